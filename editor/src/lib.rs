@@ -1,0 +1,1 @@
+//! A visual editor for botchart machines.

@@ -1,0 +1,3 @@
+//! The `botchart` command.
+
+fn main() {}

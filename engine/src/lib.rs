@@ -1,0 +1,1 @@
+//! Statecharts for game bots.
