@@ -1,0 +1,374 @@
+//! A serde deserializer that goes on after a fault.
+//!
+//! A visitor that has failed cannot be resumed. So each pass notes what it met, and the next one
+//! leaves out the values at fault and fills in the keys that turned out to be required.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{
+    DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess,
+    Visitor,
+};
+use serde_json::{Map, Value};
+
+use super::neutral::Neutral;
+use super::shape::{self, Stop};
+use crate::Problem;
+
+const MOST_PASSES: usize = 100;
+
+/// A struct's name and keys.
+type Struct = (&'static str, &'static [&'static str]);
+
+pub(super) fn forgiving<T: DeserializeOwned>(value: &Value) -> (Option<T>, Vec<Problem>) {
+    let findings = Findings::default();
+    let root = Reader { value, path: &Path::Root, findings: &findings };
+    let mut read = None;
+    for _ in 0..MOST_PASSES {
+        let known = findings.faulty.borrow().len();
+        read = root.read(std::marker::PhantomData::<T>).ok();
+        if root.is_faulty(value) {
+            read = None;
+            break;
+        }
+        if read.is_some() && findings.faulty.borrow().len() == known {
+            break;
+        }
+    }
+    (read, findings.problems.into_inner().into_values().collect())
+}
+
+/// What the passes so far have found.
+#[derive(Default)]
+pub(super) struct Findings {
+    /// One for each pointer and missing key.
+    problems: RefCell<BTreeMap<(String, &'static str), Problem>>,
+    /// The values to leave out, by address.
+    faulty: RefCell<BTreeSet<*const Value>>,
+    required: RefCell<Vec<(Struct, &'static str)>>,
+}
+
+impl Findings {
+    pub(super) fn required(&self, of: Struct) -> Vec<&'static str> {
+        let required = self.required.borrow();
+        required.iter().filter(|(owner, _)| *owner == of).map(|(_, key)| *key).collect()
+    }
+
+    pub(super) fn learn_required(&self, of: Struct, stop: Stop) -> Stop {
+        match stop {
+            Stop::Missing(key) if of.1.contains(&key) && !self.required(of).contains(&key) => {
+                self.required.borrow_mut().push((of, key));
+                Stop::Retry
+            }
+            other => other,
+        }
+    }
+}
+
+enum Path<'a> {
+    Root,
+    Key(&'a Path<'a>, &'a str),
+    Index(&'a Path<'a>, usize),
+}
+
+impl Path<'_> {
+    fn pointer(&self) -> String {
+        match self {
+            Self::Root => String::new(),
+            Self::Key(parent, key) => super::pointer(&parent.pointer(), key),
+            Self::Index(parent, index) => super::pointer(&parent.pointer(), index),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Reader<'a> {
+    value: &'a Value,
+    path: &'a Path<'a>,
+    findings: &'a Findings,
+}
+
+impl<'a> Reader<'a> {
+    fn report(self, problem: Problem, missing: &'static str) {
+        let pointer = self.path.pointer();
+        let mut problems = self.findings.problems.borrow_mut();
+        problems.entry((pointer.clone(), missing)).or_insert(problem.at(pointer));
+    }
+
+    fn is_faulty(self, value: &Value) -> bool {
+        self.findings.faulty.borrow().contains(&std::ptr::from_ref(value))
+    }
+
+    /// Reports this value, and gives what stands in for it.
+    fn reject(self, problem: Problem) -> Neutral<'a> {
+        self.report(problem, "");
+        self.leave_out();
+        Neutral(self.findings)
+    }
+
+    fn leave_out(self) -> Stop {
+        self.findings.faulty.borrow_mut().insert(self.value);
+        Stop::Retry
+    }
+
+    fn expected(self, wanted: &str) -> Neutral<'a> {
+        self.reject(shape::wrong_type(wanted, self.value))
+    }
+
+    fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
+        seed.deserialize(self).map_err(|stop| {
+            match stop {
+                Stop::Fault(problem) => self.report(*problem, ""),
+                Stop::Missing(key) => self.report(shape::missing_key(key), key),
+                Stop::Retry => return Stop::Retry,
+            }
+            self.leave_out()
+        })
+    }
+
+    /// Fills a gap in this list or object. If nothing can, the whole of it is left out.
+    fn fill<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
+        seed.deserialize(Neutral(self.findings)).map_err(|stop| match stop {
+            Stop::Retry => Stop::Retry,
+            _ => self.leave_out(),
+        })
+    }
+
+    fn integer<'de, V: Visitor<'de>>(self, low: i128, high: i128, to: V) -> Result<V::Value, Stop> {
+        let whole = |number: &f64| number.fract() == 0.0;
+        let exact = self.value.as_number().and_then(|number| number.as_i128());
+        match exact.or_else(|| self.value.as_f64().filter(whole).map(|number| number as i128)) {
+            Some(number) if (low..0).contains(&number) => to.visit_i64(number as i64),
+            Some(number) if (0..=high).contains(&number) => to.visit_u64(number as u64),
+            Some(_) => {
+                self.expected(&format!("a whole number from {low} to {high}")).deserialize_u64(to)
+            }
+            None => self.expected("a whole number").deserialize_u64(to),
+        }
+    }
+
+    fn members(self, object: &'a Map<String, Value>, of: Option<Struct>) -> Members<'a> {
+        let required = of.map(|of| self.findings.required(of)).unwrap_or_default();
+        let known = of.map(|(_, keys)| keys);
+        Members { owner: self, object, rest: object.iter(), known, required, next: None }
+    }
+}
+
+macro_rules! integers {
+    ($($method:ident $type:ty)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+            self.integer(<$type>::MIN.into(), <$type>::MAX.into(), visitor)
+        }
+    )*};
+}
+
+macro_rules! checked {
+    ($($method:ident $test:ident $wanted:literal)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+            if self.value.$test() {
+                self.deserialize_any(visitor)
+            } else {
+                self.expected($wanted).$method(visitor)
+            }
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Reader<'_> {
+    type Error = Stop;
+
+    serde::forward_to_deserialize_any! { char bytes byte_buf unit unit_struct identifier }
+
+    integers! {
+        deserialize_i8 i8 deserialize_i16 i16 deserialize_i32 i32 deserialize_i64 i64
+        deserialize_u8 u8 deserialize_u16 u16 deserialize_u32 u32 deserialize_u64 u64
+    }
+
+    checked! {
+        deserialize_bool is_boolean "true or false"
+        deserialize_f64 is_number "a number"
+        deserialize_str is_string "text"
+        deserialize_string is_string "text"
+        deserialize_seq is_array "a list"
+        deserialize_map is_object "an object"
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        match self.value {
+            Value::Null => visitor.visit_unit(),
+            Value::Bool(flag) => visitor.visit_bool(*flag),
+            Value::Number(number) => match (number.as_u64(), number.as_i64()) {
+                (Some(whole), _) => visitor.visit_u64(whole),
+                (_, Some(whole)) => visitor.visit_i64(whole),
+                _ => visitor.visit_f64(number.as_f64().unwrap_or(0.0)),
+            },
+            Value::String(text) => visitor.visit_str(text),
+            Value::Array(items) => visitor.visit_seq(Items(self, items.iter().enumerate())),
+            Value::Object(object) => visitor.visit_map(self.members(object, None)),
+        }
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        if self.value.as_f64().is_some_and(|number| (number as f32).is_infinite()) {
+            return self.expected("a number within ±3.4e38").deserialize_f32(visitor);
+        }
+        self.deserialize_f64(visitor)
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        visitor.visit_unit()
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
+        if self.value.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Stop> {
+        match self.value.as_array() {
+            Some(items) if items.len() == len => self.deserialize_any(visitor),
+            _ => self.expected(&format!("a list of {len}")).deserialize_tuple(len, visitor),
+        }
+    }
+
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        self.deserialize_tuple(len, visitor)
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        keys: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        let Some(object) = self.value.as_object() else {
+            return self.expected("an object").deserialize_struct(name, keys, visitor);
+        };
+        let read = visitor.visit_map(self.members(object, Some((name, keys))));
+        read.map_err(|stop| self.findings.learn_required((name, keys), stop))
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Stop> {
+        let problem = match self.value {
+            Value::String(text) if variants.contains(&text.as_str()) => {
+                return visitor.visit_enum(text.as_str().into_deserializer());
+            }
+            Value::Object(object) if object.len() == 1 => {
+                return visitor.visit_enum(MapAccessDeserializer::new(self.members(object, None)));
+            }
+            Value::String(text) => shape::unknown_choice(text, variants),
+            other => shape::wrong_type(&format!("one of \"{}\"", variants.join("\", \"")), other),
+        };
+        match problem.fix.clone() {
+            Some(meant) => {
+                self.report(problem, "");
+                visitor.visit_enum(meant.into_deserializer())
+            }
+            None => self.reject(problem).deserialize_enum(name, variants, visitor),
+        }
+    }
+}
+
+struct Items<'a>(Reader<'a>, std::iter::Enumerate<std::slice::Iter<'a, Value>>);
+
+impl<'de> SeqAccess<'de> for Items<'_> {
+    type Error = Stop;
+
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Stop> {
+        let owner = self.0;
+        match self.1.next() {
+            None => Ok(None),
+            Some((_, value)) if owner.is_faulty(value) => owner.fill(seed).map(Some),
+            Some((index, value)) => {
+                Reader { value, path: &Path::Index(owner.path, index), ..owner }
+                    .read(seed)
+                    .map(Some)
+            }
+        }
+    }
+}
+
+struct Members<'a> {
+    owner: Reader<'a>,
+    object: &'a Map<String, Value>,
+    rest: serde_json::map::Iter<'a>,
+    /// A struct's keys; a map takes any.
+    known: Option<&'static [&'static str]>,
+    /// The required keys that have not come yet.
+    required: Vec<&'static str>,
+    next: Option<(&'a String, &'a Value)>,
+}
+
+impl<'a> Members<'a> {
+    /// The key to read a member as. A misspelt one is read as meant, which spares follow-up errors.
+    fn meant(&self, key: &'a str, value: &Value) -> Option<&'a str> {
+        let Some(known) = self.known.filter(|known| !known.contains(&key)) else {
+            return Some(key);
+        };
+        let problem = shape::unknown_key(key, known);
+        let meant = known.iter().copied().find(|name| problem.fix.as_deref() == Some(name));
+        Reader { value, path: &Path::Key(self.owner.path, key), ..self.owner }.report(problem, "");
+        let is_only_slip =
+            || self.object.keys().filter(|key| !known.contains(&key.as_str())).nth(1);
+        meant.filter(|meant| !self.object.contains_key(*meant) && is_only_slip().is_none())
+    }
+
+    fn next_key(&mut self) -> Option<&'a str> {
+        while let Some((written, value)) = self.rest.next() {
+            let Some(key) = self.meant(written, value) else { continue };
+            let is_required = self.required.contains(&key);
+            self.required.retain(|other| *other != key);
+            self.next = (!self.owner.is_faulty(value)).then_some((written, value));
+            if self.next.is_some() || is_required {
+                return Some(key);
+            }
+        }
+        self.next = None;
+        let key = self.required.pop()?;
+        self.owner.report(shape::missing_key(key), key);
+        Some(key)
+    }
+}
+
+impl<'de> MapAccess<'de> for Members<'_> {
+    type Error = Stop;
+
+    fn next_key_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, Stop> {
+        self.next_key().map(|key| seed.deserialize(key.into_deserializer())).transpose()
+    }
+
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Stop> {
+        let owner = self.owner;
+        match self.next {
+            Some((key, value)) => {
+                Reader { value, path: &Path::Key(owner.path, key), ..owner }.read(seed)
+            }
+            None => owner.fill(seed),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Noticing that files were saved.
+
+mod roots;
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::Problem;
+use roots::Roots;
+
+/// A save is over when its files have been left alone for this long.
+const QUIET: Duration = Duration::from_millis(60);
+/// Files that never come to rest are looked at this often.
+const LONGEST_WAIT: Duration = Duration::from_millis(150);
+
+enum Signal {
+    Event(notify::Result<notify::Event>),
+    Look,
+    Quit,
+}
+
+#[derive(Default)]
+struct Outbox {
+    changed: Vec<PathBuf>,
+    wake: Option<Arc<dyn Fn() + Send + Sync>>,
+}
+
+/// Reports each save of the watched files once, however the editor went about it.
+pub struct Watcher {
+    roots: Arc<Mutex<Roots>>,
+    outbox: Arc<Mutex<Outbox>>,
+    signals: Sender<Signal>,
+}
+
+impl Watcher {
+    /// Starts a watcher, with a thread of its own that ends when it is dropped.
+    pub fn new() -> Result<Self, Problem> {
+        let (signals, inbox) = mpsc::channel();
+        let events = signals.clone();
+        let system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            if !event.as_ref().is_ok_and(|event| event.kind.is_access()) {
+                events.send(Signal::Event(event)).ok();
+            }
+        });
+        let roots = Arc::new(Mutex::new(Roots::new(system.map_err(cannot_watch)?)));
+        let watcher = Self { roots: roots.clone(), outbox: Arc::default(), signals };
+        let outbox = watcher.outbox.clone();
+        std::thread::Builder::new()
+            .name("botchart-watch".to_owned())
+            .spawn(move || serve(&inbox, &roots, &outbox))
+            .map_err(cannot_watch)?;
+        Ok(watcher)
+    }
+
+    /// Adds a file, or a folder with all that is below it but hidden files. It need not exist yet.
+    pub fn watch(&mut self, path: impl AsRef<Path>) -> Result<(), Problem> {
+        let path = path.as_ref();
+        let added = lock(&self.roots).add(path);
+        self.signals.send(Signal::Look).ok();
+        added.map_err(|error| cannot_watch(error).in_file(path.display().to_string()))
+    }
+
+    /// The files created, deleted or given other content since the last call. Never waits.
+    ///
+    /// Each path starts with what was passed to [`watch`](Self::watch).
+    pub fn changed(&mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut lock(&self.outbox).changed)
+    }
+
+    /// Calls `wake`, on the watcher's thread, whenever [`changed`](Self::changed) has news.
+    pub fn on_change(&mut self, wake: impl Fn() + Send + Sync + 'static) {
+        lock(&self.outbox).wake = Some(Arc::new(wake));
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        self.signals.send(Signal::Quit).ok();
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn cannot_watch(error: impl std::fmt::Display) -> Problem {
+    Problem::error("unwatchable", format!("cannot watch for changes: {error}"))
+        .remedy("check the permissions, and the system's limit on watched files")
+}
+
+fn serve(inbox: &Receiver<Signal>, roots: &Mutex<Roots>, outbox: &Mutex<Outbox>) {
+    // When the save under way began, and when to look at it.
+    let mut save: Option<(Instant, Instant)> = None;
+    loop {
+        let signal = match save {
+            Some((_, due)) => inbox.recv_timeout(due.saturating_duration_since(Instant::now())),
+            None => inbox.recv().map_err(RecvTimeoutError::from),
+        };
+        let now = Instant::now();
+        let stirred = match signal {
+            Ok(Signal::Event(event)) => lock(roots).note(event.ok()),
+            Ok(Signal::Look) => lock(roots).awaits_folder(),
+            Err(RecvTimeoutError::Timeout) => false,
+            Ok(Signal::Quit) | Err(RecvTimeoutError::Disconnected) => return,
+        };
+        if stirred {
+            let began = save.map_or(now, |(began, _)| began);
+            save = Some((began, (now + QUIET).min(began + LONGEST_WAIT)));
+        }
+        if save.is_some_and(|(_, due)| due <= now) {
+            let changed = lock(roots).rescan();
+            publish(outbox, changed);
+            save = lock(roots).awaits_folder().then_some((now, now + QUIET));
+        }
+    }
+}
+
+fn publish(outbox: &Mutex<Outbox>, changed: Vec<PathBuf>) {
+    if changed.is_empty() {
+        return;
+    }
+    let mut outbox = lock(outbox);
+    outbox.changed.extend(changed);
+    outbox.changed.sort();
+    outbox.changed.dedup();
+    let wake = outbox.wake.clone();
+    drop(outbox);
+    if let Some(wake) = wake {
+        wake();
+    }
+}
