@@ -2,16 +2,23 @@
 
 use serde_json::{Map, Value};
 
+use super::order;
+
 const WIDTH: usize = 120;
 
-/// Writes a value as `botchart fmt` and the editor do, keeping every key, its order and its value.
+/// Writes a value as `botchart fmt` and the editor do, keeping every key and value.
 ///
-/// Each state, transition, variable and layout entry starts a line of its own.
+/// Each state, transition, variable and layout entry starts a line of its own. In a machine file
+/// the format's own keys are put in their usual order; all others keep theirs.
 pub fn format(value: &Value) -> String {
+    let mut value = value.clone();
+    if order::is_machine_file(&value) {
+        order::arrange(&mut value);
+    }
     let mut out = String::new();
-    match value {
+    match &value {
         Value::Object(members) if !members.is_empty() => table(&mut out, members, 0),
-        _ => write(&mut out, value, 0),
+        _ => write(&mut out, &value, 0),
     }
     out.push('\n');
     out

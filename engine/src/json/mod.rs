@@ -2,6 +2,7 @@
 
 mod format;
 mod neutral;
+mod order;
 mod parse;
 mod places;
 mod read;
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 use crate::{Problem, Problems};
 pub use format::{format, format_line};
+pub use order::is_machine_file;
 use places::Places;
 
 /// The largest file that is read, in bytes.
