@@ -14,6 +14,8 @@ use roots::Roots;
 const QUIET: Duration = Duration::from_millis(60);
 /// Files that never come to rest are looked at this often.
 const LONGEST_WAIT: Duration = Duration::from_millis(150);
+/// Some changes send no event: those on a network drive, or the move of a folder higher up.
+const IDLE: Duration = Duration::from_secs(1);
 
 enum Signal {
     Event(notify::Result<notify::Event>),
@@ -93,11 +95,10 @@ fn cannot_watch(error: impl std::fmt::Display) -> Problem {
 fn serve(inbox: &Receiver<Signal>, roots: &Mutex<Roots>, outbox: &Mutex<Outbox>) {
     // When the save under way began, and when to look at it.
     let mut save: Option<(Instant, Instant)> = None;
+    let mut looked = Instant::now();
     loop {
-        let signal = match save {
-            Some((_, due)) => inbox.recv_timeout(due.saturating_duration_since(Instant::now())),
-            None => inbox.recv().map_err(RecvTimeoutError::from),
-        };
+        let due = save.map_or(looked + IDLE, |(_, due)| due);
+        let signal = inbox.recv_timeout(due.saturating_duration_since(Instant::now()));
         let now = Instant::now();
         let stirred = match signal {
             Ok(Signal::Event(event)) => lock(roots).note(event.ok()),
@@ -109,7 +110,8 @@ fn serve(inbox: &Receiver<Signal>, roots: &Mutex<Roots>, outbox: &Mutex<Outbox>)
             let began = save.map_or(now, |(began, _)| began);
             save = Some((began, (now + QUIET).min(began + LONGEST_WAIT)));
         }
-        if save.is_some_and(|(_, due)| due <= now) {
+        if save.map_or(due, |(_, due)| due) <= now {
+            looked = now;
             let changed = lock(roots).rescan();
             publish(outbox, changed);
             save = lock(roots).awaits_folder().then_some((now, now + QUIET));

@@ -71,19 +71,24 @@ impl Roots {
     }
 
     pub(super) fn rescan(&mut self) -> Vec<PathBuf> {
-        self.awaits_folder |= self.arm().is_err();
+        // First, so that no save falls between the look and the watch. The second call reports.
+        self.arm().ok();
         let mut now = BTreeMap::new();
         for root in &self.roots {
             self.scan(root, &mut now);
         }
-        self.touched.clear();
         let before = std::mem::replace(&mut self.files, now);
-        self.awaits_folder |= self.arm().is_err();
         let paths: BTreeSet<&PathBuf> = before.keys().chain(self.files.keys()).collect();
         let content = |seen: &Seen| seen.content;
         let differs =
             |path: &&PathBuf| before.get(*path).map(content) != self.files.get(*path).map(content);
-        paths.into_iter().filter(differs).cloned().collect()
+        let changed: Vec<PathBuf> = paths.into_iter().filter(differs).cloned().collect();
+        // A change without an event means that the watches are on folders that have moved away.
+        if std::mem::take(&mut self.touched).is_empty() && !changed.is_empty() {
+            self.armed.clear();
+        }
+        self.awaits_folder |= self.arm().is_err();
+        changed
     }
 
     fn arm(&mut self) -> notify::Result<()> {

@@ -50,7 +50,10 @@ fn every_shape_error_comes_at_once_and_indexes_stay() {
     ];
     assert_eq!(found, expected);
     assert!(problems.iter().all(|problem| !problem.remedy.is_empty()));
-    assert_eq!(problems[0].to_string(), "error: f.json:1:16: unknown key `sise`\n  did you mean `size`?");
+    assert_eq!(
+        problems[0].to_string(),
+        "error: f.json:1:16: unknown key `sise`\n  did you mean `size`?"
+    );
     let squad = squad.unwrap();
     assert_eq!((squad.size, squad.stance), (30, Some(Stance::Crouch)));
     assert_eq!(squad.squads[3].name, "last");

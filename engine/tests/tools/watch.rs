@@ -56,7 +56,8 @@ fn a_folder_that_is_deleted_and_made_again_is_still_watched() {
     let top = tempfile::tempdir().unwrap();
     let folder = top.path().join("machines");
     let path = folder.join("bots/a.json");
-    let create = |text| fs::create_dir_all(folder.join("bots")).and_then(|()| fs::write(&path, text));
+    let create =
+        |text| fs::create_dir_all(folder.join("bots")).and_then(|()| fs::write(&path, text));
     create("0").unwrap();
     let mut watchers = [Watching::new(&folder), Watching::new(&path)];
     let mut expect_change = |step| {
