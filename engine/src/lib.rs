@@ -1,10 +1,50 @@
 //! Statecharts for game bots.
 
+mod bot;
+mod chart;
+mod check;
+mod clock;
+mod crowd;
+mod data;
+mod digest;
+mod error;
+mod event;
 #[cfg(feature = "files")]
 pub mod files;
+mod game;
 pub mod json;
+mod limits;
+mod machine;
+mod model;
 mod problem;
+mod program;
+mod reuse;
+mod runtime;
+mod sources;
+pub mod syntax;
+mod text;
+mod trace;
+mod value;
 #[cfg(feature = "watch")]
 pub mod watch;
 
+pub use bot::Bot;
+pub use chart::{
+    EventType, GameFunction, Origin, Role, State, StateId, StateKind, StateRole, Transition,
+    TransitionId, Variable,
+};
+pub use check::{Checked, Reference, ReferenceKind, check};
+pub use crowd::{Crowd, Fault, Job, Snapshot, Spawn, exchange};
+pub use data::{Data, Var};
+pub use error::Error;
+pub use event::Event;
+pub use game::{Action, Args, Bindings, BotId, Condition, RunningTask, Status, Task, TaskId, Who};
+pub use machine::{Machine, Query};
 pub use problem::{Problem, Problems, Severity};
+pub use runtime::Kernels;
+#[cfg(feature = "files")]
+pub use sources::Disk;
+pub use sources::Sources;
+pub use text::Text;
+pub use trace::{Cause, Change, Happening, Step, Trace, Verdict};
+pub use value::{Entity, EnumType, Type, Value};

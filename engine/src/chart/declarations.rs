@@ -1,0 +1,111 @@
+//! The variables, events and game functions of a checked machine.
+
+use super::{Origin, Place, Raw, Shape};
+use crate::{Text, Type, Value};
+
+/// A variable of a machine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Variable {
+    /// Its name. One that is private to a sub-machine is called `STATE.NAME`.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    /// Who writes it.
+    pub role: Role,
+    /// Its value at spawn.
+    pub default: Value,
+    /// The low end of its slider.
+    pub min: Option<f32>,
+    /// The high end of its slider.
+    pub max: Option<f32>,
+    /// The unit beside its slider.
+    pub unit: Option<String>,
+    /// Whether other modules and bots may read it.
+    pub published: bool,
+    /// Where it is declared.
+    pub origin: Origin,
+    pub(crate) key: Text,
+    pub(crate) is_group: bool,
+    pub(crate) place: Place,
+    /// For a param: whether this bot has a value of its own.
+    pub(crate) overridden: Option<Place>,
+}
+
+/// Who writes a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// The game.
+    Input,
+    /// The machine, for the game.
+    Output,
+    /// Whoever tunes the bot.
+    Param,
+    /// The machine, for itself.
+    Own,
+    /// It fills and drains by itself.
+    Meter,
+}
+
+/// An event that a machine declares.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct EventType {
+    /// Its name.
+    pub name: String,
+    /// Its fields, sorted by name.
+    pub fields: Vec<(String, Type)>,
+    /// Where it is declared.
+    pub origin: Origin,
+    pub(crate) key: Text,
+}
+
+/// A condition, action or task that a machine needs from the game.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GameFunction {
+    /// Its name.
+    pub name: String,
+    /// The types of its arguments.
+    pub args: Vec<Type>,
+    /// Where it is first called.
+    pub origin: Origin,
+}
+
+/// An index into the chart's events.
+pub(crate) type EventId = usize;
+
+/// A field that an expression reads, of whichever event is being handled.
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub name: String,
+    /// The events that have it, sorted, each with the field's first word.
+    pub offsets: Vec<(EventId, usize)>,
+}
+
+/// A published variable that the machine reads of other bots.
+#[derive(Debug)]
+pub(crate) struct Peer {
+    pub name: String,
+    pub shape: Shape,
+    pub default: Raw,
+}
+
+/// The clock that all states with one think interval share.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Think {
+    pub interval: i64,
+    pub last: Place,
+    pub next: Place,
+}
+
+impl EventType {
+    /// Each field with its first word. Snapshots store events in this layout.
+    pub(crate) fn layout(&self) -> impl Iterator<Item = (&str, &Type, usize)> {
+        self.fields.iter().scan(0, |end, (name, ty)| {
+            let start = std::mem::replace(end, *end + Shape::of(ty).words());
+            Some((name.as_str(), ty, start))
+        })
+    }
+}

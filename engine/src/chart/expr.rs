@@ -1,0 +1,280 @@
+//! Typed expressions. Equal ones are stored once, which is how guards come to share their comparisons.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use super::{Place, Raw, Shape, StateId};
+use crate::Value;
+
+/// An expression's parts always have smaller ids than it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ExprId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    Const(Raw),
+    Load(Place),
+    Active(StateId),
+    Not(ExprId),
+    All(Box<[ExprId]>),
+    Any(Box<[ExprId]>),
+    Compare(Compare, ExprId, ExprId),
+    Select(ExprId, ExprId, ExprId),
+    Unary(Unary, ExprId),
+    Binary(Binary, ExprId, ExprId),
+    Ternary(Ternary, ExprId, ExprId, ExprId),
+    Random(ExprId, ExprId),
+    /// A field of the event in hand, by its index in the chart.
+    Field(usize),
+    Sender,
+    Myself,
+    /// A condition of the game, by its index in the chart.
+    Ask(usize, Box<[ExprId]>),
+    /// A published variable of that entity, by its index in the chart.
+    Peer(usize, ExprId),
+    Exists(ExprId),
+    Now,
+    /// The time since the last tick, or since the last think of that interval.
+    Dt(Option<usize>),
+    TimeInState(StateId),
+    /// Whether that many seconds have passed.
+    Elapsed(Since, ExprId),
+    /// Whether the clock has moved since the state was entered.
+    Aged(StateId),
+    /// Whether the state's time has just passed a multiple of that many seconds.
+    Every(StateId, ExprId),
+    /// The state's last `dt`, weighted by a pace that `salt` draws anew for each period.
+    Effort {
+        state: StateId,
+        salt: ExprId,
+        chance: ExprId,
+        period: i64,
+    },
+    /// Where this bot's random stream starts.
+    Seed,
+    /// When this bot first thinks at that interval.
+    FirstThink(i64),
+}
+
+/// The moment that a timer counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Since {
+    Entry(StateId),
+    Mark(Place),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Compare {
+    Equal,
+    NotEqual,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unary {
+    Negate,
+    Abs,
+    Sign,
+    ToFloat,
+    Floor,
+    Ceil,
+    Round,
+    Sqrt,
+    Exp,
+    Ln,
+    Sin,
+    Cos,
+    Tan,
+    Length,
+    Normalize,
+    X,
+    Y,
+    Z,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Min,
+    Max,
+    Pow,
+    Atan2,
+    Distance,
+    Dot,
+    Cross,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Ternary {
+    Clamp,
+    Lerp,
+    Vec3,
+}
+
+#[derive(Debug)]
+pub(crate) struct Node {
+    pub op: Op,
+    pub shape: Shape,
+    pub depth: usize,
+    /// The operations that it takes. A shared bool is worked out once, so it counts as one.
+    pub cost: usize,
+    /// Whether working it out draws a random number.
+    pub draws: bool,
+    /// Whether it can change while nothing in the bot does: with time, the game or other bots.
+    pub is_restless: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Exprs {
+    pub nodes: Vec<Node>,
+    ids: HashMap<(Op, Shape), ExprId>,
+}
+
+impl Op {
+    /// The expressions that it is made of, in the order in which they are worked out.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = ExprId> + '_ {
+        let (fixed, list): (_, &[ExprId]) = match *self {
+            Op::All(ref list) | Op::Any(ref list) | Op::Ask(_, ref list) => ([None; 3], list),
+            Op::Not(a)
+            | Op::Unary(_, a)
+            | Op::Peer(_, a)
+            | Op::Exists(a)
+            | Op::Elapsed(_, a)
+            | Op::Every(_, a) => ([Some(a), None, None], &[]),
+            Op::Compare(_, a, b)
+            | Op::Binary(_, a, b)
+            | Op::Random(a, b)
+            | Op::Effort { salt: a, chance: b, .. } => ([Some(a), Some(b), None], &[]),
+            Op::Select(a, b, c) | Op::Ternary(_, a, b, c) => ([Some(a), Some(b), Some(c)], &[]),
+            _ => ([None; 3], &[]),
+        };
+        fixed.into_iter().flatten().chain(list.iter().copied())
+    }
+
+    /// The state whose time it reads.
+    pub(crate) fn timed_state(&self) -> Option<StateId> {
+        match *self {
+            Op::TimeInState(state)
+            | Op::Elapsed(Since::Entry(state), _)
+            | Op::Aged(state)
+            | Op::Every(state, _)
+            | Op::Effort { state, .. } => Some(state),
+            _ => None,
+        }
+    }
+}
+
+impl Exprs {
+    pub(crate) fn add(&mut self, op: Op, shape: Shape) -> ExprId {
+        let key = (op, shape);
+        if let Some(&id) = self.ids.get(&key) {
+            return id;
+        }
+        let op = key.0.clone();
+        let parts = || op.parts().map(|part| &self[part]);
+        let cost =
+            |part: &Node| if part.shape == Shape::Bool && !part.draws { 1 } else { part.cost };
+        let looks_outside =
+            matches!(op, Op::Ask(..) | Op::Peer(..) | Op::Exists(_) | Op::Dt(_) | Op::Elapsed(..));
+        let node = Node {
+            depth: 1 + parts().map(|part| part.depth).max().unwrap_or(0),
+            cost: parts().map(cost).fold(1, usize::saturating_add),
+            draws: matches!(op, Op::Random(..)) || parts().any(|part| part.draws),
+            is_restless: looks_outside
+                || op.timed_state().is_some()
+                || parts().any(|part| part.is_restless),
+            shape,
+            op,
+        };
+        let id = ExprId(self.nodes.len() as u32);
+        self.nodes.push(node);
+        self.ids.insert(key, id);
+        id
+    }
+
+    pub(crate) fn constant(&mut self, value: impl Into<Value>) -> ExprId {
+        let value = value.into();
+        let shape = match value {
+            Value::Bool(_) => Shape::Bool,
+            Value::Int(_) => Shape::Int,
+            Value::Float(_) => Shape::Float,
+            Value::Vec3(_) => Shape::Vec3,
+            Value::Entity(_) => Shape::Entity,
+            Value::Text(_) => Shape::Text,
+        };
+        self.add(Op::Const(value.into()), shape)
+    }
+
+    /// The value of `id`, if it is a constant.
+    pub(crate) fn as_constant(&self, id: ExprId) -> Option<Value> {
+        if let Op::Const(raw) = self[id].op { Some(raw.value(self[id].shape)) } else { None }
+    }
+
+    pub(crate) fn load(&mut self, place: Place) -> ExprId {
+        self.add(Op::Load(place), place.shape)
+    }
+
+    /// An expression of type bool.
+    pub(crate) fn test(&mut self, op: Op) -> ExprId {
+        self.add(op, Shape::Bool)
+    }
+
+    pub(crate) fn not(&mut self, part: ExprId) -> ExprId {
+        if let Op::Not(inner) = self[part].op { inner } else { self.test(Op::Not(part)) }
+    }
+
+    pub(crate) fn all(&mut self, parts: &[ExprId]) -> ExprId {
+        match parts {
+            [] => self.constant(true),
+            [only] => *only,
+            _ => self.test(Op::All(parts.into())),
+        }
+    }
+
+    pub(crate) fn any(&mut self, parts: &[ExprId]) -> ExprId {
+        match parts {
+            [] => self.constant(false),
+            [only] => *only,
+            _ => self.test(Op::Any(parts.into())),
+        }
+    }
+
+    pub(crate) fn compare(&mut self, compare: Compare, left: ExprId, right: ExprId) -> ExprId {
+        self.test(Op::Compare(compare, left, right))
+    }
+
+    /// An operation whose result has the shape of `left`.
+    pub(crate) fn binary(&mut self, operation: Binary, left: ExprId, right: ExprId) -> ExprId {
+        self.add(Op::Binary(operation, left, right), self[left].shape)
+    }
+
+    pub(crate) fn select(&mut self, test: ExprId, then: ExprId, otherwise: ExprId) -> ExprId {
+        self.add(Op::Select(test, then, otherwise), self[then].shape)
+    }
+
+    /// Joins `parts`, which is not empty, as a balanced tree, so that a long list is not a deep expression.
+    pub(crate) fn fold(&mut self, operation: Binary, parts: &[ExprId]) -> ExprId {
+        if let [only] = parts {
+            return *only;
+        }
+        let (left, right) = parts.split_at(parts.len() / 2);
+        let (left, right) = (self.fold(operation, left), self.fold(operation, right));
+        self.binary(operation, left, right)
+    }
+}
+
+impl Index<ExprId> for Exprs {
+    type Output = Node;
+
+    #[inline]
+    fn index(&self, id: ExprId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}

@@ -1,0 +1,113 @@
+//! A checked machine, with every feature lowered to states, transitions, expressions and statements.
+
+mod cell;
+mod declarations;
+mod expr;
+mod origin;
+mod print;
+mod state;
+mod statement;
+mod transition;
+
+pub(crate) use cell::{Cell, CellId, Columns, Place, Raw, Shape};
+pub(crate) use declarations::{EventId, Field, Peer, Think};
+pub use declarations::{EventType, GameFunction, Role, Variable};
+pub(crate) use expr::{Binary, Compare, ExprId, Exprs, Op, Since, Ternary, Unary};
+pub use origin::Origin;
+pub use state::{State, StateId, StateKind, StateRole};
+pub(crate) use statement::{Call, Message, Statement, TaskSite, Work};
+pub(crate) use transition::{Gate, Pattern, Trigger};
+pub use transition::{Transition, TransitionId};
+
+use crate::model::Priority;
+
+#[derive(Debug, Default)]
+pub(crate) struct Chart {
+    pub name: String,
+    pub priority: Priority,
+    /// In document order, so a state's descendants follow it without a gap.
+    pub states: Vec<State>,
+    /// Those of one source are in priority order.
+    pub transitions: Vec<Transition>,
+    pub exprs: Exprs,
+    /// All that a bot stores besides its active states and their times.
+    pub cells: Vec<Cell>,
+    pub columns: Columns,
+    /// Sorted by name.
+    pub variables: Vec<Variable>,
+    /// The declared events, sorted by name, and then those of states that complete.
+    pub events: Vec<EventType>,
+    pub declared_events: usize,
+    pub fields: Vec<Field>,
+    pub conditions: Vec<GameFunction>,
+    pub actions: Vec<GameFunction>,
+    pub tasks: Vec<GameFunction>,
+    pub task_sites: Vec<TaskSite>,
+    pub thinks: Vec<Think>,
+    pub peers: Vec<Peer>,
+    /// What gives hidden cells their values at spawn. A reload runs these for the cells that are new.
+    pub birth: Vec<(CellId, Statement)>,
+    /// The state of the bot's random stream, if it draws.
+    pub random: Option<Place>,
+    /// Whether a task has ended since the last tick, if there are tasks.
+    pub task_ended: Option<Place>,
+}
+
+impl Chart {
+    pub(crate) fn state(&self, id: StateId) -> &State {
+        &self.states[id.index()]
+    }
+
+    pub(crate) fn transition(&self, id: TransitionId) -> &Transition {
+        &self.transitions[id.index()]
+    }
+
+    pub(crate) fn cell(&self, id: CellId) -> &Cell {
+        &self.cells[id.index()]
+    }
+
+    /// `state`, its parent, and so on up to the root.
+    pub(crate) fn lineage(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
+        std::iter::successors(Some(state), |&state| self.state(state).parent)
+    }
+
+    /// Whether `inner` is `outer` or lies inside it.
+    pub(crate) fn holds(&self, outer: StateId, inner: StateId) -> bool {
+        self.state(outer).subtree().contains(&inner.index())
+    }
+
+    /// The children of `state` that can be active.
+    pub(crate) fn real_children(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
+        self.state(state).children.iter().copied().filter(|&child| !self.state(child).is_history())
+    }
+
+    /// Whether a bot in `state` has finished.
+    #[inline]
+    pub(crate) fn is_end(&self, state: &State) -> bool {
+        state.kind == StateKind::Final
+            && state.parent == Some(StateId::ROOT)
+            && self.states[0].kind == StateKind::Compound
+    }
+
+    /// The published variable that another bot reads as `peer`.
+    pub(crate) fn published(&self, peer: &Peer) -> Option<Place> {
+        let fitting = || {
+            self.variables
+                .iter()
+                .filter(|variable| variable.published && variable.place.shape == peer.shape)
+        };
+        let of_module =
+            || fitting().find(|variable| variable.name.rsplit('.').next() == Some(&peer.name));
+        fitting()
+            .find(|variable| variable.name == peer.name)
+            .or_else(of_module)
+            .map(|variable| variable.place)
+    }
+
+    /// The declared event called `name`.
+    pub(crate) fn event(&self, name: &str) -> Option<EventId> {
+        self.events[..self.declared_events]
+            .binary_search_by(|event| event.name.as_str().cmp(name))
+            .ok()
+    }
+}

@@ -1,0 +1,53 @@
+//! Statements, and the tasks that states run.
+
+use super::{EventId, ExprId, Place, StateId};
+use crate::Text;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Statement {
+    Set(Place, ExprId),
+    If(ExprId, Vec<Statement>, Vec<Statement>),
+    /// An event, with a value for each of its fields.
+    Raise(Call),
+    Send(Box<Message>),
+    Cancel(Text),
+    /// An action of the game.
+    Act(Call),
+}
+
+/// An event or a function of the game by its index, with arguments.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub index: usize,
+    pub args: Vec<ExprId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Message {
+    pub event: EventId,
+    pub fields: Vec<ExprId>,
+    pub to: Option<ExprId>,
+    pub delay: Option<ExprId>,
+    pub id: Text,
+}
+
+/// How a task or a tree node has ended. Both are false while it runs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Work {
+    pub succeeded: Place,
+    pub failed: Place,
+}
+
+/// One state's call of a task.
+#[derive(Debug)]
+pub(crate) struct TaskSite {
+    pub state: StateId,
+    /// An index into the chart's tasks.
+    pub task: usize,
+    /// Keeps the arguments, numbers this activation and sets `running`.
+    pub start: Vec<Statement>,
+    pub args: Vec<Place>,
+    pub serial: Place,
+    pub running: Place,
+    pub work: Work,
+}

@@ -1,0 +1,139 @@
+//! The transitions of a checked machine.
+
+use std::ops::Range;
+
+use super::{EventId, ExprId, Origin, StateId, Statement};
+
+/// A transition of one [`Machine`](crate::Machine). After a reload, look it up again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TransitionId(pub(crate) u32);
+
+/// A transition, or without targets a reaction.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Transition {
+    /// Its handle.
+    pub id: TransitionId,
+    /// The state in whose list it is written.
+    pub source: StateId,
+    /// Where it leads.
+    pub targets: Vec<StateId>,
+    /// Where it is written, or what it was made for.
+    pub origin: Origin,
+    /// False if the engine added it to run a choice, a module or a tree.
+    pub is_drawn: bool,
+    pub(crate) trigger: Trigger,
+    /// All that must be true for it to be enabled, in the order asked.
+    pub(crate) gates: Vec<(Gate, ExprId)>,
+    pub(crate) statements: Vec<Statement>,
+    pub(crate) reenter: bool,
+    pub(crate) inside: Option<StateId>,
+    pub(crate) is_interrupt: bool,
+    /// Whether it waits for its own source's commitment too.
+    pub(crate) is_patient: bool,
+    /// The state in whose list it is asked: the source, or one of its layers.
+    pub(crate) asked_at: StateId,
+    /// The indices of the states that it exits where they are active.
+    pub(crate) exits: Range<usize>,
+    /// If all of these are active it holds. Empty if it never does.
+    pub(crate) holds_in: Vec<StateId>,
+}
+
+/// In which steps a transition is asked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    Polled,
+    Immediate,
+    Events(Vec<Pattern>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Pattern {
+    Event(EventId),
+    /// The event of this name and those that continue it after a dot. Empty for every event.
+    Prefix(String),
+}
+
+/// Why a transition has a condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gate {
+    /// It has not fired since its source was entered.
+    Once,
+    /// Its source's work has ended in the right way.
+    Result,
+    /// `after`, `every` or `for`.
+    Timer,
+    /// `when`.
+    Guard,
+    /// It, or its target, has cooled down.
+    Cooldown,
+    /// That state is not committed.
+    Commitment(StateId),
+}
+
+impl TransitionId {
+    /// Its index in [`Machine::transitions`](crate::Machine::transitions).
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Transition {
+    pub(crate) fn new(source: StateId, trigger: Trigger, origin: Origin) -> Transition {
+        Transition {
+            id: TransitionId(0),
+            source,
+            targets: Vec::new(),
+            origin,
+            is_drawn: false,
+            trigger,
+            gates: Vec::new(),
+            statements: Vec::new(),
+            reenter: false,
+            inside: None,
+            is_interrupt: false,
+            is_patient: false,
+            asked_at: source,
+            exits: 0..0,
+            holds_in: Vec::new(),
+        }
+    }
+
+    pub(crate) fn when(mut self, guard: ExprId) -> Transition {
+        self.gates.push((Gate::Guard, guard));
+        self
+    }
+
+    pub(crate) fn to(mut self, target: StateId) -> Transition {
+        self.targets.push(target);
+        self
+    }
+
+    pub(crate) fn doing(mut self, statement: Statement) -> Transition {
+        self.statements.push(statement);
+        self
+    }
+
+    /// Its `when`.
+    pub(crate) fn guard(&self) -> Option<ExprId> {
+        self.gates.iter().find(|gate| gate.0 == Gate::Guard).map(|gate| gate.1)
+    }
+}
+
+impl Gate {
+    /// Whether it only stops the transition from firing, and not from holding.
+    pub(crate) fn is_late(self) -> bool {
+        matches!(self, Gate::Cooldown | Gate::Commitment(_))
+    }
+}
+
+impl Pattern {
+    /// Whether the [`Pattern::Prefix`] `prefix` matches an event called `name`.
+    pub(crate) fn covers(prefix: &str, name: &str) -> bool {
+        prefix.is_empty()
+            || name
+                .strip_prefix(prefix)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+}

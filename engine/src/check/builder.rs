@@ -1,0 +1,219 @@
+//! What the passes of checking share.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
+
+use super::declare::Scope;
+use super::paths::Directory;
+use super::structure::Draft;
+use super::units::{Unit, Units};
+use super::{Reference, ReferenceKind};
+use crate::chart::{
+    Cell, CellId, Chart, EventId, ExprId, Place, Raw, Shape, Statement, Transition,
+};
+use crate::{Origin, Problem, StateId, TransitionId, Type, Value, limits};
+
+pub(super) struct Builder<'a> {
+    pub units: &'a Units,
+    pub chart: Chart,
+    /// What each state was made from.
+    pub drafts: Vec<Draft<'a>>,
+    /// The main file, and each use of a sub-machine.
+    pub scopes: Vec<Scope<'a>>,
+    pub directory: Directory<'a>,
+    pub enums: BTreeMap<&'a str, Type>,
+    pub events: BTreeMap<&'a str, (BTreeMap<&'a str, Type>, Origin)>,
+    /// The variables of the whole bot, as indices into the chart's.
+    pub shared: BTreeMap<&'a str, usize>,
+    pub done_events: BTreeMap<StateId, EventId>,
+    pub completions: HashMap<StateId, Option<ExprId>>,
+    /// The wildcards that transitions wait for, once all of those are known.
+    pub prefixes: Option<BTreeSet<String>>,
+    hidden_cells: HashMap<(StateId, String), Place>,
+    ordinals: HashMap<(StateId, String), usize>,
+    pub problems: Vec<Problem>,
+    pub references: Vec<Reference>,
+    pub types: Vec<(Origin, Type)>,
+    /// Whether a library is checked by itself, so that the states that it names are unknown.
+    pub is_library: bool,
+    /// Whether a file is missing, so that an unknown name is likely one of its own.
+    pub is_incomplete: bool,
+    pub nesting: usize,
+    parts: usize,
+    has_given_up: bool,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn new(units: &'a Units) -> Builder<'a> {
+        Builder {
+            units,
+            chart: Chart::default(),
+            drafts: Vec::new(),
+            scopes: Vec::new(),
+            directory: Directory::default(),
+            enums: BTreeMap::new(),
+            events: BTreeMap::new(),
+            shared: BTreeMap::new(),
+            done_events: BTreeMap::new(),
+            completions: HashMap::new(),
+            prefixes: None,
+            hidden_cells: HashMap::new(),
+            ordinals: HashMap::new(),
+            problems: Vec::new(),
+            references: Vec::new(),
+            types: Vec::new(),
+            is_library: false,
+            is_incomplete: false,
+            nesting: 0,
+            parts: 0,
+            has_given_up: false,
+        }
+    }
+
+    /// Runs every pass, and returns the typed `query`.
+    pub(super) fn build(&mut self, main: &'a Unit, query: Option<&str>) -> Option<ExprId> {
+        self.is_library = main.is_library();
+        self.chart.name.clone_from(&main.file.name);
+        self.grow_machine(main);
+        self.link_modules();
+        self.settle_events();
+        let passes = [Self::fill_state, Self::lower_state, Self::commit_state, Self::lower_final];
+        for pass in passes {
+            for index in 0..self.chart.states.len() {
+                if !self.has_given_up {
+                    pass(self, StateId(index as u32));
+                }
+            }
+        }
+        self.work_out_reach();
+        let query = query.and_then(|text| self.query(text));
+        self.check_unused_conditions();
+        self.chart.variables.sort_by(|a, b| a.name.cmp(&b.name));
+        query
+    }
+
+    pub(super) fn report(&mut self, place: &Origin, problem: Problem) {
+        if self.has_given_up {
+            return;
+        }
+        self.problems.push(place.place(problem));
+        // Repeats from files that are used several times are dropped later, hence the margin.
+        self.has_given_up = self.problems.len() >= 4 * limits::PROBLEMS
+            && self.problems.iter().any(Problem::is_error);
+    }
+
+    /// Reports an error, and returns the `None` that stands for its result.
+    pub(super) fn error<T>(
+        &mut self,
+        place: &Origin,
+        code: &'static str,
+        message: impl Into<String>,
+        remedy: &str,
+    ) -> Option<T> {
+        self.report(place, Problem::error(code, message).remedy(remedy));
+        None
+    }
+
+    /// Reports that the machine is past a limit, and stops all further work.
+    pub(super) fn give_up<T>(&mut self, place: &Origin, limit: String) -> Option<T> {
+        let remedy = "make it smaller; each use of a sub-machine or a tree counts in full";
+        self.error::<()>(
+            place,
+            "limit",
+            format!("the machine is past the limit of {limit}"),
+            remedy,
+        );
+        self.has_given_up = true;
+        None
+    }
+
+    /// Counts work against the limit that keeps files which multiply each other from running away.
+    pub(super) fn spend(&mut self, place: &Origin, parts: usize) -> Option<()> {
+        self.parts += parts + place.pointer.len() / 128;
+        if self.parts > limits::PARTS {
+            return self
+                .give_up(place, format!("{} declarations, transitions and terms", limits::PARTS));
+        }
+        (!self.has_given_up).then_some(())
+    }
+
+    pub(super) fn refer(
+        &mut self,
+        kind: ReferenceKind,
+        place: &Origin,
+        span: Option<Range<usize>>,
+        to: &Origin,
+    ) {
+        self.references.push(Reference {
+            kind,
+            place: place.clone(),
+            span,
+            definition: to.clone(),
+        });
+    }
+
+    pub(super) fn add_transition(&mut self, mut transition: Transition) {
+        transition.id = TransitionId(self.chart.transitions.len() as u32);
+        self.chart.transitions.push(transition);
+    }
+
+    pub(super) fn add_cell(
+        &mut self,
+        owner: StateId,
+        name: String,
+        shape: Shape,
+        initial: Raw,
+    ) -> Place {
+        let place = Place {
+            cell: CellId(self.chart.cells.len() as u32),
+            shape,
+            column: self.chart.columns.add(shape),
+        };
+        self.chart.cells.push(Cell { owner, name, kinship: None, place, initial });
+        place
+    }
+
+    /// The hidden cell of `owner` for `purpose`, made on first use.
+    pub(super) fn hidden(&mut self, owner: StateId, purpose: &str, shape: Shape) -> Place {
+        let key = (owner, format!("#{purpose}"));
+        if let Some(&place) = self.hidden_cells.get(&key) {
+            return place;
+        }
+        let initial = if shape == Shape::Wide {
+            Raw::wide(crate::clock::LONG_AGO as u64)
+        } else {
+            Raw::default()
+        };
+        let place = self.add_cell(owner, key.1.clone(), shape, initial);
+        self.hidden_cells.insert(key, place);
+        place
+    }
+
+    /// `label`, numbered if `owner` has had it before.
+    pub(super) fn numbered(&mut self, owner: StateId, label: &str) -> String {
+        let count = self.ordinals.entry((owner, label.to_owned())).or_default();
+        *count += 1;
+        if *count == 1 { label.to_owned() } else { format!("{label} #{count}") }
+    }
+
+    /// A hidden cell that nothing else uses.
+    pub(super) fn fresh(&mut self, owner: StateId, purpose: &str, shape: Shape) -> Place {
+        let purpose = self.numbered(owner, purpose);
+        self.hidden(owner, &purpose, shape)
+    }
+
+    pub(super) fn set(&mut self, place: Place, value: impl Into<Value>) -> Statement {
+        Statement::Set(place, self.chart.exprs.constant(value))
+    }
+
+    /// Has `place` take `value` whenever `state` is entered.
+    pub(super) fn set_up(&mut self, state: StateId, place: Place, value: ExprId) {
+        self.chart.states[state.index()].setup.push((place.cell, Statement::Set(place, value)));
+    }
+
+    /// Has the flag `place` cleared whenever `state` is entered.
+    pub(super) fn clear_on_entry(&mut self, state: StateId, place: Place) {
+        let no = self.chart.exprs.constant(false);
+        self.set_up(state, place, no);
+    }
+}

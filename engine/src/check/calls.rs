@@ -1,0 +1,272 @@
+//! Types calls: of built-in functions, and of the game's.
+
+use super::builder::Builder;
+use super::expression::{Context, Typed};
+use super::names::index_of;
+use crate::chart::{self, Binary, Compare, ExprId, Op, Shape, Ternary, Unary};
+use crate::syntax::FUNCTIONS;
+use crate::syntax::ast::{Call, Expr, Kind, Span};
+use crate::{GameFunction, Problem, StateId, Type, limits};
+
+/// What the game provides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Provided {
+    Condition,
+    Action,
+    Task,
+}
+
+impl Builder<'_> {
+    pub(super) fn call(&mut self, cx: Context, call: &Call) -> Option<Typed> {
+        let name = call.name.text;
+        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
+            let asked = self.game_call(cx, call, Provided::Condition)?;
+            return Some(self.node(Op::Ask(asked.index, asked.args.into()), Type::Bool));
+        };
+        if function.is_statement {
+            return self.reject(
+                cx,
+                &call.name.span,
+                "misuse",
+                format!("`{name}` has no value"),
+                "use it as a statement",
+            );
+        }
+        let is_sound = match name {
+            "is_on" => call.args.len() <= 1,
+            "min" | "max" => call.args.len() >= 2,
+            _ => call.args.len() == function.signature.split(',').count(),
+        };
+        if !is_sound || !call.fields.is_empty() {
+            let message = format!("`{name}` does not take these arguments");
+            return self.reject(
+                cx,
+                &call.name.span,
+                "arguments",
+                message,
+                &format!("write `{}`", function.signature),
+            );
+        }
+        match name {
+            "in" => self.is_in(cx, &call.args[0]),
+            "is_on" => Some(Typed { id: self.is_on(cx, call)?, ty: Type::Bool }),
+            "random" if !cx.may_draw => {
+                let remedy = "draw into a variable in a statement, or use `choose` or a meter";
+                self.reject(
+                    cx,
+                    &call.name.span,
+                    "misuse",
+                    "`random` is for statements: a guard has no side effects",
+                    remedy,
+                )
+            }
+            _ => self.maths(cx, name, &call.args),
+        }
+    }
+
+    /// The text between the quotes of `expr`, and its bytes.
+    pub(super) fn quoted<'e>(&mut self, cx: Context, expr: &'e Expr) -> Option<(&'e str, Span)> {
+        match &expr.kind {
+            Kind::Text(text) => Some((text, expr.span.start + 1..expr.span.end - 1)),
+            _ => self.reject(
+                cx,
+                &expr.span,
+                "type",
+                "expected a name in quotes",
+                "write it as \"name\" or 'name'",
+            ),
+        }
+    }
+
+    /// Makes sure that the bot has a random stream.
+    pub(super) fn random(&mut self, low: ExprId, high: ExprId) -> ExprId {
+        if self.chart.random.is_none() {
+            let stream = self.hidden(StateId::ROOT, "random", Shape::Wide);
+            let seed = self.chart.exprs.add(Op::Seed, Shape::Wide);
+            self.set_up_once(stream, seed);
+            self.chart.random = Some(stream);
+        }
+        self.chart.exprs.add(Op::Random(low, high), self.chart.exprs[low].shape)
+    }
+
+    pub(super) fn game_call(
+        &mut self,
+        cx: Context,
+        call: &Call,
+        provided: Provided,
+    ) -> Option<chart::Call> {
+        let (name, span) = (call.name.text, &call.name.span);
+        let declared = self.declaration(cx, call, provided)?;
+        if let Some((field, _)) = call.fields.first() {
+            return self.reject(
+                cx,
+                &field.span,
+                "arguments",
+                "only an event's fields are given by name",
+                "leave the name out",
+            );
+        }
+        if call.args.len() > limits::ARGUMENTS {
+            let message = format!("this is past the limit of {} arguments", limits::ARGUMENTS);
+            return self.reject(cx, span, "limit", message, "pass the rest in outputs");
+        }
+        if let Some(types) = declared.as_ref().filter(|types| types.len() != call.args.len()) {
+            let listed = types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
+            let message =
+                format!("`{name}` takes {} arguments, not {}", types.len(), call.args.len());
+            return self.reject(
+                cx,
+                span,
+                "arguments",
+                message,
+                &format!("call it as `{name}({listed})`"),
+            );
+        }
+        let typed = call.args.iter().enumerate().map(|(index, argument)| match &declared {
+            Some(types) => Some(Typed {
+                id: self.expect(cx, argument, &types[index])?,
+                ty: types[index].clone(),
+            }),
+            None => self.typed(cx, argument, None),
+        });
+        let typed: Vec<Typed> = typed.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+        let (args, types) = typed.into_iter().map(|typed| (typed.id, typed.ty)).unzip();
+        let list = match provided {
+            Provided::Condition => &mut self.chart.conditions,
+            Provided::Action => &mut self.chart.actions,
+            Provided::Task => &mut self.chart.tasks,
+        };
+        let function =
+            GameFunction { name: name.to_owned(), args: types, origin: cx.origin.clone() };
+        let known = list.len();
+        let index = index_of(list, function, |a, b| a.name == b.name && a.args == b.args);
+        self.spend(cx.origin, known / 256)?;
+        Some(chart::Call { index, args })
+    }
+
+    /// The declared types of the function's arguments, or `Some(None)` where it needs no declaration.
+    fn declaration(
+        &mut self,
+        cx: Context,
+        call: &Call,
+        provided: Provided,
+    ) -> Option<Option<Vec<Type>>> {
+        let (name, scope) = (call.name.text, &self.scopes[cx.scope]);
+        let (signatures, what) = match provided {
+            Provided::Condition => (&scope.asks, "condition"),
+            Provided::Action => (&scope.actions, "action"),
+            Provided::Task => (&scope.tasks, "task"),
+        };
+        if let Some(types) = signatures.get(name) {
+            return types.clone().map(Some);
+        }
+        let is_wanted = |is_statement: bool| {
+            provided == if is_statement { Provided::Action } else { Provided::Condition }
+        };
+        let built_in = FUNCTIONS
+            .iter()
+            .filter(|function| is_wanted(function.is_statement))
+            .map(|function| &function.name);
+        let remedy = format!("if the game provides it, declare it under `game`, in `{what}s`");
+        if provided != Provided::Condition && signatures.is_empty() {
+            let doubt = Problem::warning(
+                "near-built-in",
+                format!("`{name}` is taken for an action of the game"),
+            );
+            let doubt = doubt.remedy(remedy).suggest(name, built_in).span(call.name.span.clone());
+            if doubt.fix.as_ref().is_some_and(|near| strsim::osa_distance(near, name) == 1) {
+                self.report(cx.origin, doubt);
+            }
+            return Some(None);
+        }
+        let problem =
+            Problem::error("unknown-name", format!("there is no function or game {what} `{name}`"));
+        let problem = problem.remedy(remedy).suggest(name, signatures.keys().chain(built_in));
+        if !self.is_incomplete {
+            self.report(cx.origin, problem.span(call.name.span.clone()));
+        }
+        None
+    }
+
+    fn is_in(&mut self, cx: Context, path: &Expr) -> Option<Typed> {
+        let (path, span) = self.quoted(cx, path)?;
+        let from = cx.state.unwrap_or(self.scopes[cx.scope].root);
+        if self.is_library || self.chart.states.is_empty() {
+            return Some(self.literal(false, Type::Bool));
+        }
+        let state = self.state_at(cx.scope, from, path, cx.origin, span)?;
+        Some(self.node(Op::Active(state), Type::Bool))
+    }
+
+    fn maths(&mut self, cx: Context, name: &str, exprs: &[Expr]) -> Option<Typed> {
+        use Type::{Bool, Entity, Float, Int, Vec3};
+        let typed: Vec<_> = exprs.iter().map(|argument| self.typed(cx, argument, None)).collect();
+        let typed: Vec<Typed> = typed.into_iter().collect::<Option<_>>()?;
+        let number = if typed.iter().all(|argument| argument.ty == Int) { Int } else { Float };
+        let (takes, gives) = match name {
+            "abs" | "sign" | "min" | "max" | "clamp" | "random" => (number.clone(), number),
+            "floor" | "ceil" | "round" if number == Int => return typed.into_iter().next(),
+            "floor" | "ceil" | "round" => (Float, Int),
+            "lerp" if typed[0].ty == Vec3 => (Vec3, Vec3),
+            "vec3" => (Float, Vec3),
+            "length" | "distance" | "dot" => (Vec3, Float),
+            "cross" | "normalize" => (Vec3, Vec3),
+            "full" | "empty" => (Float, Bool),
+            "exists" => (Entity, Bool),
+            _ => (Float, Float),
+        };
+        let args = typed.into_iter().zip(exprs).enumerate().map(|(index, (typed, expr))| {
+            self.convert(
+                cx,
+                typed,
+                if name == "lerp" && index == 2 { &Float } else { &takes },
+                &expr.span,
+            )
+        });
+        let args: Vec<ExprId> = args.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+        let op = match name {
+            "random" => return Some(Typed { id: self.random(args[0], args[1]), ty: gives }),
+            "min" => {
+                return Some(Typed { id: self.chart.exprs.fold(Binary::Min, &args), ty: gives });
+            }
+            "max" => {
+                return Some(Typed { id: self.chart.exprs.fold(Binary::Max, &args), ty: gives });
+            }
+            "full" => Op::Compare(Compare::AtLeast, args[0], self.chart.exprs.constant(1.0)),
+            "empty" => Op::Compare(Compare::AtMost, args[0], self.chart.exprs.constant(0.0)),
+            _ => operation(name, &args)?,
+        };
+        Some(self.node(op, gives))
+    }
+}
+
+fn operation(name: &str, args: &[ExprId]) -> Option<Op> {
+    let unary = |operation| Op::Unary(operation, args[0]);
+    let binary = |operation| Op::Binary(operation, args[0], args[1]);
+    let ternary = |operation| Op::Ternary(operation, args[0], args[1], args[2]);
+    Some(match name {
+        "abs" => unary(Unary::Abs),
+        "sign" => unary(Unary::Sign),
+        "floor" => unary(Unary::Floor),
+        "ceil" => unary(Unary::Ceil),
+        "round" => unary(Unary::Round),
+        "sqrt" => unary(Unary::Sqrt),
+        "exp" => unary(Unary::Exp),
+        "ln" => unary(Unary::Ln),
+        "sin" => unary(Unary::Sin),
+        "cos" => unary(Unary::Cos),
+        "tan" => unary(Unary::Tan),
+        "length" => unary(Unary::Length),
+        "normalize" => unary(Unary::Normalize),
+        "pow" => binary(Binary::Pow),
+        "atan2" => binary(Binary::Atan2),
+        "distance" => binary(Binary::Distance),
+        "dot" => binary(Binary::Dot),
+        "cross" => binary(Binary::Cross),
+        "clamp" => ternary(Ternary::Clamp),
+        "lerp" => ternary(Ternary::Lerp),
+        "vec3" => ternary(Ternary::Vec3),
+        "exists" => Op::Exists(args[0]),
+        _ => return None,
+    })
+}

@@ -1,0 +1,179 @@
+//! Warnings that follow from the graph of states alone: unreachable states, and cycles without guards.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::Dfs;
+
+use crate::chart::{Chart, EventId, Gate, Pattern, Statement, Transition, Trigger};
+use crate::{Problem, StateId, StateKind, StateRole, Value};
+
+/// How many states the search for cycles follows from one transition.
+const FOLLOWED_STATES: usize = 64;
+
+pub(super) fn warnings(chart: &Chart) -> Vec<Problem> {
+    let mut warnings = unreachable_states(chart);
+    warnings.extend(cycles(chart));
+    warnings
+}
+
+/// Each state has two nodes: it can be active, and it can be entered as a target, which leads on to its initial states.
+fn unreachable_states(chart: &Chart) -> Vec<Problem> {
+    let (active, aimed_at) = (|state: StateId| 2 * state.0, |state: StateId| 2 * state.0 + 1);
+    let mut edges = Vec::new();
+    for state in &chart.states {
+        edges.push((aimed_at(state.id), active(state.id)));
+        edges.extend(state.parent.map(|parent| (active(state.id), active(parent))));
+        edges.extend(state.initial.iter().map(|&initial| (aimed_at(state.id), aimed_at(initial))));
+        if state.kind == StateKind::Parallel {
+            edges.extend(
+                chart.real_children(state.id).map(|layer| (active(state.id), aimed_at(layer))),
+            );
+        }
+        if let Some(parent) =
+            state.parent.filter(|_| state.is_history() && state.initial.is_empty())
+        {
+            edges.push((aimed_at(state.id), aimed_at(parent)));
+            edges.extend(
+                chart
+                    .real_children(parent)
+                    .take(1)
+                    .map(|first| (aimed_at(state.id), aimed_at(first))),
+            );
+        }
+        if state.kind == StateKind::History {
+            edges.extend(state.memory.iter().map(|&(child, _)| (active(child), aimed_at(child))));
+        }
+    }
+    for transition in &chart.transitions {
+        edges.extend(
+            transition.targets.iter().map(|&target| (active(transition.source), aimed_at(target))),
+        );
+    }
+    let graph = DiGraph::<(), ()>::from_edges(edges);
+    let mut search = Dfs::new(&graph, NodeIndex::from(aimed_at(StateId::ROOT)));
+    while search.next(&graph).is_some() {}
+    let is_reached = |state: StateId| search.discovered.contains(active(state) as usize);
+    let lost =
+        chart.states.iter().filter(|state| state.role == StateRole::Drawn && !state.is_history());
+    lost.filter(|state| !is_reached(state.id) && state.parent.is_some_and(is_reached))
+        .map(|state| {
+            let problem = Problem::warning(
+                "unreachable",
+                format!("the state `{}` is unreachable: nothing leads to it", state.path),
+            );
+            state.origin.join("name").place(problem.remedy("add a transition to it, or remove it"))
+        })
+        .collect()
+}
+
+/// Transitions that are sure to fire are nodes, and one leads to those that it is sure to enable.
+fn cycles(chart: &Chart) -> Vec<Problem> {
+    let sure = sure_transitions(chart);
+    let mut by_source: BTreeMap<StateId, Vec<usize>> = BTreeMap::new();
+    sure.iter().enumerate().for_each(|(index, transition)| {
+        by_source.entry(transition.source).or_default().push(index)
+    });
+    let mut edges = BTreeSet::new();
+    for (index, transition) in sure.iter().enumerate() {
+        let entered = entered(chart, transition);
+        let statements = entered
+            .iter()
+            .flat_map(|&state| &chart.state(state).enter)
+            .chain(&transition.statements);
+        let raised: Vec<EventId> = statements
+            .filter_map(|statement| {
+                if let Statement::Raise(call) = statement { Some(call.index) } else { None }
+            })
+            .collect();
+        let is_reaction = transition.targets.is_empty();
+        let sources = entered.iter().chain(is_reaction.then_some(&transition.source));
+        for &next in sources
+            .filter_map(|state| by_source.get(state))
+            .flat_map(|list| list.iter().take(FOLLOWED_STATES))
+        {
+            let follows = match &sure[next].trigger {
+                Trigger::Events(patterns) => {
+                    raised.iter().any(|&event| patterns.contains(&Pattern::Event(event)))
+                }
+                Trigger::Polled => !is_reaction,
+                Trigger::Immediate => true,
+            };
+            edges.extend(follows.then_some((index as u32, next as u32)));
+        }
+    }
+    let graph = DiGraph::<(), ()>::from_edges(edges);
+    let rings = kosaraju_scc(&graph)
+        .into_iter()
+        .filter(|ring| ring.len() > 1 || graph.contains_edge(ring[0], ring[0]));
+    rings
+        .map(|ring| cycle_warning(chart, ring.iter().map(|node| sure[node.index()]).collect()))
+        .collect()
+}
+
+/// The drawn transitions without a guard or a timer that no earlier one of their list can keep from firing.
+fn sure_transitions(chart: &Chart) -> Vec<&Transition> {
+    let mut earlier: BTreeMap<StateId, Vec<&Trigger>> = BTreeMap::new();
+    let mut sure = Vec::new();
+    for transition in chart.transitions.iter().filter(|transition| transition.is_drawn) {
+        let is_open = |&(gate, expr): &(Gate, _)| {
+            gate == Gate::Guard && chart.exprs.as_constant(expr) == Some(Value::Bool(true))
+        };
+        let earlier = earlier.entry(transition.source).or_default();
+        let is_first =
+            !earlier.contains(&&transition.trigger) && !earlier.contains(&&Trigger::Immediate);
+        if is_first && transition.gates.iter().all(is_open) && transition.holds_in.is_empty() {
+            sure.push(transition);
+        }
+        if is_first && !transition.targets.is_empty() && earlier.len() < FOLLOWED_STATES {
+            earlier.push(&transition.trigger);
+        }
+    }
+    sure
+}
+
+/// States that are sure to be entered by `transition`.
+fn entered(chart: &Chart, transition: &Transition) -> Vec<StateId> {
+    let mut states: Vec<StateId> = transition
+        .targets
+        .iter()
+        .copied()
+        .filter(|&target| !chart.state(target).is_history())
+        .collect();
+    let mut next = 0;
+    while next < states.len() && states.len() < FOLLOWED_STATES {
+        let state = chart.state(states[next]);
+        match state.kind {
+            StateKind::Parallel if state.initial.is_empty() => {
+                states.extend(chart.real_children(state.id))
+            }
+            StateKind::Compound => states.extend(&state.initial),
+            _ => {}
+        }
+        next += 1;
+    }
+    let above = transition.targets.iter().flat_map(|&target| chart.lineage(target).skip(1));
+    states.extend(above.filter(|state| transition.exits.contains(&state.index())));
+    states
+}
+
+fn cycle_warning(chart: &Chart, mut ring: Vec<&Transition>) -> Problem {
+    ring.sort_by_key(|transition| transition.id);
+    let names: Vec<_> = ring
+        .iter()
+        .take(8)
+        .map(|transition| format!("`{}`", chart.state(transition.source).label()))
+        .collect();
+    let effect = if ring.iter().any(|transition| transition.trigger == Trigger::Polled) {
+        "never rests"
+    } else {
+        "never settles"
+    };
+    let message =
+        format!("a cycle without guards goes through {}, so the bot {effect}", names.join(", "));
+    ring[0].origin.place(
+        Problem::warning("cycle", message)
+            .remedy("give one of its transitions a `when`, an `on` or an `after`"),
+    )
+}

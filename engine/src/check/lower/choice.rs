@@ -1,0 +1,195 @@
+//! A choosing state starts in a hidden child, whose entry picks a number and whose transitions follow it.
+
+use crate::chart::{
+    Binary, Compare, ExprId, Op, Pattern, Place, Shape, Statement, Transition, Trigger,
+};
+use crate::check::builder::Builder;
+use crate::check::expression::Context;
+use crate::check::structure::Part;
+use crate::model::Choose;
+use crate::{Origin, StateId, Type};
+
+const DEFAULT_MARGIN: f32 = 0.1;
+
+struct Candidate {
+    state: StateId,
+    origin: Origin,
+    /// Its `when`.
+    is_wanted: ExprId,
+    is_eligible: ExprId,
+    /// Its weight or score.
+    merit: ExprId,
+}
+
+impl Builder<'_> {
+    pub(in crate::check) fn lower_choice(&mut self, id: StateId, part: &Part) {
+        let (Some(choose), Some(&choosing)) =
+            (part.model.choose, self.chart.state(id).children.first())
+        else {
+            return;
+        };
+        let children: Vec<_> = self.chart.real_children(id).skip(1).collect();
+        let candidates: Vec<_> =
+            children.into_iter().filter_map(|child| self.candidate(child, choose)).collect();
+        let margin = self.number_or(
+            Context::guard(part.scope, id, &part.origin),
+            "margin",
+            part.model.margin.as_ref(),
+            DEFAULT_MARGIN,
+        );
+        if candidates.is_empty() {
+            return;
+        }
+        let picked = self.hidden(choosing, "pick", Shape::Int);
+        let mut picking = vec![self.set(picked, 0)];
+        picking.extend(self.picking(choosing, choose, picked, &candidates));
+        self.chart.states[choosing.index()].enter = picking;
+        // A reload may change what the numbers mean, but no bot rests here with one.
+        let pick = self.chart.exprs.load(picked);
+        for (number, candidate) in (1..).zip(&candidates) {
+            let number = self.chart.exprs.constant(number);
+            let is_picked = self.chart.exprs.compare(Compare::Equal, pick, number);
+            self.add_transition(
+                Transition::new(choosing, Trigger::Immediate, candidate.origin.clone())
+                    .when(is_picked)
+                    .to(candidate.state),
+            );
+            self.choose_afresh_when_done(candidate, choosing);
+        }
+        let eligible: Vec<_> = candidates.iter().map(|candidate| candidate.is_eligible).collect();
+        let any = self.chart.exprs.any(&eligible);
+        self.add_transition(
+            Transition::new(choosing, Trigger::Polled, part.origin.join("choose"))
+                .when(any)
+                .to(choosing),
+        );
+        if let (Choose::Best, Some(margin)) = (choose, margin) {
+            self.choose_afresh_when_beaten(&candidates, choosing, margin);
+        }
+    }
+
+    fn candidate(&mut self, state: StateId, choose: Choose) -> Option<Candidate> {
+        let part = self.parts(state).into_iter().next()?;
+        // It is asked while the child is not active, so the time is the parent's.
+        let cx = Context::guard(part.scope, self.chart.state(state).parent?, &part.origin);
+        let when = part
+            .model
+            .when
+            .as_ref()
+            .map(|text| self.formula(cx.at(&part.origin.join("when")), text, &Type::Bool));
+        let merit = match choose {
+            Choose::Random => self.number_or(cx, "weight", part.model.weight.as_ref(), 1.0),
+            _ => self.number_or(cx, "score", part.model.score.as_ref(), 0.0),
+        }?;
+        let is_wanted = when.unwrap_or_else(|| Some(self.chart.exprs.constant(true)))?;
+        let mut needs: Vec<_> = self
+            .state_cooldown(state)
+            .map(|cooldown| cooldown.is_over)
+            .into_iter()
+            .chain([is_wanted])
+            .collect();
+        if choose == Choose::Random {
+            let zero = self.chart.exprs.constant(0.0);
+            needs.push(self.chart.exprs.compare(Compare::Greater, merit, zero));
+        }
+        Some(Candidate {
+            state,
+            origin: part.origin,
+            is_wanted,
+            is_eligible: self.chart.exprs.all(&needs),
+            merit,
+        })
+    }
+
+    /// Statements that leave in `picked` the number of the chosen candidate, from 1.
+    fn picking(
+        &mut self,
+        choosing: StateId,
+        choose: Choose,
+        picked: Place,
+        candidates: &[Candidate],
+    ) -> Vec<Statement> {
+        let (pick, none) = (self.chart.exprs.load(picked), self.chart.exprs.constant(0));
+        let is_open = self.chart.exprs.compare(Compare::Equal, pick, none);
+        let tally = self.hidden(choosing, "tally", Shape::Float);
+        let (tallied, zero) = (self.chart.exprs.load(tally), self.chart.exprs.constant(0.0));
+        let mut statements = Vec::new();
+        if choose == Choose::Random {
+            let weights: Vec<_> = candidates
+                .iter()
+                .map(|c| self.chart.exprs.select(c.is_eligible, c.merit, zero))
+                .collect();
+            let total = self.chart.exprs.fold(Binary::Add, &weights);
+            statements.push(Statement::Set(tally, self.random(zero, total)));
+        }
+        for (number, candidate) in (1..).zip(candidates) {
+            let mut then = vec![self.set(picked, number)];
+            let exprs = &mut self.chart.exprs;
+            // The first eligible one is taken for now, so rounding or a NaN cannot leave the state without a child.
+            let takes_over = match choose {
+                Choose::First => None,
+                Choose::Random => {
+                    then.push(Statement::Set(
+                        tally,
+                        exprs.binary(Binary::Subtract, tallied, candidate.merit),
+                    ));
+                    Some(exprs.compare(Compare::AtLeast, tallied, zero))
+                }
+                Choose::Best => {
+                    then.push(Statement::Set(tally, candidate.merit));
+                    Some(exprs.compare(Compare::Greater, candidate.merit, tallied))
+                }
+            };
+            let test = match takes_over {
+                None => [is_open, candidate.is_eligible],
+                Some(takes_over) => [candidate.is_eligible, exprs.any(&[is_open, takes_over])],
+            };
+            statements.push(Statement::If(exprs.all(&test), then, Vec::new()));
+        }
+        statements
+    }
+
+    fn choose_afresh_when_done(&mut self, candidate: &Candidate, choosing: StateId) {
+        let child = candidate.state;
+        let leave = |trigger, guard| {
+            Transition::new(child, trigger, candidate.origin.clone()).when(guard).to(choosing)
+        };
+        let aged = |builder: &mut Self| builder.chart.exprs.test(Op::Aged(child));
+        if let Some(work) = self.work(child) {
+            let needs = [self.has_ended(work), aged(self)];
+            let guard = self.chart.exprs.all(&needs);
+            self.add_transition(leave(Trigger::Immediate, guard));
+        }
+        if let Some(is_complete) = self.completion(child) {
+            let (is_aged, done) = (aged(self), Pattern::Event(self.done_event(child)));
+            self.add_transition(leave(Trigger::Events(vec![done]), is_aged));
+            self.add_transition(leave(Trigger::Polled, is_complete));
+        }
+    }
+
+    fn choose_afresh_when_beaten(
+        &mut self,
+        candidates: &[Candidate],
+        choosing: StateId,
+        margin: ExprId,
+    ) {
+        let exprs = &mut self.chart.exprs;
+        let (worst, zero) = (exprs.constant(f32::NEG_INFINITY), exprs.constant(0.0));
+        let scores: Vec<_> = candidates
+            .iter()
+            .map(|candidate| exprs.select(candidate.is_eligible, candidate.merit, worst))
+            .collect();
+        let (best, margin) =
+            (exprs.fold(Binary::Max, &scores), exprs.binary(Binary::Max, margin, zero));
+        for candidate in candidates {
+            let exprs = &mut self.chart.exprs;
+            let bar = exprs.binary(Binary::Add, candidate.merit, margin);
+            let reasons =
+                [exprs.not(candidate.is_wanted), exprs.compare(Compare::Greater, best, bar)];
+            let transition =
+                Transition::new(candidate.state, Trigger::Polled, candidate.origin.clone())
+                    .when(exprs.any(&reasons));
+            self.add_transition(Transition { is_patient: true, ..transition.to(choosing) });
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! A meter is a variable and one `tick` statement.
+
+use crate::chart::{Binary, ExprId, Op, Place, Shape, Statement, Ternary, Unary};
+use crate::check::builder::Builder;
+use crate::check::declare::Name;
+use crate::check::expression::Context;
+use crate::check::structure::Part;
+use crate::model::{Formula, Meter};
+use crate::{Role, StateId, Type, Value, clock};
+
+const DEFAULT_CHANCE: f32 = 0.5;
+const DEFAULT_PERIOD: f32 = 0.25;
+/// The shortest period, which bounds the work of one tick.
+const LEAST_PERIOD: f32 = 0.01;
+
+impl<'a> Builder<'a> {
+    pub(in crate::check) fn declare_meters(&mut self, part: &Part<'a>) {
+        for name in part.model.meters.keys() {
+            let origin = part.origin.join("meters").join(name);
+            if self.scopes[part.scope].names.contains_key(name.as_str()) {
+                self.error::<()>(
+                    &origin,
+                    "conflict",
+                    format!("the name `{name}` is taken"),
+                    "give the meter another",
+                );
+            } else if self.spellable(name, &origin).and_then(|()| self.spend(&origin, 4)).is_some()
+            {
+                let index = self.add_variable(
+                    part.scope,
+                    name,
+                    Type::Float,
+                    Role::Meter,
+                    Value::Float(0.0),
+                    &origin,
+                );
+                (self.chart.variables[index].min, self.chart.variables[index].max) =
+                    (Some(0.0), Some(1.0));
+                self.scopes[part.scope]
+                    .names
+                    .insert(name, Name::Variable { index, read_only: None, origin });
+            }
+        }
+    }
+
+    pub(in crate::check) fn lower_meters(&mut self, id: StateId, part: &Part) {
+        for (name, meter) in &part.model.meters {
+            if let Some(Name::Variable { index, .. }) =
+                self.scopes[part.scope].names.get(name.as_str())
+            {
+                let level = self.chart.variables[*index].place;
+                self.lower_meter(
+                    Context::guard(part.scope, id, &part.origin.join("meters").join(name)),
+                    name,
+                    level,
+                    meter,
+                );
+            }
+        }
+    }
+
+    /// The number under `key` at the context's place, or `default`.
+    pub(super) fn number_or(
+        &mut self,
+        cx: Context,
+        key: &str,
+        written: Option<&Formula>,
+        default: f32,
+    ) -> Option<ExprId> {
+        match written {
+            Some(formula) => self.formula(cx.at(&cx.origin.join(key)), &formula.0, &Type::Float),
+            None => Some(self.chart.exprs.constant(default)),
+        }
+    }
+
+    fn lower_meter(&mut self, cx: Context, name: &str, level: Place, meter: &Meter) -> Option<()> {
+        let state = cx.state?;
+        let is_filling = self.formula(cx.at(&cx.origin.join("while")), &meter.filling, &Type::Bool);
+        let fill = self.number_or(cx, "fill", meter.fill.as_ref(), 1.0);
+        let drain = self.number_or(cx, "drain", meter.drain.as_ref(), 1.0);
+        let start = self.number_or(cx.drawing(), "start", meter.start.as_ref(), 0.0);
+        let chance = self.number_or(cx, "chance", meter.chance.as_ref(), DEFAULT_CHANCE)?;
+        if matches!(self.chart.exprs.as_constant(chance), Some(Value::Float(chance)) if !(0.0..=1.0).contains(&chance))
+        {
+            return self.error(
+                &cx.origin.join("chance"),
+                "range",
+                "`chance` lies from 0 to 1",
+                "give a number in that range",
+            );
+        }
+        let period = meter.period.unwrap_or(DEFAULT_PERIOD);
+        if period < LEAST_PERIOD {
+            return self.error(
+                &cx.origin.join("period"),
+                "range",
+                format!("`period` is at least {LEAST_PERIOD}"),
+                "give more seconds",
+            );
+        }
+        let salt = self.hidden(state, &format!("salt of {name}"), Shape::Int);
+        let (least, most) = (self.chart.exprs.constant(0), self.chart.exprs.constant(i32::MAX));
+        let drawn = self.random(least, most);
+        self.set_up(state, salt, drawn);
+        let start = self.within_meter(start?);
+        self.set_up(state, level, start);
+
+        let drain = self.unary(Unary::Negate, drain?, Type::Float).id;
+        let exprs = &mut self.chart.exprs;
+        let rate = exprs.select(is_filling?, fill?, drain);
+        let salt = exprs.load(salt);
+        let effort = exprs
+            .add(Op::Effort { state, salt, chance, period: clock::span(period) }, Shape::Float);
+        let (old, change) = (exprs.load(level), exprs.binary(Binary::Multiply, rate, effort));
+        let moved = exprs.binary(Binary::Add, old, change);
+        let moved = self.within_meter(moved);
+        self.chart.states[state.index()].tick.push(Statement::Set(level, moved));
+        Some(())
+    }
+
+    fn within_meter(&mut self, level: ExprId) -> ExprId {
+        let (empty, full) = (self.chart.exprs.constant(0.0), self.chart.exprs.constant(1.0));
+        self.chart.exprs.add(Op::Ternary(Ternary::Clamp, level, empty, full), Shape::Float)
+    }
+}

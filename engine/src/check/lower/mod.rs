@@ -1,0 +1,12 @@
+//! Lowers each feature to the core: hidden states, hidden cells, gates and statements. The runtime knows none of them.
+
+mod choice;
+mod completion;
+mod meter;
+mod module;
+mod nodes;
+mod task;
+mod timing;
+mod tree;
+
+pub(super) use nodes::NodeDraft;

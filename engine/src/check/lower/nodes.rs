@@ -1,0 +1,217 @@
+//! Grows a state for each node of a tree or a schedule. A node with children also gets a last one, in which it rests when done.
+
+use crate::check::ReferenceKind;
+use crate::check::builder::Builder;
+use crate::check::structure::{Draft, Part};
+use crate::model::{Node, NodeKind, Schedule, Step};
+use crate::{Origin, Problem, StateId, StateKind};
+
+#[derive(Clone)]
+pub(in crate::check) struct NodeDraft<'a> {
+    pub kind: NodeKind,
+    /// `None` for the short form of a task, and for the nodes that a schedule is made of.
+    pub model: Option<&'a Node>,
+    pub call: Option<(&'a str, Origin)>,
+    pub scope: usize,
+}
+
+impl<'a> Builder<'a> {
+    pub(in crate::check) fn grow_work(&mut self, id: StateId, part: &Part<'a>) {
+        if let Some(tree) = &part.model.tree {
+            self.grow_node(id, tree, part.origin.join("tree"), part.scope, &mut Vec::new());
+        } else if let Some(schedule) = &part.model.schedule {
+            self.grow_schedule(id, schedule, &part.origin.join("schedule"), part.scope);
+        }
+    }
+
+    /// `running` names the trees that this node stands in.
+    pub(in crate::check) fn grow_node(
+        &mut self,
+        parent: StateId,
+        step: &'a Step,
+        at: Origin,
+        scope: usize,
+        running: &mut Vec<&'a str>,
+    ) -> Option<()> {
+        let draft = match step {
+            Step::Call(call) => NodeDraft {
+                kind: NodeKind::Task,
+                model: None,
+                call: Some((call, at.clone())),
+                scope,
+            },
+            Step::Node(node) => {
+                self.check_node_keys(node, &at);
+                let call = node.task.as_deref().map(|call| (call, at.join("task")));
+                NodeDraft { kind: node.kind, model: Some(node), call, scope }
+            }
+        };
+        let (kind, model) = (draft.kind, draft.model);
+        let called = draft.call.as_ref().and_then(|call| call.0.split('(').next());
+        let label = model.and_then(|node| node.name.as_deref().or(node.tree.as_deref())).or(called);
+        let label = label.map_or_else(|| format!("{kind:?}").to_lowercase(), str::to_owned);
+        let id = self.open_node(parent, &label, draft, &at)?;
+        if let Some(name) =
+            model.and_then(|node| node.tree.as_deref()).filter(|_| kind == NodeKind::Subtree)
+        {
+            self.grow_subtree(id, name, &at.join("tree"), scope, running);
+        } else if let Some(children) = model.and_then(|node| node.children.as_ref()) {
+            self.grow_children(id, kind, children, &at.join("children"), scope, running);
+        }
+        self.close(id);
+        Some(())
+    }
+
+    fn open_node(
+        &mut self,
+        parent: StateId,
+        label: &str,
+        draft: NodeDraft<'a>,
+        at: &Origin,
+    ) -> Option<StateId> {
+        let name = self.numbered(parent, label);
+        self.open(Some(parent), &name, Draft::Node(draft), at)
+    }
+
+    fn grow_children(
+        &mut self,
+        id: StateId,
+        kind: NodeKind,
+        steps: &'a [Step],
+        at: &Origin,
+        scope: usize,
+        running: &mut Vec<&'a str>,
+    ) -> Option<()> {
+        let is_parallel = kind == NodeKind::Parallel;
+        let holder =
+            if is_parallel { self.open(Some(id), "(running)", Draft::Hidden, at)? } else { id };
+        for (index, step) in steps.iter().enumerate() {
+            self.grow_node(holder, step, at.join(index), scope, running);
+        }
+        if is_parallel {
+            self.chart.states[holder.index()].kind = StateKind::Parallel;
+            self.close(holder);
+        }
+        self.open(Some(id), "(done)", Draft::Hidden, at).map(drop)
+    }
+
+    fn grow_subtree(
+        &mut self,
+        id: StateId,
+        name: &'a str,
+        at: &Origin,
+        scope: usize,
+        running: &mut Vec<&'a str>,
+    ) {
+        let trees = &self.scopes[scope].trees;
+        match trees.get(name).cloned() {
+            None if self.is_incomplete => {}
+            None => {
+                let problem = Problem::error("unknown-name", format!("there is no tree `{name}`"))
+                    .remedy("declare it under `trees`");
+                self.report(at, problem.suggest(name, trees.keys()));
+            }
+            Some(_) if running.contains(&name) => {
+                self.error::<()>(
+                    at,
+                    "tree-cycle",
+                    format!("the tree `{name}` runs itself"),
+                    "use a `repeat` node",
+                );
+            }
+            Some((tree, origin)) => {
+                self.refer(ReferenceKind::Tree, at, Some(0..name.len()), &origin);
+                running.push(name);
+                self.grow_node(id, tree, origin, scope, running);
+                running.pop();
+            }
+        }
+    }
+
+    /// A schedule is a selector of two sequences: the steps, and the fallback.
+    fn grow_schedule(
+        &mut self,
+        parent: StateId,
+        schedule: &'a Schedule,
+        at: &Origin,
+        scope: usize,
+    ) -> Option<()> {
+        if schedule.steps.is_empty() {
+            self.error::<()>(
+                &at.join("steps"),
+                "misuse",
+                "a schedule needs a step",
+                "list the calls of its tasks",
+            );
+        }
+        let draft = |kind| NodeDraft { kind, model: None, call: None, scope };
+        let id = self.open_node(parent, "schedule", draft(NodeKind::Selector), at)?;
+        for (key, steps) in [("steps", &schedule.steps), ("fallback", &schedule.fallback)] {
+            let at = at.join(key);
+            if let Some(list) = (!steps.is_empty())
+                .then(|| self.open_node(id, key, draft(NodeKind::Sequence), &at))
+                .flatten()
+            {
+                self.grow_children(list, NodeKind::Sequence, steps, &at, scope, &mut Vec::new());
+                self.close(list);
+            }
+        }
+        self.open(Some(id), "(done)", Draft::Hidden, at);
+        self.close(id);
+        Some(())
+    }
+
+    fn check_node_keys(&mut self, node: &Node, at: &Origin) {
+        let (needed, optional): (&[&str], &[&str]) = match node.kind {
+            NodeKind::Sequence | NodeKind::Selector => (&["children"], &["recheck"]),
+            NodeKind::Parallel => (&["children"], &["need"]),
+            NodeKind::Invert => (&["children"], &[]),
+            NodeKind::Repeat | NodeKind::Retry => (&["children"], &["times"]),
+            NodeKind::Timeout | NodeKind::Cooldown => (&["children", "seconds"], &[]),
+            NodeKind::Condition => (&["when"], &[]),
+            NodeKind::Task => (&["task"], &[]),
+            NodeKind::Do => (&["do"], &[]),
+            NodeKind::Wait => (&["seconds"], &[]),
+            NodeKind::Subtree => (&["tree"], &[]),
+        };
+        let keys = [
+            ("children", node.children.as_ref().is_some_and(|children| !children.is_empty())),
+            ("recheck", node.recheck.is_some()),
+            ("need", node.need.is_some()),
+            ("times", node.times.is_some()),
+            ("seconds", node.seconds.is_some()),
+            ("when", node.when.is_some()),
+            ("task", node.task.is_some()),
+            ("do", node.statements.is_some()),
+            ("tree", node.tree.is_some()),
+        ];
+        let kind = format!("{:?}", node.kind).to_lowercase();
+        for (key, is_there) in keys {
+            if !is_there && needed.contains(&key) {
+                self.error::<()>(
+                    at,
+                    "missing-key",
+                    format!("a `{kind}` node needs `{key}`"),
+                    "add it",
+                );
+            } else if is_there && !needed.contains(&key) && !optional.contains(&key) {
+                self.error::<()>(
+                    &at.join(key),
+                    "misuse",
+                    format!("a `{kind}` node has no `{key}`"),
+                    "remove it, or change the kind",
+                );
+            }
+        }
+        let is_list =
+            matches!(node.kind, NodeKind::Sequence | NodeKind::Selector | NodeKind::Parallel);
+        if !is_list && node.children.as_ref().is_some_and(|children| children.len() > 1) {
+            self.error::<()>(
+                &at.join("children"),
+                "misuse",
+                format!("a `{kind}` node has one child"),
+                "put them in a sequence",
+            );
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Works out how far each transition reaches: where it is asked, what it exits, and what holds it back.
+
+use std::ops::Range;
+
+use super::builder::Builder;
+use crate::chart::{Chart, Gate, Transition, Trigger};
+use crate::model::Priority;
+use crate::{StateId, StateKind};
+
+impl Builder<'_> {
+    pub(super) fn work_out_reach(&mut self) {
+        let committing: Vec<_> =
+            self.chart.states.iter().filter_map(|state| Some((state.id, state.commit?))).collect();
+        let mut transitions = std::mem::take(&mut self.chart.transitions);
+        for transition in transitions.iter_mut().filter(|transition| !transition.targets.is_empty())
+        {
+            transition.asked_at = asked_at(&self.chart, transition);
+            transition.exits = exits(&self.chart, transition);
+            transition.holds_in = holds_in(&self.chart, transition);
+            let from =
+                |index: usize| committing.partition_point(|(state, _)| state.index() < index);
+            let exited = &committing[from(transition.exits.start)..from(transition.exits.end)];
+            if transition.is_interrupt
+                || self.spend(&transition.origin, exited.len() / 16).is_none()
+            {
+                continue;
+            }
+            for &(state, is_committed) in exited {
+                let is_own = self.chart.holds(state, transition.source)
+                    && !(transition.is_patient && state == transition.source);
+                if !is_own && can_be_active_together(&self.chart, state, transition.asked_at) {
+                    transition
+                        .gates
+                        .push((Gate::Commitment(state), self.chart.exprs.not(is_committed)));
+                }
+            }
+        }
+        self.chart.transitions = transitions;
+    }
+}
+
+fn can_be_active_together(chart: &Chart, a: StateId, b: StateId) -> bool {
+    let meeting = chart.lineage(a).find(|&above| chart.holds(above, b));
+    meeting.is_some_and(|meeting| {
+        meeting == a || meeting == b || chart.state(meeting).kind == StateKind::Parallel
+    })
+}
+
+/// The child of `state` that holds all of `inner`.
+fn child_around(chart: &Chart, state: StateId, inner: &[StateId]) -> Option<StateId> {
+    let child = chart.lineage(inner[0]).find(|&above| chart.state(above).parent == Some(state))?;
+    (!chart.state(child).is_history() && inner.iter().all(|&state| chart.holds(child, state)))
+        .then_some(child)
+}
+
+/// Under `outer`, a parallel state's transition into one of its layers belongs to that layer.
+fn asked_at(chart: &Chart, transition: &Transition) -> StateId {
+    let mut state = transition.source;
+    if chart.priority == Priority::Outer && !transition.reenter && transition.inside.is_none() {
+        while let Some(layer) = child_around(chart, state, &transition.targets)
+            .filter(|_| chart.state(state).kind == StateKind::Parallel)
+        {
+            state = layer;
+        }
+    }
+    state
+}
+
+fn leads_inside(chart: &Chart, transition: &Transition) -> bool {
+    let source = transition.asked_at;
+    !transition.reenter
+        && transition.targets.iter().all(|&target| target != source && chart.holds(source, target))
+}
+
+fn exits(chart: &Chart, transition: &Transition) -> Range<usize> {
+    let source = chart.state(transition.asked_at);
+    if let Some(domain) = transition.inside {
+        return chart.state(domain).descendants();
+    }
+    if source.kind == StateKind::Compound && leads_inside(chart, transition) {
+        return source.descendants();
+    }
+    // The smallest state that holds the source and the targets is exited, unless it is a compound state above them all.
+    let holds_all =
+        |&above: &StateId| transition.targets.iter().all(|&target| chart.holds(above, target));
+    let mut top = chart.state(chart.lineage(source.id).find(holds_all).unwrap_or(StateId::ROOT));
+    if top.kind == StateKind::Compound
+        && top.id != source.id
+        && !transition.targets.contains(&top.id)
+    {
+        return top.descendants();
+    }
+    while let Some(parent) = top.parent.map(|parent| chart.state(parent)) {
+        match (parent.kind, chart.priority) {
+            (StateKind::Parallel, Priority::Inner) => top = parent,
+            (StateKind::Parallel, Priority::Outer) => break,
+            _ => return parent.descendants(),
+        }
+    }
+    top.subtree()
+}
+
+fn holds_in(chart: &Chart, transition: &Transition) -> Vec<StateId> {
+    let may_hold = match transition.trigger {
+        Trigger::Polled => true,
+        Trigger::Immediate => chart.priority == Priority::Outer,
+        Trigger::Events(_) => false,
+    };
+    let is_timer = |expr| chart.exprs[expr].op.timed_state().is_some();
+    let waits = transition
+        .gates
+        .iter()
+        .any(|&(gate, expr)| gate == Gate::Result || (gate == Gate::Timer && is_timer(expr)));
+    if !may_hold || waits || !transition.is_drawn || !leads_inside(chart, transition) {
+        return Vec::new();
+    }
+    let targets = transition.targets.iter().map(|&target| chart.state(target));
+    targets
+        .map(|target| target.parent.filter(|_| target.is_history()).unwrap_or(target.id))
+        .collect()
+}

@@ -1,0 +1,221 @@
+//! Reads a file and all those that it names.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+
+use crate::json::Document;
+use crate::model::{self, FORMAT, FileKind};
+use crate::{Origin, Problem, Sources, limits, sources};
+
+/// One file, read.
+pub(super) struct Unit {
+    pub origin: Origin,
+    pub file: model::File,
+    document: Document,
+}
+
+#[derive(Default)]
+pub(super) struct Units {
+    /// `None` for a file that could not be read.
+    by_name: BTreeMap<String, Option<Unit>>,
+    pub asked: Vec<String>,
+    has_cycle: bool,
+}
+
+struct Loader<'a> {
+    units: Units,
+    sources: &'a dyn Sources,
+    /// The files whose reading has led to this one.
+    chain: Vec<String>,
+    bytes: usize,
+    problems: Vec<Problem>,
+}
+
+impl Unit {
+    pub(super) fn is_library(&self) -> bool {
+        self.file.kind == Some(FileKind::Library)
+    }
+
+    /// The paths that it names, each with its place.
+    fn mentions(&self) -> Vec<(&str, Origin)> {
+        let (file, at) = (&self.file, &self.origin);
+        let mut found: Vec<_> =
+            file.base.iter().map(|base| (base.as_str(), at.join("base"))).collect();
+        found.extend(
+            file.libraries
+                .iter()
+                .enumerate()
+                .map(|(i, path)| (path.as_str(), at.join("use").join(i))),
+        );
+        let mut states: Vec<_> = file.root.iter().map(|root| (root, at.join("root"))).collect();
+        states.extend(
+            file.replace.iter().map(|(path, state)| (state, at.join("replace").join(path))),
+        );
+        while let Some((state, at)) = states.pop() {
+            found.extend(state.machine.iter().map(|path| (path.as_str(), at.join("machine"))));
+            let may_name =
+                |child: &model::State| child.machine.is_some() || !child.states.is_empty();
+            let children = state.states.iter().enumerate().filter(|child| may_name(child.1));
+            states.extend(
+                children.rev().map(|(index, child)| (child, at.join("states").join(index))),
+            );
+        }
+        found
+    }
+}
+
+impl Units {
+    pub(super) fn load(name: &str, sources: &dyn Sources) -> (Units, Vec<Problem>) {
+        let mut loader = Loader {
+            units: Units::default(),
+            sources,
+            chain: Vec::new(),
+            bytes: 0,
+            problems: Vec::new(),
+        };
+        loader.load(name, None);
+        (loader.units, loader.problems)
+    }
+
+    /// The file that was asked for, if it can be checked.
+    pub(super) fn main(&self) -> Option<&Unit> {
+        self.get(&self.asked[0]).filter(|_| !self.has_cycle)
+    }
+
+    /// The file that `path` names when it is written at `place`.
+    pub(super) fn named(&self, place: &Origin, path: &str) -> Option<&Unit> {
+        self.get(&sources::resolve(&place.file, path))
+    }
+
+    pub(super) fn texts(&self) -> Vec<(String, String)> {
+        self.asked
+            .iter()
+            .filter_map(|name| Some((name.clone(), self.get(name)?.document.text().to_owned())))
+            .collect()
+    }
+
+    /// Whether an `allow` at or around the warning's place names its code.
+    pub(super) fn allows(&self, warning: &Problem) -> bool {
+        let Some(unit) = self.get(&warning.file) else { return false };
+        let pointer = &warning.pointer;
+        let ends = pointer.match_indices('/').map(|(end, _)| end).chain([pointer.len()]);
+        ends.filter_map(|end| {
+            unit.document.value().pointer(&pointer[..end])?.get("allow")?.as_array()
+        })
+        .any(|codes| codes.iter().any(|code| code == warning.code))
+    }
+
+    /// Gives `problems` their lines and columns, and sorts them by those.
+    pub(super) fn locate(&self, problems: &mut [Problem]) {
+        problems.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        for group in
+            problems.chunk_by_mut(|a, b| a.file == b.file && (a.line == 0) == (b.line == 0))
+        {
+            if let Some(unit) = self.get(&group[0].file).filter(|_| group[0].line == 0) {
+                unit.document.locate(group);
+            }
+        }
+        problems.sort_by_cached_key(|p| {
+            (self.asked.iter().position(|name| *name == p.file), p.line, p.column)
+        });
+    }
+
+    fn get(&self, name: &str) -> Option<&Unit> {
+        self.by_name.get(name)?.as_ref()
+    }
+}
+
+impl Loader<'_> {
+    fn load(&mut self, name: &str, mention: Option<&Origin>) {
+        self.units.asked.push(name.to_owned());
+        let unit = self.read(name, mention);
+        self.chain.push(sources::resolve("", name));
+        for (path, place) in unit.iter().flat_map(Unit::mentions) {
+            let next = sources::resolve(name, path);
+            if let Some(refusal) = self.refusal(&next) {
+                self.problems.push(place.place(refusal));
+            } else if !self.units.by_name.contains_key(&next) {
+                self.load(&next, Some(&place));
+            }
+        }
+        self.chain.pop();
+        self.units.by_name.insert(name.to_owned(), unit);
+    }
+
+    fn refusal(&mut self, name: &str) -> Option<Problem> {
+        if let Some(start) = self.chain.iter().position(|earlier| earlier == name) {
+            self.units.has_cycle = true;
+            let message = format!(
+                "these files use each other in a cycle: {} -> {name}",
+                self.chain[start..].join(" -> ")
+            );
+            return Some(
+                Problem::error("file-cycle", message)
+                    .remedy("move what they share into a third file"),
+            );
+        }
+        let limit = match () {
+            _ if self.units.by_name.contains_key(name) => return None,
+            _ if self.units.asked.len() >= limits::FILES => format!("{} files", limits::FILES),
+            _ if self.chain.len() >= limits::FILE_DEPTH => {
+                format!("{} files inside each other", limits::FILE_DEPTH)
+            }
+            _ if self.bytes > crate::json::MAX_BYTES => {
+                format!("{} bytes in all its files", crate::json::MAX_BYTES)
+            }
+            _ => return None,
+        };
+        Some(
+            Problem::error("limit", format!("the machine is past the limit of {limit}"))
+                .remedy("use fewer files"),
+        )
+    }
+
+    fn read(&mut self, name: &str, mention: Option<&Origin>) -> Option<Unit> {
+        let text = match (self.sources.read(name), mention) {
+            (Ok(text), _) => text,
+            (Err(problem), None) => return self.refuse([problem]),
+            (Err(problem), Some(place)) => {
+                let message = format!("`{name}` cannot be used: {}", problem.message);
+                let remedy = "check the path, which is relative to this file";
+                return self
+                    .refuse([place.place(Problem::error(problem.code, message).remedy(remedy))]);
+            }
+        };
+        self.bytes += text.len();
+        let document = match Document::parse(name, &text) {
+            Ok(document) => document,
+            Err(problems) => return self.refuse(problems),
+        };
+        if let Some(problem) = version_problem(document.value()) {
+            let mut problems = [problem];
+            document.locate(&mut problems);
+            return self.refuse(problems);
+        }
+        let (file, problems) = document.read();
+        self.problems.extend(problems);
+        Some(Unit { origin: Origin::new(name, ""), file: file?, document })
+    }
+
+    fn refuse(&mut self, problems: impl IntoIterator<Item = Problem>) -> Option<Unit> {
+        self.problems.extend(problems);
+        None
+    }
+}
+
+/// Asked before all else, since a newer file would be full of keys that this version does not know.
+fn version_problem(file: &Json) -> Option<Problem> {
+    let version = file.get("format")?.as_f64().filter(|&version| version != FORMAT as f64)?;
+    let problem = if version > FORMAT as f64 {
+        Problem::error(
+            "version",
+            format!("format {version} is newer than this botchart, which reads format {FORMAT}"),
+        )
+        .remedy("update botchart")
+    } else {
+        Problem::error("version", format!("there is no format {version}"))
+            .remedy(format!("write `\"format\": {FORMAT}`"))
+    };
+    Some(problem.at("/format"))
+}

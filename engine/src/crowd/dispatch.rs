@@ -1,0 +1,171 @@
+//! Carries out what bots have asked of the game, and runs their tasks.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Bots, Crowd};
+use crate::chart::{Chart, Raw, TaskSite};
+use crate::game::Game;
+use crate::program::DIRTY;
+use crate::runtime::{BLOCK, Bits, Block, Command, WIDEST};
+use crate::{BotId, Change, Status, TaskId, Trace, Value, limits};
+
+/// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The bot.
+    pub bot: BotId,
+    /// What happened.
+    pub message: String,
+}
+
+/// What the game can read about the last tick, and the spawns and reloads since.
+#[derive(Clone, Default)]
+pub(super) struct Report {
+    pub faults: Vec<Fault>,
+    pub changes: Vec<Change>,
+    pub trace: Option<Arc<Trace>>,
+}
+
+impl<G> Crowd<G> {
+    /// Ends a task from outside its own `tick`. The bot reacts on its next tick.
+    ///
+    /// It returns false, and does nothing, if that activation has already been stopped or `status` is not an end.
+    pub fn finish(&mut self, game: &mut G, task: TaskId, status: Status) -> bool {
+        status != Status::Running
+            && self.bots.finish(&mut (&*self.bound, game), task, status).is_some()
+    }
+
+    /// What went wrong in the last tick, and since.
+    pub fn faults(&self) -> &[Fault] {
+        &self.bots.report.faults
+    }
+}
+
+impl Report {
+    pub(super) fn fault(&mut self, fault: Fault) {
+        if self.faults.last() != Some(&fault) {
+            self.faults.push(fault);
+        }
+    }
+}
+
+impl Bots {
+    /// Empties the output of one block, bot by bot.
+    #[inline]
+    pub(super) fn dispatch(&mut self, game: &mut dyn Game, block: usize) {
+        if self.blocks[block].output.is_used {
+            self.dispatch_used(game, block);
+        }
+    }
+
+    pub(super) fn tick_tasks(&mut self, game: &mut dyn Game) {
+        let (program, mut values) =
+            (self.machine.program(), [Value::Bool(false); limits::ARGUMENTS]);
+        for block in &mut self.blocks {
+            for group in &program.working.groups {
+                for bit in Bits(block.occupied.words[group.word] & group.states) {
+                    let site = &program.chart.task_sites[*program.working.entry(group, bit)];
+                    for lane in crate::runtime::Mask::<WIDEST>::from_words(
+                        block.plane(block.flag(site.running)),
+                    )
+                    .lanes()
+                    {
+                        let id = TaskId {
+                            bot: self.roster.who(block.first_slot + lane),
+                            serial: block.get(site.serial, lane).0[0],
+                        };
+                        values.iter_mut().zip(&site.args).for_each(|(value, &place)| {
+                            *value = block.get(place, lane).value(place.shape)
+                        });
+                        let status = game.tick(
+                            site.task,
+                            id,
+                            &values[..site.args.len()],
+                            self.moment.dt_seconds,
+                        );
+                        if status != Status::Running {
+                            end_task(&program.chart, site, block, lane, status);
+                            game.stop(site.task, id, status);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
+        let (chart, Block { output, first_slot, .. }) =
+            (self.machine.chart(), &mut self.blocks[block]);
+        for lane in output.commands.filled::<WIDEST>().lanes() {
+            let bot = self.roster.who(*first_slot + lane);
+            while let Some(command) = output.commands.pop(lane) {
+                let values = |first: u32, function: &crate::GameFunction| {
+                    &output.arguments[first as usize..][..function.args.len()]
+                };
+                match command {
+                    Command::Act { action, arguments } => game.act(
+                        action as usize,
+                        bot,
+                        values(arguments, &chart.actions[action as usize]),
+                    ),
+                    Command::Start { task, serial, arguments } => {
+                        game.start(
+                            task as usize,
+                            TaskId { bot, serial },
+                            values(arguments, &chart.tasks[task as usize]),
+                        );
+                    }
+                    Command::Stop { task, serial } => {
+                        game.stop(task as usize, TaskId { bot, serial }, Status::Running)
+                    }
+                }
+            }
+        }
+        output.arguments.clear();
+        output.messages.drain(..).for_each(|(to, letter)| self.post.push(to, letter, true));
+        let id = |lane: usize| self.roster.id(*first_slot + lane);
+        output.faults.sort_by_key(|fault| fault.0);
+        output
+            .faults
+            .drain(..)
+            .for_each(|(lane, message)| self.report.fault(Fault { bot: id(lane), message }));
+        if self.moment.is_observed {
+            self.report.changes.extend(
+                output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }),
+            );
+        }
+        output.happenings.clear();
+        output.is_used = false;
+    }
+
+    fn finish(&mut self, game: &mut dyn Game, task: TaskId, status: Status) -> Option<()> {
+        let slot =
+            self.roster.slot(task.bot.id).ok().filter(|&slot| self.roster.who(slot) == task.bot)?;
+        let (chart, block, lane) =
+            (self.machine.chart(), &mut self.blocks[slot / BLOCK], slot % BLOCK);
+        let site = block
+            .tasks(chart, lane)
+            .find(|site| block.get(site.serial, lane).0[0] == task.serial)?;
+        end_task(chart, site, block, lane, status);
+        game.stop(site.task, task, status);
+        Some(())
+    }
+}
+
+fn end_task(chart: &Chart, site: &TaskSite, block: &mut Block, lane: usize, status: Status) {
+    let result = if status == Status::Success { site.work.succeeded } else { site.work.failed };
+    block.put(site.running, lane, Raw::word(0));
+    [result]
+        .into_iter()
+        .chain(chart.task_ended)
+        .for_each(|flag| block.set_bit(block.flag(flag), lane, true));
+    block.set_bit(DIRTY, lane, true);
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "bot {}: {}", self.bot.index(), self.message)
+    }
+}

@@ -1,0 +1,85 @@
+//! One number for all that a crowd's future depends on.
+
+use super::{Bots, Crowd};
+use crate::chart::{Raw, Shape};
+use crate::digest::mix;
+use crate::program::{Letter, Program};
+use crate::runtime::{Address, Block, lanes_of};
+
+impl<G> Crowd<G> {
+    /// A hash of the bots' states, times, variables, tasks, random streams and waiting events.
+    ///
+    /// It is the same on every platform and whatever is being debugged, so the peers of a lockstep game can compare it.
+    pub fn hash(&self) -> u64 {
+        self.bots.hash()
+    }
+}
+
+impl Bots {
+    fn hash(&self) -> u64 {
+        let program = self.machine.program();
+        let mut hash = mix(mix(self.moment.seed, self.ticks), self.moment.now as u64);
+        for block in &self.blocks {
+            for lane in lanes_of(block.alive()) {
+                let who = self.roster.who(block.first_slot + lane);
+                hash = mix(
+                    hash,
+                    self.hash_bot(mix(who.id.to_bits(), mix(0, who.entity.0)), block, lane),
+                );
+            }
+        }
+        self.post.messages.iter().fold(hash, |hash, message| {
+            mix_letter(mix_address(hash, Some(message.to)), program, &message.letter)
+        })
+    }
+
+    fn hash_bot(&self, mut hash: u64, block: &Block, lane: usize) -> u64 {
+        let program = self.machine.program();
+        for state in block.active(lane) {
+            let entered =
+                block.entered(program.layout.stamps[state.index()], lane, self.moment.now);
+            hash = mix(mix(hash, state.index() as u64), entered as u64);
+        }
+        hash = program.chart.cells.iter().fold(hash, |hash, cell| {
+            mix_value(hash, cell.place.shape, block.get(cell.place, lane))
+        });
+        hash = block
+            .mail
+            .waiting
+            .iter(lane)
+            .fold(hash, |hash, letter| mix_letter(hash, program, letter));
+        block.mail.delayed.iter(lane).fold(hash, |hash, delayed| {
+            mix_letter(
+                mix_address(mix(mix(hash, delayed.due as u64), delayed.id.0), delayed.to),
+                program,
+                &delayed.letter,
+            )
+        })
+    }
+}
+
+fn mix_value(hash: u64, shape: Shape, raw: Raw) -> u64 {
+    // Processors differ in which NaN they make.
+    let plain = |word: u32| if f32::from_bits(word).is_nan() { f32::NAN.to_bits() } else { word };
+    match shape {
+        Shape::Float | Shape::Vec3 => {
+            raw.0[..shape.words()].iter().fold(hash, |hash, &word| mix(hash, plain(word).into()))
+        }
+        _ => mix(hash, raw.as_wide()),
+    }
+}
+
+fn mix_letter(hash: u64, program: &Program, letter: &Letter) -> u64 {
+    let fields = program.events.fields_of(letter).iter();
+    fields.fold(mix(mix(hash, letter.name.0), letter.sender.0), |hash, field| {
+        mix_value(hash, Shape::of(&field.ty), field.read(letter).into())
+    })
+}
+
+fn mix_address(hash: u64, address: Option<Address>) -> u64 {
+    match address {
+        None => mix(hash, 0),
+        Some(Address::Bot(entity)) => mix(mix(hash, 1), entity.0),
+        Some(Address::Group(group)) => mix(mix(hash, 2), group.0),
+    }
+}

@@ -1,0 +1,74 @@
+//! Answers what bots ask of the world outside their block.
+
+use std::cell::RefCell;
+
+use super::{Peers, Roster};
+use crate::chart::Raw;
+use crate::game::Senses;
+use crate::runtime::{Answer, Host, Question};
+use crate::{Entity, Value};
+
+pub(super) struct Outside<'a, S: ?Sized> {
+    pub senses: &'a S,
+    pub roster: &'a Roster,
+    pub peers: &'a Peers,
+}
+
+/// Also keeps the answers that the watched bot got, for explaining its decisions later.
+pub(super) struct Recorder<'a> {
+    pub host: &'a dyn Host,
+    pub watched: usize,
+    pub answers: RefCell<Vec<Answer>>,
+}
+
+impl<S: Senses + ?Sized> Host for Outside<'_, S> {
+    fn entity(&self, slot: usize) -> Entity {
+        self.roster.entity(slot)
+    }
+
+    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
+        self.senses.ask(condition, self.roster.who(slot), arguments)
+    }
+
+    fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Raw> {
+        self.peers.row(self.roster, entity).map(|row| row[peer])
+    }
+
+    fn exists(&self, _: usize, entity: Entity) -> bool {
+        self.peers.row(self.roster, entity).is_some()
+    }
+}
+
+impl Recorder<'_> {
+    fn note(&self, slot: usize, answer: impl FnOnce() -> Answer) {
+        if slot == self.watched {
+            self.answers.borrow_mut().push(answer());
+        }
+    }
+}
+
+impl Host for Recorder<'_> {
+    fn entity(&self, slot: usize) -> Entity {
+        self.host.entity(slot)
+    }
+
+    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
+        let truth = self.host.ask(slot, condition, arguments);
+        self.note(slot, || {
+            (Question::condition(condition, arguments), Some(Raw::word(truth.into())))
+        });
+        truth
+    }
+
+    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Raw> {
+        let value = self.host.peer(slot, peer, entity);
+        self.note(slot, || (Question::Peer(peer, entity), value));
+        value
+    }
+
+    fn exists(&self, slot: usize, entity: Entity) -> bool {
+        let truth = self.host.exists(slot, entity);
+        self.note(slot, || (Question::Exists(entity), Some(Raw::word(truth.into()))));
+        truth
+    }
+}

@@ -1,0 +1,142 @@
+//! Tells what bots are doing. None of this changes a result.
+
+use std::sync::Arc;
+
+use super::host::Outside;
+use super::{Bots, Crowd};
+use crate::game::Senses;
+use crate::program::{RUNNING, plane_of};
+use crate::runtime::{BLOCK, Record, with_run};
+use crate::{BotId, Change, Error, Query, RunningTask, State, StateId, StateRole, Trace, clock};
+
+impl<G> Crowd<G> {
+    /// Whether `bot` is in `state`.
+    pub fn is_active(&self, bot: BotId, state: StateId) -> Result<bool, Error> {
+        let (block, lane) = self.bots.lane(bot)?;
+        self.machine()
+            .states()
+            .get(state.index())
+            .map(|_| block.is_active(state, lane))
+            .ok_or(Error::ForeignHandle)
+    }
+
+    /// The drawn states and tree nodes that `bot` is in, in document order, starting with the root.
+    pub fn active(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
+        let (block, lane) = self.bots.lane(bot)?;
+        let states = self.machine().states();
+        Ok(block
+            .active(lane)
+            .map(|state| &states[state.index()])
+            .filter(|state| state.role != StateRole::Hidden))
+    }
+
+    /// The active states of `bot` that have no drawn states inside: one for each layer.
+    pub fn leaves(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
+        Ok(self.active(bot)?.filter(|state| state.is_leaf))
+    }
+
+    /// How many bots are in `state`.
+    pub fn count(&self, state: StateId) -> usize {
+        let blocks =
+            self.bots.blocks.iter().filter(|_| state.index() < self.machine().states().len());
+        blocks
+            .flat_map(|block| block.plane(plane_of(state)))
+            .map(|word| word.count_ones() as usize)
+            .sum()
+    }
+
+    /// Whether `bot` has reached a final child of the root.
+    pub fn is_finished(&self, bot: BotId) -> Result<bool, Error> {
+        self.bots.lane(bot).map(|(block, lane)| !block.bit(RUNNING, lane))
+    }
+
+    /// The seconds since `bot` entered `state`, if it is there.
+    pub fn time_in_state(&self, bot: BotId, state: StateId) -> Result<Option<f32>, Error> {
+        let ((block, lane), now) = (self.bots.lane(bot)?, self.bots.moment.now);
+        let entered =
+            || block.entered(self.machine().program().layout.stamps[state.index()], lane, now);
+        Ok(self.is_active(bot, state)?.then(|| clock::seconds(now - entered()) as f32))
+    }
+
+    /// The tasks that run for `bot`.
+    pub fn tasks(&self, bot: BotId) -> Result<Vec<RunningTask>, Error> {
+        let (block, lane) = self.bots.lane(bot)?;
+        Ok(crate::trace::running_tasks(
+            self.machine().chart(),
+            block,
+            lane,
+            self.bots.roster.who(bot.index()),
+        ))
+    }
+
+    /// Chooses the one bot whose decisions are recorded for [`Crowd::trace`].
+    pub fn watch(&mut self, bot: Option<BotId>) {
+        if bot != self.bots.watched {
+            self.bots.watch(bot);
+        }
+    }
+
+    /// The last tick of the watched bot. It has no steps if the bot was chosen, reloaded or restored since.
+    pub fn trace(&self) -> Option<&Trace> {
+        self.bots.report.trace.as_deref()
+    }
+
+    /// Switches the recording of [`Crowd::changes`] on or off.
+    pub fn observe(&mut self, is_on: bool) {
+        self.bots.moment.is_observed = is_on;
+    }
+
+    /// While it is observed: what happened in the last tick and since, in order for each bot. A reload starts it afresh.
+    pub fn changes(&self) -> &[Change] {
+        &self.bots.report.changes
+    }
+
+    /// The bots for which the guard of `query` is true now.
+    pub fn matching(&self, game: &G, query: &Query) -> Result<Vec<BotId>, Error> {
+        self.bots.matching(&(&*self.bound, game), query)
+    }
+}
+
+impl Bots {
+    pub(super) fn watch(&mut self, bot: Option<BotId>) {
+        self.moment.watched = bot.and_then(|bot| self.roster.slot(bot).ok());
+        self.watched = self.moment.watched.and(bot);
+        self.trace_watched(Record::default());
+    }
+
+    #[cold]
+    pub(super) fn trace_watched(&mut self, record: Record) {
+        self.report.trace = self.moment.watched.map(|slot| {
+            let end = self.blocks[slot / BLOCK].lone(slot % BLOCK);
+            Arc::new(Trace::new(
+                &self.machine,
+                self.ticks,
+                self.roster.who(slot),
+                self.moment,
+                record,
+                end,
+            ))
+        });
+    }
+
+    fn matching(&self, senses: &dyn Senses, query: &Query) -> Result<Vec<BotId>, Error> {
+        if query.of != self.machine {
+            return Err(Error::ForeignHandle);
+        }
+        let (host, moment) =
+            (Outside { senses, roster: &self.roster, peers: &self.peers }, self.pause());
+        let mut found = Vec::new();
+        for block in &self.blocks {
+            with_run!(query.extended.program(), &moment, &host, &mut block.clone(), |run| {
+                let alive = run.active(StateId::ROOT);
+                run.look_afresh(alive);
+                found.extend(
+                    run.test(query.guard, alive)
+                        .lanes()
+                        .map(|lane| self.roster.id(block.first_slot + lane)),
+                );
+            });
+        }
+        Ok(found)
+    }
+}

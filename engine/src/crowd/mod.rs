@@ -1,0 +1,185 @@
+//! Many bots of one machine.
+//!
+//! [`Crowd`] only adds the game's type to [`Bots`], which does the work.
+
+mod columns;
+mod dispatch;
+mod hash;
+mod host;
+mod inspect;
+mod peers;
+mod post;
+mod reload;
+mod roster;
+mod snapshot;
+mod spawn;
+mod tick;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use dispatch::Fault;
+use dispatch::Report;
+use peers::Peers;
+use post::Post;
+pub use post::exchange;
+use roster::Roster;
+pub use snapshot::Snapshot;
+pub use spawn::Spawn;
+pub use tick::Job;
+
+use crate::game::Bound;
+use crate::reuse::clone_in_place;
+use crate::runtime::{BLOCK, Block, Moment};
+use crate::{Bindings, BotId, Entity, Error, Kernels, Machine, Problems};
+
+/// Any number of bots that run one machine in the game `G`, stored by columns and ticked together.
+///
+/// For a rollback, keep a clone and bring it up to date or back with [`Clone::clone_from`], which does not allocate.
+pub struct Crowd<G = ()> {
+    bots: Bots,
+    bound: Arc<Bound<G>>,
+}
+
+struct Bots {
+    machine: Machine,
+    /// All but the last have [`BLOCK`] lanes.
+    blocks: Vec<Block>,
+    roster: Roster,
+    post: Post,
+    peers: Peers,
+    ticks: u64,
+    /// That of the last tick.
+    moment: Moment,
+    watched: Option<BotId>,
+    report: Report,
+}
+
+clone_in_place!(Bots { machine, blocks, roster, post, peers, ticks, moment, watched, report });
+
+impl<G> Crowd<G> {
+    /// An empty crowd. It fails if the machine needs a function that `bindings` lacks, or has with other arguments.
+    ///
+    /// Each bot's random numbers follow from `seed` and its entity.
+    pub fn new(machine: &Machine, bindings: &Bindings<G>, seed: u64) -> Result<Crowd<G>, Problems> {
+        Ok(Crowd {
+            bots: Bots::new(machine, seed),
+            bound: Arc::new(Bound::new(machine, bindings)?),
+        })
+    }
+
+    /// The machine that it runs now.
+    pub fn machine(&self) -> &Machine {
+        &self.bots.machine
+    }
+
+    /// How many bots it has.
+    pub fn len(&self) -> usize {
+        self.bots.roster.len
+    }
+
+    /// Whether it has no bots.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Its bots, by slot.
+    pub fn bots(&self) -> impl Iterator<Item = BotId> + '_ {
+        let roster = &self.bots.roster;
+        roster.occupied().map(|slot| roster.id(slot))
+    }
+
+    /// Whether `bot` is there.
+    pub fn contains(&self, bot: BotId) -> bool {
+        self.bots.roster.slot(bot).is_ok()
+    }
+
+    /// What `bot` is in the game.
+    pub fn entity(&self, bot: BotId) -> Result<Entity, Error> {
+        self.bots.roster.slot(bot).map(|slot| self.bots.roster.entity(slot))
+    }
+
+    /// The bot that is this entity.
+    pub fn bot_of(&self, entity: Entity) -> Option<BotId> {
+        self.bots.roster.slot_of(entity).map(|slot| self.bots.roster.id(slot))
+    }
+
+    /// How often it has ticked.
+    pub fn ticks(&self) -> u64 {
+        self.bots.ticks
+    }
+
+    /// The seconds that its ticks add up to.
+    pub fn time(&self) -> f64 {
+        crate::clock::seconds(self.bots.moment.now)
+    }
+
+    /// The memory that its bots take, without the machine.
+    pub fn bytes(&self) -> usize {
+        let Bots { blocks, roster, post, peers, .. } = &self.bots;
+        size_of::<Self>()
+            + blocks.iter().map(Block::bytes).sum::<usize>()
+            + roster.bytes()
+            + post.bytes()
+            + peers.bytes()
+    }
+
+    /// Chooses the vector instructions, for tests and measurements. Results do not depend on them.
+    pub fn set_kernels(&mut self, kernels: Kernels) {
+        self.bots.moment.kernels = kernels;
+    }
+}
+
+impl Bots {
+    fn new(machine: &Machine, seed: u64) -> Bots {
+        Bots {
+            machine: machine.clone(),
+            blocks: Vec::new(),
+            roster: Roster::default(),
+            post: Post::default(),
+            peers: Peers::default(),
+            ticks: 0,
+            moment: Moment {
+                now: 0,
+                dt: 0,
+                dt_seconds: 0.0,
+                seed,
+                kernels: Kernels::best(),
+                is_observed: false,
+                watched: None,
+            },
+            watched: None,
+            report: Report::default(),
+        }
+    }
+
+    /// The block and the lane of `bot`.
+    #[inline]
+    fn lane(&self, bot: BotId) -> Result<(&Block, usize), Error> {
+        self.roster.slot(bot).map(|slot| (&self.blocks[slot / BLOCK], slot % BLOCK))
+    }
+
+    /// The moment of what runs between ticks, where no time passes and no steps are recorded.
+    fn pause(&self) -> Moment {
+        Moment { dt: 0, dt_seconds: 0.0, watched: None, ..self.moment }
+    }
+}
+
+impl<G> Clone for Crowd<G> {
+    fn clone(&self) -> Self {
+        Crowd { bots: self.bots.clone(), bound: self.bound.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.bots.clone_from(&source.bots);
+        if !Arc::ptr_eq(&self.bound, &source.bound) {
+            self.bound = source.bound.clone();
+        }
+    }
+}
+
+impl<G> fmt::Debug for Crowd<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Crowd({:?}, {} bots)", self.machine().name(), self.len())
+    }
+}

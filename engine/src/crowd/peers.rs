@@ -1,0 +1,153 @@
+//! The published variables of other bots, as of the previous tick.
+
+use super::{Bots, Roster};
+use crate::Entity;
+use crate::chart::Raw;
+use crate::digest::NumberMap;
+use crate::program::Program;
+use crate::reuse::{bytes_of, clone_in_place};
+use crate::runtime::{Block, lanes_of};
+
+/// Each bot has a row, with a value for each name that the machine reads. It is empty if the machine reads none.
+#[derive(Debug, Default)]
+pub(super) struct Peers {
+    width: usize,
+    /// The rows of this crowd, by slot.
+    own: Vec<Raw>,
+    /// The rows of the bots of other crowds.
+    foreign: Vec<Raw>,
+    foreign_rows: NumberMap<Entity, usize>,
+}
+
+clone_in_place!(Peers { width, own, foreign, foreign_rows });
+
+impl Peers {
+    #[inline]
+    pub(super) fn row(&self, roster: &Roster, entity: Entity) -> Option<&[Raw]> {
+        match roster.slot_of(entity) {
+            Some(slot) => Some(self.own_row(slot)),
+            None => self
+                .foreign_rows
+                .get(&entity)
+                .map(|row| &self.foreign[row * self.width..][..self.width]),
+        }
+    }
+
+    pub(super) fn own_row(&self, slot: usize) -> &[Raw] {
+        &self.own[slot * self.width..][..self.width]
+    }
+
+    pub(super) fn own_row_mut(&mut self, slot: usize) -> &mut [Raw] {
+        &mut self.own[slot * self.width..][..self.width]
+    }
+
+    /// The rows of other crowds' bots, by entity.
+    pub(super) fn foreign_rows(&self) -> Vec<(Entity, &[Raw])> {
+        let rows = self
+            .foreign_rows
+            .iter()
+            .map(|(&entity, row)| (entity, &self.foreign[row * self.width..][..self.width]));
+        let mut rows: Vec<_> = rows.collect();
+        rows.sort_unstable_by_key(|row| row.0);
+        rows
+    }
+
+    pub(super) fn add_foreign(&mut self, entity: Entity, row: impl Iterator<Item = Raw>) {
+        if entity != Entity::NONE && !self.foreign_rows.contains_key(&entity) {
+            self.foreign_rows.insert(entity, self.foreign_rows.len());
+            self.foreign.extend(row);
+        }
+    }
+
+    /// Takes the values that the bots of `block` have now.
+    pub(super) fn publish(&mut self, program: &Program, block: &Block) {
+        self.publish_lanes(program, block, || lanes_of(block.alive()));
+    }
+
+    pub(super) fn publish_one(&mut self, program: &Program, block: &Block, lane: usize) {
+        self.publish_lanes(program, block, || std::iter::once(lane));
+    }
+
+    pub(super) fn forget_foreign(&mut self, program: &Program) {
+        self.width = program.chart.peers.len();
+        self.foreign.clear();
+        self.foreign_rows.clear();
+    }
+
+    /// Takes the values that the bots of another crowd have now.
+    pub(super) fn meet(&mut self, program: &Program, other: &Bots) {
+        let peers = &program.chart.peers;
+        let first = self.foreign_rows.len();
+        for block in &other.blocks {
+            for lane in lanes_of(block.alive()) {
+                self.add_foreign(
+                    other.roster.entity(block.first_slot + lane),
+                    peers.iter().map(|peer| peer.default),
+                );
+            }
+        }
+        for (index, peer) in peers.iter().enumerate() {
+            let Some(place) = other.machine.chart().published(peer) else { continue };
+            for block in &other.blocks {
+                for lane in lanes_of(block.alive()) {
+                    if let Some(row) = self
+                        .foreign_rows
+                        .get(&other.roster.entity(block.first_slot + lane))
+                        .filter(|&&row| row >= first)
+                    {
+                        self.foreign[row * self.width + index] = block.get(place, lane);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The table for `new` and its `blocks`, with the values that `old` read too carried over.
+    pub(super) fn reloaded(&self, old: &Program, new: &Program, blocks: &[Block]) -> Peers {
+        let mut peers = Peers { width: new.chart.peers.len(), ..Peers::default() };
+        let source = |peer: &crate::chart::Peer| {
+            old.chart.peers.iter().position(|old| old.name == peer.name && old.shape == peer.shape)
+        };
+        let sources: Vec<Option<usize>> = new.chart.peers.iter().map(source).collect();
+        for block in blocks {
+            peers.publish(new, block);
+            for slot in lanes_of(block.alive()).map(|lane| block.first_slot + lane) {
+                for (value, source) in peers.own_row_mut(slot).iter_mut().zip(&sources) {
+                    *value = source.map_or(*value, |source| self.own_row(slot)[source]);
+                }
+            }
+        }
+        for (entity, row) in self.foreign_rows() {
+            let values = sources
+                .iter()
+                .zip(&new.chart.peers)
+                .map(|(source, peer)| source.map_or(peer.default, |source| row[source]));
+            peers.add_foreign(entity, values);
+        }
+        peers
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        bytes_of(&self.own)
+            + bytes_of(&self.foreign)
+            + self.foreign_rows.capacity() * size_of::<(Entity, usize)>()
+    }
+
+    fn publish_lanes<I: Iterator<Item = usize>>(
+        &mut self,
+        program: &Program,
+        block: &Block,
+        lanes: impl Fn() -> I,
+    ) {
+        self.width = program.chart.peers.len();
+        let room = (block.first_slot + block.lanes) * self.width;
+        self.own.resize(room.max(self.own.len()), Raw::default());
+        for (index, (peer, place)) in program.chart.peers.iter().zip(&program.own_peers).enumerate()
+        {
+            for lane in lanes() {
+                self.own[(block.first_slot + lane) * self.width + index] =
+                    place.map_or(peer.default, |place| block.get(place, lane));
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Takes the bots of one block through a reload: out of the old states, over to new columns, and into the new states.
+
+use super::Pairs;
+use crate::chart::{Chart, Raw};
+use crate::program::{DIRTY, Program, RUNNING, plane_of};
+use crate::runtime::{Block, Mask, Run, WIDEST, lanes_of};
+use crate::{State, StateId, StateKind, Type, Variable};
+
+type Lanes = Mask<WIDEST>;
+
+/// The new states that some bot of the block will be in on account of its old ones, in document order.
+pub(super) struct Course(Vec<Stay>);
+
+struct Stay {
+    state: StateId,
+    /// The bots that are in it without entering it.
+    kept: Lanes,
+    /// Those, and the ones that enter it on the way to a state that was moved.
+    held: Lanes,
+    /// The bots that are held by one of its children too.
+    guided: Lanes,
+}
+
+impl Course {
+    pub(super) fn new(pairs: &Pairs, old: &Chart, new: &Chart, block: &Block) -> Course {
+        let had = |state: StateId| {
+            pairs
+                .old_state(state)
+                .map_or(Lanes::EMPTY, |old| Lanes::from_words(block.plane(plane_of(old))))
+        };
+        let is_unmoved = |state: StateId| {
+            let old_parent = pairs.old_state(state).and_then(|before| old.state(before).parent);
+            old_parent.is_some()
+                && old_parent == new.state(state).parent.and_then(|parent| pairs.old_state(parent))
+        };
+        let mut wanted: Vec<Lanes> = new.states.iter().map(|state| had(state.id)).collect();
+        for state in new.states.iter().rev() {
+            let lanes = wanted[state.id.index()];
+            state.parent.into_iter().for_each(|parent| wanted[parent.index()] |= lanes);
+        }
+        let (mut held, mut stays) = (vec![Lanes::EMPTY; wanted.len()], Vec::new());
+        held[0] = wanted[0];
+        for state in &new.states {
+            let (here, mut guided) = (held[state.id.index()], Lanes::EMPTY);
+            if !here.any() {
+                continue;
+            }
+            // The states that were not moved choose first.
+            for is_first_choice in [true, false] {
+                for child in new
+                    .real_children(state.id)
+                    .filter(|&child| !is_first_choice || is_unmoved(child))
+                {
+                    let room =
+                        if state.kind == StateKind::Parallel { here } else { here & !guided };
+                    held[child.index()] |=
+                        room & if is_first_choice { had(child) } else { wanted[child.index()] };
+                    guided |= held[child.index()];
+                }
+            }
+            stays.push(Stay { state: state.id, kept: here & had(state.id), held: here, guided });
+        }
+        Course(stays)
+    }
+
+    /// Under the old machine: exits the states that the bots lose, and stops the tasks that are gone or edited.
+    pub(super) fn leave<const W: usize, const L: usize>(&self, pairs: &Pairs, run: &mut Run<W, L>) {
+        let chart = run.chart();
+        for state in &chart.states {
+            let leaving = run.active(state.id) & !self.kept(pairs.states.new_of[state.id.index()]);
+            if leaving.any() {
+                run.mark(state.id).lanes = leaving;
+            }
+        }
+        run.exit_marked();
+        for (index, site) in chart.task_sites.iter().enumerate().rev() {
+            if pairs.cells.new_of[site.running.cell.index()].is_none() {
+                run.stop_task(index, &run.active(site.state));
+            }
+        }
+        run.postpone_raised();
+    }
+
+    /// The block in the new machine's layout, with the bots in the states that they keep.
+    pub(super) fn carry(
+        &self,
+        pairs: &Pairs,
+        old: &Program,
+        new: &Program,
+        before: &mut Block,
+        now: i64,
+    ) -> Block {
+        let mut block = Block::new(&new.layout, before.first_slot, before.lanes);
+        let width = block.width();
+        for (cell, source) in new.chart.cells.iter().zip(&pairs.cells.old_of) {
+            match source {
+                Some(source) => block.copy(cell.place, before, old.chart.cells[*source].place),
+                None => block.fill(cell.place, cell.initial),
+            }
+        }
+        for Stay { state, kept, .. } in &self.0 {
+            block.plane_mut(plane_of(*state)).copy_from_slice(&kept.0[..width]);
+            block.occupied.set(*state, kept.any());
+            if let Some(source) =
+                pairs.old_state(*state).filter(|_| !new.layout.borrows_stamp[state.index()])
+            {
+                let (from, to) =
+                    (old.layout.stamps[source.index()], new.layout.stamps[state.index()]);
+                kept.lanes()
+                    .for_each(|lane| block.set_entered(to, lane, before.entered(from, lane, now)));
+            }
+        }
+        new.chart.variables.iter().for_each(|variable| renew(variable, pairs, &mut block));
+        block.mail = std::mem::take(&mut before.mail);
+        let letters = block
+            .mail
+            .waiting
+            .items_mut()
+            .chain(block.mail.delayed.items_mut().map(|delayed| &mut delayed.letter));
+        letters.for_each(|letter| *letter = new.events.translate(letter, &old.events));
+        block
+    }
+
+    /// Under the new machine: gives the new cells their values, enters the missing states and starts the edited tasks.
+    pub(super) fn arrive<const W: usize, const L: usize>(
+        &self,
+        pairs: &Pairs,
+        run: &mut Run<W, L>,
+    ) {
+        let (chart, alive) = (run.chart(), run.active(StateId::ROOT));
+        if !alive.any() {
+            return;
+        }
+        let ends = chart.states.iter().filter(|state| chart.is_end(state));
+        let finished = ends.fold(Mask::EMPTY, |lanes, state| lanes | run.active(state.id));
+        run.set_plane(RUNNING, alive);
+        run.finish(&finished);
+        let is_new = |cell: &crate::chart::CellId| pairs.is_new(chart.cell(*cell).place);
+        chart
+            .birth
+            .iter()
+            .filter(|birth| is_new(&birth.0))
+            .for_each(|(_, statement)| run.execute(statement, &alive));
+        for stay in self.0.iter().filter(|stay| stay.kept.any()) {
+            let State { setup, timers, task, .. } = chart.state(stay.state);
+            let kept = Mask::from_words(&stay.kept.0);
+            setup
+                .iter()
+                .chain(timers)
+                .filter(|setup| is_new(&setup.0))
+                .for_each(|(_, statement)| run.execute(statement, &kept));
+            if let Some(site) = task.filter(|&site| {
+                pairs.is_new(chart.task_sites[site].running) && (kept & !finished).any()
+            }) {
+                run.start_task(site, &(kept & !finished));
+            }
+        }
+        for stay in &self.0 {
+            let mark = run.mark(stay.state);
+            (mark.lanes, mark.guided) =
+                (Mask::from_words(&stay.held.0), Mask::from_words(&stay.guided.0));
+        }
+        run.enter_marked();
+        let entered = |lanes, state: &State| {
+            lanes | run.active(state.id) & !self.kept(Some(state.id.index()))
+        };
+        run.settle_between_ticks(chart.states.iter().fold(Mask::EMPTY, entered));
+        run.postpone_raised();
+        run.set_plane(DIRTY, alive);
+    }
+
+    fn kept<const W: usize>(&self, state: Option<usize>) -> Mask<W> {
+        let found = state
+            .and_then(|state| self.0.binary_search_by_key(&state, |stay| stay.state.index()).ok());
+        found.map_or(Mask::EMPTY, |found| Mask::from_words(&self.0[found].kept.0))
+    }
+}
+
+/// Gives the variable its default where it is a param that nothing overrode, or holds an enum's value that is gone.
+fn renew(variable: &Variable, pairs: &Pairs, block: &mut Block) {
+    let (place, default, alive) =
+        (variable.place, Raw::from(variable.default), Lanes::from_words(block.alive()));
+    if let Some(flag) = variable.overridden {
+        if pairs.is_new(place) {
+            block.fill(flag, Raw::default());
+        }
+        let plain = alive & !Lanes::from_words(block.plane(block.flag(flag)));
+        plain.lanes().for_each(|lane| block.put(place, lane, default));
+    }
+    if matches!(variable.ty, Type::Enum(_)) {
+        for lane in lanes_of(&alive.0) {
+            if variable.ty.admit(block.get(place, lane).value(place.shape)).is_none() {
+                block.put(place, lane, default);
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Which bot is in which slot, and what entity it is.
+
+use crate::digest::NumberMap;
+use crate::reuse::{bytes_of, clone_in_place};
+use crate::{BotId, Entity, Error, Who, limits};
+
+/// Set in the generation of a slot that holds no bot.
+const VACANT: u16 = 1 << 15;
+
+/// Its lists stay empty until a bot is removed or given an entity, so a plain crowd pays nothing for them.
+#[derive(Debug, Default)]
+pub(super) struct Roster {
+    pub slots: usize,
+    pub len: usize,
+    /// By slot, as far as it reaches; the rest are 0.
+    pub generations: Vec<u16>,
+    /// Vacant slots. The last is taken first.
+    pub free: Vec<u32>,
+    /// By slot, as far as it reaches; the other bots are the entities that their handles spell.
+    entities: Vec<Entity>,
+    /// The slots of the bots whose entities their handles do not spell.
+    by_entity: NumberMap<Entity, u32>,
+}
+
+clone_in_place!(Roster { slots, len, generations, free, entities, by_entity });
+
+impl Roster {
+    /// A roster with the vacancies of a stored one. Its bots must then be [named](Roster::name).
+    pub(super) fn stored(slots: usize, generations: Vec<u16>, free: Vec<u32>) -> Option<Roster> {
+        let mut roster = Roster { slots, generations, free, ..Roster::default() };
+        let mut free = roster.free.clone();
+        free.sort_unstable();
+        let is_free = |&slot: &u32| {
+            roster.generation(slot as usize) & VACANT != 0
+                && roster.generation(slot as usize) != u16::MAX
+        };
+        let is_sound = slots <= limits::BOTS
+            && roster.generations.len() <= slots
+            && free.is_sorted_by(|a, b| a < b)
+            && free.iter().all(is_free);
+        roster.len = is_sound.then(|| roster.occupied().count())?;
+        Some(roster)
+    }
+
+    /// Takes a slot for a new bot.
+    pub(super) fn add(&mut self, entity: Option<Entity>) -> Result<BotId, Error> {
+        let slot = self.free.last().map_or(self.slots, |&slot| slot as usize);
+        let id = self.id(slot);
+        if slot == limits::BOTS {
+            return Err(Error::CrowdFull);
+        }
+        let entity = entity.unwrap_or(spelt(id));
+        if self.slot_of(entity).is_some() {
+            return Err(Error::EntityTaken(entity));
+        }
+        match self.free.pop() {
+            Some(_) => self.generations[slot] &= !VACANT,
+            None => self.slots += 1,
+        }
+        self.name(slot, entity);
+        self.len += 1;
+        Ok(id)
+    }
+
+    /// Makes the bot in `slot` this entity.
+    pub(super) fn name(&mut self, slot: usize, entity: Entity) {
+        let is_spelt = entity == spelt(self.id(slot));
+        while !is_spelt && self.entities.len() <= slot {
+            self.entities.push(spelt(self.id(self.entities.len())));
+        }
+        if let Some(kept) = self.entities.get_mut(slot) {
+            *kept = entity;
+        }
+        if !is_spelt && entity != Entity::NONE {
+            self.by_entity.insert(entity, slot as u32);
+        }
+    }
+
+    pub(super) fn remove(&mut self, slot: usize) {
+        self.by_entity.remove(&self.entity(slot));
+        self.generations.resize(self.generations.len().max(slot + 1), 0);
+        self.generations[slot] = (self.generations[slot] + 1) | VACANT;
+        // A slot that has used up its generations is retired, so that no handle ever comes back to life.
+        if self.generations[slot] != u16::MAX {
+            self.free.push(slot as u32);
+        }
+        self.len -= 1;
+    }
+
+    /// The slot of `bot`, if it is there.
+    #[inline]
+    pub(super) fn slot(&self, bot: BotId) -> Result<usize, Error> {
+        let is_there = bot.index() < self.slots
+            && bot.generation < VACANT.into()
+            && u32::from(self.generation(bot.index())) == bot.generation;
+        if is_there { Ok(bot.index()) } else { Err(Error::NoSuchBot) }
+    }
+
+    #[inline]
+    pub(super) fn slot_of(&self, entity: Entity) -> Option<usize> {
+        let spelt = self
+            .slot(BotId::from_bits(entity.get()?))
+            .ok()
+            .filter(|&slot| self.entity(slot) == entity);
+        spelt.or_else(|| self.by_entity.get(&entity).map(|&slot| slot as usize))
+    }
+
+    /// The slots that hold a bot.
+    pub(super) fn occupied(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.slots).filter(|&slot| self.generation(slot) & VACANT == 0)
+    }
+
+    #[inline]
+    pub(super) fn id(&self, slot: usize) -> BotId {
+        BotId { slot: slot as u32, generation: (self.generation(slot) & !VACANT).into() }
+    }
+
+    #[inline]
+    pub(super) fn entity(&self, slot: usize) -> Entity {
+        self.entities.get(slot).copied().unwrap_or_else(|| spelt(self.id(slot)))
+    }
+
+    #[inline]
+    pub(super) fn who(&self, slot: usize) -> Who {
+        Who { id: self.id(slot), entity: self.entity(slot) }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let index = self.by_entity.capacity() * size_of::<(Entity, u32)>();
+        bytes_of(&self.generations) + bytes_of(&self.free) + bytes_of(&self.entities) + index
+    }
+
+    #[inline]
+    fn generation(&self, slot: usize) -> u16 {
+        self.generations.get(slot).copied().unwrap_or(0)
+    }
+}
+
+/// The entity of a bot that was given none.
+#[inline]
+fn spelt(bot: BotId) -> Entity {
+    Entity::new(bot.to_bits())
+}

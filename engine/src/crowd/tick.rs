@@ -1,0 +1,153 @@
+//! Ticks a crowd: on this thread, on all cores, or as jobs for the game's own threads.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use super::host::{Outside, Recorder};
+use super::{Bots, Crowd};
+use crate::clock;
+use crate::game::{Game, Senses};
+use crate::program::Program;
+use crate::runtime::{BLOCK, Block, Host, Moment, with_run};
+
+/// A share of one tick, which can run on any thread. If it is dropped, it runs then.
+pub struct Job<'a> {
+    block: &'a mut Block,
+    shared: &'a Shared<'a>,
+}
+
+struct Shared<'a> {
+    program: &'a Program,
+    moment: &'a Moment,
+    host: Outside<'a, dyn Senses + Sync + 'a>,
+}
+
+impl<G> Crowd<G> {
+    /// Advances every bot by `dt` seconds, and then has the game perform their actions and tick their tasks.
+    ///
+    /// A negative or NaN `dt` counts as 0.
+    #[inline]
+    pub fn tick(&mut self, game: &mut G, dt: f32) {
+        self.bots.tick(&mut (&*self.bound, game), dt);
+    }
+
+    /// Like [`Crowd::tick`] and with the same result, but the decisions are made on all cores.
+    #[cfg(feature = "threads")]
+    pub fn tick_parallel(&mut self, game: &mut G, dt: f32)
+    where
+        G: Sync,
+    {
+        self.bots.begin_tick(dt);
+        self.bots.share(&(&*self.bound, &*game), run_on_all_cores);
+        self.bots.end_tick(&mut (&*self.bound, game));
+    }
+
+    /// Like [`Crowd::tick`] and with the same result, but `run` gets the decisions as jobs, to run in any order.
+    pub fn tick_jobs(&mut self, game: &mut G, dt: f32, run: impl FnOnce(Vec<Job<'_>>))
+    where
+        G: Sync,
+    {
+        self.bots.begin_tick(dt);
+        self.bots.share(&(&*self.bound, &*game), |blocks, shared| {
+            run(blocks.iter_mut().map(|block| Job { block, shared }).collect())
+        });
+        self.bots.end_tick(&mut (&*self.bound, game));
+    }
+}
+
+impl Job<'_> {
+    /// Makes the decisions of its bots.
+    pub fn run(self) {}
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block);
+        }
+    }
+}
+
+impl fmt::Debug for Job<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Job(from slot {})", self.block.first_slot)
+    }
+}
+
+impl Bots {
+    fn tick(&mut self, game: &mut dyn Game, dt: f32) {
+        self.begin_tick(dt);
+        let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
+        self.blocks
+            .iter_mut()
+            .for_each(|block| decide(self.machine.program(), &self.moment, &host, block));
+        self.end_tick(game);
+    }
+
+    fn share(
+        &mut self,
+        senses: &(dyn Senses + Sync),
+        run: impl for<'a> FnOnce(&'a mut [Block], &'a Shared<'a>),
+    ) {
+        let host = Outside { senses, roster: &self.roster, peers: &self.peers };
+        run(
+            &mut self.blocks,
+            &Shared { program: self.machine.program(), moment: &self.moment, host },
+        );
+    }
+
+    #[inline]
+    fn begin_tick(&mut self, dt: f32) {
+        let dt = clock::admit(dt);
+        if dt != self.moment.dt_seconds {
+            (self.moment.dt, self.moment.dt_seconds) = (clock::span(dt), dt);
+        }
+        self.moment.now = (self.moment.now + self.moment.dt).min(clock::END);
+        self.ticks += 1;
+        self.report.faults.clear();
+        self.report.changes.clear();
+        if !self.post.messages.is_empty() {
+            self.deliver_messages();
+        }
+    }
+
+    #[inline]
+    fn end_tick(&mut self, game: &mut dyn Game) {
+        let record = self
+            .moment
+            .watched
+            .map(|slot| self.blocks[slot / BLOCK].output.take_record(slot % BLOCK));
+        (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
+        if !self.machine.program().working.is_empty() {
+            self.tick_tasks(game);
+        }
+        let program = self.machine.program();
+        if !program.own_peers.is_empty() {
+            self.blocks.iter().for_each(|block| self.peers.publish(program, block));
+        }
+        if let Some(record) = record {
+            self.trace_watched(record);
+        }
+    }
+}
+
+#[cfg(feature = "threads")]
+fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
+    use rayon::prelude::*;
+    blocks.par_iter_mut().for_each(|block| Job { block, shared }.run());
+}
+
+#[inline]
+fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+    let Some(watched) = moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK)
+    else {
+        return run_block(program, moment, host, block);
+    };
+    let recorder = Recorder { host, watched, answers: RefCell::default() };
+    run_block(program, moment, &recorder, block);
+    block.output.answers = recorder.answers.into_inner();
+}
+
+fn run_block(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+    with_run!(program, moment, host, block, |run| run.tick());
+}

@@ -1,0 +1,41 @@
+//! The one hash that results and stored files depend on. It never changes.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+/// Folds `value` into `hash`.
+#[inline]
+pub(crate) fn mix(hash: u64, value: u64) -> u64 {
+    SplitMix64::seed_from_u64(hash ^ value).next_u64()
+}
+
+/// Folds `text` and its length into `hash`.
+pub(crate) fn mix_text(hash: u64, text: &str) -> u64 {
+    text.bytes().fold(mix(hash, text.len() as u64), |hash, byte| mix(hash, u64::from(byte)))
+}
+
+/// A map whose keys are one number. Nothing may depend on its order.
+pub(crate) type NumberMap<K, V> = HashMap<K, V, BuildHasherDefault<Digest>>;
+
+/// [`mix`] as a hasher.
+#[derive(Default)]
+pub(crate) struct Digest(u64);
+
+impl Hasher for Digest {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    #[inline]
+    fn write_u64(&mut self, value: u64) {
+        self.0 = mix(self.0, value);
+    }
+
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}

@@ -1,0 +1,117 @@
+//! The game's functions in the order in which one machine numbers them.
+
+use std::sync::Arc;
+
+use super::bindings::{AnyAction, AnyCondition, AnyTask, Signature, Table};
+use super::{Bindings, Status, TaskId, Who};
+use crate::{GameFunction, Machine, Problem, Problems, Value};
+
+/// The game as guards see it. Hiding its type keeps the runtime compiled once.
+pub(crate) trait Senses {
+    fn ask(&self, condition: usize, bot: Who, args: &[Value]) -> bool;
+}
+
+/// The game as statements see it.
+pub(crate) trait Game: Senses {
+    fn act(&mut self, action: usize, bot: Who, args: &[Value]);
+    fn start(&mut self, task: usize, id: TaskId, args: &[Value]);
+    fn tick(&mut self, task: usize, id: TaskId, args: &[Value], dt: f32) -> Status;
+    fn stop(&mut self, task: usize, id: TaskId, status: Status);
+}
+
+/// A function is missing only for the machine of an old snapshot, which runs no further than its reload.
+pub(crate) struct Bound<G> {
+    pub bindings: Bindings<G>,
+    conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
+    actions: Vec<Option<Arc<dyn AnyAction<G>>>>,
+    tasks: Vec<Option<Arc<dyn AnyTask<G>>>>,
+}
+
+impl<G> Bound<G> {
+    pub(crate) fn new(machine: &Machine, bindings: &Bindings<G>) -> Result<Bound<G>, Problems> {
+        let (bound, problems) = Bound::partly(machine, bindings);
+        if problems.is_empty() { Ok(bound) } else { Err(machine.locate(problems)) }
+    }
+
+    /// Binds what fits, and reports the rest.
+    pub(crate) fn partly(machine: &Machine, bindings: &Bindings<G>) -> (Bound<G>, Vec<Problem>) {
+        let mut problems = Vec::new();
+        let bound = Bound {
+            bindings: bindings.clone(),
+            conditions: bind(
+                "condition",
+                machine.conditions(),
+                &bindings.conditions,
+                &mut problems,
+            ),
+            actions: bind("action", machine.actions(), &bindings.actions, &mut problems),
+            tasks: bind("task", machine.tasks(), &bindings.tasks, &mut problems),
+        };
+        (bound, problems)
+    }
+}
+
+fn bind<F: Signature + ?Sized>(
+    kind: &str,
+    needed: &[GameFunction],
+    offered: &Table<F>,
+    problems: &mut Vec<Problem>,
+) -> Vec<Option<Arc<F>>> {
+    let find = |GameFunction { name, args, origin }: &GameFunction| {
+        let problem = match offered.get(name) {
+            Some(function) if function.fits(args) => return Some(function.clone()),
+            Some(function) => {
+                let (wanted, given) = (
+                    args.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+                    function.rust_types(),
+                );
+                Problem::error("binding", format!("the {kind} `{name}` is called with ({wanted}), but the game's takes `{given}`"))
+                    .remedy("change the call, or the game's function")
+            }
+            None => Problem::error("binding", format!("the game has no {kind} `{name}`"))
+                .remedy(format!("use one that it has, or add this one with `Bindings::{kind}`"))
+                .suggest(name, offered.keys()),
+        };
+        problems.push(origin.place(problem));
+        None
+    };
+    needed.iter().map(find).collect()
+}
+
+impl<G> Senses for (&Bound<G>, &G) {
+    fn ask(&self, condition: usize, bot: Who, args: &[Value]) -> bool {
+        self.0.conditions[condition]
+            .as_ref()
+            .is_some_and(|condition| condition.check(self.1, bot, args))
+    }
+}
+
+impl<G> Senses for (&Bound<G>, &mut G) {
+    fn ask(&self, condition: usize, bot: Who, args: &[Value]) -> bool {
+        (self.0, &*self.1).ask(condition, bot, args)
+    }
+}
+
+impl<G> Game for (&Bound<G>, &mut G) {
+    fn act(&mut self, action: usize, bot: Who, args: &[Value]) {
+        if let Some(action) = &self.0.actions[action] {
+            action.perform(self.1, bot, args);
+        }
+    }
+
+    fn start(&mut self, task: usize, id: TaskId, args: &[Value]) {
+        if let Some(task) = &self.0.tasks[task] {
+            task.start(self.1, id, args);
+        }
+    }
+
+    fn tick(&mut self, task: usize, id: TaskId, args: &[Value], dt: f32) -> Status {
+        self.0.tasks[task].as_ref().map_or(Status::Failure, |task| task.tick(self.1, id, args, dt))
+    }
+
+    fn stop(&mut self, task: usize, id: TaskId, status: Status) {
+        if let Some(task) = &self.0.tasks[task] {
+            task.stop(self.1, id, status);
+        }
+    }
+}

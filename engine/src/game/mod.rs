@@ -1,0 +1,83 @@
+//! What a game provides to its machines: conditions, actions and tasks.
+
+mod args;
+mod bindings;
+mod bound;
+mod ids;
+
+pub use args::Args;
+pub use bindings::Bindings;
+pub(crate) use bound::{Bound, Game, Senses};
+pub use ids::{BotId, TaskId, Who};
+
+use crate::{StateId, Value};
+
+/// A question that guards can ask of the game `G`, with the arguments `A`. A closure of the same form is one.
+pub trait Condition<G, A>: Send + Sync + 'static {
+    /// The answer for `bot`. It must not depend on how often, or in which order, bots ask.
+    fn check(&self, game: &G, bot: Who, args: A) -> bool;
+}
+
+/// Something that statements can make the game `G` do at once. A closure of the same form is one.
+pub trait Action<G, A>: Send + Sync + 'static {
+    /// Does it for `bot`.
+    fn perform(&self, game: &mut G, bot: Who, args: A);
+}
+
+/// Work that the game `G` does over several ticks. A closure of the form of [`Task::tick`] is one.
+///
+/// Keep what an activation must remember in the game, under its [`TaskId`], so that it is saved with the game.
+pub trait Task<G, A>: Send + Sync + 'static {
+    /// Begins an activation.
+    fn start(&self, _game: &mut G, _task: TaskId, _args: A) {}
+
+    /// Does the work of one tick.
+    fn tick(&self, game: &mut G, task: TaskId, args: A, dt: f32) -> Status;
+
+    /// Ends an activation, exactly once for each start. The status is [`Status::Running`] if it was interrupted.
+    fn stop(&self, _game: &mut G, _task: TaskId, _status: Status) {}
+}
+
+/// How a task stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It has not ended.
+    Running,
+    /// It has done its work.
+    Success,
+    /// It cannot do its work.
+    Failure,
+}
+
+/// A task that has started and not yet stopped.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RunningTask {
+    /// This activation.
+    pub id: TaskId,
+    /// The state or tree node that runs it.
+    pub state: StateId,
+    /// The name that it is bound by.
+    pub name: String,
+    /// Its arguments, as they were when it started.
+    pub args: Vec<Value>,
+}
+
+impl<G, A, F: Fn(&G, Who, A) -> bool + Send + Sync + 'static> Condition<G, A> for F {
+    fn check(&self, game: &G, bot: Who, args: A) -> bool {
+        self(game, bot, args)
+    }
+}
+
+impl<G, A, F: Fn(&mut G, Who, A) + Send + Sync + 'static> Action<G, A> for F {
+    fn perform(&self, game: &mut G, bot: Who, args: A) {
+        self(game, bot, args);
+    }
+}
+
+impl<G, A, F: Fn(&mut G, TaskId, A, f32) -> Status + Send + Sync + 'static> Task<G, A> for F {
+    fn tick(&self, game: &mut G, task: TaskId, args: A, dt: f32) -> Status {
+        self(game, task, args, dt)
+    }
+}

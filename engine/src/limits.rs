@@ -1,0 +1,30 @@
+//! How much a machine or a crowd may hold. `docs/format.md` lists these for users.
+
+/// Files that one machine uses, itself included.
+pub(crate) const FILES: usize = 1_000;
+/// Files that include each other in one chain.
+pub(crate) const FILE_DEPTH: usize = 64;
+/// States, counting each use of a sub-machine and the nodes of trees.
+pub(crate) const STATES: usize = 50_000;
+/// States inside each other.
+pub(crate) const STATE_DEPTH: usize = 128;
+/// Declarations, transitions and terms of expressions, counting each use of a sub-machine.
+pub(crate) const PARTS: usize = 1_000_000;
+/// Bytes in one expression or statement.
+pub(crate) const EXPRESSION_BYTES: usize = 16_384;
+/// Operators inside each other, through named conditions too.
+pub(crate) const EXPRESSION_DEPTH: usize = 128;
+/// Operations that working out one expression may take.
+pub(crate) const EXPRESSION_COST: usize = 20_000;
+/// Problems after which checking stops.
+pub(crate) const PROBLEMS: usize = 1_000;
+/// Arguments of one of the game's functions.
+pub(crate) const ARGUMENTS: usize = 6;
+/// 32-bit words in the fields of one event.
+pub(crate) const EVENT_WORDS: usize = 16;
+/// Settling steps of one bot in one tick.
+pub(crate) const SETTLE_STEPS: u16 = 1_000;
+/// Waiting events, and apart from those delayed ones, of one bot.
+pub(crate) const QUEUED_EVENTS: usize = 10_000;
+/// Bots in one crowd.
+pub(crate) const BOTS: usize = 1 << 24;

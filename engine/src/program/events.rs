@@ -1,0 +1,147 @@
+//! Events as the runtime queues them, and the plan that each one causes.
+
+use std::collections::BTreeMap;
+
+use super::{Plan, route};
+use crate::chart::{Chart, EventId, Pattern, Raw, Shape, Trigger};
+use crate::digest::NumberMap;
+use crate::{Entity, Error, Event, Text, TransitionId, Type, Value, limits};
+
+/// An event on its way to a bot.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Letter {
+    pub name: Text,
+    pub sender: Entity,
+    /// The event's id; or past those, for one that is not declared, the longest wildcard that it matches.
+    pub class: u32,
+    /// Whether the bot sent it to itself just now, which counts towards the limit on steps.
+    pub is_echo: bool,
+    pub words: [u32; limits::EVENT_WORDS],
+}
+
+pub(crate) struct Events {
+    /// By class. The last is empty, for the events that nothing matches.
+    pub plans: Vec<Plan>,
+    /// By event.
+    pub fields: Vec<Box<[Field]>>,
+    ids: NumberMap<Text, EventId>,
+    /// The class of each wildcard.
+    wildcards: BTreeMap<String, usize>,
+}
+
+pub(crate) struct Field {
+    pub name: Text,
+    pub ty: Type,
+    pub offset: usize,
+}
+
+impl Events {
+    pub(super) fn new(chart: &Chart) -> Events {
+        let mut members: Vec<Vec<TransitionId>> = vec![Vec::new(); chart.events.len()];
+        let mut waiting: BTreeMap<&str, Vec<TransitionId>> = BTreeMap::new();
+        for transition in &chart.transitions {
+            let Trigger::Events(patterns) = &transition.trigger else { continue };
+            for pattern in patterns {
+                match pattern {
+                    Pattern::Event(event) => members[*event].push(transition.id),
+                    Pattern::Prefix(prefix) => {
+                        waiting.entry(prefix).or_default().push(transition.id)
+                    }
+                }
+            }
+        }
+        members.resize(members.len() + waiting.len() + 1, Vec::new());
+        let names =
+            chart.events.iter().map(|event| event.name.as_str()).chain(waiting.keys().copied());
+        for (members, name) in members.iter_mut().zip(names) {
+            members.extend(prefixes(name).filter_map(|prefix| waiting.get(prefix)).flatten());
+        }
+        let fields = |event: &crate::EventType| {
+            event
+                .layout()
+                .map(|(name, ty, offset)| Field { name: Text::new(name), ty: ty.clone(), offset })
+                .collect()
+        };
+        Events {
+            plans: members.into_iter().map(|ids| route::plan(chart, ids.into_iter())).collect(),
+            fields: chart.events.iter().map(fields).collect(),
+            // Backwards, so that a declared event wins over a state's of the same name.
+            ids: chart.events.iter().enumerate().rev().map(|(id, event)| (event.key, id)).collect(),
+            wildcards: waiting
+                .keys()
+                .map(|&prefix| prefix.to_owned())
+                .zip(chart.events.len()..)
+                .collect(),
+        }
+    }
+
+    /// The event called `name`, with every field at its default.
+    pub(crate) fn blank(&self, name: Text) -> Letter {
+        let wildcard = || prefixes(name.as_str()).find_map(|prefix| self.wildcards.get(prefix));
+        let class =
+            self.ids.get(&name).or_else(wildcard).map_or(self.plans.len() - 1, |&class| class);
+        let mut letter = Letter { name, class: class as u32, ..Letter::default() };
+        self.fields_of(&letter)
+            .iter()
+            .for_each(|field| field.write(&mut letter, field.ty.default_value().into()));
+        letter
+    }
+
+    /// What the game sends. The fields of an event that is not declared are dropped, since nothing can read them.
+    pub(crate) fn letter(&self, event: &Event) -> Result<Letter, Error> {
+        let mut letter = self.blank(event.name);
+        let Some(fields) = self.fields.get(letter.class as usize) else { return Ok(letter) };
+        for &(name, value) in event.fields() {
+            let Some(field) = fields.iter().find(|field| field.name == name) else {
+                let message = format!("the event `{}` has no field `{name}`", event.name);
+                return Err(Error::unknown(
+                    message,
+                    name.as_str(),
+                    fields.iter().map(|field| field.name.as_str()),
+                ));
+            };
+            let misfit = || {
+                Error::WrongType(format!(
+                    "`{name}` of `{}` is {}, not {value}",
+                    event.name,
+                    field.ty.describe()
+                ))
+            };
+            field.write(&mut letter, field.ty.admit(value).ok_or_else(misfit)?.into());
+        }
+        Ok(letter)
+    }
+
+    /// A letter of another machine for this one. Fields are matched by name.
+    pub(crate) fn translate(&self, foreign: &Letter, from: &Events) -> Letter {
+        let mut letter = Letter { sender: foreign.sender, ..self.blank(foreign.name) };
+        for field in self.fields_of(&letter) {
+            let given = from.fields_of(foreign).iter().find(|given| given.name == field.name);
+            if let Some(value) = given.and_then(|given| field.ty.admit(given.read(foreign))) {
+                field.write(&mut letter, value.into());
+            }
+        }
+        letter
+    }
+
+    pub(crate) fn fields_of(&self, letter: &Letter) -> &[Field] {
+        self.fields.get(letter.class as usize).map_or(&[], |fields| fields)
+    }
+}
+
+impl Field {
+    pub(crate) fn read(&self, letter: &Letter) -> Value {
+        let shape = Shape::of(&self.ty);
+        Raw::from_words(shape, &letter.words[self.offset..]).value(shape)
+    }
+
+    pub(crate) fn write(&self, letter: &mut Letter, raw: Raw) {
+        let words = Shape::of(&self.ty).words();
+        letter.words[self.offset..][..words].copy_from_slice(&raw.0[..words]);
+    }
+}
+
+/// The wildcards that match `name`, longest first.
+fn prefixes(name: &str) -> impl Iterator<Item = &str> {
+    [name].into_iter().chain(name.rmatch_indices('.').map(|(dot, _)| &name[..dot])).chain([""])
+}

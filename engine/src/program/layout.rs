@@ -1,0 +1,111 @@
+//! Which plane or column of a block holds what.
+
+use crate::chart::{Chart, Place};
+use crate::{StateId, StateKind};
+
+/// The plane of the bots that are there and have not finished.
+pub(crate) const RUNNING: usize = 0;
+/// The plane of the bots in which something has changed since their guards were last polled.
+pub(crate) const DIRTY: usize = 1;
+
+/// The plane of the bots that are in `state`.
+#[inline]
+pub(crate) fn plane_of(state: StateId) -> usize {
+    2 + state.index()
+}
+
+pub(crate) struct Layout {
+    pub states: usize,
+    /// The plane of the first bool cell.
+    pub first_flag: usize,
+    pub planes: usize,
+    pub words: usize,
+    pub wides: usize,
+    /// By state: where the time of its entry is kept.
+    pub stamps: Vec<Stamp>,
+    /// By state: whether it is only ever entered with its parent, and so reads that one's stamp.
+    pub borrows_stamp: Vec<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stamp {
+    /// A wide column of flicks.
+    Exact(usize),
+    /// A word column of milliseconds, for states that no timer reads.
+    Coarse(usize),
+}
+
+impl Layout {
+    pub(super) fn new(chart: &Chart) -> Layout {
+        let states = chart.states.len();
+        let mut is_timed = vec![false; states];
+        chart
+            .exprs
+            .nodes
+            .iter()
+            .filter_map(|node| node.op.timed_state())
+            .for_each(|state| is_timed[state.index()] = true);
+        let is_layer = |state: &crate::State| {
+            state.parent.is_some_and(|parent| chart.state(parent).kind == StateKind::Parallel)
+        };
+        let mut borrows_stamp: Vec<bool> =
+            chart.states.iter().map(|s| is_layer(s) && !is_timed[s.id.index()]).collect();
+        for transition in &chart.transitions {
+            let mut top = transition.exits.start;
+            while top < transition.exits.end && is_layer(&chart.states[top]) {
+                borrows_stamp[top] = false;
+                top = chart.states[top].subtree().end;
+            }
+        }
+        let mut slots = vec![0; states];
+        let mut is_exact =
+            vec![false; share_slots(chart, &borrows_stamp, StateId::ROOT, 1, &mut slots)];
+        slots.iter().zip(is_timed).for_each(|(&slot, is_timed)| is_exact[slot] |= is_timed);
+
+        let (mut words, mut wides) = (chart.columns.words as usize, chart.columns.wides as usize);
+        let next = |count: &mut usize| std::mem::replace(count, *count + 1);
+        let columns = is_exact.into_iter().map(|is| {
+            if is { Stamp::Exact(next(&mut wides)) } else { Stamp::Coarse(next(&mut words)) }
+        });
+        let columns: Vec<Stamp> = columns.collect();
+        let first_flag = plane_of(StateId::ROOT) + states;
+        let stamps = slots.into_iter().map(|slot| columns[slot]).collect();
+        Layout {
+            states,
+            first_flag,
+            planes: first_flag + chart.columns.bits as usize,
+            words,
+            wides,
+            stamps,
+            borrows_stamp,
+        }
+    }
+
+    /// The plane of a bool cell.
+    #[inline]
+    pub(crate) fn flag(&self, place: Place) -> usize {
+        self.first_flag + place.column as usize
+    }
+}
+
+/// Numbers the stamps inside `state` from `free`, so that states which are never active together share. Returns the next free one.
+fn share_slots(
+    chart: &Chart,
+    borrows: &[bool],
+    state: StateId,
+    free: usize,
+    slots: &mut [usize],
+) -> usize {
+    let is_parallel = chart.state(state).kind == StateKind::Parallel;
+    chart.real_children(state).fold(free, |end, child| {
+        let start = if is_parallel { end } else { free };
+        slots[child.index()] = if borrows[child.index()] { slots[state.index()] } else { start };
+        end.max(share_slots(
+            chart,
+            borrows,
+            child,
+            start + usize::from(!borrows[child.index()]),
+            slots,
+        ))
+    })
+}

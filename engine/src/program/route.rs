@@ -1,0 +1,92 @@
+//! Transitions as a step asks them: grouped by what triggers them, and by state.
+
+use super::{ByState, Term};
+use crate::chart::{Chart, Transition, Trigger};
+use crate::{StateId, StateKind, TransitionId};
+
+/// What picking needs to know of one transition.
+pub(crate) struct Route {
+    /// What must be true for it to fire or to hold.
+    pub early: Box<[Term]>,
+    /// What must be true besides for it to fire.
+    pub late: Box<[Term]>,
+    /// The think interval that it waits for.
+    pub think: Option<usize>,
+    pub is_reaction: bool,
+    /// Whether it exits states of other layers, and so can clash with their picks.
+    pub crosses_layers: bool,
+}
+
+/// The transitions that one kind of step asks.
+pub(crate) struct Plan {
+    pub lists: ByState<List>,
+    /// For each group of `lists`, the states whose list is restless.
+    pub restless: Vec<u64>,
+}
+
+/// The transitions that are asked at one state, in order.
+pub(crate) struct List {
+    pub state: StateId,
+    pub transitions: Box<[TransitionId]>,
+    /// Whether its answer can change for a bot in which nothing has.
+    pub is_restless: bool,
+    /// Whether a state inside this one has a list too.
+    pub has_inner: bool,
+}
+
+impl Route {
+    pub(super) fn new(chart: &Chart, transition: &Transition) -> Route {
+        let terms = |is_late: bool| {
+            let gates = transition.gates.iter().filter(|gate| gate.0.is_late() == is_late);
+            gates.map(|gate| Term::new(chart, gate.1)).collect()
+        };
+        let is_layer = |state: &StateId| {
+            chart.state(*state).parent.is_some_and(|p| chart.state(p).kind == StateKind::Parallel)
+        };
+        let layer = chart
+            .lineage(transition.asked_at)
+            .find(is_layer)
+            .map(|layer| chart.state(layer).subtree());
+        let exits = &transition.exits;
+        Route {
+            early: terms(false),
+            late: terms(true),
+            think: think(chart, transition),
+            is_reaction: transition.targets.is_empty(),
+            crosses_layers: !exits.is_empty()
+                && layer.is_some_and(|layer| exits.start < layer.start || exits.end > layer.end),
+        }
+    }
+}
+
+pub(super) fn plan(chart: &Chart, ids: impl Iterator<Item = TransitionId>) -> Plan {
+    let mut transitions: Vec<&Transition> = ids.map(|id| chart.transition(id)).collect();
+    // One that a parallel state hands to a layer stands at the top of that list.
+    transitions.sort_by_key(|transition| (transition.asked_at, transition.source, transition.id));
+    transitions.dedup_by_key(|transition| transition.id);
+    let is_restless = |transition: &&Transition| {
+        matches!(transition.trigger, Trigger::Events(_))
+            || think(chart, transition).is_some()
+            || transition.gates.iter().any(|gate| chart.exprs[gate.1].is_restless)
+    };
+    let lists: Vec<&[&Transition]> =
+        transitions.chunk_by(|a, b| a.asked_at == b.asked_at).collect();
+    let lists = lists.iter().enumerate().map(|(index, list)| {
+        let state = list[0].asked_at;
+        let has_inner =
+            lists.get(index + 1).is_some_and(|next| chart.holds(state, next[0].asked_at));
+        let transitions = list.iter().map(|transition| transition.id).collect();
+        (state, List { state, transitions, is_restless: list.iter().any(is_restless), has_inner })
+    });
+    let lists: ByState<List> = lists.collect();
+    let restless = lists.groups.iter().map(|group| {
+        let is_restless =
+            |&bit: &usize| group.states >> bit & 1 == 1 && lists.entry(group, bit).is_restless;
+        (0..64).filter(is_restless).fold(0, |bits, bit| bits | 1 << bit)
+    });
+    Plan { restless: restless.collect(), lists }
+}
+
+fn think(chart: &Chart, transition: &Transition) -> Option<usize> {
+    chart.state(transition.source).think.filter(|_| transition.trigger == Trigger::Polled)
+}

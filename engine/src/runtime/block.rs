@@ -1,0 +1,247 @@
+//! The storage of up to a thousand bots, by columns.
+
+use super::{Mail, Output, StateSet};
+use crate::StateId;
+use crate::chart::{Chart, Place, Raw, Shape, TaskSite};
+use crate::clock::MILLISECOND;
+use crate::program::{DIRTY, Layout, Stamp, plane_of};
+use crate::reuse::{bytes_of, clone_in_place};
+
+/// Words in a mask of the largest block.
+pub(crate) const WIDEST: usize = 16;
+/// Lanes in the largest block.
+pub(crate) const BLOCK: usize = WIDEST * 64;
+/// The sizes that a block grows through. The runtime is compiled for each.
+pub(crate) const SIZES: [usize; 4] = [1, 64, 256, BLOCK];
+
+/// Each bot has one lane: a bit of every plane, and an element of every column.
+#[derive(Debug)]
+pub(crate) struct Block {
+    pub lanes: usize,
+    /// The crowd's slot for lane 0.
+    pub first_slot: usize,
+    first_flag: usize,
+    pub planes: Vec<u64>,
+    pub words: Vec<u32>,
+    pub wides: Vec<u64>,
+    /// At least the states that some bot here is in.
+    pub occupied: StateSet,
+    pub mail: Mail,
+    pub output: Output,
+}
+
+clone_in_place!(Block {
+    lanes,
+    first_slot,
+    first_flag,
+    planes,
+    words,
+    wides,
+    occupied,
+    mail,
+    output
+});
+
+impl Block {
+    pub(crate) fn new(layout: &Layout, first_slot: usize, lanes: usize) -> Block {
+        Block {
+            lanes,
+            first_slot,
+            first_flag: layout.first_flag,
+            planes: vec![0; layout.planes * lanes.div_ceil(64)],
+            words: vec![0; layout.words * lanes],
+            wides: vec![0; layout.wides * lanes],
+            occupied: StateSet::new(layout.states),
+            mail: Mail::default(),
+            output: Output::default(),
+        }
+    }
+
+    /// Makes room for `lanes` bots.
+    pub(crate) fn grow(&mut self, lanes: usize) {
+        fn widen<T: Copy + Default>(columns: &mut Vec<T>, old: usize, new: usize) {
+            let mut wider = vec![T::default(); columns.len() / old * new];
+            wider
+                .chunks_mut(new)
+                .zip(columns.chunks(old))
+                .for_each(|(to, from)| to[..old].copy_from_slice(from));
+            *columns = wider;
+        }
+        widen(&mut self.planes, self.lanes.div_ceil(64), lanes.div_ceil(64));
+        widen(&mut self.words, self.lanes, lanes);
+        widen(&mut self.wides, self.lanes, lanes);
+        self.lanes = lanes;
+    }
+
+    /// A copy of one bot, without its mail.
+    pub(crate) fn lone(&self, lane: usize) -> Block {
+        Block {
+            lanes: 1,
+            first_slot: self.first_slot + lane,
+            first_flag: self.first_flag,
+            planes: self
+                .planes
+                .chunks(self.width())
+                .map(|plane| plane[lane / 64] >> (lane % 64) & 1)
+                .collect(),
+            words: self.words.chunks(self.lanes).map(|column| column[lane]).collect(),
+            wides: self.wides.chunks(self.lanes).map(|column| column[lane]).collect(),
+            occupied: self.occupied.clone(),
+            mail: Mail::default(),
+            output: Output::default(),
+        }
+    }
+
+    /// Words in one plane.
+    #[inline]
+    pub(crate) fn width(&self) -> usize {
+        self.lanes.div_ceil(64)
+    }
+
+    #[inline]
+    pub(crate) fn plane(&self, plane: usize) -> &[u64] {
+        &self.planes[plane * self.width()..][..self.width()]
+    }
+
+    #[inline]
+    pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut [u64] {
+        let width = self.width();
+        &mut self.planes[plane * width..][..width]
+    }
+
+    /// The plane of a bool cell.
+    #[inline]
+    pub(crate) fn flag(&self, place: Place) -> usize {
+        self.first_flag + place.column as usize
+    }
+
+    /// The lanes that hold a bot.
+    #[inline]
+    pub(crate) fn alive(&self) -> &[u64] {
+        self.plane(plane_of(StateId::ROOT))
+    }
+
+    #[inline]
+    pub(crate) fn bit(&self, plane: usize, lane: usize) -> bool {
+        self.planes[plane * self.width() + lane / 64] >> (lane % 64) & 1 == 1
+    }
+
+    #[inline]
+    pub(crate) fn set_bit(&mut self, plane: usize, lane: usize, is_set: bool) {
+        let index = plane * self.width() + lane / 64;
+        self.planes[index] =
+            self.planes[index] & !(1 << (lane % 64)) | u64::from(is_set) << (lane % 64);
+    }
+
+    #[inline]
+    pub(crate) fn is_active(&self, state: StateId, lane: usize) -> bool {
+        self.bit(plane_of(state), lane)
+    }
+
+    /// The states that the bot in `lane` is in, in document order.
+    pub(crate) fn active(&self, lane: usize) -> impl Iterator<Item = StateId> + '_ {
+        super::lanes_of(&self.occupied.words)
+            .map(|index| StateId(index as u32))
+            .filter(move |&state| self.is_active(state, lane))
+    }
+
+    /// The sites whose tasks run for the bot in `lane`, in document order.
+    pub(crate) fn tasks<'a>(
+        &self,
+        chart: &'a Chart,
+        lane: usize,
+    ) -> impl Iterator<Item = &'a TaskSite> {
+        let sites =
+            self.active(lane).filter_map(|state| Some(&chart.task_sites[chart.state(state).task?]));
+        sites.filter(move |site| self.bit(self.flag(site.running), lane))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, place: Place, lane: usize) -> Raw {
+        let index = place.column as usize * self.lanes + lane;
+        match place.shape {
+            Shape::Bool => Raw::word(self.bit(self.flag(place), lane).into()),
+            Shape::Int | Shape::Float => Raw::word(self.words[index]),
+            Shape::Vec3 => Raw([0, 1, 2].map(|part| self.words[index + part * self.lanes])),
+            Shape::Entity | Shape::Text | Shape::Wide => Raw::wide(self.wides[index]),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(&mut self, place: Place, lane: usize, raw: Raw) {
+        let index = place.column as usize * self.lanes + lane;
+        match place.shape {
+            Shape::Bool => self.set_bit(self.flag(place), lane, raw.0[0] != 0),
+            Shape::Int | Shape::Float => self.words[index] = raw.0[0],
+            Shape::Vec3 => {
+                (0..3).for_each(|part| self.words[index + part * self.lanes] = raw.0[part])
+            }
+            Shape::Entity | Shape::Text | Shape::Wide => self.wides[index] = raw.as_wide(),
+        }
+    }
+
+    /// Like [`Block::put`], from outside a tick: the bot's guards are asked again if this changes anything.
+    #[inline(always)]
+    pub(crate) fn change(&mut self, place: Place, lane: usize, raw: Raw) {
+        let (differs, index) = (self.get(place, lane) != raw, DIRTY * self.width() + lane / 64);
+        self.planes[index] |= u64::from(differs) << (lane % 64);
+        self.put(place, lane, raw);
+    }
+
+    /// Gives every lane the value `raw`.
+    pub(crate) fn fill(&mut self, place: Place, raw: Raw) {
+        (0..self.lanes).for_each(|lane| self.put(place, lane, raw));
+    }
+
+    /// Gives every lane the value that it has at `source` in `other`, a block of the same size.
+    pub(crate) fn copy(&mut self, place: Place, other: &Block, source: Place) {
+        let (to, from) = (place.column as usize * self.lanes, source.column as usize * self.lanes);
+        match place.shape {
+            Shape::Bool => {
+                self.plane_mut(self.flag(place)).copy_from_slice(other.plane(other.flag(source)))
+            }
+            Shape::Entity | Shape::Text | Shape::Wide => {
+                self.wides[to..][..self.lanes].copy_from_slice(&other.wides[from..][..self.lanes])
+            }
+            shape => {
+                let length = shape.words() * self.lanes;
+                self.words[to..][..length].copy_from_slice(&other.words[from..][..length]);
+            }
+        }
+    }
+
+    /// When the active state with this stamp was entered.
+    #[inline]
+    pub(crate) fn entered(&self, stamp: Stamp, lane: usize, now: i64) -> i64 {
+        match stamp {
+            Stamp::Exact(column) => self.wides[column * self.lanes + lane] as i64,
+            Stamp::Coarse(column) => {
+                let age = coarse(now).wrapping_sub(self.words[column * self.lanes + lane]);
+                (now / MILLISECOND - i64::from(age)) * MILLISECOND
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_entered(&mut self, stamp: Stamp, lane: usize, time: i64) {
+        match stamp {
+            Stamp::Exact(column) => self.wides[column * self.lanes + lane] = time as u64,
+            Stamp::Coarse(column) => self.words[column * self.lanes + lane] = coarse(time),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let columns = bytes_of(&self.planes) + bytes_of(&self.words) + bytes_of(&self.wides);
+        size_of::<Block>()
+            + columns
+            + bytes_of(&self.occupied.words)
+            + self.mail.bytes()
+            + self.output.bytes()
+    }
+}
+
+/// A time as a coarse stamp holds it.
+#[inline]
+pub(crate) fn coarse(time: i64) -> u32 {
+    (time / MILLISECOND) as u32
+}

@@ -1,0 +1,146 @@
+//! The expressions that read the clock, and the think intervals.
+
+use super::maths::{Values, share};
+use super::values::Batch;
+use super::{Mask, Run};
+use crate::chart::{Op, Raw, Since};
+use crate::{StateId, clock, digest};
+
+/// Periods of a meter that one tick draws a pace for. A longer tick spends the rest at the mean pace.
+const PERIODS: i64 = 1024;
+
+impl<const W: usize, const L: usize> Run<'_, W, L> {
+    pub(super) fn evaluate_timer<const N: usize>(
+        &mut self,
+        op: &Op,
+        batch: &Batch<N>,
+        out: &mut Values<N>,
+    ) {
+        let now = self.moment.now;
+        let seconds = |flicks: i64| Raw::word((clock::seconds(flicks) as f32).to_bits());
+        match *op {
+            Op::Now => out.fill(batch, |_, _| Raw::wide(now as u64)),
+            Op::Dt(None) => out.fill(batch, |_, _| Raw::word(self.moment.dt_seconds.to_bits())),
+            Op::Dt(think) => out.fill(batch, |_, lane| seconds(self.dt(think, lane))),
+            Op::TimeInState(state) => {
+                out.fill(batch, |_, lane| seconds(self.age(Since::Entry(state), lane)))
+            }
+            Op::Elapsed(since, length) => {
+                let lengths = self.part(length, batch);
+                out.fill(batch, |index, lane| {
+                    Raw::word(
+                        (self.age(since, lane) >= clock::wait(lengths.float(0, index))).into(),
+                    )
+                });
+            }
+            Op::Every(state, period) => {
+                let (periods, mut last) = (self.part(period, batch), (0, 0));
+                out.fill(batch, |index, lane| {
+                    if last.0 != periods.0[0][index] {
+                        last = (periods.0[0][index], clock::span(periods.float(0, index)));
+                    }
+                    let (from, to) = self.last_stretch(state, lane);
+                    Raw::word(clock::passes_multiple(from, to, last.1).into())
+                });
+            }
+            Op::Effort { state, salt, chance, period } => {
+                let (salts, chances) = (self.part(salt, batch), self.part(chance, batch));
+                out.fill(batch, |index, lane| {
+                    let effort = effort(
+                        self.last_stretch(state, lane),
+                        period,
+                        salts.0[0][index],
+                        chances.float(0, index),
+                    );
+                    Raw::word(effort.to_bits())
+                });
+            }
+            Op::FirstThink(interval) => out.fill(batch, |_, lane| {
+                // Multiples of the golden ratio spread any run of entities evenly.
+                let fraction = self.number(lane).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+                let head_start = ((u128::from(fraction) * interval as u128) >> 64) as i64;
+                Raw::wide((now + interval - head_start) as u64)
+            }),
+            _ => unreachable!("a guard works this out"),
+        }
+    }
+
+    /// How long ago that moment was.
+    #[inline]
+    pub(crate) fn age(&self, since: Since, lane: usize) -> i64 {
+        let then = match since {
+            Since::Entry(state) => {
+                self.block.entered(self.program.layout.stamps[state.index()], lane, self.moment.now)
+            }
+            Since::Mark(place) => self.block.get(place, lane).as_wide() as i64,
+        };
+        self.moment.now - then.clamp(clock::LONG_AGO, self.moment.now)
+    }
+
+    /// Those of `lanes` that think now at the interval with this index.
+    #[inline]
+    pub(crate) fn due_to_think(&self, think: usize, lanes: Mask<W>) -> Mask<W> {
+        let think = self.chart().thinks[think];
+        self.passed(think.next.column as usize, -clock::slack(think.interval), lanes) & lanes
+    }
+
+    #[inline]
+    pub(super) fn begin_thinking(&mut self) {
+        self.scratch.thinking.clear();
+        for think in 0..self.chart().thinks.len() {
+            let lanes = self.due_to_think(think, self.running());
+            self.scratch.thinking.push(lanes);
+        }
+    }
+
+    #[inline]
+    pub(super) fn end_thinking(&mut self) {
+        let now = self.moment.now;
+        for (index, think) in self.chart().thinks.iter().enumerate() {
+            for lane in self.scratch.thinking[index].lanes() {
+                let due = (self.block.get(think.next, lane).as_wide() as i64).max(0);
+                let late = now + clock::slack(think.interval) - due;
+                let intervals = if late < think.interval { 1 } else { late / think.interval + 1 };
+                self.block.put(
+                    think.next,
+                    lane,
+                    Raw::wide(due.saturating_add(intervals * think.interval) as u64),
+                );
+                self.block.put(think.last, lane, Raw::wide(now as u64));
+            }
+        }
+    }
+
+    #[inline]
+    fn dt(&self, think: Option<usize>, lane: usize) -> i64 {
+        think.map_or(self.moment.dt, |think| {
+            self.age(Since::Mark(self.chart().thinks[think].last), lane)
+        })
+    }
+
+    /// The state's time at its last tick or think, and now.
+    #[inline]
+    fn last_stretch(&self, state: StateId, lane: usize) -> (i64, i64) {
+        let age = self.age(Since::Entry(state), lane);
+        ((age - self.dt(self.chart().state(state).think, lane)).max(0), age)
+    }
+}
+
+/// The seconds from `from` to `to`, each period of them weighted by its pace.
+fn effort((mut from, to): (i64, i64), period: i64, salt: u32, chance: f32) -> f32 {
+    let chance = if chance > 0.0 { chance.min(1.0) } else { 0.0 };
+    let (first, mut total) = (from / period, 0.0);
+    for index in first..first + PERIODS {
+        let end = to.min((index + 1).saturating_mul(period));
+        let pace = 1.0
+            + chance
+                * (2.0 * share((digest::mix(u64::from(salt) << 32, index as u64) >> 32) as u32)
+                    - 1.0);
+        total += f64::from(pace) * (end - from) as f64;
+        from = end;
+        if from == to {
+            break;
+        }
+    }
+    (clock::seconds(1) * (total + (to - from) as f64)) as f32
+}

@@ -1,0 +1,9 @@
+//! The words of expressions and statements, for editors that highlight and complete them.
+
+pub(crate) mod ast;
+mod functions;
+mod lexer;
+pub(crate) mod parser;
+
+pub use functions::{FUNCTIONS, Function};
+pub use lexer::{KEYWORDS, Token, TokenKind, is_name, tokens};

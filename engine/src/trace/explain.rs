@@ -1,0 +1,163 @@
+//! Finds why a transition did not fire, by asking its conditions again in the recorded steps.
+
+use super::replay::Replay;
+use super::{Happening, Trace, Verdict};
+use crate::chart::{Gate, Op, Trigger};
+use crate::program::Letter;
+use crate::runtime::Frame;
+use crate::{Transition, TransitionId};
+
+impl Trace {
+    /// Whether the transition fired in this tick, or why not.
+    pub fn explain(&self, id: TransitionId) -> Verdict {
+        let Some(transition) = self.machine.transitions().get(id.index()) else {
+            return Verdict::NotAsked;
+        };
+        if self
+            .record
+            .happenings
+            .iter()
+            .flatten()
+            .any(|happening| *happening == Happening::Fired(id))
+        {
+            return Verdict::Fired;
+        }
+        if let Some(index) = self.last_asking(transition) {
+            return self.explain_in(transition, index);
+        }
+        let was_active = self
+            .record
+            .frames
+            .iter()
+            .map(|frame| &frame.bot)
+            .chain([&self.end])
+            .any(|bot| bot.is_active(transition.source, 0));
+        match transition.trigger {
+            _ if !was_active
+                || self.record.frames.iter().any(|frame| self.asks(frame, transition)) =>
+            {
+                Verdict::SourceInactive
+            }
+            Trigger::Events(_) => Verdict::NoEvent,
+            _ => Verdict::NotAsked,
+        }
+    }
+
+    /// The value of the transition's `when` in the step that fired or last asked it, or else after the tick.
+    ///
+    /// It is `None` without a `when`, or if that depends on an event that did not come or a condition that was not asked.
+    pub fn guard(&self, id: TransitionId) -> Option<bool> {
+        let transition = self.machine.transitions().get(id.index())?;
+        let guard = transition.guard()?;
+        let fired = self
+            .record
+            .happenings
+            .iter()
+            .rposition(|happenings| happenings.contains(&Happening::Fired(id)));
+        match fired.or_else(|| self.last_asking(transition)) {
+            Some(index) => self.replay(&self.record.frames[index]).truth(guard),
+            None if self.reads_event(guard) => None,
+            None => Replay { trace: self, bot: &self.end, letter: Letter::default() }.truth(guard),
+        }
+    }
+
+    fn explain_in(&self, transition: &Transition, index: usize) -> Verdict {
+        let frame = &self.record.frames[index];
+        let replay = self.replay(frame);
+        if self.machine.program().routes[transition.id.index()]
+            .think
+            .is_some_and(|think| !replay.is_thinking(think))
+        {
+            return Verdict::NotThinking;
+        }
+        let closed = || transition.gates.iter().filter(|gate| replay.truth(gate.1) == Some(false));
+        // A false guard says more than the timer that it keeps from running.
+        let early =
+            closed().filter(|gate| !gate.0.is_late()).min_by_key(|gate| gate.0 == Gate::Timer);
+        match early.or_else(|| closed().next().filter(|_| !self.holds(transition, frame))) {
+            Some((Gate::Once, _)) => Verdict::AlreadyFired,
+            Some((Gate::Result, _)) => Verdict::NoResult,
+            Some(&(Gate::Guard, guard)) => Verdict::GuardFalse(replay.blame(guard)),
+            Some(&(Gate::Timer, timer)) => Verdict::Waiting { seconds: replay.seconds_left(timer) },
+            Some(&(Gate::Cooldown, timer)) => {
+                Verdict::CoolingDown { seconds: replay.seconds_left(timer) }
+            }
+            Some(&(Gate::Commitment(state), _)) => Verdict::Committed { state },
+            None => match self.winner(transition, index) {
+                Some(to) => Verdict::Lost { to },
+                None if self.holds(transition, frame) => Verdict::Holds,
+                None => Verdict::NotAsked,
+            },
+        }
+    }
+
+    /// The transition that fired or held in that step, and so kept this one from it.
+    fn winner(&self, loser: &Transition, index: usize) -> Option<TransitionId> {
+        let (chart, frame) = (self.machine.chart(), &self.record.frames[index]);
+        let fired = self.record.happenings[index].iter().filter_map(|happening| match happening {
+            Happening::Fired(id) => Some(chart.transition(*id)),
+            _ => None,
+        });
+        let is_inner = chart.priority == crate::model::Priority::Inner;
+        let beats = |rival: &&Transition| {
+            let is_in_line = if is_inner {
+                chart.holds(loser.asked_at, rival.asked_at)
+            } else {
+                chart.holds(rival.asked_at, loser.asked_at)
+            };
+            let overlaps =
+                rival.exits.start.max(loser.exits.start) < rival.exits.end.min(loser.exits.end);
+            (is_in_line || overlaps) && (is_inner || !rival.targets.is_empty())
+        };
+        let list = self.plan_list(frame, loser).iter().take_while(|&&id| id != loser.id);
+        let holding = list.map(|&id| chart.transition(id)).find(|rival| self.holds(rival, frame));
+        holding
+            .or_else(|| {
+                fired.into_iter().find(beats).filter(|rival| {
+                    !self.holds(loser, frame) || rival.exits.contains(&loser.targets[0].index())
+                })
+            })
+            .map(|rival| rival.id)
+    }
+
+    fn holds(&self, transition: &Transition, frame: &Frame) -> bool {
+        let is_open =
+            |gate: &(Gate, _)| gate.0.is_late() || self.replay(frame).truth(gate.1) == Some(true);
+        !transition.holds_in.is_empty()
+            && transition.holds_in.iter().all(|&state| frame.bot.is_active(state, 0))
+            && transition.gates.iter().all(is_open)
+    }
+
+    /// The last step of the transition's kind in which its source was active.
+    fn last_asking(&self, transition: &Transition) -> Option<usize> {
+        self.record.frames.iter().rposition(|frame| {
+            frame.bot.is_active(transition.source, 0) && self.asks(frame, transition)
+        })
+    }
+
+    fn asks(&self, frame: &Frame, transition: &Transition) -> bool {
+        self.plan_list(frame, transition).contains(&transition.id)
+    }
+
+    /// The transitions that the step asks at the same state as this one.
+    fn plan_list(&self, frame: &Frame, transition: &Transition) -> &[TransitionId] {
+        let plan = frame.occasion.plan(self.machine.program());
+        plan.lists.get(transition.asked_at).map_or(&[], |list| &list.transitions)
+    }
+
+    fn reads_event(&self, guard: crate::chart::ExprId) -> bool {
+        let (exprs, mut seen, mut open) =
+            (&self.machine.chart().exprs, std::collections::BTreeSet::new(), vec![guard]);
+        while let Some(id) = open.pop() {
+            if matches!(exprs[id].op, Op::Field(_) | Op::Sender) {
+                return true;
+            }
+            open.extend(exprs[id].op.parts().filter(|&part| seen.insert(part)));
+        }
+        false
+    }
+
+    fn replay<'a>(&'a self, frame: &'a Frame) -> Replay<'a> {
+        Replay { trace: self, bot: &frame.bot, letter: frame.letter }
+    }
+}

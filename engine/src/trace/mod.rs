@@ -1,0 +1,164 @@
+//! What one bot did in one tick, and why.
+
+mod explain;
+mod replay;
+mod verdict;
+
+use std::fmt;
+
+pub use verdict::Verdict;
+
+use crate::chart::Chart;
+use crate::runtime::{Block, Moment, Occasion, Record};
+use crate::{BotId, Machine, RunningTask, StateId, TaskId, TransitionId, Value, Variable, Who};
+
+/// One tick of the watched bot. It is complete in itself, so a clone can be kept and asked at any later time.
+#[derive(Clone)]
+pub struct Trace {
+    /// The machine that the handles here belong to.
+    pub machine: Machine,
+    /// The number of the tick, from 1.
+    pub tick: u64,
+    /// The bot.
+    pub bot: BotId,
+    /// The steps in which something fired, and those over events, in order.
+    pub steps: Vec<Step>,
+    who: Who,
+    moment: Moment,
+    record: Record,
+    /// The bot after the tick.
+    end: Block,
+}
+
+/// One round of picking and firing transitions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    /// Which transitions were asked.
+    pub cause: Cause,
+    /// What came of it, in order.
+    pub happenings: Vec<Happening>,
+}
+
+/// Which transitions a step asks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Those that wait for this event.
+    Event(String),
+    /// Those that are asked once a tick.
+    Polled,
+    /// Those that are asked whenever the bot settles.
+    Immediate,
+}
+
+/// One part of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Happening {
+    /// The bot entered a state.
+    Entered(StateId),
+    /// The bot exited a state.
+    Exited(StateId),
+    /// The bot took a transition.
+    Fired(TransitionId),
+}
+
+/// What happened to one bot of an [observed](crate::Crowd::observe) crowd.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Change {
+    /// The bot.
+    pub bot: BotId,
+    /// What happened.
+    pub what: Happening,
+}
+
+impl Trace {
+    /// The states that the bot is in after the tick, hidden ones included, in document order.
+    pub fn active(&self) -> Vec<StateId> {
+        self.end.active(0).collect()
+    }
+
+    /// Its variables after the tick.
+    pub fn variables(&self) -> Vec<(&Variable, Value)> {
+        let value =
+            |variable: &Variable| self.end.get(variable.place, 0).value(variable.place.shape);
+        self.machine.variables().iter().map(|variable| (variable, value(variable))).collect()
+    }
+
+    /// The tasks that run for it after the tick.
+    pub fn tasks(&self) -> Vec<RunningTask> {
+        running_tasks(self.machine.chart(), &self.end, 0, self.who)
+    }
+
+    /// The events that no transition took. Those of states that complete are left out, since few of them matter.
+    pub fn unhandled(&self) -> Vec<&str> {
+        let events =
+            self.steps.iter().filter(|step| step.happenings.is_empty()).filter_map(|step| {
+                match &step.cause {
+                    Cause::Event(name) => Some(name.as_str()),
+                    _ => None,
+                }
+            });
+        events
+            .filter(|name| !name.starts_with("done.state.") || self.machine.declares_event(name))
+            .collect()
+    }
+
+    pub(crate) fn new(
+        machine: &Machine,
+        tick: u64,
+        who: Who,
+        moment: Moment,
+        record: Record,
+        end: Block,
+    ) -> Trace {
+        let steps =
+            record.frames.iter().zip(&record.happenings).filter_map(|(frame, happenings)| {
+                let cause = match frame.occasion {
+                    Occasion::Event(_) => Cause::Event(frame.letter.name.to_string()),
+                    _ if happenings.is_empty() => return None,
+                    Occasion::Polled => Cause::Polled,
+                    Occasion::Immediate => Cause::Immediate,
+                };
+                Some(Step { cause, happenings: happenings.clone() })
+            });
+        let moment = Moment { is_observed: false, watched: None, ..moment };
+        Trace {
+            machine: machine.clone(),
+            tick,
+            bot: who.id,
+            steps: steps.collect(),
+            who,
+            moment,
+            record,
+            end,
+        }
+    }
+}
+
+pub(crate) fn running_tasks(
+    chart: &Chart,
+    block: &Block,
+    lane: usize,
+    bot: Who,
+) -> Vec<RunningTask> {
+    let tasks = block.tasks(chart, lane).map(|site| RunningTask {
+        id: TaskId { bot, serial: block.get(site.serial, lane).0[0] },
+        state: site.state,
+        name: chart.tasks[site.task].name.clone(),
+        args: site.args.iter().map(|&place| block.get(place, lane).value(place.shape)).collect(),
+    });
+    tasks.collect()
+}
+
+impl fmt::Debug for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Trace")
+            .field("tick", &self.tick)
+            .field("bot", &self.bot)
+            .field("steps", &self.steps)
+            .finish()
+    }
+}

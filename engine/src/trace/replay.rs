@@ -1,0 +1,156 @@
+//! Works expressions out again on a recorded bot, with the answers that the game gave then.
+
+use std::cell::Cell;
+
+use super::Trace;
+use crate::chart::{Chart, ExprId, Op, Raw, Since, Unary};
+use crate::program::Letter;
+use crate::runtime::{Block, Host, Mask, NARROW, Question, Run};
+use crate::{Entity, Value, clock};
+
+/// How many parts of a guard an explanation names at most.
+const PARTS: usize = 6;
+
+/// The bot at one moment of a trace.
+pub(super) struct Replay<'a> {
+    pub trace: &'a Trace,
+    pub bot: &'a Block,
+    pub letter: Letter,
+}
+
+struct Answers<'a> {
+    trace: &'a Trace,
+    is_missing: Cell<bool>,
+}
+
+impl Replay<'_> {
+    /// `None` if it depends on something that the game was not asked.
+    pub(super) fn truth(&self, id: ExprId) -> Option<bool> {
+        self.run(|run| run.test(id, Mask::only(0)).any())
+    }
+
+    pub(super) fn is_thinking(&self, think: usize) -> bool {
+        self.run(|run| run.due_to_think(think, Mask::only(0)).any()) == Some(true)
+    }
+
+    /// The seconds until the timers in the expression have all run out.
+    pub(super) fn seconds_left(&self, id: ExprId) -> f32 {
+        let flicks = |seconds: ExprId| {
+            self.value(seconds).map_or(0, |value| clock::span(Raw::from(value).as_float()))
+        };
+        let age = |since: Since| self.run(|run| run.age(since, 0)).unwrap_or(0);
+        let left = match self.chart().exprs[id].op {
+            Op::Elapsed(since, length) => (flicks(length) - age(since)).max(0),
+            Op::Every(state, period) => {
+                flicks(period) - age(Since::Entry(state)) % flicks(period).max(1)
+            }
+            Op::All(ref parts) | Op::Any(ref parts) => {
+                return parts.iter().map(|&part| self.seconds_left(part)).fold(0.0, f32::max);
+            }
+            _ => 0,
+        };
+        clock::seconds(left) as f32
+    }
+
+    /// The parts of a false guard that make it so, with their values.
+    pub(super) fn blame(&self, id: ExprId) -> String {
+        let mut parts = Vec::new();
+        self.blame_into(id, false, &mut parts);
+        parts.dedup();
+        parts.join(" || ")
+    }
+
+    /// Adds why the expression has the value `truth`.
+    fn blame_into(&self, id: ExprId, truth: bool, found: &mut Vec<String>) {
+        let chart = self.chart();
+        match (&chart.exprs[id].op, truth) {
+            _ if found.len() > PARTS => {}
+            _ if found.len() == PARTS => found.push("...".into()),
+            (&Op::Not(inner), _) => self.blame_into(inner, !truth, found),
+            (Op::All(parts), false) | (Op::Any(parts), true) => {
+                parts
+                    .iter()
+                    .find(|&&part| self.truth(part) == Some(truth))
+                    .into_iter()
+                    .for_each(|&part| self.blame_into(part, truth, found));
+            }
+            (Op::All(parts) | Op::Any(parts), _) => {
+                parts.iter().for_each(|&part| self.blame_into(part, truth, found))
+            }
+            (&Op::Compare(compare, left, right), _) => {
+                let text = format!(
+                    "{} {} {}",
+                    self.with_value(left),
+                    compare.sign(),
+                    self.with_value(right)
+                );
+                found.push(if truth { format!("!({text})") } else { text });
+            }
+            _ => found.push(format!("{}{}", if truth { "!" } else { "" }, chart.print(id))),
+        }
+    }
+
+    fn with_value(&self, id: ExprId) -> String {
+        let (chart, text) = (self.chart(), self.chart().print(id));
+        let plain =
+            if let Op::Unary(Unary::ToFloat, inner) = chart.exprs[id].op { inner } else { id };
+        match self.value(plain).map(|value| value.to_string()).filter(|value| *value != text) {
+            Some(value) if text.contains(' ') && !text.ends_with(')') => {
+                format!("({text}) {value}")
+            }
+            Some(value) => format!("{text} {value}"),
+            None => text,
+        }
+    }
+
+    fn value(&self, id: ExprId) -> Option<Value> {
+        self.run(|run| run.value(id, 0))
+    }
+
+    fn chart(&self) -> &Chart {
+        self.trace.machine.chart()
+    }
+
+    fn run<R>(&self, work: impl FnOnce(&mut Run<1, 1>) -> R) -> Option<R> {
+        let answers = Answers { trace: self.trace, is_missing: Cell::new(false) };
+        let result = Run::<1, 1>::with(
+            &NARROW,
+            self.trace.machine.program(),
+            &self.trace.moment,
+            &answers,
+            &mut self.bot.clone(),
+            |run| {
+                run.hold(0, self.letter);
+                run.look_afresh(Mask::only(0));
+                work(run)
+            },
+        );
+        (!answers.is_missing.get()).then_some(result)
+    }
+}
+
+impl Answers<'_> {
+    fn to(&self, question: Question) -> Option<Raw> {
+        let found = self.trace.record.answers.iter().find(|answer| answer.0 == question);
+        self.is_missing.set(self.is_missing.get() || found.is_none());
+        found?.1
+    }
+}
+
+impl Host for Answers<'_> {
+    fn entity(&self, _: usize) -> Entity {
+        self.trace.who.entity
+    }
+
+    fn ask(&self, _: usize, condition: usize, arguments: &[Value]) -> bool {
+        self.to(Question::condition(condition, arguments)) == Some(Raw::word(1))
+    }
+
+    fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Raw> {
+        self.to(Question::Peer(peer, entity))
+    }
+
+    fn exists(&self, _: usize, entity: Entity) -> bool {
+        self.to(Question::Exists(entity)) == Some(Raw::word(1))
+    }
+}

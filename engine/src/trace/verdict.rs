@@ -1,0 +1,95 @@
+//! The answers to "why did it not fire?".
+
+use std::fmt;
+
+use crate::{Machine, StateId, TransitionId};
+
+/// Why a transition did or did not fire in one tick.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// It fired.
+    Fired,
+    /// The bot was not in its source when it would have been asked.
+    SourceInactive,
+    /// None of its events came.
+    NoEvent,
+    /// The bot was between two thinks.
+    NotThinking,
+    /// This part of its guard was false. It is written with the values: `distance 23.4 < 20`.
+    GuardFalse(String),
+    /// Its timer had not run out.
+    Waiting {
+        /// What was left.
+        seconds: f32,
+    },
+    /// It, or its target, was cooling down.
+    CoolingDown {
+        /// What was left.
+        seconds: f32,
+    },
+    /// It fires once for each entry of its source, and had done so.
+    AlreadyFired,
+    /// Its source's work had not ended in the way that it waits for.
+    NoResult,
+    /// The bot was in its target already.
+    Holds,
+    /// It was enabled, but another came first.
+    Lost {
+        /// The one that fired or held.
+        to: TransitionId,
+    },
+    /// It was enabled, but would have exited a committed state.
+    Committed {
+        /// That state.
+        state: StateId,
+    },
+    /// Nothing asked it.
+    NotAsked,
+}
+
+impl Verdict {
+    /// Like its `Display`, but it names the states of `machine` that it is about.
+    pub fn describe(&self, machine: &Machine) -> String {
+        let name = |state: &StateId| {
+            machine.states().get(state.index()).map_or("?", |state| state.label())
+        };
+        match self {
+            Verdict::Committed { state } => format!("`{}` was committed", name(state)),
+            Verdict::Lost { to } if let Some(winner) = machine.transitions().get(to.index()) => {
+                let targets: String = winner
+                    .targets
+                    .first()
+                    .map(|target| format!(" to `{}`", name(target)))
+                    .unwrap_or_default();
+                format!("the transition from `{}`{targets} won", name(&winner.source))
+            }
+            _ => self.to_string(),
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rounded = |seconds: &f32| (seconds * 1000.0).round() / 1000.0;
+        match self {
+            Verdict::Fired => f.write_str("it fired"),
+            Verdict::SourceInactive => f.write_str("its source was not active"),
+            Verdict::NoEvent => f.write_str("its event did not come"),
+            Verdict::NotThinking => f.write_str("the bot was between two thinks"),
+            Verdict::GuardFalse(part) => write!(f, "this was false: {part}"),
+            Verdict::Waiting { seconds } => write!(f, "its timer had {} s to go", rounded(seconds)),
+            Verdict::CoolingDown { seconds } => {
+                write!(f, "a cooldown had {} s to go", rounded(seconds))
+            }
+            Verdict::AlreadyFired => {
+                f.write_str("it had already fired since its source was entered")
+            }
+            Verdict::NoResult => f.write_str("its source's work had not ended that way"),
+            Verdict::Holds => f.write_str("it held: the bot was in its target already"),
+            Verdict::Lost { .. } => f.write_str("another transition won"),
+            Verdict::Committed { .. } => f.write_str("a commitment held it back"),
+            Verdict::NotAsked => f.write_str("it was not asked"),
+        }
+    }
+}
