@@ -87,8 +87,8 @@ impl Bots {
         }
         let bot = self.roster.add(spawn.entity)?;
         self.make_room(self.roster.slots);
-        let (slot, lane, moment, program) =
-            (bot.index(), bot.index() % BLOCK, self.pause(), self.machine.program());
+        let (slot, lane, program) = (bot.index(), bot.index() % BLOCK, self.machine.program());
+        let moment = Moment { seed: self.moment.seed ^ spawn.seed, ..self.pause() };
         let block = &mut self.blocks[slot / BLOCK];
         program.chart.cells.iter().for_each(|cell| block.put(cell.place, lane, cell.initial));
         for &(name, value) in &spawn.values {
