@@ -1,22 +1,37 @@
 use std::fmt;
 
-/// Why a file or a command cannot be used, as text for the user: each problem starts with `error` and names its place.
+use botchart::{Problem, Problems};
+
+/// Why a file or a command cannot be used. Each problem prints with `error`, its place and its cause.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Error(String);
+pub struct Error(Problems);
 
 impl Error {
-    pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self(format!("error: {cause}"))
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Problem::error("sandbox", cause).into()
     }
 
-    pub(crate) fn in_file(file: &str, cause: impl fmt::Display) -> Self {
-        Self::new(format_args!("{file}: {cause}"))
+    /// The problems, one by one.
+    pub fn problems(&self) -> &Problems {
+        &self.0
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        Self(problem.into())
+    }
+}
+
+impl From<Problems> for Error {
+    fn from(problems: Problems) -> Self {
+        Self(problems)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        self.0.fmt(f)
     }
 }
 

@@ -3,12 +3,14 @@
 //! This library exists for the sandbox's own binary, tests and benchmarks. It is not a stable API.
 #![doc(hidden)]
 
+mod brain;
 mod error;
 mod input;
 mod level;
 mod scenario;
 mod world;
 
+pub use brain::{Brains, Mind, Signal};
 pub use error::Error;
 pub use input::Input;
 pub use level::{Level, Navmesh, Surface, Triangle};

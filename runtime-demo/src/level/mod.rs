@@ -1,7 +1,18 @@
 //! The level: solid geometry and the navmesh baked from it.
-#![allow(unused)]
+
+mod bake;
+pub(crate) mod import;
+mod navmesh;
+mod shapes;
 
 use glam::Vec3;
+use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::shape::TriMesh;
+
+pub(crate) use navmesh::Footing;
+pub use navmesh::Navmesh;
+
+use crate::spec::{Block, LevelSpec};
 
 /// What a triangle is part of, so that it can be coloured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,37 +38,83 @@ pub struct Triangle {
     pub surface: Surface,
 }
 
-/// The solid geometry and its navmesh. Moving cover makes a new one, so `Arc::ptr_eq` tells when to draw it anew.
-pub struct Level {
-    triangles: Vec<Triangle>,
-    cover: Vec<crate::spec::Block>,
-    navmesh: Navmesh,
+impl Triangle {
+    fn faces_up(&self) -> bool {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a).y > 0.0
+    }
 }
 
-/// Where a walker can stand.
-pub struct Navmesh;
-
-impl Navmesh {
-    /// Its triangles.
-    pub fn triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
-        std::iter::empty()
-    }
+/// The solid geometry and its navmesh. Moving cover makes a new one, so `Arc::ptr_eq` tells when to draw it anew.
+pub struct Level {
+    solids: Solids,
+    cover: Vec<Block>,
+    climb: f32,
+    navmesh: Navmesh,
+    hiding_places: Vec<Vec3>,
 }
 
 impl Level {
+    /// The triangles of a level but for its cover. `mesh` holds those of the user's file.
+    pub(crate) fn fixed_triangles(spec: &LevelSpec, mesh: &[[Vec3; 3]]) -> Vec<Triangle> {
+        let scaled = |corners: &[Vec3; 3]| corners.map(|corner| corner * spec.scale);
+        let mesh = mesh
+            .iter()
+            .map(|corners| Triangle { corners: scaled(corners), surface: Surface::Mesh });
+        mesh.chain(spec.floor.into_iter().flat_map(shapes::floor))
+            .chain(spec.blocks.iter().flat_map(|block| shapes::block(block, Surface::Wall)))
+            .chain(spec.ramps.iter().flat_map(shapes::ramp))
+            .collect()
+    }
+
+    pub(crate) fn bake(
+        mut triangles: Vec<Triangle>,
+        cover: Vec<Block>,
+        climb: f32,
+    ) -> Result<Self, String> {
+        let boxes = cover.iter().enumerate();
+        triangles
+            .extend(boxes.flat_map(|(index, block)| shapes::block(block, Surface::Cover(index))));
+        let baked = bake::bake(&triangles, climb)?;
+        let solids = Solids::new(triangles)?;
+        let navmesh = Navmesh::new(baked, |point| !solids.encloses(point))?;
+        let beside_wall = |(place, outward): &(Vec3, Vec3)| {
+            solids.cast(*place + Vec3::Y * 0.8, *outward, 1.0).is_some()
+        };
+        let hiding_places = navmesh.rim().filter(beside_wall).map(|(place, _)| place).collect();
+        Ok(Self { solids, cover, climb, navmesh, hiding_places })
+    }
+
+    pub(crate) fn with_cover(&self, cover: Vec<Block>) -> Result<Self, String> {
+        Self::bake(self.fixed().copied().collect(), cover, self.climb)
+    }
+
+    pub(crate) fn is_made_of(&self, fixed: &[Triangle]) -> bool {
+        self.fixed().eq(fixed)
+    }
+
+    fn fixed(&self) -> impl Iterator<Item = &Triangle> {
+        self.triangles().iter().filter(|triangle| !matches!(triangle.surface, Surface::Cover(_)))
+    }
+
+    /// The highest step that a walker takes.
+    pub(crate) fn climb(&self) -> f32 {
+        self.climb
+    }
+
     /// All solid triangles, those of the cover included.
     pub fn triangles(&self) -> &[Triangle] {
-        &self.triangles
+        &self.solids.triangles
     }
 
     /// The boxes that can be moved.
-    pub fn cover(&self) -> &[crate::spec::Block] {
+    pub fn cover(&self) -> &[Block] {
         &self.cover
     }
 
-    /// The places beside cover where a bot may hide.
+    /// The places beside cover and walls where a bot may hide.
     pub fn hiding_places(&self) -> &[Vec3] {
-        &[]
+        &self.hiding_places
     }
 
     /// The navmesh.
@@ -67,11 +124,73 @@ impl Level {
 
     /// The least and the greatest corner.
     pub fn bounds(&self) -> (Vec3, Vec3) {
-        (Vec3::ZERO, Vec3::ZERO)
+        let bounds = self.solids.shape.local_aabb();
+        (bounds.mins, bounds.maxs)
     }
 
     /// The distance to the first solid thing along a direction of length 1, and what that is.
     pub fn cast(&self, from: Vec3, direction: Vec3, reach: f32) -> Option<(f32, Surface)> {
-        None
+        self.solids
+            .cast(from, direction, reach)
+            .map(|(distance, triangle)| (distance, triangle.surface))
     }
+
+    /// Whether something solid lies between two points.
+    pub fn blocks(&self, from: Vec3, to: Vec3) -> bool {
+        self.solids.shape.intersects_local_ray(&Ray::new(from, to - from), 1.0)
+    }
+
+    /// Whether a point is inside a block, a ramp or cover.
+    pub fn encloses(&self, point: Vec3) -> bool {
+        self.solids.encloses(point)
+    }
+
+    /// The shortest move that takes a ball out of the nearest solid thing; zero if it touches none.
+    pub fn push_out(&self, centre: Vec3, radius: f32) -> Vec3 {
+        self.solids.shape.project_local_point_with_max_dist(centre, false, radius).map_or(
+            Vec3::ZERO,
+            |nearest| {
+                let away = centre - nearest.point;
+                away.normalize_or_zero() * (radius - away.length()).max(0.0)
+            },
+        )
+    }
+
+    /// The ground at a point of the navmesh, whose own heights are rounded.
+    pub(crate) fn ground(&self, point: Vec3) -> Vec3 {
+        let above = point + Vec3::Y * self.climb;
+        let hit = self.solids.cast(above, Vec3::NEG_Y, 2.0 * self.climb + 0.2);
+        hit.map_or(point, |(distance, _)| above - Vec3::Y * distance)
+    }
+}
+
+struct Solids {
+    triangles: Vec<Triangle>,
+    shape: TriMesh,
+}
+
+impl Solids {
+    fn new(triangles: Vec<Triangle>) -> Result<Self, String> {
+        Ok(Self { shape: shape_of(triangles.iter().map(|triangle| triangle.corners))?, triangles })
+    }
+
+    fn cast(&self, from: Vec3, direction: Vec3, reach: f32) -> Option<(f32, &Triangle)> {
+        let hit =
+            self.shape.cast_local_ray_and_get_normal(&Ray::new(from, direction), reach, false)?;
+        Some((hit.time_of_impact, &self.triangles[hit.subshape as usize]))
+    }
+
+    /// From inside a closed shape, the first thing overhead is its top. A user's mesh need not be closed.
+    fn encloses(&self, point: Vec3) -> bool {
+        let overhead = self.cast(point, Vec3::Y, f32::MAX);
+        overhead
+            .is_some_and(|(_, triangle)| triangle.surface != Surface::Mesh && triangle.faces_up())
+    }
+}
+
+fn shape_of(triangles: impl Iterator<Item = [Vec3; 3]>) -> Result<TriMesh, String> {
+    let vertices: Vec<Vec3> = triangles.flatten().collect();
+    let indices =
+        (0..vertices.len() as u32).step_by(3).map(|first| [first, first + 1, first + 2]).collect();
+    TriMesh::new(vertices, indices).map_err(|error| error.to_string())
 }

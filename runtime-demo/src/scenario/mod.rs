@@ -1,31 +1,45 @@
 //! A scenario, loaded: its file, its baked level and its compiled machines.
-#![allow(unused)]
 
+mod check;
 pub(crate) mod source;
 pub mod spec;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::io;
 use std::sync::Arc;
 
+use botchart::json::{self, Document};
+use botchart::{Problem, Problems};
+
+use crate::brain::Wiring;
+use crate::level::import;
 use crate::{Error, Files, Level, Source};
 use spec::ScenarioFile;
 
+const FORMAT: u64 = 1;
+
 /// All that a match is played from. It never changes, and is cheap to clone.
 #[derive(Clone)]
-pub struct Scenario {
-    spec: Arc<ScenarioFile>,
-    files: Arc<Files>,
+pub struct Scenario(Arc<Loaded>);
+
+struct Loaded {
+    spec: ScenarioFile,
+    files: Files,
     level: Arc<Level>,
+    machines: BTreeMap<String, Arc<Wiring>>,
+    warnings: Vec<String>,
 }
 
 impl Scenario {
     /// Reads and checks a scenario, bakes its level and compiles its machines.
     pub fn load(source: &dyn Source) -> Result<Self, Error> {
-        Err(Error::in_file("scenario", "not built yet"))
+        Self::build(source, None, |_| {})
     }
 
     /// Loads the files again, and bakes only if the level has changed. Give the result to `World::reload`.
     pub fn load_again(&self, source: &dyn Source) -> Result<Self, Error> {
-        Self::load(source)
+        Self::build(source, Some(self), |_| {})
     }
 
     /// The same scenario with its file changed in memory, as a duel swaps a team's machine or sets a param.
@@ -34,21 +48,161 @@ impl Scenario {
         source: &dyn Source,
         edit: impl FnOnce(&mut ScenarioFile),
     ) -> Result<Self, Error> {
-        Self::load(source)
+        Self::build(source, Some(self), edit)
     }
 
     /// The scenario's file.
     pub fn spec(&self) -> &ScenarioFile {
-        &self.spec
+        &self.0.spec
     }
 
     /// Every file that was read. Loading from these gives the same scenario.
     pub fn files(&self) -> &Files {
-        &self.files
+        &self.0.files
     }
 
-    /// Warnings about the machines, ready to print.
+    /// Warnings about the scenario and its machines, ready to print.
     pub fn warnings(&self) -> &[String] {
-        &[]
+        &self.0.warnings
+    }
+
+    /// The level as the file has it, before any cover is moved.
+    pub fn level(&self) -> &Arc<Level> {
+        &self.0.level
+    }
+
+    pub(crate) fn machines(&self) -> &BTreeMap<String, Arc<Wiring>> {
+        &self.0.machines
+    }
+
+    fn build(
+        source: &dyn Source,
+        earlier: Option<&Self>,
+        edit: impl FnOnce(&mut ScenarioFile),
+    ) -> Result<Self, Error> {
+        let (name, bytes) = source.scenario();
+        let bytes = bytes.map_err(|error| fault(error.to_string()).in_file(&name))?;
+        let document = Document::parse(&name, &json::decode(&name, &bytes)?)?;
+        let refuse = |mut problems: Vec<Problem>| {
+            document.locate(&mut problems);
+            Error::from(Problems::from(problems))
+        };
+        let mut spec = read_spec(&document).map_err(refuse)?;
+        edit(&mut spec);
+        let mut problems = check::file(&spec);
+        if !problems.is_empty() {
+            return Err(refuse(problems));
+        }
+
+        let reader = Reader { source, files: RefCell::new(Files::new(&name, bytes)) };
+        let machines = reader.machines(&spec, &mut problems);
+        problems.extend(check::params(&spec, &machines));
+        let level = reader.level(&spec, earlier).map_err(|problem| problems.push(*problem)).ok();
+        problems.extend(level.iter().flat_map(|level| check::places(&spec, level)));
+        let Some(level) = level.filter(|_| !problems.iter().any(Problem::is_error)) else {
+            return Err(refuse(problems));
+        };
+        document.locate(&mut problems);
+        let warnings = problems.iter().map(Problem::to_string).collect();
+        Ok(Self(Arc::new(Loaded {
+            spec,
+            files: reader.files.into_inner(),
+            level,
+            machines,
+            warnings,
+        })))
+    }
+}
+
+fn fault(message: impl Into<String>) -> Problem {
+    Problem::error("scenario", message)
+}
+
+fn read_spec(document: &Document) -> Result<ScenarioFile, Vec<Problem>> {
+    let file = document.value();
+    if let Some(format) = file["format"].as_u64().filter(|&format| format != FORMAT) {
+        let problem = fault(format!(
+            "the scenario has format {format}, and this sandbox reads format {FORMAT}"
+        ));
+        return Err(vec![problem.at("/format").remedy("a newer file needs a newer sandbox")]);
+    }
+    if file.get("root").is_some() {
+        return Err(vec![
+            fault("this is a machine, not a scenario")
+                .remedy("name it as the `machine` of a scenario's spawn"),
+        ]);
+    }
+    match document.read() {
+        (Some(spec), problems) if problems.is_empty() => Ok(spec),
+        (_, problems) => Err(problems),
+    }
+}
+
+/// Reads what a scenario names, and keeps a copy of each file.
+struct Reader<'a> {
+    source: &'a dyn Source,
+    files: RefCell<Files>,
+}
+
+impl Reader<'_> {
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.source.read(name).inspect(|bytes| self.files.borrow_mut().insert(name, bytes.clone()))
+    }
+
+    fn machines(
+        &self,
+        spec: &ScenarioFile,
+        problems: &mut Vec<Problem>,
+    ) -> BTreeMap<String, Arc<Wiring>> {
+        let unreadable = |name: &str, error| fault(format!("cannot read {name}: {error}"));
+        let text = |name: &str| {
+            json::decode(name, &self.read(name).map_err(|error| unreadable(name, error))?)
+        };
+        let spawns = spec
+            .spawns
+            .iter()
+            .enumerate()
+            .map(|(index, spawn)| (&spawn.machine, format!("/spawns/{index}/machine")));
+        let difficulties = spec.room.iter().flat_map(|room| &room.difficulties);
+        let difficulties =
+            difficulties.map(|(name, file)| (file, json::pointer("/room/difficulties", name)));
+        let files: BTreeMap<_, _> = spawns.chain(difficulties).rev().collect();
+
+        let mut machines = BTreeMap::new();
+        for (file, pointer) in files {
+            if let Err(error) = self.read(file) {
+                problems.push(unreadable(file, error).at(pointer));
+            } else if let Some(wiring) = Wiring::load(file, &text, problems) {
+                machines.insert(file.clone(), Arc::new(wiring));
+            }
+        }
+        machines
+    }
+
+    fn level(
+        &self,
+        spec: &ScenarioFile,
+        earlier: Option<&Scenario>,
+    ) -> Result<Arc<Level>, Box<Problem>> {
+        let import = |name: &String| {
+            import::triangles(name, &|file| self.read(file)).map_err(|cause| {
+                fault(format!("cannot use the mesh {name}: {cause}")).at("/level/mesh")
+            })
+        };
+        let mesh = spec.level.mesh.as_ref().map(import).transpose()?.unwrap_or_default();
+        let fixed = Level::fixed_triangles(&spec.level, &mesh);
+        match earlier.map(|earlier| &earlier.0) {
+            Some(old)
+                if old.spec.level == spec.level
+                    && old.spec.cover == spec.cover
+                    && old.level.is_made_of(&fixed) =>
+            {
+                Ok(old.level.clone())
+            }
+            _ => Ok(Arc::new(
+                Level::bake(fixed, spec.cover.clone(), spec.level.climb)
+                    .map_err(|cause| fault(cause).at("/level"))?,
+            )),
+        }
     }
 }

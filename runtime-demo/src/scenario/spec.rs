@@ -35,6 +35,25 @@ pub struct ScenarioFile {
     pub rules: Rules,
 }
 
+impl ScenarioFile {
+    /// The scenario's own weapon of this name, or else the stock one.
+    pub fn weapon(&self, name: &str) -> Option<Weapon> {
+        let stock =
+            || STOCK_WEAPONS.iter().find(|(stock, _)| *stock == name).map(|(_, weapon)| *weapon);
+        self.weapons.get(name).copied().or_else(stock)
+    }
+
+    /// Whether a point for this team comes from this.
+    pub fn scores(&self, team: usize, points: Points) -> bool {
+        self.teams[team].points.unwrap_or(self.rules.points) == points
+    }
+
+    /// The index of the team with this name.
+    pub fn team(&self, name: &str) -> Option<usize> {
+        self.teams.iter().position(|team| team.name == name)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct LevelSpec {
@@ -63,7 +82,7 @@ impl Default for LevelSpec {
 }
 
 /// A box that stands on `at`, the middle of its underside.
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Block {
     pub at: Vec3,
@@ -91,11 +110,13 @@ pub struct TeamSpec {
     pub flag: Option<Vec3>,
     /// A member that gets here scores, and leaves the field.
     pub goal: Option<Vec3>,
+    /// What scores, in place of what the rules say.
+    pub points: Option<Points>,
     /// The score that wins a round, in place of the one in the rules.
     pub score: Option<u32>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Weapon {
     /// The least and the most that one hit does.
@@ -113,19 +134,63 @@ pub struct Weapon {
 
 impl Default for Weapon {
     fn default() -> Self {
-        Self {
-            damage: [7.0, 11.0],
-            range: 26.0,
-            speed: 45.0,
-            pellets: 1,
-            spread: 3.0,
-            interval: 0.25,
-            ammo: 12,
-            reload: 1.8,
-            noise: 400.0,
-        }
+        RIFLE
     }
 }
+
+const RIFLE: Weapon = Weapon {
+    damage: [7.0, 11.0],
+    range: 28.0,
+    speed: 45.0,
+    pellets: 1,
+    spread: 3.0,
+    interval: 0.25,
+    ammo: 12,
+    reload: 1.8,
+    noise: 400.0,
+};
+
+/// The weapons that every scenario has, unless it gives others of these names.
+pub(crate) const STOCK_WEAPONS: [(&str, Weapon); 4] = [
+    ("rifle", RIFLE),
+    (
+        "pistol",
+        Weapon {
+            damage: [9.0, 13.0],
+            range: 20.0,
+            interval: 0.45,
+            ammo: 7,
+            reload: 1.2,
+            noise: 300.0,
+            ..RIFLE
+        },
+    ),
+    (
+        "shotgun",
+        Weapon {
+            damage: [5.0, 8.0],
+            range: 14.0,
+            pellets: 7,
+            spread: 8.0,
+            interval: 0.9,
+            ammo: 5,
+            noise: 500.0,
+            ..RIFLE
+        },
+    ),
+    (
+        "knife",
+        Weapon {
+            damage: [25.0, 25.0],
+            range: 1.7,
+            speed: 0.0,
+            interval: 0.6,
+            ammo: 0,
+            noise: 10.0,
+            ..RIFLE
+        },
+    ),
+];
 
 /// What kind of body a character has.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -166,6 +231,8 @@ pub struct Spawn {
     pub armour: f32,
     pub speed: Option<f32>,
     pub route: Option<String>,
+    /// The name of a character that the group belongs with.
+    pub anchor: Option<String>,
     pub respawn: Option<f32>,
     #[serde(default)]
     pub start: f32,
@@ -175,6 +242,30 @@ pub struct Spawn {
     pub every: f32,
     /// The player who drives the group's first character while present.
     pub player: Option<usize>,
+}
+
+impl Spawn {
+    /// The way that the group faces.
+    pub fn heading(&self) -> Vec3 {
+        let (z, x) = libm::sincosf(self.facing.to_radians());
+        Vec3::new(x, 0.0, z)
+    }
+
+    /// Whether the two differ at most in their machines and params.
+    pub(crate) fn has_bodies_of(&self, other: &Self) -> bool {
+        *other
+            == Self { machine: other.machine.clone(), params: other.params.clone(), ..self.clone() }
+    }
+
+    /// Where a member stands: the front rank is centred on `at`, and the others are behind it.
+    pub fn place(&self, member: u32) -> Vec3 {
+        let width = self.count.div_ceil(self.ranks.max(1)).max(1);
+        let (rank, file) =
+            ((member / width) as f32, (member % width) as f32 - (width - 1) as f32 / 2.0);
+        self.at
+            + (self.heading().cross(Vec3::Y) * file - self.heading() * rank)
+                * self.spacing.unwrap_or(1.5)
+    }
 }
 
 fn one() -> u32 {
@@ -195,12 +286,25 @@ pub struct PickupSpec {
 #[serde(deny_unknown_fields)]
 pub struct Room {
     pub wait: f32,
+    #[serde(default)]
     pub names: Vec<String>,
+    #[serde(default)]
     pub characters: Vec<Hero>,
-    /// The machine for each difficulty.
+    /// The machine for each difficulty. With none, a bot runs its seat's.
+    #[serde(default)]
     pub difficulties: BTreeMap<String, String>,
     /// One of the difficulties; absent, each bot draws its own.
     pub difficulty: Option<String>,
+    /// What each player has chosen.
+    #[serde(default)]
+    pub players: Vec<PlayerChoice>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PlayerChoice {
+    pub name: String,
+    pub character: Option<String>,
 }
 
 /// A character that one seat of a room can have.

@@ -1,270 +1,225 @@
-//! The match.
-#![allow(unused, missing_docs)]
+//! The match: what happens in a step, and what can be seen of it from outside.
 
-use std::collections::BTreeMap;
+mod arena;
+mod body;
+mod character;
+mod combat;
+mod command;
+mod course;
+mod crowding;
+mod items;
+mod pilot;
+mod reload;
+mod room;
+mod roster;
+mod rules;
+mod senses;
+
 use std::sync::Arc;
 
+use botchart::Query;
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
+use siphasher::sip::SipHasher13;
 
-use crate::spec::Body;
-use crate::{Error, Input, Level, Scenario};
+pub use arena::Arena;
+pub(crate) use arena::ticks;
+pub use character::{Character, CharacterId};
+pub(crate) use character::{heading, turned};
+pub use combat::{Effect, EffectKind, Projectile};
+pub use command::Command;
+pub(crate) use course::Course;
+pub(crate) use crowding::Side;
+pub use items::{Flag, Item, Pickup};
+pub(crate) use pilot::{Chore, Legs};
+pub use rules::{Outcome, Team};
+pub(crate) use senses::FAR;
 
-/// Names a character for as long as it is in the match, through deaths and respawns. Never used twice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct CharacterId(pub u32);
+pub use crate::brain::StateCounts;
+use crate::brain::{Minds, Tap};
+use crate::{Brains, DT, Input, Level, Scenario, Signal};
 
-#[derive(Debug, Clone)]
-pub struct Character {
-    pub id: CharacterId,
-    pub name: Arc<str>,
-    pub team: usize,
-    pub body: Body,
-    /// Of the feet.
-    pub position: Vec3,
-    /// The position one step ago, to draw between steps.
-    pub previous: Vec3,
-    /// Of length 1; it may point up or down.
-    pub facing: Vec3,
-    pub health: f32,
-    pub max_health: f32,
-    pub armour: f32,
-    /// The step on which it died; `None` while it lives.
-    pub died: Option<u64>,
-    pub sneaking: bool,
-    pub airborne: bool,
-    pub ammo: i32,
-    /// How loud it is now. A listener with hearing 1 hears it within `noise_radius()`.
-    pub noise: f32,
-    pub sight_range: f32,
-    /// The whole width of the cone, in degrees.
-    pub sight_angle: f32,
-    /// The enemy that it sees.
-    pub target: Option<CharacterId>,
-    /// The player who drives it now; `None` while its bot does.
-    pub player: Option<usize>,
-    /// What drove it in the last step.
-    pub input: Input,
-    // With the engine: `pub mind: Option<Mind>`, where `Mind { crowd: usize, bot: botchart's bot id }`.
+pub(crate) const MOST_CHARACTERS: usize = 20_000;
+pub(crate) const MOST_PLAYERS: usize = 16;
+/// Stands for a weapon's name, to give a character none.
+pub(crate) const UNARMED: &str = "none";
+
+/// A part of a step.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// Who is in the match, and what each sees and hears.
+    Senses,
+    /// Writing the inputs, ticking the machines and their tasks, and reading the outputs.
+    Brains,
+    /// Planning paths, and steering along them.
+    Paths,
+    /// Bodies, shots, items and the score.
+    Physics,
 }
-
-impl Character {
-    pub const RADIUS: f32 = 0.35;
-    pub fn height(&self) -> f32 {
-        1.8
-    }
-    pub fn eye(&self) -> Vec3 {
-        self.position
-    }
-    pub fn alive(&self) -> bool {
-        self.died.is_none()
-    }
-    pub fn noise_radius(&self) -> f32 {
-        0.0
-    }
-    /// The weapon's name.
-    pub fn weapon(&self) -> Option<&str> {
-        None
-    }
-    pub fn reloading(&self) -> bool {
-        false
-    }
-    /// The corners of its path that are still ahead.
-    pub fn path(&self) -> &[Vec3] {
-        &[]
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Team {
-    pub name: Arc<str>,
-    pub color: [u8; 3],
-    /// In this round.
-    pub score: u32,
-    /// Rounds won.
-    pub wins: u32,
-    pub goal: Option<Vec3>,
-}
-
-#[derive(Debug, Clone)]
-pub struct Projectile {
-    pub position: Vec3,
-    pub velocity: Vec3,
-    pub team: usize,
-}
-
-/// Something to draw that happened within the last two seconds.
-#[derive(Debug, Clone)]
-pub struct Effect {
-    pub tick: u64,
-    pub at: Vec3,
-    pub character: CharacterId,
-    pub kind: EffectKind,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum EffectKind {
-    Shot {
-        direction: Vec3,
-    },
-    Stab {
-        direction: Vec3,
-    },
-    /// A projectile met the level.
-    Impact,
-    /// The character lost this much health.
-    Hit {
-        damage: f32,
-    },
-    Death {
-        killer: Option<CharacterId>,
-    },
-    /// A machine asked for an effect by name, such as `explosion`.
-    Named(Arc<str>),
-    Speech(Arc<str>),
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum Item {
-    Health,
-    Armour,
-    Weapon(Arc<str>),
-}
-
-#[derive(Debug, Clone)]
-pub struct Pickup {
-    pub item: Item,
-    pub position: Vec3,
-}
-
-#[derive(Debug, Clone)]
-pub struct Flag {
-    pub team: usize,
-    pub home: Vec3,
-    pub position: Vec3,
-    pub carrier: Option<CharacterId>,
-}
-
-/// How a round ended. The next one starts a few seconds later.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Outcome {
-    /// `None` is a draw.
-    pub winner: Option<usize>,
-    pub tick: u64,
-}
-
-/// A change from outside, between two steps.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case", deny_unknown_fields)]
-pub enum Command {
-    /// One more character like those of the scenario's spawn with this index.
-    Spawn {
-        spawn: usize,
-        at: Vec3,
-    },
-    /// Puts a character on the navmesh near `to`.
-    Drag {
-        character: CharacterId,
-        to: Vec3,
-    },
-    Remove {
-        character: CharacterId,
-    },
-    /// Bakes the navmesh again: send it when the mouse lets go.
-    MoveCover {
-        cover: usize,
-        to: Vec3,
-    },
-    /// The player drives this character whenever its input is present.
-    TakeOver {
-        player: usize,
-        character: CharacterId,
-    },
-    HandBack {
-        player: usize,
-    },
-    /// For one character, or for all that run the machine in this file.
-    SetParam {
-        machine: String,
-        character: Option<CharacterId>,
-        name: String,
-        value: serde_json::Value,
-    },
-}
-
-/// For each machine's name, the bot-ticks spent in each leaf state by path, zeros included.
-pub type StateCounts = BTreeMap<String, BTreeMap<String, u64>>;
 
 /// A match. The scenario, the seed, the inputs and the commands decide it, and a clone goes on exactly alike.
 #[derive(Clone)]
 pub struct World {
-    scenario: Scenario,
-    level: Arc<Level>,
+    arena: Arena,
+    minds: Minds,
 }
 
 impl World {
+    /// The match before its first step.
     pub fn new(scenario: &Scenario, seed: u64) -> Self {
-        unimplemented!()
+        let mut world =
+            Self { arena: Arena::new(scenario, seed), minds: Minds::new(scenario, seed) };
+        world.arena.muster();
+        world.settle();
+        world
     }
-    /// Plays `DT` seconds. `inputs` has one entry for each player; a missing one is absent.
-    pub fn step(&mut self, inputs: &[Input]) {}
-    pub fn apply(&mut self, command: &Command) -> Result<(), Error> {
-        Ok(())
+
+    /// Plays [`DT`] seconds. `inputs` has one entry for each player; a missing one is absent.
+    pub fn step(&mut self, inputs: &[Input]) {
+        self.step_in_phases(inputs, |_| ());
     }
-    /// Takes in changed machines and a changed scenario. Bots keep their health, ammo and states.
-    pub fn reload(&mut self, scenario: &Scenario) {}
+
+    /// Like [`World::step`], and calls `done` after each phase.
+    pub fn step_in_phases(&mut self, inputs: &[Input], mut done: impl FnMut(Phase)) {
+        self.arena.tick += 1;
+        self.arena.next_round();
+        self.arena.seat_players(inputs);
+        self.arena.muster();
+        self.settle();
+        self.arena.sense();
+        done(Phase::Senses);
+        self.minds.think(&mut self.arena);
+        done(Phase::Brains);
+        self.arena.fill_in_inputs(inputs);
+        done(Phase::Paths);
+        self.arena.move_bodies();
+        self.arena.fight();
+        self.arena.handle_items();
+        self.arena.judge();
+        self.minds.follow_roster(&mut self.arena);
+        done(Phase::Physics);
+    }
+
+    /// Catches up with characters that have come or gone.
+    fn settle(&mut self) {
+        self.arena.index_bodies();
+        self.minds.follow_roster(&mut self.arena);
+    }
+
+    /// Of all that decides how the match goes on. It is the same on every computer.
     pub fn hash(&self) -> u64 {
-        0
+        let crowds: Vec<u64> = self.crowds().iter().map(|brains| brains.crowd.hash()).collect();
+        let bytes = bincode::serialize(&(&self.arena, self.level().cover(), crowds));
+        SipHasher13::new().hash(&bytes.expect("the world is plain data"))
     }
+
+    /// About how much memory a clone takes.
+    pub fn bytes(&self) -> usize {
+        self.arena.bytes() + self.crowds().iter().map(|brains| brains.crowd.bytes()).sum::<usize>()
+    }
+
+    /// How many steps have been played.
     pub fn tick(&self) -> u64 {
-        0
+        self.arena.tick
     }
+
+    /// The scenario as last reloaded.
     pub fn scenario(&self) -> &Scenario {
-        &self.scenario
+        &self.arena.scenario
     }
+
+    /// The level, with the cover where it is now.
     pub fn level(&self) -> &Arc<Level> {
-        &self.level
+        &self.arena.level
     }
+
+    /// The living and the dead, by id.
     pub fn characters(&self) -> &[Character] {
-        &[]
+        &self.arena.characters
     }
+
+    /// The character, unless it has left the match.
     pub fn character(&self, id: CharacterId) -> Option<&Character> {
-        None
+        self.arena.character(id)
     }
+
     /// The character that is this player's, also while the player is away.
     pub fn character_of(&self, player: usize) -> Option<&Character> {
-        None
+        self.characters().iter().find(|character| character.owner == Some(player))
     }
+
     /// For a player who aims with the mouse: `heading`, tilted up or down to the enemy that stands that way.
     pub fn assisted_aim(&self, id: CharacterId, heading: Vec3) -> Vec3 {
-        heading
+        self.character(id).map_or(heading, |shooter| self.arena.assisted_aim(shooter, heading))
     }
+
+    /// In the scenario's order.
     pub fn teams(&self) -> &[Team] {
-        &[]
+        &self.arena.teams
     }
+
+    /// Those in flight.
     pub fn projectiles(&self) -> &[Projectile] {
-        &[]
+        &self.arena.projectiles
     }
+
+    /// Those of the last two seconds, oldest first.
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
-        [].iter()
+        self.arena.effects.iter()
     }
+
     /// Those that can be taken now. Waypoints are in `scenario().spec().routes`.
     pub fn pickups(&self) -> impl Iterator<Item = &Pickup> {
-        [].iter()
+        self.arena.pickups()
     }
+
+    /// One for each team that has one.
     pub fn flags(&self) -> &[Flag] {
-        &[]
+        &self.arena.flags
     }
+
     /// `Some` from the end of a round until the next one starts.
     pub fn outcome(&self) -> Option<Outcome> {
-        None
+        self.arena.outcome
     }
+
     /// Seconds until bots fill the room's empty seats.
     pub fn room_wait(&self) -> Option<f32> {
-        None
+        self.arena.room_wait().map(|ticks| ticks as f32 * DT)
     }
+
+    /// One crowd for each machine file that the scenario has had. A reload only adds to them.
+    pub fn crowds(&self) -> &[Brains] {
+        &self.minds.crowds
+    }
+
+    /// Where the bots have spent their time.
     pub fn state_counts(&self) -> StateCounts {
-        StateCounts::new()
+        self.minds.state_counts()
     }
-    // With the engine: `crowds() -> &[Brains]`, `crowds_mut()`, where `Brains { file: String, crowd: botchart's crowd }`.
+
+    /// Keeps a trace of this character's bot in its crowd, through all its lives.
+    pub fn watch(&mut self, character: Option<CharacterId>) {
+        self.minds.watched = character;
+        self.minds.instrument(&self.arena);
+    }
+
+    /// Has every crowd list the changes of each tick.
+    pub fn observe(&mut self, on: bool) {
+        self.minds.observed = on;
+        self.minds.instrument(&self.arena);
+    }
+
+    /// The characters of the crowd with this index for which the query is true.
+    pub fn matching(&self, crowd: usize, query: &Query) -> Vec<CharacterId> {
+        let Some(Brains { crowd, .. }) = self.crowds().get(crowd) else { return Vec::new() };
+        let bots = crowd.matching(&self.arena, query).unwrap_or_default();
+        bots.into_iter().filter_map(|bot| CharacterId::of(crowd.entity(bot).ok()?)).collect()
+    }
+
+    /// Plays a step, and returns all that the sandbox told the bots in it beyond their inputs.
+    pub fn step_tapped(&mut self, inputs: &[Input]) -> Vec<(CharacterId, Signal)> {
+        self.arena.tap = Tap::open();
+        self.step(inputs);
+        self.arena.tap.close()
+    }
 }

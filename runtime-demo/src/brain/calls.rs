@@ -1,0 +1,151 @@
+//! Binds the sandbox's conditions, actions and tasks. `machines/sandbox-calls.json` says what each does.
+
+use botchart::{Args, Bindings, Entity, Status, Task, TaskId, Text, Who};
+use glam::Vec3;
+
+use super::Signal;
+use super::tasks::Doer;
+use crate::world::{Arena, Chore, Course};
+use crate::{Character, CharacterId, EffectKind, Input};
+
+/// A `vec3`, as a machine passes it.
+pub(super) type Point = [f32; 3];
+
+pub(super) fn bindings() -> Bindings<Arena> {
+    Table(Bindings::new())
+        .condition("clear_shot", |arena, me, (target,): (Entity,)| {
+            Some(arena.has_clear_line(me, arena.living(target)?))
+        })
+        .condition("covered_from", |arena, me, (threat,): (Point,)| {
+            Some(arena.is_covered(me.position, place(threat)?))
+        })
+        .condition("cover_near", |arena, me, (threat, within): (Point, f32)| {
+            Some(arena.find_cover(me, place(threat)?, within).is_some())
+        })
+        .condition("item_near", |arena, me, (item, within): (Text, f32)| {
+            Some(arena.nearest_pickup(me, item.as_str(), within).is_some())
+        })
+        .condition("can_reach", |arena, me, (goal,): (Point,)| {
+            Some(Course::is_possible(&arena.level, me, place(goal)?))
+        })
+        .action("say", |arena, index, (words,): (Text,)| {
+            let me = &arena.characters[index];
+            if me.player.is_none() {
+                arena.show(me.id, me.eye(), EffectKind::Speech(words.as_str().into()));
+            }
+        })
+        .action("effect", |arena, index, (name,): (Text,)| {
+            let me = &arena.characters[index];
+            arena.show(me.id, me.chest(), EffectKind::Named(name.as_str().into()));
+        })
+        .action("lose_health", |arena, index, (amount,): (f32,)| arena.wound(index, amount))
+        .action("swap_weapon", |arena, index, ()| {
+            arena.characters[index].pilot.buttons |= Input::SWAP
+        })
+        .task("move_to", |doer, (goal,): (Point,)| Some(doer.move_to(place(goal)?)))
+        .task("move_to_waypoint", |doer, (index,): (i32,)| doer.move_to_waypoint(index))
+        .task("chase", |doer, (target, within): (Entity, f32)| doer.chase(target, within))
+        .task("wander", |doer, (centre, radius): (Point, f32)| doer.wander(place(centre)?, radius))
+        .task("flee", |doer, (threat, distance): (Point, f32)| doer.flee(place(threat)?, distance))
+        .task("fetch", |doer, (item, within): (Text, f32)| doer.fetch(item, within))
+        .task("strafe", |doer, (centre, degrees, seconds): (Point, f32, f32)| {
+            doer.strafe(place(centre)?, degrees, seconds)
+        })
+        .task("circle", |doer, (target, radius): (Entity, f32)| doer.circle(target, radius))
+        .task("take_cover", |doer, (threat, within): (Point, f32)| {
+            doer.take_cover(place(threat)?, within)
+        })
+        .task("find_cover", |doer, (threat, within): (Point, f32)| {
+            doer.find_cover(place(threat)?, within)
+        })
+        .task("plan_path", |doer, ()| doer.plan_path())
+        .task("run_path", |doer, ()| doer.run_path())
+        .task("face", |doer, (point,): (Point,)| Some(doer.face(place(point)?)))
+        .task("watch", |doer, (target,): (Entity,)| doer.watch(target))
+        .task("look_around", |doer, (seconds,): (f32,)| Some(doer.look_around(seconds)))
+        .task("shoot", |doer, (target,): (Entity,)| doer.shoot(target, i32::MAX))
+        .task("burst", |doer, (target, shots): (Entity, i32)| doer.shoot(target, shots))
+        .task("stab", |doer, (target,): (Entity,)| doer.stab(target))
+        .task("reload", |doer, ()| doer.reload())
+        .0
+}
+
+/// `None` for NaN, and for what is too far away to work with.
+pub(super) fn place(point: impl Into<Vec3>) -> Option<Vec3> {
+    Some(point.into()).filter(|point| point.is_finite() && point.abs().max_element() < 1e6)
+}
+
+/// Bindings whose functions are given the bot's character. `None` from one means false, or a failure.
+struct Table(Bindings<Arena>);
+
+impl Table {
+    fn condition<A: Args>(
+        self,
+        name: &'static str,
+        ask: fn(&Arena, &Character, A) -> Option<bool>,
+    ) -> Self {
+        Self(self.0.condition(name, move |arena: &Arena, who: Who, args: A| {
+            let Some(me) = arena.living(who.entity) else { return false };
+            let answer = ask(arena, me, args) == Some(true);
+            arena.tap.note(me.id, || Signal::Answer(name, answer));
+            answer
+        }))
+    }
+
+    fn action<A: Args>(self, name: &str, act: fn(&mut Arena, usize, A)) -> Self {
+        Self(self.0.action(name, move |arena: &mut Arena, who: Who, args: A| {
+            if let Some(index) = index_of(arena, who) {
+                act(arena, index, args);
+            }
+        }))
+    }
+
+    fn task<A: Args>(self, name: &'static str, work: fn(&mut Doer, A) -> Option<Status>) -> Self {
+        Self(self.0.task(name, Job { name, work }))
+    }
+}
+
+fn index_of(arena: &Arena, who: Who) -> Option<usize> {
+    arena.index_of(CharacterId::of(who.entity)?)
+}
+
+struct Job<A> {
+    name: &'static str,
+    work: fn(&mut Doer, A) -> Option<Status>,
+}
+
+impl<A: Args> Task<Arena, A> for Job<A> {
+    /// The tasks of the dead fail, and those of a bot whose player is at the controls wait.
+    fn tick(&self, arena: &mut Arena, task: TaskId, args: A, _: f32) -> Status {
+        let index = index_of(arena, task.bot).filter(|&index| arena.characters[index].alive());
+        let Some(index) = index else { return Status::Failure };
+        if arena.characters[index].player.is_some() {
+            return Status::Running;
+        }
+        let me = &mut arena.characters[index];
+        let slot = me.pilot.chores.iter().position(|(id, _)| *id == task).unwrap_or_else(|| {
+            me.pilot.chores.push((task, Chore { attacks: me.arms.attacks, ..Chore::default() }));
+            me.pilot.chores.len() - 1
+        });
+        let (id, chore) = (me.id, me.pilot.chores[slot].1);
+        let mut doer = Doer { arena, index, task, chore };
+        let status = (self.work)(&mut doer, args).unwrap_or(Status::Failure);
+        let chore = Chore { age: doer.chore.age + 1, ..doer.chore };
+        arena.characters[index].pilot.chores[slot].1 = chore;
+        if status != Status::Running {
+            arena.tap.note(id, || Signal::Ended(self.name, status));
+        }
+        status
+    }
+
+    fn stop(&self, arena: &mut Arena, task: TaskId, status: Status) {
+        if let Some(index) = index_of(arena, task.bot) {
+            let pilot = &mut arena.characters[index].pilot;
+            pilot.chores.retain(|(id, _)| *id != task);
+            // A path that was planned with success waits for the task that runs it.
+            pilot.course.take_if(|(owner, course)| {
+                *owner == task && (status, course.status) != (Status::Success, Status::Running)
+            });
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! The link between characters and machines: inputs and events go in, and outputs, actions and tasks come out.
+
+mod calls;
+mod inputs;
+mod notice;
+mod outputs;
+mod tap;
+mod tasks;
+mod wiring;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use botchart::{BotId, Crowd, Spawn};
+use serde::Serialize;
+
+pub(crate) use notice::Notice;
+pub use tap::Signal;
+pub(crate) use tap::Tap;
+pub(crate) use wiring::Wiring;
+
+use crate::world::Arena;
+use crate::{CharacterId, DT, Scenario};
+
+/// For each machine's name, the bot-ticks spent in each leaf state by path, zeros included.
+pub type StateCounts = BTreeMap<String, BTreeMap<String, u64>>;
+
+/// A character's bot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Mind {
+    /// An index into the world's crowds.
+    pub crowd: usize,
+    /// The bot in that crowd.
+    pub bot: BotId,
+}
+
+/// All the bots that run one machine file.
+#[derive(Clone)]
+pub struct Brains {
+    /// As the scenario names it.
+    pub file: String,
+    /// The bots.
+    pub crowd: Crowd<Arena>,
+    wiring: Arc<Wiring>,
+    /// Bot-ticks, by state.
+    time: Vec<u64>,
+}
+
+impl Brains {
+    fn new(file: &str, wiring: &Arc<Wiring>, seed: u64) -> Self {
+        Self {
+            file: file.to_owned(),
+            crowd: wiring.crowd(seed),
+            wiring: wiring.clone(),
+            time: vec![0; wiring.machine.states().len()],
+        }
+    }
+
+    fn reload(&mut self, arena: &mut Arena, wiring: &Arc<Wiring>) {
+        let (old, new) = (&self.wiring.machine, &wiring.machine);
+        if old.files().eq(new.files()) || self.crowd.reload(arena, new).is_err() {
+            return;
+        }
+        let time: BTreeMap<_, _> = old
+            .states()
+            .iter()
+            .zip(&self.time)
+            .filter(|(state, _)| state.is_leaf)
+            .map(|(state, ticks)| (&state.path, ticks))
+            .collect();
+        self.time = new
+            .states()
+            .iter()
+            .map(|state| time.get(&state.path).map_or(0, |&&ticks| ticks))
+            .collect();
+        self.wiring = wiring.clone();
+    }
+}
+
+/// The bots of a match.
+#[derive(Clone)]
+pub(crate) struct Minds {
+    pub(crate) crowds: Vec<Brains>,
+    pub(crate) watched: Option<CharacterId>,
+    pub(crate) observed: bool,
+    seed: u64,
+}
+
+impl Minds {
+    pub(crate) fn new(scenario: &Scenario, seed: u64) -> Self {
+        let crowds = scenario
+            .machines()
+            .iter()
+            .map(|(file, wiring)| Brains::new(file, wiring, seed))
+            .collect();
+        Self { crowds, watched: None, observed: false, seed }
+    }
+
+    /// Removes the bots of those who have gone, and gives one to each who lacks it.
+    pub(crate) fn follow_roster(&mut self, arena: &mut Arena) {
+        self.remove_retired(arena);
+        for index in 0..arena.characters.len() {
+            if arena.characters[index].mind.is_none() {
+                self.spawn(arena, index);
+                self.instrument(arena);
+            }
+        }
+    }
+
+    fn remove_retired(&mut self, arena: &mut Arena) {
+        for Mind { crowd, bot } in std::mem::take(&mut arena.retired) {
+            self.crowds[crowd].crowd.remove(arena, bot).ok();
+        }
+    }
+
+    fn spawn(&mut self, arena: &mut Arena, index: usize) {
+        let me = &arena.characters[index];
+        let Some(crowd) = self.crowds.iter().position(|brains| brains.file == arena.machine_of(me))
+        else {
+            return;
+        };
+        let brains = &mut self.crowds[crowd];
+        let inputs = brains.wiring.inputs.iter().map(|(var, read)| (*var, read(arena, me)));
+        // A room's difficulty may lack some of its seat's params.
+        let params = arena
+            .spawn_of(me)
+            .params
+            .iter()
+            .filter_map(|(name, json)| brains.wiring.param(name, json).ok());
+        let values = inputs.chain(params);
+        let spawn = values
+            .fold(Spawn::new().entity(me.id.entity()).seed(arena.tick), |spawn, (var, value)| {
+                spawn.set(var, value)
+            });
+        let Ok(bot) = brains.crowd.spawn(arena, &spawn) else { return };
+        arena.characters[index].mind = Some(Mind { crowd, bot });
+        brains.wiring.read_outputs(&brains.crowd, bot, arena, index);
+    }
+
+    pub(crate) fn instrument(&mut self, arena: &Arena) {
+        let watched = self.watched.and_then(|id| arena.character(id)?.mind);
+        for (index, brains) in self.crowds.iter_mut().enumerate() {
+            brains.crowd.watch(watched.filter(|mind| mind.crowd == index).map(|mind| mind.bot));
+            brains.crowd.observe(self.observed);
+        }
+    }
+
+    pub(crate) fn think(&mut self, arena: &mut Arena) {
+        self.tell(arena);
+        arena.characters.iter_mut().for_each(|me| me.pilot.let_go());
+        for Brains { crowd, time, .. } in &mut self.crowds {
+            crowd.tick(arena, DT);
+            for leaf in crowd.machine().states().iter().filter(|state| state.is_leaf) {
+                time[leaf.id.index()] += crowd.count(leaf.id) as u64;
+            }
+        }
+        if self.crowds.len() > 1 {
+            botchart::exchange(
+                &mut self.crowds.iter_mut().map(|brains| &mut brains.crowd).collect::<Vec<_>>(),
+            );
+        }
+        for index in 0..arena.characters.len() {
+            if let Some(Mind { crowd, bot }) = arena.characters[index].mind {
+                self.crowds[crowd].wiring.read_outputs(
+                    &self.crowds[crowd].crowd,
+                    bot,
+                    arena,
+                    index,
+                );
+            }
+        }
+    }
+
+    /// Writes the inputs and sends the events. The wiring has checked their types, and a full queue drops an event.
+    fn tell(&mut self, arena: &mut Arena) {
+        for me in &arena.characters {
+            let Some(Mind { crowd, bot }) = me.mind else { continue };
+            let Brains { crowd, wiring, .. } = &mut self.crowds[crowd];
+            for (var, read) in &wiring.inputs {
+                crowd.set(bot, *var, read(arena, me)).ok();
+            }
+        }
+        for (id, notice) in std::mem::take(&mut arena.notices) {
+            let Some(Mind { crowd, bot }) = arena.character(id).and_then(|me| me.mind) else {
+                continue;
+            };
+            let crowd = &mut self.crowds[crowd].crowd;
+            if let Some(event) = notice.event_for(crowd.machine()) {
+                crowd.send(bot, &event).ok();
+                arena.tap.note(id, || Signal::Event(Box::new(event)));
+            }
+        }
+    }
+
+    /// Follows the arena's scenario, which has just replaced `old`. `successors` maps the old spawns to the new.
+    pub(crate) fn reload(
+        &mut self,
+        arena: &mut Arena,
+        old: &Scenario,
+        successors: &[Option<usize>],
+    ) {
+        let new = arena.scenario.clone();
+        for index in 0..arena.characters.len() {
+            let me = &arena.characters[index];
+            if me.mind.is_some_and(|mind| self.crowds[mind.crowd].file != arena.machine_of(me)) {
+                arena.retired.extend(arena.characters[index].mind.take());
+            }
+        }
+        self.remove_retired(arena);
+        for (file, wiring) in new.machines() {
+            match self.crowds.iter_mut().find(|brains| brains.file == *file) {
+                Some(brains) => brains.reload(arena, wiring),
+                None => self.crowds.push(Brains::new(file, wiring, self.seed)),
+            }
+        }
+        for index in 0..arena.characters.len() {
+            let me = &mut arena.characters[index];
+            me.forget_settings();
+            let Some(mind) = me.mind else { continue };
+            let (brains, bot, spawn) = (&mut self.crowds[mind.crowd], mind.bot, me.identity.spawn);
+            if let Some(predecessor) =
+                successors.iter().position(|&successor| successor == Some(spawn))
+            {
+                let (was, is) =
+                    (&old.spec().spawns[predecessor].params, &new.spec().spawns[spawn].params);
+                for (var, value) in brains.wiring.changed_params(was, is) {
+                    brains.crowd.set(bot, var, value).ok();
+                }
+            }
+            brains.wiring.read_outputs(&brains.crowd, bot, arena, index);
+        }
+        self.instrument(arena);
+    }
+
+    pub(crate) fn state_counts(&self) -> StateCounts {
+        let mut counts = StateCounts::new();
+        for Brains { crowd, time, .. } in &self.crowds {
+            let paths = counts.entry(crowd.machine().name().to_owned()).or_default();
+            for leaf in crowd.machine().states().iter().filter(|state| state.is_leaf) {
+                *paths.entry(leaf.path.clone()).or_default() += time[leaf.id.index()];
+            }
+        }
+        counts
+    }
+}

@@ -1,0 +1,229 @@
+//! A body in the match, whoever drives it.
+
+use std::sync::Arc;
+
+use botchart::{Entity, Text};
+use glam::Vec3;
+use parry3d::shape::Capsule;
+use serde::{Deserialize, Serialize};
+
+use super::combat::Arms;
+use super::pilot::Pilot;
+use super::roster::Identity;
+use super::senses::{LOUD, Perception};
+use crate::level::Footing;
+use crate::spec::Body;
+use crate::{Input, Mind};
+
+/// Names a character for as long as it is in the match, through deaths and respawns. It is its bot's entity too.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct CharacterId(pub u32);
+
+impl CharacterId {
+    pub(crate) fn of(entity: Entity) -> Option<Self> {
+        entity.get()?.try_into().ok().map(Self)
+    }
+
+    /// What machines call it.
+    pub fn entity(self) -> Entity {
+        Entity::new(self.0.into())
+    }
+}
+
+/// A body in the match.
+#[derive(Debug, Clone, Serialize)]
+pub struct Character {
+    /// It is never used twice.
+    pub id: CharacterId,
+    /// The name on its tag.
+    pub name: Arc<str>,
+    /// An index into the world's teams.
+    pub team: usize,
+    /// What kind of body it has.
+    pub body: Body,
+    /// Of the feet.
+    pub position: Vec3,
+    /// The position one step ago, to draw between steps.
+    pub previous: Vec3,
+    /// Of length 1; it may point up or down.
+    pub facing: Vec3,
+    /// It dies at 0.
+    pub health: f32,
+    /// What it is born with.
+    pub max_health: f32,
+    /// Taken off each hit.
+    pub armour: f32,
+    /// The step on which it died; `None` while it lives.
+    pub died: Option<u64>,
+    /// Whether it crouches.
+    pub sneaking: bool,
+    /// Whether it is off the ground.
+    pub airborne: bool,
+    /// The shots left in its weapon.
+    pub ammo: i32,
+    /// How loud it is now.
+    pub noise: f32,
+    /// How far it sees.
+    pub sight_range: f32,
+    /// The whole width of the cone, in degrees.
+    pub sight_angle: f32,
+    /// The enemy that it sees.
+    pub target: Option<CharacterId>,
+    /// The player who drives it now; `None` while its bot does.
+    pub player: Option<usize>,
+    /// What drove it in the last step.
+    pub input: Input,
+    /// Its bot. Each life has a fresh one.
+    pub mind: Option<Mind>,
+    /// The player who drives it when present.
+    pub(crate) owner: Option<usize>,
+    pub(crate) identity: Identity,
+    /// Its place on the navmesh; in the air, the one that it would land on.
+    pub(crate) footing: Footing,
+    pub(crate) arms: Arms,
+    pub(crate) perception: Perception,
+    pub(crate) pilot: Pilot,
+    pub(crate) settings: Settings,
+    pub(crate) last_attacker: Option<CharacterId>,
+}
+
+/// What a machine has asked for through its outputs and params, beyond the public fields.
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Settings {
+    pub(crate) pace: f32,
+    pub(crate) sneak: bool,
+    pub(crate) fly: bool,
+    pub(crate) altitude: f32,
+    pub(crate) aim_error: f32,
+    pub(crate) hearing_range: f32,
+    pub(crate) toughness: f32,
+    pub(crate) weapon: Text,
+    pub(crate) tag: Text,
+    /// `None` leaves it to the sandbox.
+    pub(crate) loudness: Option<f32>,
+    /// Whether the machine works out what a hit costs.
+    pub(crate) takes_own_damage: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            pace: 1.0,
+            sneak: false,
+            fly: false,
+            altitude: 3.0,
+            aim_error: 0.0,
+            hearing_range: Character::HEARING_RANGE,
+            toughness: 1.0,
+            weapon: Text::default(),
+            tag: Text::default(),
+            loudness: None,
+            takes_own_damage: false,
+        }
+    }
+}
+
+impl Character {
+    /// Of every body.
+    pub const RADIUS: f32 = 0.35;
+    pub(super) const SIGHT_RANGE: f32 = 30.0;
+    pub(super) const SIGHT_ANGLE: f32 = 160.0;
+    const HEARING_RANGE: f32 = 30.0;
+    pub(super) const CROUCHED_HEIGHT: f32 = 1.1;
+
+    /// As it stands or crouches now.
+    pub fn height(&self) -> f32 {
+        match self.body {
+            Body::Walker if self.sneaking => Self::CROUCHED_HEIGHT,
+            Body::Walker => 1.8,
+            Body::Flyer => 0.8,
+            Body::Tower => 4.0,
+        }
+    }
+
+    /// Where it looks and fires from.
+    pub fn eye(&self) -> Vec3 {
+        self.position + Vec3::Y * self.height() * 0.9
+    }
+
+    /// Where others look for it, and aim.
+    pub(crate) fn chest(&self) -> Vec3 {
+        self.position + Vec3::Y * self.height() * 0.78
+    }
+
+    /// Whether it lives.
+    pub fn alive(&self) -> bool {
+        self.died.is_none()
+    }
+
+    /// How far away a listener with the usual hearing hears it.
+    pub fn noise_radius(&self) -> f32 {
+        Self::HEARING_RANGE * self.noise / LOUD
+    }
+
+    /// The weapon's name.
+    pub fn weapon(&self) -> Option<&str> {
+        self.arms.weapon.map(|(name, _)| name.as_str())
+    }
+
+    /// Whether it is filling its weapon.
+    pub fn reloading(&self) -> bool {
+        self.arms.reloaded_at.is_some()
+    }
+
+    /// The corners of its bot's path that are still ahead.
+    pub fn path(&self) -> &[Vec3] {
+        self.pilot.path()
+    }
+
+    /// The index of the scenario's spawn that it comes from.
+    pub fn spawn(&self) -> usize {
+        self.identity.spawn
+    }
+
+    pub(crate) fn velocity(&self) -> Vec3 {
+        (self.position - self.previous) / crate::DT
+    }
+
+    /// Whether it is going somewhere, rather than standing or being pushed.
+    pub(crate) fn is_moving(&self) -> bool {
+        self.input.travel() != Vec3::ZERO
+    }
+
+    pub(super) fn capsule(&self) -> Capsule {
+        let above = |height: f32| self.position + Vec3::Y * height;
+        Capsule::new(above(Self::RADIUS), above(self.height() - Self::RADIUS), Self::RADIUS)
+    }
+
+    /// Lets no output stick that a changed machine has no more. Its health, weapon and name stay.
+    pub(crate) fn forget_settings(&mut self) {
+        let Settings { toughness, weapon, tag, .. } = self.settings;
+        self.settings = Settings { toughness, weapon, tag, ..Settings::default() };
+        (self.sight_range, self.sight_angle) = (Self::SIGHT_RANGE, Self::SIGHT_ANGLE);
+    }
+
+    /// Scales its full health, and keeps the share of it that is left.
+    pub(crate) fn toughen(&mut self, toughness: f32) {
+        if toughness != self.settings.toughness {
+            let share = self.health / self.max_health;
+            self.settings.toughness = toughness;
+            self.max_health = self.identity.build.health * toughness;
+            self.health = self.max_health * share;
+        }
+    }
+}
+
+/// Turned about the vertical, from +x towards +z.
+pub(crate) fn turned(direction: Vec3, degrees: f32) -> Vec3 {
+    let (sine, cosine) = libm::sincosf(degrees.to_radians());
+    Vec3::new(
+        direction.x * cosine - direction.z * sine,
+        direction.y,
+        direction.x * sine + direction.z * cosine,
+    )
+}
+
+/// The level direction from one point to another, of length 1.
+pub(crate) fn heading(from: Vec3, to: Vec3) -> Vec3 {
+    (to - from).with_y(0.0).normalize_or(Vec3::X)
+}

@@ -1,0 +1,125 @@
+//! A way to a place, and the progress along it.
+
+use botchart::Status;
+use glam::{Vec3, Vec3Swizzles};
+use serde::Serialize;
+
+use super::{Character, ticks};
+use crate::Level;
+use crate::level::Footing;
+
+/// How far from the navmesh a goal may be.
+const SLACK: f32 = 1.5;
+/// The fewest steps between two plans for a goal that moves.
+const REPLAN_EVERY: u64 = 10;
+const CORNER_REACHED: f32 = 0.3;
+/// A body that has not left a circle of `STUCK_RADIUS` in this many seconds gives up.
+const STUCK_SECONDS: f32 = 2.5;
+const STUCK_RADIUS: f32 = 0.6;
+/// Within this distance a goal that somebody else stands on counts as reached, after a while.
+const NEARLY: f32 = 2.0;
+
+#[derive(Debug, Clone, Serialize)]
+pub(crate) struct Course {
+    pub(crate) goal: Vec3,
+    pub(crate) status: Status,
+    /// The last is the goal on the navmesh. A flyer in the air has only that.
+    corners: Vec<Vec3>,
+    next: usize,
+    planned: u64,
+    /// Where the body last made headway, and when.
+    headway: (Vec3, u64),
+    nearly_there_since: Option<u64>,
+}
+
+impl Course {
+    /// Its status is a failure if there is no way.
+    pub(crate) fn plan(level: &Level, me: &Character, goal: Vec3, now: u64) -> Self {
+        let navmesh = level.navmesh();
+        let corners = if me.airborne {
+            Some(vec![navmesh.nearest(goal).point])
+        } else {
+            landing(level, me.footing, goal).and_then(|end| navmesh.path_between(me.footing, end))
+        };
+        Self {
+            goal,
+            status: if corners.is_some() { Status::Running } else { Status::Failure },
+            corners: corners.unwrap_or_default(),
+            next: 0,
+            planned: now,
+            headway: (me.position, now),
+            nearly_there_since: None,
+        }
+    }
+
+    pub(crate) fn is_possible(level: &Level, me: &Character, goal: Vec3) -> bool {
+        me.airborne || landing(level, me.footing, goal).is_some()
+    }
+
+    pub(super) fn ahead(&self) -> &[Vec3] {
+        &self.corners[self.next..]
+    }
+
+    /// Moves the course on by a step, and returns the point to head for unless it has ended.
+    pub(super) fn follow(
+        &mut self,
+        level: &Level,
+        me: &Character,
+        goal: Vec3,
+        within: f32,
+        now: u64,
+    ) -> Option<Vec3> {
+        if self.status == Status::Running
+            && now >= self.planned + REPLAN_EVERY
+            && self.is_outdated(level, me, goal, now)
+        {
+            *self = Self { headway: self.headway, ..Self::plan(level, me, goal, now) };
+        }
+        if self.status != Status::Running {
+            return None;
+        }
+        let distance = |corner: Vec3| corner.xz().distance(me.position.xz());
+        while let [corner, after, ..] = *self.ahead()
+            && (distance(corner) < CORNER_REACHED
+                || (distance(corner) < NEARLY && level.navmesh().is_straight(me.footing, after)))
+        {
+            self.next += 1;
+        }
+        if distance(self.headway.0) > STUCK_RADIUS {
+            self.headway = (me.position, now);
+        }
+        let left = if let [end] = *self.ahead() { distance(end) } else { f32::MAX };
+        self.nearly_there_since =
+            (left < within + NEARLY).then(|| self.nearly_there_since.unwrap_or(now));
+        if left <= within
+            || self.nearly_there_since.is_some_and(|since| now > since + ticks(STUCK_SECONDS))
+        {
+            self.status = Status::Success;
+        } else if now > self.headway.1 + ticks(STUCK_SECONDS) && self.nearly_there_since.is_none() {
+            self.status = Status::Failure;
+        }
+        self.ahead().first().copied().filter(|_| self.status == Status::Running)
+    }
+
+    /// Whether the goal has moved, or the body has been pushed off the path, or the level has changed under it.
+    fn is_outdated(&self, level: &Level, me: &Character, goal: Vec3, now: u64) -> bool {
+        let has_moved = goal.distance(self.goal) > (0.15 * goal.distance(me.position)).max(0.3);
+        let is_lost = || {
+            self.ahead()
+                .first()
+                .is_some_and(|&corner| !level.navmesh().is_straight(me.footing, corner))
+        };
+        has_moved
+            || (!me.airborne && (now - self.planned).is_multiple_of(3 * REPLAN_EVERY) && is_lost())
+    }
+}
+
+/// The point at or under a goal that a walker can get to.
+fn landing(level: &Level, start: Footing, goal: Vec3) -> Option<Footing> {
+    let navmesh = level.navmesh();
+    let under = navmesh.nearest(goal);
+    if navmesh.connects(start, under) {
+        return (under.point.xz().distance(goal.xz()) <= SLACK).then_some(under);
+    }
+    Some(navmesh.nearest_from(start, goal)).filter(|nearest| nearest.point.distance(goal) <= SLACK)
+}

@@ -1,0 +1,160 @@
+//! From what a bot's tasks wish for to the input that a player would give.
+
+use botchart::{Status, TaskId};
+use glam::Vec3;
+use serde::Serialize;
+
+use super::character::{heading, turned};
+use super::course::Course;
+use super::crowding::Side;
+use super::{Arena, Character};
+use crate::{DT, Input};
+
+/// How many seconds ahead a bot looks for bodies that it would bump into.
+const FORESIGHT: f32 = 0.7;
+const BERTH: f32 = 2.0 * Character::RADIUS + 0.15;
+
+/// A bot's hands on the controls.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Pilot {
+    /// For this step only, as are `look` and `buttons`. The first task to ask has them, but aiming comes first.
+    pub(crate) legs: Option<Legs>,
+    pub(crate) look: Option<Vec3>,
+    pub(crate) buttons: u8,
+    /// With the task that it is for.
+    pub(crate) course: Option<(TaskId, Course)>,
+    /// What `find_cover` found last.
+    pub(crate) cover: Option<Vec3>,
+    pub(crate) chores: Vec<(TaskId, Chore)>,
+}
+
+/// Where to move.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) enum Legs {
+    /// Along a path, until this near.
+    To { goal: Vec3, within: f32, task: TaskId },
+    /// Straight on, in a direction of length 1.
+    Along(Vec3),
+}
+
+/// What a running task remembers.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub(crate) struct Chore {
+    /// Steps so far.
+    pub(crate) age: u64,
+    pub(crate) place: Option<Vec3>,
+    /// How many attacks the character had made when the task began.
+    pub(crate) attacks: u32,
+}
+
+impl Pilot {
+    pub(super) fn path(&self) -> &[Vec3] {
+        match (&self.course, self.legs) {
+            (Some((_, course)), Some(Legs::To { .. })) if course.status == Status::Running => {
+                course.ahead()
+            }
+            _ => &[],
+        }
+    }
+
+    pub(super) fn destination(&self) -> Option<Vec3> {
+        let (_, course) =
+            self.course.as_ref().filter(|(_, course)| course.status == Status::Running)?;
+        Some(course.goal)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(self.path()) + size_of_val(&self.chores[..])
+    }
+
+    pub(crate) fn let_go(&mut self) {
+        (self.legs, self.look, self.buttons) = (None, None, 0);
+    }
+}
+
+impl Arena {
+    pub(super) fn fill_in_inputs(&mut self, players: &[Input]) {
+        for index in 0..self.characters.len() {
+            let input = match self.characters[index].player {
+                _ if !self.characters[index].alive() => Input::default(),
+                Some(player) => players[player],
+                None => self.steer(index),
+            };
+            self.characters[index].input = input;
+        }
+    }
+
+    fn steer(&mut self, index: usize) -> Input {
+        let way = match self.characters[index].pilot.legs {
+            Some(Legs::To { goal, within, task }) => self.follow_course(index, goal, within, task),
+            Some(Legs::Along(direction)) => Some(self.characters[index].footing.point + direction),
+            None => None,
+        };
+        let me = &self.characters[index];
+        let wanted = way.map_or(Vec3::ZERO, |point| {
+            let offset = (point - me.position).with_y(0.0) / (me.top_speed() * DT).max(1e-3);
+            offset.clamp_length_max(me.settings.pace)
+        });
+        let climb = if me.settings.fly { self.climb(me, way, wanted) } else { 0.0 };
+        let ahead = if wanted == Vec3::ZERO { me.facing.with_y(0.0) } else { wanted };
+        let held = |is_held: bool, button: u8| if is_held { button } else { 0 };
+        let buttons = me.pilot.buttons
+            | held(me.settings.sneak, Input::SNEAK)
+            | held(me.settings.fly, Input::FLY);
+        Input::new(self.avoid(me, wanted).with_y(climb), me.pilot.look.unwrap_or(ahead), buttons)
+    }
+
+    fn follow_course(
+        &mut self,
+        index: usize,
+        goal: Vec3,
+        within: f32,
+        task: TaskId,
+    ) -> Option<Vec3> {
+        let known = self.characters[index].pilot.course.take().filter(|(owner, _)| *owner == task);
+        let me = &self.characters[index];
+        let mut course = known
+            .map_or_else(|| Course::plan(&self.level, me, goal, self.tick), |(_, course)| course);
+        let way = course.follow(&self.level, me, goal, within, self.tick);
+        self.characters[index].pilot.course = Some((task, course));
+        way
+    }
+
+    /// Keeps a flyer at its altitude, and lifts it over what is in the way.
+    fn climb(&self, me: &Character, way: Option<Vec3>, wanted: Vec3) -> f32 {
+        let is_blocked = wanted
+            .try_normalize()
+            .is_some_and(|ahead| self.level.cast(me.position, ahead, 1.5).is_some());
+        let ground = way.unwrap_or(me.footing.point).y;
+        if is_blocked {
+            1.0
+        } else {
+            (ground + me.settings.altitude - me.position.y).clamp(-0.6, 0.6)
+        }
+    }
+
+    /// Bends a course away from the bodies that it would meet soonest. Two that meet head on both keep right.
+    fn avoid(&self, me: &Character, wanted: Vec3) -> Vec3 {
+        if wanted == Vec3::ZERO {
+            return wanted;
+        }
+        let velocity = wanted * me.top_speed();
+        let mut swerve = Vec3::ZERO;
+        self.around(me, Side::Any, 1.5, |other| {
+            let offset = other.position - me.position;
+            let closing = (velocity - other.velocity()).with_y(0.0);
+            let soon = offset.dot(closing) / closing.length_squared().max(1e-3);
+            let miss = offset - closing * soon;
+            if soon > 0.0
+                && soon < FORESIGHT
+                && miss.length() < BERTH
+                && me.target != Some(other.id)
+            {
+                let right = turned(heading(Vec3::ZERO, closing), 90.0);
+                let side = if miss.dot(right) > 0.05 { -right } else { right };
+                swerve += side * (1.0 - soon / FORESIGHT) * (1.0 - miss.length() / BERTH) * 2.0;
+            }
+        });
+        (wanted.normalize() + swerve.clamp_length_max(1.2)).normalize_or_zero() * wanted.length()
+    }
+}
