@@ -36,7 +36,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Problem {
 /// Follows symbolic links and keeps permissions. A file that already has this text is not touched.
 pub fn save(path: impl AsRef<Path>, text: &str) -> Result<(), Problem> {
     let path = path.as_ref();
-    if path.is_file() && read(path).is_ok_and(|old| old == text) {
+    if holds(path, text) {
         return Ok(());
     }
     replace(path, text).map_err(|error| {
@@ -44,6 +44,13 @@ pub fn save(path: impl AsRef<Path>, text: &str) -> Result<(), Problem> {
             .remedy("nothing was changed; check that the folder exists, is writable and has room")
             .in_file(path.display().to_string())
     })
+}
+
+/// Whether the file is `text` byte for byte, as [`save`] would write it.
+pub fn holds(path: impl AsRef<Path>, text: &str) -> bool {
+    let is_as_long =
+        fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() == text.len() as u64);
+    is_as_long && fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes())
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {

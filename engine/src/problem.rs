@@ -91,14 +91,19 @@ impl Problem {
     /// Offers the candidate nearest to `wrong` as the fix, if one is near.
     #[must_use]
     pub fn suggest(
-        mut self,
+        self,
         wrong: &str,
         candidates: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Self {
-        if let Some(near) = nearest(wrong, candidates) {
-            self.remedy = join(&format!("did you mean `{near}`?"), &self.remedy);
-            self.fix = Some(near);
+        match nearest(wrong, candidates) {
+            Some(near) => self.offer(&near),
+            None => self,
         }
+    }
+
+    pub(crate) fn offer(mut self, fix: &str) -> Self {
+        self.remedy = join(&format!("did you mean `{fix}`?"), &self.remedy);
+        self.fix = Some(fix.to_owned());
         self
     }
 

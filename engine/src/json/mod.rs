@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use crate::{Problem, Problems};
 pub use format::{format, format_line};
-pub use order::is_machine_file;
+pub use order::{is_machine_file, is_scenario};
 use places::Places;
 
 /// The largest file that is read, in bytes.
@@ -25,11 +25,14 @@ pub const MAX_BYTES: usize = 64 << 20;
 /// How deep objects and lists may nest. Each level of states takes two.
 pub const MAX_DEPTH: usize = 256;
 
+/// How many values a file may hold, which bounds the memory that reading it takes.
+pub(crate) const MAX_VALUES: usize = 1_000_000;
+
 /// Turns a file's bytes into text: UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     if bytes.len() > MAX_BYTES {
         let message = format!("the file is larger than {} MiB", MAX_BYTES >> 20);
-        return Err(Problem::error("too-large", message).remedy("split it up").in_file(file));
+        return Err(Problem::error("limit", message).remedy("split it up").in_file(file));
     }
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
     if !malformed {
@@ -46,6 +49,15 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
 /// The JSON pointer of `key`, a name or an index, inside the value at `base`.
 pub fn pointer(base: &str, key: impl Display) -> String {
     format!("{base}/{}", key.to_string().replace('~', "~0").replace('/', "~1"))
+}
+
+/// How many values `value` holds, itself included.
+pub(crate) fn size(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(size).sum(),
+        Value::Object(members) => members.values().map(size).sum(),
+        _ => 0,
+    }
 }
 
 /// A parsed JSON file, which knows where each of its values stands.

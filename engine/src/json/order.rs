@@ -19,6 +19,12 @@ pub fn is_machine_file(value: &Value) -> bool {
     value.get("root").or(value.get("base")).is_some() || value["kind"] == "library"
 }
 
+/// Whether this is one of the sandbox's scenarios, which have a `format` and a `name` as machines do.
+pub fn is_scenario(value: &Value) -> bool {
+    !is_machine_file(value)
+        && ["level", "teams", "spawns"].iter().any(|key| value.get(key).is_some())
+}
+
 /// Sorts the format's own keys. The names that the designer chose keep their order.
 pub(super) fn arrange(file: &mut Value) {
     sort(file, FILE);

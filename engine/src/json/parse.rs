@@ -4,15 +4,15 @@
 
 use serde_json::{Map, Value};
 
-use super::MAX_DEPTH;
 use super::places::Places;
+use super::{MAX_DEPTH, MAX_VALUES};
 use crate::Problem;
 
 /// Problems, each with its byte offset.
 type Faults = Vec<(usize, Problem)>;
 
 pub(super) fn value(text: &str) -> Result<Value, Faults> {
-    let mut parser = Parser { text, at: 0, keep_places: false, faults: Vec::new() };
+    let mut parser = Parser { text, at: 0, values: 0, keep_places: false, faults: Vec::new() };
     match parser.whole(&mut Places::default()) {
         Some(value) if parser.faults.is_empty() => Ok(value),
         _ => Err(parser.faults),
@@ -21,7 +21,7 @@ pub(super) fn value(text: &str) -> Result<Value, Faults> {
 
 pub(super) fn places(text: &str) -> Places {
     let mut places = Places::default();
-    Parser { text, at: 0, keep_places: true, faults: Vec::new() }.whole(&mut places);
+    Parser { text, at: 0, values: 0, keep_places: true, faults: Vec::new() }.whole(&mut places);
     places
 }
 
@@ -29,6 +29,7 @@ pub(super) fn places(text: &str) -> Places {
 struct Parser<'a> {
     text: &'a str,
     at: usize,
+    values: usize,
     keep_places: bool,
     faults: Faults,
 }
@@ -99,6 +100,11 @@ impl<'a> Parser<'a> {
         if self.peek().is_none() {
             return self.stop("the file is empty", "it should hold JSON, starting with `{`");
         }
+        if self.rest().starts_with('<') && !self.rest().starts_with("<<") {
+            let remedy = "if it is SCXML, convert it with `botchart import`";
+            self.report(self.at, "foreign", "this is XML, not JSON", remedy);
+            return None;
+        }
         let value = self.value(places, 0)?;
         match self.peek() {
             None => Some(value),
@@ -109,10 +115,16 @@ impl<'a> Parser<'a> {
     fn value(&mut self, places: &mut Places, depth: usize) -> Option<Value> {
         let first = self.peek();
         places.value = self.at;
+        self.values += 1;
         match first {
+            _ if self.values > MAX_VALUES => {
+                let message = format!("the file is past the limit of {MAX_VALUES} values");
+                self.report(self.at, "limit", &message, "split it up");
+                None
+            }
             Some('{' | '[') if depth == MAX_DEPTH => {
                 let message = format!("the nesting is more than {MAX_DEPTH} brackets deep");
-                self.report(self.at, "too-deep", &message, "flatten the structure");
+                self.report(self.at, "limit", &message, "flatten the structure");
                 None
             }
             Some('{') => self.object(places, depth + 1),
@@ -185,9 +197,11 @@ impl<'a> Parser<'a> {
             let mut inner = Places { key: self.at, ..Places::default() };
             items.push(self.value(&mut inner, depth)?);
             if self.keep_places {
-                places.inside.insert((items.len() - 1).to_string(), inner);
+                places.inside.push(((items.len() - 1).to_string(), inner));
             }
         }
+        places.close();
+        items.shrink_to_fit();
         Some(Value::Array(items))
     }
 
@@ -215,10 +229,11 @@ impl<'a> Parser<'a> {
             let key = self.key(&members)?;
             let value = self.value(&mut inner, depth)?;
             if self.keep_places {
-                places.inside.insert(key.clone(), inner);
+                places.inside.push((key.clone(), inner));
             }
             members.insert(key, value);
         }
+        places.close();
         Some(Value::Object(members))
     }
 }

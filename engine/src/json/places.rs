@@ -1,7 +1,5 @@
 //! From a JSON pointer to a line and column.
 
-use std::collections::BTreeMap;
-
 use super::shape::UNKNOWN_KEY;
 use crate::Problem;
 
@@ -10,16 +8,23 @@ use crate::Problem;
 pub(super) struct Places {
     pub(super) key: usize,
     pub(super) value: usize,
-    pub(super) inside: BTreeMap<String, Places>,
+    /// By key or index, sorted as text.
+    pub(super) inside: Vec<(String, Places)>,
 }
 
 impl Places {
+    pub(super) fn close(&mut self) {
+        self.inside.sort_by(|a, b| a.0.cmp(&b.0));
+        self.inside.shrink_to_fit();
+    }
+
     pub(super) fn offset(&self, text: &str, problem: &Problem) -> usize {
         let mut place = self;
         for step in problem.pointer.split('/').skip(1) {
-            match place.inside.get(&step.replace("~1", "/").replace("~0", "~")) {
-                Some(inner) => place = inner,
-                None => return place.value,
+            let step = step.replace("~1", "/").replace("~0", "~");
+            match place.inside.binary_search_by(|inner| inner.0.cmp(&step)) {
+                Ok(index) => place = &place.inside[index].1,
+                Err(_) => return place.value,
             }
         }
         match (&problem.span, text[place.value..].strip_prefix('"')) {

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 
 use super::neutral::Neutral;
 use super::shape::{self, Stop};
-use crate::Problem;
+use crate::{Problem, limits};
 
 const MOST_PASSES: usize = 100;
 
@@ -29,7 +29,7 @@ pub(super) fn forgiving<T: DeserializeOwned>(value: &Value) -> (Option<T>, Vec<P
     for _ in 0..MOST_PASSES {
         let known = findings.faulty.borrow().len();
         read = root.read(std::marker::PhantomData::<T>).ok();
-        if root.is_faulty(value) {
+        if root.is_faulty(value) || findings.is_full() {
             read = None;
             break;
         }
@@ -51,6 +51,10 @@ pub(super) struct Findings {
 }
 
 impl Findings {
+    fn is_full(&self) -> bool {
+        self.problems.borrow().len() >= limits::PROBLEMS
+    }
+
     pub(super) fn required(&self, of: Struct) -> Vec<&'static str> {
         let required = self.required.borrow();
         required.iter().filter(|(owner, _)| *owner == of).map(|(_, key)| *key).collect()
@@ -118,6 +122,9 @@ impl<'a> Reader<'a> {
     }
 
     fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
+        if self.findings.is_full() {
+            return Err(Stop::Retry);
+        }
         seed.deserialize(self).map_err(|stop| {
             match stop {
                 Stop::Fault(problem) => self.report(*problem, ""),
@@ -337,6 +344,9 @@ impl<'a> Members<'a> {
 
     fn next_key(&mut self) -> Option<&'a str> {
         while let Some((written, value)) = self.rest.next() {
+            if self.owner.findings.is_full() {
+                break;
+            }
             let Some(key) = self.meant(written, value) else { continue };
             let is_required = self.required.contains(&key);
             self.required.retain(|other| *other != key);

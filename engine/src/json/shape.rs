@@ -107,8 +107,26 @@ fn choices(known: &[&str]) -> String {
     known.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
+/// Other tools' words for ours.
+const SYNONYMS: [(&str, &str); 8] = [
+    ("when", "guard cond condition if"),
+    ("to", "target goto next"),
+    ("on", "event trigger"),
+    ("do", "action actions"),
+    ("enter", "entry onentry on_enter"),
+    ("tick", "update on_update on_tick"),
+    ("vars", "variables context blackboard"),
+    ("note", "comment description"),
+];
+
 /// Suggests the nearest name, or else lists them all.
 fn with_choices(problem: Problem, wrong: &str, known: &[&str]) -> Problem {
+    let means_it = |(ours, theirs): &&(&str, &str)| {
+        known.contains(ours) && theirs.split(' ').any(|word| word == wrong)
+    };
+    if let Some((ours, _)) = SYNONYMS.iter().find(means_it) {
+        return problem.offer(ours);
+    }
     match problem.suggest(wrong, known) {
         problem if problem.fix.is_some() => problem,
         problem if known.is_empty() => problem.remedy("remove it"),
