@@ -1,5 +1,6 @@
 //! Noticing that files were saved.
 
+mod hot;
 mod roots;
 
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use crate::Problem;
+pub use hot::HotMachine;
 use roots::Roots;
 
 /// A save is over when its files have been left alone for this long.

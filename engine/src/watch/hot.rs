@@ -1,0 +1,78 @@
+//! A machine that follows its files.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::Watcher;
+use crate::{Disk, Machine, Problem, Problems, Sources};
+
+/// A machine that is loaded again whenever one of its files is saved.
+///
+/// ```no_run
+/// # use botchart::{Bindings, Crowd, watch::HotMachine};
+/// let mut hot = HotMachine::load("machines/soldier.json")?;
+/// let mut crowd = Crowd::new(hot.machine(), &Bindings::new(), 0)?;
+/// loop {
+///     if let Some(Err(why)) = hot.poll().map(|loaded| crowd.reload(&mut (), &loaded?)) {
+///         eprintln!("{why}");
+///     }
+///     crowd.tick(&mut (), 1.0 / 60.0);
+/// }
+/// # Ok::<(), botchart::Problems>(())
+/// ```
+pub struct HotMachine {
+    name: String,
+    machine: Machine,
+    /// Those that the last load asked for, whether or not it succeeded.
+    files: BTreeSet<String>,
+    watcher: Watcher,
+}
+
+impl HotMachine {
+    /// Loads the machine, and starts to watch it and all the files that it uses.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
+        let name = path.as_ref().display().to_string();
+        let mut watcher = Watcher::new()?;
+        let (machine, files) = load_watching(&name, &mut watcher);
+        Ok(Self { name, machine: machine?, files, watcher })
+    }
+
+    /// The last machine that loaded.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// After a save: the new machine, or why it does not load. Call it once a frame; it never waits.
+    pub fn poll(&mut self) -> Option<Result<Machine, Problems>> {
+        let changed = self.watcher.changed();
+        if !changed.iter().any(|path| self.files.iter().any(|file| Path::new(file) == path)) {
+            return None;
+        }
+        let (loaded, files) = load_watching(&self.name, &mut self.watcher);
+        self.files = files;
+        Some(loaded.inspect(|machine| self.machine = machine.clone()))
+    }
+
+    /// Calls `wake`, on another thread, when [`poll`](Self::poll) may have news.
+    pub fn on_change(&mut self, wake: impl Fn() + Send + Sync + 'static) {
+        self.watcher.on_change(wake);
+    }
+}
+
+/// Each file is watched before it is read, so that no save can fall between the two.
+fn load_watching(
+    name: &str,
+    watcher: &mut Watcher,
+) -> (Result<Machine, Problems>, BTreeSet<String>) {
+    let shared = std::cell::RefCell::new((watcher, BTreeSet::new()));
+    let read = |file: &str| -> Result<String, Problem> {
+        let (watcher, files) = &mut *shared.borrow_mut();
+        if !Path::new(file).is_dir() {
+            watcher.watch(file)?;
+        }
+        files.insert(file.to_owned());
+        Disk.read(file)
+    };
+    let loaded = Machine::from_sources(name, &read);
+    (loaded, shared.into_inner().1)
+}
