@@ -1,5 +1,6 @@
 //! Statecharts for game bots.
 
+mod analysis;
 mod bot;
 mod chart;
 mod check;
@@ -20,6 +21,7 @@ mod problem;
 mod program;
 mod reuse;
 mod runtime;
+pub mod script;
 mod sources;
 pub mod syntax;
 mod text;
@@ -40,6 +42,8 @@ pub use error::Error;
 pub use event::Event;
 pub use game::{Action, Args, Bindings, BotId, Condition, RunningTask, Status, Task, TaskId, Who};
 pub use machine::{Machine, Query};
+#[cfg(feature = "schema")]
+pub use model::schema;
 pub use problem::{Problem, Problems, Severity};
 pub use runtime::Kernels;
 #[cfg(feature = "files")]

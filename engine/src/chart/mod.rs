@@ -81,6 +81,32 @@ impl Chart {
         self.state(state).children.iter().copied().filter(|&child| !self.state(child).is_history())
     }
 
+    /// States that `transition` is sure to enter; of a vast entry, only the first.
+    pub(crate) fn entered_by(&self, transition: &Transition) -> Vec<StateId> {
+        const MOST: usize = 64;
+        let mut states: Vec<StateId> = transition
+            .targets
+            .iter()
+            .copied()
+            .filter(|&target| !self.state(target).is_history())
+            .collect();
+        let mut next = 0;
+        while next < states.len() && states.len() < MOST {
+            let state = self.state(states[next]);
+            match state.kind {
+                StateKind::Parallel if state.initial.is_empty() => {
+                    states.extend(self.real_children(state.id).take(MOST))
+                }
+                StateKind::Compound => states.extend(&state.initial),
+                _ => {}
+            }
+            next += 1;
+        }
+        let above = transition.targets.iter().flat_map(|&target| self.lineage(target).skip(1));
+        states.extend(above.filter(|state| transition.exits.contains(&state.index())));
+        states
+    }
+
     /// Whether a bot in `state` has finished.
     #[inline]
     pub(crate) fn is_end(&self, state: &State) -> bool {

@@ -8,6 +8,7 @@ use super::paths::Directory;
 use super::structure::Draft;
 use super::units::{Unit, Units};
 use super::{Reference, ReferenceKind};
+use crate::analysis::Notes;
 use crate::chart::{
     Cell, CellId, Chart, EventId, ExprId, Place, Raw, Shape, Statement, Transition,
 };
@@ -34,6 +35,7 @@ pub(super) struct Builder<'a> {
     pub problems: Vec<Problem>,
     pub references: Vec<Reference>,
     pub types: Vec<(Origin, Type)>,
+    pub notes: Notes,
     /// Whether a library is checked by itself, so that the states that it names are unknown.
     pub is_library: bool,
     /// Whether a file is missing, so that an unknown name is likely one of its own.
@@ -62,6 +64,7 @@ impl<'a> Builder<'a> {
             problems: Vec::new(),
             references: Vec::new(),
             types: Vec::new(),
+            notes: Notes::default(),
             is_library: false,
             is_incomplete: false,
             nesting: 0,
@@ -74,8 +77,10 @@ impl<'a> Builder<'a> {
     pub(super) fn build(&mut self, main: &'a Unit, query: Option<&str>) -> Option<ExprId> {
         self.is_library = main.is_library();
         self.chart.name.clone_from(&main.file.name);
+        self.notes.file = main.origin.clone();
         self.grow_machine(main);
         self.link_modules();
+        self.stand_in_for_modules();
         self.settle_events();
         let passes = [Self::fill_state, Self::lower_state, Self::commit_state, Self::lower_final];
         for pass in passes {
@@ -100,6 +105,13 @@ impl<'a> Builder<'a> {
         // Repeats from files that are used several times are dropped later, hence the margin.
         self.has_given_up = self.problems.len() >= 4 * limits::PROBLEMS
             && self.problems.iter().any(Problem::is_error);
+    }
+
+    pub(super) fn check_allow(&mut self, codes: &[String], at: &Origin) {
+        self.problems.extend(
+            super::allow::unknown(codes, at)
+                .take(limits::PROBLEMS.saturating_sub(self.problems.len())),
+        );
     }
 
     /// Reports an error, and returns the `None` that stands for its result.

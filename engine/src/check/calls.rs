@@ -112,8 +112,12 @@ impl Builder<'_> {
         }
         if let Some(types) = declared.as_ref().filter(|types| types.len() != call.args.len()) {
             let listed = types.iter().map(Type::to_string).collect::<Vec<_>>().join(", ");
-            let message =
-                format!("`{name}` takes {} arguments, not {}", types.len(), call.args.len());
+            let message = format!(
+                "`{name}` takes {} argument{}, not {}",
+                types.len(),
+                if types.len() == 1 { "" } else { "s" },
+                call.args.len()
+            );
             return self.reject(
                 cx,
                 span,
@@ -167,6 +171,22 @@ impl Builder<'_> {
             .iter()
             .filter(|function| is_wanted(function.is_statement))
             .map(|function| &function.name);
+        let kinds = [
+            (&scope.asks, "a condition", "ask it in a guard"),
+            (&scope.actions, "an action", "call it as a statement"),
+            (&scope.tasks, "a task", "start it as a state's `task`, or in a tree or schedule"),
+        ];
+        let must_be_declared = provided == Provided::Condition || !signatures.is_empty();
+        let other = kinds.into_iter().find(|kind| must_be_declared && kind.0.contains_key(name));
+        if let Some((_, kind, remedy)) = other {
+            return self.reject(
+                cx,
+                &call.name.span,
+                "misuse",
+                format!("`{name}` is {kind} of the game, which cannot stand here"),
+                remedy,
+            );
+        }
         let remedy = format!("if the game provides it, declare it under `game`, in `{what}s`");
         if provided != Provided::Condition && signatures.is_empty() {
             let doubt = Problem::warning(
@@ -174,7 +194,9 @@ impl Builder<'_> {
                 format!("`{name}` is taken for an action of the game"),
             );
             let doubt = doubt.remedy(remedy).suggest(name, built_in).span(call.name.span.clone());
-            if doubt.fix.as_ref().is_some_and(|near| strsim::osa_distance(near, name) == 1) {
+            if provided == Provided::Action
+                && doubt.fix.as_ref().is_some_and(|near| strsim::osa_distance(near, name) == 1)
+            {
                 self.report(cx.origin, doubt);
             }
             return Some(None);

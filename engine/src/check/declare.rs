@@ -14,6 +14,16 @@ use crate::{
 const BASIC_TYPES: [Type; 6] =
     [Type::Bool, Type::Int, Type::Float, Type::Vec3, Type::Entity, Type::Text];
 
+/// What other languages call them.
+const OTHER_TYPE_NAMES: [(&str, &str); 6] = [
+    ("bool", "boolean flag"),
+    ("int", "integer i32 int32 u32 uint long"),
+    ("float", "number double real f32 f64"),
+    ("vec3", "vector vector3 position point"),
+    ("entity", "actor object gameobject"),
+    ("text", "string str"),
+];
+
 /// The names that one use of a machine file can see.
 pub(super) struct Scope<'a> {
     pub parent: Option<usize>,
@@ -112,6 +122,7 @@ impl<'a> Builder<'a> {
             }
             for (name, variable) in &file.vars {
                 let at = unit.origin.join("vars").join(name);
+                self.check_allow(&variable.allow, &at);
                 if let Some((earlier, earlier_at)) = variables.insert(name, (variable, at.clone()))
                 {
                     self.refer(ReferenceKind::Variable, &earlier_at, None, &at);
@@ -136,6 +147,26 @@ impl<'a> Builder<'a> {
             self.declare_variable(scope, name, variable, at, host);
         }
         units.iter().for_each(|unit| self.declare_conditions(scope, unit));
+        for (unit, name) in units
+            .iter()
+            .flat_map(|unit| unit.file.game.conditions.keys().map(move |name| (unit, name)))
+        {
+            let has_no_arguments = unit.file.game.conditions[name].args.is_empty();
+            if has_no_arguments
+                && matches!(
+                    self.scopes[scope].names.get(name.as_str()),
+                    Some(Name::Variable { .. })
+                )
+            {
+                let message = format!("`{name}` is both a condition of the game and a variable");
+                self.error::<()>(
+                    &unit.origin.join("game").join("conditions").join(name),
+                    "conflict",
+                    message,
+                    "rename one of them",
+                );
+            }
+        }
     }
 
     /// Moves the events into the chart, once every file has added its own.
@@ -170,7 +201,14 @@ impl<'a> Builder<'a> {
         if found.is_none() && !self.is_incomplete {
             let problem = Problem::error("unknown-type", format!("there is no type `{name}`"))
                 .remedy("use bool, int, float, vec3, entity, text or an enum from `enums`");
-            self.report(at, problem.suggest(name, known().map(Type::to_string)));
+            let problem = match OTHER_TYPE_NAMES
+                .iter()
+                .find(|(_, theirs)| theirs.split(' ').any(|word| word.eq_ignore_ascii_case(name)))
+            {
+                Some((ours, _)) => problem.offer(ours),
+                None => problem.suggest(name, known().map(Type::to_string)),
+            };
+            self.report(at, problem);
         }
         found
     }
@@ -255,6 +293,9 @@ impl<'a> Builder<'a> {
                 "a group is named by text or an enum",
                 "change the type",
             );
+        }
+        if model.min.zip(model.max).is_some_and(|(min, max)| min > max) {
+            self.error::<()>(&at.join("min"), "range", "`min` is above `max`", "swap them");
         }
         let is_foreign = name.contains('.');
         let is_shared = scope == 0 || is_foreign || matches!(role, Role::Input | Role::Output);
@@ -415,6 +456,9 @@ impl<'a> Builder<'a> {
             }
             for (field, ty) in fields {
                 let at = at.join(field);
+                if !syntax::KEYWORDS.contains(&field.as_str()) {
+                    self.spellable(field, &at);
+                }
                 let Some(ty) = self.resolve_type(ty, &at) else { continue };
                 let known = self
                     .events

@@ -47,7 +47,11 @@ impl Builder<'_> {
         let expr = self.parsed(cx, parser::expression(text))?;
         let typed = self.typed(cx, &expr, Some(ty))?;
         self.types.push((cx.origin.clone(), typed.ty.clone()));
-        self.convert(cx, typed, ty, &expr.span)
+        let id = self.convert(cx, typed, ty, &expr.span)?;
+        if let (Type::Bool, Some(state)) = (ty, cx.state) {
+            self.notes.guards.insert((cx.origin.clone(), state, id));
+        }
+        Some(id)
     }
 
     pub(super) fn parsed<T>(&mut self, cx: Context, result: Result<T, Box<Problem>>) -> Option<T> {
@@ -282,6 +286,16 @@ impl Builder<'_> {
             return self.arithmetic(cx, operation, left?, right?, span);
         }
         let compare = Compare::ALL.into_iter().find(|compare| compare.sign() == sign)?;
+        let is_ordering = |sign: &str| sign.starts_with(['<', '>']);
+        if is_ordering(sign) && matches!(left.kind, Kind::Binary(inner, _) if is_ordering(inner)) {
+            return self.reject(
+                cx,
+                span,
+                "type",
+                "comparisons cannot be chained",
+                "join two with `&&`, as in `1 < x && x < 5`",
+            );
+        }
         let (left, right, ty) = self.alike(cx, left, right, None)?;
         if !matches!(compare, Compare::Equal | Compare::NotEqual)
             && !matches!(ty, Type::Int | Type::Float)

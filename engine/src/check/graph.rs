@@ -7,19 +7,21 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 
 use crate::chart::{Chart, EventId, Gate, Pattern, Statement, Transition, Trigger};
-use crate::{Problem, StateId, StateKind, StateRole, Value};
+use crate::{Problem, StateId, StateKind, StateRole, TransitionId, Value};
 
-/// How many states the search for cycles follows from one transition.
-const FOLLOWED_STATES: usize = 64;
+pub(super) const CODES: [&str; 2] = ["unreachable", "cycle"];
+/// How many transitions of one state the search for cycles follows.
+const FOLLOWED: usize = 64;
 
-pub(super) fn warnings(chart: &Chart) -> Vec<Problem> {
-    let mut warnings = unreachable_states(chart);
+/// The `dead` transitions never fire, and so lead nowhere.
+pub(super) fn warnings(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Problem> {
+    let mut warnings = unreachable_states(chart, dead);
     warnings.extend(cycles(chart));
     warnings
 }
 
 /// Each state has two nodes: it can be active, and it can be entered as a target, which leads on to its initial states.
-fn unreachable_states(chart: &Chart) -> Vec<Problem> {
+fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Problem> {
     let (active, aimed_at) = (|state: StateId| 2 * state.0, |state: StateId| 2 * state.0 + 1);
     let mut edges = Vec::new();
     for state in &chart.states {
@@ -46,7 +48,7 @@ fn unreachable_states(chart: &Chart) -> Vec<Problem> {
             edges.extend(state.memory.iter().map(|&(child, _)| (active(child), aimed_at(child))));
         }
     }
-    for transition in &chart.transitions {
+    for transition in chart.transitions.iter().filter(|transition| !dead.contains(&transition.id)) {
         edges.extend(
             transition.targets.iter().map(|&target| (active(transition.source), aimed_at(target))),
         );
@@ -57,13 +59,22 @@ fn unreachable_states(chart: &Chart) -> Vec<Problem> {
     let is_reached = |state: StateId| search.discovered.contains(active(state) as usize);
     let lost =
         chart.states.iter().filter(|state| state.role == StateRole::Drawn && !state.is_history());
+    let targets: BTreeSet<_> =
+        chart.transitions.iter().flat_map(|transition| &transition.targets).collect();
     lost.filter(|state| !is_reached(state.id) && state.parent.is_some_and(is_reached))
         .map(|state| {
+            let (cause, remedy) = match targets.contains(&state.id) {
+                true => (
+                    "the transitions to it never fire",
+                    "mend their guards or the way to their states, or remove it",
+                ),
+                false => ("nothing leads to it", "add a transition to it, or remove it"),
+            };
             let problem = Problem::warning(
                 "unreachable",
-                format!("the state `{}` is unreachable: nothing leads to it", state.path),
+                format!("the state `{}` is unreachable: {cause}", state.path),
             );
-            state.origin.join("name").place(problem.remedy("add a transition to it, or remove it"))
+            state.origin.join("name").place(problem.remedy(remedy))
         })
         .collect()
 }
@@ -77,7 +88,7 @@ fn cycles(chart: &Chart) -> Vec<Problem> {
     });
     let mut edges = BTreeSet::new();
     for (index, transition) in sure.iter().enumerate() {
-        let entered = entered(chart, transition);
+        let entered = chart.entered_by(transition);
         let statements = entered
             .iter()
             .flat_map(|&state| &chart.state(state).enter)
@@ -91,7 +102,7 @@ fn cycles(chart: &Chart) -> Vec<Problem> {
         let sources = entered.iter().chain(is_reaction.then_some(&transition.source));
         for &next in sources
             .filter_map(|state| by_source.get(state))
-            .flat_map(|list| list.iter().take(FOLLOWED_STATES))
+            .flat_map(|list| list.iter().take(FOLLOWED))
         {
             let follows = match &sure[next].trigger {
                 Trigger::Events(patterns) => {
@@ -126,36 +137,11 @@ fn sure_transitions(chart: &Chart) -> Vec<&Transition> {
         if is_first && transition.gates.iter().all(is_open) && transition.holds_in.is_empty() {
             sure.push(transition);
         }
-        if is_first && !transition.targets.is_empty() && earlier.len() < FOLLOWED_STATES {
+        if is_first && !transition.targets.is_empty() && earlier.len() < FOLLOWED {
             earlier.push(&transition.trigger);
         }
     }
     sure
-}
-
-/// States that are sure to be entered by `transition`.
-fn entered(chart: &Chart, transition: &Transition) -> Vec<StateId> {
-    let mut states: Vec<StateId> = transition
-        .targets
-        .iter()
-        .copied()
-        .filter(|&target| !chart.state(target).is_history())
-        .collect();
-    let mut next = 0;
-    while next < states.len() && states.len() < FOLLOWED_STATES {
-        let state = chart.state(states[next]);
-        match state.kind {
-            StateKind::Parallel if state.initial.is_empty() => {
-                states.extend(chart.real_children(state.id))
-            }
-            StateKind::Compound => states.extend(&state.initial),
-            _ => {}
-        }
-        next += 1;
-    }
-    let above = transition.targets.iter().flat_map(|&target| chart.lineage(target).skip(1));
-    states.extend(above.filter(|state| transition.exits.contains(&state.index())));
-    states
 }
 
 fn cycle_warning(chart: &Chart, mut ring: Vec<&Transition>) -> Problem {

@@ -230,6 +230,7 @@ impl<'a> Builder<'a> {
             return;
         }
         self.check_keys(unit);
+        self.check_allow(&unit.file.allow, &unit.origin);
         for (index, path) in unit.file.libraries.iter().enumerate() {
             let at = unit.origin.join("use").join(index);
             match self.units.named(&at, path) {

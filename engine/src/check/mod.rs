@@ -2,6 +2,7 @@
 //!
 //! The passes run in the order of [`Builder::build`]. Each goes on after an error, so that one run finds them all.
 
+mod allow;
 mod builder;
 mod calls;
 mod declare;
@@ -18,10 +19,11 @@ mod structure;
 mod transitions;
 mod units;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use crate::chart::{Chart, ExprId};
+use crate::analysis::{self, Notes};
+use crate::chart::ExprId;
 use crate::{Machine, Origin, Problem, Problems, Sources, Type, Variable, limits};
 use builder::Builder;
 use units::Units;
@@ -76,37 +78,61 @@ pub enum ReferenceKind {
     Module,
 }
 
-/// Checks the machine, variant or library called `name`, with all the files that it uses.
+/// Checks the machine, variant or library called `name`, with all the files that it uses, and looks for design faults.
 pub fn check(name: &str, sources: &dyn Sources) -> Checked {
-    compile(name, sources, None).0
+    let (units, problems) = Units::load(name, sources);
+    let (mut checked, notes, _) = build(&units, problems, None);
+    if let (Some(machine), Some(main)) = (&checked.machine, units.main()) {
+        let found = analysis::analyse(machine, &main.file, &notes, &checked.references);
+        let kept = checked
+            .problems
+            .iter()
+            .filter(|problem| !graph::CODES.contains(&problem.code))
+            .cloned();
+        let problems =
+            kept.chain(graph::warnings(machine.chart(), &found.dead)).chain(found.warnings);
+        checked.problems = finish(problems.collect(), &units).into();
+    }
+    checked
 }
 
-/// Like [`check`], and also types `query` as one more named condition of the machine.
+/// Like [`check`] without the search for design faults, and also types `query` as one more named condition of the machine.
 pub(crate) fn compile(
     name: &str,
     sources: &dyn Sources,
     query: Option<&str>,
 ) -> (Checked, Option<ExprId>) {
-    let (units, mut problems) = Units::load(name, sources);
-    let mut checked = Checked { files: units.asked.clone(), ..Checked::default() };
-    let mut built: Option<(Chart, Option<ExprId>)> = None;
-    if let Some(main) = units.main() {
-        let mut builder = Builder::new(&units);
-        let query = builder.build(main, query);
-        problems.append(&mut builder.problems);
-        checked.references = without_repeats(builder.references, Clone::clone);
-        checked.types = without_repeats(builder.types, |typed| typed.0.clone());
-        checked.variables.clone_from(&builder.chart.variables);
-        built = (!main.is_library() && !problems.iter().any(Problem::is_error))
-            .then_some((builder.chart, query));
-    }
-    if let Some((chart, _)) = &built {
-        problems.extend(graph::warnings(chart));
-    }
-    checked.problems = finish(problems, &units).into();
-    let Some((chart, query)) = built else { return (checked, None) };
-    checked.machine = Some(Machine::new(chart, units.texts(), checked.problems.to_vec()));
+    let (units, problems) = Units::load(name, sources);
+    let (checked, _, query) = build(&units, problems, query);
     (checked, query)
+}
+
+fn build(
+    units: &Units,
+    mut problems: Vec<Problem>,
+    query: Option<&str>,
+) -> (Checked, Notes, Option<ExprId>) {
+    let mut checked = Checked { files: units.asked.clone(), ..Checked::default() };
+    let Some(main) = units.main() else {
+        return (
+            Checked { problems: finish(problems, units).into(), ..checked },
+            Notes::default(),
+            None,
+        );
+    };
+    let mut builder = Builder::new(units);
+    let query = builder.build(main, query);
+    problems.append(&mut builder.problems);
+    checked.references = without_repeats(builder.references, Clone::clone);
+    checked.types = without_repeats(builder.types, |typed| typed.0.clone());
+    checked.variables.clone_from(&builder.chart.variables);
+    let chart =
+        (!main.is_library() && !problems.iter().any(Problem::is_error)).then_some(builder.chart);
+    problems.extend(chart.iter().flat_map(|chart| graph::warnings(chart, &BTreeSet::new())));
+    checked.problems = finish(problems, units).into();
+    checked.machine =
+        chart.map(|chart| Machine::new(chart, units.texts(), checked.problems.to_vec()));
+    (checked, builder.notes, query)
 }
 
 /// A file that is used twice is checked twice, which the user need not hear of.

@@ -12,6 +12,7 @@ impl<'a> Builder<'a> {
         let parts = self.parts(id);
         for (index, part) in parts.iter().enumerate() {
             self.check_keys_of(id, part, index == 0);
+            self.check_allow(&part.model.allow, &part.origin);
             self.lower_meters(id, part);
             let cx = Context::guard(part.scope, id, &part.origin);
             let [enter, tick, exit, initial_do] = [
@@ -49,6 +50,9 @@ impl<'a> Builder<'a> {
     pub(super) fn lower_state(&mut self, id: StateId) {
         match self.drafts[id.index()].clone() {
             Draft::Drawn(parts) => {
+                if let Some(work) = self.work(id) {
+                    self.notes.works.push((id, work));
+                }
                 self.lower_cooldown(id);
                 self.lower_interrupts(id, &parts[parts.len() - 1]);
                 self.lower_choice(id, &parts[parts.len() - 1]);

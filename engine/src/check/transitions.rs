@@ -20,6 +20,7 @@ impl Builder<'_> {
     ) -> Option<()> {
         self.spend(&at, 2)?;
         self.check_clashes(model, &at);
+        self.check_allow(&model.allow, &at);
         let events =
             model.on.as_ref().map(|names| self.patterns(scope, source, names, &at.join("on")));
         let trigger = match &events {

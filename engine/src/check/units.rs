@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
-use crate::json::Document;
+use super::allow;
+use crate::json::{self, Document};
 use crate::model::{self, FORMAT, FileKind};
 use crate::{Origin, Problem, Sources, limits, sources};
 
@@ -97,13 +98,7 @@ impl Units {
 
     /// Whether an `allow` at or around the warning's place names its code.
     pub(super) fn allows(&self, warning: &Problem) -> bool {
-        let Some(unit) = self.get(&warning.file) else { return false };
-        let pointer = &warning.pointer;
-        let ends = pointer.match_indices('/').map(|(end, _)| end).chain([pointer.len()]);
-        ends.filter_map(|end| {
-            unit.document.value().pointer(&pointer[..end])?.get("allow")?.as_array()
-        })
-        .any(|codes| codes.iter().any(|code| code == warning.code))
+        self.get(&warning.file).is_some_and(|unit| allow::silences(unit.document.value(), warning))
     }
 
     /// Gives `problems` their lines and columns, and sorts them by those.
@@ -161,8 +156,8 @@ impl Loader<'_> {
             _ if self.chain.len() >= limits::FILE_DEPTH => {
                 format!("{} files inside each other", limits::FILE_DEPTH)
             }
-            _ if self.bytes > crate::json::MAX_BYTES => {
-                format!("{} bytes in all its files", crate::json::MAX_BYTES)
+            _ if self.bytes > json::MAX_BYTES => {
+                format!("{} bytes in all its files", json::MAX_BYTES)
             }
             _ => return None,
         };
@@ -188,7 +183,9 @@ impl Loader<'_> {
             Ok(document) => document,
             Err(problems) => return self.refuse(problems),
         };
-        if let Some(problem) = version_problem(document.value()) {
+        if let Some(problem) =
+            foreign_problem(document.value()).or_else(|| version_problem(document.value()))
+        {
             let mut problems = [problem];
             document.locate(&mut problems);
             return self.refuse(problems);
@@ -218,4 +215,19 @@ fn version_problem(file: &Json) -> Option<Problem> {
             .remedy(format!("write `\"format\": {FORMAT}`"))
     };
     Some(problem.at("/format"))
+}
+
+/// A file of another kind would otherwise get an error for each of its keys.
+fn foreign_problem(file: &Json) -> Option<Problem> {
+    let (what, remedy) = match () {
+        _ if json::is_machine_file(file) => return None,
+        _ if json::is_scenario(file) => {
+            ("a scenario", "open it with `botchart-sandbox`, which checks it")
+        }
+        _ if file["states"].is_object() && file["format"].is_null() => {
+            ("an XState chart", "convert it with `botchart import`")
+        }
+        _ => return None,
+    };
+    Some(Problem::error("foreign", format!("this is {what}, not a machine")).remedy(remedy))
 }

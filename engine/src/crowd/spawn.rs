@@ -13,6 +13,7 @@ pub struct Spawn {
     entity: Option<Entity>,
     seed: u64,
     values: Vec<(Text, Value)>,
+    start: Vec<StateId>,
 }
 
 impl Spawn {
@@ -47,6 +48,11 @@ impl Spawn {
     pub fn set_named(mut self, name: &str, value: Value) -> Spawn {
         self.values.push((Text::new(name), value));
         self
+    }
+
+    /// Has the bot start in these states, which must be able to be active together.
+    pub(crate) fn starting_in(self, start: Vec<StateId>) -> Spawn {
+        Spawn { start, ..self }
     }
 }
 
@@ -96,7 +102,7 @@ impl Bots {
         }
         self.peers.publish_one(program, block, lane);
         let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        with_run!(program, &moment, &host, block, |run| run.spawn(lane));
+        with_run!(program, &moment, &host, block, |run| run.spawn(lane, &spawn.start));
         self.peers.publish_one(program, block, lane);
         self.dispatch(game, slot / BLOCK);
         Ok(bot)

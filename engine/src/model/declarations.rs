@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 /// A variable.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Variable {
     /// `bool`, `int`, `float`, `vec3`, `entity`, `text` or the name of an enum.
@@ -32,11 +33,12 @@ pub(crate) struct Variable {
     #[serde(rename = "note")]
     pub _note: Option<String>,
     /// Codes of warnings to silence.
-    #[serde(default, rename = "allow")]
-    pub _allow: Vec<String>,
+    #[serde(default)]
+    pub allow: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Role {
     /// The machine writes it for the game.
@@ -49,6 +51,7 @@ pub(crate) enum Role {
 
 /// What the game provides.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Game {
     /// Questions that guards can ask.
@@ -64,6 +67,7 @@ pub(crate) struct Game {
 
 /// A condition, action or task of the game.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct GameFunction {
     /// Its arguments, each as `name: type`.

@@ -1,6 +1,8 @@
 //! A machine file as it is written. Nothing here is checked beyond its shape.
 
 mod declarations;
+#[cfg(feature = "schema")]
+mod schema;
 mod shorthand;
 mod state;
 mod tree;
@@ -11,6 +13,8 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 pub(crate) use declarations::{Game, GameFunction, Role, Variable};
+#[cfg(feature = "schema")]
+pub use schema::schema;
 pub(crate) use shorthand::{Formula, Names, Step};
 pub(crate) use state::{Choose, Kind, Meter, Outcome, State, Switch, Transition};
 pub(crate) use tree::{Need, Node, NodeKind, Schedule};
@@ -20,6 +24,7 @@ pub(crate) const FORMAT: u64 = 1;
 
 /// A botchart machine, variant or library.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct File {
     /// A schema for text editors.
@@ -77,14 +82,15 @@ pub(crate) struct File {
     /// The root state.
     pub root: Option<State>,
     /// Codes of warnings to silence.
-    #[serde(default, rename = "allow")]
-    pub _allow: Vec<String>,
+    #[serde(default)]
+    pub allow: Vec<String>,
     /// The editor's canvas data.
     #[serde(rename = "layout")]
     pub _layout: Option<Json>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum FileKind {
     Machine,
@@ -92,6 +98,7 @@ pub(crate) enum FileKind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Priority {
     /// A parent's transitions come before its children's.

@@ -9,6 +9,7 @@ use super::{Formula, Names, Schedule, Step};
 
 /// A state.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct State {
     /// Any text without `/`, unique among its siblings. The root has none.
@@ -67,12 +68,12 @@ pub(crate) struct State {
     /// Its children.
     pub states: Vec<State>,
     /// Codes of warnings to silence.
-    #[serde(rename = "allow")]
-    pub _allow: Vec<String>,
+    pub allow: Vec<String>,
 }
 
 /// A transition, or without `to` a reaction.
 #[derive(Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Transition {
     /// The event or events that it waits for.
@@ -107,12 +108,12 @@ pub(crate) struct Transition {
     #[serde(rename = "note")]
     pub _note: Option<String>,
     /// Codes of warnings to silence.
-    #[serde(rename = "allow")]
-    pub _allow: Vec<String>,
+    pub allow: Vec<String>,
 }
 
 /// A value from 0 to 1 that fills and drains at a wavering pace.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Meter {
     /// It fills while this guard is true, and otherwise drains.
@@ -134,6 +135,7 @@ pub(crate) struct Meter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Kind {
     Parallel,
@@ -143,6 +145,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Choose {
     First,
@@ -151,6 +154,7 @@ pub(crate) enum Choose {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Outcome {
     Success,
@@ -159,6 +163,7 @@ pub(crate) enum Outcome {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Switch {
     On,

@@ -6,6 +6,7 @@ use super::{Formula, Names, Step};
 
 /// A node of a behaviour tree.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Node {
     /// What it does.
@@ -37,6 +38,7 @@ pub(crate) struct Node {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum NodeKind {
     Sequence,
@@ -55,6 +57,7 @@ pub(crate) enum NodeKind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Need {
     All,
@@ -63,6 +66,7 @@ pub(crate) enum Need {
 
 /// Steps that are done in order.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Schedule {
     /// Calls of tasks, or tree nodes.
@@ -77,6 +81,7 @@ pub(crate) struct Schedule {
 
 /// A reason to drop a schedule.
 #[derive(Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Interrupt {
     /// An event, or several.

@@ -39,11 +39,12 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     }
 
     /// Starts the bot in `lane`, whose cells are set.
-    pub(crate) fn spawn(&mut self, lane: usize) {
+    pub(crate) fn spawn(&mut self, lane: usize, start: &[StateId]) {
         let lanes = Mask::only(lane);
         self.blend_plane(RUNNING, lanes, lanes);
         self.chart().birth.iter().for_each(|(_, statement)| self.execute(statement, &lanes));
         self.mark(StateId::ROOT).lanes = lanes;
+        start.iter().for_each(|&state| self.aim(state, 0..self.chart().states.len(), &lanes));
         self.enter_marked();
         self.settle_between_ticks(lanes);
     }

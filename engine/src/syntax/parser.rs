@@ -263,17 +263,51 @@ impl<'t> Parser<'t> {
             _ if is_open_text => "this text has no closing quote".to_owned(),
             _ => format!("expected {expected}, found `{found:.40}`"),
         };
-        let remedy = match found {
-            "=" => "compare with `==`; `=` assigns, in a statement",
-            "&" | "and" => "write `&&`",
-            "|" | "or" => "write `||`",
-            "^" => "write `pow(x, y)`",
-            "“" | "”" | "‘" | "’" => "use straight quotes",
-            _ if self.text.trim_start().starts_with("not ") => "write `!` for not",
-            _ if is_open_text => "close it with the same quote",
-            _ => "see Expressions in the manual's page on the format",
+        let remedy = if is_open_text {
+            "close it with the same quote".to_owned()
+        } else {
+            self.remedy(expected)
         };
         Problem::error("syntax", message).span(self.span()).remedy(remedy).into()
+    }
+
+    /// What was probably meant by the next token, which has no place here.
+    fn remedy(&self, expected: &str) -> String {
+        let last = self.next.checked_sub(1).map(|index| &self.tokens[index]);
+        let (before, after_number) = last.map_or(("", false), |token| {
+            (&self.text[token.span.clone()], token.kind == TokenKind::Number)
+        });
+        let is_word = self.tokens.get(self.next).is_some_and(|token| token.kind == TokenKind::Name);
+        let remedy = match (before, self.peek(0), self.peek(1)) {
+            ("==" | "!=", "=", _) => return format!("write `{before}`"),
+            (_, "=", "<" | ">") => return format!("write `{}=`", self.peek(1)),
+            ("<", ">", _) => "write `!=`",
+            (_, "=", _) => "compare with `==`; `=` assigns, in a statement",
+            (_, "==", _) => "assign with `=`; `==` compares, in a guard",
+            (_, sign @ ("*" | "/" | "%"), "=") => return format!("write `x = x {sign} y`"),
+            (_, sign @ ("+" | "-"), next) if next == sign => return format!("write `x {sign}= 1`"),
+            (_, "&" | "and" | "AND", _) => "write `&&`",
+            (_, "|" | "or" | "OR", _) => "write `||`",
+            ("not" | "NOT", ..) => "write `!` for not",
+            (_, "^", _) | ("*", "*", _) => "write `pow(x, y)`",
+            (_, "“" | "”" | "‘" | "’", _) => "use straight quotes",
+            (_, ",", _) if after_number => "write a fraction with a point, as in `1.5`",
+            _ if after_number && is_word => {
+                return format!("write `{before}` without a unit; times are in seconds");
+            }
+            (_, "", _) if self.tokens.is_empty() => "write an expression, or remove the key",
+            (_, "", _) => return format!("add {expected}"),
+            _ if is_word && last.is_some_and(|token| token.kind == TokenKind::Name) => {
+                "put an operator between the two; a name has no spaces"
+            }
+            _ => {
+                return format!(
+                    "remove it, or put {} before it",
+                    expected.trim_end_matches(" or the end")
+                );
+            }
+        };
+        remedy.to_owned()
     }
 }
 

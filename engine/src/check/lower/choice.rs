@@ -1,5 +1,6 @@
 //! A choosing state starts in a hidden child, whose entry picks a number and whose transitions follow it.
 
+use crate::analysis::Choice;
 use crate::chart::{
     Binary, Compare, ExprId, Op, Pattern, Place, Shape, Statement, Transition, Trigger,
 };
@@ -63,6 +64,13 @@ impl Builder<'_> {
                 .when(any)
                 .to(choosing),
         );
+        if choose == Choose::First {
+            let children = candidates
+                .iter()
+                .map(|candidate| (candidate.state, candidate.is_eligible))
+                .collect();
+            self.notes.choices.push(Choice { state: id, children });
+        }
         if let (Choose::Best, Some(margin)) = (choose, margin) {
             self.choose_afresh_when_beaten(&candidates, choosing, margin);
         }

@@ -80,14 +80,23 @@ impl<'a> Builder<'a> {
         let drain = self.number_or(cx, "drain", meter.drain.as_ref(), 1.0);
         let start = self.number_or(cx.drawing(), "start", meter.start.as_ref(), 0.0);
         let chance = self.number_or(cx, "chance", meter.chance.as_ref(), DEFAULT_CHANCE)?;
-        if matches!(self.chart.exprs.as_constant(chance), Some(Value::Float(chance)) if !(0.0..=1.0).contains(&chance))
-        {
-            return self.error(
-                &cx.origin.join("chance"),
-                "range",
-                "`chance` lies from 0 to 1",
-                "give a number in that range",
-            );
+        for (key, number, most) in [
+            ("fill", fill, f32::MAX),
+            ("drain", drain, f32::MAX),
+            ("start", start, 1.0),
+            ("chance", Some(chance), 1.0),
+        ] {
+            let constant = number.and_then(|number| self.chart.exprs.as_constant(number));
+            if matches!(constant, Some(Value::Float(number)) if !(0.0..=most).contains(&number)) {
+                let (rule, remedy) = match most == 1.0 {
+                    true => ("lies from 0 to 1", "give a number in that range"),
+                    false => (
+                        "cannot be negative",
+                        "give the share of the meter that it moves in a second",
+                    ),
+                };
+                self.error::<()>(&cx.origin.join(key), "range", format!("`{key}` {rule}"), remedy);
+            }
         }
         let period = meter.period.unwrap_or(DEFAULT_PERIOD);
         if period < LEAST_PERIOD {

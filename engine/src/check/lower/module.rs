@@ -49,13 +49,35 @@ impl Builder<'_> {
     }
 
     pub(in crate::check) fn is_on(&mut self, cx: Context, call: &Call) -> Option<ExprId> {
-        Some(match self.module(cx, call)? {
-            Some(wrapper) => {
-                let [wanted, _] = self.flags(wrapper);
-                self.chart.exprs.load(wanted)
+        let flag = match (self.module(cx, call)?, call.args.first()) {
+            (Some(wrapper), _) => self.flags(wrapper)[0],
+            (None, Some(name)) => {
+                let (name, _) = self.quoted(cx, name)?;
+                self.stand_in(name)
             }
-            None => self.chart.exprs.constant(call.args.is_empty()),
-        })
+            (None, None) => return Some(self.chart.exprs.constant(true)),
+        };
+        Some(self.chart.exprs.load(flag))
+    }
+
+    /// Made beforehand, since a query must not add to what a bot stores.
+    pub(in crate::check) fn stand_in_for_modules(&mut self) {
+        for scope in 0..self.scopes.len() {
+            for (name, _) in self.scopes[scope].expected_modules.clone() {
+                if self.find_module(scope, name).is_none() {
+                    self.stand_in(name);
+                }
+            }
+        }
+    }
+
+    /// The switch of a module that this bot lacks. It stays off, but is no constant, since the analysis must allow for other bots.
+    fn stand_in(&mut self, name: &str) -> Place {
+        self.hidden(StateId::ROOT, &format!("absent {name}"), Shape::Bool)
+    }
+
+    fn find_module(&self, scope: usize, name: &str) -> Option<StateId> {
+        self.enclosing(scope).find_map(|scope| self.scopes[scope].modules.get(name).copied())
     }
 
     fn flags(&mut self, wrapper: StateId) -> [Place; 2] {
@@ -71,9 +93,7 @@ impl Builder<'_> {
             );
         };
         let (name, span) = self.quoted(cx, name)?;
-        let found = self
-            .enclosing(cx.scope)
-            .find_map(|scope| self.scopes[scope].modules.get(name).copied());
+        let found = self.find_module(cx.scope, name);
         let scope = &self.scopes[cx.scope];
         let listed = scope
             .expected_modules

@@ -156,6 +156,8 @@ impl Builder<'_> {
                 self.work(id).map(|work| self.has_ended(work)).into_iter().collect();
             ends.extend(self.completion(id));
             self.chart.exprs.any(&ends)
+        } else if self.chart.exprs.as_constant(typed.id) == Some(Value::Bool(false)) {
+            return None;
         } else if typed.ty == Type::Bool {
             return self.formula(cx, text, &Type::Bool);
         } else {

@@ -8,7 +8,7 @@ use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::{Draft, Part};
 use crate::model::{Need, Node, NodeKind};
-use crate::{Origin, StateId, Type, limits};
+use crate::{Origin, StateId, Type, Value, limits};
 
 /// A node with children, while its transitions are added.
 struct Branch<'c> {
@@ -267,6 +267,14 @@ impl Builder<'_> {
                 &times.0,
                 &Type::Int,
             )?;
+            if matches!(self.chart.exprs.as_constant(count), Some(Value::Int(..=0))) {
+                return self.error(
+                    &branch.cx.origin.join("times"),
+                    "range",
+                    "`times` is at least 1",
+                    "leave it out to go on for ever",
+                );
+            }
             let count = self.kept_from_entry(branch.id, count, &times.0);
             let (round, one) =
                 (self.hidden(branch.id, "round", Shape::Int), self.chart.exprs.constant(1));

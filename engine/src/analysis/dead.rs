@@ -1,0 +1,134 @@
+//! Guards that are never true, transitions and choices that others always beat, and the states behind them.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::logic::{Formula, GaveUp, Logic};
+use super::picking::{self, Occasion};
+use super::{Analysis, Choice, describe};
+use crate::chart::Chart;
+use crate::{Origin, Problem, Transition, TransitionId};
+
+/// How many rivals are tried alone, to name the one at fault.
+const NAMED_RIVALS: usize = 32;
+
+impl Analysis<'_> {
+    /// Returns the transitions that never fire.
+    pub(super) fn dead_parts(&mut self) -> BTreeSet<TransitionId> {
+        let (chart, notes) = (self.chart, self.notes);
+        let mut logic = Logic::general(chart);
+        let mut never = HashSet::new();
+        for (origin, state, guard) in notes.guards.iter().filter(|guard| notes.is_own(&guard.0)) {
+            let parts = [logic.active(*state), logic.truth(*guard)];
+            if self.decide("guards", origin, logic.is_possible(&parts)) == Some(false) {
+                let is_elsewhere = logic.is_possible(&parts[1..]).unwrap_or(false);
+                let place = if is_elsewhere {
+                    format!(" while `{}` is active", chart.state(*state).label())
+                } else {
+                    String::new()
+                };
+                let problem = Problem::warning(
+                    "never-true",
+                    format!("the guard `{}` can never be true{place}", chart.print(*guard)),
+                );
+                self.warn(
+                    origin,
+                    problem.remedy("mend the parts that contradict each other, or remove it"),
+                );
+                never.insert((*state, *guard));
+            }
+        }
+        let mut dead = BTreeSet::new();
+        for transition in chart
+            .transitions
+            .iter()
+            .filter(|transition| transition.is_drawn && notes.is_own(&transition.origin))
+        {
+            if transition.guard().is_some_and(|guard| never.contains(&(transition.source, guard))) {
+                dead.insert(transition.id);
+                continue;
+            }
+            let shadowed = self.shadowed(&mut logic, transition);
+            if let Some(Some(problem)) = self.decide("guards", &transition.origin, shadowed) {
+                self.warn(&transition.origin, problem);
+                dead.insert(transition.id);
+            }
+        }
+        notes.choices.iter().for_each(|choice| self.shadowed_children(&mut logic, choice));
+        dead
+    }
+
+    fn shadowed(
+        &self,
+        logic: &mut Logic<'_>,
+        transition: &Transition,
+    ) -> Result<Option<Problem>, GaveUp> {
+        let mut culprits = Vec::new();
+        for occasion in Occasion::all_of(transition) {
+            let rivals = self.lists.rivals(logic, transition, occasion)?;
+            if rivals.is_empty() {
+                return Ok(None);
+            }
+            let wanted = [logic.active(transition.asked_at), picking::enabled(logic, transition)];
+            let unbeaten: Vec<Formula> =
+                wanted.into_iter().chain(rivals.iter().map(|rival| !rival.1)).collect();
+            if logic.is_possible(&unbeaten)? || !logic.is_possible(&wanted)? {
+                return Ok(None);
+            }
+            let mut alone = rivals.iter().take(NAMED_RIVALS);
+            let alone = alone.find(|rival| {
+                matches!(logic.is_possible(&[wanted[0], wanted[1], !rival.1]), Ok(false))
+            });
+            culprits.push(alone.map(|rival| rival.0.id));
+        }
+        culprits.dedup();
+        Ok(Some(match culprits[..] {
+            [Some(culprit)] => {
+                shadow_warning(self.chart, transition, Some(self.chart.transition(culprit)))
+            }
+            _ => shadow_warning(self.chart, transition, None),
+        }))
+    }
+
+    fn shadowed_children(&mut self, logic: &mut Logic<'_>, choice: &Choice) {
+        let mut earlier = vec![logic.active(choice.state)];
+        for &(child, is_eligible) in &choice.children {
+            let (state, is_eligible) = (self.chart.state(child), logic.truth(is_eligible));
+            let origin: Origin = state.origin.join("name");
+            earlier.push(is_eligible);
+            let is_shadowed = |logic: &mut Logic<'_>| {
+                Ok(!logic.is_possible(&earlier)?
+                    && logic.is_possible(&[earlier[0], is_eligible])?)
+            };
+            if self.notes.is_own(&origin)
+                && self.decide("guards", &origin, is_shadowed(logic)) == Some(true)
+                && !self.is_target(child)
+            {
+                let message = format!(
+                    "`{}` is never chosen: it is shadowed by the states before it",
+                    state.path
+                );
+                self.warn(
+                    &origin,
+                    Problem::warning("shadowed", message)
+                        .remedy("move it up, or narrow their `when`"),
+                );
+            }
+            earlier.pop();
+            earlier.push(!is_eligible);
+        }
+    }
+}
+
+fn shadow_warning(chart: &Chart, transition: &Transition, culprit: Option<&Transition>) -> Problem {
+    let winner = culprit
+        .map_or("those that are asked before it".to_owned(), |culprit| describe(chart, culprit));
+    let message =
+        format!("{} never fires: it is shadowed by {winner}", describe(chart, transition));
+    let remedy = match culprit {
+        Some(culprit) if culprit.source != transition.source => {
+            "an ancestor's transitions come first: narrow its guard, or remove this one"
+        }
+        _ => "move it up the list, narrow the earlier guards, or remove it",
+    };
+    Problem::warning("shadowed", message).remedy(remedy)
+}

@@ -1,0 +1,53 @@
+//! What statements write, and what expressions read.
+
+use std::collections::{BTreeSet, HashSet};
+
+use crate::chart::{CellId, Chart, ExprId, Op, Statement};
+
+/// One assignment.
+pub(super) struct Write {
+    pub cell: CellId,
+    pub value: ExprId,
+    /// The tests of the `if`s around it, each with the result that leads to it.
+    pub tests: Vec<(ExprId, bool)>,
+}
+
+pub(super) fn writes(statements: &[Statement]) -> Vec<Write> {
+    fn gather(statements: &[Statement], tests: &mut Vec<(ExprId, bool)>, found: &mut Vec<Write>) {
+        for statement in statements {
+            match statement {
+                Statement::Set(place, value) => {
+                    found.push(Write { cell: place.cell, value: *value, tests: tests.clone() })
+                }
+                Statement::If(test, then, otherwise) => {
+                    for (branch, result) in [(then, true), (otherwise, false)] {
+                        tests.push((*test, result));
+                        gather(branch, tests, found);
+                        tests.pop();
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut found = Vec::new();
+    gather(statements, &mut Vec::new(), &mut found);
+    found
+}
+
+/// The cells that `exprs` read, and how many terms it took to find them.
+pub(super) fn reads(
+    chart: &Chart,
+    exprs: impl IntoIterator<Item = ExprId>,
+) -> (BTreeSet<CellId>, usize) {
+    let (mut waiting, mut seen, mut cells) =
+        (Vec::from_iter(exprs), HashSet::new(), BTreeSet::new());
+    while let Some(expr) = waiting.pop() {
+        match &chart.exprs[expr].op {
+            Op::Load(place) => _ = cells.insert(place.cell),
+            op if seen.insert(expr) => waiting.extend(op.parts()),
+            _ => {}
+        }
+    }
+    (cells, seen.len())
+}

@@ -1,0 +1,72 @@
+//! A parent's winner leads on to a sibling after an event or a time, and the parent takes the bot straight back.
+
+use std::collections::BTreeSet;
+
+use super::example::Example;
+use super::{Hunt, advice, is_prompt, landing, written_by};
+use crate::analysis::logic::{GaveUp, Moment};
+use crate::analysis::{Analysis, effects, picking};
+use crate::chart::Gate;
+use crate::{Problem, Transition};
+
+impl<'c> Analysis<'c> {
+    pub(super) fn pull_backs(&mut self, hunt: &mut Hunt<'c>) {
+        let chart = self.chart;
+        for pull in chart
+            .transitions
+            .iter()
+            .filter(|transition| is_prompt(transition) && transition.holds_in.len() == 1)
+        {
+            if !hunt.settled.contains(&pull.id) {
+                let found = self.pull_back(hunt, pull);
+                if let Some(Some(problem)) = self.decide("flicker", &pull.origin, found) {
+                    self.warn(&pull.origin, problem);
+                }
+            }
+        }
+    }
+
+    fn pull_back(
+        &self,
+        hunt: &mut Hunt<'c>,
+        pull: &'c Transition,
+    ) -> Result<Option<Problem>, GaveUp> {
+        let (chart, winner) = (self.chart, pull.holds_in[0]);
+        // When a task ends, the game has usually changed what the parent looks at.
+        let leads_on = |onward: &&&Transition| {
+            let stays = |target: &_| {
+                *target != pull.asked_at
+                    && chart.holds(pull.asked_at, *target)
+                    && !chart.holds(winner, *target)
+            };
+            onward.is_drawn
+                && !is_prompt(onward)
+                && onward.targets.first().is_some_and(stays)
+                && onward.gates.iter().all(|gate| gate.0 != Gate::Result)
+        };
+        let (read, terms) = effects::reads(chart, pull.guard());
+        hunt.logic.spend(terms)?;
+        for state in &chart.states[chart.state(winner).subtree()] {
+            hunt.logic.spend(1 + self.lists.at(state.id).len())?;
+            for &onward in self.lists.at(state.id).iter().filter(leads_on) {
+                if hunt.settled.contains(&onward.id)
+                    || !written_by(chart, state.id, onward).is_disjoint(&read)
+                {
+                    continue;
+                }
+                let (logic, sibling) = (&mut hunt.logic, landing(chart, onward));
+                logic.go_to(Moment { state: state.id, written: BTreeSet::new() });
+                let mut needs = vec![picking::holds(logic, pull)];
+                needs.extend(onward.guard().map(|guard| logic.truth(guard)));
+                logic.go_to(Moment { state: sibling, written: BTreeSet::new() });
+                needs.push(self.lists.wins(logic, pull)?);
+                let Some(model) = logic.solve(&needs)? else { continue };
+                let example = Example::new(logic, &model, sibling);
+                if hunt.replay.fires_at_once(logic, &example, pull)? {
+                    return Ok(Some(advice::pull_back(chart, pull, onward, &example)));
+                }
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,139 @@
+//! Plays an example on a real bot, so that no flicker is reported that the runtime would not show.
+
+use std::collections::BTreeSet;
+
+use super::example::Example;
+use crate::analysis::logic::{GaveUp, INSTANT, Logic};
+use crate::{
+    Bindings, BotId, Crowd, Happening, Machine, Spawn, Status, TaskId, Transition, Value, Who,
+    clock,
+};
+
+/// A ring flickers once it has gone round this often with the same variables,
+const SAME_ROUNDS: usize = 3;
+/// or this often while they change. A loop that counts to less is taken as meant.
+const CHANGING_ROUNDS: usize = 200;
+
+/// The game's conditions that are true.
+type Game = BTreeSet<String>;
+
+pub(super) struct Replay<'c> {
+    machine: &'c Machine,
+    /// Made when it is first needed.
+    crowd: Option<Crowd<Game>>,
+    game: Game,
+}
+
+impl<'c> Replay<'c> {
+    pub(super) fn new(machine: &'c Machine) -> Replay<'c> {
+        Replay { machine, crowd: None, game: Game::new() }
+    }
+
+    /// Whether every transition of `ring` keeps firing.
+    pub(super) fn goes_round(
+        &mut self,
+        logic: &mut Logic<'_>,
+        example: &Example<'_>,
+        ring: &[&Transition],
+    ) -> Result<bool, GaveUp> {
+        let (mut counts, mut rounds, mut idle, mut same) = (vec![0; ring.len()], 0, 0, 0);
+        let mut before = Vec::new();
+        let machine = self.machine;
+        self.play(logic, example, ring, |crowd, bot, fired| {
+            counts.iter_mut().zip(fired).for_each(|(count, fired)| *count += fired);
+            idle += 1;
+            if let Some(&least) = counts.iter().min().filter(|&&least| least > rounds) {
+                let value = |variable: &crate::Variable| {
+                    crowd.get(bot, machine.var::<Value>(&variable.name).ok()?).ok()
+                };
+                let now: Vec<Option<Value>> = machine.variables().iter().map(value).collect();
+                same = if now == before { same + 1 } else { 1 };
+                (rounds, idle, before) = (least, 0, now);
+            }
+            let flickers = same >= SAME_ROUNDS || rounds >= CHANGING_ROUNDS;
+            (flickers || idle > ring.len() + 1).then_some(flickers)
+        })
+    }
+
+    pub(super) fn fires_at_once(
+        &mut self,
+        logic: &mut Logic<'_>,
+        example: &Example<'_>,
+        transition: &Transition,
+    ) -> Result<bool, GaveUp> {
+        self.play(logic, example, &[transition], |_, _, fired| Some(fired[0] > 0))
+    }
+
+    /// Ticks a bot until `judge`, which is told how often each of `watched` fired in the tick, has a verdict.
+    fn play(
+        &mut self,
+        logic: &mut Logic<'_>,
+        example: &Example<'_>,
+        watched: &[&Transition],
+        mut judge: impl FnMut(&Crowd<Game>, BotId, &[usize]) -> Option<bool>,
+    ) -> Result<bool, GaveUp> {
+        let (machine, chart) = (self.machine, logic.chart);
+        let tick_cost = 50 + chart.states.len() / 16 + 2 * chart.variables.len();
+        logic.spend(4 * tick_cost + chart.cells.len())?;
+        let crowd = match &mut self.crowd {
+            Some(crowd) => crowd,
+            none => none.insert(Crowd::new(machine, &bindings(machine), 0).map_err(|_| GaveUp)?),
+        };
+        self.game = example
+            .answers
+            .iter()
+            .filter(|answer| *answer.1)
+            .map(|answer| (*answer.0).to_owned())
+            .collect();
+        let spawn = example
+            .values
+            .iter()
+            .fold(Spawn::new(), |spawn, (name, value)| spawn.set_named(name, *value));
+        crowd.observe(true);
+        let Ok(bot) = crowd.spawn(&mut self.game, &spawn.starting_in(example.states.clone()))
+        else {
+            return Ok(false);
+        };
+        let thinks = watched.iter().filter_map(|transition| chart.state(transition.source).think);
+        let dt = thinks
+            .map(|think| clock::seconds(chart.thinks[think].interval) as f32)
+            .fold(INSTANT, f32::max);
+        let verdict = loop {
+            crowd.tick(&mut self.game, dt);
+            let count = |transition: &&Transition| {
+                crowd
+                    .changes()
+                    .iter()
+                    .filter(|change| change.what == Happening::Fired(transition.id))
+                    .count()
+            };
+            let fired: Vec<usize> = watched.iter().map(count).collect();
+            match (judge(crowd, bot, &fired), logic.spend(tick_cost + 16 * crowd.changes().len())) {
+                (Some(verdict), _) => break Ok(verdict),
+                (None, Err(gave_up)) => break Err(gave_up),
+                (None, Ok(())) => {}
+            }
+        };
+        crowd.remove(&mut self.game, bot).ok();
+        verdict
+    }
+}
+
+fn bindings(machine: &Machine) -> Bindings<Game> {
+    let mut bindings = Bindings::new();
+    for condition in machine.conditions() {
+        let name = condition.name.clone();
+        bindings = bindings
+            .condition(&condition.name, move |game: &Game, _: Who, _: Vec<Value>| {
+                game.contains(&name)
+            });
+    }
+    for action in machine.actions() {
+        bindings = bindings.action(&action.name, |_: &mut Game, _: Who, _: Vec<Value>| {});
+    }
+    for task in machine.tasks() {
+        bindings = bindings
+            .task(&task.name, |_: &mut Game, _: TaskId, _: Vec<Value>, _: f32| Status::Running);
+    }
+    bindings
+}

@@ -1,0 +1,134 @@
+//! Finds design faults in a machine that loads. `docs/checks.md` describes each warning.
+//!
+//! Work is counted in steps, not in time, so the same file always gets the same warnings.
+
+mod dead;
+mod effects;
+mod failures;
+mod flicker;
+mod logic;
+mod outputs;
+mod picking;
+mod unused;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::chart::{Chart, ExprId, Work};
+use crate::model::File;
+use crate::{Machine, Origin, Problem, Reference, StateId, Transition, TransitionId};
+use logic::GaveUp;
+use picking::Lists;
+
+/// What the designer wrote that the chart no longer shows.
+#[derive(Default)]
+pub(crate) struct Notes {
+    /// The top of the file that is checked.
+    pub file: Origin,
+    /// Each guard, with the state that is active when it is asked.
+    pub guards: BTreeSet<(Origin, StateId, ExprId)>,
+    pub choices: Vec<Choice>,
+    /// The drawn states that have a task, a tree or a schedule.
+    pub works: Vec<(StateId, Work)>,
+}
+
+/// A state that chooses its first eligible child.
+pub(crate) struct Choice {
+    pub state: StateId,
+    /// Each with the case in which it is eligible.
+    pub children: Vec<(StateId, ExprId)>,
+}
+
+/// What the analysis found.
+pub(crate) struct Findings {
+    pub warnings: Vec<Problem>,
+    /// The transitions that never fire.
+    pub dead: BTreeSet<TransitionId>,
+}
+
+struct Analysis<'c> {
+    machine: &'c Machine,
+    chart: &'c Chart,
+    notes: &'c Notes,
+    lists: Lists<'c>,
+    /// The states that a drawn transition leads to or into.
+    targets: BTreeSet<StateId>,
+    warnings: Vec<Problem>,
+    /// For each subject, the first place where the work ran out, and at how many places it did.
+    undecided: BTreeMap<&'static str, (Origin, usize)>,
+}
+
+pub(crate) fn analyse(
+    machine: &Machine,
+    file: &File,
+    notes: &Notes,
+    references: &[Reference],
+) -> Findings {
+    let chart = machine.chart();
+    let drawn = chart.transitions.iter().filter(|transition| transition.is_drawn);
+    let targets = drawn
+        .flat_map(|transition| &transition.targets)
+        .flat_map(|&target| chart.lineage(target))
+        .collect();
+    let (warnings, undecided) = Default::default();
+    let mut analysis =
+        Analysis { machine, chart, notes, lists: Lists::new(chart), targets, warnings, undecided };
+    let dead = analysis.dead_parts();
+    analysis.flicker(&dead);
+    analysis.output_conflicts();
+    analysis.unhandled_failures();
+    analysis.unused(file, references);
+    for (subject, (origin, count)) in std::mem::take(&mut analysis.undecided) {
+        let others =
+            if count > 1 { format!(", and at {} more places", count - 1) } else { String::new() };
+        let problem = Problem::warning(
+            "gave-up",
+            format!("the analysis of {subject} gave up here{others}, so a fault may be hidden"),
+        );
+        analysis.warn(
+            &origin,
+            problem.remedy("simplify the guards, or check the parts as sub-machines of their own"),
+        );
+    }
+    Findings { warnings: analysis.warnings, dead }
+}
+
+impl Notes {
+    /// Whether it is in the file that is checked. Another file's guard may be turned off on purpose by this one.
+    fn is_own(&self, origin: &Origin) -> bool {
+        origin.file == self.file.file
+    }
+}
+
+impl Analysis<'_> {
+    fn warn(&mut self, origin: &Origin, problem: Problem) {
+        self.warnings.push(origin.place(problem));
+    }
+
+    /// The answer, unless the work ran out, which is noted.
+    fn decide<T>(
+        &mut self,
+        subject: &'static str,
+        origin: &Origin,
+        answer: Result<T, GaveUp>,
+    ) -> Option<T> {
+        if answer.is_err() {
+            self.undecided.entry(subject).or_insert_with(|| (origin.clone(), 0)).1 += 1;
+        }
+        answer.ok()
+    }
+
+    fn is_target(&self, state: StateId) -> bool {
+        self.targets.contains(&state)
+    }
+}
+
+/// ``the transition from `a` to `b` ``.
+fn describe(chart: &Chart, transition: &Transition) -> String {
+    let source = chart.state(transition.source).label();
+    match transition.targets.first() {
+        Some(&target) => {
+            format!("the transition from `{source}` to `{}`", chart.state(target).label())
+        }
+        None => format!("the reaction in `{source}`"),
+    }
+}

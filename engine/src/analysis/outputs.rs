@@ -1,0 +1,253 @@
+//! Outputs that two layers write in one tick, so that the order of the layers decides.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Analysis;
+use super::effects::{self, Write};
+use super::logic::{Formula, GaveUp, Logic};
+use super::picking::{self, Occasion};
+use crate::chart::{CellId, Chart};
+use crate::{Origin, Problem, Role, StateId, StateKind, StateRole, Transition};
+
+/// A write of an output, and when it runs.
+struct Site<'c> {
+    write: Write,
+    state: StateId,
+    when: When<'c>,
+}
+
+#[derive(Clone, Copy)]
+enum When<'c> {
+    Enter,
+    Tick,
+    Exit,
+    Do(&'c Transition),
+}
+
+/// A case in which a write runs.
+#[derive(Clone, Copy)]
+enum Case<'c> {
+    EachTick(Formula),
+    Firing(&'c Transition, Formula),
+    /// The parallel state is entered.
+    Start,
+}
+
+impl<'c> Analysis<'c> {
+    pub(super) fn output_conflicts(&mut self) {
+        let chart = self.chart;
+        let mut logic = Logic::general(chart);
+        let mut entering: BTreeMap<StateId, Vec<&Transition>> = BTreeMap::new();
+        let by_output = sites(chart);
+        if by_output.values().any(|layers| layers.len() > 1) {
+            for transition in &chart.transitions {
+                chart
+                    .entered_by(transition)
+                    .into_iter()
+                    .for_each(|state| entering.entry(state).or_default().push(transition));
+            }
+        }
+        for (&cell, layers) in &by_output {
+            let name = logic.variable(cell).map_or("", |variable| &variable.name);
+            for (index, (&layer, later)) in layers.iter().enumerate() {
+                let found = self.first_conflict(
+                    &mut logic,
+                    &entering,
+                    layers.iter().take(index),
+                    layer,
+                    later,
+                );
+                if let Some(Some([first, second])) =
+                    self.decide("outputs", &place(chart, &later[0]), found)
+                {
+                    let [one, other] = [first, second].map(|site| chart.state(site.state).label());
+                    let message = format!(
+                        "two layers write the output `{name}` at the same time: `{one}` and `{other}`"
+                    );
+                    let remedy = "let one layer own it, or have one ask `in(...)` about the other";
+                    self.warn(
+                        &place(chart, second),
+                        Problem::warning("output-conflict", message).remedy(remedy),
+                    );
+                }
+            }
+        }
+    }
+
+    fn first_conflict<'s>(
+        &self,
+        logic: &mut Logic<'_>,
+        entering: &BTreeMap<StateId, Vec<&'c Transition>>,
+        earlier: impl Iterator<Item = (&'s StateId, &'s Vec<Site<'c>>)>,
+        layer: StateId,
+        later: &'s [Site<'c>],
+    ) -> Result<Option<[&'s Site<'c>; 2]>, GaveUp> {
+        let chart = self.chart;
+        for (&other, sites) in earlier {
+            logic.spend(4)?;
+            let fork = chart.lineage(other).find(|&above| chart.holds(above, layer));
+            let Some(fork) =
+                fork.filter(|&fork| fork != other && chart.state(fork).kind == StateKind::Parallel)
+            else {
+                continue;
+            };
+            let mut cases =
+                |site: &'s Site<'c>| Ok((site, self.cases(logic, entering, site, fork)?));
+            let firsts: Vec<_> = sites.iter().map(&mut cases).collect::<Result<_, GaveUp>>()?;
+            let seconds: Vec<_> = later.iter().map(cases).collect::<Result<_, GaveUp>>()?;
+            for (second, its) in &seconds {
+                // A later write that builds on the value, as `noise += 10` does, loses nothing.
+                let (read, terms) = effects::reads(chart, [second.write.value]);
+                logic.spend(terms + firsts.len())?;
+                for (first, theirs) in firsts.iter().filter(|_| !read.contains(&second.write.cell))
+                {
+                    if first.write.value != second.write.value
+                        && self.can_meet(logic, theirs, its)?
+                    {
+                        return Ok(Some([first, second]));
+                    }
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn can_meet(
+        &self,
+        logic: &mut Logic<'_>,
+        firsts: &[Case<'_>],
+        seconds: &[Case<'_>],
+    ) -> Result<bool, GaveUp> {
+        let together = |a: &Transition, b: &Transition| {
+            Occasion::all_of(a).iter().any(|occasion| occasion.asks(self.chart, b))
+        };
+        for pair in
+            firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)))
+        {
+            logic.spend(4)?;
+            let meets = match pair {
+                (Case::Start, Case::Start) => true,
+                (Case::Start, _) | (_, Case::Start) => false,
+                (Case::Firing(a, _), Case::Firing(b, _)) if !together(a, b) && !together(b, a) => {
+                    false
+                }
+                (
+                    Case::EachTick(a) | Case::Firing(_, a),
+                    Case::EachTick(b) | Case::Firing(_, b),
+                ) => logic.is_possible(&[a, b])?,
+            };
+            if meets {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The cases in which `site` runs, leaving out those in which all of `fork` is exited.
+    fn cases(
+        &self,
+        logic: &mut Logic<'_>,
+        entering: &BTreeMap<StateId, Vec<&'c Transition>>,
+        site: &Site<'c>,
+        fork: StateId,
+    ) -> Result<Vec<Case<'c>>, GaveUp> {
+        let chart = self.chart;
+        let tests: Vec<Formula> = site
+            .write
+            .tests
+            .iter()
+            .map(|&(test, result)| if result { logic.truth(test) } else { !logic.truth(test) })
+            .collect();
+        let (tests, is_active) = (logic.all(tests), logic.active(site.state));
+        let (transitions, also): (Vec<&Transition>, _) = match site.when {
+            When::Tick => {
+                let rests = self.lists.rests(logic, site.state, None)?;
+                return Ok(vec![Case::EachTick(logic.all([is_active, tests, rests]))]);
+            }
+            When::Do(transition) => (vec![transition], tests),
+            When::Enter => (entering.get(&site.state).cloned().unwrap_or_default(), tests),
+            When::Exit => {
+                let lists = chart.lineage(site.state).flat_map(|above| self.lists.at(above));
+                (
+                    lists
+                        .copied()
+                        .filter(|transition| transition.exits.contains(&site.state.index()))
+                        .collect(),
+                    logic.all([is_active, tests]),
+                )
+            }
+        };
+        logic.spend(8 * transitions.len())?;
+        let is_inside = |transition: &&Transition| {
+            transition.asked_at != fork
+                && chart.holds(fork, transition.asked_at)
+                && !transition.exits.contains(&fork.index())
+        };
+        let firing = transitions.into_iter().filter(is_inside).map(|transition| {
+            let parts =
+                [logic.active(transition.asked_at), picking::fires(logic, transition), also];
+            Case::Firing(transition, logic.all(parts))
+        });
+        let is_initial = |state: StateId| {
+            let parent = chart.state(state).parent.map(|parent| chart.state(parent));
+            parent.is_none_or(|parent| {
+                parent.kind == StateKind::Parallel
+                    || parent.initial.iter().any(|&first| chart.holds(state, first))
+            })
+        };
+        let starts = matches!(site.when, When::Enter)
+            && site.write.tests.is_empty()
+            && chart.lineage(site.state).take_while(|&above| above != fork).all(is_initial);
+        Ok(firing.chain(starts.then_some(Case::Start)).collect())
+    }
+}
+
+/// The writes of each output, by the innermost layer that they are in.
+fn sites<'c>(chart: &'c Chart) -> BTreeMap<CellId, BTreeMap<StateId, Vec<Site<'c>>>> {
+    let is_parallel = |state: StateId| {
+        chart.state(state).kind == StateKind::Parallel
+            && chart.state(state).role == StateRole::Drawn
+    };
+    let of_states = chart.states.iter().flat_map(|state| {
+        [(When::Enter, &state.enter), (When::Tick, &state.tick), (When::Exit, &state.exit)]
+            .map(|(when, list)| (state.id, when, list))
+    });
+    let of_transitions = chart
+        .transitions
+        .iter()
+        .map(|transition| (transition.asked_at, When::Do(transition), &transition.statements));
+    let outputs: BTreeSet<CellId> = chart
+        .variables
+        .iter()
+        .filter(|variable| variable.role == Role::Output)
+        .map(|variable| variable.place.cell)
+        .collect();
+    let mut sites: BTreeMap<CellId, BTreeMap<StateId, Vec<Site<'c>>>> = BTreeMap::new();
+    for (state, when, statements) in of_states.chain(of_transitions) {
+        for write in
+            effects::writes(statements).into_iter().filter(|write| outputs.contains(&write.cell))
+        {
+            if let Some(layer) = chart
+                .lineage(state)
+                .find(|&above| chart.state(above).parent.is_some_and(is_parallel))
+            {
+                sites.entry(write.cell).or_default().entry(layer).or_default().push(Site {
+                    write,
+                    state,
+                    when,
+                });
+            }
+        }
+    }
+    sites
+}
+
+fn place(chart: &Chart, site: &Site<'_>) -> Origin {
+    let key = match site.when {
+        When::Do(transition) => return transition.origin.join("do"),
+        When::Enter => "enter",
+        When::Tick => "tick",
+        When::Exit => "exit",
+    };
+    chart.state(site.state).origin.join(key)
+}

@@ -1,0 +1,80 @@
+//! Declarations of the checked file that nothing mentions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Analysis;
+use crate::chart::{Pattern, Trigger};
+use crate::model::File;
+use crate::{Origin, Problem, Reference, Role};
+
+impl Analysis<'_> {
+    pub(super) fn unused(&mut self, file: &File, references: &[Reference]) {
+        let (chart, top) = (self.chart, &self.notes.file);
+        let place = |key: &str, name: &str| top.join(key).join(name);
+        let lists = chart.transitions.iter().filter_map(|transition| match &transition.trigger {
+            Trigger::Events(patterns) => Some(patterns),
+            _ => None,
+        });
+        let prefixes: BTreeSet<&str> = lists
+            .flatten()
+            .filter_map(|pattern| {
+                if let Pattern::Prefix(prefix) = pattern { Some(prefix.as_str()) } else { None }
+            })
+            .collect();
+        let has_wildcard = |name: &str| {
+            name.match_indices('.')
+                .map(|(dot, _)| &name[..dot])
+                .chain(["", name])
+                .any(|start| prefixes.contains(start))
+        };
+
+        let mut declared: Vec<(&str, &str, Origin)> = Vec::new();
+        let variables =
+            file.vars.iter().filter(|(_, variable)| !variable.published && !variable.group);
+        declared
+            .extend(variables.map(|(name, _)| ("variable", name.as_str(), place("vars", name))));
+        let meters = chart
+            .variables
+            .iter()
+            .filter(|variable| variable.role == Role::Meter && self.notes.is_own(&variable.origin));
+        declared.extend(meters.map(|meter| ("meter", meter.name.as_str(), meter.origin.clone())));
+        declared.extend(
+            file.conditions
+                .keys()
+                .map(|name| ("condition", name.as_str(), place("conditions", name))),
+        );
+        let events = file.events.keys().filter(|name| !has_wildcard(name));
+        declared.extend(events.map(|name| ("event", name.as_str(), place("events", name))));
+        declared
+            .extend(file.trees.keys().map(|name| ("tree", name.as_str(), place("trees", name))));
+
+        let used = used(references);
+        for (what, name, origin) in
+            declared.into_iter().filter(|declared| !used.contains(&declared.2))
+        {
+            let problem = Problem::warning("unused", format!("the {what} `{name}` is unused"));
+            self.warn(&origin, problem.remedy("use it, or remove it"));
+        }
+    }
+}
+
+/// The declarations that are used, and those in other files that declare the same thing.
+fn used(references: &[Reference]) -> BTreeSet<&Origin> {
+    let mut twins: BTreeMap<&Origin, Vec<&Origin>> = BTreeMap::new();
+    let mut waiting = Vec::new();
+    for Reference { place, span, definition, .. } in references {
+        if span.is_some() {
+            waiting.push(definition);
+        } else {
+            twins.entry(place).or_default().push(definition);
+            twins.entry(definition).or_default().push(place);
+        }
+    }
+    let mut used = BTreeSet::new();
+    while let Some(origin) = waiting.pop() {
+        if used.insert(origin) {
+            waiting.extend(twins.get(origin).into_iter().flatten());
+        }
+    }
+    used
+}

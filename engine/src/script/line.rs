@@ -1,0 +1,76 @@
+//! One line of a script, as it is written.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
+
+/// One line of a script. Its parts apply in the order in which they stand here.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Line {
+    /// A comment.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// On the first line: the values that the bot is spawned with.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub spawn: Map<String, Json>,
+    /// A machine to reload to, relative to the script.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reload: Option<String>,
+    /// Values for variables, and answers for the game's conditions.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub set: Map<String, Json>,
+    /// Running tasks to end, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub finish: BTreeMap<String, Ending>,
+    /// Events: each a name, or an object with `event` and the fields.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub send: Vec<Json>,
+    /// How many ticks to run.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub ticks: u32,
+    /// The seconds in each tick; 0.1 unless given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dt: Option<f64>,
+    /// What must be true afterwards.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expect: Option<Expect>,
+}
+
+/// What must be true of every bot after a line.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Expect {
+    /// The exact set of active leaf states.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub active: Option<Vec<String>>,
+    /// The values of some variables.
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub vars: Map<String, Json>,
+    /// A guard that must be true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
+    /// All actions of this line in order, each a name or a whole call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub actions: Option<Vec<String>>,
+    /// The exact set of running tasks, each a name or a whole call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tasks: Option<Vec<String>>,
+}
+
+/// How a script ends a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// It succeeded.
+    Success,
+    /// It failed.
+    Failure,
+}
+
+fn is_zero(ticks: &u32) -> bool {
+    *ticks == 0
+}
