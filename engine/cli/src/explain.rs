@@ -1,0 +1,91 @@
+//! One tick in words, for `botchart run --explain`.
+
+use botchart::{Cause, Happening, Machine, StateId, StateRole, Step, Trace, Transition, Verdict};
+use serde_json::{Value as Json, json};
+
+use crate::console::{plain, say};
+
+/// Whether anything happened to the bot.
+pub(crate) fn is_eventful(trace: &Trace) -> bool {
+    !steps(trace).is_empty() || !trace.unhandled().is_empty()
+}
+
+pub(crate) fn print(trace: &Trace) {
+    say(format!("tick {}", trace.tick));
+    let unhandled =
+        trace.unhandled().into_iter().map(|event| format!("nothing took the event `{event}`"));
+    let verdicts = verdicts(trace).map(|(transition, verdict)| {
+        format!("{}: {}", label(&trace.machine, transition), verdict.describe(&trace.machine))
+    });
+    for line in steps(trace).into_iter().chain(unhandled).chain(verdicts) {
+        say(format!("  {}", plain(line)));
+    }
+}
+
+pub(crate) fn as_json(trace: &Trace) -> Json {
+    let describe = |(transition, verdict): (&Transition, Verdict)| {
+        json!({
+            "transition": label(&trace.machine, transition),
+            "file": *transition.origin.file,
+            "pointer": transition.origin.pointer,
+            "fired": matches!(verdict, Verdict::Fired),
+            "why": verdict.describe(&trace.machine),
+        })
+    };
+    let transitions: Vec<Json> = verdicts(trace).map(describe).collect();
+    json!({ "tick": trace.tick, "steps": steps(trace), "unhandled": trace.unhandled(), "transitions": transitions })
+}
+
+pub(crate) fn path(machine: &Machine, state: StateId) -> &str {
+    Some(machine.states()[state.index()].path.as_str())
+        .filter(|path| !path.is_empty())
+        .unwrap_or("/")
+}
+
+/// `combat/idle #1 -> shoot`: the source, the place in its list, and the targets.
+pub(crate) fn label(machine: &Machine, transition: &Transition) -> String {
+    let place =
+        transition.origin.pointer.rsplit('/').next().and_then(|index| index.parse::<usize>().ok());
+    let source = format!("{} #{}", path(machine, transition.source), place.unwrap_or(0) + 1);
+    let name = |target: &StateId| match machine.states()[target.index()].name.as_str() {
+        "" => "/",
+        name => name,
+    };
+    match transition.targets.iter().map(name).collect::<Vec<_>>().join(", ") {
+        targets if targets.is_empty() => format!("{source} (reaction)"),
+        targets => format!("{source} -> {targets}"),
+    }
+}
+
+/// The drawn transitions of the states that were active.
+fn verdicts(trace: &Trace) -> impl Iterator<Item = (&Transition, Verdict)> {
+    let drawn = trace.machine.transitions().iter().filter(|transition| transition.is_drawn);
+    let judged = drawn.map(|transition| (transition, trace.explain(transition.id)));
+    judged.filter(|(_, verdict)| !matches!(verdict, Verdict::SourceInactive))
+}
+
+fn steps(trace: &Trace) -> Vec<String> {
+    trace.steps.iter().filter_map(|step| describe(&trace.machine, step)).collect()
+}
+
+fn describe(machine: &Machine, step: &Step) -> Option<String> {
+    let shown = |verb: &str, state: StateId| {
+        (machine.states()[state.index()].role != StateRole::Hidden)
+            .then(|| format!("{verb} {}", path(machine, state)))
+    };
+    let word = |happening: &Happening| match *happening {
+        Happening::Exited(state) => shown("exit", state),
+        Happening::Entered(state) => shown("enter", state),
+        Happening::Fired(transition) => Some(&machine.transitions()[transition.index()])
+            .filter(|transition| transition.is_drawn && transition.targets.is_empty())
+            .map(|reaction| format!("react in {}", path(machine, reaction.source))),
+        _ => None,
+    };
+    let words: Vec<String> = step.happenings.iter().filter_map(word).collect();
+    let cause = match &step.cause {
+        Cause::Event(name) => format!("on `{name}`"),
+        Cause::Polled => "polling".to_owned(),
+        _ => "settling".to_owned(),
+    };
+    (!words.is_empty()).then(|| format!("{cause}: {}", words.join(", ")))
+}

@@ -1,0 +1,114 @@
+//! `botchart run`.
+
+use std::path::{Path, PathBuf};
+
+use botchart::script::{Call, Moment, Options, Script, Stage};
+use botchart::{Disk, Machine, Problems, files};
+use serde_json::{Map, Value as Json, json};
+
+use crate::console::{self, Status, plain, say};
+use crate::explain;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The machine's file
+    machine: PathBuf,
+    /// The script, in JSON Lines
+    #[arg(long, value_name = "FILE")]
+    script: PathBuf,
+    #[command(flatten)]
+    cast: Cast,
+    /// Print the first bot's tick, states and variables as JSON after each line
+    #[arg(long)]
+    json: bool,
+    /// Say which transitions fired, and why the others did not
+    #[arg(long)]
+    explain: bool,
+}
+
+/// The bots that scripts are played on.
+#[derive(clap::Args)]
+pub(crate) struct Cast {
+    /// The seed of the bots' random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Play on a crowd, of which each bot must meet the expectations
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    bots: u32,
+}
+
+impl Cast {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
+        (options.seed, options.bots) = (self.seed, self.bots as usize);
+        options
+    }
+}
+
+pub(crate) fn load_script(path: &Path) -> Result<Script, Problems> {
+    Script::parse(&path.display().to_string(), &files::read(path)?)
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
+    let (machine, script) = match (Machine::load(&args.machine), load_script(&args.script)) {
+        (Ok(machine), Ok(script)) => (machine, script),
+        (machine, script) => {
+            return Err(machine.err().into_iter().chain(script.err()).flatten().collect());
+        }
+    };
+    let mut options = args.cast.options();
+    options.trace = args.explain;
+    let mut explained = Vec::new();
+    let report = script.play_with(&machine, &Disk, &options, |moment, stage| {
+        match (moment, stage.trace()) {
+            (Moment::Tick { is_last }, Some(trace)) if is_last || explain::is_eventful(trace) => {
+                if args.json {
+                    explained.push(explain::as_json(trace))
+                } else {
+                    explain::print(trace)
+                }
+            }
+            (Moment::Line { .. }, _) if args.json => {
+                say(as_json(stage, args.explain.then(|| std::mem::take(&mut explained))));
+            }
+            (Moment::Line { number }, _) => say(plain(summary(number, stage))),
+            _ => {}
+        }
+    });
+    console::report(&report.problems);
+    Ok(report.outcome.into())
+}
+
+fn texts(calls: &[Call]) -> Vec<String> {
+    calls.iter().map(Call::to_string).collect()
+}
+
+fn summary(number: u32, stage: &Stage) -> String {
+    const SHOWN: usize = 8;
+    let mut text = format!("line {number}, tick {}: {}", stage.ticks(), stage.active().join(", "));
+    for (verb, calls) in [("did", stage.actions()), ("running", &stage.tasks())] {
+        if !calls.is_empty() {
+            text += &format!("; {verb} {}", texts(&calls[..calls.len().min(SHOWN)]).join(", "));
+        }
+        if calls.len() > SHOWN {
+            text += ", ...";
+        }
+    }
+    text
+}
+
+fn as_json(stage: &Stage, explained: Option<Vec<Json>>) -> Json {
+    let vars: Map<_, _> =
+        stage.variables().into_iter().map(|(name, value)| (name.into(), value.to_json())).collect();
+    let mut line = json!({ "tick": stage.ticks(), "active": stage.active(), "vars": vars });
+    if !stage.machine().actions().is_empty() {
+        line["actions"] = texts(stage.actions()).into();
+    }
+    if !stage.machine().tasks().is_empty() {
+        line["tasks"] = texts(&stage.tasks()).into();
+    }
+    if let Some(explained) = explained {
+        line["explain"] = explained.into();
+    }
+    line
+}
