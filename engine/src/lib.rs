@@ -8,6 +8,7 @@ mod clock;
 mod crowd;
 mod data;
 mod digest;
+mod embedded;
 mod error;
 mod event;
 #[cfg(feature = "files")]
@@ -26,11 +27,14 @@ mod sources;
 pub mod syntax;
 mod text;
 mod trace;
+pub mod typed;
 mod value;
 #[cfg(feature = "watch")]
 pub mod watch;
 
 pub use bot::Bot;
+#[cfg(feature = "derive")]
+pub use botchart_derive::embed;
 pub use chart::{
     EventType, GameFunction, Origin, Role, State, StateId, StateKind, StateRole, Transition,
     TransitionId, Variable,
@@ -38,6 +42,7 @@ pub use chart::{
 pub use check::{Checked, Reference, ReferenceKind, check};
 pub use crowd::{Crowd, Fault, Job, Snapshot, Spawn, exchange};
 pub use data::{Data, Var};
+pub use embedded::Embedded;
 pub use error::Error;
 pub use event::Event;
 pub use game::{Action, Args, Bindings, BotId, Condition, RunningTask, Status, Task, TaskId, Who};

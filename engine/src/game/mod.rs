@@ -3,6 +3,7 @@
 mod args;
 mod bindings;
 mod bound;
+mod calls;
 mod ids;
 
 pub use args::Args;

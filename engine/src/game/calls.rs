@@ -1,0 +1,89 @@
+//! Binds all the functions of a [`Calls`] enum to one handler.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::bindings::{AnyAction, AnyCondition, AnyTask, Signature};
+use super::{Action, Bindings, Condition, Status, Task, TaskId, Who};
+use crate::typed::{Calls, Field, agree};
+use crate::{Type, Value};
+
+impl<G> Bindings<G> {
+    /// Adds a condition for each variant of `C`.
+    #[must_use]
+    pub fn conditions<C: Calls>(mut self, conditions: impl Condition<G, C>) -> Self {
+        self.conditions.extend(variants(conditions).map(|(name, variant)| (name, variant as _)));
+        self
+    }
+
+    /// Adds an action for each variant of `C`.
+    #[must_use]
+    pub fn actions<C: Calls>(mut self, actions: impl Action<G, C>) -> Self {
+        self.actions.extend(variants(actions).map(|(name, variant)| (name, variant as _)));
+        self
+    }
+
+    /// Adds a task for each variant of `C`.
+    #[must_use]
+    pub fn tasks<C: Calls>(mut self, tasks: impl Task<G, C>) -> Self {
+        self.tasks.extend(variants(tasks).map(|(name, variant)| (name, variant as _)));
+        self
+    }
+}
+
+struct Variant<F, C> {
+    handler: Arc<F>,
+    index: usize,
+    fields: Vec<Field>,
+    of: PhantomData<fn(C)>,
+}
+
+fn variants<F, C: Calls>(handler: F) -> impl Iterator<Item = (String, Arc<Variant<F, C>>)> {
+    let handler = Arc::new(handler);
+    C::signatures().into_iter().enumerate().map(move |(index, signature)| {
+        let (handler, fields) = (handler.clone(), signature.fields);
+        (signature.name.to_owned(), Arc::new(Variant { handler, index, fields, of: PhantomData }))
+    })
+}
+
+impl<F: Send + Sync, C> Signature for Variant<F, C> {
+    fn fits(&self, types: &[Type]) -> bool {
+        let mut pairs = self.fields.iter().zip(types);
+        self.fields.len() == types.len() && pairs.all(|(field, ty)| agree(&field.ty, ty))
+    }
+
+    fn rust_types(&self) -> &'static str {
+        std::any::type_name::<C>()
+    }
+}
+
+impl<G, C: Calls, F: Condition<G, C>> AnyCondition<G> for Variant<F, C> {
+    fn check(&self, game: &G, bot: Who, args: &[Value]) -> bool {
+        C::from_arguments(self.index, args).is_some_and(|call| self.handler.check(game, bot, call))
+    }
+}
+
+impl<G, C: Calls, F: Action<G, C>> AnyAction<G> for Variant<F, C> {
+    fn perform(&self, game: &mut G, bot: Who, args: &[Value]) {
+        if let Some(call) = C::from_arguments(self.index, args) {
+            self.handler.perform(game, bot, call);
+        }
+    }
+}
+
+impl<G, C: Calls, F: Task<G, C>> AnyTask<G> for Variant<F, C> {
+    fn start(&self, game: &mut G, task: TaskId, args: &[Value]) {
+        if let Some(call) = C::from_arguments(self.index, args) {
+            self.handler.start(game, task, call);
+        }
+    }
+
+    fn tick(&self, game: &mut G, task: TaskId, args: &[Value], dt: f32) -> Status {
+        let call = C::from_arguments(self.index, args);
+        call.map_or(Status::Failure, |call| self.handler.tick(game, task, call, dt))
+    }
+
+    fn stop(&self, game: &mut G, task: TaskId, status: Status) {
+        self.handler.stop(game, task, status);
+    }
+}

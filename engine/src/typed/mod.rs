@@ -1,0 +1,104 @@
+//! Binds a game's structs and enums to a machine's variables, events and functions.
+//!
+//! The feature `derive` implements each trait here with a derive of the same name. See `docs/typed.md`.
+
+mod fields;
+mod matching;
+mod variants;
+mod vocabulary;
+
+#[cfg(feature = "derive")]
+pub use botchart_derive::{Calls, Events, Typed, Vars};
+pub use fields::Fields;
+pub(crate) use matching::agree;
+#[doc(hidden)]
+pub use variants::Variants;
+pub use vocabulary::Vocabulary;
+
+use crate::{Data, Entity, Event, Text, Type, Value};
+
+/// [`Data`] that stands for just one of a machine's types. Derive it for an enum without fields.
+pub trait Typed: Data {
+    /// That type.
+    fn ty() -> Type;
+}
+
+/// A struct whose fields are a machine's variables.
+pub trait Vars: 'static {
+    /// The variables. Their order gives the indices below.
+    fn fields() -> Vec<Field>;
+
+    /// The value of a field, unless there is none at `index`.
+    fn get(&self, index: usize) -> Option<Value>;
+
+    /// Sets a field, if `value` fits it.
+    fn set(&mut self, index: usize, value: Value);
+}
+
+/// An enum whose variants are a machine's events, or a struct that is one.
+pub trait Events: 'static {
+    /// The events, with their fields.
+    fn signatures() -> Vec<Signature>;
+
+    /// What to send.
+    fn to_event(&self) -> Event;
+}
+
+/// An enum whose variants are conditions, actions or tasks of the game, or a struct that is one.
+pub trait Calls: Sized + 'static {
+    /// The functions, with their arguments in order.
+    fn signatures() -> Vec<Signature>;
+
+    /// The call of the function at `index` of the signatures, if the arguments fit it.
+    fn from_arguments(index: usize, arguments: &[Value]) -> Option<Self>;
+}
+
+/// A variable, a field of an event, or an argument.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name in machines.
+    pub name: &'static str,
+    /// Its type.
+    pub ty: Type,
+    /// What the editor tells designers about it. May be empty.
+    pub note: &'static str,
+}
+
+/// An event, or a function of the game.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Signature {
+    /// Its name in machines.
+    pub name: &'static str,
+    /// Its fields or arguments.
+    pub fields: Vec<Field>,
+    /// What the editor tells designers about it. May be empty.
+    pub note: &'static str,
+}
+
+impl Field {
+    /// A field of the type that `T` stands for.
+    pub fn new<T: Typed>(name: &'static str, note: &'static str) -> Field {
+        Field { name, ty: T::ty(), note }
+    }
+}
+
+impl Signature {
+    /// An event or a function with these fields.
+    pub fn new(name: &'static str, fields: Vec<Field>, note: &'static str) -> Signature {
+        Signature { name, fields, note }
+    }
+}
+
+macro_rules! typed {
+    ($($rust:ty: $variant:ident),*) => {$(
+        impl Typed for $rust {
+            fn ty() -> Type {
+                Type::$variant
+            }
+        }
+    )*};
+}
+
+typed!(bool: Bool, i32: Int, f32: Float, [f32; 3]: Vec3, Entity: Entity, Text: Text);
