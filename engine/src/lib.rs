@@ -16,6 +16,8 @@ pub mod files;
 mod game;
 pub mod json;
 mod limits;
+#[cfg(feature = "link")]
+pub mod link;
 mod machine;
 mod model;
 mod problem;

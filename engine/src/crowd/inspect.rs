@@ -86,6 +86,11 @@ impl<G> Crowd<G> {
         self.bots.moment.is_observed = is_on;
     }
 
+    #[cfg(feature = "link")]
+    pub(crate) fn is_observed(&self) -> bool {
+        self.bots.moment.is_observed
+    }
+
     /// While it is observed: what happened in the last tick and since, in order for each bot. A reload starts it afresh.
     pub fn changes(&self) -> &[Change] {
         &self.bots.report.changes

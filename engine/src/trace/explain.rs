@@ -10,6 +10,10 @@ use crate::{Transition, TransitionId};
 impl Trace {
     /// Whether the transition fired in this tick, or why not.
     pub fn explain(&self, id: TransitionId) -> Verdict {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return received.verdicts.get(&id).cloned().unwrap_or(Verdict::SourceInactive);
+        }
         let Some(transition) = self.machine.transitions().get(id.index()) else {
             return Verdict::NotAsked;
         };
@@ -47,6 +51,10 @@ impl Trace {
     ///
     /// It is `None` without a `when`, or if that depends on an event that did not come or a condition that was not asked.
     pub fn guard(&self, id: TransitionId) -> Option<bool> {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return received.guards.get(&id).copied();
+        }
         let transition = self.machine.transitions().get(id.index())?;
         let guard = transition.guard()?;
         let fired = self

@@ -1,11 +1,15 @@
 //! What one bot did in one tick, and why.
 
 mod explain;
+#[cfg(feature = "link")]
+mod received;
 mod replay;
 mod verdict;
 
 use std::fmt;
 
+#[cfg(feature = "link")]
+pub(crate) use received::Received;
 pub use verdict::Verdict;
 
 use crate::chart::Chart;
@@ -28,6 +32,8 @@ pub struct Trace {
     record: Record,
     /// The bot after the tick.
     end: Block,
+    #[cfg(feature = "link")]
+    received: Option<std::sync::Arc<Received>>,
 }
 
 /// One round of picking and firing transitions.
@@ -77,11 +83,19 @@ pub struct Change {
 impl Trace {
     /// The states that the bot is in after the tick, hidden ones included, in document order.
     pub fn active(&self) -> Vec<StateId> {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return received.active.clone();
+        }
         self.end.active(0).collect()
     }
 
     /// Its variables after the tick.
     pub fn variables(&self) -> Vec<(&Variable, Value)> {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return self.machine.variables().iter().zip(received.values.iter().copied()).collect();
+        }
         let value =
             |variable: &Variable| self.end.get(variable.place, 0).value(variable.place.shape);
         self.machine.variables().iter().map(|variable| (variable, value(variable))).collect()
@@ -89,6 +103,10 @@ impl Trace {
 
     /// The tasks that run for it after the tick.
     pub fn tasks(&self) -> Vec<RunningTask> {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return received.tasks.clone();
+        }
         running_tasks(self.machine.chart(), &self.end, 0, self.who)
     }
 
@@ -134,6 +152,8 @@ impl Trace {
             moment,
             record,
             end,
+            #[cfg(feature = "link")]
+            received: None,
         }
     }
 }

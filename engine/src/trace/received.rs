@@ -1,0 +1,45 @@
+//! A trace from another process, which brings its answers in place of the steps that they come from.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Step, Trace, Verdict};
+use crate::runtime::{Block, Moment, Record};
+use crate::{Kernels, Machine, RunningTask, StateId, TransitionId, Value, Who};
+
+pub(crate) struct Received {
+    pub active: Vec<StateId>,
+    /// One for each of the machine's variables.
+    pub values: Vec<Value>,
+    pub tasks: Vec<RunningTask>,
+    pub guards: BTreeMap<TransitionId, bool>,
+    /// A transition without one had an inactive source.
+    pub verdicts: BTreeMap<TransitionId, Verdict>,
+}
+
+impl Trace {
+    pub(crate) fn who(&self) -> Who {
+        self.who
+    }
+
+    pub(crate) fn from_afar(
+        machine: &Machine,
+        tick: u64,
+        who: Who,
+        steps: Vec<Step>,
+        received: Received,
+    ) -> Trace {
+        let moment = Moment {
+            now: 0,
+            dt: 0,
+            dt_seconds: 0.0,
+            seed: 0,
+            kernels: Kernels::best(),
+            is_observed: false,
+            watched: None,
+        };
+        let end = Block::new(&machine.program().layout, 0, 1);
+        let blank = Trace::new(machine, tick, who, moment, Record::default(), end);
+        Trace { steps, received: Some(Arc::new(received)), ..blank }
+    }
+}
