@@ -1,41 +1,108 @@
-//! What a running game tells the editor, and what the editor asks it to stop at.
+//! What a running game tells the editor.
 
-use std::path::PathBuf;
+use crate::workspace::normalize;
+use botchart::{Crowd, Happening, Machine, Trace, TransitionId};
+use std::path::{Path, PathBuf};
 
-/// What the chart shows of a running game. States are named by their full paths.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// How many of the watched bot's transitions and lost events are remembered.
+const MAX_RECENT: usize = 32;
+
+/// What the chart shows of the bots that run one machine.
+///
+/// Keep one, call [`Live::record`] after each tick, and give a clone to [`Editor::set_live`](crate::Editor::set_live).
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Live {
-    /// The file of the machine that is running.
-    pub file: PathBuf,
-    /// What to call the watched bot, if there is one.
+    /// The machine that is running.
+    pub machine: Machine,
+    /// What the names of the machine's files are relative to. Empty for the working folder.
+    pub folder: PathBuf,
+    /// What to call the watched bot.
     pub bot: Option<String>,
-    /// The watched bot's active states.
-    pub active: Vec<String>,
+    /// The watched bot's tick to show and to explain.
+    pub trace: Option<Trace>,
+    /// How many bots are in each state, by the state's index.
+    pub counts: Vec<usize>,
+    /// The bot-ticks spent in each state, by its index.
+    pub time: Vec<u64>,
+    /// How often each transition has fired, by its index.
+    pub fired: Vec<u64>,
+    /// The watched bot's last transitions, each with its tick.
+    pub(crate) recent: Vec<(u64, TransitionId)>,
+    /// The last events that the watched bot did not take, each with its tick.
+    pub(crate) unhandled: Vec<(u64, String)>,
 }
 
-/// A place where the designer wants the game to pause.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Breakpoint {
-    /// The file of the machine.
-    pub file: PathBuf,
-    /// What to pause at.
-    pub trigger: Trigger,
-    /// Whether any bot of that machine counts, or only the watched one.
-    pub any_bot: bool,
+impl Live {
+    /// Nothing seen yet of this machine.
+    pub fn new(machine: &Machine) -> Self {
+        Self {
+            machine: machine.clone(),
+            folder: PathBuf::new(),
+            bot: None,
+            trace: None,
+            counts: vec![0; machine.states().len()],
+            time: vec![0; machine.states().len()],
+            fired: vec![0; machine.transitions().len()],
+            recent: Vec::new(),
+            unhandled: Vec::new(),
+        }
+    }
+
+    /// Takes in a crowd's last tick, and starts afresh after a reload.
+    ///
+    /// The crowd must `watch` a bot for its states to light up, and `observe` for transitions to be counted.
+    pub fn record<G>(&mut self, crowd: &Crowd<G>) {
+        self.follow(crowd.machine());
+        self.counts = self.machine.states().iter().map(|state| crowd.count(state.id)).collect();
+        self.time.iter_mut().zip(&self.counts).for_each(|(time, count)| *time += *count as u64);
+        for change in crowd.changes() {
+            if let Happening::Fired(transition) = change.what
+                && let Some(fired) = self.fired.get_mut(transition.index())
+            {
+                *fired += 1;
+            }
+        }
+        self.show(crowd.trace());
+    }
+
+    /// Shows a tick of the watched bot, such as a recorded one, without counting it.
+    pub fn show(&mut self, trace: Option<&Trace>) {
+        let is_same_bot = self.trace.as_ref().map(|old| old.bot) == trace.map(|new| new.bot);
+        let keeps = |tick: u64| is_same_bot && trace.is_some_and(|trace| tick < trace.tick);
+        self.recent.retain(|(tick, _)| keeps(*tick));
+        self.unhandled.retain(|(tick, _)| keeps(*tick));
+        self.trace = trace.cloned();
+        let Some(trace) = trace else { return };
+        self.follow(&trace.machine);
+        self.trace = Some(trace.clone());
+        for happening in trace.steps.iter().flat_map(|step| &step.happenings) {
+            if let Happening::Fired(transition) = happening {
+                self.recent.push((trace.tick, *transition));
+            }
+        }
+        self.unhandled
+            .extend(trace.unhandled().into_iter().map(|event| (trace.tick, event.to_owned())));
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_RECENT));
+        self.unhandled.drain(..self.unhandled.len().saturating_sub(MAX_RECENT));
+    }
+
+    pub(crate) fn follow(&mut self, machine: &Machine) {
+        if self.machine != *machine {
+            *self = Self {
+                folder: std::mem::take(&mut self.folder),
+                bot: self.bot.take(),
+                ..Self::new(machine)
+            };
+        }
+    }
 }
 
-/// What a [`Breakpoint`] pauses at. States are named by their full paths.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Trigger {
-    /// The state is entered.
-    Enter(String),
-    /// The state is exited.
-    Exit(String),
-    /// The transition at this place in the state's list fires.
-    Transition(String, usize),
-    /// The expression becomes true.
-    Expression(String),
+/// The name and the text under which a machine has read the file at `path`.
+pub(crate) fn file_of<'a>(
+    machine: &'a Machine,
+    folder: &Path,
+    path: &Path,
+) -> Option<(&'a str, &'a str)> {
+    machine.files().find(|(name, _)| normalize(&folder.join(name)) == path)
 }

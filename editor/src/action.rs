@@ -1,0 +1,100 @@
+//! What the panels and the canvas ask of the editor. Nothing changes until the frame is drawn.
+
+use crate::Trigger;
+use crate::command::Command;
+use crate::document::Edit;
+use crate::panels::Picker;
+use crate::running::Move;
+use crate::workspace::FileId;
+use std::path::PathBuf;
+
+pub(crate) enum Action {
+    /// One step of undo.
+    Edit(Vec<Edit>),
+    /// A keystroke or a slider's move, which merges with those before it in the same field.
+    Adjust(egui::Id, Edit),
+    Run(Command),
+    /// Adds a state at a place in a box, perhaps with an arrow to it, and asks for its name.
+    AddState {
+        parent: usize,
+        at: Option<egui::Pos2>,
+        link: Option<Link>,
+    },
+    /// Links to the state at this pointer.
+    Link(Link, String),
+    /// Selects what a pointer names, in another file if one is given, and brings it into sight.
+    Reveal(Option<PathBuf>, String),
+    /// The mouse has selected something.
+    Selected,
+    /// Fills the canvas with this state of the outline.
+    OpenState(usize),
+    Open(PathBuf),
+    /// Opens a file that the present one names, with a breadcrumb back.
+    Descend(String),
+    File(FileAction),
+    /// Renames the state or the declaration at a pointer, with every use of it.
+    Rename(String, String),
+    FindUses(String),
+    /// Turns the guard at this pointer into a condition of this name.
+    ExtractCondition(String, String),
+    /// Moves what is inside the state at this pointer to a file of this name.
+    ExtractState(String, String),
+    Paste(String),
+    Pick(Picker),
+    Trial(Move),
+    ToggleBreakpoint(Trigger),
+    RemoveBreakpoint(usize),
+    SetAnyBot(usize, bool),
+}
+
+pub(crate) enum FileAction {
+    Show(FileId),
+    /// Closes a tab, but asks first if it has edits.
+    Close(FileId),
+    /// Starts a file of this name.
+    Create(String, serde_json::Value),
+    SaveAs(FileId, PathBuf),
+    Export(FileId, PathBuf),
+    /// Saves the trial as a script of this name.
+    SaveScript(String),
+    /// After a change outside: whether to keep the edits.
+    Settle(FileId, bool),
+    /// After a crash: whether to take the recovery copy.
+    Recover(FileId, bool),
+}
+
+/// An arrow that waits for its target.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Link {
+    /// A new transition from this state.
+    From(String),
+    /// This transition.
+    Retarget(String),
+}
+
+impl Link {
+    pub(crate) fn edit(&self, target: String) -> Edit {
+        match self.clone() {
+            Self::From(source) => Edit::Connect { source, target },
+            Self::Retarget(transition) => Edit::Retarget { transition, target },
+        }
+    }
+}
+
+impl From<Edit> for Action {
+    fn from(edit: Edit) -> Self {
+        Self::Edit(vec![edit])
+    }
+}
+
+impl From<Command> for Action {
+    fn from(command: Command) -> Self {
+        Self::Run(command)
+    }
+}
+
+impl From<FileAction> for Action {
+    fn from(action: FileAction) -> Self {
+        Self::File(action)
+    }
+}

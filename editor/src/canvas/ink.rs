@@ -1,0 +1,63 @@
+//! Draws a chart with egui's painter.
+
+use crate::chart::{Ink, Type};
+use egui::emath::TSTransform;
+use egui::text::LayoutJob;
+use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, TextFormat, vec2};
+
+pub(super) struct Screen {
+    pub painter: Painter,
+    pub transform: TSTransform,
+}
+
+impl Screen {
+    fn stroke(&self, stroke: Stroke) -> Stroke {
+        Stroke::new(stroke.width * self.transform.scaling, stroke.color)
+    }
+}
+
+impl Ink for Screen {
+    fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke) {
+        let (rect, radius) = (self.transform * rect, radius * self.transform.scaling);
+        if 2.01 * radius >= rect.size().max_elem() {
+            self.painter.circle(rect.center(), radius, fill, self.stroke(stroke));
+        } else {
+            self.painter.rect(rect, radius, fill, self.stroke(stroke), StrokeKind::Middle);
+        }
+    }
+
+    fn line(&mut self, points: &[Pos2], stroke: Stroke) {
+        self.painter.line(
+            points.iter().map(|point| self.transform * *point).collect(),
+            self.stroke(stroke),
+        );
+    }
+
+    fn triangle(&mut self, corners: [Pos2; 3], fill: Color32) {
+        self.painter.add(Shape::convex_polygon(
+            corners.map(|corner| self.transform * corner).to_vec(),
+            fill,
+            Stroke::NONE,
+        ));
+    }
+
+    fn text(&mut self, at: Pos2, font: Type, spans: &[(&str, Color32)]) {
+        // Text is laid out at its size on the screen, to be sharp, and in few sizes, to keep the glyph atlas small.
+        let on_screen = |size: f32| ((size * self.transform.scaling * 4.0).floor() / 4.0).max(1.0);
+        let font_id = match font {
+            Type::Title(size) => FontId::proportional(on_screen(size)),
+            Type::Code(size) => FontId::monospace(on_screen(size)),
+        };
+        let mut job = LayoutJob::default();
+        spans.iter().for_each(|(text, color)| {
+            job.append(text, 0.0, TextFormat::simple(font_id.clone(), *color))
+        });
+        let galley = self.painter.layout_job(job);
+        let corner = self.transform * at - vec2(0.0, galley.size().y / 2.0);
+        if matches!(font, Type::Title(_)) {
+            // egui's own font has only a light weight, and a second coat makes a name stand out.
+            self.painter.galley(corner, galley.clone(), Color32::WHITE);
+        }
+        self.painter.galley(corner, galley, Color32::WHITE);
+    }
+}

@@ -1,0 +1,389 @@
+//! The canvas: shows a chart, and turns the mouse into actions.
+
+mod camera;
+mod gesture;
+mod hit;
+mod ink;
+pub(crate) mod keys;
+mod minimap;
+
+pub(crate) use camera::Camera;
+pub(crate) use gesture::Gesture;
+
+use crate::action::Action;
+use crate::chart::{COLORS, Ink, Marks, NodeKind, Palette, Picture};
+use crate::command::{self, Command};
+use crate::document::{Edit, pointer};
+use crate::view::View;
+use egui::accesskit::Role;
+use egui::{
+    CursorIcon, Event, Key, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui,
+    Vec2, WidgetInfo, vec2,
+};
+use hit::Hit;
+use ink::Screen;
+
+/// One frame of the canvas.
+pub(crate) struct Canvas<'a> {
+    pub id: egui::Id,
+    pub view: &'a mut View,
+    pub marks: Marks,
+    pub actions: &'a mut Vec<Action>,
+    /// Where on the chart the mouse is, or was when it opened the context menu. New things go there.
+    pub spot: &'a mut Option<Pos2>,
+    /// A tooltip for what a pointer names.
+    pub describe: &'a dyn Fn(&str) -> Vec<String>,
+}
+
+impl Canvas<'_> {
+    pub(crate) fn show(mut self, ui: &mut Ui) {
+        let (screen, _) = ui.allocate_exact_size(ui.available_size(), Sense::hover());
+        let response = ui.interact(screen, self.id, Sense::click_and_drag());
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, "Chart"));
+        ui.shrink_clip_rect(screen);
+        if response.is_pointer_button_down_on() {
+            response.request_focus();
+        }
+        let filter = egui::EventFilter {
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            escape: true,
+            ..Default::default()
+        };
+        ui.memory_mut(|memory| memory.set_focus_lock_filter(self.id, filter));
+
+        self.move_camera(ui, &response);
+        let mouse = response
+            .interact_pointer_pos()
+            .or(response.hover_pos())
+            .map(|position| self.view.camera.to_chart(position));
+        let hit = mouse
+            .filter(|_| self.view.gesture.is_none())
+            .map_or(Hit::Nothing, |mouse| self.hit(mouse));
+        if !response.context_menu_opened() {
+            *self.spot = mouse;
+        }
+        if let Some(mouse) = mouse {
+            self.click(ui, &response, hit, mouse);
+            self.drag(ui, &response, mouse);
+        }
+        self.draw(ui, hit, mouse);
+        self.name_boxes(ui);
+        self.rename_in_place(ui);
+        minimap::minimap(ui, self.view, &self.marks);
+        response.context_menu(|ui| self.context_menu(ui));
+        let hints = hit
+            .pointer(&self.view.chart)
+            .filter(|_| !matches!(hit, Hit::Inside(_) | Hit::Handle(_)))
+            .map(|pointer| (self.describe)(&pointer));
+        if let Some(hints) = hints.filter(|hints| !hints.is_empty()) {
+            response.on_hover_text_at_pointer(hints.join("\n"));
+        }
+    }
+
+    fn hit(&self, position: Pos2) -> Hit {
+        Hit::at(&self.view.chart, position, self.view.camera.zoom(), |pointer| {
+            self.view.selection.iter().any(|other| other == pointer)
+        })
+    }
+
+    fn move_camera(&mut self, ui: &Ui, response: &Response) {
+        let View { camera, chart, selection, should_reveal, gesture, .. } = &mut *self.view;
+        camera.update(response.rect, chart.bounds());
+        if std::mem::take(should_reveal)
+            && let Some(rect) = selection.first().and_then(|pointer| chart.rect_of(pointer))
+        {
+            if camera.zoom() < 0.35 && rect.size().max_elem() < 600.0 {
+                camera.zoom_by(0.8 / camera.zoom(), camera.transform * rect.center());
+            }
+            camera.reveal(rect);
+        }
+        let with_space = ui.input(|input| input.key_down(Key::Space));
+        if response.dragged()
+            && gesture.is_none()
+            && (with_space || !response.dragged_by(PointerButton::Primary))
+        {
+            camera.pan(response.drag_delta());
+        }
+        let Some(mouse) = response.hover_pos().or(response.interact_pointer_pos()) else { return };
+        let beyond = mouse - response.rect.shrink(8.0).clamp(mouse);
+        if gesture.is_some() && beyond != Vec2::ZERO {
+            camera.pan(-beyond.clamp(Vec2::splat(-10.0), Vec2::splat(10.0)));
+            ui.ctx().request_repaint();
+        }
+        for event in ui.input(|input| input.events.clone()) {
+            match event {
+                Event::Zoom(factor) => camera.zoom_by(factor, mouse),
+                // A wheel zooms, as in other node editors, and a touchpad pans.
+                Event::MouseWheel { unit: MouseWheelUnit::Point, delta, modifiers, .. }
+                    if modifiers.command =>
+                {
+                    camera.zoom_by((delta.y / 200.0).exp(), mouse)
+                }
+                Event::MouseWheel { unit: MouseWheelUnit::Point, delta, .. } => camera.pan(delta),
+                Event::MouseWheel { delta, .. } if delta.y == 0.0 => camera.pan(delta * 40.0),
+                Event::MouseWheel { delta, .. } => camera.zoom_by(1.12_f32.powf(delta.y), mouse),
+                _ => {}
+            }
+        }
+    }
+
+    fn click(&mut self, ui: &Ui, response: &Response, hit: Hit, mouse: Pos2) {
+        let view = &mut *self.view;
+        let pointer = hit.pointer(&view.chart);
+        let is_selected = pointer.as_ref().is_some_and(|pointer| view.selection.contains(pointer));
+        if response.clicked_by(PointerButton::Primary)
+            && ui.input(|input| input.modifiers.shift || input.modifiers.command)
+        {
+            let others =
+                view.selection.iter().filter(|other| Some(*other) != pointer.as_ref()).cloned();
+            view.select(others.chain(pointer.clone().filter(|_| !is_selected)).collect());
+        } else if response.clicked_by(PointerButton::Primary)
+            || (response.secondary_clicked() && !is_selected)
+        {
+            view.select(pointer.into_iter().collect());
+            self.actions.push(Action::Selected);
+        }
+        if !response.double_clicked() {
+            return;
+        }
+        let is_sub_machine = |node: usize| {
+            view.outline
+                .at(&view.chart.nodes[node].pointer)
+                .is_some_and(|state| view.outline.states[state].is_sub_machine)
+        };
+        self.actions.push(match hit {
+            Hit::Inside(parent) => {
+                Action::AddState { parent, at: Some(mouse - vec2(50.0, 20.0)), link: None }
+            }
+            Hit::Nothing => {
+                Action::AddState { parent: 0, at: Some(mouse - vec2(50.0, 20.0)), link: None }
+            }
+            Hit::Node(node) | Hit::Row(node, 0)
+                if is_sub_machine(node) || view.chart.nodes[node].is_collapsed =>
+            {
+                Action::Run(Command::Enter)
+            }
+            Hit::Row(node, row) if view.chart.nodes[node].card.rows[row].pointer == "/base" => {
+                Action::Run(Command::Enter)
+            }
+            Hit::Node(_) | Hit::Handle(_) => Action::Run(Command::Rename),
+            Hit::Row(node, row) if !view.chart.nodes[node].card.rows[row].is_selectable() => {
+                Action::Reveal(None, view.chart.nodes[node].card.rows[row].pointer.clone())
+            }
+            Hit::Row(..) | Hit::Arrow(_) => Action::Run(Command::Inspect),
+        });
+    }
+
+    fn drag(&mut self, ui: &Ui, response: &Response, mouse: Pos2) {
+        let (origin, adds, pans) = ui.input(|input| {
+            (input.pointer.press_origin(), input.modifiers.shift, input.key_down(Key::Space))
+        });
+        if let Some(origin) =
+            origin.filter(|_| response.drag_started_by(PointerButton::Primary) && !pans)
+        {
+            let start = self.view.camera.to_chart(origin);
+            let hit = self.hit(start);
+            self.view.gesture = Some(Gesture::begin(self.view, hit, start, adds));
+        }
+        if !response.dragged()
+            && let Some(gesture) = self.view.gesture.take()
+        {
+            self.actions.extend(gesture.finish(self.view, mouse));
+        }
+    }
+
+    fn draw(&mut self, ui: &Ui, hit: Hit, mouse: Option<Pos2>) {
+        let View { camera, chart, selection, gesture, .. } = &*self.view;
+        for place in selection.iter().filter_map(|pointer| chart.locate(pointer)) {
+            self.marks.entry(place).or_default().is_selected = true;
+        }
+        let hovered = hit.place(chart).filter(|_| !matches!(hit, Hit::Inside(_)));
+        if let Some(place) = hovered {
+            self.marks.entry(place).or_default().is_hovered = true;
+        }
+        let palette = Palette::of(ui);
+        ui.painter().rect_filled(camera.screen, 0.0, palette.canvas);
+        let picture = Picture {
+            chart,
+            palette,
+            marks: &self.marks,
+            zoom: camera.zoom(),
+            visible: camera.visible(),
+        };
+        let mut screen = Screen { painter: ui.painter().clone(), transform: camera.transform };
+        match gesture.as_ref().zip(mouse) {
+            Some((gesture, mouse)) => gesture.draw(&picture, &mut screen, mouse),
+            None => picture.draw(&mut screen),
+        }
+        if let Some((node, _)) = hovered.filter(|(node, _)| {
+            chart.nodes[*node].is_state() && picture.detail() > 0.0 && !matches!(hit, Hit::Arrow(_))
+        }) {
+            let (centre, radius) = (
+                hit::handle(&chart.nodes[node]),
+                if hit == Hit::Handle(node) { 9.0 } else { 7.0 } / camera.zoom(),
+            );
+            screen.rect(
+                Rect::from_center_size(centre, Vec2::splat(2.0 * radius)),
+                radius,
+                palette.selected,
+                Stroke::NONE,
+            );
+            screen.triangle(
+                [vec2(-0.3, -0.5), vec2(0.55, 0.0), vec2(-0.3, 0.5)]
+                    .map(|corner| centre + corner * radius),
+                palette.canvas,
+            );
+        }
+        if chart.nodes.len() == 1 && chart.nodes[0].card.rows.is_empty() {
+            let centre = camera.transform * chart.bounds().center();
+            ui.painter().text(
+                centre,
+                egui::Align2::CENTER_CENTER,
+                "Double-click to add a state",
+                egui::FontId::proportional(14.0),
+                palette.dim,
+            );
+        }
+        if matches!(hit, Hit::Handle(_)) {
+            ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
+        }
+    }
+
+    /// Tells screen readers of the boxes and rows in sight.
+    fn name_boxes(&self, ui: &Ui) {
+        let View { camera, chart, outline, selection, .. } = &*self.view;
+        let name = |rect: Rect, pointer: &str, label: &dyn Fn() -> String| {
+            let response = ui.interact(
+                camera.transform * rect,
+                self.id.with((pointer, rect.top() as i32)),
+                Sense::hover(),
+            );
+            response.widget_info(|| {
+                WidgetInfo::selected(
+                    Role::TreeItem,
+                    true,
+                    selection.iter().any(|other| other == pointer),
+                    label(),
+                )
+            });
+        };
+        for node in chart
+            .nodes
+            .iter()
+            .filter(|node| camera.zoom() > 0.3 && camera.visible().intersects(node.rect))
+        {
+            let state = outline
+                .at(&node.pointer)
+                .map(|state| &outline.states[state].path)
+                .filter(|path| !path.is_empty());
+            name(node.title_rect(), &node.pointer, &|| {
+                state.map_or_else(
+                    || format!("Box {}", node.card.title),
+                    |path| format!("State {path}"),
+                )
+            });
+            node.card
+                .rows
+                .iter()
+                .for_each(|row| name(node.row_rect(row), &row.pointer, &|| row.text()));
+        }
+    }
+
+    fn rename_in_place(&mut self, ui: &mut Ui) {
+        let View { camera, chart, renaming, .. } = &mut *self.view;
+        let Some((pointer, text)) = renaming else { return };
+        let Some(node) = chart.node_at(pointer).map(|node| &chart.nodes[node]) else {
+            return *renaming = None;
+        };
+        let title = camera.transform * node.title_rect();
+        let rect = Rect::from_min_size(
+            title.min + vec2(3.0, 3.0),
+            vec2((title.width() - 6.0).max(130.0), 24.0),
+        );
+        let id = self.id.with("name");
+        let is_new = ui.ctx().read_response(id).is_none();
+        if is_new {
+            crate::panels::focus_and_select(ui, id, text);
+        }
+        crate::panels::note_draft(ui, id);
+        let response = ui
+            .place(
+                rect,
+                egui::TextEdit::singleline(text).id(id).font(egui::FontId::proportional(15.0)),
+            )
+            .accessible_name("New name");
+        if !is_new && !response.has_focus() {
+            if !ui.input(|input| input.key_pressed(Key::Escape)) {
+                self.actions.push(Action::Rename(pointer.clone(), text.trim().to_owned()));
+            }
+            *renaming = None;
+        }
+    }
+
+    fn context_menu(&mut self, ui: &mut Ui) {
+        use Command::*;
+        let view = &*self.view;
+        let node = view.current_node();
+        let groups: &[&[Command]] = match view.selection.first() {
+            Some(first) if pointer::as_transition(first).is_some() => {
+                &[&[Inspect, Raise, Lower], &[Duplicate, Delete], &[Breakpoint]]
+            }
+            Some(first) if view.chart.node_at(first).is_none() => {
+                &[&[Inspect, Raise, Lower], &[Duplicate, Delete]]
+            }
+            _ if node == 0 => {
+                &[&[AddChild, AddLayer, AddNote, Paste], &[Connect, AddReaction], &[Tidy, Fit]]
+            }
+            _ if matches!(view.chart.nodes[node].kind, NodeKind::Note | NodeKind::Extra) => {
+                &[&[Inspect, Delete]]
+            }
+            _ => &[
+                &[Rename, Connect, AddReaction, AddChild, AddLayer, MakeInitial],
+                &[Cut, Copy, Paste, Duplicate, Delete],
+                &[Wrap, MoveInto, Extract, Collapse, Enter, Tidy],
+                &[FindUses, FindBots, Breakpoint],
+            ],
+        };
+        command::menu(ui, groups, self.actions);
+        let boxes: Vec<String> = view
+            .selected_nodes()
+            .into_iter()
+            .filter(|node| *node > 0)
+            .map(|node| view.chart.nodes[node].pointer.clone())
+            .collect();
+        if !boxes.is_empty() {
+            ui.separator();
+            self.actions.extend(color_picker(ui, &boxes));
+        }
+    }
+}
+
+/// A row of colours to give these boxes.
+pub(crate) fn color_picker(ui: &mut Ui, boxes: &[String]) -> Option<Action> {
+    let choices = COLORS
+        .iter()
+        .map(|(name, color)| (Some(*name), *color))
+        .chain([(None, Palette::of(ui).title)]);
+    let mut picked = None;
+    ui.horizontal(|ui| {
+        ui.spacing_mut().interact_size = Vec2::splat(16.0);
+        for (name, color) in choices {
+            let label = name.unwrap_or("no colour");
+            if ui
+                .add(
+                    egui::Button::new(())
+                        .fill(color)
+                        .min_size(Vec2::splat(16.0))
+                        .corner_radius(8.0),
+                )
+                .accessible_name(label)
+                .on_hover_text(label)
+                .clicked()
+            {
+                picked = Some(Edit::Style(boxes.to_vec(), "color", name.map(Into::into)).into());
+            }
+        }
+    });
+    picked
+}

@@ -1,0 +1,197 @@
+//! Finds the boxes and arrows of a document, before they have places.
+
+use super::card::{Card, RowKind};
+use super::text::{Tone, plain};
+use super::{Arrow, Chart, Node, NodeKind};
+use crate::document::pointer::{child, entries, get, items};
+use crate::document::{Outline, layout, texts};
+use serde_json::Value;
+
+struct Builder<'a> {
+    document: &'a Value,
+    outline: &'a Outline,
+    layout_keys: Vec<Option<String>>,
+    /// The box of each state of the outline that has one.
+    shown: Vec<Option<usize>>,
+    chart: Chart,
+}
+
+pub(super) fn build(document: &Value, outline: &Outline, top: usize) -> Chart {
+    let layout_keys = layout::stored_keys(document, outline);
+    let mut builder = Builder {
+        document,
+        outline,
+        layout_keys,
+        shown: vec![None; outline.states.len()],
+        chart: Chart::default(),
+    };
+    builder.add_state(top, None, false, None);
+    if top == 0 {
+        builder.add_extras();
+    }
+    builder.add_arrows();
+    builder.chart
+}
+
+fn kind_of(state: &Value) -> NodeKind {
+    match state["kind"].as_str() {
+        Some("parallel") => NodeKind::Layers,
+        Some("final") => NodeKind::Final,
+        Some("history" | "deep_history") => NodeKind::History,
+        _ => NodeKind::State,
+    }
+}
+
+fn tags_of(state: &Value) -> Vec<String> {
+    let kind = state["kind"].as_str().map(|kind| kind.replace('_', " "));
+    let keyed = ["choose", "module", "think"]
+        .into_iter()
+        .filter_map(|key| Some(format!("{key} {}", plain(state.get(key)?))));
+    kind.into_iter().chain(keyed).collect()
+}
+
+impl Builder<'_> {
+    fn add(
+        &mut self,
+        pointer: String,
+        kind: NodeKind,
+        card: Card,
+        parent: Option<usize>,
+        look: &Value,
+    ) -> usize {
+        let index = self.chart.nodes.len();
+        self.chart.by_pointer.insert(pointer.clone(), index);
+        let is_bare_layer = |parent: usize| {
+            self.chart.nodes[parent].kind == NodeKind::Layers
+                && kind == NodeKind::State
+                && card.rows.is_empty()
+                && card.tag.is_empty()
+        };
+        let is_empty_frame = parent.is_none_or(is_bare_layer);
+        self.chart.nodes.push(Node {
+            is_empty_frame,
+            identity: pointer.clone(),
+            pointer,
+            kind,
+            card,
+            parent,
+            children: Vec::new(),
+            is_initial: false,
+            is_collapsed: false,
+            color: look["color"].as_str().map(str::to_owned),
+            wanted: layout::position(look).map(super::snap),
+            rect: egui::Rect::ZERO,
+        });
+        if let Some(parent) = parent {
+            self.chart.nodes[parent].children.push(index);
+        }
+        index
+    }
+
+    /// `rank` is its turn in a parent that chooses the first eligible child.
+    fn add_state(
+        &mut self,
+        index: usize,
+        parent: Option<usize>,
+        is_initial: bool,
+        rank: Option<usize>,
+    ) {
+        let (document, state) = (self.document, &self.outline.states[index]);
+        let value = get(document, &state.pointer);
+        let look = self.layout_keys[index]
+            .as_ref()
+            .map_or(&Value::Null, |key| &document["layout"]["states"][key]);
+        let is_collapsed =
+            parent.is_some() && !state.children.is_empty() && look["collapsed"] == true;
+        let mut tags = tags_of(value);
+        tags.extend(rank.map(|rank| format!("#{}", rank + 1)));
+        tags.extend(is_collapsed.then(|| format!("+{}", state.children.len())));
+        let title =
+            if index == 0 { document["name"].as_str().unwrap_or("machine") } else { &state.name };
+        let mut card = Card::new(title, tags.join(" · "));
+        if state.pointer.is_empty() {
+            push_summary(&mut card, document);
+        } else {
+            card.push_state(&state.pointer, value);
+        }
+
+        let node = self.add(state.pointer.clone(), kind_of(value), card, parent, look);
+        self.shown[index] = Some(node);
+        let added = &mut self.chart.nodes[node];
+        (added.identity, added.is_initial, added.is_collapsed) =
+            (state.identity().to_owned(), is_initial, is_collapsed);
+        if !is_collapsed {
+            let initial = self.outline.initial_child(document, index);
+            for (place, child) in state.children.iter().enumerate() {
+                self.add_state(
+                    *child,
+                    Some(node),
+                    initial == Some(*child),
+                    (value["choose"] == "first").then_some(place),
+                );
+            }
+        }
+    }
+
+    fn add_extras(&mut self) {
+        let document = self.document;
+        for (name, tree) in entries(&document["trees"]) {
+            let pointer = child("/trees", name);
+            let mut card = Card::new(name, "tree".to_owned());
+            card.push_tree(pointer.clone(), tree, RowKind::Branch(0, None));
+            self.add(pointer, NodeKind::Extra, card, Some(0), &document["layout"]["trees"][name]);
+        }
+        for (index, note) in items(get(document, layout::NOTES)).iter().enumerate() {
+            let pointer = child(layout::NOTES, index);
+            self.add(pointer.clone(), NodeKind::Note, Card::note(&pointer, note), Some(0), note);
+        }
+    }
+
+    fn add_arrows(&mut self) {
+        for (state, source) in
+            self.shown.iter().enumerate().filter_map(|(state, node)| Some((state, (*node)?)))
+        {
+            let transitions =
+                &get(self.document, &self.outline.states[state].pointer)["transitions"];
+            for (row, content) in self.chart.nodes[source].card.rows.iter().enumerate() {
+                let RowKind::Transition(index) = content.kind else { continue };
+                for (target, _) in texts(&transitions[index]["to"])
+                    .filter_map(|path| self.outline.resolve_start(state, path))
+                {
+                    // A target in a collapsed state is stood for by that state.
+                    let shown = self.outline.lineage(target).find_map(|state| self.shown[state]);
+                    if let Some(node) = shown.filter(|node| *node != source || target == state) {
+                        self.chart.arrows.push(Arrow {
+                            source,
+                            row,
+                            target: node,
+                            points: Vec::new(),
+                        });
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A variant or a library has no root, so its box says what it holds.
+fn push_summary(card: &mut Card, document: &Value) {
+    card.push_keys("", document, &["base", "use"]);
+    for (section, word) in
+        [("params", "param"), ("vars", "var"), ("conditions", "condition"), ("events", "event")]
+    {
+        for (name, value) in entries(&document[section]) {
+            let detail = if value.is_object() {
+                value["type"].as_str().map(|ty| format!(": {ty}"))
+            } else {
+                Some(format!("= {}", plain(value)))
+            };
+            let line = vec![
+                (word.to_owned(), Tone::Keyword),
+                (name.clone(), Tone::Plain),
+                (detail.unwrap_or_default(), Tone::Dim),
+            ];
+            card.push(RowKind::Text, child(&child("", section), name), &[line]);
+        }
+    }
+}

@@ -1,0 +1,263 @@
+//! Finds each arrow a way around the boxes, with few bends and crossings. Arrows to one target may join.
+
+use super::grid::{BESIDE, BORDER, Grid, PORT, SOLID};
+use super::{Arrow, Chart, GRID, TITLE_HEIGHT};
+use egui::{Pos2, Rect, pos2};
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+
+// What things cost, in all.
+const STEP: u32 = 10;
+const JOINED_STEP: u32 = 7;
+const BEND: u32 = 30;
+const HUGGING: u32 = 12;
+const CROSSING: u32 = 25;
+const PASSING_A_PORT: u32 = 25;
+const SHARING_A_LINE: u32 = 150;
+
+/// Up to this many arrows are all routed afresh each time, so that the result depends on the document alone.
+const SMALL: usize = 150;
+
+/// Right, down, left and up; `direction % 2` is the axis.
+const DIRECTIONS: usize = 4;
+
+struct Router {
+    grid: Grid,
+    /// For each point and direction of arrival: the best cost, shifted left by two, and the direction before. 0 is unvisited.
+    visits: Vec<u32>,
+    touched: Vec<usize>,
+    /// The frames that the present arrow may run in.
+    allowed: Vec<bool>,
+    /// What the search guesses that a step will cost. More than [`STEP`] is quicker and a little less tidy.
+    guess: u32,
+}
+
+pub(super) fn route(chart: &mut Chart, previous: &Chart) {
+    let mut arrows = chart.arrows.clone();
+    let is_small = arrows.len() <= SMALL;
+    if let Some(grid) = Grid::new(chart).filter(|_| !arrows.is_empty()) {
+        let visits = vec![0; grid.flags.len() * DIRECTIONS];
+        let guess = if is_small { STEP } else { 2 * STEP };
+        let mut router = Router {
+            grid,
+            visits,
+            touched: Vec::new(),
+            allowed: vec![false; chart.nodes.len()],
+            guess,
+        };
+        if !is_small {
+            router.keep(chart, previous, &mut arrows);
+        }
+        let mut order: Vec<&mut Arrow> =
+            arrows.iter_mut().filter(|arrow| arrow.points.is_empty()).collect();
+        order.sort_by_cached_key(|arrow| {
+            goal(chart, arrow).distance_to_pos(chart.nodes[arrow.source].rect.center()) as u32
+        });
+        for arrow in order {
+            router.allow(chart, arrow);
+            arrow.points = router.search(chart, arrow).unwrap_or_default();
+            router.occupy(arrow);
+        }
+    }
+    for arrow in arrows.iter_mut().filter(|arrow| arrow.points.is_empty()) {
+        let (from, to) = (
+            chart.nodes[arrow.source].ports(chart.row_of(arrow))[1],
+            goal(chart, arrow).center_top(),
+        );
+        let above = to.y - GRID;
+        arrow.points = vec![
+            from,
+            pos2(from.x + GRID, from.y),
+            pos2(from.x + GRID, above),
+            pos2(to.x, above),
+            to,
+        ];
+    }
+    chart.arrows = arrows;
+}
+
+/// What an arrow must reach: its target, or from inside that the target's title.
+fn goal(chart: &Chart, arrow: &Arrow) -> Rect {
+    let target = &chart.nodes[arrow.target];
+    if target.is_open() && chart.holds(arrow.target, arrow.source) {
+        target.title_rect()
+    } else {
+        target.rect
+    }
+}
+
+/// The shape of an arrow's task, wherever on the chart it lies.
+fn signature(chart: &Chart, arrow: &Arrow) -> ([i32; 6], Pos2) {
+    let ([left, right], goal) =
+        (chart.nodes[arrow.source].ports(chart.row_of(arrow)), goal(chart, arrow));
+    let is_open = f32::from(chart.nodes[arrow.target].is_open());
+    (
+        [
+            right.x - left.x,
+            goal.min.x - left.x,
+            goal.min.y - left.y,
+            goal.width(),
+            goal.height(),
+            is_open,
+        ]
+        .map(|length| length as i32),
+        left,
+    )
+}
+
+impl Router {
+    /// Takes over the old arrows whose way is still free.
+    fn keep(&mut self, chart: &Chart, previous: &Chart, arrows: &mut [Arrow]) {
+        let key = |chart: &Chart, arrow: &Arrow| {
+            (chart.nodes[arrow.source].identity.clone(), signature(chart, arrow).0)
+        };
+        let old: HashMap<_, _> =
+            previous.arrows.iter().map(|arrow| (key(previous, arrow), arrow)).collect();
+        for arrow in arrows {
+            let Some(old) = old.get(&key(chart, arrow)) else { continue };
+            let shift = signature(chart, arrow).1 - signature(previous, old).1;
+            let points: Vec<Pos2> = old.points.iter().map(|point| *point + shift).collect();
+            self.allow(chart, arrow);
+            let is_inside = points.iter().all(|point| chart.bounds().contains(*point));
+            if is_inside && self.grid.trace(&points).iter().all(|(point, _)| self.is_free(*point)) {
+                arrow.points = points;
+                self.occupy(arrow);
+            }
+        }
+    }
+
+    /// An arrow keeps to the frames around its ends, up to the innermost that holds both.
+    fn allow(&mut self, chart: &Chart, arrow: &Arrow) {
+        self.allowed.fill(false);
+        let is_common = |node: usize| {
+            chart.nodes[node].is_open()
+                && chart.holds(node, arrow.source)
+                && chart.holds(node, arrow.target)
+        };
+        for start in [
+            Some(arrow.source),
+            chart.nodes[arrow.target].parent.filter(|_| !is_common(arrow.target)),
+        ]
+        .into_iter()
+        .flatten()
+        {
+            for node in chart.lineage(start) {
+                self.allowed[node] = true;
+                if is_common(node) {
+                    break;
+                }
+            }
+        }
+    }
+
+    fn is_free(&self, point: usize) -> bool {
+        self.grid.flags[point] & SOLID == 0 && self.allowed[usize::from(self.grid.frame[point])]
+    }
+
+    fn occupy(&mut self, arrow: &Arrow) {
+        let points = self.grid.trace(&arrow.points);
+        for (place, (point, axis)) in points.iter().enumerate() {
+            let onward = points.get(place + 1).map_or(*axis, |(_, axis)| *axis);
+            self.grid.used[*point][*axis] = arrow.target as u16 + 1;
+            self.grid.used[*point][onward] = arrow.target as u16 + 1;
+        }
+    }
+
+    fn step_cost(&self, point: usize, axis: usize, own: u16) -> u32 {
+        let (flags, used) = (self.grid.flags[point], self.grid.used[point]);
+        if used[axis] == own {
+            return JOINED_STEP;
+        }
+        let charge = |applies: bool, cost: u32| if applies { cost } else { 0 };
+        STEP + charge(flags & BESIDE != 0, HUGGING)
+            + charge(flags & PORT != 0 && axis == 1, PASSING_A_PORT)
+            + charge(used[axis] != 0 || flags & BORDER[axis] != 0, SHARING_A_LINE)
+            + charge(used[1 - axis] != 0, CROSSING)
+    }
+
+    /// A* over points and directions, from either port to any fitting point of the goal's border.
+    fn search(&mut self, chart: &Chart, arrow: &Arrow) -> Option<Vec<Pos2>> {
+        self.touched.drain(..).for_each(|visit| self.visits[visit] = 0);
+        let (goal, width, own) = (goal(chart, arrow), self.grid.width, arrow.target as u16 + 1);
+        // The sides of a box with rows belong to the arrows that leave it.
+        let target = &chart.nodes[arrow.target];
+        let lowest_side = if target.is_open() || target.card.rows.is_empty() {
+            goal.bottom()
+        } else {
+            goal.top() + TITLE_HEIGHT
+        };
+        let [left, top, right, bottom, lowest_side] =
+            [goal.left(), goal.top(), goal.right(), goal.bottom(), lowest_side]
+                .map(|length| (length / GRID).round() as usize);
+        let distance = |point: usize| {
+            let (x, y) = (point % width, point / width);
+            (left.saturating_sub(x)
+                + x.saturating_sub(right)
+                + top.saturating_sub(y)
+                + y.saturating_sub(bottom)) as u32
+        };
+        let is_door = |point: usize, axis: usize| match axis {
+            0 => (top + 1..lowest_side).contains(&(point / width)),
+            _ => (left + 2..right - 1).contains(&(point % width)),
+        };
+        let offsets = [1, width as isize, -1, -(width as isize)];
+
+        let ports =
+            chart.nodes[arrow.source].ports(chart.row_of(arrow)).map(|port| self.grid.point(port));
+        let mut open: BinaryHeap<Reverse<(u32, u32, usize)>> = BinaryHeap::new();
+        open.extend(
+            [ports[0] * DIRECTIONS + 2, ports[1] * DIRECTIONS].map(|visit| Reverse((0, 0, visit))),
+        );
+        while let Some(Reverse((estimate, remaining, visit))) = open.pop() {
+            let (point, direction, cost) =
+                (visit / DIRECTIONS, visit % DIRECTIONS, self.visits[visit] >> 2);
+            if estimate > cost + remaining * self.guess {
+                continue;
+            }
+            if cost > 0 && remaining == 0 {
+                return Some(self.corners(visit, &offsets));
+            }
+            for turn in [0, 1, 3].into_iter().take(if cost == 0 { 1 } else { 3 }) {
+                let onward = (direction + turn) % DIRECTIONS;
+                let next = point.wrapping_add_signed(offsets[onward]);
+                let remaining = distance(next);
+                if if remaining == 0 { !is_door(next, onward % 2) } else { !self.is_free(next) } {
+                    continue;
+                }
+                let step =
+                    if remaining == 0 { STEP } else { self.step_cost(next, onward % 2, own) };
+                // An arrowhead needs a straight run before it.
+                let bend = if turn == 0 {
+                    0
+                } else if remaining == 0 {
+                    2 * BEND
+                } else {
+                    BEND
+                };
+                let (cost, visit) = (cost + step + bend, next * DIRECTIONS + onward);
+                if self.visits[visit] == 0 || (self.guess == STEP && cost < self.visits[visit] >> 2)
+                {
+                    self.visits[visit] = cost << 2 | direction as u32;
+                    self.touched.push(visit);
+                    open.push(Reverse((cost + remaining * self.guess, remaining, visit)));
+                }
+            }
+        }
+        None
+    }
+
+    /// Walks back from the goal to the port, which is the only visit without a cost.
+    fn corners(&self, mut visit: usize, offsets: &[isize; DIRECTIONS]) -> Vec<Pos2> {
+        let mut corners = vec![self.grid.position(visit / DIRECTIONS)];
+        while self.visits[visit] != 0 {
+            let (direction, before) = (visit % DIRECTIONS, (self.visits[visit] & 3) as usize);
+            let point = (visit / DIRECTIONS).wrapping_add_signed(-offsets[direction]);
+            visit = point * DIRECTIONS + before;
+            if before != direction || self.visits[visit] == 0 {
+                corners.push(self.grid.position(point));
+            }
+        }
+        corners.reverse();
+        corners
+    }
+}

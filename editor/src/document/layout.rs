@@ -1,0 +1,98 @@
+//! The `layout` key: for each box its place in its parent, its colour, and whether it is collapsed.
+//!
+//! `{"states": {KEY: {"x", "y", "color", "collapsed"}}, "trees": {NAME: {...}}, "notes": [{"text", "x", "y"}]}`.
+//! A state's KEY is its uid, or else its path with a leading `/`.
+
+use super::outline::{Outline, OutlineState};
+use super::pointer::{self, entries};
+use serde_json::Value;
+use std::collections::{HashMap, HashSet};
+
+/// The version of what `layout` holds.
+const VERSION: u32 = 1;
+
+pub(crate) const NOTES: &str = "/layout/notes";
+
+pub(super) fn key(state: &OutlineState) -> String {
+    state.uid.clone().unwrap_or_else(|| format!("/{}", state.path))
+}
+
+/// The key under which each state's entry is found now, if it has one.
+pub(crate) fn stored_keys(document: &Value, outline: &Outline) -> Vec<Option<String>> {
+    let stored = &document["layout"]["states"];
+    let direct = |state: &OutlineState| {
+        [key(state), format!("/{}", state.path)].into_iter().find(|key| stored.get(key).is_some())
+    };
+    let mut keys: Vec<Option<String>> = outline.states.iter().map(direct).collect();
+
+    // A state that was renamed in a text editor takes over the entry that it left behind, as do those inside it.
+    let taken: HashSet<String> = keys.iter().flatten().cloned().collect();
+    let mut orphans: HashMap<&str, Vec<&String>> = HashMap::new();
+    for (key, _) in entries(stored).filter(|(key, _)| key.starts_with('/') && !taken.contains(*key))
+    {
+        orphans.entry(key.rsplit_once('/').map_or("", |(above, _)| above)).or_default().push(key);
+    }
+    let mut old_paths = vec![String::new(); keys.len()];
+    for (index, state) in outline.states.iter().enumerate() {
+        let Some(parent) = state.parent else { continue };
+        old_paths[index] = format!("{}/{}", old_paths[parent], state.name);
+        if let Some(left) = orphans
+            .get_mut(old_paths[parent].as_str())
+            .filter(|left| keys[index].is_none() && !left.is_empty())
+        {
+            let same_name = left.iter().position(|key| **key == old_paths[index]);
+            old_paths[index] = left.remove(same_name.unwrap_or(0)).clone();
+            keys[index] = Some(old_paths[index].clone());
+        }
+    }
+    keys
+}
+
+/// Sets or clears one property for each of these boxes, which are named by their pointers.
+pub(super) fn set_all<'a>(
+    document: &mut Value,
+    changes: impl Iterator<Item = (&'a str, &'a str, Option<Value>)>,
+) -> Result<(), String> {
+    let outline = Outline::new(document);
+    let keys = stored_keys(document, &outline);
+    for (owner, property, value) in changes {
+        let entry = match outline.at(owner) {
+            Some(state) => pointer::child(
+                "/layout/states",
+                keys[state].clone().unwrap_or_else(|| key(&outline.states[state])),
+            ),
+            None if owner.starts_with(NOTES) => owner.to_owned(),
+            None => format!("/layout{owner}"),
+        };
+        let at = pointer::child(&entry, property);
+        match value {
+            Some(value) => prepare(document).and_then(|()| pointer::set(document, &at, value))?,
+            None => drop(pointer::remove(document, &at)),
+        }
+        if document
+            .pointer(&entry)
+            .and_then(Value::as_object)
+            .is_some_and(serde_json::Map::is_empty)
+        {
+            pointer::remove(document, &entry);
+        }
+    }
+    Ok(())
+}
+
+/// Makes sure that there is a `layout` to write in.
+pub(super) fn prepare(document: &mut Value) -> Result<(), String> {
+    match document["layout"].get("version") {
+        None => pointer::set(document, "/layout/version", VERSION.into()),
+        Some(version) if *version == VERSION => Ok(()),
+        Some(version) => Err(format!(
+            "This layout has version {version}, and this editor writes {VERSION}. Use a newer editor."
+        )),
+    }
+}
+
+/// The place that an entry gives. One that is absurdly far away counts as missing.
+pub(crate) fn position(entry: &Value) -> Option<egui::Pos2> {
+    let read = |axis: &str| entry[axis].as_f64().filter(|value| (0.0..=100_000.0).contains(value));
+    Some(egui::pos2(read("x")? as f32, read("y")? as f32))
+}

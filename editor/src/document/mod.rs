@@ -1,0 +1,18 @@
+//! The JSON of one file, which may be broken, and the edits that can be made to it. Knows no window.
+
+mod clipboard;
+mod edit;
+pub(crate) mod layout;
+mod outline;
+mod patch;
+pub(crate) mod paths;
+pub(crate) mod pointer;
+mod restructure;
+mod states;
+mod subject;
+
+pub(crate) use clipboard::{DECLARATIONS, copy, mentions};
+pub(crate) use edit::Edit;
+pub(crate) use outline::{Outline, OutlineState, texts};
+pub(crate) use patch::{Patch, identical};
+pub(crate) use subject::Subject;

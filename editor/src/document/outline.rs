@@ -1,0 +1,161 @@
+//! The states of a document as a flat list, with the format's rules for paths.
+
+use super::pointer::{self, entries, items};
+use serde_json::Value;
+use std::collections::HashMap;
+
+/// One state as it is written.
+#[derive(Clone, Debug)]
+pub(crate) struct OutlineState {
+    pub pointer: String,
+    pub name: String,
+    /// From the root, without a leading `/`.
+    pub path: String,
+    pub uid: Option<String>,
+    pub parent: Option<usize>,
+    pub children: Vec<usize>,
+    pub is_sub_machine: bool,
+}
+
+impl OutlineState {
+    /// What names the state across edits: a state that is renamed or moved gets its old path as its uid.
+    pub(crate) fn identity(&self) -> &str {
+        self.uid.as_deref().unwrap_or(&self.path)
+    }
+}
+
+/// Every state, in document order. The first is the root, or in a file without one the file itself.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Outline {
+    pub states: Vec<OutlineState>,
+    by_path: HashMap<String, usize>,
+    by_pointer: HashMap<String, usize>,
+}
+
+/// A text, or each text of a list.
+pub(crate) fn texts(value: &Value) -> impl Iterator<Item = &str> {
+    value.as_str().into_iter().chain(items(value).iter().filter_map(Value::as_str))
+}
+
+pub(super) fn is_history(state: &Value) -> bool {
+    state["kind"] == "history" || state["kind"] == "deep_history"
+}
+
+fn join(parent: &str, name: &str) -> String {
+    if parent.is_empty() { name.to_owned() } else { format!("{parent}/{name}") }
+}
+
+impl Outline {
+    pub(crate) fn new(document: &Value) -> Self {
+        let mut outline = Self::default();
+        if document.get("base").is_some() || document["kind"] == "library" {
+            outline.add(&Value::Null, String::new(), None, "");
+            for (path, state) in entries(&document["replace"]) {
+                let above =
+                    path.trim_start_matches('/').rsplit_once('/').map_or("", |(above, _)| above);
+                outline.add(state, pointer::child("/replace", path), Some(0), above);
+            }
+        } else {
+            outline.add(&document["root"], "/root".to_owned(), None, "");
+        }
+        outline
+    }
+
+    fn add(&mut self, state: &Value, pointer: String, parent: Option<usize>, above: &str) {
+        let index = self.states.len();
+        let name = parent.map_or("", |_| state["name"].as_str().unwrap_or("?")).to_owned();
+        let path = join(above, &name);
+        self.by_path.entry(path.clone()).or_insert(index);
+        self.by_pointer.insert(pointer.clone(), index);
+        self.states.push(OutlineState {
+            pointer: pointer.clone(),
+            name,
+            path: path.clone(),
+            uid: state["uid"].as_str().map(str::to_owned),
+            parent,
+            children: Vec::new(),
+            is_sub_machine: state.get("machine").is_some(),
+        });
+        if let Some(parent) = parent {
+            self.states[parent].children.push(index);
+        }
+        for (place, child) in items(&state["states"]).iter().enumerate() {
+            self.add(child, format!("{pointer}/states/{place}"), Some(index), &path);
+        }
+    }
+
+    /// The state at exactly this pointer.
+    pub(crate) fn at(&self, pointer: &str) -> Option<usize> {
+        self.by_pointer.get(pointer).copied()
+    }
+
+    /// The innermost state that holds what this pointer names.
+    pub(crate) fn around(&self, pointer: &str) -> Option<usize> {
+        pointer::outward(pointer).find_map(|prefix| self.at(prefix))
+    }
+
+    pub(crate) fn with_identity(&self, identity: &str) -> Option<usize> {
+        let by_uid = self.states.iter().position(|state| state.uid.as_deref() == Some(identity));
+        by_uid.or_else(|| self.by_path.get(identity).copied())
+    }
+
+    /// The state itself, then its ancestors.
+    pub(crate) fn lineage(&self, state: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(state), |state| self.states[*state].parent)
+    }
+
+    /// The state that `path` names, seen from `source`.
+    pub(crate) fn resolve(&self, source: usize, path: &str) -> Option<usize> {
+        if let Some(from_root) = path.strip_prefix('/') {
+            return self.by_path.get(from_root).copied();
+        }
+        if path.is_empty() {
+            return None;
+        }
+        let near = self
+            .lineage(source)
+            .find_map(|scope| self.by_path.get(&join(&self.states[scope].path, path)));
+        near.copied().or_else(|| {
+            let ending = format!("/{path}");
+            let mut found =
+                (0..self.states.len()).filter(|state| self.states[*state].path.ends_with(&ending));
+            found.next().filter(|_| found.next().is_none())
+        })
+    }
+
+    /// Like [`Self::resolve`], but a path that goes on into a sub-machine gives that state. Also gives the bytes used.
+    pub(crate) fn resolve_start(&self, source: usize, path: &str) -> Option<(usize, usize)> {
+        self.resolve(source, path).map(|state| (state, path.len())).or_else(|| {
+            path.rmatch_indices('/').find_map(|(end, _)| {
+                let state = self
+                    .resolve(source, &path[..end])
+                    .filter(|state| self.states[*state].is_sub_machine)?;
+                Some((state, end))
+            })
+        })
+    }
+
+    /// The child that a state starts in. One that has layers, or chooses, has none.
+    pub(crate) fn initial_child(&self, document: &Value, state: usize) -> Option<usize> {
+        let value = pointer::get(document, &self.states[state].pointer);
+        if value["kind"] == "parallel" || value.get("choose").is_some() {
+            return None;
+        }
+        if let Some(path) = texts(&value["initial"]).next() {
+            let (target, _) = self.resolve_start(state, path)?;
+            return self.lineage(target).find(|above| self.states[*above].parent == Some(state));
+        }
+        let first = items(&value["states"]).iter().position(|child| !is_history(child))?;
+        self.states[state].children.get(first).copied()
+    }
+
+    /// The shortest path that names `target`, seen from `source`.
+    pub(crate) fn shortest_path(&self, source: usize, target: usize) -> String {
+        let path = &self.states[target].path;
+        let mut endings =
+            path.rmatch_indices('/').map(|(slash, _)| &path[slash + 1..]).chain([path.as_str()]);
+        endings
+            .find(|ending| self.resolve(source, ending) == Some(target))
+            .map_or_else(|| format!("/{path}"), str::to_owned)
+    }
+}

@@ -1,0 +1,142 @@
+//! Reading and writing a document by JSON pointer.
+
+use serde_json::{Map, Value};
+
+pub(crate) use botchart::json::pointer as child;
+
+/// The pointer to the container, and the key or index in it.
+pub(crate) fn split(pointer: &str) -> (&str, String) {
+    let (parent, key) = pointer.rsplit_once('/').unwrap_or(("", pointer));
+    (parent, key.replace("~1", "/").replace("~0", "~"))
+}
+
+/// Whether `pointer` is `outer` or lies inside it.
+pub(crate) fn within(pointer: &str, outer: &str) -> bool {
+    pointer.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The state that holds this transition and its place in the list, if `pointer` names a transition.
+pub(crate) fn as_transition(pointer: &str) -> Option<(&str, usize)> {
+    let (state, index) = pointer.rsplit_once("/transitions/")?;
+    Some((state, index.parse().ok()?))
+}
+
+/// The items of a list, and none if it is anything else.
+pub(crate) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The entries of an object, and none if it is anything else.
+pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// What `pointer` names, or null.
+pub(crate) fn get<'a>(document: &'a Value, pointer: &str) -> &'a Value {
+    document.pointer(pointer).unwrap_or(&Value::Null)
+}
+
+/// Writes a value, and makes the objects on the way to it. An index one past a list's end appends.
+pub(crate) fn set(document: &mut Value, pointer: &str, value: Value) -> Result<(), String> {
+    if let Some(slot) = document.pointer_mut(pointer) {
+        *slot = value;
+        return Ok(());
+    }
+    let (parent, key) = split(pointer);
+    if document.pointer(parent).is_none() {
+        set(document, parent, Value::Object(Map::new()))?;
+    }
+    match document.pointer_mut(parent) {
+        Some(Value::Object(object)) => drop(object.insert(key, value)),
+        Some(Value::Array(list)) if key.parse() == Ok(list.len()) => list.push(value),
+        _ => {
+            return Err(format!(
+                "There is no room for `{key}` at `{parent}`: mend or remove what is there first."
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Puts an item in a list, which is made if it is missing. Returns the item's pointer.
+pub(crate) fn insert(
+    document: &mut Value,
+    list: &str,
+    index: usize,
+    item: Value,
+) -> Result<String, String> {
+    if document.pointer(list).is_none() {
+        set(document, list, Value::Array(Vec::new()))?;
+    }
+    let items = document.pointer_mut(list).and_then(Value::as_array_mut);
+    let items = items.ok_or_else(|| format!("`{list}` is not a list: mend or remove it first."))?;
+    let index = index.min(items.len());
+    items.insert(index, item);
+    Ok(child(list, index))
+}
+
+/// Takes a value out. A list that this empties goes too.
+pub(crate) fn remove(document: &mut Value, pointer: &str) -> Option<Value> {
+    let (parent, key) = split(pointer);
+    match document.pointer_mut(parent)? {
+        Value::Object(object) => object.shift_remove(&key),
+        Value::Array(list) => {
+            let item = list.remove(key.parse().ok().filter(|index| *index < list.len())?);
+            if list.is_empty() {
+                remove(document, parent);
+            }
+            Some(item)
+        }
+        _ => None,
+    }
+}
+
+/// Gives a key another name, in the same place.
+pub(crate) fn rename_key(document: &mut Value, pointer: &str, name: &str) -> Result<(), String> {
+    let (parent, key) = split(pointer);
+    let object = document
+        .pointer_mut(parent)
+        .and_then(Value::as_object_mut)
+        .ok_or("That is no longer there.")?;
+    if key != name && object.contains_key(name) {
+        return Err(format!("There is already something called `{name}`."));
+    }
+    if let Some(place) = object.keys().position(|other| *other == key)
+        && let Some(value) = object.shift_remove(&key)
+    {
+        object.shift_insert(place, name.to_owned(), value);
+    }
+    Ok(())
+}
+
+/// Sorts pointers so that removing them in turn never shifts one that is still to come, and drops nested ones.
+pub(crate) fn last_first(pointers: &[String]) -> Vec<String> {
+    let is_nested =
+        |pointer: &String| pointers.iter().any(|outer| outer != pointer && within(pointer, outer));
+    let mut sorted: Vec<String> =
+        pointers.iter().filter(|pointer| !is_nested(pointer)).cloned().collect();
+    sorted.sort_by_cached_key(|pointer| {
+        pointer.split('/').map(|part| (part.len(), part.to_owned())).collect::<Vec<_>>()
+    });
+    sorted.dedup();
+    sorted.reverse();
+    sorted
+}
+
+/// `wanted`, or the first of `wanted_2`, `wanted_3`, ... that is free.
+pub(crate) fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let stem = wanted
+        .rsplit_once('_')
+        .filter(|(_, number)| number.parse::<u32>().is_ok())
+        .map_or(wanted, |(stem, _)| stem);
+    let numbered = (2..).map(|number| format!("{stem}_{number}"));
+    std::iter::once(wanted.to_owned())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
+}
+
+/// The pointer itself, then those of its containers.
+pub(crate) fn outward(pointer: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(pointer), |rest| Some(rest.rsplit_once('/')?.0))
+}

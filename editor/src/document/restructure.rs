@@ -1,0 +1,260 @@
+//! Keeps paths and layout right while states are renamed, moved, copied or deleted.
+//!
+//! Before the change each state gets a tag that carries its layout, and each path is swapped for a
+//! marker that remembers its target's tag. Afterwards the markers become paths again: the old text
+//! where it still names the same state, and otherwise the shortest that does.
+
+use super::outline::{Outline, is_history};
+use super::paths::{escape, paths_in, unescape, visit_texts};
+use super::{layout, pointer};
+use serde_json::{Map, Value};
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
+
+const TAG: &str = "\u{1}";
+const MARK: char = '\u{1}';
+
+/// What an edit did, beyond changing the document.
+#[derive(Debug, Default)]
+pub(crate) struct Outcome {
+    /// What should be selected now, if that changes.
+    pub selection: Option<Vec<String>>,
+    /// For each state whose path changed, by its old pointer: the old path and the new.
+    pub moved: HashMap<String, (String, String)>,
+}
+
+#[derive(Default)]
+struct Tagged {
+    /// Its pointer and path before the change. A new state has none.
+    before: Option<(String, String)>,
+    look: Map<String, Value>,
+    is_selected: bool,
+}
+
+struct Marker {
+    written: String,
+    quote: Option<char>,
+    target: usize,
+}
+
+/// One change to the tree of states, from [`Self::begin`] to [`Self::finish`].
+#[derive(Default)]
+pub(super) struct Restructuring {
+    tags: Vec<Tagged>,
+    markers: Vec<Marker>,
+}
+
+impl Restructuring {
+    pub(super) fn begin(document: &mut Value) -> Self {
+        let mut restructuring = Self::default();
+        restructuring.take_in(document, false);
+        restructuring
+    }
+
+    /// Tags and marks a document. The states of a copy get new uids.
+    pub(super) fn take_in(&mut self, document: &mut Value, is_copy: bool) {
+        let outline = Outline::new(document);
+        let first_tag = self.tags.len();
+        visit_texts(document, &outline, &mut |owner, key, text| {
+            for (span, quote) in paths_in(key, text).into_iter().rev() {
+                let path = unescape(&text[span.clone()], quote);
+                let Some((target, used)) = outline.resolve_start(owner, &path) else { continue };
+                let span =
+                    span.start..span.start + escape(&path[..used], quote).len().min(span.len());
+                let Some(written) = text.get(span.clone()).map(str::to_owned) else { continue };
+                text.replace_range(span, &format!("{MARK}{}{MARK}", self.markers.len()));
+                self.markers.push(Marker { written, quote, target: first_tag + target });
+            }
+        });
+        for (state, key) in outline.states.iter().zip(layout::stored_keys(document, &outline)) {
+            let look = key
+                .and_then(|key| document["layout"]["states"][&key].as_object().cloned())
+                .unwrap_or_default();
+            if let Some(Value::Object(object)) = document.pointer_mut(&state.pointer) {
+                object.insert(TAG.to_owned(), self.tags.len().into());
+                if is_copy {
+                    object.insert("uid".to_owned(), fresh_uid().into());
+                }
+            }
+            let before = (!is_copy).then(|| (state.pointer.clone(), state.path.clone()));
+            self.tags.push(Tagged { before, look, is_selected: false });
+        }
+    }
+
+    /// A new state, ready to be put in the document.
+    pub(super) fn new_state(&mut self, name: &str) -> Value {
+        self.tags.push(Tagged::default());
+        serde_json::json!({ "name": name, "uid": fresh_uid(), TAG: self.tags.len() - 1 })
+    }
+
+    fn tagged(&mut self, state: &Value) -> Option<&mut Tagged> {
+        self.tags.get_mut(tag_of(state)?)
+    }
+
+    pub(super) fn select(&mut self, state: &Value) {
+        if let Some(tagged) = self.tagged(state) {
+            tagged.is_selected = true;
+        }
+    }
+
+    pub(super) fn position(&mut self, state: &Value) -> Option<egui::Pos2> {
+        layout::position(&Value::Object(self.tagged(state)?.look.clone()))
+    }
+
+    /// Gives a state a place, or leaves it to be placed automatically.
+    pub(super) fn place(&mut self, state: &Value, at: Option<egui::Pos2>) {
+        let Some(Tagged { look, .. }) = self.tagged(state) else { return };
+        match at {
+            Some(at) => look.extend([
+                ("x".to_owned(), (at.x as i64).into()),
+                ("y".to_owned(), (at.y as i64).into()),
+            ]),
+            None => look.retain(|key, _| key != "x" && key != "y"),
+        }
+    }
+
+    /// The tag of the state that a marked path names.
+    pub(super) fn target_of(&self, text: &str) -> Option<usize> {
+        Some(self.markers.get(text.split(MARK).nth(1)?.parse::<usize>().ok()?)?.target)
+    }
+
+    pub(super) fn finish(self, document: &mut Value) -> Result<Outcome, String> {
+        let outline = Outline::new(document);
+        let tags: Vec<Option<usize>> = outline
+            .states
+            .iter()
+            .map(|state| tag_of(pointer::get(document, &state.pointer)))
+            .collect();
+        let by_tag: HashMap<usize, usize> =
+            tags.iter().enumerate().filter_map(|(state, tag)| Some(((*tag)?, state))).collect();
+        self.drop_stray_initials(document, &outline, &by_tag);
+        visit_texts(document, &outline, &mut |owner, _, text| {
+            if text.contains(MARK) {
+                *text = self.unmark(text, &outline, owner, &by_tag);
+            }
+        });
+
+        let mut outcome = Outcome::default();
+        let mut uids: HashSet<String> =
+            outline.states.iter().filter_map(|state| state.uid.clone()).collect();
+        let mut looks = Map::new();
+        for (mut state, tag) in outline.states.into_iter().zip(tags) {
+            let (Some(tag), Some(Value::Object(object))) =
+                (tag, document.pointer_mut(&state.pointer))
+            else {
+                continue;
+            };
+            object.shift_remove(TAG);
+            let Tagged { before, look, is_selected } = &self.tags[tag];
+            if let Some((old_pointer, old_path)) =
+                before.clone().filter(|(_, path)| *path != state.path)
+            {
+                if !object.contains_key("uid") {
+                    // A reload matches this uid with the old path, so running bots stay where they are.
+                    let uid =
+                        if uids.insert(old_path.clone()) { old_path.clone() } else { fresh_uid() };
+                    object.insert("uid".to_owned(), uid.as_str().into());
+                    state.uid = Some(uid);
+                }
+                outcome.moved.insert(old_pointer, (old_path, state.path.clone()));
+            }
+            if !look.is_empty() {
+                looks.insert(layout::key(&state), Value::Object(look.clone()));
+            }
+            if *is_selected {
+                outcome.selection.get_or_insert_default().push(state.pointer);
+            }
+        }
+        store_looks(document, looks)?;
+        Ok(outcome)
+    }
+
+    /// An `initial` whose state is gone, or has left, would only be an error.
+    fn drop_stray_initials(
+        &self,
+        document: &mut Value,
+        outline: &Outline,
+        by_tag: &HashMap<usize, usize>,
+    ) {
+        for (index, state) in outline.states.iter().enumerate() {
+            let value = pointer::get(document, &state.pointer);
+            let Some(tag) = value["initial"].as_str().and_then(|text| self.target_of(text)) else {
+                continue;
+            };
+            let scope = state.parent.filter(|_| is_history(value)).unwrap_or(index);
+            if !by_tag
+                .get(&tag)
+                .is_some_and(|target| outline.lineage(*target).any(|above| above == scope))
+            {
+                pointer::remove(document, &pointer::child(&state.pointer, "initial"));
+            }
+        }
+    }
+
+    fn unmark(
+        &self,
+        text: &str,
+        outline: &Outline,
+        owner: usize,
+        by_tag: &HashMap<usize, usize>,
+    ) -> String {
+        let path = |marker: &Marker| match by_tag.get(&marker.target) {
+            Some(&target)
+                if outline.resolve(owner, &unescape(&marker.written, marker.quote))
+                    != Some(target) =>
+            {
+                let is_absolute = marker.written.starts_with('/');
+                let path = if is_absolute {
+                    format!("/{}", outline.states[target].path)
+                } else {
+                    outline.shortest_path(owner, target)
+                };
+                escape(&path, marker.quote)
+            }
+            _ => marker.written.clone(),
+        };
+        let part = |(place, part): (usize, &str)| match part
+            .parse()
+            .ok()
+            .and_then(|index: usize| self.markers.get(index))
+        {
+            Some(marker) if place % 2 == 1 => path(marker),
+            _ if place % 2 == 1 => format!("{MARK}{part}{MARK}"),
+            _ => part.to_owned(),
+        };
+        if text.matches(MARK).count() % 2 == 1 {
+            text.to_owned()
+        } else {
+            text.split(MARK).enumerate().map(part).collect()
+        }
+    }
+}
+
+pub(super) fn tag_of(state: &Value) -> Option<usize> {
+    state[TAG].as_u64().map(|tag| tag as usize)
+}
+
+/// Where the state with this tag is now.
+pub(super) fn find_tag(document: &Value, tag: Option<usize>) -> Result<String, String> {
+    let mut pointers = Outline::new(document).states.into_iter().map(|state| state.pointer);
+    let found =
+        pointers.find(|pointer| tag.is_some() && tag_of(pointer::get(document, pointer)) == tag);
+    found.ok_or_else(|| "A state cannot go inside itself.".to_owned())
+}
+
+fn fresh_uid() -> String {
+    format!("{:08x}", RandomState::new().hash_one(0) as u32)
+}
+
+/// Entries that stay keep their lines, so that the saved difference is small.
+fn store_looks(document: &mut Value, mut looks: Map<String, Value>) -> Result<(), String> {
+    if looks.is_empty() && document["layout"].get("states").is_none() {
+        return Ok(());
+    }
+    let old = pointer::entries(&document["layout"]["states"]);
+    let mut ordered: Map<String, Value> =
+        old.filter_map(|(key, _)| Some((key.clone(), looks.get_mut(key)?.take()))).collect();
+    ordered.extend(looks.into_iter().filter(|(_, look)| !look.is_null()));
+    layout::prepare(document)?;
+    pointer::set(document, "/layout/states", Value::Object(ordered))
+}

@@ -1,0 +1,146 @@
+//! Edits to the tree of states. Each runs inside a [`Restructuring`].
+
+use super::outline::{Outline, texts};
+use super::pointer::{self, child, free_name, get, items};
+use super::restructure::{Restructuring, find_tag, tag_of};
+use egui::Pos2;
+use serde_json::Value;
+use std::collections::HashSet;
+
+/// Puts a state among a parent's children, under a name that is free there.
+pub(super) fn adopt(
+    document: &mut Value,
+    parent: &str,
+    index: usize,
+    mut state: Value,
+) -> Result<String, String> {
+    if parent.is_empty() {
+        return Err("This file has no root of its own to hold states.".to_owned());
+    }
+    let list = child(parent, "states");
+    if let Some(name) = state["name"].as_str() {
+        let siblings = items(get(document, &list));
+        state["name"] =
+            free_name(name, |name| siblings.iter().any(|sibling| sibling["name"] == name)).into();
+    }
+    pointer::insert(document, &list, index, state)
+}
+
+pub(super) fn add(
+    document: &mut Value,
+    work: &mut Restructuring,
+    parent: &str,
+    at: Option<Pos2>,
+) -> Result<(), String> {
+    let state =
+        work.new_state(if get(document, parent)["kind"] == "parallel" { "layer" } else { "state" });
+    work.place(&state, at);
+    work.select(&state);
+    adopt(document, parent, usize::MAX, state).map(drop)
+}
+
+pub(super) fn rename(document: &mut Value, state: &str, name: &str) -> Result<(), String> {
+    if name.is_empty() || name.contains('/') {
+        return Err("A state's name cannot be empty or hold a `/`.".to_owned());
+    }
+    let list = pointer::split(state).0;
+    let mut siblings = items(get(document, list)).iter().enumerate();
+    if siblings.any(|(index, sibling)| sibling["name"] == name && child(list, index) != state) {
+        return Err(format!("There is already a state called `{name}` here."));
+    }
+    pointer::set(document, &child(state, "name"), name.into())
+}
+
+/// Removes anything. Transitions to a state that goes go with it.
+pub(super) fn delete(document: &mut Value, work: &Restructuring, pointers: &[String]) {
+    let removable: Vec<String> = pointers
+        .iter()
+        .filter(|pointer| !["", "/root"].contains(&pointer.as_str()))
+        .cloned()
+        .collect();
+    for pointer in pointer::last_first(&removable) {
+        pointer::remove(document, &pointer);
+    }
+    let outline = Outline::new(document);
+    let alive: HashSet<usize> =
+        outline.states.iter().filter_map(|state| tag_of(get(document, &state.pointer))).collect();
+    for state in &outline.states {
+        let list = child(&state.pointer, "transitions");
+        for index in (0..items(get(document, &list)).len()).rev() {
+            let transition = child(&list, index);
+            let is_gone = |path| work.target_of(path).is_some_and(|tag| !alive.contains(&tag));
+            if texts(&get(document, &transition)["to"]).any(is_gone) {
+                pointer::remove(document, &transition);
+            }
+        }
+    }
+}
+
+/// Takes states out of the document, and gives them in document order with the pointers that they had.
+pub(super) fn take(document: &mut Value, states: &[String]) -> Vec<(String, Value)> {
+    let outline = Outline::new(document);
+    let movable: Vec<String> = states
+        .iter()
+        .filter(|state| outline.at(state).is_some_and(|index| index > 0))
+        .cloned()
+        .collect();
+    let take = |state: String| Some((state.clone(), pointer::remove(document, &state)?));
+    let mut taken: Vec<_> = pointer::last_first(&movable).into_iter().filter_map(take).collect();
+    taken.reverse();
+    taken
+}
+
+pub(super) fn nest(
+    document: &mut Value,
+    work: &mut Restructuring,
+    states: &[(String, Option<Pos2>)],
+    parent: &str,
+    index: usize,
+) -> Result<(), String> {
+    let parent = tag_of(get(document, parent));
+    for (state, at) in states {
+        work.place(get(document, state), *at);
+    }
+    let taken = take(document, &states.iter().map(|(state, _)| state.clone()).collect::<Vec<_>>());
+    let parent = find_tag(document, parent)?;
+    for (offset, (_, state)) in taken.into_iter().enumerate() {
+        work.select(&state);
+        adopt(document, &parent, index.saturating_add(offset), state)?;
+    }
+    Ok(())
+}
+
+/// Puts states in a new parent, which takes the place of the first.
+pub(super) fn wrap(
+    document: &mut Value,
+    work: &mut Restructuring,
+    states: &[String],
+) -> Result<(), String> {
+    let taken = take(document, states);
+    let (list, index) = pointer::split(&taken.first().ok_or("Select the states to wrap first.")?.0);
+    if taken.iter().any(|(state, _)| pointer::split(state).0 != list) {
+        return Err("Only states that have the same parent can be wrapped together.".to_owned());
+    }
+    let corner = taken.iter().filter_map(|(_, state)| work.position(state)).reduce(Pos2::min);
+    let group = work.new_state("group");
+    work.place(&group, corner);
+    work.select(&group);
+    let group = adopt(document, pointer::split(list).0, index.parse().unwrap_or(0), group)?;
+    for (_, state) in taken.iter().cloned() {
+        let at = work.position(&state).zip(corner).map(|(at, corner)| at - corner.to_vec2());
+        work.place(&state, at);
+        adopt(document, &group, usize::MAX, state)?;
+    }
+    Ok(())
+}
+
+/// Moves a transition to the end of another state's list.
+pub(super) fn move_source(
+    document: &mut Value,
+    transition: &str,
+    source: &str,
+) -> Result<String, String> {
+    let moved =
+        pointer::remove(document, transition).ok_or("That transition is no longer there.")?;
+    pointer::insert(document, &child(source, "transitions"), usize::MAX, moved)
+}

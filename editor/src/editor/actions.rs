@@ -1,0 +1,409 @@
+//! Carries out actions. Every change to a document goes through [`Editor::commit`].
+
+use super::{Editor, EditorEvent, Notice, Tab};
+use crate::action::{Action, Link};
+use crate::chart::{NodeKind, plain, snap};
+use crate::document::pointer::{self, child, entries, get, items, split};
+use crate::document::{Edit, Outline, Subject};
+use crate::panels::Page;
+use crate::project::rename::{self, Documents};
+use crate::project::{Project, extract};
+use crate::workspace::{Change, File, links, normalize};
+use crate::{Breakpoint, Trigger};
+use egui::{Pos2, Vec2};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+const NOTHING_OPEN: &str = "Open a machine first.";
+
+/// The file that is being edited.
+pub(super) struct Editing<'a> {
+    pub file: &'a File,
+    pub document: &'a Value,
+    pub tab: &'a mut Tab,
+}
+
+impl Editor {
+    /// Carries out an action, and shows why if it cannot be done.
+    pub(crate) fn perform(&mut self, action: Action) {
+        if let Err(text) = self.try_action(action) {
+            self.notice = Some(Notice { text, is_error: true });
+        }
+    }
+
+    pub(super) fn open_file(&mut self) -> Result<Editing<'_>, String> {
+        let tab =
+            self.tabs.iter_mut().find(|tab| Some(tab.file) == self.current).ok_or(NOTHING_OPEN)?;
+        let file = self.workspace.file(tab.file).ok_or(NOTHING_OPEN)?;
+        let document =
+            file.document().ok_or("This file cannot be edited until its text is mended.")?;
+        tab.view.update(document, file.revision);
+        Ok(Editing { file, document, tab })
+    }
+
+    pub(super) fn try_action(&mut self, action: Action) -> Result<(), String> {
+        match action {
+            Action::Edit(edits) => self.edit(&edits, None)?,
+            Action::Adjust(id, edit) => self.edit(&[edit], Some(id.value()))?,
+            Action::Run(command) => self.run(command)?,
+            Action::AddState { parent, at, link } => self.add_state(parent, at, link)?,
+            Action::Link(link, target) => self.link(&link, target)?,
+            Action::Reveal(file, pointer) => self.reveal(file, &pointer)?,
+            Action::Selected if matches!(self.page, Page::Data | Page::Problems) => {
+                self.page = Page::Inspector
+            }
+            Action::Selected => {}
+            Action::OpenState(state) => self.open_file()?.tab.view.open_state(state),
+            Action::Open(path) => self.open_path(&normalize(&path))?,
+            Action::Descend(name) => self.descend(&name)?,
+            Action::File(action) => self.file_action(action)?,
+            Action::Rename(pointer, name) => self.rename(&pointer, &name)?,
+            Action::FindUses(pointer) => self.find_uses(&pointer)?,
+            Action::ExtractCondition(pointer, name) => {
+                let Editing { document, tab, .. } = self.open_file()?;
+                let edits = extract::condition(document, &tab.view.outline, &pointer, &name)?;
+                self.edit(&edits, None)?;
+            }
+            Action::ExtractState(pointer, name) => self.extract_state(&pointer, &name)?,
+            Action::Paste(text) => self.paste(&text)?,
+            Action::Pick(picker) => self.picker = Some(picker),
+            Action::Trial(next) => {
+                self.open_file()?.tab.trial.as_mut().ok_or("Start a trial first.")?.make(next)
+            }
+            Action::ToggleBreakpoint(trigger) => self.toggle_breakpoint(trigger)?,
+            Action::RemoveBreakpoint(index) => {
+                self.change_breakpoints(|list| drop(list.remove(index)))
+            }
+            Action::SetAnyBot(index, any_bot) => {
+                self.change_breakpoints(|list| list[index].any_bot = any_bot)
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn project(&self, path: &Path) -> Project {
+        Project::new(self.workspace.snapshot(), &self.workspace.neighbours(path))
+    }
+
+    /// Applies edits as one step of undo, along with what they need of other files.
+    pub(super) fn edit(&mut self, edits: &[Edit], merge: Option<u64>) -> Result<(), String> {
+        let Editing { file, document, .. } = self.open_file()?;
+        let (path, mut document) = (file.path.clone(), document.clone());
+        let (mut documents, mut selection) = (Documents::new(), None);
+        for edit in edits {
+            let before = edit.may_move_states().then(|| document.clone());
+            let outcome = edit.apply(&mut document)?;
+            if let Some(before) = before.filter(|_| !outcome.moved.is_empty()) {
+                let mut files = self.workspace.snapshot();
+                files.0.extend(documents.clone().into_iter().chain([(path.clone(), before)]));
+                let project = Project::around(files, &self.workspace.neighbours(&path), &path);
+                documents.extend(rename::follow_states(&project, &path, &outcome.moved)?);
+                if let Some(mut followed) = documents.remove(&path) {
+                    edit.apply(&mut followed)?;
+                    document = followed;
+                }
+            }
+            selection = outcome.selection.or(selection);
+        }
+        documents.insert(path, document);
+        self.commit(documents, selection, merge)
+    }
+
+    fn commit(
+        &mut self,
+        mut documents: Documents,
+        selection: Option<Vec<String>>,
+        merge: Option<u64>,
+    ) -> Result<(), String> {
+        let Editing { file, document, tab } = self.open_file()?;
+        let (id, path, before, params) =
+            (file.id, file.path.clone(), tab.view.selection.clone(), params_of(document));
+        let own = documents.remove(&path).unwrap_or_else(|| document.clone());
+        let others: Vec<_> =
+            documents.into_iter().map(|(path, document)| (self.add_tab(&path), document)).collect();
+        let count = others.len();
+        self.workspace.commit(Change {
+            documents: [(id, own)].into_iter().chain(others).collect(),
+            selection: before,
+            merge,
+        });
+        self.notice = None;
+        if count > 0 {
+            self.notify(format!(
+                "This also changed {count} other {}. They are saved together.",
+                if count == 1 { "file" } else { "files" }
+            ));
+        }
+        self.after_change(&params)?;
+        if let Some(selection) = selection {
+            self.open_file()?
+                .tab
+                .view
+                .select(selection.into_iter().filter(|pointer| !pointer.is_empty()).collect());
+        }
+        Ok(())
+    }
+
+    pub(super) fn undo(&mut self, is_redo: bool) -> Result<(), String> {
+        let file = self.workspace.next_step(is_redo).ok_or(if is_redo {
+            "There is nothing to redo."
+        } else {
+            "There is nothing to undo."
+        })?;
+        self.current = Some(file);
+        let Editing { document, tab, .. } = self.open_file()?;
+        let (params, mut selection) =
+            (params_of(document), std::mem::take(&mut tab.view.selection));
+        tab.view.renaming = None;
+        self.workspace.step(is_redo, &mut selection);
+        self.notice = None;
+        self.after_change(&params)?;
+        let Editing { document, tab, .. } = self.open_file()?;
+        tab.view.selection =
+            selection.into_iter().filter(|pointer| document.pointer(pointer).is_some()).collect();
+        Ok(())
+    }
+
+    /// Tells the host of params that differ from those before, and has breakpoints follow what they are set on.
+    fn after_change(&mut self, params_before: &[Param]) -> Result<(), String> {
+        let (mut breakpoints, live) = (
+            self.breakpoints.clone(),
+            self.live.as_ref().map(|live| (live.machine.clone(), live.folder.clone())),
+        );
+        let Editing { file, document, tab } = self.open_file()?;
+        breakpoints
+            .iter_mut()
+            .filter(|breakpoint| breakpoint.file == file.path)
+            .for_each(|breakpoint| breakpoint.follow(document, &tab.view.outline));
+        let is_changed = |now: &Param| {
+            params_before.iter().any(|before| before.name == now.name && before.value != now.value)
+                || !params_before.iter().any(|before| before.name == now.name) && now.is_override
+        };
+        let mut events = Vec::new();
+        for param in params_of(document).into_iter().filter(is_changed) {
+            let running = live.iter().flat_map(|(machine, folder)| {
+                machine.variables().iter().map(move |variable| (variable, folder))
+            });
+            let running = running.filter(|(variable, folder)| {
+                variable.origin.pointer == child("/vars", &param.name)
+                    && normalize(&folder.join(&*variable.origin.file)) == file.path
+            });
+            let names: Vec<String> = running.map(|(variable, _)| variable.name.clone()).collect();
+            let names = if names.is_empty() { vec![param.name] } else { names };
+            events.extend(names.into_iter().map(|name| EditorEvent::ParamChanged {
+                file: file.path.clone(),
+                name,
+                value: param.value.clone(),
+            }));
+        }
+        self.events.extend(events);
+        if breakpoints != self.breakpoints {
+            self.change_breakpoints(|list| *list = breakpoints);
+        }
+        Ok(())
+    }
+
+    fn change_breakpoints(&mut self, change: impl FnOnce(&mut Vec<Breakpoint>)) {
+        change(&mut self.breakpoints);
+        self.events.push(EditorEvent::BreakpointsChanged);
+    }
+
+    fn toggle_breakpoint(&mut self, trigger: Trigger) -> Result<(), String> {
+        let running = self.live.as_ref().map(|live| live.machine.clone());
+        let Editing { file, document, tab } = self.open_file()?;
+        if let Trigger::Expression(text) = &trigger
+            && let Some(machine) = running.filter(|_| tab.overlay.is_some()).as_ref().or(tab
+                .reviewer
+                .review
+                .checked
+                .machine
+                .as_ref())
+        {
+            machine.query(text).map_err(|problems| {
+                problems
+                    .first()
+                    .map(|problem| format!("{}; {}", problem.message, problem.remedy))
+                    .unwrap_or_default()
+            })?;
+        }
+        let mut new = Breakpoint::new(&file.path, trigger);
+        new.follow(document, &tab.view.outline);
+        let old = self
+            .breakpoints
+            .iter()
+            .position(|old| old.file == new.file && old.trigger == new.trigger);
+        self.change_breakpoints(|list| match old {
+            Some(index) => drop(list.remove(index)),
+            None => list.push(new),
+        });
+        Ok(())
+    }
+
+    /// `at` is a place on the chart.
+    pub(super) fn add_state(
+        &mut self,
+        parent: usize,
+        at: Option<Pos2>,
+        link: Option<Link>,
+    ) -> Result<(), String> {
+        let Editing { document, tab, .. } = self.open_file()?;
+        let (view, frame) = (&mut tab.view, parent);
+        let (mut places, frame) = (view.chart.places_in(frame), &view.chart.nodes[frame]);
+        let mut at = at
+            .filter(|_| frame.is_open() && frame.kind != NodeKind::Layers)
+            .map(|at| snap(at - frame.content_origin().to_vec2()));
+        if let Some(at) = &mut at {
+            // A state beyond the outermost frame's left or top makes it grow that way.
+            let overflow = if parent == 0 { at.to_vec2().min(Vec2::ZERO) } else { Vec2::ZERO };
+            places.iter_mut().for_each(|(_, place)| *place -= overflow);
+            *at = at.max(Pos2::ZERO);
+            view.camera.pan(overflow * view.camera.zoom());
+        }
+        let parent = frame.pointer.clone();
+        let new = format!("{parent}/states/{}", items(&get(document, &parent)["states"]).len());
+        let mut edits = vec![
+            Edit::Place(places),
+            Edit::Style(vec![parent.clone()], "collapsed", None),
+            Edit::AddState { parent, at },
+        ];
+        edits.extend(
+            link.iter().flat_map(|link| [link.edit(new.clone()), Edit::Select(new.clone())]),
+        );
+        self.edit(&edits, None)?;
+        self.start_renaming(&new)
+    }
+
+    pub(super) fn start_renaming(&mut self, state: &str) -> Result<(), String> {
+        let Editing { document, tab, .. } = self.open_file()?;
+        tab.view.renaming = Some((state.to_owned(), plain(&get(document, state)["name"])));
+        tab.view.should_reveal = true;
+        Ok(())
+    }
+
+    /// A new transition's guard is what the designer wants to type next.
+    fn link(&mut self, link: &Link, target: String) -> Result<(), String> {
+        self.edit(&[link.edit(target)], None)?;
+        match (link, self.open_file()?.tab.view.selection.first().cloned()) {
+            (Link::From(_), Some(transition)) => self.reveal(None, &child(&transition, "when")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Selects what holds a pointer, brings it into sight, and puts the keyboard in its field.
+    pub(super) fn reveal(&mut self, file: Option<PathBuf>, pointer: &str) -> Result<(), String> {
+        if let Some(file) = file {
+            self.open_path(&file)?;
+        }
+        let Editing { file, document, tab } = self.open_file()?;
+        let view = &mut tab.view;
+        let (subject, owner) = Subject::around(&view.outline, pointer);
+        let (owner, state) = (owner.to_owned(), view.outline.around(pointer));
+        let shown = |view: &crate::view::View, state: usize| {
+            view.chart.node_at(&view.outline.states[state].pointer).is_some()
+        };
+        if let Some(state) = state.filter(|state| !shown(view, *state)) {
+            // It is outside the opened state, or inside a collapsed one.
+            view.open_state(0);
+            view.update(document, file.revision);
+            if !shown(view, state) {
+                view.open_state(view.outline.states[state].parent.unwrap_or(0));
+            }
+        }
+        let is_box = subject == Subject::State && owner == pointer;
+        view.select(Some(owner).filter(|owner| !owner.is_empty()).into_iter().collect());
+        view.focus = (!is_box).then(|| pointer.to_owned());
+        view.should_reveal = true;
+        (self.page, self.hides_panel) = (
+            if matches!(subject, Subject::Declaration(_)) { Page::Data } else { Page::Inspector },
+            false,
+        );
+        self.input.is_active = true;
+        Ok(())
+    }
+
+    fn rename(&mut self, at: &str, name: &str) -> Result<(), String> {
+        let Editing { file, document, tab } = self.open_file()?;
+        if tab.view.outline.at(at).is_some() {
+            return self.edit(&[Edit::RenameState(at.to_owned(), name.to_owned())], None);
+        }
+        let (path, container) = (file.path.clone(), split(at).0);
+        if split(container).1 == "inputs" && !container.starts_with("/events") {
+            return self.edit(&[Edit::RenameKey(at.to_owned(), name.to_owned())], None);
+        }
+        let is_selected = tab.view.selection.first().is_some_and(|selected| selected == at)
+            && get(document, container).is_object();
+        let documents = rename::declaration(&self.project(&path), &path, at, name)?;
+        self.commit(documents, is_selected.then(|| vec![child(container, name)]), None)
+    }
+
+    fn extract_state(&mut self, state: &str, name: &str) -> Result<(), String> {
+        let host = self.open_file()?.file.path.clone();
+        let path =
+            normalize(&host.with_file_name(format!("{}.json", name.trim_end_matches(".json"))));
+        let documents = extract::state(self.workspace.snapshot(), &host, state, &path)?;
+        self.workspace.create(&path, documents[&path].clone())?;
+        // The new file takes part in the step, so that it is saved with its host.
+        self.commit(documents, Some(vec![state.to_owned()]), None)
+    }
+
+    fn paste(&mut self, text: &str) -> Result<(), String> {
+        let mut copy = botchart::json::Document::parse("clipboard", text)
+            .map_err(|_| "The clipboard holds no states.")?
+            .into_value();
+        let spot = self.spot;
+        let Editing { file, tab, .. } = self.open_file()?;
+        links::make_relative(&mut copy, &file.path);
+        let view = &tab.view;
+        let pointed = spot.and_then(|spot| view.chart.frame_at(spot)).filter(|_| {
+            view.selection.len() != 1 || view.chart.nodes[view.current_node()].is_open()
+        });
+        let selected = view
+            .chart
+            .lineage(view.current_node())
+            .find(|node| view.chart.nodes[*node].is_open())
+            .unwrap_or(0);
+        let parent = pointed.unwrap_or(selected);
+        let frame = &view.chart.nodes[parent];
+        let at = spot
+            .filter(|spot| view.chart.frame_at(*spot) == Some(parent))
+            .map(|spot| snap(spot - frame.content_origin().to_vec2()).max(Pos2::ZERO));
+        let edits = [
+            Edit::Place(view.chart.places_in(parent)),
+            Edit::Paste { copy, parent: frame.pointer.clone(), at },
+        ];
+        self.edit(&edits, None)
+    }
+}
+
+/// A value that a file gives a param.
+struct Param {
+    name: String,
+    value: Value,
+    /// Whether the param is another file's.
+    is_override: bool,
+}
+
+fn params_of(document: &Value) -> Vec<Param> {
+    let own = entries(&document["vars"]).filter(|(_, variable)| variable["role"] == "param");
+    let mut params: Vec<Param> = own
+        .map(|(name, variable)| Param {
+            name: name.clone(),
+            value: variable["default"].clone(),
+            is_override: false,
+        })
+        .collect();
+    let outline = Outline::new(document);
+    let hosts = outline
+        .states
+        .iter()
+        .filter(|state| state.is_sub_machine)
+        .map(|state| (format!("{}.", state.name), pointer::get(document, &state.pointer)));
+    for (prefix, host) in hosts.chain([(String::new(), document)]) {
+        params.extend(entries(&host["params"]).map(|(name, value)| Param {
+            name: format!("{prefix}{name}"),
+            value: value.clone(),
+            is_override: true,
+        }));
+    }
+    params
+}

@@ -1,0 +1,176 @@
+//! The widget: its state and its public interface.
+
+mod actions;
+mod commands;
+mod dialog;
+mod files;
+mod frame;
+mod input;
+mod page;
+mod search;
+mod tab;
+
+use crate::action::Action;
+use crate::panels::{Page, Picker};
+use crate::workspace::{FileId, Storage, Workspace};
+use crate::{Breakpoint, Live};
+use dialog::{Dialog, Question};
+use std::path::{Path, PathBuf};
+pub(crate) use tab::Tab;
+
+/// The editor: keep one, and call [`Editor::show`] every frame.
+#[derive(Default)]
+pub struct Editor {
+    pub(crate) workspace: Workspace,
+    tabs: Vec<Tab>,
+    current: Option<FileId>,
+    live: Option<Live>,
+    breakpoints: Vec<Breakpoint>,
+    page: Page,
+    hides_panel: bool,
+    /// Until the designer says, it depends on the room.
+    shows_files: Option<bool>,
+    shows_heat: bool,
+    picker: Option<Picker>,
+    question: Option<Question>,
+    dialog: Option<Dialog>,
+    notice: Option<Notice>,
+    input: input::Input,
+    /// Where on the chart the mouse is.
+    spot: Option<egui::Pos2>,
+    /// The workspace's revision that the recovery copies have, and when they are next due.
+    recovery: (u64, Option<f64>),
+    may_close: bool,
+    /// The context in which it was last shown, or one of its own before that.
+    ctx: egui::Context,
+    is_watching: bool,
+    events: Vec<EditorEvent>,
+}
+
+/// A line at the bottom that says what has just happened.
+struct Notice {
+    text: String,
+    is_error: bool,
+}
+
+/// What happened in the editor that its host may want to act on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum EditorEvent {
+    /// A file was written.
+    Saved(PathBuf),
+    /// A param's value was edited. The file changes only when it is saved.
+    ParamChanged {
+        /// The file that was edited.
+        file: PathBuf,
+        /// The param's name in the running machine, such as `movement.speed`.
+        name: String,
+        /// Its new value.
+        value: serde_json::Value,
+    },
+    /// The designer asked for the bots that are in a state.
+    FindBots {
+        /// The file that shows the state.
+        file: PathBuf,
+        /// The state's full path in the running machine.
+        state: String,
+    },
+    /// [`Editor::breakpoints`] changed.
+    BreakpointsChanged,
+}
+
+impl Editor {
+    /// An editor with nothing open, which keeps nothing between runs.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An editor that keeps its recent files, and copies of unsaved edits, in a folder. It opens the files that a crash left copies of.
+    pub fn with_storage(folder: impl Into<PathBuf>) -> Self {
+        let mut editor = Self::new();
+        editor.workspace.storage = Storage::new(folder.into());
+        for path in editor.workspace.storage.recoverable() {
+            editor.open(path);
+        }
+        editor
+    }
+
+    /// The folder that the `botchart-editor` program keeps such things in.
+    pub fn default_storage() -> Option<PathBuf> {
+        eframe::storage_dir("botchart")
+    }
+
+    /// Opens a machine in a tab, or a folder in the project browser. SCXML and XState files are imported. A failure is shown in the editor.
+    pub fn open(&mut self, path: impl AsRef<Path>) {
+        self.perform(Action::Open(path.as_ref().to_owned()));
+    }
+
+    /// Draws the editor in all the room that `ui` has left.
+    pub fn show(&mut self, ui: &mut egui::Ui) -> Vec<EditorEvent> {
+        self.ctx = ui.ctx().clone();
+        self.frame(ui);
+        std::mem::take(&mut self.events)
+    }
+
+    /// Shows a running game on the chart, or stops doing so.
+    pub fn set_live(&mut self, live: Option<Live>) {
+        self.live = live;
+    }
+
+    /// Where the designer wants the game to pause.
+    pub fn breakpoints(&self) -> &[Breakpoint] {
+        &self.breakpoints
+    }
+
+    /// Adds a breakpoint, as if the designer had set it.
+    pub fn add_breakpoint(&mut self, breakpoint: Breakpoint) {
+        self.breakpoints.push(breakpoint);
+        self.events.push(EditorEvent::BreakpointsChanged);
+    }
+
+    /// Whether any tab has edits that are not saved.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.workspace.files.iter().any(|file| file.is_dirty())
+    }
+
+    /// Saves every file that has edits. A failure is shown in the editor.
+    pub fn save_all(&mut self) {
+        self.perform(crate::command::Command::SaveAll.into());
+    }
+
+    /// Shows a line of text at the bottom.
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_error: false });
+    }
+
+    /// Call this every frame, also while the editor is hidden, to have the window ask about unsaved edits before it closes.
+    pub fn guard_close(&mut self, ctx: &egui::Context) {
+        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
+            if self.has_unsaved_edits() {
+                ctx.send_viewport_cmd(egui::ViewportCommand::CancelClose);
+                self.question = Some(Question::Quit);
+            } else {
+                // This drops the copies of edits that were undone.
+                self.workspace.write_recovery().ok();
+            }
+        }
+        if matches!(self.question, Some(Question::Quit)) {
+            self.ask(ctx);
+        }
+    }
+
+    /// Whether keys go to the editor now, so that the host should leave them alone. They do after a click in it.
+    pub fn has_keyboard(&self) -> bool {
+        self.input.is_active || self.picker.is_some() || self.question.is_some()
+    }
+
+    /// Gives the editor the keyboard, as a click in it does.
+    pub fn take_keyboard(&mut self) {
+        self.input.is_active = true;
+    }
+
+    #[cfg(test)]
+    pub(crate) fn tab(&self) -> Option<&Tab> {
+        self.tabs.iter().find(|tab| Some(tab.file) == self.current)
+    }
+}

@@ -1,0 +1,97 @@
+//! All that the editor keeps for one open file.
+
+use crate::chart::{Marks, Palette};
+use crate::project::Reviewer;
+use crate::running::{Overlay, Trial};
+use crate::view::View;
+use crate::workspace::{File, FileId, Workspace};
+use crate::{Breakpoint, Live};
+use botchart::Problem;
+
+pub(crate) struct Tab {
+    pub file: FileId,
+    pub view: View,
+    pub reviewer: Reviewer,
+    pub trial: Option<Trial>,
+    /// When the playing trial's next tick is due.
+    pub next_tick: f64,
+    pub overlay: Option<Overlay>,
+    /// The file from which this one was opened, for the breadcrumb.
+    pub opened_from: Option<FileId>,
+    /// What an import could not carry over.
+    pub imported: Vec<Problem>,
+}
+
+impl Tab {
+    pub(super) fn new(file: FileId) -> Self {
+        Self {
+            file,
+            view: View::default(),
+            reviewer: Reviewer::default(),
+            trial: None,
+            next_tick: 0.0,
+            overlay: None,
+            opened_from: None,
+            imported: Vec::new(),
+        }
+    }
+
+    /// Catches up with the document, the checker and the game.
+    pub(super) fn update(
+        &mut self,
+        workspace: &Workspace,
+        game: Option<&Live>,
+        ctx: &egui::Context,
+    ) {
+        let Some((file, document)) =
+            workspace.file(self.file).and_then(|file| Some((file, file.document()?)))
+        else {
+            return;
+        };
+        self.view.update(document, file.revision);
+        let ctx = ctx.clone();
+        if self.reviewer.update(workspace, &file.path, move || ctx.request_repaint())
+            && let Some((trial, machine)) =
+                self.trial.as_mut().zip(self.reviewer.review.checked.machine.as_ref())
+        {
+            trial.replay(machine);
+        }
+        let live = self.trial.as_ref().map(|trial| &trial.live).or(game);
+        if !live
+            .zip(self.overlay.as_ref())
+            .is_some_and(|(live, overlay)| overlay.is_current(live, file.revision))
+        {
+            self.overlay = live.and_then(|live| {
+                Overlay::new(live, &file.path, document, &self.view.outline, file.revision)
+            });
+        }
+    }
+
+    /// What the chart shows besides the document and running bots: problems and breakpoints.
+    pub(super) fn marks(
+        &self,
+        file: &File,
+        breakpoints: &[Breakpoint],
+        palette: &Palette,
+    ) -> Marks {
+        let (mut marks, chart) = (Marks::new(), &self.view.chart);
+        for problem in self.reviewer.review.own_problems() {
+            let Some((node, row)) = chart.locate(&problem.pointer) else { continue };
+            // An error in a row shows on its box too, where it is seen from far out.
+            for row in [row, row.filter(|_| !problem.is_error())] {
+                let mark = marks.entry((node, row)).or_default();
+                mark.problem = mark
+                    .problem
+                    .filter(|_| !problem.is_error())
+                    .or(Some(palette.severity(problem)));
+            }
+        }
+        let set = breakpoints.iter().filter(|breakpoint| breakpoint.file == file.path);
+        for place in set.filter_map(|breakpoint| {
+            chart.locate(&breakpoint.pointer(file.document()?, &self.view.outline)?)
+        }) {
+            marks.entry(place).or_default().has_breakpoint = true;
+        }
+        marks
+    }
+}

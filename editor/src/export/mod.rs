@@ -1,0 +1,40 @@
+//! A chart as text for other tools.
+
+mod graph;
+mod svg;
+
+use serde_json::Value;
+use std::path::Path;
+
+/// A kind of file that a chart can be exported as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExportFormat {
+    /// The picture that the editor shows, in its light theme.
+    Svg,
+    /// A Mermaid state diagram.
+    Mermaid,
+    /// A Graphviz graph.
+    Dot,
+}
+
+impl ExportFormat {
+    /// The format that a file's ending asks for: `svg`, `mmd`, `mermaid`, `dot` or `gv`.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_lowercase().as_str() {
+            "svg" => Some(Self::Svg),
+            "mmd" | "mermaid" => Some(Self::Mermaid),
+            "dot" | "gv" => Some(Self::Dot),
+            _ => None,
+        }
+    }
+
+    /// Writes the chart of a machine's JSON, which may have errors. Needs no display.
+    pub fn write(self, document: &Value) -> String {
+        match self {
+            Self::Svg => svg::svg(document),
+            Self::Mermaid => graph::mermaid(document),
+            Self::Dot => graph::dot(document),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The editor in a window of its own, and `--export`.
+
+use botchart::json::Document;
+use botchart::{Problem, Problems, files};
+use botchart_editor::{Editor, ExportFormat};
+use clap::Parser;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Draws and edits botchart machines.
+#[derive(Parser)]
+#[command(version)]
+struct Flags {
+    /// A machine, a folder of machines, or an SCXML or XState file to import.
+    #[arg(value_name = "FILE or DIR")]
+    path: Option<PathBuf>,
+    /// Writes the chart to OUT.svg, OUT.mmd (Mermaid) or OUT.dot in place of opening a window.
+    #[arg(long, value_name = "OUT.svg", requires = "path")]
+    export: Option<PathBuf>,
+}
+
+struct App(Editor);
+
+impl eframe::App for App {
+    fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
+        self.0.show(ui);
+        self.0.guard_close(ui.ctx());
+    }
+}
+
+fn main() -> ExitCode {
+    let result = match Flags::parse() {
+        Flags { path: Some(path), export: Some(out) } => export(&path, &out),
+        Flags { path, .. } => open_window(path),
+    };
+    result.map_or_else(
+        |problems| {
+            eprintln!("{problems}");
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn export(path: &Path, out: &Path) -> Result<(), Problems> {
+    let unknown = || {
+        Problem::error("export", "this name does not say what to write")
+            .remedy("end it in .svg, .mmd or .dot")
+            .in_file(out.to_string_lossy())
+    };
+    let format = ExportFormat::of_path(out).ok_or_else(unknown)?;
+    let (name, text) = (path.to_string_lossy(), files::read(path)?);
+    let document = Document::parse(&name, &text)?.into_value();
+    if !botchart::json::is_machine_file(&document) {
+        return Err(Problem::error("export", "this is not a machine: it has no `root`")
+            .remedy("name a machine's file")
+            .in_file(name)
+            .into());
+    }
+    if botchart::check(&name, &botchart::Disk).problems.has_errors() {
+        let warning =
+            Problem::warning("export", "this machine has errors, and is drawn as it is written");
+        eprintln!("{}", warning.remedy("`botchart check` lists them").in_file(name));
+    }
+    Ok(files::save(out, &format.write(&document))?)
+}
+
+fn open_window(path: Option<PathBuf>) -> Result<(), Problems> {
+    let mut editor = Editor::default_storage().map_or_else(Editor::new, Editor::with_storage);
+    if let Some(path) = path {
+        let path = std::path::absolute(&path).unwrap_or(path);
+        if let Some(folder) = path.parent().filter(|folder| !path.is_dir() && folder.is_dir()) {
+            editor.open(folder);
+        }
+        editor.open(path);
+    }
+    editor.take_keyboard();
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size([1400.0, 880.0])
+        .with_min_inner_size([640.0, 420.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    eframe::run_native("botchart-editor", options, Box::new(|_| Ok(Box::new(App(editor))))).map_err(|error| {
+        let remedy = "it needs a display and a graphics adapter (Vulkan, Metal, DirectX 12 or OpenGL); --export needs neither";
+        Problem::error("window", format!("cannot open a window: {error}")).remedy(remedy).into()
+    })
+}

@@ -1,0 +1,90 @@
+//! The project browser, and the page that is shown while nothing is open.
+
+use super::{dim, entry, heading, sign};
+use crate::action::Action;
+use crate::command::{self, Command};
+use crate::workspace::Workspace;
+use egui::Ui;
+use std::path::{Path, PathBuf};
+
+pub(crate) fn browser(
+    ui: &mut Ui,
+    workspace: &Workspace,
+    current: Option<&Path>,
+    actions: &mut Vec<Action>,
+) {
+    let title = workspace
+        .folder
+        .as_deref()
+        .and_then(Path::file_name)
+        .map_or("No folder".into(), |name| name.to_string_lossy());
+    if heading(ui, &title, |ui| sign(ui, "+", Command::New.label())) {
+        actions.push(Command::New.into());
+    }
+    let Some(folder) = &workspace.folder else {
+        return command::button(ui, "Open folder…", Command::OpenFolder, actions);
+    };
+    egui::ScrollArea::vertical()
+        .auto_shrink(false)
+        .show(ui, |ui| level(ui, folder, &workspace.listing, current, actions));
+}
+
+/// Lists files that are all below `folder`, those of each subfolder together.
+fn level(
+    ui: &mut Ui,
+    folder: &Path,
+    paths: &[PathBuf],
+    current: Option<&Path>,
+    actions: &mut Vec<Action>,
+) {
+    let first_part = |path: &PathBuf| {
+        path.strip_prefix(folder)
+            .ok()
+            .and_then(|rest| rest.iter().next())
+            .map(|part| folder.join(part))
+    };
+    for group in paths.chunk_by(|a, b| first_part(a) == first_part(b)) {
+        let Some(path) = first_part(&group[0]) else { continue };
+        if path != group[0] {
+            let header =
+                egui::CollapsingHeader::new(path.file_name().unwrap_or_default().to_string_lossy())
+                    .default_open(true);
+            header.show(ui, |ui| level(ui, &path, group, current, actions));
+        } else if entry(
+            ui,
+            &path.file_stem().unwrap_or_default().to_string_lossy(),
+            "",
+            current == Some(&path),
+        )
+        .clicked()
+        {
+            actions.push(Action::Open(path));
+        }
+    }
+}
+
+pub(crate) fn start_page(ui: &mut Ui, workspace: &Workspace, actions: &mut Vec<Action>) {
+    ui.set_max_width(ui.available_width().min(520.0));
+    ui.add_space(24.0);
+    ui.heading("botchart");
+    ui.horizontal(|ui| {
+        [Command::New, Command::Open, Command::OpenFolder]
+            .map(|command| command::button(ui, command.label(), command, actions))
+    });
+    dim(ui, "Open also takes SCXML and XState files.");
+    if !workspace.storage.recent.is_empty() {
+        heading(ui, "Recent", |_| {});
+    }
+    for path in &workspace.storage.recent {
+        if entry(
+            ui,
+            &path.file_name().unwrap_or_default().to_string_lossy(),
+            &path.parent().unwrap_or(path).to_string_lossy(),
+            false,
+        )
+        .clicked()
+        {
+            actions.push(Action::Open(path.clone()));
+        }
+    }
+}

@@ -1,0 +1,342 @@
+//! Forms: a row for each key of an object, with its problems beneath it.
+
+use super::code::{CodeField, Typed};
+use super::fields::{Field, Kind};
+use super::{Picker, focus_and_select, from_right, note_draft, sign};
+use crate::action::Action;
+use crate::chart::{Palette, plain};
+use crate::document::pointer::{child, entries, get, split, within};
+use crate::document::{Edit, Outline};
+use crate::project::{Language, Review, Scope};
+use egui::{Align, Id, Key, Layout, RichText, TextEdit, Ui, vec2};
+use serde_json::Value;
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+const LABEL_WIDTH: f32 = 74.0;
+
+/// What the panels need to show one document.
+pub(crate) struct Form<'a> {
+    pub id: Id,
+    pub document: &'a Value,
+    pub outline: &'a Outline,
+    pub review: &'a Review,
+    pub listing: &'a [PathBuf],
+    pub selection: &'a [String],
+    /// Fields that are shown although they are empty.
+    pub revealed: &'a mut HashSet<String>,
+    /// The field that should take the keyboard.
+    pub focus: Option<String>,
+    pub actions: &'a mut Vec<Action>,
+}
+
+/// A label, and a widget beside it.
+pub(super) fn row<R>(ui: &mut Ui, label: &str, hint: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
+    let shown = ui.horizontal_top(|ui| {
+        ui.allocate_ui_with_layout(
+            vec2(LABEL_WIDTH, 19.0),
+            Layout::left_to_right(Align::Center),
+            |ui| {
+                ui.set_width(LABEL_WIDTH);
+                let label = ui.add(
+                    egui::Label::new(RichText::new(label).color(Palette::of(ui).dim)).truncate(),
+                );
+                if !hint.is_empty() {
+                    label.on_hover_text(hint);
+                }
+            },
+        );
+        ui.vertical(add).inner
+    });
+    shown.inner
+}
+
+/// A number or a bool stays one in the file, and anything else is an expression.
+pub(super) fn formula(text: &str) -> Value {
+    text.parse()
+        .ok()
+        .filter(|value: &Value| value.is_number() || value.is_boolean())
+        .unwrap_or_else(|| text.into())
+}
+
+impl<'a> Form<'a> {
+    pub(super) fn value(&self, pointer: &str) -> &'a Value {
+        get(self.document, pointer)
+    }
+
+    pub(super) fn edit(&mut self, edit: Edit) {
+        self.actions.push(edit.into());
+    }
+
+    /// Makes an edit, and then puts the keyboard in a field that it has made.
+    pub(super) fn edit_and_reveal(&mut self, edit: Edit, pointer: String) {
+        self.actions.extend([edit.into(), Action::Reveal(None, pointer)]);
+    }
+
+    /// Shows the fields of the object at `pointer`, a menu of those that it lacks, and keys that are in neither `fields` nor `others`.
+    pub(super) fn fields(&mut self, ui: &mut Ui, pointer: &str, fields: &[Field], others: &[&str]) {
+        let object = self.value(pointer);
+        let is_shown = |field: &&Field| {
+            let at = child(pointer, field.key);
+            field.is_usual
+                || object.get(field.key).is_some()
+                || self.revealed.contains(&at)
+                || self.focus.as_ref() == Some(&at)
+        };
+        let (shown, hidden): (Vec<&Field>, Vec<&Field>) = fields.iter().partition(is_shown);
+        shown.into_iter().for_each(|field| self.field(ui, &child(pointer, field.key), field));
+        for (key, value) in entries(object).filter(|(key, _)| {
+            !others.contains(&key.as_str()) && !fields.iter().any(|field| field.key == *key)
+        }) {
+            self.stray(ui, &child(pointer, key), value);
+        }
+        if hidden.is_empty() {
+            return;
+        }
+        row(ui, "", "", |ui| {
+            ui.push_id(pointer, |ui| {
+                ui.menu_button("More…", |ui| {
+                    for field in hidden
+                        .into_iter()
+                        .filter(|field| ui.button(field.label).on_hover_text(field.hint).clicked())
+                    {
+                        let at = child(pointer, field.key);
+                        self.actions.push(if field.kind == Kind::Flag {
+                            Edit::Set(at, true.into()).into()
+                        } else {
+                            Action::Reveal(None, at)
+                        });
+                    }
+                })
+            });
+        });
+    }
+
+    /// A key that the format does not know. It is kept until the designer removes it.
+    pub(super) fn stray(&mut self, ui: &mut Ui, pointer: &str, value: &Value) {
+        let key = split(pointer).1;
+        row(ui, &key, "", |ui| {
+            from_right(ui, |ui| {
+                if sign(ui, "×", &format!("Remove the unknown key {key}")) {
+                    self.edit(Edit::Remove(pointer.to_owned()));
+                }
+                ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
+                    ui.add(egui::Label::new(value.to_string()).truncate())
+                });
+            });
+        });
+        self.problems(ui, pointer);
+    }
+
+    pub(super) fn field(&mut self, ui: &mut Ui, pointer: &str, field: &Field) {
+        if self.focus.as_deref() == Some(pointer) {
+            self.revealed.insert(pointer.to_owned());
+        }
+        row(ui, field.label, field.hint, |ui| match field.kind {
+            Kind::Line(language) => {
+                self.line(ui, pointer, field.label, language, |text| text.into())
+            }
+            Kind::Formula => self.line(ui, pointer, field.label, Language::Expression, formula),
+            Kind::Guard => self.guard(ui, pointer, field.label),
+            Kind::Paragraph => self.paragraph(ui, pointer, field.label),
+            Kind::Flag => self.flag(ui, pointer, field.label),
+            Kind::Choice(words) => self.choice(ui, pointer, field.label, words),
+            Kind::List(language) => self.list(ui, pointer, field.label, language, false),
+            Kind::OneOrMore(language) => self.list(ui, pointer, field.label, language, true),
+            Kind::Map(language) => self.map(ui, pointer, field.label, language),
+        });
+        self.problems(ui, pointer);
+    }
+
+    pub(super) fn takes_focus(&mut self, pointer: &str) -> bool {
+        self.focus.take_if(|focus| within(pointer, focus)).is_some()
+    }
+
+    /// A text field for the value at `pointer`. `place` names it among its like, where that is not its pointer.
+    pub(super) fn code(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        place: Option<&str>,
+        label: &str,
+        language: Language,
+    ) -> Typed {
+        let (id, value) = (self.id.with(place.unwrap_or(pointer)), self.value(pointer));
+        let text = if value.is_null() { String::new() } else { plain(value) };
+        let is_asked_for = self.takes_focus(place.unwrap_or(pointer));
+        if is_asked_for {
+            focus_and_select(ui, id, &text);
+        }
+        let scope = Scope {
+            document: self.document,
+            outline: self.outline,
+            review: self.review,
+            listing: self.listing,
+            pointer,
+        };
+        let typed = CodeField { id, label, language, scope }.show(ui, &text);
+        if is_asked_for || typed.response.gained_focus() {
+            typed.response.scroll_to_me(None);
+        }
+        if typed.is_open
+            && language.is_code()
+            && let Some(ty) = self.review.type_at(pointer)
+        {
+            let corner = typed.response.rect.right_bottom() - vec2(4.0, 3.0);
+            ui.painter().text(
+                corner,
+                egui::Align2::RIGHT_BOTTOM,
+                ty,
+                egui::FontId::proportional(10.0),
+                Palette::of(ui).dim,
+            );
+        }
+        typed
+    }
+
+    fn line(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        label: &str,
+        language: Language,
+        read: fn(&str) -> Value,
+    ) {
+        let typed = self.code(ui, pointer, None, label, language);
+        if let Some(text) = typed.text {
+            self.adjust(pointer, Some(read(&text)).filter(|_| !text.is_empty()));
+        }
+    }
+
+    /// Sets or removes a value, in one step of undo with the keystrokes before.
+    pub(super) fn adjust(&mut self, pointer: &str, value: Option<Value>) {
+        self.revealed.insert(pointer.to_owned());
+        let edit = value.map_or_else(
+            || Edit::Remove(pointer.to_owned()),
+            |value| Edit::Set(pointer.to_owned(), value),
+        );
+        self.actions.push(Action::Adjust(self.id.with(pointer), edit));
+    }
+
+    fn guard(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
+        self.line(ui, pointer, label, Language::Expression, |text| text.into());
+        let is_compound = self
+            .value(pointer)
+            .as_str()
+            .is_some_and(|guard| botchart::syntax::tokens(guard).len() > 2);
+        if is_compound
+            && ui
+                .small_button("Name this guard…")
+                .on_hover_text("Makes it a named condition that other guards can use.")
+                .clicked()
+        {
+            let pointer = pointer.to_owned();
+            self.actions.push(Action::Pick(Picker::prompt(
+                "Name of the condition",
+                "",
+                move |name| Action::ExtractCondition(pointer.clone(), name),
+            )));
+        }
+    }
+
+    fn paragraph(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
+        let (id, mut text) =
+            (self.id.with(pointer), self.value(pointer).as_str().unwrap_or_default().to_owned());
+        if self.takes_focus(pointer) {
+            focus_and_select(ui, id, &text);
+        }
+        if ui
+            .add(TextEdit::multiline(&mut text).id(id).desired_rows(2).desired_width(f32::INFINITY))
+            .accessible_name(label)
+            .changed()
+        {
+            self.adjust(pointer, (!text.is_empty()).then(|| text.into()));
+        }
+    }
+
+    fn flag(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
+        let mut is_on = *self.value(pointer) == true;
+        if ui.checkbox(&mut is_on, "").accessible_name(label).changed() {
+            self.revealed.insert(pointer.to_owned());
+            self.edit(if is_on {
+                Edit::Set(pointer.to_owned(), true.into())
+            } else {
+                Edit::Remove(pointer.to_owned())
+            });
+        }
+    }
+
+    /// The first word stands for no value.
+    fn choice(&mut self, ui: &mut Ui, pointer: &str, label: &str, words: &[&str]) {
+        let value = self.value(pointer);
+        let current = if value.is_null() { words[0].to_owned() } else { plain(value) };
+        if let Some(word) = self.pick(ui, pointer, label, &current, words) {
+            self.revealed.insert(pointer.to_owned());
+            self.edit(if word == words[0] {
+                Edit::Remove(pointer.to_owned())
+            } else {
+                Edit::Set(pointer.to_owned(), word.into())
+            });
+        }
+    }
+
+    /// A drop-down list, which gives the word that is newly picked.
+    pub(super) fn pick<'w>(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        label: &str,
+        current: &str,
+        words: &[&'w str],
+    ) -> Option<&'w str> {
+        let menu = egui::ComboBox::from_id_salt(pointer)
+            .selected_text(current.replace('_', " "))
+            .height(400.0);
+        let shown = menu.show_ui(ui, |ui| {
+            words
+                .iter()
+                .filter(|word| {
+                    ui.selectable_label(**word == current, word.replace('_', " ")).clicked()
+                })
+                .last()
+        });
+        let response = shown.response.accessible_name(label);
+        if self.takes_focus(pointer) {
+            response.request_focus();
+        }
+        shown.inner.flatten().copied().filter(|word| *word != current)
+    }
+
+    /// The name of the state or declaration at `pointer`. It is renamed everywhere when the field is left.
+    pub(super) fn name(&mut self, ui: &mut Ui, pointer: &str, label: &str, name: &str) {
+        let id = self.id.with((pointer, "name"));
+        if self.takes_focus(pointer) {
+            focus_and_select(ui, id, name);
+        }
+        let mut text =
+            ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| name.to_owned());
+        let response = ui
+            .add(TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width()))
+            .accessible_name(label);
+        if response.has_focus() {
+            note_draft(ui, id);
+            ui.data_mut(|data| data.insert_temp(id, text));
+        } else if text != name && !ui.input(|input| input.key_pressed(Key::Escape)) {
+            self.actions.push(Action::Rename(pointer.to_owned(), text.trim().to_owned()));
+        }
+    }
+
+    /// The problems at or inside a pointer, with their fixes.
+    pub(super) fn problems(&mut self, ui: &mut Ui, pointer: &str) {
+        self.problems_where(ui, |at| within(at, pointer));
+    }
+
+    pub(super) fn problems_where(&mut self, ui: &mut Ui, is_here: impl Fn(&str) -> bool) {
+        for problem in
+            self.review.own_problems().filter(|problem| is_here(&problem.pointer)).take(3)
+        {
+            super::problems::describe(ui, problem);
+            self.fixes(ui, problem);
+        }
+    }
+}

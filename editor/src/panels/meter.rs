@@ -1,0 +1,105 @@
+//! A meter's form, with a plot of its time to fill.
+
+use super::form::{Form, row};
+use super::value::Look;
+use super::{dim, fields, heading};
+use crate::chart::Palette;
+use crate::command::{self, Command};
+use crate::document::mentions;
+use crate::document::pointer::split;
+use crate::running::fill_time;
+use egui::Ui;
+use egui_plot::{Bar, BarChart, Plot};
+use serde_json::{Map, Value, json};
+use std::sync::Arc;
+
+const BARS: usize = 24;
+
+/// What was sampled, and the result.
+type Sampled = Arc<(Value, Result<Vec<f32>, String>)>;
+
+impl Form<'_> {
+    pub(super) fn meter(&mut self, ui: &mut Ui, pointer: &str) {
+        self.back_to_state(ui, pointer, |this, ui| {
+            command::button(ui, "Find uses", Command::FindUses, this.actions)
+        });
+        row(ui, "Meter", "Guards use it as full(NAME) and empty(NAME).", |ui| {
+            self.name(ui, pointer, "Name", &split(pointer).1)
+        });
+        self.fields(ui, pointer, fields::METER, &[]);
+        self.problems_where(ui, |at| at == pointer);
+
+        heading(ui, "Time to fill", |_| {});
+        let meter = self.value(pointer);
+        let vars = self.assumed(ui, meter);
+        let (id, asked) = (self.id.with("time to fill"), json!([meter, vars]));
+        let known = ui.data(|data| data.get_temp::<Sampled>(id)).filter(|known| known.0 == asked);
+        let sampled = known.unwrap_or_else(|| Arc::new((asked, fill_time::sample(meter, vars))));
+        match &sampled.1 {
+            Ok(times) => plot(ui, times),
+            Err(cause) => drop(dim(ui, format!("No plot: {cause}."))),
+        }
+        ui.data_mut(|data| data.insert_temp(id, sampled));
+    }
+
+    /// Declares the variables that a meter's pace depends on, at values that the designer can try out.
+    fn assumed(&mut self, ui: &mut Ui, meter: &Value) -> Map<String, Value> {
+        let words = mentions(&json!([meter["fill"], meter["chance"], meter["start"]]));
+        let mut vars = Map::new();
+        for variable in
+            self.review.checked.variables.iter().filter(|variable| words.contains(&variable.name))
+        {
+            let id = self.id.with(("assumed", &variable.name));
+            let mut value =
+                ui.data(|data| data.get_temp(id)).unwrap_or_else(|| variable.default.to_json());
+            if variable.role != botchart::Role::Param
+                && let Some(changed) = super::data::named_value(ui, &Look::of(variable), &value)
+            {
+                value = changed;
+                ui.data_mut(|data| data.insert_temp(id, value.clone()));
+            }
+            let ty = if matches!(variable.ty, botchart::Type::Enum(_)) {
+                "text".to_owned()
+            } else {
+                variable.ty.to_string()
+            };
+            vars.insert(
+                variable.name.clone(),
+                json!({ "type": ty, "default": value, "role": "input" }),
+            );
+        }
+        vars
+    }
+}
+
+fn plot(ui: &mut Ui, times: &[f32]) {
+    let share = |share: f32| times[((times.len() - 1) as f32 * share) as usize];
+    let width = f64::from(share(1.0)) * 1.2 / BARS as f64;
+    let mut counts = [0.0; BARS];
+    times
+        .iter()
+        .for_each(|time| counts[(f64::from(*time) / width) as usize] += 100.0 / times.len() as f64);
+    let bars = counts
+        .iter()
+        .enumerate()
+        .map(|(index, count)| Bar::new((index as f64 + 0.5) * width, *count).width(0.9 * width));
+    let chart = BarChart::new("% of bots", bars.collect()).color(Palette::of(ui).event);
+    let plot = Plot::new("time to fill")
+        .height(120.0)
+        .show_axes([true, false])
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false);
+    plot.show(ui, |plot| plot.bar_chart(chart))
+        .response
+        .accessible_name("Plot of the time to fill");
+    dim(
+        ui,
+        format!(
+            "Half fill within {:.2} s, and nine in ten between {:.2} and {:.2} s.",
+            share(0.5),
+            share(0.05),
+            share(0.95)
+        ),
+    );
+}

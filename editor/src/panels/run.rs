@@ -1,0 +1,308 @@
+//! The running bot: a game's, or one on trial with its inputs at hand. Also the breakpoints.
+
+use super::data::named_value;
+use super::value::Look;
+use super::{Picker, dim, from_right, heading, sign};
+use crate::action::{Action, FileAction};
+use crate::chart::Palette;
+use crate::command::{self, Command};
+use crate::running::{DT, Move, Overlay, Trial};
+use crate::{Breakpoint, Live, Trigger};
+use botchart::script::Ending;
+use botchart::{EventType, Machine, Role};
+use egui::{RichText, Ui};
+use serde_json::{Value, json};
+
+pub(crate) struct Running<'a> {
+    /// The bots that the chart shows.
+    pub shown: Option<(&'a Live, &'a Overlay)>,
+    pub trial: Option<&'a Trial>,
+    /// The machine as it is edited, unless it has errors.
+    pub machine: Option<&'a Machine>,
+    pub breakpoints: &'a [Breakpoint],
+    pub shows_heat: bool,
+    pub actions: &'a mut Vec<Action>,
+}
+
+impl Running<'_> {
+    /// Says why a transition fired, or why not.
+    pub(crate) fn why(&self, ui: &mut Ui, pointer: &str) {
+        let is_transition = crate::document::pointer::as_transition(pointer).is_some();
+        let Some(verdict) = self
+            .shown
+            .filter(|_| is_transition)
+            .and_then(|(live, overlay)| overlay.explain(live, pointer))
+        else {
+            return;
+        };
+        egui::Frame::group(ui.style()).fill(Palette::of(ui).card).show(ui, |ui| {
+            // A steady height keeps what is below from jumping while the game runs.
+            ui.set_min_size(egui::vec2(ui.available_width(), 48.0));
+            ui.add(egui::Label::new(RichText::new(verdict).color(Palette::of(ui).text)).wrap());
+        });
+    }
+
+    /// How many of a game's bots are in a state, and a way to them.
+    pub(crate) fn occupants(&mut self, ui: &mut Ui, pointer: &str) {
+        let Some((live, overlay)) = self.shown.filter(|_| self.trial.is_none()) else { return };
+        let Some(state) = overlay.state_at(pointer).filter(|state| state.parent.is_some()) else {
+            return;
+        };
+        from_right(ui, |ui| {
+            command::button(ui, "Find them", Command::FindBots, self.actions);
+            ui.vertical(|ui| {
+                dim(
+                    ui,
+                    format!(
+                        "Bots in this state: {}",
+                        live.counts.get(state.id.index()).unwrap_or(&0)
+                    ),
+                )
+            });
+        });
+    }
+
+    pub(crate) fn page(&mut self, ui: &mut Ui) {
+        match (self.trial, self.shown) {
+            (Some(trial), _) => self.trial(ui, trial),
+            (None, shown) => {
+                ui.horizontal(|ui| {
+                    command::button(ui, "Try it without a game", Command::Try, self.actions)
+                });
+                self.breakpoints(ui);
+                if let Some((live, _)) = shown {
+                    self.game(ui, live);
+                }
+            }
+        }
+    }
+
+    fn game(&mut self, ui: &mut Ui, live: &Live) {
+        heading(ui, live.bot.as_deref().unwrap_or("No bot is watched"), |ui| {
+            if ui.checkbox(&mut { self.shows_heat }, "Heat map").changed() {
+                self.actions.push(Command::ToggleHeat.into());
+            }
+        });
+        let Some(trace) = &live.trace else { return };
+        let variables = trace.variables();
+        values(
+            ui,
+            variables.iter().map(|(variable, value)| (variable.name.as_str(), value.to_json())),
+        );
+        heading(ui, "Tasks", |_| {});
+        for task in trace.tasks() {
+            ui.add(
+                egui::Label::new(format!(
+                    "{}({})",
+                    task.name,
+                    task.args
+                        .iter()
+                        .map(|arg| short(&arg.to_json()))
+                        .collect::<Vec<_>>()
+                        .join(", ")
+                ))
+                .truncate(),
+            );
+        }
+        unhandled(ui, live);
+    }
+
+    fn breakpoints(&mut self, ui: &mut Ui) {
+        heading(ui, "Breakpoints", |ui| {
+            if ui.button("+ Expression…").clicked() {
+                self.actions.push(Action::Pick(Picker::prompt(
+                    "Pause when this is true",
+                    "",
+                    |text| Action::ToggleBreakpoint(Trigger::Expression(text)),
+                )));
+            }
+        });
+        if self.breakpoints.is_empty() {
+            dim(ui, "Select a state or a transition, and press B.");
+        }
+        for (index, breakpoint) in self.breakpoints.iter().enumerate() {
+            from_right(ui, |ui| {
+                if sign(ui, "×", &format!("Remove {}", breakpoint.trigger)) {
+                    self.actions.push(Action::RemoveBreakpoint(index));
+                }
+                if ui.checkbox(&mut { breakpoint.any_bot }, "any bot").changed() {
+                    self.actions.push(Action::SetAnyBot(index, !breakpoint.any_bot));
+                }
+                ui.vertical(|ui| ui.add(egui::Label::new(breakpoint.trigger.to_string()).wrap()));
+            });
+        }
+    }
+
+    /// Switches for the breakpoints of the state at this path.
+    pub(crate) fn state_breakpoints(&mut self, ui: &mut Ui, file: &std::path::Path, path: &str) {
+        heading(ui, "Pause the game", |ui| {
+            for (label, trigger) in [
+                ("on exit", Trigger::Exit(path.to_owned())),
+                ("on enter", Trigger::Enter(path.to_owned())),
+            ] {
+                let is_set = self
+                    .breakpoints
+                    .iter()
+                    .any(|breakpoint| breakpoint.file == file && breakpoint.trigger == trigger);
+                if ui.checkbox(&mut { is_set }, label).changed() {
+                    self.actions.push(Action::ToggleBreakpoint(trigger));
+                }
+            }
+        });
+    }
+
+    fn make(&mut self, next: Move) {
+        self.actions.push(Action::Trial(next));
+    }
+
+    fn trial(&mut self, ui: &mut Ui, trial: &Trial) {
+        let (machine, standing) = (&trial.live.machine, &trial.standing);
+        ui.horizontal_wrapped(|ui| {
+            let play = if trial.is_playing { "Pause" } else { "Play" };
+            let moves = [
+                (play, Move::Play(!trial.is_playing)),
+                ("Step", Move::Tick(1)),
+                ("+1 s", Move::Tick(10)),
+                ("Back", Move::Back),
+                ("Restart", Move::Restart),
+            ];
+            moves
+                .into_iter()
+                .filter(|(label, _)| ui.button(*label).clicked())
+                .for_each(|(_, next)| self.make(next));
+        });
+        ui.horizontal_wrapped(|ui| {
+            command::button(ui, "Stop", Command::Try, self.actions);
+            if ui.button("Save as a test…").clicked() {
+                self.actions.push(Action::Pick(Picker::prompt(
+                    "Name of the test",
+                    "trial",
+                    |name| FileAction::SaveScript(name).into(),
+                )));
+            }
+            dim(ui, format!("{:.1} s", standing.ticks as f64 * DT));
+        });
+        if self.machine.is_none() {
+            dim(ui, "The machine has errors, so this is its last good version.");
+        }
+        standing.problems.iter().take(3).for_each(|problem| super::problems::describe(ui, problem));
+
+        heading(ui, "Inputs", |_| {});
+        for variable in machine.variables().iter().filter(|variable| variable.role == Role::Input) {
+            if let Some(value) = named_value(
+                ui,
+                &Look::of(variable),
+                standing.values.get(&variable.name).unwrap_or(&Value::Null),
+            ) {
+                self.make(Move::Set(variable.name.clone(), value));
+            }
+        }
+        for name in machine
+            .conditions()
+            .iter()
+            .map(|condition| &condition.name)
+            .collect::<std::collections::BTreeSet<_>>()
+        {
+            if let Some(answer) = named_value(
+                ui,
+                &Look::plain(name, &botchart::Type::Bool),
+                &trial.answer(name).into(),
+            ) {
+                self.make(Move::Set(name.clone(), answer));
+            }
+        }
+        if !machine.events().is_empty() {
+            heading(ui, "Events", |_| {});
+            machine.events().iter().for_each(|event| self.event(ui, event));
+        }
+        self.outcome(ui, trial);
+    }
+
+    fn event(&mut self, ui: &mut Ui, event: &EventType) {
+        let id = ui.scope_id().with(&event.name);
+        let mut sent = ui
+            .data(|data| data.get_temp::<Value>(id))
+            .unwrap_or_else(|| json!({ "event": event.name }));
+        if ui.button(format!("Send {}", event.name)).clicked() {
+            self.make(Move::Send(if event.fields.is_empty() {
+                event.name.as_str().into()
+            } else {
+                sent.clone()
+            }));
+        }
+        for (field, ty) in &event.fields {
+            if let Some(value) =
+                ui.indent(id, |ui| named_value(ui, &Look::plain(field, ty), &sent[field])).inner
+            {
+                sent[field] = value;
+                ui.data_mut(|data| data.insert_temp(id, sent.clone()));
+            }
+        }
+    }
+
+    fn outcome(&mut self, ui: &mut Ui, trial: &Trial) {
+        let standing = &trial.standing;
+        if !standing.tasks.is_empty() {
+            heading(ui, "Tasks", |_| {});
+        }
+        for task in &standing.tasks {
+            from_right(ui, |ui| {
+                for (label, ending) in [("Fail", Ending::Failure), ("Succeed", Ending::Success)] {
+                    if ui.button(label).accessible_name(format!("{label} {task}")).clicked() {
+                        self.make(Move::Finish(task.clone(), ending));
+                    }
+                }
+                ui.vertical(|ui| ui.add(egui::Label::new(task).truncate()));
+            });
+        }
+        heading(ui, "Variables", |_| {});
+        let written = trial
+            .live
+            .machine
+            .variables()
+            .iter()
+            .filter(|variable| !matches!(variable.role, Role::Input | Role::Param));
+        values(
+            ui,
+            written.filter_map(|variable| {
+                Some((variable.name.as_str(), standing.values.get(&variable.name)?.clone()))
+            }),
+        );
+        if !standing.actions.is_empty() {
+            heading(ui, "Actions", |_| {});
+            standing.actions.iter().for_each(|action| _ = ui.label(action));
+        }
+        unhandled(ui, &trial.live);
+    }
+}
+
+fn short(value: &Value) -> String {
+    match value {
+        Value::Number(number) if number.is_f64() => {
+            format!("{:.2}", number.as_f64().unwrap_or_default())
+        }
+        Value::Array(parts) => parts.iter().map(short).collect::<Vec<_>>().join(", "),
+        Value::Null => "none".to_owned(),
+        other => crate::chart::plain(other),
+    }
+}
+
+fn values<'a>(ui: &mut Ui, values: impl Iterator<Item = (&'a str, Value)>) {
+    for (name, value) in values {
+        from_right(ui, |ui| {
+            ui.label(RichText::new(short(&value)).monospace().color(Palette::of(ui).constant));
+            ui.vertical(|ui| ui.add(egui::Label::new(name).truncate()));
+        });
+    }
+}
+
+fn unhandled(ui: &mut Ui, live: &Live) {
+    if !live.unhandled.is_empty() {
+        heading(ui, "Events that nothing took", |_| {});
+        live.unhandled
+            .iter()
+            .rev()
+            .take(8)
+            .for_each(|(tick, event)| _ = ui.label(format!("{event}, on tick {tick}")));
+    }
+}

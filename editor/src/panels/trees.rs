@@ -1,0 +1,182 @@
+//! The forms of schedules, trees and their nodes.
+
+use super::fields::{INTERRUPT, NODES};
+use super::form::{Form, row};
+use super::{heading, sign};
+use crate::action::Action;
+use crate::chart::node_label;
+use crate::command::{self, Command};
+use crate::document::Edit;
+use crate::document::pointer::{child, entries, items, split};
+use crate::project::Language;
+use egui::Ui;
+use serde_json::{Value, json};
+
+/// A node of a kind, with what it must have.
+pub(super) fn new_node(kind: &str) -> Value {
+    match kind {
+        "task" => json!({ "kind": kind, "task": "" }),
+        "condition" => json!({ "kind": kind, "when": "true" }),
+        "wait" | "timeout" | "cooldown" => json!({ "kind": kind, "seconds": 1 }),
+        _ => json!({ "kind": kind }),
+    }
+}
+
+/// A node as another kind, with all that the new kind can use.
+fn converted(node: &Value, kind: &str) -> Value {
+    let mut new = new_node(kind);
+    let Some((_, has_children, fields)) = NODES.iter().find(|(name, ..)| *name == kind) else {
+        return new;
+    };
+    let is_kept = |key: &str| {
+        fields.iter().any(|field| field.key == key) || (*has_children && key == "children")
+    };
+    entries(node).filter(|(key, _)| is_kept(key)).for_each(|(key, value)| new[key] = value.clone());
+    new
+}
+
+/// A menu of kinds of node, which gives the one that is picked.
+fn kind_menu(ui: &mut Ui, text: &str, name: &str, only_parents: bool) -> Option<&'static str> {
+    let kinds = NODES.iter().filter(|(_, has_children, _)| *has_children || !only_parents);
+    let shown = ui.menu_button(text, |ui| {
+        kinds.map(|(kind, ..)| *kind).filter(|kind| ui.button(*kind).clicked()).last()
+    });
+    shown.response.accessible_name(name);
+    shown.inner.flatten()
+}
+
+impl Form<'_> {
+    /// A state's schedule or tree, or buttons that give it one.
+    pub(super) fn work(&mut self, ui: &mut Ui, pointer: &str) {
+        let (state, schedule, tree) =
+            (self.value(pointer), child(pointer, "schedule"), child(pointer, "tree"));
+        if state.get("schedule").is_some() {
+            if heading(ui, "Schedule", |ui| sign(ui, "×", "Remove the schedule")) {
+                self.edit(Edit::Remove(schedule.clone()));
+            }
+            self.problems_where(ui, |at| at == schedule || at == child(&schedule, "steps"));
+            self.nodes(ui, &child(&schedule, "steps"), "Steps");
+            self.nodes(ui, &child(&schedule, "fallback"), "If a step fails");
+            self.interrupts(ui, &child(&schedule, "interrupts"));
+        }
+        if let Some(root) = state.get("tree") {
+            heading(ui, "Behaviour tree", |_| {});
+            self.item(ui, &tree, &node_label(root), "");
+        }
+        if ["schedule", "tree", "task", "states", "machine"]
+            .iter()
+            .all(|key| state.get(key).is_none())
+        {
+            heading(ui, "Work", |ui| {
+                if ui.button("+ Tree").clicked() {
+                    self.actions.push(Action::Edit(vec![
+                        Edit::Set(tree.clone(), new_node("selector")),
+                        Edit::Select(tree),
+                    ]));
+                }
+                if ui.button("+ Schedule").clicked() {
+                    self.edit_and_reveal(
+                        Edit::Set(schedule.clone(), json!({ "steps": [""] })),
+                        format!("{schedule}/steps/0"),
+                    );
+                }
+            });
+        }
+    }
+
+    fn interrupts(&mut self, ui: &mut Ui, list: &str) {
+        let count = items(self.value(list)).len();
+        if heading(ui, "Interrupts", |ui| sign(ui, "+", "Add interrupt")) {
+            self.edit_and_reveal(
+                Edit::Insert(list.to_owned(), count, json!({})),
+                format!("{list}/{count}/when"),
+            );
+        }
+        for at in (0..count).map(|index| child(list, index)) {
+            ui.group(|ui| {
+                self.fields(ui, &at, INTERRUPT, &[]);
+                self.problems_where(ui, |other| other == at);
+                if ui.small_button("Remove interrupt").clicked() {
+                    self.edit(Edit::Remove(at.clone()));
+                }
+            });
+        }
+    }
+
+    /// A list of nodes, with a menu that adds one.
+    fn nodes(&mut self, ui: &mut Ui, list: &str, title: &str) {
+        let count = items(self.value(list)).len();
+        if let Some(kind) =
+            heading(ui, title, |ui| kind_menu(ui, "+ Add", &format!("Add to {title}"), false))
+        {
+            self.add_node(list, count, kind);
+        }
+        for (index, node) in items(self.value(list)).iter().enumerate() {
+            self.item(ui, &child(list, index), &format!("{}  {}", index + 1, node_label(node)), "");
+        }
+    }
+
+    fn add_node(&mut self, list: &str, index: usize, kind: &str) {
+        let node = if kind == "task" { "".into() } else { new_node(kind) };
+        self.edit_and_reveal(Edit::Insert(list.to_owned(), index, node), child(list, index));
+    }
+
+    pub(super) fn node(&mut self, ui: &mut Ui, pointer: &str) {
+        let (node, (container, key)) = (self.value(pointer), split(pointer));
+        let index = key.parse::<usize>().ok().filter(|_| self.value(container).is_array());
+        self.back_to_state(ui, pointer, |this, ui| {
+            if index.is_some() {
+                command::button(ui, "Lower", Command::Lower, this.actions);
+                command::button(ui, "Raise", Command::Raise, this.actions);
+            }
+        });
+        if container == "/trees" {
+            row(ui, "Name", "", |ui| self.name(ui, pointer, "Name", &key));
+        }
+        let kind = node["kind"].as_str().unwrap_or("task");
+        let focus = self.focus.take();
+        if let Some(kind) = row(ui, "Kind", "", |ui| {
+            self.pick(ui, &child(pointer, "kind"), "Kind", kind, &NODES.map(|(kind, ..)| kind))
+        }) {
+            self.edit(Edit::Set(pointer.to_owned(), converted(node, kind)));
+        }
+        self.focus = focus;
+        let (has_children, fields) = NODES
+            .iter()
+            .find(|(name, ..)| *name == kind)
+            .map_or((true, &[][..]), |(_, has_children, fields)| (*has_children, fields));
+        if node.is_object() {
+            self.fields(ui, pointer, fields, &["kind", "children"]);
+        } else if let Some(text) = row(ui, "Task", "The call of a task of the game.", |ui| {
+            self.code(ui, pointer, None, "Task", Language::Task)
+        })
+        .text
+        {
+            self.adjust(pointer, Some(text.into()));
+        }
+        self.problems_where(ui, |at| {
+            at == pointer || at == child(pointer, "kind") || at == child(pointer, "children")
+        });
+        ui.horizontal_wrapped(|ui| {
+            if let Some(index) = index
+                && let Some(kind) = kind_menu(ui, "Add after…", "Add after…", false)
+            {
+                self.add_node(container, index + 1, kind);
+            }
+            if let Some(kind) = kind_menu(ui, "Wrap in…", "Wrap in…", true) {
+                let mut parent = new_node(kind);
+                parent["children"] = json!([node]);
+                self.edit(Edit::Set(pointer.to_owned(), parent));
+            }
+            if let [only] = items(&node["children"])
+                && ui.button("Unwrap").clicked()
+            {
+                self.edit(Edit::Set(pointer.to_owned(), only.clone()));
+            }
+            command::button(ui, "Delete", Command::Delete, self.actions);
+        });
+        if has_children || node.get("children").is_some() {
+            self.nodes(ui, &child(pointer, "children"), "Children");
+        }
+    }
+}

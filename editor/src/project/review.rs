@@ -1,0 +1,105 @@
+//! Checks a file beside the window's thread, so that typing never waits for the analysis.
+
+use super::Vocabulary;
+use crate::document::pointer::within;
+use crate::workspace::{Snapshot, Workspace, normalize};
+use botchart::{Checked, Problem, Type};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+/// A check that is done in this time is shown in the frame that asked for it.
+const PATIENCE: Duration = Duration::from_millis(4);
+const STACK_BYTES: usize = 8 << 20;
+
+/// What the checker has found out about a file.
+#[derive(Default)]
+pub(crate) struct Review {
+    pub path: PathBuf,
+    pub checked: Checked,
+    pub vocabulary: Vocabulary,
+    /// The name under which the checker knows the file.
+    name: String,
+}
+
+impl Review {
+    fn new(path: PathBuf, files: &Snapshot) -> Self {
+        let checked = files.check(&path);
+        let name = checked
+            .files
+            .iter()
+            .find(|name| normalize(Path::new(name)) == path)
+            .cloned()
+            .unwrap_or_default();
+        Self { vocabulary: Vocabulary::new(&path, files, &checked), path, checked, name }
+    }
+
+    /// The problems in the file itself.
+    pub(crate) fn own_problems(&self) -> impl Iterator<Item = &Problem> {
+        self.checked.problems.iter().filter(|problem| problem.file == self.name)
+    }
+
+    pub(crate) fn problems_in<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = &'a Problem> {
+        self.own_problems().filter(move |problem| within(&problem.pointer, pointer))
+    }
+
+    pub(crate) fn type_at(&self, pointer: &str) -> Option<&Type> {
+        let found = self
+            .checked
+            .types
+            .iter()
+            .find(|(origin, _)| origin.pointer == pointer && *origin.file == *self.name);
+        found.map(|(_, ty)| ty)
+    }
+}
+
+/// Keeps a [`Review`] up to date.
+#[derive(Default)]
+pub(crate) struct Reviewer {
+    pub review: Review,
+    /// The workspace's revision that was last sent off.
+    asked: Option<u64>,
+    pending: Option<Receiver<Review>>,
+}
+
+impl Reviewer {
+    /// Says whether there is a new review. If one comes later, `wake` is called.
+    pub(crate) fn update(
+        &mut self,
+        workspace: &Workspace,
+        path: &Path,
+        wake: impl FnOnce() + Send + 'static,
+    ) -> bool {
+        let mut is_new = self.receive(Duration::ZERO);
+        if self.pending.is_none()
+            && self.asked.replace(workspace.revision) != Some(workspace.revision)
+        {
+            let (sender, receiver) = mpsc::channel();
+            let (path, files) = (path.to_owned(), workspace.snapshot());
+            let work = move || sender.send(Review::new(path, &files)).map(|()| wake()).ok();
+            self.pending = std::thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn(work)
+                .ok()
+                .map(|_| receiver);
+            is_new |= self.receive(PATIENCE);
+        }
+        is_new
+    }
+
+    fn receive(&mut self, patience: Duration) -> bool {
+        let Some(result) = self.pending.as_ref().map(|pending| pending.recv_timeout(patience))
+        else {
+            return false;
+        };
+        if !matches!(result, Err(RecvTimeoutError::Timeout)) {
+            self.pending = None;
+        }
+        result.map(|review| self.review = review).is_ok()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn is_behind(&self, workspace: &Workspace) -> bool {
+        self.pending.is_some() || self.asked != Some(workspace.revision)
+    }
+}

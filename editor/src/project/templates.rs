@@ -1,0 +1,60 @@
+//! What a new file can start as.
+
+use serde_json::{Value, json};
+
+/// Each template's name, what it shows, and its document without `format` and `name`.
+pub(crate) fn all() -> Vec<(&'static str, &'static str, Value)> {
+    let sees = json!({ "sees": { "type": "bool", "role": "input" } });
+    let pair = |idle: &str, busy: &str| {
+        json!([
+            { "name": idle, "transitions": [{ "when": "sees", "to": busy }] },
+            { "name": busy, "transitions": [{ "when": "!sees", "to": idle }] },
+        ])
+    };
+    let layers = json!([{ "name": "movement", "states": pair("stand", "chase") }, { "name": "combat", "states": pair("wait", "shoot") }]);
+    let watchman = json!({
+        "meters": { "alarm": { "while": "sees", "fill": 0.5, "drain": 0.25 } },
+        "states": [
+            { "name": "calm", "transitions": [{ "when": "full(alarm)", "to": "alert" }] },
+            { "name": "alert", "transitions": [{ "when": "empty(alarm)", "to": "calm" }] },
+        ],
+    });
+    let wait = json!({ "kind": "wait", "seconds": 1 });
+    let schedules = json!([
+        { "name": "attack", "when": "sees", "schedule": { "steps": [wait], "interrupts": [{ "when": "!sees" }] } },
+        { "name": "patrol", "schedule": { "steps": [wait], "interrupts": [{ "when": "sees" }] } },
+    ]);
+    let attack = json!({ "kind": "sequence", "name": "attack", "children": [{ "kind": "condition", "when": "sees" }, wait] });
+    let tree = json!({ "kind": "repeat", "children": [{ "kind": "selector", "recheck": true, "children": [attack, wait] }] });
+    vec![
+        ("Empty machine", "", json!({ "root": {} })),
+        (
+            "Two layers",
+            "moves and fights at once",
+            json!({ "vars": sees, "root": { "kind": "parallel", "states": layers } }),
+        ),
+        ("Meter", "notices the player little by little", json!({ "vars": sees, "root": watchman })),
+        (
+            "Schedules",
+            "chooses a list of steps",
+            json!({ "vars": sees, "root": { "choose": "first", "states": schedules } }),
+        ),
+        (
+            "Behaviour tree",
+            "",
+            json!({ "vars": sees, "root": { "states": [{ "name": "think", "tree": tree }] } }),
+        ),
+        ("Library", "declarations that several files share", json!({ "kind": "library" })),
+    ]
+}
+
+/// A whole file from a template.
+pub(crate) fn named(template: &Value, name: &str) -> Value {
+    let mut document = json!({ "format": 1, "name": name });
+    for (key, value) in
+        crate::document::pointer::entries(template).filter(|(key, _)| *key != "name")
+    {
+        document[key] = value.clone();
+    }
+    document
+}

@@ -1,0 +1,41 @@
+//! How long a meter takes to fill, found by running it in the engine.
+
+use botchart::{Bindings, Crowd, Machine, Spawn};
+use serde_json::{Map, Value, json};
+
+const BOTS: usize = 400;
+const MAX_TICKS: usize = 600;
+/// The tick grows through these until the meters fill in time.
+const TICK_SECONDS: [f32; 3] = [0.01, 0.1, 1.0];
+
+/// The seconds that each of many bots took, sorted, while the guard held and the variables stayed as `vars` declares them.
+pub(crate) fn sample(meter: &Value, vars: Map<String, Value>) -> Result<Vec<f32>, String> {
+    let mut alone = json!({ "while": "true" });
+    for key in
+        ["fill", "chance", "period", "start"].into_iter().filter(|key| meter.get(key).is_some())
+    {
+        alone[key] = meter[key].clone();
+    }
+    let states = json!([{ "name": "filling", "transitions": [{ "immediate": true, "when": "full(_meter)", "to": "full" }] }, { "name": "full" }]);
+    let text = json!({ "format": 1, "name": "meter", "vars": vars, "root": { "meters": { "_meter": alone }, "states": states } });
+    let first = |problems: botchart::Problems| {
+        problems.first().map(|problem| problem.message.clone()).unwrap_or_default()
+    };
+    let machine = Machine::from_json(&text.to_string()).map_err(first)?;
+    let full = machine.state("full").map_err(|error| error.to_string())?;
+    for dt in TICK_SECONDS {
+        let mut crowd = Crowd::new(&machine, &Bindings::new(), 0).map_err(first)?;
+        for _ in 0..BOTS {
+            crowd.spawn(&mut (), &Spawn::new()).map_err(|error| error.to_string())?;
+        }
+        let mut times = Vec::new();
+        for tick in 1..=MAX_TICKS {
+            crowd.tick(&mut (), dt);
+            times.resize(crowd.count(full), tick as f32 * dt);
+            if times.len() == BOTS {
+                return Ok(times);
+            }
+        }
+    }
+    Err("it is not full after ten minutes".to_owned())
+}

@@ -1,0 +1,8 @@
+//! Running bots as the editor sees them: a game's, or one on trial. Knows no window.
+
+pub(crate) mod fill_time;
+mod overlay;
+mod trial;
+
+pub(crate) use overlay::Overlay;
+pub(crate) use trial::{DT, Move, Trial};

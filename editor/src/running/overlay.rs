@@ -1,0 +1,193 @@
+//! Ties the states and transitions of a running machine to the document, which may have been edited since.
+
+use crate::chart::{Chart, Marks};
+use crate::document::Outline;
+use crate::document::pointer::{as_transition, get, items};
+use crate::live::{Live, file_of};
+use botchart::json::Document;
+use botchart::{Machine, Origin, Role, State, StateRole, TransitionId, Value};
+use std::path::Path;
+
+/// A transition glows for this many ticks after it fired, and the last one faintly for good.
+const GLOW_TICKS: f32 = 40.0;
+
+/// Where each state, transition and meter of a machine is in one document.
+pub(crate) struct Overlay {
+    machine: Machine,
+    revision: u64,
+    states: Vec<Option<String>>,
+    transitions: Vec<Option<String>>,
+    /// Each meter's name and pointer.
+    meters: Vec<(String, String)>,
+}
+
+impl Overlay {
+    /// None if the machine does not use the file at `path`.
+    pub(crate) fn new(
+        live: &Live,
+        path: &Path,
+        document: &serde_json::Value,
+        outline: &Outline,
+        revision: u64,
+    ) -> Option<Self> {
+        let (name, text) = file_of(&live.machine, &live.folder, path)?;
+        let running = Document::parse(name, text).ok()?.into_value();
+        let before = Outline::new(&running);
+        let place = |origin: &Origin| {
+            let pointer = Some(&origin.pointer).filter(|_| *origin.file == *name)?;
+            let Some(old) = before.around(pointer).map(|state| &before.states[state]) else {
+                return Some(pointer.clone());
+            };
+            let now = &outline.states[outline.with_identity(old.identity())?].pointer;
+            let Some((_, index)) = as_transition(pointer) else {
+                return Some(format!("{now}{}", &pointer[old.pointer.len()..]));
+            };
+            let (list, written) =
+                (items(&get(document, now)["transitions"]), get(&running, pointer));
+            let same = if list.get(index) == Some(written) {
+                index
+            } else {
+                list.iter().position(|other| other == written)?
+            };
+            Some(format!("{now}/transitions/{same}"))
+        };
+        let state = |state: &State| {
+            place(&state.origin)
+                .or_else(|| place(state.root_of.as_ref()?))
+                .filter(|_| state.role != StateRole::Hidden)
+        };
+        let meters =
+            live.machine.variables().iter().filter(|variable| variable.role == Role::Meter);
+        Some(Self {
+            machine: live.machine.clone(),
+            revision,
+            states: live.machine.states().iter().map(state).collect(),
+            transitions: live
+                .machine
+                .transitions()
+                .iter()
+                .map(|transition| place(&transition.origin).filter(|_| transition.is_drawn))
+                .collect(),
+            meters: meters
+                .filter_map(|meter| Some((meter.name.clone(), place(&meter.origin)?)))
+                .collect(),
+        })
+    }
+
+    pub(crate) fn is_current(&self, live: &Live, revision: u64) -> bool {
+        self.revision == revision && self.machine == live.machine
+    }
+
+    /// The running state that is written at a pointer.
+    pub(crate) fn state_at(&self, pointer: &str) -> Option<&State> {
+        Some(
+            &self.machine.states()
+                [self.states.iter().position(|at| at.as_deref() == Some(pointer))?],
+        )
+    }
+
+    /// Why the transition at a pointer fired on the shown tick, or why not.
+    pub(crate) fn explain(&self, live: &Live, pointer: &str) -> Option<String> {
+        let trace = live.trace.as_ref().filter(|trace| trace.machine == self.machine)?;
+        let active = trace.active();
+        // A file that is used twice has each transition twice. The one in an active state is the one of interest.
+        let written = self.machine.transitions().iter().filter(|transition| {
+            self.transitions[transition.id.index()].as_deref() == Some(pointer)
+        });
+        let Some(transition) = written.max_by_key(|transition| active.contains(&transition.source))
+        else {
+            return Some(
+                "The running bot does not have this version of the transition yet.".to_owned(),
+            );
+        };
+        Some(format!(
+            "Tick {}: {}",
+            trace.tick,
+            trace.explain(transition.id).describe(&self.machine)
+        ))
+    }
+
+    pub(crate) fn mark(&self, live: &Live, chart: &Chart, shows_heat: bool, marks: &mut Marks) {
+        let exact = |pointer: &Option<String>| {
+            let pointer = pointer.as_deref()?;
+            let (node, row) = chart.locate(pointer)?;
+            let shown = row.map_or(&chart.nodes[node].pointer, |row| {
+                &chart.nodes[node].card.rows[row].pointer
+            });
+            (shown == pointer).then_some((node, row))
+        };
+        let is_box =
+            |place: &(usize, Option<usize>)| place.1.is_none() && !chart.nodes[place.0].is_open();
+        for (at, count) in self.states.iter().zip(&live.counts).filter(|(_, count)| **count > 0) {
+            if let Some(place) = exact(at).filter(is_box) {
+                *marks.entry(place).or_default().count.get_or_insert(0) += count;
+            }
+        }
+        if shows_heat {
+            for (places, totals, is_time) in
+                [(&self.states, &live.time, true), (&self.transitions, &live.fired, false)]
+            {
+                let shown = places.iter().zip(totals).filter_map(|(at, total)| {
+                    Some((exact(at).filter(|place| !is_time || is_box(place))?, *total as f32))
+                });
+                let shown: Vec<_> = shown.collect();
+                let most = shown.iter().map(|(_, total)| *total).fold(1.0, f32::max);
+                shown.into_iter().for_each(|(place, total)| {
+                    marks.entry(place).or_default().heat = (total / most).sqrt()
+                });
+            }
+        }
+        let Some(trace) = live.trace.as_ref().filter(|trace| trace.machine == self.machine) else {
+            return;
+        };
+        let states = self.machine.states();
+        for state in trace.active().into_iter().map(|state| &states[state.index()]) {
+            let mut lineage =
+                std::iter::successors(Some(state), |state| Some(&states[state.parent?.index()]));
+            let Some((shown, place)) =
+                lineage.find_map(|above| Some((above.id, exact(&self.states[above.id.index()])?)))
+            else {
+                continue;
+            };
+            let mark = marks.entry(place).or_default();
+            mark.is_active |= place != (0, None);
+            if shown != state.id && state.is_leaf {
+                mark.inside = Some(mark.inside.take().map_or_else(
+                    || state.name.clone(),
+                    |others| format!("{others}, {}", state.name),
+                ));
+            }
+        }
+        let row_of = |transition: TransitionId| exact(self.transitions.get(transition.index())?);
+        for (transition, place) in self
+            .machine
+            .transitions()
+            .iter()
+            .filter_map(|transition| Some((transition, row_of(transition.id)?)))
+        {
+            marks.entry(place).or_default().guard = trace.guard(transition.id);
+        }
+        let recent = live
+            .recent
+            .iter()
+            .rev()
+            .filter_map(|(tick, transition)| Some((*tick, row_of(*transition)?)));
+        for (age, (tick, place)) in recent.enumerate() {
+            let glow = 1.0 - trace.tick.saturating_sub(tick) as f32 / GLOW_TICKS;
+            let mark = marks.entry(place).or_default();
+            mark.fired = mark.fired.max(if age == 0 { glow.max(0.3) } else { glow });
+        }
+        for (variable, value) in
+            trace.variables().into_iter().filter(|(variable, _)| variable.role == Role::Meter)
+        {
+            let at = self
+                .meters
+                .iter()
+                .find(|(name, _)| *name == variable.name)
+                .map(|(_, at)| at.clone());
+            if let (Some(place), Value::Float(level)) = (exact(&at), value) {
+                marks.entry(place).or_default().level = Some(level);
+            }
+        }
+    }
+}

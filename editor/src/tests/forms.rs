@@ -1,0 +1,220 @@
+//! The side panel.
+
+use super::desk::{DEAD, Desk, IDLE, SHOOT, shipped};
+use crate::action::Action;
+use crate::command::Command;
+use crate::document::Edit;
+use crate::project::templates;
+use crate::{Editor, EditorEvent};
+use egui::{Key, Modifiers};
+use egui_kittest::kittest::{NodeT, Queryable};
+use serde_json::json;
+
+const GUARD: &str = "/root/states/0/transitions/0/when";
+
+fn focus(desk: &mut Desk, pointer: &str) {
+    desk.act(Action::Reveal(None, pointer.to_owned()));
+}
+
+#[test]
+fn a_guard_completes_names_states_and_fields() {
+    let mut desk = Desk::sentry();
+    focus(&mut desk, "/root/states/0/transitions/1/when");
+    for typed in ["ne", " && event.am", " > 1 && in('sho"] {
+        desk.write(typed);
+        desk.key(Key::Tab);
+    }
+    desk.enter("')");
+    assert_eq!(
+        desk.at("/root/states/0/transitions/1/when"),
+        "near && event.amount > 1 && in('shoot')"
+    );
+    desk.press(Modifiers::COMMAND, Key::Z);
+    assert_eq!(*desk.document(), super::desk::sentry());
+}
+
+#[test]
+fn an_event_is_picked_from_a_list() {
+    let mut desk = Desk::sentry();
+    desk.select("/root/states/0/transitions/0");
+    desk.click("On event");
+    desk.click("hit");
+    assert_eq!(desk.at("/root/states/0/transitions/0/on"), "hit");
+}
+
+#[test]
+fn a_typo_is_shown_in_place_with_its_fix() {
+    let mut desk = Desk::sentry();
+    focus(&mut desk, GUARD);
+    desk.enter("sees && rnage < 3");
+    assert!(desk.shows("there is no variable or condition `rnage`"));
+    desk.click("Change to range");
+    assert_eq!(desk.at(GUARD), "sees && range < 3");
+}
+
+#[test]
+fn the_problems_page_jumps_fixes_and_silences() {
+    let mut desk = Desk::sentry();
+    desk.act(Edit::Set(format!("{SHOOT}/enter/0"), "noise = 3".into()));
+    desk.act(Command::ShowProblems);
+    desk.click("Go to fight/shoot");
+    assert_eq!(desk.view().selection, [SHOOT]);
+    desk.click("Declare noise as float output");
+    assert_eq!(desk.errors(), [""; 0]);
+    desk.act(Action::Edit(vec![
+        Edit::Set("/conditions/spare".into(), "sees".into()),
+        Edit::Set("/root/states/3".into(), json!({ "name": "lost" })),
+    ]));
+    desk.act(Command::ShowProblems);
+    assert!(desk.shows("lost"));
+    (0..4).for_each(|_| {
+        if desk.shows("Silence") {
+            desk.click("Silence")
+        }
+    });
+    assert!(desk.shows("No problems."));
+}
+
+#[test]
+fn statements_are_added_line_by_line() {
+    let mut desk = Desk::sentry();
+    desk.select(DEAD);
+    desk.click("On enter");
+    desk.enter("firing = false");
+    desk.enter("raise('hit')");
+    assert_eq!(*desk.at("/root/states/2/enter"), json!(["firing = false", "raise('hit')"]));
+}
+
+#[test]
+fn a_number_is_stored_as_a_number() {
+    let mut desk = Desk::sentry();
+    focus(&mut desk, "/root/states/0/transitions/0/cooldown");
+    ["1", ".", "5", "0", "1"].into_iter().for_each(|typed| desk.write(typed));
+    assert_eq!(*desk.at("/root/states/0/transitions/0/cooldown"), json!(1.501));
+}
+
+#[test]
+fn a_guard_becomes_a_named_condition() {
+    let mut desk = Desk::sentry();
+    desk.select("/root/states/1/transitions/0");
+    desk.click("Name this guard…");
+    desk.enter("lost");
+    assert_eq!(
+        (desk.at("/root/states/1/transitions/0/when"), desk.at("/conditions/lost")),
+        (&json!("lost"), &json!("!sees && !in('shoot')"))
+    );
+    desk.act(Action::FindUses("/vars/sees".to_owned()));
+    assert!(desk.shows("Uses of sees: 2"));
+}
+
+#[test]
+fn a_slider_tells_the_host_at_once_and_is_one_step_of_undo() {
+    let mut desk = Desk::sentry();
+    desk.click("Data");
+    let slider = desk.window.get_by_label("reach slider").rect();
+    desk.drag(slider.center(), slider.right_center());
+    let changed = EditorEvent::ParamChanged {
+        file: desk.path("sentry.json"),
+        name: "reach".to_owned(),
+        value: desk.at("/vars/reach/default").clone(),
+    };
+    assert!(desk.at("/vars/reach/default").as_f64() >= Some(49.0));
+    assert_eq!(desk.window.state().1.last(), Some(&changed));
+    desk.act(Command::Undo);
+    assert_eq!(desk.at("/vars/reach/default"), 20);
+}
+
+#[test]
+fn schedules_trees_and_meters_are_made_without_json() {
+    let mut desk = Desk::sentry();
+    desk.select(DEAD);
+    desk.click("+ Schedule");
+    desk.enter("fall()");
+    desk.click("Add after…");
+    desk.click("wait");
+    assert_eq!(
+        *desk.at("/root/states/2/schedule"),
+        json!({ "steps": ["fall()", { "kind": "wait", "seconds": 1 }] })
+    );
+    desk.select(IDLE);
+    desk.click("+ Tree");
+    desk.click("Add to Children");
+    desk.click("condition");
+    desk.enter("sees");
+    desk.click("Wrap in…");
+    desk.click("invert");
+    assert_eq!(
+        *desk.at("/root/states/0/tree/children"),
+        json!([{ "kind": "invert", "children": [{ "kind": "condition", "when": "sees" }] }])
+    );
+    desk.select(IDLE);
+    desk.click("Add meter");
+    desk.enter("alarm");
+    desk.act(Edit::Set(
+        "/root/states/0/meters/alarm".to_owned(),
+        json!({ "while": "sees", "fill": 0.5, "chance": 0 }),
+    ));
+    assert!(desk.shows("Half fill within 2.0"));
+    assert_eq!(desk.errors(), [""; 0]);
+}
+
+#[test]
+fn every_template_checks() {
+    for (name, _, template) in templates::all() {
+        let checked = botchart::check(
+            "a.json",
+            &[("a.json", templates::named(&template, "a").to_string().as_str())],
+        );
+        assert!(!checked.problems.has_errors(), "{name}: {}", checked.problems);
+    }
+}
+
+/// Every key that the shipped machines use has a field, every widget a name, and looking changes nothing.
+#[test]
+fn every_part_of_every_shipped_machine_has_a_form() {
+    use egui::accesskit::Role::{
+        Button, CheckBox, ComboBox, MultilineTextInput, Slider, SpinButton, TextInput,
+    };
+    let mut desk = Desk::with(tempfile::tempdir().unwrap(), Editor::new());
+    let mut seen = std::collections::HashSet::new();
+    for path in super::layout::machines(&shipped()) {
+        desk.act(Action::Open(path.clone()));
+        let nodes = &desk.view().chart.nodes;
+        let rows =
+            nodes.iter().flat_map(|node| node.card.rows.iter().map(|row| row.pointer.clone()));
+        let mut pointers: Vec<String> =
+            nodes.iter().map(|node| node.pointer.clone()).chain(rows).collect();
+        // One of each shape is enough.
+        pointers.retain(|pointer| {
+            seen.insert(
+                desk.at(pointer)
+                    .as_object()
+                    .map(|object| object.keys().cloned().collect::<Vec<_>>()),
+            )
+        });
+        for pointer in pointers {
+            desk.editor().perform(Edit::Select(pointer.clone()).into());
+            desk.window.run_steps(2);
+            for node in desk.window.root().children_recursive().map(|node| node.accesskit_node()) {
+                let label = node.label().unwrap_or_default();
+                let is_control =
+                    [Button, CheckBox, ComboBox, MultilineTextInput, Slider, SpinButton, TextInput]
+                        .contains(&node.role());
+                assert!(
+                    !is_control || !label.is_empty(),
+                    "a {:?} has no name at {pointer} in {}",
+                    node.role(),
+                    path.display()
+                );
+                assert!(
+                    !label.starts_with("Remove the unknown key"),
+                    "{label} at {pointer} in {}",
+                    path.display()
+                );
+            }
+        }
+        assert!(!desk.editor().has_unsaved_edits(), "{}", path.display());
+        desk.act(Command::Close);
+    }
+    assert!(seen.len() > 10);
+}

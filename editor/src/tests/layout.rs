@@ -1,0 +1,216 @@
+//! Measures charts: nothing overlaps, and no arrow runs through a box.
+
+use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
+use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
+use crate::command::Command;
+use crate::document::Edit;
+use crate::workspace::{Snapshot, json_files};
+use egui::{Color32, FontId, Pos2, Rect, Stroke};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+pub(super) fn machines(folder: &Path) -> Vec<PathBuf> {
+    json_files(folder)
+        .into_iter()
+        .filter(|path| {
+            Snapshot::default()
+                .document(path)
+                .is_some_and(|document| botchart::json::is_machine_file(&document))
+        })
+        .collect()
+}
+
+/// Notes where each text falls, in egui's real fonts.
+struct Labels<'a>(&'a egui::Ui, Vec<(String, Rect)>);
+
+impl Ink for Labels<'_> {
+    fn rect(&mut self, _: Rect, _: f32, _: Color32, _: Stroke) {}
+    fn line(&mut self, _: &[Pos2], _: Stroke) {}
+    fn triangle(&mut self, _: [Pos2; 3], _: Color32) {}
+    fn text(&mut self, at: Pos2, font: Type, spans: &[(&str, Color32)]) {
+        let font = match font {
+            Type::Title(size) => FontId::proportional(size),
+            Type::Code(size) => FontId::monospace(size),
+        };
+        let (text, height): (String, f32) =
+            (spans.iter().map(|(text, _)| *text).collect(), font.size);
+        let width = self.0.painter().layout_no_wrap(text.clone(), font, Color32::WHITE).size().x;
+        self.1.push((
+            text,
+            Rect::from_min_size(at - egui::vec2(0.0, height / 2.0), egui::vec2(width, height)),
+        ));
+    }
+}
+
+fn faults(chart: &Chart) -> Vec<String> {
+    let mut labels = Vec::new();
+    egui_kittest::Harness::new_ui(|ui| {
+        let mut ink = Labels(ui, Vec::new());
+        Picture {
+            chart,
+            palette: &Palette::DARK,
+            marks: &Marks::new(),
+            zoom: 1.0,
+            visible: Rect::EVERYTHING,
+        }
+        .draw(&mut ink);
+        labels = ink.1;
+    });
+    let overlap = |a: Rect, b: Rect| a.shrink(0.5).intersects(b);
+    let mut faults = Vec::new();
+    for (index, node) in chart.nodes.iter().enumerate() {
+        let mut report = |is_wrong: bool, what: &str| {
+            faults.extend(is_wrong.then(|| format!("{} {what}", node.pointer)))
+        };
+        let parent = node.parent.map(|parent| &chart.nodes[parent]);
+        report(
+            parent.is_some_and(|parent| !parent.rect.contains_rect(node.rect)),
+            "sticks out of its parent",
+        );
+        report(
+            parent.is_some_and(|parent| {
+                parent
+                    .children
+                    .iter()
+                    .any(|other| *other != index && overlap(node.rect, chart.nodes[*other].rect))
+            }),
+            "overlaps a sibling",
+        );
+        report(
+            labels
+                .iter()
+                .any(|(_, label)| overlap(*label, node.rect) && !node.rect.contains_rect(*label)),
+            "has a label across its border",
+        );
+    }
+    for (index, (text, label)) in labels.iter().enumerate() {
+        faults.extend(
+            labels[..index]
+                .iter()
+                .filter(|(_, other)| overlap(*label, *other))
+                .map(|(other, _)| format!("`{text}` overlaps `{other}`")),
+        );
+    }
+    for arrow in &chart.arrows {
+        let (name, lines) = (&chart.row_of(arrow).pointer, || {
+            arrow.points.windows(2).map(|ends| Rect::from_two_pos(ends[0], ends[1]))
+        });
+        let is_around_an_end = |node: usize| {
+            chart.nodes[node].is_open()
+                && (chart.holds(node, arrow.source) || chart.holds(node, arrow.target))
+        };
+        let boxes = chart
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !is_around_an_end(*index))
+            .map(|(_, node)| (&node.pointer, node.rect));
+        let hit = boxes
+            .chain(labels.iter().map(|(text, rect)| (text, *rect)))
+            .filter(|(_, rect)| lines().any(|line| overlap(*rect, line)));
+        faults.extend(hit.map(|(other, _)| format!("{name} runs through {other}")));
+        let tip = arrow.points[arrow.points.len() - 1];
+        faults.extend(
+            (chart.nodes[arrow.target].rect.distance_to_pos(tip) > 0.0)
+                .then(|| format!("{name} misses its target")),
+        );
+    }
+    faults
+}
+
+#[test]
+fn shipped_machines_have_no_overlaps_with_their_layout_or_without() {
+    let paths = machines(&shipped());
+    assert!(!paths.is_empty());
+    for path in paths {
+        let mut document = Snapshot::default().document(&path).unwrap();
+        assert_eq!(
+            botchart::json::format(&document),
+            botchart::files::read(&path).unwrap(),
+            "{} is not as the editor saves it",
+            path.display()
+        );
+        assert_eq!(faults(&Chart::of(&document)), [""; 0], "{}", path.display());
+        if crate::document::pointer::remove(&mut document, "/layout").is_some() {
+            assert_eq!(
+                faults(&Chart::of(&document)),
+                [""; 0],
+                "{} without its layout",
+                path.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn the_measure_notices_faults() {
+    let mut chart = Chart::of(&sentry());
+    let [idle, dead] = [IDLE, DEAD].map(|pointer| chart.node_at(pointer).unwrap());
+    chart.arrows[0].points[0] = chart.nodes[dead].rect.center();
+    assert!(faults(&chart).iter().any(|fault| fault.contains("runs through")));
+    chart.nodes[dead].rect = chart.nodes[idle].rect;
+    assert!(faults(&chart).iter().any(|fault| fault.contains("overlaps a sibling")));
+}
+
+#[test]
+fn random_charts_have_no_overlaps() {
+    let mut seed = 7_u32;
+    let mut below = |limit: usize| {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 8) as usize % limit
+    };
+    for round in 0..12 {
+        let mut document = json!({ "format": 1, "name": "random", "root": {} });
+        let mut states = vec!["/root".to_owned()];
+        for index in 1..16 {
+            let name = format!("{}{index}", ["W", "a_rather_long_name_", "s"][below(3)]);
+            let state: Value = if below(6) == 0 {
+                json!({ "name": name, "kind": "parallel" })
+            } else {
+                json!({ "name": name })
+            };
+            let list = format!("{}/states", states[below(states.len()) / 2]);
+            states.push(
+                crate::document::pointer::insert(&mut document, &list, usize::MAX, state).unwrap(),
+            );
+        }
+        for _ in 0..25 {
+            Edit::Connect { source: states[below(16)].clone(), target: states[below(16)].clone() }
+                .apply(&mut document)
+                .unwrap();
+        }
+        if round % 2 == 1 {
+            let places = states
+                .iter()
+                .map(|state| (state.clone(), egui::pos2(below(300) as f32, below(300) as f32)));
+            Edit::Place(places.collect()).apply(&mut document).unwrap();
+        }
+        assert_eq!(faults(&Chart::of(&document)), [""; 0], "{document}");
+    }
+}
+
+#[test]
+fn tidying_a_selection_leaves_the_rest() {
+    let mut desk = Desk::sentry();
+    let places = [
+        (IDLE, 0.0, 0.0),
+        (DEAD, 0.0, 900.0),
+        (FIGHT, 500.0, 0.0),
+        (super::desk::AIM, 600.0, 500.0),
+        (super::desk::SHOOT, 0.0, 0.0),
+    ];
+    desk.act(Edit::Place(
+        places.map(|(state, x, y)| (state.to_owned(), egui::pos2(x, y))).to_vec(),
+    ));
+    let rects =
+        |desk: &Desk| [IDLE, DEAD, FIGHT].map(|state| desk.view().chart.rect_of(state).unwrap());
+    let before = rects(&desk);
+    desk.select(FIGHT);
+    desk.act(Command::Tidy);
+    let after = rects(&desk);
+    assert!(
+        after[..2] == before[..2]
+            && after[2].min == before[2].min
+            && after[2].area() < before[2].area() / 2.0
+    );
+}

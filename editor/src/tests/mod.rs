@@ -1,0 +1,12 @@
+//! Tests of the whole widget, through its actions and through egui's events.
+
+mod desk;
+mod editing;
+mod export;
+mod files;
+mod forms;
+mod gestures;
+mod layout;
+mod renaming;
+mod running;
+mod undo;

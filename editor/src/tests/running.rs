@@ -1,0 +1,140 @@
+//! Trials, live bots and breakpoints.
+
+use super::desk::{Desk, FIGHT, IDLE, SHOOT};
+use crate::action::Action;
+use crate::chart::{Mark, Marks};
+use crate::command::Command;
+use crate::document::Edit;
+use crate::running::Move;
+use crate::{EditorEvent, Live};
+use botchart::script::{Options, Outcome, Script};
+use botchart::{Bindings, Crowd, Happening, Machine, Spawn};
+use egui::Key;
+use std::path::Path;
+
+const TO_FIGHT: &str = "/root/states/0/transitions/0";
+
+/// Three sentries after one tick: the watched one at this range, and two that are too far.
+fn game(desk: &mut Desk, range: f32) -> Live {
+    let machine = Machine::load(desk.path("sentry.json")).unwrap();
+    let mut crowd = Crowd::new(&machine, &Bindings::new(), 0).unwrap();
+    let spawn =
+        |range: f32| Spawn::new().set_named("sees", true.into()).set_named("range", range.into());
+    let bots = [range, 99.0, 99.0].map(|range| crowd.spawn(&mut (), &spawn(range)).unwrap());
+    crowd.watch(Some(bots[0]));
+    crowd.observe(true);
+    crowd.tick(&mut (), 0.1);
+    let mut live = Live::new(&machine);
+    live.record(&crowd);
+    desk.editor().set_live(Some(live.clone()));
+    desk.settle();
+    live
+}
+
+fn mark(desk: &Desk, live: &Live, pointer: &str) -> Mark {
+    let (mut marks, chart) = (Marks::new(), &desk.view().chart);
+    desk.window
+        .state()
+        .0
+        .tab()
+        .unwrap()
+        .overlay
+        .as_ref()
+        .unwrap()
+        .mark(live, chart, true, &mut marks);
+    marks.remove(&chart.locate(pointer).unwrap()).unwrap_or_default()
+}
+
+#[test]
+fn the_chart_shows_the_watched_bot_and_the_crowd() {
+    let mut desk = Desk::sentry();
+    let live = game(&mut desk, 5.0);
+    let [idle, fight, taken] = [IDLE, FIGHT, TO_FIGHT].map(|pointer| mark(&desk, &live, pointer));
+    assert!(fight.is_active && !idle.is_active && taken.fired > 0.9 && taken.heat > 0.0);
+    assert_eq!((idle.count, idle.heat, taken.guard), (Some(2), 1.0, Some(true)));
+
+    // Edits that the game has not seen yet do not confuse it.
+    desk.act(Action::Edit(vec![
+        Edit::RenameState(FIGHT.to_owned(), "brawl".to_owned()),
+        Edit::Reorder(FIGHT.to_owned(), 0),
+    ]));
+    assert!(
+        mark(&desk, &live, "/root/states/0/states/0").is_active
+            && !mark(&desk, &live, "/root/states/1").is_active
+    );
+    desk.act(Command::FindBots);
+    assert_eq!(
+        desk.window.state().1.last(),
+        Some(&EditorEvent::FindBots { file: desk.path("sentry.json"), state: "fight".to_owned() })
+    );
+}
+
+#[test]
+fn a_click_on_a_transition_says_why_not() {
+    let mut desk = Desk::sentry();
+    game(&mut desk, 23.5);
+    desk.click_at(desk.on_screen(TO_FIGHT).center(), 1);
+    assert!(desk.shows("23.5"));
+}
+
+/// Trap 22.
+#[test]
+fn breakpoints_survive_edits_and_a_reload() {
+    let mut desk = Desk::sentry();
+    for pointer in [SHOOT, TO_FIGHT] {
+        desk.select(pointer);
+        desk.key(Key::B);
+    }
+    let old = Machine::load(desk.path("sentry.json")).unwrap();
+    desk.act(Action::Rename(SHOOT.to_owned(), "blast".to_owned()));
+    desk.act(Edit::Set(format!("{TO_FIGHT}/when"), "sees".into()));
+    desk.act(Edit::Reorder(TO_FIGHT.to_owned(), 1));
+    desk.act(Command::Save);
+    let new = Machine::load(desk.path("sentry.json")).unwrap();
+    for (machine, shoot) in [(old, "shoot"), (new, "blast")] {
+        let fight = machine.state("fight").unwrap();
+        let transition =
+            machine.transitions().iter().find(|transition| transition.targets == [fight]).unwrap();
+        let found: Vec<Happening> = desk
+            .editor()
+            .breakpoints()
+            .iter()
+            .flat_map(|breakpoint| breakpoint.happenings(&machine, Path::new("")))
+            .collect();
+        assert_eq!(
+            found,
+            [Happening::Entered(machine.state(shoot).unwrap()), Happening::Fired(transition.id)]
+        );
+    }
+}
+
+#[test]
+fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
+    let mut desk = Desk::sentry();
+    desk.key(Key::F5);
+    desk.click("Send hit");
+    assert!(desk.shows("hit, on tick 2"));
+    desk.click("sees");
+    desk.act(Action::Trial(Move::Set("range".to_owned(), 3.into())));
+    desk.click("+1 s");
+    desk.click("Save as a test…");
+    desk.enter("shoots");
+    let text = desk.text("sentry.shoots.jsonl");
+    assert!(
+        text.lines()
+            .last()
+            .unwrap()
+            .contains(r#""active": ["/fight/shoot"], "vars": { "firing": true }"#),
+        "{text}"
+    );
+    let report = Script::parse("test", &text).unwrap().play(
+        &Machine::load(desk.path("sentry.json")).unwrap(),
+        &[],
+        &Options::default(),
+    );
+    assert_eq!(report.outcome, Outcome::Passed);
+
+    desk.act(Edit::Set("/vars/reach/default".to_owned(), 2.into()));
+    let live = desk.editor().tab().unwrap().trial.as_ref().unwrap().live.clone();
+    assert!(mark(&desk, &live, IDLE).is_active);
+}

@@ -1,0 +1,81 @@
+//! What a tab remembers besides its document: the chart, the camera and the selection.
+
+use crate::canvas::{Camera, Gesture};
+use crate::chart::{Chart, Memory};
+use crate::document::Outline;
+use serde_json::Value;
+use std::collections::HashSet;
+
+#[derive(Default)]
+pub(crate) struct View {
+    pub outline: Outline,
+    pub chart: Chart,
+    pub camera: Camera,
+    /// Pointers of boxes and rows.
+    pub selection: Vec<String>,
+    pub gesture: Option<Gesture>,
+    /// The state whose name is being typed on the canvas, and the text so far.
+    pub renaming: Option<(String, String)>,
+    /// Fields that the inspector shows although they are empty.
+    pub revealed: HashSet<String>,
+    /// The field that should take the keyboard.
+    pub focus: Option<String>,
+    /// Whether to bring the selection into sight.
+    pub should_reveal: bool,
+    /// The identity of the state that is opened to fill the canvas. Empty for the root.
+    top: String,
+    memory: Memory,
+    /// The revision of the document that `chart` shows.
+    revision: Option<u64>,
+}
+
+impl View {
+    /// Brings the chart up to date.
+    pub(crate) fn update(&mut self, document: &Value, revision: u64) {
+        if self.revision.replace(revision) == Some(revision) {
+            return;
+        }
+        self.outline = Outline::new(document);
+        self.chart =
+            Chart::new(document, &self.outline, self.top_state(), &mut self.memory, &self.chart);
+        self.selection.retain(|pointer| document.pointer(pointer).is_some());
+        self.gesture = None;
+    }
+
+    pub(crate) fn top_state(&self) -> usize {
+        self.outline.with_identity(&self.top).unwrap_or(0)
+    }
+
+    /// Fills the canvas with one state.
+    pub(crate) fn open_state(&mut self, state: usize) {
+        self.top = self.outline.states[state].identity().to_owned();
+        self.revision = None;
+        self.camera.fit();
+    }
+
+    pub(crate) fn select(&mut self, selection: Vec<String>) {
+        if selection != self.selection {
+            self.revealed.clear();
+            self.selection = selection;
+        }
+    }
+
+    /// The selected boxes, without those inside another selected one.
+    pub(crate) fn selected_nodes(&self) -> Vec<usize> {
+        let nodes: Vec<usize> =
+            self.selection.iter().filter_map(|pointer| self.chart.node_at(pointer)).collect();
+        nodes
+            .iter()
+            .copied()
+            .filter(|node| !self.chart.lineage(*node).skip(1).any(|above| nodes.contains(&above)))
+            .collect()
+    }
+
+    /// The box that is selected, or that holds the selected row; else the outermost.
+    pub(crate) fn current_node(&self) -> usize {
+        self.selection
+            .first()
+            .and_then(|pointer| self.chart.locate(pointer))
+            .map_or(0, |(node, _)| node)
+    }
+}

@@ -1,0 +1,331 @@
+//! The open files, their shared undo history, and what happens on disk. Knows no window.
+
+mod file;
+pub(crate) mod links;
+mod snapshot;
+mod storage;
+
+pub(crate) use file::{File, FileId, normalize};
+pub(crate) use links::relative;
+pub(crate) use snapshot::Snapshot;
+pub(crate) use storage::Storage;
+
+use crate::document::{Patch, identical};
+use botchart::Problem;
+use botchart::watch::Watcher;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+
+/// Undo forgets steps beyond this many.
+const MAX_STEPS: usize = 1000;
+/// The project browser lists at most this many files, at most this deep.
+const MAX_PROJECT_FILES: usize = 2000;
+const MAX_PROJECT_DEPTH: usize = 6;
+
+/// New contents for one or more files, to be undone as one.
+#[derive(Default)]
+pub(crate) struct Change {
+    /// The first is the file in which the designer made the change.
+    pub documents: Vec<(FileId, Value)>,
+    /// What was selected there.
+    pub selection: Vec<String>,
+    /// Changes in a row with the same key, such as keystrokes in one field, become one step.
+    pub merge: Option<u64>,
+}
+
+struct Step {
+    patches: Vec<(FileId, Patch)>,
+    selection: Vec<String>,
+    merge: Option<u64>,
+}
+
+#[derive(Default)]
+pub(crate) struct Workspace {
+    pub files: Vec<File>,
+    pub folder: Option<PathBuf>,
+    /// The JSON files below `folder`.
+    pub listing: Vec<PathBuf>,
+    pub storage: Storage,
+    /// Counts changes to any file, open or not.
+    pub revision: u64,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+    watcher: Option<Watcher>,
+    opened: u64,
+}
+
+impl Workspace {
+    pub(crate) fn file(&self, id: FileId) -> Option<&File> {
+        self.files.iter().find(|file| file.id == id)
+    }
+
+    pub(crate) fn file_mut(&mut self, id: FileId) -> Option<&mut File> {
+        self.files.iter_mut().find(|file| file.id == id)
+    }
+
+    pub(crate) fn find(&self, path: &Path) -> Option<&File> {
+        self.files.iter().find(|file| file.path == path)
+    }
+
+    /// All files as the designer sees them now.
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        Snapshot(
+            self.files
+                .iter()
+                .filter_map(|file| Some((file.path.clone(), file.edits()?.clone())))
+                .collect(),
+        )
+    }
+
+    /// The files that may refer to this one: the open ones, and those of the project or else of its folder.
+    pub(crate) fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
+        let project = self.folder.as_deref().filter(|folder| path.starts_with(folder));
+        let mut paths = project.or(path.parent()).map(json_files).unwrap_or_default();
+        paths.extend(self.files.iter().map(|file| file.path.clone()));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    pub(crate) fn open(&mut self, path: &Path) -> FileId {
+        match self.find(path) {
+            Some(file) => file.id,
+            None => self.add(|id| File::open(id, path)),
+        }
+    }
+
+    /// Opens a file that is not on disk yet.
+    pub(crate) fn create(&mut self, path: &Path, document: Value) -> Result<FileId, String> {
+        if path.exists() || self.find(path).is_some() {
+            return Err(format!("There is already a file called {}.", path.display()));
+        }
+        Ok(self.add(|id| File::unsaved(id, path, document)))
+    }
+
+    fn add(&mut self, make: impl FnOnce(FileId) -> File) -> FileId {
+        self.opened += 1;
+        self.revision += 1;
+        let mut file = make(FileId(self.opened));
+        file.recovered = self
+            .storage
+            .recovery(&file.path)
+            .filter(|copy| !file.document().is_some_and(|now| identical(now, copy)));
+        self.watch(&file.path);
+        self.files.push(file);
+        FileId(self.opened)
+    }
+
+    pub(crate) fn open_folder(&mut self, folder: &Path) {
+        self.folder = Some(folder.to_owned());
+        self.listing = json_files(folder);
+        self.watch(folder);
+    }
+
+    fn watch(&mut self, path: &Path) {
+        if let Some(watcher) = &mut self.watcher {
+            // Without a watch, a change outside is still noticed before a save overwrites it.
+            watcher.watch(path).ok();
+        }
+    }
+
+    /// Has changes on disk noticed, and calls `wake` when [`Self::look_at_disk`] has news.
+    pub(crate) fn start_watching(
+        &mut self,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> Result<(), Problem> {
+        self.watcher.insert(Watcher::new()?).on_change(wake);
+        let paths: Vec<PathBuf> =
+            self.files.iter().map(|file| file.path.clone()).chain(self.folder.clone()).collect();
+        paths.iter().for_each(|path| self.watch(path));
+        Ok(())
+    }
+
+    pub(crate) fn look_at_disk(&mut self) {
+        let changed = self.watcher.as_mut().map(Watcher::changed).unwrap_or_default();
+        if changed.is_empty() {
+            return;
+        }
+        self.revision += 1;
+        self.listing = self.folder.as_deref().map(json_files).unwrap_or_default();
+        let ids: Vec<FileId> = self
+            .files
+            .iter()
+            .filter(|file| changed.contains(&file.path))
+            .map(|file| file.id)
+            .collect();
+        ids.into_iter().for_each(|id| self.notice_change(id));
+    }
+
+    /// Takes in a change from outside, unless there are edits: then the designer must choose.
+    pub(crate) fn notice_change(&mut self, id: FileId) {
+        let Some(file) = self.file_mut(id) else { return };
+        let has_changed = file.has_changed_on_disk();
+        file.has_conflict = has_changed && file.is_dirty();
+        if has_changed && !file.has_conflict {
+            self.reload(id);
+        }
+    }
+
+    /// Takes the version on disk. Undo brings back what was there before.
+    pub(crate) fn reload(&mut self, id: FileId) {
+        self.revision += 1;
+        if let Some(document) = self.file_mut(id).and_then(File::read_again) {
+            self.commit(Change { documents: vec![(id, document)], ..Change::default() });
+        }
+    }
+
+    pub(crate) fn commit(&mut self, change: Change) {
+        let merges = change.merge.is_some()
+            && self.redo.is_empty()
+            && self.undo.last().is_some_and(|step| step.merge == change.merge);
+        let mut earlier = if merges { self.undo.pop() } else { None };
+        let mut patches = Vec::new();
+        for (id, document) in change.documents {
+            let Some(file) = self.file_mut(id) else { continue };
+            file.edit(|current| {
+                let undone = earlier
+                    .iter_mut()
+                    .flat_map(|step| &mut step.patches)
+                    .filter(|(other, _)| *other == id);
+                undone.for_each(|(_, patch)| patch.swap(current));
+                patches.push((id, Patch::between(&document, current)));
+                *current = document;
+            });
+        }
+        self.revision += 1;
+        if patches.iter().any(|(_, patch)| !patch.is_empty()) {
+            self.redo.clear();
+            self.undo.push(Step { patches, selection: change.selection, merge: change.merge });
+            self.undo.drain(..self.undo.len().saturating_sub(MAX_STEPS));
+        }
+    }
+
+    /// Ends a run of changes that merge.
+    pub(crate) fn end_merging(&mut self) {
+        if let Some(step) = self.undo.last_mut() {
+            step.merge = None;
+        }
+    }
+
+    /// The file in which the next undo, or redo, was made.
+    pub(crate) fn next_step(&self, is_redo: bool) -> Option<FileId> {
+        Some(if is_redo { &self.redo } else { &self.undo }.last()?.patches.first()?.0)
+    }
+
+    /// Undoes or redoes a step, and swaps the selection of its file.
+    pub(crate) fn step(&mut self, is_redo: bool, selection: &mut Vec<String>) {
+        let Some(mut step) = if is_redo { &mut self.redo } else { &mut self.undo }.pop() else {
+            return;
+        };
+        for (id, patch) in &mut step.patches {
+            if let Some(file) = self.file_mut(*id) {
+                file.edit(|document| patch.swap(document));
+            }
+        }
+        std::mem::swap(selection, &mut step.selection);
+        step.merge = None;
+        self.revision += 1;
+        if is_redo { &mut self.undo } else { &mut self.redo }.push(step);
+    }
+
+    /// This file after the unsaved ones that a step changed along with it: saving one alone would break the others.
+    pub(crate) fn saved_together(&self, id: FileId) -> Vec<FileId> {
+        let shares_step = |other: FileId| {
+            let mut steps = self.undo.iter().chain(&self.redo);
+            steps.any(|step| {
+                [id, other].iter().all(|id| step.patches.iter().any(|(file, _)| file == id))
+            })
+        };
+        let others = self
+            .files
+            .iter()
+            .filter(|file| file.id != id && file.is_dirty() && shares_step(file.id));
+        others.map(|file| file.id).chain([id]).collect()
+    }
+
+    /// Writes a file, if it has edits, and says whether it did.
+    pub(crate) fn save(&mut self, id: FileId) -> Result<bool, String> {
+        self.end_merging();
+        self.notice_change(id);
+        let Some(file) =
+            self.files.iter_mut().find(|file| file.id == id).filter(|file| file.is_dirty())
+        else {
+            return Ok(false);
+        };
+        if file.has_conflict {
+            return Err(format!(
+                "{} was changed by another program. Choose which version to keep first.",
+                file.name()
+            ));
+        }
+        file.write()?;
+        self.storage.forget_recovery(&file.path);
+        Ok(true)
+    }
+
+    pub(crate) fn save_as(&mut self, id: FileId, path: &Path) -> Result<(), String> {
+        if self.find(path).is_some_and(|other| other.id != id) {
+            return Err(format!("{} is open in another tab. Close it first.", path.display()));
+        }
+        let file = self.file_mut(id).ok_or("That file is no longer open.")?;
+        let mut moved = file
+            .document()
+            .ok_or("This file is not valid JSON, so there is nothing to save.")?
+            .clone();
+        if file.path.parent() != path.parent() {
+            links::make_absolute(&mut moved, &file.path);
+            links::make_relative(&mut moved, path);
+        }
+        let mut copy = File::unsaved(id, path, moved.clone());
+        copy.write()?;
+        let old_path = std::mem::replace(&mut file.path, path.to_owned());
+        file.read_again();
+        self.commit(Change { documents: vec![(id, moved)], ..Change::default() });
+        self.storage.forget_recovery(&old_path);
+        self.watch(path);
+        self.revision += 1;
+        Ok(())
+    }
+
+    /// Closes a file and drops its edits.
+    pub(crate) fn close(&mut self, id: FileId) {
+        for file in
+            self.files.extract_if(.., |file| file.id == id).filter(|file| file.recovered.is_none())
+        {
+            self.storage.forget_recovery(&file.path);
+        }
+        for steps in [&mut self.undo, &mut self.redo] {
+            steps.iter_mut().for_each(|step| step.patches.retain(|(file, _)| *file != id));
+            steps.retain(|step| !step.patches.is_empty());
+        }
+        self.revision += 1;
+    }
+
+    /// Keeps a copy of each file's unsaved edits, for after a crash.
+    pub(crate) fn write_recovery(&self) -> Result<(), Problem> {
+        for file in &self.files {
+            match file.edits() {
+                Some(document) => self.storage.keep_recovery(&file.path, document)?,
+                None if file.recovered.is_none() => self.storage.forget_recovery(&file.path),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The JSON files below a folder, but for hidden ones and build output.
+pub(crate) fn json_files(folder: &Path) -> Vec<PathBuf> {
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules")
+    };
+    let walk = walkdir::WalkDir::new(folder).max_depth(MAX_PROJECT_DEPTH);
+    let walk = walk.sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()));
+    let paths =
+        walk.into_iter().filter_entry(is_wanted).flatten().map(walkdir::DirEntry::into_path);
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
+        .take(MAX_PROJECT_FILES)
+        .collect()
+}

@@ -1,0 +1,70 @@
+//! The `botchart-editor` program, without a display.
+
+use std::path::Path;
+use std::process::Command;
+
+const DOOR: &str = r#"{ "format": 1, "name": "door", "root": { "states": [
+    { "name": "open", "transitions": [{ "after": 1, "to": "shut" }] }, { "name": "shut" }
+] } }"#;
+
+/// The exit status and what it wrote to standard error.
+fn run(folder: &Path, args: &[&str]) -> (Option<i32>, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_botchart-editor"));
+    command
+        .args(args)
+        .current_dir(folder)
+        .env("XDG_DATA_HOME", folder)
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env_remove("WAYLAND_SOCKET");
+    let output = command.output().unwrap();
+    (output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+#[test]
+fn exports_each_format_and_files_as_people_save_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let utf16: Vec<u8> = format!("\u{feff}{}", DOOR.replace('\n', "\r\n"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    std::fs::write(folder.path().join("door.json"), DOOR).unwrap();
+    std::fs::write(folder.path().join("tür zu.json"), utf16).unwrap();
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    for (out, start) in [("a.svg", "<svg"), ("a.mmd", "stateDiagram-v2"), ("a.dot", "digraph")] {
+        assert_eq!(run(folder.path(), &["door.json", "--export", out]), (Some(0), String::new()));
+        assert!(read(out).starts_with(start) && read(out).contains("shut"), "{out}");
+    }
+    assert_eq!(run(folder.path(), &["tür zu.json", "--export", "b.svg"]).0, Some(0));
+    assert_eq!(read("a.svg"), read("b.svg"));
+}
+
+#[test]
+fn unusable_input_is_named_and_exits_2() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("door.json"), DOOR).unwrap();
+    std::fs::write(folder.path().join("cut.json"), &DOOR[..60]).unwrap();
+    std::fs::write(folder.path().join("list.json"), "[1]").unwrap();
+    let cases = [
+        ("cut.json", "a.svg", "cut.json:2:"),
+        ("dor.json", "a.svg", "door.json"),
+        ("list.json", "a.svg", "not a machine"),
+        ("door.json", "a.png", ".svg"),
+        ("door.json", "no/a.svg", "cannot save"),
+    ];
+    for (input, out, cause) in cases {
+        let (status, errors) = run(folder.path(), &[input, "--export", out]);
+        assert!(
+            status == Some(2) && errors.starts_with("error") && errors.contains(cause),
+            "{input}: {errors}"
+        );
+    }
+    assert!(!folder.path().join("a.svg").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_display_gets_a_message() {
+    let (status, errors) = run(tempfile::tempdir().unwrap().path(), &[]);
+    assert!(status == Some(2) && errors.starts_with("error: cannot open a window"), "{errors}");
+}
