@@ -129,12 +129,8 @@ impl<'a> Builder<'a> {
     /// Reports that the machine is past a limit, and stops all further work.
     pub(super) fn give_up<T>(&mut self, place: &Origin, limit: String) -> Option<T> {
         let remedy = "make it smaller; each use of a sub-machine or a tree counts in full";
-        self.error::<()>(
-            place,
-            "limit",
-            format!("the machine is past the limit of {limit}"),
-            remedy,
-        );
+        let message = format!("the machine {} is past the limit of {limit}", self.notes.file.file);
+        self.error::<()>(place, "limit", message, remedy);
         self.has_given_up = true;
         None
     }

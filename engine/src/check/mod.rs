@@ -26,7 +26,7 @@ use crate::analysis::{self, Notes};
 use crate::chart::ExprId;
 use crate::{Machine, Origin, Problem, Problems, Sources, Type, Variable, limits};
 use builder::Builder;
-use units::Units;
+use units::{Misread, Units};
 
 /// All that checking a file found out, whether or not it loads.
 #[derive(Debug, Default)]
@@ -122,7 +122,9 @@ fn build(
     };
     let mut builder = Builder::new(units);
     let query = builder.build(main, query);
-    problems.append(&mut builder.problems);
+    let misread = Misread::new(&problems);
+    problems
+        .extend(builder.problems.into_iter().filter(|problem| !misread.explains(problem, units)));
     checked.references = without_repeats(builder.references, Clone::clone);
     checked.types = without_repeats(builder.types, |typed| typed.0.clone());
     checked.variables.clone_from(&builder.chart.variables);

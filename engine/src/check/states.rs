@@ -137,14 +137,16 @@ impl<'a> Builder<'a> {
         let has = |key: &str| keys.contains(&key);
         let work = ["task", "tree", "schedule"];
         let is_root = state.parent.is_none() || !is_written;
+        let has_siblings = || {
+            let mut siblings =
+                state.parent.into_iter().flat_map(|parent| self.chart.real_children(parent));
+            siblings.any(|sibling| !matches!(self.drafts[sibling.index()], Draft::Hidden))
+        };
         let misplaced = |key: &str| match key {
             "kind" if is_root && model.kind != Some(model::Kind::Parallel) => {
                 Some("a root can only be parallel or plain")
             }
-            "kind"
-                if state.is_history()
-                    && state.parent.and_then(|p| self.chart.real_children(p).next()).is_none() =>
-            {
+            "kind" if state.is_history() && !has_siblings() => {
                 Some("a history needs siblings to remember")
             }
             "module" if is_root => Some("a root cannot be a module"),

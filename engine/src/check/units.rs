@@ -1,6 +1,6 @@
 //! Reads a file and all those that it names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value as Json;
 
@@ -23,6 +23,9 @@ pub(super) struct Units {
     pub asked: Vec<String>,
     has_cycle: bool,
 }
+
+/// The places where reading met a fault and put in an empty value, so that checking could go on.
+pub(super) struct Misread(BTreeSet<(String, String)>);
 
 struct Loader<'a> {
     units: Units,
@@ -121,6 +124,26 @@ impl Units {
     }
 }
 
+impl Misread {
+    pub(super) fn new(problems: &[Problem]) -> Misread {
+        let faults =
+            problems.iter().filter(|problem| matches!(problem.code, "missing-key" | "wrong-type"));
+        Misread(faults.map(|problem| (problem.file.clone(), problem.pointer.clone())).collect())
+    }
+
+    /// Whether `problem` is about such a value, and not about anything that the user wrote.
+    pub(super) fn explains(&self, problem: &Problem, units: &Units) -> bool {
+        let has = |pointer: &str| self.0.contains(&(problem.file.clone(), pointer.to_owned()));
+        let written = units
+            .get(&problem.file)
+            .and_then(|unit| unit.document.value().pointer(&problem.pointer));
+        match written {
+            Some(value) => has(&problem.pointer) && !value.is_object(),
+            None => problem.pointer.rsplit_once('/').is_some_and(|(parent, _)| has(parent)),
+        }
+    }
+}
+
 impl Loader<'_> {
     fn load(&mut self, name: &str, mention: Option<&Origin>) {
         self.units.asked.push(name.to_owned());
@@ -161,10 +184,8 @@ impl Loader<'_> {
             }
             _ => return None,
         };
-        Some(
-            Problem::error("limit", format!("the machine is past the limit of {limit}"))
-                .remedy("use fewer files"),
-        )
+        let message = format!("the machine {} is past the limit of {limit}", self.units.asked[0]);
+        Some(Problem::error("limit", message).remedy("use fewer files"))
     }
 
     fn read(&mut self, name: &str, mention: Option<&Origin>) -> Option<Unit> {

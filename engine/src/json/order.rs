@@ -10,9 +10,9 @@ const STATE: &str = "name uid kind module machine params inputs when weight scor
     transitions states";
 const TRANSITION: &str =
     "on result immediate when for after every cooldown interrupt to reenter inside do note allow";
-const METER: &str = "while fill drain chance period start note";
+const METER: &str = "while fill drain chance period start note allow";
 const SCHEDULE: &str = "steps fallback interrupts";
-const NODE: &str = "kind name recheck need times seconds when task do tree note children";
+const NODE: &str = "kind name recheck need times seconds when task do tree note allow children";
 
 /// Whether this is a machine, a variant or a library, rather than some other JSON.
 pub fn is_machine_file(value: &Value) -> bool {

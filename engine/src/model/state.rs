@@ -127,6 +127,9 @@ pub(crate) struct Meter {
     pub chance: Option<Formula>,
     /// Seconds for which one pace lasts.
     pub period: Option<f32>,
+    /// Codes of warnings to silence.
+    #[serde(default)]
+    pub allow: Vec<String>,
     /// Its value on entry.
     pub start: Option<Formula>,
     /// A comment.

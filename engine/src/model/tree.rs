@@ -16,6 +16,9 @@ pub(crate) struct Node {
     /// A comment.
     #[serde(rename = "note")]
     pub _note: Option<String>,
+    /// Codes of warnings to silence.
+    #[serde(default)]
+    pub allow: Vec<String>,
     /// Whether a sequence or selector keeps asking its conditions.
     pub recheck: Option<bool>,
     /// How many of a parallel node's children must succeed.
@@ -86,6 +89,9 @@ pub(crate) struct Schedule {
 pub(crate) struct Interrupt {
     /// An event, or several.
     pub on: Option<Names>,
+    /// Codes of warnings to silence.
+    #[serde(default)]
+    pub allow: Vec<String>,
     /// A guard. Alone, it interrupts as it turns true.
     pub when: Option<String>,
     /// A comment.

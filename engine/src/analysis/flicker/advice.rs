@@ -51,7 +51,10 @@ pub(super) fn ring<'c>(
     };
     let remedy = gap(logic, ring, model).unwrap_or_else(|| match ring.len() {
         1 => "have it change what its guard reads, or give it an `on` or a `cooldown`".to_owned(),
-        _ => "make the guards exclude each other, or slow one down with `for`, `cooldown` or `commit`".to_owned(),
+        _ => {
+            "make the guards exclude each other, or slow one down with `after`, `for` or `cooldown`"
+                .to_owned()
+        }
     });
     (&ring[0].origin, Problem::warning("flicker", message).remedy(remedy))
 }

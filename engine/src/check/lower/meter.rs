@@ -75,6 +75,7 @@ impl<'a> Builder<'a> {
 
     fn lower_meter(&mut self, cx: Context, name: &str, level: Place, meter: &Meter) -> Option<()> {
         let state = cx.state?;
+        self.check_allow(&meter.allow, cx.origin);
         let is_filling = self.formula(cx.at(&cx.origin.join("while")), &meter.filling, &Type::Bool);
         let fill = self.number_or(cx, "fill", meter.fill.as_ref(), 1.0);
         let drain = self.number_or(cx, "drain", meter.drain.as_ref(), 1.0);

@@ -42,6 +42,7 @@ impl<'a> Builder<'a> {
             },
             Step::Node(node) => {
                 self.check_node_keys(node, &at);
+                self.check_allow(&node.allow, &at);
                 let call = node.task.as_deref().map(|call| (call, at.join("task")));
                 NodeDraft { kind: node.kind, model: Some(node), call, scope }
             }

@@ -76,6 +76,7 @@ impl Builder<'_> {
                 .on
                 .as_ref()
                 .map(|names| self.patterns(part.scope, id, names, &at.join("on")));
+            self.check_allow(&interrupt.allow, &at);
             let when_at = at.join("when");
             let cx = Context {
                 events: events.as_ref().map(|events| &events.1[..]),
