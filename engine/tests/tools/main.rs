@@ -1,5 +1,11 @@
 //! Reading, writing and watching files, scripts, and the analysis of machines.
 
+mod analysis;
+mod errors;
 mod files;
+mod fuzz;
 mod json;
+mod mutate;
+mod random_guards;
+mod script;
 mod watch;

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use botchart::watch::Watcher;
+use botchart::watch::{HotMachine, Watcher};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -75,4 +75,38 @@ fn a_folder_that_is_deleted_and_made_again_is_still_watched() {
     expect_change("swapped");
     fs::write(&path, "4").unwrap();
     expect_change("saved after the swap");
+}
+
+#[test]
+fn trap_15_a_machine_follows_the_files_that_it_uses_through_broken_saves() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |name: &str, keys: &str| {
+        let text = format!(r#"{{"format": 1, "name": "m", {keys}}}"#);
+        botchart::files::save(folder.path().join(name), &text).unwrap();
+    };
+    let state = |name: &str| format!(r#""root": {{"states": [{{"name": "{name}"}}]}}"#);
+    save("part.json", &state("old"));
+    save("a.json", r#""root": {"machine": "part.json"}"#);
+    save("b.json", r#""base": "a.json""#);
+    let mut users = ["a.json", "b.json"].map(|name| {
+        let (mut hot, (wake, woken)) =
+            (HotMachine::load(folder.path().join(name)).unwrap(), mpsc::channel());
+        hot.on_change(move || wake.send(()).unwrap_or(()));
+        (hot, woken)
+    });
+    let mut expect = |is_good: bool, leaf: &str| {
+        for (hot, woken) in &mut users {
+            woken.recv_timeout(PATIENCE).expect("no change was reported");
+            assert_eq!(hot.poll().map(|loaded| loaded.is_ok()), Some(is_good));
+            assert!(hot.machine().state(leaf).is_ok() && hot.poll().is_none());
+        }
+    };
+    save("part.json", &state("new"));
+    expect(true, "new");
+    save("part.json", r#""root": {"#);
+    expect(false, "new");
+    save("part.json", r#""base": "later.json""#);
+    expect(false, "new");
+    save("later.json", &state("latest"));
+    expect(true, "latest");
 }

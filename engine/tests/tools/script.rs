@@ -1,0 +1,53 @@
+use botchart::Machine;
+use botchart::script::{Line, Options, Outcome, Script};
+
+const GUNNER: &str = r#"{ "format": 1, "name": "gunner",
+  "vars": { "range": { "type": "float", "default": 10, "role": "param" }, "reach": { "type": "float" } },
+  "events": { "noise.far": {} },
+  "game": { "conditions": { "clear": {} } },
+  "root": { "enter": ["reach = range / 3"], "states": [
+    { "name": "walk", "task": "move_to(vec3(1, 0, 2))",
+      "transitions": [{ "result": "success", "to": "aim" }, { "on": "noise.*", "do": ["say('what?')"] }] },
+    { "name": "aim", "transitions": [{ "when": "clear", "do": ["fire(range)", "say('bang')"] }] }
+  ] } }"#;
+
+fn play(text: &str) -> Outcome {
+    let mut options = Options::default();
+    options.bots = 3;
+    Script::parse("s.jsonl", text)
+        .unwrap()
+        .play(&Machine::from_json(GUNNER).unwrap(), &[], &options)
+        .outcome
+}
+
+#[test]
+fn a_script_stands_in_for_the_game_and_each_kind_of_expectation_can_fail() {
+    let script = r#"{"spawn": {"range": 20}, "expect": {"vars": {"reach": 6.66667}, "tasks": ["move_to(vec3(1.0,0,2))"]}}
+        {"send": ["noise.near"], "ticks": 1, "expect": {"actions": ["say(\"what?\")"]}}
+        {"finish": {"move_to": "success"}, "ticks": 2, "expect": {"active": ["aim"], "actions": [], "tasks": []}}
+        {"set": {"clear": true}, "ticks": 1, "expect": {"actions": ["fire(20)", "say"], "when": "clear && reach > 6"}}"#;
+    assert_eq!(play(script), Outcome::Passed);
+    for [right, wrong] in [
+        ["6.66667", "6.67"],
+        ["1.0,0,2", "1,0,3"],
+        ["what?", "who?"],
+        ["\"success\"", "\"failure\""],
+        ["{\"move_to\":", "{\"run_to\":"],
+        ["\"fire(20)\", \"say\"", "\"say\", \"fire\""],
+        ["\"fire(20)\", \"say\"", "\"fire\""],
+        ["reach > 6", "reach > 7"],
+        ["\"clear\": true", "\"clear\": false"],
+    ] {
+        assert_eq!(play(&script.replace(right, wrong)), Outcome::Failed, "{wrong}");
+    }
+    assert_eq!(play(&script.replace("reach > 6", "raech > 6")), Outcome::Unusable);
+}
+
+#[test]
+fn a_script_that_is_made_of_lines_reads_back_the_same() {
+    let mut line = Line::default();
+    (line.ticks, line.dt, line.send) = (3, Some(0.25), vec!["a \"b\"\nc".into()]);
+    let lines = [line, Line::default()];
+    let text = Script::new("s.jsonl", lines.clone()).to_string();
+    assert_eq!(Script::parse("s.jsonl", &text).unwrap().lines(), lines);
+}
