@@ -4,8 +4,10 @@
 
 mod dead;
 mod effects;
+mod endless;
 mod failures;
 mod flicker;
+mod futile;
 mod logic;
 mod outputs;
 mod picking;
@@ -29,6 +31,11 @@ pub(crate) struct Notes {
     pub choices: Vec<Choice>,
     /// The drawn states that have a task, a tree or a schedule.
     pub works: Vec<(StateId, Work)>,
+    /// Each `done.state` of a state that cannot complete.
+    pub vain_waits: Vec<(Origin, StateId)>,
+    /// The ids that messages are sent with, and each `cancel`.
+    pub message_ids: BTreeSet<String>,
+    pub cancels: Vec<(Origin, String)>,
 }
 
 /// A state that chooses its first eligible child.
@@ -73,6 +80,8 @@ pub(crate) fn analyse(
     let mut analysis =
         Analysis { machine, chart, notes, lists: Lists::new(chart), targets, warnings, undecided };
     let dead = analysis.dead_parts();
+    analysis.futile_parts();
+    analysis.endless_reactions(&dead);
     analysis.flicker(&dead);
     analysis.output_conflicts();
     analysis.unhandled_failures();

@@ -4,11 +4,12 @@ use serde_json::Value as Json;
 
 use crate::{Origin, Problem};
 
-const CODES: [&str; 13] = [
+const CODES: [&str; 14] = [
     "flicker",
     "pull-back",
     "never-true",
     "shadowed",
+    "no-effect",
     "unreachable",
     "cycle",
     "unhandled-failure",

@@ -107,6 +107,11 @@ impl<'a> Builder<'a> {
             && self.problems.iter().any(Problem::is_error);
     }
 
+    /// Among how many names a misspelt one is looked for. A file full of errors gets suggestions only for the first.
+    pub(super) fn patience(&self) -> usize {
+        if self.problems.len() < 200 { usize::MAX } else { 0 }
+    }
+
     pub(super) fn check_allow(&mut self, codes: &[String], at: &Origin) {
         self.problems.extend(
             super::allow::unknown(codes, at)

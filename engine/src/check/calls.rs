@@ -203,7 +203,9 @@ impl Builder<'_> {
         }
         let problem =
             Problem::error("unknown-name", format!("there is no function or game {what} `{name}`"));
-        let problem = problem.remedy(remedy).suggest(name, signatures.keys().chain(built_in));
+        let problem = problem
+            .remedy(remedy)
+            .suggest(name, signatures.keys().chain(built_in).take(self.patience()));
         if !self.is_incomplete {
             self.report(cx.origin, problem.span(call.name.span.clone()));
         }

@@ -267,7 +267,7 @@ impl Builder<'_> {
         let problem =
             Problem::error("unknown-name", format!("the enum `{}` has no value `{text}`", of.name))
                 .remedy(format!("give {}", ty.describe()))
-                .suggest(text, of.values.iter().map(|value| value.as_str()));
+                .suggest(text, of.values.iter().map(|value| value.as_str()).take(self.patience()));
         self.report(cx.origin, problem.span(span.start + 1..span.end - 1));
         None
     }

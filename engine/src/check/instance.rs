@@ -299,8 +299,12 @@ impl<'a> Builder<'a> {
                 Some(Name::Broken) => {}
                 _ if self.is_incomplete => {}
                 _ => {
-                    let params =
-                        self.chart.variables.iter().filter(|variable| variable.role == Role::Param);
+                    let params = self
+                        .chart
+                        .variables
+                        .iter()
+                        .take(self.patience())
+                        .filter(|variable| variable.role == Role::Param);
                     let problem = Problem::error(
                         "unknown-name",
                         format!("that machine has no param `{name}`"),

@@ -10,6 +10,7 @@ mod expression;
 mod graph;
 mod instance;
 mod lower;
+mod misread;
 mod names;
 mod paths;
 mod reach;
@@ -26,7 +27,8 @@ use crate::analysis::{self, Notes};
 use crate::chart::ExprId;
 use crate::{Machine, Origin, Problem, Problems, Sources, Type, Variable, limits};
 use builder::Builder;
-use units::{Misread, Units};
+use misread::Misread;
+use units::Units;
 
 /// All that checking a file found out, whether or not it loads.
 #[derive(Debug, Default)]

@@ -181,7 +181,8 @@ impl<'a> Builder<'a> {
             _ => "declare it under `vars` or `conditions`".to_owned(),
         };
         let scope = &self.scopes[scope];
-        let known = scope.names.keys().chain(scope.asks.keys()).chain(KEYWORDS);
+        let known =
+            scope.names.keys().chain(scope.asks.keys()).chain(KEYWORDS).take(self.patience());
         let problem =
             Problem::error("unknown-name", format!("there is no variable or condition `{text}`"));
         if !self.is_incomplete {

@@ -66,9 +66,7 @@ impl Builder<'_> {
                 return Some(state);
             }
             [] if self.is_incomplete || self.is_library => return None,
-            [] => Problem::error("unknown-state", format!("there is no state `{path}`"))
-                .remedy("name a child, a sibling, or a path that ends in only one state")
-                .suggest(path, self.endings_like(scope, path)),
+            [] => self.unknown_state(scope, from, path),
             _ => {
                 let paths: Vec<_> = found
                     .iter()
@@ -164,6 +162,24 @@ impl Builder<'_> {
         }
         found.sort();
         found
+    }
+
+    fn unknown_state(&self, scope: usize, from: StateId, path: &str) -> Problem {
+        let problem = Problem::error("unknown-state", format!("there is no state `{path}`"))
+            .remedy("name a child, a sibling, or a path that ends in only one state");
+        // Other tools write `../b`, `#b` and `a.b`; and a state may have moved away from its path.
+        let respelt = path.trim_start_matches(['.', '/', '#']).replace(['.', '\\'], "/");
+        let last = respelt.rsplit('/').next().unwrap_or_default();
+        let is_sound = |guess: &&str| self.candidates(scope, from, guess).len() == 1;
+        match Some(respelt.as_str()).filter(is_sound) {
+            Some(guess) => problem.offer(guess),
+            None => {
+                match problem.suggest(path, self.endings_like(scope, path).take(self.patience())) {
+                    problem if problem.fix.is_none() && is_sound(&last) => problem.offer(last),
+                    problem => problem,
+                }
+            }
+        }
     }
 
     /// The endings of all paths in `scope` that have as many parts as `path`.

@@ -17,21 +17,27 @@ impl Builder<'_> {
             transition.asked_at = asked_at(&self.chart, transition);
             transition.exits = exits(&self.chart, transition);
             transition.holds_in = holds_in(&self.chart, transition);
-            let from =
-                |index: usize| committing.partition_point(|(state, _)| state.index() < index);
-            let exited = &committing[from(transition.exits.start)..from(transition.exits.end)];
-            if transition.is_interrupt
-                || self.spend(&transition.origin, exited.len() / 16).is_none()
-            {
+            if transition.is_interrupt || committing.is_empty() {
                 continue;
             }
-            for &(state, is_committed) in exited {
-                let is_own = self.chart.holds(state, transition.source)
-                    && !(transition.is_patient && state == transition.source);
-                if !is_own && can_be_active_together(&self.chart, state, transition.asked_at) {
-                    transition
-                        .gates
-                        .push((Gate::Commitment(state), self.chart.exprs.not(is_committed)));
+            let from =
+                |index: usize| committing.partition_point(|(state, _)| state.index() < index);
+            for range in active_beside(&self.chart, transition.asked_at) {
+                let (start, end) =
+                    (range.start.max(transition.exits.start), range.end.min(transition.exits.end));
+                let exited = &committing[from(start)..from(end.max(start))];
+                if !exited.is_empty() && self.spend(&transition.origin, exited.len() / 4).is_none()
+                {
+                    break;
+                }
+                for &(state, is_committed) in exited {
+                    let is_own = self.chart.holds(state, transition.source)
+                        && !(transition.is_patient && state == transition.source);
+                    if !is_own {
+                        transition
+                            .gates
+                            .push((Gate::Commitment(state), self.chart.exprs.not(is_committed)));
+                    }
                 }
             }
         }
@@ -39,11 +45,18 @@ impl Builder<'_> {
     }
 }
 
-fn can_be_active_together(chart: &Chart, a: StateId, b: StateId) -> bool {
-    let meeting = chart.lineage(a).find(|&above| chart.holds(above, b));
-    meeting.is_some_and(|meeting| {
-        meeting == a || meeting == b || chart.state(meeting).kind == StateKind::Parallel
-    })
+/// The indices of the states that can be active together with `state`, in order.
+fn active_beside(chart: &Chart, state: StateId) -> Vec<Range<usize>> {
+    let mut ranges = vec![chart.state(state).subtree()];
+    for (child, parent) in chart.lineage(state).zip(chart.lineage(state).skip(1)) {
+        let (inner, outer) = (chart.state(child).subtree(), chart.state(parent).subtree());
+        match chart.state(parent).kind {
+            StateKind::Parallel => ranges.extend([outer.start..inner.start, inner.end..outer.end]),
+            _ => ranges.push(outer.start..outer.start + 1),
+        }
+    }
+    ranges.sort_by_key(|range| range.start);
+    ranges
 }
 
 /// The child of `state` that holds all of `inner`.

@@ -36,8 +36,11 @@ impl Builder<'_> {
             self.refer(ReferenceKind::Event, at, Some(span), &origin);
         } else if !self.is_incomplete {
             let problem = Problem::error("unknown-event", format!("there is no event `{name}`"))
-                .remedy("declare it under `events`")
-                .suggest(name, self.chart.events.iter().map(|event| &event.name));
+                .remedy(match name {
+                    "success" | "failure" => "declare it under `events`; to wait for a task, use the key `result` and not `on`",
+                    _ => "declare it under `events`",
+                })
+                .suggest(name, self.chart.events.iter().map(|event| &event.name).take(self.patience()));
             self.report(at, problem.span(span));
         }
         found
@@ -64,7 +67,11 @@ impl Builder<'_> {
             ast::Statement::Send(send) => Statement::Send(Box::new(self.message(cx, send)?)),
             ast::Statement::Call(call) => match (call.name.text, &call.args[..]) {
                 ("raise", _) => Statement::Raise(self.event_call(cx, call)?),
-                ("cancel", [id]) => Statement::Cancel(Text::new(self.quoted(cx, id)?.0)),
+                ("cancel", [id]) => {
+                    let (id, _) = self.quoted(cx, id)?;
+                    self.notes.cancels.push((cx.origin.clone(), id.to_owned()));
+                    Statement::Cancel(Text::new(id))
+                }
                 ("switch_on" | "switch_off" | "restart", [] | [_]) => return self.switch(cx, call),
                 (name, _) => match FUNCTIONS.iter().find(|function| function.name == name) {
                     None => Statement::Act(self.game_call(cx, call, Provided::Action)?),
@@ -213,6 +220,7 @@ impl Builder<'_> {
             .as_ref()
             .and_then(|id| self.quoted(cx, id))
             .map_or(Text::default(), |id| Text::new(id.0));
+        self.notes.message_ids.insert(id.as_str().to_owned());
         call.map(|call| Message { event: call.index, fields: call.args, to, delay, id })
     }
 }

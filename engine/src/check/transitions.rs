@@ -94,6 +94,9 @@ impl Builder<'_> {
                 .and_then(|path| self.state_at(scope, source, path, &at, DONE.len()..name.len()))
             {
                 patterns.push(Pattern::Event(self.done_event(state)));
+                if !is_declared && self.completion(state).is_none() {
+                    self.notes.vain_waits.push((at.clone(), state));
+                }
             }
             if let Some(event) = (is_declared || path.is_none())
                 .then(|| self.event_at(name, &at, 0..name.len()))

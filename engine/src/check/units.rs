@@ -1,12 +1,12 @@
 //! Reads a file and all those that it names.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
-use super::allow;
+use super::{allow, misread};
 use crate::json::{self, Document};
-use crate::model::{self, FORMAT, FileKind};
+use crate::model::{self, FileKind};
 use crate::{Origin, Problem, Sources, limits, sources};
 
 /// One file, read.
@@ -23,9 +23,6 @@ pub(super) struct Units {
     pub asked: Vec<String>,
     has_cycle: bool,
 }
-
-/// The places where reading met a fault and put in an empty value, so that checking could go on.
-pub(super) struct Misread(BTreeSet<(String, String)>);
 
 struct Loader<'a> {
     units: Units,
@@ -101,7 +98,11 @@ impl Units {
 
     /// Whether an `allow` at or around the warning's place names its code.
     pub(super) fn allows(&self, warning: &Problem) -> bool {
-        self.get(&warning.file).is_some_and(|unit| allow::silences(unit.document.value(), warning))
+        self.json(&warning.file).is_some_and(|file| allow::silences(file, warning))
+    }
+
+    pub(super) fn json(&self, name: &str) -> Option<&Json> {
+        self.get(name).map(|unit| unit.document.value())
     }
 
     /// Gives `problems` their lines and columns, and sorts them by those.
@@ -121,26 +122,6 @@ impl Units {
 
     fn get(&self, name: &str) -> Option<&Unit> {
         self.by_name.get(name)?.as_ref()
-    }
-}
-
-impl Misread {
-    pub(super) fn new(problems: &[Problem]) -> Misread {
-        let faults =
-            problems.iter().filter(|problem| matches!(problem.code, "missing-key" | "wrong-type"));
-        Misread(faults.map(|problem| (problem.file.clone(), problem.pointer.clone())).collect())
-    }
-
-    /// Whether `problem` is about such a value, and not about anything that the user wrote.
-    pub(super) fn explains(&self, problem: &Problem, units: &Units) -> bool {
-        let has = |pointer: &str| self.0.contains(&(problem.file.clone(), pointer.to_owned()));
-        let written = units
-            .get(&problem.file)
-            .and_then(|unit| unit.document.value().pointer(&problem.pointer));
-        match written {
-            Some(value) => has(&problem.pointer) && !value.is_object(),
-            None => problem.pointer.rsplit_once('/').is_some_and(|(parent, _)| has(parent)),
-        }
     }
 }
 
@@ -204,15 +185,13 @@ impl Loader<'_> {
             Ok(document) => document,
             Err(problems) => return self.refuse(problems),
         };
-        if let Some(problem) =
-            foreign_problem(document.value()).or_else(|| version_problem(document.value()))
-        {
+        if let Some(problem) = misread::refusal(document.value()) {
             let mut problems = [problem];
             document.locate(&mut problems);
             return self.refuse(problems);
         }
         let (file, problems) = document.read();
-        self.problems.extend(problems);
+        self.problems.extend(problems.into_iter().map(misread::with_example));
         Some(Unit { origin: Origin::new(name, ""), file: file?, document })
     }
 
@@ -220,35 +199,4 @@ impl Loader<'_> {
         self.problems.extend(problems);
         None
     }
-}
-
-/// Asked before all else, since a newer file would be full of keys that this version does not know.
-fn version_problem(file: &Json) -> Option<Problem> {
-    let version = file.get("format")?.as_f64().filter(|&version| version != FORMAT as f64)?;
-    let problem = if version > FORMAT as f64 {
-        Problem::error(
-            "version",
-            format!("format {version} is newer than this botchart, which reads format {FORMAT}"),
-        )
-        .remedy("update botchart")
-    } else {
-        Problem::error("version", format!("there is no format {version}"))
-            .remedy(format!("write `\"format\": {FORMAT}`"))
-    };
-    Some(problem.at("/format"))
-}
-
-/// A file of another kind would otherwise get an error for each of its keys.
-fn foreign_problem(file: &Json) -> Option<Problem> {
-    let (what, remedy) = match () {
-        _ if json::is_machine_file(file) => return None,
-        _ if json::is_scenario(file) => {
-            ("a scenario", "open it with `botchart-sandbox`, which checks it")
-        }
-        _ if file["states"].is_object() && file["format"].is_null() => {
-            ("an XState chart", "convert it with `botchart import`")
-        }
-        _ => return None,
-    };
-    Some(Problem::error("foreign", format!("this is {what}, not a machine")).remedy(remedy))
 }

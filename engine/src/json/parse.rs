@@ -75,6 +75,10 @@ impl<'a> Parser<'a> {
         };
         let remedy = match found {
             '\'' | '‘' | '’' | '“' | '”' => "use straight double quotes: \"",
+            '`' => "remove the backticks around the JSON",
+            'N' | 'I' if matches!(self.word(), "NaN" | "Infinity") => {
+                "JSON has only finite numbers: write one, such as 1e38"
+            }
             '\0' => "save the file as UTF-8",
             '<' | '=' | '>' if self.rest().starts_with(&found.to_string().repeat(7)) => {
                 "resolve the merge conflict"
@@ -98,7 +102,12 @@ impl<'a> Parser<'a> {
 
     fn whole(&mut self, places: &mut Places) -> Option<Value> {
         if self.peek().is_none() {
-            return self.stop("the file is empty", "it should hold JSON, starting with `{`");
+            let has_comment = !self.faults.is_empty();
+            return if has_comment {
+                None
+            } else {
+                self.stop("the file is empty", "it should hold JSON, starting with `{`")
+            };
         }
         if self.rest().starts_with('<') && !self.rest().starts_with("<<") {
             let remedy = "if it is SCXML, convert it with `botchart import`";

@@ -18,6 +18,8 @@ use super::shape::{self, Stop};
 use crate::{Problem, limits};
 
 const MOST_PASSES: usize = 100;
+/// How many misspelt keys of one object are read as meant.
+const MOST_SLIPS: usize = 4;
 
 /// A struct's name and keys.
 type Struct = (&'static str, &'static [&'static str]);
@@ -337,9 +339,17 @@ impl<'a> Members<'a> {
         let problem = shape::unknown_key(key, known);
         let meant = known.iter().copied().find(|name| problem.fix.as_deref() == Some(name));
         Reader { value, path: &Path::Key(self.owner.path, key), ..self.owner }.report(problem, "");
-        let is_only_slip =
-            || self.object.keys().filter(|key| !known.contains(&key.as_str())).nth(1);
-        meant.filter(|meant| !self.object.contains_key(*meant) && is_only_slip().is_none())
+        let is_first_slip_for = |meant: &str| {
+            let earlier = self
+                .object
+                .keys()
+                .take_while(|other| *other != key)
+                .filter(|other| !known.contains(&other.as_str()));
+            earlier.enumerate().all(|(index, other)| {
+                index < MOST_SLIPS && shape::unknown_key(other, known).fix.as_deref() != Some(meant)
+            })
+        };
+        meant.filter(|meant| !self.object.contains_key(*meant) && is_first_slip_for(meant))
     }
 
     fn next_key(&mut self) -> Option<&'a str> {

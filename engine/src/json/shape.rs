@@ -108,7 +108,13 @@ fn choices(known: &[&str]) -> String {
 }
 
 /// Other tools' words for ours.
-const SYNONYMS: [(&str, &str); 8] = [
+const SYNONYMS: [(&str, &str); 14] = [
+    ("format", "version"),
+    ("name", "id"),
+    ("kind", "type"),
+    ("states", "children substates layers regions"),
+    ("after", "delay timeout"),
+    ("exit", "onexit on_exit"),
     ("when", "guard cond condition if"),
     ("to", "target goto next"),
     ("on", "event trigger"),

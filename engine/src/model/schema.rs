@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use schemars::generate::SchemaSettings;
+use schemars::transform::{RecursiveTransform, RestrictFormats};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Value as Json, json};
 
@@ -10,8 +11,16 @@ use super::{FORMAT, File, Formula, Names, Node, Step};
 
 /// The JSON Schema (draft 7) of machines, variants and libraries, with which text editors complete and check them.
 pub fn schema() -> Json {
-    let mut schema =
-        SchemaSettings::draft07().into_generator().into_root_schema_for::<File>().to_value();
+    // A text editor would fill a default in.
+    let drop_null_default = |schema: &mut Schema| {
+        if schema.get("default").is_some_and(Json::is_null) {
+            schema.remove("default");
+        }
+    };
+    let settings = SchemaSettings::draft07()
+        .with_transform(RestrictFormats::default())
+        .with_transform(RecursiveTransform(drop_null_default));
+    let mut schema = settings.into_generator().into_root_schema_for::<File>().to_value();
     schema["title"] = json!("botchart machine");
     schema["properties"]["format"]["const"] = json!(FORMAT);
     schema["definitions"]["Variable"]["properties"]["type"]["examples"] =

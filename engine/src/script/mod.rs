@@ -28,6 +28,8 @@ pub use line::{Ending, Expect, Line};
 pub use play::{Moment, Options, Outcome, Report};
 pub use stage::Stage;
 
+const ONE_A_LINE: &str =
+    "a script has one whole object on each line, with no commas or brackets around them";
 const MOST_LINES: usize = 250_000;
 const MOST_VALUES: usize = 2_000_000;
 
@@ -102,7 +104,11 @@ fn read_line(
     let document = match Document::parse(file, text) {
         Ok(document) => document,
         Err(problems) => {
-            let advise = |problem: Problem| problem.remedy("a script has one object on each line");
+            let is_cut = !(text.trim_start().starts_with('{') && text.trim_end().ends_with('}'));
+            let advise = |problem: Problem| match problem.code {
+                "syntax" if is_cut => Problem { remedy: ONE_A_LINE.into(), ..problem },
+                _ => problem,
+            };
             return (None, problems.into_iter().map(advise).collect());
         }
     };

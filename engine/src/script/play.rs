@@ -123,6 +123,15 @@ impl Player<'_> {
         let mut stage =
             Stage::new(machine, self.script.lines.first().unwrap_or(&Line::default()), options)?;
         self.take_stock(&stage);
+        if self.script.lines.is_empty() {
+            let warning =
+                Problem::warning("empty-script", "the script is empty, so it tests nothing");
+            self.note(
+                warning
+                    .remedy(r#"add a line such as {"ticks": 1, "expect": {"active": []}}"#)
+                    .in_file(&self.script.file),
+            );
+        }
         for (index, line) in self.script.lines.iter().enumerate() {
             self.index = index;
             stage.prepare(line);

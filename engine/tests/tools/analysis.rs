@@ -592,3 +592,40 @@ fn large_sound_machines_are_checked_to_the_end() {
     quiet(&machine(pair("c30", "d < 1"), json!({ "conditions": conditions })));
     flickers("flicker", &machine(pair("c30", "d < 2"), json!({ "conditions": conditions })));
 }
+
+#[test]
+fn waiting_for_what_never_comes_has_no_effect() {
+    let done = |kind: Json| {
+        let a = json!({ "name": "a", "transitions": [{ "on": "done.state.a", "to": "b" }], "states": [{ "name": "x", "kind": kind }] });
+        plain(json!({ "states": [a, { "name": "b" }] }))
+    };
+    warns("no-effect", &done(Json::Null));
+    quiet(&done(json!("final")));
+
+    let respawn = |kind: Json| {
+        let state = |name: &str, kind: Json, to: &str| json!({ "name": name, "kind": kind, "transitions": [{ "after": 1, "to": to }] });
+        plain(
+            json!({ "states": [state("alive", Json::Null, "dead"), state("dead", kind, "alive")] }),
+        )
+    };
+    warns("no-effect", &respawn(json!("final")));
+    quiet(&respawn(Json::Null));
+
+    let cancel = |id: &str| {
+        let root = json!({ "enter": ["send('x') after 5 as 'patience'"], "exit": [format!("cancel('{id}')")] });
+        machine(root, json!({ "events": { "x": {} } }))
+    };
+    assert!(warns("no-effect", &cancel("patiense")).remedy.contains("`patience`"));
+    quiet(&cancel("patience"));
+}
+
+#[test]
+fn an_immediate_reaction_must_turn_its_guard_false() {
+    let root = |statement: &str| {
+        plain(
+            json!({ "transitions": [{ "immediate": true, "when": "see && !latch", "do": [statement] }] }),
+        )
+    };
+    warns("cycle", &root("count += 1"));
+    quiet(&root("latch = true"));
+}

@@ -21,7 +21,7 @@ impl Builder<'_> {
     }
 
     /// True while `id` is complete; `None` if it never can be.
-    pub(super) fn completion(&mut self, id: StateId) -> Option<ExprId> {
+    pub(in crate::check) fn completion(&mut self, id: StateId) -> Option<ExprId> {
         if let Some(&known) = self.completions.get(&id) {
             return known;
         }
