@@ -126,6 +126,7 @@ impl Player<'_> {
         if self.script.lines.is_empty() {
             let warning =
                 Problem::warning("empty-script", "the script is empty, so it tests nothing");
+            let warning = Problem { line: 1, column: 1, ..warning };
             self.note(
                 warning
                     .remedy(r#"add a line such as {"ticks": 1, "expect": {"active": []}}"#)
