@@ -14,6 +14,8 @@ mod event;
 #[cfg(feature = "files")]
 pub mod files;
 mod game;
+#[cfg(feature = "import")]
+pub mod import;
 pub mod json;
 mod limits;
 #[cfg(feature = "link")]

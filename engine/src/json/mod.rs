@@ -18,6 +18,8 @@ use crate::{Problem, Problems};
 pub use format::{format, format_line};
 pub use order::{is_machine_file, is_scenario};
 use places::Places;
+#[cfg(feature = "import")]
+pub(crate) use places::set_lines;
 
 /// The largest file that is read, in bytes.
 pub const MAX_BYTES: usize = 64 << 20;

@@ -56,7 +56,7 @@ fn escaped_length(source: &str, decoded: usize) -> usize {
 }
 
 /// Gives each problem the line and column of its byte offset, in one pass over the text.
-pub(super) fn set_lines(text: &str, mut problems: Vec<(usize, &mut Problem)>) {
+pub(crate) fn set_lines(text: &str, mut problems: Vec<(usize, &mut Problem)>) {
     problems.sort_by_key(|(offset, _)| *offset);
     let mut chars = text.char_indices().peekable();
     let (mut line, mut column) = (1, 1);
