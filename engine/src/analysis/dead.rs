@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use super::logic::{Formula, GaveUp, Logic};
 use super::picking::{self, Occasion};
 use super::{Analysis, Choice, describe};
-use crate::chart::Chart;
-use crate::{Origin, Problem, Transition, TransitionId};
+use crate::chart::{Chart, Trigger};
+use crate::{Origin, Problem, StateId, Transition, TransitionId};
 
 /// How many rivals are tried alone, to name the one at fault.
 const NAMED_RIVALS: usize = 32;
@@ -62,6 +62,14 @@ impl Analysis<'_> {
         logic: &mut Logic<'_>,
         transition: &Transition,
     ) -> Result<Option<Problem>, GaveUp> {
+        if let Some(passer) = self
+            .passes_through(transition.source)
+            .filter(|_| transition.trigger != Trigger::Immediate)
+        {
+            let problem = shadow_warning(self.chart, transition, Some(passer));
+            let remedy = "that one is `immediate` and has no guard, so the bot never stays here: give it a `when`";
+            return Ok(Some(Problem { remedy: remedy.into(), ..problem }));
+        }
         let mut culprits = Vec::new();
         for occasion in Occasion::all_of(transition) {
             let rivals = self.lists.rivals(logic, transition, occasion)?;
@@ -87,6 +95,18 @@ impl Analysis<'_> {
             }
             _ => shadow_warning(self.chart, transition, None),
         }))
+    }
+
+    /// The transition that is sure to take a bot out of `state` as soon as it is entered.
+    fn passes_through(&self, state: StateId) -> Option<&Transition> {
+        let mut list = self.lists.at(state).iter().take(NAMED_RIVALS);
+        let first =
+            list.find(|first| first.trigger == Trigger::Immediate && !first.targets.is_empty())?;
+        let leaves = first.exits.contains(&state.index())
+            && first.targets.iter().all(|&target| {
+                !self.chart.holds(target, state) && !self.chart.holds(state, target)
+            });
+        (first.gates.is_empty() && leaves).then_some(first)
     }
 
     fn shadowed_children(&mut self, logic: &mut Logic<'_>, choice: &Choice) {

@@ -27,7 +27,8 @@ enum When<'c> {
 /// A case in which a write runs.
 #[derive(Clone, Copy)]
 enum Case<'c> {
-    EachTick(Formula),
+    /// The flag says whether its state is among the first of its layer.
+    EachTick(Formula, bool),
     Firing(&'c Transition, Formula),
     /// The parallel state is entered.
     Start,
@@ -127,13 +128,15 @@ impl<'c> Analysis<'c> {
             logic.spend(4)?;
             let meets = match pair {
                 (Case::Start, Case::Start) => true,
+                (Case::Start, Case::EachTick(runs, true))
+                | (Case::EachTick(runs, true), Case::Start) => logic.is_possible(&[runs])?,
                 (Case::Start, _) | (_, Case::Start) => false,
                 (Case::Firing(a, _), Case::Firing(b, _)) if !together(a, b) && !together(b, a) => {
                     false
                 }
                 (
-                    Case::EachTick(a) | Case::Firing(_, a),
-                    Case::EachTick(b) | Case::Firing(_, b),
+                    Case::EachTick(a, _) | Case::Firing(_, a),
+                    Case::EachTick(b, _) | Case::Firing(_, b),
                 ) => logic.is_possible(&[a, b])?,
             };
             if meets {
@@ -159,10 +162,18 @@ impl<'c> Analysis<'c> {
             .map(|&(test, result)| if result { logic.truth(test) } else { !logic.truth(test) })
             .collect();
         let (tests, is_active) = (logic.all(tests), logic.active(site.state));
+        let is_initial = |state: StateId| {
+            let parent = chart.state(state).parent.map(|parent| chart.state(parent));
+            parent.is_none_or(|parent| {
+                parent.kind == StateKind::Parallel
+                    || parent.initial.iter().any(|&first| chart.holds(state, first))
+            })
+        };
+        let is_first = chart.lineage(site.state).take_while(|&above| above != fork).all(is_initial);
         let (transitions, also): (Vec<&Transition>, _) = match site.when {
             When::Tick => {
                 let rests = self.lists.rests(logic, site.state, None)?;
-                return Ok(vec![Case::EachTick(logic.all([is_active, tests, rests]))]);
+                return Ok(vec![Case::EachTick(logic.all([is_active, tests, rests]), is_first)]);
             }
             When::Do(transition) => (vec![transition], tests),
             When::Enter => (entering.get(&site.state).cloned().unwrap_or_default(), tests),
@@ -188,16 +199,7 @@ impl<'c> Analysis<'c> {
                 [logic.active(transition.asked_at), picking::fires(logic, transition), also];
             Case::Firing(transition, logic.all(parts))
         });
-        let is_initial = |state: StateId| {
-            let parent = chart.state(state).parent.map(|parent| chart.state(parent));
-            parent.is_none_or(|parent| {
-                parent.kind == StateKind::Parallel
-                    || parent.initial.iter().any(|&first| chart.holds(state, first))
-            })
-        };
-        let starts = matches!(site.when, When::Enter)
-            && site.write.tests.is_empty()
-            && chart.lineage(site.state).take_while(|&above| above != fork).all(is_initial);
+        let starts = matches!(site.when, When::Enter) && site.write.tests.is_empty() && is_first;
         Ok(firing.chain(starts.then_some(Case::Start)).collect())
     }
 }

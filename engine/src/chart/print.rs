@@ -4,6 +4,8 @@ use super::{Binary, Chart, Compare, ExprId, Op, Unary};
 
 /// Below this many levels an expression is cut short, since shared parts can make its text vast.
 const LEVELS: usize = 5;
+/// Likewise after this many parts of an `&&` or `||`.
+const PARTS: usize = 8;
 
 impl Chart {
     /// The expression much as a designer would write it, with named conditions spelt out.
@@ -21,9 +23,8 @@ impl Chart {
             true => format!("({})", inner(part)),
             false => inner(part),
         };
-        let joined = |sign: &str| {
-            node.op.parts().take(8).map(tight).collect::<Vec<_>>().join(&format!(" {sign} "))
-        };
+        let joined =
+            |sign: &str| node.op.parts().map(tight).collect::<Vec<_>>().join(&format!(" {sign} "));
         let call = |name: &str| {
             format!("{name}({})", node.op.parts().map(inner).collect::<Vec<_>>().join(", "))
         };
@@ -37,8 +38,22 @@ impl Chart {
             },
             Op::Active(state) => format!("in({:?})", self.state(state).label()),
             Op::Not(part) => format!("!{}", tight(part)),
-            Op::All(_) => joined("&&"),
-            Op::Any(_) => joined("||"),
+            Op::All(ref parts) | Op::Any(ref parts) => {
+                let loose = |&part: &ExprId| match self.exprs[part].op {
+                    Op::Compare(..) => inner(part),
+                    _ => tight(part),
+                };
+                let shown = parts
+                    .iter()
+                    .take(PARTS)
+                    .map(loose)
+                    .chain((parts.len() > PARTS).then(|| "...".to_owned()));
+                shown.collect::<Vec<_>>().join(if matches!(node.op, Op::All(_)) {
+                    " && "
+                } else {
+                    " || "
+                })
+            }
             Op::Compare(compare, a, b) => format!("{} {} {}", inner(a), compare.sign(), inner(b)),
             Op::Select(a, b, c) => format!("{} ? {} : {}", tight(a), tight(b), tight(c)),
             Op::Unary(Unary::ToFloat, part) => self.print_levels(part, levels),

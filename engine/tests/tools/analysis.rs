@@ -629,3 +629,36 @@ fn an_immediate_reaction_must_turn_its_guard_false() {
     warns("cycle", &root("count += 1"));
     quiet(&root("latch = true"));
 }
+
+#[test]
+fn a_tick_statement_conflicts_with_what_another_layer_starts_with() {
+    let layers = |statement: &str| {
+        plain(
+            json!({ "kind": "parallel", "states": [{ "name": "a", "enter": ["speed = 1"] }, { "name": "b", "tick": [statement] }] }),
+        )
+    };
+    warns("output-conflict", &layers("speed = 2"));
+    quiet(&layers("speed += 2"));
+}
+
+#[test]
+fn a_state_that_is_left_at_once_asks_nothing_else() {
+    let root = |guard: Json| {
+        let transitions =
+            json!([{ "when": "see", "to": "b" }, { "immediate": true, "when": guard, "to": "b" }]);
+        plain(json!({ "states": [{ "name": "a", "transitions": transitions }, { "name": "b" }] }))
+    };
+    warns("shadowed", &root(Json::Null));
+    quiet(&root(json!("see")));
+}
+
+#[test]
+fn thresholds_on_a_meter_need_a_gap_too() {
+    let root = |back: &str| {
+        let mut root = pair("alarm > 0.3", back);
+        root["meters"] = json!({ "alarm": { "while": "see" } });
+        plain(root)
+    };
+    warns("flicker", &root("alarm < 0.6"));
+    quiet(&root("alarm < 0.2"));
+}

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::example::Example;
 use crate::analysis::logic::{GaveUp, INSTANT, Logic};
 use crate::{
-    Bindings, BotId, Crowd, Happening, Machine, Spawn, Status, TaskId, Transition, Value, Who,
-    clock,
+    Bindings, BotId, Crowd, Happening, Machine, Role, Spawn, Status, TaskId, Transition, Value,
+    Who, clock,
 };
 
 /// A ring flickers once it has gone round this often with the same variables,
@@ -44,7 +44,13 @@ impl<'c> Replay<'c> {
             idle += 1;
             if let Some(&least) = counts.iter().min().filter(|&&least| least > rounds) {
                 let value = |variable: &crate::Variable| {
-                    crowd.get(bot, machine.var::<Value>(&variable.name).ok()?).ok()
+                    match crowd.get(bot, machine.var(&variable.name).ok()?).ok()? {
+                        // A meter creeps on even in an instant.
+                        Value::Float(level) if variable.role == Role::Meter => {
+                            Some(Value::Float((level * 10.0).round()))
+                        }
+                        value => Some(value),
+                    }
                 };
                 let now: Vec<Option<Value>> = machine.variables().iter().map(value).collect();
                 same = if now == before { same + 1 } else { 1 };
@@ -94,6 +100,14 @@ impl<'c> Replay<'c> {
         else {
             return Ok(false);
         };
+        // Entering a state has reset its meters.
+        for meter in machine.variables().iter().filter(|variable| variable.role == Role::Meter) {
+            if let (Some(&level), Ok(var)) =
+                (example.values.get(meter.name.as_str()), machine.var(&meter.name))
+            {
+                crowd.set(bot, var, level).ok();
+            }
+        }
         let thinks = watched.iter().filter_map(|transition| chart.state(transition.source).think);
         let dt = thinks
             .map(|think| clock::seconds(chart.thinks[think].interval) as f32)
