@@ -2,6 +2,7 @@
 
 mod check;
 mod console;
+mod convert;
 mod coverage;
 mod diff;
 mod explain;
@@ -40,6 +41,10 @@ enum Command {
     Test(test::Args),
     /// List what changed in the logic between two machine files
     Diff(diff::Args),
+    /// Turn SCXML or XState JSON into a machine
+    Import(convert::Args),
+    /// Turn a machine into SCXML
+    Export(convert::Args),
     /// Print the JSON Schema of machine files, for text editors
     Schema,
     /// Print a script that completes this command in a shell
@@ -57,6 +62,8 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Diff(args) => diff::run(&args),
+        Command::Import(args) => convert::import(&args),
+        Command::Export(args) => convert::export(&args),
         Command::Schema => Ok(print(&botchart::json::format(&botchart::schema()))),
         Command::Completions { shell } => {
             let mut script = Vec::new();

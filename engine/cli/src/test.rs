@@ -13,7 +13,7 @@ use crate::walk;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The folder to search for NAME.jsonl and NAME.ANY.jsonl beside NAME.json
+    /// The folder to search for NAME.jsonl and NAME.ANY.jsonl beside NAME.json; or one machine or script
     dir: PathBuf,
     #[command(flatten)]
     cast: Cast,
@@ -23,7 +23,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
-    let scripts = walk::files_in(&args.dir, "jsonl")?;
+    let scripts = scripts_of(&args.dir)?;
     if scripts.is_empty() {
         let problem = Problem::error("no-files", "there is no script here")
             .remedy("name a folder that has NAME.jsonl beside NAME.json");
@@ -102,6 +102,19 @@ impl Suite {
         }
         Ok(())
     }
+}
+
+fn scripts_of(path: &Path) -> Result<Vec<PathBuf>, Problem> {
+    if !path.is_file() || walk::is_script(path) {
+        return walk::files_in(path, "jsonl");
+    }
+    let beside = std::fs::read_dir(path.with_file_name(".")).into_iter().flatten().flatten();
+    let scripts = beside
+        .map(|entry| path.with_file_name(entry.file_name()))
+        .filter(|script| walk::is_script(script));
+    let own: BTreeSet<PathBuf> =
+        scripts.filter(|script| machine_of(script).is_ok_and(|machine| machine == path)).collect();
+    Ok(own.into_iter().collect())
 }
 
 /// `a.b.jsonl` is a script of `a.b.json` if there is one, and else of `a.json`.

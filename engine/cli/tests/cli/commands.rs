@@ -192,6 +192,10 @@ fn test_plays_every_script_and_lists_what_none_covered() {
     );
     folder.write("bots/stray.jsonl", "{}");
     folder.run("test bots").ends(2, &["stray.jsonl: there is no machine"]);
+    assert!(
+        folder.run("test bots/deep/sentry.json").ends(1, &[]).out.contains("2 of 3 scripts passed")
+    );
+    folder.run("test bots/deep/sentry.jsonl").fine();
     folder.run("test nowhere").ends(2, &["nowhere"]);
 }
 
@@ -221,6 +225,24 @@ fn new_makes_a_bot_that_passes_every_command_and_overwrites_nothing() {
 }
 
 #[test]
+fn a_machine_behaves_the_same_after_export_and_import() {
+    let door = r#"{"format": 1, "name": "door", "priority": "inner", "events": {"push": {}}, "root": {"states": [
+        {"name": "shut", "transitions": [{"on": "push", "to": "open"}]}, {"name": "open"}]}}"#;
+    let folder = Folder::with(&[
+        ("door.json", door),
+        ("s.jsonl", r#"{"send": ["push"], "ticks": 1, "expect": {"active": ["open"]}}"#),
+    ]);
+    folder.run("export door.json -o door.scxml").fine();
+    assert_eq!(folder.run("export door.json").fine().trim(), folder.read("door.scxml").trim());
+    folder.run("import door.scxml -o back.json").fine();
+    folder.run("run back.json --script s.jsonl").fine();
+    folder.run("import door.scxml -o ./door.scxml").ends(2, &["would replace"]);
+    folder.write("cut.scxml", &folder.read("door.scxml")[..80]);
+    folder.run("import cut.scxml -o back.json").ends(2, &["error: cut.scxml:"]);
+    folder.run("run back.json --script s.jsonl").fine();
+}
+
+#[test]
 fn the_schema_and_the_completions_name_what_users_type() {
     let folder = Folder::with(&[]);
     let schema: Json = serde_json::from_str(&folder.run("schema").fine()).unwrap();
@@ -244,4 +266,18 @@ fn names_cannot_send_commands_to_the_terminal() {
             "{printed}"
         );
     }
+}
+
+#[test]
+fn a_shell_pattern_may_bring_scripts_along_and_a_folder_hides_no_broken_machine() {
+    let folder = sentry();
+    folder.run("check sentry.json sentry.jsonl").fine();
+    folder.run("fmt sentry.json sentry.jsonl").fine();
+    assert_eq!(folder.read("sentry.jsonl"), SENTRY_SCRIPT);
+    folder.write("scene.json", r#"{"format": 1, "name": "scene", "level": {}}"#);
+    folder.run("check .").fine();
+    folder.write("typo.json", SENTRY.replace("\"root\"", "\"rot\""));
+    folder.run("check .").ends(2, &["typo.json:", "`root`"]);
+    folder.write("sentry.jsonl", "\n");
+    folder.run("run sentry.json --script sentry.jsonl").ends(0, &["the script is empty"]);
 }

@@ -1,5 +1,6 @@
 //! The `botchart` command, run as a user runs it.
 
+mod cases;
 mod commands;
 mod diff;
 mod limits;

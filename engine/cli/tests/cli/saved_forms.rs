@@ -43,6 +43,7 @@ fn encodings_line_ends_key_order_and_foreign_names_change_nothing() {
         assert_eq!(play(), clean);
         folder.run("check .").fine();
         folder.run("fmt .").fine();
+        assert!(folder.read("mes bots/守衛 1.json").starts_with("{\n  \"format\": 1,\n"));
         assert_eq!(play(), clean);
     }
 }
