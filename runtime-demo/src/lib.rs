@@ -8,6 +8,7 @@ mod error;
 mod input;
 mod level;
 mod scenario;
+pub mod session;
 mod world;
 
 pub use brain::{Brains, Mind, Signal};
