@@ -1,0 +1,136 @@
+//! The command line.
+
+use std::net::SocketAddr;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use botchart_sandbox::TICK_RATE;
+use clap::{Args, Parser, Subcommand};
+
+use crate::duel::{Duel, Merge};
+use crate::recording::LONGEST_MATCH;
+use crate::window::Overlay;
+
+/// A small 3D game in which botchart machines play, with the editor beside it.
+#[derive(Parser)]
+#[command(name = "botchart-sandbox", version, args_conflicts_with_subcommands = true)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) mode: Option<Mode>,
+    #[command(flatten)]
+    pub(crate) play: Play,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Mode {
+    /// Play two machines against each other over many seeds, and say which is better
+    Duel(Duel),
+    /// Add up duels that were run apart
+    Merge(Merge),
+    /// Copy the built-in machines and scenarios out for editing; files that exist are kept
+    CopyOut {
+        /// Gets a `machines` and a `scenarios` folder, which a sandbox started there uses
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+    },
+}
+
+#[derive(Args, Clone)]
+pub(crate) struct Play {
+    /// A shipped scenario's name, or a scenario file
+    #[arg(default_value = "skirmish")]
+    pub(crate) scenario: PathBuf,
+    /// Look for machines here first, and reload them when they are saved
+    #[arg(long, value_name = "DIR")]
+    pub(crate) machines: Option<PathBuf>,
+    /// Decides the match
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+    /// Stop after this much play [default: 60 without a window, or all of a replay]
+    #[arg(long = "seconds", value_name = "S", value_parser = ticks)]
+    pub(crate) ticks: Option<u64>,
+    /// Open no window, and run flat out
+    #[arg(long)]
+    pub(crate) headless: bool,
+    /// Without a window, run at the speed of play
+    #[arg(long)]
+    pub(crate) realtime: bool,
+    /// Print a line of JSON for each saved file, and last a report
+    #[arg(long)]
+    pub(crate) json: bool,
+
+    /// Play, then save the window's picture as PNG; with --headless, the 3D view alone. Needs no display
+    #[arg(long, value_name = "FILE", help_heading = "Picture")]
+    pub(crate) screenshot: Option<PathBuf>,
+    /// Of the window or the screenshot
+    #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = size, help_heading = "Picture")]
+    pub(crate) size: [u32; 2],
+    /// The overlays to start with
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        default_value = "names,states",
+        help_heading = "Picture"
+    )]
+    pub(crate) overlays: Vec<Overlay>,
+
+    /// Write all that the match needs to this file, as it is played
+    #[arg(long, value_name = "FILE", help_heading = "Recording")]
+    pub(crate) record: Option<PathBuf>,
+    /// Play a recording; with --machines, play it with those and find the first different decision
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "seed", "players"], help_heading = "Recording")]
+    pub(crate) replay: Option<PathBuf>,
+
+    /// Play in lockstep between two processes, at these two UDP addresses
+    #[arg(long, value_name = "A,B", value_parser = addresses, requires = "player", help_heading = "Network")]
+    pub(crate) players: Option<[SocketAddr; 2]>,
+    /// Which of the two this process is
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(..2), requires = "players", help_heading = "Network")]
+    pub(crate) player: Option<u8>,
+    /// Without a window a stand-in plays: have it leave its character to a bot for these seconds
+    #[arg(long, value_name = "FROM..TO", value_parser = range::<f64>, help_heading = "Network")]
+    pub(crate) away: Option<Range<f64>>,
+    /// Run ggrs's sync test: roll back after every tick, and compare the hashes
+    #[arg(long, conflicts_with_all = ["players", "record", "replay", "screenshot"], help_heading = "Network")]
+    pub(crate) sync_test: bool,
+}
+
+impl Play {
+    pub(crate) fn opens_window(&self) -> bool {
+        !self.headless && !self.sync_test && self.screenshot.is_none()
+    }
+}
+
+/// Seconds, as a number of ticks.
+pub(crate) fn ticks(text: &str) -> Result<u64, String> {
+    let most = LONGEST_MATCH / u64::from(TICK_RATE);
+    let seconds = text.parse::<f64>().ok().filter(|seconds| (0.0..=most as f64).contains(seconds));
+    Ok(
+        (seconds.ok_or(format!("expected seconds from 0 to {most}"))? * f64::from(TICK_RATE))
+            .round() as u64,
+    )
+}
+
+pub(crate) fn range<T: std::str::FromStr + PartialOrd>(text: &str) -> Result<Range<T>, String> {
+    let range = pair(text, "..").map(|[start, end]| start..end).filter(|range| !range.is_empty());
+    range.ok_or(
+        "expected a first number and a greater one that is left out, such as 10..20".to_owned(),
+    )
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let size = pair(text, "x").filter(|size| size.iter().all(|side| (200..=8192).contains(side)));
+    size.ok_or("expected a size such as 1600x900, with sides from 200 to 8192".to_owned())
+}
+
+fn addresses(text: &str) -> Result<[SocketAddr; 2], String> {
+    let addresses = pair(text, ",").filter(|[first, second]| first != second);
+    addresses
+        .ok_or("expected two different addresses, such as 127.0.0.1:7001,127.0.0.1:7002".to_owned())
+}
+
+fn pair<T: std::str::FromStr>(text: &str, between: &str) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(between)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}

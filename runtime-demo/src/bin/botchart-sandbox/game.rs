@@ -1,0 +1,279 @@
+//! A session with its ties to the outside: saved files, the recording, the other player and the report.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use botchart_sandbox::{Input, Scenario, TICK_RATE, World};
+use serde_json::json;
+
+use crate::arguments::Play;
+use crate::failure::Failure;
+use crate::net::{self, Link};
+use crate::output;
+use crate::project::Project;
+use crate::recording::{Hashes, Recorder, Recording, hash_text};
+use crate::reloader::Reloader;
+use botchart_sandbox::session::{Change, MEMORY_CAP, Session, Tape};
+
+/// How many different faults of running machines are told.
+const MOST_FAULTS: usize = 20;
+
+pub(crate) struct Game {
+    pub(crate) session: Session,
+    pub(crate) reloader: Reloader,
+    pub(crate) link: Option<Link>,
+    /// What machines did wrong while running, such as a cycle.
+    pub(crate) faults: BTreeSet<String>,
+    recorder: Option<Recorder>,
+    /// Of a recording that is played unchanged.
+    expected: Option<Hashes>,
+    is_what_if: bool,
+    /// For each player, the ticks on which they drove a character.
+    driven: [u64; net::PLAYERS],
+    json: bool,
+}
+
+impl Game {
+    pub(crate) fn open(options: &Play) -> Result<Self, Failure> {
+        let memory = if options.headless || options.sync_test { 0 } else { MEMORY_CAP };
+        let (mut session, project, expected) = match &options.replay {
+            Some(file) => replay(file, options, memory)?,
+            None => {
+                let project = Project::new(&options.scenario, options.machines.as_deref())?;
+                (
+                    Session::new(Tape::new(Scenario::load(&project)?, options.seed), memory),
+                    project,
+                    None,
+                )
+            }
+        };
+        let link = options
+            .players
+            .zip(options.player)
+            .map(|(both, own)| Link::open(both, own.into()))
+            .transpose()?;
+        if link.is_some() {
+            for command in net::seat_players(session.world()) {
+                session.change(Change::Command(command))?;
+            }
+        }
+        let scenario = session.world().scenario();
+        scenario.warnings().iter().for_each(|warning| output::complain(warning));
+        let watch = link.is_none() && (options.replay.is_none() || options.opens_window());
+        Ok(Self {
+            reloader: Reloader::new(project, scenario, watch),
+            recorder: options
+                .record
+                .as_deref()
+                .map(|file| Recorder::create(file, &session))
+                .transpose()?,
+            is_what_if: session.ghost().is_some(),
+            session,
+            link,
+            faults: BTreeSet::new(),
+            expected,
+            driven: [0; net::PLAYERS],
+            json: options.json,
+        })
+    }
+
+    /// Plays a tick with this process's player holding `input`. Returns false while the other's has not come.
+    pub(crate) fn step(
+        &mut self,
+        input: Input,
+        stepped: impl FnOnce(&World),
+    ) -> Result<bool, Failure> {
+        let inputs = match &mut self.link {
+            Some(link) => link.exchange(input, self.session.world())?,
+            None => Some(vec![input]),
+        };
+        let Some(inputs) = inputs else { return Ok(false) };
+        let mut agrees = Ok(());
+        self.session.step(&inputs, |world| {
+            if let Some(recorder) = &mut self.recorder {
+                recorder.stepped(world);
+            }
+            agrees = self.expected.as_ref().map_or(Ok(()), |hashes| hashes.check_step(world));
+            stepped(world);
+        });
+        self.tally();
+        self.record()?;
+        // A replay that was changed on purpose has nothing to agree with, and one that went wrong says so once.
+        let changed = self.session.rewrites() > 0;
+        self.expected.take_if(|_| changed || agrees.is_err());
+        if changed { Ok(true) } else { agrees.map(|()| true) }
+    }
+
+    /// Takes in saved files, and returns them if they loaded.
+    pub(crate) fn reload(&mut self) -> Result<Vec<PathBuf>, Failure> {
+        let Some(saved) = self.reloader.poll(self.session.world().scenario()) else {
+            return Ok(Vec::new());
+        };
+        let ok = saved.loaded.is_ok();
+        match saved.loaded {
+            Ok(scenario) => {
+                scenario
+                    .warnings()
+                    .iter()
+                    .filter(|_| !saved.files.is_empty())
+                    .for_each(|warning| output::complain(warning));
+                self.faults.clear();
+                self.session.change(Change::Reload(scenario))?;
+            }
+            Err(error) => output::complain(&error.to_string()),
+        }
+        for file in saved.files.iter().filter(|_| self.json) {
+            output::say(json!({ "reload": file.to_string_lossy(), "ok": ok }));
+        }
+        self.record()?;
+        Ok(if ok { saved.files } else { Vec::new() })
+    }
+
+    /// Closes the recording and the link, and prints the report.
+    pub(crate) fn finish(mut self) -> Result<(), Failure> {
+        if let Some(link) = &mut self.link {
+            link.linger();
+        }
+        if let Some(recorder) = self.recorder.take() {
+            self.session.seek(self.session.tape().length);
+            recorder.close(&self.session)?;
+        }
+        if self.is_what_if {
+            self.session.compare(None);
+        }
+        output::say(if self.json { self.report().to_string() } else { self.summary() });
+        let untouched = self.session.rewrites() == 0;
+        self.expected
+            .filter(|_| untouched)
+            .map_or(Ok(()), |hashes| hashes.check_end(self.session.world()))
+    }
+
+    /// Looks for the match's files on disk again, after they were copied out.
+    pub(crate) fn find_files(&mut self, options: &Play) -> Result<(), Failure> {
+        let project = match options.replay {
+            Some(_) => Project::recorded(
+                self.session.tape().scenario.files(),
+                Project::usual_machines().as_deref(),
+            ),
+            None => Project::new(&options.scenario, options.machines.as_deref())?,
+        };
+        self.reloader =
+            Reloader::new(project, self.session.world().scenario(), self.link.is_none());
+        Ok(())
+    }
+
+    pub(crate) fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    /// A disk that fails ends the recording, which then reads as cut short.
+    pub(crate) fn record(&mut self) -> Result<(), Failure> {
+        let written =
+            self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.flush(&self.session));
+        written.inspect_err(|_| self.recorder = None)
+    }
+
+    fn tally(&mut self) {
+        let world = self.session.world();
+        for (player, ticks) in self.driven.iter_mut().enumerate() {
+            *ticks += u64::from(
+                world.character_of(player).is_some_and(|character| character.player.is_some()),
+            );
+        }
+        for brains in world.crowds() {
+            for fault in brains.crowd.faults() {
+                let message = format!("{}: {}", brains.file, fault.message);
+                if self.faults.len() < MOST_FAULTS && self.faults.insert(message.clone()) {
+                    output::warn(message);
+                }
+            }
+        }
+    }
+
+    fn report(&self) -> serde_json::Value {
+        let mut report = report(self.session.world(), self.session.tape().seed);
+        report["player_ticks"] = json!(self.driven);
+        if self.is_what_if {
+            report["first_difference"] =
+                json!(self.session.ghost().and_then(|ghost| ghost.difference.as_ref()));
+        }
+        report
+    }
+
+    fn summary(&self) -> String {
+        let difference =
+            self.session.ghost().filter(|_| self.is_what_if).map(|ghost| match &ghost.difference {
+                Some(difference) => format!("\nfirst difference, {difference}"),
+                None => "\nno decision differs from the recording".to_owned(),
+            });
+        let is_built_in = self.reloader.project.machines.is_none() && self.expected.is_none();
+        let offer = if is_built_in {
+            "\nThe machines are built in: `botchart-sandbox copy-out` copies them here for editing."
+        } else {
+            ""
+        };
+        summary(self.session.world()) + &difference.unwrap_or_default() + offer
+    }
+}
+
+fn replay(
+    file: &Path,
+    options: &Play,
+    memory: usize,
+) -> Result<(Session, Project, Option<Hashes>), Failure> {
+    let Recording { tape, hashes } = Recording::read(file)?;
+    if hashes.end.is_none() {
+        output::warn(format_args!(
+            "{} was cut short; it plays up to tick {}",
+            file.display(),
+            tape.length
+        ));
+    }
+    let Some(machines) = options.machines.as_deref() else {
+        // The editor shows the usual machines, and saving one of them starts a what-if.
+        let project =
+            Project::recorded(tape.scenario.files(), Project::usual_machines().as_deref());
+        return Ok((Session::new(tape, memory), project, Some(hashes)));
+    };
+    if !machines.is_dir() {
+        return Err(Failure::input(format_args!("{} is not a folder", machines.display())));
+    }
+    let project = |scenario: &Scenario| Project::recorded(scenario.files(), Some(machines));
+    let changed = tape.with_scenarios(|scenario| scenario.load_again(&project(scenario)))?;
+    let project = project(&tape.scenario);
+    Ok((Session::what_if(changed, tape, memory), project, None))
+}
+
+pub(crate) fn report(world: &World, seed: u64) -> serde_json::Value {
+    let teams = world
+        .teams()
+        .iter()
+        .map(|team| json!({ "name": team.name, "score": team.score, "wins": team.wins }));
+    json!({
+        "scenario": world.scenario().spec().name,
+        "seed": seed,
+        "ticks": world.tick(),
+        "hash": hash_text(world.hash()),
+        "teams": teams.collect::<Vec<_>>(),
+        "states": world.state_counts(),
+    })
+}
+
+pub(crate) fn summary(world: &World) -> String {
+    let (name, ticks, hash) =
+        (&world.scenario().spec().name, world.tick(), hash_text(world.hash()));
+    let mut lines = vec![format!(
+        "{name}: {ticks} ticks ({:.1} s), hash {hash}",
+        ticks as f64 / f64::from(TICK_RATE)
+    )];
+    let teams = world.teams().iter();
+    lines
+        .extend(teams.map(|team| {
+            format!("  {}: score {}, rounds won {}", team.name, team.score, team.wins)
+        }));
+    for (machine, counts) in world.state_counts() {
+        let used = counts.values().filter(|&&ticks| ticks > 0).count();
+        lines.push(format!("  machine {machine}: {used} of {} leaf states used", counts.len()));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,51 @@
+//! The sandbox: a small 3D game in which machines play, with the editor beside it.
+
+mod arguments;
+mod duel;
+mod failure;
+mod game;
+mod headless;
+mod net;
+mod output;
+mod project;
+mod recording;
+mod reloader;
+mod render;
+mod window;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Mode, Play};
+use clap::Parser;
+use failure::Failure;
+use game::Game;
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let result = match arguments.mode {
+        Some(Mode::Duel(duel)) => duel::run(&duel),
+        Some(Mode::Merge(merge)) => duel::merge(&merge),
+        Some(Mode::CopyOut { folder }) => project::copy_out(&folder).map(output::say),
+        None => play(&arguments.play),
+    };
+    result.map_or_else(
+        |failure| {
+            output::complain(&failure.message);
+            ExitCode::from(failure.status)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn play(options: &Play) -> Result<(), Failure> {
+    let mut game = Game::open(options)?;
+    if options.sync_test {
+        return headless::sync_test(&game, options);
+    }
+    match &options.screenshot {
+        Some(file) => window::screenshot(&mut game, options, file)?,
+        None if options.headless => headless::run(&mut game, options, &mut |_| ())?,
+        None => window::run(&mut game, options)?,
+    }
+    game.finish()
+}

@@ -1,0 +1,62 @@
+//! A match in a file: JSON Lines that are only ever added to, so that a crash costs at most the last second.
+
+mod reader;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use botchart_sandbox::{Command, Files, Input, Source, TICK_RATE};
+pub(crate) use reader::{Hashes, Recording};
+use serde::{Deserialize, Serialize};
+pub(crate) use writer::Recorder;
+
+const FORMAT: u32 = 1;
+const KIND: &str = "recording";
+/// In ticks: a week.
+pub(crate) const LONGEST_MATCH: u64 = 7 * 24 * 3600 * TICK_RATE as u64;
+
+/// The first line.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    format: u32,
+    kind: String,
+    /// The sandbox's version. Another may play the match differently, which the hashes then show.
+    sandbox: String,
+    seed: u64,
+    files: Files,
+}
+
+/// Each later line.
+#[derive(Serialize, Deserialize)]
+struct Line {
+    tick: u64,
+    #[serde(flatten)]
+    entry: Entry,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Entry {
+    Inputs(Vec<Input>),
+    Command(Command),
+    /// The scenario file, and those other files that changed.
+    Reload(Files),
+    /// The world's hash right after the step.
+    Hash(String),
+    /// The world's hash when the match was closed.
+    End(String),
+}
+
+/// Sixteen hexadecimal digits, since many JSON readers round numbers of 64 bits.
+pub(crate) fn hash_text(hash: u64) -> String {
+    format!("{hash:016x}")
+}
+
+/// The scenario file of one set, with some other files.
+fn gather<'a>(scenario: &Files, others: impl Iterator<Item = (&'a str, &'a [u8])>) -> Files {
+    let (name, bytes) = scenario.scenario();
+    let mut files = Files::new(&name, bytes.unwrap_or_default());
+    others.for_each(|(name, bytes)| files.insert(name, bytes));
+    files
+}

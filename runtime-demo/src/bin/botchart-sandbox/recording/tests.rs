@@ -1,0 +1,83 @@
+use botchart_sandbox::session::{Change, Session};
+
+use super::Recording;
+
+/// Made by the first release. Later ones may play it differently, but have to open it.
+const STORED: &str = include_str!("../../../../tests/program/stored/recording-1.jsonl");
+
+fn play(recording: Recording, ticks: u64) -> Session {
+    let mut session = Session::new(recording.tape, 0);
+    session.seek(ticks);
+    session
+}
+
+#[test]
+fn the_stored_recording_opens_and_plays() {
+    let recording = Recording::parse("stored", STORED.as_bytes()).unwrap();
+    let has = |kind: fn(&Change) -> bool| recording.tape.cues.iter().any(|cue| kind(&cue.change));
+    assert!(has(|change| matches!(change, Change::Inputs(_))));
+    assert!(has(|change| matches!(change, Change::Command(_))));
+    assert!(has(|change| matches!(change, Change::Reload(_))));
+    let (end, _) = recording.hashes.end.clone().unwrap();
+    assert_eq!(play(recording, u64::MAX).tick(), end);
+}
+
+#[test]
+fn a_cut_anywhere_after_the_first_line_keeps_the_lines_before_it() {
+    let start = STORED.find('\n').unwrap();
+    let mut longest = 0;
+    for cut in (start..STORED.len() - 1).step_by(97) {
+        let recording = Recording::parse("cut", &STORED.as_bytes()[..cut]).unwrap();
+        assert!(recording.hashes.end.is_none() && recording.tape.length >= longest);
+        longest = recording.tape.length;
+    }
+    assert!(longest > 0);
+}
+
+#[test]
+fn a_newer_format_is_named() {
+    let newer = STORED.replacen("\"format\":1", "\"format\":2", 1);
+    assert!(Recording::parse("new", newer.as_bytes()).err().unwrap().message.contains("format 2"));
+}
+
+/// `BOTCHART_FUZZ` sets the number of rounds.
+#[test]
+fn a_damaged_recording_is_refused_with_its_place_or_plays() {
+    const NUMBERS: [&str; 8] =
+        ["0", "-1", "255", "4294967295", "18446744073709551615", "1e38", "-1e39", "null"];
+    let rounds = std::env::var("BOTCHART_FUZZ").map_or(150, |rounds| rounds.parse().unwrap());
+    let mut played = 0;
+    for round in 0..rounds {
+        let mut draws = (0_u32..).map(|draw| {
+            crc32fast::hash(format!("{round} {draw}").as_bytes()).wrapping_mul(0x9E37_79B1) >> 8
+        });
+        let mut below = |end: usize| draws.next().unwrap() as usize % end;
+        let mut lines: Vec<Vec<u8>> = STORED.split_inclusive('\n').map(Vec::from).collect();
+        for _ in 0..=below(3) {
+            let (line, other) = (below(lines.len()), below(lines.len()));
+            let (at, length) = (below(lines[line].len()), lines[line].len());
+            match below(6) {
+                0 => lines[line][at] = below(256) as u8,
+                1 => lines.swap(line, other),
+                2 => lines.insert(line, lines[other].clone()),
+                _ => {
+                    let start =
+                        (at..length).find(|&at| lines[line][at].is_ascii_digit()).unwrap_or(at);
+                    let end = (start..length)
+                        .find(|&at| !b"0123456789.".contains(&lines[line][at]))
+                        .unwrap_or(length);
+                    lines[line].splice(start..end, NUMBERS[below(NUMBERS.len())].bytes());
+                }
+            }
+        }
+        match Recording::parse("damaged", &lines.concat()) {
+            Ok(recording) => played += play(recording, 300).tick().min(1),
+            Err(failure) => assert!(
+                failure.message.starts_with("error: damaged:"),
+                "{round}: {}",
+                failure.message
+            ),
+        }
+    }
+    assert!((1..rounds).contains(&played), "{played} of {rounds} played");
+}

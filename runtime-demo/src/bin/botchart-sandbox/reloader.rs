@@ -1,0 +1,216 @@
+//! Hot reload: from saved files to a scenario that the match can take in.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use botchart::Problem;
+use botchart::json::Document;
+use botchart::watch::Watcher;
+use botchart_sandbox::{Error, Scenario, Source};
+use serde_json::{Value, json};
+
+use crate::project::Project;
+
+/// A slider moves on every frame; the moves within this time make one reload.
+const PREVIEW_DELAY: Duration = Duration::from_millis(60);
+
+pub(crate) struct Reloader {
+    pub(crate) project: Project,
+    watcher: Option<Watcher>,
+    /// What the scenario calls each watched file.
+    names: BTreeMap<PathBuf, Name>,
+    /// Files whose last save did not load, and why.
+    pub(crate) broken: BTreeMap<PathBuf, Error>,
+    /// Files with a param as the editor's slider has it, by name. Each stands in for its file until that is saved.
+    previews: BTreeMap<String, Value>,
+    /// When the previews are next to be loaded, if they have changed.
+    preview_due: Option<Instant>,
+    /// Files that were saved while the match was loading, before anything watched them.
+    missed: Vec<PathBuf>,
+}
+
+/// `None` is the scenario's own file.
+type Name = Option<String>;
+
+/// What came of a save.
+pub(crate) struct Saved {
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) loaded: Result<Scenario, Error>,
+}
+
+impl Reloader {
+    pub(crate) fn new(project: Project, running: &Scenario, watch: bool) -> Self {
+        let watcher = watch.then(|| Watcher::new().inspect_err(cannot_watch).ok()).flatten();
+        let (names, broken, previews) = Default::default();
+        let mut reloader = Self {
+            project,
+            watcher,
+            names,
+            broken,
+            previews,
+            preview_due: None,
+            missed: Vec::new(),
+        };
+        reloader.watch(running.files().iter().map(|(name, _)| name.to_owned()));
+        reloader.missed = reloader.project.changed_since(running.files());
+        reloader
+    }
+
+    /// Calls `wake` from another thread when [`Reloader::poll`] has news.
+    pub(crate) fn on_change(&mut self, wake: impl Fn() + Send + Sync + 'static) {
+        if let Some(watcher) = &mut self.watcher {
+            watcher.on_change(wake);
+        }
+    }
+
+    /// Has the match play as if `file` had been saved with this value for a param.
+    ///
+    /// Setting the param on the bots instead would override it, and they would then ignore every later save.
+    pub(crate) fn preview(&mut self, file: &Path, param: &str, value: Value) {
+        let is_file = |path: &Path| {
+            path.canonicalize().is_ok_and(|path| file.canonicalize().is_ok_and(|file| file == path))
+        };
+        let Some(name) =
+            self.names.iter().find(|(path, _)| is_file(path)).and_then(|(_, name)| name.clone())
+        else {
+            return;
+        };
+        let saved =
+            || Some(Document::parse(&name, &botchart::files::read(file).ok()?).ok()?.into_value());
+        let Some(Value::Object(mut machine)) = self.previews.remove(&name).or_else(saved) else {
+            return;
+        };
+        // The running machine puts the names of a sub-machine's hosts before those of its params.
+        let mut spellings =
+            std::iter::successors(Some(param), |param| Some(param.split_once('.')?.1));
+        let declared = spellings
+            .find(|param| machine.get("vars").is_some_and(|vars| vars[*param].is_object()));
+        match declared {
+            Some(param) => machine["vars"][param]["default"] = value,
+            None if machine.contains_key("base") => {
+                if let Value::Object(params) = machine.entry("params").or_insert(json!({})) {
+                    params.insert(param.to_owned(), value);
+                }
+            }
+            None => {}
+        }
+        self.previews.insert(name, machine.into());
+        self.preview_due.get_or_insert(Instant::now() + PREVIEW_DELAY);
+    }
+
+    pub(crate) fn has_preview(&self) -> bool {
+        self.preview_due.is_some()
+    }
+
+    pub(crate) fn poll(&mut self, running: &Scenario) -> Option<Saved> {
+        let mut files = self.watcher.as_mut()?.changed();
+        self.missed.retain(|path| !files.contains(path));
+        files.append(&mut self.missed);
+        if self.preview_due.take_if(|due| *due <= Instant::now()).is_none() && files.is_empty() {
+            return None;
+        }
+        for name in files.iter().filter_map(|path| self.names.get(path)?.as_ref()) {
+            self.previews.remove(name);
+        }
+        self.broken.retain(|path, _| !files.contains(path));
+        let loaded = self.refuse_removal(files.iter().chain(self.broken.keys()));
+        let mut loaded = loaded.and_then(|()| self.load(running, BTreeSet::new()));
+        if loaded.is_ok() {
+            self.broken.clear();
+        } else if !self.broken.is_empty() && self.refuse_removal(&files).is_ok() {
+            // One broken file must not hold up work on the others.
+            loaded = self.load(
+                running,
+                self.broken.keys().filter_map(|path| self.names.get(path)).cloned().collect(),
+            );
+        }
+        if let Err(error) = &loaded {
+            self.broken.extend(files.iter().map(|path| (path.clone(), error.clone())));
+        }
+        Some(Saved { files, loaded })
+    }
+
+    /// Falling back on a built-in file of the same name would change the bots behind the user's back.
+    fn refuse_removal<'a>(
+        &self,
+        files: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<(), Error> {
+        let is_removed = |path: &&PathBuf| {
+            let name = self.names.get(*path).and_then(Option::as_ref);
+            name.is_some_and(|name| {
+                self.project
+                    .places(name)
+                    .take_while(|place| !place.is_file())
+                    .any(|place| place == **path)
+            })
+        };
+        files.into_iter().find(is_removed).map_or(Ok(()), |path| {
+            let problem = Problem::error("unreadable", "the file was removed")
+                .in_file(path.display().to_string());
+            Err(problem.remedy("put it back; until then its last version plays on").into())
+        })
+    }
+
+    fn load(&mut self, running: &Scenario, held: BTreeSet<Name>) -> Result<Scenario, Error> {
+        let source = Attempt {
+            project: &self.project,
+            previews: &self.previews,
+            running,
+            held,
+            asked: RefCell::default(),
+        };
+        let loaded = running.load_again(&source);
+        // Also the files that were missing: making one is a save too.
+        self.watch(source.asked.into_inner());
+        loaded
+    }
+
+    fn watch(&mut self, files: impl IntoIterator<Item = String>) {
+        let Some(watcher) = &mut self.watcher else { return };
+        let mut places: Vec<_> =
+            self.project.scenario_path().map(|path| (path.to_owned(), None)).into_iter().collect();
+        for name in files {
+            places.extend(self.project.places(&name).map(|path| (path, Some(name.clone()))));
+        }
+        for (path, name) in places {
+            if self.names.insert(path.clone(), name).is_none() {
+                watcher.watch(path).inspect_err(cannot_watch).ok();
+            }
+        }
+    }
+}
+
+fn cannot_watch(problem: &Problem) {
+    crate::output::warn(format_args!("saves will not be reloaded: {}", problem.message));
+}
+
+/// The project's files, except that the `held` ones stay as they are running.
+struct Attempt<'a> {
+    project: &'a Project,
+    previews: &'a BTreeMap<String, Value>,
+    running: &'a Scenario,
+    held: BTreeSet<Name>,
+    asked: RefCell<Vec<String>>,
+}
+
+impl Source for Attempt<'_> {
+    fn scenario(&self) -> (String, io::Result<Vec<u8>>) {
+        if self.held.contains(&None) {
+            self.running.files().scenario()
+        } else {
+            self.project.scenario()
+        }
+    }
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        self.asked.borrow_mut().push(name.to_owned());
+        match self.previews.get(name) {
+            _ if self.held.contains(&Some(name.to_owned())) => self.running.files().read(name),
+            Some(preview) => Ok(preview.to_string().into_bytes()),
+            None => self.project.read(name),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! What one frame shows: fixed scenery, moving solids, and see-through marks.
+
+use std::f32::consts::TAU;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use egui::Color32;
+use glam::{Affine3A, Quat, Vec3, vec3};
+
+use super::shapes::{Shape, normal};
+
+/// The triangles of a level. They are uploaded once, and again only when the `Arc` holding them changes.
+pub(crate) struct Scenery {
+    pub(super) vertices: Vec<Vertex>,
+    /// How many of the first vertices cast shadows. The ground casts none, and would be most of the work.
+    pub(super) casters: u32,
+    pub(crate) low: Vec3,
+    pub(crate) high: Vec3,
+}
+
+impl Scenery {
+    pub(crate) fn new(triangles: impl IntoIterator<Item = ([Vec3; 3], Color32)>) -> Self {
+        let triangles: Vec<_> = triangles.into_iter().collect();
+        let corners = || triangles.iter().flat_map(|(corners, _)| *corners);
+        let low = corners().reduce(Vec3::min).unwrap_or(Vec3::NEG_ONE);
+        let high = corners().reduce(Vec3::max).unwrap_or(Vec3::ONE);
+        let floors = triangles
+            .iter()
+            .filter(|(corners, _)| normal(*corners).is_some_and(|normal| normal.y > 0.7));
+        let ground =
+            floors.flat_map(|(corners, _)| corners).map(|corner| corner.y).fold(high.y, f32::min);
+        let (above, below): (Vec<_>, Vec<_>) = triangles
+            .into_iter()
+            .partition(|(corners, _)| corners.iter().any(|corner| corner.y > ground + 0.01));
+        let casters = 3 * above.len() as u32;
+        let faces = above
+            .into_iter()
+            .chain(below)
+            .flat_map(|(corners, colour)| Vertex::face(corners, colour));
+        Self { vertices: faces.collect(), casters, low, high }
+    }
+}
+
+pub(crate) struct Scene {
+    pub(super) scenery: Arc<Scenery>,
+    pub(super) solids: [Vec<Instance>; Shape::ALL.len()],
+    pub(super) translucent: [Vec<Instance>; Shape::ALL.len()],
+    pub(crate) marks: Marks,
+}
+
+impl Scene {
+    pub(crate) fn new(scenery: Arc<Scenery>) -> Self {
+        Self {
+            scenery,
+            solids: Default::default(),
+            translucent: Default::default(),
+            marks: Marks::default(),
+        }
+    }
+
+    /// Adds a shape. `glow` runs from 0, lit by the sun, to 1, its own colour. Only opaque ones cast shadows.
+    pub(crate) fn add(&mut self, shape: Shape, transform: Affine3A, colour: Color32, glow: f32) {
+        let list = if colour.is_opaque() { &mut self.solids } else { &mut self.translucent };
+        list[shape as usize].push(Instance::new(transform, colour, glow));
+    }
+
+    /// Adds a shape that is not turned.
+    pub(crate) fn place(
+        &mut self,
+        shape: Shape,
+        centre: Vec3,
+        size: Vec3,
+        colour: Color32,
+        glow: f32,
+    ) {
+        self.add(
+            shape,
+            Affine3A::from_scale_rotation_translation(size, Quat::IDENTITY, centre),
+            colour,
+            glow,
+        );
+    }
+
+    /// Adds a glowing rod between two points.
+    pub(crate) fn beam(&mut self, from: Vec3, to: Vec3, width: f32, colour: Color32) {
+        let Some(direction) = (to - from).try_normalize() else { return };
+        let size = vec3(width, from.distance(to), width);
+        let turn = Quat::from_rotation_arc(Vec3::Y, direction);
+        self.add(
+            Shape::Cube,
+            Affine3A::from_scale_rotation_translation(size, turn, from.midpoint(to)),
+            colour,
+            1.0,
+        );
+    }
+}
+
+/// Flat, unlit, see-through triangles, drawn just over whatever they lie on.
+#[derive(Default)]
+pub(crate) struct Marks {
+    pub(super) vertices: Vec<Vertex>,
+}
+
+impl Marks {
+    pub(crate) fn triangle(&mut self, corners: [(Vec3, Color32); 3]) {
+        self.vertices
+            .extend(corners.map(|(at, colour)| Vertex::new(at + Vec3::Y * 0.04, Vec3::Y, colour)));
+    }
+
+    /// Fills a convex outline.
+    pub(crate) fn polygon(&mut self, outline: &[Vec3], colour: Color32) {
+        for edge in outline.windows(2).skip(1) {
+            self.triangle([outline[0], edge[0], edge[1]].map(|corner| (corner, colour)));
+        }
+    }
+
+    pub(crate) fn line(&mut self, from: Vec3, to: Vec3, width: f32, colour: Color32) {
+        let side = (to - from).cross(Vec3::Y).normalize_or(Vec3::X) * width / 2.0;
+        self.polygon(&[from - side, from + side, to + side, to - side], colour);
+    }
+
+    /// A band `width` wide inside a circle; a disc if that is the whole radius.
+    pub(crate) fn ring(&mut self, centre: Vec3, radius: f32, width: f32, colour: Color32) {
+        let sides = (radius * 24.0).clamp(12.0, 64.0) as usize;
+        let inner = (radius - width).max(0.0);
+        for side in 0..sides {
+            let [a, b] = [side, side + 1]
+                .map(|side| Quat::from_rotation_y(side as f32 * TAU / sides as f32) * Vec3::X);
+            self.polygon(
+                &[a * inner, a * radius, b * radius, b * inner].map(|offset| centre + offset),
+                colour,
+            );
+        }
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Vertex {
+    pub(super) position: Vec3,
+    normal: Vec3,
+    colour: [u8; 4],
+}
+
+impl Vertex {
+    pub(super) fn new(position: Vec3, normal: Vec3, colour: Color32) -> Self {
+        Self { position, normal, colour: colour.to_srgba_unmultiplied() }
+    }
+
+    pub(super) fn face(corners: [Vec3; 3], colour: Color32) -> [Self; 3] {
+        let normal = normal(corners).unwrap_or(Vec3::Y);
+        corners.map(|corner| Self::new(corner, normal, colour))
+    }
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Instance {
+    columns: [f32; 12],
+    colour: [u8; 4],
+    glow: f32,
+}
+
+impl Instance {
+    pub(super) fn new(transform: Affine3A, colour: Color32, glow: f32) -> Self {
+        Self { columns: transform.to_cols_array(), colour: colour.to_srgba_unmultiplied(), glow }
+    }
+}

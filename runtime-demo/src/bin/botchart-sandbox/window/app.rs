@@ -1,0 +1,366 @@
+//! One frame: take in saves, play what is due, draw, and do what the user asked for.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use botchart_editor::{Editor, EditorEvent};
+use botchart_sandbox::session::Change;
+use botchart_sandbox::{CharacterId, Command, World};
+use egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
+
+use super::desk::Desk;
+use super::hud::{self, Notices};
+use super::menu;
+use super::pilot::Pilot;
+use super::playback::Playback;
+use super::stage::{Overlay, Stage};
+use super::timeline::{self, Timeline};
+use super::viewport::Viewport;
+use crate::arguments::Play;
+use crate::failure::Failure;
+use crate::game::Game;
+use crate::project;
+
+/// A frame plays no longer than this, so that a match too heavy for its speed slows down and the window does not.
+const TIME_TO_PLAY: Duration = Duration::from_millis(50);
+/// What a frame spends on the timeline's gaps and on the search for a difference.
+const TIME_TO_CATCH_UP: Duration = Duration::from_millis(15);
+
+/// What the user can ask for. Widgets only collect these, so that the match does not change under a frame.
+#[derive(Clone)]
+pub(super) enum Action {
+    TogglePause,
+    Seek(u64),
+    Step {
+        forward: bool,
+    },
+    SeekTransition {
+        forward: bool,
+    },
+    Watch(CharacterId),
+    Command(Command),
+    /// Play this character, or with `None` leave it to its bot.
+    Drive(Option<CharacterId>),
+    /// Start this scenario with this seed.
+    Open(PathBuf, u64),
+    ShowDifference,
+    DismissGhost,
+    CopyOut,
+    Editor(EditorEvent),
+}
+
+pub(super) struct App<'a> {
+    pub(super) game: &'a mut Game,
+    pub(super) desk: Desk,
+    pub(super) playback: Playback,
+    pub(super) viewport: Viewport,
+    pub(super) notices: Notices,
+    options: Play,
+    context: Context,
+    timeline: Timeline,
+    pilot: Pilot,
+    overlays: Vec<Overlay>,
+    shows_editor: bool,
+    actions: Vec<Action>,
+}
+
+impl<'a> App<'a> {
+    /// Without a `stage` the 3D view stays empty, and all else works.
+    pub(super) fn new(
+        game: &'a mut Game,
+        options: &Play,
+        context: &Context,
+        stage: Option<Stage>,
+        editor: Editor,
+    ) -> Self {
+        context.set_theme(egui::Theme::Dark);
+        let mut app = Self {
+            playback: Playback::new(),
+            pilot: Pilot::new(game.link.as_ref().map(|link| link.player)),
+            game,
+            desk: Desk::new(editor),
+            viewport: Viewport::new(stage),
+            notices: Notices::default(),
+            options: options.clone(),
+            context: context.clone(),
+            timeline: Timeline::default(),
+            overlays: options.overlays.clone(),
+            shows_editor: true,
+            actions: Vec::new(),
+        };
+        app.attach();
+        app
+    }
+
+    /// Lets `play` run the match, while the editor and the timeline keep up.
+    pub(super) fn play_unseen(
+        &mut self,
+        play: impl FnOnce(&mut Game, &mut dyn FnMut(&World)) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        self.game.session.observe();
+        play(self.game, &mut |world| self.desk.record(world))?;
+        self.keep_watching();
+        self.timeline.catch_up(&mut self.game.session, None);
+        self.game.session.compare(None);
+        Ok(())
+    }
+
+    /// All of a frame that also has to go on while the window is hidden.
+    pub(super) fn advance(&mut self, now: f64) {
+        let reloaded = self.game.reload();
+        for file in self.notices.check(reloaded).into_iter().flatten() {
+            self.notices
+                .tell(format!("Reloaded {}", file.file_name().unwrap_or_default().display()));
+        }
+        self.keep_watching();
+        let started = Instant::now();
+        self.playback.pass_time(now);
+        while self.playback.is_due()
+            && started.elapsed() < TIME_TO_PLAY
+            && !self.is_over()
+            && self.step()
+        {
+            self.playback.played();
+        }
+        let (session, deadline) = (&mut self.game.session, Some(Instant::now() + TIME_TO_CATCH_UP));
+        let caught_up = session.compare(deadline) & self.timeline.catch_up(session, deadline);
+        if self.is_over() && !self.desk.editor.has_unsaved_edits() {
+            self.context.send_viewport_cmd(ViewportCommand::Close);
+        }
+        if !self.playback.paused || !caught_up || self.game.reloader.has_preview() {
+            self.context.request_repaint();
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui) {
+        self.desk.editor.guard_close(ui.ctx());
+        let (game, actions) = (&mut *self.game, &mut self.actions);
+        Panel::top("menu").show(ui, |ui| {
+            menu::show(
+                ui,
+                game,
+                &self.options,
+                &mut self.overlays,
+                &mut self.shows_editor,
+                actions,
+            );
+        });
+        if self.shows_editor {
+            let width = ui.available_width();
+            let panel = Panel::right("editor").frame(egui::Frame::NONE).resizable(true);
+            let panel = panel.default_size(width * 0.54).size_range(width * 0.2..=width * 0.8);
+            panel.show(ui, |ui| self.desk.show(ui, game, actions));
+        }
+        let editor_has_keys = self.shows_editor && self.desk.editor.has_keyboard();
+        let keys_are_free = !editor_has_keys && !ui.egui_wants_keyboard_input();
+        Panel::bottom("timeline")
+            .resizable(true)
+            .default_size(190.0)
+            .size_range(70.0..=600.0)
+            .show(ui, |ui| {
+                ui.add_enabled_ui(game.link.is_none(), |ui| {
+                    timeline::controls(
+                        ui,
+                        &game.session,
+                        &mut self.playback,
+                        keys_are_free,
+                        actions,
+                    );
+                    self.timeline.show(ui, &game.session, actions);
+                });
+            });
+        self.show_match(ui);
+        if let Some(lens) = self.viewport.lens() {
+            self.pilot.read(
+                ui,
+                keys_are_free,
+                self.game.session.world(),
+                &lens,
+                &self.viewport,
+                &mut self.actions,
+            );
+        }
+        for action in std::mem::take(&mut self.actions) {
+            let done = self.perform(action).and_then(|()| self.game.record());
+            self.notices.check(done);
+            ui.ctx().request_repaint();
+        }
+    }
+
+    pub(super) fn show_match(&mut self, ui: &mut Ui) {
+        CentralPanel::no_frame().show(ui, |ui| {
+            let (game, actions) = (&mut *self.game, &mut self.actions);
+            let (rect, blend) = (ui.max_rect(), self.playback.blend());
+            let driven = self.pilot.driven(game.session.world()).map(|character| character.id);
+            self.viewport.handle(ui, game, blend, driven, actions);
+            self.viewport.paint(ui, &mut game.session, blend, &self.overlays);
+            hud::paint_score(&ui.painter_at(rect), game.session.world());
+            if !self.options.headless {
+                hud::show_watched(ui, rect, game, &self.pilot, &mut self.viewport.follows, actions);
+                hud::show_messages(ui, rect, game, &self.playback, &mut self.notices, actions);
+            }
+        });
+    }
+
+    pub(super) fn perform(&mut self, action: Action) -> Result<(), Failure> {
+        let tick = self.game.session.tick();
+        match action {
+            Action::TogglePause => self.playback.toggle(),
+            Action::Seek(tick) => self.travel(|game| game.session.seek(tick)),
+            Action::Step { forward: false } => {
+                self.travel(|game| game.session.seek(tick.saturating_sub(1)))
+            }
+            Action::Step { forward: true } => {
+                self.playback.pause(None);
+                self.step();
+            }
+            Action::SeekTransition { forward } => {
+                if !self.travel(|game| game.session.seek_transition(forward)) {
+                    self.notices.tell("The watched bot changes no state within a minute of here");
+                }
+            }
+            Action::Watch(character) => self.watch(character),
+            Action::Command(command) => self.game.session.change(Change::Command(command))?,
+            Action::Drive(character) => self.drive(character)?,
+            Action::Open(scenario, seed) => self.open(scenario, seed)?,
+            Action::ShowDifference => {
+                if let Some(difference) =
+                    self.game.session.ghost().and_then(|ghost| ghost.difference.clone())
+                {
+                    self.travel(|game| game.session.seek(difference.tick));
+                    self.watch(difference.bot);
+                }
+            }
+            Action::DismissGhost => self.game.session.dismiss_ghost(),
+            Action::CopyOut => {
+                self.notices.tell(project::copy_out(".".as_ref())?);
+                self.game.find_files(&self.options)?;
+                self.attach();
+            }
+            Action::Editor(event) => self.heed(event)?,
+        }
+        Ok(())
+    }
+
+    fn heed(&mut self, event: EditorEvent) -> Result<(), Failure> {
+        match event {
+            EditorEvent::ParamChanged { file, name, value } => {
+                self.game.reloader.preview(&file, &name, value)
+            }
+            EditorEvent::FindBots { state, .. } => {
+                let found = self.desk.bots_in(self.game.session.world(), &state);
+                self.notices.tell(format!("Bots in {state}: {}", found.len()));
+                if let Some(&first) = found.first() {
+                    self.watch(first);
+                }
+                self.viewport.found = found;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Plays a tick. Returns false if it has to wait for the other player.
+    fn step(&mut self) -> bool {
+        let watched = self.game.session.watched();
+        let was_replaying = self.options.replay.is_some()
+            && self.game.session.tick() < self.game.session.tape().length;
+        self.game.session.observe();
+        self.desk.before_step(self.game);
+        let mut stop = None;
+        let stepped = self.game.step(self.pilot.take_input(), |world| {
+            self.desk.record(world);
+            stop = self.desk.breakpoints.check(world, watched);
+        });
+        // The other player's world would not wait.
+        if let Some(stop) = stop.filter(|_| self.game.link.is_none()) {
+            self.playback.pause(Some(stop.message));
+            self.watch(stop.character);
+        } else if was_replaying && self.game.session.tick() == self.game.session.tape().length {
+            self.playback.pause(Some("The recording ends here".to_owned()));
+        }
+        stepped.unwrap_or_else(|failure| {
+            self.playback.pause(Some(failure.message));
+            false
+        })
+    }
+
+    fn is_over(&self) -> bool {
+        self.options.ticks.is_some_and(|end| self.game.session.tick() >= end)
+    }
+
+    /// Moves in time. A player who stayed at the controls would overwrite what comes after.
+    fn travel<T>(&mut self, go: impl FnOnce(&mut Game) -> T) -> T {
+        self.playback.pause(None);
+        self.pilot.present = false;
+        go(self.game)
+    }
+
+    fn watch(&mut self, character: CharacterId) {
+        self.viewport.found.clear();
+        self.game.session.watch(Some(character));
+        self.desk.follow(self.game);
+    }
+
+    /// Somebody is always watched, so that the chart is alive from the first frame.
+    fn keep_watching(&mut self) {
+        let (world, watched) = (self.game.session.world(), self.game.session.watched());
+        let is_gone = watched.and_then(|id| world.character(id)).is_none() && !self.playback.paused;
+        let first = || world.characters().iter().find(|character| character.mind.is_some());
+        match first().filter(|_| is_gone || watched.is_none()) {
+            Some(character) => self.watch(character.id),
+            None => self.desk.follow(self.game),
+        }
+    }
+
+    fn drive(&mut self, character: Option<CharacterId>) -> Result<(), Failure> {
+        let player = self.pilot.player;
+        let seat = self.game.session.world().character_of(player).map(|own| own.id);
+        if let Some(character) = character {
+            if seat != Some(character) {
+                self.game
+                    .session
+                    .change(Change::Command(Command::TakeOver { player, character }))?;
+            }
+            self.watch(character);
+            self.playback.resume();
+        }
+        self.pilot.present = character.is_some();
+        Ok(())
+    }
+
+    fn open(&mut self, scenario: PathBuf, seed: u64) -> Result<(), Failure> {
+        let options = Play { scenario, seed, replay: None, ..self.options.clone() };
+        *self.game = Game::open(&options)?;
+        if options.scenario != self.options.scenario {
+            self.viewport.frame_level();
+        }
+        self.options = options;
+        (self.pilot, self.timeline) = (Pilot::new(None), Timeline::default());
+        self.playback.resume();
+        self.attach();
+        Ok(())
+    }
+
+    /// Ties the window to a game whose files may be other ones than before.
+    fn attach(&mut self) {
+        let context = self.context.clone();
+        self.game.reloader.on_change(move || context.request_repaint());
+        self.desk.open_project(self.game);
+        self.keep_watching();
+    }
+}
+
+impl eframe::App for App<'_> {
+    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        self.advance(context.input(|input| input.time));
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,109 @@
+//! The bar at the top: which match, and what to show of it.
+
+use std::path::Path;
+
+use botchart_sandbox::shipped_scenarios;
+use clap::ValueEnum;
+use egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
+use egui::{Align, DragValue, Layout, PopupCloseBehavior, Ui};
+
+use super::Overlay;
+use super::app::Action;
+use crate::arguments::Play;
+use crate::game::Game;
+
+const HELP: [(&str, &str); 9] = [
+    ("Click a bot", "watch it in the editor"),
+    ("Drag a bot or cover", "move it"),
+    ("Right-click", "spawn, remove, or play as a character"),
+    ("Drag, right-drag, wheel", "orbit, pan, zoom"),
+    ("Space", "pause and play"),
+    ("Left, Right", "step by a tick"),
+    ("Shift with them", "step by a change of state"),
+    ("Drag, wheel on the timeline", "scrub, zoom"),
+    ("Rewind, edit, save, play", "compare with the old run"),
+];
+
+pub(super) fn show(
+    ui: &mut Ui,
+    game: &Game,
+    options: &Play,
+    overlays: &mut Vec<Overlay>,
+    shows_editor: &mut bool,
+    actions: &mut Vec<Action>,
+) {
+    MenuBar::new().ui(ui, |ui| {
+        // A recording and a lockstep link are both about one match.
+        ui.add_enabled_ui(!game.is_recording() && game.link.is_none(), |ui| {
+            choose_match(ui, game, options, actions)
+        });
+        ui.separator();
+        let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        MenuButton::new("Overlays").config(stays_open).ui(ui, |ui| choose_overlays(ui, overlays));
+        ui.toggle_value(shows_editor, "Editor");
+        ui.menu_button("Help", |ui| {
+            egui::Grid::new("help").show(ui, |ui| {
+                for (gesture, effect) in HELP {
+                    ui.strong(gesture);
+                    ui.label(effect);
+                    ui.end_row();
+                }
+            });
+        });
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if game.is_recording() {
+                ui.colored_label(ui.visuals().error_fg_color, "Recording");
+            }
+            let status = game.link.as_ref().map(|link| link.status());
+            ui.add(
+                egui::Label::new(
+                    status.as_ref().unwrap_or(&game.session.world().scenario().spec().about),
+                )
+                .truncate(),
+            );
+        });
+    });
+}
+
+fn choose_match(ui: &mut Ui, game: &Game, options: &Play, actions: &mut Vec<Action>) {
+    let seed = game.session.tape().seed;
+    ui.menu_button(format!("Scenario: {}", game.session.world().scenario().spec().name), |ui| {
+        for name in shipped_scenarios() {
+            if ui.selectable_label(options.scenario == Path::new(name), name).clicked() {
+                actions.push(Action::Open(name.into(), seed));
+            }
+        }
+        ui.separator();
+        if ui.button("Open a file…").clicked() {
+            let file = rfd::FileDialog::new().add_filter("Scenario", &["json"]).pick_file();
+            actions.extend(file.map(|file| Action::Open(file, seed)));
+        }
+    });
+    if options.replay.is_none() {
+        let id = ui.scope_id().with(("seed", seed));
+        let mut next = ui.data(|data| data.get_temp(id)).unwrap_or(seed);
+        ui.add(DragValue::new(&mut next).prefix("seed "))
+            .on_hover_text("Decides the match after the next restart");
+        ui.data_mut(|data| data.insert_temp(id, next));
+        if ui.button("Restart").clicked() {
+            ui.data_mut(|data| data.remove::<u64>(id));
+            actions.push(Action::Open(options.scenario.clone(), next));
+        }
+    }
+}
+
+fn choose_overlays(ui: &mut Ui, shown: &mut Vec<Overlay>) {
+    for &overlay in Overlay::value_variants() {
+        let mut on = shown.contains(&overlay);
+        let help =
+            overlay.to_possible_value().and_then(|value| Some(value.get_help()?.to_string()));
+        if ui
+            .checkbox(&mut on, format!("{overlay:?}"))
+            .on_hover_text(help.unwrap_or_default())
+            .changed()
+        {
+            shown.retain(|&other| other != overlay);
+            shown.extend(on.then_some(overlay));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The window: the match, its timeline, and the editor beside them.
+
+mod app;
+mod breakpoints;
+mod desk;
+mod hud;
+mod menu;
+mod pilot;
+mod playback;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod viewport;
+
+use std::path::Path;
+
+use app::App;
+use botchart_editor::Editor;
+pub(crate) use stage::Overlay;
+use stage::Stage;
+
+use crate::arguments::Play;
+use crate::failure::Failure;
+use crate::game::Game;
+use crate::headless;
+use crate::render::{Offscreen, Quality, Renderer};
+
+const NO_ADAPTER: &str =
+    "install a graphics driver (without a GPU, Mesa's: mesa-vulkan-drivers and libvulkan1)";
+
+/// Returns when the window is closed.
+pub(crate) fn run(game: &mut Game, options: &Play) -> Result<(), Failure> {
+    let size = options.size.map(|side| side as f32);
+    let viewport =
+        egui::ViewportBuilder::default().with_title("botchart sandbox").with_inner_size(size);
+    let native = eframe::NativeOptions { viewport, persist_window: false, ..Default::default() };
+    let opened = eframe::run_native(
+        "botchart-sandbox",
+        native,
+        Box::new(|creation| {
+            let gpu =
+                creation.wgpu_render_state.clone().ok_or("the window was not opened with wgpu")?;
+            let stage = Stage::new(Renderer::new(gpu.clone(), Quality::fluent(&gpu)));
+            let editor = Editor::default_storage().map_or_else(Editor::new, Editor::with_storage);
+            Ok(Box::new(App::new(game, options, &creation.egui_ctx, Some(stage), editor)))
+        }),
+    );
+    opened.map_err(|error| {
+        let (cause, remedy) = match &error {
+            eframe::Error::Wgpu(_) => ("no graphics adapter can draw the window", NO_ADAPTER),
+            _ => ("there is no display to open a window on", "start it on a desktop"),
+        };
+        // winit names the line of its own source that gave up.
+        let detail = error.to_string();
+        let detail = detail
+            .rsplit_once(".rs:")
+            .and_then(|(_, rest)| rest.split_once(": "))
+            .map_or(&*detail, |split| split.1);
+        Failure::input(format_args!(
+            "{cause}: {detail}\n  {remedy}, or play without a window with --headless"
+        ))
+    })
+}
+
+/// Plays without a window, then saves what the window would show.
+pub(crate) fn screenshot(game: &mut Game, options: &Play, file: &Path) -> Result<(), Failure> {
+    let offscreen = Offscreen::new().map_err(|cause| {
+        Failure::input(format_args!(
+            "no graphics adapter can draw the screenshot: {cause}\n  {NO_ADAPTER}"
+        ))
+    })?;
+    let stage = Stage::new(Renderer::new(offscreen.gpu.clone(), Quality::BEST));
+    let mut app = App::new(game, options, &offscreen.context, Some(stage), Editor::new());
+    app.play_unseen(|game, stepped| headless::run(game, options, stepped))?;
+    let picture = offscreen.capture(options.size, |ui| {
+        if options.headless { app.show_match(ui) } else { app.show(ui) }
+    });
+    let saved = picture.map_err(Failure::input)?.save_with_format(file, image::ImageFormat::Png);
+    saved.map_err(|error| Failure::file(file, format_args!("cannot save the screenshot: {error}")))
+}

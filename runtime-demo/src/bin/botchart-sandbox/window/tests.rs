@@ -1,0 +1,259 @@
+//! The window under a simulated mouse and keyboard, without a display or a graphics adapter.
+
+use std::time::Duration;
+
+use botchart_editor::{Breakpoint, Editor, EditorEvent, Trigger};
+use botchart_sandbox::session::brains::brain;
+use botchart_sandbox::{CharacterId, World};
+use clap::Parser;
+use egui::{Key, Pos2};
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::{Vec3, vec3};
+use serde_json::json;
+
+use super::app::{Action, App};
+use crate::arguments::Arguments;
+use crate::game::Game;
+
+const SCENARIO: &str = r#"{
+  "format": 1, "name": "yard", "level": { "floor": [20, 20] },
+  "cover": [{ "at": [0, 0, -5], "size": [2, 1, 2] }],
+  "teams": [{ "name": "red" }],
+  "spawns": [
+    { "team": "red", "machine": "blinker.json", "at": [-5, 0, 0], "names": ["Ann"] },
+    { "team": "red", "machine": "blinker.json", "at": [5, 0, 0], "names": ["Bo"], "params": { "pause": 1 } }
+  ]
+}"#;
+const BLINKER: &str = r#"{
+  "format": 1, "name": "blinker",
+  "vars": { "pause": { "type": "float", "default": 2, "role": "param" }, "blinks": { "type": "int" } },
+  "root": { "states": [
+    { "name": "off", "uid": "a", "transitions": [{ "after": "pause", "to": "on" }] },
+    { "name": "on", "uid": "b", "enter": ["blinks += 1"], "transitions": [{ "after": 0.5, "to": "off" }] }
+  ] }
+}"#;
+
+struct Window<'a> {
+    harness: Harness<'a, App<'a>>,
+    machine: std::path::PathBuf,
+    bots: [CharacterId; 2],
+    seconds: f64,
+}
+
+fn with_window(test: impl FnOnce(&mut Window)) {
+    let folder = tempfile::tempdir().unwrap();
+    let (scenario, machine) = (folder.path().join("yard.json"), folder.path().join("blinker.json"));
+    std::fs::write(&scenario, SCENARIO).unwrap();
+    std::fs::write(&machine, BLINKER).unwrap();
+    let options = Arguments::parse_from(["sandbox".as_ref(), scenario.as_os_str()]).play;
+    let mut game = Game::open(&options).unwrap();
+    let bots = [0, 1].map(|index| game.session.world().characters()[index].id);
+    let app = App::new(&mut game, &options, &egui::Context::default(), None, Editor::new());
+    let harness = Harness::builder()
+        .with_size([1600.0, 900.0])
+        .build_ui_state(|ui, app: &mut App| app.show(ui), app);
+    test(&mut Window { harness, machine, bots, seconds: 0.0 });
+}
+
+impl<'a> Window<'a> {
+    fn app(&mut self) -> &mut App<'a> {
+        self.harness.state_mut()
+    }
+
+    fn world(&self) -> &World {
+        self.harness.state().game.session.world()
+    }
+
+    fn position(&self, bot: usize) -> Vec3 {
+        self.world().character(self.bots[bot]).unwrap().position
+    }
+
+    /// Lets time pass, until the match pauses or has played that many ticks.
+    fn play(&mut self, ticks: u64) {
+        let end = self.world().tick() + ticks;
+        self.app().playback.resume();
+        while self.world().tick() < end && !self.app().playback.paused {
+            self.pass(0.02);
+        }
+        self.harness.step();
+    }
+
+    fn pass(&mut self, seconds: f64) {
+        self.seconds += seconds;
+        self.harness.state_mut().advance(self.seconds);
+    }
+
+    fn wait_until(&mut self, done: impl Fn(&App) -> bool) {
+        let came = (0..2000).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            self.pass(0.0);
+            done(self.app())
+        });
+        assert!(came, "it never happened");
+        self.harness.run_steps(2);
+    }
+
+    fn save(&mut self, text: &str) {
+        botchart::files::save(&self.machine, text).unwrap();
+        self.wait_until(|app| {
+            app.game.session.world().scenario().files().iter().any(|file| file.1 == text.as_bytes())
+        });
+    }
+
+    fn on_screen(&mut self, place: Vec3) -> Pos2 {
+        self.app().viewport.lens().unwrap().project(place).unwrap()
+    }
+
+    fn press(&mut self, place: Vec3, button: egui::PointerButton, pressed: bool) {
+        let pos = self.on_screen(place);
+        self.harness.hover_at(pos);
+        self.harness.event(egui::Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Default::default(),
+        });
+        self.harness.step();
+    }
+
+    fn click(&mut self, place: Vec3, button: egui::PointerButton) {
+        [true, false].into_iter().for_each(|pressed| self.press(place, button, pressed));
+        self.harness.run_steps(2);
+    }
+
+    fn drag(&mut self, from: Vec3, to: Vec3) {
+        self.press(from, egui::PointerButton::Primary, true);
+        self.press(to, egui::PointerButton::Primary, false);
+    }
+
+    fn choose(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.harness.run_steps(2);
+    }
+}
+
+#[test]
+fn the_mouse_watches_drags_spawns_and_removes() {
+    with_window(|window| {
+        window.click(window.position(1) + Vec3::Y, egui::PointerButton::Primary);
+        assert_eq!(window.app().game.session.watched(), Some(window.bots[1]));
+
+        window.drag(window.position(0) + Vec3::Y, vec3(-3.0, 0.0, 6.0));
+        assert!(window.position(0).distance(vec3(-3.0, 0.0, 6.0)) < 0.3, "{}", window.position(0));
+
+        let straight = |world: &World| {
+            world.level().navmesh().path(vec3(3.0, 0.0, 1.0), vec3(3.0, 0.0, 8.0)).unwrap().len()
+        };
+        let corners = straight(window.world());
+        window.drag(vec3(0.0, 1.0, -5.0), vec3(3.0, 1.0, 5.0));
+        assert!(window.world().level().cover()[0].at.distance(vec3(3.0, 0.0, 5.0)) < 0.1);
+        assert!(straight(window.world()) > corners, "the navmesh did not follow");
+
+        window.click(Vec3::ZERO, egui::PointerButton::Secondary);
+        window.choose("Spawn blinker for red");
+        assert_eq!(window.world().characters().len(), 3);
+        window.click(window.position(1) + Vec3::Y, egui::PointerButton::Secondary);
+        window.choose("Remove Bo");
+        assert!(window.world().character(window.bots[1]).is_none());
+    });
+}
+
+#[test]
+fn a_player_takes_a_character_over_and_hands_it_back() {
+    with_window(|window| {
+        let start = window.position(0);
+        window.choose("Play as Ann");
+        window.harness.key_down(Key::W);
+        window.harness.step();
+        window.play(30);
+        assert!(
+            window.position(0).distance(start) > 2.0
+                && window.world().characters()[0].player == Some(0)
+        );
+        window.harness.key_press(Key::Escape);
+        window.harness.step();
+        window.play(1);
+        assert_eq!(window.world().characters()[0].player, None);
+    });
+}
+
+#[test]
+fn the_chart_goes_back_with_the_world() {
+    with_window(|window| {
+        window.play(100);
+        for (button, tick, state) in [
+            ("Previous change of state", 75, "off"),
+            ("Previous tick", 74, "on"),
+            ("Next tick", 75, "off"),
+        ] {
+            window.choose(button);
+            let App { game, desk, .. } = window.app();
+            let live = desk.live_at(game.session.world(), game.session.watched()).unwrap();
+            let lit = live.trace.unwrap().active().pop().unwrap();
+            assert_eq!(
+                (game.session.tick(), live.machine.states()[lit.index()].name.as_str()),
+                (tick, state)
+            );
+        }
+    });
+}
+
+#[test]
+fn each_kind_of_breakpoint_stops_its_bot_on_its_tick() {
+    let kinds = [
+        (Trigger::Enter("on".to_owned()), [60, 30]),
+        (Trigger::Exit("on".to_owned()), [75, 45]),
+        (Trigger::Transition("on".to_owned(), 0), [75, 45]),
+        (Trigger::Expression("blinks >= 2".to_owned()), [135, 75]),
+    ];
+    for (trigger, ticks) in kinds {
+        // The watched bot is the slower one, so a breakpoint for any bot stops the other first.
+        for (bot, tick) in ticks.into_iter().enumerate() {
+            with_window(|window| {
+                let mut breakpoint = Breakpoint::new(&window.machine, trigger.clone());
+                breakpoint.any_bot = bot == 1;
+                window.app().desk.editor.add_breakpoint(breakpoint);
+                window.play(300);
+                assert_eq!(
+                    (window.world().tick(), window.app().game.session.watched()),
+                    (tick, Some(window.bots[bot]))
+                );
+                window.play(10);
+                assert_eq!(window.world().tick(), tick + 10, "{trigger} stopped twice");
+            });
+        }
+    }
+}
+
+#[test]
+fn a_slider_acts_before_the_save_and_does_not_outlast_the_next_one() {
+    fn pause(world: &World, bot: CharacterId) -> f32 {
+        let (brains, bot) = brain(world, bot).unwrap();
+        brains.crowd.get(bot, brains.crowd.machine().var("pause").unwrap()).unwrap()
+    }
+    with_window(|window| {
+        let (file, bots) = (window.machine.clone(), window.bots);
+        let moved = EditorEvent::ParamChanged { file, name: "pause".to_owned(), value: json!(7) };
+        window.app().perform(Action::Editor(moved)).unwrap();
+        window.wait_until(|app| pause(app.game.session.world(), bots[0]) == 7.0);
+        assert_eq!(pause(window.world(), bots[1]), 1.0, "the scenario's own value counts");
+        window.save(&BLINKER.replace("\"default\": 2", "\"default\": 3"));
+        assert_eq!(pause(window.world(), bots[0]), 3.0);
+    });
+}
+
+#[test]
+fn a_broken_file_is_shown_until_it_is_mended() {
+    with_window(|window| {
+        botchart::files::save(&window.machine, &BLINKER.replace("blinks +=", "blinkz +=")).unwrap();
+        window.wait_until(|app| !app.game.reloader.broken.is_empty());
+        window.play(10);
+        assert_eq!(window.world().tick(), 10);
+        let shown =
+            |window: &Window| window.harness.query_by_label_contains("Not reloaded").is_some();
+        assert!(shown(window));
+        window.save(&format!("{BLINKER}\n"));
+        assert!(!shown(window));
+    });
+}

@@ -1,3 +1,0 @@
-//! The sandbox.
-
-fn main() {}

@@ -1,0 +1,90 @@
+use crate::support::{Folder, refusal, ticks_in};
+
+#[test]
+fn the_seed_alone_decides_the_report() {
+    let folder = Folder::empty();
+    let [first, again, other] =
+        [7, 7, 8].map(|seed| folder.report(&format!("--headless --seconds 10 --seed {seed}")));
+    assert_eq!(first, again);
+    assert_ne!(first["hash"], other["hash"]);
+    assert_eq!((&first["scenario"], &first["ticks"]), (&"skirmish".into(), &300.into()));
+}
+
+#[test]
+fn the_report_lists_states_that_nobody_was_in() {
+    assert_eq!(
+        ticks_in(&Folder::empty().report("--headless --seconds 0"), "combat/reload"),
+        Some(0)
+    );
+}
+
+#[test]
+fn input_that_cannot_be_used_is_named() {
+    let folder = Folder::with_soldier();
+    folder.save("bots/soldier.json", "{ \"format\": 1,\n \"name\": ");
+    folder.save("empty.json", "");
+    for (arguments, named) in [
+        ("skirmsh", "skirmish"),
+        ("--machines nowhere", "nowhere"),
+        ("--machines bots", "soldier.json:2"),
+        ("empty.json", "empty.json"),
+        ("--seconds NaN", "--seconds"),
+        ("--seconds=-1", "--seconds"),
+        ("--replay empty.json", "not a recording"),
+        ("--replay nowhere.jsonl", "nowhere.jsonl"),
+        ("--record nowhere/match.jsonl", "match.jsonl"),
+    ] {
+        let message = folder.refusal(&format!("{arguments} --headless"));
+        assert!(message.contains(named), "{arguments}: {message}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_display_it_says_so() {
+    let folder = Folder::empty();
+    let mut command = folder.command("skirmish");
+    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    let message = refusal(&command.output().unwrap());
+    assert!(message.contains("no display") && message.contains("--headless"), "{message}");
+}
+
+#[test]
+fn without_an_adapter_a_screenshot_says_so() {
+    let folder = Folder::empty();
+    let output = folder
+        .command("--screenshot out.png --seconds 0")
+        .env("WGPU_BACKEND", "webgpu")
+        .output()
+        .unwrap();
+    assert!(refusal(&output).contains("no graphics adapter"));
+}
+
+#[test]
+fn a_screenshot_shows_both_teams_and_changes_no_result() {
+    let folder = Folder::empty();
+    let output =
+        folder.command("--screenshot out.png --seconds 3 --size 900x600 --json").output().unwrap();
+    if String::from_utf8_lossy(&output.stderr).contains("no graphics adapter") {
+        assert!(std::env::var_os("BOTCHART_NO_SKIP").is_none(), "there is no graphics adapter");
+        return eprintln!("skipped the screenshot: there is no graphics adapter");
+    }
+    assert_eq!(crate::support::report(&output), folder.report("--headless --seconds 3"));
+    let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
+    assert_eq!(picture.dimensions(), (900, 600));
+    // Between the score and the timeline, left of the editor.
+    let view = || {
+        picture
+            .enumerate_pixels()
+            .filter(|&(x, y, _)| x < 400 && (80..360).contains(&y))
+            .map(|(.., pixel)| pixel.0)
+    };
+    assert!(
+        view().filter(|[red, green, blue]| red / 2 > *green.max(blue)).count() > 5,
+        "no red team"
+    );
+    assert!(
+        view().filter(|[red, _, blue]| blue / 2 > *red && *blue > 120).count() > 5,
+        "no blue team"
+    );
+}

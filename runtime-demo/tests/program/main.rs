@@ -1,0 +1,10 @@
+//! The `botchart-sandbox` program, run as its users run it, and the rewinding behind its timeline.
+
+mod duel;
+mod flags;
+mod installed;
+mod lockstep;
+mod recording;
+mod reload;
+mod rewind;
+mod support;

@@ -1,0 +1,47 @@
+use crate::support::{Folder, pacifist};
+
+#[test]
+fn a_recording_that_a_crash_cut_short_plays_up_to_the_cut() {
+    let folder = Folder::empty();
+    drop(folder.start_recorded("--seed 3 --seconds 600", "match.jsonl"));
+    folder.save("match.jsonl", &(folder.read("match.jsonl") + "{\"tick\":9"));
+    let replayed = folder.report("--headless --replay match.jsonl");
+    let seconds = replayed["ticks"].as_u64().unwrap() / 30;
+    assert!(seconds >= 1);
+    assert_eq!(replayed, folder.report(&format!("--headless --seed 3 --seconds {seconds}")));
+}
+
+#[test]
+fn a_replay_that_goes_another_way_fails() {
+    let folder = Folder::empty();
+    folder.report("--headless --seed 3 --seconds 10 --record match.jsonl");
+    folder.save("match.jsonl", &folder.read("match.jsonl").replacen("\"seed\":3", "\"seed\":4", 1));
+    let output = folder.command("--headless --replay match.jsonl").output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("differs from the recording"));
+}
+
+#[test]
+fn a_changed_brain_gives_the_first_difference_and_the_same_brain_none() {
+    let folder = Folder::with_soldier();
+    let recorded = folder.report("--headless --seconds 10 --record match.jsonl");
+    let same = folder.report("--headless --replay match.jsonl --machines bots");
+    assert_eq!(
+        (same.get("first_difference"), &same["hash"]),
+        (Some(&serde_json::Value::Null), &recorded["hash"])
+    );
+
+    let late = pacifist().to_string().replace("\"when\":\"true\"", "\"after\":2");
+    folder.save("bots/soldier.json", &late);
+    let difference =
+        &folder.report("--headless --replay match.jsonl --machines bots")["first_difference"];
+    // Two seconds, and then the wait for the bot's next think.
+    assert!(
+        (60..75).contains(&difference["tick"].as_u64().unwrap()) && difference["bot"].is_u64(),
+        "{difference}"
+    );
+    assert!(
+        difference["new"].to_string().contains("truce")
+            && !difference["old"].to_string().contains("truce")
+    );
+}
