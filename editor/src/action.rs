@@ -32,6 +32,7 @@ pub(crate) enum Action {
     /// Opens a file that the present one names, with a breadcrumb back.
     Descend(String),
     File(FileAction),
+    Game(GameAction),
     /// Renames the state or the declaration at a pointer, with every use of it.
     Rename(String, String),
     FindUses(String),
@@ -63,6 +64,22 @@ pub(crate) enum FileAction {
     Recover(FileId, bool),
 }
 
+/// What is asked of a game in another process.
+pub(crate) enum GameAction {
+    /// With the port and the token, as they were typed.
+    Attach(String, String),
+    Detach,
+    /// Pauses it, or lets it run on.
+    Pause,
+    Step,
+    Push,
+    /// Shows the crowd with this index.
+    Follow(usize),
+    /// Offers the bots to watch: all, or those in the state with this path.
+    ListBots(Option<String>),
+    Watch(botchart::Who),
+}
+
 /// An arrow that waits for its target.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Link {
@@ -90,6 +107,12 @@ impl From<Edit> for Action {
 impl From<Command> for Action {
     fn from(command: Command) -> Self {
         Self::Run(command)
+    }
+}
+
+impl From<GameAction> for Action {
+    fn from(action: GameAction) -> Self {
+        Self::Game(action)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The editor in a window of its own, and `--export`.
 
 use botchart::json::Document;
-use botchart::{Problem, Problems, files};
+use botchart::{Problem, Problems, files, import};
 use botchart_editor::{Editor, ExportFormat};
 use clap::Parser;
 use std::path::{Path, PathBuf};
@@ -17,6 +17,9 @@ struct Flags {
     /// Writes the chart to OUT.svg, OUT.mmd (Mermaid) or OUT.dot in place of opening a window.
     #[arg(long, value_name = "OUT.svg", requires = "path")]
     export: Option<PathBuf>,
+    /// Attaches to the game whose debug link listens on this port, with the token in BOTCHART_TOKEN.
+    #[arg(long, value_name = "PORT", conflicts_with = "export")]
+    attach: Option<u16>,
 }
 
 struct App(Editor);
@@ -30,8 +33,8 @@ impl eframe::App for App {
 
 fn main() -> ExitCode {
     let result = match Flags::parse() {
-        Flags { path: Some(path), export: Some(out) } => export(&path, &out),
-        Flags { path, .. } => open_window(path),
+        Flags { path: Some(path), export: Some(out), .. } => export(&path, &out),
+        Flags { path, attach, .. } => open_window(path, attach),
     };
     result.map_or_else(
         |problems| {
@@ -50,14 +53,20 @@ fn export(path: &Path, out: &Path) -> Result<(), Problems> {
     };
     let format = ExportFormat::of_path(out).ok_or_else(unknown)?;
     let (name, text) = (path.to_string_lossy(), files::read(path)?);
-    let document = Document::parse(&name, &text)?.into_value();
+    let document = if import::is_foreign(&text) {
+        let imported = import::import(&name, &text)?;
+        imported.warnings.iter().for_each(|warning| eprintln!("{warning}"));
+        imported.machine
+    } else {
+        Document::parse(&name, &text)?.into_value()
+    };
     if !botchart::json::is_machine_file(&document) {
         return Err(Problem::error("export", "this is not a machine: it has no `root`")
             .remedy("name a machine's file")
             .in_file(name)
             .into());
     }
-    if botchart::check(&name, &botchart::Disk).problems.has_errors() {
+    if !import::is_foreign(&text) && botchart::check(&name, &botchart::Disk).problems.has_errors() {
         let warning =
             Problem::warning("export", "this machine has errors, and is drawn as it is written");
         eprintln!("{}", warning.remedy("`botchart check` lists them").in_file(name));
@@ -65,7 +74,7 @@ fn export(path: &Path, out: &Path) -> Result<(), Problems> {
     Ok(files::save(out, &format.write(&document))?)
 }
 
-fn open_window(path: Option<PathBuf>) -> Result<(), Problems> {
+fn open_window(path: Option<PathBuf>, port: Option<u16>) -> Result<(), Problems> {
     let mut editor = Editor::default_storage().map_or_else(Editor::new, Editor::with_storage);
     if let Some(path) = path {
         let path = std::path::absolute(&path).unwrap_or(path);
@@ -73,6 +82,11 @@ fn open_window(path: Option<PathBuf>) -> Result<(), Problems> {
             editor.open(folder);
         }
         editor.open(path);
+    }
+    if let Some(port) = port {
+        let missing = Problem::error("link", "--attach needs the game's token")
+            .remedy("put it in the environment variable BOTCHART_TOKEN");
+        editor.attach(port, &std::env::var("BOTCHART_TOKEN").map_err(|_| missing)?)?;
     }
     editor.take_keyboard();
     let viewport = egui::ViewportBuilder::default()

@@ -57,6 +57,7 @@ impl Editor {
             Action::Open(path) => self.open_path(&normalize(&path))?,
             Action::Descend(name) => self.descend(&name)?,
             Action::File(action) => self.file_action(action)?,
+            Action::Game(action) => self.game_action(action)?,
             Action::Rename(pointer, name) => self.rename(&pointer, &name)?,
             Action::FindUses(pointer) => self.find_uses(&pointer)?,
             Action::ExtractCondition(pointer, name) => {

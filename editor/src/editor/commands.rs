@@ -3,7 +3,7 @@
 use super::actions::Editing;
 use super::{Editor, EditorEvent};
 use crate::Trigger;
-use crate::action::{Action, FileAction, Link};
+use crate::action::{Action, FileAction, GameAction, Link};
 use crate::chart::{NodeKind, snap};
 use crate::command::Command;
 use crate::document::pointer::{self, child, get, items, split};
@@ -54,7 +54,16 @@ impl Editor {
             Undo | Redo => self.undo(command == Redo)?,
             Paste => self.ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
             Try => self.toggle_trial()?,
+            Step if self.attachment.is_some()
+                && self.tab().is_none_or(|tab| tab.trial.is_none()) =>
+            {
+                self.game_action(GameAction::Step)?
+            }
             Step => self.try_action(Action::Trial(Move::Tick(1)))?,
+            Attach => self.picker = Some(super::game::attach_prompt()),
+            Detach => self.game_action(GameAction::Detach)?,
+            Pause => self.game_action(GameAction::Pause)?,
+            Push => self.game_action(GameAction::Push)?,
             Cut | Copy => {
                 let text = botchart::json::format(&self.copy_selection()?);
                 self.ctx.copy_text(text);
@@ -70,9 +79,11 @@ impl Editor {
                     .as_ref()
                     .and_then(|overlay| overlay.state_at(pointer))
                     .ok_or("No running bot has this state.")?;
-                let event =
-                    EditorEvent::FindBots { file: file.path.clone(), state: state.path.clone() };
-                self.events.push(event);
+                let (file, state) = (file.path.clone(), state.path.clone());
+                match &mut self.attachment {
+                    Some(game) => game.list_bots(Some(&state)),
+                    None => self.events.push(EditorEvent::FindBots { file, state }),
+                }
             }
             AddLayer => self.add_layer()?,
             Leave => self.leave()?,

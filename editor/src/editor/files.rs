@@ -5,16 +5,22 @@ use super::{Editor, EditorEvent, Tab};
 use crate::ExportFormat;
 use crate::action::{Action, FileAction};
 use crate::command::Command;
-use crate::panels::Picker;
+use crate::document::pointer::free_name;
+use crate::panels::{Page, Picker};
 use crate::project::templates;
 use crate::workspace::{Change, FileId, normalize};
-use botchart::files;
+use botchart::{Problems, files, import};
 use rfd::AsyncFileDialog;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 /// Recovery copies are written this many seconds after an edit.
 const RECOVERY_DELAY: f64 = 1.0;
+
+/// A notice has room for one problem.
+pub(super) fn first(problems: &Problems) -> String {
+    problems.first().map(ToString::to_string).unwrap_or_default()
+}
 
 impl Editor {
     /// Has a file open in a tab, without showing it.
@@ -29,12 +35,35 @@ impl Editor {
     pub(super) fn open_path(&mut self, path: &Path) -> Result<(), String> {
         if path.is_dir() {
             self.workspace.open_folder(path);
+        } else if let Some(text) = files::read(path)
+            .ok()
+            .filter(|text| self.workspace.find(path).is_none() && import::is_foreign(text))
+        {
+            self.import(path, &text)?;
         } else {
             self.current = Some(self.add_tab(path));
         }
         if path.exists() {
             self.workspace.storage.note_recent(path);
         }
+        Ok(())
+    }
+
+    /// The result is a new file beside the original, which is never written.
+    fn import(&mut self, path: &Path, text: &str) -> Result<(), String> {
+        let imported =
+            import::import(&path.to_string_lossy(), text).map_err(|problems| first(&problems))?;
+        let beside = |stem: &str| path.with_file_name(format!("{stem}.json"));
+        let is_taken =
+            |stem: &str| beside(stem).exists() || self.workspace.find(&beside(stem)).is_some();
+        let new =
+            beside(&free_name(&path.file_stem().unwrap_or_default().to_string_lossy(), is_taken));
+        self.create(&new, imported.machine)?;
+        if !imported.warnings.is_empty() {
+            self.page = Page::Problems;
+        }
+        self.open_file()?.tab.imported = imported.warnings.into();
+        self.notify(format!("Imported. Saving writes {}.", new.display()));
         Ok(())
     }
 
@@ -150,6 +179,9 @@ impl Editor {
         } else {
             format!("Saved {}.", saved.join(", "))
         });
+        if !saved.is_empty() {
+            result = result.and(self.push().map(drop));
+        }
         result
     }
 
@@ -189,6 +221,19 @@ impl Editor {
                 self.workspace.storage.note_recent(&path);
                 self.notify(format!("Saved {}.", path.display()));
                 self.events.push(EditorEvent::Saved(path));
+            }
+            FileAction::Export(id, path)
+                if path.extension().is_some_and(|ending| ending == "scxml") =>
+            {
+                let machine = self
+                    .workspace
+                    .snapshot()
+                    .check(&self.workspace.file(id).ok_or(GONE)?.path)
+                    .machine;
+                let text = import::to_scxml(
+                    &machine.ok_or("Only a machine without errors can be written as SCXML.")?,
+                );
+                self.write(&path, &text.map_err(|problems| first(&problems))?)?;
             }
             FileAction::Export(id, path) => {
                 let format = ExportFormat::of_path(&path)

@@ -26,6 +26,7 @@ impl Editor {
         if let Err(text) = self.tend_files() {
             self.notice = Some(Notice { text, is_error: true });
         }
+        self.tend_game();
         let pressed = self.read_keys(ui, canvas);
         let mut actions = self.waited_for(ui);
         if let Some(tab) = self.tabs.iter_mut().find(|tab| Some(tab.file) == self.current) {
@@ -135,7 +136,11 @@ impl Editor {
                 &[Collapse, Enter, Leave],
                 &[ToggleFiles, TogglePanel, ToggleTheme],
             ];
-            let run: &[&[Command]] = &[&[Try, Step], &[Breakpoint, FindBots, ToggleHeat]];
+            let run: &[&[Command]] = &[
+                &[Try, Step],
+                &[Breakpoint, FindBots, ToggleHeat],
+                &[Attach, Pause, Push, Detach],
+            ];
             for (title, groups) in
                 [("Edit", edit), ("Chart", chart), ("View", view), ("Debug", run)]
             {

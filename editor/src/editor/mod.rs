@@ -5,6 +5,7 @@ mod commands;
 mod dialog;
 mod files;
 mod frame;
+mod game;
 mod input;
 mod page;
 mod search;
@@ -12,6 +13,7 @@ mod tab;
 
 use crate::action::Action;
 use crate::panels::{Page, Picker};
+use crate::running::Attachment;
 use crate::workspace::{FileId, Storage, Workspace};
 use crate::{Breakpoint, Live};
 use dialog::{Dialog, Question};
@@ -25,6 +27,7 @@ pub struct Editor {
     tabs: Vec<Tab>,
     current: Option<FileId>,
     live: Option<Live>,
+    attachment: Option<Attachment>,
     breakpoints: Vec<Breakpoint>,
     page: Page,
     hides_panel: bool,
@@ -169,7 +172,6 @@ impl Editor {
         self.input.is_active = true;
     }
 
-    #[cfg(test)]
     pub(crate) fn tab(&self) -> Option<&Tab> {
         self.tabs.iter().find(|tab| Some(tab.file) == self.current)
     }

@@ -105,6 +105,7 @@ impl Editor {
         let mut running = Running {
             shown,
             trial: trial.as_ref(),
+            game: self.attachment.as_ref(),
             machine,
             breakpoints: &self.breakpoints,
             shows_heat: self.shows_heat,

@@ -5,6 +5,7 @@ mod data;
 mod fields;
 mod files;
 mod form;
+mod game;
 mod inspector;
 mod lists;
 mod meter;

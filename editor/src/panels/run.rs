@@ -6,7 +6,7 @@ use super::{Picker, dim, from_right, heading, sign};
 use crate::action::{Action, FileAction};
 use crate::chart::Palette;
 use crate::command::{self, Command};
-use crate::running::{DT, Move, Overlay, Trial};
+use crate::running::{Attachment, DT, Move, Overlay, Trial};
 use crate::{Breakpoint, Live, Trigger};
 use botchart::script::Ending;
 use botchart::{EventType, Machine, Role};
@@ -17,6 +17,7 @@ pub(crate) struct Running<'a> {
     /// The bots that the chart shows.
     pub shown: Option<(&'a Live, &'a Overlay)>,
     pub trial: Option<&'a Trial>,
+    pub game: Option<&'a Attachment>,
     /// The machine as it is edited, unless it has errors.
     pub machine: Option<&'a Machine>,
     pub breakpoints: &'a [Breakpoint],
@@ -66,18 +67,24 @@ impl Running<'_> {
         match (self.trial, self.shown) {
             (Some(trial), _) => self.trial(ui, trial),
             (None, shown) => {
-                ui.horizontal(|ui| {
-                    command::button(ui, "Try it without a game", Command::Try, self.actions)
-                });
+                match self.game {
+                    Some(game) => self.attached(ui, game),
+                    None => drop(ui.horizontal_wrapped(|ui| {
+                        command::button(ui, "Try it without a game", Command::Try, self.actions);
+                        if shown.is_none() {
+                            command::button(ui, "Attach to a game…", Command::Attach, self.actions);
+                        }
+                    })),
+                }
                 self.breakpoints(ui);
                 if let Some((live, _)) = shown {
-                    self.game(ui, live);
+                    self.watched(ui, live);
                 }
             }
         }
     }
 
-    fn game(&mut self, ui: &mut Ui, live: &Live) {
+    fn watched(&mut self, ui: &mut Ui, live: &Live) {
         heading(ui, live.bot.as_deref().unwrap_or("No bot is watched"), |ui| {
             if ui.checkbox(&mut { self.shows_heat }, "Heat map").changed() {
                 self.actions.push(Command::ToggleHeat.into());

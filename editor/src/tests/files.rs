@@ -241,3 +241,20 @@ fn what_goes_to_another_folder_still_finds_its_files() {
         botchart::Machine::load(desk.path(name)).unwrap();
     }
 }
+
+#[test]
+fn scxml_and_xstate_open_as_new_machines() {
+    let scxml = r#"<scxml xmlns="http://www.w3.org/2005/07/scxml"><state id="a"><transition event="go" target="b"/></state><state id="b"/></scxml>"#;
+    let xstate =
+        r#"{ "id": "door", "initial": "a", "states": { "a": { "on": { "go": "b" } }, "b": {} } }"#;
+    for (name, text, saved) in
+        [("door.scxml", scxml, "door.json"), ("door.json", xstate, "door_2.json")]
+    {
+        let mut desk = Desk::new(&[]);
+        fs::write(desk.path(name), text).unwrap();
+        desk.act(Action::Open(desk.path(name)));
+        assert!(desk.shows("State b"));
+        desk.act(Command::Save);
+        assert!(botchart::Machine::load(desk.path(saved)).is_ok() && desk.text(name) == text);
+    }
+}

@@ -1,5 +1,6 @@
 //! Tests of the whole widget, through its actions and through egui's events.
 
+mod attached;
 mod desk;
 mod editing;
 mod export;

@@ -1,0 +1,225 @@
+//! A game in another process, seen over the debug link.
+
+use crate::workspace::Snapshot;
+use crate::{Breakpoint, Live, Trigger};
+use botchart::link::{self, Client, News};
+use botchart::{Machine, Problem, Problems, Sources, Who};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, OnceLock};
+
+pub(crate) struct Attachment {
+    pub port: u16,
+    pub client: Client,
+    /// The crowd that the chart shows.
+    pub followed: usize,
+    /// None until the game has told of that crowd.
+    pub live: Option<Live>,
+    watched: Option<Who>,
+    /// For each list of bots that is on its way, whether the designer picks from it. Otherwise the first is watched.
+    lists: VecDeque<bool>,
+    /// The breakpoints that the game has. None when it needs them afresh.
+    armed: Option<Vec<Breakpoint>>,
+    /// For each crowd, what its breakpoints stand for.
+    triggers: Vec<Vec<Trigger>>,
+    counts_transitions: bool,
+    /// What the link's thread wakes.
+    window: Arc<OnceLock<egui::Context>>,
+}
+
+/// What the designer should learn of.
+pub(crate) enum Report {
+    /// The chart should show another crowd's machine.
+    Followed,
+    Bots(Vec<Who>),
+    Note(String),
+    Refused(String),
+    Closed(String),
+}
+
+pub(crate) fn bot_name(bot: Who) -> String {
+    format!("Bot {}", bot.entity)
+}
+
+impl Attachment {
+    pub(crate) fn new(port: u16, token: &str) -> Result<Self, Problem> {
+        let window = Arc::<OnceLock<egui::Context>>::default();
+        let woken = window.clone();
+        let client = Client::connect(port, token, move || {
+            _ = woken.get().map(egui::Context::request_repaint)
+        })?;
+        Ok(Self {
+            port,
+            client,
+            followed: 0,
+            live: None,
+            watched: None,
+            lists: VecDeque::new(),
+            armed: None,
+            triggers: Vec::new(),
+            counts_transitions: false,
+            window,
+        })
+    }
+
+    /// Takes in what the game has sent, and tells it what it does not know yet.
+    pub(crate) fn update(
+        &mut self,
+        ctx: &egui::Context,
+        breakpoints: &[Breakpoint],
+        shows_heat: bool,
+    ) -> Vec<Report> {
+        self.window.get_or_init(|| ctx.clone());
+        let (news, mut reports) = (self.client.poll(), Vec::new());
+        // A breakpoint of any crowd may have had another bot watched.
+        if let Some((crowd, _)) = self
+            .client
+            .watched()
+            .filter(|_| news.iter().any(|news| matches!(news, News::Hit { .. })))
+        {
+            self.show_crowd(crowd);
+        }
+        if let Some(crowd) = self.client.crowds().get(self.followed) {
+            let live = self.live.get_or_insert_with(|| {
+                reports.push(Report::Followed);
+                Live::new(&crowd.machine)
+            });
+            live.follow(&crowd.machine);
+            live.folder = self.client.folder().to_owned();
+            (live.counts, live.time, live.fired) =
+                (crowd.counts.clone(), crowd.time.clone(), crowd.fired.clone());
+        }
+        reports.extend(news.into_iter().filter_map(|news| self.take_in(news)));
+        self.keep_watching();
+        if self.armed.as_deref() != Some(breakpoints) {
+            self.arm(breakpoints);
+        }
+        if std::mem::replace(&mut self.counts_transitions, shows_heat) != shows_heat {
+            self.client.count_transitions(shows_heat);
+        }
+        reports
+    }
+
+    fn take_in(&mut self, news: News) -> Option<Report> {
+        match news {
+            News::Machine { .. } => self.armed = None,
+            News::Trace { trace, .. } => {
+                self.live.as_mut().filter(|live| live.machine == trace.machine)?.show(Some(&trace))
+            }
+            News::Bots { crowd, bots } => match self.lists.pop_front() {
+                _ if crowd != self.followed => {}
+                Some(true) => return Some(Report::Bots(bots)),
+                _ => self.watch(*bots.first()?),
+            },
+            News::Hit { crowd, bot, breakpoint } => {
+                self.watched = Some(bot);
+                let trigger = self.triggers.get(crowd)?.get(breakpoint)?;
+                return Some(Report::Note(format!(
+                    "The game has paused for {}: {trigger}.",
+                    bot_name(bot)
+                )));
+            }
+            News::Pushed { .. } => {
+                return Some(Report::Note("The game runs your version now.".to_owned()));
+            }
+            News::Refused(cause) => return Some(Report::Refused(cause)),
+            News::Closed(cause) => return Some(Report::Closed(cause)),
+            _ => {}
+        }
+        None
+    }
+
+    /// Has some bot watched whenever there is one, so that the chart is never dark.
+    fn keep_watching(&mut self) {
+        let Some(live) = &mut self.live else { return };
+        let is_gone = live.trace.is_some() && self.client.watched().is_none();
+        if is_gone {
+            self.watched = None;
+            live.show(None);
+        }
+        live.bot = self.watched.map(bot_name);
+        let has_bots = self.client.crowds().get(self.followed).is_some_and(|crowd| crowd.bots > 0);
+        if has_bots && self.watched.is_none() && self.lists.is_empty() {
+            self.lists.push_back(false);
+            self.client.list_bots(self.followed, None);
+        }
+    }
+
+    fn arm(&mut self, breakpoints: &[Breakpoint]) {
+        self.triggers.clear();
+        for (index, crowd) in self.client.crowds().iter().enumerate() {
+            let (machine, folder) = (&crowd.machine, self.client.folder());
+            let translate = |breakpoint: &Breakpoint| {
+                let found = match &breakpoint.trigger {
+                    Trigger::Expression(text) => Vec::from_iter(
+                        machine.query(text).is_ok().then(|| link::Breakpoint::when(text)),
+                    ),
+                    _ => breakpoint
+                        .happenings(machine, folder)
+                        .into_iter()
+                        .map(|happening| link::Breakpoint::at(machine, happening))
+                        .collect(),
+                };
+                found
+                    .into_iter()
+                    .map(|found| (found.any_bot(breakpoint.any_bot), breakpoint.trigger.clone()))
+                    .collect::<Vec<_>>()
+            };
+            let (list, triggers): (Vec<_>, Vec<_>) = breakpoints
+                .iter()
+                .filter(|breakpoint| breakpoint.applies_to(machine, folder))
+                .flat_map(translate)
+                .unzip();
+            self.client.set_breakpoints(index, &list);
+            self.triggers.push(triggers);
+        }
+        self.armed = Some(breakpoints.to_vec());
+    }
+
+    pub(crate) fn show_crowd(&mut self, crowd: usize) {
+        if crowd != self.followed {
+            (self.followed, self.live, self.watched) = (crowd, None, None);
+        }
+    }
+
+    pub(crate) fn watch(&mut self, bot: Who) {
+        self.watched = Some(bot);
+        self.client.watch(Some((self.followed, bot.id)));
+    }
+
+    /// Asks for the bots to pick from: all, or those in the state with this path.
+    pub(crate) fn list_bots(&mut self, state: Option<&str>) {
+        self.lists.push_back(true);
+        self.client.list_bots(self.followed, state);
+    }
+
+    /// Sends the files that differ from the game's, and says whether there were any.
+    pub(crate) fn push(&self, files: &Snapshot) -> Result<bool, Problems> {
+        let read = |name: &str| files.read(&self.client.folder().join(name).to_string_lossy());
+        let mut changed = BTreeMap::new();
+        for crowd in self.client.crowds() {
+            let running: Vec<(&str, &str)> = crowd.machine.files().collect();
+            // A file that the game has built in may not be on this disk.
+            let sources = |name: &str| {
+                read(name).or_else(|problem| {
+                    running
+                        .iter()
+                        .find(|file| file.0 == name)
+                        .map(|file| file.1.to_owned())
+                        .ok_or(problem)
+                })
+            };
+            let edited = Machine::from_sources(running[0].0, &sources)?;
+            changed.extend(
+                edited
+                    .files()
+                    .filter(|file| !running.contains(file))
+                    .map(|(name, text)| (name.to_owned(), text.to_owned())),
+            );
+        }
+        let has_news = !changed.is_empty();
+        if has_news {
+            self.client.push(changed.into_iter().collect());
+        }
+        Ok(has_news)
+    }
+}
