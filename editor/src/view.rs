@@ -16,6 +16,8 @@ pub(crate) struct View {
     pub gesture: Option<Gesture>,
     /// The state whose name is being typed on the canvas, and the text so far.
     pub renaming: Option<(String, String)>,
+    /// The field that takes the keyboard once that name is typed.
+    pub after_renaming: Option<String>,
     /// Fields that the inspector shows although they are empty.
     pub revealed: HashSet<String>,
     /// The field that should take the keyboard.

@@ -153,11 +153,9 @@ impl Canvas<'_> {
                 .is_some_and(|state| view.outline.states[state].is_sub_machine)
         };
         self.actions.push(match hit {
-            Hit::Inside(parent) => {
+            Hit::Inside(_) | Hit::Nothing => {
+                let parent = hit::home_at(&view.chart, mouse);
                 Action::AddState { parent, at: Some(mouse - vec2(50.0, 20.0)), link: None }
-            }
-            Hit::Nothing => {
-                Action::AddState { parent: 0, at: Some(mouse - vec2(50.0, 20.0)), link: None }
             }
             Hit::Node(node) | Hit::Row(node, 0)
                 if is_sub_machine(node) || view.chart.nodes[node].is_collapsed =>
@@ -291,7 +289,7 @@ impl Canvas<'_> {
     }
 
     fn rename_in_place(&mut self, ui: &mut Ui) {
-        let View { camera, chart, renaming, .. } = &mut *self.view;
+        let View { camera, chart, renaming, after_renaming, .. } = &mut *self.view;
         let Some((pointer, text)) = renaming else { return };
         let Some(node) = chart.node_at(pointer).map(|node| &chart.nodes[node]) else {
             return *renaming = None;
@@ -317,6 +315,8 @@ impl Canvas<'_> {
             if !ui.input(|input| input.key_pressed(Key::Escape)) {
                 self.actions.push(Action::Rename(pointer.clone(), text.trim().to_owned()));
             }
+            let next = after_renaming.take().filter(|_| ui.input(|input| input.key_pressed(Key::Enter)));
+            self.actions.extend(next.map(|field| Action::Reveal(None, field)));
             *renaming = None;
         }
     }

@@ -154,7 +154,13 @@ impl Placer<'_> {
             (layers.len() as f32).sqrt().ceil() as usize
         };
         let rows = layers.len().div_ceil(in_a_row.max(1));
-        layers.iter().for_each(|layer| self.fit(*layer, aspect * rows as f32 / in_a_row as f32));
+        for row in layers.chunks(in_a_row.max(1)) {
+            // A row's layers share its height, so each gets the width that its contents need.
+            let total: f32 = row.iter().map(|layer| self.bulk(*layer)).sum();
+            for layer in row {
+                self.fit(*layer, aspect * rows as f32 * self.bulk(*layer) / total);
+            }
+        }
         let has_one_frame =
             free.iter().filter(|child| self.chart.nodes[**child].is_open()).count() == 1;
         free.iter().for_each(|child| self.fit(*child, if has_one_frame { aspect } else { ASPECT }));
@@ -177,7 +183,7 @@ impl Placer<'_> {
             let header = (card.title_width + CLEARANCE)
                 .max(ROW_INSET + card.rows_width + CLEARANCE + own_arrows as f32 * GRID);
             let padding = if node.kind == NodeKind::Layers { ROW_INSET } else { PADDING };
-            let least = if children.is_empty() && card.rows.is_empty() {
+            let least = if node.is_empty_frame && (card.rows.is_empty() || !children.is_empty()) {
                 vec2(260.0, 200.0)
             } else {
                 Vec2::ZERO
@@ -192,6 +198,16 @@ impl Placer<'_> {
             )
         };
         node.rect = Rect::from_min_size(Pos2::ZERO, size);
+    }
+
+    /// Roughly the area that a box needs.
+    fn bulk(&self, index: usize) -> f32 {
+        let node = &self.chart.nodes[index];
+        let own = vec2(
+            node.card.title_width.max(node.card.rows_width),
+            TITLE_HEIGHT + node.card.rows_height,
+        ) + Vec2::splat(2.0 * CLEARANCE);
+        own.x * own.y + node.children.iter().map(|child| self.bulk(*child)).sum::<f32>()
     }
 
     /// Puts layers side by side in their order; those that hold states share their row's height.

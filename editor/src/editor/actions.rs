@@ -271,13 +271,19 @@ impl Editor {
             link.iter().flat_map(|link| [link.edit(new.clone()), Edit::Select(new.clone())]),
         );
         self.edit(&edits, None)?;
-        self.start_renaming(&new)
+        self.start_renaming(&new)?;
+        let Editing { document, tab, .. } = self.open_file()?;
+        if let Some(Link::From(source)) = link {
+            let last = items(&get(document, &source)["transitions"]).len() - 1;
+            tab.view.after_renaming = Some(format!("{source}/transitions/{last}/when"));
+        }
+        Ok(())
     }
 
     pub(super) fn start_renaming(&mut self, state: &str) -> Result<(), String> {
         let Editing { document, tab, .. } = self.open_file()?;
         tab.view.renaming = Some((state.to_owned(), plain(&get(document, state)["name"])));
-        tab.view.should_reveal = true;
+        (tab.view.should_reveal, tab.view.after_renaming) = (true, None);
         Ok(())
     }
 

@@ -53,17 +53,20 @@ impl Editor {
         }
         self.page(ui, canvas, &mut actions);
 
+        if !self.input.has_chart {
+            // No field will take the keyboard, so keys must not wait for one.
+            self.tabs.iter_mut().for_each(|tab| (tab.view.focus, tab.view.renaming) = (None, None));
+        }
+        actions.extend(self.picked.take());
         if let Some(picker) = &mut self.picker {
             match picker.show(ui, canvas.with("picker")) {
                 PickerResponse::Waiting => {}
                 response => {
                     self.picker = None;
-                    ui.memory_mut(|memory| memory.request_focus(canvas));
-                    actions.extend(if let PickerResponse::Picked(action) = response {
-                        Some(*action)
-                    } else {
-                        None
-                    });
+                    if let PickerResponse::Picked(action) = response {
+                        self.picked = Some(*action);
+                    }
+                    ui.ctx().request_repaint();
                 }
             }
         }

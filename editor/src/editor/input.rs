@@ -1,10 +1,11 @@
 //! Who has the keyboard, and what its keys do.
 
 use super::Editor;
+use super::type_ahead::TypeAhead;
 use crate::action::Action;
 use crate::canvas::keys;
 use crate::command::Command;
-use crate::panels::is_draft;
+use crate::panels::{Picker, is_draft};
 use egui::{Event, Id, Ui};
 
 #[derive(Default)]
@@ -15,6 +16,8 @@ pub(super) struct Input {
     pub wants_panel: bool,
     /// Whether the project browser is shown.
     pub has_files: bool,
+    /// Whether a chart is shown.
+    pub has_chart: bool,
     focused: Option<Id>,
 }
 
@@ -99,5 +102,17 @@ impl Editor {
         if self.input.is_active && is_free && self.picker.is_none() && self.question.is_none() {
             ui.memory_mut(|memory| memory.request_focus(canvas));
         }
+        if self.has_keyboard() {
+            let focused = ui.memory(|memory| memory.focused());
+            let is_moving = focused != self.input.focused || self.is_keyboard_wanted(focused == Some(canvas));
+            TypeAhead::note(ui.ctx(), focused == Some(canvas), is_moving);
+        }
+    }
+
+    /// Whether something that is not shown yet is going to take the keyboard.
+    fn is_keyboard_wanted(&self, is_on_canvas: bool) -> bool {
+        let view = self.tab().map(|tab| &tab.view);
+        let has_field = view.is_some_and(|view| view.focus.is_some() && !self.hides_panel || view.renaming.is_some() && is_on_canvas);
+        has_field || self.picked.is_some() || self.picker.as_ref().is_some_and(Picker::is_new)
     }
 }

@@ -10,6 +10,7 @@ mod input;
 mod page;
 mod search;
 mod tab;
+mod type_ahead;
 
 use crate::action::Action;
 use crate::panels::{Page, Picker};
@@ -35,6 +36,8 @@ pub struct Editor {
     shows_files: Option<bool>,
     shows_heat: bool,
     picker: Option<Picker>,
+    /// What was picked waits a frame, since until then no field below the picker can take the keyboard.
+    picked: Option<Action>,
     question: Option<Question>,
     dialog: Option<Dialog>,
     notice: Option<Notice>,

@@ -21,6 +21,7 @@ impl Editor {
             banners(ui, file, actions);
         }
         let is_machine = file.and_then(File::document).is_some_and(is_machine);
+        self.input.has_chart = is_machine;
         if is_machine {
             if !self.hides_panel {
                 let is_tall = ui.available_height() > 0.9 * ui.available_width();

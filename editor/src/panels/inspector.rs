@@ -11,7 +11,7 @@ use crate::command::{self, Command};
 use crate::document::pointer::{self, child, entries, free_name, get, items, split};
 use crate::document::{Edit, Outline, Subject};
 use botchart::Role;
-use egui::Ui;
+use egui::{RichText, Ui};
 use serde_json::{Value, json};
 
 /// The keys of a file that other forms, or none, look after.
@@ -229,7 +229,11 @@ impl Form<'_> {
                     .push(Action::Edit(vec![Edit::Delete(vec![pointer.to_owned()]), kept.clone()]));
             }
             if let Some((index, _)) = place.filter(|(_, count)| *count > 1)
-                && ui.add_enabled_ui(index > 0, |ui| sign(ui, "⏶", &format!("Raise {name}"))).inner
+                && ui
+                    .add_enabled_ui(index > 0, |ui| {
+                        sign(ui, RichText::new("↑").monospace(), &format!("Raise {name}"))
+                    })
+                    .inner
             {
                 self.actions
                     .push(Action::Edit(vec![Edit::Reorder(pointer.to_owned(), index - 1), kept]));

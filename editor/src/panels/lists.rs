@@ -84,6 +84,7 @@ impl Form<'_> {
                 if sign(ui, "×", &format!("Remove {name}")) {
                     self.edit(Edit::Remove(at.clone()));
                 }
+ui.vertical(|ui| {
                 ui.columns_const(|[left, right]| {
                     self.name(left, &at, &format!("Name of {name}"), name);
                     if let Some(text) = self.code(right, &at, None, name, language).text {
@@ -96,6 +97,7 @@ impl Form<'_> {
                             }),
                         );
                     }
+});
                 });
             });
         }

@@ -64,8 +64,8 @@ fn dim(ui: &mut Ui, text: impl Into<String>) -> Response {
 }
 
 /// A small button whose sign stands for these words.
-fn sign(ui: &mut Ui, sign: &str, words: &str) -> bool {
-    ui.add(egui::Button::new(sign).frame_when_inactive(false))
+fn sign(ui: &mut Ui, sign: impl Into<RichText>, words: &str) -> bool {
+    ui.add(egui::Button::new(sign.into()).frame_when_inactive(false))
         .accessible_name(words)
         .on_hover_text(words)
         .clicked()

@@ -49,6 +49,11 @@ impl Picker {
         }
     }
 
+    /// Whether it has not been shown yet.
+    pub(crate) fn is_new(&self) -> bool {
+        self.is_new
+    }
+
     /// The choices that hold every typed word, the closest first.
     fn matches(&self) -> Vec<usize> {
         let typed = self.text.trim().to_lowercase();

@@ -148,7 +148,7 @@ impl Scope<'_> {
             self.members("event"),
             members,
         ];
-        [names.concat(), self.calls("/game/conditions"), functions(false), keywords.to_vec()]
+        [names.concat(), self.calls("/game/conditions"), keywords.to_vec(), functions(false)]
             .concat()
     }
 

@@ -122,7 +122,7 @@ impl Desk {
 
     /// Runs frames until the checker has caught up.
     pub(super) fn settle(&mut self) {
-        self.window.run_steps(2);
+        self.window.run_steps(4);
         self.wait_until(|desk| {
             let editor = &desk.window.state().0;
             editor.tab().is_none_or(|tab| {

@@ -35,6 +35,8 @@ fn dragging_an_arrow_into_empty_space_makes_a_state() {
         desk.on_screen("/root").center_bottom() + vec2(0.0, 60.0),
     );
     desk.enter("ghost");
+    desk.enter("sees");
+    assert_eq!(desk.at("/root/states/2/transitions/0/when"), "sees");
     assert_eq!(
         (desk.at("/root/states/2/transitions/0/to"), desk.at("/root/states/3/name")),
         (&json!("ghost"), &json!("ghost"))
@@ -182,6 +184,25 @@ fn two_layers_can_be_built_with_the_keyboard_alone() {
         json!([{ "to": "stand", "when": "time_in_state > 2" }])
     );
     assert!(botchart::Machine::load(desk.path("bot.json")).is_ok());
+}
+
+#[test]
+fn keys_that_come_in_one_slow_frame_do_what_they_would_one_by_one() {
+    let mut desk = Desk::sentry();
+    desk.select(DEAD);
+    for typed in "ncold\ntidle\nne\t\n".chars() {
+        let key = match typed {
+            '\n' => Key::Enter,
+            '\t' => Key::Tab,
+            letter => Key::from_name(&letter.to_string()).unwrap(),
+        };
+        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE };
+        let text = typed.is_alphabetic().then(|| Event::Text(typed.to_string()));
+        desk.window.input_mut().events.extend([Some(event(true)), text, Some(event(false))].into_iter().flatten());
+    }
+    desk.window.run_steps(60);
+    assert_eq!(paths(&desk), ["idle", "fight", "fight/aim", "fight/shoot", "dead", "cold"]);
+    assert_eq!(*desk.at("/root/states/3/transitions"), json!([{ "to": "idle", "when": "near" }]));
 }
 
 #[test]

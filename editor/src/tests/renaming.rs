@@ -24,8 +24,8 @@ fn project() -> Vec<(&'static str, Value)> {
         "format": 1, "name": "legs", "use": ["senses.json"],
         "vars": { "pace": { "type": "float", "default": 5, "role": "param" }, "eyes.fear": { "type": "float", "role": "input" } },
         "root": { "meters": { "stamina": { "while": "close" } }, "states": [
-            { "name": "rest", "tree": { "kind": "subtree", "tree": "wander" }, "transitions": [{ "when": "eyes.fear > pace && full(stamina)", "to": "dash" }] },
-            { "name": "dash", "task": "sprint('angry')", "exit": ["raise('hit', amount: 1)"], "transitions": [{ "result": "any", "to": "rest" }] },
+            { "name": "doze", "tree": { "kind": "subtree", "tree": "wander" }, "transitions": [{ "when": "eyes.fear > pace && full(stamina)", "to": "dash" }] },
+            { "name": "dash", "task": "sprint('angry')", "exit": ["raise('hit', amount: 1)"], "transitions": [{ "result": "any", "to": "doze" }] },
         ] },
     });
     let deer = json!({
@@ -38,7 +38,7 @@ fn project() -> Vec<(&'static str, Value)> {
     });
     let fawn = json!({
         "format": 1, "name": "fawn", "base": "deer.json", "params": { "legs.pace": 2 },
-        "conditions": { "close": "range < 1 && in('/legs/rest')" }, "replace": { "tail/wag": { "name": "twitch" } },
+        "conditions": { "close": "range < 1 && in('/legs/doze')" }, "replace": { "tail/wag": { "name": "twitch" } },
     });
     vec![
         ("deer.json", deer),
@@ -67,7 +67,7 @@ fn every_kind_of_name_is_renamed_everywhere_and_undone_at_once() {
         ("eyes.json", "/vars/fear", "fear"),
         ("legs.json", "/vars/pace", "pace"),
         ("legs.json", "/root/meters/stamina", "stamina"),
-        ("legs.json", "/root/states/0", "rest"),
+        ("legs.json", "/root/states/0", "doze"),
         ("legs.json", "/root/states/1", "dash"),
         ("deer.json", "/root/states/0", "eyes"),
         ("deer.json", "/root/states/1", "legs"),
@@ -123,6 +123,8 @@ fn a_name_that_is_taken_or_cannot_be_spelt_is_refused() {
 #[test]
 fn quotes_in_a_new_name_stay_text() {
     let mut desk = Desk::sentry();
+    // The test window has none of the system's fonts.
+    desk.window.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
     desk.act(Action::Rename(super::desk::SHOOT.to_owned(), r#"it's "on" \ 射撃"#.to_owned()));
     desk.act(Action::Rename(super::desk::SHOOT.to_owned(), "it's".to_owned()));
     assert_eq!(desk.at("/root/states/1/transitions/0/when"), r"!sees && !in('it\'s')");
