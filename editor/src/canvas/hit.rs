@@ -37,8 +37,14 @@ pub(super) fn node_at(chart: &Chart, position: Pos2, skip: &[usize]) -> Option<u
 /// The frame that gets a state which is made at a place. Between and beyond layers it is the nearest of them.
 pub(super) fn home_at(chart: &Chart, position: Pos2) -> usize {
     let frame = chart.frame_at(position).unwrap_or(0);
-    let layers = chart.nodes[frame].children.iter().copied().filter(|child| chart.is_layer(*child) && chart.nodes[*child].is_open());
-    layers.min_by_key(|layer| chart.nodes[*layer].rect.distance_to_pos(position) as u32).unwrap_or(frame)
+    let layers = chart.nodes[frame]
+        .children
+        .iter()
+        .copied()
+        .filter(|child| chart.is_layer(*child) && chart.nodes[*child].is_open());
+    layers
+        .min_by_key(|layer| chart.nodes[*layer].rect.distance_to_pos(position) as u32)
+        .unwrap_or(frame)
 }
 
 /// Whether a place is on a box or a frame's heading, rather than in a frame's empty room.

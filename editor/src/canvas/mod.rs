@@ -315,7 +315,8 @@ impl Canvas<'_> {
             if !ui.input(|input| input.key_pressed(Key::Escape)) {
                 self.actions.push(Action::Rename(pointer.clone(), text.trim().to_owned()));
             }
-            let next = after_renaming.take().filter(|_| ui.input(|input| input.key_pressed(Key::Enter)));
+            let next =
+                after_renaming.take().filter(|_| ui.input(|input| input.key_pressed(Key::Enter)));
             self.actions.extend(next.map(|field| Action::Reveal(None, field)));
             *renaming = None;
         }

@@ -211,6 +211,7 @@ fn style(ui: &mut Ui) {
     let palette = Palette::of(ui);
     let visuals = ui.visuals_mut();
     (visuals.panel_fill, visuals.extreme_bg_color) = (palette.panel, palette.field);
+    visuals.window_fill = palette.card;
     visuals.selection.bg_fill = palette.panel.lerp_to_gamma(palette.selected, 0.35);
     visuals.selection.stroke.color = palette.text;
     let widgets = &mut visuals.widgets;

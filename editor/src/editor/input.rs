@@ -104,7 +104,8 @@ impl Editor {
         }
         if self.has_keyboard() {
             let focused = ui.memory(|memory| memory.focused());
-            let is_moving = focused != self.input.focused || self.is_keyboard_wanted(focused == Some(canvas));
+            let is_moving =
+                focused != self.input.focused || self.is_keyboard_wanted(focused == Some(canvas));
             TypeAhead::note(ui.ctx(), focused == Some(canvas), is_moving);
         }
     }
@@ -112,7 +113,9 @@ impl Editor {
     /// Whether something that is not shown yet is going to take the keyboard.
     fn is_keyboard_wanted(&self, is_on_canvas: bool) -> bool {
         let view = self.tab().map(|tab| &tab.view);
-        let has_field = view.is_some_and(|view| view.focus.is_some() && !self.hides_panel || view.renaming.is_some() && is_on_canvas);
+        let has_field = view.is_some_and(|view| {
+            view.focus.is_some() && !self.hides_panel || view.renaming.is_some() && is_on_canvas
+        });
         has_field || self.picked.is_some() || self.picker.as_ref().is_some_and(Picker::is_new)
     }
 }

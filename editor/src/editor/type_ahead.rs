@@ -47,13 +47,21 @@ impl Plugin for TypeAhead {
         while let Some(event) = self.waiting.front() {
             let (must_wait, closes) = match event {
                 Event::Key { key, modifiers, pressed: true, .. } => {
-                    let is_arrow = matches!(key, Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight);
-                    let leaves_field = matches!(key, Key::Enter | Key::Tab | Key::Escape) || modifiers.command;
+                    let is_arrow = matches!(
+                        key,
+                        Key::ArrowUp | Key::ArrowDown | Key::ArrowLeft | Key::ArrowRight
+                    );
+                    let leaves_field =
+                        matches!(key, Key::Enter | Key::Tab | Key::Escape) || modifiers.command;
                     let may_move_focus = !is_arrow && (is_on_canvas || leaves_field);
                     (is_closed || (leaves_field && follows_text), may_move_focus)
                 }
                 // A letter goes with its key.
-                Event::Text(_) if matches!(input.events.last(), Some(Event::Key { pressed: true, .. })) => (false, false),
+                Event::Text(_)
+                    if matches!(input.events.last(), Some(Event::Key { pressed: true, .. })) =>
+                {
+                    (false, false)
+                }
                 Event::Text(_) | Event::Paste(_) | Event::Copy | Event::Cut => (is_closed, false),
                 Event::PointerButton { pressed: false, .. } => (false, true),
                 _ => (false, false),

@@ -219,7 +219,8 @@ impl Typing {
         self.is_under_mouse = false;
         self.offers.first()?;
         let popup = egui::Popup::from_response(field)
-            .style(ui.style().as_ref().clone()).gap(2.0)
+            .style(ui.style().as_ref().clone())
+            .gap(2.0)
             .width(field.rect.width().max(260.0))
             .accessible_name("Completions");
         let shown = popup.show(|ui| {

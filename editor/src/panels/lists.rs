@@ -84,20 +84,20 @@ impl Form<'_> {
                 if sign(ui, "×", &format!("Remove {name}")) {
                     self.edit(Edit::Remove(at.clone()));
                 }
-ui.vertical(|ui| {
-                ui.columns_const(|[left, right]| {
-                    self.name(left, &at, &format!("Name of {name}"), name);
-                    if let Some(text) = self.code(right, &at, None, name, language).text {
-                        self.adjust(
-                            &at,
-                            Some(if language == Language::Type {
-                                text.into()
-                            } else {
-                                formula(&text)
-                            }),
-                        );
-                    }
-});
+                ui.vertical(|ui| {
+                    ui.columns_const(|[left, right]| {
+                        self.name(left, &at, &format!("Name of {name}"), name);
+                        if let Some(text) = self.code(right, &at, None, name, language).text {
+                            self.adjust(
+                                &at,
+                                Some(if language == Language::Type {
+                                    text.into()
+                                } else {
+                                    formula(&text)
+                                }),
+                            );
+                        }
+                    });
                 });
             });
         }

@@ -77,7 +77,10 @@ impl Picker {
             .anchor(Align2::LEFT_TOP, (room.center_top() + vec2(-220.0, 60.0)).to_vec2());
         let modal =
             egui::Modal::new(id).area(area).backdrop_color(egui::Color32::from_black_alpha(50));
-        let shown = modal.show(ui.ctx(), |ui| self.contents(ui, id.with("text")));
+        let shown = modal.frame(egui::Frame::popup(ui.style())).show(ui.ctx(), |inner| {
+            inner.set_style(ui.style().clone());
+            self.contents(inner, id.with("text"))
+        });
         let is_dismissed = shown.should_close();
         shown
             .inner

@@ -51,6 +51,9 @@ pub(crate) fn fixes(
         );
         fixes.push((label, Edit::Set(child("/vars", word), variable)));
     }
+    if problem.code == "unhandled-failure" {
+        fixes.extend(start_over(&at, document, outline));
+    }
     if !problem.is_error() {
         let (owner, code) = allowance(problem, outline);
         fixes.push((
@@ -59,6 +62,14 @@ pub(crate) fn fixes(
         ));
     }
     fixes.into_iter().map(|(label, edit)| (label, vec![edit])).collect()
+}
+
+/// A transition from the state around `at` to the one that its parent starts in, for when its work ends.
+fn start_over(at: &str, document: &Value, outline: &Outline) -> Option<(String, Edit)> {
+    let state = outline.around(at)?;
+    let target = outline.shortest_path(state, outline.initial_child(document, outline.states[state].parent?)?);
+    let list = child(&outline.states[state].pointer, "transitions");
+    Some((format!("Go to {target} when it ends"), Edit::Insert(list, usize::MAX, json!({ "result": "any", "to": target }))))
 }
 
 /// A declaration that suits the way in which a name is used.

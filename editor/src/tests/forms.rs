@@ -76,6 +76,16 @@ fn the_problems_page_jumps_fixes_and_silences() {
 }
 
 #[test]
+fn a_task_that_may_fail_is_offered_a_way_out() {
+    let mut desk = Desk::sentry();
+    desk.select(DEAD);
+    desk.click("Task");
+    desk.enter("rise()");
+    desk.click("Go to idle when it ends");
+    assert_eq!(*desk.at("/root/states/2/transitions"), json!([{ "result": "any", "to": "idle" }]));
+}
+
+#[test]
 fn statements_are_added_line_by_line() {
     let mut desk = Desk::sentry();
     desk.select(DEAD);

@@ -196,9 +196,18 @@ fn keys_that_come_in_one_slow_frame_do_what_they_would_one_by_one() {
             '\t' => Key::Tab,
             letter => Key::from_name(&letter.to_string()).unwrap(),
         };
-        let event = |pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: Modifiers::NONE };
+        let event = |pressed| Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers: Modifiers::NONE,
+        };
         let text = typed.is_alphabetic().then(|| Event::Text(typed.to_string()));
-        desk.window.input_mut().events.extend([Some(event(true)), text, Some(event(false))].into_iter().flatten());
+        desk.window
+            .input_mut()
+            .events
+            .extend([Some(event(true)), text, Some(event(false))].into_iter().flatten());
     }
     desk.window.run_steps(60);
     assert_eq!(paths(&desk), ["idle", "fight", "fight/aim", "fight/shoot", "dead", "cold"]);
