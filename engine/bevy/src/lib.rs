@@ -1,0 +1,21 @@
+//! botchart for Bevy: machines are assets, and a [`Brain`] makes an entity a bot. See `docs/bevy.md`.
+
+mod app;
+mod asset;
+mod bots;
+mod brain;
+mod calls;
+#[cfg(feature = "link")]
+mod link;
+mod roster;
+mod signals;
+
+pub use app::{BotApp, BotSystems, BotchartPlugin};
+pub use asset::MachineAsset;
+pub use bots::Bots;
+pub use brain::{Brain, Target};
+pub use calls::{Action, Task, Tasks};
+#[cfg(feature = "link")]
+pub use link::LinkPlugin;
+pub use roster::Refused;
+pub use signals::ToBot;

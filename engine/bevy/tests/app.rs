@@ -1,0 +1,310 @@
+//! The plugin in a real headless `App`, with its assets on disk.
+
+use std::time::{Duration, Instant};
+
+use bevy_app::{TaskPoolPlugin, prelude::*};
+use bevy_asset::{AssetLoadFailedEvent, prelude::*};
+use bevy_ecs::prelude::*;
+use bevy_time::{TimePlugin, TimeUpdateStrategy, prelude::*};
+use botchart::typed::{Calls, Events, Vars};
+use botchart_bevy::*;
+
+const GUARD: &str = r#"{
+  "format": 1, "name": "guard", "use": ["../game.json", "rules.json"],
+  "root": {
+    "enter": ["first_distance = distance"],
+    "transitions": [{ "on": "hurt", "do": ["wounds += event.amount"] }],
+    "states": [
+      { "name": "idle", "transitions": [{ "when": "near && armed(enemy)", "to": "chase" }] },
+      { "name": "chase", "enter": ["shout(enemy)", "speed = pace"], "task": "follow(enemy)", "transitions": [
+        { "result": "success", "to": "won" }, { "result": "failure", "to": "lost" }, { "when": "!near", "to": "idle" }
+      ] },
+      { "name": "won" }, { "name": "lost" }
+    ]
+  }
+}"#;
+const RULES: &str = r#"{ "format": 1, "kind": "library", "name": "rules", "use": ["../game.json"], "conditions": { "near": "distance < 10" } }"#;
+
+#[derive(Component, Default, Vars)]
+struct Senses {
+    distance: f32,
+    enemy: Target,
+}
+
+#[derive(Component, Default, Vars)]
+struct Tuning {
+    pace: f32,
+}
+
+#[derive(Component, Default, Vars)]
+struct Report {
+    speed: f32,
+    wounds: i32,
+    first_distance: f32,
+}
+
+#[derive(Events)]
+struct Hurt {
+    amount: i32,
+}
+
+#[derive(Calls)]
+struct Armed {
+    who: Target,
+}
+
+#[derive(Calls)]
+struct Shout {
+    at: Target,
+}
+
+#[derive(Calls)]
+struct Follow {
+    whom: Target,
+}
+
+#[derive(Component)]
+struct Weapon;
+
+struct Game {
+    app: App,
+    assets: tempfile::TempDir,
+    enemy: Entity,
+}
+
+impl Game {
+    /// Each update is one fixed tick.
+    fn new() -> Game {
+        let assets = tempfile::tempdir().unwrap();
+        let file_path = assets.path().canonicalize().unwrap().to_str().unwrap().to_owned();
+        let mut app = App::new();
+        app.add_bot_inputs::<Senses>()
+            .add_bot_params::<Tuning>()
+            .add_bot_outputs::<Report>()
+            .add_bot_events::<Hurt>()
+            .add_bot_conditions(|world, _, Armed { who }| {
+                who.0.is_some_and(|who| world.get::<Weapon>(who).is_some())
+            })
+            .add_bot_actions::<Shout>()
+            .add_bot_tasks::<Follow>();
+        app.world().resource::<Bots>().vocabulary().save(assets.path().join("game.json")).unwrap();
+        std::fs::create_dir(assets.path().join("bots")).unwrap();
+        let enemy = app.world_mut().spawn(Weapon).id();
+        let mut game = Game { app, assets, enemy };
+        game.save("guard.json", GUARD);
+        game.save("rules.json", RULES);
+        let asset_plugin = AssetPlugin { file_path, ..Default::default() };
+        game.app
+            .add_plugins((
+                TaskPoolPlugin::default(),
+                TimePlugin,
+                asset_plugin,
+                BotchartPlugin::default(),
+            ))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(
+                Time::<Fixed>::default().timestep(),
+            ));
+        game
+    }
+
+    fn save(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::write(self.assets.path().join("bots").join(name), content).unwrap();
+    }
+
+    fn brain(&self, name: &str) -> Brain {
+        Brain(self.app.world().resource::<AssetServer>().load(format!("bots/{name}")))
+    }
+
+    fn spawn(&mut self, name: &str, distance: f32) -> Entity {
+        let senses = Senses { distance, enemy: self.enemy.into() };
+        let bundle = (self.brain(name), senses, Tuning { pace: 3.0 }, Report::default());
+        self.app.world_mut().spawn(bundle).id()
+    }
+
+    #[track_caller]
+    fn run_until<T>(&mut self, mut look: impl FnMut(&mut World) -> Option<T>) -> T {
+        let start = Instant::now();
+        loop {
+            self.app.update();
+            if let Some(found) = look(self.app.world_mut()) {
+                return found;
+            }
+            assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    #[track_caller]
+    fn reach(&mut self, bot: Entity, state: &str) {
+        self.run_until(|world| world.resource::<Bots>().is_active(bot, state).then_some(()));
+    }
+
+    #[track_caller]
+    fn message<M: Message>(&mut self) -> M {
+        self.run_until(|world| world.resource_mut::<Messages<M>>().drain().next())
+    }
+
+    fn is_active(&self, bot: Entity, state: &str) -> bool {
+        self.app.world().resource::<Bots>().is_active(bot, state)
+    }
+
+    fn get<T: Component<Mutability = bevy_ecs::component::Mutable>>(
+        &mut self,
+        of: Entity,
+    ) -> Mut<'_, T> {
+        self.app.world_mut().get_mut(of).unwrap()
+    }
+
+    fn tasks(&mut self) -> Vec<Entity> {
+        let world = self.app.world_mut();
+        world.query_filtered::<Entity, With<Task<Follow>>>().iter(world).collect()
+    }
+}
+
+#[test]
+fn inputs_conditions_events_actions_and_outputs_flow() {
+    let mut game = Game::new();
+    let bot = game.spawn("guard.json", 50.0);
+    game.app.world_mut().write_message(ToBot { bot, event: Hurt { amount: 2 } });
+    game.reach(bot, "idle");
+    assert_eq!((game.get::<Report>(bot).wounds, game.get::<Report>(bot).first_distance), (2, 50.0));
+    let changed = game.get::<Report>(bot).last_changed();
+
+    game.app.world_mut().entity_mut(game.enemy).remove::<Weapon>();
+    game.get::<Senses>(bot).distance = 5.0;
+    game.app.update();
+    assert!(game.is_active(bot, "idle"));
+    assert_eq!(game.get::<Report>(bot).last_changed(), changed);
+
+    game.app.world_mut().entity_mut(game.enemy).insert(Weapon);
+    game.app.world_mut().write_message(ToBot { bot, event: Hurt { amount: 3 } });
+    game.app.update();
+    assert_eq!((game.get::<Report>(bot).wounds, game.get::<Report>(bot).speed), (5, 3.0));
+    let shout = game.message::<Action<Shout>>();
+    assert_eq!((shout.bot, shout.call.at), (bot, game.enemy.into()));
+}
+
+#[test]
+fn a_task_is_an_entity_until_it_stops_in_any_way() {
+    type End = fn(&mut Game, Entity, Entity);
+    let ends: [(End, &str); 7] = [
+        (|game, _, task| game.get::<Task<Follow>>(task).succeed(), "won"),
+        (|game, _, task| game.get::<Task<Follow>>(task).fail(), "lost"),
+        (|game, _, task| game.app.world_mut().entity_mut(task).despawn(), "lost"),
+        (|game, bot, _| game.get::<Senses>(bot).distance = 50.0, "idle"),
+        (|game, bot, _| _ = game.app.world_mut().entity_mut(bot).remove::<Brain>(), ""),
+        (|game, bot, _| game.app.world_mut().entity_mut(bot).despawn(), ""),
+        (
+            |game, bot, _| {
+                let brain = game.brain("statue.json");
+                game.app.world_mut().entity_mut(bot).insert(brain);
+                game.reach(bot, "still");
+            },
+            "still",
+        ),
+    ];
+    let mut game = Game::new();
+    game.save(
+        "statue.json",
+        r#"{ "format": 1, "name": "s", "root": { "states": [{ "name": "still" }] } }"#,
+    );
+    // Observers of tasks must find the bots.
+    game.app.add_observer(|_: On<Remove<Task<Follow>>>, _: Res<Bots>| {});
+    for (end, state) in ends {
+        let bot = game.spawn("guard.json", 5.0);
+        game.reach(bot, "chase");
+        let [task] = game.tasks()[..] else { panic!("there should be one task") };
+        let enemy = game.enemy;
+        assert_eq!(game.get::<Task<Follow>>(task).call.whom, Target(Some(enemy)));
+        end(&mut game, bot, task);
+        (0..2).for_each(|_| game.app.update());
+        assert_eq!(game.tasks(), []);
+        let is_gone = game.app.world().resource::<Bots>().get(bot).is_none();
+        assert!(if state.is_empty() { is_gone } else { game.is_active(bot, state) }, "{state}");
+    }
+}
+
+#[test]
+fn saving_a_library_reloads_and_a_bad_save_changes_nothing() {
+    let mut game = Game::new();
+    let (far, close) = (game.spawn("guard.json", 15.0), game.spawn("guard.json", 5.0));
+    game.reach(close, "chase");
+    let tasks = game.tasks();
+
+    game.save("guard.json", GUARD.replace("near &&", "naer &&"));
+    let error = game.message::<AssetLoadFailedEvent<MachineAsset>>().error.to_string();
+    assert!(error.contains("bots/guard.json:7:") && error.contains("`near`"), "{error}");
+    let stranger =
+        r#""name": "guard", "vars": { "distanse": { "type": "float", "role": "input" } },"#;
+    game.save("guard.json", GUARD.replace(r#""name": "guard","#, stranger));
+    assert!(game.message::<Refused>().problems.to_string().contains("did you mean `distance`"));
+    assert!(game.is_active(far, "idle") && game.is_active(close, "chase"));
+
+    game.save("guard.json", GUARD.replace("lost", "gone"));
+    game.run_until(|world| world.resource::<Bots>().get(far)?.0.machine().state("gone").ok());
+    let utf16 = format!("\u{feff}{}", RULES.replace("< 10", "< 20"));
+    game.save("rules.json", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    game.reach(far, "chase");
+    assert!(game.tasks().contains(&tasks[0]));
+}
+
+#[test]
+fn bots_of_two_machines_talk_and_outlive_a_third() {
+    let mut game = Game::new();
+    let greet = r#"{ "every": 0.1, "do": ["send('hurt', amount: 1) to enemy"] }"#;
+    let keys = r#""format": 1, "name": "bully", "use": ["../game.json"]"#;
+    game.save("bully.json", format!(r#"{{ {keys}, "root": {{ "transitions": [{greet}] }} }}"#));
+    game.save("first.json", GUARD);
+    let first = game.spawn("first.json", 50.0);
+    game.reach(first, "idle");
+    game.enemy = game.spawn("guard.json", 50.0);
+    let (victim, _) = (game.enemy, game.spawn("bully.json", 0.0));
+    game.reach(victim, "idle");
+    game.app.world_mut().despawn(first);
+    game.run_until(|world| (world.resource::<Assets<MachineAsset>>().len() == 2).then_some(()));
+    let wounds = game.get::<Report>(victim).wounds;
+    game.run_until(|world| (world.get::<Report>(victim)?.wounds > wounds + 1).then_some(()));
+}
+
+#[test]
+fn a_machine_cannot_use_files_outside_the_assets() {
+    let mut game = Game::new();
+    game.save("nosy.json", r#"{ "format": 1, "name": "n", "use": ["../../x.json"], "root": {} }"#);
+    game.spawn("nosy.json", 0.0);
+    let error = game.message::<AssetLoadFailedEvent<MachineAsset>>().error.to_string();
+    assert!(error.contains("outside the asset folder"), "{error}");
+}
+
+#[cfg(feature = "link")]
+#[test]
+fn the_editor_attaches_and_a_breakpoint_stops_the_whole_game() {
+    use botchart::link::{Breakpoint, Client, News};
+
+    let mut game = Game::new();
+    let link = LinkPlugin::listen(0, "sesame").unwrap();
+    let mut client = Client::connect(link.port(), "sesame", || {}).unwrap();
+    // Five ticks a frame, so that a pause falls inside one.
+    let frame = 5 * Time::<Fixed>::default().timestep();
+    game.app.add_plugins(link).insert_resource(TimeUpdateStrategy::ManualDuration(frame));
+    game.spawn("guard.json", 50.0);
+    game.run_until(|_| client.poll().into_iter().find(|news| matches!(news, News::Machine { .. })));
+    let (main, _) = client.crowds()[0].machine.files().next().unwrap();
+    assert!(client.folder().join(main).is_file());
+
+    client.set_breakpoints(0, &[Breakpoint::when("in('chase')").any_bot(true)]);
+    client.push(vec![("bots/rules.json".to_owned(), RULES.replace("< 10", "< 60"))]);
+    game.run_until(|_| client.poll().into_iter().find(|news| matches!(news, News::Hit { .. })));
+    let (ticks, time) = (client.crowds()[0].ticks, *game.app.world().resource::<Time<Fixed>>());
+    (0..3).for_each(|_| game.app.update());
+    client.step();
+    game.run_until(|_| {
+        client.poll();
+        (client.crowds()[0].ticks > ticks).then_some(())
+    });
+    assert_eq!(client.crowds()[0].ticks, ticks + 1);
+    let passed = game.app.world().resource::<Time<Fixed>>().elapsed() - time.elapsed();
+    assert_eq!(passed, time.timestep());
+
+    drop(client);
+    game.run_until(|world| (!world.resource::<Time<Virtual>>().is_paused()).then_some(()));
+}
