@@ -14,6 +14,8 @@ use crate::{
 const BASIC_TYPES: [Type; 6] =
     [Type::Bool, Type::Int, Type::Float, Type::Vec3, Type::Entity, Type::Text];
 
+const MOST_ENUM_VALUES: usize = 10_000;
+
 /// What other languages call them.
 const OTHER_TYPE_NAMES: [(&str, &str); 6] = [
     ("bool", "boolean flag"),
@@ -413,8 +415,13 @@ impl<'a> Builder<'a> {
     }
 
     fn declare_enum(&mut self, name: &'a str, values: &[String], at: &Origin) {
+        if values.len() > MOST_ENUM_VALUES {
+            let message =
+                format!("the enum `{name}` is past the limit of {MOST_ENUM_VALUES} values");
+            self.error::<()>(at, "limit", message, "use the type `text` or `int`");
+        }
         let values: Vec<Text> =
-            values.iter().take(limits::STATES).map(|value| Text::new(value)).collect();
+            values.iter().take(MOST_ENUM_VALUES).map(|value| Text::new(value)).collect();
         self.spend(at, values.len() / 8);
         if values.is_empty()
             || values.iter().collect::<std::collections::HashSet<_>>().len() < values.len()

@@ -44,6 +44,7 @@ impl<'c> Context<'c> {
 impl Builder<'_> {
     /// Parses and types `text` as a value of type `ty`.
     pub(super) fn formula(&mut self, cx: Context, text: &str, ty: &Type) -> Option<ExprId> {
+        self.spend(cx.origin, text.len() / 64)?;
         let expr = self.parsed(cx, parser::expression(text))?;
         let typed = self.typed(cx, &expr, Some(ty))?;
         self.types.push((cx.origin.clone(), typed.ty.clone()));

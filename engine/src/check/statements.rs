@@ -21,6 +21,9 @@ impl Builder<'_> {
         let mut typed = Vec::new();
         for (index, text) in texts.iter().enumerate() {
             let origin = cx.origin.join(key).join(index);
+            if self.spend(&origin, text.len() / 64).is_none() {
+                break;
+            }
             let cx = cx.at(&origin).drawing();
             let parsed = self.parsed(cx, parser::statements(text)).unwrap_or_default();
             typed.append(&mut self.block(cx, &parsed));

@@ -30,6 +30,7 @@ struct Loader<'a> {
     /// The files whose reading has led to this one.
     chain: Vec<String>,
     bytes: usize,
+    values: usize,
     problems: Vec<Problem>,
 }
 
@@ -73,6 +74,7 @@ impl Units {
             sources,
             chain: Vec::new(),
             bytes: 0,
+            values: 0,
             problems: Vec::new(),
         };
         loader.load(name, None);
@@ -163,10 +165,17 @@ impl Loader<'_> {
             _ if self.bytes > json::MAX_BYTES => {
                 format!("{} bytes in all its files", json::MAX_BYTES)
             }
+            _ if self.values > json::MAX_VALUES => {
+                format!("{} values in all its files", json::MAX_VALUES)
+            }
             _ => return None,
         };
+        Some(self.past_limit(&limit))
+    }
+
+    fn past_limit(&self, limit: &str) -> Problem {
         let message = format!("the machine {} is past the limit of {limit}", self.units.asked[0]);
-        Some(Problem::error("limit", message).remedy("use fewer files"))
+        Problem::error("limit", message).remedy("use fewer or smaller files")
     }
 
     fn read(&mut self, name: &str, mention: Option<&Origin>) -> Option<Unit> {
@@ -185,6 +194,11 @@ impl Loader<'_> {
             Ok(document) => document,
             Err(problems) => return self.refuse(problems),
         };
+        self.values += json::size(document.value());
+        if let Some(place) = mention.filter(|_| self.values > json::MAX_VALUES) {
+            let problem = self.past_limit(&format!("{} values in all its files", json::MAX_VALUES));
+            return self.refuse([place.place(problem)]);
+        }
         if let Some(problem) = misread::refusal(document.value()) {
             let mut problems = [problem];
             document.locate(&mut problems);

@@ -30,6 +30,9 @@ pub const MAX_DEPTH: usize = 256;
 /// How many values a file may hold, which bounds the memory that reading it takes.
 pub(crate) const MAX_VALUES: usize = 1_000_000;
 
+/// How many values an object counts as, since it is read into something far larger.
+const OBJECT_VALUES: usize = 3;
+
 /// Turns a file's bytes into text: UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
     if bytes.len() > MAX_BYTES {
@@ -55,10 +58,10 @@ pub fn pointer(base: &str, key: impl Display) -> String {
 
 /// How many values `value` holds, itself included.
 pub(crate) fn size(value: &Value) -> usize {
-    1 + match value {
-        Value::Array(items) => items.iter().map(size).sum(),
-        Value::Object(members) => members.values().map(size).sum(),
-        _ => 0,
+    match value {
+        Value::Array(items) => 1 + items.iter().map(size).sum::<usize>(),
+        Value::Object(members) => OBJECT_VALUES + members.values().map(size).sum::<usize>(),
+        _ => 1,
     }
 }
 

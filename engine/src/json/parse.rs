@@ -5,8 +5,8 @@
 use serde_json::{Map, Value};
 
 use super::places::Places;
-use super::{MAX_DEPTH, MAX_VALUES};
-use crate::Problem;
+use super::{MAX_DEPTH, MAX_VALUES, OBJECT_VALUES};
+use crate::{Problem, limits};
 
 /// Problems, each with its byte offset.
 type Faults = Vec<(usize, Problem)>;
@@ -40,8 +40,7 @@ impl<'a> Parser<'a> {
     }
 
     fn report(&mut self, at: usize, code: &'static str, message: &str, remedy: &str) {
-        const MOST_FAULTS: usize = 1000;
-        if self.faults.len() < MOST_FAULTS {
+        if self.faults.len() < limits::PROBLEMS {
             self.faults.push((at, Problem::error(code, message).remedy(remedy)));
         }
     }
@@ -54,9 +53,12 @@ impl<'a> Parser<'a> {
     /// The next character that is neither space nor comment.
     fn peek(&mut self) -> Option<char> {
         loop {
-            let rest = self.rest().trim_start_matches([' ', '\t', '\r', '\n']);
-            self.at = self.text.len() - rest.len();
+            while let Some(b' ' | b'\t' | b'\r' | b'\n') = self.text.as_bytes().get(self.at) {
+                self.at += 1;
+            }
+            let rest = self.rest();
             let length = match rest.as_bytes() {
+                _ if self.faults.len() >= limits::PROBLEMS => return None,
                 [b'/', b'/', ..] | [b'#', ..] => rest.find(['\n', '\r']),
                 [b'/', b'*', ..] => rest.find("*/").map(|end| end + 2),
                 _ => return rest.chars().next(),
@@ -103,6 +105,7 @@ impl<'a> Parser<'a> {
     fn whole(&mut self, places: &mut Places) -> Option<Value> {
         if self.peek().is_none() {
             let has_comment = !self.faults.is_empty();
+            self.at = 0;
             return if has_comment {
                 None
             } else {
@@ -124,7 +127,7 @@ impl<'a> Parser<'a> {
     fn value(&mut self, places: &mut Places, depth: usize) -> Option<Value> {
         let first = self.peek();
         places.value = self.at;
-        self.values += 1;
+        self.values += if first == Some('{') { OBJECT_VALUES } else { 1 };
         match first {
             _ if self.values > MAX_VALUES => {
                 let message = format!("the file is past the limit of {MAX_VALUES} values");

@@ -51,8 +51,6 @@ fn a_machine_past_a_limit_is_refused() {
     });
     let folder = Folder::with(&[]);
     for (keys, word) in [
-        (format!(r#""note":"{}","root":{{}}"#, "x".repeat(65 << 20)), "64 MiB"),
-        (format!(r#""layout":[{}0],"root":{{}}"#, "0,".repeat(4_000_000)), "values"),
         (
             format!(
                 r#""root":{{"states":[{}]}}"#,
@@ -60,7 +58,14 @@ fn a_machine_past_a_limit_is_refused() {
             ),
             "50000 states",
         ),
-        (format!(r#""root":{{"states":[{}]}}"#, list(400_000, |_| "{}".into())), "more problems"),
+        (format!(r#""root":{{"states":[{}]}}"#, list(400_000, |_| "{}".into())), "values"),
+        (
+            format!(
+                r#""enums":{{"E":[{}]}},"root":{{}}"#,
+                list(10_001, |index| format!(r#""v{index}""#))
+            ),
+            "10000 values",
+        ),
         (nest(200), "deep"),
         (nest(100_000), "deep"),
         (guard("true && ".repeat(3000) + "true"), "16384 bytes"),
@@ -75,21 +80,18 @@ fn a_machine_past_a_limit_is_refused() {
             "limit",
         ),
         (
-            format!(r#""root":{{{}}}"#, list(100_000, |index| format!(r#""key{index}":0"#))),
+            format!(r#""root":{{{}}}"#, list(5000, |index| format!(r#""key{index}":0"#))),
             "unknown key",
         ),
         (
-            format!(
-                r#""root":{{"enter":[{}]}}"#,
-                list(100_000, |index| format!(r#""x{index} = 1""#))
-            ),
+            format!(r#""root":{{"enter":[{}]}}"#, list(5000, |index| format!(r#""x{index} = 1""#))),
             "more problems",
         ),
     ] {
         folder.write("m.json", machine(&keys));
         refuses(&folder, "check m.json", &["m.json", word]);
     }
-    refuses(&folder, "check /dev/zero", &["/dev/zero", "MiB"]);
+    refuses(&folder, "check /dev/zero", &["/dev/zero", "64 MiB"]);
 }
 
 #[test]
@@ -109,6 +111,11 @@ fn files_that_multiply_or_never_end_are_refused() {
             .write(&format!("v{index}.json"), machine(&format!(r#""base":"v{}.json""#, index + 1)));
     }
     refuses(&folder, "check v0.json", &["v0.json", "64 files"]);
+
+    let layout = format!(r#""layout":[{}{{}}]"#, "{},".repeat(170_000));
+    folder.write("a.json", machine(&format!(r#""base":"b.json",{layout}"#)));
+    folder.write("b.json", machine(&format!(r#""root":{{}},{layout}"#)));
+    refuses(&folder, "check a.json", &["a.json", "values in all its files"]);
 }
 
 #[test]
@@ -147,7 +154,7 @@ fn a_script_past_a_limit_is_refused() {
     let folder = Folder::with(&[("m.json", &machine(r#""events":{"e":{}},"root":{}"#))]);
     for (script, word) in [
         (format!(r#"{{"send":[{}]}}"#, list(10_001, |_| r#""e""#.into())), "10000 events"),
-        ("{}\n".repeat(2_000_000), "lines"),
+        ("{}\n".repeat(250_001), "lines"),
         ("nonsense\n".repeat(100_000), "more problems"),
         ("[".repeat(100_000), "deep"),
     ] {
