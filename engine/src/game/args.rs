@@ -11,17 +11,27 @@ pub trait Args: Sized + 'static {
     fn from_values(values: &[Value]) -> Option<Self>;
 }
 
+/// An int will do for a float, as in `wander(home, 15)`.
+fn takes<T: Data>(ty: &Type) -> bool {
+    T::fits(ty) || (*ty == Type::Int && T::fits(&Type::Float))
+}
+
+#[inline]
+fn taken<T: Data>(value: Value) -> Option<T> {
+    T::from_value(value).or_else(|| T::from_value(Type::Float.admit(value)?))
+}
+
 macro_rules! tuples {
     ($(($($rust:ident $part:ident)*))*) => {$(
         impl<$($rust: Data),*> Args for ($($rust,)*) {
             fn fits(types: &[Type]) -> bool {
-                matches!(types, [$($part),*] if true $(&& $rust::fits($part))*)
+                matches!(types, [$($part),*] if true $(&& takes::<$rust>($part))*)
             }
 
             #[inline]
             fn from_values(values: &[Value]) -> Option<Self> {
                 let &[$($part),*] = values else { return None };
-                Some(($($rust::from_value($part)?,)*))
+                Some(($(taken::<$rust>($part)?,)*))
             }
         }
     )*};

@@ -1,6 +1,6 @@
 //! Every misuse of a feature gets an error at its place, with a remedy.
 
-use botchart::Problem;
+use botchart::{Bindings, Bot, Machine, Problem, Who};
 
 /// Each case is `code | a word of the message or remedy | the keys of a machine`, with `§` where the error points.
 const CASES: &str = include_str!("errors.txt");
@@ -98,4 +98,18 @@ fn all_errors_of_a_file_come_at_once() {
             "wrong-type"
         ]
     );
+}
+
+#[test]
+fn an_int_will_do_for_the_games_float_but_not_the_other_way() {
+    let call = |call: &str| {
+        Machine::from_json(&whole(&format!(r#""root":{{"enter":["{call}"]}}"#))).unwrap()
+    };
+    let bindings = Bindings::new()
+        .action("walk", |far: &mut f32, _: Who, (metres,): (f32,)| *far = metres)
+        .action("step", |_: &mut f32, _: Who, _: (i32,)| {});
+    let mut far = 0.0;
+    Bot::new(&call("walk(15)"), &bindings, &mut far, 0).unwrap();
+    assert_eq!(far, 15.0);
+    assert!(Bot::new(&call("step(1.5)"), &bindings, &mut far, 0).is_err());
 }
