@@ -14,6 +14,8 @@ const TURN_DEGREES_A_SECOND: f32 = 600.0;
 const SINKING_SPEED: f32 = 4.0;
 /// The most that other bodies push one in a step.
 const SHOVE: f32 = 0.1;
+/// How far one body may press into another, which is what lets it push that one aside.
+const SQUEEZE: f32 = 0.12;
 /// How far above the level a flyer can rise.
 const CEILING: f32 = 8.0;
 const SNEAKING_NOISE: f32 = 10.0;
@@ -61,7 +63,7 @@ impl Arena {
             }
             me.airborne |= me.body == Body::Flyer && me.input.holds(Input::FLY);
             let me = &self.characters[index];
-            let step = me.input.travel() * me.top_speed() * DT + self.shove(me);
+            let step = self.jostle(me, me.input.travel() * me.top_speed() * DT);
             if me.airborne {
                 self.fly(index, step);
             } else if me.body != Body::Tower && step.xz() != glam::Vec2::ZERO {
@@ -70,24 +72,29 @@ impl Arena {
         }
     }
 
-    /// What takes a body out of those that it overlaps.
-    fn shove(&self, me: &Character) -> Vec3 {
+    /// Cuts a step short where it would go into another body, and adds a push out of those that it overlaps.
+    fn jostle(&self, me: &Character, mut step: Vec3) -> Vec3 {
         let mut shove = Vec3::ZERO;
         if me.alive() {
-            self.around(me, Side::Any, Character::RADIUS, |other| {
-                let overlap =
-                    2.0 * Character::RADIUS - me.position.xz().distance(other.position.xz());
+            self.around(me, Side::Any, Character::RADIUS + step.length(), |other| {
                 let rise = other.position.y - me.position.y;
-                if overlap > 0.01 && rise < me.height() && -rise < other.height() {
-                    // Bodies on the very same spot must not all go one way.
-                    let apart = (me.position - other.position).with_y(0.0).try_normalize();
-                    shove += apart.unwrap_or_else(|| turned(Vec3::X, me.id.0 as f32 * 137.5))
-                        * overlap
-                        / 2.0;
+                if rise >= me.height() || -rise >= other.height() {
+                    return;
                 }
+                let offset = (me.position - other.position).with_y(0.0);
+                // Bodies on the very same spot must not all go one way.
+                let away = offset
+                    .try_normalize()
+                    .unwrap_or_else(|| turned(Vec3::X, me.id.0 as f32 * 137.5));
+                let overlap = 2.0 * Character::RADIUS - offset.length();
+                if overlap > 0.01 {
+                    shove += away * overlap / 2.0;
+                }
+                let room = (SQUEEZE - overlap).max(0.0);
+                step += away * (-step.dot(away) - room).max(0.0);
             });
         }
-        shove.clamp_length_max(SHOVE)
+        step + shove.clamp_length_max(SHOVE)
     }
 
     fn walk(&mut self, index: usize, step: Vec3) {

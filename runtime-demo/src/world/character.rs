@@ -181,6 +181,11 @@ impl Character {
         self.identity.spawn
     }
 
+    /// Whether it is in the air, or its bot has it take off.
+    pub(super) fn flies(&self) -> bool {
+        self.airborne || (self.body == Body::Flyer && self.settings.fly)
+    }
+
     pub(crate) fn velocity(&self) -> Vec3 {
         (self.position - self.previous) / crate::DT
     }

@@ -36,7 +36,7 @@ impl Course {
     /// Its status is a failure if there is no way.
     pub(crate) fn plan(level: &Level, me: &Character, goal: Vec3, now: u64) -> Self {
         let navmesh = level.navmesh();
-        let corners = if me.airborne {
+        let corners = if me.flies() {
             Some(vec![navmesh.nearest(goal).point])
         } else {
             landing(level, me.footing, goal).and_then(|end| navmesh.path_between(me.footing, end))
@@ -53,7 +53,7 @@ impl Course {
     }
 
     pub(crate) fn is_possible(level: &Level, me: &Character, goal: Vec3) -> bool {
-        me.airborne || landing(level, me.footing, goal).is_some()
+        me.flies() || landing(level, me.footing, goal).is_some()
     }
 
     pub(super) fn ahead(&self) -> &[Vec3] {
@@ -110,7 +110,7 @@ impl Course {
                 .is_some_and(|&corner| !level.navmesh().is_straight(me.footing, corner))
         };
         has_moved
-            || (!me.airborne && (now - self.planned).is_multiple_of(3 * REPLAN_EVERY) && is_lost())
+            || (!me.flies() && (now - self.planned).is_multiple_of(3 * REPLAN_EVERY) && is_lost())
     }
 }
 

@@ -84,9 +84,10 @@ impl Arena {
             if let Some(hero) = self.draw((0..room.characters.len()).filter(is_free).collect()) {
                 self.cast(room, index, hero);
             }
-            // Dealt in turn, so that the teams are matched.
-            let dealt =
-                room.difficulties.keys().cycle().nth(index % room.difficulties.len().max(1));
+            // Dealt in turn within each team, so that the teams are matched.
+            let team = self.characters[index].team;
+            let turn = self.characters[..index].iter().filter(|other| other.team == team).count();
+            let dealt = room.difficulties.keys().nth(turn % room.difficulties.len().max(1));
             self.characters[index].identity.difficulty =
                 room.difficulty.as_ref().or(dealt).map(|name| name.as_str().into());
             self.revive(index);
