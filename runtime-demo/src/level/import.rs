@@ -34,7 +34,7 @@ pub(crate) fn triangles(name: &str, read: Read) -> Result<Triangles, String> {
 
 fn obj(bytes: &[u8]) -> Result<Triangles, String> {
     // Only numbers are read, so names and comments may be in any encoding.
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    let text = encoding_rs::UTF_8.decode(bytes).0.replace('\r', "\n");
     let options = tobj::LoadOptions {
         triangulate: true,
         ignore_points: true,

@@ -18,6 +18,7 @@ pub struct ScenarioFile {
     pub name: String,
     #[serde(default)]
     pub about: String,
+    pub note: Option<String>,
     pub level: LevelSpec,
     #[serde(default)]
     pub cover: Vec<Block>,
@@ -210,6 +211,7 @@ pub enum Body {
 pub struct Spawn {
     pub team: String,
     pub machine: String,
+    pub note: Option<String>,
     pub at: Vec3,
     #[serde(default)]
     pub params: Params,
@@ -251,10 +253,15 @@ impl Spawn {
         Vec3::new(x, 0.0, z)
     }
 
-    /// Whether the two differ at most in their machines and params.
+    /// Whether the two differ at most in their machines, params and notes.
     pub(crate) fn has_bodies_of(&self, other: &Self) -> bool {
         *other
-            == Self { machine: other.machine.clone(), params: other.params.clone(), ..self.clone() }
+            == Self {
+                machine: other.machine.clone(),
+                note: other.note.clone(),
+                params: other.params.clone(),
+                ..self.clone()
+            }
     }
 
     /// Where a member stands: the front rank is centred on `at`, and the others are behind it.
