@@ -1,0 +1,11 @@
+//! Plays matches without a window, and checks what comes of them.
+
+mod bodies;
+mod editing;
+mod files;
+mod levels;
+mod modular;
+mod room;
+mod shipped;
+mod stage;
+mod styles;
