@@ -20,8 +20,8 @@ fn is_in(list: &str, key: &str) -> bool {
 pub(super) fn of_file(mut file: Json) -> Json {
     if let Some(members) = file.as_object_mut() {
         members.retain(|key, value| {
-            !matches!(key.as_str(), "layout" | "$schema")
-                && !(key == "priority" && value == "outer")
+            !(matches!(key.as_str(), "layout" | "$schema")
+                || (key == "priority" && value == "outer"))
         });
     }
     record(&mut file);
