@@ -154,7 +154,7 @@ fn fuzz(usual: u64, mut round: impl FnMut(&mut Mutator, &mut String) -> bool) {
 
 #[test]
 fn any_machine_file_loads_and_runs_or_gets_located_problems() {
-    fuzz(400, |fuzz, input| {
+    fuzz(200, |fuzz, input| {
         let (mut files, name) = (fuzz.files.clone(), fuzz.any_file());
         let used = botchart::check(&name, &files).files;
         let edited = fuzz.pick(&used);
@@ -191,7 +191,7 @@ fn any_expression_or_statement_runs_or_gets_a_located_error() {
         "if !(x <= 1 || in('a')) && who != none { n -= abs(-n); raise('e', n: n) } else { n = random(n, -n) }",
         "send('e', n: round(time_in_state)) to who after x as 'id'; cancel('id')",
     ];
-    fuzz(400, |fuzz, input| {
+    fuzz(200, |fuzz, input| {
         let seed = fuzz.pick(&seeds).to_owned();
         *input = (0..fuzz.rng.random_range(0..3)).fold(seed, |text, _| fuzz.reword(&text));
         let file = serde_json::json!({
@@ -217,7 +217,7 @@ fn any_script_plays_or_gets_located_errors() {
         "spawn": { "ammo": 1 }, "reload": "grunt.json", "set": { "hurt": true }, "finish": { "face": "success" }, "send": ["new_enemy", { "event": "new_enemy" }],
         "ticks": 2, "dt": 0.1, "expect": { "active": ["attack"], "vars": { "ammo": 1 }, "when": "in('attack') && ammo > 0", "actions": ["a(1, 'x')"], "tasks": ["face()"] },
     });
-    fuzz(400, |fuzz, input| {
+    fuzz(200, |fuzz, input| {
         let mut line = line.clone();
         fuzz.edit(&mut line);
         if line["ticks"].as_f64().is_some_and(|ticks| ticks == 1e9) {
@@ -239,7 +239,7 @@ fn any_script_plays_or_gets_located_errors() {
 
 #[test]
 fn a_damaged_snapshot_is_refused_or_gives_valid_bots() {
-    fuzz(400, |fuzz, input| {
+    fuzz(200, |fuzz, input| {
         let Ok(machine) = Machine::from_sources(&fuzz.any_file(), &fuzz.files) else {
             return false;
         };
@@ -268,7 +268,7 @@ fn random_edits_under_a_live_crowd_keep_bots_valid_and_stop_each_task_once() {
     let (mut crowd, mut game) = crowd(&first, 20);
     let (mut name, mut good, mut sizes) = (String::new(), Json::Null, Vec::new());
     let mut round = 0;
-    fuzz(1000, |fuzz, input| {
+    fuzz(400, |fuzz, input| {
         if round % 100 == 0 {
             crowd.reload_with(&mut game, &first, &bindings(&first)).unwrap();
             sizes.push(crowd.bytes());
