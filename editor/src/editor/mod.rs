@@ -129,7 +129,11 @@ impl Editor {
     }
 
     /// Adds a breakpoint, as if the designer had set it.
-    pub fn add_breakpoint(&mut self, breakpoint: Breakpoint) {
+    pub fn add_breakpoint(&mut self, mut breakpoint: Breakpoint) {
+        let file = self.workspace.files.iter().find(|file| file.path == breakpoint.file);
+        if let Some(document) = file.and_then(|file| file.document()) {
+            breakpoint.follow(document, &crate::document::Outline::new(document));
+        }
         self.breakpoints.push(breakpoint);
         self.events.push(EditorEvent::BreakpointsChanged);
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use botchart_editor::{Breakpoint, Editor, EditorEvent, Trigger};
-use botchart_sandbox::session::brains::brain;
+use botchart_sandbox::session::brains::{brain, leaf_paths};
 use botchart_sandbox::{CharacterId, World};
 use clap::Parser;
 use egui::{Key, Pos2};
@@ -227,6 +227,25 @@ fn each_kind_of_breakpoint_stops_its_bot_on_its_tick() {
 }
 
 #[test]
+fn trap_22_a_breakpoint_survives_a_reload_that_renames_and_renumbers_its_state() {
+    with_window(|window| {
+        let breakpoint = Breakpoint::new(&window.machine, Trigger::Enter("on".to_owned()));
+        window.app().desk.editor.add_breakpoint(breakpoint);
+        window.play(300);
+        let edited = BLINKER.replace("\"on\"", "\"lit\"").replace(
+            "\"states\": [",
+            "\"states\": [{ \"name\": \"new\", \"transitions\": [{ \"to\": \"off\" }] },",
+        );
+        window.save(&edited);
+        window.play(300);
+        assert_eq!(
+            (window.world().tick(), leaf_paths(window.world(), window.bots[0])),
+            (135, vec!["lit"])
+        );
+    });
+}
+
+#[test]
 fn a_slider_acts_before_the_save_and_does_not_outlast_the_next_one() {
     fn pause(world: &World, bot: CharacterId) -> f32 {
         let (brains, bot) = brain(world, bot).unwrap();
@@ -240,6 +259,19 @@ fn a_slider_acts_before_the_save_and_does_not_outlast_the_next_one() {
         assert_eq!(pause(window.world(), bots[1]), 1.0, "the scenario's own value counts");
         window.save(&BLINKER.replace("\"default\": 2", "\"default\": 3"));
         assert_eq!(pause(window.world(), bots[0]), 3.0);
+    });
+}
+
+#[test]
+fn an_edit_with_the_mouse_is_saved_also_after_a_click_on_the_match() {
+    with_window(|window| {
+        window.choose("+ State");
+        window.harness.key_press(Key::Enter);
+        window.harness.run_steps(2);
+        window.choose("Next tick");
+        window.harness.key_press_modifiers(egui::Modifiers::COMMAND, Key::S);
+        window.harness.step();
+        window.wait_until(|app| app.game.session.world().state_counts()["blinker"].len() == 3);
     });
 }
 
