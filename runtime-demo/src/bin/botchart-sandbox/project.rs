@@ -155,7 +155,7 @@ pub(crate) fn copy_out(folder: &Path) -> Result<String, Failure> {
     Ok(format!(
         "Copied {} files to {}, and kept {} that were there.",
         missing.len(),
-        folder.display(),
+        std::path::absolute(folder).as_deref().unwrap_or(folder).display(),
         kept.len()
     ))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui_wgpu::RenderState;
 use eframe::wgpu::{self, util::DeviceExt};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat4, Vec3};
 
 use super::pipelines::{COLOUR, DEPTH, Frame, Pipelines, attachment};
 use super::scene::{Instance, Scene, Scenery, Vertex};
@@ -39,6 +39,8 @@ pub(crate) struct Renderer {
     shapes: Vec<(wgpu::Buffer, u32)>,
     scenery: Option<(Arc<Scenery>, wgpu::Buffer)>,
     target: Target,
+    /// What the target holds.
+    drawn: Option<(Mat4, Scene)>,
     texture: egui::TextureId,
 }
 
@@ -56,22 +58,33 @@ impl Renderer {
             &target.picture,
             wgpu::FilterMode::Nearest,
         );
-        Self { gpu, quality, pipelines, shapes, scenery: None, target, texture }
+        Self { gpu, quality, pipelines, shapes, scenery: None, target, drawn: None, texture }
     }
 
     /// Draws the scene into the lens's rectangle.
-    pub(crate) fn paint(&mut self, painter: &egui::Painter, lens: &Lens, scene: &Scene) {
+    pub(crate) fn paint(&mut self, painter: &egui::Painter, lens: &Lens, scene: Scene) {
         let pixels = lens.rect.size() * painter.pixels_per_point();
         let largest = self.gpu.device.limits().max_texture_dimension_2d;
-        self.resize([pixels.x, pixels.y].map(|side| (side.round() as u32).clamp(1, largest)));
+        let size = [pixels.x, pixels.y].map(|side| (side.round() as u32).clamp(1, largest));
+        let is_drawn =
+            |(to_clip, drawn): &(Mat4, Scene)| *to_clip == lens.to_clip && *drawn == scene;
+        // While the match is paused, work in the editor draws no new picture.
+        if self.target.size != size || !self.drawn.as_ref().is_some_and(is_drawn) {
+            self.resize(size);
+            self.draw(lens, &scene);
+            self.drawn = Some((lens.to_clip, scene));
+        }
+        let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+        painter.image(self.texture, lens.rect, whole, egui::Color32::WHITE);
+    }
+
+    fn draw(&mut self, lens: &Lens, scene: &Scene) {
         self.write_frame(lens, &scene.scenery);
         let buffers = self.upload_scene(scene);
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.draw_shadows(&mut encoder, scene, &buffers);
         self.draw_picture(&mut encoder, scene, &buffers);
         self.gpu.queue.submit([encoder.finish()]);
-        let whole = egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
-        painter.image(self.texture, lens.rect, whole, egui::Color32::WHITE);
     }
 
     fn resize(&mut self, size: [u32; 2]) {

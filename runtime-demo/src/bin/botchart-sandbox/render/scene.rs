@@ -48,6 +48,15 @@ pub(crate) struct Scene {
     pub(crate) marks: Marks,
 }
 
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.scenery, &other.scenery)
+            && self.solids == other.solids
+            && self.translucent == other.translucent
+            && self.marks.vertices == other.marks.vertices
+    }
+}
+
 impl Scene {
     pub(crate) fn new(scenery: Arc<Scenery>) -> Self {
         Self {
@@ -134,7 +143,7 @@ impl Marks {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Vertex {
     pub(super) position: Vec3,
@@ -153,7 +162,7 @@ impl Vertex {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Instance {
     columns: [f32; 12],

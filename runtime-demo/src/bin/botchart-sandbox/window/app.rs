@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use botchart_editor::{Editor, EditorEvent};
 use botchart_sandbox::session::Change;
 use botchart_sandbox::{CharacterId, Command, World};
-use egui::{CentralPanel, Context, Panel, Ui, ViewportCommand};
+use egui::{CentralPanel, Context, Key, Modifiers, Panel, Ui, ViewportCommand};
 
 use super::desk::Desk;
 use super::hud::{self, Notices};
@@ -23,8 +23,9 @@ use crate::project;
 
 /// A frame plays no longer than this, so that a match too heavy for its speed slows down and the window does not.
 const TIME_TO_PLAY: Duration = Duration::from_millis(50);
-/// What a frame spends on the timeline's gaps and on the search for a difference.
-const TIME_TO_CATCH_UP: Duration = Duration::from_millis(15);
+/// A frame spends a third of the last one's time on the timeline's gaps and on the search for a difference,
+/// within these bounds, in seconds. A fixed time would leave a slow window behind for minutes.
+const TIME_TO_CATCH_UP: (f32, f32) = (0.01, 0.25);
 
 /// What the user can ask for. Widgets only collect these, so that the match does not change under a frame.
 #[derive(Clone)]
@@ -122,7 +123,9 @@ impl<'a> App<'a> {
         {
             self.playback.played();
         }
-        let (session, deadline) = (&mut self.game.session, Some(Instant::now() + TIME_TO_CATCH_UP));
+        let share = self.context.input(|input| input.unstable_dt) / 3.0;
+        let time = Duration::from_secs_f32(share.clamp(TIME_TO_CATCH_UP.0, TIME_TO_CATCH_UP.1));
+        let (session, deadline) = (&mut self.game.session, Some(Instant::now() + time));
         let caught_up = session.compare(deadline) & self.timeline.catch_up(session, deadline);
         if self.is_over() && !self.desk.editor.has_unsaved_edits() {
             self.context.send_viewport_cmd(ViewportCommand::Close);
@@ -152,6 +155,10 @@ impl<'a> App<'a> {
             panel.show(ui, |ui| self.desk.show(ui, game, actions));
         }
         let editor_has_keys = self.shows_editor && self.desk.editor.has_keyboard();
+        // Saving works from the match's side too, where one goes to rewind or to play.
+        if !editor_has_keys && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
+            self.desk.editor.save_all();
+        }
         let keys_are_free = !editor_has_keys && !ui.egui_wants_keyboard_input();
         Panel::bottom("timeline")
             .resizable(true)

@@ -94,9 +94,13 @@ pub(super) fn show_watched(
     };
     let corner =
         Rect::from_x_y_ranges(view.x_range(), view.bottom() - 44.0..=view.bottom()).shrink(8.0);
-    let mut ui = ui
-        .new_child(UiBuilder::new().max_rect(corner).layout(Layout::left_to_right(Align::Center)));
-    card(&mut ui, |ui| {
+    let mut row = |rect: Rect| {
+        ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center)))
+    };
+    if driven.is_some() {
+        card(&mut row(corner.translate(Vec2::UP * 32.0)), |ui| drop(ui.label(CONTROLS)));
+    }
+    card(&mut row(corner), |ui| {
         ui.colored_label(
             team_colour(world, character.team).lerp_to_gamma(Color32::WHITE, 0.4),
             &*character.name,
@@ -112,7 +116,6 @@ pub(super) fn show_watched(
         };
         if driven.is_some() {
             offer(ui, "Hand back (Esc)".to_owned(), None);
-            ui.add(egui::Label::new(CONTROLS).truncate());
             return;
         }
         ui.checkbox(follows, "Follow");

@@ -34,7 +34,13 @@ pub(crate) fn run(game: &mut Game, options: &Play) -> Result<(), Failure> {
     let size = options.size.map(|side| side as f32);
     let viewport =
         egui::ViewportBuilder::default().with_title("botchart sandbox").with_inner_size(size);
-    let native = eframe::NativeOptions { viewport, persist_window: false, ..Default::default() };
+    // Dithering is dear without a GPU, and there is no gradient for it to smooth.
+    let native = eframe::NativeOptions {
+        viewport,
+        persist_window: false,
+        dithering: false,
+        ..Default::default()
+    };
     let opened = eframe::run_native(
         "botchart-sandbox",
         native,

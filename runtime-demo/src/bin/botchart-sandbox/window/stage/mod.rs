@@ -98,7 +98,7 @@ impl Stage {
         bodies::add(&mut scene, shot);
         effects::add(&mut scene, shot);
         extras(&mut scene);
-        self.renderer.paint(painter, &shot.lens, &scene);
+        self.renderer.paint(painter, &shot.lens, scene);
         tags::paint(painter, shot);
     }
 }

@@ -3,8 +3,9 @@
 use botchart::{Role, Value};
 use botchart_sandbox::session::brains::brain;
 use botchart_sandbox::{Character, EffectKind};
+use egui::epaint::RectShape;
 use egui::text::LayoutJob;
-use egui::{Color32, FontId, Painter, Pos2, Rect, TextFormat, Vec2, vec2};
+use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, StrokeKind, TextFormat, Vec2, vec2};
 use glam::Vec3;
 
 use super::{FOUND, Overlay, Shot};
@@ -13,7 +14,7 @@ const MOST_LABELS: usize = 24;
 const MOST_STATES: usize = 2;
 const LONGEST_LINE: usize = 40;
 const PADDING: Vec2 = vec2(4.0, 1.0);
-const BACKING: Color32 = Color32::from_black_alpha(175);
+const BACKING: Color32 = Color32::from_black_alpha(195);
 const METER: Color32 = Color32::from_rgb(255, 190, 80);
 
 pub(super) fn paint(painter: &Painter, shot: &Shot) {
@@ -32,6 +33,8 @@ pub(super) fn paint(painter: &Painter, shot: &Shot) {
         shot.lens.project(shot.feet(character)).map_or(*bar, |feet| bar.union(Rect::from_pos(feet)))
     });
     let mut room = Room { screen: shot.lens.rect, taken: bodies.collect() };
+    // Painted last, so that no line to another label crosses one.
+    let mut labels = Vec::new();
     for (character, bar) in
         bars.iter().filter(|(character, _)| !crowded || is_picked(character)).take(MOST_LABELS)
     {
@@ -44,9 +47,16 @@ pub(super) fn paint(painter: &Painter, shot: &Shot) {
             if is_picked(character) { Color32::WHITE } else { shot.team_colour(character.team) };
         painter.line_segment([rect.clamp(bar.center_top()), bar.center_top()], (1.0, colour));
         let outline = if is_picked(character) { colour } else { Color32::TRANSPARENT };
-        painter.rect(rect, 3.0, BACKING, (1.0, outline), egui::StrokeKind::Inside);
-        painter.galley(rect.min + PADDING, galley, Color32::WHITE);
+        labels.push(Shape::Rect(RectShape::new(
+            rect,
+            3.0,
+            BACKING,
+            (1.0, outline),
+            StrokeKind::Inside,
+        )));
+        labels.push(Shape::galley(rect.min + PADDING, galley, Color32::WHITE));
     }
+    painter.extend(labels);
 }
 
 /// Paints the health bar with the meters on top of it, and returns the room that they take.
