@@ -1,6 +1,6 @@
 //! A meter is a variable and one `tick` statement.
 
-use crate::chart::{Binary, ExprId, Op, Place, Shape, Statement, Ternary, Unary};
+use crate::chart::{Binary, Compare, ExprId, Op, Place, Shape, Statement, Ternary};
 use crate::check::builder::Builder;
 use crate::check::declare::Name;
 use crate::check::expression::Context;
@@ -12,6 +12,8 @@ const DEFAULT_CHANCE: f32 = 0.5;
 const DEFAULT_PERIOD: f32 = 0.25;
 /// The shortest period, which bounds the work of one tick.
 const LEAST_PERIOD: f32 = 0.01;
+/// More than adding up the ticks of one filling loses, so that rounding never costs a tick.
+const ROUNDING: f32 = 1e-4;
 
 impl<'a> Builder<'a> {
     pub(in crate::check) fn declare_meters(&mut self, part: &Part<'a>) {
@@ -115,17 +117,36 @@ impl<'a> Builder<'a> {
         let start = self.within_meter(start?);
         self.set_up(state, level, start);
 
-        let drain = self.unary(Unary::Negate, drain?, Type::Float).id;
         let exprs = &mut self.chart.exprs;
-        let rate = exprs.select(is_filling?, fill?, drain);
         let salt = exprs.load(salt);
         let effort = exprs
             .add(Op::Effort { state, salt, chance, period: clock::span(period) }, Shape::Float);
-        let (old, change) = (exprs.load(level), exprs.binary(Binary::Multiply, rate, effort));
-        let moved = exprs.binary(Binary::Add, old, change);
-        let moved = self.within_meter(moved);
-        self.chart.states[state.index()].tick.push(Statement::Set(level, moved));
+        let [filling, draining] = [(fill?, true), (drain?, false)]
+            .map(|(rate, is_up)| self.move_meter(level, rate, effort, is_up));
+        self.chart.states[state.index()].tick.push(Statement::If(is_filling?, filling, draining));
         Some(())
+    }
+
+    /// Moves the meter towards one end, and the rest of the way if only rounding is left.
+    fn move_meter(
+        &mut self,
+        level: Place,
+        rate: ExprId,
+        effort: ExprId,
+        is_up: bool,
+    ) -> Vec<Statement> {
+        let (towards, reaches, near, end) = match is_up {
+            true => (Binary::Add, Compare::AtLeast, 1.0 - ROUNDING, 1.0),
+            false => (Binary::Subtract, Compare::AtMost, ROUNDING, 0.0),
+        };
+        let exprs = &mut self.chart.exprs;
+        let (value, change) = (exprs.load(level), exprs.binary(Binary::Multiply, rate, effort));
+        let (moved, near) = (exprs.binary(towards, value, change), exprs.constant(near));
+        let is_there = exprs.compare(reaches, value, near);
+        vec![
+            Statement::Set(level, self.within_meter(moved)),
+            Statement::If(is_there, vec![self.set(level, end)], Vec::new()),
+        ]
     }
 
     fn within_meter(&mut self, level: ExprId) -> ExprId {
