@@ -90,6 +90,7 @@ impl<'a> Builder<'a> {
                 }
             }
         }
+        self.pace_restarts();
         self.work_out_reach();
         let query = query.and_then(|text| self.query(text));
         self.check_unused_conditions();

@@ -1,6 +1,8 @@
 //! A state's work, and the cells of a task.
 
-use crate::chart::{Binary, ExprId, Shape, Statement, TaskSite, Work};
+use std::collections::HashSet;
+
+use crate::chart::{Binary, ExprId, Gate, Op, Shape, Statement, TaskSite, Transition, Work};
 use crate::check::builder::Builder;
 use crate::check::calls::Provided;
 use crate::check::expression::Context;
@@ -32,6 +34,28 @@ impl Builder<'_> {
         let [succeeded, failed] =
             ["succeeded", "failed"].map(|end| self.hidden(id, &named(end, call), Shape::Bool));
         Some(Work { succeeded, failed })
+    }
+
+    /// A tree can end as it is entered, so where its result re-enters its state, all that wait for the result wait a tick.
+    pub(in crate::check) fn pace_restarts(&mut self) {
+        let chart = &mut self.chart;
+        let result = |transition: &Transition| {
+            transition.gates.iter().position(|gate| gate.0 == Gate::Result)
+        };
+        let restarts = |transition: &&Transition| {
+            result(transition).is_some()
+                && chart.state(transition.source).task.is_none()
+                && transition.targets.iter().any(|&target| chart.holds(target, transition.source))
+        };
+        let paced: HashSet<StateId> =
+            chart.transitions.iter().filter(restarts).map(|transition| transition.source).collect();
+        for transition in chart.transitions.iter_mut().filter(|it| paced.contains(&it.source)) {
+            if let Some(gate) = result(transition) {
+                let needs =
+                    [transition.gates[gate].1, chart.exprs.test(Op::Aged(transition.source))];
+                transition.gates[gate].1 = chart.exprs.all(&needs);
+            }
+        }
     }
 
     pub(in crate::check) fn has_ended(&mut self, work: Work) -> ExprId {
