@@ -76,6 +76,7 @@ impl Bots {
             (0..=clock::END).contains(&crowd.now)
                 && crowd.slots as usize <= crowd.generations.len() + crowd.bots.len(),
         )?;
+        require(i64::try_from(crowd.ticks).is_ok())?;
         (self.ticks, self.moment.now) = (crowd.ticks, crowd.now);
         self.roster =
             Roster::stored(crowd.slots as usize, crowd.generations.clone(), crowd.free.clone())?;
