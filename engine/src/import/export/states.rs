@@ -118,9 +118,14 @@ impl Writer<'_> {
         let is_lowered =
             state.children.iter().any(|&child| chart.state(child).role != StateRole::Drawn);
         let is_layer = parent.is_some_and(|parent| parent.kind == StateKind::Parallel);
+        let parents_default = parent.filter(|_| state.is_history() && state.initial.is_empty());
+        let initial = &parents_default.unwrap_or(state).initial;
+        let defaults_to_end = (state.is_history() || !state.initial_do.is_empty())
+            && initial.iter().any(|&target| self.finishes(chart.state(target)));
         let features = [
             (is_lowered, "a choice, a module, a schedule or a tree"),
             (state.task.is_some(), "a task"),
+            (defaults_to_end, "a default entry into a final state of the root"),
             (state.commit.is_some(), "`commit`"),
             (!state.tick.is_empty(), "`tick` statements, a meter or `for`"),
             (state.think != parent.and_then(|parent| parent.think), "`think`"),
