@@ -1,0 +1,151 @@
+//! Random tasks, trees, schedules, sub-machines, meters and choices.
+
+use serde_json::{Value as Json, json};
+
+use super::Feature::*;
+use super::render::Writer;
+use super::sketch::Kind;
+
+impl Writer<'_> {
+    pub(super) fn add_work(&mut self, state: &mut Json) {
+        let is_leaf = self.spots[self.here].children.is_empty();
+        if is_leaf && self.wants(Trees, 35) {
+            state["tree"] = self.tree(3);
+        } else if is_leaf && self.wants(Schedules, 35) {
+            state["schedule"] = self.schedule();
+        } else if is_leaf && self.wants(SubMachines, 30) {
+            self.uses_part = true;
+            state["machine"] = json!("part.json");
+            state["params"] = json!({ "pace": self.dice.pick(&[0.125, 1.0]) });
+            state["inputs"] =
+                self.dice.pick(&[json!({}), json!({ "a": "near", "n": "count + 1" })]);
+        } else if self.here != 0 && self.wants(Tasks, 40) {
+            state["task"] = self.task();
+        }
+    }
+
+    pub(super) fn add_decisions(&mut self, state: &mut Json) {
+        let here = self.here;
+        if self.wants(Think, 20) {
+            state["think"] = json!(self.dice.pick(&[0.0, 0.25, 0.375, 1.0]));
+        }
+        if here != 0 && self.wants(Commit, 25) {
+            state["commit"] = match self.dice.below(3) {
+                0 if !state["task"].is_null() || self.has_final_child(here) => json!(true),
+                1 => json!(self.fill("{a}")),
+                _ => json!(self.dice.pick(&[0.25, 0.5])),
+            };
+        }
+        if here != 0 && self.wants(Timing, 15) {
+            state["cooldown"] = self.seconds(false);
+        }
+        if self.is_module(here) {
+            state["module"] = json!(self.dice.pick(&["on", "on", "off"]));
+        }
+        if self.has_meter(here) {
+            state["meters"] = json!({ self.meter_name(here): self.meter() });
+        }
+        if self.chooses(here) {
+            state["choose"] = json!(self.choice(here));
+        }
+        let parent = self.spots[here].parent;
+        if here != 0 && self.chooses(parent) {
+            if self.dice.chance(60) {
+                state["when"] = json!(self.fill("{a}"));
+            }
+            let number = json!(self.fill("{c} * x - n"));
+            match self.choice(parent) {
+                "random" => state["weight"] = number,
+                "best" => state["score"] = number,
+                _ => {}
+            }
+        }
+    }
+
+    fn has_final_child(&self, spot: usize) -> bool {
+        self.spots[spot].children.iter().any(|&child| self.spots[child].kind == Kind::Final)
+    }
+
+    pub(super) fn chooses(&self, spot: usize) -> bool {
+        let is_plain =
+            |&spot: &usize| matches!(self.spots[spot].kind, Kind::Plain | Kind::Parallel);
+        let children = &self.spots[spot].children;
+        self.spots[spot].kind == Kind::Plain
+            && children.len() > 1
+            && children.iter().all(is_plain)
+            && self.is(spot, Choices, 60)
+    }
+
+    fn choice(&self, spot: usize) -> &'static str {
+        ["first", "random", "best"][(self.spots[spot].node.seed % 3) as usize]
+    }
+
+    pub(super) fn has_meter(&self, spot: usize) -> bool {
+        matches!(self.spots[spot].kind, Kind::Plain | Kind::Parallel) && self.is(spot, Meters, 30)
+    }
+
+    pub(super) fn meter_name(&self, spot: usize) -> String {
+        format!("meter{}", self.spots[spot].node.uid)
+    }
+
+    fn meter(&mut self) -> Json {
+        json!({
+            "while": self.fill("{a}"),
+            "fill": self.dice.pick(&[json!(2), json!("abs(x)")]),
+            "drain": self.dice.pick(&[0.5, 3.0]),
+            "chance": self.dice.pick(&[0.0, 0.5, 1.0]),
+            "period": self.dice.pick(&[0.1, 0.25]),
+            "start": self.dice.pick(&[0.0, 0.5])
+        })
+    }
+
+    fn task(&mut self) -> Json {
+        let arguments = self.dice.pick(&["{k}, true", "{k}, false", "n, a", "count, lit"]);
+        json!(format!("work({}, {})", self.dice.below(90), self.fill(arguments)))
+    }
+
+    fn nodes(&mut self, depth: usize) -> Json {
+        (0..1 + self.dice.below(3)).map(|_| self.tree(depth)).collect()
+    }
+
+    fn schedule(&mut self) -> Json {
+        let mut schedule = json!({ "steps": self.nodes(1) });
+        if self.dice.chance(50) {
+            schedule["fallback"] = self.nodes(0);
+        }
+        if self.dice.chance(70) {
+            schedule["interrupts"] = json!([{ "when": self.fill("{a}") }, { "on": "stop" }]);
+        }
+        schedule
+    }
+
+    fn tree(&mut self, depth: usize) -> Json {
+        let kinds = ["task", "task", "condition", "do", "wait", "subtree"];
+        let parents = [
+            "sequence", "selector", "sequence", "selector", "parallel", "invert", "repeat",
+            "retry", "timeout", "cooldown",
+        ];
+        let is_leaf = depth == 0 || self.dice.chance(25);
+        let kind = self.dice.pick(if is_leaf { &kinds[..] } else { &parents[..] });
+        let mut node = match kind {
+            "condition" => json!({ "when": self.fill("{a}") }),
+            "do" => json!({ "do": self.statements("") }),
+            "wait" | "timeout" | "cooldown" => json!({ "seconds": self.seconds(kind == "wait") }),
+            "subtree" if self.has(Trees) => json!({ "tree": "errand" }),
+            "task" | "subtree" => return self.task(),
+            "sequence" | "selector" => {
+                json!({ "recheck": self.dice.chance(50), "children": self.nodes(depth - 1) })
+            }
+            "parallel" => {
+                json!({ "need": self.dice.pick(&["all", "any"]), "children": self.nodes(depth - 1) })
+            }
+            "repeat" | "retry" if self.dice.chance(70) => json!({ "times": 2 }),
+            _ => json!({}),
+        };
+        node["kind"] = json!(kind);
+        if parents.contains(&kind) && node["children"].is_null() {
+            node["children"] = json!([self.tree(depth - 1)]);
+        }
+        node
+    }
+}

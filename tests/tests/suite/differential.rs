@@ -1,0 +1,201 @@
+//! Random machines, played in every way that must give the same result.
+//!
+//! `BOTCHART_EFFORT=20` tries twenty times as many, and `BOTCHART_SEED=7` only that one.
+
+use botchart::{Kernels, Machine};
+use botchart_tests::generate::{Dice, Feature, MAIN, Reach, Sketch, load, load_from};
+use botchart_tests::trial::{
+    Plan, Setup, Upset, check, compare, play_alone, play_crowd, play_exchanging, play_reference,
+    seeds,
+};
+
+/// Around the words of a mask and the width of a vector.
+const SIZES: [usize; 11] = [1, 2, 7, 9, 31, 33, 63, 64, 65, 127, 129];
+/// Around the blocks that threads share out.
+const LARGE_SIZES: [usize; 4] = [1025, 4095, 4097, 8193];
+
+fn plan(seed: u64, sizes: &[usize]) -> Plan {
+    Plan::new(seed, sizes[seed as usize % sizes.len()], 6)
+}
+
+fn every_path() -> impl Iterator<Item = Setup> + Clone {
+    Kernels::available()
+        .into_iter()
+        .map(|kernels| Setup { kernels: Some(kernels), ..Setup::default() })
+}
+
+/// Plays a crowd in each of these ways. All must match the plain way, hash for hash.
+fn agree(
+    machine: &Machine,
+    plan: &Plan,
+    setups: impl IntoIterator<Item = Setup>,
+) -> Result<(), String> {
+    let (expected, hashes) = play_crowd(machine, plan, &Setup::default());
+    for setup in setups {
+        let (found, other_hashes) = play_crowd(machine, plan, &setup);
+        let what = format!("{setup}");
+        compare(&expected, &found, &what)?;
+        if let Some(tick) =
+            hashes.iter().zip(&other_hashes).position(|(a, b)| a != b).filter(|_| !setup.reversed)
+        {
+            return Err(format!("{what}: the hash differs after tick {tick}"));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn one_bot_follows_the_reference() {
+    for seed in seeds(30) {
+        let plan = Plan::new(seed, 3, 3);
+        check(seed, &Sketch::new(seed, Reach::Reference).files(), |machine, files| {
+            compare(
+                &play_reference(&files[MAIN], &plan),
+                &play_alone(machine, &plan, None),
+                "one bot",
+            )
+        });
+    }
+}
+
+#[test]
+fn crowds_follow_the_reference_on_every_cpu_path() {
+    for seed in seeds(11) {
+        let plan = plan(seed, &SIZES);
+        check(seed, &Sketch::new(!seed, Reach::Reference).files(), |machine, files| {
+            let expected = play_reference(&files[MAIN], &plan);
+            every_path().try_for_each(|setup| {
+                compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+            })
+        });
+    }
+}
+
+#[test]
+fn large_crowds_follow_the_reference_on_every_thread_count() {
+    for seed in seeds(1) {
+        let plan = Plan { ticks: 8, ..plan(seed, &LARGE_SIZES) };
+        check(seed, &Sketch::new(seed + 1000, Reach::Reference).files(), |machine, files| {
+            let expected = play_reference(&files[MAIN], &plan);
+            let mut setups =
+                every_path().cycle().zip(1..=3).map(|(setup, threads)| Setup { threads, ..setup });
+            setups.try_for_each(|setup| {
+                compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+            })
+        });
+    }
+}
+
+#[test]
+fn every_feature_agrees_between_one_bot_and_a_crowd() {
+    for seed in seeds(8) {
+        let plan = plan(seed, &SIZES);
+        check(seed, &Sketch::new(seed, Reach::Alone).files(), |machine, _| {
+            let expected = play_alone(machine, &plan, None);
+            every_path().try_for_each(|setup| {
+                compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+            })
+        });
+    }
+}
+
+#[test]
+fn bots_that_never_settle_stop_alike_alone_and_in_a_crowd() {
+    for seed in seeds(3) {
+        let plan = Plan { ticks: 3, ..Plan::new(seed, 2, 2) };
+        let sketch =
+            Sketch::new(seed, Reach::Reference).and(Feature::Immediate).and(Feature::Runaway);
+        check(seed, &sketch.files(), |machine, files| {
+            let alone = play_alone(machine, &plan, None);
+            compare(&play_reference(&files[MAIN], &plan), &alone, "one bot")?;
+            compare(&alone, &play_crowd(machine, &plan, &Setup::default()).0, "a crowd")
+        });
+    }
+}
+
+#[test]
+fn watching_and_writing_by_columns_change_nothing() {
+    for seed in seeds(2) {
+        let setups = [
+            Setup { watched: true, ..Setup::default() },
+            Setup { columns: true, ..Setup::default() },
+        ];
+        check(seed, &Sketch::new(seed + 2000, Reach::Social).files(), |machine, _| {
+            agree(machine, &plan(seed, &SIZES), setups.clone())
+        });
+    }
+}
+
+#[test]
+fn threads_and_jobs_change_nothing_between_bots() {
+    for seed in seeds(1) {
+        let plan = Plan { ticks: 6, ..plan(seed + 2, &LARGE_SIZES[..3]) };
+        let setups =
+            [Setup { threads: 2, ..Setup::default() }, Setup { jobs: true, ..Setup::default() }];
+        check(seed, &Sketch::new(seed + 3000, Reach::Social).files(), |machine, _| {
+            agree(machine, &plan, setups.clone())
+        });
+    }
+}
+
+#[test]
+fn neither_the_order_of_bots_nor_their_crowds_matter() {
+    for seed in seeds(3) {
+        let plan = plan(seed, &[2, 7, 33]);
+        check(seed, &Sketch::new(seed, Reach::Social).files(), |machine, _| {
+            agree(machine, &plan, [Setup { reversed: true, ..Setup::default() }])?;
+            compare(
+                &play_crowd(machine, &plan, &Setup::default()).0,
+                &play_exchanging(machine, &plan, 3),
+                "several crowds",
+            )
+        });
+    }
+}
+
+#[test]
+fn every_feature_survives_a_reload_a_snapshot_and_a_rollback() {
+    for seed in seeds(4) {
+        let plan = plan(seed, &[1, 5, 33]);
+        check(
+            seed,
+            &Sketch::new(seed + 4000, [Reach::Alone, Reach::Social][seed as usize % 2]).files(),
+            |machine, files| {
+                let again = load(files).map_err(|problems| problems.to_string())?;
+                let upsets = [Upset::Reload(again.clone()), Upset::Restore(again), Upset::Rollback];
+                let ticks = (seed as u32 % 5..plan.ticks).step_by(5);
+                let setup = |upset: Upset| Setup {
+                    upsets: ticks.clone().map(|tick| (tick, upset.clone())).collect(),
+                    ..Setup::default()
+                };
+                agree(machine, &plan, upsets.map(setup))
+            },
+        );
+    }
+}
+
+#[test]
+fn an_edit_does_the_same_to_one_bot_a_crowd_and_a_snapshot() {
+    for seed in seeds(6) {
+        let (mut sketch, mut dice) = (Sketch::new(seed + 5000, Reach::Alone), Dice::new(&[seed]));
+        let (before, plan, tick) =
+            (sketch.files(), plan(seed, &[2, 5, 33, 65]), 3 + dice.below(15) as u32);
+        (0..=dice.below(3)).for_each(|_| sketch.edit(&mut dice));
+        load(&sketch.files())
+            .unwrap_or_else(|problems| panic!("BOTCHART_SEED={seed} does not load: {problems}"));
+        let mut files = before;
+        for (name, file) in sketch.files().as_object().into_iter().flatten() {
+            files[format!("edited/{name}")] = file.clone();
+        }
+        check(seed, &files, |machine, files| {
+            let Ok(edited) = load_from(&format!("edited/{MAIN}"), files) else { return Ok(()) };
+            let expected = play_alone(machine, &plan, Some((tick, &edited)));
+            [Upset::Reload(edited.clone()), Upset::Restore(edited)].into_iter().try_for_each(
+                |upset| {
+                    let setup = Setup { upsets: vec![(tick, upset)], ..Setup::default() };
+                    compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+                },
+            )
+        });
+    }
+}

@@ -1,0 +1,19 @@
+//! Import from SCXML and XState, and export to SCXML.
+
+mod cases;
+mod export;
+mod fuzz;
+mod scxml;
+mod xstate;
+
+use botchart::import::{Imported, import};
+use botchart::{Machine, json};
+use botchart_tests::rig::Rig;
+
+fn load(imported: &Imported) -> Machine {
+    Machine::from_json(&json::format(&imported.machine)).expect("an import that loads")
+}
+
+fn spawn(text: &str) -> Rig {
+    Rig::of(&load(&import("chart", text).expect("a chart that imports")), 0)
+}

@@ -1,0 +1,216 @@
+//! The expectations here are what XState 5.33 and 4.38 do.
+
+use botchart::Status;
+use botchart::import::{import, is_foreign};
+use botchart_tests::rig::Rig;
+use serde_json::{Value as Json, json};
+
+fn spawn(config: Json) -> Rig {
+    super::spawn(&config.to_string())
+}
+
+/// A state with two children, which says when it is entered and exited.
+fn parent(on: Json) -> Json {
+    json!({ "initial": "p", "states": { "p": { "entry": "in_p", "exit": "out_p", "initial": "a", "on": on, "states": { "a": { "on": { "next": "b" } }, "b": {} } } } })
+}
+
+#[test]
+fn a_source_is_reentered_only_where_the_file_says_so() {
+    let cases = [
+        (json!("p"), "a", ""),
+        (json!(".b"), "b", ""),
+        (json!({ "target": "p", "reenter": true }), "a", "out_p in_p"),
+        (json!({ "target": ".b", "reenter": true }), "b", "out_p in_p"),
+        (json!({ "target": ".b", "internal": false }), "b", "out_p in_p"),
+    ];
+    for (transition, leaf, actions) in cases {
+        spawn(parent(json!({ "go": transition })))
+            .did("in_p")
+            .send("next")
+            .send("go")
+            .tick()
+            .is_in(leaf)
+            .did(actions);
+    }
+    let mut old = parent(json!({ "go": "p" }));
+    old["predictableActionArguments"] = json!(true);
+    spawn(old).did("in_p").send("go").tick().did("out_p in_p");
+}
+
+fn layers(on: Json) -> Json {
+    let left = json!({ "initial": "l1", "states": { "l1": { "on": { "go": { "target": "l2", "guard": "ready" }, "cross": "#r2" } }, "l2": {} } });
+    let right = json!({ "entry": "in_right", "initial": "r1", "states": { "r1": {}, "r2": { "id": "r2" } } });
+    json!({ "initial": "both", "states": { "both": { "type": "parallel", "entry": "in_both", "on": on, "states": { "left": left, "right": right } } } })
+}
+
+#[test]
+fn a_parallel_state_can_stay_active_around_a_transition() {
+    spawn(layers(json!({})))
+        .did("in_both in_right")
+        .send("cross")
+        .tick()
+        .is_in("l1 r2")
+        .did("in_right");
+}
+
+#[test]
+fn a_parallel_state_skips_an_event_that_a_layer_takes() {
+    for event in ["go", "*"] {
+        let mut rig = spawn(layers(json!({ event: { "actions": "outer" } })));
+        rig.did("in_both in_right")
+            .send("go")
+            .tick()
+            .did("outer")
+            .set("ready", true)
+            .send("go")
+            .tick()
+            .is_in("l2 r1")
+            .did("");
+    }
+}
+
+#[test]
+fn an_exact_name_beats_a_wildcard_and_matches_nothing_longer() {
+    let on = json!({ "*": { "actions": "any" }, "a.*": { "actions": "short" }, "a.b.*": { "actions": "long" }, "a": { "actions": "exact" }, "b": null });
+    let mut rig = spawn(json!({ "on": on }));
+    rig.send("a")
+        .send("a.x")
+        .send("a.b.c")
+        .send("b")
+        .send("b.x")
+        .tick()
+        .did("exact short long any");
+}
+
+#[test]
+fn an_always_that_changes_nothing_does_not_loop() {
+    let always =
+        json!([{ "guard": "hold" }, { "guard": "hot", "target": ".hot" }, { "target": ".cold" }]);
+    let mut rig = spawn(
+        json!({ "initial": "hot", "always": always, "states": { "hot": {}, "cold": { "always": { "guard": "noisy", "actions": "hum" } } } }),
+    );
+    rig.is_in("cold")
+        .set("hot", true)
+        .tick()
+        .is_in("hot")
+        .set("hot", false)
+        .set("hold", true)
+        .tick()
+        .is_in("hot");
+    assert!(
+        rig.set("hold", false)
+            .set("noisy", true)
+            .tick()
+            .is_in("cold")
+            .did("hum")
+            .bot
+            .faults()
+            .is_empty()
+    );
+}
+
+#[test]
+fn a_timer_asks_its_guard_once() {
+    let waiting = spawn(
+        json!({ "initial": "a", "states": { "a": { "after": { "300": { "target": "b", "cond": "ready" } } }, "b": {} } }),
+    );
+    waiting.clone().ticks(3).set("ready", true).ticks(9).is_in("a");
+    waiting.clone().set("ready", true).ticks(2).is_in("a").tick().is_in("b");
+}
+
+#[test]
+fn a_parents_timer_comes_before_its_childs() {
+    let child = json!({ "after": { "100": { "target": "c", "reenter": true } } });
+    spawn(json!({ "initial": "p", "states": { "p": { "after": { "300": "q" }, "initial": "c", "states": { "c": child } }, "q": {} } })).ticks(3).is_in("q");
+}
+
+#[test]
+fn an_invoke_is_a_task() {
+    let invoke = json!({ "src": "fetch", "input": { "tries": 2 }, "onDone": "ok", "onError": { "target": "sad", "actions": { "type": "cry", "params": { "loud": true } } } });
+    let rig = spawn(
+        json!({ "initial": "a", "states": { "a": { "invoke": invoke }, "ok": {}, "sad": {} } }),
+    );
+    rig.clone().end("fetch", Status::Success).is_in("ok");
+    rig.clone()
+        .end("fetch", Status::Failure)
+        .is_in("sad")
+        .did("+fetch(2) -fetch:failure cry(true)");
+}
+
+#[test]
+fn a_finished_parallel_machine_takes_no_more_events() {
+    let layer = |event: &str| json!({ "initial": "a", "on": { "back": ".a" }, "states": { "a": { "on": { event: "z" } }, "z": { "type": "final" } } });
+    let mut rig = spawn(
+        json!({ "type": "parallel", "exit": "bye", "states": { "x": layer("one"), "y": layer("two") } }),
+    );
+    rig.send("one")
+        .send("back")
+        .tick()
+        .is_in("a a")
+        .send("one")
+        .send("two")
+        .send("back")
+        .tick()
+        .is_in("z z")
+        .did("bye");
+}
+
+#[test]
+fn version_4_has_lists_and_built_in_actions() {
+    let entry = json!([{ "type": "xstate.assign", "assignment": { "count": 2 } }, { "type": "xstate.raise", "event": { "type": "go" } }]);
+    let states = json!({ "a": { "onEntry": entry, "on": [{ "event": "go", "target": "b", "in": "#m.a" }] }, "b": { "on": { "": "c" } }, "c": {} });
+    spawn(json!({ "id": "m", "context": { "count": 0 }, "initial": "a", "states": states }))
+        .is_in("c")
+        .has("count", 2);
+}
+
+#[test]
+fn names_that_cannot_be_spelt_are_respelled_with_a_warning() {
+    let text = r#"{ "context": { "ready": 1, "list": [] },
+        "initial": "a/b", "states": { "a/b": {
+        "on": { "go": [{ "guard": "is ready?" },
+        { "guard": "is_ready" }, { "guard": "ready", "actions": "raise" }] },
+        "meta": { "colour": "red" } } } }"#;
+    let imported = import("chart", text).unwrap();
+    let found: Vec<_> = imported
+        .warnings
+        .iter()
+        .map(|warning| (warning.line, warning.message.split('`').nth(1).unwrap()))
+        .collect();
+    assert_eq!(
+        found,
+        [(1, "ready"), (1, "list"), (2, "a/b"), (3, "is ready?"), (4, "raise"), (5, "meta")]
+    );
+    super::spawn(text)
+        .has("is_ready_2", false)
+        .has("is_ready", false)
+        .has("ready", false)
+        .has("context_ready", 1)
+        .is_in("a-b");
+    assert!(imported.machine.to_string().contains("colour"));
+}
+
+#[test]
+fn a_broken_machine_gets_its_line_and_cause() {
+    let cases = [
+        (
+            "{ \"initial\": \"idle\", \"states\": { \"idle\": {\n\"on\": { \"go\": \"idel\" } } } }",
+            2,
+            "did you mean `idle`",
+        ),
+        ("{ \"states\": {\n\"a\": 3 } }", 2, "expected a state"),
+        ("{ \"states\": { \"a\": {\n\"type\": \"paralel\" } } }", 2, "`parallel`"),
+        ("{ \"states\": {},\n}", 1, "comma"),
+        ("{ \"name\": \"package\" }", 1, "not an XState machine"),
+        ("{ \"format\": 1, \"name\": \"m\", \"root\": {} }", 0, "already"),
+    ];
+    for (text, line, cause) in cases {
+        let problems = import("broken.json", text).unwrap_err();
+        let error = problems.iter().find(|problem| problem.is_error()).unwrap();
+        assert!(
+            error.file == "broken.json" && error.line == line && error.to_string().contains(cause),
+            "{problems}"
+        );
+    }
+    assert_eq!(cases.map(|case| is_foreign(case.0)), [true, true, true, false, false, false]);
+}

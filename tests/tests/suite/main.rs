@@ -1,0 +1,18 @@
+//! The engine, tested from outside. It is one binary, since linking is slow.
+
+mod allocation;
+mod differential;
+mod faults;
+mod features;
+mod import;
+mod manual;
+mod reload;
+mod stored;
+mod traps;
+
+use std::path::{Path, PathBuf};
+
+/// A path from the root of the repository.
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
