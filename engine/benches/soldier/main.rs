@@ -1,6 +1,6 @@
 //! The soldier benchmark: `cargo bench --workspace --bench soldier`. `docs/performance.md` has the method.
 //!
-//! After `--`, keys pick rows (`upkeep` for those below the table), and `--json` ends with the speed-ups as JSON.
+//! After `--`, keys pick rows, and `--json` ends with the speed-ups as JSON.
 
 mod by_botchart;
 mod by_hand;
@@ -48,8 +48,8 @@ fn main() {
     for (key, case) in sizes.into_iter().filter(|row| is_picked(row.0)) {
         row(key, case);
     }
-    if is_picked("upkeep") && !wants_json {
-        upkeep::report();
+    for (_, report) in upkeep::REPORTS.into_iter().filter(|row| is_picked(row.0) && !wants_json) {
+        report();
     }
     if wants_json {
         println!("{}", serde_json::Value::from(speed_ups));

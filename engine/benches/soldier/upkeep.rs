@@ -10,14 +10,14 @@ use crate::{large, workload};
 
 const BOTS: usize = 100_000;
 
-pub(crate) fn report() {
-    memory();
-    rollback();
-    churn();
-    loading();
-    debugging();
-    kernels();
-}
+pub(crate) const REPORTS: [(&str, fn()); 6] = [
+    ("memory", memory),
+    ("rollback", rollback),
+    ("churn", churn),
+    ("loading", loading),
+    ("debugging", debugging),
+    ("kernels", kernels),
+];
 
 fn rounds(mut round: impl FnMut() -> f64) -> f64 {
     median((0..ROUNDS).map(|_| round()))

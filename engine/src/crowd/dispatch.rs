@@ -7,7 +7,7 @@ use super::{Bots, Crowd};
 use crate::chart::{Chart, Raw, TaskSite};
 use crate::game::Game;
 use crate::program::DIRTY;
-use crate::runtime::{BLOCK, Bits, Block, Command, WIDEST};
+use crate::runtime::{BLOCK, Bits, Block, Command, Cursor};
 use crate::{BotId, Change, Status, TaskId, Trace, Value, limits};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
@@ -67,11 +67,9 @@ impl Bots {
             for group in &program.working.groups {
                 for bit in Bits(block.occupied.words[group.word] & group.states) {
                     let site = &program.chart.task_sites[*program.working.entry(group, bit)];
-                    for lane in crate::runtime::Mask::<WIDEST>::from_words(
-                        block.plane(block.flag(site.running)),
-                    )
-                    .lanes()
-                    {
+                    let running = block.flag(site.running);
+                    let mut lanes = Cursor::default();
+                    while let Some(lane) = lanes.next(block.plane(running)) {
                         let id = TaskId {
                             bot: self.roster.who(block.first_slot + lane),
                             serial: block.get(site.serial, lane).0[0],
@@ -98,31 +96,29 @@ impl Bots {
     fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
         let (chart, Block { output, first_slot, .. }) =
             (self.machine.chart(), &mut self.blocks[block]);
-        for lane in output.commands.filled::<WIDEST>().lanes() {
+        output.commands.drain(|lane, command| {
             let bot = self.roster.who(*first_slot + lane);
-            while let Some(command) = output.commands.pop(lane) {
-                let values = |first: u32, function: &crate::GameFunction| {
-                    &output.arguments[first as usize..][..function.args.len()]
-                };
-                match command {
-                    Command::Act { action, arguments } => game.act(
-                        action as usize,
-                        bot,
-                        values(arguments, &chart.actions[action as usize]),
-                    ),
-                    Command::Start { task, serial, arguments } => {
-                        game.start(
-                            task as usize,
-                            TaskId { bot, serial },
-                            values(arguments, &chart.tasks[task as usize]),
-                        );
-                    }
-                    Command::Stop { task, serial } => {
-                        game.stop(task as usize, TaskId { bot, serial }, Status::Running)
-                    }
+            let values = |first: u32, function: &crate::GameFunction| {
+                &output.arguments[first as usize..][..function.args.len()]
+            };
+            match command {
+                Command::Act { action, arguments } => game.act(
+                    action as usize,
+                    bot,
+                    values(arguments, &chart.actions[action as usize]),
+                ),
+                Command::Start { task, serial, arguments } => {
+                    game.start(
+                        task as usize,
+                        TaskId { bot, serial },
+                        values(arguments, &chart.tasks[task as usize]),
+                    );
+                }
+                Command::Stop { task, serial } => {
+                    game.stop(task as usize, TaskId { bot, serial }, Status::Running)
                 }
             }
-        }
+        });
         output.arguments.clear();
         output.messages.drain(..).for_each(|(to, letter)| self.post.push(to, letter, true));
         let id = |lane: usize| self.roster.id(*first_slot + lane);

@@ -36,7 +36,7 @@ pub(crate) struct Field {
 }
 
 impl Events {
-    pub(super) fn new(chart: &Chart) -> Events {
+    pub(super) fn new(chart: &Chart, is_restless: &[bool]) -> Events {
         let mut members: Vec<Vec<TransitionId>> = vec![Vec::new(); chart.events.len()];
         let mut waiting: BTreeMap<&str, Vec<TransitionId>> = BTreeMap::new();
         for transition in &chart.transitions {
@@ -63,7 +63,10 @@ impl Events {
                 .collect()
         };
         Events {
-            plans: members.into_iter().map(|ids| route::plan(chart, ids.into_iter())).collect(),
+            plans: members
+                .into_iter()
+                .map(|ids| route::plan(chart, is_restless, ids.into_iter()))
+                .collect(),
             fields: chart.events.iter().map(fields).collect(),
             // Backwards, so that a declared event wins over a state's of the same name.
             ids: chart.events.iter().enumerate().rev().map(|(id, event)| (event.key, id)).collect(),

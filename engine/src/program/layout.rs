@@ -25,6 +25,8 @@ pub(crate) struct Layout {
     pub stamps: Vec<Stamp>,
     /// By state: whether it is only ever entered with its parent, and so reads that one's stamp.
     pub borrows_stamp: Vec<bool>,
+    /// By state: whether an expression reads its time.
+    pub is_timed: Vec<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +62,7 @@ impl Layout {
         let mut slots = vec![0; states];
         let mut is_exact =
             vec![false; share_slots(chart, &borrows_stamp, StateId::ROOT, 1, &mut slots)];
-        slots.iter().zip(is_timed).for_each(|(&slot, is_timed)| is_exact[slot] |= is_timed);
+        slots.iter().zip(&is_timed).for_each(|(&slot, is_timed)| is_exact[slot] |= is_timed);
 
         let (mut words, mut wides) = (chart.columns.words as usize, chart.columns.wides as usize);
         let next = |count: &mut usize| std::mem::replace(count, *count + 1);
@@ -77,6 +79,7 @@ impl Layout {
             words,
             wides,
             stamps,
+            is_timed,
             borrows_stamp,
         }
     }

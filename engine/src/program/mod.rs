@@ -4,6 +4,7 @@ mod by_state;
 mod events;
 mod guard;
 mod layout;
+mod restless;
 mod route;
 
 pub(crate) use by_state::ByState;
@@ -51,9 +52,11 @@ impl Program {
     pub(crate) fn new(chart: Chart) -> Program {
         let layout = Layout::new(&chart);
         let (guards, memos) = guard::compile(&chart, &layout);
+        let is_restless = restless::transitions(&chart);
         let plan = |trigger: Trigger| {
             route::plan(
                 &chart,
+                &is_restless,
                 chart.transitions.iter().filter(|t| t.trigger == trigger).map(|t| t.id),
             )
         };
@@ -69,14 +72,10 @@ impl Program {
                 .collect()
         };
         Program {
-            routes: chart
-                .transitions
-                .iter()
-                .map(|transition| Route::new(&chart, transition))
-                .collect(),
+            routes: Route::all(&chart, &is_restless),
             polled: plan(Trigger::Polled),
             immediate: plan(Trigger::Immediate),
-            events: Events::new(&chart),
+            events: Events::new(&chart, &is_restless),
             ticking: states_where(&|state| !state.tick.is_empty()),
             working: chart
                 .states

@@ -13,6 +13,8 @@ pub(crate) struct Route {
     /// The think interval that it waits for.
     pub think: Option<usize>,
     pub is_reaction: bool,
+    /// Whether it can only come to fire for a bot in which something has changed.
+    pub needs_change: bool,
     /// Whether it exits states of other layers, and so can clash with their picks.
     pub crosses_layers: bool,
 }
@@ -35,7 +37,23 @@ pub(crate) struct List {
 }
 
 impl Route {
-    pub(super) fn new(chart: &Chart, transition: &Transition) -> Route {
+    pub(super) fn all(chart: &Chart, is_restless: &[bool]) -> Vec<Route> {
+        // One that holds decides whether the rest of its list is asked, and may let go with time.
+        let mut has_holder = vec![false; chart.states.len()];
+        chart
+            .transitions
+            .iter()
+            .for_each(|t| has_holder[t.asked_at.index()] |= !t.holds_in.is_empty());
+        chart
+            .transitions
+            .iter()
+            .map(|t| {
+                Route::new(chart, t, !has_holder[t.asked_at.index()] && !is_restless[t.id.index()])
+            })
+            .collect()
+    }
+
+    fn new(chart: &Chart, transition: &Transition, needs_change: bool) -> Route {
         let terms = |is_late: bool| {
             let gates = transition.gates.iter().filter(|gate| gate.0.is_late() == is_late);
             gates.map(|gate| Term::new(chart, gate.1)).collect()
@@ -53,22 +71,22 @@ impl Route {
             late: terms(true),
             think: think(chart, transition),
             is_reaction: transition.targets.is_empty(),
+            needs_change,
             crosses_layers: !exits.is_empty()
                 && layer.is_some_and(|layer| exits.start < layer.start || exits.end > layer.end),
         }
     }
 }
 
-pub(super) fn plan(chart: &Chart, ids: impl Iterator<Item = TransitionId>) -> Plan {
+pub(super) fn plan(
+    chart: &Chart,
+    is_restless: &[bool],
+    ids: impl Iterator<Item = TransitionId>,
+) -> Plan {
     let mut transitions: Vec<&Transition> = ids.map(|id| chart.transition(id)).collect();
     // One that a parallel state hands to a layer stands at the top of that list.
     transitions.sort_by_key(|transition| (transition.asked_at, transition.source, transition.id));
     transitions.dedup_by_key(|transition| transition.id);
-    let is_restless = |transition: &&Transition| {
-        matches!(transition.trigger, Trigger::Events(_))
-            || think(chart, transition).is_some()
-            || transition.gates.iter().any(|gate| chart.exprs[gate.1].is_restless)
-    };
     let lists: Vec<&[&Transition]> =
         transitions.chunk_by(|a, b| a.asked_at == b.asked_at).collect();
     let lists = lists.iter().enumerate().map(|(index, list)| {
@@ -76,7 +94,15 @@ pub(super) fn plan(chart: &Chart, ids: impl Iterator<Item = TransitionId>) -> Pl
         let has_inner =
             lists.get(index + 1).is_some_and(|next| chart.holds(state, next[0].asked_at));
         let transitions = list.iter().map(|transition| transition.id).collect();
-        (state, List { state, transitions, is_restless: list.iter().any(is_restless), has_inner })
+        (
+            state,
+            List {
+                state,
+                transitions,
+                is_restless: list.iter().any(|transition| is_restless[transition.id.index()]),
+                has_inner,
+            },
+        )
     });
     let lists: ByState<List> = lists.collect();
     let restless = lists.groups.iter().map(|group| {
@@ -87,6 +113,6 @@ pub(super) fn plan(chart: &Chart, ids: impl Iterator<Item = TransitionId>) -> Pl
     Plan { restless: restless.collect(), lists }
 }
 
-fn think(chart: &Chart, transition: &Transition) -> Option<usize> {
+pub(super) fn think(chart: &Chart, transition: &Transition) -> Option<usize> {
     chart.state(transition.source).think.filter(|_| transition.trigger == Trigger::Polled)
 }

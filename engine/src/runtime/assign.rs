@@ -1,45 +1,42 @@
 //! Writes cells, by whole columns where the value allows it.
 
-use super::{Mask, Run};
+use super::{Mask, Run, Size, kernels, vectorised};
 use crate::chart::{Binary, ExprId, Op, Place, Raw, Shape};
 
-impl<const W: usize, const L: usize> Run<'_, W, L> {
+impl<S: Size> Run<'_, S> {
     /// Runs `place = value` for `lanes`, which is not empty.
     #[inline(always)]
-    pub(super) fn assign(&mut self, place: Place, value: ExprId, lanes: &Mask<W>) {
+    pub(super) fn assign(&mut self, place: Place, value: ExprId, lanes: &Mask<S>) {
         let exprs = &self.chart().exprs;
         let column = place.column as usize;
         match exprs[value].op {
             Op::Const(raw) => return self.fill(place, raw, lanes),
             Op::Now => return self.fill_wides(column, self.moment.now as u64, lanes),
-            Op::Binary(operation @ (Binary::Add | Binary::Subtract), old, change) => {
+            Op::Binary(operation @ (Binary::Add | Binary::Subtract), old, change)
                 if matches!(exprs[old].op, Op::Load(old) if old == place)
-                    && self.add(place, operation, change, lanes)
-                {
-                    return;
-                }
+                    && self.add(place, operation, change, lanes) =>
+            {
+                return;
             }
             _ => {}
         }
         self.assign_computed(place, value, lanes);
     }
 
-    #[inline(always)]
-    pub(super) fn fill_words(&mut self, column: usize, word: u32, lanes: &Mask<W>) {
+    pub(super) fn fill_words(&mut self, column: usize, word: u32, lanes: &Mask<S>) {
         self.update_words(column, lanes, |_| word);
     }
 
-    #[inline(always)]
-    pub(super) fn fill_wides(&mut self, column: usize, wide: u64, lanes: &Mask<W>) {
-        self.moment.kernels.update(
-            &mut self.block.wides.as_chunks_mut::<L>().0[column],
-            lanes,
-            |_| wide,
-        );
+    pub(super) fn fill_wides(&mut self, column: usize, wide: u64, lanes: &Mask<S>) {
+        self.fetch_ahead();
+        let range = self.column(column);
+        if kernels::update(&mut self.block.wides[range], lanes, |_| wide) {
+            self.ahead.note::<u64>(column);
+        }
     }
 
     #[inline(always)]
-    fn fill(&mut self, place: Place, raw: Raw, lanes: &Mask<W>) {
+    fn fill(&mut self, place: Place, raw: Raw, lanes: &Mask<S>) {
         let column = place.column as usize;
         match place.shape {
             Shape::Bool => {
@@ -55,7 +52,7 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
 
     /// Runs `place += change` or `-=` if the change is the same for all lanes, and tells whether it was.
     #[inline(always)]
-    fn add(&mut self, place: Place, operation: Binary, change: ExprId, lanes: &Mask<W>) -> bool {
+    fn add(&mut self, place: Place, operation: Binary, change: ExprId, lanes: &Mask<S>) -> bool {
         let change = match self.chart().exprs[change].op {
             Op::Const(raw) => raw.0[0],
             Op::Dt(None) => self.moment.dt_seconds.to_bits(),
@@ -77,22 +74,24 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     }
 
     #[inline(never)]
-    fn assign_computed(&mut self, place: Place, value: ExprId, lanes: &Mask<W>) {
-        self.look_afresh(*lanes);
-        if place.shape == Shape::Bool {
-            let truth = self.test(value, *lanes);
-            self.blend_plane(self.block.flag(place), *lanes, truth);
-        } else {
-            self.for_values(value, *lanes, |run, lane, raw| run.block.put(place, lane, raw));
-        }
+    fn assign_computed(&mut self, place: Place, value: ExprId, lanes: &Mask<S>) {
+        vectorised!({
+            self.look_afresh(*lanes);
+            if place.shape == Shape::Bool {
+                let truth = self.test(value, *lanes);
+                self.blend_plane(self.block.flag(place), *lanes, truth);
+            } else {
+                self.for_values(value, *lanes, |run, lane, raw| run.block.put(place, lane, raw));
+            }
+        })
     }
 
     #[inline(always)]
-    fn update_words(&mut self, column: usize, lanes: &Mask<W>, change: impl Fn(u32) -> u32) {
-        self.moment.kernels.update(
-            &mut self.block.words.as_chunks_mut::<L>().0[column],
-            lanes,
-            change,
-        );
+    fn update_words(&mut self, column: usize, lanes: &Mask<S>, change: impl Fn(u32) -> u32) {
+        self.fetch_ahead();
+        let range = self.column(column);
+        if kernels::update(&mut self.block.words[range], lanes, change) {
+            self.ahead.note::<u32>(column);
+        }
     }
 }

@@ -1,5 +1,7 @@
-//! The storage of up to a thousand bots, by columns.
+//! The storage of up to four thousand bots, by columns.
 
+use super::kernels::{Aligned, Plain};
+use super::size::{Large, Medium, Size, Small};
 use super::{Mail, Output, StateSet};
 use crate::StateId;
 use crate::chart::{Chart, Place, Raw, Shape, TaskSite};
@@ -7,12 +9,10 @@ use crate::clock::MILLISECOND;
 use crate::program::{DIRTY, Layout, Stamp, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
 
-/// Words in a mask of the largest block.
-pub(crate) const WIDEST: usize = 16;
 /// Lanes in the largest block.
-pub(crate) const BLOCK: usize = WIDEST * 64;
-/// The sizes that a block grows through. The runtime is compiled for each.
-pub(crate) const SIZES: [usize; 4] = [1, 64, 256, BLOCK];
+pub(crate) const BLOCK: usize = Large::LANES;
+/// The lanes that a block grows through.
+pub(crate) const SIZES: [usize; 8] = [1, 64, 128, 256, 512, 1024, 2048, BLOCK];
 
 /// Each bot has one lane: a bit of every plane, and an element of every column.
 #[derive(Debug)]
@@ -21,9 +21,9 @@ pub(crate) struct Block {
     /// The crowd's slot for lane 0.
     pub first_slot: usize,
     first_flag: usize,
-    pub planes: Vec<u64>,
-    pub words: Vec<u32>,
-    pub wides: Vec<u64>,
+    pub planes: Aligned<u64>,
+    pub words: Aligned<u32>,
+    pub wides: Aligned<u64>,
     /// At least the states that some bot here is in.
     pub occupied: StateSet,
     pub mail: Mail,
@@ -48,9 +48,9 @@ impl Block {
             lanes,
             first_slot,
             first_flag: layout.first_flag,
-            planes: vec![0; layout.planes * lanes.div_ceil(64)],
-            words: vec![0; layout.words * lanes],
-            wides: vec![0; layout.wides * lanes],
+            planes: Aligned::zeroed(layout.planes * width(lanes)),
+            words: Aligned::zeroed(layout.words * lanes),
+            wides: Aligned::zeroed(layout.wides * lanes),
             occupied: StateSet::new(layout.states),
             mail: Mail::default(),
             output: Output::default(),
@@ -59,15 +59,15 @@ impl Block {
 
     /// Makes room for `lanes` bots.
     pub(crate) fn grow(&mut self, lanes: usize) {
-        fn widen<T: Copy + Default>(columns: &mut Vec<T>, old: usize, new: usize) {
-            let mut wider = vec![T::default(); columns.len() / old * new];
+        fn widen<T: Plain>(columns: &mut Aligned<T>, old: usize, new: usize) {
+            let mut wider = Aligned::zeroed(columns.len() / old * new);
             wider
                 .chunks_mut(new)
                 .zip(columns.chunks(old))
                 .for_each(|(to, from)| to[..old].copy_from_slice(from));
             *columns = wider;
         }
-        widen(&mut self.planes, self.lanes.div_ceil(64), lanes.div_ceil(64));
+        widen(&mut self.planes, width(self.lanes), width(lanes));
         widen(&mut self.words, self.lanes, lanes);
         widen(&mut self.wides, self.lanes, lanes);
         self.lanes = lanes;
@@ -79,13 +79,11 @@ impl Block {
             lanes: 1,
             first_slot: self.first_slot + lane,
             first_flag: self.first_flag,
-            planes: self
-                .planes
-                .chunks(self.width())
-                .map(|plane| plane[lane / 64] >> (lane % 64) & 1)
-                .collect(),
-            words: self.words.chunks(self.lanes).map(|column| column[lane]).collect(),
-            wides: self.wides.chunks(self.lanes).map(|column| column[lane]).collect(),
+            planes: Aligned::collect(
+                self.planes.chunks(self.width()).map(|plane| plane[lane / 64] >> (lane % 64) & 1),
+            ),
+            words: Aligned::collect(self.words.chunks(self.lanes).map(|column| column[lane])),
+            wides: Aligned::collect(self.wides.chunks(self.lanes).map(|column| column[lane])),
             occupied: self.occupied.clone(),
             mail: Mail::default(),
             output: Output::default(),
@@ -95,7 +93,7 @@ impl Block {
     /// Words in one plane.
     #[inline]
     pub(crate) fn width(&self) -> usize {
-        self.lanes.div_ceil(64)
+        width(self.lanes)
     }
 
     #[inline]
@@ -231,12 +229,21 @@ impl Block {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let columns = bytes_of(&self.planes) + bytes_of(&self.words) + bytes_of(&self.wides);
+        let columns = self.planes.bytes() + self.words.bytes() + self.wides.bytes();
         size_of::<Block>()
             + columns
             + bytes_of(&self.occupied.words)
             + self.mail.bytes()
             + self.output.bytes()
+    }
+}
+
+#[inline]
+fn width(lanes: usize) -> usize {
+    match lanes {
+        ..=Small::LANES => Small::WORDS,
+        _ if lanes <= Medium::LANES => Medium::WORDS,
+        _ => Large::WORDS,
     }
 }
 

@@ -2,21 +2,24 @@
 
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
 
+use super::Size;
+use super::kernels::{Vector, as_words, as_words_mut};
+
 /// One bit for each lane of a block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Mask<const W: usize>(pub [u64; W]);
+#[derive(Clone, Copy)]
+pub(crate) struct Mask<S: Size>(S::Vectors);
 
 /// The set bits of a word, lowest first.
 pub(crate) struct Bits(pub u64);
 
 /// The lanes of a mask, lowest first. It takes no branch from word to word, which a sparse mask would mispredict.
-pub(crate) struct Lanes<const W: usize> {
-    words: [u64; W],
+pub(crate) struct Lanes<S: Size> {
+    rest: Mask<S>,
     filled: u64,
 }
 
-impl<const W: usize> Mask<W> {
-    pub(crate) const EMPTY: Self = Mask([0; W]);
+impl<S: Size> Mask<S> {
+    pub(crate) const EMPTY: Self = Mask(S::ZEROS);
 
     #[inline(always)]
     pub(crate) fn only(lane: usize) -> Self {
@@ -28,22 +31,59 @@ impl<const W: usize> Mask<W> {
     /// The mask that `words` starts with. Words that are missing are empty.
     #[inline(always)]
     pub(crate) fn from_words(words: &[u64]) -> Self {
-        Mask(std::array::from_fn(|word| words.get(word).copied().unwrap_or(0)))
+        let mut mask = Self::EMPTY;
+        match words.get(..S::WORDS) {
+            Some(words) => mask.words_mut().copy_from_slice(words),
+            None => mask.words_mut()[..words.len()].copy_from_slice(words),
+        }
+        mask
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(&self) -> &[u64] {
+        as_words(self.0.as_ref())
+    }
+
+    #[inline(always)]
+    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
+        as_words_mut(self.0.as_mut())
     }
 
     #[inline(always)]
     pub(crate) fn any(&self) -> bool {
-        self.0.iter().fold(0, |any, word| any | word) != 0
+        let vectors = self.0.as_ref();
+        if let [only] = vectors {
+            return only.any();
+        }
+        let mut all = S::Vector::ZERO;
+        for vector in vectors {
+            all.or(vector);
+        }
+        all.any()
+    }
+
+    /// A bit for each word that is not empty.
+    #[inline(always)]
+    pub(crate) fn filled(&self) -> u64 {
+        let mut filled = 0;
+        for (index, vector) in self.0.as_ref().iter().enumerate() {
+            filled |= vector.filled() << (index * size_of::<S::Vector>() / 8);
+        }
+        filled
     }
 
     #[inline(always)]
     pub(crate) fn count(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
+        let mut count = 0;
+        for word in self.words() {
+            count += word.count_ones() as usize;
+        }
+        count
     }
 
     #[inline(always)]
     pub(crate) fn contains(&self, lane: usize) -> bool {
-        self.0[lane / 64 % W] >> (lane % 64) & 1 == 1
+        self.words()[lane / 64 % S::WORDS] >> (lane % 64) & 1 == 1
     }
 
     #[inline(always)]
@@ -53,48 +93,61 @@ impl<const W: usize> Mask<W> {
 
     #[inline(always)]
     pub(crate) fn insert_if(&mut self, lane: usize, is_in: bool) {
-        self.0[lane / 64 % W] |= u64::from(is_in) << (lane % 64);
+        self.words_mut()[lane / 64 % S::WORDS] |= u64::from(is_in) << (lane % 64);
     }
 
     /// This mask, or its complement if `is_negated`.
     #[inline(always)]
     pub(crate) fn flipped(mut self, is_negated: bool) -> Self {
-        let flip = u64::from(is_negated).wrapping_neg();
-        self.0.iter_mut().for_each(|word| *word ^= flip);
+        for vector in self.0.as_mut() {
+            vector.flip(is_negated);
+        }
         self
     }
 
     #[inline(always)]
-    pub(crate) fn lanes(&self) -> Lanes<W> {
-        let filled = self
-            .0
-            .iter()
-            .enumerate()
-            .fold(0, |filled, (index, &word)| filled | u64::from(word != 0) << index);
-        Lanes { words: self.0, filled }
+    pub(crate) fn lanes(&self) -> Lanes<S> {
+        Lanes { rest: *self, filled: self.filled() }
+    }
+
+    /// Visits the first lane of every word, then the second, and so on: these do not wait for each other.
+    #[inline(always)]
+    pub(crate) fn visit(&self, mut visit: impl FnMut(usize)) {
+        let (mut rest, mut filled) = (*self, self.filled());
+        while filled != 0 {
+            for index in Bits(filled) {
+                let word = &mut rest.words_mut()[index % S::WORDS];
+                visit(index * 64 + word.trailing_zeros() as usize % 64);
+                *word &= word.wrapping_sub(1);
+                filled ^= u64::from(*word == 0) << index;
+            }
+        }
     }
 
     /// The lanes for which `keep` is true.
     #[inline(always)]
     pub(crate) fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Self {
         let mut kept = Self::EMPTY;
-        self.lanes().for_each(|lane| kept.insert_if(lane, keep(lane)));
+        for lane in self.lanes() {
+            kept.insert_if(lane, keep(lane));
+        }
         kept
     }
 }
 
 macro_rules! operator {
-    ($plain:ident $apply:ident, $assigning:ident $assign:ident) => {
-        impl<const W: usize> $assigning for Mask<W> {
+    ($plain:ident $apply:ident, $assigning:ident $assign:ident, $operation:ident) => {
+        impl<S: Size> $assigning for Mask<S> {
             #[inline(always)]
             fn $assign(&mut self, other: Self) {
-                for word in 0..W {
-                    self.0[word].$assign(other.0[word]);
+                let (own, other) = (self.0.as_mut(), other.0.as_ref());
+                for index in 0..own.len() {
+                    own[index].$operation(&other[index]);
                 }
             }
         }
 
-        impl<const W: usize> $plain for Mask<W> {
+        impl<S: Size> $plain for Mask<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -106,10 +159,10 @@ macro_rules! operator {
     };
 }
 
-operator!(BitAnd bitand, BitAndAssign bitand_assign);
-operator!(BitOr bitor, BitOrAssign bitor_assign);
+operator!(BitAnd bitand, BitAndAssign bitand_assign, and);
+operator!(BitOr bitor, BitOrAssign bitor_assign, or);
 
-impl<const W: usize> Not for Mask<W> {
+impl<S: Size> Not for Mask<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -129,16 +182,37 @@ impl Iterator for Bits {
     }
 }
 
-impl<const W: usize> Iterator for Lanes<W> {
+impl<S: Size> Iterator for Lanes<S> {
     type Item = usize;
 
     #[inline(always)]
     fn next(&mut self) -> Option<usize> {
-        let index = (self.filled != 0).then(|| self.filled.trailing_zeros() as usize % W)?;
-        let word = self.words[index];
-        self.words[index] = word & word.wrapping_sub(1);
-        self.filled &= self.filled - u64::from(self.words[index] == 0);
-        Some(index * 64 + word.trailing_zeros() as usize % 64)
+        let index = (self.filled != 0).then(|| self.filled.trailing_zeros() as usize % S::WORDS)?;
+        let word = &mut self.rest.words_mut()[index];
+        let lane = index * 64 + word.trailing_zeros() as usize % 64;
+        *word &= word.wrapping_sub(1);
+        self.filled &= self.filled - u64::from(*word == 0);
+        Some(lane)
+    }
+}
+
+/// Walks the lanes of a plane that may change meanwhile.
+#[derive(Default)]
+pub(crate) struct Cursor {
+    words_read: usize,
+    rest: u64,
+}
+
+impl Cursor {
+    #[inline(always)]
+    pub(crate) fn next(&mut self, plane: &[u64]) -> Option<usize> {
+        while self.rest == 0 {
+            self.rest = *plane.get(self.words_read)?;
+            self.words_read += 1;
+        }
+        let bit = self.rest.trailing_zeros() as usize;
+        self.rest &= self.rest - 1;
+        Some((self.words_read - 1) * 64 + bit)
     }
 }
 

@@ -2,8 +2,10 @@
 //!
 //! The same code is compiled for each size of block, so for one bot alone the masks are single bits and the loops vanish.
 
+mod ahead;
 mod assign;
 mod block;
+mod compare;
 mod enter;
 mod exit;
 mod guards;
@@ -15,6 +17,7 @@ mod output;
 mod pick;
 mod queues;
 mod scratch;
+pub(crate) mod size;
 mod state_set;
 mod statements;
 mod step;
@@ -22,16 +25,16 @@ mod tick;
 mod timers;
 mod values;
 
-use std::thread::LocalKey;
-
-pub(crate) use block::{BLOCK, Block, SIZES, WIDEST};
+pub(crate) use ahead::Ahead;
+pub(crate) use block::{BLOCK, Block, SIZES};
 pub use kernels::Kernels;
 pub(crate) use mail::{Address, Delayed, Mail};
-pub(crate) use mask::{Bits, Mask, lanes_of, pack};
+pub(crate) use mask::{Bits, Cursor, Mask, lanes_of, pack};
 pub(crate) use output::{Answer, Command, Frame, Occasion, Output, Question, Record};
 pub(crate) use queues::Queues;
-pub(crate) use scratch::{MEDIUM, NARROW, WIDE};
-use scratch::{Pool, Scratch};
+use scratch::Scratch;
+use size::vectorised;
+pub(crate) use size::{Large, Lone, Size, with_run};
 pub(crate) use state_set::StateSet;
 
 use crate::chart::{Chart, Raw};
@@ -61,60 +64,44 @@ pub(crate) struct Moment {
     pub watched: Option<usize>,
 }
 
-/// A block of `L` lanes, in masks of `W` words, while it is being run.
-pub(crate) struct Run<'a, const W: usize, const L: usize> {
+/// A block while it is being run.
+pub(crate) struct Run<'a, S: Size> {
     program: &'a Program,
     moment: &'a Moment,
     host: &'a dyn Host,
     pub block: &'a mut Block,
-    scratch: &'a mut Scratch<W>,
+    scratch: &'a mut Scratch<S>,
     /// The lanes that may ask guards until the epoch changes.
-    scope: Mask<W>,
+    scope: Mask<S>,
     /// The lanes that have changed since polling began.
-    touched: Mask<W>,
+    touched: Mask<S>,
     /// The lanes that had changed before it.
-    touched_earlier: Mask<W>,
+    touched_earlier: Mask<S>,
     /// The lanes that have reached the limit on steps.
-    halted: Mask<W>,
+    halted: Mask<S>,
     /// No lane has taken more steps of settling than this.
     rounds: usize,
     /// The watched lane, if it is in this block.
     watched: Option<usize>,
+    pub ahead: Ahead,
 }
 
-/// Evaluates `$body` with `$run` as the [`Run`] that suits the block's size.
-macro_rules! with_run {
-    ($program:expr, $moment:expr, $host:expr, $block:expr, |$run:ident| $body:expr) => {{
-        use $crate::runtime::{BLOCK, MEDIUM, NARROW, Run, WIDE, WIDEST};
-        let block: &mut $crate::runtime::Block = $block;
-        match block.lanes {
-            1 => Run::<1, 1>::with(&NARROW, $program, $moment, $host, block, |$run| $body),
-            64 => Run::<1, 64>::with(&NARROW, $program, $moment, $host, block, |$run| $body),
-            256 => Run::<4, 256>::with(&MEDIUM, $program, $moment, $host, block, |$run| $body),
-            _ => Run::<WIDEST, BLOCK>::with(&WIDE, $program, $moment, $host, block, |$run| $body),
-        }
-    }};
-}
-
-pub(crate) use with_run;
-
-impl<'a, const W: usize, const L: usize> Run<'a, W, L> {
-    #[inline]
+impl<'a, S: Size> Run<'a, S> {
+    #[inline(always)]
     pub(crate) fn with<R>(
-        pool: &'static LocalKey<Pool<W>>,
         program: &Program,
         moment: &Moment,
         host: &dyn Host,
         block: &mut Block,
-        work: impl FnOnce(&mut Run<'_, W, L>) -> R,
+        work: impl FnOnce(&mut Run<'_, S>) -> R,
     ) -> R {
         // Taken out, since a condition of the game may run another bot.
-        let mut scratch = pool.take().unwrap_or_default();
+        let mut scratch = S::pool().take().unwrap_or_default();
         scratch.fit(program);
         let watched = moment
             .watched
             .and_then(|slot| slot.checked_sub(block.first_slot))
-            .filter(|&lane| lane < L);
+            .filter(|&lane| lane < S::LANES);
         let [scope, touched, touched_earlier, halted] = [Mask::EMPTY; 4];
         let mut run = Run {
             program,
@@ -128,14 +115,15 @@ impl<'a, const W: usize, const L: usize> Run<'a, W, L> {
             halted,
             rounds: 0,
             watched,
+            ahead: Ahead::default(),
         };
         let result = work(&mut run);
         if run.rounds > 0 {
-            scratch.steps[..L].fill(0);
+            scratch.steps[..S::LANES].fill(0);
             scratch.recent.clear();
         }
         scratch.raised.clear();
-        pool.set(Some(scratch));
+        S::pool().set(Some(scratch));
         result
     }
 
@@ -150,28 +138,44 @@ impl<'a, const W: usize, const L: usize> Run<'a, W, L> {
     }
 
     #[inline(always)]
-    pub(crate) fn plane(&self, plane: usize) -> Mask<W> {
-        Mask(self.block.planes.as_chunks().0[plane])
+    pub(crate) fn plane(&self, plane: usize) -> Mask<S> {
+        let mut lanes = Mask::EMPTY;
+        lanes.words_mut().copy_from_slice(&self.block.planes[plane * S::WORDS..][..S::WORDS]);
+        lanes
     }
 
     #[inline(always)]
-    pub(crate) fn set_plane(&mut self, plane: usize, lanes: Mask<W>) {
-        self.block.planes.as_chunks_mut().0[plane] = lanes.0;
+    pub(crate) fn set_plane(&mut self, plane: usize, lanes: Mask<S>) {
+        self.block.planes[plane * S::WORDS..][..S::WORDS].copy_from_slice(lanes.words());
     }
 
     /// Makes the bits of `lanes` those of `values`.
     #[inline(always)]
-    fn blend_plane(&mut self, plane: usize, lanes: Mask<W>, values: Mask<W>) {
+    fn blend_plane(&mut self, plane: usize, lanes: Mask<S>, values: Mask<S>) {
         self.set_plane(plane, self.plane(plane) & !lanes | values & lanes);
     }
 
     #[inline(always)]
-    pub(crate) fn active(&self, state: StateId) -> Mask<W> {
+    pub(crate) fn active(&self, state: StateId) -> Mask<S> {
         self.plane(plane_of(state))
     }
 
+    /// Where a column lies among those of its size.
     #[inline(always)]
-    fn running(&self) -> Mask<W> {
+    fn column(&self, column: usize) -> std::ops::Range<usize> {
+        let lanes = if S::WORDS == 1 { S::LANES } else { self.block.lanes };
+        column * lanes..(column + 1) * lanes
+    }
+
+    #[inline(always)]
+    fn fetch_ahead(&mut self) {
+        if S::WORDS > 1 {
+            self.ahead.fetch();
+        }
+    }
+
+    #[inline(always)]
+    fn running(&self) -> Mask<S> {
         self.plane(RUNNING)
     }
 

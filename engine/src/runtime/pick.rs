@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use super::scratch::Pick;
-use super::{Bits, Mask, Run};
+use super::{Bits, Mask, Run, Size, vectorised};
 use crate::TransitionId;
-use crate::program::{List, Plan};
+use crate::program::{List, Plan, Route};
 
-impl<const W: usize, const L: usize> Run<'_, W, L> {
+impl<S: Size> Run<'_, S> {
     /// Asks the lists from the root down. A list that is not restless is asked only for the `changed` lanes.
     #[inline(always)]
-    pub(super) fn pick_outer(&mut self, plan: &Plan, mut open: Mask<W>, changed: Mask<W>) {
+    pub(super) fn pick_outer(&mut self, plan: &Plan, mut open: Mask<S>, changed: Mask<S>) {
         let has_changed = changed.any();
         self.scratch.closed.clear();
         for (group, &restless) in plan.lists.groups.iter().zip(&plan.restless) {
@@ -18,6 +18,7 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
                 self.block.occupied.words[group.word]
                     & if has_changed { group.states } else { restless },
             ) {
+                self.fetch_ahead();
                 let list = plan.lists.entry(group, bit);
                 while let Some((_, before)) =
                     self.scratch.closed.pop_if(|closed| closed.0 <= list.state.index())
@@ -29,7 +30,7 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
                 if !asked.any() {
                     continue;
                 }
-                let leaving = self.ask_outer(list, asked);
+                let leaving = self.ask_outer(list, asked, changed);
                 if list.has_inner && leaving.any() {
                     self.scratch.closed.push((self.chart().state(list.state).subtree().end, open));
                     open &= !leaving;
@@ -40,40 +41,44 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
 
     /// Where picks overlap, the wider wins, and of equal ones the earlier.
     pub(super) fn resolve_outer(&mut self) {
-        let (chart, picks) = (self.chart(), &mut self.scratch.picks);
-        for crossing in 0..picks.len() {
-            if !self.program.routes[picks[crossing].transition.index()].crosses_layers {
-                continue;
-            }
-            for other in (0..picks.len()).filter(|&other| other != crossing) {
-                let [a, b] =
-                    [crossing, other].map(|pick| &chart.transition(picks[pick].transition).exits);
-                if overlap(a, b) {
-                    let (winner, loser) = if (a.len(), other) > (b.len(), crossing) {
-                        (crossing, other)
-                    } else {
-                        (other, crossing)
-                    };
-                    picks[loser].lanes = picks[loser].lanes & !picks[winner].lanes;
+        vectorised!({
+            let (chart, picks) = (self.chart(), &mut self.scratch.picks);
+            for crossing in 0..picks.len() {
+                if !self.program.routes[picks[crossing].transition.index()].crosses_layers {
+                    continue;
+                }
+                for other in (0..picks.len()).filter(|&other| other != crossing) {
+                    let [a, b] = [crossing, other]
+                        .map(|pick| &chart.transition(picks[pick].transition).exits);
+                    if overlap(a, b) {
+                        let (winner, loser) = if (a.len(), other) > (b.len(), crossing) {
+                            (crossing, other)
+                        } else {
+                            (other, crossing)
+                        };
+                        picks[loser].lanes = picks[loser].lanes & !picks[winner].lanes;
+                    }
                 }
             }
-        }
+        })
     }
 
     /// From each innermost state upwards, takes the first enabled transition, as SCXML does.
     #[inline(never)]
-    pub(super) fn pick_inner(&mut self, plan: &Plan, lanes: Mask<W>, changed: Mask<W>) {
-        let (chart, innermost) = (self.chart(), &self.program.innermost);
-        for group in &innermost.groups {
-            for bit in Bits(self.block.occupied.words[group.word] & group.states) {
-                let leaf = *innermost.entry(group, bit);
-                let mut open = lanes & self.active(leaf);
-                for list in chart.lineage(leaf).filter_map(|state| plan.lists.get(state)) {
-                    let asked = if list.is_restless { open } else { open & changed };
-                    open &= !self.ask_inner(list, asked);
+    pub(super) fn pick_inner(&mut self, plan: &Plan, lanes: Mask<S>, changed: Mask<S>) {
+        vectorised!({
+            let (chart, innermost) = (self.chart(), &self.program.innermost);
+            for group in &innermost.groups {
+                for bit in Bits(self.block.occupied.words[group.word] & group.states) {
+                    let leaf = *innermost.entry(group, bit);
+                    let mut open = lanes & self.active(leaf);
+                    for list in chart.lineage(leaf).filter_map(|state| plan.lists.get(state)) {
+                        let asked = if list.is_restless { open } else { open & changed };
+                        open &= !self.ask_inner(list, asked);
+                    }
                 }
             }
-        }
+        })
     }
 
     /// Of two picks that overlap the earlier wins, unless the later one's source lies inside its own.
@@ -98,11 +103,14 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
 
     /// Returns the lanes that have picked a transition with a target.
     #[inline(always)]
-    fn ask_outer(&mut self, list: &List, asked: Mask<W>) -> Mask<W> {
+    fn ask_outer(&mut self, list: &List, asked: Mask<S>, changed: Mask<S>) -> Mask<S> {
         let (mut undecided, mut leaving) = (asked, Mask::EMPTY);
         for &transition in &list.transitions {
-            let is_reaction = self.program.routes[transition.index()].is_reaction;
+            let Route { is_reaction, needs_change, .. } = self.program.routes[transition.index()];
             let mut lanes = if is_reaction { asked } else { undecided };
+            if needs_change {
+                lanes &= changed;
+            }
             if self.fires(transition, &mut lanes, &mut undecided) {
                 self.scratch.picks.push(Pick { lanes, transition });
                 if !is_reaction {
@@ -115,25 +123,29 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     }
 
     /// Returns the lanes that have picked.
-    fn ask_inner(&mut self, list: &List, asked: Mask<W>) -> Mask<W> {
-        let (mut undecided, mut picked) = (asked, Mask::EMPTY);
-        for &transition in &list.transitions {
-            let mut lanes = undecided;
-            if self.fires(transition, &mut lanes, &mut undecided) {
-                undecided &= !lanes;
-                picked |= lanes;
-                // The innermost states of other layers may have led here already.
-                if self.program.has_layers {
-                    self.scratch
-                        .picks
-                        .iter()
-                        .filter(|pick| pick.transition == transition)
-                        .for_each(|pick| lanes &= !pick.lanes);
+    fn ask_inner(&mut self, list: &List, asked: Mask<S>) -> Mask<S> {
+        vectorised!({
+            let (mut undecided, mut picked) = (asked, Mask::EMPTY);
+            for &transition in &list.transitions {
+                let mut lanes = undecided;
+                if self.fires(transition, &mut lanes, &mut undecided) {
+                    undecided &= !lanes;
+                    picked |= lanes;
+                    // The innermost states of other layers may have led here already.
+                    if self.program.has_layers {
+                        self.scratch
+                            .picks
+                            .iter()
+                            .filter(|pick| pick.transition == transition)
+                            .for_each(|pick| lanes &= !pick.lanes);
+                    }
+                    if lanes.any() {
+                        self.scratch.picks.push(Pick { lanes, transition });
+                    }
                 }
-                self.scratch.picks.push(Pick { lanes, transition });
             }
-        }
-        picked
+            picked
+        })
     }
 
     /// Keeps in `lanes` those for which the transition is enabled, and takes from `undecided` those for which it holds.
@@ -141,8 +153,8 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     fn fires(
         &mut self,
         transition: TransitionId,
-        lanes: &mut Mask<W>,
-        undecided: &mut Mask<W>,
+        lanes: &mut Mask<S>,
+        undecided: &mut Mask<S>,
     ) -> bool {
         let route = &self.program.routes[transition.index()];
         if let Some(think) = route.think {
@@ -156,8 +168,10 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
             return true;
         }
         if !holds_in.is_empty() {
-            let holding =
-                holds_in.iter().fold(*lanes, |holding, &state| holding & self.active(state));
+            let mut holding = *lanes;
+            for &state in holds_in {
+                holding &= self.active(state);
+            }
             *undecided &= !holding;
             *lanes &= !holding;
         }

@@ -1,6 +1,6 @@
 //! A queue for each lane of a block, in memory that they share.
 
-use super::{Mask, WIDEST};
+use super::{Bits, Mask, Size};
 use crate::reuse::bytes_of;
 
 #[derive(Debug)]
@@ -10,7 +10,7 @@ pub(crate) struct Queues<T> {
     first_free: u32,
     /// By lane. Empty until the first push, so that a machine without events pays nothing.
     ends: Vec<Ends>,
-    filled: [u64; WIDEST],
+    filled: Vec<u64>,
     total: usize,
 }
 
@@ -33,8 +33,8 @@ impl<T: Copy> Queues<T> {
     }
 
     /// The lanes whose queues are not empty.
-    #[inline]
-    pub(crate) fn filled<const W: usize>(&self) -> Mask<W> {
+    #[inline(always)]
+    pub(crate) fn filled<S: Size>(&self) -> Mask<S> {
         Mask::from_words(&self.filled)
     }
 
@@ -42,6 +42,7 @@ impl<T: Copy> Queues<T> {
     pub(crate) fn push(&mut self, lane: usize, item: T) {
         if self.ends.len() <= lane {
             self.ends.resize((lane + 1).next_power_of_two(), Ends::default());
+            self.filled.resize(self.ends.len().div_ceil(64), 0);
         }
         let node = if self.total == self.nodes.len() {
             self.nodes.push((item, 0));
@@ -97,9 +98,22 @@ impl<T: Copy> Queues<T> {
         }
     }
 
+    #[inline]
     pub(crate) fn clear(&mut self) {
         if !self.is_empty() {
-            self.filled::<WIDEST>().lanes().for_each(|lane| self.retain(lane, |_| false));
+            self.drain(|_, _| {});
+        }
+    }
+
+    /// Empties it lane by lane.
+    #[inline(never)]
+    pub(crate) fn drain(&mut self, mut take: impl FnMut(usize, T)) {
+        for index in 0..self.filled.len() {
+            for lane in Bits(self.filled[index]).map(|bit| index * 64 + bit) {
+                while let Some(item) = self.pop(lane) {
+                    take(lane, item);
+                }
+            }
         }
     }
 
@@ -114,7 +128,7 @@ impl<T: Copy> Queues<T> {
 
 impl<T> Default for Queues<T> {
     fn default() -> Self {
-        Queues { nodes: Vec::new(), first_free: 0, ends: Vec::new(), filled: [0; WIDEST], total: 0 }
+        Queues { nodes: Vec::new(), first_free: 0, ends: Vec::new(), filled: Vec::new(), total: 0 }
     }
 }
 
@@ -131,7 +145,7 @@ impl<T: Copy> Clone for Queues<T> {
         }
         self.nodes.clone_from(&source.nodes);
         self.ends.clone_from(&source.ends);
-        (self.first_free, self.filled, self.total) =
-            (source.first_free, source.filled, source.total);
+        self.filled.clone_from(&source.filled);
+        (self.first_free, self.total) = (source.first_free, source.total);
     }
 }

@@ -1,63 +1,55 @@
 //! The memory that running a block needs for a moment. Each thread keeps its own.
 
-use std::cell::Cell;
-
-use super::{Delayed, Mask, Queues, StateSet, WIDEST};
+use super::{Delayed, Mask, Queues, Size, StateSet};
 use crate::TransitionId;
-use crate::program::{Letter, Program};
-
-pub(crate) type Pool<const W: usize> = Cell<Option<Box<Scratch<W>>>>;
-
-thread_local! {
-    pub(crate) static NARROW: Pool<1> = const { Cell::new(None) };
-    pub(crate) static MEDIUM: Pool<4> = const { Cell::new(None) };
-    pub(crate) static WIDE: Pool<WIDEST> = const { Cell::new(None) };
-}
+use crate::program::{Letter, Program, Stamp};
 
 #[derive(Default)]
-pub(crate) struct Scratch<const W: usize> {
+pub(crate) struct Scratch<S: Size> {
     /// Counts up whenever remembered guards go out of date.
     pub epoch: u64,
-    pub memos: Vec<Memo<W>>,
-    pub picks: Vec<Pick<W>>,
+    pub memos: Vec<Memo<S>>,
+    pub picks: Vec<Pick<S>>,
     /// For each state around the one being asked that has picked: its end, and the lanes that were open before.
-    pub closed: Vec<(usize, Mask<W>)>,
+    pub closed: Vec<(usize, Mask<S>)>,
     /// The states that are about to be exited or entered. Only their marks are valid.
     pub marked: StateSet,
-    pub marks: Vec<Mark<W>>,
+    pub marks: Vec<Mark<S>>,
+    /// The lanes that have entered a state whose time no timer reads, by its column.
+    pub unstamped: Vec<(Stamp, Mask<S>)>,
     /// By think interval.
-    pub thinking: Vec<Mask<W>>,
+    pub thinking: Vec<Mask<S>>,
     /// By lane: the event being handled.
     pub hand: Vec<Letter>,
     pub raised: Queues<Letter>,
     /// By lane: the steps of settling in this tick.
     pub steps: Vec<u16>,
     /// What fired shortly before the limit on steps, to name the cycle.
-    pub recent: Vec<Pick<W>>,
+    pub recent: Vec<Pick<S>>,
     pub due: Vec<(usize, Delayed)>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Memo<const W: usize> {
-    pub value: Mask<W>,
-    pub known: Mask<W>,
+pub(crate) struct Memo<S: Size> {
+    pub value: Mask<S>,
+    pub known: Mask<S>,
     pub epoch: u64,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Pick<const W: usize> {
-    pub lanes: Mask<W>,
+pub(crate) struct Pick<S: Size> {
+    pub lanes: Mask<S>,
     pub transition: TransitionId,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Mark<const W: usize> {
-    pub lanes: Mask<W>,
+pub(crate) struct Mark<S: Size> {
+    pub lanes: Mask<S>,
     /// The lanes for which a child is marked too, so that the state's `initial` is not used.
-    pub guided: Mask<W>,
+    pub guided: Mask<S>,
 }
 
-impl<const W: usize> Scratch<W> {
+impl<S: Size> Scratch<S> {
     /// Makes it large enough for `program`.
     #[inline]
     pub(crate) fn fit(&mut self, program: &Program) {
@@ -75,7 +67,7 @@ impl<const W: usize> Scratch<W> {
             program.memos.max(self.memos.len()),
             Memo { value: Mask::EMPTY, known: Mask::EMPTY, epoch: 0 },
         );
-        self.hand.resize(W * 64, Letter::default());
-        self.steps.resize(W * 64, 0);
+        self.hand.resize(S::LANES, Letter::default());
+        self.steps.resize(S::LANES, 0);
     }
 }

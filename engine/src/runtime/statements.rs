@@ -1,30 +1,32 @@
 //! Runs statements, and notes what they ask of the game and of other bots.
 
-use super::{Address, Command, Delayed, Mask, Run};
+use super::{Address, Command, Delayed, Mask, Run, Size, vectorised};
 use crate::chart::{Call, EventId, ExprId, Message, Statement};
 use crate::program::Letter;
 use crate::{Entity, Value, clock, limits};
 
-impl<const W: usize, const L: usize> Run<'_, W, L> {
+impl<S: Size> Run<'_, S> {
     /// Runs `statements` for `lanes`, which is not empty.
     #[inline(always)]
-    pub(crate) fn execute_all(&mut self, statements: &[Statement], lanes: &Mask<W>) {
+    pub(crate) fn execute_all(&mut self, statements: &[Statement], lanes: &Mask<S>) {
         for statement in statements {
             self.execute(statement, lanes);
         }
     }
 
-    pub(crate) fn execute(&mut self, statement: &Statement, lanes: &Mask<W>) {
-        if let Statement::Set(place, value) = *statement {
-            self.touched |= *lanes;
-            self.assign(place, value, lanes);
-        } else {
-            self.execute_other(statement, lanes);
-        }
+    pub(crate) fn execute(&mut self, statement: &Statement, lanes: &Mask<S>) {
+        vectorised!({
+            if let Statement::Set(place, value) = *statement {
+                self.touched |= *lanes;
+                self.assign(place, value, lanes);
+            } else {
+                self.execute_other(statement, lanes);
+            }
+        })
     }
 
     /// Starts the task of a site for `lanes`, which is not empty.
-    pub(crate) fn start_task(&mut self, site: usize, lanes: &Mask<W>) {
+    pub(crate) fn start_task(&mut self, site: usize, lanes: &Mask<S>) {
         let site = &self.chart().task_sites[site];
         self.execute_all(&site.start, lanes);
         for lane in lanes.lanes() {
@@ -41,42 +43,46 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     }
 
     /// Interrupts the task of a site for those of `lanes` in which it runs.
-    pub(crate) fn stop_task(&mut self, site: usize, lanes: &Mask<W>) {
-        let site = &self.chart().task_sites[site];
-        let running = self.block.flag(site.running);
-        for lane in (self.plane(running) & *lanes).lanes() {
-            let serial = self.block.get(site.serial, lane).0[0];
-            self.block.output.command(lane, Command::Stop { task: site.task as u32, serial });
-        }
-        self.blend_plane(running, *lanes, Mask::EMPTY);
+    pub(crate) fn stop_task(&mut self, site: usize, lanes: &Mask<S>) {
+        vectorised!({
+            let site = &self.chart().task_sites[site];
+            let running = self.block.flag(site.running);
+            for lane in (self.plane(running) & *lanes).lanes() {
+                let serial = self.block.get(site.serial, lane).0[0];
+                self.block.output.command(lane, Command::Stop { task: site.task as u32, serial });
+            }
+            self.blend_plane(running, *lanes, Mask::EMPTY);
+        })
     }
 
     #[inline(never)]
-    fn execute_other(&mut self, statement: &Statement, lanes: &Mask<W>) {
-        self.look_afresh(*lanes);
-        match statement {
-            Statement::Set(..) => self.execute(statement, lanes),
-            Statement::If(test, then, otherwise) => {
-                let truth = self.test(*test, *lanes);
-                for (statements, lanes) in [(then, &truth), (otherwise, &(*lanes & !truth))] {
-                    if !statements.is_empty() && lanes.any() {
-                        self.execute_all(statements, lanes);
+    fn execute_other(&mut self, statement: &Statement, lanes: &Mask<S>) {
+        vectorised!({
+            self.look_afresh(*lanes);
+            match statement {
+                Statement::Set(..) => self.execute(statement, lanes),
+                Statement::If(test, then, otherwise) => {
+                    let truth = self.test(*test, *lanes);
+                    for (statements, lanes) in [(then, &truth), (otherwise, &(*lanes & !truth))] {
+                        if !statements.is_empty() && lanes.any() {
+                            self.execute_all(statements, lanes);
+                        }
                     }
                 }
+                Statement::Raise(call) => {
+                    self.touched |= *lanes;
+                    lanes.lanes().for_each(|lane| self.raise(call, lane));
+                }
+                Statement::Send(message) => lanes.lanes().for_each(|lane| self.send(message, lane)),
+                Statement::Cancel(id) => {
+                    let delayed = &mut self.block.mail.delayed;
+                    (delayed.filled() & *lanes)
+                        .lanes()
+                        .for_each(|lane| delayed.retain(lane, |delayed| delayed.id != *id));
+                }
+                Statement::Act(call) => lanes.lanes().for_each(|lane| self.act(call, lane)),
             }
-            Statement::Raise(call) => {
-                self.touched |= *lanes;
-                lanes.lanes().for_each(|lane| self.raise(call, lane));
-            }
-            Statement::Send(message) => lanes.lanes().for_each(|lane| self.send(message, lane)),
-            Statement::Cancel(id) => {
-                let delayed = &mut self.block.mail.delayed;
-                (delayed.filled() & *lanes)
-                    .lanes()
-                    .for_each(|lane| delayed.retain(lane, |delayed| delayed.id != *id));
-            }
-            Statement::Act(call) => lanes.lanes().for_each(|lane| self.act(call, lane)),
-        }
+        })
     }
 
     fn act(&mut self, call: &Call, lane: usize) {

@@ -2,14 +2,14 @@
 
 use super::maths::{Values, share};
 use super::values::Batch;
-use super::{Mask, Run};
+use super::{Mask, Run, Size};
 use crate::chart::{Op, Raw, Since};
 use crate::{StateId, clock, digest};
 
 /// Periods of a meter that one tick draws a pace for. A longer tick spends the rest at the mean pace.
 const PERIODS: i64 = 1024;
 
-impl<const W: usize, const L: usize> Run<'_, W, L> {
+impl<S: Size> Run<'_, S> {
     pub(super) fn evaluate_timer<const N: usize>(
         &mut self,
         op: &Op,
@@ -78,13 +78,13 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     }
 
     /// Those of `lanes` that think now at the interval with this index.
-    #[inline]
-    pub(crate) fn due_to_think(&self, think: usize, lanes: Mask<W>) -> Mask<W> {
+    #[inline(always)]
+    pub(crate) fn due_to_think(&mut self, think: usize, lanes: Mask<S>) -> Mask<S> {
         let think = self.chart().thinks[think];
-        self.passed(think.next.column as usize, -clock::slack(think.interval), lanes) & lanes
+        self.passed(think.next.column as usize, -clock::slack(think.interval), &lanes) & lanes
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_thinking(&mut self) {
         self.scratch.thinking.clear();
         for think in 0..self.chart().thinks.len() {
@@ -93,7 +93,7 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn end_thinking(&mut self) {
         let now = self.moment.now;
         for (index, think) in self.chart().thinks.iter().enumerate() {

@@ -4,7 +4,7 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use super::maths::{self, Values};
-use super::{Mask, Run};
+use super::{Mask, Run, Size};
 use crate::chart::{ExprId, Op, Place, Raw, Shape};
 use crate::program::Form;
 use crate::{Entity, Value};
@@ -41,14 +41,14 @@ impl<const N: usize> Batch<N> {
     }
 
     #[inline(always)]
-    fn mask<const W: usize>(&self) -> Mask<W> {
+    fn mask<S: Size>(&self) -> Mask<S> {
         let mut mask = Mask::EMPTY;
         self.lanes().for_each(|lane| mask.insert(lane));
         mask
     }
 }
 
-impl<const W: usize, const L: usize> Run<'_, W, L> {
+impl<S: Size> Run<'_, S> {
     /// The expression's value for one lane.
     #[inline]
     pub(crate) fn value(&mut self, id: ExprId, lane: usize) -> Value {
@@ -70,10 +70,10 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     pub(super) fn for_values(
         &mut self,
         id: ExprId,
-        lanes: Mask<W>,
+        lanes: Mask<S>,
         mut take: impl FnMut(&mut Self, usize, Raw),
     ) {
-        if L == 1 || lanes.count() <= 2 {
+        if S::LANES == 1 || lanes.count() <= 2 {
             self.for_batches::<1>(id, lanes, &mut take);
         } else {
             self.for_batches::<BATCH>(id, lanes, &mut take);
@@ -84,7 +84,7 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
     fn for_batches<const N: usize>(
         &mut self,
         id: ExprId,
-        lanes: Mask<W>,
+        lanes: Mask<S>,
         take: &mut impl FnMut(&mut Self, usize, Raw),
     ) {
         let (shape, mut lanes, mut values) =
@@ -209,11 +209,8 @@ impl<const W: usize, const L: usize> Run<'_, W, L> {
             return out.fill(batch, |_, lane| self.block.get(place, lane));
         }
         for part in 0..place.shape.words() {
-            let column = &self.block.words.as_chunks::<L>().0[place.column as usize + part];
-            out.0[part]
-                .iter_mut()
-                .zip(batch.lanes())
-                .for_each(|(word, lane)| *word = column[lane % L]);
+            let column = &self.block.words[self.column(place.column as usize + part)];
+            out.0[part].iter_mut().zip(batch.lanes()).for_each(|(word, lane)| *word = column[lane]);
         }
     }
 

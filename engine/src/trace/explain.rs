@@ -72,12 +72,9 @@ impl Trace {
     fn explain_in(&self, transition: &Transition, index: usize) -> Verdict {
         let frame = &self.record.frames[index];
         let replay = self.replay(frame);
-        if self.machine.program().routes[transition.id.index()]
+        let is_resting = self.machine.program().routes[transition.id.index()]
             .think
-            .is_some_and(|think| !replay.is_thinking(think))
-        {
-            return Verdict::NotThinking;
-        }
+            .is_some_and(|think| !replay.is_thinking(think));
         let closed = || transition.gates.iter().filter(|gate| replay.truth(gate.1) == Some(false));
         // A false guard says more than the timer that it keeps from running.
         let early =
@@ -91,6 +88,7 @@ impl Trace {
                 Verdict::CoolingDown { seconds: replay.seconds_left(timer) }
             }
             Some(&(Gate::Commitment(state), _)) => Verdict::Committed { state },
+            None if is_resting => Verdict::NotThinking,
             None => match self.winner(transition, index) {
                 Some(to) => Verdict::Lost { to },
                 None if self.holds(transition, frame) => Verdict::Holds,

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::Trace;
 use crate::chart::{Chart, ExprId, Op, Raw, Since, Unary};
 use crate::program::Letter;
-use crate::runtime::{Block, Host, Mask, NARROW, Question, Run};
+use crate::runtime::{Block, Host, Lone, Mask, Question, Run};
 use crate::{Entity, Value, clock};
 
 /// How many parts of a guard an explanation names at most.
@@ -111,10 +111,9 @@ impl Replay<'_> {
         self.trace.machine.chart()
     }
 
-    fn run<R>(&self, work: impl FnOnce(&mut Run<1, 1>) -> R) -> Option<R> {
+    fn run<R>(&self, work: impl FnOnce(&mut Run<Lone>) -> R) -> Option<R> {
         let answers = Answers { trace: self.trace, is_missing: Cell::new(false) };
-        let result = Run::<1, 1>::with(
-            &NARROW,
+        let result = Run::<Lone>::with(
             self.trace.machine.program(),
             &self.trace.moment,
             &answers,

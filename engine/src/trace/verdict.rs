@@ -14,7 +14,7 @@ pub enum Verdict {
     SourceInactive,
     /// None of its events came.
     NoEvent,
-    /// The bot was between two thinks.
+    /// It was enabled, but the bot was between two thinks.
     NotThinking,
     /// This part of its guard was false. It is written with the values: `distance 23.4 < 20`.
     GuardFalse(String),

@@ -3,10 +3,10 @@
 use super::Pairs;
 use crate::chart::{Chart, Raw};
 use crate::program::{DIRTY, Program, RUNNING, plane_of};
-use crate::runtime::{Block, Mask, Run, WIDEST, lanes_of};
+use crate::runtime::{Block, Large, Mask, Run, Size, lanes_of};
 use crate::{State, StateId, StateKind, Type, Variable};
 
-type Lanes = Mask<WIDEST>;
+type Lanes = Mask<Large>;
 
 /// The new states that some bot of the block will be in on account of its old ones, in document order.
 pub(super) struct Course(Vec<Stay>);
@@ -64,7 +64,7 @@ impl Course {
     }
 
     /// Under the old machine: exits the states that the bots lose, and stops the tasks that are gone or edited.
-    pub(super) fn leave<const W: usize, const L: usize>(&self, pairs: &Pairs, run: &mut Run<W, L>) {
+    pub(super) fn leave<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
         let chart = run.chart();
         for state in &chart.states {
             let leaving = run.active(state.id) & !self.kept(pairs.states.new_of[state.id.index()]);
@@ -99,7 +99,7 @@ impl Course {
             }
         }
         for Stay { state, kept, .. } in &self.0 {
-            block.plane_mut(plane_of(*state)).copy_from_slice(&kept.0[..width]);
+            block.plane_mut(plane_of(*state)).copy_from_slice(&kept.words()[..width]);
             block.occupied.set(*state, kept.any());
             if let Some(source) =
                 pairs.old_state(*state).filter(|_| !new.layout.borrows_stamp[state.index()])
@@ -122,11 +122,7 @@ impl Course {
     }
 
     /// Under the new machine: gives the new cells their values, enters the missing states and starts the edited tasks.
-    pub(super) fn arrive<const W: usize, const L: usize>(
-        &self,
-        pairs: &Pairs,
-        run: &mut Run<W, L>,
-    ) {
+    pub(super) fn arrive<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
         let (chart, alive) = (run.chart(), run.active(StateId::ROOT));
         if !alive.any() {
             return;
@@ -143,7 +139,7 @@ impl Course {
             .for_each(|(_, statement)| run.execute(statement, &alive));
         for stay in self.0.iter().filter(|stay| stay.kept.any()) {
             let State { setup, timers, task, .. } = chart.state(stay.state);
-            let kept = Mask::from_words(&stay.kept.0);
+            let kept = Mask::from_words(stay.kept.words());
             setup
                 .iter()
                 .chain(timers)
@@ -158,7 +154,7 @@ impl Course {
         for stay in &self.0 {
             let mark = run.mark(stay.state);
             (mark.lanes, mark.guided) =
-                (Mask::from_words(&stay.held.0), Mask::from_words(&stay.guided.0));
+                (Mask::from_words(stay.held.words()), Mask::from_words(stay.guided.words()));
         }
         run.enter_marked();
         let entered = |lanes, state: &State| {
@@ -169,10 +165,10 @@ impl Course {
         run.set_plane(DIRTY, alive);
     }
 
-    fn kept<const W: usize>(&self, state: Option<usize>) -> Mask<W> {
+    fn kept<S: Size>(&self, state: Option<usize>) -> Mask<S> {
         let found = state
             .and_then(|state| self.0.binary_search_by_key(&state, |stay| stay.state.index()).ok());
-        found.map_or(Mask::EMPTY, |found| Mask::from_words(&self.0[found].kept.0))
+        found.map_or(Mask::EMPTY, |found| Mask::from_words(self.0[found].kept.words()))
     }
 }
 
@@ -188,7 +184,7 @@ fn renew(variable: &Variable, pairs: &Pairs, block: &mut Block) {
         plain.lanes().for_each(|lane| block.put(place, lane, default));
     }
     if matches!(variable.ty, Type::Enum(_)) {
-        for lane in lanes_of(&alive.0) {
+        for lane in lanes_of(alive.words()) {
             if variable.ty.admit(block.get(place, lane).value(place.shape)).is_none() {
                 block.put(place, lane, default);
             }

@@ -2,13 +2,21 @@
 
 #![allow(unsafe_code, reason = "vector instructions may only run where the processor has them")]
 
+mod aligned;
 mod portable;
+mod vector;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
 use std::fmt;
 
-use super::Mask;
+pub(crate) use aligned::{Aligned, Plain};
+pub(super) use portable::update;
+pub(crate) use vector::{Vector, Words, as_words, as_words_mut};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use x86::{Avx2, Avx512};
+
+use super::Bits;
 use crate::program::{WideTest, WordTest};
 
 /// A set of vector instructions that this processor can run. A crowd starts with the best.
@@ -16,7 +24,7 @@ use crate::program::{WideTest, WordTest};
 pub struct Kernels(Level);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Level {
+pub(crate) enum Level {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -25,7 +33,10 @@ enum Level {
 }
 
 /// One side of a comparison: a column in chunks of 64 lanes, or one chunk that stands for all.
-type Side<'a, T> = &'a [[T; 64]];
+pub(super) type Side<'a, T> = &'a [[T; 64]];
+
+/// The words of a mask, and a bit for each that is to be worked out.
+pub(super) type Wanted<'a> = (&'a mut [u64], u64);
 
 impl Kernels {
     /// All that this processor can run, from the portable one to the best.
@@ -48,76 +59,55 @@ impl Kernels {
         levels.into_iter().filter(|level| level.1).map(|level| Kernels(level.0))
     }
 
-    /// Runs `work`, which must be marked `inline(always)`, compiled for these instructions.
     #[inline(always)]
-    pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        match self.0 {
-            Level::Portable => work(),
-            // SAFETY: only `detect` makes a `Kernels`, and it has found these instructions.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { x86::with_avx2(work) },
-            // SAFETY: likewise.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { x86::with_avx512(work) },
-        }
+    pub(crate) fn level(self) -> Level {
+        self.0
     }
 
-    /// Replaces each word of `lanes` that is not zero by the results of its 64 comparisons.
-    #[inline]
+    /// Replaces each word of `lanes` that `filled` names by the results of its 64 comparisons.
+    #[inline(always)]
     pub(crate) fn compare_words(
         self,
         test: WordTest,
         left: Side<u32>,
         right: Side<u32>,
         lanes: &mut [u64],
+        filled: u64,
     ) {
         match self.0 {
-            Level::Portable => portable::compare_words(test, left, right, lanes),
-            // SAFETY: as in `run`.
+            Level::Portable => portable::compare_words(test, left, right, (lanes, filled)),
+            // SAFETY: only `detect` makes a `Kernels`, and it has found these instructions.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { x86::compare_words_avx2(test, left, right, lanes) },
-            // SAFETY: as in `run`.
+            Level::Avx2 => unsafe { x86::compare_words_avx2(test, left, right, (lanes, filled)) },
+            // SAFETY: likewise.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { x86::compare_words_avx512(test, left, right, lanes) },
+            Level::Avx512 => unsafe {
+                x86::compare_words_avx512(test, left, right, (lanes, filled))
+            },
         }
     }
 
     /// Like [`Kernels::compare_words`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn compare_wides(
         self,
         test: WideTest,
         left: Side<u64>,
         right: Side<u64>,
         lanes: &mut [u64],
+        filled: u64,
     ) {
         match self.0 {
-            Level::Portable => portable::compare_wides(test, left, right, lanes),
-            // SAFETY: as in `run`.
+            Level::Portable => portable::compare_wides(test, left, right, (lanes, filled)),
+            // SAFETY: likewise.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { x86::compare_wides_avx2(test, left, right, lanes) },
-            // SAFETY: as in `run`.
+            Level::Avx2 => unsafe { x86::compare_wides_avx2(test, left, right, (lanes, filled)) },
+            // SAFETY: likewise.
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe { x86::compare_wides_avx512(test, left, right, lanes) },
+            Level::Avx512 => unsafe {
+                x86::compare_wides_avx512(test, left, right, (lanes, filled))
+            },
         }
-    }
-
-    /// Applies `change` to the elements of `column` that `lanes`, which is not empty, names.
-    #[inline(always)]
-    pub(crate) fn update<T: Copy, const W: usize, const L: usize>(
-        self,
-        column: &mut [T; L],
-        lanes: &Mask<W>,
-        change: impl Fn(T) -> T,
-    ) {
-        if L == 1 {
-            column[0] = change(column[0]);
-            return;
-        }
-        self.run(
-            #[inline(always)]
-            || portable::update(column, lanes, change),
-        );
     }
 }
 
@@ -150,23 +140,39 @@ impl fmt::Debug for Kernels {
     }
 }
 
-/// Compares the chunks that `lanes` needs, `N` lanes at a time.
+/// Hints that the memory at `address` will be used: at once, or soon.
 #[inline(always)]
-fn compare<T, const N: usize>(
+pub(super) fn prefetch<const IS_URGENT: bool>(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch::<IS_URGENT>(address);
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Compares the chunks that are wanted.
+#[inline(always)]
+fn compare<T: Copy>(
     left: Side<T>,
     right: Side<T>,
-    lanes: &mut [u64],
-    test: impl Fn(&[T; N], &[T; N]) -> u64,
+    (lanes, filled): Wanted,
+    test: impl Fn(&[T; 64], &[T; 64]) -> u64,
 ) {
-    for (index, word) in lanes.iter_mut().enumerate().filter(|word| *word.1 != 0) {
-        // The lengths are powers of two.
-        let (left, right) = (
-            left[index & (left.len() - 1)].as_chunks().0,
-            right[index & (right.len() - 1)].as_chunks().0,
-        );
-        *word = 0;
-        for part in 0..64 / N {
-            *word |= test(&left[part], &right[part]) << (part * N);
+    // Apart, so that a constant stays in registers.
+    match (left, right) {
+        (_, &[right]) => {
+            for index in Bits(filled) {
+                lanes[index] = test(&left[index], &right);
+            }
+        }
+        (&[left], _) => {
+            for index in Bits(filled) {
+                lanes[index] = test(&left, &right[index]);
+            }
+        }
+        _ => {
+            for index in Bits(filled) {
+                lanes[index] = test(&left[index], &right[index]);
+            }
         }
     }
 }

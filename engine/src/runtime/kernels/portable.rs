@@ -1,10 +1,10 @@
 //! Kernels in plain Rust, shaped so that the compiler vectorises them.
 
-use super::{Mask, Side, compare};
+use super::{Side, Vector, Wanted, compare};
 use crate::program::{WideTest, WordTest};
-use crate::runtime::pack;
+use crate::runtime::{Mask, Size, pack};
 
-pub(super) fn compare_words(test: WordTest, left: Side<u32>, right: Side<u32>, lanes: &mut [u64]) {
+pub(super) fn compare_words(test: WordTest, left: Side<u32>, right: Side<u32>, lanes: Wanted) {
     // One loop for each test, so that none branches inside.
     match test {
         WordTest::FloatLess => {
@@ -25,25 +25,48 @@ pub(super) fn compare_words(test: WordTest, left: Side<u32>, right: Side<u32>, l
     }
 }
 
-pub(super) fn compare_wides(test: WideTest, left: Side<u64>, right: Side<u64>, lanes: &mut [u64]) {
+pub(super) fn compare_wides(test: WideTest, left: Side<u64>, right: Side<u64>, lanes: Wanted) {
     match test {
         WideTest::Less => compare(left, right, lanes, packed(|a, b| WideTest::Less.holds(a, b))),
         WideTest::Equal => compare(left, right, lanes, packed(|a, b| WideTest::Equal.holds(a, b))),
     }
 }
 
-/// Visits a few lanes one by one, and many by blending the whole column.
+/// Applies `change` to the elements of `column` that `lanes`, which is not empty, names. Tells whether it read them all.
 #[inline(always)]
-pub(super) fn update<T: Copy, const W: usize, const L: usize>(
-    column: &mut [T; L],
-    lanes: &Mask<W>,
+pub(crate) fn update<T: Copy, S: Size>(
+    column: &mut [T],
+    lanes: &Mask<S>,
     change: impl Fn(T) -> T,
-) {
-    if lanes.count() <= 3 * W {
-        return lanes.lanes().for_each(|lane| column[lane % L] = change(column[lane % L]));
+) -> bool {
+    if S::LANES == 1 {
+        column[0] = change(column[0]);
+        return false;
     }
+    S::Vector::run(
+        #[inline(always)]
+        || {
+            let is_dense = S::WORDS > 1 && lanes.count() > column.len() / 8;
+            if is_dense {
+                blend(column, lanes.words(), change);
+            } else {
+                lanes.visit(|lane| {
+                    // Stores alone would miss the cache one after the other.
+                    if S::WORDS > 1 {
+                        super::prefetch::<true>(column.as_ptr().wrapping_add(lane).addr());
+                    }
+                    column[lane] = change(column[lane]);
+                });
+            }
+            is_dense
+        },
+    )
+}
+
+#[inline(always)]
+fn blend<T: Copy>(column: &mut [T], lanes: &[u64], change: impl Fn(T) -> T) {
     for (index, half) in column.as_chunks_mut::<32>().0.iter_mut().enumerate() {
-        let bits = (lanes.0[index / 2] >> (index % 2 * 32)) as u32;
+        let bits = (lanes[index / 2] >> (index % 2 * 32)) as u32;
         for (bit, element) in half.iter_mut().enumerate() {
             *element =
                 std::hint::select_unpredictable(bits & 1 << bit != 0, change(*element), *element);
