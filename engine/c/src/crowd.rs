@@ -1,0 +1,158 @@
+//! Crowds: making, ticking, reloading and freeing them.
+
+use std::ffi::c_char;
+use std::sync::{Arc, Mutex};
+
+use botchart::watch::HotMachine;
+use botchart::{Crowd, Machine};
+
+use crate::boundary::{
+    BOTCHART_BUSY, BotchartCode, Failure, Outcome, answer, guarded, items, lines, returning,
+};
+use crate::game::{BotchartBinding, Game};
+use crate::handles::{Handles, lock};
+use crate::machine::{BotchartMachine, MACHINES};
+
+static CROWDS: Handles<Arc<Mutex<Live>>> = Handles::new("crowd");
+
+/// Any number of bots that run one machine.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct BotchartCrowd {
+    /// Never 0.
+    pub id: u64,
+}
+
+pub(crate) struct Live {
+    pub crowd: Crowd,
+    pub game: Game,
+    hot: Option<HotMachine>,
+}
+
+/// Makes an empty crowd. `bindings` are copied, and must have every function that the machine calls.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_new_crowd(
+    machine: BotchartMachine,
+    bindings: *const BotchartBinding,
+    count: usize,
+    seed: u64,
+    result: *mut BotchartCrowd,
+) -> BotchartCode {
+    // SAFETY: the caller's pointers are null or valid.
+    unsafe {
+        returning(result, || {
+            let machine = MACHINES.get(machine.id)?;
+            let game = items(bindings, count, "bindings")?
+                .iter()
+                .try_fold(Game::default(), |game, binding| game.bind(binding))?;
+            game.check(&machine)?;
+            let live = Live { crowd: Crowd::new(&machine, &game.bindings, seed)?, game, hot: None };
+            Ok(BotchartCrowd { id: CROWDS.add(Arc::new(Mutex::new(live))) })
+        })
+    }
+}
+
+/// Frees a crowd. It calls nothing back: to have the running tasks stopped, remove their bots first.
+#[unsafe(no_mangle)]
+pub extern "C" fn botchart_free_crowd(crowd: BotchartCrowd) -> BotchartCode {
+    guarded(|| match crowd.with(|_| Ok(())) {
+        Err(busy @ Failure(BOTCHART_BUSY, _)) => Err(busy),
+        _ => CROWDS.remove(crowd.id).map(drop),
+    })
+}
+
+/// Ticks every bot. The callbacks run on this thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn botchart_tick(crowd: BotchartCrowd, dt: f32) -> BotchartCode {
+    guarded(|| crowd.with(|live| Ok(live.crowd.tick(&mut (), dt))))
+}
+
+/// The limits that bots ran into in the last tick, a line for each, or empty text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_faults(
+    crowd: BotchartCrowd,
+    result: *mut *const c_char,
+) -> BotchartCode {
+    let list = |live: &mut Live| {
+        Ok(answer(&lines(
+            live.crowd
+                .faults()
+                .iter()
+                .map(|fault| format!("slot {}: {}", fault.bot.index(), fault.message)),
+        )))
+    };
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe { returning(result, || crowd.with(list)) }
+}
+
+/// Carries messages and published variables among several crowds. Call it between their ticks.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_exchange(
+    crowds: *const BotchartCrowd,
+    count: usize,
+) -> BotchartCode {
+    guarded(|| {
+        // SAFETY: the caller's pointer is null or valid.
+        with_all(unsafe { items(crowds, count, "crowds") }?, |crowds, _| botchart::exchange(crowds))
+    })
+}
+
+/// Moves the bots over to another machine, keeping all that matches. If that fails, nothing changes.
+#[unsafe(no_mangle)]
+pub extern "C" fn botchart_reload(crowd: BotchartCrowd, machine: BotchartMachine) -> BotchartCode {
+    guarded(|| crowd.with(|live| live.reload(&MACHINES.get(machine.id)?)))
+}
+
+/// Reloads the crowd if one of its machine's files was saved, and tells whether it did. Call it once a frame; it never waits.
+///
+/// The machine must come from `botchart_load`. A save that does not load is one `BOTCHART_BAD_MACHINE`, and the bots go on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_hot_reload(
+    crowd: BotchartCrowd,
+    result: *mut bool,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe { returning(result, || crowd.with(Live::hot_reload)) }
+}
+
+impl BotchartCrowd {
+    pub(crate) fn with<T>(self, body: impl FnOnce(&mut Live) -> Outcome<T>) -> Outcome<T> {
+        body(&mut *lock(&*CROWDS.get(self.id)?, "crowd")?)
+    }
+}
+
+/// Runs `body` on several crowds at once.
+pub(crate) fn with_all(
+    handles: &[BotchartCrowd],
+    body: impl FnOnce(&mut [&mut Crowd], &[&Game]),
+) -> Outcome {
+    let all: Vec<_> = handles.iter().map(|crowd| CROWDS.get(crowd.id)).collect::<Outcome<_>>()?;
+    let mut locked: Vec<_> =
+        all.iter().map(|crowd| lock(crowd, "crowd")).collect::<Outcome<_>>()?;
+    let (mut crowds, games): (Vec<_>, Vec<_>) =
+        locked.iter_mut().map(|live| &mut **live).map(|live| (&mut live.crowd, &live.game)).unzip();
+    body(&mut crowds, &games);
+    Ok(())
+}
+
+impl Live {
+    fn reload(&mut self, machine: &Machine) -> Outcome {
+        self.game.check(machine)?;
+        Ok(self.crowd.reload(&mut (), machine)?)
+    }
+
+    fn hot_reload(&mut self) -> Outcome<bool> {
+        let running = self.crowd.machine();
+        let main = running.files().next().map_or("", |(name, _)| name);
+        let saved = match &mut self.hot {
+            Some(hot) if hot.machine().files().next().is_some_and(|(name, _)| name == main) => {
+                hot.poll().transpose()?
+            }
+            hot => {
+                let machine = hot.insert(HotMachine::load(main)?).machine();
+                machine.files().ne(running.files()).then(|| machine.clone())
+            }
+        };
+        saved.map_or(Ok(false), |machine| self.reload(&machine).map(|()| true))
+    }
+}

@@ -1,0 +1,201 @@
+//! Reading and writing variables: of one bot, or of all as a column.
+
+use std::ffi::{c_char, c_void};
+
+use botchart::{Data, Entity, Type, Value, Var};
+
+use crate::bots::BotchartBot;
+use crate::boundary::{
+    BotchartCode, Outcome, bad_argument, check_span, guarded, items, returning, text,
+};
+use crate::crowd::BotchartCrowd;
+use crate::handles::Handles;
+use crate::value::{
+    BOTCHART_BOOL, BOTCHART_ENTITY, BOTCHART_FLOAT, BOTCHART_INT, BOTCHART_VEC3, BotchartType,
+    BotchartValue, number_of,
+};
+
+static VARIABLES: Handles<(&'static str, Var<Value>)> = Handles::new("variable");
+
+/// A variable. It suits every crowd whose machine has one of that name, also after a reload, and is never freed.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct BotchartVariable {
+    /// Never 0.
+    pub id: u64,
+}
+
+/// Looks a variable up.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_variable(
+    crowd: BotchartCrowd,
+    name: *const c_char,
+    result: *mut BotchartVariable,
+) -> BotchartCode {
+    // SAFETY: the caller's pointers are null or valid.
+    unsafe {
+        returning(result, || {
+            let name = text(name, "name")?;
+            let var = crowd.with(|live| Ok(live.crowd.machine().var(name)?))?;
+            let known = VARIABLES.find(|variable| variable.0 == name);
+            Ok(BotchartVariable {
+                id: known
+                    .unwrap_or_else(|| VARIABLES.add((botchart::Text::new(name).as_str(), var))),
+            })
+        })
+    }
+}
+
+/// Writes one bot's variable. An int fits a float.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_set(
+    crowd: BotchartCrowd,
+    bot: BotchartBot,
+    variable: BotchartVariable,
+    value: *const BotchartValue,
+) -> BotchartCode {
+    guarded(|| {
+        // SAFETY: the caller's pointers are null or valid.
+        let value = unsafe { items(value, 1, "value")?[0].read() }?;
+        crowd.with(|live| Ok(live.crowd.set(bot.into(), VARIABLES.get(variable.id)?.1, value)?))
+    })
+}
+
+/// Reads one bot's variable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_get(
+    crowd: BotchartCrowd,
+    bot: BotchartBot,
+    variable: BotchartVariable,
+    result: *mut BotchartValue,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe {
+        returning(result, || {
+            crowd.with(|live| Ok(live.crowd.get(bot.into(), VARIABLES.get(variable.id)?.1)?.into()))
+        })
+    }
+}
+
+/// Writes a variable of all bots from an array with an item for each slot. The type is any but text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_write_column(
+    crowd: BotchartCrowd,
+    variable: BotchartVariable,
+    r#type: BotchartType,
+    column: *const c_void,
+    count: usize,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid, and is only read.
+    guarded(|| unsafe {
+        Column { crowd, variable, items: column.cast_mut(), count, is_source: true }
+            .transfer(r#type)
+    })
+}
+
+/// Reads a variable of all bots into an array with an item for each slot. The type is any but text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_read_column(
+    crowd: BotchartCrowd,
+    variable: BotchartVariable,
+    r#type: BotchartType,
+    column: *mut c_void,
+    count: usize,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    guarded(|| unsafe {
+        Column { crowd, variable, items: column, count, is_source: false }.transfer(r#type)
+    })
+}
+
+struct Column {
+    crowd: BotchartCrowd,
+    variable: BotchartVariable,
+    items: *mut c_void,
+    count: usize,
+    is_source: bool,
+}
+
+impl Column {
+    unsafe fn transfer(self, r#type: BotchartType) -> Outcome {
+        // SAFETY: each of these types has the layout of the one in C, and any bytes are a value of it.
+        unsafe {
+            match r#type {
+                BOTCHART_BOOL => self.transfer_as::<Truth>(),
+                BOTCHART_INT => self.transfer_as::<i32>(),
+                BOTCHART_FLOAT => self.transfer_as::<f32>(),
+                BOTCHART_VEC3 => self.transfer_as::<[f32; 3]>(),
+                BOTCHART_ENTITY => self.transfer_as::<Number>(),
+                other => Err(bad_argument(format!("{other} is not a type that a column can have"))),
+            }
+        }
+    }
+
+    unsafe fn transfer_as<T: Data>(self) -> Outcome {
+        let pointer =
+            if self.count == 0 { std::ptr::dangling_mut() } else { self.items.cast::<T>() };
+        check_span(
+            pointer.is_null() || !pointer.is_aligned(),
+            self.count,
+            size_of::<T>(),
+            "column",
+        )?;
+        self.crowd.with(|live| {
+            let var = live.crowd.machine().var::<T>(VARIABLES.get(self.variable.id)?.0)?;
+            if self.is_source {
+                // SAFETY: the pointer leads to that many items.
+                return Ok(live.crowd.write_slice(var, unsafe {
+                    std::slice::from_raw_parts(pointer, self.count)
+                })?);
+            }
+            // SAFETY: the pointer leads to room for that many items, which are set before they are lent.
+            let column = unsafe {
+                pointer.write_bytes(0, self.count);
+                std::slice::from_raw_parts_mut(pointer, self.count)
+            };
+            Ok(live.crowd.read_slice(var, column)?)
+        })
+    }
+}
+
+/// A bool as other languages store it: any byte but 0 is true.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Truth(u8);
+
+/// An entity as the game numbers it.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Number(u64);
+
+impl From<Truth> for Value {
+    fn from(truth: Truth) -> Value {
+        Value::Bool(truth.0 != 0)
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Value {
+        Value::Entity(Entity::new(number.0))
+    }
+}
+
+impl Data for Truth {
+    fn fits(ty: &Type) -> bool {
+        bool::fits(ty)
+    }
+
+    fn from_value(value: Value) -> Option<Truth> {
+        bool::from_value(value).map(|truth| Truth(truth.into()))
+    }
+}
+
+impl Data for Number {
+    fn fits(ty: &Type) -> bool {
+        Entity::fits(ty)
+    }
+
+    fn from_value(value: Value) -> Option<Number> {
+        Entity::from_value(value).map(|entity| Number(number_of(entity)))
+    }
+}

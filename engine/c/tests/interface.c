@@ -1,0 +1,233 @@
+// The interface as C sees it: every kind of value, and every way to get a call wrong. Usage: interface EMPTY_FOLDER
+
+#define _POSIX_C_SOURCE 200809L
+#include <arpa/inet.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "botchart.h"
+
+#define EXPECT(truth) expect(truth, __LINE__)
+#define OK(call) EXPECT((call) == BOTCHART_OK)
+#define FAILS(call, code, cause) EXPECT((call) == (code) && strstr(botchart_error(), cause))
+
+static void expect(bool truth, int line) {
+    if (!truth) {
+        fprintf(stderr, "interface.c:%d failed; the last error: %s\n", line, botchart_error());
+        exit(1);
+    }
+}
+
+#define MACHINE(state) \
+    "{\"format\": 1, \"name\": \"m\", \"events\": {\"hit\": {\"n\": \"int\"}}, \"vars\": {\"b\": {\"type\": \"bool\"}," \
+    "\"n\": {\"type\": \"int\"}, \"v\": {\"type\": \"vec3\"}, \"e\": {\"type\": \"entity\"}, \"t\": {\"type\": \"text\"}},\n" \
+    "\"root\": {\"task\": \"work(n)\", \"transitions\": [{\"on\": \"hit\", \"do\": [\"n += event.n\", \"send('hit', n: 1) to e\"]}]," \
+    "\"states\": [{\"name\": \"" state "\"}]}}"
+
+static BotchartCrowd crowd;
+static int starts, stops;
+
+static void start(const BotchartCall *call) {
+    starts += call->arg_count == 1 && call->args[0].type == BOTCHART_INT;
+}
+
+static BotchartStatus tick(const BotchartCall *call, float dt) {
+    FAILS(botchart_tick(*(BotchartCrowd *)call->user, dt), BOTCHART_BUSY, "callback");
+    FAILS(botchart_free_crowd(*(BotchartCrowd *)call->user), BOTCHART_BUSY, "callback");
+    return BOTCHART_RUNNING;
+}
+
+static void stop(const BotchartCall *call, BotchartStatus status) {
+    stops += call->entity == 7 && status == BOTCHART_RUNNING;
+}
+
+static const BotchartBinding work = {.name = "work", .args = "int", .user = &crowd, .start = start, .tick = tick, .stop = stop};
+static const BotchartBinding quiet_work = {.name = "work", .start = start};
+
+static BotchartCode load(const char *json, BotchartMachine *machine) {
+    return botchart_load_files(&(BotchartFile){"m.json", json, strlen(json)}, 1, machine);
+}
+
+static BotchartVariable variable(const char *name) {
+    BotchartVariable found;
+    OK(botchart_variable(crowd, name, &found));
+    return found;
+}
+
+static void loading_and_binding(BotchartMachine machine) {
+    BotchartMachine none;
+    BotchartBinding wrong = work;
+    const char *warnings;
+    OK(botchart_warnings(machine, &warnings));
+    FAILS(botchart_load(NULL, &none), BOTCHART_BAD_ARGUMENT, "`path` is null");
+    FAILS(botchart_load("\xff", &none), BOTCHART_BAD_ARGUMENT, "UTF-8");
+    FAILS(botchart_load("missing.json", &none), BOTCHART_BAD_MACHINE, "missing.json");
+    FAILS(botchart_load_files(NULL, 1, &none), BOTCHART_BAD_ARGUMENT, "null");
+    FAILS(botchart_load_files(NULL, 0, &none), BOTCHART_BAD_ARGUMENT, "no `files`");
+    FAILS(load("{\n\"format\": 1,", &none), BOTCHART_BAD_MACHINE, "m.json:2");
+    FAILS(load(MACHINE("a"), NULL), BOTCHART_BAD_ARGUMENT, "`result` is null");
+    FAILS(botchart_new_crowd(machine, NULL, 0, 0, &crowd), BOTCHART_BAD_MACHINE, "work");
+    FAILS(botchart_new_crowd(machine, &work, (size_t)-1, 0, &crowd), BOTCHART_BAD_ARGUMENT, "cannot have");
+    FAILS(botchart_new_crowd(machine, &(BotchartBinding){.name = "work"}, 1, 0, &crowd), BOTCHART_BAD_ARGUMENT, "just one");
+    wrong.args = "text";
+    FAILS(botchart_new_crowd(machine, &wrong, 1, 0, &crowd), BOTCHART_BAD_MACHINE, "takes (text), not (int)");
+}
+
+static void values(BotchartBot bot) {
+    BotchartValue value;
+    BotchartVariable none = {0};
+    bool truths[1] = {true};
+    float vectors[1][3] = {{1, 2, 3}};
+    uint64_t entities[1];
+    size_t slot;
+    OK(botchart_set(crowd, bot, variable("t"), &(BotchartValue){BOTCHART_TEXT, {.text = "größer"}}));
+    OK(botchart_get(crowd, bot, variable("t"), &value));
+    EXPECT(value.type == BOTCHART_TEXT && !strcmp(value.as.text, "größer"));
+    OK(botchart_write_column(crowd, variable("b"), BOTCHART_BOOL, truths, 1));
+    OK(botchart_get(crowd, bot, variable("b"), &value));
+    EXPECT(value.type == BOTCHART_BOOL && value.as.truth);
+    OK(botchart_write_column(crowd, variable("v"), BOTCHART_VEC3, vectors, 1));
+    OK(botchart_get(crowd, bot, variable("v"), &value));
+    EXPECT(value.type == BOTCHART_VEC3 && value.as.vec3[2] == 3);
+    OK(botchart_read_column(crowd, variable("e"), BOTCHART_ENTITY, entities, 1));
+    OK(botchart_slot(crowd, bot, &slot));
+    EXPECT(slot == 0 && entities[0] == BOTCHART_NOBODY);
+
+    FAILS(botchart_variable(crowd, "nn", &none), BOTCHART_UNKNOWN_NAME, "did you mean `n`");
+    FAILS(botchart_get(crowd, bot, none, &value), BOTCHART_STALE_HANDLE, "variable");
+    FAILS(botchart_set(crowd, bot, variable("n"), NULL), BOTCHART_BAD_ARGUMENT, "null");
+    FAILS(botchart_set(crowd, bot, variable("n"), &value), BOTCHART_WRONG_TYPE, "`n`");
+    FAILS(botchart_set(crowd, bot, variable("n"), &(BotchartValue){0}), BOTCHART_BAD_ARGUMENT, "not a type");
+    FAILS(botchart_set(crowd, bot, variable("t"), &(BotchartValue){BOTCHART_TEXT, {.text = NULL}}), BOTCHART_BAD_ARGUMENT, "null");
+    FAILS(botchart_write_column(crowd, variable("n"), BOTCHART_VEC3, vectors, 1), BOTCHART_WRONG_TYPE, "`n`");
+    FAILS(botchart_read_column(crowd, variable("n"), BOTCHART_INT, NULL, 1), BOTCHART_BAD_ARGUMENT, "null");
+    FAILS(botchart_send(crowd, bot, "hit", &(BotchartNamed){"m", value}, 1), BOTCHART_UNKNOWN_NAME, "`m`");
+    FAILS(botchart_is_active(crowd, bot, "nowhere", truths), BOTCHART_UNKNOWN_NAME, "nowhere");
+    FAILS(botchart_finish(crowd, bot, 99, BOTCHART_SUCCESS), BOTCHART_STALE_HANDLE, "not running");
+    FAILS(botchart_restore(crowd, "{\"cut"), BOTCHART_BAD_SNAPSHOT, "snapshot");
+}
+
+static void rollback_and_exchange(BotchartMachine machine, BotchartBot bot) {
+    BotchartCrowd both[2] = {crowd}, saved;
+    BotchartBot other;
+    BotchartValue value;
+    uint64_t hashes[3];
+    const char *faults;
+    OK(botchart_new_crowd(machine, &quiet_work, 1, 0, &saved));
+    OK(botchart_new_crowd(machine, &quiet_work, 1, 0, &both[1]));
+    OK(botchart_spawn(both[1], 8, NULL, 0, &other));
+    OK(botchart_set(crowd, bot, variable("e"), &(BotchartValue){BOTCHART_ENTITY, {.entity = 8}}));
+    OK(botchart_copy(crowd, saved));
+    OK(botchart_hash(crowd, &hashes[0]));
+
+    OK(botchart_send(crowd, bot, "hit", NULL, 0));
+    OK(botchart_tick(crowd, 0.1f));
+    OK(botchart_exchange(both, 2));
+    OK(botchart_tick(both[1], 0.1f));
+    OK(botchart_get(both[1], other, variable("n"), &value));
+    OK(botchart_faults(crowd, &faults));
+    EXPECT(value.as.whole == 1 && !*faults);
+
+    OK(botchart_hash(crowd, &hashes[1]));
+    OK(botchart_copy(saved, crowd));
+    OK(botchart_hash(crowd, &hashes[2]));
+    EXPECT(hashes[0] != hashes[1] && hashes[0] == hashes[2]);
+    OK(botchart_free_crowd(saved));
+    OK(botchart_free_crowd(both[1]));
+}
+
+static void save(const char *path, const char *json) {
+    FILE *file = fopen(path, "w");
+    EXPECT(file && fputs(json, file) >= 0 && !fclose(file));
+}
+
+// Waits for the watcher to have news, good or bad.
+static BotchartCode next_reload(void) {
+    bool reloaded = false;
+    BotchartCode code = BOTCHART_OK;
+    for (int tries = 0; code == BOTCHART_OK && !reloaded; tries++) {
+        EXPECT(tries < 3000);
+        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+        code = botchart_hot_reload(crowd, &reloaded);
+    }
+    return code;
+}
+
+static void hot_reload(const char *folder, BotchartBot bot) {
+    char path[4096];
+    BotchartMachine machine;
+    bool truth;
+    snprintf(path, sizeof path, "%s/m.json", folder);
+    save(path, MACHINE("b"));
+    OK(botchart_load(path, &machine));
+    OK(botchart_reload(crowd, machine));
+    OK(botchart_free_machine(machine));
+    OK(botchart_hot_reload(crowd, &truth));
+    save(path, "{");
+    FAILS(next_reload(), BOTCHART_BAD_MACHINE, "m.json:1");
+    OK(botchart_is_active(crowd, bot, "b", &truth));
+    EXPECT(truth);
+    save(path, MACHINE("c"));
+    OK(next_reload());
+    OK(botchart_is_active(crowd, bot, "c", &truth));
+    EXPECT(truth);
+}
+
+// Serves until the game is to be paused, or to run.
+static void serve_until(BotchartLink link, bool wanted) {
+    bool paused = !wanted;
+    for (int tries = 0; paused != wanted; tries++) {
+        EXPECT(tries < 3000);
+        nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+        OK(botchart_serve(link, &crowd, 1, &paused));
+    }
+}
+
+static void debug_link(void) {
+    const char words[] = "{\"protocol\":1,\"token\":\"word\"}\n\"pause\"\n";
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    int editor = socket(AF_INET, SOCK_STREAM, 0);
+    BotchartLink link, other;
+    uint16_t port;
+    FAILS(botchart_listen(0, "", &link), BOTCHART_BAD_ARGUMENT, "empty");
+    OK(botchart_listen(0, "word", &link));
+    OK(botchart_link_port(link, &port));
+    FAILS(botchart_listen(port, "word", &other), BOTCHART_SYSTEM, "port");
+    address.sin_port = htons(port);
+    EXPECT(!connect(editor, (struct sockaddr *)&address, sizeof address) && write(editor, words, strlen(words)) > 0);
+    serve_until(link, true);
+    close(editor);
+    serve_until(link, false);
+    OK(botchart_free_link(link));
+    FAILS(botchart_link_port(link, &port), BOTCHART_STALE_HANDLE, "no such link");
+}
+
+int main(int argc, char **argv) {
+    BotchartMachine machine;
+    BotchartBot bot;
+    size_t slot;
+    EXPECT(argc == 2);
+    OK(load(MACHINE("a"), &machine));
+    loading_and_binding(machine);
+    OK(botchart_new_crowd(machine, &work, 1, 0, &crowd));
+    OK(botchart_spawn(crowd, 7, NULL, 0, &bot));
+    values(bot);
+    rollback_and_exchange(machine, bot);
+    hot_reload(argv[1], bot);
+    debug_link();
+
+    OK(botchart_remove(crowd, bot));
+    EXPECT(starts == 2 && stops == 1);
+    FAILS(botchart_remove(crowd, bot), BOTCHART_STALE_HANDLE, "no such bot");
+    FAILS(botchart_slot(crowd, (BotchartBot){UINT64_MAX}, &slot), BOTCHART_STALE_HANDLE, "no such bot");
+    FAILS(botchart_tick((BotchartCrowd){machine.id}, 0), BOTCHART_STALE_HANDLE, "no such crowd");
+    OK(botchart_free_machine(machine));
+    FAILS(botchart_reload(crowd, machine), BOTCHART_STALE_HANDLE, "no such machine");
+    OK(botchart_free_crowd(crowd));
+    FAILS(botchart_free_crowd(crowd), BOTCHART_STALE_HANDLE, "no such crowd");
+    return 0;
+}
