@@ -67,9 +67,13 @@ pub(crate) fn fixes(
 /// A transition from the state around `at` to the one that its parent starts in, for when its work ends.
 fn start_over(at: &str, document: &Value, outline: &Outline) -> Option<(String, Edit)> {
     let state = outline.around(at)?;
-    let target = outline.shortest_path(state, outline.initial_child(document, outline.states[state].parent?)?);
+    let target = outline
+        .shortest_path(state, outline.initial_child(document, outline.states[state].parent?)?);
     let list = child(&outline.states[state].pointer, "transitions");
-    Some((format!("Go to {target} when it ends"), Edit::Insert(list, usize::MAX, json!({ "result": "any", "to": target }))))
+    Some((
+        format!("Go to {target} when it ends"),
+        Edit::Insert(list, usize::MAX, json!({ "result": "any", "to": target })),
+    ))
 }
 
 /// A declaration that suits the way in which a name is used.

@@ -72,8 +72,9 @@ impl Builder<'_> {
                 ("raise", _) => Statement::Raise(self.event_call(cx, call)?),
                 ("cancel", [id]) => {
                     let (id, _) = self.quoted(cx, id)?;
-                    self.notes.cancels.push((cx.origin.clone(), id.to_owned()));
-                    Statement::Cancel(Text::new(id))
+                    let id = self.message_id(cx, id);
+                    self.notes.cancels.push((cx.origin.clone(), id.as_str().to_owned()));
+                    Statement::Cancel(id)
                 }
                 ("switch_on" | "switch_off" | "restart", [] | [_]) => return self.switch(cx, call),
                 (name, _) => match FUNCTIONS.iter().find(|function| function.name == name) {
@@ -222,8 +223,13 @@ impl Builder<'_> {
             .id
             .as_ref()
             .and_then(|id| self.quoted(cx, id))
-            .map_or(Text::default(), |id| Text::new(id.0));
+            .map_or(Text::default(), |id| self.message_id(cx, id.0));
         self.notes.message_ids.insert(id.as_str().to_owned());
         call.map(|call| Message { event: call.index, fields: call.args, to, delay, id })
+    }
+
+    /// Each use of a sub-machine has ids of its own, as it has variables.
+    fn message_id(&self, cx: Context, id: &str) -> Text {
+        Text::new(&format!("{}{id}", self.scopes[cx.scope].prefix))
     }
 }

@@ -250,6 +250,8 @@ impl Builder<'_> {
         let Some(seconds) = self.timer(cx, seconds) else { return };
         let source = transition.source;
         let mark = self.cell_of(source, model, "last false", Shape::Wide);
+        // How long another guard was true says nothing about this one.
+        self.chart.cells[mark.cell.index()].kinship.clone_from(&model.when);
         let now = self.chart.exprs.add(Op::Now, Shape::Wide);
         self.set_up(source, mark, now);
         self.chart.states[source.index()].tick.push(Statement::If(
@@ -281,6 +283,16 @@ impl Builder<'_> {
             transition.gates.extend(
                 self.state_cooldown(target).map(|cooldown| (Gate::Cooldown, cooldown.is_over)),
             );
+            let around = self.chart.lineage(target).skip(1);
+            let on_the_way: Vec<StateId> =
+                around.take_while(|&state| !self.chart.holds(state, transition.source)).collect();
+            for state in on_the_way {
+                let Some(cooldown) = self.state_cooldown(state) else { continue };
+                let is_active = self.chart.exprs.test(Op::Active(state));
+                transition
+                    .gates
+                    .push((Gate::Cooldown, self.chart.exprs.any(&[is_active, cooldown.is_over])));
+            }
         }
     }
 

@@ -208,8 +208,14 @@ impl Bot<'_> {
 
     fn is_cooling(&self, id: usize) -> bool {
         let rests = |rest: Rest| !is_due(self.now - rest.since, rest.length);
-        rests(self.timers[id].rest)
-            || self.chart.transitions[id].targets.iter().any(|&to| rests(self.state_rests[to]))
+        let is_entered = |state: usize, to: usize| {
+            state == to || (self.chart.within(to, state) && !self.active.contains(&state))
+        };
+        let meets_a_rest = |&to: &usize| {
+            (0..self.state_rests.len())
+                .any(|state| is_entered(state, to) && rests(self.state_rests[state]))
+        };
+        rests(self.timers[id].rest) || self.chart.transitions[id].targets.iter().any(meets_a_rest)
     }
 
     /// Whether the transition would break a commitment.

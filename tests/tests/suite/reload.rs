@@ -171,3 +171,36 @@ fn a_machine_that_the_game_cannot_run_leaves_the_old_one_running() {
     assert!(rig.bot.reload(&mut rig.diary, &needy).unwrap_err().to_string().contains("unbound"));
     assert_eq!(rig.is_in("busy").did("+work").bot.hash(), hash);
 }
+
+#[test]
+fn a_running_step_is_found_by_its_call_among_others_of_that_task() {
+    let version =
+        |steps: &[&str]| with_states(json!([{ "name": "go", "schedule": { "steps": steps } }]));
+    for edited in [&["m(0)", "m(1)", "m(2)", "m(3)"][..], &["m(2)", "m(3)"]] {
+        let mut rig = Rig::new(version(&["m(1)", "m(2)", "m(3)"]));
+        rig.end("m", Success)
+            .did("+m(1) -m:success +m(2)")
+            .reload(&machine(version(edited)))
+            .tick()
+            .did("");
+        rig.end("m", Success).did("-m:success +m(3)");
+    }
+}
+
+#[test]
+fn a_sustained_guard_starts_over_only_if_it_was_edited() {
+    let version = |when: &str, action: &str| {
+        with_states(
+            json!([{ "name": "wait", "transitions": [{ "when": when, "for": 1, "do": [action], "to": "done" }] }, { "name": "done" }]),
+        )
+    };
+    for (when, ticks) in [("!firing", 3), ("firing == false", 10)] {
+        let mut rig = Rig::new(version("!firing", "firing = true"));
+        rig.ticks(7)
+            .reload(&machine(version(when, "firing = false")))
+            .ticks(ticks - 1)
+            .is_in("wait")
+            .tick()
+            .is_in("done");
+    }
+}

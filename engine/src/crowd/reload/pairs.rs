@@ -45,32 +45,17 @@ impl Pairing {
         }
     }
 
-    /// The old indices that are still single, by key and in order.
-    fn singles<K: Hash + Eq>(
-        &self,
-        key: impl Fn(usize) -> Option<K>,
-    ) -> HashMap<K, VecDeque<usize>> {
-        let mut singles = HashMap::<K, VecDeque<usize>>::new();
-        for (key, old) in (0..self.new_of.len())
-            .filter(|&old| self.new_of[old].is_none())
-            .filter_map(|old| Some((key(old)?, old)))
-        {
-            singles.entry(key).or_default().push_back(old);
-        }
-        singles
-    }
-
-    /// Pairs the singles with equal keys, in order. A new one's key may depend on the pairs before it.
+    /// Pairs the singles with equal keys, in order.
     fn pair_by<K: Hash + Eq>(
         &mut self,
         old_key: impl Fn(usize) -> Option<K>,
-        new_key: impl Fn(&Pairing, usize) -> Option<K>,
+        new_key: impl Fn(usize) -> Option<K>,
     ) {
-        let mut singles = self.singles(old_key);
+        let olds = (0..self.new_of.len()).filter(|&old| self.new_of[old].is_none());
+        let mut singles = by_key(olds.filter_map(|old| Some((old_key(old)?, old))));
         for new in 0..self.old_of.len() {
             if self.old_of[new].is_none()
-                && let Some(old) =
-                    new_key(self, new).and_then(|key| singles.get_mut(&key)?.pop_front())
+                && let Some(old) = new_key(new).and_then(|key| singles.get_mut(&key)?.pop_front())
             {
                 self.pair(old, new);
             }
@@ -85,24 +70,58 @@ fn pair_states(old: &Chart, new: &Chart) -> Pairing {
     fn path(state: &State) -> Option<(&str, bool)> {
         (state.role == StateRole::Drawn).then_some((&state.path, state.is_history()))
     }
-    fn place(state: &State, parent: usize) -> (usize, &str, u8, bool) {
-        (parent, &state.name, state.role as u8, state.is_history())
-    }
     let (olds, news) = (&old.states, &new.states);
     let mut pairing = Pairing::new(olds.len(), news.len());
     pairing.pair(0, 0);
-    pairing.pair_by(|old| identity(&olds[old]), |_, new| identity(&news[new]));
+    pairing.pair_by(|old| identity(&olds[old]), |new| identity(&news[new]));
     // The editor gives a state that it renames or moves its old path as a uid.
     pairing.pair_by(
         |old| path(&olds[old]).filter(|_| olds[old].identity.is_none()),
-        |_, new| identity(&news[new]),
+        |new| identity(&news[new]),
     );
-    pairing.pair_by(|old| path(&olds[old]), |_, new| path(&news[new]));
-    pairing.pair_by(
-        |old| Some(place(&olds[old], olds[old].parent?.index())),
-        |pairing, new| Some(place(&news[new], pairing.old_of[news[new].parent?.index()]?)),
-    );
+    pairing.pair_by(|old| path(&olds[old]), |new| path(&news[new]));
+    for state in news {
+        if let Some(before) = pairing.old_of[state.id.index()] {
+            pair_children([old, new], [&olds[before], state], &mut pairing);
+        }
+    }
     pairing
+}
+
+/// Nodes go by their calls first, since the names of those with the same task differ only in their order.
+fn pair_children(charts: [&Chart; 2], parents: [&State; 2], pairing: &mut Pairing) {
+    fn call<'a>(chart: &'a Chart, state: &'a State) -> Option<&'a str> {
+        let site = state.task.filter(|_| state.role == StateRole::Node)?;
+        Some(&chart.cell(chart.task_sites[site].running.cell).name)
+    }
+    fn name<'a>(_: &'a Chart, state: &'a State) -> Option<&'a str> {
+        Some(&state.name)
+    }
+    for label in [call, name] {
+        let children = |side: usize| {
+            let states = parents[side].children.iter().map(move |&child| charts[side].state(child));
+            states.filter_map(move |state| {
+                Some((
+                    (label(charts[side], state)?, state.role as u8, state.is_history()),
+                    state.id.index(),
+                ))
+            })
+        };
+        let mut singles = by_key(children(0).filter(|child| pairing.new_of[child.1].is_none()));
+        for (key, new) in children(1) {
+            if pairing.old_of[new].is_none()
+                && let Some(old) = singles.get_mut(&key).and_then(VecDeque::pop_front)
+            {
+                pairing.pair(old, new);
+            }
+        }
+    }
+}
+
+fn by_key<K: Hash + Eq>(keyed: impl Iterator<Item = (K, usize)>) -> HashMap<K, VecDeque<usize>> {
+    let mut lists = HashMap::<K, VecDeque<usize>>::new();
+    keyed.for_each(|(key, index)| lists.entry(key).or_default().push_back(index));
+    lists
 }
 
 fn pair_cells(old: &Chart, new: &Chart, states: &Pairing) -> Pairing {
@@ -116,7 +135,7 @@ fn pair_cells(old: &Chart, new: &Chart, states: &Pairing) -> Pairing {
                     old.cells[index].place.shape,
                 ))
             },
-            |_, index| {
+            |index| {
                 Some((
                     states.old_of[new.cells[index].owner.index()]?,
                     name(&new.cells[index])?,

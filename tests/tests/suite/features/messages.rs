@@ -130,3 +130,17 @@ fn a_bot_that_is_gone_gets_nothing_and_reads_as_the_default() {
     assert_eq!(pack.all::<i32>("friends_age"), [-1, -1, -1]);
     assert!(pack.crowd.faults().is_empty() && pack.crowd.send(gone, &Event::new("call")).is_err());
 }
+
+#[test]
+fn a_sub_machine_cancels_only_its_own_messages() {
+    let timer = json!({ "vars": { "quits": { "type": "bool", "role": "param" } }, "events": { "ring": {} }, "root": {
+        "enter": ["send('ring') after 0.5 as 'bell'"],
+        "transitions": [{ "when": "quits", "do": ["cancel('bell')"] }]
+    } });
+    let both = json!({ "events": { "ring": {} }, "root": { "kind": "parallel", "transitions": [{ "on": "ring", "do": ["rang()"] }], "states": [
+        { "name": "left", "machine": "timer.json", "params": { "quits": true } }, { "name": "right", "machine": "timer.json" }
+    ] } });
+    let machine =
+        botchart_tests::rig::load_files(&[("main.json", both), ("timer.json", timer)]).unwrap();
+    botchart_tests::rig::Rig::of(&machine, 0).ticks(10).did("rang");
+}

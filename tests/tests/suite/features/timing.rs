@@ -95,3 +95,12 @@ fn an_event_during_a_commitment_is_not_kept() {
         .tick()
         .is_in("gone");
 }
+
+#[test]
+fn a_state_that_cools_down_is_not_entered_by_way_of_its_child() {
+    let mut rig = Rig::new(json!({ "root": { "states": [
+        { "name": "idle", "transitions": [{ "to": "fight/spin" }] },
+        { "name": "fight", "cooldown": 1, "transitions": [{ "to": "idle" }], "states": [{ "name": "jab" }, { "name": "spin" }] }
+    ] } }));
+    rig.tick().is_in("spin").ticks(10).is_in("idle").tick().is_in("spin");
+}
