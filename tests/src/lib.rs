@@ -5,3 +5,11 @@ pub mod generate;
 pub mod reference;
 pub mod rig;
 pub mod trial;
+
+/// The Rust in the manual runs as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/rust.md")]
+#[doc = include_str!("../../docs/typed.md")]
+#[doc = include_str!("../../docs/link.md")]
+struct Manual;

@@ -38,7 +38,11 @@ fn the_machines_in_the_manual_load_without_a_warning() {
             let document = Document::parse(name, text)
                 .unwrap_or_else(|problems| panic!("{}: {problems}", page.display()));
             if json::is_machine_file(document.value()) {
-                let problems = botchart::check(name, &examples).problems;
+                let shipped =
+                    |file: &str| botchart::files::read(&in_repository("machines").join(file));
+                let read =
+                    |file: &str| examples.get(file).cloned().map_or_else(|| shipped(file), Ok);
+                let problems = botchart::check(name, &read).problems;
                 let may_warn = page.ends_with("checks.md");
                 assert!(
                     problems.is_empty() || may_warn && !problems.has_errors(),
