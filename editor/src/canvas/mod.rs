@@ -250,6 +250,10 @@ impl Canvas<'_> {
 
     /// Tells screen readers of the boxes and rows in sight.
     fn name_boxes(&self, ui: &Ui) {
+        let is_anyone_listening = ui.ctx().has_accesskit_node(self.id);
+        if !is_anyone_listening {
+            return;
+        }
         let View { camera, chart, outline, selection, .. } = &*self.view;
         let name = |rect: Rect, pointer: &str, label: &dyn Fn() -> String| {
             let response = ui.interact(

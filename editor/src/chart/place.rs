@@ -241,12 +241,12 @@ impl Placer<'_> {
                 .or_else(|| self.memory.0.get(&key(self.chart, *member)).copied())
         };
         let mut wanted: Vec<Option<Pos2>> = members.iter().map(known).collect();
-        if !members.is_empty() && wanted.iter().all(Option::is_none) {
-            wanted = siblings(self.chart, members, &self.links[parent], aspect)
-                .arrange()
-                .into_iter()
-                .map(Some)
-                .collect();
+        let is_placed_state = |(member, at): (&usize, &Option<Pos2>)| {
+            at.is_some() && self.chart.nodes[*member].is_state()
+        };
+        if !members.is_empty() && !members.iter().zip(&wanted).any(is_placed_state) {
+            let arranged = siblings(self.chart, members, &self.links[parent], aspect).arrange();
+            wanted.iter_mut().zip(arranged).for_each(|(wanted, at)| _ = wanted.get_or_insert(at));
         }
         let mut order: Vec<(usize, Option<Pos2>)> = members.iter().copied().zip(wanted).collect();
         order.sort_by_key(|(_, at)| at.map_or(i64::MAX, |at| (at.x + at.y) as i64));

@@ -81,6 +81,7 @@ impl Editor {
             ids.into_iter().for_each(|id| self.close(id));
             if matches!(question, Question::Quit) {
                 self.may_close = true;
+                self.workspace.storage.flush();
                 ctx.send_viewport_cmd(ViewportCommand::Close);
             }
         }

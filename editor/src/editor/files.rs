@@ -291,6 +291,12 @@ impl Editor {
                 .map_err(|problem| problem.message)?;
         }
         self.workspace.look_at_disk();
+        if let Some(problem) = self.workspace.storage.failure() {
+            return Err(format!(
+                "Recovery copies cannot be kept in {}: {}",
+                problem.file, problem.message
+            ));
+        }
         let now = self.ctx.input(|input| input.time);
         if self.recovery.0 == self.workspace.revision || !self.workspace.storage.is_kept() {
             return Ok(());
@@ -301,8 +307,7 @@ impl Editor {
             return Ok(());
         }
         self.recovery = (self.workspace.revision, None);
-        self.workspace
-            .write_recovery()
-            .map_err(|problem| format!("No recovery copy could be kept: {}", problem.message))
+        self.workspace.write_recovery();
+        Ok(())
     }
 }

@@ -218,7 +218,7 @@ fn style(ui: &mut Ui) {
     (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) =
         (palette.text, palette.text);
     (widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) = (palette.title, palette.title);
-    widgets.noninteractive.bg_stroke.color = palette.border.gamma_multiply(0.6);
+    widgets.noninteractive.bg_stroke.color = palette.panel.lerp_to_gamma(palette.border, 0.6);
     ui.spacing_mut().item_spacing.y = 4.0;
     ui.style_mut().interaction.selectable_labels = false;
 }

@@ -161,7 +161,8 @@ impl Editor {
                 self.question = Some(Question::Quit);
             } else {
                 // This drops the copies of edits that were undone.
-                self.workspace.write_recovery().ok();
+                self.workspace.write_recovery();
+                self.workspace.storage.flush();
             }
         }
         if matches!(self.question, Some(Question::Quit)) {

@@ -102,12 +102,11 @@ impl Editor {
         let mut asked = Vec::new();
         let shown =
             trial.as_ref().map(|trial| &trial.live).or(self.live.as_ref()).zip(overlay.as_ref());
-        let machine = review.checked.machine.as_ref();
         let mut running = Running {
             shown,
             trial: trial.as_ref(),
             game: self.attachment.as_ref(),
-            machine,
+            review,
             breakpoints: &self.breakpoints,
             shows_heat: self.shows_heat,
             actions: &mut asked,

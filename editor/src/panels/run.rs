@@ -6,10 +6,11 @@ use super::{Picker, dim, from_right, heading, sign};
 use crate::action::{Action, FileAction};
 use crate::chart::Palette;
 use crate::command::{self, Command};
+use crate::project::Review;
 use crate::running::{Attachment, DT, Move, Overlay, Trial};
 use crate::{Breakpoint, Live, Trigger};
 use botchart::script::Ending;
-use botchart::{EventType, Machine, Role};
+use botchart::{EventType, Role};
 use egui::{RichText, Ui};
 use serde_json::{Value, json};
 
@@ -18,8 +19,7 @@ pub(crate) struct Running<'a> {
     pub shown: Option<(&'a Live, &'a Overlay)>,
     pub trial: Option<&'a Trial>,
     pub game: Option<&'a Attachment>,
-    /// The machine as it is edited, unless it has errors.
-    pub machine: Option<&'a Machine>,
+    pub review: &'a Review,
     pub breakpoints: &'a [Breakpoint],
     pub shows_heat: bool,
     pub actions: &'a mut Vec<Action>,
@@ -91,7 +91,8 @@ impl Running<'_> {
             }
         });
         let Some(trace) = &live.trace else { return };
-        let variables = trace.variables();
+        let mut variables = trace.variables();
+        variables.retain(|(variable, _)| self.review.cares_for(variable));
         values(
             ui,
             variables.iter().map(|(variable, value)| (variable.name.as_str(), value.to_json())),
@@ -189,13 +190,14 @@ impl Running<'_> {
             }
             dim(ui, format!("{:.1} s", standing.ticks as f64 * DT));
         });
-        if self.machine.is_none() {
+        if self.review.checked.machine.is_none() {
             dim(ui, "The machine has errors, so this is its last good version.");
         }
         standing.problems.iter().take(3).for_each(|problem| super::problems::describe(ui, problem));
 
         heading(ui, "Inputs", |_| {});
-        for variable in machine.variables().iter().filter(|variable| variable.role == Role::Input) {
+        let inputs = machine.variables().iter().filter(|variable| variable.role == Role::Input);
+        for variable in inputs.filter(|input| self.review.cares_for(input)) {
             if let Some(value) = named_value(
                 ui,
                 &Look::of(variable),

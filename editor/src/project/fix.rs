@@ -49,7 +49,14 @@ pub(crate) fn fixes(
             "Declare {word} as {}",
             [&variable["type"], &variable["role"]].map(crate::chart::plain).join(" ")
         );
+        let could_be_condition = variable["type"] == "bool" && variable["role"] == "input";
         fixes.push((label, Edit::Set(child("/vars", word), variable)));
+        if could_be_condition {
+            fixes.push((
+                format!("Make {word} a condition"),
+                Edit::Set(child("/conditions", word), "false".into()),
+            ));
+        }
     }
     if problem.code == "unhandled-failure" {
         fixes.extend(start_over(&at, document, outline));
@@ -61,7 +68,19 @@ pub(crate) fn fixes(
             Edit::Insert(child(owner, "allow"), usize::MAX, code.into()),
         ));
     }
-    fixes.into_iter().map(|(label, edit)| (label, vec![edit])).collect()
+    // A new condition has yet to be given its meaning.
+    let follow_up = |edit: &Edit| match edit {
+        Edit::Set(new, _) if split(new).0 == "/conditions" && *new != at => {
+            Some(Edit::Select(new.clone()))
+        }
+        _ => None,
+    };
+    fixes
+        .into_iter()
+        .map(|(label, edit)| {
+            (label, [Some(edit.clone()), follow_up(&edit)].into_iter().flatten().collect())
+        })
+        .collect()
 }
 
 /// A transition from the state around `at` to the one that its parent starts in, for when its work ends.

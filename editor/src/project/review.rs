@@ -3,7 +3,8 @@
 use super::Vocabulary;
 use crate::document::pointer::within;
 use crate::workspace::{Snapshot, Workspace, normalize};
-use botchart::{Checked, Problem, Type};
+use botchart::{Checked, Problem, Role, Type, Variable};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
@@ -20,6 +21,8 @@ pub(crate) struct Review {
     pub vocabulary: Vocabulary,
     /// The name under which the checker knows the file.
     name: String,
+    /// The pointers of the declarations that are used.
+    used: HashSet<String>,
 }
 
 impl Review {
@@ -31,7 +34,14 @@ impl Review {
             .find(|name| normalize(Path::new(name)) == path)
             .cloned()
             .unwrap_or_default();
-        Self { vocabulary: Vocabulary::new(&path, files, &checked), path, checked, name }
+        let uses = checked.references.iter().filter(|reference| reference.span.is_some());
+        let used = uses.map(|reference| reference.definition.pointer.clone()).collect();
+        Self { vocabulary: Vocabulary::new(&path, files, &checked), path, checked, name, used }
+    }
+
+    /// Whether a variable is worth showing. A game's vocabulary has many inputs that one machine never reads.
+    pub(crate) fn cares_for(&self, variable: &Variable) -> bool {
+        variable.role != Role::Input || self.used.contains(&variable.origin.pointer)
     }
 
     /// The problems in the file itself.

@@ -208,7 +208,7 @@ impl Desk {
 
     pub(super) fn click_at(&mut self, position: Pos2, times: usize) {
         self.window.hover_at(position);
-        self.window.run_steps(40);
+        self.window.run_steps(2);
         (0..2 * times).for_each(|step| self.button(position, step % 2 == 0));
         self.settle();
     }

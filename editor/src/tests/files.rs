@@ -175,13 +175,15 @@ fn a_crash_leaves_a_recovery_copy() {
     editor.open(folder.path().join("sentry.json"));
     let mut desk = Desk::with(folder, editor);
     desk.act(note("mine"));
-    desk.window.run_steps(100);
+    desk.window.run_steps(60);
+    desk.editor().workspace.storage.flush();
 
     let mut desk = Desk::with(desk.folder, Editor::with_storage(storage.path()));
     assert_eq!(desk.editor().workspace.storage.recent.len(), 1);
     desk.click("Restore them");
     desk.act(Command::Save);
     assert!(desk.text("sentry.json").contains("mine"));
+    desk.editor().workspace.storage.flush();
     assert!(Editor::with_storage(storage.path()).tab().is_none());
 }
 

@@ -3,7 +3,8 @@
 use super::desk::{DEAD, Desk, IDLE, SHOOT, shipped};
 use crate::action::Action;
 use crate::command::Command;
-use crate::document::Edit;
+use crate::document::pointer::entries;
+use crate::document::{Edit, Subject};
 use crate::project::templates;
 use crate::{Editor, EditorEvent};
 use egui::{Key, Modifiers};
@@ -50,6 +51,9 @@ fn a_typo_is_shown_in_place_with_its_fix() {
     assert!(desk.shows("there is no variable or condition `rnage`"));
     desk.click("Change to range");
     assert_eq!(desk.at(GUARD), "sees && range < 3");
+    desk.act(Edit::Set(GUARD.to_owned(), "!is_cornered".into()));
+    desk.click("Make is_cornered a condition");
+    assert!(desk.errors().is_empty() && desk.view().selection == ["/conditions/is_cornered"]);
 }
 
 #[test]
@@ -188,23 +192,27 @@ fn every_part_of_every_shipped_machine_has_a_form() {
     let mut desk = Desk::with(tempfile::tempdir().unwrap(), Editor::new());
     let mut seen = std::collections::HashSet::new();
     for path in super::layout::machines(&shipped()) {
-        desk.act(Action::Open(path.clone()));
+        desk.editor().open(&path);
+        desk.window.step();
         let nodes = &desk.view().chart.nodes;
         let rows =
             nodes.iter().flat_map(|node| node.card.rows.iter().map(|row| row.pointer.clone()));
         let mut pointers: Vec<String> =
             nodes.iter().map(|node| node.pointer.clone()).chain(rows).collect();
-        // One of each shape is enough.
+        // Each key of each kind of thing is looked at once.
         pointers.retain(|pointer| {
-            seen.insert(
-                desk.at(pointer)
-                    .as_object()
-                    .map(|object| object.keys().cloned().collect::<Vec<_>>()),
-            )
+            let (subject, _) = Subject::around(&desk.view().outline, pointer);
+            let value = desk.at(pointer);
+            let keys =
+                entries(value).map(|(key, _)| format!("{subject:?} {} {key}", value["kind"]));
+            keys.filter(|key| seen.insert(key.clone())).count() > 0
         });
+        if !pointers.is_empty() {
+            desk.settle();
+        }
         for pointer in pointers {
             desk.editor().perform(Edit::Select(pointer.clone()).into());
-            desk.window.run_steps(2);
+            desk.window.step();
             for node in desk.window.root().children_recursive().map(|node| node.accesskit_node()) {
                 let label = node.label().unwrap_or_default();
                 let is_control =
@@ -224,7 +232,7 @@ fn every_part_of_every_shipped_machine_has_a_form() {
             }
         }
         assert!(!desk.editor().has_unsaved_edits(), "{}", path.display());
-        desk.act(Command::Close);
+        desk.editor().perform(Command::Close.into());
     }
     assert!(seen.len() > 10);
 }

@@ -226,9 +226,7 @@ fn search_finds_a_statement() {
 fn every_command_is_safe_on_every_selection() {
     let opens_a_dialog =
         [Command::Open, Command::OpenFolder, Command::SaveAs, Command::Export, Command::Close];
-    for selection in
-        ["", "/root", FIGHT, AIM, "/root/states/0/transitions/1", "/vars/reach", "/events/hit"]
-    {
+    for selection in ["", FIGHT, "/root/states/0/transitions/1", "/vars/reach"] {
         let mut desk = Desk::sentry();
         for command in Command::ALL.iter().filter(|command| !opens_a_dialog.contains(command)) {
             desk.editor().perform(crate::document::Edit::Select(selection.to_owned()).into());

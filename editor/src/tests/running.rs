@@ -111,7 +111,12 @@ fn breakpoints_survive_edits_and_a_reload() {
 #[test]
 fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
     let mut desk = Desk::sentry();
+    desk.act(Edit::Set(
+        "/vars/never_read".to_owned(),
+        serde_json::json!({ "type": "bool", "role": "input" }),
+    ));
     desk.key(Key::F5);
+    assert!(!desk.shows("never_read"));
     desk.click("Send hit");
     assert!(desk.shows("hit, on tick 2"));
     desk.click("sees");

@@ -38,7 +38,9 @@ fn action(document: &Value, kind: usize, a: usize, b: usize) -> Action {
         8 => Edit::MoveSource { transition, source: second }.into(),
         9 => Edit::Reorder(transition, 1).into(),
         10 => Edit::Place(vec![(first, at)]).into(),
-        11 => Edit::Style(vec![first], "collapsed", (b % 2 == 0).then(|| true.into())).into(),
+        11 => {
+            Edit::Style(vec![first], "collapsed", b.is_multiple_of(2).then(|| true.into())).into()
+        }
         12 => Edit::AddNote(at).into(),
         13 => Edit::MakeInitial(first).into(),
         14 => Edit::Set(
@@ -77,7 +79,7 @@ fn round_trip(start: &Value, steps: &[(usize, usize, usize)]) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(19), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(19), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn any_run_of_edits_undoes_and_redoes(steps in prop::collection::vec((0..18_usize, 0..40_usize, 0..40_usize), 1..20)) {

@@ -4,6 +4,7 @@ mod file;
 pub(crate) mod links;
 mod snapshot;
 mod storage;
+mod writer;
 
 pub(crate) use file::{File, FileId, normalize};
 pub(crate) use links::relative;
@@ -302,15 +303,14 @@ impl Workspace {
     }
 
     /// Keeps a copy of each file's unsaved edits, for after a crash.
-    pub(crate) fn write_recovery(&self) -> Result<(), Problem> {
+    pub(crate) fn write_recovery(&self) {
         for file in &self.files {
             match file.edits() {
-                Some(document) => self.storage.keep_recovery(&file.path, document)?,
+                Some(document) => self.storage.keep_recovery(&file.path, document),
                 None if file.recovered.is_none() => self.storage.forget_recovery(&file.path),
                 None => {}
             }
         }
-        Ok(())
     }
 }
 
