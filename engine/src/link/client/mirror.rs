@@ -29,6 +29,7 @@ pub struct RemoteCrowd {
 /// What has come from the game.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "nearly all news is traces")]
 pub enum News {
     /// A crowd is new, or was reloaded.
     Machine {
