@@ -3,7 +3,7 @@
 use glam::{UVec3, Vec3, Vec3A};
 use rerecast::{Aabb3d, AreaType, BuildContoursFlags, DetailNavmesh, HeightfieldBuilder, TriMesh};
 
-use super::Triangle;
+use super::{Triangle, holes};
 
 /// The most metres that a level may span along any axis.
 const LARGEST: f32 = 500.0;
@@ -60,9 +60,10 @@ fn recast(
     open.build_regions(0, smallest_island, 6 * smallest_island)?;
 
     let (outline_error, longest_edge) = (1.0, (12.0 / cell) as u16);
-    let polygons = open
-        .build_contours(outline_error, longest_edge, BuildContoursFlags::default())
-        .into_polygon_mesh(6)?;
+    let mut outlines =
+        open.build_contours(outline_error, longest_edge, BuildContoursFlags::default());
+    holes::join_to_outlines(&mut outlines.contours);
+    let polygons = outlines.into_polygon_mesh(6)?;
     let (height_samples_apart, height_error) = (6.0 * cell, 2.5 * CELL_HEIGHT);
     Ok(DetailNavmesh::new(&polygons, &open, height_samples_apart, height_error)?)
 }

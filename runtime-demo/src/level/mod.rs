@@ -1,6 +1,7 @@
 //! The level: solid geometry and the navmesh baked from it.
 
 mod bake;
+mod holes;
 pub(crate) mod import;
 mod navmesh;
 mod shapes;

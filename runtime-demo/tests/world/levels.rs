@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use botchart_sandbox::spec::Block;
 use botchart_sandbox::{Files, World};
 use glam::Vec3;
 use serde_json::json;
@@ -182,6 +183,25 @@ fn a_bot_goes_onto_the_bridge_by_a_ramp_and_under_it_by_the_floor() {
             body(&world, 0).position.distance(goal) < 0.5,
             "it ended at {}",
             body(&world, 0).position
+        );
+    }
+}
+
+#[test]
+fn paths_go_round_each_of_many_obstacles_in_a_wide_field() {
+    let brawl = shipped("brawl");
+    let offsets = (0..25)
+        .map(|field| Vec3::new((field / 5 - 2) as f32 * 49.0, 0.0, (field % 5 - 2) as f32 * 40.0));
+    let moved = |offset| {
+        brawl.spec().cover.iter().map(move |&block| Block { at: block.at + offset, ..block })
+    };
+    let cover: Vec<_> = offsets.flat_map(moved).collect();
+    let field = load(&files(json!({ "level": { "floor": [245, 200] }, "cover": cover })));
+    for Block { at, .. } in cover {
+        let path = field.level().navmesh().path(at - Vec3::X * 2.0, at + Vec3::X * 2.0);
+        assert!(
+            path.as_ref().is_some_and(|corners| (2..6).contains(&corners.len())),
+            "at {at}: {path:?}"
         );
     }
 }
