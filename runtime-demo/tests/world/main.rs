@@ -9,3 +9,4 @@ mod room;
 mod shipped;
 mod stage;
 mod styles;
+mod vocabulary;
