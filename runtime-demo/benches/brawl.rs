@@ -8,7 +8,7 @@ use botchart_sandbox::{DT, Error, Folders, Phase, Scenario, TICK_RATE, World};
 use cpu_time::ThreadTime;
 use glam::Vec3;
 
-const SECONDS: u32 = 15;
+const SECONDS: u32 = 10;
 const ROUNDS: u64 = 3;
 const PHASES: [Phase; 4] = [Phase::Senses, Phase::Brains, Phase::Paths, Phase::Physics];
 
