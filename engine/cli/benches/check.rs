@@ -11,14 +11,16 @@ use serde_json::{Value as Json, json};
 const INPUTS: usize = 10;
 
 fn main() {
+    // `cargo test --all-targets` runs this too, and only needs to see it work.
+    let size = if std::env::args().any(|arg| arg == "--bench") { 1_000 } else { 10 };
     println!("| Machine | States | Load, ms | Check, ms | Gave up |\n|---|---|---|---|---|");
     for (name, root) in
         [("chain", chain as fn(usize) -> Json), ("layers", layers), ("tangle", tangle)]
     {
-        for states in [1_000, 10_000] {
+        for states in [size, 10 * size] {
             let files = BTreeMap::from([("m.json".to_owned(), machine(root(states)))]);
-            let (load, _) = fastest(|| Machine::from_sources("m.json", &files).unwrap());
-            let (check, checked) = fastest(|| botchart::check("m.json", &files));
+            let (load, _) = timed(|| Machine::from_sources("m.json", &files).unwrap());
+            let (check, checked) = timed(|| botchart::check("m.json", &files));
             let gave_up = if checked.problems.iter().any(|problem| problem.code == "gave-up") {
                 "yes"
             } else {
@@ -29,14 +31,11 @@ fn main() {
     }
 }
 
-/// The least CPU time of three runs, in milliseconds, and the result.
-fn fastest<T>(work: impl Fn() -> T) -> (f64, T) {
-    let timed = |_| {
-        let start = ThreadTime::now();
-        let result = work();
-        (start.elapsed().as_secs_f64() * 1e3, result)
-    };
-    (0..3).map(timed).min_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
+/// The CPU time in milliseconds, and the result.
+fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
+    let start = ThreadTime::now();
+    let result = work();
+    (start.elapsed().as_secs_f64() * 1e3, result)
 }
 
 fn machine(root: Json) -> String {
