@@ -29,19 +29,28 @@ impl Camera {
         let mut camera = Self { focus, distance: NEAREST, yaw, pitch: 0.9 };
         let corners = [low, high, low.with_x(high.x), low.with_z(high.z)]
             .map(|corner| corner.with_y(focus.y));
-        // The near corners may be cut a little, since perspective makes them far the widest part.
-        let screen = rect.expand2(rect.size() * Vec2::new(0.1, 0.0));
-        while camera.distance < FARTHEST {
-            let lens = camera.lens(rect);
-            if corners
-                .iter()
-                .all(|&corner| lens.project(corner).is_some_and(|at| screen.contains(at)))
-            {
-                break;
-            }
-            camera.distance *= 1.03;
-        }
+        // Perspective makes the near half the larger, so the middle of the box is not that of its picture.
+        let picture = camera.back_off(corners, rect);
+        camera.pan(Vec2::new(0.0, rect.center().y - picture.center().y), rect.height());
+        camera.back_off(corners, rect);
         camera
+    }
+
+    /// Goes as near as shows all the corners, and returns the part of the screen that they span.
+    fn back_off(&mut self, corners: [Vec3; 4], rect: Rect) -> Rect {
+        // The near corners may be cut a little at the sides, since they are far the widest part.
+        let screen = rect.expand2(rect.size() * Vec2::new(0.06, -0.04));
+        self.distance = NEAREST;
+        while self.distance < FARTHEST {
+            let lens = self.lens(rect);
+            let points: Option<Vec<_>> =
+                corners.iter().map(|&corner| lens.project(corner)).collect();
+            match points.map(|points| Rect::from_points(&points)) {
+                Some(picture) if screen.contains_rect(picture) => return picture,
+                _ => self.distance *= 1.03,
+            }
+        }
+        rect
     }
 
     /// Turns around the focus by a drag, in points.
