@@ -79,8 +79,10 @@ pub fn number(value: Value) -> Option<f32> {
 fn layer_of(machine: &Machine, leaf: &State) -> (Text, Text) {
     let parent = |state: &State| state.parent.map(|id| &machine.states()[id.index()]);
     let is_layer = |state: &&State| {
-        state.role == StateRole::Drawn
-            && parent(state).is_some_and(|parent| parent.kind == StateKind::Parallel)
+        // A module sits in a hidden state, which switches it on and off.
+        let wrapper = parent(state).filter(|parent| parent.role == StateRole::Hidden);
+        let mut holders = [parent(state), wrapper.and_then(parent)].into_iter().flatten();
+        state.role == StateRole::Drawn && holders.any(|holder| holder.kind == StateKind::Parallel)
     };
     let layer = std::iter::successors(Some(leaf), |state| parent(state))
         .find(is_layer)

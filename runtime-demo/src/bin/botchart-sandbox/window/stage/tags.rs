@@ -144,7 +144,8 @@ fn newest_states(shot: &Shot, character: &Character) -> String {
     let age = |state: &botchart::State| {
         brains.crowd.time_in_state(bot, state.id).ok().flatten().unwrap_or(f32::MAX)
     };
-    leaves.sort_by(|a, b| age(a).total_cmp(&age(b)));
+    let depth = |state: &botchart::State| state.path.matches('/').count();
+    leaves.sort_by(|a, b| age(a).total_cmp(&age(b)).then(depth(b).cmp(&depth(a))));
     leaves.truncate(MOST_STATES);
     leaves.sort_by_key(|state| state.id);
     leaves.iter().map(|state| state.name.as_str()).collect::<Vec<_>>().join(" · ")

@@ -161,3 +161,22 @@ impl Lanes<'_> {
         Some(response)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use botchart_sandbox::session::{Session, Tape};
+    use botchart_sandbox::{Folders, Scenario};
+
+    #[test]
+    fn each_module_has_a_lane_of_its_own() {
+        let scenario = Scenario::load(&Folders::new("tower-defense", None).unwrap()).unwrap();
+        let mut session = Session::new(Tape::new(scenario, 0), 0);
+        session.step(&[], |_| ());
+        session.watch(Some(session.world().characters()[0].id));
+        let layers = &session.journal().unwrap().entries[&1].layers;
+        for module in ["awareness", "health", "movement", "noise"] {
+            let lanes = layers.iter().filter(|(layer, _)| layer.as_str() == module);
+            assert_eq!(lanes.count(), 1, "{module}: {layers:?}");
+        }
+    }
+}
