@@ -12,7 +12,7 @@ use botchart_tests::trial::{
 /// Around the words of a mask and the width of a vector.
 const SIZES: [usize; 11] = [1, 2, 7, 9, 31, 33, 63, 64, 65, 127, 129];
 /// Around the blocks that threads share out.
-const LARGE_SIZES: [usize; 4] = [1025, 4095, 4097, 8193];
+const LARGE_SIZES: [usize; 7] = [1025, 4095, 4097, 8193, 1023, 1024, 4096];
 
 fn plan(seed: u64, sizes: &[usize]) -> Plan {
     Plan::new(seed, sizes[seed as usize % sizes.len()], 6)
