@@ -125,6 +125,7 @@ impl Writer<'_> {
         let features = [
             (is_lowered, "a choice, a module, a schedule or a tree"),
             (state.task.is_some(), "a task"),
+            (self.finishes(state) && !state.exit.is_empty(), "an `exit` that never runs"),
             (defaults_to_end, "a default entry into a final state of the root"),
             (state.commit.is_some(), "`commit`"),
             (!state.tick.is_empty(), "`tick` statements, a meter or `for`"),
