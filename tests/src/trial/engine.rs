@@ -65,7 +65,7 @@ pub enum Upset {
 /// Plays each followed bot as a [`Bot`], reloading `edit` before its tick.
 pub fn play_alone(machine: &Machine, plan: &Plan, edit: Option<(u32, &Machine)>) -> Transcript {
     let mut transcript = Transcript::new();
-    for life in &plan.followed {
+    for life in plan.followed.iter().filter(|life| life.born < plan.ticks) {
         let mut game = Game { tick: life.born, ..Game::default() };
         let machine =
             edit.filter(|&(tick, _)| tick <= life.born).map_or(machine, |(_, edited)| edited);

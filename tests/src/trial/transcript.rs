@@ -36,7 +36,7 @@ pub fn play_reference(machine: &Json, plan: &Plan) -> Transcript {
         faulted: bot.overran(),
     };
     let mut transcript = Transcript::new();
-    for life in &plan.followed {
+    for life in plan.followed.iter().filter(|life| life.born < plan.ticks) {
         let values: Vec<_> =
             plan.spawn_values(life.entity).into_iter().filter(is_declared).collect();
         let mut bot = Bot::spawn(&chart, plan.seed, life.entity, &values, life.born);
