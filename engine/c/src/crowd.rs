@@ -64,7 +64,12 @@ pub extern "C" fn botchart_free_crowd(crowd: BotchartCrowd) -> BotchartCode {
 /// Ticks every bot. The callbacks run on this thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn botchart_tick(crowd: BotchartCrowd, dt: f32) -> BotchartCode {
-    guarded(|| crowd.with(|live| Ok(live.crowd.tick(&mut (), dt))))
+    guarded(|| {
+        crowd.with(|live| {
+            live.crowd.tick(&mut (), dt);
+            Ok(())
+        })
+    })
 }
 
 /// The limits that bots ran into in the last tick, a line for each, or empty text.

@@ -168,31 +168,27 @@ impl BotchartBinding {
 
 impl Task<(), Arguments> for BotchartBinding {
     fn start(&self, _: &mut (), id: TaskId, args: Arguments) {
+        let Some(start) = self.start else { return };
         // SAFETY: the callback takes what its type says.
-        self.start.inspect(|start| {
-            self.call(id.bot, id.serial().into(), &args, |call| unsafe { start(call) })
-        });
+        self.call(id.bot, id.serial().into(), &args, |call| unsafe { start(call) });
     }
 
     fn tick(&self, _: &mut (), id: TaskId, args: Arguments, dt: f32) -> Status {
+        let Some(tick) = self.tick else { return Status::Running };
         // SAFETY: the callback takes what its type says.
-        self.tick.map_or(Status::Running, |tick| {
-            status(self.call(id.bot, id.serial().into(), &args, |call| unsafe { tick(call, dt) }))
-        })
+        status(self.call(id.bot, id.serial().into(), &args, |call| unsafe { tick(call, dt) }))
     }
 
     fn stop(&self, _: &mut (), id: TaskId, status: Status) {
+        let Some(stop) = self.stop else { return };
         let status = match status {
             Status::Running => BOTCHART_RUNNING,
             Status::Success => BOTCHART_SUCCESS,
             Status::Failure => BOTCHART_FAILURE,
         };
+        let args = Arguments::default();
         // SAFETY: the callback takes what its type says.
-        self.stop.inspect(|stop| {
-            self.call(id.bot, id.serial().into(), &Arguments::default(), |call| unsafe {
-                stop(call, status)
-            })
-        });
+        self.call(id.bot, id.serial().into(), &args, |call| unsafe { stop(call, status) });
     }
 }
 

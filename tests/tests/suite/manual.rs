@@ -39,7 +39,7 @@ fn the_machines_in_the_manual_load_without_a_warning() {
                 .unwrap_or_else(|problems| panic!("{}: {problems}", page.display()));
             if json::is_machine_file(document.value()) {
                 let shipped =
-                    |file: &str| botchart::files::read(&in_repository("machines").join(file));
+                    |file: &str| botchart::files::read(in_repository("machines").join(file));
                 let read =
                     |file: &str| examples.get(file).cloned().map_or_else(|| shipped(file), Ok);
                 let problems = botchart::check(name, &read).problems;

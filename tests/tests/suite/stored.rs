@@ -12,7 +12,7 @@ fn veteran() -> Machine {
 }
 
 fn stored(name: &str) -> String {
-    files::read(&in_repository("tests/stored/1").join(name)).unwrap()
+    files::read(in_repository("tests/stored/1").join(name)).unwrap()
 }
 
 /// The crowd that the snapshot was made of: with a vacant slot, running tasks, and messages on their way.
