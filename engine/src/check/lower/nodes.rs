@@ -192,14 +192,14 @@ impl<'a> Builder<'a> {
                 self.error::<()>(
                     at,
                     "missing-key",
-                    format!("a `{kind}` node needs `{key}`"),
+                    format!("this `{kind}` node needs `{key}`"),
                     "add it",
                 );
             } else if is_there && !needed.contains(&key) && !optional.contains(&key) {
                 self.error::<()>(
                     &at.join(key),
                     "misuse",
-                    format!("a `{kind}` node has no `{key}`"),
+                    format!("this `{kind}` node has no `{key}`"),
                     "remove it, or change the kind",
                 );
             }
@@ -210,7 +210,7 @@ impl<'a> Builder<'a> {
             self.error::<()>(
                 &at.join("children"),
                 "misuse",
-                format!("a `{kind}` node has one child"),
+                format!("this `{kind}` node has one child"),
                 "put them in a sequence",
             );
         }
