@@ -18,6 +18,9 @@ const SHARING_A_LINE: u32 = 150;
 /// Up to this many arrows are all routed afresh each time, so that the result depends on the document alone.
 const SMALL: usize = 150;
 
+/// In a larger chart an arrow that is longer than this heads straight for its target, whatever it crosses.
+const FAR: f32 = 400.0;
+
 /// Right, down, left and up; `direction % 2` is the axis.
 const DIRECTIONS: usize = 4;
 
@@ -50,10 +53,11 @@ pub(super) fn route(chart: &mut Chart, previous: &Chart) {
         }
         let mut order: Vec<&mut Arrow> =
             arrows.iter_mut().filter(|arrow| arrow.points.is_empty()).collect();
-        order.sort_by_cached_key(|arrow| {
-            goal(chart, arrow).distance_to_pos(chart.nodes[arrow.source].rect.center()) as u32
-        });
+        order.sort_by_cached_key(|arrow| span(chart, arrow) as u32);
         for arrow in order {
+            if !is_small && span(chart, arrow) > FAR {
+                router.guess = STEP + SHARING_A_LINE;
+            }
             router.allow(chart, arrow);
             arrow.points = router.search(chart, arrow).unwrap_or_default();
             router.occupy(arrow);
@@ -84,6 +88,11 @@ fn goal(chart: &Chart, arrow: &Arrow) -> Rect {
     } else {
         target.rect
     }
+}
+
+/// How far an arrow has to go.
+fn span(chart: &Chart, arrow: &Arrow) -> f32 {
+    goal(chart, arrow).distance_to_pos(chart.nodes[arrow.source].rect.center())
 }
 
 /// The shape of an arrow's task, wherever on the chart it lies.
