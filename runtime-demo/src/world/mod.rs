@@ -8,6 +8,7 @@ mod command;
 mod course;
 mod crowding;
 mod items;
+mod jam;
 mod pilot;
 mod reload;
 mod room;

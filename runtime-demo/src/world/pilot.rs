@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::character::{heading, turned};
 use super::course::Course;
 use super::crowding::Side;
+use super::jam::Jam;
 use super::{Arena, Character};
 use crate::{DT, Input};
 
@@ -26,6 +27,9 @@ pub(crate) struct Pilot {
     /// What `find_cover` found last.
     pub(crate) cover: Option<Vec3>,
     pub(crate) chores: Vec<(TaskId, Chore)>,
+    /// The world's hash needs none of it, since it follows from the positions and inputs so far.
+    #[serde(skip)]
+    pub(super) jam: Jam,
 }
 
 /// Where to move.
@@ -80,7 +84,11 @@ impl Arena {
                 Some(player) => players[player],
                 None => self.steer(index),
             };
-            self.characters[index].input = input;
+            let me = &mut self.characters[index];
+            me.input = input;
+            me.pilot
+                .jam
+                .note(me.position, !me.pilot.path().is_empty() && input.travel() != Vec3::ZERO);
         }
     }
 
@@ -101,7 +109,8 @@ impl Arena {
         let buttons = me.pilot.buttons
             | held(me.settings.sneak, Input::SNEAK)
             | held(me.settings.fly, Input::FLY);
-        Input::new(self.avoid(me, wanted).with_y(climb), me.pilot.look.unwrap_or(ahead), buttons)
+        let travel = self.way_out(me, wanted).unwrap_or_else(|| self.avoid(me, wanted));
+        Input::new(travel.with_y(climb), me.pilot.look.unwrap_or(ahead), buttons)
     }
 
     fn follow_course(

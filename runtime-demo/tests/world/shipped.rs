@@ -102,13 +102,16 @@ fn use_nearly_all_states(seed: u64, least: u32) -> bool {
 
 #[test]
 fn together_they_use_nearly_all_states_and_no_bot_is_stuck_or_in_a_wall() {
-    assert!([0, 1].into_iter().all(|seed| use_nearly_all_states(seed, 10)));
+    // With `BOTCHART_EFFORT=N`, N seeds play all of their 90 seconds.
+    let effort = std::env::var("BOTCHART_EFFORT").ok().and_then(|seeds| seeds.parse().ok());
+    let (seeds, least) = effort.map_or((2, 10), |seeds| (seeds, 90));
+    assert!((0..seeds).all(|seed| use_nearly_all_states(seed, least)));
 }
 
 #[test]
-#[ignore = "it plays two hours of matches"]
-fn they_do_so_for_the_whole_90_seconds_on_many_seeds() {
-    assert!((0..10).all(|seed| use_nearly_all_states(seed, 90)));
+fn a_soldier_between_cover_and_a_teammate_gets_out() {
+    let (mut world, mut referee) = (World::new(&shipped("drop-in"), 1), Referee::default());
+    world.play(70, |world| referee.check(world, "drop-in"));
 }
 
 #[test]
