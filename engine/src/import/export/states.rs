@@ -44,7 +44,9 @@ impl Writer<'_> {
             "initial",
             self.id_list(if root.initial_do.is_empty() { &root.initial } else { &[] }),
         );
-        let is_bare = root.kind == StateKind::Compound
+        let is_target = chart.transitions.iter().any(|to| to.targets.contains(&StateId::ROOT));
+        let is_bare = !is_target
+            && root.kind == StateKind::Compound
             && top.children.len() + finals.len() == root.children.len();
         let is_bare =
             is_bare && !root.children.iter().any(|&child| chart.state(child).is_history());
