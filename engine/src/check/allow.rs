@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use crate::{Origin, Problem};
 
-const CODES: [&str; 14] = [
+const CODES: [&str; 16] = [
     "flicker",
     "pull-back",
     "never-true",
@@ -17,6 +17,8 @@ const CODES: [&str; 14] = [
     "unused",
     "duplicate-uid",
     "near-built-in",
+    "near-module",
+    "endless-commit",
     "unknown-allow",
     "gave-up",
 ];

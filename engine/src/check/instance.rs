@@ -132,10 +132,29 @@ impl<'a> Builder<'a> {
                     .find(|found| found.1 != name);
                 let linked = match found {
                     Some((module, inner)) => self.link(module, inner, model, &at),
-                    None => self.own_variable(scope, name, model, &at),
+                    None => {
+                        self.warn_of_near_module(scope, name, &at);
+                        self.own_variable(scope, name, model, &at)
+                    }
                 };
                 self.scopes[scope].names.insert(name, linked.unwrap_or(Name::Broken));
             }
+        }
+    }
+
+    /// A bot may lack a module that one of its files reads, so only a near miss is named.
+    fn warn_of_near_module(&mut self, scope: usize, name: &str, at: &Origin) {
+        let module = name.split('.').next().unwrap_or(name);
+        let near = self
+            .enclosing(scope)
+            .flat_map(|outer| self.scopes[outer].children.keys().copied())
+            .find(|near| strsim::osa_distance(near, module) == 1);
+        if let Some(near) = near {
+            let problem = Problem::warning(
+                "near-module",
+                format!("this bot has no module `{module}`, so `{name}` is an ordinary variable"),
+            );
+            self.report(at, problem.remedy(format!("did you mean `{near}`?")));
         }
     }
 

@@ -662,3 +662,34 @@ fn thresholds_on_a_meter_need_a_gap_too() {
     warns("flicker", &root("alarm < 0.6"));
     quiet(&root("alarm < 0.2"));
 }
+
+#[test]
+fn a_commitment_that_nothing_ends() {
+    let dodging = |transitions: Json| {
+        let root = json!({ "transitions": [{ "when": "hurt", "to": "flee" }], "states": [
+            { "name": "dodge", "commit": true, "transitions": transitions }, { "name": "flee" }
+        ] });
+        warnings(&machine(root, json!({}))).iter().any(|warning| warning.code == "endless-commit")
+    };
+    assert!(dodging(json!([])));
+    assert!(!dodging(json!([{ "after": 1, "to": "flee" }])));
+}
+
+#[test]
+fn a_variable_of_a_misspelt_module() {
+    let reading = |name: &str| {
+        let eyes = json!({ "format": 1, "name": "eyes", "vars": { "enemy": { "type": "entity", "published": true } }, "root": {} });
+        let fists = json!({ "format": 1, "name": "fists", "vars": { name: { "type": "entity", "role": "input" } }, "root": {} });
+        let layers = ["eyes", "fists"]
+            .map(|name| json!({ "name": name, "module": "on", "machine": format!("{name}.json") }));
+        let bot =
+            json!({ "format": 1, "name": "bot", "root": { "kind": "parallel", "states": layers } });
+        let [bot, eyes, fists] = [bot, eyes, fists].map(|file| file.to_string());
+        let files = [("bot.json", &*bot), ("eyes.json", &*eyes), ("fists.json", &*fists)];
+        botchart::check("bot.json", &files)
+            .problems
+            .iter()
+            .any(|warning| warning.code == "near-module")
+    };
+    assert_eq!(["eye.enemy", "eyes.enemy", "ears.enemy"].map(reading), [true, false, false]);
+}

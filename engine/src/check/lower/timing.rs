@@ -5,7 +5,7 @@ use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::syntax::parser;
-use crate::{StateId, Type, Value, clock};
+use crate::{Problem, StateId, Type, Value, clock};
 
 pub(in crate::check) struct Cooldown {
     pub is_over: ExprId,
@@ -147,6 +147,25 @@ impl Builder<'_> {
         }
     }
 
+    /// With neither work nor a final child, only the state's own transitions and interrupts can end its commitment.
+    fn warn_if_endless(&mut self, cx: Context, id: StateId) {
+        let chart = &self.chart;
+        let is_outside = |state: &StateId| !chart.holds(id, *state);
+        let has_way_out = chart.transitions.iter().any(|transition| {
+            (transition.is_interrupt || !is_outside(&transition.source))
+                && transition.targets.iter().any(is_outside)
+        });
+        if !has_way_out {
+            let message = format!(
+                "`{}` commits for ever: it has no work, final child or transition that leaves it",
+                chart.state(id).label()
+            );
+            let problem = Problem::warning("endless-commit", message)
+                .remedy("commit for some seconds, or give it a way out");
+            self.report(cx.origin, problem);
+        }
+    }
+
     /// True for as long as the commitment lasts.
     fn commitment(&mut self, cx: Context, id: StateId, text: &str) -> Option<ExprId> {
         let expr = self.parsed(cx, parser::expression(text))?;
@@ -155,6 +174,9 @@ impl Builder<'_> {
             let mut ends: Vec<_> =
                 self.work(id).map(|work| self.has_ended(work)).into_iter().collect();
             ends.extend(self.completion(id));
+            if ends.is_empty() {
+                self.warn_if_endless(cx, id);
+            }
             self.chart.exprs.any(&ends)
         } else if self.chart.exprs.as_constant(typed.id) == Some(Value::Bool(false)) {
             return None;
