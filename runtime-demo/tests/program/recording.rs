@@ -45,3 +45,15 @@ fn a_changed_brain_gives_the_first_difference_and_the_same_brain_none() {
             && !difference["old"].to_string().contains("truce")
     );
 }
+
+#[test]
+fn a_recording_replaces_only_a_recording() {
+    let folder = Folder::empty();
+    let scenario = r#"{"format":1,"name":"yard"}"#;
+    folder.save("yard.json", scenario);
+    let output = folder.command("--headless --seconds 1 --record yard.json").output().unwrap();
+    assert_eq!((output.status.code(), folder.read("yard.json")), (Some(2), scenario.to_owned()));
+    folder.report("--headless --seconds 1 --record match.jsonl");
+    let second = folder.report("--headless --seconds 1 --seed 2 --record match.jsonl");
+    assert_eq!(folder.report("--headless --replay match.jsonl"), second);
+}

@@ -38,7 +38,7 @@ pub(crate) fn run(
             due = Instant::now();
         }
     }
-    Ok(())
+    game.link.as_mut().map_or(Ok(()), |link| link.close(game.session.world()))
 }
 
 pub(crate) fn sync_test(game: &Game, options: &Play) -> Result<(), Failure> {

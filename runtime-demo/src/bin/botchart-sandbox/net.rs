@@ -5,10 +5,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use botchart_sandbox::{Command, DT, Input, TICK_RATE, World};
-use ggrs::{
-    GgrsError, GgrsEvent, GgrsRequest, InputStatus, Message, PlayerType, SessionBuilder,
-    SessionState,
-};
+use ggrs::{GgrsError, GgrsEvent, GgrsRequest, Message, PlayerType, SessionBuilder, SessionState};
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +24,7 @@ const ROLLBACK: usize = 4;
 struct Turn {
     input: Input,
     /// Of the sender's world when it sent this. ggrs compares only saved states, and in lockstep it saves none.
-    hash: u64,
+    hash: Option<u64>,
 }
 
 struct Lockstep;
@@ -46,6 +43,7 @@ pub(crate) struct Link {
     peer: SocketAddr,
     opened: Instant,
     peer_is_gone: bool,
+    is_closing: bool,
 }
 
 impl Link {
@@ -64,7 +62,14 @@ impl Link {
             .add_player(PlayerType::Local, player)?
             .add_player(PlayerType::Remote(peer), 1 - player)?
             .start_p2p_session(Socket(socket))?;
-        Ok(Self { session, player, peer, opened: Instant::now(), peer_is_gone: false })
+        Ok(Self {
+            session,
+            player,
+            peer,
+            opened: Instant::now(),
+            peer_is_gone: false,
+            is_closing: false,
+        })
     }
 
     /// Sends this player's input, and gives both players' for the next tick once they are there.
@@ -73,6 +78,22 @@ impl Link {
         input: Input,
         world: &World,
     ) -> Result<Option<Vec<Input>>, Failure> {
+        self.trade(Turn { input, hash: Some(world.hash()) }, world)
+    }
+
+    /// Waits for the turn that the other process sends from this last tick. It shows that the other lacks no input, and has the same world.
+    pub(crate) fn close(&mut self, world: &World) -> Result<(), Failure> {
+        self.is_closing = true;
+        for extra in 0..=INPUT_DELAY {
+            let turn = Turn { input: Input::default(), hash: (extra == 0).then(|| world.hash()) };
+            while self.trade(turn, world)?.is_none() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        }
+        Ok(())
+    }
+
+    fn trade(&mut self, turn: Turn, world: &World) -> Result<Option<Vec<Input>>, Failure> {
         self.poll();
         if self.session.current_state() != SessionState::Running {
             if self.opened.elapsed() > WAIT_FOR_PEER {
@@ -83,13 +104,11 @@ impl Link {
             }
             return Ok(None);
         }
-        self.session.add_local_input(self.player, Turn { input, hash: world.hash() })?;
+        self.session.add_local_input(self.player, turn)?;
         let Some(GgrsRequest::AdvanceFrame { inputs }) = self.session.advance_frame()?.pop() else {
             return Ok(None);
         };
-        let connected = |(_, status): &&(Turn, InputStatus)| *status != InputStatus::Disconnected;
-        if inputs.iter().filter(connected).any(|(turn, _)| turn.hash != inputs[self.player].0.hash)
-        {
+        if inputs[0].0.hash.zip(inputs[1].0.hash).is_some_and(|(first, second)| first != second) {
             self.linger();
             return Err(Failure::expectation(format_args!(
                 "the two worlds differ on tick {}: both players need the same scenario, machines, seed and version",
@@ -122,7 +141,12 @@ impl Link {
         self.session.poll_remote_clients();
         if self.session.events().any(|event| matches!(event, GgrsEvent::Disconnected { .. })) {
             self.peer_is_gone = true;
-            crate::output::warn(format_args!("{} is gone; a bot plays their character", self.peer));
+            if !self.is_closing {
+                crate::output::warn(format_args!(
+                    "{} is gone; a bot plays their character",
+                    self.peer
+                ));
+            }
         }
     }
 }
@@ -163,8 +187,10 @@ pub(crate) fn sync_test(
     let mut rollbacks = 0;
     for tick in 0..ticks {
         for player in 0..PLAYERS {
-            session
-                .add_local_input(player, Turn { input: stand_in(player, tick, away), hash: 0 })?;
+            session.add_local_input(
+                player,
+                Turn { input: stand_in(player, tick, away), hash: None },
+            )?;
         }
         for request in session.advance_frame()? {
             match request {

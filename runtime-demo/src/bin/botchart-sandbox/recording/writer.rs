@@ -1,7 +1,7 @@
 //! Keeps a file up to date with a session's tape.
 
 use std::fs::{File, OpenOptions};
-use std::io::Write;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use botchart_sandbox::{Files, TICK_RATE, World};
@@ -24,6 +24,7 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     pub(crate) fn create(path: &Path, session: &Session) -> Result<Self, Failure> {
+        refuse_other_file(path)?;
         let tape = session.tape();
         let files = tape.scenario.files().clone();
         let sandbox = env!("CARGO_PKG_VERSION").to_owned();
@@ -98,4 +99,22 @@ impl Recorder {
 
 fn line(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("these types have only text keys") + "\n"
+}
+
+/// A forgotten name after `--record` makes the scenario the file to write.
+fn refuse_other_file(path: &Path) -> Result<(), Failure> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        File::open(path)
+            .and_then(|file| file.take(64).read_to_end(&mut start))
+            .map_err(|error| Failure::file(path, error))?;
+    }
+    if start.is_empty() || String::from_utf8_lossy(&start).contains(&format!("\"kind\":\"{KIND}\""))
+    {
+        return Ok(());
+    }
+    Err(Failure::input(format_args!(
+        "{} is not a recording, so it is not replaced: give `--record` another name",
+        path.display()
+    )))
 }
