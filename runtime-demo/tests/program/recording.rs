@@ -57,3 +57,15 @@ fn a_recording_replaces_only_a_recording() {
     let second = folder.report("--headless --seconds 1 --seed 2 --record match.jsonl");
     assert_eq!(folder.report("--headless --replay match.jsonl"), second);
 }
+
+#[test]
+fn a_replay_says_when_the_folder_changes_nothing() {
+    let folder = Folder::with_soldier();
+    folder.report("--headless --seconds 1 --record match.jsonl");
+    let warns = |machines: &str| {
+        let command = format!("--headless --replay match.jsonl --machines {machines}");
+        String::from_utf8_lossy(&folder.command(&command).output().unwrap().stderr)
+            .contains("nothing is changed")
+    };
+    assert_eq!([".", "bots"].map(warns), [true, false]);
+}

@@ -238,6 +238,12 @@ fn replay(
     if !machines.is_dir() {
         return Err(Failure::input(format_args!("{} is not a folder", machines.display())));
     }
+    if !tape.scenario.files().iter().any(|(name, _)| machines.join(name).is_file()) {
+        output::warn(format_args!(
+            "{} has none of the recording's files, so nothing is changed",
+            machines.display()
+        ));
+    }
     let project = |scenario: &Scenario| Project::recorded(scenario.files(), Some(machines));
     let changed = tape.with_scenarios(|scenario| scenario.load_again(&project(scenario)))?;
     let project = project(&tape.scenario);
