@@ -67,7 +67,9 @@ fn a_screenshot_shows_both_teams_and_changes_no_result() {
         folder.command("--screenshot out.png --seconds 3 --size 900x600 --json").output().unwrap();
     if String::from_utf8_lossy(&output.stderr).contains("no graphics adapter") {
         assert!(std::env::var_os("BOTCHART_NO_SKIP").is_none(), "there is no graphics adapter");
-        return eprintln!("skipped the screenshot: there is no graphics adapter");
+        // The test harness would swallow `eprintln!`.
+        let notice = b"skipped the screenshot: there is no graphics adapter\n";
+        return std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
     }
     assert_eq!(crate::support::report(&output), folder.report("--headless --seconds 3"));
     let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();

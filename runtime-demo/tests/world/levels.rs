@@ -221,7 +221,9 @@ fn bots_cross_the_recast_sample_levels() {
                 "{} lacks {name}",
                 folder.display()
             );
-            return eprintln!("skipped: {} lacks {name}", folder.display());
+            // The test harness would swallow `eprintln!`.
+            let notice = format!("skipped: {} lacks {name}\n", folder.display());
+            return std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
         };
         let mut bare = files(json!({ "level": { "mesh": name, "climb": climb } }));
         bare.insert(name, mesh.clone());
