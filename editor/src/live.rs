@@ -24,9 +24,9 @@ pub struct Live {
     /// How many bots are in each state, by the state's index.
     pub counts: Vec<usize>,
     /// The bot-ticks spent in each state, by its index.
-    pub time: Vec<u64>,
+    pub(crate) time: Vec<u64>,
     /// How often each transition has fired, by its index.
-    pub fired: Vec<u64>,
+    pub(crate) fired: Vec<u64>,
     /// The watched bot's last transitions, each with its tick.
     pub(crate) recent: Vec<(u64, TransitionId)>,
     /// The last events that the watched bot did not take, each with its tick.

@@ -5,15 +5,17 @@ mod gesture;
 mod hit;
 mod ink;
 pub(crate) mod keys;
+mod menu;
 mod minimap;
+mod reader;
 
 pub(crate) use camera::Camera;
 pub(crate) use gesture::Gesture;
+pub(crate) use menu::color_picker;
 
 use crate::action::Action;
-use crate::chart::{COLORS, Ink, Marks, NodeKind, Palette, Picture};
-use crate::command::{self, Command};
-use crate::document::{Edit, pointer};
+use crate::chart::{Ink, Marks, Palette, Picture};
+use crate::command::Command;
 use crate::view::View;
 use egui::accesskit::Role;
 use egui::{
@@ -248,50 +250,6 @@ impl Canvas<'_> {
         }
     }
 
-    /// Tells screen readers of the boxes and rows in sight.
-    fn name_boxes(&self, ui: &Ui) {
-        let is_anyone_listening = ui.ctx().has_accesskit_node(self.id);
-        if !is_anyone_listening {
-            return;
-        }
-        let View { camera, chart, outline, selection, .. } = &*self.view;
-        let name = |rect: Rect, pointer: &str, label: &dyn Fn() -> String| {
-            let response = ui.interact(
-                camera.transform * rect,
-                self.id.with((pointer, rect.top() as i32)),
-                Sense::hover(),
-            );
-            response.widget_info(|| {
-                WidgetInfo::selected(
-                    Role::TreeItem,
-                    true,
-                    selection.iter().any(|other| other == pointer),
-                    label(),
-                )
-            });
-        };
-        for node in chart
-            .nodes
-            .iter()
-            .filter(|node| camera.zoom() > 0.3 && camera.visible().intersects(node.rect))
-        {
-            let state = outline
-                .at(&node.pointer)
-                .map(|state| &outline.states[state].path)
-                .filter(|path| !path.is_empty());
-            name(node.title_rect(), &node.pointer, &|| {
-                state.map_or_else(
-                    || format!("Box {}", node.card.title),
-                    |path| format!("State {path}"),
-                )
-            });
-            node.card
-                .rows
-                .iter()
-                .for_each(|row| name(node.row_rect(row), &row.pointer, &|| row.text()));
-        }
-    }
-
     fn rename_in_place(&mut self, ui: &mut Ui) {
         let View { camera, chart, renaming, after_renaming, .. } = &mut *self.view;
         let Some((pointer, text)) = renaming else { return };
@@ -325,70 +283,4 @@ impl Canvas<'_> {
             *renaming = None;
         }
     }
-
-    fn context_menu(&mut self, ui: &mut Ui) {
-        use Command::*;
-        let view = &*self.view;
-        let node = view.current_node();
-        let groups: &[&[Command]] = match view.selection.first() {
-            Some(first) if pointer::as_transition(first).is_some() => {
-                &[&[Inspect, Raise, Lower], &[Duplicate, Delete], &[Breakpoint]]
-            }
-            Some(first) if view.chart.node_at(first).is_none() => {
-                &[&[Inspect, Raise, Lower], &[Duplicate, Delete]]
-            }
-            _ if node == 0 => {
-                &[&[AddChild, AddLayer, AddNote, Paste], &[Connect, AddReaction], &[Tidy, Fit]]
-            }
-            _ if matches!(view.chart.nodes[node].kind, NodeKind::Note | NodeKind::Extra) => {
-                &[&[Inspect, Delete]]
-            }
-            _ => &[
-                &[Rename, Connect, AddReaction, AddChild, AddLayer, MakeInitial],
-                &[Cut, Copy, Paste, Duplicate, Delete],
-                &[Wrap, MoveInto, Extract, Collapse, Enter, Tidy],
-                &[FindUses, FindBots, Breakpoint],
-            ],
-        };
-        command::menu(ui, groups, self.actions);
-        let boxes: Vec<String> = view
-            .selected_nodes()
-            .into_iter()
-            .filter(|node| *node > 0)
-            .map(|node| view.chart.nodes[node].pointer.clone())
-            .collect();
-        if !boxes.is_empty() {
-            ui.separator();
-            self.actions.extend(color_picker(ui, &boxes));
-        }
-    }
-}
-
-/// A row of colours to give these boxes.
-pub(crate) fn color_picker(ui: &mut Ui, boxes: &[String]) -> Option<Action> {
-    let choices = COLORS
-        .iter()
-        .map(|(name, color)| (Some(*name), *color))
-        .chain([(None, Palette::of(ui).title)]);
-    let mut picked = None;
-    ui.horizontal(|ui| {
-        ui.spacing_mut().interact_size = Vec2::splat(16.0);
-        for (name, color) in choices {
-            let label = name.unwrap_or("no colour");
-            if ui
-                .add(
-                    egui::Button::new(())
-                        .fill(color)
-                        .min_size(Vec2::splat(16.0))
-                        .corner_radius(8.0),
-                )
-                .accessible_name(label)
-                .on_hover_text(label)
-                .clicked()
-            {
-                picked = Some(Edit::Style(boxes.to_vec(), "color", name.map(Into::into)).into());
-            }
-        }
-    });
-    picked
 }

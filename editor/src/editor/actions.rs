@@ -1,15 +1,13 @@
-//! Carries out actions. Every change to a document goes through [`Editor::commit`].
+//! Carries out actions.
 
-use super::{Editor, EditorEvent, Notice, Tab};
+use super::{Editor, Notice, Tab};
 use crate::action::{Action, Link};
 use crate::chart::{NodeKind, plain, snap};
-use crate::document::pointer::{self, child, entries, get, items, split};
-use crate::document::{Edit, Outline, Subject};
+use crate::document::pointer::{child, get, items, split};
+use crate::document::{Edit, Subject};
 use crate::panels::Page;
-use crate::project::rename::{self, Documents};
-use crate::project::{Project, extract};
-use crate::workspace::{Change, File, links, normalize};
-use crate::{Breakpoint, Trigger};
+use crate::project::{Project, extract, rename};
+use crate::workspace::{File, links, normalize};
 use egui::{Pos2, Vec2};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
@@ -84,160 +82,6 @@ impl Editor {
 
     pub(super) fn project(&self, path: &Path) -> Project {
         Project::new(self.workspace.snapshot(), &self.workspace.neighbours(path))
-    }
-
-    /// Applies edits as one step of undo, along with what they need of other files.
-    pub(super) fn edit(&mut self, edits: &[Edit], merge: Option<u64>) -> Result<(), String> {
-        let Editing { file, document, .. } = self.open_file()?;
-        let (path, mut document) = (file.path.clone(), document.clone());
-        let (mut documents, mut selection) = (Documents::new(), None);
-        for edit in edits {
-            let before = edit.may_move_states().then(|| document.clone());
-            let outcome = edit.apply(&mut document)?;
-            if let Some(before) = before.filter(|_| !outcome.moved.is_empty()) {
-                let mut files = self.workspace.snapshot();
-                files.0.extend(documents.clone().into_iter().chain([(path.clone(), before)]));
-                let project = Project::around(files, &self.workspace.neighbours(&path), &path);
-                documents.extend(rename::follow_states(&project, &path, &outcome.moved)?);
-                if let Some(mut followed) = documents.remove(&path) {
-                    edit.apply(&mut followed)?;
-                    document = followed;
-                }
-            }
-            selection = outcome.selection.or(selection);
-        }
-        documents.insert(path, document);
-        self.commit(documents, selection, merge)
-    }
-
-    fn commit(
-        &mut self,
-        mut documents: Documents,
-        selection: Option<Vec<String>>,
-        merge: Option<u64>,
-    ) -> Result<(), String> {
-        let Editing { file, document, tab } = self.open_file()?;
-        let (id, path, before, params) =
-            (file.id, file.path.clone(), tab.view.selection.clone(), params_of(document));
-        let own = documents.remove(&path).unwrap_or_else(|| document.clone());
-        let others: Vec<_> =
-            documents.into_iter().map(|(path, document)| (self.add_tab(&path), document)).collect();
-        let count = others.len();
-        self.workspace.commit(Change {
-            documents: [(id, own)].into_iter().chain(others).collect(),
-            selection: before,
-            merge,
-        });
-        self.notice = None;
-        if count > 0 {
-            self.notify(format!(
-                "This also changed {count} other {}. They are saved together.",
-                if count == 1 { "file" } else { "files" }
-            ));
-        }
-        self.after_change(&params)?;
-        if let Some(selection) = selection {
-            self.open_file()?
-                .tab
-                .view
-                .select(selection.into_iter().filter(|pointer| !pointer.is_empty()).collect());
-        }
-        Ok(())
-    }
-
-    pub(super) fn undo(&mut self, is_redo: bool) -> Result<(), String> {
-        let file = self.workspace.next_step(is_redo).ok_or(if is_redo {
-            "There is nothing to redo."
-        } else {
-            "There is nothing to undo."
-        })?;
-        self.current = Some(file);
-        let Editing { document, tab, .. } = self.open_file()?;
-        let (params, mut selection) =
-            (params_of(document), std::mem::take(&mut tab.view.selection));
-        tab.view.renaming = None;
-        self.workspace.step(is_redo, &mut selection);
-        self.notice = None;
-        self.after_change(&params)?;
-        let Editing { document, tab, .. } = self.open_file()?;
-        tab.view.selection =
-            selection.into_iter().filter(|pointer| document.pointer(pointer).is_some()).collect();
-        Ok(())
-    }
-
-    /// Tells the host of params that differ from those before, and has breakpoints follow what they are set on.
-    fn after_change(&mut self, params_before: &[Param]) -> Result<(), String> {
-        let (mut breakpoints, live) = (
-            self.breakpoints.clone(),
-            self.live.as_ref().map(|live| (live.machine.clone(), live.folder.clone())),
-        );
-        let Editing { file, document, tab } = self.open_file()?;
-        breakpoints
-            .iter_mut()
-            .filter(|breakpoint| breakpoint.file == file.path)
-            .for_each(|breakpoint| breakpoint.follow(document, &tab.view.outline));
-        let is_changed = |now: &Param| {
-            params_before.iter().any(|before| before.name == now.name && before.value != now.value)
-                || !params_before.iter().any(|before| before.name == now.name) && now.is_override
-        };
-        let mut events = Vec::new();
-        for param in params_of(document).into_iter().filter(is_changed) {
-            let running = live.iter().flat_map(|(machine, folder)| {
-                machine.variables().iter().map(move |variable| (variable, folder))
-            });
-            let running = running.filter(|(variable, folder)| {
-                variable.origin.pointer == child("/vars", &param.name)
-                    && normalize(&folder.join(&*variable.origin.file)) == file.path
-            });
-            let names: Vec<String> = running.map(|(variable, _)| variable.name.clone()).collect();
-            let names = if names.is_empty() { vec![param.name] } else { names };
-            events.extend(names.into_iter().map(|name| EditorEvent::ParamChanged {
-                file: file.path.clone(),
-                name,
-                value: param.value.clone(),
-            }));
-        }
-        self.events.extend(events);
-        if breakpoints != self.breakpoints {
-            self.change_breakpoints(|list| *list = breakpoints);
-        }
-        Ok(())
-    }
-
-    fn change_breakpoints(&mut self, change: impl FnOnce(&mut Vec<Breakpoint>)) {
-        change(&mut self.breakpoints);
-        self.events.push(EditorEvent::BreakpointsChanged);
-    }
-
-    fn toggle_breakpoint(&mut self, trigger: Trigger) -> Result<(), String> {
-        let running = self.live.as_ref().map(|live| live.machine.clone());
-        let Editing { file, document, tab } = self.open_file()?;
-        if let Trigger::Expression(text) = &trigger
-            && let Some(machine) = running.filter(|_| tab.overlay.is_some()).as_ref().or(tab
-                .reviewer
-                .review
-                .checked
-                .machine
-                .as_ref())
-        {
-            machine.query(text).map_err(|problems| {
-                problems
-                    .first()
-                    .map(|problem| format!("{}; {}", problem.message, problem.remedy))
-                    .unwrap_or_default()
-            })?;
-        }
-        let mut new = Breakpoint::new(&file.path, trigger);
-        new.follow(document, &tab.view.outline);
-        let old = self
-            .breakpoints
-            .iter()
-            .position(|old| old.file == new.file && old.trigger == new.trigger);
-        self.change_breakpoints(|list| match old {
-            Some(index) => drop(list.remove(index)),
-            None => list.push(new),
-        });
-        Ok(())
     }
 
     /// `at` is a place on the chart.
@@ -380,37 +224,4 @@ impl Editor {
         ];
         self.edit(&edits, None)
     }
-}
-
-/// A value that a file gives a param.
-struct Param {
-    name: String,
-    value: Value,
-    /// Whether the param is another file's.
-    is_override: bool,
-}
-
-fn params_of(document: &Value) -> Vec<Param> {
-    let own = entries(&document["vars"]).filter(|(_, variable)| variable["role"] == "param");
-    let mut params: Vec<Param> = own
-        .map(|(name, variable)| Param {
-            name: name.clone(),
-            value: variable["default"].clone(),
-            is_override: false,
-        })
-        .collect();
-    let outline = Outline::new(document);
-    let hosts = outline
-        .states
-        .iter()
-        .filter(|state| state.is_sub_machine)
-        .map(|state| (format!("{}.", state.name), pointer::get(document, &state.pointer)));
-    for (prefix, host) in hosts.chain([(String::new(), document)]) {
-        params.extend(entries(&host["params"]).map(|(name, value)| Param {
-            name: format!("{prefix}{name}"),
-            value: value.clone(),
-            is_override: true,
-        }));
-    }
-    params
 }

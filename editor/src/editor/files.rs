@@ -1,6 +1,7 @@
 //! Opening, importing, saving, exporting and closing.
 
-use super::dialog::{Dialog, Question};
+use super::dialog::Dialog;
+use super::question::Question;
 use super::{Editor, EditorEvent, Tab};
 use crate::ExportFormat;
 use crate::action::{Action, FileAction};

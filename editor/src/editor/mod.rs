@@ -1,6 +1,9 @@
 //! The widget: its state and its public interface.
 
 mod actions;
+mod breadcrumb;
+mod breakpoints;
+mod changes;
 mod commands;
 mod dialog;
 mod files;
@@ -8,7 +11,10 @@ mod frame;
 mod game;
 mod input;
 mod page;
+mod params;
+mod question;
 mod search;
+mod selection;
 mod tab;
 mod type_ahead;
 
@@ -17,7 +23,8 @@ use crate::panels::{Page, Picker};
 use crate::running::Attachment;
 use crate::workspace::{FileId, Storage, Workspace};
 use crate::{Breakpoint, Live};
-use dialog::{Dialog, Question};
+use dialog::Dialog;
+use question::Question;
 use std::path::{Path, PathBuf};
 pub(crate) use tab::Tab;
 

@@ -1,24 +1,20 @@
-//! The open file: its banners, its side panel, its breadcrumb and its canvas.
+//! The open file: its side panel and its canvas.
 
+use super::breadcrumb::breadcrumb;
 use super::{Editor, Tab};
-use crate::action::{Action, FileAction};
+use crate::action::Action;
 use crate::canvas::Canvas;
 use crate::chart::Palette;
-use crate::command::{self, Command};
 use crate::document::pointer::{as_transition, get};
 use crate::panels::{self, Form, Page, Running};
-use crate::workspace::{File, Workspace};
-use botchart::Problems;
-use egui::{Align, CentralPanel, Id, Layout, Panel, RichText, Sense, Ui};
-
-/// How many lines of a text that is not JSON are shown on each side of the fault.
-const CONTEXT_LINES: usize = 4;
+use crate::workspace::File;
+use egui::{CentralPanel, Id, Panel, RichText, Sense, Ui};
 
 impl Editor {
     pub(super) fn page(&mut self, ui: &mut Ui, canvas: Id, actions: &mut Vec<Action>) {
         let file = self.current.and_then(|id| self.workspace.file(id));
         if let Some(file) = file {
-            banners(ui, file, actions);
+            panels::banners(ui, file, actions);
         }
         let is_machine = file.and_then(File::document).is_some_and(is_machine);
         self.input.has_chart = is_machine;
@@ -44,7 +40,7 @@ impl Editor {
             match file {
                 None => panels::start_page(ui, &self.workspace, actions),
                 Some(File { fault: Some(fault), disk_text, .. }) => {
-                    show_fault(ui, fault, disk_text.as_deref().unwrap_or_default())
+                    panels::show_fault(ui, fault, disk_text.as_deref().unwrap_or_default())
                 }
                 Some(file) => {
                     _ = ui.label(format!(
@@ -214,138 +210,4 @@ fn is_machine(document: &serde_json::Value) -> bool {
     let has_states =
         crate::document::pointer::entries(document).any(|(_, value)| value.get("states").is_some());
     botchart::json::is_machine_file(document) || is_unfinished || has_states
-}
-
-fn banners(ui: &mut Ui, file: &File, actions: &mut Vec<Action>) {
-    let mut banner = |text: String, choices: [(&str, FileAction); 2]| {
-        let fill = Palette::of(ui).panel.lerp_to_gamma(Palette::of(ui).warning, 0.25);
-        Panel::top(choices[0].0).frame(egui::Frame::new().fill(fill).inner_margin(6)).show(
-            ui,
-            |ui| {
-                ui.horizontal_wrapped(|ui| {
-                    ui.label(text);
-                    actions.extend(
-                        choices
-                            .into_iter()
-                            .filter(|(label, _)| ui.button(*label).clicked())
-                            .map(|(_, action)| action.into()),
-                    );
-                });
-            },
-        );
-    };
-    if file.has_conflict {
-        let choices = [
-            ("Keep my edits", FileAction::Settle(file.id, true)),
-            ("Take the other version", FileAction::Settle(file.id, false)),
-        ];
-        banner(format!("Another program has changed {}.", file.name()), choices);
-    }
-    if file.recovered.is_some() && file.fault.is_none() {
-        let choices = [
-            ("Restore them", FileAction::Recover(file.id, true)),
-            ("Discard them", FileAction::Recover(file.id, false)),
-        ];
-        banner(format!("The editor ended with unsaved edits to {}.", file.name()), choices);
-    }
-}
-
-fn breadcrumb(
-    ui: &mut Ui,
-    tabs: &[Tab],
-    index: usize,
-    workspace: &Workspace,
-    actions: &mut Vec<Action>,
-) {
-    let (tab, view) = (&tabs[index], &tabs[index].view);
-    let hosts = std::iter::successors(tab.opened_from, |id| {
-        tabs.iter().find(|tab| tab.file == *id)?.opened_from
-    })
-    .take(tabs.len() - 1);
-    let stem = |id| {
-        workspace
-            .file(id)
-            .and_then(|file| file.path.file_stem())
-            .unwrap_or_default()
-            .display()
-            .to_string()
-    };
-    let states = view.outline.lineage(view.top_state()).map(|state| {
-        (
-            if state == 0 { stem(tab.file) } else { view.outline.states[state].name.clone() },
-            Action::OpenState(state),
-        )
-    });
-    let crumbs: Vec<(String, Action)> =
-        states.chain(hosts.map(|id| (stem(id), FileAction::Show(id).into()))).collect();
-    ui.allocate_ui_with_layout(
-        egui::vec2(ui.available_width(), 22.0),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            let trial = if tab.trial.is_some() { "Stop trying" } else { "Try" };
-            let tools = [
-                (trial, Command::Try),
-                ("Fit", Command::Fit),
-                ("Tidy", Command::Tidy),
-                ("+ Layer", Command::AddLayer),
-                ("+ State", Command::AddState),
-            ];
-            tools
-                .into_iter()
-                .for_each(|(text, command)| command::button(ui, text, command, actions));
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                for (place, (name, action)) in crumbs.into_iter().rev().enumerate() {
-                    if place > 0 {
-                        ui.label("›");
-                    }
-                    if ui
-                        .add(egui::Button::new(&name).frame_when_inactive(false).truncate())
-                        .accessible_name(format!("Back to {name}"))
-                        .clicked()
-                    {
-                        actions.push(action);
-                    }
-                }
-            });
-        },
-    );
-}
-
-/// Text that is not JSON: the cause, and the lines around it.
-fn show_fault(ui: &mut Ui, fault: &Problems, text: &str) {
-    let palette = Palette::of(ui);
-    for problem in fault.iter().take(3) {
-        ui.add(egui::Label::new(RichText::new(problem.to_string()).color(palette.error)).wrap());
-        let lines = text.lines().zip(1_usize..).filter(|(_, number)| {
-            problem.line > 0 && number.abs_diff(problem.line as usize) <= CONTEXT_LINES
-        });
-        for (line, number) in lines {
-            let (is_at_fault, skipped) =
-                (number == problem.line as usize, (problem.column as usize).saturating_sub(60));
-            let line: String = line.chars().skip(skipped).take(120).collect();
-            ui.add(
-                egui::Label::new(
-                    RichText::new(format!("{number:>5}  {line}"))
-                        .monospace()
-                        .color(if is_at_fault { palette.text } else { palette.dim }),
-                )
-                .truncate(),
-            );
-            if is_at_fault {
-                ui.label(
-                    RichText::new(format!(
-                        "{:>width$}",
-                        "^",
-                        width = 7 + problem.column as usize - skipped
-                    ))
-                    .monospace()
-                    .color(palette.error),
-                );
-            }
-        }
-    }
-    ui.add_space(8.0);
-    ui.label(
-        "Mend it in a text editor, and it opens here. Until then this editor does not write to it.",
-    );
 }

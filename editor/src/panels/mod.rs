@@ -13,12 +13,14 @@ mod picker;
 mod problems;
 mod run;
 mod trees;
+mod trouble;
 mod value;
 
 pub(crate) use files::{browser, start_page};
 pub(crate) use form::Form;
 pub(crate) use picker::{Picker, Response as PickerResponse};
 pub(crate) use run::Running;
+pub(crate) use trouble::{banners, show_fault};
 
 use crate::chart::Palette;
 use egui::text::{CCursor, CCursorRange};
