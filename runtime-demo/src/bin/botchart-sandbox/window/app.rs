@@ -201,10 +201,12 @@ impl<'a> App<'a> {
             let driven = self.pilot.driven(game.session.world()).map(|character| character.id);
             self.viewport.handle(ui, game, blend, driven, actions);
             self.viewport.paint(ui, &mut game.session, blend, &self.overlays);
-            hud::paint_score(&ui.painter_at(rect), game.session.world());
+            let Viewport { covered, follows, .. } = &mut self.viewport;
+            *covered = vec![hud::paint_score(&ui.painter_at(rect), game.session.world())];
             if !self.options.headless {
-                hud::show_watched(ui, rect, game, &self.pilot, &mut self.viewport.follows, actions);
-                hud::show_messages(ui, rect, game, &self.playback, &mut self.notices, actions);
+                covered.extend(hud::show_watched(ui, rect, game, &self.pilot, follows, actions));
+                let notices = &mut self.notices;
+                covered.push(hud::show_messages(ui, rect, game, &self.playback, notices, actions));
             }
         });
     }

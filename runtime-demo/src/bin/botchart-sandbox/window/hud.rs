@@ -1,4 +1,4 @@
-//! What is written over the 3D view: the score, the watched bot, and messages.
+//! What is written over the 3D view: the score, the watched bot, and messages. Each returns the room that it covers.
 
 use std::time::{Duration, Instant};
 
@@ -43,7 +43,7 @@ impl Notices {
     }
 }
 
-pub(super) fn paint_score(painter: &Painter, world: &World) {
+pub(super) fn paint_score(painter: &Painter, world: &World) -> Rect {
     let mut job = LayoutJob::default();
     let mut add = |text: String, size: f32, colour: Color32| {
         let format = TextFormat {
@@ -74,8 +74,10 @@ pub(super) fn paint_score(painter: &Painter, world: &World) {
     let galley = painter.layout_job(job);
     let rect =
         Rect::from_center_size(painter.clip_rect().center_top() + vec2(0.0, 22.0), galley.size());
-    painter.rect_filled(rect.expand2(vec2(12.0, 4.0)), 6.0, BACKING);
+    let backing = rect.expand2(vec2(12.0, 4.0));
+    painter.rect_filled(backing, 6.0, BACKING);
     painter.galley(rect.min, galley, PLAIN);
+    backing
 }
 
 pub(super) fn show_watched(
@@ -85,22 +87,21 @@ pub(super) fn show_watched(
     pilot: &Pilot,
     follows: &mut bool,
     actions: &mut Vec<Action>,
-) {
+) -> Vec<Rect> {
     let world = game.session.world();
     let driven = pilot.driven(world);
     let Some(character) = driven.or(game.session.watched().and_then(|id| world.character(id)))
     else {
-        return;
+        return Vec::new();
     };
     let corner =
         Rect::from_x_y_ranges(view.x_range(), view.bottom() - 44.0..=view.bottom()).shrink(8.0);
     let mut row = |rect: Rect| {
         ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center)))
     };
-    if driven.is_some() {
-        card(&mut row(corner.translate(Vec2::UP * 32.0)), |ui| drop(ui.label(CONTROLS)));
-    }
-    card(&mut row(corner), |ui| {
+    let help = driven
+        .map(|_| card(&mut row(corner.translate(Vec2::UP * 32.0)), |ui| drop(ui.label(CONTROLS))));
+    let strip = card(&mut row(corner), |ui| {
         ui.colored_label(
             team_colour(world, character.team).lerp_to_gamma(Color32::WHITE, 0.4),
             &*character.name,
@@ -126,6 +127,7 @@ pub(super) fn show_watched(
             offer(ui, format!("Play as {}", character.name), Some(character.id));
         }
     });
+    help.into_iter().chain([strip]).collect()
 }
 
 fn condition(character: &Character) -> String {
@@ -150,7 +152,7 @@ pub(super) fn show_messages(
     playback: &Playback,
     notices: &mut Notices,
     actions: &mut Vec<Action>,
-) {
+) -> Rect {
     let below_score = view.shrink(8.0).with_min_y(view.top() + 44.0);
     let ui = &mut ui
         .new_child(UiBuilder::new().max_rect(below_score).layout(Layout::top_down(Align::Min)));
@@ -181,6 +183,7 @@ pub(super) fn show_messages(
         say(ui, if text.starts_with("error") { error } else { PLAIN }, text);
         ui.ctx().request_repaint_after(TIME_TO_READ.saturating_sub(since.elapsed()));
     }
+    ui.min_rect()
 }
 
 fn show_ghost(ui: &mut Ui, game: &Game, actions: &mut Vec<Action>) {
@@ -203,10 +206,12 @@ fn show_ghost(ui: &mut Ui, game: &Game, actions: &mut Vec<Action>) {
     });
 }
 
-fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) -> Rect {
     Frame::new()
         .fill(BACKING)
         .corner_radius(6.0)
         .inner_margin(Vec2::new(8.0, 4.0))
-        .show(ui, contents);
+        .show(ui, contents)
+        .response
+        .rect
 }

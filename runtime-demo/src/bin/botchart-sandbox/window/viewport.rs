@@ -3,7 +3,7 @@
 use botchart_sandbox::session::Session;
 use botchart_sandbox::spec::Block;
 use botchart_sandbox::{CharacterId, Command, Surface, World};
-use egui::{Color32, CursorIcon, PointerButton, Pos2, Response, Sense, Ui};
+use egui::{Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui};
 use glam::{Vec3, vec3};
 
 use super::app::Action;
@@ -21,6 +21,8 @@ pub(super) struct Viewport {
     pub(super) found: Vec<CharacterId>,
     /// Where the mouse is, while it is over the view.
     pub(super) pointer: Option<Pos2>,
+    /// What was written over the view in the last frame.
+    pub(super) covered: Vec<Rect>,
     stage: Option<Stage>,
     /// `None` until the user moves it: the view then shows the whole level, at any size of the window.
     camera: Option<Camera>,
@@ -56,6 +58,7 @@ impl Viewport {
             follows: false,
             found: Vec::new(),
             pointer: None,
+            covered: Vec::new(),
             stage,
             camera: None,
             lens: None,
@@ -138,8 +141,8 @@ impl Viewport {
             .map(|difference| difference.bot);
         let watched = session.watched();
         let (world, ghost) = session.worlds();
-        let shot =
-            Shot { world, ghost, blend, watched, found: &self.found, parted, overlays, lens };
+        let (found, covered) = (&self.found, &self.covered);
+        let shot = Shot { world, ghost, blend, watched, found, parted, overlays, lens, covered };
         stage.paint(&ui.painter_at(lens.rect), &shot, |scene| {
             self.grip.iter().for_each(|grip| grip.add_to(scene, world))
         });

@@ -35,6 +35,8 @@ pub(super) struct Shot<'a> {
     pub(super) parted: Option<CharacterId>,
     pub(super) overlays: &'a [Overlay],
     pub(super) lens: Lens,
+    /// The parts of the screen that labels keep clear of.
+    pub(super) covered: &'a [egui::Rect],
 }
 
 impl Shot<'_> {

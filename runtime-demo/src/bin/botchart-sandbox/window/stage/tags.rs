@@ -32,7 +32,10 @@ pub(super) fn paint(painter: &Painter, shot: &Shot) {
     let bodies = bars.iter().filter(|_| !crowded).map(|(character, bar)| {
         shot.lens.project(shot.feet(character)).map_or(*bar, |feet| bar.union(Rect::from_pos(feet)))
     });
-    let mut room = Room { screen: shot.lens.rect, taken: bodies.collect() };
+    let mut room = Room {
+        screen: shot.lens.rect,
+        taken: bodies.chain(shot.covered.iter().copied()).collect(),
+    };
     // Painted last, so that no line to another label crosses one.
     let mut labels = Vec::new();
     for (character, bar) in
