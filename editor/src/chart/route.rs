@@ -1,7 +1,7 @@
 //! Finds each arrow a way around the boxes, with few bends and crossings. Arrows to one target may join.
 
 use super::grid::{BESIDE, BORDER, Grid, PORT, SOLID};
-use super::{Arrow, Chart, GRID, TITLE_HEIGHT};
+use super::{Arrow, Chart, GRID, Node, TITLE_HEIGHT};
 use egui::{Pos2, Rect, pos2};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
@@ -21,6 +21,14 @@ const SMALL: usize = 150;
 /// In a larger chart an arrow that is longer than this heads straight for its target, whatever it crosses.
 const FAR: f32 = 400.0;
 
+/// What a search in haste guesses that a step will cost.
+const HASTE: u32 = STEP + SHARING_A_LINE;
+
+/// The most points that one search looks at, and all of them together, so that no chart stalls the window.
+/// When half is spent the searches go in haste, and an arrow that none finds a way for is a plain elbow.
+const SEARCH_EFFORT: usize = 150_000;
+const CHART_EFFORT: usize = 6_000_000;
+
 /// Right, down, left and up; `direction % 2` is the axis.
 const DIRECTIONS: usize = 4;
 
@@ -31,11 +39,15 @@ struct Router {
     touched: Vec<usize>,
     /// The frames that the present arrow may run in.
     allowed: Vec<bool>,
-    /// What the search guesses that a step will cost. More than [`STEP`] is quicker and a little less tidy.
-    guess: u32,
+    /// What is left of [`CHART_EFFORT`].
+    effort: usize,
 }
 
 pub(super) fn route(chart: &mut Chart, previous: &Chart) {
+    if has_same_shape(chart, previous) {
+        let pairs = chart.arrows.iter_mut().zip(&previous.arrows);
+        return pairs.for_each(|(arrow, old)| arrow.points.clone_from(&old.points));
+    }
     let mut arrows = chart.arrows.clone();
     let is_small = arrows.len() <= SMALL;
     if let Some(grid) = Grid::new(chart).filter(|_| !arrows.is_empty()) {
@@ -46,7 +58,7 @@ pub(super) fn route(chart: &mut Chart, previous: &Chart) {
             visits,
             touched: Vec::new(),
             allowed: vec![false; chart.nodes.len()],
-            guess,
+            effort: CHART_EFFORT,
         };
         if !is_small {
             router.keep(chart, previous, &mut arrows);
@@ -55,11 +67,11 @@ pub(super) fn route(chart: &mut Chart, previous: &Chart) {
             arrows.iter_mut().filter(|arrow| arrow.points.is_empty()).collect();
         order.sort_by_cached_key(|arrow| span(chart, arrow) as u32);
         for arrow in order {
-            if !is_small && span(chart, arrow) > FAR {
-                router.guess = STEP + SHARING_A_LINE;
-            }
+            let has_time =
+                router.effort > CHART_EFFORT / 2 && (is_small || span(chart, arrow) <= FAR);
             router.allow(chart, arrow);
-            arrow.points = router.search(chart, arrow).unwrap_or_default();
+            let tidy = has_time.then(|| router.search(chart, arrow, guess)).flatten();
+            arrow.points = tidy.or_else(|| router.search(chart, arrow, HASTE)).unwrap_or_default();
             router.occupy(arrow);
         }
     }
@@ -78,6 +90,18 @@ pub(super) fn route(chart: &mut Chart, previous: &Chart) {
         ];
     }
     chart.arrows = arrows;
+}
+
+/// Whether all that arrows depend on is the same, as it is after most keystrokes and any move of a slider.
+fn has_same_shape(chart: &Chart, other: &Chart) -> bool {
+    let shape =
+        |node: &Node| (node.parent, node.is_open(), node.rect, node.title_rect(), node.rows_rect());
+    let ends = |chart: &Chart, arrow: &Arrow| {
+        (arrow.source, arrow.target, chart.nodes[arrow.source].ports(chart.row_of(arrow)))
+    };
+    let other_ends = other.arrows.iter().map(|arrow| ends(other, arrow));
+    chart.nodes.iter().map(shape).eq(other.nodes.iter().map(shape))
+        && chart.arrows.iter().map(|arrow| ends(chart, arrow)).eq(other_ends)
 }
 
 /// What an arrow must reach: its target, or from inside that the target's title.
@@ -185,7 +209,8 @@ impl Router {
     }
 
     /// A* over points and directions, from either port to any fitting point of the goal's border.
-    fn search(&mut self, chart: &Chart, arrow: &Arrow) -> Option<Vec<Pos2>> {
+    /// `guess` is what a step is expected to cost: more than [`STEP`] is quicker and a little less tidy.
+    fn search(&mut self, chart: &Chart, arrow: &Arrow, guess: u32) -> Option<Vec<Pos2>> {
         self.touched.drain(..).for_each(|visit| self.visits[visit] = 0);
         let (goal, width, own) = (goal(chart, arrow), self.grid.width, arrow.target as u16 + 1);
         // The sides of a box with rows belong to the arrows that leave it.
@@ -217,10 +242,12 @@ impl Router {
         open.extend(
             [ports[0] * DIRECTIONS + 2, ports[1] * DIRECTIONS].map(|visit| Reverse((0, 0, visit))),
         );
-        while let Some(Reverse((estimate, remaining, visit))) = open.pop() {
+        for _ in 0..SEARCH_EFFORT.min(self.effort) {
+            let Reverse((estimate, remaining, visit)) = open.pop()?;
+            self.effort -= 1;
             let (point, direction, cost) =
                 (visit / DIRECTIONS, visit % DIRECTIONS, self.visits[visit] >> 2);
-            if estimate > cost + remaining * self.guess {
+            if estimate > cost + remaining * guess {
                 continue;
             }
             if cost > 0 && remaining == 0 {
@@ -244,11 +271,10 @@ impl Router {
                     BEND
                 };
                 let (cost, visit) = (cost + step + bend, next * DIRECTIONS + onward);
-                if self.visits[visit] == 0 || (self.guess == STEP && cost < self.visits[visit] >> 2)
-                {
+                if self.visits[visit] == 0 || (guess == STEP && cost < self.visits[visit] >> 2) {
                     self.visits[visit] = cost << 2 | direction as u32;
                     self.touched.push(visit);
-                    open.push(Reverse((cost + remaining * self.guess, remaining, visit)));
+                    open.push(Reverse((cost + remaining * guess, remaining, visit)));
                 }
             }
         }

@@ -1,6 +1,6 @@
 //! Opening, importing, saving, exporting and closing.
 
-use super::dialog::Dialog;
+use super::dialog::{Dialog, Purpose};
 use super::question::Question;
 use super::{Editor, EditorEvent, Tab};
 use crate::ExportFormat;
@@ -11,7 +11,6 @@ use crate::panels::{Page, Picker};
 use crate::project::templates;
 use crate::workspace::{Change, FileId, normalize};
 use botchart::{Problems, files, import};
-use rfd::AsyncFileDialog;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
@@ -98,52 +97,31 @@ impl Editor {
     }
 
     pub(super) fn file_command(&mut self, command: Command) -> Result<(), String> {
-        let dialog = AsyncFileDialog::new().set_directory(self.home());
-        let stem =
-            self.current_path().and_then(Path::file_stem).unwrap_or_default().display().to_string();
         let current = self.current.ok_or("Open a machine first.");
         match command {
             Command::New => self.picker = Some(self.templates()),
-            Command::Open => {
-                self.dialog = Some(Dialog::new(
-                    dialog
-                        .add_filter("Machines, SCXML and XState", &["json", "scxml", "xml"])
-                        .pick_file(),
-                    Action::Open,
-                ))
-            }
-            Command::OpenFolder => {
-                self.dialog = Some(Dialog::new(dialog.pick_folder(), Action::Open))
-            }
-            Command::SaveAs => {
-                let (id, dialog) = (
-                    current?,
-                    dialog.add_filter("Machine", &["json"]).set_file_name(format!("{stem}.json")),
-                );
-                self.dialog = Some(Dialog::new(dialog.save_file(), move |path| {
-                    FileAction::SaveAs(id, path).into()
-                }));
-            }
-            Command::Export => {
-                let (id, dialog) = (
-                    current?,
-                    dialog
-                        .add_filter("SVG", &["svg"])
-                        .add_filter("Mermaid", &["mmd"])
-                        .add_filter("Graphviz", &["dot"])
-                        .add_filter("SCXML", &["scxml"]),
-                );
-                self.dialog = Some(Dialog::new(
-                    dialog.set_file_name(format!("{stem}.svg")).save_file(),
-                    move |path| FileAction::Export(id, path).into(),
-                ));
-            }
+            Command::Open => self.ask_for_path(Purpose::Open)?,
+            Command::OpenFolder => self.ask_for_path(Purpose::OpenFolder)?,
+            Command::SaveAs => self.ask_for_path(Purpose::SaveAs(current?))?,
+            Command::Export => self.ask_for_path(Purpose::Export(current?))?,
             Command::Save => self.save(self.workspace.saved_together(current?))?,
             Command::SaveAll => {
                 self.save(self.workspace.files.iter().map(|file| file.id).collect())?
             }
             _ => self.file_action(FileAction::Close(current?))?,
         }
+        Ok(())
+    }
+
+    fn ask_for_path(&mut self, purpose: Purpose) -> Result<(), String> {
+        if self.dialog.is_some() {
+            return Err("Close the file dialog that is open first.".to_owned());
+        }
+        let current = self.current_path();
+        let folder = current.and_then(Path::parent).filter(|folder| folder.is_dir());
+        let folder = folder.map_or_else(|| self.home(), Path::to_owned);
+        let stem = current.and_then(Path::file_stem).unwrap_or_default().to_string_lossy();
+        self.dialog = Some(Dialog::new(purpose, folder, &stem, &self.ctx));
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! One frame: the bars and panels around the open file, and then the actions that they asked for.
 
+use super::dialog::Dialog;
 use super::{Editor, Notice};
 use crate::action::{Action, FileAction};
 use crate::chart::Palette;
@@ -30,7 +31,7 @@ impl Editor {
         let pressed = self.read_keys(ui, canvas);
         let mut actions = self.waited_for(ui);
         if let Some(tab) = self.tabs.iter_mut().find(|tab| Some(tab.file) == self.current) {
-            tab.update(&self.workspace, self.live.as_ref(), ui.ctx());
+            tab.update(&mut self.workspace, self.live.as_ref(), ui.ctx());
         }
 
         Panel::top("menus").show(ui, |ui| self.menus(ui, &mut actions));
@@ -83,8 +84,7 @@ impl Editor {
     /// What comes from the file dialog, from files dropped on the window, and from the clock of a playing trial.
     fn waited_for(&mut self, ui: &Ui) -> Vec<Action> {
         let mut actions = Vec::new();
-        if let Some(Poll::Ready(action)) = self.dialog.as_mut().map(|dialog| dialog.poll(ui.ctx()))
-        {
+        if let Some(Poll::Ready(action)) = self.dialog.as_mut().map(Dialog::poll) {
             self.dialog = None;
             actions.extend(action);
         }

@@ -114,7 +114,7 @@ impl Editor {
             document,
             outline,
             review,
-            listing: &self.workspace.listing,
+            listing: &self.workspace.listing.files,
             selection,
             revealed: &mut view.revealed,
             focus,

@@ -94,7 +94,7 @@ impl Editor {
                 Action::Open(path.clone()),
             )
         };
-        choices.extend(self.workspace.listing.iter().map(file).chain(texts));
+        choices.extend(self.workspace.listing.files.iter().map(file).chain(texts));
         Picker::list("Search", choices)
     }
 

@@ -39,7 +39,7 @@ impl Tab {
     /// Catches up with the document, the checker and the game.
     pub(super) fn update(
         &mut self,
-        workspace: &Workspace,
+        workspace: &mut Workspace,
         game: Option<&Live>,
         ctx: &egui::Context,
     ) {
@@ -50,7 +50,9 @@ impl Tab {
         };
         self.view.update(document, file.revision);
         let ctx = ctx.clone();
-        if self.reviewer.update(workspace, &file.path, move || ctx.request_repaint())
+        let is_reviewed =
+            self.reviewer.update(workspace, &file.path, move || ctx.request_repaint());
+        if is_reviewed
             && let Some((trial, machine)) =
                 self.trial.as_mut().zip(self.reviewer.review.checked.machine.as_ref())
         {
@@ -64,6 +66,9 @@ impl Tab {
             self.overlay = live.and_then(|live| {
                 Overlay::new(live, &file.path, document, &self.view.outline, file.revision)
             });
+        }
+        if is_reviewed {
+            workspace.watch_used(&self.reviewer.review.checked.files);
         }
     }
 

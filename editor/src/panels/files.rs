@@ -7,6 +7,9 @@ use crate::workspace::Workspace;
 use egui::Ui;
 use std::path::{Path, PathBuf};
 
+/// Among more files than this, folders start closed.
+const UNFOLDED: usize = 100;
+
 pub(crate) fn browser(
     ui: &mut Ui,
     workspace: &Workspace,
@@ -24,9 +27,12 @@ pub(crate) fn browser(
     let Some(folder) = &workspace.folder else {
         return command::button(ui, "Open folder…", Command::OpenFolder, actions);
     };
+    if workspace.listing.is_cut {
+        dim(ui, "This folder is too large to list in full. Open the one that holds the machines.");
+    }
     egui::ScrollArea::vertical()
         .auto_shrink(false)
-        .show(ui, |ui| level(ui, folder, &workspace.listing, current, actions));
+        .show(ui, |ui| level(ui, folder, &workspace.listing.files, current, actions));
 }
 
 /// Lists files that are all below `folder`, those of each subfolder together.
@@ -48,7 +54,7 @@ fn level(
         if path != group[0] {
             let header =
                 egui::CollapsingHeader::new(path.file_name().unwrap_or_default().to_string_lossy())
-                    .default_open(true);
+                    .default_open(paths.len() <= UNFOLDED);
             header.show(ui, |ui| level(ui, &path, group, current, actions));
         } else if entry(
             ui,

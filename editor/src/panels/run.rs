@@ -190,6 +190,9 @@ impl Running<'_> {
             }
             dim(ui, format!("{:.1} s", standing.ticks as f64 * DT));
         });
+        if trial.is_full() {
+            dim(ui, "A trial ends after ten minutes. Go back, or restart it.");
+        }
         if self.review.checked.machine.is_none() {
             dim(ui, "The machine has errors, so this is its last good version.");
         }

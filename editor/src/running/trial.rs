@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 
 /// The seconds in a tick, as in a script that gives none.
 pub(crate) const DT: f64 = 0.1;
+/// Every move plays the whole script again, so there is an end to it: ten minutes.
+const MAX_TICKS: u64 = 6000;
 /// Only this many ticks before the end are looked at for transitions that have fired.
 const SHOWN_TICKS: u64 = 60;
 
@@ -63,6 +65,7 @@ impl Trial {
         let was_adjusting =
             std::mem::replace(&mut self.is_adjusting, matches!(next, Move::Set(..)));
         match next {
+            Move::Tick(_) if self.is_full() => return self.is_playing = false,
             Move::Set(name, value) => {
                 self.lines.pop_if(|last| {
                     was_adjusting && last.set.contains_key(&name) && !value.is_boolean()
@@ -91,6 +94,11 @@ impl Trial {
         }
         self.lines.push(line);
         self.replay(&self.live.machine.clone());
+    }
+
+    /// Whether time can be stepped no further.
+    pub(crate) fn is_full(&self) -> bool {
+        self.standing.ticks >= MAX_TICKS
     }
 
     pub(crate) fn end_adjusting(&mut self) {

@@ -87,6 +87,36 @@ fn a_change_outside_offers_the_choice_when_there_are_edits() {
 }
 
 #[test]
+fn a_library_outside_the_project_is_watched_and_a_new_file_is_listed() {
+    let outside = tempfile::tempdir().unwrap();
+    let library = outside.path().join("senses.json");
+    let declare = |name: &str| {
+        let vars = json!({ name: { "type": "bool", "role": "input" } });
+        let document = json!({ "format": 1, "kind": "library", "name": "senses", "vars": vars });
+        fs::write(&library, document.to_string()).unwrap();
+    };
+    declare("quiet");
+    let mut host = sentry();
+    (host["use"], host["conditions"]["near"]) = (json!([library]), "loud".into());
+    let mut desk = Desk::new(&[("host.json", host)]);
+    assert!(!desk.errors().is_empty());
+    declare("loud");
+    desk.wait_until(|desk| desk.errors().is_empty());
+    fs::write(desk.path("newcomer.json"), format(&sentry())).unwrap();
+    desk.wait_until(|desk| desk.shows("newcomer"));
+}
+
+#[test]
+fn a_folder_that_is_too_large_says_so() {
+    let mut desk = Desk::sentry();
+    assert!(!desk.shows("too large"));
+    fs::create_dir(desk.path("assets")).unwrap();
+    (0..2001).for_each(|index| fs::write(desk.path(&format!("assets/{index}.json")), "").unwrap());
+    desk.act(Action::Open(desk.path("")));
+    assert!(desk.shows("too large"));
+}
+
+#[test]
 fn a_machine_with_errors_is_edited_and_saved_with_nothing_dropped() {
     let mut broken = sentry();
     broken["surprise"] = json!({ "deep": [1, null] });

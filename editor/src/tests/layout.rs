@@ -4,13 +4,14 @@ use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
 use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
 use crate::command::Command;
 use crate::document::Edit;
-use crate::workspace::{Snapshot, json_files};
+use crate::workspace::{Listing, Snapshot};
 use egui::{Color32, FontId, Pos2, Rect, Stroke};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 pub(super) fn machines(folder: &Path) -> Vec<PathBuf> {
-    json_files(folder)
+    Listing::of(folder)
+        .files
         .into_iter()
         .filter(|path| {
             Snapshot::default()
@@ -187,6 +188,15 @@ fn random_charts_have_no_overlaps() {
         }
         assert_eq!(faults(&Chart::of(&document)), [""; 0], "{document}");
     }
+}
+
+#[test]
+fn arrows_between_boxes_that_are_far_apart_still_go_around() {
+    let mut document = sentry();
+    let places = [(IDLE, 0.0), (FIGHT, 10_000.0), (DEAD, 20_000.0)];
+    let places = places.map(|(state, at)| (state.to_owned(), egui::pos2(at, at)));
+    Edit::Place(places.to_vec()).apply(&mut document).unwrap();
+    assert_eq!(faults(&Chart::of(&document)), [""; 0]);
 }
 
 #[test]

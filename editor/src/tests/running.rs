@@ -109,6 +109,16 @@ fn breakpoints_survive_edits_and_a_reload() {
 }
 
 #[test]
+fn a_trial_that_is_left_playing_comes_to_an_end() {
+    let mut desk = Desk::sentry();
+    desk.key(egui::Key::F5);
+    desk.act(crate::action::Action::Trial(crate::running::Move::Tick(5995)));
+    desk.click("Play");
+    desk.wait_until(|desk| desk.shows("after ten minutes") && !desk.shows("Pause"));
+    assert!(desk.shows("600.0 s"));
+}
+
+#[test]
 fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
     let mut desk = Desk::sentry();
     desk.act(Edit::Set(

@@ -2,26 +2,27 @@
 
 mod file;
 pub(crate) mod links;
+mod listing;
 mod snapshot;
 mod storage;
 mod writer;
 
 pub(crate) use file::{File, FileId, normalize};
 pub(crate) use links::relative;
+pub(crate) use listing::Listing;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use storage::Storage;
 
 use crate::document::{Patch, identical};
 use botchart::Problem;
 use botchart::watch::Watcher;
+use listing::{Lister, is_json};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// Undo forgets steps beyond this many.
 const MAX_STEPS: usize = 1000;
-/// The project browser lists at most this many files, at most this deep.
-const MAX_PROJECT_FILES: usize = 2000;
-const MAX_PROJECT_DEPTH: usize = 6;
 
 /// New contents for one or more files, to be undone as one.
 #[derive(Default)]
@@ -45,13 +46,15 @@ pub(crate) struct Workspace {
     pub files: Vec<File>,
     pub folder: Option<PathBuf>,
     /// The JSON files below `folder`.
-    pub listing: Vec<PathBuf>,
+    pub listing: Listing,
     pub storage: Storage,
     /// Counts changes to any file, open or not.
     pub revision: u64,
     undo: Vec<Step>,
     redo: Vec<Step>,
     watcher: Option<Watcher>,
+    lister: Option<Lister>,
+    wake: Option<Arc<dyn Fn() + Send + Sync>>,
     opened: u64,
 }
 
@@ -78,10 +81,13 @@ impl Workspace {
         )
     }
 
-    /// The files that may refer to this one: the open ones, and those of the project or else of its folder.
+    /// The files that may refer to this one: the open ones, and those of the project and of its own folder.
     pub(crate) fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
         let project = self.folder.as_deref().filter(|folder| path.starts_with(folder));
-        let mut paths = project.or(path.parent()).map(json_files).unwrap_or_default();
+        let Listing { files: mut paths, is_cut } = project.map(Listing::of).unwrap_or_default();
+        if let Some(own) = path.parent().filter(|_| is_cut || project.is_none()) {
+            paths.extend(Listing::of(own).files);
+        }
         paths.extend(self.files.iter().map(|file| file.path.clone()));
         paths.sort();
         paths.dedup();
@@ -117,37 +123,58 @@ impl Workspace {
     }
 
     pub(crate) fn open_folder(&mut self, folder: &Path) {
-        self.folder = Some(folder.to_owned());
-        self.listing = json_files(folder);
-        self.watch(folder);
+        (self.folder, self.listing) = (Some(folder.to_owned()), Listing::of(folder));
+        self.start_listing();
     }
 
-    fn watch(&mut self, path: &Path) {
-        if let Some(watcher) = &mut self.watcher {
+    fn start_listing(&mut self) {
+        self.lister = self
+            .folder
+            .clone()
+            .zip(self.wake.clone())
+            .map(|(folder, wake)| Lister::start(folder, self.listing.clone(), move || wake()));
+    }
+
+    /// Never a folder: the watcher would read all that is below it before it returns.
+    fn watch(&mut self, file: &Path) {
+        if let Some(watcher) = self.watcher.as_mut().filter(|_| !file.is_dir()) {
             // Without a watch, a change outside is still noticed before a save overwrites it.
-            watcher.watch(path).ok();
+            watcher.watch(file).ok();
+        }
+    }
+
+    /// Watches the files that a machine uses, which need not be open or in the project.
+    pub(crate) fn watch_used(&mut self, names: &[String]) {
+        // A name that is still being typed is left out.
+        let is_likely = |path: &PathBuf| is_json(path) && path.parent().is_some_and(Path::is_dir);
+        for path in names.iter().map(|name| normalize(Path::new(name))).filter(is_likely) {
+            self.watch(&path);
         }
     }
 
     /// Has changes on disk noticed, and calls `wake` when [`Self::look_at_disk`] has news.
     pub(crate) fn start_watching(
         &mut self,
-        wake: impl Fn() + Send + Sync + 'static,
+        wake: impl Fn() + Clone + Send + Sync + 'static,
     ) -> Result<(), Problem> {
+        self.wake = Some(Arc::new(wake.clone()));
+        self.start_listing();
         self.watcher.insert(Watcher::new()?).on_change(wake);
-        let paths: Vec<PathBuf> =
-            self.files.iter().map(|file| file.path.clone()).chain(self.folder.clone()).collect();
+        let paths: Vec<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
         paths.iter().for_each(|path| self.watch(path));
         Ok(())
     }
 
     pub(crate) fn look_at_disk(&mut self) {
+        if let Some(listing) = self.lister.as_ref().and_then(Lister::changed) {
+            self.listing = listing;
+            self.revision += 1;
+        }
         let changed = self.watcher.as_mut().map(Watcher::changed).unwrap_or_default();
         if changed.is_empty() {
             return;
         }
         self.revision += 1;
-        self.listing = self.folder.as_deref().map(json_files).unwrap_or_default();
         let ids: Vec<FileId> = self
             .files
             .iter()
@@ -312,20 +339,4 @@ impl Workspace {
             }
         }
     }
-}
-
-/// The JSON files below a folder, but for hidden ones and build output.
-pub(crate) fn json_files(folder: &Path) -> Vec<PathBuf> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "node_modules")
-    };
-    let walk = walkdir::WalkDir::new(folder).max_depth(MAX_PROJECT_DEPTH);
-    let walk = walk.sort_by_key(|entry| (entry.file_type().is_dir(), entry.file_name().to_owned()));
-    let paths =
-        walk.into_iter().filter_entry(is_wanted).flatten().map(walkdir::DirEntry::into_path);
-    paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "json"))
-        .take(MAX_PROJECT_FILES)
-        .collect()
 }

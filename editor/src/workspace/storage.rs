@@ -92,8 +92,10 @@ impl Storage {
 
     /// The files that have a recovery copy.
     pub(crate) fn recoverable(&self) -> Vec<PathBuf> {
-        let copies =
-            self.kept.iter().flat_map(|(folder, _)| super::json_files(&folder.join("recovery")));
+        let copies = self
+            .kept
+            .iter()
+            .flat_map(|(folder, _)| super::Listing::of(&folder.join("recovery")).files);
         copies.filter_map(|copy| Some(PathBuf::from(read(&copy)?["path"].as_str()?))).collect()
     }
 }

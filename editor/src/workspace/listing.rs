@@ -1,0 +1,79 @@
+//! The JSON files of a project. Its folder may be a whole game or a home, so the search is bounded and reads no file.
+
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+const MAX_FILES: usize = 2000;
+const MAX_DEPTH: usize = 6;
+/// The search ends after this many files and folders of any kind.
+const MAX_ENTRIES: usize = 20_000;
+/// The least time between two searches.
+const PAUSE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Listing {
+    pub files: Vec<PathBuf>,
+    /// Whether the search ended early.
+    pub is_cut: bool,
+}
+
+impl Listing {
+    /// Leaves out hidden files and build output.
+    pub(crate) fn of(folder: &Path) -> Self {
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0
+                || !(name.starts_with('.') || name == "target" || name == "node_modules")
+        };
+        let walk = walkdir::WalkDir::new(folder).max_depth(MAX_DEPTH).sort_by(|a, b| {
+            (a.file_type().is_dir(), a.file_name()).cmp(&(b.file_type().is_dir(), b.file_name()))
+        });
+        let mut paths =
+            walk.into_iter().filter_entry(is_wanted).flatten().map(walkdir::DirEntry::into_path);
+        let files =
+            paths.by_ref().take(MAX_ENTRIES).filter(|path| is_json(path)).take(MAX_FILES).collect();
+        Self { files, is_cut: paths.next().is_some() }
+    }
+}
+
+pub(super) fn is_json(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "json")
+}
+
+/// Searches a folder again and again beside the window's thread, until it is dropped.
+pub(super) struct Lister {
+    changes: Receiver<Listing>,
+    _alive: Sender<()>,
+}
+
+impl Lister {
+    /// Calls `wake` whenever the listing differs from the one before, which at first is `known`.
+    pub(super) fn start(
+        folder: PathBuf,
+        mut known: Listing,
+        wake: impl Fn() + Send + 'static,
+    ) -> Self {
+        let ((changed, changes), (alive, ended)) = (mpsc::channel(), mpsc::channel());
+        std::thread::spawn(move || {
+            let mut pause = PAUSE;
+            while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+                let start = Instant::now();
+                let found = Listing::of(&folder);
+                // An idle editor should not keep a core busy with a large folder.
+                pause = PAUSE.max(100 * start.elapsed()).min(10 * PAUSE);
+                if found != known {
+                    known = found.clone();
+                    changed.send(found).ok();
+                    wake();
+                }
+            }
+        });
+        Self { changes, _alive: alive }
+    }
+
+    /// The listing, if it has changed since the last call.
+    pub(super) fn changed(&self) -> Option<Listing> {
+        self.changes.try_iter().last()
+    }
+}
