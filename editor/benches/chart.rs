@@ -4,11 +4,17 @@
 
 use botchart_editor::Editor;
 use cpu_time::ThreadTime;
-use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2};
+use egui::{Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Vec2, pos2, vec2};
 use serde_json::{Value, json};
+use std::cmp::Reverse;
+use std::f32::consts::TAU;
 
 const STATES: usize = 1000;
-const FRAMES: usize = 200;
+const FRAMES: usize = 100;
+/// Most is drawn just above 0.3, where rows appear, and just above 0.2, where arrowheads do.
+const ZOOMS: [f32; 10] = [1.0, 0.6, 0.42, 0.31, 0.29, 0.21, 0.15, 0.1, 0.06, 0.03];
+const LEAST_ZOOM: f32 = 0.03;
+const MIDDLE: Pos2 = pos2(650.0, 500.0);
 
 /// `count` states, in groups of at most `width`, each with two transitions to its siblings.
 fn states(count: usize, width: usize, prefix: &str) -> Vec<Value> {
@@ -28,6 +34,11 @@ fn states(count: usize, width: usize, prefix: &str) -> Vec<Value> {
     (0..siblings).map(state).collect()
 }
 
+fn input(events: Vec<Event>) -> RawInput {
+    let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1600.0, 1000.0)));
+    RawInput { screen_rect, events, ..Default::default() }
+}
+
 struct Window {
     ctx: Context,
     editor: Editor,
@@ -36,13 +47,8 @@ struct Window {
 impl Window {
     /// The milliseconds that a frame with these events takes.
     fn frame(&mut self, events: Vec<Event>) -> f64 {
-        let input = RawInput {
-            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1600.0, 1000.0))),
-            events,
-            ..Default::default()
-        };
         let start = ThreadTime::now();
-        let mut output = self.ctx.run_ui(input, |ui| drop(self.editor.show(ui)));
+        let mut output = self.ctx.run_ui(input(events), |ui| drop(self.editor.show(ui)));
         std::hint::black_box(self.ctx.tessellate(output.shapes, output.pixels_per_point));
         output.textures_delta.clear();
         start.elapsed().as_secs_f64() * 1000.0
@@ -60,8 +66,13 @@ impl Window {
         self.frame(vec![event(true), event(false)]) + self.frame(Vec::new())
     }
 
-    /// The median and the 99th percentile of a drag's frames, and the time to let go.
-    fn drag(&mut self, from: Pos2, button: PointerButton) -> [f64; 3] {
+    fn zoom(&mut self, zoom: f32, around: Pos2) {
+        self.frame(vec![Event::PointerMoved(around)]);
+        self.frame(vec![Event::Zoom(1e-6), Event::Zoom(zoom / LEAST_ZOOM)]);
+    }
+
+    /// The sorted times of a drag's frames, on a loop that ends at `to`, and the time to let go.
+    fn drag(&mut self, from: Pos2, to: Pos2, button: PointerButton) -> (Vec<f64>, f64) {
         let click = |pos: Pos2, pressed: bool| Event::PointerButton {
             pos,
             button,
@@ -69,43 +80,49 @@ impl Window {
             modifiers: Modifiers::NONE,
         };
         let along = |frame: usize| {
-            from + 100.0 * vec2((frame as f32 / 20.0).sin(), 1.0 - (frame as f32 / 20.0).cos())
+            let share = frame as f32 / FRAMES as f32;
+            from.lerp(to, share) + 100.0 * (Vec2::angled(share * TAU) - Vec2::X)
         };
         self.frame(vec![Event::PointerMoved(from)]);
         self.frame(vec![click(from, true)]);
         let mut times: Vec<f64> =
             (1..=FRAMES).map(|frame| self.frame(vec![Event::PointerMoved(along(frame))])).collect();
         times.sort_by(f64::total_cmp);
-        [
-            times[FRAMES / 2],
-            times[FRAMES * 99 / 100],
-            self.frame(vec![click(along(FRAMES), false)]) + self.frame(Vec::new()),
-        ]
+        (times, self.frame(vec![click(to, false)]) + self.frame(Vec::new()))
     }
 
-    /// Where a leaf's title is, near the middle of the canvas, found as a screen reader would.
-    fn leaf(&mut self) -> Option<Pos2> {
+    /// Drags in a circle at each zoom.
+    fn sweep(&mut self, name: &str, at: Pos2, button: PointerButton) {
+        println!("  a frame while {name}: zoom, median, 99th percentile");
+        for zoom in ZOOMS {
+            self.zoom(zoom, at);
+            let (times, _) = self.drag(at, at, button);
+            println!(
+                "    {zoom:4.2} {:5.2} {:5.2}",
+                times[FRAMES / 2],
+                times[FRAMES * 99 / 100 - 1]
+            );
+        }
+    }
+
+    /// The titles of the two innermost states nearest the middle, found as a screen reader would.
+    fn leaves(&mut self) -> Option<[Pos2; 2]> {
+        self.zoom(0.6, MIDDLE);
         self.ctx.enable_accesskit();
-        let input = RawInput {
-            screen_rect: Some(Rect::from_min_size(Pos2::ZERO, vec2(1600.0, 1000.0))),
-            ..Default::default()
-        };
-        let mut output = self.ctx.run_ui(input, |ui| drop(self.editor.show(ui)));
+        let mut output = self.ctx.run_ui(input(Vec::new()), |ui| drop(self.editor.show(ui)));
         output.textures_delta.clear();
         self.ctx.disable_accesskit();
         let nodes = output.platform_output.accesskit_update?.nodes;
-        let states = nodes
+        let mut states: Vec<(usize, Pos2)> = nodes
             .iter()
-            .filter_map(|(_, node)| Some((node.label()?.strip_prefix("State ")?, node.bounds()?)));
-        let centres = states.map(|(path, bounds)| {
-            (
-                path.matches('/').count(),
-                pos2((bounds.x0 + bounds.x1) as f32 / 2.0, (bounds.y0 + bounds.y1) as f32 / 2.0),
-            )
-        });
-        centres
-            .max_by_key(|(depth, centre)| (*depth, -(centre.distance(pos2(650.0, 500.0)) as i32)))
-            .map(|(_, centre)| centre)
+            .filter_map(|(_, node)| {
+                let (path, bounds) = (node.label()?.strip_prefix("State ")?, node.bounds()?);
+                let centre = pos2((bounds.x0 + bounds.x1) as f32, (bounds.y0 + bounds.y1) as f32);
+                Some((path.matches('/').count(), centre / 2.0))
+            })
+            .collect();
+        states.sort_by_key(|(depth, centre)| (Reverse(*depth), centre.distance(MIDDLE) as u32));
+        Some(states.first_chunk()?.map(|(_, centre)| centre))
     }
 }
 
@@ -123,22 +140,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("{shape}\n  open, with a full layout: {:.0}", window.frame(Vec::new()));
         window.frame(Vec::new());
         println!("  tidy all: {:.0}", window.press(Modifiers::COMMAND, Key::L));
-        // From the whole chart to where all rows show, about doubling the zoom each time.
-        for zoom in 0..8 {
-            let is_detailed = window.leaf().is_some();
-            let [median, worst, _] = window.drag(pos2(650.0, 400.0), PointerButton::Middle);
-            println!("  pan at zoom step {zoom}: median {median:.2}, 99th percentile {worst:.2}");
-            if is_detailed {
-                break;
-            }
-            (0..3).for_each(|_| _ = window.press(Modifiers::NONE, Key::Equals));
-        }
-        let leaf = window.leaf().ok_or("no state is in sight")?;
-        let [median, worst, drop] = window.drag(leaf, PointerButton::Primary);
-        println!(
-            "  drag a state: median {median:.2}, 99th percentile {worst:.2}; drop it: {drop:.0}"
-        );
+        let [leaf, other] = window.leaves().ok_or("no state is in sight")?;
+        let (_, time) = window.drag(leaf, other, PointerButton::Primary);
+        println!("  drop a state into another: {time:.0}");
         println!("  undo: {:.0}", window.press(Modifiers::COMMAND, Key::Z));
+        let (_, time) = window.drag(leaf, leaf + vec2(12.0, 0.0), PointerButton::Primary);
+        println!("  drop it a little aside: {time:.0}");
+        let [leaf, _] = window.leaves().ok_or("no state is in sight")?;
+        window.sweep("dragging a state", leaf, PointerButton::Primary);
+        window.sweep("panning", leaf, PointerButton::Middle);
     }
     Ok(())
 }
