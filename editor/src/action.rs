@@ -50,6 +50,7 @@ pub(crate) enum Action {
 
 pub(crate) enum FileAction {
     Show(FileId),
+    OpenFolder(PathBuf),
     /// Closes a tab, but asks first if it has edits.
     Close(FileId),
     /// Starts a file of this name.

@@ -92,7 +92,8 @@ fn open_window(path: Option<PathBuf>, port: Option<u16>) -> Result<(), Problems>
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1400.0, 880.0])
         .with_min_inner_size([640.0, 420.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    // Dithering is dear without a GPU, and there is no gradient for it to smooth.
+    let options = eframe::NativeOptions { viewport, dithering: false, ..Default::default() };
     eframe::run_native("botchart-editor", options, Box::new(|_| Ok(Box::new(App(editor))))).map_err(|error| {
         let remedy = "it needs a display and a graphics adapter (Vulkan, Metal, DirectX 12 or OpenGL); --export needs neither";
         Problem::error("window", format!("cannot open a window: {error}")).remedy(remedy).into()

@@ -1,7 +1,7 @@
 //! What a tab remembers besides its document: the chart, the camera and the selection.
 
 use crate::canvas::{Camera, Gesture};
-use crate::chart::{Chart, Memory};
+use crate::chart::{Chart, Memory, Place};
 use crate::document::Outline;
 use serde_json::Value;
 use std::collections::HashSet;
@@ -24,6 +24,8 @@ pub(crate) struct View {
     pub focus: Option<String>,
     /// Whether to bring the selection into sight.
     pub should_reveal: bool,
+    /// Where on the chart the problems are, and whether each is an error. None until it is worked out again.
+    pub problems: Option<Vec<(Place, bool)>>,
     /// The identity of the state that is opened to fill the canvas. Empty for the root.
     top: String,
     memory: Memory,
@@ -41,7 +43,7 @@ impl View {
         self.chart =
             Chart::new(document, &self.outline, self.top_state(), &mut self.memory, &self.chart);
         self.selection.retain(|pointer| document.pointer(pointer).is_some());
-        self.gesture = None;
+        (self.gesture, self.problems) = (None, None);
     }
 
     pub(crate) fn top_state(&self) -> usize {

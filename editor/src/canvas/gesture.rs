@@ -64,7 +64,7 @@ impl Gesture {
             screen.rect(rect.expand(2.0), 7.0, accent.gamma_multiply(0.07), stroke)
         };
         if !matches!(self.kind, Kind::Move(_)) {
-            picture.draw(screen);
+            screen.draw_all(picture);
         }
         match &self.kind {
             Kind::Move(nodes) => {
@@ -106,12 +106,12 @@ impl Gesture {
     fn draw_move(&self, picture: &Picture, screen: &mut Screen, nodes: &[usize], now: Pos2) {
         let (chart, shift) = (picture.chart, self.shift(now));
         let mut moves = vec![false; chart.nodes.len()];
+        nodes.iter().for_each(|node| moves[*node] = true);
         for (index, node) in chart.nodes.iter().enumerate() {
-            moves[index] =
-                nodes.contains(&index) || node.parent.is_some_and(|parent| moves[parent]);
+            moves[index] |= node.parent.is_some_and(|parent| moves[parent]);
         }
-        picture.draw_part(
-            screen,
+        screen.draw(
+            picture,
             |node| !moves[node],
             |arrow| !moves[arrow.source] && !moves[arrow.target],
         );
@@ -140,8 +140,8 @@ impl Gesture {
             );
         }
         let picture = Picture { visible: picture.visible.translate(-shift), ..*picture };
-        picture.draw_part(
-            &mut lifted,
+        lifted.draw(
+            &picture,
             |node| moves[node],
             |arrow| moves[arrow.source] && moves[arrow.target],
         );

@@ -1,6 +1,6 @@
 //! What lies under the mouse.
 
-use crate::chart::{Chart, Node, TITLE_HEIGHT};
+use crate::chart::{Chart, Node, Place, TITLE_HEIGHT};
 use egui::{Pos2, Rect, vec2};
 
 /// How near the mouse must come to a line or a handle, on the screen.
@@ -64,10 +64,12 @@ impl Hit {
     ) -> Self {
         let (reach, is_detailed) = (REACH / zoom, zoom > 0.3);
         let on_handle = |node: &Node| {
-            is_detailed && node.is_state() && handle(node).distance(position) < 1.3 * reach
+            is_detailed
+                && node.is_state()
+                && handle(node).distance_sq(position) < (1.3 * reach).powi(2)
         };
         let on_line = |pair: &[Pos2]| {
-            Rect::from_two_pos(pair[0], pair[1]).distance_to_pos(position) < 0.7 * reach
+            Rect::from_two_pos(pair[0], pair[1]).expand(0.7 * reach).contains(position)
         };
         let arrows = (0..chart.arrows.len())
             .filter(|arrow| is_detailed && chart.arrows[*arrow].points.windows(2).any(on_line));
@@ -102,7 +104,7 @@ impl Hit {
     }
 
     /// The box and the row that it stands for.
-    pub(super) fn place(self, chart: &Chart) -> Option<(usize, Option<usize>)> {
+    pub(super) fn place(self, chart: &Chart) -> Option<Place> {
         match self {
             Self::Handle(node) | Self::Node(node) | Self::Inside(node) => Some((node, None)),
             Self::Row(node, row) => Some((

@@ -1,9 +1,17 @@
 //! Draws a chart with egui's painter.
 
-use crate::chart::{Ink, Type};
+use super::sketch::Sketch;
+use crate::chart::{Arrow, Ink, Picture, Type};
 use egui::emath::TSTransform;
 use egui::text::LayoutJob;
-use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, TextFormat, vec2};
+use egui::{
+    Color32, FontId, Galley, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, TextFormat, vec2,
+};
+use std::sync::Arc;
+
+/// A chart of more boxes than this is only sketched below this zoom, where many are in sight.
+const MANY_BOXES: usize = 100;
+const SKETCH_ZOOM: f32 = 0.75;
 
 pub(super) struct Screen {
     pub painter: Painter,
@@ -11,6 +19,47 @@ pub(super) struct Screen {
 }
 
 impl Screen {
+    /// Draws the boxes and arrows of a picture that pass these tests.
+    pub(super) fn draw(
+        &mut self,
+        picture: &Picture,
+        has_node: impl Fn(usize) -> bool,
+        has_arrow: impl Fn(&Arrow) -> bool,
+    ) {
+        if picture.chart.nodes.len() > MANY_BOXES && picture.zoom < SKETCH_ZOOM {
+            let mut sketch = Sketch::new(self);
+            picture.draw_part(&mut sketch, has_node, has_arrow);
+            sketch.finish();
+        } else {
+            picture.draw_part(self, has_node, has_arrow);
+        }
+    }
+
+    pub(super) fn draw_all(&mut self, picture: &Picture) {
+        self.draw(picture, |_| true, |_| true);
+    }
+
+    /// A text, and where on the screen its corner goes.
+    pub(super) fn lay_out(
+        &self,
+        at: Pos2,
+        font: Type,
+        spans: &[(&str, Color32)],
+    ) -> (Pos2, Arc<Galley>) {
+        // Text is laid out at its size on the screen, to be sharp, and in few sizes, to keep the glyph atlas small.
+        let on_screen = |size: f32| ((size * self.transform.scaling * 4.0).floor() / 4.0).max(1.0);
+        let font_id = match font {
+            Type::Title(size) => FontId::proportional(on_screen(size)),
+            Type::Code(size) => FontId::monospace(on_screen(size)),
+        };
+        let mut job = LayoutJob::default();
+        spans.iter().for_each(|(text, color)| {
+            job.append(text, 0.0, TextFormat::simple(font_id.clone(), *color))
+        });
+        let galley = self.painter.layout_job(job);
+        (self.transform * at - vec2(0.0, galley.size().y / 2.0), galley)
+    }
+
     fn stroke(&self, stroke: Stroke) -> Stroke {
         Stroke::new(stroke.width * self.transform.scaling, stroke.color)
     }
@@ -42,18 +91,7 @@ impl Ink for Screen {
     }
 
     fn text(&mut self, at: Pos2, font: Type, spans: &[(&str, Color32)]) {
-        // Text is laid out at its size on the screen, to be sharp, and in few sizes, to keep the glyph atlas small.
-        let on_screen = |size: f32| ((size * self.transform.scaling * 4.0).floor() / 4.0).max(1.0);
-        let font_id = match font {
-            Type::Title(size) => FontId::proportional(on_screen(size)),
-            Type::Code(size) => FontId::monospace(on_screen(size)),
-        };
-        let mut job = LayoutJob::default();
-        spans.iter().for_each(|(text, color)| {
-            job.append(text, 0.0, TextFormat::simple(font_id.clone(), *color))
-        });
-        let galley = self.painter.layout_job(job);
-        let corner = self.transform * at - vec2(0.0, galley.size().y / 2.0);
+        let (corner, galley) = self.lay_out(at, font, spans);
         if matches!(font, Type::Title(_)) {
             // egui's own font has only a light weight, and a second coat makes a name stand out.
             self.painter.galley(corner, galley.clone(), Color32::WHITE);

@@ -3,7 +3,7 @@
 use crate::chart::{Marks, Palette};
 use crate::view::View;
 use egui::emath::TSTransform;
-use egui::{Rect, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui::{Mesh, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 
 pub(super) fn minimap(ui: &mut Ui, view: &mut View, marks: &Marks) {
     let (bounds, screen, palette) = (view.chart.bounds(), view.camera.screen, Palette::of(ui));
@@ -32,15 +32,18 @@ pub(super) fn minimap(ui: &mut Ui, view: &mut View, marks: &Marks) {
         Stroke::new(1.0, palette.border),
         StrokeKind::Inside,
     );
+    let (mut boxes, pixel) = (Mesh::default(), Vec2::splat(1.0 / ui.pixels_per_point()));
     for (index, node) in view.chart.nodes.iter().enumerate().skip(1) {
-        let color = match marks.get(&(index, None)) {
+        let color = match marks.get((index, None)) {
             _ if node.is_open() => palette.border.gamma_multiply(0.25),
-            Some(mark) if mark.is_selected => palette.selected,
-            Some(mark) if mark.is_active => palette.active,
+            mark if mark.is_selected => palette.selected,
+            mark if mark.is_active => palette.active,
             _ => palette.border,
         };
-        painter.rect_filled(transform * node.rect, 0.0, color);
+        let rect = transform * node.rect;
+        boxes.add_colored_rect(Rect::from_min_size(rect.min, rect.size().max(pixel)), color);
     }
+    painter.add(boxes);
     painter.rect_stroke(
         (transform * view.camera.visible()).intersect(map),
         2.0,

@@ -8,6 +8,7 @@ pub(crate) mod keys;
 mod menu;
 mod minimap;
 mod reader;
+mod sketch;
 
 pub(crate) use camera::Camera;
 pub(crate) use gesture::Gesture;
@@ -196,11 +197,11 @@ impl Canvas<'_> {
     fn draw(&mut self, ui: &Ui, hit: Hit, mouse: Option<Pos2>) {
         let View { camera, chart, selection, gesture, .. } = &*self.view;
         for place in selection.iter().filter_map(|pointer| chart.locate(pointer)) {
-            self.marks.entry(place).or_default().is_selected = true;
+            self.marks.at(place).is_selected = true;
         }
         let hovered = hit.place(chart).filter(|_| !matches!(hit, Hit::Inside(_)));
         if let Some(place) = hovered {
-            self.marks.entry(place).or_default().is_hovered = true;
+            self.marks.at(place).is_hovered = true;
         }
         let palette = Palette::of(ui);
         ui.painter().rect_filled(camera.screen, 0.0, palette.canvas);
@@ -214,7 +215,7 @@ impl Canvas<'_> {
         let mut screen = Screen { painter: ui.painter().clone(), transform: camera.transform };
         match gesture.as_ref().zip(mouse) {
             Some((gesture, mouse)) => gesture.draw(&picture, &mut screen, mouse),
-            None => picture.draw(&mut screen),
+            None => screen.draw_all(&picture),
         }
         if let Some((node, _)) = hovered.filter(|(node, _)| {
             chart.nodes[*node].is_state() && picture.detail() > 0.0 && !matches!(hit, Hit::Arrow(_))

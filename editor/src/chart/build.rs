@@ -166,6 +166,7 @@ impl Builder<'_> {
                             row,
                             target: node,
                             points: Vec::new(),
+                            bounds: egui::Rect::NOTHING,
                         });
                     }
                 }

@@ -65,6 +65,8 @@ pub(crate) struct Card {
     /// A few words after the title, such as `final`.
     pub tag: String,
     pub rows: Vec<Row>,
+    /// The title's width, as a multiple of its size.
+    pub title_ems: f32,
     pub title_width: f32,
     pub rows_width: f32,
     pub rows_top: f32,
@@ -152,14 +154,10 @@ impl Card {
     pub(super) fn new(title: &str, tag: String) -> Self {
         let title = text::shorten(title, 40);
         let tag = text::shorten(&tag, 40);
-        let tag_width = if tag.is_empty() {
-            0.0
-        } else {
-            MARGIN + text::columns(&tag) as f32 * TAG_FONT * text::ADVANCE
-        };
-        let title_width =
-            round_up(text::title_ems(&title) * text::TITLE_FONT + tag_width + 4.0 * MARGIN);
-        Self { title, tag, title_width, rows_top: TITLE_HEIGHT, ..Self::default() }
+        let tag_width = if tag.is_empty() { 0.0 } else { MARGIN + text::code_ems(&tag) * TAG_FONT };
+        let title_ems = text::title_ems(&title);
+        let title_width = round_up(title_ems * text::TITLE_FONT + tag_width + 4.0 * MARGIN);
+        Self { title, tag, title_ems, title_width, rows_top: TITLE_HEIGHT, ..Self::default() }
     }
 
     pub(super) fn note(pointer: &str, note: &Value) -> Self {

@@ -1,12 +1,16 @@
 //! Draws a chart. The canvas and the SVG export are two kinds of [`Ink`].
 
 use super::card::{INDENT, MARGIN, TAG_FONT};
+use super::marks::{Mark, Marks};
 use super::text::{self, LINE_HEIGHT, ROW_FONT, TITLE_FONT};
 use super::{Arrow, COLORS, Chart, GRID, Node, NodeKind, Palette, Row, RowKind, TITLE_HEIGHT};
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
-use std::collections::HashMap;
 
 const RADIUS: f32 = 6.0;
+/// Below this zoom a chart is only boxes and lines, and the larger frames are named as on a map.
+const FAR_ZOOM: f32 = 0.2;
+/// The size on the screen above which a frame leaves it to those inside it to be named.
+const LARGEST_REGION: f32 = 700.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Type {
@@ -16,37 +20,15 @@ pub(crate) enum Type {
 
 /// Something to draw on, in the chart's coordinates.
 pub(crate) trait Ink {
+    /// Whether it draws nothing but upright lines and square corners.
+    const IS_ROUGH: bool = false;
+
     fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke);
     fn line(&mut self, points: &[Pos2], stroke: Stroke);
     fn triangle(&mut self, corners: [Pos2; 3], fill: Color32);
     /// `at` is the middle of the text's left end.
     fn text(&mut self, at: Pos2, font: Type, spans: &[(&str, Color32)]);
 }
-
-/// What is shown on a box or a row, beyond what the document says.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Mark {
-    pub is_selected: bool,
-    pub is_hovered: bool,
-    pub is_active: bool,
-    pub has_breakpoint: bool,
-    /// The colour of its worst problem.
-    pub problem: Option<Color32>,
-    /// From 1 when a transition has just fired down to 0.
-    pub fired: f32,
-    pub guard: Option<bool>,
-    /// How full a meter is.
-    pub level: Option<f32>,
-    /// From 0 to 1.
-    pub heat: f32,
-    /// How many bots are in a state.
-    pub count: Option<usize>,
-    /// Where the watched bot is, inside a state that does not show its inside.
-    pub inside: Option<String>,
-}
-
-/// Marks by box and row.
-pub(crate) type Marks = HashMap<(usize, Option<usize>), Mark>;
 
 /// A chart, and how to draw it.
 pub(crate) struct Picture<'a> {
@@ -84,10 +66,6 @@ impl Picture<'_> {
         egui::remap_clamp(self.zoom, 0.3..=0.42, 0.0..=1.0)
     }
 
-    fn mark(&self, node: usize, row: Option<usize>) -> Mark {
-        self.marks.get(&(node, row)).cloned().unwrap_or_default()
-    }
-
     /// A line's width, but never less than that on the screen.
     fn stroke(&self, width: f32, color: Color32) -> Stroke {
         Stroke::new(width.max(0.7 * width / self.zoom), color)
@@ -110,9 +88,11 @@ impl Picture<'_> {
         };
         let nodes: Vec<usize> = (0..self.chart.nodes.len()).filter(is_shown).collect();
         nodes.iter().for_each(|node| self.node(ink, *node));
-        let arrows = self.chart.arrows.iter().filter(|arrow| {
-            self.visible.intersects(Rect::from_points(&arrow.points)) && has_arrow(arrow)
-        });
+        let arrows = self
+            .chart
+            .arrows
+            .iter()
+            .filter(|arrow| self.visible.intersects(arrow.bounds) && has_arrow(arrow));
         let (stressed, others): (Vec<_>, Vec<_>) = arrows
             .map(|arrow| (arrow, self.arrow_stroke(arrow)))
             .partition(|(_, stroke)| stroke.color != self.palette.arrow);
@@ -124,10 +104,9 @@ impl Picture<'_> {
     }
 
     fn arrow_stroke(&self, arrow: &Arrow) -> Stroke {
-        let (palette, mark) = (self.palette, self.mark(arrow.source, Some(arrow.row)));
-        let leaves_selection =
-            self.marks.get(&(arrow.source, None)).is_some_and(|source| source.is_selected);
-        match mark {
+        let (palette, mark) = (self.palette, self.marks.get((arrow.source, Some(arrow.row))));
+        let leaves_selection = self.marks.get((arrow.source, None)).is_selected;
+        match *mark {
             Mark { is_selected: true, .. } => self.stroke(2.6, palette.selected),
             Mark { fired, .. } if fired > 0.0 => self.stroke(
                 1.4 + 1.8 * fired,
@@ -143,26 +122,30 @@ impl Picture<'_> {
         }
     }
 
-    pub(crate) fn arrow(&self, ink: &mut impl Ink, corners: &[Pos2], stroke: Stroke) {
+    pub(crate) fn arrow<I: Ink>(&self, ink: &mut I, corners: &[Pos2], stroke: Stroke) {
         let &[.., before, tip] = corners else { return };
-        if self.zoom < 0.2 {
+        if self.zoom < FAR_ZOOM {
             return ink.line(corners, stroke);
         }
         let along = (tip - before).normalized() * (6.5 + stroke.width);
-        let mut points = rounded(corners);
-        points.pop();
-        points.push(tip - along * 0.5);
-        ink.line(&points, stroke);
+        if I::IS_ROUGH {
+            ink.line(corners, stroke);
+        } else {
+            let mut points = rounded(corners);
+            points.pop();
+            points.push(tip - along * 0.5);
+            ink.line(&points, stroke);
+            dot(ink, corners[0], 3.0, stroke.color, Stroke::NONE);
+        }
         ink.triangle(
             [tip, tip - along + along.rot90() * 0.52, tip - along - along.rot90() * 0.52],
             stroke.color,
         );
-        dot(ink, corners[0], 3.0, stroke.color, Stroke::NONE);
     }
 
     fn node(&self, ink: &mut impl Ink, index: usize) {
         let (node, palette, mark) =
-            (&self.chart.nodes[index], self.palette, self.mark(index, None));
+            (&self.chart.nodes[index], self.palette, self.marks.get((index, None)));
         let tint = COLORS
             .iter()
             .find(|(name, _)| node.color.as_deref() == Some(name))
@@ -173,14 +156,14 @@ impl Picture<'_> {
             let base = glow.map_or(base, |glow| base.lerp_to_gamma(glow, share));
             base.lerp_to_gamma(palette.heat, (mark.heat * share * 1.6).min(1.0))
         };
-        let radius = if self.zoom < 0.2 {
+        let radius = if self.zoom < FAR_ZOOM {
             0.0
         } else if node.kind == NodeKind::History {
             16.0
         } else {
             RADIUS
         };
-        let border = match mark {
+        let border = match *mark {
             Mark { is_selected: true, .. } => self.stroke(2.2, palette.selected),
             Mark { problem: Some(color), .. } => self.stroke(1.6, color),
             Mark { is_active: true, .. } => {
@@ -228,16 +211,14 @@ impl Picture<'_> {
         }
         self.title(ink, node);
         if has_rows {
-            node.card
-                .rows
-                .iter()
-                .enumerate()
-                .for_each(|(place, row)| self.row(ink, node, row, &self.mark(index, Some(place))));
+            node.card.rows.iter().enumerate().for_each(|(place, row)| {
+                self.row(ink, node, row, self.marks.get((index, Some(place))))
+            });
         }
     }
 
     fn title(&self, ink: &mut impl Ink, node: &Node) {
-        let (card, palette, ems) = (&node.card, self.palette, text::title_ems(&node.card.title));
+        let (card, palette, ems) = (&node.card, self.palette, node.card.title_ems);
         let fills_box = !node.is_open() && (card.rows.is_empty() || self.detail() == 0.0);
         let area = if fills_box { node.rect } else { node.title_rect() };
         let left = area.left() + MARGIN + if node.is_initial { 12.0 } else { 0.0 };
@@ -258,7 +239,7 @@ impl Picture<'_> {
         }
         ink.text(pos2(left, y), Type::Title(size), &[(&card.title, palette.text)]);
         if !card.tag.is_empty() && self.detail() > 0.0 {
-            let width = text::columns(&card.tag) as f32 * TAG_FONT * text::ADVANCE;
+            let width = text::code_ems(&card.tag) * TAG_FONT;
             ink.text(
                 pos2(area.right() - MARGIN - width, y + 1.0),
                 Type::Code(TAG_FONT),
@@ -348,7 +329,7 @@ impl Picture<'_> {
             );
         }
         let label = if is_step { format!("{}.", index + 1) } else { (index + 1).to_string() };
-        let start = centre - vec2(label.len() as f32 * TAG_FONT * text::ADVANCE / 2.0, 0.0);
+        let start = centre - vec2(text::code_ems(&label) * TAG_FONT / 2.0, 0.0);
         ink.text(
             start,
             Type::Code(TAG_FONT),
@@ -383,18 +364,37 @@ impl Picture<'_> {
         }
     }
 
+    fn region_name(&self, ink: &mut impl Ink, node: &Node) {
+        let is_large = |node: &Node| node.rect.size().max_elem() * self.zoom > LARGEST_REGION;
+        let is_outermost = |parent: usize| parent == 0 || is_large(&self.chart.nodes[parent]);
+        let size = 13.0 / self.zoom;
+        let label =
+            Rect::from_center_size(node.rect.center(), vec2(node.card.title_ems + 0.8, 1.5) * size);
+        let holds_frames = || node.children.iter().any(|child| self.chart.nodes[*child].is_open());
+        if node.is_open()
+            && node.parent.is_some_and(is_outermost)
+            && !(is_large(node) && holds_frames())
+            && node.rect.contains_rect(label)
+        {
+            ink.rect(label, 0.3 * size, self.palette.canvas, self.stroke(1.0, self.palette.border));
+            let start = label.left_center() + vec2(0.4 * size, 0.0);
+            ink.text(start, Type::Title(size), &[(&node.card.title, self.palette.text)]);
+        }
+    }
+
     /// What sits on a box's top border, above the arrows.
     fn badges(&self, ink: &mut impl Ink, index: usize) {
-        let Some(mark) = self.marks.get(&(index, None)).filter(|_| self.zoom >= 0.2) else {
-            return;
-        };
+        if self.zoom < FAR_ZOOM {
+            return self.region_name(ink, &self.chart.nodes[index]);
+        }
+        let mark = self.marks.get((index, None));
         let (rect, palette, size) =
             (self.chart.nodes[index].rect, self.palette, (10.0 / self.zoom).clamp(11.0, 24.0));
         if mark.has_breakpoint {
             dot(ink, rect.min, size / 2.0, palette.error, Stroke::new(1.5, palette.canvas));
         }
         let mut pill = |label: &str, right: f32, y: f32, fill: Color32| {
-            let width = (text::columns(label) as f32 * text::ADVANCE + 0.9) * size;
+            let width = (text::code_ems(label) + 0.9) * size;
             ink.rect(
                 Rect::from_min_size(pos2(right - width, y - 0.7 * size), vec2(width, 1.4 * size)),
                 0.7 * size,

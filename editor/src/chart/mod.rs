@@ -8,18 +8,20 @@ mod build;
 mod card;
 mod draw;
 mod grid;
+mod marks;
 mod palette;
 mod place;
 mod route;
 mod text;
 
 pub(crate) use card::{Card, Row, RowKind, node_label, transition_label};
+pub(crate) use draw::{Ink, Picture, Type};
 #[cfg(test)]
-pub(crate) use draw::Mark;
-pub(crate) use draw::{Ink, Marks, Picture, Type};
+pub(crate) use marks::Mark;
+pub(crate) use marks::{Marks, Place};
 pub(crate) use palette::{COLORS, Palette};
 pub(crate) use place::Memory;
-pub(crate) use text::{Tone, plain};
+pub(crate) use text::{ROW_FONT, Tone, code_ems, plain, title_ems};
 
 use crate::document::Outline;
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
@@ -131,6 +133,7 @@ pub(crate) struct Arrow {
     pub row: usize,
     pub target: usize,
     pub points: Vec<Pos2>,
+    bounds: Rect,
 }
 
 /// A laid-out chart. Parents come before their children, and the first node is the outermost.
@@ -159,6 +162,7 @@ impl Chart {
         let mut chart = build::build(document, outline, top);
         place::place(&mut chart, memory);
         route::route(&mut chart, previous);
+        chart.arrows.iter_mut().for_each(|arrow| arrow.bounds = Rect::from_points(&arrow.points));
         chart
     }
 
@@ -171,7 +175,7 @@ impl Chart {
     }
 
     /// The innermost box that shows what a pointer names, and the row if it has one.
-    pub(crate) fn locate(&self, pointer: &str) -> Option<(usize, Option<usize>)> {
+    pub(crate) fn locate(&self, pointer: &str) -> Option<Place> {
         let prefixes = || crate::document::pointer::outward(pointer);
         let node = prefixes().find_map(|prefix| self.node_at(prefix))?;
         let rows = &self.nodes[node].card.rows;

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-pub(super) const ROW_FONT: f32 = 12.0;
+pub(crate) const ROW_FONT: f32 = 12.0;
 pub(super) const TITLE_FONT: f32 = 15.0;
 pub(super) const LINE_HEIGHT: f32 = 14.0;
 /// The advance of the monospace font, as a share of its size.
-pub(super) const ADVANCE: f32 = 0.605;
+const ADVANCE: f32 = 0.605;
 const WRAP_COLUMNS: usize = 30;
 const MAX_LINES: usize = 7;
 
@@ -36,7 +36,7 @@ fn width_of(character: char) -> usize {
     if character >= '\u{2e80}' || ('\u{1100}'..'\u{1200}').contains(&character) { 2 } else { 1 }
 }
 
-pub(super) fn columns(text: &str) -> usize {
+fn columns(text: &str) -> usize {
     text.chars().map(width_of).sum()
 }
 
@@ -44,8 +44,13 @@ pub(super) fn line_width(line: &Line) -> f32 {
     line.iter().map(|(text, _)| columns(text)).sum::<usize>() as f32 * ROW_FONT * ADVANCE
 }
 
+/// The width of monospace text, as a multiple of its size.
+pub(crate) fn code_ems(text: &str) -> f32 {
+    columns(text) as f32 * ADVANCE
+}
+
 /// A generous guess at the width of proportional text, as a multiple of its size.
-pub(super) fn title_ems(title: &str) -> f32 {
+pub(crate) fn title_ems(title: &str) -> f32 {
     let ems = |character: char| match character {
         'm' | 'w' | 'M' | 'W' | '@' | '%' => 0.95,
         'a'..='z' | '0'..='9' | ' '..='/' | '_' => 0.58,

@@ -74,7 +74,8 @@ impl Purpose {
         }
         let (question, exists) = (format!("Replace {}?", path.display()), path.exists());
         let write: Action = match self {
-            Self::Open | Self::OpenFolder => return Action::Open(path),
+            Self::Open => return Action::Open(path),
+            Self::OpenFolder => return FileAction::OpenFolder(path).into(),
             Self::SaveAs(id) => FileAction::SaveAs(id, path).into(),
             Self::Export(id) => FileAction::Export(id, path).into(),
         };

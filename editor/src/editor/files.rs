@@ -178,6 +178,10 @@ impl Editor {
         const GONE: &str = "That file is no longer open.";
         match action {
             FileAction::Show(id) => self.current = Some(id),
+            FileAction::OpenFolder(path) if path.is_dir() => self.open_path(&normalize(&path))?,
+            FileAction::OpenFolder(path) => {
+                return Err(format!("There is no folder called {}.", path.display()));
+            }
             FileAction::Close(id) if self.workspace.file(id).ok_or(GONE)?.is_dirty() => {
                 self.question = Some(Question::Close(id))
             }

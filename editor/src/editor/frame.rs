@@ -212,6 +212,8 @@ fn style(ui: &mut Ui) {
     let visuals = ui.visuals_mut();
     (visuals.panel_fill, visuals.extreme_bg_color) = (palette.panel, palette.field);
     visuals.window_fill = palette.card;
+    // A blinking cursor would have an idle editor repaint.
+    visuals.text_cursor.blink = false;
     visuals.selection.bg_fill = palette.panel.lerp_to_gamma(palette.selected, 0.35);
     visuals.selection.stroke.color = palette.text;
     let widgets = &mut visuals.widgets;

@@ -68,34 +68,38 @@ impl Tab {
             });
         }
         if is_reviewed {
+            self.view.problems = None;
             workspace.watch_used(&self.reviewer.review.checked.files);
         }
     }
 
     /// What the chart shows besides the document and running bots: problems and breakpoints.
     pub(super) fn marks(
-        &self,
+        &mut self,
         file: &File,
         breakpoints: &[Breakpoint],
         palette: &Palette,
     ) -> Marks {
-        let (mut marks, chart) = (Marks::new(), &self.view.chart);
-        for problem in self.reviewer.review.own_problems() {
-            let Some((node, row)) = chart.locate(&problem.pointer) else { continue };
-            // An error in a row shows on its box too, where it is seen from far out.
-            for row in [row, row.filter(|_| !problem.is_error())] {
-                let mark = marks.entry((node, row)).or_default();
-                mark.problem = mark
-                    .problem
-                    .filter(|_| !problem.is_error())
-                    .or(Some(palette.severity(problem)));
+        let (mut marks, chart) = (Marks::default(), &self.view.chart);
+        let places = self.view.problems.get_or_insert_with(|| {
+            let locate =
+                |problem: &Problem| Some((chart.locate(&problem.pointer)?, problem.is_error()));
+            self.reviewer.review.own_problems().filter_map(locate).collect()
+        });
+        for &((node, row), is_error) in &*places {
+            if is_error {
+                // An error in a row shows on its box too, where it is seen from far out.
+                marks.at((node, None)).problem = Some(palette.error);
+                marks.at((node, row)).problem = Some(palette.error);
+            } else {
+                marks.at((node, row)).problem.get_or_insert(palette.warning);
             }
         }
         let set = breakpoints.iter().filter(|breakpoint| breakpoint.file == file.path);
         for place in set.filter_map(|breakpoint| {
             chart.locate(&breakpoint.pointer(file.document()?, &self.view.outline)?)
         }) {
-            marks.entry(place).or_default().has_breakpoint = true;
+            marks.at(place).has_breakpoint = true;
         }
         marks
     }

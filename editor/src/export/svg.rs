@@ -20,7 +20,7 @@ pub(super) fn svg(document: &Value) -> String {
     Picture {
         chart: &chart,
         palette: &Palette::LIGHT,
-        marks: &Marks::new(),
+        marks: &Marks::default(),
         zoom: 1.0,
         visible: page,
     }

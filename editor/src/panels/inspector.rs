@@ -128,7 +128,7 @@ impl Form<'_> {
             });
         }
         self.problems_where(ui, |at| {
-            at == pointer || ["name", "uid", "states"].iter().any(|key| at == child(pointer, key))
+            matches!(at.strip_prefix(pointer), Some("" | "/name" | "/uid" | "/states"))
         });
         let parent = self.value(split(split(pointer).0).0);
         let is_history = state["kind"].as_str().is_some_and(|kind| kind.ends_with("history"));

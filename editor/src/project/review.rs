@@ -21,6 +21,8 @@ pub(crate) struct Review {
     pub vocabulary: Vocabulary,
     /// The name under which the checker knows the file.
     name: String,
+    /// The problems in the file itself.
+    own: Vec<Problem>,
     /// The pointers of the declarations that are used.
     used: HashSet<String>,
 }
@@ -34,9 +36,10 @@ impl Review {
             .find(|name| normalize(Path::new(name)) == path)
             .cloned()
             .unwrap_or_default();
+        let own = checked.problems.iter().filter(|problem| problem.file == name).cloned().collect();
         let uses = checked.references.iter().filter(|reference| reference.span.is_some());
         let used = uses.map(|reference| reference.definition.pointer.clone()).collect();
-        Self { vocabulary: Vocabulary::new(&path, files, &checked), path, checked, name, used }
+        Self { vocabulary: Vocabulary::new(&path, files, &checked), path, checked, name, own, used }
     }
 
     /// Whether a variable is worth showing. A game's vocabulary has many inputs that one machine never reads.
@@ -44,9 +47,8 @@ impl Review {
         variable.role != Role::Input || self.used.contains(&variable.origin.pointer)
     }
 
-    /// The problems in the file itself.
     pub(crate) fn own_problems(&self) -> impl Iterator<Item = &Problem> {
-        self.checked.problems.iter().filter(|problem| problem.file == self.name)
+        self.own.iter()
     }
 
     pub(crate) fn problems_in<'a>(&'a self, pointer: &'a str) -> impl Iterator<Item = &'a Problem> {

@@ -1,6 +1,6 @@
 //! Ties the states and transitions of a running machine to the document, which may have been edited since.
 
-use crate::chart::{Chart, Marks};
+use crate::chart::{Chart, Marks, Place};
 use crate::document::Outline;
 use crate::document::pointer::{as_transition, get, items};
 use crate::live::{Live, file_of};
@@ -116,11 +116,10 @@ impl Overlay {
             });
             (shown == pointer).then_some((node, row))
         };
-        let is_box =
-            |place: &(usize, Option<usize>)| place.1.is_none() && !chart.nodes[place.0].is_open();
+        let is_box = |place: &Place| place.1.is_none() && !chart.nodes[place.0].is_open();
         for (at, count) in self.states.iter().zip(&live.counts).filter(|(_, count)| **count > 0) {
             if let Some(place) = exact(at).filter(is_box) {
-                *marks.entry(place).or_default().count.get_or_insert(0) += count;
+                *marks.at(place).count.get_or_insert(0) += count;
             }
         }
         if shows_heat {
@@ -132,9 +131,9 @@ impl Overlay {
                 });
                 let shown: Vec<_> = shown.collect();
                 let most = shown.iter().map(|(_, total)| *total).fold(1.0, f32::max);
-                shown.into_iter().for_each(|(place, total)| {
-                    marks.entry(place).or_default().heat = (total / most).sqrt()
-                });
+                shown
+                    .into_iter()
+                    .for_each(|(place, total)| marks.at(place).heat = (total / most).sqrt());
             }
         }
         let Some(trace) = live.trace.as_ref().filter(|trace| trace.machine == self.machine) else {
@@ -149,7 +148,7 @@ impl Overlay {
             else {
                 continue;
             };
-            let mark = marks.entry(place).or_default();
+            let mark = marks.at(place);
             mark.is_active |= place != (0, None);
             if shown != state.id && state.is_leaf {
                 mark.inside = Some(mark.inside.take().map_or_else(
@@ -165,7 +164,7 @@ impl Overlay {
             .iter()
             .filter_map(|transition| Some((transition, row_of(transition.id)?)))
         {
-            marks.entry(place).or_default().guard = trace.guard(transition.id);
+            marks.at(place).guard = trace.guard(transition.id);
         }
         let recent = live
             .recent
@@ -174,7 +173,7 @@ impl Overlay {
             .filter_map(|(tick, transition)| Some((*tick, row_of(*transition)?)));
         for (age, (tick, place)) in recent.enumerate() {
             let glow = 1.0 - trace.tick.saturating_sub(tick) as f32 / GLOW_TICKS;
-            let mark = marks.entry(place).or_default();
+            let mark = marks.at(place);
             mark.fired = mark.fired.max(if age == 0 { glow.max(0.3) } else { glow });
         }
         for (variable, value) in
@@ -186,7 +185,7 @@ impl Overlay {
                 .find(|(name, _)| *name == variable.name)
                 .map(|(_, at)| at.clone());
             if let (Some(place), Value::Float(level)) = (exact(&at), value) {
-                marks.entry(place).or_default().level = Some(level);
+                marks.at(place).level = Some(level);
             }
         }
     }

@@ -245,9 +245,15 @@ fn an_idle_editor_does_not_repaint() {
     let mut desk = Desk::sentry();
     desk.click_at(desk.rect("State idle").center(), 1);
     desk.window.remove_cursor();
-    desk.window.run_steps(100);
-    assert_eq!(
-        desk.window.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay,
-        std::time::Duration::MAX
-    );
+    // A test's window has turned this off, and a real one has not.
+    desk.window.ctx.all_styles_mut(|style| style.visuals.text_cursor.blink = true);
+    // On the canvas, and then in a field.
+    for key in [Key::F, Key::E] {
+        desk.key(key);
+        desk.window.run_steps(100);
+        assert_eq!(
+            desk.window.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay,
+            std::time::Duration::MAX
+        );
+    }
 }

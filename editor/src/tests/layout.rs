@@ -50,7 +50,7 @@ fn faults(chart: &Chart) -> Vec<String> {
         Picture {
             chart,
             palette: &Palette::DARK,
-            marks: &Marks::new(),
+            marks: &Marks::default(),
             zoom: 1.0,
             visible: Rect::EVERYTHING,
         }

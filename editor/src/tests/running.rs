@@ -32,7 +32,7 @@ fn game(desk: &mut Desk, range: f32) -> Live {
 }
 
 fn mark(desk: &Desk, live: &Live, pointer: &str) -> Mark {
-    let (mut marks, chart) = (Marks::new(), &desk.view().chart);
+    let (mut marks, chart) = (Marks::default(), &desk.view().chart);
     desk.window
         .state()
         .0
@@ -42,7 +42,7 @@ fn mark(desk: &Desk, live: &Live, pointer: &str) -> Mark {
         .as_ref()
         .unwrap()
         .mark(live, chart, true, &mut marks);
-    marks.remove(&chart.locate(pointer).unwrap()).unwrap_or_default()
+    marks.get(chart.locate(pointer).unwrap()).clone()
 }
 
 #[test]
