@@ -41,6 +41,7 @@ impl Game {
             .max_rect()
             .shrink(10.0)
             .clamp(self.position + away.normalized() * self.crowd.get(self.bot, speed)? * dt);
+        ui.label("Chase the dot with the mouse.");
         ui.painter().circle_filled(self.position, 8.0, Color32::ORANGE);
         self.live.record(&self.crowd);
         Ok(())

@@ -134,6 +134,9 @@ pub(super) fn on_selection(
                 _ => first,
             },
         ),
+        MakeInitial if chart.is_layer(node) => {
+            return Err("Layers all start together. Select a state in one.".to_owned());
+        }
         MakeInitial => inner.map(|_| Edit::MakeInitial(boxed))?.into(),
         MoveInto => {
             let moved: Vec<usize> =

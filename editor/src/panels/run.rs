@@ -85,7 +85,8 @@ impl Running<'_> {
     }
 
     fn watched(&mut self, ui: &mut Ui, live: &Live) {
-        heading(ui, live.bot.as_deref().unwrap_or("No bot is watched"), |ui| {
+        let unnamed = if live.trace.is_some() { "The watched bot" } else { "No bot is watched" };
+        heading(ui, live.bot.as_deref().unwrap_or(unnamed), |ui| {
             if ui.checkbox(&mut { self.shows_heat }, "Heat map").changed() {
                 self.actions.push(Command::ToggleHeat.into());
             }

@@ -120,6 +120,25 @@ fn a_name_that_is_taken_or_cannot_be_spelt_is_refused() {
     }
 }
 
+/// Trap 17.
+#[test]
+fn a_rename_in_a_subfolder_reaches_the_machine_above_that_uses_it() {
+    let state = json!({ "name": "post", "machine": "parts/sentry.json", "params": { "reach": 9 } });
+    let host = json!({ "format": 1, "name": "host", "root": { "states": [state] } });
+    let folder = tempfile::tempdir().unwrap();
+    let parts = folder.path().join("parts");
+    std::fs::create_dir(&parts).unwrap();
+    std::fs::write(folder.path().join("host.json"), host.to_string()).unwrap();
+    std::fs::write(parts.join("sentry.json"), super::desk::sentry().to_string()).unwrap();
+    let mut editor = crate::Editor::new();
+    editor.open(&parts);
+    editor.open(parts.join("sentry.json"));
+    let mut desk = Desk::with(folder, editor);
+    desk.act(Action::Rename("/vars/reach".to_owned(), "radius".to_owned()));
+    desk.act(Command::Save);
+    assert!(desk.text("host.json").contains(r#""radius": 9"#), "{}", desk.text("host.json"));
+}
+
 #[test]
 fn quotes_in_a_new_name_stay_text() {
     let mut desk = Desk::sentry();

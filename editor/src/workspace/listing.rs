@@ -1,4 +1,4 @@
-//! The JSON files of a project. Its folder may be a whole game or a home, so the search is bounded and reads no file.
+//! The JSON files of a project. Its folder may be a whole game or a home, so the search is bounded.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -8,6 +8,8 @@ const MAX_FILES: usize = 2000;
 const MAX_DEPTH: usize = 6;
 /// The search ends after this many files and folders of any kind.
 const MAX_ENTRIES: usize = 20_000;
+/// How many files of the folder above a project are read to see whether they use it.
+const MAX_FILES_ABOVE: usize = 200;
 /// The least time between two searches.
 const PAUSE: Duration = Duration::from_secs(1);
 
@@ -39,6 +41,19 @@ impl Listing {
 
 pub(super) fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "json")
+}
+
+/// The outermost folder of the project that `folder` is a part of: the one above it counts if a file there names it.
+pub(super) fn outermost(folder: &Path) -> &Path {
+    let users_folder = std::iter::successors(Some(folder), |inner| {
+        let (outer, mention) = (inner.parent()?, format!("\"{}/", inner.file_name()?.to_str()?));
+        let paths = outer.read_dir().ok()?.take(MAX_ENTRIES).flatten().map(|entry| entry.path());
+        let mut files = paths.filter(|path| is_json(path) && path.is_file()).take(MAX_FILES_ABOVE);
+        files
+            .any(|path| botchart::files::read(path).is_ok_and(|text| text.contains(&mention)))
+            .then_some(outer)
+    });
+    users_folder.last().unwrap_or(folder)
 }
 
 /// Searches a folder again and again beside the window's thread, until it is dropped.

@@ -16,7 +16,7 @@ pub(crate) use storage::Storage;
 use crate::document::{Patch, identical};
 use botchart::Problem;
 use botchart::watch::Watcher;
-use listing::{Lister, is_json};
+use listing::{Lister, is_json, outermost};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -84,8 +84,9 @@ impl Workspace {
     /// The files that may refer to this one: the open ones, and those of the project and of its own folder.
     pub(crate) fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
         let project = self.folder.as_deref().filter(|folder| path.starts_with(folder));
-        let Listing { files: mut paths, is_cut } = project.map(Listing::of).unwrap_or_default();
-        if let Some(own) = path.parent().filter(|_| is_cut || project.is_none()) {
+        let own = path.parent().unwrap_or(path);
+        let Listing { files: mut paths, is_cut } = Listing::of(outermost(project.unwrap_or(own)));
+        if is_cut {
             paths.extend(Listing::of(own).files);
         }
         paths.extend(self.files.iter().map(|file| file.path.clone()));
