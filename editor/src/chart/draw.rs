@@ -7,8 +7,10 @@ use super::{Arrow, COLORS, Chart, GRID, Node, NodeKind, Palette, Row, RowKind, T
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 const RADIUS: f32 = 6.0;
-/// Below this zoom a chart is only boxes and lines, and the larger frames are named as on a map.
+/// Below this zoom a chart is only boxes, names and plain lines.
 const FAR_ZOOM: f32 = 0.2;
+/// Below this zoom names are too small to read, and the larger frames are named as on a map.
+const MAP_ZOOM: f32 = 0.11;
 /// The size on the screen above which a frame leaves it to those inside it to be named.
 const LARGEST_REGION: f32 = 700.0;
 
@@ -384,8 +386,11 @@ impl Picture<'_> {
 
     /// What sits on a box's top border, above the arrows.
     fn badges(&self, ink: &mut impl Ink, index: usize) {
+        if self.zoom < MAP_ZOOM {
+            self.region_name(ink, &self.chart.nodes[index]);
+        }
         if self.zoom < FAR_ZOOM {
-            return self.region_name(ink, &self.chart.nodes[index]);
+            return;
         }
         let mark = self.marks.get((index, None));
         let (rect, palette, size) =

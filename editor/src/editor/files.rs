@@ -291,6 +291,8 @@ impl Editor {
         }
         self.recovery = (self.workspace.revision, None);
         self.workspace.write_recovery();
+        // One more frame shows it if the copy cannot be written.
+        self.ctx.request_repaint_after_secs(RECOVERY_DELAY as f32);
         Ok(())
     }
 }

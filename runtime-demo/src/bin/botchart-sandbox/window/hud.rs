@@ -99,8 +99,11 @@ pub(super) fn show_watched(
     let mut row = |rect: Rect| {
         ui.new_child(UiBuilder::new().max_rect(rect).layout(Layout::left_to_right(Align::Center)))
     };
-    let help = driven
-        .map(|_| card(&mut row(corner.translate(Vec2::UP * 32.0)), |ui| drop(ui.label(CONTROLS))));
+    let help = driven.map(|_| {
+        card(&mut row(corner.translate(Vec2::UP * 32.0)), |ui| {
+            drop(ui.colored_label(PLAIN, CONTROLS))
+        })
+    });
     let strip = card(&mut row(corner), |ui| {
         ui.colored_label(
             team_colour(world, character.team).lerp_to_gamma(Color32::WHITE, 0.4),
