@@ -45,22 +45,32 @@ impl Pairing {
         }
     }
 
-    /// Pairs the singles with equal keys, in order.
+    /// Pairs the singles with equal keys, in order. Each index comes with its key.
     fn pair_by<K: Hash + Eq>(
         &mut self,
-        old_key: impl Fn(usize) -> Option<K>,
-        new_key: impl Fn(usize) -> Option<K>,
+        olds: impl Iterator<Item = (usize, K)>,
+        news: impl Iterator<Item = (usize, K)>,
     ) {
-        let olds = (0..self.new_of.len()).filter(|&old| self.new_of[old].is_none());
-        let mut singles = by_key(olds.filter_map(|old| Some((old_key(old)?, old))));
-        for new in 0..self.old_of.len() {
+        let mut singles = HashMap::<K, VecDeque<usize>>::new();
+        for (old, key) in olds.filter(|(old, _)| self.new_of[*old].is_none()) {
+            singles.entry(key).or_default().push_back(old);
+        }
+        for (new, key) in news {
             if self.old_of[new].is_none()
-                && let Some(old) = new_key(new).and_then(|key| singles.get_mut(&key)?.pop_front())
+                && let Some(old) = singles.get_mut(&key).and_then(VecDeque::pop_front)
             {
                 self.pair(old, new);
             }
         }
     }
+}
+
+/// The indices of the items that have a key, each with it.
+fn keyed<'a, T, K>(
+    items: &'a [T],
+    key: impl Fn(&'a T) -> Option<K>,
+) -> impl Iterator<Item = (usize, K)> {
+    items.iter().enumerate().filter_map(move |(index, item)| Some((index, key(item)?)))
 }
 
 fn pair_states(old: &Chart, new: &Chart) -> Pairing {
@@ -73,13 +83,11 @@ fn pair_states(old: &Chart, new: &Chart) -> Pairing {
     let (olds, news) = (&old.states, &new.states);
     let mut pairing = Pairing::new(olds.len(), news.len());
     pairing.pair(0, 0);
-    pairing.pair_by(|old| identity(&olds[old]), |new| identity(&news[new]));
+    pairing.pair_by(keyed(olds, identity), keyed(news, identity));
     // The editor gives a state that it renames or moves its old path as a uid.
-    pairing.pair_by(
-        |old| path(&olds[old]).filter(|_| olds[old].identity.is_none()),
-        |new| identity(&news[new]),
-    );
-    pairing.pair_by(|old| path(&olds[old]), |new| path(&news[new]));
+    let without_uid = keyed(olds, |old| path(old).filter(|_| old.identity.is_none()));
+    pairing.pair_by(without_uid, keyed(news, identity));
+    pairing.pair_by(keyed(olds, path), keyed(news, path));
     for state in news {
         if let Some(before) = pairing.old_of[state.id.index()] {
             pair_children([old, new], [&olds[before], state], &mut pairing);
@@ -101,47 +109,22 @@ fn pair_children(charts: [&Chart; 2], parents: [&State; 2], pairing: &mut Pairin
         let children = |side: usize| {
             let states = parents[side].children.iter().map(move |&child| charts[side].state(child));
             states.filter_map(move |state| {
-                Some((
-                    (label(charts[side], state)?, state.role as u8, state.is_history()),
-                    state.id.index(),
-                ))
+                let key = (label(charts[side], state)?, state.role as u8, state.is_history());
+                Some((state.id.index(), key))
             })
         };
-        let mut singles = by_key(children(0).filter(|child| pairing.new_of[child.1].is_none()));
-        for (key, new) in children(1) {
-            if pairing.old_of[new].is_none()
-                && let Some(old) = singles.get_mut(&key).and_then(VecDeque::pop_front)
-            {
-                pairing.pair(old, new);
-            }
-        }
+        pairing.pair_by(children(0), children(1));
     }
-}
-
-fn by_key<K: Hash + Eq>(keyed: impl Iterator<Item = (K, usize)>) -> HashMap<K, VecDeque<usize>> {
-    let mut lists = HashMap::<K, VecDeque<usize>>::new();
-    keyed.for_each(|(key, index)| lists.entry(key).or_default().push_back(index));
-    lists
 }
 
 fn pair_cells(old: &Chart, new: &Chart, states: &Pairing) -> Pairing {
     let mut pairing = Pairing::new(old.cells.len(), new.cells.len());
     let by = |pairing: &mut Pairing, name: fn(&Cell) -> Option<&str>| {
         pairing.pair_by(
-            |index| {
-                Some((
-                    old.cells[index].owner.index(),
-                    name(&old.cells[index])?,
-                    old.cells[index].place.shape,
-                ))
-            },
-            |index| {
-                Some((
-                    states.old_of[new.cells[index].owner.index()]?,
-                    name(&new.cells[index])?,
-                    new.cells[index].place.shape,
-                ))
-            },
+            keyed(&old.cells, |cell| Some((cell.owner.index(), name(cell)?, cell.place.shape))),
+            keyed(&new.cells, |cell| {
+                Some((states.old_of[cell.owner.index()]?, name(cell)?, cell.place.shape))
+            }),
         );
     };
     by(&mut pairing, |cell| Some(&cell.name));
