@@ -25,6 +25,10 @@ pub(crate) struct Recorder {
 impl Recorder {
     pub(crate) fn create(path: &Path, session: &Session) -> Result<Self, Failure> {
         refuse_other_file(path)?;
+        Self::start(path, session)
+    }
+
+    fn start(path: &Path, session: &Session) -> Result<Self, Failure> {
         let tape = session.tape();
         let files = tape.scenario.files().clone();
         let sandbox = env!("CARGO_PKG_VERSION").to_owned();
@@ -57,7 +61,7 @@ impl Recorder {
     /// Writes what is new. After a change to the past it starts the file again.
     pub(crate) fn flush(&mut self, session: &Session) -> Result<(), Failure> {
         if self.rewrites != session.rewrites() {
-            *self = Self::create(&self.path, session)?;
+            *self = Self::start(&self.path, session)?;
         }
         // Cues go first, so that no hash is on disk without all that led to it.
         let mut text = String::new();
