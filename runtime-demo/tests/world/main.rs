@@ -8,5 +8,6 @@ mod modular;
 mod room;
 mod shipped;
 mod stage;
+mod stored;
 mod styles;
 mod vocabulary;
