@@ -21,12 +21,12 @@ use crate::{Type, Value};
 ///     .task("move_to", |_: &mut World, _: TaskId, (_place,): ([f32; 3],), _dt: f32| Status::Success);
 /// ```
 pub struct Bindings<G = ()> {
-    pub(super) conditions: Table<dyn AnyCondition<G>>,
-    pub(super) actions: Table<dyn AnyAction<G>>,
-    pub(super) tasks: Table<dyn AnyTask<G>>,
+    pub(crate) conditions: Table<dyn AnyCondition<G>>,
+    pub(crate) actions: Table<dyn AnyAction<G>>,
+    pub(crate) tasks: Table<dyn AnyTask<G>>,
 }
 
-pub(super) type Table<F> = BTreeMap<String, Arc<F>>;
+pub(crate) type Table<F> = BTreeMap<String, Arc<F>>;
 
 impl<G> Bindings<G> {
     /// None at all.
@@ -59,20 +59,20 @@ impl<G> Bindings<G> {
 /// A function whose arguments are `A`, which takes them as values.
 struct Typed<F, A>(F, PhantomData<fn(A)>);
 
-pub(super) trait Signature: Send + Sync {
+pub(crate) trait Signature: Send + Sync {
     fn fits(&self, types: &[Type]) -> bool;
     fn rust_types(&self) -> &'static str;
 }
 
-pub(super) trait AnyCondition<G>: Signature {
+pub(crate) trait AnyCondition<G>: Signature {
     fn check(&self, game: &G, bot: Who, args: &[Value]) -> bool;
 }
 
-pub(super) trait AnyAction<G>: Signature {
+pub(crate) trait AnyAction<G>: Signature {
     fn perform(&self, game: &mut G, bot: Who, args: &[Value]);
 }
 
-pub(super) trait AnyTask<G>: Signature {
+pub(crate) trait AnyTask<G>: Signature {
     fn start(&self, game: &mut G, task: TaskId, args: &[Value]);
     fn tick(&self, game: &mut G, task: TaskId, args: &[Value], dt: f32) -> Status;
     fn stop(&self, game: &mut G, task: TaskId, status: Status);

@@ -3,11 +3,11 @@
 mod args;
 mod bindings;
 mod bound;
-mod calls;
 mod ids;
 
 pub use args::Args;
 pub use bindings::Bindings;
+pub(crate) use bindings::{AnyAction, AnyCondition, AnyTask, Signature};
 pub(crate) use bound::{Bound, Game, Senses};
 pub use ids::{BotId, TaskId, Who};
 
@@ -28,6 +28,29 @@ pub trait Action<G, A>: Send + Sync + 'static {
 /// Work that the game `G` does over several ticks. A closure of the form of [`Task::tick`] is one.
 ///
 /// Keep what an activation must remember in the game, under its [`TaskId`], so that it is saved with the game.
+///
+/// ```
+/// use std::collections::BTreeMap;
+///
+/// use botchart::{Bindings, Status, Task, TaskId};
+///
+/// type SecondsLeft = BTreeMap<TaskId, f32>;
+/// struct Reload;
+///
+/// impl Task<SecondsLeft, (f32,)> for Reload {
+///     fn tick(&self, left: &mut SecondsLeft, task: TaskId, (seconds,): (f32,), dt: f32) -> Status {
+///         let left = left.entry(task).or_insert(seconds);
+///         *left -= dt;
+///         if *left > 0.0 { Status::Running } else { Status::Success }
+///     }
+///
+///     fn stop(&self, left: &mut SecondsLeft, task: TaskId, _: Status) {
+///         left.remove(&task);
+///     }
+/// }
+///
+/// let bindings = Bindings::new().task("reload", Reload);
+/// ```
 pub trait Task<G, A>: Send + Sync + 'static {
     /// Begins an activation.
     fn start(&self, _game: &mut G, _task: TaskId, _args: A) {}

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::{Machine, Origin, Problem, Problems, Type};
 
 /// Whether values pass unchanged both ways between a game's type and a machine's.
-pub(crate) fn agree(game: &Type, machine: &Type) -> bool {
+pub(super) fn agree(game: &Type, machine: &Type) -> bool {
     match (game, machine) {
         (Type::Enum(a), Type::Enum(b)) => {
             a.values.len() == b.values.len() && a.values.iter().all(|each| b.values.contains(each))

@@ -2,6 +2,7 @@
 //!
 //! The feature `derive` implements each trait here with a derive of the same name. See `docs/typed.md`.
 
+mod calls;
 mod fields;
 mod matching;
 mod variants;
@@ -10,7 +11,6 @@ mod vocabulary;
 #[cfg(feature = "derive")]
 pub use botchart_derive::{Calls, Events, Typed, Vars};
 pub use fields::Fields;
-pub(crate) use matching::agree;
 #[doc(hidden)]
 pub use variants::Variants;
 pub use vocabulary::Vocabulary;

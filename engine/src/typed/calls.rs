@@ -3,10 +3,10 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::bindings::{AnyAction, AnyCondition, AnyTask, Signature};
-use super::{Action, Bindings, Condition, Status, Task, TaskId, Who};
-use crate::typed::{Calls, Field, agree};
-use crate::{Type, Value};
+use super::matching::agree;
+use super::{Calls, Field};
+use crate::game::{AnyAction, AnyCondition, AnyTask, Signature};
+use crate::{Action, Bindings, Condition, Status, Task, TaskId, Type, Value, Who};
 
 impl<G> Bindings<G> {
     /// Adds a condition for each variant of `C`.
