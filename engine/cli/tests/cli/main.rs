@@ -3,6 +3,8 @@
 mod cases;
 mod commands;
 mod diff;
+#[cfg(target_os = "linux")]
+mod extremes;
 mod limits;
 mod manual;
 mod saved_forms;
