@@ -14,6 +14,12 @@ pub(super) struct Outside<'a, S: ?Sized> {
     pub peers: &'a Peers,
 }
 
+/// For a bot that is being spawned. It hides the others that are new since the last tick, so that their order cannot matter.
+pub(super) struct Newcomer<'a, S: ?Sized> {
+    pub outside: Outside<'a, S>,
+    pub ticks: u64,
+}
+
 /// Also keeps the answers that the watched bot got, for explaining its decisions later.
 pub(super) struct Recorder<'a> {
     pub host: &'a dyn Host,
@@ -36,6 +42,31 @@ impl<S: Senses + ?Sized> Host for Outside<'_, S> {
 
     fn exists(&self, _: usize, entity: Entity) -> bool {
         self.peers.row(self.roster, entity).is_some()
+    }
+}
+
+impl<S: ?Sized> Newcomer<'_, S> {
+    fn sees(&self, slot: usize, entity: Entity) -> bool {
+        let Outside { roster, peers, .. } = self.outside;
+        roster.slot_of(entity).is_none_or(|other| other == slot || !peers.is_new(other, self.ticks))
+    }
+}
+
+impl<S: Senses + ?Sized> Host for Newcomer<'_, S> {
+    fn entity(&self, slot: usize) -> Entity {
+        self.outside.entity(slot)
+    }
+
+    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
+        self.outside.ask(slot, condition, arguments)
+    }
+
+    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Raw> {
+        self.outside.peer(slot, peer, entity).filter(|_| self.sees(slot, entity))
+    }
+
+    fn exists(&self, slot: usize, entity: Entity) -> bool {
+        self.outside.exists(slot, entity) && self.sees(slot, entity)
     }
 }
 

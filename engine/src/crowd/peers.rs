@@ -1,6 +1,6 @@
 //! The published variables of other bots, as of the previous tick.
 
-use super::{Bots, Roster};
+use super::{Bots, Crowd, Roster};
 use crate::Entity;
 use crate::chart::Raw;
 use crate::digest::NumberMap;
@@ -16,21 +16,48 @@ pub(super) struct Peers {
     own: Vec<Raw>,
     /// The rows of the bots of other crowds.
     foreign: Vec<Raw>,
+    /// Where each of those starts.
     foreign_rows: NumberMap<Entity, usize>,
+    /// By slot, as far as it reaches: the number of the bot's first tick. Kept only if the machine reads peers.
+    first_ticks: Vec<u64>,
 }
 
-clone_in_place!(Peers { width, own, foreign, foreign_rows });
+clone_in_place!(Peers { width, own, foreign, foreign_rows, first_ticks });
+
+/// Bots that are not there, which a script has the crowd's own read.
+impl<G> Crowd<G> {
+    /// Makes `entity` exist, and gives it these values, each by its index among the chart's peers.
+    pub(crate) fn set_stand_in(&mut self, entity: Entity, values: &[(usize, Raw)]) {
+        let Bots { machine, peers, .. } = &mut self.bots;
+        peers.add_foreign(entity, machine.chart().peers.iter().map(|peer| peer.default));
+        if let Some(start) = peers.foreign_rows.get(&entity) {
+            values.iter().for_each(|&(index, value)| peers.foreign[start + index] = value);
+        }
+    }
+
+    pub(crate) fn remove_stand_in(&mut self, entity: Entity) {
+        self.bots.peers.foreign_rows.remove(&entity);
+    }
+}
 
 impl Peers {
     #[inline]
     pub(super) fn row(&self, roster: &Roster, entity: Entity) -> Option<&[Raw]> {
         match roster.slot_of(entity) {
             Some(slot) => Some(self.own_row(slot)),
-            None => self
-                .foreign_rows
-                .get(&entity)
-                .map(|row| &self.foreign[row * self.width..][..self.width]),
+            None => self.foreign_row(entity),
         }
+    }
+
+    /// Notes that the bot in `slot` was spawned after that many ticks.
+    pub(super) fn note_spawn(&mut self, slot: usize, ticks: u64) {
+        self.first_ticks.resize(self.first_ticks.len().max(slot + 1), 0);
+        self.first_ticks[slot] = ticks + 1;
+    }
+
+    /// Whether the bot in `slot` has had none of that many ticks.
+    pub(super) fn is_new(&self, slot: usize, ticks: u64) -> bool {
+        self.first_ticks.get(slot).is_some_and(|&first| first > ticks)
     }
 
     pub(super) fn own_row(&self, slot: usize) -> &[Raw] {
@@ -46,7 +73,7 @@ impl Peers {
         let rows = self
             .foreign_rows
             .iter()
-            .map(|(&entity, row)| (entity, &self.foreign[row * self.width..][..self.width]));
+            .map(|(&entity, &start)| (entity, &self.foreign[start..][..self.width]));
         let mut rows: Vec<_> = rows.collect();
         rows.sort_unstable_by_key(|row| row.0);
         rows
@@ -54,7 +81,7 @@ impl Peers {
 
     pub(super) fn add_foreign(&mut self, entity: Entity, row: impl Iterator<Item = Raw>) {
         if entity != Entity::NONE && !self.foreign_rows.contains_key(&entity) {
-            self.foreign_rows.insert(entity, self.foreign_rows.len());
+            self.foreign_rows.insert(entity, self.foreign.len());
             self.foreign.extend(row);
         }
     }
@@ -77,7 +104,7 @@ impl Peers {
     /// Takes the values that the bots of another crowd have now.
     pub(super) fn meet(&mut self, program: &Program, other: &Bots) {
         let peers = &program.chart.peers;
-        let first = self.foreign_rows.len();
+        let first = self.foreign.len();
         for block in &other.blocks {
             for lane in lanes_of(block.alive()) {
                 self.add_foreign(
@@ -90,12 +117,12 @@ impl Peers {
             let Some(place) = other.machine.chart().published(peer) else { continue };
             for block in &other.blocks {
                 for lane in lanes_of(block.alive()) {
-                    if let Some(row) = self
+                    if let Some(start) = self
                         .foreign_rows
                         .get(&other.roster.entity(block.first_slot + lane))
-                        .filter(|&&row| row >= first)
+                        .filter(|&&start| start >= first)
                     {
-                        self.foreign[row * self.width + index] = block.get(place, lane);
+                        self.foreign[start + index] = block.get(place, lane);
                     }
                 }
             }
@@ -104,7 +131,8 @@ impl Peers {
 
     /// The table for `new` and its `blocks`, with the values that `old` read too carried over.
     pub(super) fn reloaded(&self, old: &Program, new: &Program, blocks: &[Block]) -> Peers {
-        let mut peers = Peers { width: new.chart.peers.len(), ..Peers::default() };
+        let (width, first_ticks) = (new.chart.peers.len(), self.first_ticks.clone());
+        let mut peers = Peers { width, first_ticks, ..Peers::default() };
         let source = |peer: &crate::chart::Peer| {
             old.chart.peers.iter().position(|old| old.name == peer.name && old.shape == peer.shape)
         };
@@ -130,7 +158,13 @@ impl Peers {
     pub(super) fn bytes(&self) -> usize {
         bytes_of(&self.own)
             + bytes_of(&self.foreign)
+            + bytes_of(&self.first_ticks)
             + self.foreign_rows.capacity() * size_of::<(Entity, usize)>()
+    }
+
+    #[inline]
+    fn foreign_row(&self, entity: Entity) -> Option<&[Raw]> {
+        self.foreign_rows.get(&entity).map(|&start| &self.foreign[start..][..self.width])
     }
 
     fn publish_lanes<I: Iterator<Item = usize>>(

@@ -1,6 +1,6 @@
 //! Adds and removes bots.
 
-use super::host::Outside;
+use super::host::{Newcomer, Outside};
 use super::{Bots, Crowd, columns};
 use crate::game::Game;
 use crate::program::{RUNNING, plane_of};
@@ -58,6 +58,8 @@ impl Spawn {
 
 impl<G> Crowd<G> {
     /// Adds a bot, which enters its initial states and settles.
+    ///
+    /// While it does, it sees no other bot that was spawned since the last tick, so the order of spawns changes nothing.
     pub fn spawn(&mut self, game: &mut G, spawn: &Spawn) -> Result<BotId, Error> {
         self.bots.spawn(&mut (&*self.bound, game), spawn)
     }
@@ -101,7 +103,11 @@ impl Bots {
             columns::store(self.machine.named_variable(name)?, value, block, lane)?;
         }
         self.peers.publish_one(program, block, lane);
-        let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
+        if program.reads_peers {
+            self.peers.note_spawn(slot, self.ticks);
+        }
+        let outside = Outside { senses: game, roster: &self.roster, peers: &self.peers };
+        let host = Newcomer { outside, ticks: self.ticks };
         with_run!(program, &moment, &host, block, |run| run.spawn(lane, &spawn.start));
         self.peers.publish_one(program, block, lane);
         self.dispatch(game, slot / BLOCK);

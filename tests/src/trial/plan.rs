@@ -75,8 +75,6 @@ impl Plan {
     pub fn spawn_values(&self, entity: u64) -> Vec<(&'static str, Value)> {
         let mut dice = Dice::new(&[self.seed, 3, entity]);
         let mut values = self.roll_inputs(&mut dice, 60);
-        // What a bot reads of another as it is spawned depends on which the game spawns first.
-        values.retain(|(name, _)| *name != "foe");
         values.extend(dice.chance(30).then_some(("pace", Value::Float(0.375))));
         values
     }

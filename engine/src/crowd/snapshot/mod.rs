@@ -62,6 +62,8 @@ struct StoredBot {
     words: Vec<u32>,
     /// What other bots read of it.
     published: Vec<[u32; 3]>,
+    /// Whether it is hidden from the bots that are spawned before the next tick.
+    is_new: bool,
     waiting: Vec<StoredLetter>,
     delayed: Vec<StoredDelayed>,
 }

@@ -87,6 +87,9 @@ impl Bots {
             let (block, lane) = (&mut self.blocks[slot / BLOCK], slot % BLOCK);
             self.roster.name(slot, bot.entity);
             fill_lane(program, bot, block, lane, crowd.now)?;
+            if bot.is_new {
+                self.peers.note_spawn(slot, crowd.ticks);
+            }
             self.peers.publish_one(program, block, lane);
             self.peers
                 .own_row_mut(slot)

@@ -62,7 +62,7 @@ impl Saver<'_> {
     }
 
     fn bot(&mut self, slot: usize) -> StoredBot {
-        let Bots { machine, blocks, roster, peers, moment, .. } = self.bots;
+        let Bots { machine, blocks, roster, peers, ticks, moment, .. } = self.bots;
         let (program, block, lane) = (machine.program(), &blocks[slot / BLOCK], slot % BLOCK);
         let mut words = Vec::new();
         program
@@ -80,6 +80,7 @@ impl Saver<'_> {
                 .collect(),
             words,
             published: self.row(peers.own_row(slot)),
+            is_new: peers.is_new(slot, *ticks),
             waiting: block.mail.waiting.iter(lane).map(|letter| self.letter(letter)).collect(),
             delayed: (block.mail.delayed.iter(lane))
                 .map(|delayed| StoredDelayed {
