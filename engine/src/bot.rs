@@ -21,11 +21,11 @@ impl<G> Bot<G> {
         game: &mut G,
         seed: u64,
     ) -> Result<Bot<G>, Problems> {
-        Bot::with(machine, bindings, game, seed, &Spawn::new())
+        Bot::spawn(machine, bindings, game, seed, &Spawn::new())
     }
 
     /// A bot with an entity, inputs or params of its own.
-    pub fn with(
+    pub fn spawn(
         machine: &Machine,
         bindings: &Bindings<G>,
         game: &mut G,
@@ -39,6 +39,11 @@ impl<G> Bot<G> {
     /// Its handle in [`Bot::crowd`].
     pub fn id(&self) -> BotId {
         self.id
+    }
+
+    /// The machine that it runs now.
+    pub fn machine(&self) -> &Machine {
+        self.crowd.machine()
     }
 
     /// The crowd of one that it is.
@@ -74,7 +79,7 @@ impl<G> Bot<G> {
         self.crowd.is_active(self.id, state) == Ok(true)
     }
 
-    /// Its active states that have no drawn states inside.
+    /// See [`Crowd::leaves`].
     pub fn leaves(&self) -> impl Iterator<Item = &State> {
         self.crowd.leaves(self.id).into_iter().flatten()
     }
@@ -152,7 +157,7 @@ impl<G> fmt::Debug for Bot<G> {
         write!(
             f,
             "Bot({:?}, {:?})",
-            self.crowd.machine().name(),
+            self.machine().name(),
             self.leaves().map(|state| &state.path).collect::<Vec<_>>()
         )
     }

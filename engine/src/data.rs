@@ -7,6 +7,29 @@ use crate::{Entity, Text, Type, Value};
 
 /// A Rust type that a variable or an argument can be read and written as: `bool`, `i32`, `f32`, `[f32; 3]`, [`Entity`],
 /// [`Text`] (also for enums) and [`Value`] (for any). Implement it to use a type of your own, such as a vector or an enum.
+///
+/// ```
+/// use botchart::{Data, Type, Value};
+///
+/// #[derive(Clone, Copy)]
+/// struct Point(f32, f32, f32);
+///
+/// impl From<Point> for Value {
+///     fn from(Point(x, y, z): Point) -> Value {
+///         Value::Vec3([x, y, z])
+///     }
+/// }
+///
+/// impl Data for Point {
+///     fn fits(ty: &Type) -> bool {
+///         *ty == Type::Vec3
+///     }
+///
+///     fn from_value(value: Value) -> Option<Point> {
+///         <[f32; 3]>::from_value(value).map(|[x, y, z]| Point(x, y, z))
+///     }
+/// }
+/// ```
 pub trait Data: Copy + Into<Value> + 'static {
     /// Whether this can stand for values of type `ty`.
     fn fits(ty: &Type) -> bool;

@@ -17,7 +17,7 @@ pub(crate) fn mix_text(hash: u64, text: &str) -> u64 {
     text.bytes().fold(mix(hash, text.len() as u64), |hash, byte| mix(hash, u64::from(byte)))
 }
 
-/// A map whose keys are one number. Nothing may depend on its order.
+/// A map whose keys are a few numbers. Nothing may depend on its order.
 pub(crate) type NumberMap<K, V> = HashMap<K, V, BuildHasherDefault<Digest>>;
 
 /// [`mix`] as a hasher.
@@ -25,8 +25,11 @@ pub(crate) type NumberMap<K, V> = HashMap<K, V, BuildHasherDefault<Digest>>;
 pub(crate) struct Digest(u64);
 
 impl Hasher for Digest {
+    #[inline]
     fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+        for chunk in bytes.chunks(8) {
+            self.write_u64(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        }
     }
 
     #[inline]

@@ -21,7 +21,7 @@ impl Embedded {
 impl Sources for Embedded {
     fn read(&self, name: &str) -> Result<String, Problem> {
         let Some((_, bytes)) = self.0.iter().find(|file| file.0 == name) else {
-            let problem = Problem::error("read", "no such file is embedded").in_file(name);
+            let problem = Problem::error("unreadable", "no such file is embedded").in_file(name);
             return Err(problem.remedy("check the path").suggest(name, self.names()));
         };
         json::decode(name, bytes)

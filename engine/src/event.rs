@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Text, Value, limits};
+use crate::{Entity, Text, Value, limits};
 
 /// An event with its fields, by name, so that it suits every machine that declares it. It holds no heap memory.
 ///
@@ -13,6 +13,7 @@ use crate::{Text, Value, limits};
 #[derive(Clone, Copy)]
 pub struct Event {
     pub(crate) name: Text,
+    pub(crate) sender: Entity,
     /// One more than any event can have, so that sending too many fails on an unknown one.
     fields: [(Text, Value); limits::EVENT_WORDS + 1],
     count: usize,
@@ -23,6 +24,7 @@ impl Event {
     pub fn new(name: &str) -> Event {
         Event {
             name: Text::new(name),
+            sender: Entity::NONE,
             fields: [(Text::default(), Value::Bool(false)); _],
             count: 0,
         }
@@ -41,6 +43,12 @@ impl Event {
         self.fields[index] = (field, value.into());
         self.count = self.count.max(index + 1);
         self
+    }
+
+    /// Sets what the bot reads as `event.sender`, which is otherwise `none`.
+    #[must_use]
+    pub fn sent_by(self, sender: Entity) -> Event {
+        Event { sender, ..self }
     }
 
     /// Its name.

@@ -1,4 +1,40 @@
 //! Statecharts for game bots.
+//!
+//! Load a [`Machine`], spawn bots of it, and in each frame write their inputs, tick, and read their outputs.
+//!
+//! ```
+//! use botchart::{Bindings, Crowd, Machine, Spawn};
+//!
+//! let machine = Machine::from_json(r#"{
+//!     "format": 1, "name": "guard",
+//!     "vars": { "distance": { "type": "float", "default": 99, "role": "input" } },
+//!     "root": { "states": [
+//!         { "name": "patrol", "transitions": [{ "when": "distance < 20", "to": "chase" }] },
+//!         { "name": "chase" }
+//!     ] }
+//! }"#)?;
+//! let mut crowd = Crowd::new(&machine, &Bindings::new(), 0)?;
+//! for _ in 0..3 {
+//!     crowd.spawn(&mut (), &Spawn::new())?;
+//! }
+//! crowd.write_slice(machine.var("distance")?, &[50.0, 12.0, 8.0])?;
+//! crowd.tick(&mut (), 1.0 / 60.0);
+//! assert_eq!(crowd.count(machine.state("chase")?), 2);
+//! # Ok::<(), botchart::Problems>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Load | [`Machine`], from [`Sources`]; what is wrong comes back as [`Problems`] |
+//! | Run | [`Crowd`] or [`Bot`], with [`Spawn`], [`Var`] and [`Event`]; [`exchange`] between crowds |
+//! | Offer the game's functions | [`Bindings`] of a [`Condition`], [`Action`] or [`Task`]; [`typed`] for structs and enums |
+//! | Save | [`Snapshot`] |
+//! | Ask why | [`Trace`], [`Verdict`] and [`Query`] |
+//! | Test a bot | [`script`] |
+//! | Build a tool | [`check()`], [`json`] and [`syntax`] |
+//!
+//! The features `files` and `watch`, which are on by default, load from disk and hot-reload. The others are `threads`, `derive`,
+//! `link`, `import` and `schema`.
 
 mod analysis;
 mod bot;
@@ -25,6 +61,7 @@ mod model;
 mod problem;
 mod program;
 mod reuse;
+mod review;
 mod runtime;
 pub mod script;
 mod sources;
@@ -43,7 +80,7 @@ pub use chart::{
     EventType, GameFunction, Origin, Role, State, StateId, StateKind, StateRole, Transition,
     TransitionId, Variable,
 };
-pub use check::{Checked, Reference, ReferenceKind, check};
+pub use check::{Reference, ReferenceKind};
 pub use crowd::{Crowd, Fault, Job, Snapshot, Spawn, exchange};
 pub use data::{Data, Var};
 pub use embedded::Embedded;
@@ -54,10 +91,11 @@ pub use machine::{Machine, Query};
 #[cfg(feature = "schema")]
 pub use model::schema;
 pub use problem::{Problem, Problems, Severity};
+pub use review::{Checked, check};
 pub use runtime::Kernels;
 #[cfg(feature = "files")]
 pub use sources::Disk;
 pub use sources::Sources;
 pub use text::Text;
-pub use trace::{Cause, Change, Happening, Step, Trace, Verdict};
+pub use trace::{Cause, Change, Choice, Happening, Step, Trace, Verdict};
 pub use value::{Entity, EnumType, Type, Value};

@@ -6,10 +6,11 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::chart::{Chart, ExprId};
+use crate::check::{Built, Purpose};
 use crate::program::Program;
 use crate::{
     Data, Error, Event, EventType, GameFunction, Problem, Problems, Sources, State, StateId,
-    StateRole, Text, Transition, Var, Variable, check,
+    StateRole, Text, Transition, Var, Variable,
 };
 
 /// A checked and compiled machine. It never changes, and a clone shares it.
@@ -23,6 +24,18 @@ struct Loaded {
 }
 
 /// A guard to try on bots from outside, for [`Crowd::matching`](crate::Crowd::matching).
+///
+/// ```
+/// use botchart::{Bindings, Crowd, Machine, Spawn};
+///
+/// let machine = Machine::from_json(r#"{ "format": 1, "name": "m", "vars": { "health": { "type": "int" } }, "root": {} }"#)?;
+/// let mut crowd = Crowd::new(&machine, &Bindings::new(), 0)?;
+/// let health = machine.var("health")?;
+/// crowd.spawn(&mut (), &Spawn::new().set(health, 90))?;
+/// let hurt = crowd.spawn(&mut (), &Spawn::new().set(health, 10))?;
+/// assert_eq!(crowd.matching(&(), &machine.query("health < 20")?)?, [hurt]);
+/// # Ok::<(), botchart::Problems>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Query {
     /// The machine that it was made for.
@@ -46,7 +59,7 @@ impl Machine {
 
     /// Loads the file called `name`, and those that it uses, from `sources`.
     pub fn from_sources(name: &str, sources: &dyn Sources) -> Result<Machine, Problems> {
-        Machine::from_checked(name, check::compile(name, sources, None).0)
+        Machine::runnable(name, &mut Built::new(name, sources, Purpose::Run))
     }
 
     /// The `name` in its file.
@@ -138,7 +151,7 @@ impl Machine {
     }
 
     /// Whether an event called `name` is declared.
-    pub fn declares_event(&self, name: &str) -> bool {
+    pub(crate) fn declares_event(&self, name: &str) -> bool {
         self.chart().event(name).is_some()
     }
 
@@ -146,18 +159,21 @@ impl Machine {
     pub fn query(&self, guard: &str) -> Result<Query, Problems> {
         let (name, files) =
             (&self.0.files[0].0, self.0.files.iter().cloned().collect::<BTreeMap<_, _>>());
-        let (checked, guard) = check::compile(name, &files, Some(guard));
-        let extended = Machine::from_checked(name, checked)?;
-        let guard = guard.ok_or_else(|| Problem::error("type", "this is not a guard"))?;
+        let mut built = Built::new(name, &files, Purpose::Query(guard));
+        let extended = Machine::runnable(name, &mut built)?;
+        let guard = built.query.ok_or_else(|| Problem::error("type", "this is not a guard"))?;
         Ok(Query { of: self.clone(), extended, guard })
     }
 
-    pub(crate) fn new(
-        chart: Chart,
-        files: Vec<(String, String)>,
-        warnings: Vec<Problem>,
-    ) -> Machine {
-        Machine(Arc::new(Loaded { program: Program::new(chart), files, warnings }))
+    /// Takes the chart of `built`, or tells its problems if it has none.
+    pub(crate) fn of(built: &mut Built) -> Result<Machine, Vec<Problem>> {
+        let warnings = built.problems(built.chart.as_ref(), &Default::default(), Vec::new());
+        let Some(chart) = built.chart.take() else { return Err(warnings) };
+        Ok(Machine(Arc::new(Loaded {
+            program: Program::new(chart),
+            files: built.texts(),
+            warnings,
+        })))
     }
 
     #[inline]
@@ -221,9 +237,9 @@ impl Machine {
         )
     }
 
-    fn from_checked(name: &str, checked: check::Checked) -> Result<Machine, Problems> {
-        checked.machine.ok_or_else(|| match checked.problems.has_errors() {
-            true => checked.problems,
+    fn runnable(name: &str, built: &mut Built) -> Result<Machine, Problems> {
+        Machine::of(built).map_err(|problems| match problems.iter().any(Problem::is_error) {
+            true => problems.into(),
             false => Problem::error("misuse", "a library cannot run")
                 .in_file(name)
                 .remedy("load a machine that uses it")

@@ -7,6 +7,15 @@ use crate::Problem;
 /// A store of machine files: the disk, texts embedded in the game, or a closure.
 ///
 /// Names are joined with `/` and tidied, so `../lib/b.json` in `bots/a.json` is asked for as `lib/b.json`.
+///
+/// ```
+/// let files = [
+///     ("bots/easy.json", r#"{ "format": 1, "name": "easy", "base": "../guard.json" }"#),
+///     ("guard.json", r#"{ "format": 1, "name": "guard", "root": {} }"#),
+/// ];
+/// assert_eq!(botchart::Machine::from_sources("bots/easy.json", &files)?.files().count(), 2);
+/// # Ok::<(), botchart::Problems>(())
+/// ```
 pub trait Sources {
     /// The text of the file called `name`.
     fn read(&self, name: &str) -> Result<String, Problem>;
@@ -46,7 +55,7 @@ impl<F: Fn(&str) -> Result<String, Problem>> Sources for F {
 }
 
 fn missing(name: &str) -> Problem {
-    Problem::error("read", "there is no such file").in_file(name).remedy("check the path")
+    Problem::error("unreadable", "there is no such file").in_file(name).remedy("check the path")
 }
 
 /// The name of the file that the file `from` calls `path`.

@@ -129,7 +129,7 @@ impl Rig {
 
     /// The machine that it runs.
     pub fn machine(&self) -> &Machine {
-        self.bot.crowd().machine()
+        self.bot.machine()
     }
 
     /// Writes a variable.

@@ -1,6 +1,8 @@
 //! One tick in words, for `botchart run --explain`.
 
-use botchart::{Cause, Happening, Machine, StateId, StateRole, Step, Trace, Transition, Verdict};
+use botchart::{
+    Cause, Choice, Happening, Machine, StateId, StateRole, Step, Trace, Transition, Verdict,
+};
 use serde_json::{Value as Json, json};
 
 use crate::console::{plain, say};
@@ -17,7 +19,8 @@ pub(crate) fn print(trace: &Trace) {
     let verdicts = verdicts(trace).map(|(transition, verdict)| {
         format!("{}: {}", label(&trace.machine, transition), verdict.describe(&trace.machine))
     });
-    for line in steps(trace).into_iter().chain(unhandled).chain(verdicts) {
+    let choices = trace.choices().into_iter().flat_map(|choice| weighing(&trace.machine, &choice));
+    for line in steps(trace).into_iter().chain(choices).chain(unhandled).chain(verdicts) {
         say(format!("  {}", plain(line)));
     }
 }
@@ -33,7 +36,13 @@ pub(crate) fn as_json(trace: &Trace) -> Json {
         })
     };
     let transitions: Vec<Json> = verdicts(trace).map(describe).collect();
-    json!({ "tick": trace.tick, "steps": steps(trace), "unhandled": trace.unhandled(), "transitions": transitions })
+    let choice = |choice: Choice| {
+        let path = |state| path(&trace.machine, state);
+        let children = choice.children.into_iter().map(|(child, why)| (path(child), why));
+        json!({ "state": path(choice.state), "picked": choice.picked.map(path), "children": Json::from_iter(children) })
+    };
+    let choices: Vec<Json> = trace.choices().into_iter().map(choice).collect();
+    json!({ "tick": trace.tick, "steps": steps(trace), "choices": choices, "unhandled": trace.unhandled(), "transitions": transitions })
 }
 
 pub(crate) fn path(machine: &Machine, state: StateId) -> &str {
@@ -62,6 +71,14 @@ fn verdicts(trace: &Trace) -> impl Iterator<Item = (&Transition, Verdict)> {
     let drawn = trace.machine.transitions().iter().filter(|transition| transition.is_drawn);
     let judged = drawn.map(|transition| (transition, trace.explain(transition.id)));
     judged.filter(|(_, verdict)| !matches!(verdict, Verdict::SourceInactive))
+}
+
+/// What was picked, and under it a line for each child.
+fn weighing(machine: &Machine, choice: &Choice) -> Vec<String> {
+    let name = |child: StateId| &machine.states()[child.index()].name;
+    let outcome = choice.picked.map_or("waits".into(), |child| format!("chose {}", name(child)));
+    let children = choice.children.iter().map(|(child, why)| format!("  {}: {why}", name(*child)));
+    [format!("{} {outcome}", path(machine, choice.state))].into_iter().chain(children).collect()
 }
 
 fn steps(trace: &Trace) -> Vec<String> {

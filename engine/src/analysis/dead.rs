@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::logic::{Formula, GaveUp, Logic};
 use super::picking::{self, Occasion};
-use super::{Analysis, Choice, describe};
-use crate::chart::{Chart, Trigger};
+use super::{Analysis, describe};
+use crate::chart::{Candidate, Chart, Chooser, Trigger};
+use crate::model::Choose;
 use crate::{Origin, Problem, StateId, Transition, TransitionId};
 
 /// How many rivals are tried alone, to name the one at fault.
@@ -53,7 +54,9 @@ impl Analysis<'_> {
                 dead.insert(transition.id);
             }
         }
-        notes.choices.iter().for_each(|choice| self.shadowed_children(&mut logic, choice));
+        for choice in chart.choosers.iter().filter(|choice| choice.rule == Choose::First) {
+            self.shadowed_children(&mut logic, choice);
+        }
         dead
     }
 
@@ -109,9 +112,9 @@ impl Analysis<'_> {
         (first.gates.is_empty() && leaves).then_some(first)
     }
 
-    fn shadowed_children(&mut self, logic: &mut Logic<'_>, choice: &Choice) {
+    fn shadowed_children(&mut self, logic: &mut Logic<'_>, choice: &Chooser) {
         let mut earlier = vec![logic.active(choice.state)];
-        for &(child, is_eligible) in &choice.children {
+        for &Candidate { state: child, is_eligible, .. } in &choice.candidates {
             let (state, is_eligible) = (self.chart.state(child), logic.truth(is_eligible));
             let origin: Origin = state.origin.join("name");
             earlier.push(is_eligible);

@@ -1,7 +1,9 @@
-//! Transitions that wait for what never comes, and cancels of what is never sent.
+//! Transitions that wait for what never comes, cancels of what is never sent, and choices that pick nothing.
 
 use super::{Analysis, describe};
-use crate::Problem;
+use crate::chart::Candidate;
+use crate::model::Choose;
+use crate::{Problem, Value};
 
 /// How many unmatched cancels are compared with all ids.
 const MOST_CANCELS: usize = 200;
@@ -40,6 +42,23 @@ impl Analysis<'_> {
                 .suggest(id, &notes.message_ids);
             if problem.fix.is_some() {
                 self.warn(origin, Problem { fix: None, ..problem });
+            }
+        }
+    }
+
+    pub(super) fn weightless_choices(&mut self) {
+        let (chart, notes) = (self.chart, self.notes);
+        let is_weightless = |child: &Candidate| {
+            matches!(chart.exprs.as_constant(child.merit), Some(Value::Float(..=0.0)))
+        };
+        for choice in chart.choosers.iter().filter(|choice| choice.rule == Choose::Random) {
+            let state = chart.state(choice.state);
+            let origin = &chart.state(choice.choosing).origin;
+            if notes.is_own(origin) && choice.candidates.iter().all(is_weightless) {
+                let message =
+                    format!("`{}` never picks a child: no weight is above 0", state.label());
+                let remedy = "raise a `weight`, or leave it out for 1";
+                self.warn(origin, Problem::warning("no-effect", message).remedy(remedy));
             }
         }
     }

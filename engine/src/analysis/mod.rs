@@ -9,41 +9,19 @@ mod failures;
 mod flicker;
 mod futile;
 mod logic;
+mod meters;
 mod outputs;
 mod picking;
 mod unused;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::chart::{Chart, ExprId, Work};
+use crate::chart::Chart;
+use crate::check::Notes;
 use crate::model::File;
 use crate::{Machine, Origin, Problem, Reference, StateId, Transition, TransitionId};
 use logic::GaveUp;
 use picking::Lists;
-
-/// What the designer wrote that the chart no longer shows.
-#[derive(Default)]
-pub(crate) struct Notes {
-    /// The top of the file that is checked.
-    pub file: Origin,
-    /// Each guard, with the state that is active when it is asked.
-    pub guards: BTreeSet<(Origin, StateId, ExprId)>,
-    pub choices: Vec<Choice>,
-    /// The drawn states that have a task, a tree or a schedule.
-    pub works: Vec<(StateId, Work)>,
-    /// Each `done.state` of a state that cannot complete.
-    pub vain_waits: Vec<(Origin, StateId)>,
-    /// The ids that messages are sent with, and each `cancel`.
-    pub message_ids: BTreeSet<String>,
-    pub cancels: Vec<(Origin, String)>,
-}
-
-/// A state that chooses its first eligible child.
-pub(crate) struct Choice {
-    pub state: StateId,
-    /// Each with the case in which it is eligible.
-    pub children: Vec<(StateId, ExprId)>,
-}
 
 /// What the analysis found.
 pub(crate) struct Findings {
@@ -81,6 +59,8 @@ pub(crate) fn analyse(
         Analysis { machine, chart, notes, lists: Lists::new(chart), targets, warnings, undecided };
     let dead = analysis.dead_parts();
     analysis.futile_parts();
+    analysis.weightless_choices();
+    analysis.false_meters();
     analysis.endless_reactions(&dead);
     analysis.flicker(&dead);
     analysis.output_conflicts();
@@ -99,13 +79,6 @@ pub(crate) fn analyse(
         );
     }
     Findings { warnings: analysis.warnings, dead }
-}
-
-impl Notes {
-    /// Whether it is in the file that is checked. Another file's guard may be turned off on purpose by this one.
-    fn is_own(&self, origin: &Origin) -> bool {
-        origin.file == self.file.file
-    }
 }
 
 impl Analysis<'_> {

@@ -88,6 +88,7 @@ pub(crate) struct Field {
 #[derive(Debug)]
 pub(crate) struct Peer {
     pub name: String,
+    pub ty: Type,
     pub shape: Shape,
     pub default: Raw,
 }

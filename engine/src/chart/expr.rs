@@ -1,10 +1,10 @@
 //! Typed expressions. Equal ones are stored once, which is how guards come to share their comparisons.
 
-use std::collections::HashMap;
 use std::ops::Index;
 
 use super::{Place, Raw, Shape, StateId};
 use crate::Value;
+use crate::digest::NumberMap;
 
 /// An expression's parts always have smaller ids than it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,7 +134,7 @@ pub(crate) struct Node {
 #[derive(Debug, Default)]
 pub(crate) struct Exprs {
     pub nodes: Vec<Node>,
-    ids: HashMap<(Op, Shape), ExprId>,
+    ids: NumberMap<(Op, Shape), ExprId>,
 }
 
 impl Op {

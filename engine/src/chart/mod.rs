@@ -1,6 +1,7 @@
 //! A checked machine, with every feature lowered to states, transitions, expressions and statements.
 
 mod cell;
+mod choice;
 mod declarations;
 mod expr;
 mod origin;
@@ -10,6 +11,7 @@ mod statement;
 mod transition;
 
 pub(crate) use cell::{Cell, CellId, Columns, Place, Raw, Shape};
+pub(crate) use choice::{Candidate, Chooser};
 pub(crate) use declarations::{EventId, Field, Peer, Think};
 pub use declarations::{EventType, GameFunction, Role, Variable};
 pub(crate) use expr::{Binary, Compare, ExprId, Exprs, Op, Since, Ternary, Unary};
@@ -44,6 +46,8 @@ pub(crate) struct Chart {
     pub tasks: Vec<GameFunction>,
     pub task_sites: Vec<TaskSite>,
     pub thinks: Vec<Think>,
+    /// In document order.
+    pub choosers: Vec<Chooser>,
     pub peers: Vec<Peer>,
     /// What gives hidden cells their values at spawn. A reload runs these for the cells that are new.
     pub birth: Vec<(CellId, Statement)>,
@@ -105,6 +109,12 @@ impl Chart {
         let above = transition.targets.iter().flat_map(|&target| self.lineage(target).skip(1));
         states.extend(above.filter(|state| transition.exits.contains(&state.index())));
         states
+    }
+
+    /// The choice that a bot in `state` is making, if that is the hidden child of one.
+    pub(crate) fn choice_in(&self, state: StateId) -> Option<&Chooser> {
+        let found = self.choosers.binary_search_by_key(&state, |chooser| chooser.choosing);
+        found.ok().map(|index| &self.choosers[index])
     }
 
     /// Whether a bot in `state` has finished.

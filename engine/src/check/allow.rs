@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use crate::{Origin, Problem};
 
-const CODES: [&str; 16] = [
+const CODES: [&str; 17] = [
     "flicker",
     "pull-back",
     "never-true",
@@ -19,6 +19,7 @@ const CODES: [&str; 16] = [
     "near-built-in",
     "near-module",
     "endless-commit",
+    "not-a-meter",
     "unknown-allow",
     "gave-up",
 ];

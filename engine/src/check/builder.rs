@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::declare::Scope;
 use super::paths::Directory;
+use super::scope::Scope;
 use super::structure::Draft;
 use super::units::{Unit, Units};
-use super::{Reference, ReferenceKind};
-use crate::analysis::Notes;
+use super::{Notes, Reference, ReferenceKind};
 use crate::chart::{
     Cell, CellId, Chart, EventId, ExprId, Place, Raw, Shape, Statement, Transition,
 };
@@ -33,6 +32,8 @@ pub(super) struct Builder<'a> {
     hidden_cells: HashMap<(StateId, String), Place>,
     ordinals: HashMap<(StateId, String), usize>,
     pub problems: Vec<Problem>,
+    /// Whether to keep the references, types and guards, which only editors and the analysis read.
+    pub keeps_uses: bool,
     pub references: Vec<Reference>,
     pub types: Vec<(Origin, Type)>,
     pub notes: Notes,
@@ -46,7 +47,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(units: &'a Units) -> Builder<'a> {
+    pub(super) fn new(units: &'a Units, keeps_uses: bool) -> Builder<'a> {
         Builder {
             units,
             chart: Chart::default(),
@@ -62,6 +63,7 @@ impl<'a> Builder<'a> {
             hidden_cells: HashMap::new(),
             ordinals: HashMap::new(),
             problems: Vec::new(),
+            keeps_uses,
             references: Vec::new(),
             types: Vec::new(),
             notes: Notes::default(),
@@ -158,12 +160,10 @@ impl<'a> Builder<'a> {
         span: Option<Range<usize>>,
         to: &Origin,
     ) {
-        self.references.push(Reference {
-            kind,
-            place: place.clone(),
-            span,
-            definition: to.clone(),
-        });
+        if self.keeps_uses {
+            let (place, definition) = (place.clone(), to.clone());
+            self.references.push(Reference { kind, place, span, definition });
+        }
     }
 
     pub(super) fn add_transition(&mut self, mut transition: Transition) {

@@ -256,7 +256,10 @@ impl Builder<'_> {
             "max" => {
                 return Some(Typed { id: self.chart.exprs.fold(Binary::Max, &args), ty: gives });
             }
-            "full" => Op::Compare(Compare::AtLeast, args[0], self.chart.exprs.constant(1.0)),
+            "full" => {
+                self.notes.fulls.push((cx.origin.clone(), exprs[0].span.clone(), args[0]));
+                Op::Compare(Compare::AtLeast, args[0], self.chart.exprs.constant(1.0))
+            }
             "empty" => Op::Compare(Compare::AtMost, args[0], self.chart.exprs.constant(0.0)),
             _ => operation(name, &args)?,
         };

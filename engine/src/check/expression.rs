@@ -47,9 +47,9 @@ impl Builder<'_> {
         self.spend(cx.origin, text.len() / 64)?;
         let expr = self.parsed(cx, parser::expression(text))?;
         let typed = self.typed(cx, &expr, Some(ty))?;
-        self.types.push((cx.origin.clone(), typed.ty.clone()));
+        self.types.extend(self.keeps_uses.then(|| (cx.origin.clone(), typed.ty.clone())));
         let id = self.convert(cx, typed, ty, &expr.span)?;
-        if let (Type::Bool, Some(state)) = (ty, cx.state) {
+        if let (Type::Bool, Some(state), true) = (ty, cx.state, self.keeps_uses) {
             self.notes.guards.insert((cx.origin.clone(), state, id));
         }
         Some(id)
@@ -115,33 +115,15 @@ impl Builder<'_> {
         let typed = if is_too_deep { None } else { self.by_kind(cx, expr, hint) };
         self.nesting -= 1;
         let node = typed.as_ref().map(|typed| &self.chart.exprs[typed.id]);
-        if is_too_deep || node.is_some_and(|node| node.depth > limits::EXPRESSION_DEPTH) {
-            let message = format!(
-                "with the conditions that it uses, this nests deeper than the limit of {}",
-                limits::EXPRESSION_DEPTH
-            );
-            return self.reject(
-                cx,
-                &expr.span,
-                "limit",
-                message,
-                "keep a part of it in a variable",
-            );
-        }
-        if node.is_some_and(|node| node.cost > limits::EXPRESSION_COST) {
-            let message = format!(
-                "with the inputs that it uses, this is past the limit of {} operations",
-                limits::EXPRESSION_COST
-            );
-            return self.reject(
-                cx,
-                &expr.span,
-                "limit",
-                message,
-                "keep a part of it in a variable",
-            );
-        }
-        typed
+        let (depth, cost) = (limits::EXPRESSION_DEPTH, limits::EXPRESSION_COST);
+        let message = if is_too_deep || node.is_some_and(|node| node.depth > depth) {
+            format!("with the conditions that it uses, this nests deeper than the limit of {depth}")
+        } else if node.is_some_and(|node| node.cost > cost) {
+            format!("with the inputs that it uses, this is past the limit of {cost} operations")
+        } else {
+            return typed;
+        };
+        self.reject(cx, &expr.span, "limit", message, "keep a part of it in a variable")
     }
 
     pub(super) fn node(&mut self, op: Op, ty: Type) -> Typed {

@@ -9,7 +9,6 @@ use petgraph::visit::Dfs;
 use crate::chart::{Chart, EventId, Gate, Pattern, Statement, Transition, Trigger};
 use crate::{Problem, StateId, StateKind, StateRole, TransitionId, Value};
 
-pub(super) const CODES: [&str; 2] = ["unreachable", "cycle"];
 /// How many transitions of one state the search for cycles follows.
 const FOLLOWED: usize = 64;
 

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::ReferenceKind;
 use super::builder::Builder;
-use super::declare::{Name, Scope};
+use super::scope::{Name, Scope};
 use super::structure::Part;
 use super::units::Unit;
 use crate::{Origin, Problem, Role, StateId, model};

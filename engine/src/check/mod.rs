@@ -6,137 +6,120 @@ mod allow;
 mod builder;
 mod calls;
 mod declare;
+mod events;
 mod expression;
 mod graph;
 mod instance;
 mod lower;
 mod misread;
 mod names;
+mod notes;
 mod paths;
 mod reach;
+mod reference;
+mod scope;
 mod statements;
 mod states;
 mod structure;
 mod transitions;
+mod types;
 mod units;
+mod variables;
 
 use std::collections::{BTreeSet, HashSet};
-use std::ops::Range;
 
-use crate::analysis::{self, Notes};
-use crate::chart::ExprId;
-use crate::{Machine, Origin, Problem, Problems, Sources, Type, Variable, limits};
+use crate::chart::{Chart, ExprId};
+use crate::{Origin, Problem, Sources, TransitionId, Type, Variable, limits, model};
 use builder::Builder;
 use misread::Misread;
+pub(crate) use notes::Notes;
+pub use reference::{Reference, ReferenceKind};
 use units::Units;
 
-/// All that checking a file found out, whether or not it loads.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Checked {
-    /// The machine, unless there are errors or the file is a library.
-    pub machine: Option<Machine>,
-    /// Errors and warnings, by file and place.
-    pub problems: Problems,
-    /// Every file that was asked for, read or not, starting with the one checked.
-    pub files: Vec<String>,
-    /// Every use of a name.
-    pub references: Vec<Reference>,
-    /// The type of each whole expression.
-    pub types: Vec<(Origin, Type)>,
-    /// The variables whose declarations are sound, sorted by name.
+/// What the passes made of a file and those that it uses.
+#[derive(Default)]
+pub(crate) struct Built {
+    /// Unless there are errors or the file is a library.
+    pub chart: Option<Chart>,
+    pub query: Option<ExprId>,
     pub variables: Vec<Variable>,
+    pub references: Vec<Reference>,
+    pub types: Vec<(Origin, Type)>,
+    pub notes: Notes,
+    /// Not yet sifted or located.
+    problems: Vec<Problem>,
+    units: Units,
 }
 
-/// One use of a name, for renaming and for finding uses.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub struct Reference {
-    /// What it names.
-    pub kind: ReferenceKind,
-    /// The string or the key that holds it.
-    pub place: Origin,
-    /// The bytes of the name or path in that string, without quotes. `None` when the key is the name.
-    pub span: Option<Range<usize>>,
-    /// Where the thing is declared.
-    pub definition: Origin,
+/// Who asks, which decides what is kept besides the chart.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose<'a> {
+    /// A game, which needs nothing more.
+    Run,
+    /// A guard to type as one more named condition of the machine.
+    Query(&'a str),
+    /// An editor or the analysis, which need the references, the types and the guards.
+    Review,
 }
 
-/// What a [`Reference`] names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ReferenceKind {
-    /// A state, by a path.
-    State,
-    /// A variable or a meter.
-    Variable,
-    /// A named condition.
-    Condition,
-    /// An event.
-    Event,
-    /// A tree.
-    Tree,
-    /// A module or a sub-machine, by its state's name alone.
-    Module,
-}
-
-/// Checks the machine, variant or library called `name`, with all the files that it uses, and looks for design faults.
-pub fn check(name: &str, sources: &dyn Sources) -> Checked {
-    let (units, problems) = Units::load(name, sources);
-    let (mut checked, notes, _) = build(&units, problems, None);
-    if let (Some(machine), Some(main)) = (&checked.machine, units.main()) {
-        let found = analysis::analyse(machine, &main.file, &notes, &checked.references);
-        let kept = checked
-            .problems
-            .iter()
-            .filter(|problem| !graph::CODES.contains(&problem.code))
-            .cloned();
-        let problems =
-            kept.chain(graph::warnings(machine.chart(), &found.dead)).chain(found.warnings);
-        checked.problems = finish(problems.collect(), &units).into();
+impl Built {
+    pub(crate) fn new(name: &str, sources: &dyn Sources, purpose: Purpose) -> Built {
+        let (units, mut problems) = Units::load(name, sources);
+        let Some(main) = units.main() else {
+            return Built { problems, units, ..Built::default() };
+        };
+        let mut builder = Builder::new(&units, purpose == Purpose::Review);
+        let query = if let Purpose::Query(guard) = purpose { Some(guard) } else { None };
+        let query = builder.build(main, query);
+        let Builder { chart, references, types, notes, problems: found, .. } = { builder };
+        let misread = Misread::new(&problems);
+        problems.extend(found.into_iter().filter(|problem| !misread.explains(problem, &units)));
+        let can_run = !main.is_library() && !problems.iter().any(Problem::is_error);
+        Built {
+            variables: chart.variables.clone(),
+            chart: can_run.then_some(chart),
+            query,
+            references: without_repeats(references, Clone::clone),
+            types: without_repeats(types, |typed| typed.0.clone()),
+            notes,
+            problems,
+            units,
+        }
     }
-    checked
-}
 
-/// Like [`check`] without the search for design faults, and also types `query` as one more named condition of the machine.
-pub(crate) fn compile(
-    name: &str,
-    sources: &dyn Sources,
-    query: Option<&str>,
-) -> (Checked, Option<ExprId>) {
-    let (units, problems) = Units::load(name, sources);
-    let (checked, _, query) = build(&units, problems, query);
-    (checked, query)
-}
+    /// The file that was asked for.
+    pub(crate) fn file(&self) -> Option<&model::File> {
+        self.units.main().map(|main| &main.file)
+    }
 
-fn build(
-    units: &Units,
-    mut problems: Vec<Problem>,
-    query: Option<&str>,
-) -> (Checked, Notes, Option<ExprId>) {
-    let mut checked = Checked { files: units.asked.clone(), ..Checked::default() };
-    let Some(main) = units.main() else {
-        return (
-            Checked { problems: finish(problems, units).into(), ..checked },
-            Notes::default(),
-            None,
-        );
-    };
-    let mut builder = Builder::new(units);
-    let query = builder.build(main, query);
-    let misread = Misread::new(&problems);
-    problems
-        .extend(builder.problems.into_iter().filter(|problem| !misread.explains(problem, units)));
-    checked.references = without_repeats(builder.references, Clone::clone);
-    checked.types = without_repeats(builder.types, |typed| typed.0.clone());
-    checked.variables.clone_from(&builder.chart.variables);
-    let chart =
-        (!main.is_library() && !problems.iter().any(Problem::is_error)).then_some(builder.chart);
-    problems.extend(chart.iter().flat_map(|chart| graph::warnings(chart, &BTreeSet::new())));
-    checked.problems = finish(problems, units).into();
-    checked.machine =
-        chart.map(|chart| Machine::new(chart, units.texts(), checked.problems.to_vec()));
-    (checked, builder.notes, query)
+    /// Every file that was asked for, read or not.
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.units.asked.clone()
+    }
+
+    /// The name and the text of each file that was read.
+    pub(crate) fn texts(&self) -> Vec<(String, String)> {
+        self.units.texts()
+    }
+
+    /// Its problems, with those of the chart's graph and `more`, as the user gets them. The `dead` transitions lead nowhere.
+    pub(crate) fn problems(
+        &self,
+        chart: Option<&Chart>,
+        dead: &BTreeSet<TransitionId>,
+        more: Vec<Problem>,
+    ) -> Vec<Problem> {
+        let of_graph = chart.into_iter().flat_map(|chart| graph::warnings(chart, dead));
+        let all = self.problems.iter().cloned().chain(of_graph).chain(more);
+        let heard = all.filter(|problem| problem.is_error() || !self.units.allows(problem));
+        let key =
+            |p: &Problem| (p.file.clone(), p.pointer.clone(), p.span.clone(), p.message.clone());
+        let mut problems = without_repeats(heard.collect(), key);
+        problems.sort_by_key(|problem| !problem.is_error());
+        problems.truncate(limits::PROBLEMS);
+        self.units.locate(&mut problems);
+        problems
+    }
 }
 
 /// A file that is used twice is checked twice, which the user need not hear of.
@@ -144,14 +127,4 @@ fn without_repeats<T, K: std::hash::Hash + Eq>(mut list: Vec<T>, key: impl Fn(&T
     let mut seen = HashSet::new();
     list.retain(|item| seen.insert(key(item)));
     list
-}
-
-fn finish(mut problems: Vec<Problem>, units: &Units) -> Vec<Problem> {
-    problems.retain(|problem| problem.is_error() || !units.allows(problem));
-    let key = |p: &Problem| (p.file.clone(), p.pointer.clone(), p.span.clone(), p.message.clone());
-    let mut problems = without_repeats(problems, key);
-    problems.sort_by_key(|problem| !problem.is_error());
-    problems.truncate(limits::PROBLEMS);
-    units.locate(&mut problems);
-    problems
 }

@@ -2,8 +2,8 @@
 
 use super::ReferenceKind;
 use super::builder::Builder;
-use super::declare::{Formula, Name, Progress};
 use super::expression::{Context, Typed};
+use super::scope::{Formula, Name, Progress};
 use crate::chart::{ExprId, Field, Op, Peer, Shape, Unary};
 use crate::syntax::ast::{Call, Word};
 use crate::syntax::{self, KEYWORDS};
@@ -85,6 +85,7 @@ impl<'a> Builder<'a> {
                 let ty = peers[name].clone()?;
                 let peer = Peer {
                     name: name.to_owned(),
+                    ty: ty.clone(),
                     shape: Shape::of(&ty),
                     default: ty.default_value().into(),
                 };
@@ -131,6 +132,7 @@ impl<'a> Builder<'a> {
             }
         }
         self.chart.exprs.nodes.truncate(used.0);
+        self.notes.fulls.retain(|full| (full.2.0 as usize) < used.0);
         self.chart.conditions.truncate(used.1);
         self.chart.peers.truncate(used.2);
     }

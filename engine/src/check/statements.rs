@@ -3,8 +3,8 @@
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::calls::Provided;
-use super::declare::Name;
 use super::expression::Context;
+use super::scope::Name;
 use crate::chart::{self, Binary, EventId, Message, Op, Statement};
 use crate::syntax::ast::{self, Call, Expr, Kind, Span};
 use crate::syntax::{FUNCTIONS, parser};

@@ -30,9 +30,15 @@ impl<G> Crowd<G> {
             .filter(|state| state.role != StateRole::Hidden))
     }
 
-    /// The active states of `bot` that have no drawn states inside: one for each layer.
+    /// The active states of `bot` that have no drawn states inside: one for each layer that is not switched off.
+    ///
+    /// A state that chooses is among them while it waits for an eligible child.
     pub fn leaves(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
-        Ok(self.active(bot)?.filter(|state| state.is_leaf))
+        let ((block, lane), chart) = (self.bots.lane(bot)?, self.machine().chart());
+        Ok(block.active(lane).filter_map(|id| match chart.state(id) {
+            state if state.is_leaf => Some(state),
+            _ => chart.choice_in(id).map(|waiting| chart.state(waiting.state)),
+        }))
     }
 
     /// How many bots are in `state`.

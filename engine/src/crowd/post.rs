@@ -30,6 +30,14 @@ pub(super) struct Message {
 /// Lets the bots of several crowds message each other and read each other's published variables.
 ///
 /// Call it once a frame, after all have ticked. Their entities must differ: see [`Spawn::entity`](crate::Spawn::entity).
+///
+/// ```
+/// # fn frame(mut wolves: botchart::Crowd, mut sheep: botchart::Crowd) {
+/// wolves.tick(&mut (), 0.1);
+/// sheep.tick(&mut (), 0.1);
+/// botchart::exchange(&mut [&mut wolves, &mut sheep]);
+/// # }
+/// ```
 pub fn exchange<G>(crowds: &mut [&mut Crowd<G>]) {
     for index in 0..crowds.len() {
         let (before, rest) = crowds.split_at_mut(index);
@@ -91,6 +99,7 @@ impl Bots {
 
     fn send(&mut self, bot: BotId, event: &Event) -> Result<(), Error> {
         let (slot, letter) = (self.roster.slot(bot)?, self.machine.program().events.letter(event)?);
+        let letter = Letter { sender: event.sender, ..letter };
         if self.queue(slot, letter) { Ok(()) } else { Err(Error::QueueFull) }
     }
 

@@ -30,7 +30,7 @@ pub struct Imported {
 /// let chart = r#"{ "id": "door", "initial": "shut", "states": { "shut": { "on": { "push": "open" } }, "open": {} } }"#;
 /// let imported = botchart::import::import("door.json", chart)?;
 /// let machine = botchart::Machine::from_json(&botchart::json::format(&imported.machine))?;
-/// assert!(machine.declares_event("push"));
+/// assert!(machine.event("push").is_ok());
 /// # Ok::<(), botchart::Problems>(())
 /// ```
 pub fn import(file: &str, text: &str) -> Result<Imported, Problems> {

@@ -8,7 +8,7 @@ mod places;
 mod read;
 mod shape;
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
@@ -25,7 +25,7 @@ pub(crate) use places::set_lines;
 pub const MAX_BYTES: usize = 64 << 20;
 
 /// How deep objects and lists may nest. Each level of states takes two.
-pub const MAX_DEPTH: usize = 256;
+const MAX_DEPTH: usize = 256;
 
 /// How many values a file may hold, which bounds the memory that reading it takes.
 pub(crate) const MAX_VALUES: usize = 1_000_000;
@@ -53,7 +53,15 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
 
 /// The JSON pointer of `key`, a name or an index, inside the value at `base`.
 pub fn pointer(base: &str, key: impl Display) -> String {
-    format!("{base}/{}", key.to_string().replace('~', "~0").replace('/', "~1"))
+    // Loading makes many, so the usual one takes one allocation.
+    let mut pointer = String::with_capacity(base.len() + 16);
+    pointer.extend([base, "/"]);
+    write!(pointer, "{key}").ok();
+    if pointer[base.len() + 1..].contains(['~', '/']) {
+        let key = pointer.split_off(base.len() + 1);
+        pointer += &key.replace('~', "~0").replace('/', "~1");
+    }
+    pointer
 }
 
 /// How many values `value` holds, itself included.
@@ -66,6 +74,16 @@ pub(crate) fn size(value: &Value) -> usize {
 }
 
 /// A parsed JSON file, which knows where each of its values stands.
+///
+/// ```
+/// use botchart::{Problem, json::Document};
+///
+/// let document = Document::parse("level.json", "{\n  \"size\": -1\n}")?;
+/// let mut problems = [Problem::error("range", "a size cannot be negative").at("/size")];
+/// document.locate(&mut problems);
+/// assert_eq!(problems[0].to_string(), "error: level.json:2:11: a size cannot be negative");
+/// # Ok::<(), botchart::Problems>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Document {
     file: String,

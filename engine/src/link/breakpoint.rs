@@ -27,7 +27,7 @@ impl Breakpoint {
     ///
     /// # Panics
     ///
-    /// If `happening` is of another machine, which is larger.
+    /// If `happening` names a state or a transition that `machine` does not have.
     pub fn at(machine: &Machine, happening: Happening) -> Breakpoint {
         let path = |state: crate::StateId| machine.states()[state.index()].path.clone();
         let at = match happening {

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use super::protocol::SentBot;
 use crate::trace::Received;
 use crate::{
-    Cause, Happening, Machine, RunningTask, Step, TaskId, Trace, Type, Value, Verdict, Who,
+    Cause, Choice, Happening, Machine, RunningTask, Step, TaskId, Trace, Type, Value, Verdict, Who,
 };
 
 #[derive(Serialize, Deserialize)]
@@ -19,6 +19,14 @@ pub(super) struct SentTrace {
     tasks: Vec<SentTask>,
     guards: Vec<(usize, bool)>,
     verdicts: Vec<(usize, SentVerdict)>,
+    choices: Vec<SentChoice>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SentChoice {
+    state: usize,
+    picked: Option<usize>,
+    children: Vec<(usize, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -71,6 +79,11 @@ impl SentTrace {
             serial: task.id.serial,
             args: task.args.into_iter().map(write_value).collect(),
         };
+        let choice = |choice: Choice| SentChoice {
+            state: choice.state.index(),
+            picked: choice.picked.map(|child| child.index()),
+            children: choice.children.into_iter().map(|(id, why)| (id.index(), why)).collect(),
+        };
         SentTrace {
             tick: trace.tick,
             bot: trace.who().into(),
@@ -82,6 +95,7 @@ impl SentTrace {
             verdicts: ids
                 .filter_map(|id| Some((id.index(), SentVerdict::new(trace.explain(id))?)))
                 .collect(),
+            choices: trace.choices().into_iter().map(choice).collect(),
         }
     }
 
@@ -109,7 +123,13 @@ impl SentTrace {
             };
             Some(Step { cause, happenings: all(happenings, happening)? })
         };
+        let choice = |sent: SentChoice| {
+            let picked = sent.picked.map_or(Some(None), |child| state(child).map(Some))?;
+            let children = all(sent.children, |(child, why)| Some((state(child)?, why)))?;
+            Some(Choice { state: state(sent.state)?, picked, children })
+        };
         let received = Received {
+            choices: all(self.choices, choice)?,
             active: all(self.active, state)?,
             values: read_values(machine.variables().iter().map(|each| &each.ty), &self.values)?,
             tasks: all(self.tasks, task)?,

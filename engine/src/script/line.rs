@@ -22,10 +22,13 @@ pub struct Line {
     /// Values for variables, and answers for the game's conditions.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub set: Map<String, Json>,
+    /// Other bots by their entities' numbers: values that they publish, or `None` for one that is gone.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub peers: BTreeMap<String, Option<Map<String, Json>>>,
     /// Running tasks to end, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub finish: BTreeMap<String, Ending>,
-    /// Events: each a name, or an object with `event` and the fields.
+    /// Events: each a name, or an object with `event`, the fields and perhaps a `sender`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub send: Vec<Json>,
     /// How many ticks to run.

@@ -16,6 +16,7 @@
 mod expect;
 mod game;
 mod line;
+mod peers;
 mod play;
 mod stage;
 

@@ -120,8 +120,7 @@ impl Player<'_> {
         options: &Options,
         look: Look<'_>,
     ) -> Result<(), Problems> {
-        let mut stage =
-            Stage::new(machine, self.script.lines.first().unwrap_or(&Line::default()), options)?;
+        let mut stage = Stage::new(machine, &self.script.lines, options)?;
         self.take_stock(&stage);
         if self.script.lines.is_empty() {
             let warning =
@@ -153,6 +152,7 @@ impl Player<'_> {
             self.reload(stage, path)?;
         }
         stage.set(&line.set)?;
+        stage.set_peers(&line.peers)?;
         for (task, ending) in &line.finish {
             if let Some(bot) = stage.finish(task, *ending) {
                 let what = format!(

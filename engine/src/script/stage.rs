@@ -3,12 +3,14 @@
 use serde_json::{Map, Value as Json};
 
 use super::game::{self, Call, Game};
-use super::{Ending, Line, Options};
+use super::{Ending, Line, Options, peers};
 use crate::json::pointer;
 use crate::{
-    BotId, Crowd, Error, Event, Machine, Problem, Problems, Spawn, State, Status, Trace, Value,
-    Variable,
+    BotId, Crowd, Error, Event, Machine, Problem, Problems, Spawn, State, Status, Trace, Type,
+    Value, Variable,
 };
+
+const SENDER: &str = "sender";
 
 /// The bots of a script that is being played. Its methods tell of the first bot.
 pub struct Stage {
@@ -56,9 +58,10 @@ impl Stage {
 
     pub(super) fn new(
         machine: &Machine,
-        first: &Line,
+        lines: &[Line],
         options: &Options,
     ) -> Result<Self, Problems> {
+        let first = &lines.first().cloned().unwrap_or_default();
         let mut crowd = Crowd::new(machine, &game::bindings(machine), options.seed)?;
         crowd.observe(options.coverage);
         let mut stage = Self { crowd, game: Game::default(), bots: Vec::new() };
@@ -67,7 +70,8 @@ impl Stage {
         for (name, value) in stage.values(&first.spawn, "/spawn")? {
             spawn = spawn.set_named(name, value);
         }
-        for _ in 0..options.bots.max(1) {
+        for entity in peers::other_entities(lines).take(options.bots.max(1)) {
+            spawn = spawn.entity(entity);
             stage.bots.push(stage.crowd.spawn(&mut stage.game, &spawn)?);
         }
         stage.crowd.watch(options.trace.then_some(stage.bots[0]));
@@ -192,9 +196,21 @@ impl Stage {
         written: &Json,
         place: &str,
     ) -> Result<(Event, Option<Problem>), Problem> {
-        let mut event = Event::new(name);
         let events = self.machine().events();
-        let Some(declared) = events.iter().find(|event| event.name == name) else {
+        let declared = events.iter().find(|event| event.name == name);
+        let read = |field: &str, ty: &Type, json: &Json| {
+            Value::from_json(ty, json)
+                .map_err(|cause| misfit(field, &cause).at(pointer(place, field)))
+        };
+        // As in an expression, a declared field of that name comes first.
+        let has_field =
+            declared.is_some_and(|event| event.fields.iter().any(|field| field.0 == SENDER));
+        let mut event = Event::new(name);
+        if !has_field && let Value::Entity(sender) = read(SENDER, &Type::Entity, &written[SENDER])?
+        {
+            event = event.sent_by(sender);
+        }
+        let Some(declared) = declared else {
             let warning = Problem::warning(
                 "undeclared-event",
                 format!("the machine declares no event `{name}`"),
@@ -203,8 +219,11 @@ impl Stage {
             .suggest(name, events.iter().map(|event| &event.name));
             return Ok((event, Some(warning.at(place))));
         };
-        for (field, json) in
-            written.as_object().into_iter().flatten().filter(|(key, _)| *key != "event")
+        for (field, json) in written
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(key, _)| *key != "event" && (has_field || *key != SENDER))
         {
             let Some((_, ty)) = declared.fields.iter().find(|(known, _)| known == field) else {
                 return Err(Problem::error(
@@ -215,16 +234,12 @@ impl Stage {
                 .suggest(field, declared.fields.iter().map(|(known, _)| known))
                 .at(pointer(place, field)));
             };
-            let value = Value::from_json(ty, json);
-            event = event.with(
-                field,
-                value.map_err(|cause| misfit(field, &cause).at(pointer(place, field)))?,
-            );
+            event = event.with(field, read(field, ty, json)?);
         }
         Ok((event, None))
     }
 }
 
-fn misfit(name: &str, cause: &str) -> Problem {
+pub(super) fn misfit(name: &str, cause: &str) -> Problem {
     Problem::error("wrong-type", format!("`{name}`: {cause}")).remedy("give a value of its type")
 }

@@ -1,9 +1,7 @@
 //! Finds why a transition did not fire, by asking its conditions again in the recorded steps.
 
-use super::replay::Replay;
 use super::{Happening, Trace, Verdict};
 use crate::chart::{Gate, Op, Trigger};
-use crate::program::Letter;
 use crate::runtime::Frame;
 use crate::{Transition, TransitionId};
 
@@ -65,7 +63,7 @@ impl Trace {
         match fired.or_else(|| self.last_asking(transition)) {
             Some(index) => self.replay(&self.record.frames[index]).truth(guard),
             None if self.reads_event(guard) => None,
-            None => Replay { trace: self, bot: &self.end, letter: Letter::default() }.truth(guard),
+            None => self.replay_end().truth(guard),
         }
     }
 
@@ -105,6 +103,7 @@ impl Trace {
             _ => None,
         });
         let is_inner = chart.priority == crate::model::Priority::Inner;
+        let is_held = self.holds(loser, frame);
         let beats = |rival: &&Transition| {
             let is_in_line = if is_inner {
                 chart.holds(loser.asked_at, rival.asked_at)
@@ -113,15 +112,17 @@ impl Trace {
             };
             let overlaps =
                 rival.exits.start.max(loser.exits.start) < rival.exits.end.min(loser.exits.end);
-            (is_in_line || overlaps) && (is_inner || !rival.targets.is_empty())
+            // One that holds exits nothing, so it overlaps with none.
+            (is_in_line || (overlaps && !is_held)) && (is_inner || !rival.targets.is_empty())
         };
         let list = self.plan_list(frame, loser).iter().take_while(|&&id| id != loser.id);
         let holding = list.map(|&id| chart.transition(id)).find(|rival| self.holds(rival, frame));
         holding
             .or_else(|| {
-                fired.into_iter().find(beats).filter(|rival| {
-                    !self.holds(loser, frame) || rival.exits.contains(&loser.targets[0].index())
-                })
+                fired
+                    .into_iter()
+                    .find(beats)
+                    .filter(|rival| !is_held || rival.exits.contains(&loser.targets[0].index()))
             })
             .map(|rival| rival.id)
     }
@@ -161,9 +162,5 @@ impl Trace {
             open.extend(exprs[id].op.parts().filter(|&part| seen.insert(part)));
         }
         false
-    }
-
-    fn replay<'a>(&'a self, frame: &'a Frame) -> Replay<'a> {
-        Replay { trace: self, bot: &frame.bot, letter: frame.letter }
     }
 }

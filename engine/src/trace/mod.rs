@@ -1,5 +1,6 @@
 //! What one bot did in one tick, and why.
 
+mod choice;
 mod explain;
 #[cfg(feature = "link")]
 mod received;
@@ -8,6 +9,7 @@ mod verdict;
 
 use std::fmt;
 
+pub use choice::Choice;
 #[cfg(feature = "link")]
 pub(crate) use received::Received;
 pub use verdict::Verdict;

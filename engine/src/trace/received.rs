@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Step, Trace, Verdict};
+use super::{Choice, Step, Trace, Verdict};
 use crate::runtime::{Block, Moment, Record};
 use crate::{Kernels, Machine, RunningTask, StateId, TransitionId, Value, Who};
 
@@ -15,6 +15,7 @@ pub(crate) struct Received {
     pub guards: BTreeMap<TransitionId, bool>,
     /// A transition without one had an inactive source.
     pub verdicts: BTreeMap<TransitionId, Verdict>,
+    pub choices: Vec<Choice>,
 }
 
 impl Trace {

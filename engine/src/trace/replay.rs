@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::Trace;
 use crate::chart::{Chart, ExprId, Op, Raw, Since, Unary};
 use crate::program::Letter;
-use crate::runtime::{Block, Host, Lone, Mask, Question, Run};
+use crate::runtime::{Block, Frame, Host, Lone, Mask, Question, Run};
 use crate::{Entity, Value, clock};
 
 /// How many parts of a guard an explanation names at most.
@@ -13,14 +13,26 @@ const PARTS: usize = 6;
 
 /// The bot at one moment of a trace.
 pub(super) struct Replay<'a> {
-    pub trace: &'a Trace,
-    pub bot: &'a Block,
-    pub letter: Letter,
+    trace: &'a Trace,
+    bot: &'a Block,
+    letter: Letter,
 }
 
 struct Answers<'a> {
     trace: &'a Trace,
     is_missing: Cell<bool>,
+}
+
+impl Trace {
+    /// The bot just before a step.
+    pub(super) fn replay<'a>(&'a self, frame: &'a Frame) -> Replay<'a> {
+        Replay { trace: self, bot: &frame.bot, letter: frame.letter }
+    }
+
+    /// The bot after the tick.
+    pub(super) fn replay_end(&self) -> Replay<'_> {
+        Replay { trace: self, bot: &self.end, letter: Letter::default() }
+    }
 }
 
 impl Replay<'_> {
@@ -103,7 +115,7 @@ impl Replay<'_> {
         }
     }
 
-    fn value(&self, id: ExprId) -> Option<Value> {
+    pub(super) fn value(&self, id: ExprId) -> Option<Value> {
         self.run(|run| run.value(id, 0))
     }
 

@@ -5,6 +5,7 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::thread;
 
 use botchart::link::{Client, News, Server};
+use botchart::{Value, Verdict};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
@@ -12,7 +13,9 @@ use crate::linked_game::{Game, TOKEN, wait};
 
 const HELLO: &str = r#"{"protocol":1,"token":"sesame"}"#;
 /// One request of each kind, as version 1 of the protocol has them. Every later build must take these.
-const REQUESTS: &str = include_str!("link-1.jsonl");
+const REQUESTS: &str = include_str!("../../../tests/stored/1/link-requests.jsonl");
+/// Likewise the replies, with every kind of verdict.
+const REPLIES: &str = include_str!("../../../tests/stored/1/link-replies.jsonl");
 
 struct Peer(BufReader<TcpStream>);
 
@@ -69,6 +72,40 @@ fn the_requests_of_version_1_are_understood() {
     for reply in replies {
         assert!(reply.ends_with('\n') && !reply.contains("refused"), "{reply}");
     }
+}
+
+#[test]
+fn the_replies_of_version_1_are_understood() {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let game = thread::spawn(move || {
+        let mut client = Peer(BufReader::new(listener.accept().unwrap().0));
+        client.0.read_line(&mut String::new()).unwrap();
+        REPLIES.lines().for_each(|line| drop(client.ask(line)));
+    });
+    let (mut client, mut news) = (Client::connect(port, TOKEN, || {}).unwrap(), Vec::new());
+    game.join().unwrap();
+    wait(|| {
+        news.extend(client.poll());
+        matches!(news.last(), Some(News::Closed(_))).then_some(())
+    });
+    let [
+        News::Machine { crowd: 0 },
+        News::Trace { trace, .. },
+        News::Hit { breakpoint: 0, .. },
+        News::Bots { bots, .. },
+        News::Pushed { crowds: 1 },
+        News::Refused(_),
+        News::Closed(_),
+    ] = &news[..]
+    else {
+        panic!("{news:#?}");
+    };
+    let (states, transitions) = (trace.machine.states(), trace.machine.transitions());
+    assert_eq!((bots[0].id, &client.crowds()[0].counts[..]), (trace.bot, &[5, 4, 1][..]));
+    assert_eq!(trace.variables()[0].1, Value::Float(f32::NEG_INFINITY));
+    assert_eq!(trace.explain(transitions[9].id), Verdict::Lost { to: transitions[0].id });
+    assert_eq!((trace.unhandled(), trace.choices()[0].picked), (vec!["go"], Some(states[2].id)));
 }
 
 #[test]

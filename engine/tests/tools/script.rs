@@ -51,3 +51,33 @@ fn a_script_that_is_made_of_lines_reads_back_the_same() {
     let text = Script::new("s.jsonl", lines.clone()).to_string();
     assert_eq!(Script::parse("s.jsonl", &text).unwrap().lines(), lines);
 }
+
+#[test]
+fn a_script_stands_in_for_other_bots() {
+    let medic = r#"{ "format": 1, "name": "medic",
+      "vars": { "patient": { "type": "entity" } }, "peers": { "health": "float" }, "events": { "help": {} },
+      "root": { "states": [
+        { "name": "idle", "transitions": [{ "on": "help", "to": "heal", "do": ["patient = event.sender"] }] },
+        { "name": "heal", "transitions": [{ "when": "!exists(patient) || patient.health > 50", "to": "idle" }] }
+      ] } }"#;
+    let script = r#"{"peers": {"1": {"health": 20}}, "send": [{"event": "help", "sender": 1}], "ticks": 3, "expect": {"active": ["heal"]}}
+        {"reload": "m.json", "peers": {"1": {}, "2": {"health": 99}}, "ticks": 1, "expect": {"when": "patient.health == 20"}}
+        {"peers": {"1": null}, "ticks": 1, "expect": {"active": ["idle"]}}
+        {"peers": {"1": {}}, "send": [{"event": "help", "sender": 2}], "ticks": 1, "expect": {"active": ["idle"], "vars": {"patient": 2}}}"#;
+    let mut options = Options::default();
+    options.bots = 3;
+    let play = |text: &str| {
+        let script = Script::parse("s.jsonl", text).unwrap();
+        script.play(&Machine::from_json(medic).unwrap(), &[("m.json", medic)], &options).problems
+    };
+    assert_eq!(play(script).to_string(), "");
+    for [right, wrong, message] in [
+        [r#""health": 20"#, r#""helth": 20"#, "1:27: the machine reads no `helth`"],
+        [r#""health": 20"#, r#""health": true"#, "1:28: `health`: expected a float"],
+        [r#""sender": 1"#, r#""sender": "Bo""#, "`sender`: expected an entity"],
+        [r#""2": {"#, r#""Bo": {"#, "`Bo` is not an entity"],
+    ] {
+        let problems = play(&script.replace(right, wrong)).to_string();
+        assert!(problems.contains(message), "{problems}");
+    }
+}

@@ -71,7 +71,7 @@ pub fn play_alone(machine: &Machine, plan: &Plan, edit: Option<(u32, &Machine)>)
             edit.filter(|&(tick, _)| tick <= life.born).map_or(machine, |(_, edited)| edited);
         let spawn = spawn(machine, plan, life);
         let mut bot =
-            Bot::with(machine, &Game::bindings(), &mut game, plan.seed, &spawn).expect("a bot");
+            Bot::spawn(machine, &Game::bindings(), &mut game, plan.seed, &spawn).expect("a bot");
         let mut views = vec![view(bot.crowd(), bot.id(), &mut game)];
         for tick in life.born..life.dies.min(plan.ticks) {
             game.tick = tick;

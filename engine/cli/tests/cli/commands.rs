@@ -155,6 +155,25 @@ fn explain_says_why_and_why_not() {
 }
 
 #[test]
+fn explain_says_how_a_choice_went() {
+    let machine = r#"{"format": 1, "name": "m", "vars": {"x": {"type": "float"}}, "root": {"choose": "best",
+        "states": [{"name": "rest", "score": 1}, {"name": "eat", "score": "x"}]}}"#;
+    let folder =
+        Folder::with(&[("m.json", machine), ("m.jsonl", r#"{"set": {"x": 3}, "ticks": 1}"#)]);
+    let text = folder.run("run m.json --script m.jsonl --explain").fine();
+    assert!(
+        text.contains("  / chose eat\n    rest: its score was 1\n    eat: its score was 3\n"),
+        "{text}"
+    );
+    let printed = lines(&folder.run("run m.json --script m.jsonl --explain --json").fine());
+    let choice = &printed[0]["explain"][0]["choices"][0];
+    assert!(
+        choice["picked"] == "eat" && choice["children"]["eat"] == "its score was 3",
+        "{choice}"
+    );
+}
+
+#[test]
 fn test_plays_every_script_and_lists_what_none_covered() {
     let folder = Folder::with(&[
         ("bots/deep/sentry.json", SENTRY),

@@ -1,26 +1,16 @@
 //! A choosing state starts in a hidden child, whose entry picks a number and whose transitions follow it.
 
-use crate::analysis::Choice;
 use crate::chart::{
-    Binary, Compare, ExprId, Op, Pattern, Place, Shape, Statement, Transition, Trigger,
+    Binary, Candidate, Chooser, Compare, ExprId, Op, Pattern, Place, Shape, Statement, Transition,
+    Trigger,
 };
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::model::Choose;
-use crate::{Origin, StateId, Type};
+use crate::{StateId, Type};
 
 const DEFAULT_MARGIN: f32 = 0.1;
-
-struct Candidate {
-    state: StateId,
-    origin: Origin,
-    /// Its `when`.
-    is_wanted: ExprId,
-    is_eligible: ExprId,
-    /// Its weight or score.
-    merit: ExprId,
-}
 
 impl Builder<'_> {
     pub(in crate::check) fn lower_choice(&mut self, id: StateId, part: &Part) {
@@ -50,8 +40,9 @@ impl Builder<'_> {
         for (number, candidate) in (1..).zip(&candidates) {
             let number = self.chart.exprs.constant(number);
             let is_picked = self.chart.exprs.compare(Compare::Equal, pick, number);
+            let origin = self.chart.state(candidate.state).origin.clone();
             self.add_transition(
-                Transition::new(choosing, Trigger::Immediate, candidate.origin.clone())
+                Transition::new(choosing, Trigger::Immediate, origin)
                     .when(is_picked)
                     .to(candidate.state),
             );
@@ -64,16 +55,10 @@ impl Builder<'_> {
                 .when(any)
                 .to(choosing),
         );
-        if choose == Choose::First {
-            let children = candidates
-                .iter()
-                .map(|candidate| (candidate.state, candidate.is_eligible))
-                .collect();
-            self.notes.choices.push(Choice { state: id, children });
-        }
         if let (Choose::Best, Some(margin)) = (choose, margin) {
             self.choose_afresh_when_beaten(&candidates, choosing, margin);
         }
+        self.chart.choosers.push(Chooser { state: id, choosing, rule: choose, candidates });
     }
 
     fn candidate(&mut self, state: StateId, choose: Choose) -> Option<Candidate> {
@@ -90,19 +75,15 @@ impl Builder<'_> {
             _ => self.number_or(cx, "score", part.model.score.as_ref(), 0.0),
         }?;
         let is_wanted = when.unwrap_or_else(|| Some(self.chart.exprs.constant(true)))?;
-        let mut needs: Vec<_> = self
-            .state_cooldown(state)
-            .map(|cooldown| cooldown.is_over)
-            .into_iter()
-            .chain([is_wanted])
-            .collect();
+        let has_cooled = self.state_cooldown(state).map(|cooldown| cooldown.is_over);
+        let mut needs: Vec<_> = has_cooled.into_iter().chain([is_wanted]).collect();
         if choose == Choose::Random {
             let zero = self.chart.exprs.constant(0.0);
             needs.push(self.chart.exprs.compare(Compare::Greater, merit, zero));
         }
         Some(Candidate {
             state,
-            origin: part.origin,
+            has_cooled,
             is_wanted,
             is_eligible: self.chart.exprs.all(&needs),
             merit,
@@ -159,8 +140,9 @@ impl Builder<'_> {
 
     fn choose_afresh_when_done(&mut self, candidate: &Candidate, choosing: StateId) {
         let child = candidate.state;
+        let origin = self.chart.state(child).origin.clone();
         let leave = |trigger, guard| {
-            Transition::new(child, trigger, candidate.origin.clone()).when(guard).to(choosing)
+            Transition::new(child, trigger, origin.clone()).when(guard).to(choosing)
         };
         let aged = |builder: &mut Self| builder.chart.exprs.test(Op::Aged(child));
         if let Some(work) = self.work(child) {
@@ -190,13 +172,13 @@ impl Builder<'_> {
         let (best, margin) =
             (exprs.fold(Binary::Max, &scores), exprs.binary(Binary::Max, margin, zero));
         for candidate in candidates {
+            let origin = self.chart.state(candidate.state).origin.clone();
             let exprs = &mut self.chart.exprs;
             let bar = exprs.binary(Binary::Add, candidate.merit, margin);
             let reasons =
                 [exprs.not(candidate.is_wanted), exprs.compare(Compare::Greater, best, bar)];
             let transition =
-                Transition::new(candidate.state, Trigger::Polled, candidate.origin.clone())
-                    .when(exprs.any(&reasons));
+                Transition::new(candidate.state, Trigger::Polled, origin).when(exprs.any(&reasons));
             self.add_transition(Transition { is_patient: true, ..transition.to(choosing) });
         }
     }

@@ -2,8 +2,8 @@
 
 use crate::chart::{Binary, Compare, ExprId, Op, Place, Shape, Statement, Ternary};
 use crate::check::builder::Builder;
-use crate::check::declare::Name;
 use crate::check::expression::Context;
+use crate::check::scope::Name;
 use crate::check::structure::Part;
 use crate::model::{Formula, Meter};
 use crate::{Role, StateId, Type, Value, clock};

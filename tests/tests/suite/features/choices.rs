@@ -117,3 +117,13 @@ fn an_interrupted_schedule_restarts_where_nothing_chooses() {
     );
     rig.end("face", Success).send("again").tick().did("+face -face:success +fire -fire +face");
 }
+
+#[test]
+fn a_choice_that_waits_is_a_leaf() {
+    let mut rig = Rig::new(
+        json!({ "vars": inputs("bool", &["ready"]), "root": { "kind": "parallel", "states": [
+        { "name": "legs", "choose": "first", "states": [{ "name": "run", "when": "ready" }] }, { "name": "arms" }
+    ] } }),
+    );
+    rig.is_in("legs arms").tick().is_in("legs arms").set("ready", true).tick().is_in("run arms");
+}

@@ -144,3 +144,50 @@ fn a_sub_machine_cancels_only_its_own_messages() {
         botchart_tests::rig::load_files(&[("main.json", both), ("timer.json", timer)]).unwrap();
     botchart_tests::rig::Rig::of(&machine, 0).ticks(10).did("rang");
 }
+
+/// Spawns the entities in this order, each with the next as its friend, and returns what each has read of that by then.
+fn first_looks(crowd: &mut Crowd, order: [u64; 3]) -> [i32; 3] {
+    let mut looks = [0; 3];
+    for entity in order {
+        let friend = Entity::new(entity + 1);
+        let spawn = Spawn::new().entity(Entity::new(entity)).set_named("friend", friend.into());
+        let bot = crowd.spawn(&mut (), &spawn).unwrap();
+        looks[entity as usize % 10] = crowd.get(bot, crowd.machine().var("look").unwrap()).unwrap();
+    }
+    looks
+}
+
+#[test]
+fn a_spawn_sees_only_the_bots_of_the_previous_tick() {
+    let machine = machine(json!({
+        "vars": { "age": { "type": "int", "published": true }, "friend": { "type": "entity", "role": "input" }, "look": { "type": "int" } },
+        "peers": { "age": "int" },
+        "root": { "enter": ["age = 5", "look = exists(friend) && exists(self) ? friend.age : friend.age - 1"], "tick": ["age += 1"] }
+    }));
+    let empty = || Crowd::new(&machine, &Default::default(), 0).unwrap();
+    let through_snapshot = |crowd: &Crowd| {
+        let mut restored = empty();
+        restored.restore(&mut (), &crowd.snapshot()).unwrap();
+        restored
+    };
+    for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0]] {
+        let mut crowd = empty();
+        crowd.spawn(&mut (), &Spawn::new().entity(Entity::new(13))).unwrap();
+        crowd.tick(&mut (), 0.0);
+        crowd.spawn(&mut (), &Spawn::new().entity(Entity::new(23))).unwrap();
+        let mut reloaded = crowd.clone();
+        reloaded.reload(&mut (), &machine).unwrap();
+        for mut crowd in [through_snapshot(&crowd), reloaded, crowd] {
+            assert_eq!(first_looks(&mut crowd, order.map(|index| 10 + index)), [-1, -1, 6]);
+            assert_eq!(first_looks(&mut crowd, order.map(|index| 20 + index)), [-1, -1, -1]);
+        }
+    }
+}
+
+#[test]
+fn the_game_can_name_an_events_sender() {
+    let mut pack = Pack::new(&GREYS);
+    pack.crowd.send(pack.wolves[0], &Event::new("howl").sent_by(Entity::new(3))).unwrap();
+    let caller = pack.ticks(1).all::<Entity>("caller")[0];
+    assert_eq!(pack.crowd.bot_of(caller), Some(pack.wolves[2]));
+}

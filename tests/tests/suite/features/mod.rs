@@ -2,6 +2,7 @@
 
 mod choices;
 mod composition;
+mod explanations;
 mod messages;
 mod meters;
 mod misuse;

@@ -1,0 +1,45 @@
+//! All that tools can learn of a file: its problems, its design faults, and its uses of names.
+
+use crate::check::{Built, Purpose};
+use crate::{Machine, Origin, Problems, Reference, Sources, Type, Variable, analysis};
+
+/// All that checking a file found out, whether or not it loads.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Checked {
+    /// The machine, unless there are errors or the file is a library.
+    pub machine: Option<Machine>,
+    /// Errors and warnings, by file and place.
+    pub problems: Problems,
+    /// Every file that was asked for, read or not, starting with the one checked.
+    pub files: Vec<String>,
+    /// Every use of a name.
+    pub references: Vec<Reference>,
+    /// The type of each whole expression.
+    pub types: Vec<(Origin, Type)>,
+    /// The variables whose declarations are sound, sorted by name.
+    pub variables: Vec<Variable>,
+}
+
+/// Checks the machine, variant or library called `name`, with all the files that it uses, and looks for design faults.
+///
+/// ```
+/// let text = r#"{ "format": 1, "name": "m", "vars": { "spare": { "type": "int" } }, "root": {} }"#;
+/// let checked = botchart::check("m.json", &[("m.json", text)]);
+/// assert!(checked.machine.is_some());
+/// assert_eq!(checked.problems[0].code, "unused");
+/// ```
+pub fn check(name: &str, sources: &dyn Sources) -> Checked {
+    let mut built = Built::new(name, sources, Purpose::Review);
+    let (machine, problems) = match (Machine::of(&mut built), built.file()) {
+        (Ok(machine), Some(file)) => {
+            let found = analysis::analyse(&machine, file, &built.notes, &built.references);
+            let problems = built.problems(Some(machine.chart()), &found.dead, found.warnings);
+            (Some(machine), problems)
+        }
+        (loaded, _) => (None, loaded.err().unwrap_or_default()),
+    };
+    let files = built.names();
+    let Built { references, types, variables, .. } = built;
+    Checked { machine, problems: problems.into(), files, references, types, variables }
+}

@@ -1,0 +1,66 @@
+//! Cycles, failures and commitments that nothing ends.
+
+use serde_json::{Value as Json, json};
+
+use super::{machine, plain, quiet, warnings, warns};
+
+#[test]
+fn trap_6_a_cycle_without_guards_is_reported_once() {
+    let root = |back: Json| {
+        plain(
+            json!({ "states": [{ "name": "a", "transitions": [{ "immediate": true, "to": "b" }] }, { "name": "b", "transitions": [back] }] }),
+        )
+    };
+    warns("cycle", &root(json!({ "immediate": true, "to": "a" })));
+    warns("flicker", &root(json!({ "immediate": true, "when": "see", "to": "a" })));
+    quiet(&root(json!({ "after": 1, "to": "a" })));
+}
+
+#[test]
+fn an_immediate_reaction_must_turn_its_guard_false() {
+    let root = |statement: &str| {
+        plain(
+            json!({ "transitions": [{ "immediate": true, "when": "see && !latch", "do": [statement] }] }),
+        )
+    };
+    warns("cycle", &root("count += 1"));
+    quiet(&root("latch = true"));
+}
+
+#[test]
+fn a_failure_needs_somewhere_to_go() {
+    let works = [
+        ("task", json!("walk()")),
+        ("tree", json!({ "kind": "sequence", "children": ["aim()", "fire()"] })),
+        ("schedule", json!({ "steps": ["aim()", "fire()"] })),
+    ];
+    for (key, work) in works {
+        let root = |transition: Json| {
+            plain(
+                json!({ "states": [{ "name": "a", key: work, "transitions": [transition] }, { "name": "b" }] }),
+            )
+        };
+        warns("unhandled-failure", &root(json!({ "result": "success", "to": "b" })));
+        warns("unhandled-failure", &root(json!({ "when": "see", "to": "b" })));
+        quiet(&root(json!({ "result": "any", "to": "b" })));
+        quiet(&root(json!({ "result": "failure", "to": "b" })));
+        quiet(&root(json!({ "after": 5, "to": "b" })));
+        quiet(&plain(json!({ "choose": "first", "states": [{ "name": "a", key: work }] })));
+    }
+    quiet(&plain(
+        json!({ "tree": { "kind": "selector", "children": ["aim()", { "kind": "wait", "seconds": 1 }] } }),
+    ));
+    quiet(&plain(json!({ "tree": { "kind": "retry", "children": ["aim()"] } })));
+}
+
+#[test]
+fn a_commitment_that_nothing_ends() {
+    let dodging = |transitions: Json| {
+        let root = json!({ "transitions": [{ "when": "hurt", "to": "flee" }], "states": [
+            { "name": "dodge", "commit": true, "transitions": transitions }, { "name": "flee" }
+        ] });
+        warnings(&machine(root, json!({}))).iter().any(|warning| warning.code == "endless-commit")
+    };
+    assert!(dodging(json!([])));
+    assert!(!dodging(json!([{ "after": 1, "to": "flee" }])));
+}
