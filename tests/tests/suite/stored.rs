@@ -1,57 +1,138 @@
-//! The files in `tests/stored`, which every later version must open. Add a folder for a new format; never change one.
+//! The files in `tests/stored`, which every later version must open. Add files for a new format or key; never change one.
+
+use std::collections::BTreeSet;
 
 use botchart::script::{Options, Outcome, Script};
-use botchart::{Crowd, Disk, Event, Machine, Snapshot, Spawn, files};
+use botchart::{Crowd, Disk, Entity, Event, Machine, Snapshot, Spawn, Status, exchange, files};
 use botchart_tests::rig::{DT, Diary};
+use serde_json::Value as Json;
 
 use crate::in_repository;
 
-/// A variant of a machine that uses a library and a sub-machine.
-fn veteran() -> Machine {
-    Machine::load(in_repository("tests/stored/1/veteran.json")).unwrap()
+/// Each is a machine, with a script and a snapshot.
+const NAMES: [&str; 2] = ["veteran", "scout"];
+const SNAPSHOT_TICK: u64 = 23;
+
+fn path(name: &str, extension: &str) -> String {
+    in_repository(&format!("tests/stored/1/{name}.{extension}")).to_string_lossy().into()
 }
 
-fn stored(name: &str) -> String {
-    files::read(in_repository("tests/stored/1").join(name)).unwrap()
+fn machine(name: &str) -> Machine {
+    Machine::load(path(name, "json")).unwrap()
 }
 
-/// The crowd that the snapshot was made of: with a vacant slot, running tasks, and messages on their way.
-fn squad(machine: &Machine, diary: &mut Diary) -> Crowd<Diary> {
-    let mut crowd = Crowd::new(machine, &Diary::bindings(&[machine]), 7).unwrap();
-    let bots = [(); 4].map(|()| crowd.spawn(diary, &Spawn::new()).unwrap());
-    crowd.remove(diary, bots[1]).unwrap();
-    let hit = Event::new("hit").with("amount", 30.0);
-    for tick in 0..16 {
-        if tick % 5 == 0 {
-            crowd.set(bots[0], machine.var("range").unwrap(), 30.0 - 3.0 * tick as f32).unwrap();
-            crowd.send(bots[2], &hit).unwrap();
+/// A crowd of each machine, each in its own game, which hear of each other.
+struct Squads([(Crowd<Diary>, Diary); 2]);
+
+impl Squads {
+    /// As the snapshots have them: with a vacant slot, a new bot, running tasks, and messages on their way.
+    fn at_snapshot() -> Squads {
+        let mut squads = Squads(NAMES.map(|name| {
+            let machine = machine(name);
+            (Crowd::new(&machine, &Diary::bindings(&[&machine]), 7).unwrap(), Diary::default())
+        }));
+        (0..6).for_each(|number| squads.spawn(number));
+        (0..SNAPSHOT_TICK).for_each(|_| squads.tick());
+        squads.spawn(6);
+        for (crowd, diary) in &mut squads.0 {
+            let bots: Vec<_> = crowd.bots().collect();
+            crowd.remove(diary, bots[1]).unwrap();
+            crowd.send(bots[3], &Event::new("hit").with("amount", 30.0)).unwrap();
         }
-        crowd.tick(diary, DT);
+        squads
     }
-    crowd.send(bots[3], &hit).unwrap();
-    crowd
+
+    /// A veteran, and a scout who follows it or the scout before.
+    fn spawn(&mut self, number: u64) {
+        let [(veterans, their_diary), (scouts, diary)] = &mut self.0;
+        veterans.spawn(their_diary, &Spawn::new().entity(Entity::new(number))).unwrap();
+        let leader = Entity::new(if number.is_multiple_of(2) { number } else { 99 + number });
+        let scout = Spawn::new().entity(Entity::new(100 + number));
+        scouts.spawn(diary, &scout.set_named("leader", leader.into())).unwrap();
+    }
+
+    /// The bots are out of step, so that between them they are in the middle of everything.
+    fn tick(&mut self) {
+        for (crowd, diary) in &mut self.0 {
+            let (ticks, range) = (crowd.ticks() as usize, crowd.machine().var("range").unwrap());
+            let phase = |slot: usize| ticks + 7 * slot;
+            crowd.write(range, |slot| (39 - phase(slot) % 40) as f32).unwrap();
+            for bot in crowd.bots().collect::<Vec<_>>() {
+                if phase(bot.index()).is_multiple_of(25) {
+                    crowd.send(bot, &Event::new("hit").with("amount", 30.0)).unwrap();
+                }
+                for task in crowd.tasks(bot).unwrap() {
+                    match (phase(bot.index()) + task.id.serial() as usize) % 11 {
+                        0 | 5 => assert!(crowd.finish(diary, task.id, Status::Success)),
+                        8 => assert!(crowd.finish(diary, task.id, Status::Failure)),
+                        _ => {}
+                    }
+                }
+            }
+            crowd.tick(diary, DT);
+        }
+        exchange(&mut self.0.each_mut().map(|squad| &mut squad.0));
+    }
+
+    fn outcome(&self) -> [(u64, &[String]); 2] {
+        self.0.each_ref().map(|(crowd, diary)| (crowd.hash(), &diary.lines[..]))
+    }
 }
 
 #[test]
-fn the_machines_and_the_script_of_format_1() {
-    let path = in_repository("tests/stored/1/veteran.jsonl");
-    let script = Script::parse(&path.to_string_lossy(), &stored("veteran.jsonl")).unwrap();
-    let report = script.play(&veteran(), &Disk, &Options::default());
-    assert!(report.outcome == Outcome::Passed, "{}", report.problems);
+fn the_machines_and_the_scripts_of_format_1() {
+    for name in NAMES {
+        let file = path(name, "jsonl");
+        let script = Script::parse(&file, &files::read(&file).unwrap()).unwrap();
+        let report = script.play(&machine(name), &Disk, &Options::default());
+        assert!(report.outcome == Outcome::Passed, "{}", report.problems);
+    }
 }
 
 #[test]
-fn the_snapshot_of_format_1_goes_on_as_its_crowd_does() {
-    let (machine, mut diary) = (veteran(), Diary::default());
-    let snapshot: Snapshot = serde_json::from_str(&stored("squad.snapshot")).unwrap();
-    let mut original = squad(&machine, &mut diary);
-    let mut restored = Crowd::new(&machine, &Diary::bindings(&[&machine]), 0).unwrap();
-    let mut its_diary = diary.clone();
-    restored.restore(&mut its_diary, &snapshot).unwrap();
+fn the_snapshots_of_format_1_go_on_as_their_crowds_do() {
+    let (mut original, mut restored) = (Squads::at_snapshot(), Squads::at_snapshot());
+    for (name, (crowd, diary)) in NAMES.into_iter().zip(&mut restored.0) {
+        let text = files::read(path(name, "snapshot")).unwrap();
+        *crowd = Crowd::new(crowd.machine(), &Diary::bindings(&[crowd.machine()]), 0).unwrap();
+        crowd.restore(diary, &serde_json::from_str::<Snapshot>(&text).unwrap()).unwrap();
+    }
+    [&mut original, &mut restored].into_iter().for_each(|squads| squads.spawn(7));
     for tick in 0..60 {
-        assert_eq!(restored.hash(), original.hash(), "after {tick} ticks");
-        original.tick(&mut diary, DT);
-        restored.tick(&mut its_diary, DT);
+        assert_eq!(restored.outcome(), original.outcome(), "after {tick} ticks");
+        original.tick();
+        restored.tick();
     }
-    assert_eq!(its_diary.lines, diary.lines);
+}
+
+/// Shows `see` every value inside `json` that has a key, with that key.
+fn walk(json: &Json, see: &mut impl FnMut(&str, &Json)) {
+    for (key, value) in json.as_object().into_iter().flatten() {
+        see(key, value);
+        walk(value, see);
+    }
+    json.as_array().into_iter().flatten().for_each(|item| walk(item, see));
+}
+
+/// A snapshot lists its machine's hidden states and cells, so this keeps any feature's from changing unnoticed.
+#[test]
+fn the_snapshots_hold_every_key_and_every_choice_of_the_format() {
+    let mut missing = BTreeSet::<String>::new();
+    walk(&botchart::schema(), &mut |key, value| match (key, value) {
+        ("properties", Json::Object(keys)) => missing.extend(keys.keys().cloned()),
+        ("enum", Json::Array(words)) => {
+            missing.extend(words.iter().filter_map(Json::as_str).map(String::from))
+        }
+        ("const", Json::String(word)) => _ = missing.insert(word.clone()),
+        _ => {}
+    });
+    assert!(missing.contains("recheck") && missing.contains("deep_history"));
+    for name in NAMES {
+        for (_, text) in machine(name).files() {
+            walk(&serde_json::from_str(text).unwrap(), &mut |key, value| {
+                missing.retain(|word| word != key && value != word)
+            });
+        }
+    }
+    assert!(missing.is_empty(), "no stored machine has {missing:?}");
 }
