@@ -1,7 +1,6 @@
 //! The one hash that results and stored files depend on. It never changes.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
@@ -18,27 +17,4 @@ pub(crate) fn mix_text(hash: u64, text: &str) -> u64 {
 }
 
 /// A map whose keys are a few numbers. Nothing may depend on its order.
-pub(crate) type NumberMap<K, V> = HashMap<K, V, BuildHasherDefault<Digest>>;
-
-/// [`mix`] as a hasher.
-#[derive(Default)]
-pub(crate) struct Digest(u64);
-
-impl Hasher for Digest {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        for chunk in bytes.chunks(8) {
-            self.write_u64(chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
-        }
-    }
-
-    #[inline]
-    fn write_u64(&mut self, value: u64) {
-        self.0 = mix(self.0, value);
-    }
-
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
+pub(crate) type NumberMap<K, V> = HashMap<K, V, foldhash::fast::FixedState>;

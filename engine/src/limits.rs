@@ -1,4 +1,4 @@
-//! How much a machine or a crowd may hold. `docs/format.md` lists these for users.
+//! How much a machine or a crowd may hold. `docs/checks.md` lists these for users.
 
 /// Files that one machine uses, itself included.
 pub(crate) const FILES: usize = 1_000;

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     /// Print the first bot's tick, states and variables as JSON after each line
     #[arg(long)]
     json: bool,
-    /// Say which transitions fired, and why the others did not
+    /// Say which transitions fired, why the others did not, and how each choice went
     #[arg(long)]
     explain: bool,
 }

@@ -1,5 +1,6 @@
 //! Typed expressions. Equal ones are stored once, which is how guards come to share their comparisons.
 
+use std::collections::hash_map::Entry;
 use std::ops::Index;
 
 use super::{Place, Raw, Shape, StateId};
@@ -172,31 +173,32 @@ impl Op {
 }
 
 impl Exprs {
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.nodes.reserve(more);
+        self.ids.reserve(more);
+    }
+
     pub(crate) fn add(&mut self, op: Op, shape: Shape) -> ExprId {
-        let key = (op, shape);
-        if let Some(&id) = self.ids.get(&key) {
-            return id;
-        }
-        let op = key.0.clone();
-        let parts = || op.parts().map(|part| &self[part]);
-        let cost =
-            |part: &Node| if part.shape == Shape::Bool && !part.draws { 1 } else { part.cost };
+        let vacancy = match self.ids.entry((op, shape)) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(vacancy) => vacancy,
+        };
+        let op = vacancy.key().0.clone();
         let looks_outside =
             matches!(op, Op::Ask(..) | Op::Peer(..) | Op::Exists(_) | Op::Dt(_) | Op::Elapsed(..));
-        let node = Node {
-            depth: 1 + parts().map(|part| part.depth).max().unwrap_or(0),
-            cost: parts().map(cost).fold(1, usize::saturating_add),
-            draws: matches!(op, Op::Random(..)) || parts().any(|part| part.draws),
-            is_restless: looks_outside
-                || op.timed_state().is_some()
-                || parts().any(|part| part.is_restless),
-            shape,
-            op,
-        };
+        let (mut depth, mut cost, mut draws) = (0, 1_usize, matches!(op, Op::Random(..)));
+        let mut is_restless = looks_outside || op.timed_state().is_some();
+        op.parts().map(|part| &self.nodes[part.0 as usize]).for_each(|part| {
+            let is_shared = part.shape == Shape::Bool && !part.draws;
+            cost = cost.saturating_add(if is_shared { 1 } else { part.cost });
+            depth = depth.max(part.depth);
+            draws |= part.draws;
+            is_restless |= part.is_restless;
+        });
+        let node = Node { op, shape, depth: depth + 1, cost, draws, is_restless };
         let id = ExprId(self.nodes.len() as u32);
         self.nodes.push(node);
-        self.ids.insert(key, id);
-        id
+        *vacancy.insert(id)
     }
 
     pub(crate) fn constant(&mut self, value: impl Into<Value>) -> ExprId {

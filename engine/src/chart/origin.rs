@@ -1,6 +1,6 @@
 //! Places in the files of a machine.
 
-use std::fmt::Display;
+use std::fmt::Write;
 use std::sync::Arc;
 
 use crate::{Problem, json};
@@ -21,9 +21,28 @@ impl Origin {
         Origin { file: file.into(), pointer: pointer.into() }
     }
 
-    /// The place of a key or an index inside this one.
-    pub(crate) fn join(&self, key: impl Display) -> Origin {
-        Origin { file: self.file.clone(), pointer: json::pointer(&self.pointer, key) }
+    /// The place of a key inside this one. Loading makes many, so each takes one allocation.
+    pub(crate) fn join(&self, key: &str) -> Origin {
+        const ROOM_FOR_INDEX: usize = 6;
+        let mut pointer = String::with_capacity(self.pointer.len() + key.len() + ROOM_FOR_INDEX);
+        pointer.push_str(&self.pointer);
+        json::push_key(&mut pointer, key);
+        Origin { file: self.file.clone(), pointer }
+    }
+
+    /// The place of an item of the list that is here.
+    pub(crate) fn item(mut self, index: usize) -> Origin {
+        write!(self.pointer, "/{index}").ok();
+        self
+    }
+
+    /// The items of the list under `key`, each with its place.
+    pub(crate) fn items<'a, T>(
+        &self,
+        key: &str,
+        list: &'a [T],
+    ) -> impl Iterator<Item = (&'a T, Origin)> {
+        list.iter().enumerate().map(move |(index, item)| (item, self.join(key).item(index)))
     }
 
     /// Puts `problem` here.

@@ -45,6 +45,6 @@ pub(super) fn unknown<'a>(
             Problem::warning("unknown-allow", format!("no warning has the code `{code}`"))
                 .remedy("copy the code from the brackets at the end of the warning")
                 .suggest(code, CODES);
-        at.join("allow").join(index).place(problem)
+        at.join("allow").item(index).place(problem)
     })
 }

@@ -84,6 +84,7 @@ impl<'a> Builder<'a> {
         self.link_modules();
         self.stand_in_for_modules();
         self.settle_events();
+        self.reserve();
         let passes = [Self::fill_state, Self::lower_state, Self::commit_state, Self::lower_final];
         for pass in passes {
             for index in 0..self.chart.states.len() {
@@ -98,6 +99,17 @@ impl<'a> Builder<'a> {
         self.check_unused_conditions();
         self.chart.variables.sort_by(|a, b| a.name.cmp(&b.name));
         query
+    }
+
+    /// Makes room for the written transitions and about two new terms of each, since growing the lists costs more.
+    fn reserve(&mut self) {
+        let written = |draft: &Draft| match draft {
+            Draft::Drawn(parts) => parts.iter().map(|part| part.model.transitions.len()).sum(),
+            _ => 0,
+        };
+        let count = self.drafts.iter().map(written).sum::<usize>().min(limits::STATES);
+        self.chart.transitions.reserve(count);
+        self.chart.exprs.reserve(2 * count);
     }
 
     pub(super) fn report(&mut self, place: &Origin, problem: Problem) {

@@ -167,7 +167,7 @@ impl<'a> Builder<'a> {
         let modules = file.modules.iter().enumerate();
         scope
             .expected_modules
-            .extend(modules.map(|(index, name)| (name.as_str(), at.join("modules").join(index))));
+            .extend(modules.map(|(index, name)| (name.as_str(), at.join("modules").item(index))));
     }
 
     fn signatures(
@@ -192,7 +192,7 @@ impl<'a> Builder<'a> {
             let types = function.args.iter().enumerate().map(|(index, argument)| {
                 self.resolve_type(
                     argument.rsplit(':').next().unwrap_or_default().trim(),
-                    &at.join("args").join(index),
+                    &at.join("args").item(index),
                 )
             });
             signatures.insert(name, types.collect::<Vec<_>>().into_iter().collect());

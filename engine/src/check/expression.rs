@@ -212,13 +212,16 @@ impl Builder<'_> {
 
     /// Types all of `parts` as `ty`, also after one has failed.
     fn each(&mut self, cx: Context, parts: &[Expr], ty: &Type) -> Option<Vec<ExprId>> {
-        parts.iter().map(|part| self.expect(cx, part, ty)).collect::<Vec<_>>().into_iter().collect()
+        let typed: Vec<_> = parts.iter().filter_map(|part| self.expect(cx, part, ty)).collect();
+        (typed.len() == parts.len()).then_some(typed)
     }
 
     fn number(&mut self, cx: Context, digits: &str, span: &Span) -> Option<Typed> {
-        match (digits.parse::<i32>(), digits.parse::<f32>()) {
-            (Ok(whole), _) => Some(self.literal(whole, Type::Int)),
-            (_, Ok(number)) if number.is_finite() => Some(self.literal(number, Type::Float)),
+        if let Ok(whole) = digits.parse::<i32>() {
+            return Some(self.literal(whole, Type::Int));
+        }
+        match digits.parse::<f32>() {
+            Ok(number) if number.is_finite() => Some(self.literal(number, Type::Float)),
             _ => self.reject(
                 cx,
                 span,

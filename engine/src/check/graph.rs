@@ -58,11 +58,12 @@ fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Probl
     let is_reached = |state: StateId| search.discovered.contains(active(state) as usize);
     let lost =
         chart.states.iter().filter(|state| state.role == StateRole::Drawn && !state.is_history());
-    let targets: BTreeSet<_> =
-        chart.transitions.iter().flat_map(|transition| &transition.targets).collect();
+    let mut is_target = vec![false; chart.states.len()];
+    let targets = chart.transitions.iter().flat_map(|transition| &transition.targets);
+    targets.for_each(|target| is_target[target.index()] = true);
     lost.filter(|state| !is_reached(state.id) && state.parent.is_some_and(is_reached))
         .map(|state| {
-            let (cause, remedy) = match targets.contains(&state.id) {
+            let (cause, remedy) = match is_target[state.id.index()] {
                 true => (
                     "the transitions to it never fire",
                     "mend their guards or the way to their states, or remove it",
@@ -124,13 +125,13 @@ fn cycles(chart: &Chart) -> Vec<Problem> {
 
 /// The drawn transitions without a guard or a timer that no earlier one of their list can keep from firing.
 fn sure_transitions(chart: &Chart) -> Vec<&Transition> {
-    let mut earlier: BTreeMap<StateId, Vec<&Trigger>> = BTreeMap::new();
+    let mut earlier: Vec<Vec<&Trigger>> = vec![Vec::new(); chart.states.len()];
     let mut sure = Vec::new();
     for transition in chart.transitions.iter().filter(|transition| transition.is_drawn) {
         let is_open = |&(gate, expr): &(Gate, _)| {
             gate == Gate::Guard && chart.exprs.as_constant(expr) == Some(Value::Bool(true))
         };
-        let earlier = earlier.entry(transition.source).or_default();
+        let earlier = &mut earlier[transition.source.index()];
         let is_first =
             !earlier.contains(&&transition.trigger) && !earlier.contains(&&Trigger::Immediate);
         if is_first && transition.gates.iter().all(is_open) && transition.holds_in.is_empty() {

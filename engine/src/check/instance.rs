@@ -251,7 +251,7 @@ impl<'a> Builder<'a> {
         self.check_keys(unit);
         self.check_allow(&unit.file.allow, &unit.origin);
         for (index, path) in unit.file.libraries.iter().enumerate() {
-            let at = unit.origin.join("use").join(index);
+            let at = unit.origin.join("use").item(index);
             match self.units.named(&at, path) {
                 Some(library) if library.is_library() => self.gather(library, units),
                 Some(_) => {

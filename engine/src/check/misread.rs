@@ -39,7 +39,7 @@ impl Misread {
     /// Whether `problem` follows from such a fault, and will go with it.
     pub(super) fn explains(&self, problem: &Problem, units: &Units) -> bool {
         let has = |pointer: &str| self.0.contains(&(problem.file.clone(), pointer.to_owned()));
-        let Some(file) = units.json(&problem.file).filter(|_| !self.0.is_empty()) else {
+        let Some(file) = (!self.0.is_empty()).then(|| units.json(&problem.file)).flatten() else {
             return false;
         };
         let Some(value) = file.pointer(&problem.pointer) else {

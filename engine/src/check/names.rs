@@ -1,5 +1,7 @@
 //! Types the names in expressions: variables, named conditions, events' fields and members.
 
+use std::borrow::Cow;
+
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::expression::{Context, Typed};
@@ -19,8 +21,8 @@ impl<'a> Builder<'a> {
         let (mut typed, used) = match words[0].text {
             "event" => (self.field(cx, &words[0], words.get(1))?, 2),
             keyword if KEYWORDS.contains(&keyword) => (self.keyword(cx, &words[0])?, 1),
-            name if !self.scopes[cx.scope].names.contains_key(name)
-                && self.scopes[cx.scope].asks.contains_key(name) =>
+            name if self.scopes[cx.scope].asks.contains_key(name)
+                && !self.scopes[cx.scope].names.contains_key(name) =>
             {
                 (
                     self.call(
@@ -42,18 +44,19 @@ impl<'a> Builder<'a> {
     }
 
     /// What the first of `words` name, under which key, and how many of them that takes.
-    pub(super) fn look_up(
+    pub(super) fn look_up<'t>(
         &mut self,
         cx: Context,
-        words: &[Word],
+        words: &[Word<'t>],
         hint: Option<&Type>,
-    ) -> Option<(Name<'a>, String, usize)> {
-        let dotted = |count: usize| {
-            words[..count].iter().map(|word| word.text).collect::<Vec<_>>().join(".")
+    ) -> Option<(Name<'a>, Cow<'t, str>, usize)> {
+        let dotted = |count: usize| match &words[..count] {
+            [only] => Cow::Borrowed(only.text),
+            words => words.iter().map(|word| word.text).collect::<Vec<_>>().join(".").into(),
         };
         let own =
             (1..=words.len()).rev().map(|count| (dotted(count), count)).find_map(|(key, count)| {
-                Some((self.scopes[cx.scope].names.get(key.as_str())?.clone(), key, count))
+                Some((self.scopes[cx.scope].names.get(&*key)?.clone(), key, count))
             });
         let (name, key, used) = match own {
             Some(found) => found,
@@ -138,12 +141,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Looks among the variables of sub-machines, and reports the name if it is not there either.
-    fn look_inside(
+    fn look_inside<'t>(
         &mut self,
         cx: Context,
-        words: &[Word],
+        words: &[Word<'t>],
         hint: Option<&Type>,
-    ) -> Option<(Name<'a>, String, usize)> {
+    ) -> Option<(Name<'a>, Cow<'t, str>, usize)> {
         let (mut scope, mut used) = (cx.scope, 0);
         while let Some(&child) =
             self.scopes[scope].children.get(words[used].text).filter(|_| used + 1 < words.len())
@@ -156,7 +159,7 @@ impl<'a> Builder<'a> {
         if used > 0 {
             return Some((
                 self.exported(scope, text, |problem| problem.span(span.clone()), cx.origin)?,
-                String::new(),
+                Cow::default(),
                 used + 1,
             ));
         }
@@ -165,8 +168,8 @@ impl<'a> Builder<'a> {
             let read_only = (variable.role == crate::Role::Input)
                 .then_some("an input, which only the game writes");
             return Some((
-                Name::Variable { index, read_only, origin: variable.origin.clone() },
-                String::new(),
+                Name::Variable { index, read_only, origin: variable.origin.clone().into() },
+                Cow::default(),
                 1,
             ));
         }

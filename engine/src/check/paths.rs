@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use foldhash::fast::RandomState;
+
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::structure::Draft;
@@ -12,8 +14,8 @@ use crate::{Origin, Problem, StateId, StateRole};
 /// The drawn states by name. Hidden states are not on any path.
 #[derive(Default)]
 pub(super) struct Directory<'a> {
-    by_parent: HashMap<StateId, HashMap<&'a str, StateId>>,
-    by_name: HashMap<&'a str, Vec<StateId>>,
+    by_parent: HashMap<(StateId, &'a str), StateId, RandomState>,
+    by_name: HashMap<&'a str, Vec<StateId>, RandomState>,
     uids: HashSet<(usize, &'a str)>,
 }
 
@@ -21,7 +23,7 @@ impl<'a> Directory<'a> {
     /// False if `parent` has a child of that name already.
     pub(super) fn add(&mut self, parent: StateId, name: &'a str, child: StateId) -> bool {
         self.by_name.entry(name).or_default().push(child);
-        *self.by_parent.entry(parent).or_default().entry(name).or_insert(child) == child
+        *self.by_parent.entry((parent, name)).or_insert(child) == child
     }
 
     /// False if a state of that scope has the uid already.
@@ -30,7 +32,12 @@ impl<'a> Directory<'a> {
     }
 
     fn follow(&self, from: StateId, path: &str) -> Option<StateId> {
-        path.split('/').try_fold(from, |state, name| self.by_parent.get(&state)?.get(name).copied())
+        let child = |state, name| self.by_parent.get(&(state, name)).copied();
+        if path.bytes().any(|byte| byte == b'/') {
+            path.split('/').try_fold(from, child)
+        } else {
+            child(from, path)
+        }
     }
 }
 
@@ -42,7 +49,7 @@ impl Names {
             Names::Many(names) => names
                 .iter()
                 .enumerate()
-                .map(|(index, name)| (name.as_str(), at.join(index)))
+                .map(|(index, name)| (name.as_str(), at.clone().item(index)))
                 .collect(),
         }
     }
@@ -58,15 +65,18 @@ impl Builder<'_> {
         at: &Origin,
         span: Range<usize>,
     ) -> Option<StateId> {
-        let found = self.candidates(scope, from, path);
-        let problem = match found[..] {
-            [state] => {
-                let origin = self.chart.state(state).origin.clone();
-                self.refer(ReferenceKind::State, at, Some(span), &origin);
+        let near = self.nearby(scope, from, path);
+        let found = if near.is_some() { Vec::new() } else { self.candidates(scope, from, path) };
+        let problem = match (near, &found[..]) {
+            (Some(state), _) | (_, &[state]) => {
+                if self.keeps_uses {
+                    let origin = self.chart.state(state).origin.clone();
+                    self.refer(ReferenceKind::State, at, Some(span), &origin);
+                }
                 return Some(state);
             }
-            [] if self.is_incomplete || self.is_library => return None,
-            [] => self.unknown_state(scope, from, path),
+            (_, []) if self.is_incomplete || self.is_library => return None,
+            (_, []) => self.unknown_state(scope, from, path),
             _ => {
                 let paths: Vec<_> = found
                     .iter()
@@ -92,6 +102,10 @@ impl Builder<'_> {
         names: &Names,
         at: &Origin,
     ) -> Option<Vec<StateId>> {
+        if let Names::One(path) = names {
+            self.spend(at, 0)?;
+            return Some(vec![self.state_at(scope, from, path, at, 0..path.len())?]);
+        }
         let placed = names.placed(at);
         self.spend(at, placed.len() * placed.len() / 16)?;
         let found =
@@ -136,18 +150,9 @@ impl Builder<'_> {
 
     /// The states that `path` could name; exactly one if it is sound.
     pub(super) fn candidates(&self, scope: usize, from: StateId, path: &str) -> Vec<StateId> {
-        let root = self.scopes[scope].root;
-        if let Some(below) = path.strip_prefix('/') {
-            return if below.is_empty() {
-                vec![root]
-            } else {
-                self.directory.follow(root, below).into_iter().collect()
-            };
-        }
-        let mut levels =
-            self.chart.lineage(from).take_while(|&level| self.chart.holds(root, level));
-        if let Some(found) = levels.find_map(|level| self.directory.follow(level, path)) {
-            return vec![found];
+        let (near, root) = (self.nearby(scope, from, path), self.scopes[scope].root);
+        if near.is_some() || path.starts_with('/') {
+            return near.into_iter().collect();
         }
         let (first, rest) =
             path.split_once('/').map_or((path, None), |(first, rest)| (first, Some(rest)));
@@ -162,6 +167,20 @@ impl Builder<'_> {
         }
         found.sort();
         found
+    }
+
+    /// The state at `path` from the root if it starts with `/`, or else from `from` or the nearest state around it.
+    fn nearby(&self, scope: usize, from: StateId, path: &str) -> Option<StateId> {
+        let root = self.scopes[scope].root;
+        match path.strip_prefix('/') {
+            Some("") => Some(root),
+            Some(below) => self.directory.follow(root, below),
+            None => {
+                let mut levels =
+                    self.chart.lineage(from).take_while(|&level| self.chart.holds(root, level));
+                levels.find_map(|level| self.directory.follow(level, path))
+            }
+        }
     }
 
     fn unknown_state(&self, scope: usize, from: StateId, path: &str) -> Problem {

@@ -1,6 +1,7 @@
 //! What the names in one use of a machine file stand for.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::units::Unit;
 use crate::chart::ExprId;
@@ -38,7 +39,7 @@ pub(super) type Signatures<'a> = BTreeMap<&'a str, Option<Vec<Type>>>;
 #[derive(Clone)]
 pub(super) enum Name<'a> {
     /// A variable of the chart, and why this scope may not write it.
-    Variable { index: usize, read_only: Option<&'static str>, origin: Origin },
+    Variable { index: usize, read_only: Option<&'static str>, origin: Rc<Origin> },
     /// A named condition, or an input that the host ties to an expression.
     Formula(Formula<'a>),
     /// Its declaration has an error, so its uses need none.

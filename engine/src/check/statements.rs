@@ -7,7 +7,7 @@ use super::expression::Context;
 use super::scope::Name;
 use crate::chart::{self, Binary, EventId, Message, Op, Statement};
 use crate::syntax::ast::{self, Call, Expr, Kind, Span};
-use crate::syntax::{FUNCTIONS, parser};
+use crate::syntax::{FUNCTIONS, KEYWORDS, parser};
 use crate::{Origin, Problem, Text, Type};
 
 impl Builder<'_> {
@@ -18,15 +18,14 @@ impl Builder<'_> {
         key: &str,
         texts: &[String],
     ) -> Vec<Statement> {
-        let mut typed = Vec::new();
-        for (index, text) in texts.iter().enumerate() {
-            let origin = cx.origin.join(key).join(index);
+        let mut typed = Vec::with_capacity(texts.len());
+        for (text, origin) in cx.origin.items(key, texts) {
             if self.spend(&origin, text.len() / 64).is_none() {
                 break;
             }
             let cx = cx.at(&origin).drawing();
             let parsed = self.parsed(cx, parser::statements(text)).unwrap_or_default();
-            typed.append(&mut self.block(cx, &parsed));
+            parsed.iter().for_each(|statement| _ = self.statement(cx, statement, &mut typed));
         }
         typed
     }
@@ -50,17 +49,22 @@ impl Builder<'_> {
     }
 
     fn block(&mut self, cx: Context, statements: &[ast::Statement]) -> Vec<Statement> {
-        statements
-            .iter()
-            .flat_map(|statement| self.statement(cx, statement).unwrap_or_default())
-            .collect()
+        let mut typed = Vec::new();
+        statements.iter().for_each(|statement| _ = self.statement(cx, statement, &mut typed));
+        typed
     }
 
-    fn statement(&mut self, cx: Context, statement: &ast::Statement) -> Option<Vec<Statement>> {
+    /// Adds what `statement` is lowered to, unless it has an error.
+    fn statement(
+        &mut self,
+        cx: Context,
+        statement: &ast::Statement,
+        lowered: &mut Vec<Statement>,
+    ) -> Option<()> {
         self.spend(cx.origin, 1)?;
         let single = match statement {
             ast::Statement::Assign { target, operator, value } => {
-                return self.assignment(cx, target, operator, value);
+                return self.assignment(cx, target, operator, value, lowered);
             }
             ast::Statement::If { test, then, otherwise } => {
                 let test = self.expect(cx, test, &Type::Bool);
@@ -76,7 +80,9 @@ impl Builder<'_> {
                     self.notes.cancels.push((cx.origin.clone(), id.as_str().to_owned()));
                     Statement::Cancel(id)
                 }
-                ("switch_on" | "switch_off" | "restart", [] | [_]) => return self.switch(cx, call),
+                ("switch_on" | "switch_off" | "restart", [] | [_]) => {
+                    return self.switch(cx, call).map(|flips| lowered.extend(flips));
+                }
                 (name, _) => match FUNCTIONS.iter().find(|function| function.name == name) {
                     None => Statement::Act(self.game_call(cx, call, Provided::Action)?),
                     Some(function) => {
@@ -93,7 +99,8 @@ impl Builder<'_> {
                 },
             },
         };
-        Some(vec![single])
+        lowered.push(single);
+        Some(())
     }
 
     fn assignment(
@@ -102,7 +109,8 @@ impl Builder<'_> {
         target: &Expr,
         operator: &str,
         value: &Expr,
-    ) -> Option<Vec<Statement>> {
+        lowered: &mut Vec<Statement>,
+    ) -> Option<()> {
         let Some(index) = self.writable(cx, target) else {
             self.typed(cx, value, None);
             return None;
@@ -115,8 +123,9 @@ impl Builder<'_> {
             let operation = if operator == "+=" { Binary::Add } else { Binary::Subtract };
             typed = self.arithmetic(cx, operation, old, typed, &value.span)?;
         }
-        let assignment = Statement::Set(place, self.convert(cx, typed, &ty, &value.span)?);
-        Some([assignment].into_iter().chain(overridden.map(|flag| self.set(flag, true))).collect())
+        lowered.push(Statement::Set(place, self.convert(cx, typed, &ty, &value.span)?));
+        lowered.extend(overridden.map(|flag| self.set(flag, true)));
+        Some(())
     }
 
     fn writable(&mut self, cx: Context, target: &Expr) -> Option<usize> {
@@ -124,7 +133,7 @@ impl Builder<'_> {
             builder.reject(cx, &target.span, "read-only", message, remedy)
         };
         let words = match &target.kind {
-            Kind::Words(words) if crate::syntax::is_name(words[0].text) => words,
+            Kind::Words(words) if !KEYWORDS.contains(&words[0].text) => words,
             _ => {
                 return refuse(
                     self,

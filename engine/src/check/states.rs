@@ -22,13 +22,8 @@ impl<'a> Builder<'a> {
                 ("initial_do", &part.model.initial_do),
             ]
             .map(|(key, texts)| self.statements(cx, key, texts));
-            for (index, transition) in part.model.transitions.iter().enumerate() {
-                self.written_transition(
-                    id,
-                    part.scope,
-                    transition,
-                    part.origin.join("transitions").join(index),
-                );
+            for (transition, at) in part.origin.items("transitions", &part.model.transitions) {
+                self.written_transition(id, part.scope, transition, at);
             }
             let state = &mut self.chart.states[id.index()];
             state.enter.extend(enter);

@@ -1,5 +1,7 @@
 //! Grows the tree of states, with sub-machines put in and the hidden states that other features need.
 
+use std::rc::Rc;
+
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::lower::NodeDraft;
@@ -10,7 +12,7 @@ use crate::{Origin, State, StateId, StateKind, StateRole, limits, model};
 #[derive(Clone)]
 pub(super) enum Draft<'a> {
     /// The state as written, and then the root of each sub-machine that it stands for.
-    Drawn(Vec<Part<'a>>),
+    Drawn(Rc<[Part<'a>]>),
     Node(NodeDraft<'a>),
     /// The switch around a module.
     Module(model::Switch),
@@ -84,8 +86,12 @@ impl<'a> Builder<'a> {
     }
 
     /// The parts of a drawn state; none for another.
-    pub(super) fn parts(&self, id: StateId) -> Vec<Part<'a>> {
-        if let Draft::Drawn(parts) = &self.drafts[id.index()] { parts.clone() } else { Vec::new() }
+    pub(super) fn parts(&self, id: StateId) -> Rc<[Part<'a>]> {
+        if let Draft::Drawn(parts) = &self.drafts[id.index()] {
+            parts.clone()
+        } else {
+            Rc::default()
+        }
     }
 
     /// A stand-in root, under which the trees of a library are checked.
@@ -202,9 +208,9 @@ impl<'a> Builder<'a> {
 
     fn grow(&mut self, place: Option<(StateId, &str)>, part: Part<'a>) -> Option<StateId> {
         let (parent, name) = place.map_or((None, ""), |(parent, name)| (Some(parent), name));
-        let id = self.open(parent, name, Draft::Drawn(Vec::new()), &part.origin)?;
+        let id = self.open(parent, name, Draft::Drawn(Rc::default()), &part.origin)?;
         self.identify(id, &part);
-        let parts = self.merge(id, part);
+        let parts: Rc<[Part]> = self.merge(id, part).into();
         self.drafts[id.index()] = Draft::Drawn(parts.clone());
         let body = &parts[parts.len() - 1];
         let state = &mut self.chart.states[id.index()];
@@ -221,11 +227,8 @@ impl<'a> Builder<'a> {
         if body.model.choose.is_some() {
             self.open(Some(id), "(choosing)", Draft::Hidden, &body.origin.join("choose"));
         }
-        for (index, model) in body.model.states.iter().enumerate() {
-            self.grow_child(
-                id,
-                Part { model, origin: body.origin.join("states").join(index), scope: body.scope },
-            );
+        for (model, origin) in body.origin.items("states", &body.model.states) {
+            self.grow_child(id, Part { model, origin, scope: body.scope });
         }
         if body.model.states.is_empty() && body.model.choose.is_none() {
             self.grow_work(id, body);
@@ -284,5 +287,5 @@ impl<'a> Builder<'a> {
 }
 
 fn join(path: &str, name: &str) -> String {
-    if path.is_empty() { name.to_owned() } else { format!("{path}/{name}") }
+    if path.is_empty() { name.to_owned() } else { [path, "/", name].concat() }
 }

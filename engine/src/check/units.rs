@@ -48,7 +48,7 @@ impl Unit {
             file.libraries
                 .iter()
                 .enumerate()
-                .map(|(i, path)| (path.as_str(), at.join("use").join(i))),
+                .map(|(i, path)| (path.as_str(), at.join("use").item(i))),
         );
         let mut states: Vec<_> = file.root.iter().map(|root| (root, at.join("root"))).collect();
         states.extend(
@@ -60,7 +60,7 @@ impl Unit {
                 |child: &model::State| child.machine.is_some() || !child.states.is_empty();
             let children = state.states.iter().enumerate().filter(|child| may_name(child.1));
             states.extend(
-                children.rev().map(|(index, child)| (child, at.join("states").join(index))),
+                children.rev().map(|(index, child)| (child, at.join("states").item(index))),
             );
         }
         found
@@ -194,12 +194,12 @@ impl Loader<'_> {
             Ok(document) => document,
             Err(problems) => return self.refuse(problems),
         };
-        self.values += json::size(document.value());
+        self.values += document.size();
         if let Some(place) = mention.filter(|_| self.values > json::MAX_VALUES) {
             let problem = self.past_limit(&format!("{} values in all its files", json::MAX_VALUES));
             return self.refuse([place.place(problem)]);
         }
-        if let Some(problem) = misread::refusal(document.value()) {
+        if let Some(problem) = misread::refusal(&document.outline()) {
             let mut problems = [problem];
             document.locate(&mut problems);
             return self.refuse(problems);

@@ -97,7 +97,7 @@ impl<'a> Builder<'a> {
             Role::Param if !is_foreign => Some("a param, which its own machine cannot write"),
             _ => None,
         };
-        Some(Name::Variable { index, read_only, origin: at.clone() })
+        Some(Name::Variable { index, read_only, origin: at.clone().into() })
     }
 
     /// Adds a variable to the chart, under the name that it has for the whole bot.

@@ -7,8 +7,9 @@ mod parse;
 mod places;
 mod read;
 mod shape;
+mod tree;
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::sync::OnceLock;
 
 use serde::de::DeserializeOwned;
@@ -20,6 +21,7 @@ pub use order::{is_machine_file, is_scenario};
 use places::Places;
 #[cfg(feature = "import")]
 pub(crate) use places::set_lines;
+use tree::Tree;
 
 /// The largest file that is read, in bytes.
 pub const MAX_BYTES: usize = 64 << 20;
@@ -53,23 +55,18 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
 
 /// The JSON pointer of `key`, a name or an index, inside the value at `base`.
 pub fn pointer(base: &str, key: impl Display) -> String {
-    // Loading makes many, so the usual one takes one allocation.
-    let mut pointer = String::with_capacity(base.len() + 16);
-    pointer.extend([base, "/"]);
-    write!(pointer, "{key}").ok();
-    if pointer[base.len() + 1..].contains(['~', '/']) {
-        let key = pointer.split_off(base.len() + 1);
-        pointer += &key.replace('~', "~0").replace('/', "~1");
-    }
+    let mut pointer = base.to_owned();
+    push_key(&mut pointer, &key.to_string());
     pointer
 }
 
-/// How many values `value` holds, itself included.
-pub(crate) fn size(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(size).sum::<usize>(),
-        Value::Object(members) => OBJECT_VALUES + members.values().map(size).sum::<usize>(),
-        _ => 1,
+/// Takes `pointer` one key down.
+pub(crate) fn push_key(pointer: &mut String, key: &str) {
+    pointer.push('/');
+    if key.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        pointer.push_str(&key.replace('~', "~0").replace('/', "~1"));
+    } else {
+        pointer.push_str(key);
     }
 }
 
@@ -87,8 +84,8 @@ pub(crate) fn size(value: &Value) -> usize {
 #[derive(Clone, Debug)]
 pub struct Document {
     file: String,
-    value: Value,
-    text: OnceLock<String>,
+    tree: Tree,
+    value: OnceLock<Value>,
     places: OnceLock<Places>,
 }
 
@@ -96,19 +93,19 @@ impl Document {
     /// Parses `text`, keeping the order of keys. `file` names it in problems.
     pub fn parse(file: &str, text: &str) -> Result<Self, Problems> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        match parse::value(text) {
-            Ok(value) => Ok(Self { text: text.to_owned().into(), ..Self::from_value(file, value) }),
+        match parse::tree(text) {
+            Ok(tree) => Ok(Self {
+                file: file.to_owned(),
+                tree,
+                value: OnceLock::new(),
+                places: OnceLock::new(),
+            }),
             Err(mut faults) => {
                 let found = faults.iter_mut().map(|(offset, problem)| (*offset, problem));
                 places::set_lines(text, found.collect());
                 Err(faults.into_iter().map(|(_, problem)| problem.in_file(file)).collect())
             }
         }
-    }
-
-    /// Wraps a value. Its text, and so its problems' lines, are those of [`format()`].
-    pub fn from_value(file: &str, value: Value) -> Self {
-        Self { file: file.to_owned(), value, text: OnceLock::new(), places: OnceLock::new() }
     }
 
     /// The file's name.
@@ -118,17 +115,27 @@ impl Document {
 
     /// The text, without a byte order mark.
     pub fn text(&self) -> &str {
-        self.text.get_or_init(|| format(&self.value))
+        &self.tree.text
     }
 
     /// The content.
     pub fn value(&self) -> &Value {
-        &self.value
+        self.value.get_or_init(|| self.tree.root().to_value(MAX_DEPTH))
     }
 
     /// The content, owned.
     pub fn into_value(self) -> Value {
-        self.value
+        self.value.into_inner().unwrap_or_else(|| self.tree.root().to_value(MAX_DEPTH))
+    }
+
+    /// The content with every list and object inside it empty, which tells what kind of file it is.
+    pub(crate) fn outline(&self) -> Value {
+        self.tree.root().to_value(1)
+    }
+
+    /// How many values it counts as.
+    pub(crate) fn size(&self) -> usize {
+        self.tree.size
     }
 
     /// Fills in file, line and column from each problem's pointer and span.
@@ -139,7 +146,7 @@ impl Document {
         let mut found = Vec::new();
         for problem in problems {
             if problem.line == 0 && (problem.file.is_empty() || problem.file == self.file) {
-                let places = self.places.get_or_init(|| parse::places(self.text()));
+                let places = self.places.get_or_init(|| Places::new(self.tree.root()));
                 problem.file.clone_from(&self.file);
                 found.push((places.offset(self.text(), problem), problem));
             }
@@ -154,7 +161,7 @@ impl Document {
     /// What is at fault is skipped or replaced by an empty value, so that a `T` usually comes back
     /// even with errors, and later checks can add theirs. Items of lists keep their indexes.
     pub fn read<T: DeserializeOwned>(&self) -> (Option<T>, Vec<Problem>) {
-        let (read, mut problems) = read::forgiving(&self.value);
+        let (read, mut problems) = read::forgiving(self.tree.root());
         self.locate(&mut problems);
         problems.sort_by_key(|problem| (problem.line, problem.column));
         (read, problems)

@@ -1,36 +1,43 @@
-//! Walks the brackets and commas of a JSON text, and leaves strings and numbers to serde_json.
+//! Walks the brackets and commas of a JSON text, and leaves escapes and numbers to serde_json.
 //!
 //! serde_json alone would accept a key given twice, stop at 63 nested states, and keep no places.
 
-use serde_json::{Map, Value};
+use std::borrow::Cow;
+use std::collections::HashSet;
 
-use super::places::Places;
+use foldhash::fast::RandomState;
+use serde_json::Value;
+
+use super::tree::{Content, Entry, Quoted, Tree};
 use super::{MAX_DEPTH, MAX_VALUES, OBJECT_VALUES};
 use crate::{Problem, limits};
+
+type Keys<'a> = HashSet<Cow<'a, str>, RandomState>;
 
 /// Problems, each with its byte offset.
 type Faults = Vec<(usize, Problem)>;
 
-pub(super) fn value(text: &str) -> Result<Value, Faults> {
-    let mut parser = Parser { text, at: 0, values: 0, keep_places: false, faults: Vec::new() };
-    match parser.whole(&mut Places::default()) {
-        Some(value) if parser.faults.is_empty() => Ok(value),
+pub(super) fn tree(text: &str) -> Result<Tree, Faults> {
+    let mut parser =
+        Parser { text, at: 0, tree: Tree::default(), spare_keys: Vec::new(), faults: Vec::new() };
+    // A guess that spares most files the copying of a growing list.
+    parser.tree.entries.reserve((text.len() / 16).min(MAX_VALUES));
+    match parser.whole() {
+        Some(()) if parser.faults.is_empty() => {
+            parser.tree.text = text.to_owned();
+            Ok(parser.tree)
+        }
         _ => Err(parser.faults),
     }
-}
-
-pub(super) fn places(text: &str) -> Places {
-    let mut places = Places::default();
-    Parser { text, at: 0, values: 0, keep_places: true, faults: Vec::new() }.whole(&mut places);
-    places
 }
 
 /// A method returns `None` after a fault that leaves the rest of the text without meaning.
 struct Parser<'a> {
     text: &'a str,
     at: usize,
-    values: usize,
-    keep_places: bool,
+    tree: Tree,
+    /// Empty sets, whose memory the next objects use.
+    spare_keys: Vec<Keys<'a>>,
     faults: Faults,
 }
 
@@ -51,7 +58,20 @@ impl<'a> Parser<'a> {
     }
 
     /// The next character that is neither space nor comment.
+    #[inline(always)]
     fn peek(&mut self) -> Option<char> {
+        match self.text.as_bytes().get(self.at) {
+            Some(&byte @ (b'"' | b',' | b':' | b'[' | b']' | b'{' | b'}'))
+                if self.faults.is_empty() =>
+            {
+                Some(byte.into())
+            }
+            _ => self.skip(),
+        }
+    }
+
+    #[inline(never)]
+    fn skip(&mut self) -> Option<char> {
         loop {
             while let Some(b' ' | b'\t' | b'\r' | b'\n') = self.text.as_bytes().get(self.at) {
                 self.at += 1;
@@ -102,7 +122,11 @@ impl<'a> Parser<'a> {
         self.rest().split(ends).next().unwrap_or("")
     }
 
-    fn whole(&mut self, places: &mut Places) -> Option<Value> {
+    fn whole(&mut self) -> Option<()> {
+        if u32::try_from(self.text.len()).is_err() {
+            self.report(0, "limit", "the text is larger than 4 GiB", "split it up");
+            return None;
+        }
         if self.peek().is_none() {
             let has_comment = !self.faults.is_empty();
             self.at = 0;
@@ -117,19 +141,29 @@ impl<'a> Parser<'a> {
             self.report(self.at, "foreign", "this is XML, not JSON", remedy);
             return None;
         }
-        let value = self.value(places, 0)?;
+        self.value(Quoted::default(), 0, 0)?;
         match self.peek() {
-            None => Some(value),
+            None => Some(()),
             Some(_) => self.unexpected("the end", "remove it, or a bracket that closes too early"),
         }
     }
 
-    fn value(&mut self, places: &mut Places, depth: usize) -> Option<Value> {
-        let first = self.peek();
-        places.value = self.at;
-        self.values += if first == Some('{') { OBJECT_VALUES } else { 1 };
+    fn value(&mut self, key: Quoted, key_at: usize, depth: usize) -> Option<()> {
+        let (first, index) = (self.peek(), self.tree.entries.len());
+        let (key_at, at) = (key_at as u32, self.at as u32);
+        self.tree.entries.push(Entry { key, key_at, at, end: 0, content: Content::Null });
+        let content = self.content(first, depth)?;
+        let end = self.tree.entries.len() as u32;
+        let entry = &mut self.tree.entries[index];
+        (entry.end, entry.content) = (end, content);
+        Some(())
+    }
+
+    fn content(&mut self, first: Option<char>, depth: usize) -> Option<Content> {
+        let at = self.at;
+        self.tree.size += if first == Some('{') { OBJECT_VALUES } else { 1 };
         match first {
-            _ if self.values > MAX_VALUES => {
+            _ if self.tree.size > MAX_VALUES => {
                 let message = format!("the file is past the limit of {MAX_VALUES} values");
                 self.report(self.at, "limit", &message, "split it up");
                 None
@@ -139,18 +173,22 @@ impl<'a> Parser<'a> {
                 self.report(self.at, "limit", &message, "flatten the structure");
                 None
             }
-            Some('{') => self.object(places, depth + 1),
-            Some('[') => self.list(places, depth + 1),
-            Some('"') => self.string().map(Value::String),
+            Some('{') => self.object(depth + 1),
+            Some('[') => self.list(depth + 1),
+            Some('"') => self.string().map(|text| Content::Text(self.tree.keep(at, &text))),
             _ => self.scalar(),
         }
     }
 
-    fn scalar(&mut self) -> Option<Value> {
+    fn scalar(&mut self) -> Option<Content> {
         let word = self.word();
         if let Ok(value) = serde_json::from_str(word) {
             self.at += word.len();
-            Some(value)
+            Some(match value {
+                Value::Bool(truth) => Content::Bool(truth),
+                Value::Number(number) => Content::Number(number),
+                _ => Content::Null,
+            })
         } else if word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) {
             let remedy = "write numbers like 3, -0.5 or 1e6, below 1e308 and without a unit";
             self.stop(&format!("`{word}` is not a number that JSON allows"), remedy)
@@ -160,13 +198,25 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn string(&mut self) -> Option<String> {
+    #[inline]
+    fn string(&mut self) -> Option<Cow<'a, str>> {
         let rest = self.rest();
-        let mut stream = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+        let plain =
+            rest.as_bytes()[1..].iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '));
+        if let Some(length) = plain.filter(|length| rest.as_bytes()[1 + length] == b'"') {
+            self.at += length + 2;
+            return Some(Cow::Borrowed(&rest[1..=length]));
+        }
+        self.unusual_string()
+    }
+
+    #[cold]
+    fn unusual_string(&mut self) -> Option<Cow<'a, str>> {
+        let mut stream = serde_json::Deserializer::from_str(self.rest()).into_iter::<String>();
         let error = match stream.next()? {
             Ok(string) => {
                 self.at += stream.byte_offset();
-                return Some(string);
+                return Some(Cow::Owned(string));
             }
             Err(error) => error,
         };
@@ -203,27 +253,23 @@ impl<'a> Parser<'a> {
         Some(false)
     }
 
-    fn list(&mut self, places: &mut Places, depth: usize) -> Option<Value> {
-        let mut items = Vec::new();
-        while self.more(']', items.is_empty())? {
-            let mut inner = Places { key: self.at, ..Places::default() };
-            items.push(self.value(&mut inner, depth)?);
-            if self.keep_places {
-                places.inside.push(((items.len() - 1).to_string(), inner));
-            }
+    fn list(&mut self, depth: usize) -> Option<Content> {
+        let mut count = 0;
+        while self.more(']', count == 0)? {
+            self.value(Quoted::default(), self.at, depth)?;
+            count += 1;
         }
-        places.close();
-        items.shrink_to_fit();
-        Some(Value::Array(items))
+        Some(Content::List(count))
     }
 
-    fn key(&mut self, earlier: &Map<String, Value>) -> Option<String> {
+    fn key(&mut self, earlier: &mut Keys<'a>) -> Option<Quoted> {
         if self.peek() != Some('"') {
             return self.unexpected("a key", "put each key in double quotes");
         }
         let start = self.at;
         let key = self.string()?;
-        if earlier.contains_key(&key) {
+        let kept = self.tree.keep(start, &key);
+        if let Some(key) = earlier.replace(key) {
             let message = format!("the key `{key}` is given twice");
             self.report(start, "duplicate-key", &message, "merge the two, or remove one");
         }
@@ -231,21 +277,22 @@ impl<'a> Parser<'a> {
             return self.unexpected("`:`", "put a colon between a key and its value");
         }
         self.at += 1;
-        Some(key)
+        Some(kept)
     }
 
-    fn object(&mut self, places: &mut Places, depth: usize) -> Option<Value> {
-        let mut members = Map::new();
-        while self.more('}', members.is_empty())? {
-            let mut inner = Places { key: self.at, ..Places::default() };
-            let key = self.key(&members)?;
-            let value = self.value(&mut inner, depth)?;
-            if self.keep_places {
-                places.inside.push((key.clone(), inner));
-            }
-            members.insert(key, value);
+    fn object(&mut self, depth: usize) -> Option<Content> {
+        let mut keys = self.spare_keys.pop().unwrap_or_default();
+        while self.more('}', keys.is_empty())? {
+            let key_at = self.at;
+            let key = self.key(&mut keys)?;
+            self.value(key, key_at, depth)?;
         }
-        places.close();
-        Some(Value::Object(members))
+        let count = keys.len();
+        // Clearing a large one for each small object would be slow.
+        if keys.capacity() <= 32 {
+            keys.clear();
+            self.spare_keys.push(keys);
+        }
+        Some(Content::Object(count as u32))
     }
 }

@@ -1,21 +1,29 @@
 //! From a JSON pointer to a line and column.
 
 use super::shape::UNKNOWN_KEY;
+use super::tree::{Content, Node};
 use crate::Problem;
 
 /// The byte offsets of a value, of its key, and of all that is inside it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Places {
-    pub(super) key: usize,
-    pub(super) value: usize,
+    key: usize,
+    value: usize,
     /// By key or index, sorted as text.
-    pub(super) inside: Vec<(String, Places)>,
+    inside: Vec<(String, Places)>,
 }
 
 impl Places {
-    pub(super) fn close(&mut self) {
-        self.inside.sort_by(|a, b| a.0.cmp(&b.0));
-        self.inside.shrink_to_fit();
+    pub(super) fn new(node: Node) -> Places {
+        let is_list = matches!(node.content(), Content::List(_));
+        let step = |index: usize, child: Node| {
+            if is_list { index.to_string() } else { child.key().into() }
+        };
+        let children = node.children().enumerate();
+        let mut inside: Vec<_> =
+            children.map(|(index, child)| (step(index, child), Places::new(child))).collect();
+        inside.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Places { key: node.entry().key_at as usize, value: node.entry().at as usize, inside }
     }
 
     pub(super) fn offset(&self, text: &str, problem: &Problem) -> usize {

@@ -11,10 +11,10 @@ use serde::de::{
     DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess,
     Visitor,
 };
-use serde_json::{Map, Value};
 
 use super::neutral::Neutral;
 use super::shape::{self, Stop};
+use super::tree::{Children, Content, Node};
 use crate::{Problem, limits};
 
 const MOST_PASSES: usize = 100;
@@ -24,7 +24,7 @@ const MOST_SLIPS: usize = 4;
 /// A struct's name and keys.
 type Struct = (&'static str, &'static [&'static str]);
 
-pub(super) fn forgiving<T: DeserializeOwned>(value: &Value) -> (Option<T>, Vec<Problem>) {
+pub(super) fn forgiving<T: DeserializeOwned>(value: Node) -> (Option<T>, Vec<Problem>) {
     let findings = Findings::default();
     let root = Reader { value, path: &Path::Root, findings: &findings };
     let mut read = None;
@@ -47,8 +47,8 @@ pub(super) fn forgiving<T: DeserializeOwned>(value: &Value) -> (Option<T>, Vec<P
 pub(super) struct Findings {
     /// One for each pointer and missing key.
     problems: RefCell<BTreeMap<(String, &'static str), Problem>>,
-    /// The values to leave out, by address.
-    faulty: RefCell<BTreeSet<*const Value>>,
+    /// The values to leave out, by index.
+    faulty: RefCell<BTreeSet<usize>>,
     required: RefCell<Vec<(Struct, &'static str)>>,
 }
 
@@ -91,7 +91,7 @@ impl Path<'_> {
 
 #[derive(Clone, Copy)]
 struct Reader<'a> {
-    value: &'a Value,
+    value: Node<'a>,
     path: &'a Path<'a>,
     findings: &'a Findings,
 }
@@ -103,8 +103,8 @@ impl<'a> Reader<'a> {
         problems.entry((pointer.clone(), missing)).or_insert(problem.at(pointer));
     }
 
-    fn is_faulty(self, value: &Value) -> bool {
-        self.findings.faulty.borrow().contains(&std::ptr::from_ref(value))
+    fn is_faulty(self, value: Node) -> bool {
+        self.findings.faulty.borrow().contains(&value.index)
     }
 
     /// Reports this value, and gives what stands in for it.
@@ -115,12 +115,12 @@ impl<'a> Reader<'a> {
     }
 
     fn leave_out(self) -> Stop {
-        self.findings.faulty.borrow_mut().insert(self.value);
+        self.findings.faulty.borrow_mut().insert(self.value.index);
         Stop::Retry
     }
 
     fn expected(self, wanted: &str) -> Neutral<'a> {
-        self.reject(shape::wrong_type(wanted, self.value))
+        self.reject(shape::wrong_type(wanted, &self.value.to_value(1)))
     }
 
     fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
@@ -145,10 +145,14 @@ impl<'a> Reader<'a> {
         })
     }
 
+    fn float(self) -> Option<f64> {
+        self.value.number()?.as_f64()
+    }
+
     fn integer<'de, V: Visitor<'de>>(self, low: i128, high: i128, to: V) -> Result<V::Value, Stop> {
         let whole = |number: &f64| number.fract() == 0.0;
-        let exact = self.value.as_number().and_then(|number| number.as_i128());
-        match exact.or_else(|| self.value.as_f64().filter(whole).map(|number| number as i128)) {
+        let exact = self.value.number().and_then(|number| number.as_i128());
+        match exact.or_else(|| self.float().filter(whole).map(|number| number as i128)) {
             Some(number) if (low..0).contains(&number) => to.visit_i64(number as i64),
             Some(number) if (0..=high).contains(&number) => to.visit_u64(number as u64),
             Some(_) => {
@@ -158,10 +162,10 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn members(self, object: &'a Map<String, Value>, of: Option<Struct>) -> Members<'a> {
+    fn members(self, of: Option<Struct>) -> Members<'a> {
         let required = of.map(|of| self.findings.required(of)).unwrap_or_default();
         let known = of.map(|(_, keys)| keys);
-        Members { owner: self, object, rest: object.iter(), known, required, next: None }
+        Members { owner: self, rest: self.value.children(), known, required, next: None }
     }
 }
 
@@ -174,9 +178,9 @@ macro_rules! integers {
 }
 
 macro_rules! checked {
-    ($($method:ident $test:ident $wanted:literal)*) => {$(
+    ($($method:ident $content:pat, $wanted:literal)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-            if self.value.$test() {
+            if matches!(self.value.content(), $content) {
                 self.deserialize_any(visitor)
             } else {
                 self.expected($wanted).$method(visitor)
@@ -196,31 +200,31 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     checked! {
-        deserialize_bool is_boolean "true or false"
-        deserialize_f64 is_number "a number"
-        deserialize_str is_string "text"
-        deserialize_string is_string "text"
-        deserialize_seq is_array "a list"
-        deserialize_map is_object "an object"
+        deserialize_bool Content::Bool(_), "true or false"
+        deserialize_f64 Content::Number(_), "a number"
+        deserialize_str Content::Text(_), "text"
+        deserialize_string Content::Text(_), "text"
+        deserialize_seq Content::List(_), "a list"
+        deserialize_map Content::Object(_), "an object"
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        match self.value {
-            Value::Null => visitor.visit_unit(),
-            Value::Bool(flag) => visitor.visit_bool(*flag),
-            Value::Number(number) => match (number.as_u64(), number.as_i64()) {
+        match self.value.content() {
+            Content::Null => visitor.visit_unit(),
+            Content::Bool(flag) => visitor.visit_bool(*flag),
+            Content::Number(number) => match (number.as_u64(), number.as_i64()) {
                 (Some(whole), _) => visitor.visit_u64(whole),
                 (_, Some(whole)) => visitor.visit_i64(whole),
                 _ => visitor.visit_f64(number.as_f64().unwrap_or(0.0)),
             },
-            Value::String(text) => visitor.visit_str(text),
-            Value::Array(items) => visitor.visit_seq(Items(self, items.iter().enumerate())),
-            Value::Object(object) => visitor.visit_map(self.members(object, None)),
+            Content::Text(text) => visitor.visit_str(self.value.spell(*text)),
+            Content::List(_) => visitor.visit_seq(Items(self, self.value.children().enumerate())),
+            Content::Object(_) => visitor.visit_map(self.members(None)),
         }
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        if self.value.as_f64().is_some_and(|number| (number as f32).is_infinite()) {
+        if self.float().is_some_and(|number| (number as f32).is_infinite()) {
             return self.expected("a number within ±3.4e38").deserialize_f32(visitor);
         }
         self.deserialize_f64(visitor)
@@ -231,7 +235,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Stop> {
-        if self.value.is_null() { visitor.visit_none() } else { visitor.visit_some(self) }
+        if matches!(self.value.content(), Content::Null) {
+            visitor.visit_none()
+        } else {
+            visitor.visit_some(self)
+        }
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(
@@ -243,8 +251,8 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Stop> {
-        match self.value.as_array() {
-            Some(items) if items.len() == len => self.deserialize_any(visitor),
+        match self.value.content() {
+            Content::List(count) if *count as usize == len => self.deserialize_any(visitor),
             _ => self.expected(&format!("a list of {len}")).deserialize_tuple(len, visitor),
         }
     }
@@ -264,10 +272,10 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        let Some(object) = self.value.as_object() else {
+        let Content::Object(_) = self.value.content() else {
             return self.expected("an object").deserialize_struct(name, keys, visitor);
         };
-        let read = visitor.visit_map(self.members(object, Some((name, keys))));
+        let read = visitor.visit_map(self.members(Some((name, keys))));
         read.map_err(|stop| self.findings.learn_required((name, keys), stop))
     }
 
@@ -277,15 +285,20 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Stop> {
-        let problem = match self.value {
-            Value::String(text) if variants.contains(&text.as_str()) => {
-                return visitor.visit_enum(text.as_str().into_deserializer());
+        let problem = match self.value.content() {
+            Content::Text(text) => match self.value.spell(*text) {
+                text if variants.contains(&text) => {
+                    return visitor.visit_enum(text.into_deserializer());
+                }
+                text => shape::unknown_choice(text, variants),
+            },
+            Content::Object(1) => {
+                return visitor.visit_enum(MapAccessDeserializer::new(self.members(None)));
             }
-            Value::Object(object) if object.len() == 1 => {
-                return visitor.visit_enum(MapAccessDeserializer::new(self.members(object, None)));
+            _ => {
+                let wanted = format!("one of \"{}\"", variants.join("\", \""));
+                shape::wrong_type(&wanted, &self.value.to_value(1))
             }
-            Value::String(text) => shape::unknown_choice(text, variants),
-            other => shape::wrong_type(&format!("one of \"{}\"", variants.join("\", \"")), other),
         };
         match problem.fix.clone() {
             Some(meant) => {
@@ -297,7 +310,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
     }
 }
 
-struct Items<'a>(Reader<'a>, std::iter::Enumerate<std::slice::Iter<'a, Value>>);
+struct Items<'a>(Reader<'a>, std::iter::Enumerate<Children<'a>>);
 
 impl<'de> SeqAccess<'de> for Items<'_> {
     type Error = Stop;
@@ -317,22 +330,26 @@ impl<'de> SeqAccess<'de> for Items<'_> {
             }
         }
     }
+
+    fn size_hint(&self) -> Option<usize> {
+        self.1.size_hint().1
+    }
 }
 
 struct Members<'a> {
     owner: Reader<'a>,
-    object: &'a Map<String, Value>,
-    rest: serde_json::map::Iter<'a>,
+    rest: Children<'a>,
     /// A struct's keys; a map takes any.
     known: Option<&'static [&'static str]>,
     /// The required keys that have not come yet.
     required: Vec<&'static str>,
-    next: Option<(&'a String, &'a Value)>,
+    next: Option<Node<'a>>,
 }
 
 impl<'a> Members<'a> {
     /// The key to read a member as. A misspelt one is read as meant, which spares follow-up errors.
-    fn meant(&self, key: &'a str, value: &Value) -> Option<&'a str> {
+    fn meant(&self, value: Node<'a>) -> Option<&'a str> {
+        let (key, keys) = (value.key(), || self.owner.value.children().map(Node::key));
         let Some(known) = self.known.filter(|known| !known.contains(&key)) else {
             return Some(key);
         };
@@ -340,27 +357,24 @@ impl<'a> Members<'a> {
         let meant = known.iter().copied().find(|name| problem.fix.as_deref() == Some(name));
         Reader { value, path: &Path::Key(self.owner.path, key), ..self.owner }.report(problem, "");
         let is_first_slip_for = |meant: &str| {
-            let earlier = self
-                .object
-                .keys()
-                .take_while(|other| *other != key)
-                .filter(|other| !known.contains(&other.as_str()));
+            let earlier =
+                keys().take_while(|other| *other != key).filter(|other| !known.contains(other));
             earlier.enumerate().all(|(index, other)| {
                 index < MOST_SLIPS && shape::unknown_key(other, known).fix.as_deref() != Some(meant)
             })
         };
-        meant.filter(|meant| !self.object.contains_key(*meant) && is_first_slip_for(meant))
+        meant.filter(|meant| is_first_slip_for(meant) && keys().all(|other| other != *meant))
     }
 
     fn next_key(&mut self) -> Option<&'a str> {
-        while let Some((written, value)) = self.rest.next() {
+        while let Some(value) = self.rest.next() {
             if self.owner.findings.is_full() {
                 break;
             }
-            let Some(key) = self.meant(written, value) else { continue };
+            let Some(key) = self.meant(value) else { continue };
             let is_required = self.required.contains(&key);
             self.required.retain(|other| *other != key);
-            self.next = (!self.owner.is_faulty(value)).then_some((written, value));
+            self.next = (!self.owner.is_faulty(value)).then_some(value);
             if self.next.is_some() || is_required {
                 return Some(key);
             }
@@ -385,8 +399,8 @@ impl<'de> MapAccess<'de> for Members<'_> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Stop> {
         let owner = self.owner;
         match self.next {
-            Some((key, value)) => {
-                Reader { value, path: &Path::Key(owner.path, key), ..owner }.read(seed)
+            Some(value) => {
+                Reader { value, path: &Path::Key(owner.path, value.key()), ..owner }.read(seed)
             }
             None => owner.fill(seed),
         }

@@ -113,7 +113,7 @@ fn read_line(
             return (None, problems.into_iter().map(advise).collect());
         }
     };
-    *values += json::size(document.value());
+    *values += document.size();
     let (line, mut problems) = document.read::<Line>();
     if !is_first && line.as_ref().is_some_and(|line| !line.spawn.is_empty()) {
         let problem = Problem::error("late-spawn", "only the first line can have `spawn`");

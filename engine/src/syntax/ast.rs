@@ -17,7 +17,7 @@ pub(crate) enum Kind<'t> {
     /// Words joined by dots: a variable, perhaps of a module, and then its members.
     Words(Vec<Word<'t>>),
     Member(Box<Expr<'t>>, Word<'t>),
-    Call(Call<'t>),
+    Call(Box<Call<'t>>),
     Not(Box<Expr<'t>>),
     Negative(Box<Expr<'t>>),
     All(Vec<Expr<'t>>),

@@ -6,9 +6,6 @@ use std::ops::Range;
 pub const KEYWORDS: &[&str] =
     &["true", "false", "none", "self", "event", "dt", "time_in_state", "if", "else"];
 
-const PAIRS: [&str; 8] = ["&&", "||", "==", "!=", "<=", ">=", "+=", "-="];
-const SINGLES: &str = "+-*/%!<>=(){},.;:?";
-
 /// A word, number, text or sign.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -39,13 +36,16 @@ pub enum TokenKind {
 
 /// The tokens of `text`. Any text has them, however broken.
 pub fn tokens(text: &str) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    let mut rest = text.trim_start();
-    while let Some(first) = rest.chars().next() {
-        let (kind, length) = token(rest, first);
-        let start = text.len() - rest.len();
+    let mut tokens = Vec::with_capacity(16);
+    let mut start = 0;
+    while let Some(first) = text[start..].chars().next() {
+        if first.is_whitespace() {
+            start += first.len_utf8();
+            continue;
+        }
+        let (kind, length) = token(&text[start..], first);
         tokens.push(Token { kind, span: start..start + length });
-        rest = rest[length..].trim_start();
+        start += length;
     }
     tokens
 }
@@ -55,36 +55,37 @@ pub fn is_name(text: &str) -> bool {
     text.chars().next().is_some_and(|first| token(text, first) == (TokenKind::Name, text.len()))
 }
 
+#[inline]
 fn token(text: &str, first: char) -> (TokenKind, usize) {
-    if first.is_ascii_digit() {
-        (TokenKind::Number, number_length(text))
-    } else if unicode_ident::is_xid_start(first) || first == '_' {
-        let length = run(text, unicode_ident::is_xid_continue);
-        (
-            if KEYWORDS.contains(&&text[..length]) { TokenKind::Keyword } else { TokenKind::Name },
-            length,
-        )
-    } else if first == '"' || first == '\'' {
-        quoted_length(text, first)
-            .map_or((TokenKind::Unknown, text.len()), |length| (TokenKind::Text, length))
-    } else if PAIRS.iter().any(|pair| text.starts_with(pair)) {
-        (TokenKind::Symbol, 2)
-    } else if first == '.' && text[1..].starts_with(|next: char| next.is_ascii_digit()) {
-        (TokenKind::Number, number_length(text))
-    } else {
-        (
-            if SINGLES.contains(first) { TokenKind::Symbol } else { TokenKind::Unknown },
-            first.len_utf8(),
-        )
+    match text.as_bytes() {
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (TokenKind::Number, number_length(text)),
+        [b'"' | b'\'', ..] => quoted_length(text, first)
+            .map_or((TokenKind::Unknown, text.len()), |length| (TokenKind::Text, length)),
+        [b'&', b'&', ..]
+        | [b'|', b'|', ..]
+        | [b'=' | b'!' | b'<' | b'>' | b'+' | b'-', b'=', ..] => (TokenKind::Symbol, 2),
+        [b'+' | b'-' | b'*' | b'/' | b'%' | b'!' | b'<' | b'>' | b'=', ..]
+        | [b'(' | b')' | b'{' | b'}' | b',' | b'.' | b';' | b':' | b'?', ..] => {
+            (TokenKind::Symbol, 1)
+        }
+        _ if unicode_ident::is_xid_start(first) || first == '_' => {
+            let length = name_length(text);
+            let is_keyword = KEYWORDS.contains(&&text[..length]);
+            (if is_keyword { TokenKind::Keyword } else { TokenKind::Name }, length)
+        }
+        _ => (TokenKind::Unknown, first.len_utf8()),
     }
 }
 
-fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
-    text.find(|next| !belongs(next)).unwrap_or(text.len())
+/// The table of Unicode is slow, so it is asked only from the first letter that needs it.
+fn name_length(text: &str) -> usize {
+    let plain = text.bytes().take_while(|byte| matches!(byte, b'a'..=b'z' | b'_')).count();
+    let rest = text[plain..].find(|next| !unicode_ident::is_xid_continue(next));
+    rest.map_or(text.len(), |rest| plain + rest)
 }
 
 fn number_length(text: &str) -> usize {
-    let digits = |from: usize| from + run(&text[from..], |next| next.is_ascii_digit());
+    let digits = |from: usize| from + text[from..].bytes().take_while(u8::is_ascii_digit).count();
     let mut end = digits(0);
     if text[end..].starts_with('.') {
         end = digits(end + 1);

@@ -6,9 +6,18 @@ use crate::{Problem, limits};
 
 type Parsed<T> = Result<T, Box<Problem>>;
 
-/// Binary operators, loosest first.
-const LEVELS: [&[&str]; 6] =
-    [&["||"], &["&&"], &["==", "!="], &["<", "<=", ">", ">="], &["+", "-"], &["*", "/", "%"]];
+/// How tightly a binary operator binds, from 0.
+fn level(operator: &str) -> Option<usize> {
+    Some(match operator {
+        "||" => 0,
+        "&&" => 1,
+        "==" | "!=" => 2,
+        "<" | "<=" | ">" | ">=" => 3,
+        "+" | "-" => 4,
+        "*" | "/" | "%" => 5,
+        _ => return None,
+    })
+}
 
 /// Parses all of `text` as one expression.
 pub(crate) fn expression(text: &str) -> Parsed<Expr<'_>> {
@@ -46,7 +55,7 @@ impl<'t> Parser<'t> {
     }
 
     fn statements(&mut self) -> Parsed<Vec<Statement<'t>>> {
-        let mut statements = Vec::new();
+        let mut statements = Vec::with_capacity(1);
         while !matches!(self.peek(0), "" | "}") {
             let statement = self.statement()?;
             let is_closed = matches!(statement, Statement::If { .. });
@@ -72,13 +81,13 @@ impl<'t> Parser<'t> {
             Kind::Call(call) if call.name.text == "send" => {
                 let mut part = |word| self.eat(word).then(|| self.expression()).transpose();
                 Ok(Statement::Send(Box::new(Send {
-                    call,
+                    call: *call,
                     to: part("to")?,
                     after: part("after")?,
                     id: part("as")?,
                 })))
             }
-            Kind::Call(call) => Ok(Statement::Call(call)),
+            Kind::Call(call) => Ok(Statement::Call(*call)),
             _ => Err(self.unexpected("`=`, `+=`, `-=` or the brackets of a call")),
         }
     }
@@ -112,14 +121,13 @@ impl<'t> Parser<'t> {
         Ok(self.ending(test.span.start, Kind::Select(Box::new([test, then, otherwise]))))
     }
 
-    /// An expression whose operators are no looser than `LEVELS[loosest]`.
+    /// An expression whose operators have at least the level `loosest`.
     fn binary(&mut self, loosest: usize) -> Parsed<Expr<'t>> {
         let depth = self.depth;
         let mut left = self.operand()?;
-        while let Some(level) =
-            (loosest..LEVELS.len()).find(|&level| LEVELS[level].contains(&self.peek(0)))
+        while let operator = self.peek(0)
+            && let Some(level) = level(operator).filter(|&level| level >= loosest)
         {
-            let operator = self.peek(0);
             self.next += 1;
             let right = self.binary(level + 1)?;
             let start = left.span.start;
@@ -142,11 +150,11 @@ impl<'t> Parser<'t> {
 
     fn operand(&mut self) -> Parsed<Expr<'t>> {
         let (depth, start) = (self.depth, self.span().start);
-        for (sign, kind) in [("!", Kind::Not as fn(_) -> _), ("-", Kind::Negative)] {
-            if self.eat(sign) {
-                let inner = self.nested(Self::operand)?;
-                return Ok(self.ending(start, kind(Box::new(inner))));
-            }
+        if let sign @ ("!" | "-") = self.peek(0) {
+            self.next += 1;
+            let inner = Box::new(self.nested(Self::operand)?);
+            let kind = if sign == "!" { Kind::Not(inner) } else { Kind::Negative(inner) };
+            return Ok(self.ending(start, kind));
         }
         let mut operand = self.atom()?;
         while self.eat(".") {
@@ -168,7 +176,7 @@ impl<'t> Parser<'t> {
         let kind = match self.tokens.get(self.next).map(|token| token.kind) {
             Some(TokenKind::Number) => self.taking(Kind::Number(text)),
             Some(TokenKind::Text) => self.taking(Kind::Text(unquote(text))),
-            Some(TokenKind::Name) if self.peek(1) == "(" => Kind::Call(self.call()?),
+            Some(TokenKind::Name) if self.peek(1) == "(" => Kind::Call(self.call()?.into()),
             Some(TokenKind::Name | TokenKind::Keyword) => Kind::Words(vec![self.word()?]),
             _ if self.eat("(") => {
                 let inner = self.expression()?;
@@ -226,6 +234,7 @@ impl<'t> Parser<'t> {
             .into())
     }
 
+    #[inline]
     fn peek(&self, ahead: usize) -> &'t str {
         self.tokens.get(self.next + ahead).map_or("", |token| &self.text[token.span.clone()])
     }
@@ -241,6 +250,7 @@ impl<'t> Parser<'t> {
         result
     }
 
+    #[inline]
     fn eat(&mut self, text: &str) -> bool {
         self.peek(0) == text && self.taking(true)
     }

@@ -32,7 +32,7 @@ fn input_past_a_limit_is_refused() {
 
 #[test]
 fn files_that_each_use_the_next_one_twice_load_below_the_limit() {
-    capped(&holding(&doubling_machines(10)), "check m.json").fine();
+    capped(&holding(&doubling_machines(10)), "check m.json").ends(0, &[]);
 }
 
 #[test]

@@ -62,7 +62,8 @@ impl Builder<'_> {
     }
 
     fn candidate(&mut self, state: StateId, choose: Choose) -> Option<Candidate> {
-        let part = self.parts(state).into_iter().next()?;
+        let parts = self.parts(state);
+        let part = parts.first()?;
         // It is asked while the child is not active, so the time is the parent's.
         let cx = Context::guard(part.scope, self.chart.state(state).parent?, &part.origin);
         let when = part

@@ -40,7 +40,7 @@ impl<'a> Builder<'a> {
                     (Some(0.0), Some(1.0));
                 self.scopes[part.scope]
                     .names
-                    .insert(name, Name::Variable { index, read_only: None, origin });
+                    .insert(name, Name::Variable { index, read_only: None, origin: origin.into() });
             }
         }
     }

@@ -87,7 +87,7 @@ impl<'a> Builder<'a> {
         let holder =
             if is_parallel { self.open(Some(id), "(running)", Draft::Hidden, at)? } else { id };
         for (index, step) in steps.iter().enumerate() {
-            self.grow_node(holder, step, at.join(index), scope, running);
+            self.grow_node(holder, step, at.clone().item(index), scope, running);
         }
         if is_parallel {
             self.chart.states[holder.index()].kind = StateKind::Parallel;

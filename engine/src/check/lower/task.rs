@@ -73,7 +73,7 @@ impl Builder<'_> {
         let cx = Context::guard(scope, id, at).drawing();
         let expr = self.parsed(cx, parser::expression(text))?;
         let call = match expr.kind {
-            Kind::Call(call) => call,
+            Kind::Call(call) => *call,
             Kind::Words(words) if words.len() == 1 => {
                 Call { name: words[0].clone(), args: Vec::new(), fields: Vec::new() }
             }

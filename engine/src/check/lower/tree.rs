@@ -71,7 +71,7 @@ impl Builder<'_> {
         let choosing = self.chart.state(id).parent.filter(|_| self.chooser(id).is_some());
         let target = choosing.map_or(id, |parent| self.chart.state(parent).children[0]);
         for (index, interrupt) in schedule.interrupts.iter().enumerate() {
-            let at = part.origin.join("schedule").join("interrupts").join(index);
+            let at = part.origin.join("schedule").join("interrupts").item(index);
             let events = interrupt
                 .on
                 .as_ref()
