@@ -111,7 +111,11 @@ impl Value {
                 parts.and_then(|parts| parts.try_into().ok()).map(Value::Vec3)
             }
             (Type::Entity, Json::Null) => Some(Value::Entity(Entity::NONE)),
-            (Type::Entity, _) => json.as_u64().map(|number| Value::Entity(Entity::new(number))),
+            (Type::Entity, _) => {
+                // Tools write `7.0`. A larger float may have been rounded to another entity.
+                let exact = json.as_f64().filter(|&n| f64::from(n as u32) == n).map(|n| n as u64);
+                json.as_u64().or(exact).map(|number| Value::Entity(Entity::new(number)))
+            }
             (_, Json::String(text)) => ty.admit(Value::from(text.as_str())),
             _ => None,
         };

@@ -59,7 +59,9 @@ impl Script {
                 let problem = Problem::error("limit", message).remedy("split it up").in_file(file);
                 return Err(Problem { line: number, column: 1, ..problem }.into());
             }
-            let (line, found) = read_line(file, text, script.lines.is_empty(), &mut values);
+            // After a broken line, such as a comment, this may be the one that was meant to be first.
+            let may_spawn = script.lines.is_empty() || !problems.is_empty();
+            let (line, found) = read_line(file, text, may_spawn, &mut values);
             problems.extend(found.into_iter().map(|problem| Problem { line: number, ..problem }));
             if problems.len() >= limits::PROBLEMS {
                 break;
@@ -99,7 +101,7 @@ impl Script {
 fn read_line(
     file: &str,
     text: &str,
-    is_first: bool,
+    may_spawn: bool,
     values: &mut usize,
 ) -> (Option<Line>, Vec<Problem>) {
     let document = match Document::parse(file, text) {
@@ -115,7 +117,7 @@ fn read_line(
     };
     *values += document.size();
     let (line, mut problems) = document.read::<Line>();
-    if !is_first && line.as_ref().is_some_and(|line| !line.spawn.is_empty()) {
+    if !may_spawn && line.as_ref().is_some_and(|line| !line.spawn.is_empty()) {
         let problem = Problem::error("late-spawn", "only the first line can have `spawn`");
         problems.push(problem.remedy("use `set` here").at("/spawn"));
         document.locate(&mut problems);

@@ -71,6 +71,7 @@ fn a_script_stands_in_for_other_bots() {
         script.play(&Machine::from_json(medic).unwrap(), &[("m.json", medic)], &options).problems
     };
     assert_eq!(play(script).to_string(), "");
+    assert_eq!(play(&script.replace(r#""sender": 1"#, r#""sender": 1.0"#)).to_string(), "");
     for [right, wrong, message] in [
         [r#""health": 20"#, r#""helth": 20"#, "1:27: the machine reads no `helth`"],
         [r#""health": 20"#, r#""health": true"#, "1:28: `health`: expected a float"],
@@ -79,5 +80,14 @@ fn a_script_stands_in_for_other_bots() {
     ] {
         let problems = play(&script.replace(right, wrong)).to_string();
         assert!(problems.contains(message), "{problems}");
+    }
+}
+
+#[test]
+fn only_the_first_line_spawns_and_a_comment_above_it_is_one_error() {
+    for (above, code) in [("{}", "late-spawn"), ("// Mine.", "comment")] {
+        let text = format!("{above}\n{{\"spawn\": {{\"range\": 20}}}}");
+        let problems = Script::parse("s.jsonl", &text).unwrap_err();
+        assert!(problems.len() == 1 && problems[0].code == code, "{problems}");
     }
 }
