@@ -136,6 +136,8 @@ pub(crate) struct Node {
 pub(crate) struct Exprs {
     pub nodes: Vec<Node>,
     ids: NumberMap<(Op, Shape), ExprId>,
+    /// By cell, as far as it reaches. Half of all terms read one, and this is quicker than `ids`.
+    loads: Vec<Option<ExprId>>,
 }
 
 impl Op {
@@ -220,7 +222,13 @@ impl Exprs {
     }
 
     pub(crate) fn load(&mut self, place: Place) -> ExprId {
-        self.add(Op::Load(place), place.shape)
+        let cell = place.cell.index();
+        if let Some(&Some(known)) = self.loads.get(cell) {
+            return known;
+        }
+        let id = self.add(Op::Load(place), place.shape);
+        self.loads.resize(self.loads.len().max(cell + 1), None);
+        *self.loads[cell].insert(id)
     }
 
     /// An expression of type bool.

@@ -185,6 +185,7 @@ impl Builder<'_> {
         let id = match &expr.kind {
             Kind::Number(digits) => return self.number(cx, digits, &expr.span),
             Kind::Text(text) => return self.text(cx, text, hint, &expr.span),
+            Kind::Word(word) => return self.words(cx, std::slice::from_ref(word), hint),
             Kind::Words(words) => return self.words(cx, words, hint),
             Kind::Member(of, member) => {
                 return self.typed(cx, of, None).and_then(|of| self.member(cx, of, member));

@@ -200,7 +200,7 @@ impl<'a> Builder<'a> {
         match name {
             Name::Variable { index, .. } => {
                 let variable = &self.chart.variables[index];
-                Some(self.node(Op::Load(variable.place), variable.ty.clone()))
+                Some(Typed { id: self.chart.exprs.load(variable.place), ty: variable.ty.clone() })
             }
             Name::Formula(Formula { progress: Progress::Typing, .. }) => {
                 let message = format!("`{key}` is defined in terms of itself");

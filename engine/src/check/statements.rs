@@ -3,9 +3,9 @@
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::calls::Provided;
-use super::expression::Context;
+use super::expression::{Context, Typed};
 use super::scope::Name;
-use crate::chart::{self, Binary, EventId, Message, Op, Statement};
+use crate::chart::{self, Binary, EventId, Message, Statement};
 use crate::syntax::ast::{self, Call, Expr, Kind, Span};
 use crate::syntax::{FUNCTIONS, KEYWORDS, parser};
 use crate::{Origin, Problem, Text, Type};
@@ -119,7 +119,7 @@ impl Builder<'_> {
         let (place, ty, overridden) = (variable.place, variable.ty.clone(), variable.overridden);
         let mut typed = self.typed(cx, value, Some(&ty))?;
         if operator != "=" {
-            let old = self.node(Op::Load(place), ty.clone());
+            let old = Typed { id: self.chart.exprs.load(place), ty: ty.clone() };
             let operation = if operator == "+=" { Binary::Add } else { Binary::Subtract };
             typed = self.arithmetic(cx, operation, old, typed, &value.span)?;
         }
@@ -133,6 +133,7 @@ impl Builder<'_> {
             builder.reject(cx, &target.span, "read-only", message, remedy)
         };
         let words = match &target.kind {
+            Kind::Word(word) if !KEYWORDS.contains(&word.text) => std::slice::from_ref(word),
             Kind::Words(words) if !KEYWORDS.contains(&words[0].text) => words,
             _ => {
                 return refuse(

@@ -15,13 +15,10 @@ impl<'a> Builder<'a> {
             self.check_allow(&part.model.allow, &part.origin);
             self.lower_meters(id, part);
             let cx = Context::guard(part.scope, id, &part.origin);
-            let [enter, tick, exit, initial_do] = [
-                ("enter", &part.model.enter),
-                ("tick", &part.model.tick),
-                ("exit", &part.model.exit),
-                ("initial_do", &part.model.initial_do),
-            ]
-            .map(|(key, texts)| self.statements(cx, key, texts));
+            let enter = self.statements(cx, "enter", &part.model.enter);
+            let tick = self.statements(cx, "tick", &part.model.tick);
+            let exit = self.statements(cx, "exit", &part.model.exit);
+            let initial_do = self.statements(cx, "initial_do", &part.model.initial_do);
             for (transition, at) in part.origin.items("transitions", &part.model.transitions) {
                 self.written_transition(id, part.scope, transition, at);
             }

@@ -123,6 +123,7 @@ impl<'a> Reader<'a> {
         self.reject(shape::wrong_type(wanted, &self.value.to_value(1)))
     }
 
+    #[inline]
     fn read<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
         if self.findings.is_full() {
             return Err(Stop::Retry);
@@ -315,6 +316,7 @@ struct Items<'a>(Reader<'a>, std::iter::Enumerate<Children<'a>>);
 impl<'de> SeqAccess<'de> for Items<'_> {
     type Error = Stop;
 
+    #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(
         &mut self,
         seed: S,

@@ -14,7 +14,8 @@ pub(crate) struct Expr<'t> {
 pub(crate) enum Kind<'t> {
     Number(&'t str),
     Text(String),
-    /// Words joined by dots: a variable, perhaps of a module, and then its members.
+    Word(Word<'t>),
+    /// Two or more words joined by dots: a variable, perhaps of a module, and then its members.
     Words(Vec<Word<'t>>),
     Member(Box<Expr<'t>>, Word<'t>),
     Call(Box<Call<'t>>),

@@ -137,8 +137,8 @@ impl<'t> Parser<'t> {
                     parts.push(right);
                     continue;
                 }
-                ("&&", _) => Kind::All(vec![left, right]),
-                ("||", _) => Kind::Any(vec![left, right]),
+                ("&&", _) => Kind::All(chain(left, right)),
+                ("||", _) => Kind::Any(chain(left, right)),
                 _ => Kind::Binary(operator, Box::new([left, right])),
             };
             self.deepen()?;
@@ -160,12 +160,16 @@ impl<'t> Parser<'t> {
         while self.eat(".") {
             self.deepen()?;
             let member = self.word()?;
-            if let Kind::Words(words) = &mut operand.kind {
-                operand.span.end = member.span.end;
-                words.push(member);
-            } else {
-                operand = self.ending(start, Kind::Member(Box::new(operand), member));
-            }
+            operand = match operand.kind {
+                Kind::Word(first) => {
+                    self.ending(operand.span.start, Kind::Words(vec![first, member]))
+                }
+                Kind::Words(mut words) => {
+                    words.push(member);
+                    self.ending(operand.span.start, Kind::Words(words))
+                }
+                _ => self.ending(start, Kind::Member(Box::new(operand), member)),
+            };
         }
         self.depth = depth;
         Ok(operand)
@@ -177,7 +181,7 @@ impl<'t> Parser<'t> {
             Some(TokenKind::Number) => self.taking(Kind::Number(text)),
             Some(TokenKind::Text) => self.taking(Kind::Text(unquote(text))),
             Some(TokenKind::Name) if self.peek(1) == "(" => Kind::Call(self.call()?.into()),
-            Some(TokenKind::Name | TokenKind::Keyword) => Kind::Words(vec![self.word()?]),
+            Some(TokenKind::Name | TokenKind::Keyword) => Kind::Word(self.word()?),
             _ if self.eat("(") => {
                 let inner = self.expression()?;
                 self.expect(")")?;
@@ -319,6 +323,13 @@ impl<'t> Parser<'t> {
         };
         remedy.to_owned()
     }
+}
+
+/// With room for the few more that usually follow.
+fn chain<'t>(first: Expr<'t>, second: Expr<'t>) -> Vec<Expr<'t>> {
+    let mut parts = Vec::with_capacity(4);
+    parts.extend([first, second]);
+    parts
 }
 
 fn unquote(quoted: &str) -> String {

@@ -74,9 +74,7 @@ impl Builder<'_> {
         let expr = self.parsed(cx, parser::expression(text))?;
         let call = match expr.kind {
             Kind::Call(call) => *call,
-            Kind::Words(words) if words.len() == 1 => {
-                Call { name: words[0].clone(), args: Vec::new(), fields: Vec::new() }
-            }
+            Kind::Word(name) => Call { name, args: Vec::new(), fields: Vec::new() },
             _ => {
                 return self.reject(
                     cx,
