@@ -2,8 +2,6 @@
 
 /// Flicks in a second. All usual frame rates divide it.
 const SECOND: f64 = 705_600_000.0;
-/// Flicks in a millisecond.
-pub(crate) const MILLISECOND: i64 = 705_600;
 /// Where the clock stops, after a century, so that no sum of two times overflows.
 pub(crate) const END: i64 = i64::MAX / 4;
 /// A moment from which every timer has run out.

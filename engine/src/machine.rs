@@ -78,16 +78,19 @@ impl Machine {
     }
 
     /// All states in document order, starting with the root.
+    #[inline]
     pub fn states(&self) -> &[State] {
         &self.chart().states
     }
 
     /// All transitions.
+    #[inline]
     pub fn transitions(&self) -> &[Transition] {
         &self.chart().transitions
     }
 
     /// All variables, sorted by name.
+    #[inline]
     pub fn variables(&self) -> &[Variable] {
         &self.chart().variables
     }

@@ -36,8 +36,7 @@ impl Bots {
     fn hash_bot(&self, mut hash: u64, block: &Block, lane: usize) -> u64 {
         let program = self.machine.program();
         for state in block.active(lane) {
-            let entered =
-                block.entered(program.layout.stamps[state.index()], lane, self.moment.now);
+            let entered = block.stamps.get(program.layout.stamps[state.index()], lane);
             hash = mix(mix(hash, state.index() as u64), entered as u64);
         }
         hash = program.chart.cells.iter().fold(hash, |hash, cell| {

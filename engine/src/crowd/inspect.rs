@@ -60,7 +60,7 @@ impl<G> Crowd<G> {
     pub fn time_in_state(&self, bot: BotId, state: StateId) -> Result<Option<f32>, Error> {
         let ((block, lane), now) = (self.bots.lane(bot)?, self.bots.moment.now);
         let entered =
-            || block.entered(self.machine().program().layout.stamps[state.index()], lane, now);
+            || block.stamps.get(self.machine().program().layout.stamps[state.index()], lane);
         Ok(self.is_active(bot, state)?.then(|| clock::seconds(now - entered()) as f32))
     }
 
@@ -139,8 +139,8 @@ impl Bots {
         let mut found = Vec::new();
         for block in &self.blocks {
             with_run!(query.extended.program(), &moment, &host, &mut block.clone(), |run| {
-                let alive = run.active(StateId::ROOT);
-                run.look_afresh(alive);
+                let alive = *run.active(StateId::ROOT);
+                run.look_afresh();
                 found.extend(
                     run.test(query.guard, alive)
                         .lanes()

@@ -8,7 +8,7 @@ use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{Ahead, BLOCK, Block, Host, Moment, with_run};
+use crate::runtime::{BLOCK, Block, Host, Moment, with_run};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -63,7 +63,7 @@ impl Job<'_> {
 impl Drop for Job<'_> {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block, None);
+            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block);
         }
     }
 }
@@ -78,9 +78,8 @@ impl Bots {
     fn tick(&mut self, game: &mut dyn Game, dt: f32) {
         self.begin_tick(dt);
         let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        let mut rest = &mut self.blocks[..];
-        while let Some(block) = rest.split_off_first_mut() {
-            decide(self.machine.program(), &self.moment, &host, block, rest.first());
+        for block in &mut self.blocks {
+            decide(self.machine.program(), &self.moment, &host, block);
         }
         self.end_tick(game);
     }
@@ -139,33 +138,17 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
 }
 
 #[inline]
-fn decide(
-    program: &Program,
-    moment: &Moment,
-    host: &dyn Host,
-    block: &mut Block,
-    next: Option<&Block>,
-) {
-    let Some(watched) = moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK)
-    else {
-        return run_block(program, moment, host, block, next);
-    };
-    let recorder = Recorder { host, watched, answers: RefCell::default() };
-    run_block(program, moment, &recorder, block, next);
-    block.output.answers = recorder.answers.into_inner();
+fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+    match moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK) {
+        None => run_block(program, moment, host, block),
+        Some(watched) => {
+            let recorder = Recorder { host, watched, answers: RefCell::default() };
+            run_block(program, moment, &recorder, block);
+            block.output.answers = recorder.answers.into_inner();
+        }
+    }
 }
 
-fn run_block(
-    program: &Program,
-    moment: &Moment,
-    host: &dyn Host,
-    block: &mut Block,
-    next: Option<&Block>,
-) {
-    with_run!(program, moment, host, block, |run| {
-        if let Some(next) = next {
-            run.ahead = Ahead::of(next);
-        }
-        run.tick();
-    });
+fn run_block(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+    with_run!(program, moment, host, block, |run| run.tick());
 }

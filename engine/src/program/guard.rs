@@ -1,6 +1,6 @@
 //! Chooses for each bool expression the quickest way to work it out for many bots.
 
-use super::{Layout, Stamp, plane_of};
+use super::{Layout, plane_of};
 use crate::chart::{Chart, Compare, ExprId, Op, Shape, Since};
 use crate::clock;
 
@@ -38,6 +38,11 @@ pub(crate) enum Form {
         left: Operand<u64>,
         right: Operand<u64>,
         is_negated: bool,
+    },
+    /// The stamp in that column lies at least so long ago.
+    Aged {
+        column: usize,
+        wait: i64,
     },
     /// The time in that wide column lies at least so long ago.
     Passed {
@@ -121,9 +126,8 @@ pub(super) fn compile(chart: &Chart, layout: &Layout) -> (Vec<Guard>, usize) {
 }
 
 fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
-    let stamp = |state: crate::StateId| {
-        if let Stamp::Exact(column) = layout.stamps[state.index()] { Some(column) } else { None }
-    };
+    let aged =
+        |state: crate::StateId, wait| Form::Aged { column: layout.stamps[state.index()], wait };
     Some(match *op {
         Op::Const(raw) => Form::Always(raw.0[0] != 0),
         Op::Load(place) => Form::Plane(layout.flag(place)),
@@ -133,14 +137,14 @@ fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
             Form::NotAll(parts.iter().map(|&part| Term::new(chart, part).opposite()).collect())
         }
         Op::Compare(compare, left, right) => comparison(chart, compare, left, right)?,
-        Op::Aged(state) => Form::Passed { column: stamp(state)?, wait: 1 },
+        Op::Aged(state) => aged(state, 1),
         Op::Elapsed(since, seconds) => {
             let Op::Const(seconds) = chart.exprs[seconds].op else { return None };
-            let column = match since {
-                Since::Entry(state) => stamp(state)?,
-                Since::Mark(place) => place.column as usize,
-            };
-            Form::Passed { column, wait: clock::wait(seconds.as_float()) }
+            let wait = clock::wait(seconds.as_float());
+            match since {
+                Since::Entry(state) => aged(state, wait),
+                Since::Mark(place) => Form::Passed { column: place.column as usize, wait },
+            }
         }
         _ => return None,
     })

@@ -21,37 +21,20 @@ pub(crate) struct Layout {
     pub planes: usize,
     pub words: usize,
     pub wides: usize,
-    /// By state: where the time of its entry is kept.
-    pub stamps: Vec<Stamp>,
+    pub stamp_columns: usize,
+    /// By state: the column that keeps the time of its entry.
+    pub stamps: Vec<usize>,
     /// By state: whether it is only ever entered with its parent, and so reads that one's stamp.
     pub borrows_stamp: Vec<bool>,
-    /// By state: whether an expression reads its time.
-    pub is_timed: Vec<bool>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stamp {
-    /// A wide column of flicks.
-    Exact(usize),
-    /// A word column of milliseconds, for states that no timer reads.
-    Coarse(usize),
 }
 
 impl Layout {
     pub(super) fn new(chart: &Chart) -> Layout {
         let states = chart.states.len();
-        let mut is_timed = vec![false; states];
-        chart
-            .exprs
-            .nodes
-            .iter()
-            .filter_map(|node| node.op.timed_state())
-            .for_each(|state| is_timed[state.index()] = true);
         let is_layer = |state: &crate::State| {
             state.parent.is_some_and(|parent| chart.state(parent).kind == StateKind::Parallel)
         };
-        let mut borrows_stamp: Vec<bool> =
-            chart.states.iter().map(|s| is_layer(s) && !is_timed[s.id.index()]).collect();
+        let mut borrows_stamp: Vec<bool> = chart.states.iter().map(is_layer).collect();
         for transition in &chart.transitions {
             let mut top = transition.exits.start;
             while top < transition.exits.end && is_layer(&chart.states[top]) {
@@ -59,27 +42,15 @@ impl Layout {
                 top = chart.states[top].subtree().end;
             }
         }
-        let mut slots = vec![0; states];
-        let mut is_exact =
-            vec![false; share_slots(chart, &borrows_stamp, StateId::ROOT, 1, &mut slots)];
-        slots.iter().zip(&is_timed).for_each(|(&slot, is_timed)| is_exact[slot] |= is_timed);
-
-        let (mut words, mut wides) = (chart.columns.words as usize, chart.columns.wides as usize);
-        let next = |count: &mut usize| std::mem::replace(count, *count + 1);
-        let columns = is_exact.into_iter().map(|is| {
-            if is { Stamp::Exact(next(&mut wides)) } else { Stamp::Coarse(next(&mut words)) }
-        });
-        let columns: Vec<Stamp> = columns.collect();
-        let first_flag = plane_of(StateId::ROOT) + states;
-        let stamps = slots.into_iter().map(|slot| columns[slot]).collect();
+        let (first_flag, mut stamps) = (plane_of(StateId::ROOT) + states, vec![0; states]);
         Layout {
             states,
             first_flag,
             planes: first_flag + chart.columns.bits as usize,
-            words,
-            wides,
+            words: chart.columns.words as usize,
+            wides: chart.columns.wides as usize,
+            stamp_columns: share_slots(chart, &borrows_stamp, StateId::ROOT, 1, &mut stamps),
             stamps,
-            is_timed,
             borrows_stamp,
         }
     }

@@ -3,18 +3,23 @@
 mod by_state;
 mod events;
 mod guard;
+pub(crate) mod instruction;
 mod layout;
+mod node;
 mod restless;
 mod route;
 
 pub(crate) use by_state::ByState;
 pub(crate) use events::{Events, Letter};
 pub(crate) use guard::{Form, Guard, Operand, Term, WideTest, WordTest};
-pub(crate) use layout::{DIRTY, Layout, RUNNING, Stamp, plane_of};
-pub(crate) use route::{List, Plan, Route};
+pub(crate) use instruction::{Effect, Instruction};
+pub(crate) use layout::{DIRTY, Layout, RUNNING, plane_of};
+pub(crate) use node::{Node, Ticker};
+pub(crate) use route::{Arrival, List, Plan, Route};
 
 use crate::chart::{Chart, Op, Place, Trigger};
 use crate::digest::NumberMap;
+use crate::model::Priority;
 use crate::{State, StateId, StateKind, Text};
 
 pub(crate) struct Program {
@@ -24,21 +29,26 @@ pub(crate) struct Program {
     pub guards: Vec<Guard>,
     /// How many guards are remembered within a step.
     pub memos: usize,
+    /// By state.
+    pub nodes: Vec<Node>,
     /// By transition.
     pub routes: Vec<Route>,
     pub polled: Plan,
     pub immediate: Plan,
     pub events: Events,
     /// The states that have `tick` statements.
-    pub ticking: ByState<StateId>,
+    pub ticking: ByState<Ticker>,
+    /// What gives hidden cells their values at spawn.
+    pub birth: Box<[Instruction]>,
     /// The task site of each state that has one.
     pub working: ByState<usize>,
     /// The states without children, from which `inner` priority starts.
     pub innermost: ByState<StateId>,
-    /// By state: its children that are histories.
-    pub histories: Vec<Box<[StateId]>>,
+    /// Each history with its parent, in the order of the parents.
+    pub histories: Vec<(StateId, StateId)>,
     pub has_layers: bool,
-    pub has_histories: bool,
+    /// Whether two picks of one bot can clash.
+    pub may_clash: bool,
     /// The index of each variable.
     pub variables: NumberMap<Text, usize>,
     /// The variables that name a bot's groups.
@@ -60,32 +70,33 @@ impl Program {
                 chart.transitions.iter().filter(|t| t.trigger == trigger).map(|t| t.id),
             )
         };
-        let states_where = |keep: &dyn Fn(&State) -> bool| {
-            chart.states.iter().filter(|s| keep(s)).map(|s| (s.id, s.id)).collect()
-        };
-        let histories = |state: &State| {
-            state
-                .children
-                .iter()
-                .copied()
-                .filter(|&child| chart.state(child).is_history())
-                .collect()
-        };
+        let is_innermost = |state: &&State| chart.real_children(state.id).next().is_none();
+        let histories = chart.states.iter().filter(|state| state.is_history());
+        let mut histories: Vec<_> =
+            histories.filter_map(|state| Some((state.parent?, state.id))).collect();
+        histories.sort_unstable();
+        let routes = Route::all(&chart, &layout, &is_restless);
+        let has_layers = chart.states.iter().any(|state| state.kind == StateKind::Parallel);
         Program {
-            routes: Route::all(&chart, &is_restless),
+            nodes: chart.states.iter().map(|state| Node::new(&chart, &layout, state)).collect(),
+            may_clash: match chart.priority {
+                Priority::Outer => routes.iter().any(|route| route.crosses_layers),
+                Priority::Inner => has_layers,
+            },
+            routes,
+            birth: instruction::compile(&chart, &layout, chart.birth.iter().map(|birth| &birth.1)),
             polled: plan(Trigger::Polled),
             immediate: plan(Trigger::Immediate),
             events: Events::new(&chart, &is_restless),
-            ticking: states_where(&|state| !state.tick.is_empty()),
+            ticking: Ticker::all(&chart, &layout),
             working: chart
                 .states
                 .iter()
                 .filter_map(|state| Some((state.id, state.task?)))
                 .collect(),
-            innermost: states_where(&|state| chart.real_children(state.id).next().is_none()),
-            histories: chart.states.iter().map(histories).collect(),
-            has_layers: chart.states.iter().any(|state| state.kind == StateKind::Parallel),
-            has_histories: chart.states.iter().any(State::is_history),
+            innermost: chart.states.iter().filter(is_innermost).map(|s| (s.id, s.id)).collect(),
+            histories,
+            has_layers,
             variables: chart
                 .variables
                 .iter()

@@ -1,6 +1,8 @@
 //! Transitions as a step asks them: grouped by what triggers them, and by state.
 
-use super::{ByState, Term};
+use std::ops::Range;
+
+use super::{ByState, Instruction, Layout, Term, instruction};
 use crate::chart::{Chart, Transition, Trigger};
 use crate::{StateId, StateKind, TransitionId};
 
@@ -17,6 +19,25 @@ pub(crate) struct Route {
     pub needs_change: bool,
     /// Whether it exits states of other layers, and so can clash with their picks.
     pub crosses_layers: bool,
+    /// Whether it has more to ask than `early`: it may hold, or has late terms.
+    pub has_more: bool,
+    /// The states that it exits where they are active.
+    pub exits: Range<usize>,
+    /// Those of them that it must search for.
+    pub searched: Range<usize>,
+    /// The innermost of the states around those that it is sure to exit.
+    pub left: Option<StateId>,
+    pub instructions: Box<[Instruction]>,
+    pub arrival: Arrival,
+}
+
+/// Where a transition starts entering.
+#[derive(Clone, Copy)]
+pub(crate) enum Arrival {
+    Nowhere,
+    At(StateId),
+    /// That state stays active, and is filled again.
+    Inside(StateId),
 }
 
 /// The transitions that one kind of step asks.
@@ -32,12 +53,13 @@ pub(crate) struct List {
     pub transitions: Box<[TransitionId]>,
     /// Whether its answer can change for a bot in which nothing has.
     pub is_restless: bool,
+    pub has_reactions: bool,
     /// Whether a state inside this one has a list too.
     pub has_inner: bool,
 }
 
 impl Route {
-    pub(super) fn all(chart: &Chart, is_restless: &[bool]) -> Vec<Route> {
+    pub(super) fn all(chart: &Chart, layout: &Layout, is_restless: &[bool]) -> Vec<Route> {
         // One that holds decides whether the rest of its list is asked, and may let go with time.
         let mut has_holder = vec![false; chart.states.len()];
         chart
@@ -48,12 +70,17 @@ impl Route {
             .transitions
             .iter()
             .map(|t| {
-                Route::new(chart, t, !has_holder[t.asked_at.index()] && !is_restless[t.id.index()])
+                Route::new(
+                    chart,
+                    layout,
+                    t,
+                    !has_holder[t.asked_at.index()] && !is_restless[t.id.index()],
+                )
             })
             .collect()
     }
 
-    fn new(chart: &Chart, transition: &Transition, needs_change: bool) -> Route {
+    fn new(chart: &Chart, layout: &Layout, transition: &Transition, needs_change: bool) -> Route {
         let terms = |is_late: bool| {
             let gates = transition.gates.iter().filter(|gate| gate.0.is_late() == is_late);
             gates.map(|gate| Term::new(chart, gate.1)).collect()
@@ -66,15 +93,55 @@ impl Route {
             .find(is_layer)
             .map(|layer| chart.state(layer).subtree());
         let exits = &transition.exits;
+        let (late, (searched, left)): (Box<[Term]>, _) =
+            (terms(true), departure(chart, transition));
         Route {
             early: terms(false),
-            late: terms(true),
+            has_more: !late.is_empty() || !transition.holds_in.is_empty(),
+            late,
+            exits: exits.clone(),
+            searched,
+            left,
+            instructions: instruction::compile(chart, layout, &transition.statements),
+            arrival: arrival(chart, transition),
             think: think(chart, transition),
             is_reaction: transition.targets.is_empty(),
             needs_change,
             crosses_layers: !exits.is_empty()
                 && layer.is_some_and(|layer| exits.start < layer.start || exits.end > layer.end),
         }
+    }
+}
+
+/// Splits the exits: the line above the source needs no search, unless there are layers beside it.
+fn departure(chart: &Chart, transition: &Transition) -> (Range<usize>, Option<StateId>) {
+    let exits = &transition.exits;
+    let line =
+        chart.lineage(transition.asked_at).take_while(|state| exits.contains(&state.index()));
+    let mut bottom = None;
+    for state in line.map(|state| chart.state(state)) {
+        if bottom.is_none() || state.kind == StateKind::Parallel {
+            bottom = Some(state);
+        }
+    }
+    let refills_layers =
+        transition.inside.is_some_and(|domain| chart.state(domain).kind == StateKind::Parallel);
+    match bottom.filter(|_| !refills_layers) {
+        Some(state) => (state.descendants(), Some(state.id)),
+        None => (exits.clone(), None),
+    }
+}
+
+fn arrival(chart: &Chart, transition: &Transition) -> Arrival {
+    let Some(&target) = transition.targets.first() else { return Arrival::Nowhere };
+    let is_exited = |state: &StateId| transition.exits.contains(&state.index());
+    let top = chart.lineage(target).take_while(is_exited).last().map(|top| chart.state(top));
+    match (transition.inside, top) {
+        (Some(domain), _) => Arrival::Inside(domain),
+        (None, Some(top)) => {
+            top.parent.filter(|_| top.is_history()).map_or(Arrival::At(top.id), Arrival::Inside)
+        }
+        (None, None) => Arrival::Inside(target),
     }
 }
 
@@ -100,6 +167,7 @@ pub(super) fn plan(
                 state,
                 transitions,
                 is_restless: list.iter().any(|transition| is_restless[transition.id.index()]),
+                has_reactions: list.iter().any(|transition| transition.targets.is_empty()),
                 has_inner,
             },
         )

@@ -1,12 +1,11 @@
 //! The storage of up to four thousand bots, by columns.
 
-use super::kernels::{Aligned, Plain};
+use super::kernels::Aligned;
 use super::size::{Large, Medium, Size, Small};
-use super::{Mail, Output, StateSet};
+use super::{Mail, Output, Stamps, StateSet};
 use crate::StateId;
 use crate::chart::{Chart, Place, Raw, Shape, TaskSite};
-use crate::clock::MILLISECOND;
-use crate::program::{DIRTY, Layout, Stamp, plane_of};
+use crate::program::{DIRTY, Layout, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
 
 /// Lanes in the largest block.
@@ -24,6 +23,7 @@ pub(crate) struct Block {
     pub planes: Aligned<u64>,
     pub words: Aligned<u32>,
     pub wides: Aligned<u64>,
+    pub stamps: Stamps,
     /// At least the states that some bot here is in.
     pub occupied: StateSet,
     pub mail: Mail,
@@ -37,6 +37,7 @@ clone_in_place!(Block {
     planes,
     words,
     wides,
+    stamps,
     occupied,
     mail,
     output
@@ -51,6 +52,7 @@ impl Block {
             planes: Aligned::zeroed(layout.planes * width(lanes)),
             words: Aligned::zeroed(layout.words * lanes),
             wides: Aligned::zeroed(layout.wides * lanes),
+            stamps: Stamps::new(layout.stamp_columns, lanes, first_slot / BLOCK),
             occupied: StateSet::new(layout.states),
             mail: Mail::default(),
             output: Output::default(),
@@ -59,17 +61,10 @@ impl Block {
 
     /// Makes room for `lanes` bots.
     pub(crate) fn grow(&mut self, lanes: usize) {
-        fn widen<T: Plain>(columns: &mut Aligned<T>, old: usize, new: usize) {
-            let mut wider = Aligned::zeroed(columns.len() / old * new);
-            wider
-                .chunks_mut(new)
-                .zip(columns.chunks(old))
-                .for_each(|(to, from)| to[..old].copy_from_slice(from));
-            *columns = wider;
-        }
-        widen(&mut self.planes, width(self.lanes), width(lanes));
-        widen(&mut self.words, self.lanes, lanes);
-        widen(&mut self.wides, self.lanes, lanes);
+        self.planes.widen(width(self.lanes), width(lanes));
+        self.words.widen(self.lanes, lanes);
+        self.wides.widen(self.lanes, lanes);
+        self.stamps.grow(lanes, self.first_slot / BLOCK);
         self.lanes = lanes;
     }
 
@@ -82,8 +77,9 @@ impl Block {
             planes: Aligned::collect(
                 self.planes.chunks(self.width()).map(|plane| plane[lane / 64] >> (lane % 64) & 1),
             ),
-            words: Aligned::collect(self.words.chunks(self.lanes).map(|column| column[lane])),
-            wides: Aligned::collect(self.wides.chunks(self.lanes).map(|column| column[lane])),
+            words: self.words.lane(self.lanes, lane),
+            wides: self.wides.lane(self.lanes, lane),
+            stamps: self.stamps.lone(lane),
             occupied: self.occupied.clone(),
             mail: Mail::default(),
             output: Output::default(),
@@ -208,30 +204,11 @@ impl Block {
         }
     }
 
-    /// When the active state with this stamp was entered.
-    #[inline]
-    pub(crate) fn entered(&self, stamp: Stamp, lane: usize, now: i64) -> i64 {
-        match stamp {
-            Stamp::Exact(column) => self.wides[column * self.lanes + lane] as i64,
-            Stamp::Coarse(column) => {
-                let age = coarse(now).wrapping_sub(self.words[column * self.lanes + lane]);
-                (now / MILLISECOND - i64::from(age)) * MILLISECOND
-            }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn set_entered(&mut self, stamp: Stamp, lane: usize, time: i64) {
-        match stamp {
-            Stamp::Exact(column) => self.wides[column * self.lanes + lane] = time as u64,
-            Stamp::Coarse(column) => self.words[column * self.lanes + lane] = coarse(time),
-        }
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         let columns = self.planes.bytes() + self.words.bytes() + self.wides.bytes();
         size_of::<Block>()
             + columns
+            + self.stamps.bytes()
             + bytes_of(&self.occupied.words)
             + self.mail.bytes()
             + self.output.bytes()
@@ -241,14 +218,9 @@ impl Block {
 #[inline]
 fn width(lanes: usize) -> usize {
     match lanes {
-        ..=Small::LANES => Small::WORDS,
+        ..=1 => 1,
+        _ if lanes <= Small::LANES => Small::WORDS,
         _ if lanes <= Medium::LANES => Medium::WORDS,
         _ => Large::WORDS,
     }
-}
-
-/// A time as a coarse stamp holds it.
-#[inline]
-pub(crate) fn coarse(time: i64) -> u32 {
-    (time / MILLISECOND) as u32
 }

@@ -1,96 +1,91 @@
-//! Compares columns with each other or with constants: lane by lane for a few bots, and by a kernel for many.
+//! Narrows masks by comparing columns: lane by lane for a few bots, and by a kernel for many.
 
-use super::kernels::{Side, Wanted};
-use super::{Block, Kernels, Mask, Run, Size, vectorised};
-use crate::program::{Operand, WideTest, WordTest};
+use super::kernels::{Side, Test};
+use super::{Kernels, Mask, Run, Size};
+use crate::program::{Operand, WideTest};
 
-/// A comparison of the elements of one size.
-pub(super) trait Test: Copy {
-    type Element: Copy;
-
-    fn columns(block: &Block) -> &[Self::Element];
-    fn holds(self, left: Self::Element, right: Self::Element) -> bool;
-    fn run(self, kernels: Kernels, sides: [Side<Self::Element>; 2], wanted: Wanted);
-}
-
-macro_rules! test {
-    ($test:ty, $element:ty, $columns:ident, $kernel:ident) => {
-        impl Test for $test {
-            type Element = $element;
-
-            #[inline(always)]
-            fn columns(block: &Block) -> &[$element] {
-                &block.$columns
-            }
-
-            #[inline(always)]
-            fn holds(self, left: $element, right: $element) -> bool {
-                <$test>::holds(self, left, right)
-            }
-
-            #[inline(always)]
-            fn run(self, kernels: Kernels, [left, right]: [Side<$element>; 2], wanted: Wanted) {
-                kernels.$kernel(self, left, right, wanted.0, wanted.1);
-            }
-        }
-    };
-}
-
-test!(WordTest, u32, words, compare_words);
-test!(WideTest, u64, wides, compare_wides);
-
+/// Each of these keeps in `lanes`, which is not empty, those for which it is true, and tells whether any is left.
 impl<S: Size> Run<'_, S> {
-    /// Whether the time in the wide column lies at least `wait` ago. Bits outside `lanes` mean nothing.
+    /// Whether the stamp in that column lies at least `wait` ago.
     #[inline(always)]
-    pub(super) fn passed(&mut self, column: usize, wait: i64, lanes: &Mask<S>) -> Mask<S> {
-        let bound = Operand::Constant((self.moment.now - wait + 1) as u64);
-        self.compare(WideTest::Less, [Operand::Column(column), bound], lanes)
+    pub(super) fn aged(
+        &mut self,
+        column: usize,
+        wait: i64,
+        is_negated: bool,
+        lanes: &mut Mask<S>,
+    ) -> bool {
+        let (stamps, time) = (&self.block.stamps, self.moment.now - wait);
+        if !lanes.is_spread(self.block.lanes / 4) {
+            return lanes.retain(|lane| (stamps.get(column, lane) <= time) != is_negated);
+        }
+        stamps.at_or_before(column, time, self.moment.kernels, &mut self.scratch.truth);
+        lanes.keep(&self.scratch.truth, is_negated)
     }
 
-    /// The results for `lanes`. The other bits mean nothing.
-    #[inline]
-    pub(super) fn compare<T: Test>(
+    /// Whether the time in that wide column lies at least `wait` ago.
+    #[inline(always)]
+    pub(super) fn passed(
         &mut self,
-        test: T,
-        sides: [Operand<T::Element>; 2],
-        lanes: &Mask<S>,
-    ) -> Mask<S> {
-        vectorised!({
-            let (columns, stride) = (T::columns(self.block), self.column(0).len());
-            let element = |side, lane| match side {
-                Operand::Column(column) => columns[column * stride + lane],
-                Operand::Constant(constant) => constant,
-            };
-            let holds = |lane: usize| test.holds(element(sides[0], lane), element(sides[1], lane));
-            let mut truth = Mask::EMPTY;
-            if S::LANES == 1 {
-                return truth.flipped(holds(0));
+        column: usize,
+        wait: i64,
+        is_negated: bool,
+        lanes: &mut Mask<S>,
+    ) -> bool {
+        let sides =
+            [Operand::Column(column), Operand::Constant((self.moment.now - wait + 1) as u64)];
+        let columns = Columns::new(
+            &self.block.wides,
+            self.stride(),
+            self.moment.kernels,
+            &mut self.scratch.truth,
+        );
+        columns.compare(WideTest::Less, sides, is_negated, lanes)
+    }
+}
+
+/// All the columns of one size.
+pub(super) struct Columns<'a, T, S: Size> {
+    elements: &'a [T],
+    stride: usize,
+    kernels: Kernels,
+    truth: &'a mut Mask<S>,
+}
+
+impl<'a, T: Copy, S: Size> Columns<'a, T, S> {
+    #[inline(always)]
+    pub(super) fn new(
+        elements: &'a [T],
+        stride: usize,
+        kernels: Kernels,
+        truth: &'a mut Mask<S>,
+    ) -> Self {
+        Columns { elements, stride, kernels, truth }
+    }
+
+    #[inline(always)]
+    pub(super) fn compare(
+        self,
+        test: impl Test<Element = T>,
+        [left, right]: [Operand<T>; 2],
+        is_negated: bool,
+        lanes: &mut Mask<S>,
+    ) -> bool {
+        let (left, right) = (self.side(left), self.side(right));
+        if !lanes.is_spread(self.stride) {
+            return lanes.retain(|lane| test.holds(left.at(lane), right.at(lane)) != is_negated);
+        }
+        test.compare(self.kernels, [left, right], self.truth.words_mut());
+        lanes.keep(self.truth, is_negated)
+    }
+
+    #[inline(always)]
+    fn side(&self, operand: Operand<T>) -> Side<'a, T> {
+        match operand {
+            Operand::Column(column) => {
+                Side::Column(&self.elements[column * self.stride..][..self.stride])
             }
-            let filled = lanes.filled();
-            if lanes.count() <= 2 * filled.count_ones() as usize {
-                lanes.visit(|lane| truth.insert_if(lane, holds(lane)));
-                return truth;
-            }
-            let (kernels, wanted) = (self.moment.kernels, (truth.words_mut(), filled));
-            let mut chunks = |column: usize| {
-                self.ahead.note::<T::Element>(column);
-                columns[column * stride..][..stride].as_chunks().0
-            };
-            match sides {
-                [Operand::Column(a), Operand::Column(b)] => {
-                    test.run(kernels, [chunks(a), chunks(b)], wanted)
-                }
-                [Operand::Column(a), Operand::Constant(b)] => {
-                    test.run(kernels, [chunks(a), &[[b; 64]]], wanted)
-                }
-                [Operand::Constant(a), Operand::Column(b)] => {
-                    test.run(kernels, [&[[a; 64]], chunks(b)], wanted)
-                }
-                [Operand::Constant(a), Operand::Constant(b)] => {
-                    return Mask::EMPTY.flipped(test.holds(a, b));
-                }
-            }
-            truth
-        })
+            Operand::Constant(constant) => Side::Constant(constant),
+        }
     }
 }

@@ -1,199 +1,222 @@
-//! Marks the way to a step's targets, and enters the states on it and below it.
+//! Enters states, in document order: on the way to a step's targets, and below them.
 
-use std::ops::Range;
-
-use super::block::coarse;
 use super::{Mask, Run, Size, vectorised};
-use crate::program::{RUNNING, Stamp, plane_of};
-use crate::{Happening, State, StateId, StateKind};
+use crate::chart::Place;
+use crate::program::{Arrival, plane_of};
+use crate::{Happening, State, StateId, StateKind, TransitionId};
 
+/// No `lanes` here is empty.
 impl<S: Size> Run<'_, S> {
-    /// Marks `target` and its ancestors in `exited`, and the state around those if it has more to fill in.
+    /// Enters all that a transition does.
     #[inline(always)]
-    pub(super) fn aim(&mut self, target: StateId, exited: Range<usize>, lanes: &Mask<S>) {
-        let chart = self.chart();
-        let mut state = chart.state(target);
-        if let Some(parent) = state.parent.filter(|_| state.is_history()) {
-            self.recall(state, parent, lanes);
-            state = chart.state(parent);
-        }
-        loop {
-            self.mark(state.id).lanes |= *lanes;
-            let Some(parent) = state.parent.filter(|_| exited.contains(&state.id.index())) else {
-                break;
-            };
-            state = chart.state(parent);
-            // A compound state that stays active has all it needs, unless it is marked to be filled in.
-            if !exited.contains(&parent.index())
-                && state.kind != StateKind::Parallel
-                && !self.scratch.marked.contains(parent)
-            {
-                break;
+    pub(super) fn arrive(&mut self, transition: TransitionId, arrival: Arrival, lanes: &Mask<S>) {
+        let targets = &self.chart().transition(transition).targets;
+        match arrival {
+            Arrival::Nowhere => {}
+            Arrival::At(state) if self.program.nodes[state.index()].is_plain => {
+                self.enter(state, lanes)
             }
-            self.mark(parent).guided |= *lanes;
+            Arrival::At(state) => self.enter_towards(state, targets, lanes),
+            Arrival::Inside(state) => self.fill(state, targets, lanes, false),
         }
     }
 
-    /// Enters each marked state for the lanes that are not in it, marks what it needs below, and clears the marks.
-    pub(crate) fn enter_marked(&mut self) {
+    /// Enters `state`, and inside it those of `targets` that lie there.
+    #[inline(never)]
+    pub(crate) fn enter_towards(&mut self, state: StateId, targets: &[StateId], lanes: &Mask<S>) {
         vectorised!({
-            let chart = self.chart();
-            let (mut rest, mut finished) = (0..chart.states.len(), None);
-            while let Some(id) = self.scratch.marked.first_in(rest.clone()) {
-                rest.start = id.index() + 1;
-                let state = chart.state(id);
-                if !state.is_history() {
-                    let mark = &self.scratch.marks[id.index()];
-                    let (entering, by_default) =
-                        (mark.lanes & !self.active(id), mark.lanes & !mark.guided);
-                    if !state.children.is_empty() {
-                        self.mark_children(state, &by_default);
-                    }
-                    if entering.any() {
-                        self.enter(state, &entering, &by_default);
-                        if chart.is_end(state) {
-                            finished = Some(finished.unwrap_or(Mask::EMPTY) | entering);
-                        }
-                    }
-                }
-                self.scratch.marked.set(id, false);
-            }
-            while let Some((stamp, lanes)) = self.scratch.unstamped.pop() {
-                self.stamp(stamp, &lanes);
-            }
-            if let Some(lanes) = finished {
-                self.finish(&lanes);
+            self.enter(state, lanes);
+            if !self.program.nodes[state.index()].is_plain {
+                self.fill(state, targets, lanes, true);
             }
         })
     }
 
-    /// Takes `lanes` out of all further ticks.
-    #[cold]
-    pub(crate) fn finish(&mut self, lanes: &Mask<S>) {
-        self.stop_tasks(lanes);
-        self.blend_plane(RUNNING, *lanes, Mask::EMPTY);
-        lanes.lanes().for_each(|lane| self.block.mail.forget(lane));
-    }
-
+    /// Enters `state` alone.
     #[inline(always)]
-    fn enter(&mut self, state: &State, lanes: &Mask<S>, by_default: &Mask<S>) {
-        self.set_plane(plane_of(state.id), self.active(state.id) | *lanes);
-        self.block.occupied.set(state.id, true);
-        self.log(Happening::Entered(state.id), lanes);
-        self.fetch_ahead();
-        let layout = &self.program.layout;
-        match layout.stamps[state.id.index()] {
-            _ if layout.borrows_stamp[state.id.index()] => {}
-            stamp if S::WORDS == 1 || layout.is_timed[state.id.index()] => self.stamp(stamp, lanes),
-            // Nothing reads these meanwhile, so the states that share a column are stamped together.
-            stamp => match self.scratch.unstamped.iter_mut().find(|waiting| waiting.0 == stamp) {
-                Some(waiting) => waiting.1 |= *lanes,
-                None => self.scratch.unstamped.push((stamp, *lanes)),
-            },
+    pub(crate) fn enter(&mut self, state: StateId, lanes: &Mask<S>) {
+        let node = &self.program.nodes[state.index()];
+        self.plane_mut(plane_of(state)).add(lanes);
+        self.block.occupied.set(state, true);
+        self.log(Happening::Entered(state), lanes);
+        if let Some(column) = node.stamp {
+            self.stamp(column, lanes);
         }
-        state.setup.iter().for_each(|(_, statement)| self.execute(statement, lanes));
-        self.execute_all(&state.enter, lanes);
-        state.timers.iter().for_each(|(_, statement)| self.execute(statement, lanes));
-        if let Some(site) = state.task {
-            self.start_task(site, lanes);
-        }
-        if !state.initial_do.is_empty() || self.program.has_histories {
-            self.run_initial_do(state, lanes, by_default);
-        }
+        self.execute(&node.entry, lanes);
     }
 
-    #[inline]
-    fn stamp(&mut self, stamp: Stamp, lanes: &Mask<S>) {
-        match stamp {
-            Stamp::Exact(column) => self.fill_wides(column, self.moment.now as u64, lanes),
-            Stamp::Coarse(column) => self.fill_words(column, coarse(self.moment.now), lanes),
+    /// Enters what an active state needs inside. Its defaults' statements run only if it `is_new`.
+    pub(crate) fn fill(
+        &mut self,
+        state: StateId,
+        targets: &[StateId],
+        lanes: &Mask<S>,
+        is_new: bool,
+    ) {
+        let state = self.chart().state(state);
+        if !self.follow(state, targets, lanes, is_new, false) {
+            self.take_initial(state, lanes, is_new);
         }
     }
 
-    #[inline(never)]
-    fn run_initial_do(&mut self, state: &State, entering: &Mask<S>, by_default: &Mask<S>) {
-        vectorised!({
-            let histories = self.program.histories[state.id.index()].iter();
-            for id in [state.id].into_iter().chain(histories.copied()) {
-                let lanes =
-                    *entering & if id == state.id { *by_default } else { self.marked_lanes(id) };
-                if lanes.any() {
-                    self.execute_all(&self.chart().state(id).initial_do, &lanes);
-                }
-            }
-        })
-    }
-
-    #[inline(never)]
-    fn mark_children(&mut self, state: &State, by_default: &Mask<S>) {
-        vectorised!({
-            let chart = self.chart();
-            if by_default.any() {
-                state.initial.iter().for_each(|&target| self.aim_inside(state, target, by_default));
-            }
-            let mark = self.scratch.marks[state.id.index()];
-            for child in chart.real_children(state.id) {
-                // Lanes are still unguided if `initial` named a history that is empty.
-                let lanes = if state.kind == StateKind::Parallel {
-                    mark.lanes & !self.active(child)
-                } else {
-                    mark.lanes & !mark.guided
-                };
-                if lanes.any() {
-                    self.mark(child).lanes |= lanes;
-                }
-                if state.kind != StateKind::Parallel {
-                    break;
-                }
-            }
-        })
-    }
-
-    /// Marks the way from `state`, which is marked, down to `target`.
-    fn aim_inside(&mut self, state: &State, target: StateId, lanes: &Mask<S>) {
-        vectorised!({
-            self.mark(state.id);
-            self.aim(target, state.descendants(), lanes);
-        })
-    }
-
-    /// Marks what `history` remembers. Where that is nothing, it marks the history itself and aims for its `initial`.
-    #[inline(never)]
-    fn recall(&mut self, history: &State, parent: StateId, lanes: &Mask<S>) {
-        let (chart, mut empty) = (self.chart(), *lanes);
-        for &(state, flag) in &history.memory {
-            let mut remembered = self.plane(self.block.flag(flag)) & *lanes;
-            let Some(above) = chart.state(state).parent.filter(|_| remembered.any()) else {
-                continue;
-            };
-            // After a reload the flags may no longer describe states that can be active together.
-            if above != parent {
-                remembered &= self.marked_lanes(above);
-            }
-            if chart.state(above).kind != StateKind::Parallel && self.scratch.marked.contains(above)
-            {
-                remembered &= !self.scratch.marks[above.index()].guided;
-            }
-            if remembered.any() {
-                self.mark(state).lanes |= remembered;
-                self.mark(above).guided |= remembered;
-                empty &= !remembered;
-            }
-        }
-        if empty.any() {
-            self.mark(history.id).lanes |= empty;
-            history
-                .initial
-                .iter()
-                .for_each(|&target| self.aim_inside(chart.state(parent), target, &empty));
+    /// Completes a step's entries.
+    #[inline(always)]
+    pub(crate) fn end_entering(&mut self) {
+        self.write_stamps();
+        if self.scratch.has_ended {
+            self.finish_ended();
         }
     }
 
-    fn marked_lanes(&self, state: StateId) -> Mask<S> {
-        if self.scratch.marked.contains(state) {
-            self.scratch.marks[state.index()].lanes
+    /// Writes the stamps that were put off.
+    #[inline(always)]
+    pub(super) fn write_stamps(&mut self) {
+        if !S::IS_SHORT && !self.scratch.unstamped_columns.is_empty() {
+            self.write_unstamped();
+        }
+    }
+
+    /// The states that share a column are stamped together, once something may read it.
+    #[inline(always)]
+    fn stamp(&mut self, column: usize, lanes: &Mask<S>) {
+        if S::IS_SHORT {
+            return self.block.stamps.stamp(column, lanes, self.moment.now, self.moment.kernels);
+        }
+        let scratch = &mut *self.scratch;
+        if scratch.unstamped_columns.contains(&column) {
+            scratch.unstamped[column].add(lanes);
         } else {
-            Mask::EMPTY
+            scratch.unstamped[column] = *lanes;
+            scratch.unstamped_columns.push(column);
         }
+    }
+
+    #[inline(never)]
+    fn write_unstamped(&mut self) {
+        vectorised!({
+            while let Some(column) = self.scratch.unstamped_columns.pop() {
+                let lanes = &self.scratch.unstamped[column];
+                self.block.stamps.stamp(column, lanes, self.moment.now, self.moment.kernels);
+            }
+        })
+    }
+
+    #[cold]
+    fn finish_ended(&mut self) {
+        self.scratch.has_ended = false;
+        let ended = std::mem::take(&mut self.scratch.ended);
+        self.finish(&ended);
+    }
+
+    /// Enters the way to those of `targets` that lie inside `state`, and tells whether there is any.
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        state: &State,
+        targets: &[StateId],
+        lanes: &Mask<S>,
+        is_new: bool,
+        is_initial: bool,
+    ) -> bool {
+        let Some(&(mut child)) =
+            targets.iter().find(|it| state.descendants().contains(&it.index()))
+        else {
+            return false;
+        };
+        while let Some(parent) =
+            self.program.nodes[child.index()].parent.filter(|&it| it != state.id)
+        {
+            child = parent;
+        }
+        if self.chart().state(child).is_history() {
+            self.recall(state, child, lanes, is_new, is_initial);
+        } else if state.kind == StateKind::Parallel {
+            self.enter_children(state, targets, lanes);
+        } else {
+            self.enter_towards(child, targets, lanes);
+        }
+        true
+    }
+
+    fn take_initial(&mut self, state: &State, lanes: &Mask<S>, is_new: bool) {
+        if is_new {
+            self.execute(&self.program.nodes[state.id.index()].initial_do, lanes);
+        }
+        if self.chart().is_end(state) {
+            self.note_ended(lanes);
+        } else if !self.follow(state, &state.initial, lanes, is_new, true) {
+            self.enter_children(state, &[], lanes);
+        }
+    }
+
+    #[cold]
+    fn note_ended(&mut self, lanes: &Mask<S>) {
+        self.scratch.ended.add(lanes);
+        self.scratch.has_ended = true;
+    }
+
+    /// Enters all layers, or else the first child.
+    fn enter_children(&mut self, state: &State, targets: &[StateId], lanes: &Mask<S>) {
+        let count = if state.kind == StateKind::Parallel { usize::MAX } else { 1 };
+        for child in self.chart().real_children(state.id).take(count) {
+            self.enter_towards(child, targets, lanes);
+        }
+    }
+
+    /// Enters what `history` remembers. Where that is nothing, its `initial` counts, and then its parent's.
+    #[inline(never)]
+    fn recall(
+        &mut self,
+        parent: &State,
+        history: StateId,
+        lanes: &Mask<S>,
+        is_new: bool,
+        is_initial: bool,
+    ) {
+        let history = self.chart().state(history);
+        let empty = self.restore(parent, &history.memory, lanes);
+        if !empty.any() {
+            return;
+        }
+        if is_new {
+            self.execute(&self.program.nodes[history.id.index()].initial_do, &empty);
+        }
+        match self.follow(parent, &history.initial, &empty, is_new, true) {
+            true => {}
+            false if is_initial => self.enter_children(parent, &[], &empty),
+            false => self.take_initial(parent, &empty, is_new),
+        }
+    }
+
+    /// Enters the children of `state` that `memory` holds. Returns the lanes for which it holds none.
+    fn restore(&mut self, state: &State, memory: &[(StateId, Place)], lanes: &Mask<S>) -> Mask<S> {
+        vectorised!({
+            let chart = self.chart();
+            let remembered = |run: &Self, child: StateId| {
+                let found = memory.binary_search_by_key(&child, |memory| memory.0);
+                found.map_or(Mask::EMPTY, |found| *run.plane(run.block.flag(memory[found].1)))
+            };
+            let mut empty = *lanes;
+            state.children.iter().for_each(|&child| _ = empty.remove(&remembered(self, child)));
+            // After a reload the flags may no longer describe states that can be active together.
+            let mut open = *lanes & !empty;
+            for child in chart.real_children(state.id) {
+                let inside = remembered(self, child) & open;
+                if inside.any() {
+                    self.enter(child, &inside);
+                    let rest = self.restore(chart.state(child), memory, &inside);
+                    if rest.any() {
+                        self.take_initial(chart.state(child), &rest, true);
+                    }
+                }
+                let others = open & !inside;
+                if state.kind != StateKind::Parallel {
+                    open = others;
+                } else if others.any() {
+                    self.enter_towards(child, &[], &others);
+                }
+            }
+            empty
+        })
     }
 }

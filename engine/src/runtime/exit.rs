@@ -1,101 +1,89 @@
-//! Marks the states that a step exits, and exits them.
+//! Exits states, the last first.
 
 use std::ops::Range;
 
 use super::{Mask, Run, Size, vectorised};
-use crate::program::plane_of;
-use crate::{Happening, StateId, StateKind, Transition};
+use crate::program::{RUNNING, Route, plane_of};
+use crate::{Happening, StateId};
 
 impl<S: Size> Run<'_, S> {
-    /// Marks the active states within the transition's reach. Only those off the line above its source need a search.
+    /// Exits all that a transition does.
     #[inline(always)]
-    pub(super) fn mark_exits(&mut self, transition: &Transition, lanes: &Mask<S>) {
-        let (chart, exits) = (self.chart(), &transition.exits);
-        if exits.is_empty() {
-            return;
+    pub(super) fn depart(&mut self, route: &Route, lanes: &Mask<S>) {
+        if !self.program.histories.is_empty() {
+            self.record_histories(route.exits.clone(), lanes);
         }
-        let mut state = chart.state(transition.asked_at);
-        if !state.children.is_empty() {
-            self.mark_active(state.descendants(), lanes);
+        if !route.searched.is_empty() {
+            self.exit_active(route.searched.clone(), lanes);
         }
-        while exits.contains(&state.id.index()) {
-            self.mark(state.id).lanes |= *lanes;
-            let Some(parent) = state.parent.map(|parent| chart.state(parent)) else { break };
-            if parent.kind == StateKind::Parallel {
-                self.mark_active(
-                    parent.descendants().start.max(exits.start)..state.id.index(),
-                    lanes,
-                );
-                self.mark_active(state.subtree().end..parent.subtree().end.min(exits.end), lanes);
-            }
-            state = parent;
+        let mut next = route.left;
+        while let Some(state) = next {
+            self.exit(state, lanes);
+            next = self.program.nodes[state.index()]
+                .parent
+                .filter(|parent| parent.index() >= route.exits.start);
         }
     }
 
-    /// Exits each marked state for its lanes, last first, and clears the marks.
-    pub(crate) fn exit_marked(&mut self) {
+    /// Exits `state` for `lanes`, which are in it and in nothing inside it.
+    #[inline(always)]
+    pub(crate) fn exit(&mut self, state: StateId, lanes: &Mask<S>) {
+        self.log(Happening::Exited(state), lanes);
+        self.execute(&self.program.nodes[state.index()].exit, lanes);
+        let is_occupied = self.plane_mut(plane_of(state)).remove(lanes);
+        self.block.occupied.set(state, is_occupied);
+    }
+
+    /// Has the histories of the states in `exited` remember where `lanes` are.
+    #[inline(never)]
+    pub(crate) fn record_histories(&mut self, exited: Range<usize>, lanes: &Mask<S>) {
         vectorised!({
-            let chart = self.chart();
-            let mut end = chart.states.len();
-            while let Some(state) =
-                self.scratch.marked.last_before(end).filter(|_| self.program.has_histories)
+            let histories = &self.program.histories;
+            let first = histories.partition_point(|(parent, _)| parent.index() < exited.start);
+            for &(parent, history) in
+                histories[first..].iter().take_while(|it| it.0.index() < exited.end)
             {
-                self.record_history(state);
-                end = state.index();
-            }
-            end = chart.states.len();
-            while let Some(id) = self.scratch.marked.last_before(end) {
-                self.scratch.marked.set(id, false);
-                end = id.index();
-                let (state, lanes) = (chart.state(id), self.scratch.marks[id.index()].lanes);
-                self.log(Happening::Exited(id), &lanes);
-                self.fetch_ahead();
-                if let Some(site) = state.task {
-                    self.stop_task(site, &lanes);
+                let leaving = *self.active(parent) & *lanes;
+                if !leaving.any() {
+                    continue;
                 }
-                self.execute_all(&state.exit, &lanes);
-                let left = self.active(id) & !lanes;
-                self.set_plane(plane_of(id), left);
-                self.block.occupied.set(id, left.any());
+                for &(state, flag) in &self.chart().state(history).memory {
+                    let inside = *self.active(state) & leaving;
+                    let memory = self.plane_mut(self.block.flag(flag));
+                    memory.remove(&leaving);
+                    memory.add(&inside);
+                }
             }
         })
     }
 
-    /// Stops all tasks of `lanes`, last first.
-    pub(crate) fn stop_tasks(&mut self, lanes: &Mask<S>) {
+    /// Takes `lanes` out of all further ticks, and stops their tasks, the last first.
+    #[cold]
+    pub(crate) fn finish(&mut self, lanes: &Mask<S>) {
         vectorised!({
-            let mut end = self.chart().states.len();
-            while let Some(state) =
-                self.block.occupied.last_before(end).filter(|_| !self.program.working.is_empty())
-            {
+            let mut end =
+                if self.program.working.is_empty() { 0 } else { self.chart().states.len() };
+            while let Some(state) = self.block.occupied.last_in(0..end) {
                 if let Some(site) = self.chart().state(state).task {
                     self.stop_task(site, lanes);
                 }
                 end = state.index();
             }
+            self.plane_mut(RUNNING).remove(lanes);
+            lanes.lanes().for_each(|lane| self.block.mail.forget(lane));
         })
     }
 
-    fn mark_active(&mut self, mut range: Range<usize>, lanes: &Mask<S>) {
+    #[inline(never)]
+    fn exit_active(&mut self, mut states: Range<usize>, lanes: &Mask<S>) {
         vectorised!({
-            while let Some(state) = self.block.occupied.first_in(range.clone()) {
-                let active = self.active(state) & *lanes;
-                if active.any() {
-                    self.mark(state).lanes |= active;
-                    range.start = state.index() + 1;
-                } else {
-                    range.start = self.chart().state(state).subtree().end;
+            let mut inside = Mask::EMPTY;
+            while let Some(state) = self.block.occupied.last_in(states.clone()) {
+                if inside.both(self.active(state), lanes) {
+                    self.exit(state, &inside);
                 }
+                states.end = state.index();
             }
         })
-    }
-
-    fn record_history(&mut self, state: StateId) {
-        let lanes = self.scratch.marks[state.index()].lanes;
-        for &history in &self.program.histories[state.index()] {
-            for &(remembered, flag) in &self.chart().state(history).memory {
-                self.blend_plane(self.block.flag(flag), lanes, self.active(remembered));
-            }
-        }
     }
 }

@@ -1,99 +1,114 @@
-//! Works out bool expressions, from masks to masks.
+//! Works out bool expressions, by narrowing masks in place.
 
+use super::compare::Columns;
 use super::{Mask, Run, Size, vectorised};
 use crate::chart::{ExprId, Op, Raw};
-use crate::program::{Form, Guard, Term};
-use crate::{Entity, Value, limits};
+use crate::program::{Form, Guard, RUNNING, Term};
+use crate::{Entity, StateId, Value, limits};
 
 impl<S: Size> Run<'_, S> {
-    /// Forgets the remembered guards. Until the next call, nothing that they read changes and only `scope` asks.
+    /// Forgets the remembered guards. Until the next call, nothing that they read changes.
     #[inline(always)]
-    pub(crate) fn look_afresh(&mut self, scope: Mask<S>) {
+    pub(crate) fn look_afresh(&mut self) {
         self.scratch.epoch += 1;
-        self.scope = scope;
+        self.write_stamps();
     }
 
     /// Those of `lanes` for which the expression is true.
     pub(crate) fn test(&mut self, id: ExprId, mut lanes: Mask<S>) -> Mask<S> {
         vectorised!({
-            self.narrow(Term::new(self.chart(), id), &mut lanes);
+            _ = lanes.any() && self.narrow(Term::new(self.chart(), id), &mut lanes);
             lanes
         })
     }
 
-    /// Keeps in `lanes` those for which all `terms` are true, and tells whether any is left.
+    /// Like [`Run::narrow`], for all of `terms`.
     #[inline(always)]
     pub(super) fn narrow_all(&mut self, terms: &[Term], lanes: &mut Mask<S>) -> bool {
         for &term in terms {
-            if !lanes.any() {
+            if !self.narrow(term, lanes) {
                 return false;
             }
-            self.narrow(term, lanes);
         }
-        lanes.any()
+        true
     }
 
+    /// Keeps in `lanes`, which is not empty, those for which `term` is true, and tells whether any is left.
     #[inline(always)]
-    fn narrow(&mut self, term: Term, lanes: &mut Mask<S>) {
-        self.fetch_ahead();
+    pub(super) fn narrow(&mut self, term: Term, lanes: &mut Mask<S>) -> bool {
         let guard = &self.program.guards[term.id.0 as usize];
         let truth = match (&guard.form, guard.memo) {
             (&Form::Plane(plane), _) => self.plane(plane),
-            (_, None) => self.work_out(term.id, guard, lanes),
+            (_, None) => return self.work_out(term, guard, lanes),
             (_, Some(memo)) => {
-                if !guard.is_cheap || self.scratch.memos[memo].epoch != self.scratch.epoch {
+                if self.scratch.memos[memo].whole != self.scratch.epoch {
                     self.remember(term.id, guard, memo, lanes);
                 }
-                self.scratch.memos[memo].value
+                &self.scratch.memos[memo].value
             }
         };
-        *lanes &= truth.flipped(term.is_negated);
+        lanes.keep(truth, term.is_negated)
     }
 
-    /// Fills in the memo: a cheap guard's for the whole scope at once, another's only for the lanes that need it.
+    /// Fills in the memo for `lanes`, or for all bots if that costs no more.
     fn remember(&mut self, id: ExprId, guard: &Guard, memo: usize, lanes: &Mask<S>) {
         vectorised!({
-            let epoch = self.scratch.epoch;
-            let is_current = std::mem::replace(&mut self.scratch.memos[memo].epoch, epoch) == epoch;
-            if guard.is_cheap {
-                let scope = self.scope;
-                self.scratch.memos[memo].value = self.work_out(id, guard, &scope);
+            let (epoch, term) = (self.scratch.epoch, Term { id, is_negated: false });
+            if S::LANES == 1 || guard.is_cheap && lanes.is_spread(self.block.lanes / 2) {
+                // A bot that is entering the root is in only one of the two, and so is one that has finished.
+                let mut truth = *self.active(StateId::ROOT) | *self.plane(RUNNING);
+                self.work_out(term, guard, &mut truth);
+                let memo = &mut self.scratch.memos[memo];
+                (memo.value, memo.whole) = (truth, epoch);
                 return;
             }
-            let known = if is_current { self.scratch.memos[memo].known } else { Mask::EMPTY };
-            let missing = *lanes & !known;
-            let truth =
-                if missing.any() { self.work_out(id, guard, &missing) } else { Mask::EMPTY };
-            let memo = &mut self.scratch.memos[memo];
-            (memo.value, memo.known) = (memo.value & known | truth & missing, known | missing);
+            let (kept, mut truth) = (&mut self.scratch.memos[memo], *lanes);
+            if std::mem::replace(&mut kept.partly, epoch) != epoch {
+                (kept.value, kept.known) = (Mask::EMPTY, Mask::EMPTY);
+            }
+            if truth.remove(&kept.known) {
+                kept.known.add(&truth);
+                self.work_out(term, guard, &mut truth);
+                self.scratch.memos[memo].value.add(&truth);
+            }
         })
     }
 
-    /// The guard's value for `lanes`. The other bits mean nothing.
-    fn work_out(&mut self, id: ExprId, guard: &Guard, lanes: &Mask<S>) -> Mask<S> {
+    /// Like [`Run::narrow`], without the memo.
+    fn work_out(&mut self, term: Term, guard: &Guard, lanes: &mut Mask<S>) -> bool {
         vectorised!({
+            let (stride, kernels, is_negated) =
+                (self.stride(), self.moment.kernels, term.is_negated);
             match guard.form {
-                Form::Always(is_true) => Mask::EMPTY.flipped(is_true),
-                Form::Plane(plane) => self.plane(plane),
+                Form::Always(is_true) => lanes.keep(&Mask::EMPTY, is_true != is_negated),
+                Form::Plane(plane) => lanes.keep(self.plane(plane), is_negated),
                 Form::All(ref terms) | Form::NotAll(ref terms) => {
-                    let mut truth = *lanes;
-                    self.narrow_all(terms, &mut truth);
-                    truth.flipped(matches!(guard.form, Form::NotAll(_)))
+                    if matches!(guard.form, Form::NotAll(_)) == is_negated {
+                        return self.narrow_all(terms, lanes);
+                    }
+                    let mut all = *lanes;
+                    !self.narrow_all(terms, &mut all) || lanes.remove(&all)
                 }
-                Form::Words { test, left, right, is_negated } => {
-                    self.compare(test, [left, right], lanes).flipped(is_negated)
+                Form::Words { test, left, right, is_negated: is_opposite } => {
+                    Columns::new(&self.block.words, stride, kernels, &mut self.scratch.truth)
+                        .compare(test, [left, right], is_opposite != is_negated, lanes)
                 }
-                Form::Wides { test, left, right, is_negated } => {
-                    self.compare(test, [left, right], lanes).flipped(is_negated)
+                Form::Wides { test, left, right, is_negated: is_opposite } => {
+                    Columns::new(&self.block.wides, stride, kernels, &mut self.scratch.truth)
+                        .compare(test, [left, right], is_opposite != is_negated, lanes)
                 }
-                Form::Passed { column, wait } => self.passed(column, wait, lanes),
-                Form::Computed => self.compute(id, *lanes),
+                Form::Aged { column, wait } => self.aged(column, wait, is_negated, lanes),
+                Form::Passed { column, wait } => self.passed(column, wait, is_negated, lanes),
+                Form::Computed => {
+                    let truth = self.compute(term.id, lanes);
+                    lanes.keep(&truth, is_negated)
+                }
             }
         })
     }
 
     #[inline(never)]
-    fn compute(&mut self, id: ExprId, lanes: Mask<S>) -> Mask<S> {
+    fn compute(&mut self, id: ExprId, lanes: &Mask<S>) -> Mask<S> {
         let first_slot = self.block.first_slot;
         match self.chart().exprs[id].op {
             Op::Ask(condition, ref arguments) => lanes.filter(|lane| {

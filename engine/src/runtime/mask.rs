@@ -1,12 +1,13 @@
 //! Sets of the bots of one block.
 
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Not};
+use std::ops::{BitAnd, BitOr, Not};
 
 use super::Size;
 use super::kernels::{Vector, as_words, as_words_mut};
 
-/// One bit for each lane of a block.
+/// One bit for each lane of a block. The operators copy it, so busy code uses the methods that work in place.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub(crate) struct Mask<S: Size>(S::Vectors);
 
 /// The set bits of a word, lowest first.
@@ -96,13 +97,63 @@ impl<S: Size> Mask<S> {
         self.words_mut()[lane / 64 % S::WORDS] |= u64::from(is_in) << (lane % 64);
     }
 
-    /// This mask, or its complement if `is_negated`.
+    /// Keeps the lanes of `other`, or the rest if `is_negated`, and tells whether any is left.
     #[inline(always)]
-    pub(crate) fn flipped(mut self, is_negated: bool) -> Self {
-        for vector in self.0.as_mut() {
-            vector.flip(is_negated);
+    pub(crate) fn keep(&mut self, other: &Self, is_negated: bool) -> bool {
+        let (own, other) = (self.0.as_mut(), other.0.as_ref());
+        for index in 0..own.len() {
+            own[index].keep(&other[index], is_negated);
         }
-        self
+        self.any()
+    }
+
+    /// Drops the lanes of `other`, and tells whether any is left.
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, other: &Self) -> bool {
+        self.keep(other, true)
+    }
+
+    #[inline(always)]
+    pub(crate) fn add(&mut self, other: &Self) {
+        let (own, other) = (self.0.as_mut(), other.0.as_ref());
+        for index in 0..own.len() {
+            own[index].or(&other[index]);
+        }
+    }
+
+    /// Becomes the lanes that both have, and tells whether there is any.
+    #[inline(always)]
+    pub(crate) fn both(&mut self, a: &Self, b: &Self) -> bool {
+        let (own, a, b) = (self.0.as_mut(), a.0.as_ref(), b.0.as_ref());
+        for index in 0..own.len() {
+            own[index].both(&a[index], &b[index]);
+        }
+        self.any()
+    }
+
+    /// Whether its lanes are spread over so many words of a column of `length` that reading all of that is quicker.
+    #[inline(always)]
+    pub(crate) fn is_spread(&self, length: usize) -> bool {
+        S::LANES > 1 && (S::IS_SHORT || self.filled().count_ones() as usize * 100 > length)
+    }
+
+    /// Whether it holds so much of a column of `length` that writing all of that is quicker.
+    #[inline(always)]
+    pub(crate) fn is_dense(&self, length: usize) -> bool {
+        self.is_spread(length) && (S::IS_SHORT || self.count() > length / 16)
+    }
+
+    /// Keeps the lanes for which `keep` is true, and tells whether any is left. It is not empty before.
+    #[inline(always)]
+    pub(crate) fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) -> bool {
+        let mut is_any_left = false;
+        let before = *self;
+        before.visit(|lane| {
+            let is_kept = keep(lane);
+            self.words_mut()[lane / 64 % S::WORDS] ^= u64::from(!is_kept) << (lane % 64);
+            is_any_left |= is_kept;
+        });
+        is_any_left
     }
 
     #[inline(always)]
@@ -110,9 +161,12 @@ impl<S: Size> Mask<S> {
         Lanes { rest: *self, filled: self.filled() }
     }
 
-    /// Visits the first lane of every word, then the second, and so on: these do not wait for each other.
+    /// Visits the first lane of every word, then the second, and so on: these do not wait for each other. It is not empty.
     #[inline(always)]
     pub(crate) fn visit(&self, mut visit: impl FnMut(usize)) {
+        if S::LANES == 1 {
+            return visit(0);
+        }
         let (mut rest, mut filled) = (*self, self.filled());
         while filled != 0 {
             for index in Bits(filled) {
@@ -135,39 +189,41 @@ impl<S: Size> Mask<S> {
     }
 }
 
-macro_rules! operator {
-    ($plain:ident $apply:ident, $assigning:ident $assign:ident, $operation:ident) => {
-        impl<S: Size> $assigning for Mask<S> {
-            #[inline(always)]
-            fn $assign(&mut self, other: Self) {
-                let (own, other) = (self.0.as_mut(), other.0.as_ref());
-                for index in 0..own.len() {
-                    own[index].$operation(&other[index]);
-                }
-            }
-        }
-
-        impl<S: Size> $plain for Mask<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $apply(mut self, other: Self) -> Self {
-                self.$assign(other);
-                self
-            }
-        }
-    };
+impl<S: Size> Default for Mask<S> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
 }
 
-operator!(BitAnd bitand, BitAndAssign bitand_assign, and);
-operator!(BitOr bitor, BitOrAssign bitor_assign, or);
+impl<S: Size> BitAnd for Mask<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(mut self, other: Self) -> Self {
+        self.keep(&other, false);
+        self
+    }
+}
+
+impl<S: Size> BitOr for Mask<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(mut self, other: Self) -> Self {
+        self.add(&other);
+        self
+    }
+}
 
 impl<S: Size> Not for Mask<S> {
     type Output = Self;
 
     #[inline(always)]
-    fn not(self) -> Self {
-        self.flipped(true)
+    fn not(mut self) -> Self {
+        for vector in self.0.as_mut() {
+            vector.invert();
+        }
+        self
     }
 }
 

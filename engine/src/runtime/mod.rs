@@ -2,11 +2,12 @@
 //!
 //! The same code is compiled for each size of block, so for one bot alone the masks are single bits and the loops vanish.
 
-mod ahead;
-mod assign;
 mod block;
+mod clashes;
 mod compare;
+mod effects;
 mod enter;
+mod execute;
 mod exit;
 mod guards;
 mod kernels;
@@ -18,14 +19,13 @@ mod pick;
 mod queues;
 mod scratch;
 pub(crate) mod size;
+mod stamps;
 mod state_set;
-mod statements;
 mod step;
 mod tick;
 mod timers;
 mod values;
 
-pub(crate) use ahead::Ahead;
 pub(crate) use block::{BLOCK, Block, SIZES};
 pub use kernels::Kernels;
 pub(crate) use mail::{Address, Delayed, Mail};
@@ -35,6 +35,7 @@ pub(crate) use queues::Queues;
 use scratch::Scratch;
 use size::vectorised;
 pub(crate) use size::{Large, Lone, Size, with_run};
+pub(crate) use stamps::Stamps;
 pub(crate) use state_set::StateSet;
 
 use crate::chart::{Chart, Raw};
@@ -66,13 +67,11 @@ pub(crate) struct Moment {
 
 /// A block while it is being run.
 pub(crate) struct Run<'a, S: Size> {
-    program: &'a Program,
+    pub program: &'a Program,
     moment: &'a Moment,
     host: &'a dyn Host,
     pub block: &'a mut Block,
     scratch: &'a mut Scratch<S>,
-    /// The lanes that may ask guards until the epoch changes.
-    scope: Mask<S>,
     /// The lanes that have changed since polling began.
     touched: Mask<S>,
     /// The lanes that had changed before it.
@@ -83,7 +82,9 @@ pub(crate) struct Run<'a, S: Size> {
     rounds: usize,
     /// The watched lane, if it is in this block.
     watched: Option<usize>,
-    pub ahead: Ahead,
+    is_logging: bool,
+    /// Whether `tick` statements are running. Others run only for lanes that count as touched anyway.
+    is_ticking: bool,
 }
 
 impl<'a, S: Size> Run<'a, S> {
@@ -102,20 +103,19 @@ impl<'a, S: Size> Run<'a, S> {
             .watched
             .and_then(|slot| slot.checked_sub(block.first_slot))
             .filter(|&lane| lane < S::LANES);
-        let [scope, touched, touched_earlier, halted] = [Mask::EMPTY; 4];
         let mut run = Run {
             program,
             moment,
             host,
             block,
             scratch: &mut scratch,
-            scope,
-            touched,
-            touched_earlier,
-            halted,
+            touched: Mask::EMPTY,
+            touched_earlier: Mask::EMPTY,
+            halted: Mask::EMPTY,
             rounds: 0,
             watched,
-            ahead: Ahead::default(),
+            is_logging: moment.is_observed || watched.is_some(),
+            is_ticking: false,
         };
         let result = work(&mut run);
         if run.rounds > 0 {
@@ -138,45 +138,35 @@ impl<'a, S: Size> Run<'a, S> {
     }
 
     #[inline(always)]
-    pub(crate) fn plane(&self, plane: usize) -> Mask<S> {
-        let mut lanes = Mask::EMPTY;
-        lanes.words_mut().copy_from_slice(&self.block.planes[plane * S::WORDS..][..S::WORDS]);
-        lanes
+    pub(crate) fn plane(&self, plane: usize) -> &Mask<S> {
+        &self.block.planes.view()[plane]
     }
 
     #[inline(always)]
-    pub(crate) fn set_plane(&mut self, plane: usize, lanes: Mask<S>) {
-        self.block.planes[plane * S::WORDS..][..S::WORDS].copy_from_slice(lanes.words());
-    }
-
-    /// Makes the bits of `lanes` those of `values`.
-    #[inline(always)]
-    fn blend_plane(&mut self, plane: usize, lanes: Mask<S>, values: Mask<S>) {
-        self.set_plane(plane, self.plane(plane) & !lanes | values & lanes);
+    pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut Mask<S> {
+        &mut self.block.planes.view_mut()[plane]
     }
 
     #[inline(always)]
-    pub(crate) fn active(&self, state: StateId) -> Mask<S> {
+    pub(crate) fn active(&self, state: StateId) -> &Mask<S> {
         self.plane(plane_of(state))
+    }
+
+    /// The length of a column.
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        if S::LANES == 1 { 1 } else { self.block.lanes }
     }
 
     /// Where a column lies among those of its size.
     #[inline(always)]
     fn column(&self, column: usize) -> std::ops::Range<usize> {
-        let lanes = if S::WORDS == 1 { S::LANES } else { self.block.lanes };
-        column * lanes..(column + 1) * lanes
-    }
-
-    #[inline(always)]
-    fn fetch_ahead(&mut self) {
-        if S::WORDS > 1 {
-            self.ahead.fetch();
-        }
+        column * self.stride()..(column + 1) * self.stride()
     }
 
     #[inline(always)]
     fn running(&self) -> Mask<S> {
-        self.plane(RUNNING)
+        *self.plane(RUNNING)
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! The memory that running a block needs for a moment. Each thread keeps its own.
 
-use super::{Delayed, Mask, Queues, Size, StateSet};
+use super::{Delayed, Mask, Queues, Size};
 use crate::TransitionId;
-use crate::program::{Letter, Program, Stamp};
+use crate::program::{Letter, Program};
 
 #[derive(Default)]
 pub(crate) struct Scratch<S: Size> {
@@ -10,13 +10,16 @@ pub(crate) struct Scratch<S: Size> {
     pub epoch: u64,
     pub memos: Vec<Memo<S>>,
     pub picks: Vec<Pick<S>>,
-    /// For each state around the one being asked that has picked: its end, and the lanes that were open before.
-    pub closed: Vec<(usize, Mask<S>)>,
-    /// The states that are about to be exited or entered. Only their marks are valid.
-    pub marked: StateSet,
-    pub marks: Vec<Mark<S>>,
-    /// The lanes that have entered a state whose time no timer reads, by its column.
-    pub unstamped: Vec<(Stamp, Mask<S>)>,
+    /// The picks of the states around the one being asked: each state's end, and the index of the pick.
+    pub closing: Vec<(usize, usize)>,
+    /// Where a kernel puts its results.
+    pub truth: Mask<S>,
+    /// By column of stamps: the lanes that have yet to be written. Only those of `unstamped_columns` are valid.
+    pub unstamped: Vec<Mask<S>>,
+    pub unstamped_columns: Vec<usize>,
+    /// The lanes that have entered a final child of the root in this step.
+    pub ended: Mask<S>,
+    pub has_ended: bool,
     /// By think interval.
     pub thinking: Vec<Mask<S>>,
     /// By lane: the event being handled.
@@ -29,11 +32,15 @@ pub(crate) struct Scratch<S: Size> {
     pub due: Vec<(usize, Delayed)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
 pub(crate) struct Memo<S: Size> {
     pub value: Mask<S>,
+    /// The epoch in which `value` was worked out for all bots.
+    pub whole: u64,
+    /// The epoch in which it was worked out for the lanes of `known`.
+    pub partly: u64,
     pub known: Mask<S>,
-    pub epoch: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -42,31 +49,19 @@ pub(crate) struct Pick<S: Size> {
     pub transition: TransitionId,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Mark<S: Size> {
-    pub lanes: Mask<S>,
-    /// The lanes for which a child is marked too, so that the state's `initial` is not used.
-    pub guided: Mask<S>,
-}
-
 impl<S: Size> Scratch<S> {
     /// Makes it large enough for `program`.
     #[inline]
     pub(crate) fn fit(&mut self, program: &Program) {
-        if self.marks.len() < program.layout.states || self.memos.len() < program.memos {
+        if self.unstamped.len() < program.layout.stamp_columns || self.memos.len() < program.memos {
             self.enlarge(program);
         }
     }
 
     #[cold]
     fn enlarge(&mut self, program: &Program) {
-        let states = program.layout.states.max(self.marks.len());
-        self.marks.resize(states, Mark { lanes: Mask::EMPTY, guided: Mask::EMPTY });
-        self.marked = StateSet::new(states);
-        self.memos.resize(
-            program.memos.max(self.memos.len()),
-            Memo { value: Mask::EMPTY, known: Mask::EMPTY, epoch: 0 },
-        );
+        self.unstamped.resize(program.layout.stamp_columns.max(self.unstamped.len()), Mask::EMPTY);
+        self.memos.resize(program.memos.max(self.memos.len()), Memo::default());
         self.hand.resize(S::LANES, Letter::default());
         self.steps.resize(S::LANES, 0);
     }

@@ -14,6 +14,8 @@ pub(crate) trait Size: Copy + Default + 'static {
     /// The lanes of a mask. The columns of a block may be shorter.
     const LANES: usize;
     const WORDS: usize = Self::LANES.div_ceil(64);
+    /// Whether a whole column costs less than a wrong guess about which lanes matter.
+    const IS_SHORT: bool = Self::WORDS <= 2;
     type Vector: Vector;
     type Vectors: Copy + AsRef<[Self::Vector]> + AsMut<[Self::Vector]>;
     const ZEROS: Self::Vectors;
@@ -43,7 +45,7 @@ macro_rules! size {
 }
 
 size!(Lone: 1 lanes in 1 of u64);
-size!(Small: 64 lanes in 1 of u64);
+size!(Small: 128 lanes in 2 of u64);
 size!(Medium: 1024 lanes in 1 of Words<16>);
 size!(Large: 4096 lanes in 1 of Words<64>);
 #[cfg(target_arch = "x86_64")]
@@ -67,7 +69,7 @@ macro_rules! with_run {
         }
         match (block.lanes, moment.kernels.level()) {
             (Lone::LANES, _) => run_as!(Lone),
-            (Small::LANES, _) => run_as!(Small),
+            (..=Small::LANES, _) => run_as!(Small),
             (..=Medium::LANES, Level::Portable) => run_as!(Medium),
             #[cfg(target_arch = "x86_64")]
             (..=Medium::LANES, Level::Avx2) => run_as!(MediumAvx2),

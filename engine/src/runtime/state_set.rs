@@ -18,11 +18,6 @@ impl StateSet {
     }
 
     #[inline(always)]
-    pub(crate) fn contains(&self, state: StateId) -> bool {
-        self.words[state.index() / 64] >> (state.index() % 64) & 1 == 1
-    }
-
-    #[inline(always)]
     pub(crate) fn set(&mut self, state: StateId, is_in: bool) {
         let (word, bit) = (&mut self.words[state.index() / 64], state.index() % 64);
         *word = *word & !(1 << bit) | u64::from(is_in) << bit;
@@ -43,13 +38,14 @@ impl StateSet {
         None
     }
 
-    /// The last member whose index is below `end`.
+    /// The last member whose index is in `range`.
     #[inline(always)]
-    pub(crate) fn last_before(&self, mut end: usize) -> Option<StateId> {
-        while end > 0 {
+    pub(crate) fn last_in(&self, Range { start, mut end }: Range<usize>) -> Option<StateId> {
+        while end > start {
             let rest = self.words[(end - 1) / 64] << (63 - (end - 1) % 64);
             if rest != 0 {
-                return Some(StateId((end - 1) as u32 - rest.leading_zeros()));
+                let found = end - 1 - rest.leading_zeros() as usize;
+                return (found >= start).then_some(StateId(found as u32));
             }
             end = (end - 1) & !63;
         }

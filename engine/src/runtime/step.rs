@@ -1,86 +1,60 @@
 //! One step: pick, exit, do, enter.
 
-use super::scratch::{Mark, Pick};
+use super::scratch::Pick;
 use super::{Frame, Mask, Occasion, Run, Size, vectorised};
+use crate::Happening;
 use crate::model::Priority;
-use crate::{Happening, StateId};
 
 impl<S: Size> Run<'_, S> {
-    /// Returns the lanes in which something fired.
-    pub(super) fn step(&mut self, occasion: Occasion, lanes: Mask<S>) -> Mask<S> {
-        vectorised!({
-            let plan = occasion.plan(self.program);
-            self.scratch.picks.clear();
-            if !plan.lists.is_empty() && lanes.any() {
-                self.look_afresh(lanes);
-                let changed = (self.touched | self.touched_earlier) & lanes;
-                match self.chart().priority {
-                    Priority::Outer => self.pick_outer(plan, lanes, changed),
-                    Priority::Inner => self.pick_inner(plan, lanes, changed),
-                }
-            }
-            if let Some(lane) = self.watched.filter(|&lane| lanes.contains(lane)) {
-                self.record_frame(occasion, lane);
-            }
-            if self.scratch.picks.is_empty() { Mask::EMPTY } else { self.fire() }
-        })
-    }
-
-    /// The mark of `state`, which starts empty.
+    /// Leaves what has fired among the scratch's picks.
     #[inline(always)]
-    pub(crate) fn mark(&mut self, state: StateId) -> &mut Mark<S> {
-        self.fetch_ahead();
-        let mark = &mut self.scratch.marks[state.index()];
-        if !self.scratch.marked.contains(state) {
-            self.scratch.marked.set(state, true);
-            *mark = Mark { lanes: Mask::EMPTY, guided: Mask::EMPTY };
+    pub(super) fn step(&mut self, occasion: Occasion, lanes: &Mask<S>) {
+        let plan = occasion.plan(self.program);
+        self.scratch.picks.clear();
+        if !plan.lists.is_empty() && lanes.any() {
+            self.look_afresh();
+            match self.chart().priority {
+                Priority::Outer => self.pick_outer(plan, lanes),
+                Priority::Inner => self.pick_inner(plan, lanes),
+            }
         }
-        mark
+        if let Some(lane) = self.watched.filter(|&lane| lanes.contains(lane)) {
+            self.record_frame(occasion, lane);
+        }
+        if !self.scratch.picks.is_empty() {
+            self.fire();
+        }
     }
 
     #[inline(always)]
     pub(super) fn log(&mut self, happening: Happening, lanes: &Mask<S>) {
-        if self.moment.is_observed || self.watched.is_some() {
+        if self.is_logging {
             self.log_lanes(happening, lanes);
         }
     }
 
-    fn fire(&mut self) -> Mask<S> {
+    /// One bot's picks are in document order, and exit nothing twice. So going pick by pick keeps the order of the states.
+    #[inline(never)]
+    fn fire(&mut self) {
         vectorised!({
-            if self.program.has_layers && self.scratch.picks.len() > 1 {
-                match self.chart().priority {
-                    Priority::Outer => self.resolve_outer(),
-                    Priority::Inner => self.resolve_inner(),
-                }
+            if self.program.may_clash && self.scratch.picks.len() > 1 {
+                self.resolve_clashes();
             }
-            let picks = std::mem::take(&mut self.scratch.picks);
-
-            let (chart, mut fired) = (self.chart(), Mask::EMPTY);
-            for Pick { lanes, transition } in &picks {
-                if !lanes.any() {
-                    continue;
-                }
-                self.fetch_ahead();
-                fired |= *lanes;
-                self.mark_exits(chart.transition(*transition), lanes);
+            let (picks, routes) = (std::mem::take(&mut self.scratch.picks), &self.program.routes);
+            for Pick { lanes, transition } in picks.iter().rev() {
+                self.touched.add(lanes);
+                self.depart(&routes[transition.index()], lanes);
             }
-            self.touched |= fired;
-            self.exit_marked();
             for Pick { lanes, transition } in &picks {
-                if !lanes.any() {
-                    continue;
-                }
                 self.log(Happening::Fired(*transition), lanes);
-                let transition = chart.transition(*transition);
-                self.execute_all(&transition.statements, lanes);
-                for &target in &transition.targets {
-                    self.aim(target, transition.exits.clone(), lanes);
-                }
+                self.execute(&routes[transition.index()].instructions, lanes);
             }
-            self.enter_marked();
+            for Pick { lanes, transition } in &picks {
+                self.arrive(*transition, routes[transition.index()].arrival, lanes);
+            }
+            self.end_entering();
             self.note_for_cycles(&picks);
             self.scratch.picks = picks;
-            fired
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::scratch::Pick;
 use super::{Bits, Mask, Occasion, Run, Size, vectorised};
-use crate::program::{DIRTY, RUNNING};
+use crate::program::{DIRTY, RUNNING, Ticker};
 use crate::{StateId, limits};
 
 /// How many steps before the limit are kept, to name the states of a cycle.
@@ -13,54 +13,49 @@ const RECENT_STEPS: usize = 50;
 impl<S: Size> Run<'_, S> {
     pub(crate) fn tick(&mut self) {
         vectorised!({
-            self.touched_earlier = self.plane(DIRTY);
+            self.touched_earlier = *self.plane(DIRTY);
             self.begin_thinking();
             if !self.block.mail.delayed.is_empty() && self.block.mail.next_due <= self.moment.now {
                 self.release_delayed();
             }
             if let Some(flag) = self.chart().task_ended.map(|place| self.block.flag(place)) {
-                let ended = self.plane(flag);
-                self.set_plane(flag, Mask::EMPTY);
-                self.settle(ended);
+                let ended = std::mem::take(self.plane_mut(flag));
+                self.settle(&ended);
             }
             self.handle_waiting();
 
-            self.touched_earlier |= std::mem::replace(&mut self.touched, Mask::EMPTY);
-            self.step(Occasion::Polled, self.running());
-            self.settle(self.running());
+            self.touched_earlier.add(&std::mem::take(&mut self.touched));
+            let running = self.running();
+            self.step(Occasion::Polled, &running);
+            self.settle(&running);
             self.handle_waiting();
 
-            if !self.program.ticking.is_empty() {
-                // The guards that read what these write are restless, so they need not make a bot dirty.
-                let before = std::mem::replace(&mut self.touched, Mask::EMPTY);
-                self.run_tick_statements();
-                let ticked = std::mem::replace(&mut self.touched, before);
-                self.settle(ticked);
-            }
+            self.run_tick_statements();
             self.handle_waiting();
 
             self.end_thinking();
             // A bot that was stopped in mid-cycle has not settled.
-            self.set_plane(DIRTY, self.touched | self.halted);
+            *self.plane_mut(DIRTY) = self.touched | self.halted;
         })
     }
 
     /// Starts the bot in `lane`, whose cells are set.
     pub(crate) fn spawn(&mut self, lane: usize, start: &[StateId]) {
-        let lanes = Mask::only(lane);
-        self.blend_plane(RUNNING, lanes, lanes);
-        self.chart().birth.iter().for_each(|(_, statement)| self.execute(statement, &lanes));
-        self.mark(StateId::ROOT).lanes = lanes;
-        start.iter().for_each(|&state| self.aim(state, 0..self.chart().states.len(), &lanes));
-        self.enter_marked();
-        self.settle_between_ticks(lanes);
+        vectorised!({
+            let lanes = Mask::only(lane);
+            self.plane_mut(RUNNING).add(&lanes);
+            self.execute(&self.program.birth, &lanes);
+            self.enter_towards(StateId::ROOT, start, &lanes);
+            self.end_entering();
+            self.settle_between_ticks(&lanes);
+        })
     }
 
-    pub(crate) fn settle_between_ticks(&mut self, lanes: Mask<S>) {
+    pub(crate) fn settle_between_ticks(&mut self, lanes: &Mask<S>) {
         vectorised!({
-            self.touched = lanes;
+            self.touched = *lanes;
             self.settle(lanes);
-            self.blend_plane(DIRTY, lanes, lanes);
+            self.plane_mut(DIRTY).add(lanes);
         })
     }
 
@@ -87,29 +82,31 @@ impl<S: Size> Run<'_, S> {
     }
 
     #[inline(always)]
-    fn settle(&mut self, lanes: Mask<S>) {
+    fn settle(&mut self, lanes: &Mask<S>) {
         if !self.program.immediate.lists.is_empty() || !self.scratch.raised.is_empty() {
-            self.settle_in_steps(lanes);
+            self.settle_in_steps(*lanes);
         }
     }
 
+    #[inline(never)]
     fn settle_in_steps(&mut self, mut lanes: Mask<S>) {
         vectorised!({
-            loop {
-                lanes &= self.running() & !self.halted;
-                let fired = self.step(Occasion::Immediate, lanes);
-                let raising = lanes & !fired & self.scratch.raised.filled();
-                if raising.any() {
-                    for lane in raising.lanes() {
+            while lanes.keep(self.plane(RUNNING), false) && lanes.remove(&self.halted) {
+                self.step(Occasion::Immediate, &lanes);
+                let mut fired = Mask::EMPTY;
+                for pick in &self.scratch.picks {
+                    fired.add(&pick.lanes);
+                }
+                if lanes.remove(&fired) && lanes.keep(&self.scratch.raised.filled(), false) {
+                    for lane in lanes.lanes() {
                         self.scratch.hand[lane] = self.scratch.raised.pop(lane).unwrap_or_default();
                     }
-                    self.step_over_events(raising);
+                    self.step_over_events(lanes);
                 }
-                lanes = fired | raising;
-                if !lanes.any() {
-                    return;
+                lanes.add(&fired);
+                if lanes.any() {
+                    self.count_step(lanes);
                 }
-                self.count_step(lanes);
             }
         })
     }
@@ -121,6 +118,7 @@ impl<S: Size> Run<'_, S> {
         }
     }
 
+    #[inline(never)]
     fn handle_next_waiting(&mut self) {
         vectorised!({
             let mut echoes = Mask::EMPTY;
@@ -133,37 +131,43 @@ impl<S: Size> Run<'_, S> {
                 self.count_step(echoes & lanes);
             }
             self.step_over_events(lanes & self.running());
-            self.settle(lanes);
+            self.settle(&lanes);
         })
     }
 
     /// One step for each of `lanes` over the event in its hand. Those with the same event go together.
+    #[inline(never)]
     fn step_over_events(&mut self, mut lanes: Mask<S>) {
         vectorised!({
             while let Some(first) = lanes.lanes().next() {
                 let class = self.scratch.hand[first].class;
                 let alike = lanes.filter(|lane| self.scratch.hand[lane].class == class);
-                self.step(Occasion::Event(class), alike);
-                lanes &= !alike;
+                self.step(Occasion::Event(class), &alike);
+                lanes.remove(&alike);
             }
         })
     }
 
+    #[inline(always)]
     fn run_tick_statements(&mut self) {
-        vectorised!({
-            let ticking = &self.program.ticking;
-            for group in &ticking.groups {
-                for bit in Bits(self.block.occupied.words[group.word] & group.states) {
-                    let state = self.chart().state(*ticking.entry(group, bit));
-                    let lanes = self.active(state.id) & self.running();
-                    let lanes =
-                        state.think.map_or(lanes, |think| lanes & self.scratch.thinking[think]);
-                    if lanes.any() {
-                        self.execute_all(&state.tick, &lanes);
-                    }
+        // The guards that read what these write are restless, so they need not make a bot dirty.
+        let (ticking, before) = (&self.program.ticking, std::mem::take(&mut self.touched));
+        let mut lanes = Mask::EMPTY;
+        self.is_ticking = true;
+        for group in &ticking.groups {
+            for bit in Bits(self.block.occupied.words[group.word] & group.states) {
+                let Ticker { state, think, instructions } = ticking.entry(group, bit);
+                let thinking = think.map(|think| &self.scratch.thinking[think]);
+                if lanes.both(self.active(*state), self.plane(RUNNING))
+                    && thinking.is_none_or(|thinking| lanes.keep(thinking, false))
+                {
+                    self.execute(instructions, &lanes);
                 }
             }
-        })
+        }
+        self.is_ticking = false;
+        let ticked = std::mem::replace(&mut self.touched, before);
+        self.settle(&ticked);
     }
 
     /// Sends off the delayed messages that are due, the earliest first.

@@ -70,7 +70,7 @@ impl<S: Size> Run<'_, S> {
     pub(crate) fn age(&self, since: Since, lane: usize) -> i64 {
         let then = match since {
             Since::Entry(state) => {
-                self.block.entered(self.program.layout.stamps[state.index()], lane, self.moment.now)
+                self.block.stamps.get(self.program.layout.stamps[state.index()], lane)
             }
             Since::Mark(place) => self.block.get(place, lane).as_wide() as i64,
         };
@@ -79,9 +79,11 @@ impl<S: Size> Run<'_, S> {
 
     /// Those of `lanes` that think now at the interval with this index.
     #[inline(always)]
-    pub(crate) fn due_to_think(&mut self, think: usize, lanes: Mask<S>) -> Mask<S> {
+    pub(crate) fn due_to_think(&mut self, think: usize, mut lanes: Mask<S>) -> Mask<S> {
         let think = self.chart().thinks[think];
-        self.passed(think.next.column as usize, -clock::slack(think.interval), &lanes) & lanes
+        let (column, wait) = (think.next.column as usize, -clock::slack(think.interval));
+        _ = lanes.any() && self.passed(column, wait, false, &mut lanes);
+        lanes
     }
 
     #[inline(always)]

@@ -70,7 +70,7 @@ impl<S: Size> Run<'_, S> {
     pub(super) fn for_values(
         &mut self,
         id: ExprId,
-        lanes: Mask<S>,
+        lanes: &Mask<S>,
         mut take: impl FnMut(&mut Self, usize, Raw),
     ) {
         if S::LANES == 1 || lanes.count() <= 2 {
@@ -84,7 +84,7 @@ impl<S: Size> Run<'_, S> {
     fn for_batches<const N: usize>(
         &mut self,
         id: ExprId,
-        lanes: Mask<S>,
+        lanes: &Mask<S>,
         take: &mut impl FnMut(&mut Self, usize, Raw),
     ) {
         let (shape, mut lanes, mut values) =

@@ -132,7 +132,7 @@ impl Replay<'_> {
             &mut self.bot.clone(),
             |run| {
                 run.hold(0, self.letter);
-                run.look_afresh(Mask::only(0));
+                run.look_afresh();
                 work(run)
             },
         );

@@ -1,8 +1,8 @@
 //! Takes the bots of one block through a reload: out of the old states, over to new columns, and into the new states.
 
 use super::Pairs;
-use crate::chart::{Chart, Raw};
-use crate::program::{DIRTY, Program, RUNNING, plane_of};
+use crate::chart::{CellId, Chart, Raw, Statement};
+use crate::program::{DIRTY, Program, RUNNING, instruction, plane_of};
 use crate::runtime::{Block, Large, Mask, Run, Size, lanes_of};
 use crate::{State, StateId, StateKind, Type, Variable};
 
@@ -36,7 +36,7 @@ impl Course {
         let mut wanted: Vec<Lanes> = new.states.iter().map(|state| had(state.id)).collect();
         for state in new.states.iter().rev() {
             let lanes = wanted[state.id.index()];
-            state.parent.into_iter().for_each(|parent| wanted[parent.index()] |= lanes);
+            state.parent.into_iter().for_each(|parent| wanted[parent.index()].add(&lanes));
         }
         let (mut held, mut stays) = (vec![Lanes::EMPTY; wanted.len()], Vec::new());
         held[0] = wanted[0];
@@ -53,9 +53,9 @@ impl Course {
                 {
                     let room =
                         if state.kind == StateKind::Parallel { here } else { here & !guided };
-                    held[child.index()] |=
-                        room & if is_first_choice { had(child) } else { wanted[child.index()] };
-                    guided |= held[child.index()];
+                    let asking = if is_first_choice { had(child) } else { wanted[child.index()] };
+                    held[child.index()].add(&(room & asking));
+                    guided.add(&held[child.index()]);
                 }
             }
             stays.push(Stay { state: state.id, kept: here & had(state.id), held: here, guided });
@@ -66,16 +66,21 @@ impl Course {
     /// Under the old machine: exits the states that the bots lose, and stops the tasks that are gone or edited.
     pub(super) fn leave<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
         let chart = run.chart();
-        for state in &chart.states {
-            let leaving = run.active(state.id) & !self.kept(pairs.states.new_of[state.id.index()]);
-            if leaving.any() {
-                run.mark(state.id).lanes = leaving;
+        let leaving = |run: &Run<S>, state: StateId| {
+            *run.active(state) & !self.kept(pairs.states.new_of[state.index()])
+        };
+        for &(parent, _) in &run.program.histories {
+            run.record_histories(parent.index()..parent.index() + 1, &leaving(run, parent));
+        }
+        for state in chart.states.iter().rev() {
+            let lanes = leaving(run, state.id);
+            if lanes.any() {
+                run.exit(state.id, &lanes);
             }
         }
-        run.exit_marked();
         for (index, site) in chart.task_sites.iter().enumerate().rev() {
             if pairs.cells.new_of[site.running.cell.index()].is_none() {
-                run.stop_task(index, &run.active(site.state));
+                run.stop_task(index, &{ *run.active(site.state) });
             }
         }
         run.postpone_raised();
@@ -88,10 +93,10 @@ impl Course {
         old: &Program,
         new: &Program,
         before: &mut Block,
-        now: i64,
     ) -> Block {
         let mut block = Block::new(&new.layout, before.first_slot, before.lanes);
         let width = block.width();
+        block.stamps = before.stamps.alike(new.layout.stamp_columns);
         for (cell, source) in new.chart.cells.iter().zip(&pairs.cells.old_of) {
             match source {
                 Some(source) => block.copy(cell.place, before, old.chart.cells[*source].place),
@@ -106,8 +111,7 @@ impl Course {
             {
                 let (from, to) =
                     (old.layout.stamps[source.index()], new.layout.stamps[state.index()]);
-                kept.lanes()
-                    .for_each(|lane| block.set_entered(to, lane, before.entered(from, lane, now)));
+                block.stamps.take(to, &before.stamps, from, kept.words());
             }
         }
         new.chart.variables.iter().for_each(|variable| renew(variable, pairs, &mut block));
@@ -123,52 +127,69 @@ impl Course {
 
     /// Under the new machine: gives the new cells their values, enters the missing states and starts the edited tasks.
     pub(super) fn arrive<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
-        let (chart, alive) = (run.chart(), run.active(StateId::ROOT));
+        let (chart, layout, alive) = (run.chart(), &run.program.layout, *run.active(StateId::ROOT));
         if !alive.any() {
             return;
         }
         let ends = chart.states.iter().filter(|state| chart.is_end(state));
-        let finished = ends.fold(Mask::EMPTY, |lanes, state| lanes | run.active(state.id));
-        run.set_plane(RUNNING, alive);
+        let finished = ends.fold(Mask::EMPTY, |lanes, state| lanes | *run.active(state.id));
+        *run.plane_mut(RUNNING) = alive;
         run.finish(&finished);
-        let is_new = |cell: &crate::chart::CellId| pairs.is_new(chart.cell(*cell).place);
-        chart
-            .birth
-            .iter()
-            .filter(|birth| is_new(&birth.0))
-            .for_each(|(_, statement)| run.execute(statement, &alive));
+        let for_new_cells = |list: &[(CellId, Statement)]| {
+            let new = list.iter().filter(|(cell, _)| pairs.is_new(chart.cell(*cell).place));
+            instruction::compile(chart, layout, new.map(|(_, statement)| statement))
+        };
+        run.execute(&for_new_cells(&chart.birth), &alive);
         for stay in self.0.iter().filter(|stay| stay.kept.any()) {
             let State { setup, timers, task, .. } = chart.state(stay.state);
-            let kept = Mask::from_words(stay.kept.words());
-            setup
-                .iter()
-                .chain(timers)
-                .filter(|setup| is_new(&setup.0))
-                .for_each(|(_, statement)| run.execute(statement, &kept));
-            if let Some(site) = task.filter(|&site| {
-                pairs.is_new(chart.task_sites[site].running) && (kept & !finished).any()
-            }) {
-                run.start_task(site, &(kept & !finished));
+            let mut kept = Mask::from_words(stay.kept.words());
+            run.execute(&for_new_cells(setup), &kept);
+            run.execute(&for_new_cells(timers), &kept);
+            if let Some(site) = task.filter(|&site| pairs.is_new(chart.task_sites[site].running))
+                && kept.remove(&finished)
+            {
+                run.execute(&instruction::start_task(chart, layout, site), &kept);
             }
         }
-        for stay in &self.0 {
-            let mark = run.mark(stay.state);
-            (mark.lanes, mark.guided) =
-                (Mask::from_words(stay.held.words()), Mask::from_words(stay.guided.words()));
-        }
-        run.enter_marked();
+        self.complete(StateId::ROOT, run);
+        run.end_entering();
         let entered = |lanes, state: &State| {
-            lanes | run.active(state.id) & !self.kept(Some(state.id.index()))
+            lanes | *run.active(state.id) & !self.kept(Some(state.id.index()))
         };
-        run.settle_between_ticks(chart.states.iter().fold(Mask::EMPTY, entered));
+        run.settle_between_ticks(&chart.states.iter().fold(Mask::EMPTY, entered));
         run.postpone_raised();
-        run.set_plane(DIRTY, alive);
+        *run.plane_mut(DIRTY) = alive;
+    }
+
+    /// Enters `state` for the bots that it holds and that are not in it yet, and all that they lack inside.
+    fn complete<S: Size>(&self, state: StateId, run: &mut Run<S>) {
+        let Some(stay) = self.stay(state.index()) else { return };
+        let [held, guided] = [&stay.held, &stay.guided].map(|it| Mask::from_words(it.words()));
+        let (chart, entering) = (run.chart(), held & !*run.active(state));
+        if entering.any() {
+            run.enter(state, &entering);
+        }
+        for (lanes, is_new) in [(entering & !guided, true), (held & !entering & !guided, false)] {
+            if lanes.any() && (is_new || !chart.state(state).children.is_empty()) {
+                run.fill(state, &[], &lanes, is_new);
+            }
+        }
+        for child in chart.real_children(state) {
+            self.complete(child, run);
+            let missing = guided & !*run.active(child);
+            if chart.state(state).kind == StateKind::Parallel && missing.any() {
+                run.enter_towards(child, &[], &missing);
+            }
+        }
+    }
+
+    fn stay(&self, state: usize) -> Option<&Stay> {
+        Some(&self.0[self.0.binary_search_by_key(&state, |stay| stay.state.index()).ok()?])
     }
 
     fn kept<S: Size>(&self, state: Option<usize>) -> Mask<S> {
-        let found = state
-            .and_then(|state| self.0.binary_search_by_key(&state, |stay| stay.state.index()).ok());
-        found.map_or(Mask::EMPTY, |found| Mask::from_words(self.0[found].kept.words()))
+        let stay = state.and_then(|state| self.stay(state));
+        stay.map_or(Mask::EMPTY, |stay| Mask::from_words(stay.kept.words()))
     }
 }
 

@@ -81,7 +81,7 @@ impl Bots {
         let before = std::mem::replace(&mut self.machine, machine.clone());
         let (old, new, moment) = (before.program(), machine.program(), self.pause());
         for (block, course) in self.blocks.iter_mut().zip(&courses) {
-            *block = course.carry(&pairs, old, new, block, moment.now);
+            *block = course.carry(&pairs, old, new, block);
         }
         self.post.messages.iter_mut().for_each(|message| {
             message.letter = new.events.translate(&message.letter, &old.events)

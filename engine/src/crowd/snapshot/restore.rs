@@ -125,7 +125,7 @@ fn fill_lane(
         let state = chart.states.get(state as usize).filter(|_| (0..=now).contains(&entered))?.id;
         block.set_bit(plane_of(state), lane, true);
         block.occupied.set(state, true);
-        block.set_entered(program.layout.stamps[state.index()], lane, entered);
+        block.stamps.restore(program.layout.stamps[state.index()], lane, entered);
     }
     require(words.is_empty() && is_configuration(chart, block, lane))?;
     let is_running = !block.active(lane).any(|state| chart.is_end(chart.state(state)));

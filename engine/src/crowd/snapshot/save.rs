@@ -23,7 +23,7 @@ struct Saver<'a> {
 
 impl Saver<'_> {
     fn save(mut self) -> Snapshot {
-        let Bots { machine, roster, post, peers, ticks, moment, .. } = self.bots;
+        let Bots { machine, roster, post, peers, ticks, .. } = self.bots;
         let chart = machine.chart();
         let crowd = StoredCrowd {
             files: machine.files().map(|(name, text)| (name.into(), text.into())).collect(),
@@ -62,7 +62,7 @@ impl Saver<'_> {
     }
 
     fn bot(&mut self, slot: usize) -> StoredBot {
-        let Bots { machine, blocks, roster, peers, ticks, moment, .. } = self.bots;
+        let Bots { machine, blocks, roster, peers, ticks, .. } = self.bots;
         let (program, block, lane) = (machine.program(), &blocks[slot / BLOCK], slot % BLOCK);
         let mut words = Vec::new();
         program
@@ -75,7 +75,7 @@ impl Saver<'_> {
             active: block
                 .active(lane)
                 .map(|state| {
-                    (state.0, block.entered(program.layout.stamps[state.index()], lane, moment.now))
+                    (state.0, block.stamps.get(program.layout.stamps[state.index()], lane))
                 })
                 .collect(),
             words,

@@ -12,9 +12,13 @@ use crate::reuse::{bytes_of, clone_in_place};
 pub(crate) unsafe trait Plain: Copy + 'static {}
 
 // SAFETY: they are whole numbers.
+unsafe impl Plain for u8 {}
+// SAFETY: likewise.
 unsafe impl Plain for u32 {}
 // SAFETY: likewise.
 unsafe impl Plain for u64 {}
+// SAFETY: an array adds no padding.
+unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 #[derive(Debug)]
 pub(crate) struct Aligned<T> {
@@ -47,6 +51,43 @@ impl<T: Plain> Aligned<T> {
     pub(crate) fn bytes(&self) -> usize {
         bytes_of(&self.lines)
     }
+
+    /// Its memory as elements of another type.
+    #[inline(always)]
+    pub(crate) fn view<V: Plain>(&self) -> &[V] {
+        // SAFETY: the lines are initialised, are at least that long and are aligned for `V`, which is plain.
+        unsafe { std::slice::from_raw_parts(self.lines.as_ptr().cast(), self.count::<V>()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn view_mut<V: Plain>(&mut self) -> &mut [V] {
+        // SAFETY: as in `view`.
+        unsafe { std::slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), self.count::<V>()) }
+    }
+
+    #[inline(always)]
+    fn count<V>(&self) -> usize {
+        if size_of::<V>() == size_of::<T>() {
+            self.len
+        } else {
+            self.len * size_of::<T>() / size_of::<V>()
+        }
+    }
+
+    /// Lengthens each of its columns from `old` to `new` elements.
+    pub(crate) fn widen(&mut self, old: usize, new: usize) {
+        let mut wider = Aligned::zeroed(self.len / old * new);
+        wider
+            .chunks_mut(new)
+            .zip(self.chunks(old))
+            .for_each(|(to, from)| to[..old].copy_from_slice(from));
+        *self = wider;
+    }
+
+    /// One element of each of its columns of `lanes`.
+    pub(crate) fn lane(&self, lanes: usize, lane: usize) -> Self {
+        Aligned::collect(self.chunks(lanes).map(|column| column[lane]))
+    }
 }
 
 impl<T: Plain> Deref for Aligned<T> {
@@ -54,15 +95,13 @@ impl<T: Plain> Deref for Aligned<T> {
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        // SAFETY: the lines are initialised, hold `len` elements and are aligned for them, and `T` is plain.
-        unsafe { std::slice::from_raw_parts(self.lines.as_ptr().cast(), self.len) }
+        self.view()
     }
 }
 
 impl<T: Plain> DerefMut for Aligned<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: as in `deref`.
-        unsafe { std::slice::from_raw_parts_mut(self.lines.as_mut_ptr().cast(), self.len) }
+        self.view_mut()
     }
 }

@@ -11,12 +11,10 @@ mod x86;
 use std::fmt;
 
 pub(crate) use aligned::{Aligned, Plain};
-pub(super) use portable::update;
 pub(crate) use vector::{Vector, Words, as_words, as_words_mut};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::{Avx2, Avx512};
 
-use super::Bits;
 use crate::program::{WideTest, WordTest};
 
 /// A set of vector instructions that this processor can run. A crowd starts with the best.
@@ -32,11 +30,36 @@ pub(crate) enum Level {
     Avx512,
 }
 
-/// One side of a comparison: a column in chunks of 64 lanes, or one chunk that stands for all.
-pub(super) type Side<'a, T> = &'a [[T; 64]];
+/// One side of a comparison.
+#[derive(Clone, Copy)]
+pub(crate) enum Side<'a, T> {
+    Column(&'a [T]),
+    Constant(T),
+}
 
-/// The words of a mask, and a bit for each that is to be worked out.
-pub(super) type Wanted<'a> = (&'a mut [u64], u64);
+/// A comparison of the elements of one size.
+pub(crate) trait Test: Copy {
+    type Element: Copy;
+
+    fn holds(self, left: Self::Element, right: Self::Element) -> bool;
+    /// Writes a word of `truth` for each 64 lanes of the columns.
+    fn compare(self, kernels: Kernels, sides: [Side<Self::Element>; 2], truth: &mut [u64]);
+}
+
+/// Calls the function `$kernel` of the module for this level.
+macro_rules! by_level {
+    ($kernels:expr, $kernel:ident($($argument:expr),*)) => {
+        match $kernels.0 {
+            Level::Portable => portable::$kernel($($argument),*),
+            // SAFETY: only `detect` makes a `Kernels`, and it has found these instructions.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => unsafe { x86::avx2::$kernel($($argument),*) },
+            // SAFETY: likewise.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => unsafe { x86::avx512::$kernel($($argument),*) },
+        }
+    };
+}
 
 impl Kernels {
     /// All that this processor can run, from the portable one to the best.
@@ -52,9 +75,9 @@ impl Kernels {
         let levels = [
             (Level::Portable, true),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx2, x86::has_avx2()),
+            (Level::Avx2, x86::avx2::is_available()),
             #[cfg(target_arch = "x86_64")]
-            (Level::Avx512, x86::has_avx512()),
+            (Level::Avx512, x86::avx512::is_available()),
         ];
         levels.into_iter().filter(|level| level.1).map(|level| Kernels(level.0))
     }
@@ -64,56 +87,57 @@ impl Kernels {
         self.0
     }
 
-    /// Replaces each word of `lanes` that `filled` names by the results of its 64 comparisons.
+    /// Runs `work`, which must be marked `inline(always)`, compiled with these instructions.
     #[inline(always)]
-    pub(crate) fn compare_words(
-        self,
-        test: WordTest,
-        left: Side<u32>,
-        right: Side<u32>,
-        lanes: &mut [u64],
-        filled: u64,
-    ) {
-        match self.0 {
-            Level::Portable => portable::compare_words(test, left, right, (lanes, filled)),
-            // SAFETY: only `detect` makes a `Kernels`, and it has found these instructions.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { x86::compare_words_avx2(test, left, right, (lanes, filled)) },
-            // SAFETY: likewise.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe {
-                x86::compare_words_avx512(test, left, right, (lanes, filled))
-            },
-        }
+    pub(crate) fn run<R>(self, work: impl FnOnce() -> R) -> R {
+        by_level!(self, run(work))
     }
 
-    /// Like [`Kernels::compare_words`].
+    /// Writes a word of `truth` for each 64 `bytes`.
     #[inline(always)]
-    pub(crate) fn compare_wides(
-        self,
-        test: WideTest,
-        left: Side<u64>,
-        right: Side<u64>,
-        lanes: &mut [u64],
-        filled: u64,
-    ) {
-        match self.0 {
-            Level::Portable => portable::compare_wides(test, left, right, (lanes, filled)),
-            // SAFETY: likewise.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => unsafe { x86::compare_wides_avx2(test, left, right, (lanes, filled)) },
-            // SAFETY: likewise.
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => unsafe {
-                x86::compare_wides_avx512(test, left, right, (lanes, filled))
+    pub(crate) fn bytes_at_most(self, bytes: &[u8], most: u8, truth: &mut [u64]) {
+        by_level!(self, bytes_at_most(bytes.as_chunks().0, most, truth))
+    }
+
+    /// Sets the `bytes` that `lanes` names.
+    #[inline(always)]
+    pub(crate) fn fill_bytes(self, bytes: &mut [u8], lanes: &[u64], byte: u8) {
+        by_level!(self, fill_bytes(bytes.as_chunks_mut().0, lanes, byte))
+    }
+
+    /// Replaces the elements that `lanes` names by what `change` makes of them.
+    #[inline(always)]
+    pub(crate) fn update<T: Copy>(self, column: &mut [T], lanes: &[u64], change: impl Fn(T) -> T) {
+        self.run(
+            #[inline(always)]
+            move || {
+                for (chunk, &word) in column.as_chunks_mut().0.iter_mut().zip(lanes) {
+                    portable::blend(chunk, word, |_, old| change(old));
+                }
             },
-        }
+        );
+    }
+
+    /// Copies the elements that `lanes` names.
+    #[inline(always)]
+    pub(crate) fn copy<T: Copy>(self, to: &mut [T], from: &[T], lanes: &[u64]) {
+        self.run(
+            #[inline(always)]
+            move || {
+                let chunks = to.as_chunks_mut().0.iter_mut().zip(from.as_chunks::<64>().0);
+                for ((to, from), &word) in chunks.zip(lanes) {
+                    portable::blend(to, word, |lane, _| from[lane]);
+                }
+            },
+        );
     }
 }
 
-impl WordTest {
+impl Test for WordTest {
+    type Element = u32;
+
     #[inline(always)]
-    pub(crate) fn holds(self, left: u32, right: u32) -> bool {
+    fn holds(self, left: u32, right: u32) -> bool {
         match self {
             WordTest::FloatLess => f32::from_bits(left) < f32::from_bits(right),
             WordTest::FloatAtMost => f32::from_bits(left) <= f32::from_bits(right),
@@ -122,14 +146,36 @@ impl WordTest {
             WordTest::IntEqual => left == right,
         }
     }
+
+    #[inline(always)]
+    fn compare(self, kernels: Kernels, sides: [Side<u32>; 2], truth: &mut [u64]) {
+        by_level!(kernels, compare_words(self, sides, truth))
+    }
 }
 
-impl WideTest {
+impl Test for WideTest {
+    type Element = u64;
+
     #[inline(always)]
-    pub(crate) fn holds(self, left: u64, right: u64) -> bool {
+    fn holds(self, left: u64, right: u64) -> bool {
         match self {
             WideTest::Less => (left as i64) < right as i64,
             WideTest::Equal => left == right,
+        }
+    }
+
+    #[inline(always)]
+    fn compare(self, kernels: Kernels, sides: [Side<u64>; 2], truth: &mut [u64]) {
+        by_level!(kernels, compare_wides(self, sides, truth))
+    }
+}
+
+impl<T: Copy> Side<'_, T> {
+    #[inline(always)]
+    pub(crate) fn at(self, lane: usize) -> T {
+        match self {
+            Side::Column(column) => column[lane],
+            Side::Constant(constant) => constant,
         }
     }
 }
@@ -140,39 +186,43 @@ impl fmt::Debug for Kernels {
     }
 }
 
-/// Hints that the memory at `address` will be used: at once, or soon.
+/// Hints that `element` will be used.
 #[inline(always)]
-pub(super) fn prefetch<const IS_URGENT: bool>(address: usize) {
+pub(super) fn prefetch<T>(element: &T) {
     #[cfg(target_arch = "x86_64")]
-    x86::prefetch::<IS_URGENT>(address);
+    x86::prefetch(element);
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = address;
+    let _ = element;
 }
 
-/// Compares the chunks that are wanted.
+/// Has `test` write the word for each 64 lanes. The cases stand apart, so that a constant stays in a register.
 #[inline(always)]
-fn compare<T: Copy>(
-    left: Side<T>,
-    right: Side<T>,
-    (lanes, filled): Wanted,
-    test: impl Fn(&[T; 64], &[T; 64]) -> u64,
+fn by_chunks<T: Copy>(
+    sides: [Side<T>; 2],
+    truth: &mut [u64],
+    test: impl Fn(&[T; 64], &[T; 64], &mut u64),
 ) {
-    // Apart, so that a constant stays in registers.
-    match (left, right) {
-        (_, &[right]) => {
-            for index in Bits(filled) {
-                lanes[index] = test(&left[index], &right);
+    match sides {
+        [Side::Column(left), Side::Column(right)] => {
+            let chunks = left.as_chunks().0.iter().zip(right.as_chunks().0);
+            for ((left, right), word) in chunks.zip(truth) {
+                test(left, right, word);
             }
         }
-        (&[left], _) => {
-            for index in Bits(filled) {
-                lanes[index] = test(&left, &right[index]);
+        [Side::Column(left), Side::Constant(right)] => {
+            for (left, word) in left.as_chunks().0.iter().zip(truth) {
+                test(left, &[right; 64], word);
             }
         }
-        _ => {
-            for index in Bits(filled) {
-                lanes[index] = test(&left[index], &right[index]);
+        [Side::Constant(left), Side::Column(right)] => {
+            for (right, word) in right.as_chunks().0.iter().zip(truth) {
+                test(&[left; 64], right, word);
             }
+        }
+        [Side::Constant(left), Side::Constant(right)] => {
+            let mut word = 0;
+            test(&[left; 64], &[right; 64], &mut word);
+            truth.fill(word);
         }
     }
 }

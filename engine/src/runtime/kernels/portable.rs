@@ -1,81 +1,60 @@
 //! Kernels in plain Rust, shaped so that the compiler vectorises them.
 
-use super::{Side, Vector, Wanted, compare};
+use super::{Side, Test, by_chunks};
 use crate::program::{WideTest, WordTest};
-use crate::runtime::{Mask, Size, pack};
+use crate::runtime::pack;
 
-pub(super) fn compare_words(test: WordTest, left: Side<u32>, right: Side<u32>, lanes: Wanted) {
-    // One loop for each test, so that none branches inside.
-    match test {
-        WordTest::FloatLess => {
-            compare(left, right, lanes, packed(|a, b| WordTest::FloatLess.holds(a, b)))
+/// One loop for each test, so that none branches inside.
+macro_rules! each_apart {
+    ($test:ident, $sides:ident, $truth:ident: $($each:path),*) => {
+        match $test {
+            $($each => by_chunks($sides, $truth, |left, right, word| {
+                *word = packed(|lane| $each.holds(left[lane], right[lane]));
+            }),)*
         }
-        WordTest::FloatAtMost => {
-            compare(left, right, lanes, packed(|a, b| WordTest::FloatAtMost.holds(a, b)))
-        }
-        WordTest::FloatEqual => {
-            compare(left, right, lanes, packed(|a, b| WordTest::FloatEqual.holds(a, b)))
-        }
-        WordTest::IntLess => {
-            compare(left, right, lanes, packed(|a, b| WordTest::IntLess.holds(a, b)))
-        }
-        WordTest::IntEqual => {
-            compare(left, right, lanes, packed(|a, b| WordTest::IntEqual.holds(a, b)))
-        }
+    };
+}
+
+#[inline(never)]
+pub(super) fn run<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+pub(super) fn compare_words(test: WordTest, sides: [Side<u32>; 2], truth: &mut [u64]) {
+    each_apart!(test, sides, truth:
+        WordTest::FloatLess, WordTest::FloatAtMost, WordTest::FloatEqual, WordTest::IntLess, WordTest::IntEqual);
+}
+
+pub(super) fn compare_wides(test: WideTest, sides: [Side<u64>; 2], truth: &mut [u64]) {
+    each_apart!(test, sides, truth: WideTest::Less, WideTest::Equal);
+}
+
+pub(super) fn bytes_at_most(bytes: &[[u8; 64]], most: u8, truth: &mut [u64]) {
+    for (chunk, word) in bytes.iter().zip(truth) {
+        *word = packed(|lane| chunk[lane] <= most);
     }
 }
 
-pub(super) fn compare_wides(test: WideTest, left: Side<u64>, right: Side<u64>, lanes: Wanted) {
-    match test {
-        WideTest::Less => compare(left, right, lanes, packed(|a, b| WideTest::Less.holds(a, b))),
-        WideTest::Equal => compare(left, right, lanes, packed(|a, b| WideTest::Equal.holds(a, b))),
+pub(super) fn fill_bytes(bytes: &mut [[u8; 64]], lanes: &[u64], byte: u8) {
+    for (chunk, &word) in bytes.iter_mut().zip(lanes) {
+        crate::runtime::Bits(word).for_each(|lane| chunk[lane % 64] = byte);
     }
 }
 
-/// Applies `change` to the elements of `column` that `lanes`, which is not empty, names. Tells whether it read them all.
+/// Replaces the elements that the bits of `word` name.
 #[inline(always)]
-pub(crate) fn update<T: Copy, S: Size>(
-    column: &mut [T],
-    lanes: &Mask<S>,
-    change: impl Fn(T) -> T,
-) -> bool {
-    if S::LANES == 1 {
-        column[0] = change(column[0]);
-        return false;
-    }
-    S::Vector::run(
-        #[inline(always)]
-        || {
-            let is_dense = S::WORDS > 1 && lanes.count() > column.len() / 8;
-            if is_dense {
-                blend(column, lanes.words(), change);
-            } else {
-                lanes.visit(|lane| {
-                    // Stores alone would miss the cache one after the other.
-                    if S::WORDS > 1 {
-                        super::prefetch::<true>(column.as_ptr().wrapping_add(lane).addr());
-                    }
-                    column[lane] = change(column[lane]);
-                });
-            }
-            is_dense
-        },
-    )
-}
-
-#[inline(always)]
-fn blend<T: Copy>(column: &mut [T], lanes: &[u64], change: impl Fn(T) -> T) {
-    for (index, half) in column.as_chunks_mut::<32>().0.iter_mut().enumerate() {
-        let bits = (lanes[index / 2] >> (index % 2 * 32)) as u32;
-        for (bit, element) in half.iter_mut().enumerate() {
-            *element =
-                std::hint::select_unpredictable(bits & 1 << bit != 0, change(*element), *element);
+pub(super) fn blend<T: Copy>(chunk: &mut [T; 64], word: u64, new: impl Fn(usize, T) -> T) {
+    for (index, half) in chunk.as_chunks_mut::<32>().0.iter_mut().enumerate() {
+        let bits = (word >> (index * 32)) as u32;
+        for (bit, old) in half.iter_mut().enumerate() {
+            let new = new(index * 32 + bit, *old);
+            *old = std::hint::select_unpredictable(bits & 1 << bit != 0, new, *old);
         }
     }
 }
 
-/// Compares into bytes first, since shifting each result into a word does not vectorise.
+/// Tests into bytes first, since shifting each result into a word does not vectorise.
 #[inline(always)]
-fn packed<T: Copy>(test: impl Fn(T, T) -> bool) -> impl Fn(&[T; 64], &[T; 64]) -> u64 {
-    move |left, right| pack(&std::array::from_fn(|lane| test(left[lane], right[lane]).into()))
+fn packed(test: impl Fn(usize) -> bool) -> u64 {
+    pack(&std::array::from_fn(|lane| test(lane).into()))
 }

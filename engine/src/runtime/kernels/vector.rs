@@ -1,6 +1,7 @@
 //! What a mask is made of.
 
 use super::Plain;
+use crate::runtime::{Mask, Size};
 
 /// A whole number of 64-bit words that the processor handles at once.
 pub(crate) trait Vector: Plain {
@@ -9,9 +10,11 @@ pub(crate) trait Vector: Plain {
     /// Runs `work`, which must be marked `inline(always)`, compiled with this vector's instructions.
     /// It is never `inline(always)` itself, or the whole runtime would become one function.
     fn run<R>(work: impl FnOnce() -> R) -> R;
-    /// Turns over every bit, if `is_wanted`.
-    fn flip(&mut self, is_wanted: bool);
-    fn and(&mut self, other: &Self);
+    /// Keeps the bits that `other` has, or those that it lacks if `is_negated`.
+    fn keep(&mut self, other: &Self, is_negated: bool);
+    /// Becomes the bits that both have.
+    fn both(&mut self, a: &Self, b: &Self);
+    fn invert(&mut self);
     fn or(&mut self, other: &Self);
     fn any(&self) -> bool;
     /// A bit for each word that is not zero.
@@ -23,8 +26,9 @@ impl Vector for u64 {
     const ZERO: u64 = 0;
 
     #[inline] fn run<R>(work: impl FnOnce() -> R) -> R { work() }
-    #[inline(always)] fn flip(&mut self, is_wanted: bool) { *self ^= u64::from(is_wanted).wrapping_neg() }
-    #[inline(always)] fn and(&mut self, other: &u64) { *self &= other }
+    #[inline(always)] fn keep(&mut self, other: &u64, is_negated: bool) { *self &= other ^ u64::from(is_negated).wrapping_neg() }
+    #[inline(always)] fn both(&mut self, a: &u64, b: &u64) { *self = a & b }
+    #[inline(always)] fn invert(&mut self) { *self = !*self }
     #[inline(always)] fn or(&mut self, other: &u64) { *self |= other }
     #[inline(always)] fn any(&self) -> bool { *self != 0 }
     #[inline(always)] fn filled(&self) -> u64 { u64::from(*self != 0) }
@@ -44,12 +48,16 @@ impl<const N: usize> Vector for Words<N> {
     const ZERO: Self = Words([0; N]);
 
     #[inline(never)] fn run<R>(work: impl FnOnce() -> R) -> R { work() }
-    #[inline(never)] fn flip(&mut self, is_wanted: bool) { if is_wanted { self.0.iter_mut().for_each(|word| *word = !*word) } }
-    #[inline(never)] fn and(&mut self, other: &Self) { (0..N).for_each(|at| self.0[at] &= other.0[at]) }
+    #[inline(never)] fn keep(&mut self, other: &Self, is_negated: bool) { (0..N).for_each(|at| self.0[at].keep(&other.0[at], is_negated)) }
+    #[inline(never)] fn both(&mut self, a: &Self, b: &Self) { (0..N).for_each(|at| self.0[at] = a.0[at] & b.0[at]) }
+    #[inline(never)] fn invert(&mut self) { self.0.iter_mut().for_each(u64::invert) }
     #[inline(never)] fn or(&mut self, other: &Self) { (0..N).for_each(|at| self.0[at] |= other.0[at]) }
     #[inline(never)] fn any(&self) -> bool { self.0.as_chunks::<8>().0.iter().any(|eight| eight.iter().fold(0, |any, word| any | word) != 0) }
     #[inline(never)] fn filled(&self) -> u64 { self.0.iter().rev().fold(0, |filled, word| filled << 1 | word.filled()) }
 }
+
+// SAFETY: it is transparent over an array of vectors.
+unsafe impl<S: Size> Plain for Mask<S> {}
 
 #[inline(always)]
 pub(crate) fn as_words<V: Vector>(vectors: &[V]) -> &[u64] {

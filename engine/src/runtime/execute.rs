@@ -1,0 +1,133 @@
+//! Runs instructions, by whole columns where there are bots enough.
+
+use super::{Kernels, Mask, Run, Size, kernels, vectorised};
+use crate::chart::{ExprId, Place};
+use crate::program::{Instruction, Term};
+
+impl<S: Size> Run<'_, S> {
+    /// Runs `instructions` for `lanes`, which is not empty.
+    #[inline(always)]
+    pub(crate) fn execute(&mut self, instructions: &[Instruction], lanes: &Mask<S>) {
+        for instruction in instructions {
+            self.execute_one(instruction, lanes);
+        }
+    }
+
+    fn execute_one(&mut self, instruction: &Instruction, lanes: &Mask<S>) {
+        vectorised!({
+            match *instruction {
+                Instruction::Flag(plane, true) => self.plane_mut(plane).add(lanes),
+                Instruction::Flag(plane, false) => _ = self.plane_mut(plane).remove(lanes),
+                Instruction::Word(column, word) => self.update_words(column, lanes, move |_| word),
+                Instruction::Wide(column, wide) => {
+                    let (range, wide) =
+                        (self.column(column), wide.unwrap_or(self.moment.now as u64));
+                    update(self.moment.kernels, &mut self.block.wides[range], lanes, move |_| wide);
+                }
+                Instruction::AddInt(column, change) => {
+                    self.update_words(column, lanes, move |old| {
+                        (old as i32).saturating_add(change) as u32
+                    })
+                }
+                Instruction::AddFloat(column, change) => self.add_float(column, change, lanes),
+                Instruction::AddDt(column, sign) => {
+                    self.add_float(column, sign * self.moment.dt_seconds, lanes)
+                }
+                Instruction::CopyWords { to, from } => {
+                    let columns = [self.column(to), self.column(from)];
+                    copy(self.moment.kernels, &mut self.block.words, columns, lanes);
+                }
+                Instruction::CopyWides { to, from } => {
+                    let columns = [self.column(to), self.column(from)];
+                    copy(self.moment.kernels, &mut self.block.wides, columns, lanes);
+                }
+                Instruction::Decide(plane, term) => self.decide(plane, term, lanes),
+                Instruction::Compute(place, value) => self.assign(place, value, lanes),
+                Instruction::If(term, ref branches) => return self.branch(term, branches, lanes),
+                Instruction::Effect(ref effect) => return self.cause(effect, lanes),
+            }
+            if self.is_ticking {
+                self.touched.add(lanes);
+            }
+        })
+    }
+
+    #[inline(never)]
+    fn decide(&mut self, plane: usize, term: Term, lanes: &Mask<S>) {
+        vectorised!({
+            let mut truth = *lanes;
+            self.look_afresh();
+            self.narrow(term, &mut truth);
+            self.plane_mut(plane).remove(lanes);
+            self.plane_mut(plane).add(&truth);
+        })
+    }
+
+    #[inline(never)]
+    fn assign(&mut self, place: Place, value: ExprId, lanes: &Mask<S>) {
+        vectorised!({
+            self.look_afresh();
+            self.for_values(value, lanes, |run, lane, raw| run.block.put(place, lane, raw));
+        })
+    }
+
+    #[inline(never)]
+    fn branch(&mut self, term: Term, [then, otherwise]: &[Box<[Instruction]>; 2], lanes: &Mask<S>) {
+        vectorised!({
+            let mut truth = *lanes;
+            self.look_afresh();
+            if !self.narrow(term, &mut truth) {
+                return self.execute(otherwise, lanes);
+            }
+            self.execute(then, &truth);
+            let mut rest = *lanes;
+            if !otherwise.is_empty() && rest.remove(&truth) {
+                self.execute(otherwise, &rest);
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn add_float(&mut self, column: usize, change: f32, lanes: &Mask<S>) {
+        self.update_words(column, lanes, move |old| (f32::from_bits(old) + change).to_bits());
+    }
+
+    #[inline(always)]
+    fn update_words(&mut self, column: usize, lanes: &Mask<S>, change: impl Fn(u32) -> u32) {
+        let range = self.column(column);
+        update(self.moment.kernels, &mut self.block.words[range], lanes, change);
+    }
+}
+
+#[inline(always)]
+fn update<T: Copy, S: Size>(
+    kernels: Kernels,
+    column: &mut [T],
+    lanes: &Mask<S>,
+    change: impl Fn(T) -> T,
+) {
+    if lanes.is_dense(column.len()) {
+        return kernels.update(column, lanes.words(), change);
+    }
+    lanes.visit(|lane| {
+        // Stores alone would miss the cache one after the other.
+        if !S::IS_SHORT {
+            kernels::prefetch(&column[lane]);
+        }
+        column[lane] = change(column[lane]);
+    });
+}
+
+#[inline(always)]
+fn copy<T: Copy, S: Size>(
+    kernels: Kernels,
+    elements: &mut [T],
+    columns: [std::ops::Range<usize>; 2],
+    lanes: &Mask<S>,
+) {
+    match elements.get_disjoint_mut(columns) {
+        Ok([to, from]) if lanes.is_dense(to.len()) => kernels.copy(to, from, lanes.words()),
+        Ok([to, from]) => lanes.visit(|lane| to[lane] = from[lane]),
+        Err(_) => {}
+    }
+}

@@ -1,0 +1,81 @@
+//! The kernels in AVX2.
+
+use std::arch::x86_64::*;
+
+use super::super::{Plain, Side, Vector, by_chunks};
+use super::{Avx2, cast};
+use crate::program::{WideTest, WordTest};
+
+pub(crate) fn is_available() -> bool {
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("popcnt")
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+pub(crate) fn run<R>(work: impl FnOnce() -> R) -> R {
+    work()
+}
+
+vector! { Avx2:
+    fn keep(&mut self, other: &Self, is_negated: bool) =
+        *self = _mm256_and_si256(*self, _mm256_xor_si256(*other, _mm256_set1_epi64x(-i64::from(is_negated))));
+    fn both(&mut self, a: &Self, b: &Self) = *self = _mm256_and_si256(*a, *b);
+    fn or(&mut self, other: &Self) = *self = _mm256_or_si256(*self, *other);
+    fn invert(&mut self) = *self = _mm256_xor_si256(*self, _mm256_set1_epi64x(-1));
+    fn any(&self) -> bool = _mm256_testz_si256(*self, *self) == 0;
+    fn filled(&self) -> u64 = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(*self, Self::ZERO))) as u64 ^ 15;
+}
+
+#[target_feature(enable = "avx2")]
+#[rustfmt::skip]
+pub(crate) fn compare_words(test: WordTest, sides: [Side<u32>; 2], truth: &mut [u64]) {
+    let floats = |results| _mm256_movemask_ps(results);
+    let ints = |results| floats(_mm256_castsi256_ps(results));
+    match test {
+        WordTest::FloatLess => by_vectors!(sides, truth, 8 in u8, |a, b| floats(_mm256_cmp_ps::<_CMP_LT_OQ>(a, b))),
+        WordTest::FloatAtMost => by_vectors!(sides, truth, 8 in u8, |a, b| floats(_mm256_cmp_ps::<_CMP_LE_OQ>(a, b))),
+        WordTest::FloatEqual => by_vectors!(sides, truth, 8 in u8, |a, b| floats(_mm256_cmp_ps::<_CMP_EQ_OQ>(a, b))),
+        WordTest::IntLess => by_vectors!(sides, truth, 8 in u8, |a, b| ints(_mm256_cmpgt_epi32(b, a))),
+        WordTest::IntEqual => by_vectors!(sides, truth, 8 in u8, |a, b| ints(_mm256_cmpeq_epi32(a, b))),
+    }
+}
+
+#[target_feature(enable = "avx2")]
+#[rustfmt::skip]
+pub(crate) fn compare_wides(test: WideTest, sides: [Side<u64>; 2], truth: &mut [u64]) {
+    let ints = |results| _mm256_movemask_pd(_mm256_castsi256_pd(results));
+    match test {
+        WideTest::Less => by_vectors!(sides, truth, 4 in u8, |a, b| ints(_mm256_cmpgt_epi64(b, a))),
+        WideTest::Equal => by_vectors!(sides, truth, 4 in u8, |a, b| ints(_mm256_cmpeq_epi64(a, b))),
+    }
+}
+
+#[target_feature(enable = "avx2")]
+pub(crate) fn bytes_at_most(bytes: &[[u8; 64]], most: u8, truth: &mut [u64]) {
+    let most = _mm256_set1_epi8(most as i8);
+    for (chunk, word) in bytes.iter().zip(truth) {
+        let [low, high]: [Avx2; 2] = cast(chunk);
+        let bits =
+            |half| _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_max_epu8(half, most), most));
+        *word = u64::from(bits(low) as u32) | u64::from(bits(high) as u32) << 32;
+    }
+}
+
+#[target_feature(enable = "avx2")]
+pub(crate) fn fill_bytes(bytes: &mut [[u8; 64]], lanes: &[u64], byte: u8) {
+    const EACH: i64 = 0x0101_0101_0101_0101;
+    // Each lane gets the byte of the mask that holds its bit, and then tests that bit.
+    let spread = _mm256_setr_epi64x(0, EACH, 2 * EACH, 3 * EACH);
+    let own_bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
+    let blend = |old: Avx2, bits: u64| {
+        let bytes = _mm256_shuffle_epi8(_mm256_set1_epi32(bits as i32), spread);
+        let is_named = _mm256_cmpeq_epi8(_mm256_and_si256(bytes, own_bit), own_bit);
+        _mm256_blendv_epi8(old, _mm256_set1_epi8(byte as i8), is_named)
+    };
+    for (chunk, &word) in bytes.iter_mut().zip(lanes) {
+        let [low, high] = cast(chunk);
+        *chunk = cast(&[blend(low, word), blend(high, word >> 32)]);
+    }
+}
