@@ -81,7 +81,7 @@ pub use chart::{
     TransitionId, Variable,
 };
 pub use check::{Reference, ReferenceKind};
-pub use crowd::{Crowd, Fault, Job, Snapshot, Spawn, exchange};
+pub use crowd::{Crowd, Fault, Intake, Job, Snapshot, Spawn, exchange};
 pub use data::{Data, Var};
 pub use embedded::Embedded;
 pub use error::Error;

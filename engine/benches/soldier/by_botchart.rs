@@ -67,11 +67,14 @@ impl Contender for Charted {
 
     fn copy_in(&mut self, world: &[Inputs]) {
         let ([distance, health], [visible, has_weapon, cover_near]) = (self.floats, self.flags);
-        self.crowd.write(distance, |slot| world[slot].distance).expect("it fits");
-        self.crowd.write(health, |slot| world[slot].health).expect("it fits");
-        self.crowd.write(visible, |slot| world[slot].visible).expect("it fits");
-        self.crowd.write(has_weapon, |slot| world[slot].has_weapon).expect("it fits");
-        self.crowd.write(cover_near, |slot| world[slot].cover_near).expect("it fits");
+        let copied = self.crowd.copy_in(world, |intake| {
+            intake.write(distance, |inputs| inputs.distance);
+            intake.write(health, |inputs| inputs.health);
+            intake.write(visible, |inputs| inputs.visible);
+            intake.write(has_weapon, |inputs| inputs.has_weapon);
+            intake.write(cover_near, |inputs| inputs.cover_near);
+        });
+        copied.expect("it fits");
     }
 
     fn tick(&mut self) {

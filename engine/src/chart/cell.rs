@@ -84,6 +84,18 @@ impl Shape {
         }
     }
 
+    #[inline]
+    pub(crate) fn of_value(value: Value) -> Shape {
+        match value {
+            Value::Bool(_) => Shape::Bool,
+            Value::Int(_) => Shape::Int,
+            Value::Float(_) => Shape::Float,
+            Value::Vec3(_) => Shape::Vec3,
+            Value::Entity(_) => Shape::Entity,
+            Value::Text(_) => Shape::Text,
+        }
+    }
+
     /// How many words of a [`Raw`] it uses.
     pub(crate) fn words(self) -> usize {
         match self {

@@ -205,15 +205,7 @@ impl Exprs {
 
     pub(crate) fn constant(&mut self, value: impl Into<Value>) -> ExprId {
         let value = value.into();
-        let shape = match value {
-            Value::Bool(_) => Shape::Bool,
-            Value::Int(_) => Shape::Int,
-            Value::Float(_) => Shape::Float,
-            Value::Vec3(_) => Shape::Vec3,
-            Value::Entity(_) => Shape::Entity,
-            Value::Text(_) => Shape::Text,
-        };
-        self.add(Op::Const(value.into()), shape)
+        self.add(Op::Const(value.into()), Shape::of_value(value))
     }
 
     /// The value of `id`, if it is a constant.

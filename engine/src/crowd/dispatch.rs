@@ -93,6 +93,7 @@ impl Bots {
         }
     }
 
+    #[inline(never)]
     fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
         let (chart, Block { output, first_slot, .. }) =
             (self.machine.chart(), &mut self.blocks[block]);

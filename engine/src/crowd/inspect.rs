@@ -11,6 +11,7 @@ use crate::{BotId, Change, Error, Query, RunningTask, State, StateId, StateRole,
 
 impl<G> Crowd<G> {
     /// Whether `bot` is in `state`.
+    #[inline]
     pub fn is_active(&self, bot: BotId, state: StateId) -> Result<bool, Error> {
         let (block, lane) = self.bots.lane(bot)?;
         self.machine()

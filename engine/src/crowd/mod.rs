@@ -7,6 +7,7 @@ mod dispatch;
 mod hash;
 mod host;
 mod inspect;
+mod intake;
 mod peers;
 mod post;
 mod reload;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 pub use dispatch::Fault;
 use dispatch::Report;
+pub use intake::Intake;
 use peers::Peers;
 use post::Post;
 pub use post::exchange;

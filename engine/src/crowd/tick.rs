@@ -111,12 +111,23 @@ impl Bots {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_tick(&mut self, game: &mut dyn Game) {
-        let record = self
-            .moment
-            .watched
-            .map(|slot| self.blocks[slot / BLOCK].output.take_record(slot % BLOCK));
+        match self.moment.watched {
+            None => self.carry_out(game),
+            Some(slot) => self.carry_out_watched(game, slot),
+        }
+    }
+
+    #[cold]
+    fn carry_out_watched(&mut self, game: &mut dyn Game, slot: usize) {
+        let record = self.blocks[slot / BLOCK].output.take_record(slot % BLOCK);
+        self.carry_out(game);
+        self.trace_watched(record);
+    }
+
+    #[inline(always)]
+    fn carry_out(&mut self, game: &mut dyn Game) {
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
         if !self.machine.program().working.is_empty() {
             self.tick_tasks(game);
@@ -124,9 +135,6 @@ impl Bots {
         let program = self.machine.program();
         if !program.own_peers.is_empty() {
             self.blocks.iter().for_each(|block| self.peers.publish(program, block));
-        }
-        if let Some(record) = record {
-            self.trace_watched(record);
         }
     }
 }
@@ -137,16 +145,26 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
     blocks.par_iter_mut().for_each(|block| Job { block, shared }.run());
 }
 
-#[inline]
+#[inline(always)]
 fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
     match moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK) {
+        Some(watched) => run_watched(program, moment, host, block, watched),
+        None if block.is_at_rest(program) => {}
         None => run_block(program, moment, host, block),
-        Some(watched) => {
-            let recorder = Recorder { host, watched, answers: RefCell::default() };
-            run_block(program, moment, &recorder, block);
-            block.output.answers = recorder.answers.into_inner();
-        }
     }
+}
+
+#[cold]
+fn run_watched(
+    program: &Program,
+    moment: &Moment,
+    host: &dyn Host,
+    block: &mut Block,
+    watched: usize,
+) {
+    let recorder = Recorder { host, watched, answers: RefCell::default() };
+    run_block(program, moment, &recorder, block);
+    block.output.answers = recorder.answers.into_inner();
 }
 
 fn run_block(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {

@@ -21,24 +21,15 @@ pub(crate) struct Guard {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Form {
     Always(bool),
     Plane(usize),
     All(Box<[Term]>),
     /// Not all of them, which is how `||` is stored.
     NotAll(Box<[Term]>),
-    Words {
-        test: WordTest,
-        left: Operand<u32>,
-        right: Operand<u32>,
-        is_negated: bool,
-    },
-    Wides {
-        test: WideTest,
-        left: Operand<u64>,
-        right: Operand<u64>,
-        is_negated: bool,
-    },
+    Words(Comparison<WordTest, u32>),
+    Wides(Comparison<WideTest, u64>),
     /// The stamp in that column lies at least so long ago.
     Aged {
         column: usize,
@@ -53,9 +44,16 @@ pub(crate) enum Form {
     Computed,
 }
 
+#[derive(Debug)]
+pub(crate) struct Comparison<T, E> {
+    pub test: T,
+    pub sides: [Operand<E>; 2],
+    pub is_negated: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Operand<T> {
-    Column(usize),
+    Column(u32),
     Constant(T),
 }
 
@@ -80,6 +78,17 @@ impl Term {
         match chart.exprs[id].op {
             Op::Not(inner) => Term::new(chart, inner).opposite(),
             _ => Term { id, is_negated: false },
+        }
+    }
+
+    /// Adds the terms that this one is the conjunction of, unless it is remembered as a whole.
+    pub(super) fn spread(self, guards: &[Guard], terms: &mut Vec<Term>) {
+        match (&guards[self.id.0 as usize], self.is_negated) {
+            (Guard { form: Form::All(parts), memo: None, .. }, false)
+            | (Guard { form: Form::NotAll(parts), memo: None, .. }, true) => {
+                parts.iter().for_each(|part| part.spread(guards, terms))
+            }
+            _ => terms.push(self),
         }
     }
 
@@ -153,14 +162,14 @@ fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
 fn comparison(chart: &Chart, compare: Compare, left: ExprId, right: ExprId) -> Option<Form> {
     fn operand<T>(chart: &Chart, id: ExprId, narrow: fn(u64) -> T) -> Option<Operand<T>> {
         match chart.exprs[id].op {
-            Op::Load(place) => Some(Operand::Column(place.column as usize)),
+            Op::Load(place) => Some(Operand::Column(place.column)),
             Op::Const(raw) => Some(Operand::Constant(narrow(raw.as_wide()))),
             _ => None,
         }
     }
     let words = |test, left, right, is_negated| {
         let word = |id| operand(chart, id, |wide| wide as u32);
-        Some(Form::Words { test, left: word(left)?, right: word(right)?, is_negated })
+        Some(Form::Words(Comparison { test, sides: [word(left)?, word(right)?], is_negated }))
     };
     let (is_unequal, shape) = (compare == Compare::NotEqual, chart.exprs[left].shape);
     match (shape, compare) {
@@ -182,12 +191,8 @@ fn comparison(chart: &Chart, compare: Compare, left: ExprId, right: ExprId) -> O
         }
         (Shape::Entity | Shape::Text, Compare::Equal | Compare::NotEqual) => {
             let wide = |id| operand(chart, id, |wide| wide);
-            Some(Form::Wides {
-                test: WideTest::Equal,
-                left: wide(left)?,
-                right: wide(right)?,
-                is_negated: is_unequal,
-            })
+            let sides = [wide(left)?, wide(right)?];
+            Some(Form::Wides(Comparison { test: WideTest::Equal, sides, is_negated: is_unequal }))
         }
         _ => None,
     }

@@ -11,7 +11,7 @@ mod route;
 
 pub(crate) use by_state::ByState;
 pub(crate) use events::{Events, Letter};
-pub(crate) use guard::{Form, Guard, Operand, Term, WideTest, WordTest};
+pub(crate) use guard::{Comparison, Form, Guard, Operand, Term, WideTest, WordTest};
 pub(crate) use instruction::{Effect, Instruction};
 pub(crate) use layout::{DIRTY, Layout, RUNNING, plane_of};
 pub(crate) use node::{Node, Ticker};
@@ -46,6 +46,8 @@ pub(crate) struct Program {
     pub innermost: ByState<StateId>,
     /// Each history with its parent, in the order of the parents.
     pub histories: Vec<(StateId, StateId)>,
+    /// A bit for each state in which a bot may have something to do although nothing has changed.
+    pub busy: Vec<u64>,
     pub has_layers: bool,
     /// Whether two picks of one bot can clash.
     pub may_clash: bool,
@@ -75,7 +77,7 @@ impl Program {
         let mut histories: Vec<_> =
             histories.filter_map(|state| Some((state.parent?, state.id))).collect();
         histories.sort_unstable();
-        let routes = Route::all(&chart, &layout, &is_restless);
+        let routes = Route::all(&chart, &layout, &guards, &is_restless);
         let has_layers = chart.states.iter().any(|state| state.kind == StateKind::Parallel);
         Program {
             nodes: chart.states.iter().map(|state| Node::new(&chart, &layout, state)).collect(),
@@ -85,6 +87,7 @@ impl Program {
             },
             routes,
             birth: instruction::compile(&chart, &layout, chart.birth.iter().map(|birth| &birth.1)),
+            busy: restless::states(&chart, &is_restless),
             polled: plan(Trigger::Polled),
             immediate: plan(Trigger::Immediate),
             events: Events::new(&chart, &is_restless),

@@ -21,6 +21,21 @@ pub(super) fn transitions(chart: &Chart) -> Vec<bool> {
     chart.transitions.iter().map(is_restless).collect()
 }
 
+/// A bit for each state with `tick` statements, or with a restless transition that waits for no event.
+pub(super) fn states(chart: &Chart, is_restless: &[bool]) -> Vec<u64> {
+    let needs_no_event = |it: &&Transition| !matches!(it.trigger, Trigger::Events(_));
+    let restless =
+        chart.transitions.iter().filter(|it| is_restless[it.id.index()]).filter(needs_no_event);
+    let ticking = chart.states.iter().filter(|state| !state.tick.is_empty()).map(|state| state.id);
+    let mut words = vec![0; chart.states.len().div_ceil(64)];
+    // Thinks must be counted even where nothing waits for them.
+    let thinking = chart.thinks.first().map(|_| crate::StateId::ROOT);
+    for state in restless.map(|it| it.asked_at).chain(ticking).chain(thinking) {
+        words[state.index() / 64] |= 1 << (state.index() % 64);
+    }
+    words
+}
+
 fn note_writes(statements: &[Statement], is_written: &mut [bool]) {
     for statement in statements {
         match statement {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ByState, Instruction, Layout, Term, instruction};
+use super::{ByState, Guard, Instruction, Layout, Term, instruction};
 use crate::chart::{Chart, Transition, Trigger};
 use crate::{StateId, StateKind, TransitionId};
 
@@ -59,7 +59,12 @@ pub(crate) struct List {
 }
 
 impl Route {
-    pub(super) fn all(chart: &Chart, layout: &Layout, is_restless: &[bool]) -> Vec<Route> {
+    pub(super) fn all(
+        chart: &Chart,
+        layout: &Layout,
+        guards: &[Guard],
+        is_restless: &[bool],
+    ) -> Vec<Route> {
         // One that holds decides whether the rest of its list is asked, and may let go with time.
         let mut has_holder = vec![false; chart.states.len()];
         chart
@@ -73,6 +78,7 @@ impl Route {
                 Route::new(
                     chart,
                     layout,
+                    guards,
                     t,
                     !has_holder[t.asked_at.index()] && !is_restless[t.id.index()],
                 )
@@ -80,10 +86,18 @@ impl Route {
             .collect()
     }
 
-    fn new(chart: &Chart, layout: &Layout, transition: &Transition, needs_change: bool) -> Route {
+    fn new(
+        chart: &Chart,
+        layout: &Layout,
+        guards: &[Guard],
+        transition: &Transition,
+        needs_change: bool,
+    ) -> Route {
         let terms = |is_late: bool| {
             let gates = transition.gates.iter().filter(|gate| gate.0.is_late() == is_late);
-            gates.map(|gate| Term::new(chart, gate.1)).collect()
+            let mut terms = Vec::new();
+            gates.for_each(|gate| Term::new(chart, gate.1).spread(guards, &mut terms));
+            terms.into()
         };
         let is_layer = |state: &StateId| {
             chart.state(*state).parent.is_some_and(|p| chart.state(p).kind == StateKind::Parallel)

@@ -5,7 +5,7 @@ use super::size::{Large, Medium, Size, Small};
 use super::{Mail, Output, Stamps, StateSet};
 use crate::StateId;
 use crate::chart::{Chart, Place, Raw, Shape, TaskSite};
-use crate::program::{DIRTY, Layout, plane_of};
+use crate::program::{DIRTY, Layout, Program, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
 
 /// Lanes in the largest block.
@@ -130,6 +130,15 @@ impl Block {
     #[inline]
     pub(crate) fn is_active(&self, state: StateId, lane: usize) -> bool {
         self.bit(plane_of(state), lane)
+    }
+
+    /// Whether a tick would do nothing here.
+    #[inline(always)]
+    pub(crate) fn is_at_rest(&self, program: &Program) -> bool {
+        self.occupied.words.iter().zip(&program.busy).all(|(occupied, busy)| occupied & busy == 0)
+            && self.plane(DIRTY).iter().all(|&word| word == 0)
+            && self.mail.waiting.is_empty()
+            && self.mail.delayed.is_empty()
     }
 
     /// The states that the bot in `lane` is in, in document order.

@@ -2,7 +2,7 @@
 
 use super::kernels::{Side, Test};
 use super::{Kernels, Mask, Run, Size};
-use crate::program::{Operand, WideTest};
+use crate::program::{Comparison, Operand, WideTest, WordTest};
 
 /// Each of these keeps in `lanes`, which is not empty, those for which it is true, and tells whether any is left.
 impl<S: Size> Run<'_, S> {
@@ -32,60 +32,78 @@ impl<S: Size> Run<'_, S> {
         is_negated: bool,
         lanes: &mut Mask<S>,
     ) -> bool {
-        let sides =
-            [Operand::Column(column), Operand::Constant((self.moment.now - wait + 1) as u64)];
-        let columns = Columns::new(
-            &self.block.wides,
-            self.stride(),
-            self.moment.kernels,
-            &mut self.scratch.truth,
-        );
-        columns.compare(WideTest::Less, sides, is_negated, lanes)
-    }
-}
-
-/// All the columns of one size.
-pub(super) struct Columns<'a, T, S: Size> {
-    elements: &'a [T],
-    stride: usize,
-    kernels: Kernels,
-    truth: &'a mut Mask<S>,
-}
-
-impl<'a, T: Copy, S: Size> Columns<'a, T, S> {
-    #[inline(always)]
-    pub(super) fn new(
-        elements: &'a [T],
-        stride: usize,
-        kernels: Kernels,
-        truth: &'a mut Mask<S>,
-    ) -> Self {
-        Columns { elements, stride, kernels, truth }
+        let sides = [
+            Operand::Column(column as u32),
+            Operand::Constant((self.moment.now - wait + 1) as u64),
+        ];
+        self.compare_wides(
+            &Comparison { test: WideTest::Less, sides, is_negated: false },
+            is_negated,
+            lanes,
+        )
     }
 
     #[inline(always)]
-    pub(super) fn compare(
-        self,
-        test: impl Test<Element = T>,
-        [left, right]: [Operand<T>; 2],
+    pub(super) fn compare_words(
+        &mut self,
+        comparison: &Comparison<WordTest, u32>,
         is_negated: bool,
         lanes: &mut Mask<S>,
     ) -> bool {
-        let (left, right) = (self.side(left), self.side(right));
-        if !lanes.is_spread(self.stride) {
-            return lanes.retain(|lane| test.holds(left.at(lane), right.at(lane)) != is_negated);
-        }
-        test.compare(self.kernels, [left, right], self.truth.words_mut());
-        lanes.keep(self.truth, is_negated)
+        let sides = sides(comparison.sides, &self.block.words, self.stride());
+        let (stride, is_negated) = (self.stride(), is_negated != comparison.is_negated);
+        compare(
+            comparison.test,
+            sides,
+            is_negated,
+            lanes,
+            (stride, self.moment.kernels, &mut self.scratch.truth),
+        )
     }
 
     #[inline(always)]
-    fn side(&self, operand: Operand<T>) -> Side<'a, T> {
-        match operand {
-            Operand::Column(column) => {
-                Side::Column(&self.elements[column * self.stride..][..self.stride])
-            }
-            Operand::Constant(constant) => Side::Constant(constant),
-        }
+    pub(super) fn compare_wides(
+        &mut self,
+        comparison: &Comparison<WideTest, u64>,
+        is_negated: bool,
+        lanes: &mut Mask<S>,
+    ) -> bool {
+        let sides = sides(comparison.sides, &self.block.wides, self.stride());
+        let (stride, is_negated) = (self.stride(), is_negated != comparison.is_negated);
+        compare(
+            comparison.test,
+            sides,
+            is_negated,
+            lanes,
+            (stride, self.moment.kernels, &mut self.scratch.truth),
+        )
     }
+}
+
+#[inline(always)]
+fn compare<T: Test, S: Size>(
+    test: T,
+    [left, right]: [Side<T::Element>; 2],
+    is_negated: bool,
+    lanes: &mut Mask<S>,
+    (stride, kernels, truth): (usize, Kernels, &mut Mask<S>),
+) -> bool {
+    if !lanes.is_spread(stride) {
+        return lanes.retain(|lane| test.holds(left.at(lane), right.at(lane)) != is_negated);
+    }
+    test.compare(kernels, [left, right], truth.words_mut());
+    lanes.keep(truth, is_negated)
+}
+
+#[inline(always)]
+fn sides<T: Copy>(
+    [left, right]: [Operand<T>; 2],
+    columns: &[T],
+    stride: usize,
+) -> [Side<'_, T>; 2] {
+    let side = |operand| match operand {
+        Operand::Column(column) => Side::Column(&columns[column as usize * stride..][..stride]),
+        Operand::Constant(constant) => Side::Constant(constant),
+    };
+    [side(left), side(right)]
 }

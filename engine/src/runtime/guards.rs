@@ -1,6 +1,5 @@
 //! Works out bool expressions, by narrowing masks in place.
 
-use super::compare::Columns;
 use super::{Mask, Run, Size, vectorised};
 use crate::chart::{ExprId, Op, Raw};
 use crate::program::{Form, Guard, RUNNING, Term};
@@ -22,15 +21,21 @@ impl<S: Size> Run<'_, S> {
         })
     }
 
-    /// Like [`Run::narrow`], for all of `terms`.
+    /// Like [`Run::narrow`], for all of `terms`. It is told whether there `is_any` lane.
     #[inline(always)]
-    pub(super) fn narrow_all(&mut self, terms: &[Term], lanes: &mut Mask<S>) -> bool {
+    pub(super) fn narrow_all(
+        &mut self,
+        terms: &[Term],
+        lanes: &mut Mask<S>,
+        mut is_any: bool,
+    ) -> bool {
         for &term in terms {
-            if !self.narrow(term, lanes) {
+            if !(S::IS_BRANCHLESS && self.program.guards[term.id.0 as usize].is_cheap) && !is_any {
                 return false;
             }
+            is_any = self.narrow(term, lanes);
         }
-        true
+        is_any
     }
 
     /// Keeps in `lanes`, which is not empty, those for which `term` is true, and tells whether any is left.
@@ -39,6 +44,13 @@ impl<S: Size> Run<'_, S> {
         let guard = &self.program.guards[term.id.0 as usize];
         let truth = match (&guard.form, guard.memo) {
             (&Form::Plane(plane), _) => self.plane(plane),
+            // For one bot, a comparison is less work than a call or a memo.
+            (Form::Words(words), _) if S::LANES == 1 => {
+                return self.compare_words(words, term.is_negated, lanes);
+            }
+            (&Form::Aged { column, wait }, _) if S::LANES == 1 => {
+                return self.aged(column, wait, term.is_negated, lanes);
+            }
             (_, None) => return self.work_out(term, guard, lanes),
             (_, Some(memo)) => {
                 if self.scratch.memos[memo].whole != self.scratch.epoch {
@@ -51,6 +63,7 @@ impl<S: Size> Run<'_, S> {
     }
 
     /// Fills in the memo for `lanes`, or for all bots if that costs no more.
+    #[inline(never)]
     fn remember(&mut self, id: ExprId, guard: &Guard, memo: usize, lanes: &Mask<S>) {
         vectorised!({
             let (epoch, term) = (self.scratch.epoch, Term { id, is_negated: false });
@@ -77,26 +90,20 @@ impl<S: Size> Run<'_, S> {
     /// Like [`Run::narrow`], without the memo.
     fn work_out(&mut self, term: Term, guard: &Guard, lanes: &mut Mask<S>) -> bool {
         vectorised!({
-            let (stride, kernels, is_negated) =
-                (self.stride(), self.moment.kernels, term.is_negated);
+            let is_negated = term.is_negated;
             match guard.form {
                 Form::Always(is_true) => lanes.keep(&Mask::EMPTY, is_true != is_negated),
                 Form::Plane(plane) => lanes.keep(self.plane(plane), is_negated),
                 Form::All(ref terms) | Form::NotAll(ref terms) => {
                     if matches!(guard.form, Form::NotAll(_)) == is_negated {
-                        return self.narrow_all(terms, lanes);
+                        return self.narrow_all(terms, lanes, true);
                     }
                     let mut all = *lanes;
-                    !self.narrow_all(terms, &mut all) || lanes.remove(&all)
+                    self.narrow_all(terms, &mut all, true);
+                    lanes.remove(&all)
                 }
-                Form::Words { test, left, right, is_negated: is_opposite } => {
-                    Columns::new(&self.block.words, stride, kernels, &mut self.scratch.truth)
-                        .compare(test, [left, right], is_opposite != is_negated, lanes)
-                }
-                Form::Wides { test, left, right, is_negated: is_opposite } => {
-                    Columns::new(&self.block.wides, stride, kernels, &mut self.scratch.truth)
-                        .compare(test, [left, right], is_opposite != is_negated, lanes)
-                }
+                Form::Words(ref words) => self.compare_words(words, is_negated, lanes),
+                Form::Wides(ref wides) => self.compare_wides(wides, is_negated, lanes),
                 Form::Aged { column, wait } => self.aged(column, wait, is_negated, lanes),
                 Form::Passed { column, wait } => self.passed(column, wait, is_negated, lanes),
                 Form::Computed => {

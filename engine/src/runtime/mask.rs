@@ -66,9 +66,9 @@ impl<S: Size> Mask<S> {
     /// A bit for each word that is not empty.
     #[inline(always)]
     pub(crate) fn filled(&self) -> u64 {
-        let mut filled = 0;
-        for (index, vector) in self.0.as_ref().iter().enumerate() {
-            filled |= vector.filled() << (index * size_of::<S::Vector>() / 8);
+        let mut filled = 0u64;
+        for vector in self.0.as_ref().iter().rev() {
+            filled = filled.unbounded_shl(size_of::<S::Vector>() as u32 / 8) | vector.filled();
         }
         filled
     }
@@ -140,7 +140,7 @@ impl<S: Size> Mask<S> {
     /// Whether it holds so much of a column of `length` that writing all of that is quicker.
     #[inline(always)]
     pub(crate) fn is_dense(&self, length: usize) -> bool {
-        self.is_spread(length) && (S::IS_SHORT || self.count() > length / 16)
+        self.is_spread(length) && self.count() > length / 16
     }
 
     /// Keeps the lanes for which `keep` is true, and tells whether any is left. It is not empty before.
@@ -275,15 +275,4 @@ impl Cursor {
 /// The lanes of a mask of any width.
 pub(crate) fn lanes_of(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
     words.iter().enumerate().flat_map(|(index, &word)| Bits(word).map(move |bit| index * 64 + bit))
-}
-
-/// Gathers bytes that are 0 or 1 into bits, eight with each multiplication.
-#[inline(always)]
-pub(crate) fn pack(bytes: &[u8; 64]) -> u64 {
-    let eights = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
-    eights.enumerate().fold(0, |word, (index, bits)| word | bits << (index * 8))
 }

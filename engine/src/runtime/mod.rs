@@ -29,7 +29,7 @@ mod values;
 pub(crate) use block::{BLOCK, Block, SIZES};
 pub use kernels::Kernels;
 pub(crate) use mail::{Address, Delayed, Mail};
-pub(crate) use mask::{Bits, Cursor, Mask, lanes_of, pack};
+pub(crate) use mask::{Bits, Cursor, Mask, lanes_of};
 pub(crate) use output::{Answer, Command, Frame, Occasion, Output, Question, Record};
 pub(crate) use queues::Queues;
 use scratch::Scratch;
@@ -88,7 +88,8 @@ pub(crate) struct Run<'a, S: Size> {
 }
 
 impl<'a, S: Size> Run<'a, S> {
-    #[inline(always)]
+    /// Not inlined, or one bot would pay for the stack frame of the largest size.
+    #[inline(never)]
     pub(crate) fn with<R>(
         program: &Program,
         moment: &Moment,
@@ -123,7 +124,7 @@ impl<'a, S: Size> Run<'a, S> {
             scratch.recent.clear();
         }
         scratch.raised.clear();
-        S::pool().set(Some(scratch));
+        S::pool().with(|pool| pool.set(Some(scratch)));
         result
     }
 

@@ -3,7 +3,7 @@
 use super::scratch::Pick;
 use super::{Bits, Mask, Run, Size, vectorised};
 use crate::TransitionId;
-use crate::program::{List, Plan, Route};
+use crate::program::{List, Plan};
 
 impl<S: Size> Run<'_, S> {
     /// Asks the lists from the root down. A list that is not restless is asked only for the lanes that have changed.
@@ -66,9 +66,9 @@ impl<S: Size> Run<'_, S> {
         for &transition in &list.transitions {
             let route = &self.program.routes[transition.index()];
             let candidates = asked.as_ref().filter(|_| route.is_reaction).unwrap_or(undecided);
-            if lanes.both(candidates, if route.needs_change { changed } else { candidates })
-                && self.fires(transition, route, &mut lanes, undecided)
-            {
+            let is_any =
+                lanes.both(candidates, if route.needs_change { changed } else { candidates });
+            if self.fires(transition, &mut lanes, is_any, undecided) {
                 if !route.is_reaction {
                     undecided.remove(&lanes);
                     if list.has_inner {
@@ -86,8 +86,8 @@ impl<S: Size> Run<'_, S> {
     #[inline(always)]
     fn ask_inner(&mut self, list: &List, undecided: &mut Mask<S>, open: &mut Mask<S>) {
         for &transition in &list.transitions {
-            let (route, mut lanes) = (&self.program.routes[transition.index()], *undecided);
-            if lanes.any() && self.fires(transition, route, &mut lanes, undecided) {
+            let mut lanes = *undecided;
+            if lanes.any() && self.fires(transition, &mut lanes, true, undecided) {
                 undecided.remove(&lanes);
                 open.remove(&lanes);
                 // The innermost states of other layers may have led here already.
@@ -107,16 +107,15 @@ impl<S: Size> Run<'_, S> {
     fn fires(
         &mut self,
         transition: TransitionId,
-        route: &Route,
         lanes: &mut Mask<S>,
+        mut is_any: bool,
         undecided: &mut Mask<S>,
     ) -> bool {
-        if let Some(think) = route.think
-            && !lanes.keep(&self.scratch.thinking[think], false)
-        {
-            return false;
+        let route = &self.program.routes[transition.index()];
+        if let Some(think) = route.think {
+            is_any = lanes.keep(&self.scratch.thinking[think], false);
         }
-        self.narrow_all(&route.early, lanes)
+        self.narrow_all(&route.early, lanes, is_any)
             && (!route.has_more || self.fires_after_all(transition, lanes, undecided))
     }
 
@@ -139,7 +138,7 @@ impl<S: Size> Run<'_, S> {
                     return false;
                 }
             }
-            self.narrow_all(&self.program.routes[transition.index()].late, lanes)
+            self.narrow_all(&self.program.routes[transition.index()].late, lanes, true)
         })
     }
 }

@@ -16,6 +16,8 @@ pub(crate) trait Size: Copy + Default + 'static {
     const WORDS: usize = Self::LANES.div_ceil(64);
     /// Whether a whole column costs less than a wrong guess about which lanes matter.
     const IS_SHORT: bool = Self::WORDS <= 2;
+    /// Whether cheap guards are worked out even for no lane, since that costs less than guessing.
+    const IS_BRANCHLESS: bool = Self::IS_SHORT && Self::LANES > 1;
     type Vector: Vector;
     type Vectors: Copy + AsRef<[Self::Vector]> + AsMut<[Self::Vector]>;
     const ZEROS: Self::Vectors;
@@ -89,7 +91,7 @@ macro_rules! vectorised {
     ($body:block) => {
         <S::Vector as $crate::runtime::kernels::Vector>::run(
             #[inline(always)]
-            || $body,
+            move || $body,
         )
     };
 }

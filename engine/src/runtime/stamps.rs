@@ -3,6 +3,8 @@
 //! Bots that enter together share a time, so a stamp is a byte that points into a short list of recent times. That keeps what a
 //! tick reads and writes small. When the list is full, its times are folded into wider columns.
 
+use std::hint::select_unpredictable;
+
 use super::kernels::{Aligned, Side, Test};
 use super::{Kernels, Mask, Size};
 use crate::program::{WideTest, WordTest};
@@ -96,7 +98,7 @@ impl Stamps {
         self.times[0] = self.times[0].max(time);
         self.older.admit(&[time], self.times[0]);
         let held = self.older.held(time);
-        self.older.set(column * self.lanes + lane, held);
+        self.older.set_if(true, column * self.lanes + lane, held);
     }
 
     /// Notes that `lanes`, which is not empty, entered `now`.
@@ -113,7 +115,7 @@ impl Stamps {
         }
         let (recent, index) =
             (&mut self.recent[column * self.lanes..][..self.lanes], self.last as u8);
-        if lanes.is_spread(self.lanes / 4) {
+        if !S::IS_SHORT && lanes.is_spread(self.lanes / 4) {
             kernels.fill_bytes(recent, lanes.words(), index);
         } else {
             lanes.visit(|lane| recent[lane] = index);
@@ -159,10 +161,8 @@ impl Stamps {
         let latest = self.times[self.last];
         self.older.admit(&self.times, latest);
         self.times.iter_mut().for_each(|time| *time = self.older.held(*time));
-        for (index, recent) in
-            self.recent.iter_mut().enumerate().filter(|(_, recent)| **recent != 0)
-        {
-            self.older.set(index, self.times[usize::from(std::mem::take(recent))]);
+        for (index, recent) in self.recent.iter_mut().enumerate() {
+            self.older.set_if(*recent != 0, index, self.times[usize::from(std::mem::take(recent))]);
         }
         (self.times[0], self.last) = (latest, 0);
     }
@@ -181,17 +181,29 @@ impl Older {
     }
 
     #[inline(always)]
-    fn set(&mut self, index: usize, held: i64) {
+    fn set_if(&mut self, is_wanted: bool, index: usize, held: i64) {
         match self.unit {
-            Some(_) => self.counts[index] = held as u32,
-            None => self.flicks[index] = held as u64,
+            Some(_) => {
+                self.counts[index] =
+                    select_unpredictable(is_wanted, held as u32, self.counts[index])
+            }
+            None => {
+                self.flicks[index] =
+                    select_unpredictable(is_wanted, held as u64, self.flicks[index])
+            }
         }
     }
 
     /// Makes the unit fine enough for `times`, or gives it up if `latest` would then count too high.
     fn admit(&mut self, times: &[i64], latest: i64) {
         let Some(unit) = self.unit else { return };
-        let finer = times.iter().fold(unit, |unit, &time| common_divisor(time, unit));
+        let (mut finer, mut before) = (unit, 0);
+        for &time in times {
+            // The usual step saves a division.
+            if time - std::mem::replace(&mut before, time) != finer {
+                finer = common_divisor(time, finer);
+            }
+        }
         if latest / finer.max(1) >= i32::MAX.into() {
             let flicks =
                 Aligned::collect((0..self.counts.len()).map(|index| self.get(index) as u64));
@@ -225,7 +237,7 @@ impl Older {
 
 /// It differs from block to block, so that they do not all fold on one tick.
 fn list_length(lanes: usize, index: usize) -> usize {
-    (lanes / 2).clamp(8, 256 - index % 32)
+    (lanes * 2).clamp(8, 256 - index % 32)
 }
 
 fn common_divisor(a: i64, b: i64) -> i64 {
@@ -242,13 +254,13 @@ mod tests {
     fn every_time_stays_exact_through_folds_whatever_the_steps() {
         let steps: [fn(u64) -> u64; 4] = [
             |_| 11_760_000,
-            |tick| 1_000 << (8 - tick / 50),
+            |tick| 1_000 << (8 - tick / 110),
             |tick| mix(1, tick) % 20_000_000,
             |tick| tick % 2,
         ];
         for (step, kernels) in steps.into_iter().zip(Kernels::available().into_iter().cycle()) {
             let (mut stamps, mut plain, mut now) = (Stamps::new(2, 128, 0), [0; 128], 0);
-            for tick in 0..400 {
+            for tick in 0..900 {
                 now += step(tick) as i64;
                 let lane = mix(2, tick) as usize % 128;
                 stamps.stamp(1, &Mask::<Small>::only(lane), now, kernels);

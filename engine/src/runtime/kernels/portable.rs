@@ -2,7 +2,7 @@
 
 use super::{Side, Test, by_chunks};
 use crate::program::{WideTest, WordTest};
-use crate::runtime::pack;
+use crate::runtime::Bits;
 
 /// One loop for each test, so that none branches inside.
 macro_rules! each_apart {
@@ -37,7 +37,7 @@ pub(super) fn bytes_at_most(bytes: &[[u8; 64]], most: u8, truth: &mut [u64]) {
 
 pub(super) fn fill_bytes(bytes: &mut [[u8; 64]], lanes: &[u64], byte: u8) {
     for (chunk, &word) in bytes.iter_mut().zip(lanes) {
-        crate::runtime::Bits(word).for_each(|lane| chunk[lane % 64] = byte);
+        Bits(word).for_each(|lane| chunk[lane % 64] = byte);
     }
 }
 
@@ -57,4 +57,15 @@ pub(super) fn blend<T: Copy>(chunk: &mut [T; 64], word: u64, new: impl Fn(usize,
 #[inline(always)]
 fn packed(test: impl Fn(usize) -> bool) -> u64 {
     pack(&std::array::from_fn(|lane| test(lane).into()))
+}
+
+/// Gathers bytes that are 0 or 1 into bits, eight with each multiplication.
+#[inline(always)]
+fn pack(bytes: &[u8; 64]) -> u64 {
+    let eights = bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
+    eights.enumerate().fold(0, |word, (index, bits)| word | bits << (index * 8))
 }

@@ -8,7 +8,6 @@ pub(crate) trait Vector: Plain {
     const ZERO: Self;
 
     /// Runs `work`, which must be marked `inline(always)`, compiled with this vector's instructions.
-    /// It is never `inline(always)` itself, or the whole runtime would become one function.
     fn run<R>(work: impl FnOnce() -> R) -> R;
     /// Keeps the bits that `other` has, or those that it lacks if `is_negated`.
     fn keep(&mut self, other: &Self, is_negated: bool);
@@ -25,7 +24,7 @@ pub(crate) trait Vector: Plain {
 impl Vector for u64 {
     const ZERO: u64 = 0;
 
-    #[inline] fn run<R>(work: impl FnOnce() -> R) -> R { work() }
+    #[inline(always)] fn run<R>(work: impl FnOnce() -> R) -> R { work() }
     #[inline(always)] fn keep(&mut self, other: &u64, is_negated: bool) { *self &= other ^ u64::from(is_negated).wrapping_neg() }
     #[inline(always)] fn both(&mut self, a: &u64, b: &u64) { *self = a & b }
     #[inline(always)] fn invert(&mut self) { *self = !*self }
