@@ -23,7 +23,7 @@ struct Saver<'a> {
 
 impl Saver<'_> {
     fn save(mut self) -> Snapshot {
-        let Bots { machine, roster, post, peers, ticks, .. } = self.bots;
+        let Bots { machine, roster, post, peers, ticks, moment, .. } = self.bots;
         let chart = machine.chart();
         let crowd = StoredCrowd {
             files: machine.files().map(|(name, text)| (name.into(), text.into())).collect(),
