@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::declare::Scope;
 use super::paths::Directory;
+use super::scope::Scope;
 use super::structure::Draft;
 use super::units::{Unit, Units};
-use super::{Reference, ReferenceKind};
-use crate::analysis::Notes;
+use super::{Notes, Reference, ReferenceKind};
 use crate::chart::{
     Cell, CellId, Chart, EventId, ExprId, Place, Raw, Shape, Statement, Transition,
 };
@@ -33,6 +32,8 @@ pub(super) struct Builder<'a> {
     hidden_cells: HashMap<(StateId, String), Place>,
     ordinals: HashMap<(StateId, String), usize>,
     pub problems: Vec<Problem>,
+    /// Whether to keep the references, types and guards, which only editors and the analysis read.
+    pub keeps_uses: bool,
     pub references: Vec<Reference>,
     pub types: Vec<(Origin, Type)>,
     pub notes: Notes,
@@ -46,7 +47,7 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(units: &'a Units) -> Builder<'a> {
+    pub(super) fn new(units: &'a Units, keeps_uses: bool) -> Builder<'a> {
         Builder {
             units,
             chart: Chart::default(),
@@ -62,6 +63,7 @@ impl<'a> Builder<'a> {
             hidden_cells: HashMap::new(),
             ordinals: HashMap::new(),
             problems: Vec::new(),
+            keeps_uses,
             references: Vec::new(),
             types: Vec::new(),
             notes: Notes::default(),
@@ -82,6 +84,7 @@ impl<'a> Builder<'a> {
         self.link_modules();
         self.stand_in_for_modules();
         self.settle_events();
+        self.reserve();
         let passes = [Self::fill_state, Self::lower_state, Self::commit_state, Self::lower_final];
         for pass in passes {
             for index in 0..self.chart.states.len() {
@@ -96,6 +99,17 @@ impl<'a> Builder<'a> {
         self.check_unused_conditions();
         self.chart.variables.sort_by(|a, b| a.name.cmp(&b.name));
         query
+    }
+
+    /// Makes room for the written transitions and about two new terms of each, since growing the lists costs more.
+    fn reserve(&mut self) {
+        let written = |draft: &Draft| match draft {
+            Draft::Drawn(parts) => parts.iter().map(|part| part.model.transitions.len()).sum(),
+            _ => 0,
+        };
+        let count = self.drafts.iter().map(written).sum::<usize>().min(limits::STATES);
+        self.chart.transitions.reserve(count);
+        self.chart.exprs.reserve(2 * count);
     }
 
     pub(super) fn report(&mut self, place: &Origin, problem: Problem) {
@@ -158,12 +172,10 @@ impl<'a> Builder<'a> {
         span: Option<Range<usize>>,
         to: &Origin,
     ) {
-        self.references.push(Reference {
-            kind,
-            place: place.clone(),
-            span,
-            definition: to.clone(),
-        });
+        if self.keeps_uses {
+            let (place, definition) = (place.clone(), to.clone());
+            self.references.push(Reference { kind, place, span, definition });
+        }
     }
 
     pub(super) fn add_transition(&mut self, mut transition: Transition) {

@@ -1,9 +1,11 @@
 //! Types the names in expressions: variables, named conditions, events' fields and members.
 
+use std::borrow::Cow;
+
 use super::ReferenceKind;
 use super::builder::Builder;
-use super::declare::{Formula, Name, Progress};
 use super::expression::{Context, Typed};
+use super::scope::{Formula, Name, Progress};
 use crate::chart::{ExprId, Field, Op, Peer, Shape, Unary};
 use crate::syntax::ast::{Call, Word};
 use crate::syntax::{self, KEYWORDS};
@@ -19,8 +21,8 @@ impl<'a> Builder<'a> {
         let (mut typed, used) = match words[0].text {
             "event" => (self.field(cx, &words[0], words.get(1))?, 2),
             keyword if KEYWORDS.contains(&keyword) => (self.keyword(cx, &words[0])?, 1),
-            name if !self.scopes[cx.scope].names.contains_key(name)
-                && self.scopes[cx.scope].asks.contains_key(name) =>
+            name if self.scopes[cx.scope].asks.contains_key(name)
+                && !self.scopes[cx.scope].names.contains_key(name) =>
             {
                 (
                     self.call(
@@ -42,18 +44,19 @@ impl<'a> Builder<'a> {
     }
 
     /// What the first of `words` name, under which key, and how many of them that takes.
-    pub(super) fn look_up(
+    pub(super) fn look_up<'t>(
         &mut self,
         cx: Context,
-        words: &[Word],
+        words: &[Word<'t>],
         hint: Option<&Type>,
-    ) -> Option<(Name<'a>, String, usize)> {
-        let dotted = |count: usize| {
-            words[..count].iter().map(|word| word.text).collect::<Vec<_>>().join(".")
+    ) -> Option<(Name<'a>, Cow<'t, str>, usize)> {
+        let dotted = |count: usize| match &words[..count] {
+            [only] => Cow::Borrowed(only.text),
+            words => words.iter().map(|word| word.text).collect::<Vec<_>>().join(".").into(),
         };
         let own =
             (1..=words.len()).rev().map(|count| (dotted(count), count)).find_map(|(key, count)| {
-                Some((self.scopes[cx.scope].names.get(key.as_str())?.clone(), key, count))
+                Some((self.scopes[cx.scope].names.get(&*key)?.clone(), key, count))
             });
         let (name, key, used) = match own {
             Some(found) => found,
@@ -85,6 +88,7 @@ impl<'a> Builder<'a> {
                 let ty = peers[name].clone()?;
                 let peer = Peer {
                     name: name.to_owned(),
+                    ty: ty.clone(),
                     shape: Shape::of(&ty),
                     default: ty.default_value().into(),
                 };
@@ -131,17 +135,18 @@ impl<'a> Builder<'a> {
             }
         }
         self.chart.exprs.nodes.truncate(used.0);
+        self.notes.fulls.retain(|full| (full.2.0 as usize) < used.0);
         self.chart.conditions.truncate(used.1);
         self.chart.peers.truncate(used.2);
     }
 
     /// Looks among the variables of sub-machines, and reports the name if it is not there either.
-    fn look_inside(
+    fn look_inside<'t>(
         &mut self,
         cx: Context,
-        words: &[Word],
+        words: &[Word<'t>],
         hint: Option<&Type>,
-    ) -> Option<(Name<'a>, String, usize)> {
+    ) -> Option<(Name<'a>, Cow<'t, str>, usize)> {
         let (mut scope, mut used) = (cx.scope, 0);
         while let Some(&child) =
             self.scopes[scope].children.get(words[used].text).filter(|_| used + 1 < words.len())
@@ -154,7 +159,7 @@ impl<'a> Builder<'a> {
         if used > 0 {
             return Some((
                 self.exported(scope, text, |problem| problem.span(span.clone()), cx.origin)?,
-                String::new(),
+                Cow::default(),
                 used + 1,
             ));
         }
@@ -163,8 +168,8 @@ impl<'a> Builder<'a> {
             let read_only = (variable.role == crate::Role::Input)
                 .then_some("an input, which only the game writes");
             return Some((
-                Name::Variable { index, read_only, origin: variable.origin.clone() },
-                String::new(),
+                Name::Variable { index, read_only, origin: variable.origin.clone().into() },
+                Cow::default(),
                 1,
             ));
         }
@@ -195,7 +200,7 @@ impl<'a> Builder<'a> {
         match name {
             Name::Variable { index, .. } => {
                 let variable = &self.chart.variables[index];
-                Some(self.node(Op::Load(variable.place), variable.ty.clone()))
+                Some(Typed { id: self.chart.exprs.load(variable.place), ty: variable.ty.clone() })
             }
             Name::Formula(Formula { progress: Progress::Typing, .. }) => {
                 let message = format!("`{key}` is defined in terms of itself");

@@ -11,6 +11,7 @@ use crate::{BotId, Change, Error, Query, RunningTask, State, StateId, StateRole,
 
 impl<G> Crowd<G> {
     /// Whether `bot` is in `state`.
+    #[inline]
     pub fn is_active(&self, bot: BotId, state: StateId) -> Result<bool, Error> {
         let (block, lane) = self.bots.lane(bot)?;
         self.machine()
@@ -30,9 +31,15 @@ impl<G> Crowd<G> {
             .filter(|state| state.role != StateRole::Hidden))
     }
 
-    /// The active states of `bot` that have no drawn states inside: one for each layer.
+    /// The active states of `bot` that have no drawn states inside: one for each layer that is not switched off.
+    ///
+    /// A state that chooses is among them while it waits for an eligible child.
     pub fn leaves(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
-        Ok(self.active(bot)?.filter(|state| state.is_leaf))
+        let ((block, lane), chart) = (self.bots.lane(bot)?, self.machine().chart());
+        Ok(block.active(lane).filter_map(|id| match chart.state(id) {
+            state if state.is_leaf => Some(state),
+            _ => chart.choice_in(id).map(|waiting| chart.state(waiting.state)),
+        }))
     }
 
     /// How many bots are in `state`.
@@ -54,7 +61,7 @@ impl<G> Crowd<G> {
     pub fn time_in_state(&self, bot: BotId, state: StateId) -> Result<Option<f32>, Error> {
         let ((block, lane), now) = (self.bots.lane(bot)?, self.bots.moment.now);
         let entered =
-            || block.entered(self.machine().program().layout.stamps[state.index()], lane, now);
+            || block.stamps.get(self.machine().program().layout.stamps[state.index()], lane);
         Ok(self.is_active(bot, state)?.then(|| clock::seconds(now - entered()) as f32))
     }
 
@@ -133,8 +140,8 @@ impl Bots {
         let mut found = Vec::new();
         for block in &self.blocks {
             with_run!(query.extended.program(), &moment, &host, &mut block.clone(), |run| {
-                let alive = run.active(StateId::ROOT);
-                run.look_afresh(alive);
+                let alive = *run.active(StateId::ROOT);
+                run.look_afresh();
                 found.extend(
                     run.test(query.guard, alive)
                         .lanes()

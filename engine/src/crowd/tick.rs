@@ -8,7 +8,7 @@ use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{Ahead, BLOCK, Block, Host, Moment, with_run};
+use crate::runtime::{BLOCK, Block, Host, Moment, with_run};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -63,7 +63,7 @@ impl Job<'_> {
 impl Drop for Job<'_> {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block, None);
+            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block);
         }
     }
 }
@@ -78,9 +78,8 @@ impl Bots {
     fn tick(&mut self, game: &mut dyn Game, dt: f32) {
         self.begin_tick(dt);
         let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        let mut rest = &mut self.blocks[..];
-        while let Some(block) = rest.split_off_first_mut() {
-            decide(self.machine.program(), &self.moment, &host, block, rest.first());
+        for block in &mut self.blocks {
+            decide(self.machine.program(), &self.moment, &host, block);
         }
         self.end_tick(game);
     }
@@ -112,12 +111,23 @@ impl Bots {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_tick(&mut self, game: &mut dyn Game) {
-        let record = self
-            .moment
-            .watched
-            .map(|slot| self.blocks[slot / BLOCK].output.take_record(slot % BLOCK));
+        match self.moment.watched {
+            None => self.carry_out(game),
+            Some(slot) => self.carry_out_watched(game, slot),
+        }
+    }
+
+    #[cold]
+    fn carry_out_watched(&mut self, game: &mut dyn Game, slot: usize) {
+        let record = self.blocks[slot / BLOCK].output.take_record(slot % BLOCK);
+        self.carry_out(game);
+        self.trace_watched(record);
+    }
+
+    #[inline(always)]
+    fn carry_out(&mut self, game: &mut dyn Game) {
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
         if !self.machine.program().working.is_empty() {
             self.tick_tasks(game);
@@ -125,9 +135,6 @@ impl Bots {
         let program = self.machine.program();
         if !program.own_peers.is_empty() {
             self.blocks.iter().for_each(|block| self.peers.publish(program, block));
-        }
-        if let Some(record) = record {
-            self.trace_watched(record);
         }
     }
 }
@@ -138,34 +145,28 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
     blocks.par_iter_mut().for_each(|block| Job { block, shared }.run());
 }
 
-#[inline]
-fn decide(
+#[inline(always)]
+fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+    match moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK) {
+        Some(watched) => run_watched(program, moment, host, block, watched),
+        None if block.is_at_rest(program) => {}
+        None => run_block(program, moment, host, block),
+    }
+}
+
+#[cold]
+fn run_watched(
     program: &Program,
     moment: &Moment,
     host: &dyn Host,
     block: &mut Block,
-    next: Option<&Block>,
+    watched: usize,
 ) {
-    let Some(watched) = moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK)
-    else {
-        return run_block(program, moment, host, block, next);
-    };
     let recorder = Recorder { host, watched, answers: RefCell::default() };
-    run_block(program, moment, &recorder, block, next);
+    run_block(program, moment, &recorder, block);
     block.output.answers = recorder.answers.into_inner();
 }
 
-fn run_block(
-    program: &Program,
-    moment: &Moment,
-    host: &dyn Host,
-    block: &mut Block,
-    next: Option<&Block>,
-) {
-    with_run!(program, moment, host, block, |run| {
-        if let Some(next) = next {
-            run.ahead = Ahead::of(next);
-        }
-        run.tick();
-    });
+fn run_block(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+    with_run!(program, moment, host, block, |run| run.tick());
 }

@@ -1,6 +1,6 @@
 //! Chooses for each bool expression the quickest way to work it out for many bots.
 
-use super::{Layout, Stamp, plane_of};
+use super::{Layout, plane_of};
 use crate::chart::{Chart, Compare, ExprId, Op, Shape, Since};
 use crate::clock;
 
@@ -21,23 +21,19 @@ pub(crate) struct Guard {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Form {
     Always(bool),
     Plane(usize),
     All(Box<[Term]>),
     /// Not all of them, which is how `||` is stored.
     NotAll(Box<[Term]>),
-    Words {
-        test: WordTest,
-        left: Operand<u32>,
-        right: Operand<u32>,
-        is_negated: bool,
-    },
-    Wides {
-        test: WideTest,
-        left: Operand<u64>,
-        right: Operand<u64>,
-        is_negated: bool,
+    Words(Comparison<WordTest, u32>),
+    Wides(Comparison<WideTest, u64>),
+    /// The stamp in that column lies at least so long ago.
+    Aged {
+        column: usize,
+        wait: i64,
     },
     /// The time in that wide column lies at least so long ago.
     Passed {
@@ -48,9 +44,16 @@ pub(crate) enum Form {
     Computed,
 }
 
+#[derive(Debug)]
+pub(crate) struct Comparison<T, E> {
+    pub test: T,
+    pub sides: [Operand<E>; 2],
+    pub is_negated: bool,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Operand<T> {
-    Column(usize),
+    Column(u32),
     Constant(T),
 }
 
@@ -75,6 +78,17 @@ impl Term {
         match chart.exprs[id].op {
             Op::Not(inner) => Term::new(chart, inner).opposite(),
             _ => Term { id, is_negated: false },
+        }
+    }
+
+    /// Adds the terms that this one is the conjunction of, unless it is remembered as a whole.
+    pub(super) fn spread(self, guards: &[Guard], terms: &mut Vec<Term>) {
+        match (&guards[self.id.0 as usize], self.is_negated) {
+            (Guard { form: Form::All(parts), memo: None, .. }, false)
+            | (Guard { form: Form::NotAll(parts), memo: None, .. }, true) => {
+                parts.iter().for_each(|part| part.spread(guards, terms))
+            }
+            _ => terms.push(self),
         }
     }
 
@@ -121,9 +135,8 @@ pub(super) fn compile(chart: &Chart, layout: &Layout) -> (Vec<Guard>, usize) {
 }
 
 fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
-    let stamp = |state: crate::StateId| {
-        if let Stamp::Exact(column) = layout.stamps[state.index()] { Some(column) } else { None }
-    };
+    let aged =
+        |state: crate::StateId, wait| Form::Aged { column: layout.stamps[state.index()], wait };
     Some(match *op {
         Op::Const(raw) => Form::Always(raw.0[0] != 0),
         Op::Load(place) => Form::Plane(layout.flag(place)),
@@ -133,14 +146,14 @@ fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
             Form::NotAll(parts.iter().map(|&part| Term::new(chart, part).opposite()).collect())
         }
         Op::Compare(compare, left, right) => comparison(chart, compare, left, right)?,
-        Op::Aged(state) => Form::Passed { column: stamp(state)?, wait: 1 },
+        Op::Aged(state) => aged(state, 1),
         Op::Elapsed(since, seconds) => {
             let Op::Const(seconds) = chart.exprs[seconds].op else { return None };
-            let column = match since {
-                Since::Entry(state) => stamp(state)?,
-                Since::Mark(place) => place.column as usize,
-            };
-            Form::Passed { column, wait: clock::wait(seconds.as_float()) }
+            let wait = clock::wait(seconds.as_float());
+            match since {
+                Since::Entry(state) => aged(state, wait),
+                Since::Mark(place) => Form::Passed { column: place.column as usize, wait },
+            }
         }
         _ => return None,
     })
@@ -149,14 +162,14 @@ fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
 fn comparison(chart: &Chart, compare: Compare, left: ExprId, right: ExprId) -> Option<Form> {
     fn operand<T>(chart: &Chart, id: ExprId, narrow: fn(u64) -> T) -> Option<Operand<T>> {
         match chart.exprs[id].op {
-            Op::Load(place) => Some(Operand::Column(place.column as usize)),
+            Op::Load(place) => Some(Operand::Column(place.column)),
             Op::Const(raw) => Some(Operand::Constant(narrow(raw.as_wide()))),
             _ => None,
         }
     }
     let words = |test, left, right, is_negated| {
         let word = |id| operand(chart, id, |wide| wide as u32);
-        Some(Form::Words { test, left: word(left)?, right: word(right)?, is_negated })
+        Some(Form::Words(Comparison { test, sides: [word(left)?, word(right)?], is_negated }))
     };
     let (is_unequal, shape) = (compare == Compare::NotEqual, chart.exprs[left].shape);
     match (shape, compare) {
@@ -178,12 +191,8 @@ fn comparison(chart: &Chart, compare: Compare, left: ExprId, right: ExprId) -> O
         }
         (Shape::Entity | Shape::Text, Compare::Equal | Compare::NotEqual) => {
             let wide = |id| operand(chart, id, |wide| wide);
-            Some(Form::Wides {
-                test: WideTest::Equal,
-                left: wide(left)?,
-                right: wide(right)?,
-                is_negated: is_unequal,
-            })
+            let sides = [wide(left)?, wide(right)?];
+            Some(Form::Wides(Comparison { test: WideTest::Equal, sides, is_negated: is_unequal }))
         }
         _ => None,
     }

@@ -2,8 +2,8 @@
 
 use crate::chart::{Binary, Compare, ExprId, Op, Place, Shape, Statement, Ternary};
 use crate::check::builder::Builder;
-use crate::check::declare::Name;
 use crate::check::expression::Context;
+use crate::check::scope::Name;
 use crate::check::structure::Part;
 use crate::model::{Formula, Meter};
 use crate::{Role, StateId, Type, Value, clock};
@@ -40,7 +40,7 @@ impl<'a> Builder<'a> {
                     (Some(0.0), Some(1.0));
                 self.scopes[part.scope]
                     .names
-                    .insert(name, Name::Variable { index, read_only: None, origin });
+                    .insert(name, Name::Variable { index, read_only: None, origin: origin.into() });
             }
         }
     }

@@ -87,6 +87,9 @@ impl Bots {
             let (block, lane) = (&mut self.blocks[slot / BLOCK], slot % BLOCK);
             self.roster.name(slot, bot.entity);
             fill_lane(program, bot, block, lane, crowd.now)?;
+            if bot.is_new {
+                self.peers.note_spawn(slot, crowd.ticks);
+            }
             self.peers.publish_one(program, block, lane);
             self.peers
                 .own_row_mut(slot)
@@ -122,7 +125,7 @@ fn fill_lane(
         let state = chart.states.get(state as usize).filter(|_| (0..=now).contains(&entered))?.id;
         block.set_bit(plane_of(state), lane, true);
         block.occupied.set(state, true);
-        block.set_entered(program.layout.stamps[state.index()], lane, entered);
+        block.stamps.restore(program.layout.stamps[state.index()], lane, entered);
     }
     require(words.is_empty() && is_configuration(chart, block, lane))?;
     let is_running = !block.active(lane).any(|state| chart.is_end(chart.state(state)));
