@@ -7,7 +7,7 @@ use crate::program::{Letter, Program};
 use crate::runtime::{Address, Block, lanes_of};
 
 impl<G> Crowd<G> {
-    /// A hash of the bots' states, times, variables, tasks, random streams and waiting events.
+    /// A hash of the bots' states, times, variables, tasks, random streams, waiting events and what they read of each other.
     ///
     /// It is the same on every platform and whatever is being debugged, so the peers of a lockstep game can compare it.
     pub fn hash(&self) -> u64 {
@@ -42,6 +42,12 @@ impl Bots {
         hash = program.chart.cells.iter().fold(hash, |hash, cell| {
             mix_value(hash, cell.place.shape, block.get(cell.place, lane))
         });
+        if program.reads_peers {
+            let slot = block.first_slot + lane;
+            let published = program.chart.peers.iter().zip(self.peers.own_row(slot));
+            hash = mix(hash, self.peers.is_new(slot, self.ticks).into());
+            hash = published.fold(hash, |hash, (peer, &raw)| mix_value(hash, peer.shape, raw));
+        }
         hash = block
             .mail
             .waiting

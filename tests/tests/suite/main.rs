@@ -1,6 +1,7 @@
 //! The engine, tested from outside. It is one binary, since linking is slow.
 
 mod allocation;
+mod columns;
 mod differential;
 mod faults;
 mod features;

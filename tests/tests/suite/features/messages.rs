@@ -191,3 +191,21 @@ fn the_game_can_name_an_events_sender() {
     let caller = pack.ticks(1).all::<Entity>("caller")[0];
     assert_eq!(pack.crowd.bot_of(caller), Some(pack.wolves[2]));
 }
+
+#[test]
+fn the_hash_tells_crowds_apart_that_differ_only_in_what_was_published() {
+    let machine = machine(json!({
+        "vars": { "age": { "type": "int", "published": true }, "friend": { "type": "entity", "role": "input" }, "look": { "type": "int" } },
+        "peers": { "age": "int" },
+        "root": { "tick": ["look = friend.age"] }
+    }));
+    let age = machine.var("age").unwrap();
+    let hashes = [1, 2].map(|published| {
+        let mut crowd = Crowd::new(&machine, &Default::default(), 0).unwrap();
+        let bot = crowd.spawn(&mut (), &Spawn::new().set(age, published)).unwrap();
+        crowd.tick(&mut (), 0.1);
+        crowd.set(bot, age, 3).unwrap();
+        crowd.hash()
+    });
+    assert_ne!(hashes[0], hashes[1]);
+}
