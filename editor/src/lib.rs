@@ -32,3 +32,8 @@ pub use breakpoint::{Breakpoint, Trigger};
 pub use editor::{Editor, EditorEvent};
 pub use export::ExportFormat;
 pub use live::Live;
+
+/// The Rust in the manual is built as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/editor.md")]
+struct Manual;

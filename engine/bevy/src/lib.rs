@@ -19,3 +19,8 @@ pub use calls::{Action, Task, Tasks};
 pub use link::LinkPlugin;
 pub use roster::Refused;
 pub use signals::ToBot;
+
+/// The Rust in the manual is built as doc tests.
+#[cfg(all(doctest, feature = "link"))]
+#[doc = include_str!("../../../docs/bevy.md")]
+struct Manual;
