@@ -8,7 +8,7 @@ use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{BLOCK, Block, Host, Moment, with_run};
+use crate::runtime::{BLOCK, Block, Host, Moment, tick_alone, with_run};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -149,6 +149,7 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
 fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
     match moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK) {
         Some(watched) => run_watched(program, moment, host, block, watched),
+        None if block.lanes == 1 => tick_alone(program, moment, host, block),
         None if block.is_at_rest(program) => {}
         None => run_block(program, moment, host, block),
     }

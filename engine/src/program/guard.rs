@@ -44,7 +44,7 @@ pub(crate) enum Form {
     Computed,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Comparison<T, E> {
     pub test: T,
     pub sides: [Operand<E>; 2],

@@ -1,5 +1,6 @@
 //! A chart with all that the runtime would otherwise work out on every tick.
 
+pub(crate) mod branches;
 mod by_state;
 mod events;
 mod guard;
@@ -9,6 +10,9 @@ mod node;
 mod restless;
 mod route;
 
+use std::sync::OnceLock;
+
+use branches::Branches;
 pub(crate) use by_state::ByState;
 pub(crate) use events::{Events, Letter};
 pub(crate) use guard::{Comparison, Form, Guard, Operand, Term, WideTest, WordTest};
@@ -58,6 +62,7 @@ pub(crate) struct Program {
     /// Where this machine keeps what it reads of other bots, if it publishes that itself.
     pub own_peers: Vec<Option<Place>>,
     pub reads_peers: bool,
+    branches: OnceLock<Branches>,
 }
 
 impl Program {
@@ -122,6 +127,13 @@ impl Program {
             layout,
             guards,
             memos,
+            branches: OnceLock::new(),
         }
+    }
+
+    /// They are made when the first bot ticks alone.
+    #[inline]
+    pub(crate) fn branches(&self) -> &Branches {
+        self.branches.get_or_init(|| Branches::new(self))
     }
 }

@@ -11,6 +11,7 @@ mod execute;
 mod exit;
 mod guards;
 mod kernels;
+mod lone;
 mod mail;
 mod mask;
 mod maths;
@@ -28,6 +29,7 @@ mod values;
 
 pub(crate) use block::{BLOCK, Block, SIZES};
 pub use kernels::Kernels;
+pub(crate) use lone::tick_alone;
 pub(crate) use mail::{Address, Delayed, Mail};
 pub(crate) use mask::{Bits, Cursor, Mask, lanes_of};
 pub(crate) use output::{Answer, Command, Frame, Occasion, Output, Question, Record};

@@ -30,13 +30,24 @@ impl<S: Size> Run<'_, S> {
             self.settle(&running);
             self.handle_waiting();
 
-            self.run_tick_statements();
-            self.handle_waiting();
-
-            self.end_thinking();
-            // A bot that was stopped in mid-cycle has not settled.
-            *self.plane_mut(DIRTY) = self.touched | self.halted;
+            self.end_tick();
         })
+    }
+
+    /// A tick that is known to fire nothing before its `tick` statements.
+    #[inline(always)]
+    pub(super) fn tick_quietly(&mut self) {
+        self.begin_thinking();
+        self.end_tick();
+    }
+
+    #[inline(always)]
+    fn end_tick(&mut self) {
+        self.run_tick_statements();
+        self.handle_waiting();
+        self.end_thinking();
+        // A bot that was stopped in mid-cycle has not settled.
+        *self.plane_mut(DIRTY) = self.touched | self.halted;
     }
 
     /// Starts the bot in `lane`, whose cells are set.
