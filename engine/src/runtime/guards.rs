@@ -30,7 +30,8 @@ impl<S: Size> Run<'_, S> {
         mut is_any: bool,
     ) -> bool {
         for &term in terms {
-            if !(S::IS_BRANCHLESS && self.program.guards[term.id.0 as usize].is_cheap) && !is_any {
+            let is_free = S::IS_BRANCHLESS && self.program.guards[term.id.0 as usize].is_cheap;
+            if !is_free && !is_any {
                 return false;
             }
             is_any = self.narrow(term, lanes);
