@@ -236,6 +236,12 @@ impl Editor {
                     return Err(format!("There is already a test called {}.", path.display()));
                 }
                 self.write(&path, &script)?;
+                if self.has_unsaved_edits() {
+                    self.notify(format!(
+                        "Wrote {}. It may need your edits, so save them too.",
+                        path.display()
+                    ));
+                }
             }
             FileAction::Settle(id, true) => {
                 self.workspace.file_mut(id).ok_or(GONE)?.keep_edits()?

@@ -116,6 +116,7 @@ impl Editor {
         let has_field = view.is_some_and(|view| {
             view.focus.is_some() && !self.hides_panel || view.renaming.is_some() && is_on_canvas
         });
-        has_field || self.picked.is_some() || self.picker.as_ref().is_some_and(Picker::is_new)
+        let has_picker = self.picked.is_some() || self.picker.as_ref().is_some_and(Picker::is_new);
+        self.question.is_none() && (has_field || has_picker)
     }
 }

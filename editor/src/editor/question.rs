@@ -14,6 +14,8 @@ impl Editor {
     /// Asks whether to save before closing. After a failed save nothing closes.
     pub(super) fn ask(&mut self, ctx: &Context) {
         let Some(question) = self.question else { return };
+        // It could not take the keyboard under the question.
+        self.picker = None;
         let ids: Vec<FileId> = match question {
             Question::Close(id) => vec![id],
             Question::Quit => self

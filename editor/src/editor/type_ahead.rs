@@ -8,6 +8,8 @@ use std::collections::VecDeque;
 
 /// The frames that a widget needs to take the keyboard, and to claim Tab and Escape.
 const SETTLING_FRAMES: u8 = 2;
+/// After this many frames in a row the keyboard is taken to be going nowhere, so that input is never locked out.
+const MOST_MOVING_FRAMES: u8 = 12;
 
 #[derive(Default)]
 pub(super) struct TypeAhead {
@@ -15,6 +17,7 @@ pub(super) struct TypeAhead {
     /// Whether letters are commands. None unless the editor had the keyboard in the last frame.
     is_on_canvas: Option<bool>,
     frames_to_wait: u8,
+    moving_frames: u8,
     /// Whether the last frame had text, which may have opened a list of completions.
     had_text: bool,
 }
@@ -25,7 +28,8 @@ impl TypeAhead {
         let plugin = ctx.plugin_or_default::<Self>();
         let mut this = plugin.lock();
         this.is_on_canvas = Some(is_on_canvas);
-        if is_focus_moving {
+        this.moving_frames = if is_focus_moving { this.moving_frames.saturating_add(1) } else { 0 };
+        if (1..=MOST_MOVING_FRAMES).contains(&this.moving_frames) {
             this.frames_to_wait = SETTLING_FRAMES;
         }
     }

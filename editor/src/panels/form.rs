@@ -13,7 +13,7 @@ use serde_json::Value;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-const LABEL_WIDTH: f32 = 74.0;
+const LABEL_WIDTH: f32 = 88.0;
 
 /// What the panels need to show one document.
 pub(crate) struct Form<'a> {

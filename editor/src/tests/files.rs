@@ -198,6 +198,19 @@ fn closing_the_window_asks_about_edits() {
 }
 
 #[test]
+fn the_question_on_closing_takes_keys_over_an_open_picker() {
+    let mut desk = Desk::sentry();
+    desk.act(note("mine"));
+    desk.act(Command::Palette);
+    let input = desk.window.input_mut();
+    input.viewports.entry(ViewportId::ROOT).or_default().events.push(ViewportEvent::Close);
+    desk.window.step();
+    desk.settle();
+    desk.key(Key::Enter);
+    assert!(desk.text("sentry.json").contains("mine"));
+}
+
+#[test]
 fn a_crash_leaves_a_recovery_copy() {
     let Desk { folder, .. } = Desk::sentry();
     let storage = tempfile::tempdir().unwrap();

@@ -134,6 +134,7 @@ fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
     desk.click("+1 s");
     desk.click("Save as a test…");
     desk.enter("shoots");
+    assert!(desk.shows("so save them too"));
     let text = desk.text("sentry.shoots.jsonl");
     assert!(
         text.lines()
