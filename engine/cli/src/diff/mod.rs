@@ -4,10 +4,10 @@ mod logic;
 mod states;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use botchart::Problems;
-use botchart::json::format_line;
+use botchart::json::{self, format_line};
+use botchart::{Problem, Problems};
 use serde_json::Value as Json;
 
 use crate::console::{Status, plain, say};
@@ -37,8 +37,6 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
-    let read =
-        |path| walk::machine_document(path).map(|document| logic::of_file(document.into_value()));
     let (old, new) = (read(&args.a)?, read(&args.b)?);
     let mut changes = Vec::new();
     let apart: Vec<&str> =
@@ -50,6 +48,17 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     states::compare(&old, &new, &mut changes);
     changes.iter().for_each(|change| say(plain(change)));
     Ok(if args.check && !changes.is_empty() { Status::Failed } else { Status::Fine })
+}
+
+fn read(path: &Path) -> Result<Json, Problems> {
+    let document = walk::machine_document(path)?;
+    if json::is_scenario(document.value()) {
+        let mut problem = [Problem::error("wrong-type", "this is a scenario, not a machine")
+            .remedy("give two machines")];
+        document.locate(&mut problem);
+        return Err(problem.into_iter().collect());
+    }
+    Ok(logic::of_file(document.into_value()))
 }
 
 /// Compares two objects key by key, but for the keys in `apart`.

@@ -55,3 +55,10 @@ fn each_change_of_logic_is_one_line() {
         combat(file).swap(0, 1)
     });
 }
+
+#[test]
+fn a_scenario_is_refused() {
+    let yard = r#"{ "format": 1, "name": "yard", "teams": [] }"#;
+    let folder = Folder::with(&[("a.json", SENTRY), ("yard.json", yard)]);
+    folder.run("diff a.json yard.json").ends(2, &["yard.json", "a scenario"]);
+}

@@ -103,7 +103,7 @@ impl Writer<'_> {
         let descriptors = patterns.iter().map(|pattern| match *pattern {
             Pattern::Prefix(ref prefix) if prefix.is_empty() && self.polls => self.refuse(
                 origin,
-                "`*` beside polled transitions, whose events it would take",
+                "`*` beside timers or polled transitions, whose events it would take",
                 "list the events",
             ),
             Pattern::Prefix(ref prefix) if prefix.is_empty() => Some("*".to_owned()),
