@@ -60,12 +60,17 @@ impl<S: Size> Run<'_, S> {
 
     #[cold]
     fn log_lanes(&mut self, happening: Happening, lanes: &Mask<S>) {
-        let wanted = self.watched.filter(|_| !self.moment.is_observed).map_or(*lanes, Mask::only);
-        self.block.output.is_used = true;
-        self.block
-            .output
-            .happenings
-            .extend((*lanes & wanted).lanes().map(|lane| (lane, happening)));
+        vectorised!({
+            let output = &mut self.block.output;
+            output.is_used = true;
+            if self.moment.is_observed {
+                for lane in lanes.lanes() {
+                    output.happenings.push((lane, happening));
+                }
+            } else if let Some(lane) = self.watched.filter(|&lane| lanes.contains(lane)) {
+                output.happenings.push((lane, happening));
+            }
+        })
     }
 
     #[cold]
