@@ -234,6 +234,7 @@ fn a_damaged_snapshot_gets_an_error_and_changes_nothing() {
         (0..5).for_each(|_| _ = crowd.spawn(&mut game, &Spawn::new()).unwrap());
         (0..5).for_each(|_| crowd.tick(&mut game, 0.25));
         let sound = serde_json::to_value(crowd.snapshot()).unwrap();
+        let (sound_hash, sound_game) = (crowd.hash(), game.clone());
         for _ in 0..30 {
             let (mut json, hash) = (sound.clone(), crowd.hash());
             damage(&mut json, &mut dice);
@@ -242,6 +243,10 @@ fn a_damaged_snapshot_gets_an_error_and_changes_nothing() {
             {
                 assert_eq!(crowd.hash(), hash, "BOTCHART_SEED={seed}");
                 refused += 1;
+            } else {
+                // The damage changed nothing, so the game's tasks go back too.
+                assert_eq!(crowd.hash(), sound_hash, "BOTCHART_SEED={seed}");
+                game = sound_game.clone();
             }
             crowd.tick(&mut game, 0.25);
             assert_valid(&crowd, &game, &format!("BOTCHART_SEED={seed}"));
