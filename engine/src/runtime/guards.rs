@@ -39,7 +39,7 @@ impl<S: Size> Run<'_, S> {
         is_any
     }
 
-    /// Keeps in `lanes`, which is not empty, those for which `term` is true, and tells whether any is left.
+    /// Keeps in `lanes` those for which `term` is true, and tells whether any is left. Only a branchless size may ask for no lane.
     #[inline(always)]
     pub(super) fn narrow(&mut self, term: Term, lanes: &mut Mask<S>) -> bool {
         let guard = &self.program.guards[term.id.0 as usize];
@@ -47,7 +47,7 @@ impl<S: Size> Run<'_, S> {
             (&Form::Plane(plane), _) => self.plane(plane),
             // For one bot, a comparison is less work than a call or a memo.
             (Form::Words(words), _) if S::LANES == 1 => {
-                return self.compare_words(words, term.is_negated, lanes);
+                return self.compare(words, |block| &block.words, term.is_negated, lanes);
             }
             (&Form::Aged { column, wait }, _) if S::LANES == 1 => {
                 return self.aged(column, wait, term.is_negated, lanes);
@@ -103,8 +103,12 @@ impl<S: Size> Run<'_, S> {
                     self.narrow_all(terms, &mut all, true);
                     lanes.remove(&all)
                 }
-                Form::Words(ref words) => self.compare_words(words, is_negated, lanes),
-                Form::Wides(ref wides) => self.compare_wides(wides, is_negated, lanes),
+                Form::Words(ref words) => {
+                    self.compare(words, |block| &block.words, is_negated, lanes)
+                }
+                Form::Wides(ref wides) => {
+                    self.compare(wides, |block| &block.wides, is_negated, lanes)
+                }
                 Form::Aged { column, wait } => self.aged(column, wait, is_negated, lanes),
                 Form::Passed { column, wait } => self.passed(column, wait, is_negated, lanes),
                 Form::Computed => {
