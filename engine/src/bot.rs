@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{
     Bindings, BotId, Crowd, Data, Error, Event, Fault, Machine, Problems, RunningTask, Snapshot,
-    Spawn, State, StateId, Status, TaskId, Trace, Var,
+    Spawn, State, StateId, Status, TaskId, Var,
 };
 
 /// One bot of the game `G`. It behaves exactly as it would in a [`Crowd`], whose methods these are.
@@ -140,12 +140,14 @@ impl<G> Bot<G> {
     }
 
     /// Switches the recording of [`Bot::trace`] on or off.
+    #[cfg(feature = "debug")]
     pub fn watch(&mut self, is_on: bool) {
         self.crowd.watch(is_on.then_some(self.id));
     }
 
     /// Its last tick, while it is watched.
-    pub fn trace(&self) -> Option<&Trace> {
+    #[cfg(feature = "debug")]
+    pub fn trace(&self) -> Option<&crate::Trace> {
         self.crowd.trace()
     }
 }

@@ -33,11 +33,17 @@
 //! | Test a bot | [`script`] |
 //! | Build a tool | [`check()`], [`json`] and [`syntax`] |
 //!
-//! The features `files` and `watch`, which are on by default, load from disk and hot-reload. The others are `threads`, `derive`,
-//! `link`, `import` and `schema`.
+//! The features `files`, `watch` and `debug` are on by default: they load from disk, hot-reload, and trace and test bots. The others
+//! are `threads`, `derive`, `link`, `import` and `schema`.
+
+#![cfg_attr(
+    not(feature = "debug"),
+    allow(dead_code, reason = "a chart keeps notes for explanations")
+)]
 
 mod analysis;
 mod bot;
+mod change;
 mod chart;
 mod check;
 mod clock;
@@ -63,10 +69,12 @@ mod program;
 mod reuse;
 mod review;
 mod runtime;
+#[cfg(feature = "debug")]
 pub mod script;
 mod sources;
 pub mod syntax;
 mod text;
+#[cfg(feature = "debug")]
 mod trace;
 pub mod typed;
 mod value;
@@ -76,6 +84,7 @@ pub mod watch;
 pub use bot::Bot;
 #[cfg(feature = "derive")]
 pub use botchart_derive::embed;
+pub use change::{Change, Happening};
 pub use chart::{
     EventType, GameFunction, Origin, Role, State, StateId, StateKind, StateRole, Transition,
     TransitionId, Variable,
@@ -97,5 +106,6 @@ pub use runtime::Kernels;
 pub use sources::Disk;
 pub use sources::Sources;
 pub use text::Text;
-pub use trace::{Cause, Change, Choice, Happening, Step, Trace, Verdict};
+#[cfg(feature = "debug")]
+pub use trace::{Cause, Choice, Step, Trace, Verdict};
 pub use value::{Entity, EnumType, Type, Value};

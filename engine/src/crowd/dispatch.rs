@@ -1,14 +1,13 @@
 //! Carries out what bots have asked of the game, and runs their tasks.
 
 use std::fmt;
-use std::sync::Arc;
 
 use super::{Bots, Crowd};
 use crate::chart::{Chart, Raw, TaskSite};
 use crate::game::Game;
 use crate::program::DIRTY;
 use crate::runtime::{BLOCK, Bits, Block, Command, Cursor};
-use crate::{BotId, Change, Status, TaskId, Trace, Value, limits};
+use crate::{BotId, Change, Status, TaskId, Value, limits};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,7 +24,8 @@ pub struct Fault {
 pub(super) struct Report {
     pub faults: Vec<Fault>,
     pub changes: Vec<Change>,
-    pub trace: Option<Arc<Trace>>,
+    #[cfg(feature = "debug")]
+    pub trace: Option<std::sync::Arc<crate::Trace>>,
 }
 
 impl<G> Crowd<G> {

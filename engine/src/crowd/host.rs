@@ -1,11 +1,9 @@
 //! Answers what bots ask of the world outside their block.
 
-use std::cell::RefCell;
-
 use super::{Peers, Roster};
 use crate::chart::Raw;
 use crate::game::Senses;
-use crate::runtime::{Answer, Host, Question};
+use crate::runtime::Host;
 use crate::{Entity, Value};
 
 pub(super) struct Outside<'a, S: ?Sized> {
@@ -18,13 +16,6 @@ pub(super) struct Outside<'a, S: ?Sized> {
 pub(super) struct Newcomer<'a, S: ?Sized> {
     pub outside: Outside<'a, S>,
     pub ticks: u64,
-}
-
-/// Also keeps the answers that the watched bot got, for explaining its decisions later.
-pub(super) struct Recorder<'a> {
-    pub host: &'a dyn Host,
-    pub watched: usize,
-    pub answers: RefCell<Vec<Answer>>,
 }
 
 impl<S: Senses + ?Sized> Host for Outside<'_, S> {
@@ -67,39 +58,5 @@ impl<S: Senses + ?Sized> Host for Newcomer<'_, S> {
 
     fn exists(&self, slot: usize, entity: Entity) -> bool {
         self.outside.exists(slot, entity) && self.sees(slot, entity)
-    }
-}
-
-impl Recorder<'_> {
-    fn note(&self, slot: usize, answer: impl FnOnce() -> Answer) {
-        if slot == self.watched {
-            self.answers.borrow_mut().push(answer());
-        }
-    }
-}
-
-impl Host for Recorder<'_> {
-    fn entity(&self, slot: usize) -> Entity {
-        self.host.entity(slot)
-    }
-
-    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
-        let truth = self.host.ask(slot, condition, arguments);
-        self.note(slot, || {
-            (Question::condition(condition, arguments), Some(Raw::word(truth.into())))
-        });
-        truth
-    }
-
-    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Raw> {
-        let value = self.host.peer(slot, peer, entity);
-        self.note(slot, || (Question::Peer(peer, entity), value));
-        value
-    }
-
-    fn exists(&self, slot: usize, entity: Entity) -> bool {
-        let truth = self.host.exists(slot, entity);
-        self.note(slot, || (Question::Exists(entity), Some(Raw::word(truth.into()))));
-        truth
     }
 }

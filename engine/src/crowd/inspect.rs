@@ -1,13 +1,11 @@
 //! Tells what bots are doing. None of this changes a result.
 
-use std::sync::Arc;
-
 use super::host::Outside;
 use super::{Bots, Crowd};
 use crate::game::Senses;
 use crate::program::{RUNNING, plane_of};
-use crate::runtime::{BLOCK, Record, with_run};
-use crate::{BotId, Change, Error, Query, RunningTask, State, StateId, StateRole, Trace, clock};
+use crate::runtime::with_run;
+use crate::{BotId, Change, Error, Query, RunningTask, State, StateId, StateRole, clock};
 
 impl<G> Crowd<G> {
     /// Whether `bot` is in `state`.
@@ -68,24 +66,7 @@ impl<G> Crowd<G> {
     /// The tasks that run for `bot`.
     pub fn tasks(&self, bot: BotId) -> Result<Vec<RunningTask>, Error> {
         let (block, lane) = self.bots.lane(bot)?;
-        Ok(crate::trace::running_tasks(
-            self.machine().chart(),
-            block,
-            lane,
-            self.bots.roster.who(bot.index()),
-        ))
-    }
-
-    /// Chooses the one bot whose decisions are recorded for [`Crowd::trace`].
-    pub fn watch(&mut self, bot: Option<BotId>) {
-        if bot != self.bots.watched {
-            self.bots.watch(bot);
-        }
-    }
-
-    /// The last tick of the watched bot. It has no steps if the bot was chosen, reloaded or restored since.
-    pub fn trace(&self) -> Option<&Trace> {
-        self.bots.report.trace.as_deref()
+        Ok(block.running_tasks(self.machine().chart(), lane, self.bots.roster.who(bot.index())))
     }
 
     /// Switches the recording of [`Crowd::changes`] on or off.
@@ -110,27 +91,6 @@ impl<G> Crowd<G> {
 }
 
 impl Bots {
-    pub(super) fn watch(&mut self, bot: Option<BotId>) {
-        self.moment.watched = bot.and_then(|bot| self.roster.slot(bot).ok());
-        self.watched = self.moment.watched.and(bot);
-        self.trace_watched(Record::default());
-    }
-
-    #[cold]
-    pub(super) fn trace_watched(&mut self, record: Record) {
-        self.report.trace = self.moment.watched.map(|slot| {
-            let end = self.blocks[slot / BLOCK].lone(slot % BLOCK);
-            Arc::new(Trace::new(
-                &self.machine,
-                self.ticks,
-                self.roster.who(slot),
-                self.moment,
-                record,
-                end,
-            ))
-        });
-    }
-
     fn matching(&self, senses: &dyn Senses, query: &Query) -> Result<Vec<BotId>, Error> {
         if query.of != self.machine {
             return Err(Error::ForeignHandle);

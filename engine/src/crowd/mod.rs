@@ -15,6 +15,8 @@ mod roster;
 mod snapshot;
 mod spawn;
 mod tick;
+#[cfg(feature = "debug")]
+mod watch;
 
 use std::fmt;
 use std::sync::Arc;

@@ -137,6 +137,7 @@ impl Bots {
         }
         debug_assert!(!block.bit(RUNNING, lane) && !block.is_active(StateId::ROOT, lane));
         self.roster.remove(slot);
+        #[cfg(feature = "debug")]
         if self.watched == Some(bot) {
             self.watch(None);
         }

@@ -1,14 +1,13 @@
 //! Ticks a crowd: on this thread, on all cores, or as jobs for the game's own threads.
 
-use std::cell::RefCell;
 use std::fmt;
 
-use super::host::{Outside, Recorder};
+use super::host::Outside;
 use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{BLOCK, Block, Host, Moment, tick_alone, with_run};
+use crate::runtime::{Block, Host, Moment, tick_alone, with_run};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -113,21 +112,15 @@ impl Bots {
 
     #[inline(always)]
     fn end_tick(&mut self, game: &mut dyn Game) {
-        match self.moment.watched {
-            None => self.carry_out(game),
-            Some(slot) => self.carry_out_watched(game, slot),
+        #[cfg(feature = "debug")]
+        if let Some(slot) = self.moment.watched {
+            return self.carry_out_watched(game, slot);
         }
-    }
-
-    #[cold]
-    fn carry_out_watched(&mut self, game: &mut dyn Game, slot: usize) {
-        let record = self.blocks[slot / BLOCK].output.take_record(slot % BLOCK);
         self.carry_out(game);
-        self.trace_watched(record);
     }
 
     #[inline(always)]
-    fn carry_out(&mut self, game: &mut dyn Game) {
+    pub(super) fn carry_out(&mut self, game: &mut dyn Game) {
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
         if !self.machine.program().working.is_empty() {
             self.tick_tasks(game);
@@ -147,27 +140,17 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
 
 #[inline(always)]
 fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
-    match moment.watched.filter(|slot| slot / BLOCK == block.first_slot / BLOCK) {
-        Some(watched) => run_watched(program, moment, host, block, watched),
-        None if block.lanes == 1 => tick_alone(program, moment, host, block),
-        None if block.is_at_rest(program) => {}
-        None => run_block(program, moment, host, block),
+    #[cfg(feature = "debug")]
+    if let Some(slot) = moment.watched.filter(|&slot| block.holds(slot)) {
+        return super::watch::run_watched(program, moment, host, block, slot);
+    }
+    if block.lanes == 1 {
+        tick_alone(program, moment, host, block);
+    } else if !block.is_at_rest(program) {
+        run_block(program, moment, host, block);
     }
 }
 
-#[cold]
-fn run_watched(
-    program: &Program,
-    moment: &Moment,
-    host: &dyn Host,
-    block: &mut Block,
-    watched: usize,
-) {
-    let recorder = Recorder { host, watched, answers: RefCell::default() };
-    run_block(program, moment, &recorder, block);
-    block.output.answers = recorder.answers.into_inner();
-}
-
-fn run_block(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+pub(super) fn run_block(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
     with_run!(program, moment, host, block, |run| run.tick());
 }

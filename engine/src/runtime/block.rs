@@ -3,10 +3,10 @@
 use super::kernels::Aligned;
 use super::size::{Large, Medium, Size, Small};
 use super::{Mail, Output, Stamps, StateSet};
-use crate::StateId;
 use crate::chart::{Chart, Place, Raw, Shape, TaskSite};
 use crate::program::{DIRTY, Layout, Program, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
+use crate::{RunningTask, StateId, TaskId, Who};
 
 /// Lanes in the largest block.
 pub(crate) const BLOCK: usize = Large::LANES;
@@ -69,6 +69,7 @@ impl Block {
     }
 
     /// A copy of one bot, without its mail.
+    #[cfg(feature = "debug")]
     pub(crate) fn lone(&self, lane: usize) -> Block {
         Block {
             lanes: 1,
@@ -84,6 +85,12 @@ impl Block {
             mail: Mail::default(),
             output: Output::default(),
         }
+    }
+
+    /// Whether that slot of the crowd is among its lanes.
+    #[inline]
+    pub(crate) fn holds(&self, slot: usize) -> bool {
+        slot.wrapping_sub(self.first_slot) < self.lanes
     }
 
     /// Words in one plane.
@@ -157,6 +164,17 @@ impl Block {
         let sites =
             self.active(lane).filter_map(|state| Some(&chart.task_sites[chart.state(state).task?]));
         sites.filter(move |site| self.bit(self.flag(site.running), lane))
+    }
+
+    /// Those tasks as the game sees them.
+    pub(crate) fn running_tasks(&self, chart: &Chart, lane: usize, bot: Who) -> Vec<RunningTask> {
+        let tasks = self.tasks(chart, lane).map(|site| RunningTask {
+            id: TaskId { bot, serial: self.get(site.serial, lane).0[0] },
+            state: site.state,
+            name: chart.tasks[site.task].name.clone(),
+            args: site.args.iter().map(|&place| self.get(place, lane).value(place.shape)).collect(),
+        });
+        tasks.collect()
     }
 
     #[inline(always)]

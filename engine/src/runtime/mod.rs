@@ -18,6 +18,8 @@ mod maths;
 mod output;
 mod pick;
 mod queues;
+#[cfg(feature = "debug")]
+mod record;
 mod scratch;
 pub(crate) mod size;
 mod stamps;
@@ -32,13 +34,16 @@ pub use kernels::Kernels;
 pub(crate) use lone::tick_alone;
 pub(crate) use mail::{Address, Delayed, Mail};
 pub(crate) use mask::{Bits, Cursor, Mask, lanes_of};
-pub(crate) use output::{Answer, Command, Frame, Occasion, Output, Question, Record};
+pub(crate) use output::{Command, Output};
 pub(crate) use queues::Queues;
+#[cfg(feature = "debug")]
+pub(crate) use record::{Answer, Frame, Question, Record};
 use scratch::Scratch;
 use size::vectorised;
 pub(crate) use size::{Large, Lone, Size, with_run};
 pub(crate) use stamps::Stamps;
 pub(crate) use state_set::StateSet;
+pub(crate) use step::Occasion;
 
 use crate::chart::{Chart, Raw};
 use crate::program::{Letter, Program, RUNNING, plane_of};
@@ -105,7 +110,7 @@ impl<'a, S: Size> Run<'a, S> {
         let watched = moment
             .watched
             .and_then(|slot| slot.checked_sub(block.first_slot))
-            .filter(|&lane| lane < S::LANES);
+            .filter(|&lane| cfg!(feature = "debug") && lane < S::LANES);
         let mut run = Run {
             program,
             moment,

@@ -77,6 +77,7 @@ impl Stamps {
     }
 
     /// Those of one bot.
+    #[cfg(feature = "debug")]
     pub(super) fn lone(&self, lane: usize) -> Stamps {
         let columns = self.recent.len() / self.lanes;
         let mut lone = Stamps::new(columns, 1, 0);

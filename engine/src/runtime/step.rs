@@ -1,9 +1,30 @@
 //! One step: pick, exit, do, enter.
 
 use super::scratch::Pick;
-use super::{Frame, Mask, Occasion, Run, Size, vectorised};
+use super::{Mask, Run, Size, vectorised};
 use crate::Happening;
 use crate::model::Priority;
+use crate::program::{Plan, Program};
+
+/// Which transitions a step asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Occasion {
+    Polled,
+    Immediate,
+    /// An event of that class.
+    Event(u32),
+}
+
+impl Occasion {
+    #[inline(always)]
+    pub(crate) fn plan(self, program: &Program) -> &Plan {
+        match self {
+            Occasion::Polled => &program.polled,
+            Occasion::Immediate => &program.immediate,
+            Occasion::Event(class) => &program.events.plans[class as usize],
+        }
+    }
+}
 
 impl<S: Size> Run<'_, S> {
     /// Leaves what has fired among the scratch's picks.
@@ -18,6 +39,7 @@ impl<S: Size> Run<'_, S> {
                 Priority::Inner => self.pick_inner(plan, lanes),
             }
         }
+        #[cfg(feature = "debug")]
         if let Some(lane) = self.watched.filter(|&lane| lanes.contains(lane)) {
             self.record_frame(occasion, lane);
         }
@@ -71,12 +93,5 @@ impl<S: Size> Run<'_, S> {
                 output.happenings.push((lane, happening));
             }
         })
-    }
-
-    #[cold]
-    fn record_frame(&mut self, occasion: Occasion, lane: usize) {
-        let (letter, bot, first_happening) =
-            (self.scratch.hand[lane], self.block.lone(lane), self.block.output.happenings.len());
-        self.block.output.frames.push(Frame { occasion, letter, bot, first_happening });
     }
 }

@@ -14,9 +14,8 @@ pub use choice::Choice;
 pub(crate) use received::Received;
 pub use verdict::Verdict;
 
-use crate::chart::Chart;
 use crate::runtime::{Block, Moment, Occasion, Record};
-use crate::{BotId, Machine, RunningTask, StateId, TaskId, TransitionId, Value, Variable, Who};
+use crate::{BotId, Happening, Machine, RunningTask, StateId, Value, Variable, Who};
 
 /// One tick of the watched bot. It is complete in itself, so a clone can be kept and asked at any later time.
 #[derive(Clone)]
@@ -60,28 +59,6 @@ pub enum Cause {
     Immediate,
 }
 
-/// One part of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Happening {
-    /// The bot entered a state.
-    Entered(StateId),
-    /// The bot exited a state.
-    Exited(StateId),
-    /// The bot took a transition.
-    Fired(TransitionId),
-}
-
-/// What happened to one bot of an [observed](crate::Crowd::observe) crowd.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Change {
-    /// The bot.
-    pub bot: BotId,
-    /// What happened.
-    pub what: Happening,
-}
-
 impl Trace {
     /// The states that the bot is in after the tick, hidden ones included, in document order.
     pub fn active(&self) -> Vec<StateId> {
@@ -109,7 +86,7 @@ impl Trace {
         if let Some(received) = &self.received {
             return received.tasks.clone();
         }
-        running_tasks(self.machine.chart(), &self.end, 0, self.who)
+        self.end.running_tasks(self.machine.chart(), 0, self.who)
     }
 
     /// The events that no transition took. Those of states that complete are left out, since few of them matter.
@@ -158,21 +135,6 @@ impl Trace {
             received: None,
         }
     }
-}
-
-pub(crate) fn running_tasks(
-    chart: &Chart,
-    block: &Block,
-    lane: usize,
-    bot: Who,
-) -> Vec<RunningTask> {
-    let tasks = block.tasks(chart, lane).map(|site| RunningTask {
-        id: TaskId { bot, serial: block.get(site.serial, lane).0[0] },
-        state: site.state,
-        name: chart.tasks[site.task].name.clone(),
-        args: site.args.iter().map(|&place| block.get(place, lane).value(place.shape)).collect(),
-    });
-    tasks.collect()
 }
 
 impl fmt::Debug for Trace {

@@ -92,6 +92,7 @@ impl Bots {
             with_run!(new, &moment, &host, block, |run| course.arrive(&pairs, run));
         }
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
+        #[cfg(feature = "debug")]
         self.watch(self.watched);
     }
 }

@@ -53,6 +53,7 @@ impl Bots {
         bots.fill(crowd).ok_or_else(|| bad("its bots do not fit its machine"))?;
         (bots.moment.kernels, bots.moment.is_observed) =
             (self.moment.kernels, self.moment.is_observed);
+        #[cfg(feature = "debug")]
         bots.watch(self.watched);
         Ok(bots)
     }
