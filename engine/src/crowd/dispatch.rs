@@ -6,8 +6,8 @@ use super::{Bots, Crowd};
 use crate::chart::{Chart, Raw, TaskSite};
 use crate::game::Game;
 use crate::program::DIRTY;
-use crate::runtime::{BLOCK, Bits, Block, Command, Cursor};
-use crate::{BotId, Change, Status, TaskId, Value, limits};
+use crate::runtime::{BLOCK, Block, Command, Running};
+use crate::{BotId, Change, Status, TaskId};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,34 +60,21 @@ impl Bots {
         }
     }
 
+    /// Ticks the tasks that the blocks have listed.
     pub(super) fn tick_tasks(&mut self, game: &mut dyn Game) {
-        let (program, mut values) =
-            (self.machine.program(), [Value::Bool(false); limits::ARGUMENTS]);
+        let (chart, dt) = (self.machine.chart(), self.moment.dt_seconds);
         for block in &mut self.blocks {
-            for group in &program.working.groups {
-                for bit in Bits(block.occupied.words[group.word] & group.states) {
-                    let site = &program.chart.task_sites[*program.working.entry(group, bit)];
-                    let running = block.flag(site.running);
-                    let mut lanes = Cursor::default();
-                    while let Some(lane) = lanes.next(block.plane(running)) {
-                        let id = TaskId {
-                            bot: self.roster.who(block.first_slot + lane),
-                            serial: block.get(site.serial, lane).0[0],
-                        };
-                        values.iter_mut().zip(&site.args).for_each(|(value, &place)| {
-                            *value = block.get(place, lane).value(place.shape)
-                        });
-                        let status = game.tick(
-                            site.task,
-                            id,
-                            &values[..site.args.len()],
-                            self.moment.dt_seconds,
-                        );
-                        if status != Status::Running {
-                            end_task(&program.chart, site, block, lane, status);
-                            game.stop(site.task, id, status);
-                        }
-                    }
+            let mut next_argument = 0;
+            for index in 0..block.output.running.len() {
+                let Running { site, lane, serial } = block.output.running[index];
+                let (site, lane) = (&chart.task_sites[site as usize], lane as usize);
+                let id = TaskId { bot: self.roster.who(block.first_slot + lane), serial };
+                let values = &block.output.running_arguments[next_argument..][..site.args.len()];
+                next_argument += values.len();
+                let status = game.tick(site.task, id, values, dt);
+                if status != Status::Running {
+                    end_task(chart, site, block, lane, status);
+                    game.stop(site.task, id, status);
                 }
             }
         }
@@ -97,8 +84,8 @@ impl Bots {
     fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
         let (chart, Block { output, first_slot, .. }) =
             (self.machine.chart(), &mut self.blocks[block]);
-        output.commands.drain(|lane, command| {
-            let bot = self.roster.who(*first_slot + lane);
+        output.commands.drain(..).for_each(|(lane, command)| {
+            let bot = self.roster.who(*first_slot + lane as usize);
             let values = |first: u32, function: &crate::GameFunction| {
                 &output.arguments[first as usize..][..function.args.len()]
             };

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::Crowd;
-use super::columns::{store, wrong_type};
-use crate::chart::{Place, Shape};
+use super::columns::{admit, store};
+use crate::chart::{Raw, Shape};
 use crate::program::{DIRTY, plane_of};
-use crate::runtime::{Bits, Block};
+use crate::runtime::{BLOCK, Bits, Block};
 use crate::{Data, Error, Kernels, Machine, StateId, Value, Var, Variable};
 
 /// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
@@ -30,10 +30,10 @@ impl<G> Crowd<G> {
     ) -> Result<(), Error> {
         let (variable, mut outcome) = (self.bots.machine.variable(var)?, Ok(()));
         for block in &mut self.bots.blocks {
-            for word in 0..block.width() {
-                let first = block.first_slot + word * 64;
-                write_word(block, variable, word, &mut outcome, |lane| value(first + lane).into());
-            }
+            let first = block.first_slot;
+            write_column(block, variable, &mut outcome, &[(); BLOCK], |lane, ()| {
+                value(first + lane).into()
+            });
         }
         outcome
     }
@@ -90,20 +90,12 @@ impl<I> Intake<'_, I> {
             Ok(variable) => variable,
             Err(error) => return **outcome = Err(error),
         };
-        let (chunks, rest) = items.as_chunks::<64>();
         kernels.run(
             #[inline(always)]
-            || {
-                for (word, chunk) in chunks.iter().enumerate().take(block.width()) {
-                    write_word(block, variable, word, outcome, |lane| {
-                        value(&chunk[lane % 64]).into()
-                    });
-                }
+            move || {
+                write_column(block, variable, outcome, items, move |_, item| value(item).into())
             },
         );
-        if chunks.len() < block.width() {
-            write_word(block, variable, chunks.len(), outcome, |lane| value(&rest[lane]).into());
-        }
     }
 }
 
@@ -113,51 +105,83 @@ impl<I> fmt::Debug for Intake<'_, I> {
     }
 }
 
-/// Writes the bots of one word of a mask. The type of the values is known when compiling, so most of this vanishes.
+/// Writes what `value` gives for each bot's lane and item. Its type is known when compiling, so most of this vanishes.
 #[inline(always)]
-fn write_word(
+fn write_column<I>(
     block: &mut Block,
     variable: &Variable,
-    word: usize,
     outcome: &mut Result<(), Error>,
-    mut value: impl FnMut(usize) -> Value,
+    items: &[I],
+    mut value: impl FnMut(usize, &I) -> Value,
 ) {
-    let (Place { shape, column, .. }, first) = (variable.place, word * 64);
-    let alive = block.plane(plane_of(StateId::ROOT))[word];
-    let mut odd = |block: &mut Block, lane: usize, value: Value| {
-        if store(variable, value, block, first + lane).is_err() {
-            *outcome = Err(wrong_type(variable, value));
-        }
-        block.get(variable.place, first + lane).0[0]
-    };
-    let mut bits = |block: &mut Block, lane: usize, wanted: Shape| match value(lane) {
-        value if Shape::of_value(value) == wanted => crate::chart::Raw::from(value).0[0],
-        other => odd(block, lane, other),
-    };
-    let start = column as usize * block.lanes + first;
-    let mut words = [0; 64];
-    match shape {
-        Shape::Bool if alive == u64::MAX => {
-            let mut truths = 0;
-            for byte in 0..8 {
-                let eight = (0..8)
-                    .fold(0, |eight, bit| eight | bits(block, byte * 8 + bit, Shape::Bool) << bit);
-                truths |= u64::from(eight) << (byte * 8);
+    let (place, width) = (variable.place, block.width());
+    let (alive, flag) = (plane_of(StateId::ROOT) * width, block.flag(place) * width);
+    let column = place.column as usize * block.lanes;
+    for word in 0..width {
+        let (lanes, first) = (block.planes[alive + word], word * 64);
+        let full = items.as_chunks::<64>().0.get(word).filter(|_| lanes == u64::MAX);
+        let mut bits = |bit: usize, item: &I, shape: Shape| match value(first + bit, item) {
+            value if Shape::of_value(value) == shape => Some(Raw::from(value).0[0]),
+            other => converted(variable, other, outcome),
+        };
+        match (place.shape, full) {
+            (Shape::Bool, Some(items)) => {
+                write_bits(&mut block.planes[flag + word], items, |bit, item| {
+                    bits(bit, item, Shape::Bool)
+                })
             }
-            block.plane_mut(block.flag(variable.place))[word] = truths;
+            (Shape::Float, Some(items)) => {
+                write_words(&mut block.words[column + first..], items, |bit, item| {
+                    bits(bit, item, Shape::Float)
+                })
+            }
+            (Shape::Int, Some(items)) => {
+                write_words(&mut block.words[column + first..], items, |bit, item| {
+                    bits(bit, item, Shape::Int)
+                })
+            }
+            _ => {
+                for lane in Bits(lanes).map(|bit| first + bit) {
+                    let stored = store(variable, value(lane, &items[lane]), block, lane);
+                    _ = stored.map_err(|error| *outcome = Err(error));
+                }
+            }
         }
-        Shape::Float if alive == u64::MAX => {
-            (0..64).for_each(|lane| words[lane] = bits(block, lane, Shape::Float));
-            block.words[start..][..64].copy_from_slice(&words);
-        }
-        Shape::Int if alive == u64::MAX => {
-            (0..64).for_each(|lane| words[lane] = bits(block, lane, Shape::Int));
-            block.words[start..][..64].copy_from_slice(&words);
-        }
-        _ => Bits(alive).for_each(|lane| _ = odd(block, lane, value(lane))),
     }
-    block.plane_mut(DIRTY)[word] |= alive;
-    if let Some(flag) = variable.overridden {
-        block.plane_mut(block.flag(flag))[word] = alive;
+    for plane in variable.overridden.map(|flag| block.flag(flag)).into_iter().chain([DIRTY]) {
+        if let Ok([to, alive]) = block
+            .planes
+            .get_disjoint_mut([plane * width..(plane + 1) * width, alive..alive + width])
+        {
+            to.iter_mut().zip(alive).for_each(|(word, alive)| *word |= *alive);
+        }
     }
+}
+
+#[inline(always)]
+fn write_words<I>(
+    words: &mut [u32],
+    items: &[I; 64],
+    mut value: impl FnMut(usize, &I) -> Option<u32>,
+) {
+    for (index, (word, item)) in words[..64].iter_mut().zip(items).enumerate() {
+        *word = value(index, item).unwrap_or(*word);
+    }
+}
+
+#[inline(always)]
+fn write_bits<I>(word: &mut u64, items: &[I; 64], mut value: impl FnMut(usize, &I) -> Option<u32>) {
+    let mut bit = |index: usize| value(index, &items[index]).unwrap_or((*word >> index & 1) as u32);
+    let mut truths = 0;
+    for byte in 0..8 {
+        let eight = (0..8).fold(0, |eight, at| eight | bit(byte * 8 + at) << at);
+        truths |= u64::from(eight) << (byte * 8);
+    }
+    *word = truths;
+}
+
+/// The word for a value of another shape than the variable's, if it can stand for one.
+#[inline]
+fn converted(variable: &Variable, value: Value, outcome: &mut Result<(), Error>) -> Option<u32> {
+    admit(variable, value).map(|raw| raw.0[0]).map_err(|error| *outcome = Err(error)).ok()
 }

@@ -7,7 +7,7 @@ use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{Block, Host, Moment, tick_alone, with_run};
+use crate::runtime::{Ahead, Block, Host, Moment, tick_alone, with_run};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -62,7 +62,7 @@ impl Job<'_> {
 impl Drop for Job<'_> {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block);
+            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block, None);
         }
     }
 }
@@ -77,8 +77,10 @@ impl Bots {
     fn tick(&mut self, game: &mut dyn Game, dt: f32) {
         self.begin_tick(dt);
         let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        for block in &mut self.blocks {
-            decide(self.machine.program(), &self.moment, &host, block);
+        let mut rest = self.blocks.as_mut_slice();
+        while let [block, later @ ..] = rest {
+            decide(self.machine.program(), &self.moment, &host, block, later.first());
+            rest = later;
         }
         self.end_tick(game);
     }
@@ -135,22 +137,43 @@ impl Bots {
 #[cfg(feature = "threads")]
 fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
     use rayon::prelude::*;
-    blocks.par_iter_mut().for_each(|block| Job { block, shared }.run());
+    blocks.par_iter_mut().with_max_len(1).for_each(|block| Job { block, shared }.run());
 }
 
+/// Ticks `block`. The `next` is the one that this thread will tick after it.
 #[inline(always)]
-fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
-    #[cfg(feature = "debug")]
-    if let Some(slot) = moment.watched.filter(|&slot| block.holds(slot)) {
-        return super::watch::run_watched(program, moment, host, block, slot);
+fn decide(
+    program: &Program,
+    moment: &Moment,
+    host: &dyn Host,
+    block: &mut Block,
+    next: Option<&Block>,
+) {
+    match moment.watched {
+        #[cfg(feature = "debug")]
+        Some(slot) if block.holds(slot) => {
+            super::watch::run_watched(program, moment, host, block, slot)
+        }
+        _ if block.lanes == 1 => tick_alone(program, moment, host, block),
+        _ if block.is_at_rest(program) => {}
+        _ => run_block(program, moment, host, block, next),
     }
-    if block.lanes == 1 {
-        tick_alone(program, moment, host, block);
-    } else if !block.is_at_rest(program) {
-        run_block(program, moment, host, block);
+    if !program.working.is_empty() {
+        block.list_tasks(program);
     }
 }
 
-pub(super) fn run_block(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
-    with_run!(program, moment, host, block, |run| run.tick());
+pub(super) fn run_block(
+    program: &Program,
+    moment: &Moment,
+    host: &dyn Host,
+    block: &mut Block,
+    next: Option<&Block>,
+) {
+    with_run!(program, moment, host, block, |run| {
+        if let Some(next) = next {
+            run.ahead = Ahead::of(next);
+        }
+        run.tick()
+    });
 }

@@ -71,7 +71,7 @@ pub(super) fn run_watched(
     watched: usize,
 ) {
     let recorder = Recorder { host, watched, answers: RefCell::default() };
-    run_block(program, moment, &recorder, block);
+    run_block(program, moment, &recorder, block, None);
     block.output.record.answers = recorder.answers.into_inner();
 }
 

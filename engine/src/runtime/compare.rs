@@ -16,7 +16,7 @@ impl<S: Size> Run<'_, S> {
         lanes: &mut Mask<S>,
     ) -> bool {
         let (stamps, time) = (&self.block.stamps, self.moment.now - wait);
-        if !lanes.is_spread(self.block.lanes / 4) {
+        if !lanes.outnumbers(self.block.lanes / 128) {
             return lanes.retain(|lane| (stamps.get(column, lane) <= time) != is_negated);
         }
         stamps.at_or_before(column, time, self.moment.kernels, &mut self.scratch.truth);
@@ -56,7 +56,7 @@ impl<S: Size> Run<'_, S> {
             Operand::Constant(constant) => Side::Constant(constant),
         };
         let (left, right) = (side(comparison.sides[0]), side(comparison.sides[1]));
-        if !lanes.is_spread(stride) {
+        if !lanes.outnumbers(stride / 96) {
             return lanes.retain(|lane| test.holds(left.at(lane), right.at(lane)) != is_negated);
         }
         test.compare(self.moment.kernels, [left, right], self.scratch.truth.words_mut());

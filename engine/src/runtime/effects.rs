@@ -36,7 +36,7 @@ impl<S: Size> Run<'_, S> {
             let running = self.block.flag(site.running);
             for lane in (*self.plane(running) & *lanes).lanes() {
                 let serial = self.block.get(site.serial, lane).0[0];
-                self.block.output.command(lane, Command::Stop { task: site.task as u32, serial });
+                self.scratch.commands.push(lane, Command::Stop { task: site.task as u32, serial });
             }
             self.plane_mut(running).remove(lanes);
         })
@@ -50,9 +50,9 @@ impl<S: Size> Run<'_, S> {
             let value = self.block.get(place, lane).value(place.shape);
             self.block.output.arguments.push(value);
         }
-        self.block
-            .output
-            .command(lane, Command::Start { task: site.task as u32, serial, arguments });
+        self.scratch
+            .commands
+            .push(lane, Command::Start { task: site.task as u32, serial, arguments });
     }
 
     fn act(&mut self, call: &Call, lane: usize) {
@@ -61,7 +61,7 @@ impl<S: Size> Run<'_, S> {
             let value = self.value(argument, lane);
             self.block.output.arguments.push(value);
         }
-        self.block.output.command(lane, Command::Act { action: call.index as u32, arguments });
+        self.scratch.commands.push(lane, Command::Act { action: call.index as u32, arguments });
     }
 
     fn raise(&mut self, call: &Call, lane: usize) {

@@ -36,6 +36,7 @@ impl<S: Size> Run<'_, S> {
     #[inline(always)]
     pub(crate) fn enter(&mut self, state: StateId, lanes: &Mask<S>) {
         let node = &self.program.nodes[state.index()];
+        self.fetch_ahead();
         self.plane_mut(plane_of(state)).add(lanes);
         self.block.occupied.set(state, true);
         self.log(Happening::Entered(state), lanes);

@@ -4,11 +4,15 @@ use super::{Kernels, Mask, Run, Size, kernels, vectorised};
 use crate::chart::{ExprId, Place};
 use crate::program::{Instruction, Term};
 
+/// From one lane in so many, it is quicker to write a whole column.
+const DENSE: usize = 16;
+
 impl<S: Size> Run<'_, S> {
     /// Runs `instructions` for `lanes`, which is not empty.
     #[inline(always)]
     pub(crate) fn execute(&mut self, instructions: &[Instruction], lanes: &Mask<S>) {
         for instruction in instructions {
+            self.fetch_ahead();
             self.execute_one(instruction, lanes);
         }
     }
@@ -18,15 +22,24 @@ impl<S: Size> Run<'_, S> {
             match *instruction {
                 Instruction::Flag(plane, true) => self.plane_mut(plane).add(lanes),
                 Instruction::Flag(plane, false) => _ = self.plane_mut(plane).remove(lanes),
-                Instruction::Word(column, word) => self.update_words(column, lanes, move |_| word),
+                Instruction::Word(column, word) => {
+                    let range = self.column(column);
+                    fill(self.moment.kernels, &mut self.block.words[range], lanes, word);
+                }
                 Instruction::Wide(column, wide) => {
                     let (range, wide) =
                         (self.column(column), wide.unwrap_or(self.moment.now as u64));
-                    update(self.moment.kernels, &mut self.block.wides[range], lanes, move |_| wide);
+                    fill(self.moment.kernels, &mut self.block.wides[range], lanes, wide);
+                }
+                // They saturate, in fewer vector instructions than `saturating_add`.
+                Instruction::AddInt(column, change @ 0..) => {
+                    self.update_words(column, lanes, move |old| {
+                        ((old as i32).min(i32::MAX - change) + change) as u32
+                    })
                 }
                 Instruction::AddInt(column, change) => {
                     self.update_words(column, lanes, move |old| {
-                        (old as i32).saturating_add(change) as u32
+                        ((old as i32).max(i32::MIN - change) + change) as u32
                     })
                 }
                 Instruction::AddFloat(column, change) => self.add_float(column, change, lanes),
@@ -95,26 +108,25 @@ impl<S: Size> Run<'_, S> {
     #[inline(always)]
     fn update_words(&mut self, column: usize, lanes: &Mask<S>, change: impl Fn(u32) -> u32) {
         let range = self.column(column);
-        update(self.moment.kernels, &mut self.block.words[range], lanes, change);
+        let column = &mut self.block.words[range];
+        if lanes.outnumbers(column.len() / DENSE) {
+            return self.moment.kernels.update(column, lanes.words(), change);
+        }
+        lanes.visit(|lane| column[lane] = change(column[lane]));
     }
 }
 
 #[inline(always)]
-fn update<T: Copy, S: Size>(
-    kernels: Kernels,
-    column: &mut [T],
-    lanes: &Mask<S>,
-    change: impl Fn(T) -> T,
-) {
-    if lanes.is_dense(column.len()) {
-        return kernels.update(column, lanes.words(), change);
+fn fill<T: Copy, S: Size>(kernels: Kernels, column: &mut [T], lanes: &Mask<S>, value: T) {
+    if lanes.outnumbers(column.len() / DENSE) {
+        return kernels.update(column, lanes.words(), move |_| value);
     }
-    lanes.visit(|lane| {
+    lanes.cover(|lane| {
         // Stores alone would miss the cache one after the other.
         if !S::IS_SHORT {
-            kernels::prefetch(&column[lane]);
+            kernels::prefetch((&raw const column[lane]).addr());
         }
-        column[lane] = change(column[lane]);
+        column[lane] = value;
     });
 }
 
@@ -126,8 +138,10 @@ fn copy<T: Copy, S: Size>(
     lanes: &Mask<S>,
 ) {
     match elements.get_disjoint_mut(columns) {
-        Ok([to, from]) if lanes.is_dense(to.len()) => kernels.copy(to, from, lanes.words()),
-        Ok([to, from]) => lanes.visit(|lane| to[lane] = from[lane]),
+        Ok([to, from]) if lanes.outnumbers(to.len() / DENSE) => {
+            kernels.copy(to, from, lanes.words())
+        }
+        Ok([to, from]) => lanes.cover(|lane| to[lane] = from[lane]),
         Err(_) => {}
     }
 }

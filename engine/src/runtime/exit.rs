@@ -28,8 +28,14 @@ impl<S: Size> Run<'_, S> {
     /// Exits `state` for `lanes`, which are in it and in nothing inside it.
     #[inline(always)]
     pub(crate) fn exit(&mut self, state: StateId, lanes: &Mask<S>) {
+        self.fetch_ahead();
         self.log(Happening::Exited(state), lanes);
         self.execute(&self.program.nodes[state.index()].exit, lanes);
+        self.vacate(state, lanes);
+    }
+
+    #[inline(always)]
+    fn vacate(&mut self, state: StateId, lanes: &Mask<S>) {
         let is_occupied = self.plane_mut(plane_of(state)).remove(lanes);
         self.block.occupied.set(state, is_occupied);
     }
@@ -79,7 +85,9 @@ impl<S: Size> Run<'_, S> {
         vectorised!({
             let mut inside = Mask::EMPTY;
             while let Some(state) = self.block.occupied.last_in(states.clone()) {
-                if inside.both(self.active(state), lanes) {
+                if !self.is_logging && self.program.nodes[state.index()].exit.is_empty() {
+                    self.vacate(state, lanes);
+                } else if inside.both(self.active(state), lanes) {
                     self.exit(state, &inside);
                 }
                 states.end = state.index();

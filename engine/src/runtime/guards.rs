@@ -42,6 +42,7 @@ impl<S: Size> Run<'_, S> {
     /// Keeps in `lanes` those for which `term` is true, and tells whether any is left. Only a branchless size may ask for no lane.
     #[inline(always)]
     pub(super) fn narrow(&mut self, term: Term, lanes: &mut Mask<S>) -> bool {
+        self.fetch_ahead();
         let guard = &self.program.guards[term.id.0 as usize];
         let truth = match (&guard.form, guard.memo) {
             (&Form::Plane(plane), _) => self.plane(plane),
@@ -68,7 +69,7 @@ impl<S: Size> Run<'_, S> {
     fn remember(&mut self, id: ExprId, guard: &Guard, memo: usize, lanes: &Mask<S>) {
         vectorised!({
             let (epoch, term) = (self.scratch.epoch, Term { id, is_negated: false });
-            if S::LANES == 1 || guard.is_cheap && lanes.is_spread(self.block.lanes / 2) {
+            if S::LANES == 1 || guard.is_cheap && lanes.outnumbers(self.block.lanes / 128) {
                 // A bot that is entering the root is in only one of the two, and so is one that has finished.
                 let mut truth = *self.active(StateId::ROOT) | *self.plane(RUNNING);
                 self.work_out(term, guard, &mut truth);

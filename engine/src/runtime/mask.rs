@@ -50,6 +50,12 @@ impl<S: Size> Mask<S> {
         as_words_mut(self.0.as_mut())
     }
 
+    /// Keeps a long mask in memory. Else the compiler takes it apart, and then picks between two masks vector by vector.
+    #[inline(always)]
+    pub(crate) fn whole(&mut self) -> &mut Self {
+        if S::IS_SHORT { self } else { std::hint::black_box(self) }
+    }
+
     #[inline(always)]
     pub(crate) fn any(&self) -> bool {
         let vectors = self.0.as_ref();
@@ -131,16 +137,28 @@ impl<S: Size> Mask<S> {
         self.any()
     }
 
-    /// Whether its lanes are spread over so many words of a column of `length` that reading all of that is quicker.
+    /// Becomes the lanes that all three have, and tells whether there is any.
     #[inline(always)]
-    pub(crate) fn is_spread(&self, length: usize) -> bool {
-        S::LANES > 1 && (S::IS_SHORT || self.filled().count_ones() as usize * 100 > length)
+    pub(crate) fn all(&mut self, [a, b, c]: [&Self; 3]) -> bool {
+        let (own, a, b, c) = (self.0.as_mut(), a.0.as_ref(), b.0.as_ref(), c.0.as_ref());
+        for index in 0..own.len() {
+            own[index].both(&a[index], &b[index]);
+            own[index].keep(&c[index], false);
+        }
+        self.any()
     }
 
-    /// Whether it holds so much of a column of `length` that writing all of that is quicker.
+    /// Whether it has more lanes than about `count`. It looks at a sample, so only choices of speed may depend on it.
     #[inline(always)]
-    pub(crate) fn is_dense(&self, length: usize) -> bool {
-        self.is_spread(length) && self.count() > length / 16
+    pub(crate) fn outnumbers(&self, count: usize) -> bool {
+        if S::IS_SHORT {
+            return S::IS_BRANCHLESS;
+        }
+        let (step, mut sampled) = (S::WORDS.div_ceil(16), 0);
+        for index in 0..S::WORDS / step {
+            sampled += self.words()[index * step].count_ones() as usize;
+        }
+        sampled * step > count
     }
 
     /// Keeps the lanes for which `keep` is true, and tells whether any is left. It is not empty before.
@@ -174,6 +192,25 @@ impl<S: Size> Mask<S> {
                 visit(index * 64 + word.trailing_zeros() as usize % 64);
                 *word &= word.wrapping_sub(1);
                 filled ^= u64::from(*word == 0) << index;
+            }
+        }
+    }
+
+    /// Like [`Mask::visit`] and quicker, but it may visit a lane twice.
+    #[inline(always)]
+    pub(crate) fn cover(&self, mut visit: impl FnMut(usize)) {
+        if S::LANES == 1 {
+            return visit(0);
+        }
+        for index in Bits(self.filled()) {
+            // Few words have more than two lanes, so the loop over the others is seldom mispredicted.
+            let word = self.words()[index % S::WORDS];
+            visit(index * 64 + word.trailing_zeros() as usize % 64);
+            let others = word & word.wrapping_sub(1);
+            let second = std::hint::select_unpredictable(others == 0, word, others);
+            visit(index * 64 + second.trailing_zeros() as usize % 64);
+            for bit in Bits(others & others.wrapping_sub(1)) {
+                visit(index * 64 + bit);
             }
         }
     }
@@ -249,26 +286,6 @@ impl<S: Size> Iterator for Lanes<S> {
         *word &= word.wrapping_sub(1);
         self.filled &= self.filled - u64::from(*word == 0);
         Some(lane)
-    }
-}
-
-/// Walks the lanes of a plane that may change meanwhile.
-#[derive(Default)]
-pub(crate) struct Cursor {
-    words_read: usize,
-    rest: u64,
-}
-
-impl Cursor {
-    #[inline(always)]
-    pub(crate) fn next(&mut self, plane: &[u64]) -> Option<usize> {
-        while self.rest == 0 {
-            self.rest = *plane.get(self.words_read)?;
-            self.words_read += 1;
-        }
-        let bit = self.rest.trailing_zeros() as usize;
-        self.rest &= self.rest - 1;
-        Some((self.words_read - 1) * 64 + bit)
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The same code is compiled for each size of block, so for one bot alone the masks are single bits and the loops vanish.
 
+mod ahead;
 mod block;
 mod clashes;
 mod compare;
@@ -20,6 +21,7 @@ mod pick;
 mod queues;
 #[cfg(feature = "debug")]
 mod record;
+mod running;
 mod scratch;
 pub(crate) mod size;
 mod stamps;
@@ -29,15 +31,17 @@ mod tick;
 mod timers;
 mod values;
 
+pub(crate) use ahead::Ahead;
 pub(crate) use block::{BLOCK, Block, SIZES};
 pub use kernels::Kernels;
 pub(crate) use lone::tick_alone;
 pub(crate) use mail::{Address, Delayed, Mail};
-pub(crate) use mask::{Bits, Cursor, Mask, lanes_of};
+pub(crate) use mask::{Bits, Mask, lanes_of};
 pub(crate) use output::{Command, Output};
 pub(crate) use queues::Queues;
 #[cfg(feature = "debug")]
 pub(crate) use record::{Answer, Frame, Question, Record};
+pub(crate) use running::Running;
 use scratch::Scratch;
 use size::vectorised;
 pub(crate) use size::{Large, Lone, Size, with_run};
@@ -79,6 +83,7 @@ pub(crate) struct Run<'a, S: Size> {
     host: &'a dyn Host,
     pub block: &'a mut Block,
     scratch: &'a mut Scratch<S>,
+    pub ahead: Ahead,
     /// The lanes that have changed since polling began.
     touched: Mask<S>,
     /// The lanes that had changed before it.
@@ -117,6 +122,7 @@ impl<'a, S: Size> Run<'a, S> {
             host,
             block,
             scratch: &mut scratch,
+            ahead: Ahead::default(),
             touched: Mask::EMPTY,
             touched_earlier: Mask::EMPTY,
             halted: Mask::EMPTY,
@@ -129,6 +135,9 @@ impl<'a, S: Size> Run<'a, S> {
         if run.rounds > 0 {
             scratch.steps[..S::LANES].fill(0);
             scratch.recent.clear();
+        }
+        if !scratch.commands.is_empty() {
+            block.output.take_commands(&mut scratch.commands);
         }
         scratch.raised.clear();
         S::pool().with(|pool| pool.set(Some(scratch)));
@@ -158,6 +167,13 @@ impl<'a, S: Size> Run<'a, S> {
     #[inline(always)]
     pub(crate) fn active(&self, state: StateId) -> &Mask<S> {
         self.plane(plane_of(state))
+    }
+
+    #[inline(always)]
+    fn fetch_ahead(&mut self) {
+        if S::LANES == BLOCK {
+            self.ahead.fetch();
+        }
     }
 
     /// The length of a column.

@@ -1,16 +1,20 @@
 //! What the bots of a block ask of the world in one tick. The crowd empties it before the game sees the block again.
 
-use super::{Address, Queues};
+use super::{Address, Queues, Running};
 use crate::program::Letter;
 use crate::reuse::bytes_of;
-use crate::{Entity, Happening, Value, limits};
+use crate::{Happening, Value, limits};
 
 #[derive(Debug, Default)]
 pub(crate) struct Output {
     /// False only if all the rest is empty.
     pub is_used: bool,
-    pub commands: Queues<Command>,
+    /// By lane, and in order for each.
+    pub commands: Vec<(u32, Command)>,
     pub arguments: Vec<Value>,
+    /// The tasks that run after the tick, and all their arguments. They do not count towards `is_used`.
+    pub running: Vec<Running>,
+    pub running_arguments: Vec<Value>,
     pub messages: Vec<(Address, Letter)>,
     pub faults: Vec<(usize, String)>,
     /// Of the lanes that are observed or watched.
@@ -29,10 +33,9 @@ pub(crate) enum Command {
 }
 
 impl Output {
-    #[inline]
-    pub(crate) fn command(&mut self, lane: usize, command: Command) {
+    pub(super) fn take_commands(&mut self, commands: &mut Queues<Command>) {
         self.is_used = true;
-        self.commands.push(lane, command);
+        commands.drain(|lane, command| self.commands.push((lane as u32, command)));
     }
 
     pub(crate) fn message(&mut self, to: Address, letter: Letter) {
@@ -59,7 +62,9 @@ impl Output {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        self.commands.bytes()
+        bytes_of(&self.commands)
+            + bytes_of(&self.running)
+            + bytes_of(&self.running_arguments)
             + bytes_of(&self.arguments)
             + bytes_of(&self.messages)
             + bytes_of(&self.happenings)

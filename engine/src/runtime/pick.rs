@@ -10,8 +10,11 @@ impl<S: Size> Run<'_, S> {
     #[inline(never)]
     pub(super) fn pick_outer(&mut self, plan: &Plan, lanes: &Mask<S>) {
         vectorised!({
-            let changed = (self.touched | self.touched_earlier) & *lanes;
-            let (has_changed, mut open, mut asked) = (changed.any(), *lanes, Mask::EMPTY);
+            let (mut changed, mut open, mut asked) = (self.touched, *lanes, Mask::EMPTY);
+            let (changed, open, asked) = (changed.whole(), open.whole(), asked.whole());
+            changed.add(&self.touched_earlier);
+            let has_changed = changed.keep(lanes, false);
+            let mut firing = Mask::EMPTY;
             self.scratch.closing.clear();
             for (group, &restless) in plan.lists.groups.iter().zip(&plan.restless) {
                 let wanted = if has_changed { group.states } else { restless };
@@ -23,10 +26,9 @@ impl<S: Size> Run<'_, S> {
                     {
                         open.add(&self.scratch.picks[pick].lanes);
                     }
-                    if asked.both(self.active(list.state), &open)
-                        && (list.is_restless || asked.keep(&changed, false))
-                    {
-                        self.ask_outer(list, &mut asked, &changed, &mut open);
+                    let eligible = if list.is_restless { lanes } else { &*changed };
+                    if asked.all([self.active(list.state), open, eligible]) {
+                        self.ask_outer(list, asked, changed, open, firing.whole());
                     }
                 }
             }
@@ -60,24 +62,30 @@ impl<S: Size> Run<'_, S> {
         undecided: &mut Mask<S>,
         changed: &Mask<S>,
         open: &mut Mask<S>,
+        lanes: &mut Mask<S>,
     ) {
-        let asked = list.has_reactions.then_some(*undecided);
-        let mut lanes = Mask::EMPTY;
+        let mut kept;
+        let asked = if list.has_reactions {
+            kept = *undecided;
+            Some(&*kept.whole())
+        } else {
+            None
+        };
         for &transition in &list.transitions {
             let route = &self.program.routes[transition.index()];
-            let candidates = asked.as_ref().filter(|_| route.is_reaction).unwrap_or(undecided);
+            let candidates = asked.filter(|_| route.is_reaction).unwrap_or(undecided);
             let is_any =
                 lanes.both(candidates, if route.needs_change { changed } else { candidates });
-            if self.fires(transition, &mut lanes, is_any, undecided) {
+            if self.fires(transition, lanes, is_any, undecided) {
                 if !route.is_reaction {
-                    undecided.remove(&lanes);
+                    undecided.remove(lanes);
                     if list.has_inner {
-                        open.remove(&lanes);
+                        open.remove(lanes);
                         let end = self.chart().state(list.state).subtree().end;
                         self.scratch.closing.push((end, self.scratch.picks.len()));
                     }
                 }
-                self.scratch.picks.push(Pick { lanes, transition });
+                self.scratch.picks.push(Pick { lanes: *lanes, transition });
             }
         }
     }

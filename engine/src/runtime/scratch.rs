@@ -1,6 +1,6 @@
 //! The memory that running a block needs for a moment. Each thread keeps its own.
 
-use super::{Delayed, Mask, Queues, Size};
+use super::{Command, Delayed, Mask, Queues, Size};
 use crate::TransitionId;
 use crate::program::{Letter, Program};
 
@@ -24,6 +24,8 @@ pub(crate) struct Scratch<S: Size> {
     pub thinking: Vec<Mask<S>>,
     /// By lane: the event being handled.
     pub hand: Vec<Letter>,
+    /// They are handed on lane by lane when the run ends.
+    pub commands: Queues<Command>,
     pub raised: Queues<Letter>,
     /// By lane: the steps of settling in this tick.
     pub steps: Vec<u16>,

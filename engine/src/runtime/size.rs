@@ -47,7 +47,7 @@ macro_rules! size {
 }
 
 size!(Lone: 1 lanes in 1 of u64);
-size!(Small: 128 lanes in 2 of u64);
+size!(Small: 128 lanes in 1 of u128);
 size!(Medium: 1024 lanes in 1 of Words<16>);
 size!(Large: 4096 lanes in 1 of Words<64>);
 #[cfg(target_arch = "x86_64")]

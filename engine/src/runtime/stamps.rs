@@ -98,8 +98,7 @@ impl Stamps {
         debug_assert_eq!(self.last, 0);
         self.times[0] = self.times[0].max(time);
         self.older.admit(&[time], self.times[0]);
-        let held = self.older.held(time);
-        self.older.set_if(true, column * self.lanes + lane, held);
+        self.older.set(column * self.lanes + lane, time);
     }
 
     /// Notes that `lanes`, which is not empty, entered `now`.
@@ -116,10 +115,10 @@ impl Stamps {
         }
         let (recent, index) =
             (&mut self.recent[column * self.lanes..][..self.lanes], self.last as u8);
-        if !S::IS_SHORT && lanes.is_spread(self.lanes / 4) {
+        if lanes.outnumbers(self.lanes / 64) {
             kernels.fill_bytes(recent, lanes.words(), index);
         } else {
-            lanes.visit(|lane| recent[lane] = index);
+            lanes.cover(|lane| recent[lane] = index);
         }
     }
 
@@ -143,6 +142,11 @@ impl Stamps {
         }
     }
 
+    /// The part that ticks read and write.
+    pub(super) fn recent(&self) -> &[u8] {
+        &self.recent
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let older = self.older.counts.bytes() + self.older.flicks.bytes();
         self.recent.bytes() + bytes_of(&self.times) + older
@@ -162,8 +166,11 @@ impl Stamps {
         let latest = self.times[self.last];
         self.older.admit(&self.times, latest);
         self.times.iter_mut().for_each(|time| *time = self.older.held(*time));
-        for (index, recent) in self.recent.iter_mut().enumerate() {
-            self.older.set_if(*recent != 0, index, self.times[usize::from(std::mem::take(recent))]);
+        match self.older.unit {
+            Some(_) => {
+                fold(&mut self.recent, &self.times, &mut self.older.counts, |held| held as u32)
+            }
+            None => fold(&mut self.recent, &self.times, &mut self.older.flicks, |held| held as u64),
         }
         (self.times[0], self.last) = (latest, 0);
     }
@@ -181,17 +188,11 @@ impl Older {
         self.unit.and_then(|unit| time.checked_div(unit)).unwrap_or(time)
     }
 
-    #[inline(always)]
-    fn set_if(&mut self, is_wanted: bool, index: usize, held: i64) {
+    fn set(&mut self, index: usize, time: i64) {
+        let held = self.held(time);
         match self.unit {
-            Some(_) => {
-                self.counts[index] =
-                    select_unpredictable(is_wanted, held as u32, self.counts[index])
-            }
-            None => {
-                self.flicks[index] =
-                    select_unpredictable(is_wanted, held as u64, self.flicks[index])
-            }
+            Some(_) => self.counts[index] = held as u32,
+            None => self.flicks[index] = held as u64,
         }
     }
 
@@ -234,6 +235,14 @@ impl Older {
             }
         }
     }
+}
+
+/// Moves the `recent` stamps, whose `times` are as `older` holds them, into that.
+fn fold<T: Copy>(recent: &mut [u8], times: &[i64], older: &mut [T], narrow: impl Fn(i64) -> T) {
+    for (&index, old) in recent.iter().zip(older) {
+        *old = select_unpredictable(index != 0, narrow(times[usize::from(index)]), *old);
+    }
+    recent.fill(0);
 }
 
 /// It differs from block to block, so that they do not all fold on one tick.

@@ -17,6 +17,8 @@ unsafe impl Plain for u8 {}
 unsafe impl Plain for u32 {}
 // SAFETY: likewise.
 unsafe impl Plain for u64 {}
+// SAFETY: likewise.
+unsafe impl Plain for u128 {}
 // SAFETY: an array adds no padding.
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 

@@ -186,13 +186,13 @@ impl fmt::Debug for Kernels {
     }
 }
 
-/// Hints that `element` will be used.
+/// Hints that the memory at `address` will be used.
 #[inline(always)]
-pub(super) fn prefetch<T>(element: &T) {
+pub(super) fn prefetch(address: usize) {
     #[cfg(target_arch = "x86_64")]
-    x86::prefetch(element);
+    x86::prefetch(address);
     #[cfg(not(target_arch = "x86_64"))]
-    let _ = element;
+    let _ = address;
 }
 
 /// Has `test` write the word for each 64 lanes. The cases stand apart, so that a constant stays in a register.

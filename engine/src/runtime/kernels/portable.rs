@@ -1,5 +1,7 @@
 //! Kernels in plain Rust, shaped so that the compiler vectorises them.
 
+use std::sync::atomic::{Ordering, compiler_fence};
+
 use super::{Side, Test, by_chunks};
 use crate::program::{WideTest, WordTest};
 use crate::runtime::Bits;
@@ -46,9 +48,12 @@ pub(super) fn fill_bytes(bytes: &mut [[u8; 64]], lanes: &[u64], byte: u8) {
 pub(super) fn blend<T: Copy>(chunk: &mut [T; 64], word: u64, new: impl Fn(usize, T) -> T) {
     for (index, half) in chunk.as_chunks_mut::<32>().0.iter_mut().enumerate() {
         let bits = (word >> (index * 32)) as u32;
-        for (bit, old) in half.iter_mut().enumerate() {
-            let new = new(index * 32 + bit, *old);
-            *old = std::hint::select_unpredictable(bits & 1 << bit != 0, new, *old);
+        let old = *half;
+        // Else the compiler makes masked stores of this, which are several times slower on AMD's processors.
+        compiler_fence(Ordering::SeqCst);
+        for (bit, place) in half.iter_mut().enumerate() {
+            let new = new(index * 32 + bit, old[bit]);
+            *place = std::hint::select_unpredictable(bits & 1 << bit != 0, new, old[bit]);
         }
     }
 }

@@ -20,17 +20,29 @@ pub(crate) trait Vector: Plain {
     fn filled(&self) -> u64;
 }
 
+/// The masks of the smallest blocks stay in ordinary registers.
 #[rustfmt::skip]
-impl Vector for u64 {
-    const ZERO: u64 = 0;
+macro_rules! numbers {
+    ($($number:ty),*) => {$(
+        impl Vector for $number {
+            const ZERO: Self = 0;
 
-    #[inline(always)] fn run<R>(work: impl FnOnce() -> R) -> R { work() }
-    #[inline(always)] fn keep(&mut self, other: &u64, is_negated: bool) { *self &= other ^ u64::from(is_negated).wrapping_neg() }
-    #[inline(always)] fn both(&mut self, a: &u64, b: &u64) { *self = a & b }
-    #[inline(always)] fn invert(&mut self) { *self = !*self }
-    #[inline(always)] fn or(&mut self, other: &u64) { *self |= other }
-    #[inline(always)] fn any(&self) -> bool { *self != 0 }
-    #[inline(always)] fn filled(&self) -> u64 { u64::from(*self != 0) }
+            #[inline(always)] fn run<R>(work: impl FnOnce() -> R) -> R { work() }
+            #[inline(always)] fn keep(&mut self, other: &Self, is_negated: bool) { *self &= other ^ Self::from(is_negated).wrapping_neg() }
+            #[inline(always)] fn both(&mut self, a: &Self, b: &Self) { *self = a & b }
+            #[inline(always)] fn invert(&mut self) { *self = !*self }
+            #[inline(always)] fn or(&mut self, other: &Self) { *self |= other }
+            #[inline(always)] fn any(&self) -> bool { *self != 0 }
+            #[inline(always)] fn filled(&self) -> u64 { filled(as_words(std::slice::from_ref(self))) }
+        }
+    )*};
+}
+
+numbers!(u64, u128);
+
+#[inline(always)]
+fn filled(words: &[u64]) -> u64 {
+    words.iter().rev().fold(0, |filled, &word| filled << 1 | u64::from(word != 0))
 }
 
 /// A whole mask for processors without special kernels. Each operation is a call: inlined, the compiler would
@@ -52,7 +64,7 @@ impl<const N: usize> Vector for Words<N> {
     #[inline(never)] fn invert(&mut self) { self.0.iter_mut().for_each(u64::invert) }
     #[inline(never)] fn or(&mut self, other: &Self) { (0..N).for_each(|at| self.0[at] |= other.0[at]) }
     #[inline(never)] fn any(&self) -> bool { self.0.as_chunks::<8>().0.iter().any(|eight| eight.iter().fold(0, |any, word| any | word) != 0) }
-    #[inline(never)] fn filled(&self) -> u64 { self.0.iter().rev().fold(0, |filled, word| filled << 1 | word.filled()) }
+    #[inline(never)] fn filled(&self) -> u64 { filled(&self.0) }
 }
 
 // SAFETY: it is transparent over an array of vectors.

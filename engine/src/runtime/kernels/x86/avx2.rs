@@ -28,17 +28,33 @@ vector! { Avx2:
     fn filled(&self) -> u64 = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(*self, Self::ZERO))) as u64 ^ 15;
 }
 
+/// Compares by `$results`, an expression of the vectors `$a` and `$b`, and packs four of them for each step to bits.
+macro_rules! by_packing {
+    ($sides:ident, $truth:ident, |$a:ident, $b:ident| $results:expr) => {
+        by_vectors!($sides, $truth, 32 in u32, |left, right| {
+            let (left, right): ([_; 4], [_; 4]) = (left, right);
+            let results = |at: usize| {
+                let ($a, $b) = (left[at], right[at]);
+                cast(&$results)
+            };
+            let low = _mm256_packs_epi32(results(0), results(1));
+            let bytes = _mm256_packs_epi16(low, _mm256_packs_epi32(results(2), results(3)));
+            // Packing keeps the two halves of a vector apart, which this undoes.
+            let order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+            _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(bytes, order))
+        })
+    };
+}
+
 #[target_feature(enable = "avx2")]
 #[rustfmt::skip]
 pub(crate) fn compare_words(test: WordTest, sides: [Side<u32>; 2], truth: &mut [u64]) {
-    let floats = |results| _mm256_movemask_ps(results);
-    let ints = |results| floats(_mm256_castsi256_ps(results));
     match test {
-        WordTest::FloatLess => by_vectors!(sides, truth, 8 in u8, |a, b| floats(_mm256_cmp_ps::<_CMP_LT_OQ>(a, b))),
-        WordTest::FloatAtMost => by_vectors!(sides, truth, 8 in u8, |a, b| floats(_mm256_cmp_ps::<_CMP_LE_OQ>(a, b))),
-        WordTest::FloatEqual => by_vectors!(sides, truth, 8 in u8, |a, b| floats(_mm256_cmp_ps::<_CMP_EQ_OQ>(a, b))),
-        WordTest::IntLess => by_vectors!(sides, truth, 8 in u8, |a, b| ints(_mm256_cmpgt_epi32(b, a))),
-        WordTest::IntEqual => by_vectors!(sides, truth, 8 in u8, |a, b| ints(_mm256_cmpeq_epi32(a, b))),
+        WordTest::FloatLess => by_packing!(sides, truth, |a, b| _mm256_cmp_ps::<_CMP_LT_OQ>(a, b)),
+        WordTest::FloatAtMost => by_packing!(sides, truth, |a, b| _mm256_cmp_ps::<_CMP_LE_OQ>(a, b)),
+        WordTest::FloatEqual => by_packing!(sides, truth, |a, b| _mm256_cmp_ps::<_CMP_EQ_OQ>(a, b)),
+        WordTest::IntLess => by_packing!(sides, truth, |a, b| _mm256_cmpgt_epi32(b, a)),
+        WordTest::IntEqual => by_packing!(sides, truth, |a, b| _mm256_cmpeq_epi32(a, b)),
     }
 }
 
@@ -65,17 +81,18 @@ pub(crate) fn bytes_at_most(bytes: &[[u8; 64]], most: u8, truth: &mut [u64]) {
 
 #[target_feature(enable = "avx2")]
 pub(crate) fn fill_bytes(bytes: &mut [[u8; 64]], lanes: &[u64], byte: u8) {
-    const EACH: i64 = 0x0101_0101_0101_0101;
+    const EACH: u64 = 0x0101_0101_0101_0101;
     // Each lane gets the byte of the mask that holds its bit, and then tests that bit.
-    let spread = _mm256_setr_epi64x(0, EACH, 2 * EACH, 3 * EACH);
+    const SPREAD: [[u64; 4]; 2] =
+        [[0, EACH, 2 * EACH, 3 * EACH], [4 * EACH, 5 * EACH, 6 * EACH, 7 * EACH]];
     let own_bit = _mm256_set1_epi64x(0x8040_2010_0804_0201_u64 as i64);
-    let blend = |old: Avx2, bits: u64| {
-        let bytes = _mm256_shuffle_epi8(_mm256_set1_epi32(bits as i32), spread);
-        let is_named = _mm256_cmpeq_epi8(_mm256_and_si256(bytes, own_bit), own_bit);
-        _mm256_blendv_epi8(old, _mm256_set1_epi8(byte as i8), is_named)
-    };
     for (chunk, &word) in bytes.iter_mut().zip(lanes) {
-        let [low, high] = cast(chunk);
-        *chunk = cast(&[blend(low, word), blend(high, word >> 32)]);
+        let (old, word): ([Avx2; 2], _) = (cast(chunk), _mm256_set1_epi64x(word as i64));
+        let blend = |half: usize| {
+            let bytes = _mm256_shuffle_epi8(word, cast(&SPREAD[half]));
+            let is_named = _mm256_cmpeq_epi8(_mm256_and_si256(bytes, own_bit), own_bit);
+            _mm256_blendv_epi8(old[half], _mm256_set1_epi8(byte as i8), is_named)
+        };
+        *chunk = cast(&[blend(0), blend(1)]);
     }
 }

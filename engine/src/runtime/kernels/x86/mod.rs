@@ -32,7 +32,7 @@ macro_rules! by_vectors {
             let (a, b) = (a.as_chunks::<$n>().0, b.as_chunks::<$n>().0);
             let bits = |index: usize| {
                 let ($a, $b) = (cast(&a[index]), cast(&b[index]));
-                $bits as $part
+                ($bits) as $part
             };
             let parts = std::ptr::from_mut(word).cast::<$part>();
             let joined = 8 * size_of::<$part>() / $n;
@@ -48,7 +48,7 @@ macro_rules! by_vectors {
 pub(super) mod avx2;
 pub(super) mod avx512;
 
-use std::arch::x86_64::{__m256, __m256i, __m512, __m512i, _MM_HINT_T0, _mm_prefetch};
+use std::arch::x86_64::{__m256, __m256i, __m512, __m512i, _MM_HINT_T1, _mm_prefetch};
 
 use super::Plain;
 
@@ -61,9 +61,9 @@ unsafe impl Plain for __m256 {}
 unsafe impl Plain for __m512 {}
 
 #[inline(always)]
-pub(super) fn prefetch<T>(element: &T) {
-    // SAFETY: every x86-64 processor has it.
-    unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(element).cast()) }
+pub(super) fn prefetch(address: usize) {
+    // SAFETY: every x86-64 processor has it, and it never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T1>(std::ptr::without_provenance(address)) }
 }
 
 #[inline(always)]
