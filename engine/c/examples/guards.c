@@ -12,7 +12,7 @@
 
 static void check(BotchartCode code) {
     if (code != BOTCHART_OK) {
-        fprintf(stderr, "%s\n", botchart_error());
+        fprintf(stderr, "%s\n", botchart_last_error());
         exit(1);
     }
 }
@@ -25,12 +25,12 @@ static void shout(const BotchartCall *call) {
     printf("guard %d: %s\n", (int)call->entity, call->args[0].as.text);
 }
 
-static BotchartStatus strike(const BotchartCall *call, float dt) {
+static BotchartTaskStatus strike(const BotchartCall *call, float dt) {
     float *ranges = call->user;
     (void)dt;
     printf("guard %d strikes\n", (int)call->entity);
     ranges[call->entity] = 25;
-    return BOTCHART_SUCCESS;
+    return BOTCHART_TASK_SUCCESS;
 }
 
 int main(int argc, char **argv) {
@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
     for (int tick = 0; tick < (argc > 2 ? 10 * atoi(argv[2]) : 40); tick++) {
         bool reloaded = false;
         if (botchart_hot_reload(crowd, &reloaded) != BOTCHART_OK || reloaded) {
-            puts(reloaded ? "reloaded" : botchart_error());
+            puts(reloaded ? "reloaded" : botchart_last_error());
         }
         check(botchart_write_column(crowd, range, BOTCHART_FLOAT, ranges, GUARDS));
         check(botchart_tick(crowd, 0.1f));

@@ -9,7 +9,7 @@
 #include "botchart.h"
 
 static void check(BotchartCode code) {
-    if (code != BOTCHART_OK) throw std::runtime_error(botchart_error());
+    if (code != BOTCHART_OK) throw std::runtime_error(botchart_last_error());
 }
 
 static BotchartNamed number(const char *name, float value) {
@@ -69,13 +69,13 @@ int main(int argc, char **argv) try {
     game.tick(guard);
     game.tick(guard);
     const std::string saved = game.save();
-    check(botchart_send(game.crowd, guard, "hit", &blow, 1));
+    check(botchart_send(game.crowd, guard, "hit", BOTCHART_NOBODY, &blow, 1));
     game.tick(guard);
 
     Guards loaded(json);
     check(botchart_restore(loaded.crowd, saved.c_str()));
     loaded.tick(guard);
-    check(botchart_finish(loaded.crowd, guard, game.strike, BOTCHART_SUCCESS));
+    check(botchart_finish_task(loaded.crowd, guard, game.strike, BOTCHART_TASK_SUCCESS));
     loaded.tick(guard);
 } catch (const std::exception &error) {
     std::cerr << error.what() << '\n';

@@ -11,7 +11,7 @@
 // The entity that a machine calls `none`.
 #define BOTCHART_NOBODY UINT64_MAX
 
-// How a call went. For any but `BOTCHART_OK`, `botchart_error` tells the cause.
+// How a call went. For any but `BOTCHART_OK`, `botchart_last_error` tells the cause. Later versions may add codes.
 typedef int32_t BotchartCode;
 
 // Any number of bots that run one machine.
@@ -26,9 +26,9 @@ typedef uint32_t BotchartType;
 // The content of a `BotchartValue`.
 typedef union BotchartContent {
   // For `BOTCHART_BOOL`.
-  bool truth;
+  bool boolean;
   // For `BOTCHART_INT`.
-  int32_t whole;
+  int32_t integer;
   // For `BOTCHART_FLOAT`.
   float number;
   // For `BOTCHART_VEC3`.
@@ -62,7 +62,7 @@ typedef struct BotchartBot {
 } BotchartBot;
 
 // How a task stands.
-typedef uint32_t BotchartStatus;
+typedef uint32_t BotchartTaskStatus;
 
 // A loaded machine.
 typedef struct BotchartMachine {
@@ -86,11 +86,11 @@ typedef struct BotchartCall {
   size_t arg_count;
 } BotchartCall;
 
-// A function of the game. Set `condition`, or `action`, or for a task any of `start`, `tick` and `stop`.
+// A function of the game. Set `condition`, or `action`, or for a task any of `start`, `tick` and `stop`; leave the rest null.
 typedef struct BotchartBinding {
   // Its name in machines.
   const char *name;
-  // The types of its arguments, such as "entity, float", which are checked as a machine is bound. Null takes any.
+  // The types of its arguments, such as "entity, float", which are checked as a machine is bound. An enum is "text". Null takes any.
   const char *args;
   // Anything, for the callbacks.
   void *user;
@@ -100,10 +100,10 @@ typedef struct BotchartBinding {
   void (*action)(const struct BotchartCall *call);
   // Starts a task.
   void (*start)(const struct BotchartCall *call);
-  // Ticks a task. Without it the task runs until `botchart_finish`.
-  BotchartStatus (*tick)(const struct BotchartCall *call, float dt);
+  // Ticks a task. Without it the task runs until `botchart_finish_task`.
+  BotchartTaskStatus (*tick)(const struct BotchartCall *call, float dt);
   // Stops a task, exactly once for each start. It gets no arguments.
-  void (*stop)(const struct BotchartCall *call, BotchartStatus status);
+  void (*stop)(const struct BotchartCall *call, BotchartTaskStatus status);
 } BotchartBinding;
 
 // An open debug link.
@@ -140,7 +140,7 @@ typedef struct BotchartVariable {
 // The machine has no variable, event, field or state of that name.
 #define BOTCHART_UNKNOWN_NAME 3
 
-// A value has another type than its variable or field.
+// A value has another type than its variable or field, or a column is too short.
 #define BOTCHART_WRONG_TYPE 4
 
 // A machine does not load, or needs a function that is not bound.
@@ -162,13 +162,13 @@ typedef struct BotchartVariable {
 #define BOTCHART_SYSTEM 10
 
 // It goes on. For `stop`: it was interrupted.
-#define BOTCHART_RUNNING 0
+#define BOTCHART_TASK_RUNNING 0
 
 // It has succeeded.
-#define BOTCHART_SUCCESS 1
+#define BOTCHART_TASK_SUCCESS 1
 
 // It has failed. So has one that returns a number that is not a status.
-#define BOTCHART_FAILURE 2
+#define BOTCHART_TASK_FAILURE 2
 
 // `bool`.
 #define BOTCHART_BOOL 1
@@ -205,15 +205,27 @@ BotchartCode botchart_remove(struct BotchartCrowd crowd, struct BotchartBot bot)
 // The bot's index in columns. It keeps that for life, and a later bot may get it again.
 BotchartCode botchart_slot(struct BotchartCrowd crowd, struct BotchartBot bot, size_t *result);
 
+// How many items a column needs: one more than the highest slot that has a bot. It looks at every bot.
+BotchartCode botchart_slot_count(struct BotchartCrowd crowd, size_t *result);
+
+// The bot with this entity, as after `botchart_restore`. With none it is a stale handle.
+BotchartCode botchart_find_bot(struct BotchartCrowd crowd, uint64_t entity, struct BotchartBot *result);
+
 // Queues an event for the bot's next tick. A field that is left out has its type's default.
+//
+// `sender` is the entity that the bot reads as `event.sender`, or `BOTCHART_NOBODY`.
 BotchartCode botchart_send(struct BotchartCrowd crowd,
                            struct BotchartBot bot,
                            const char *event,
+                           uint64_t sender,
                            const struct BotchartNamed *values,
                            size_t count);
 
-// Ends a running task with `BOTCHART_SUCCESS` or `BOTCHART_FAILURE`. One that was stopped already is a stale handle.
-BotchartCode botchart_finish(struct BotchartCrowd crowd, struct BotchartBot bot, uint64_t task, BotchartStatus status);
+// Ends a running task with `BOTCHART_TASK_SUCCESS` or `BOTCHART_TASK_FAILURE`. One that was stopped already is a stale handle.
+BotchartCode botchart_finish_task(struct BotchartCrowd crowd,
+                                  struct BotchartBot bot,
+                                  uint64_t task,
+                                  BotchartTaskStatus status);
 
 // Whether the bot is in the state with this path, or this unique ending of one.
 BotchartCode botchart_is_active(struct BotchartCrowd crowd, struct BotchartBot bot, const char *path, bool *result);
@@ -222,7 +234,10 @@ BotchartCode botchart_is_active(struct BotchartCrowd crowd, struct BotchartBot b
 BotchartCode botchart_leaves(struct BotchartCrowd crowd, struct BotchartBot bot, const char **result);
 
 // Why the last failed call on this thread failed. The text lasts until the next one does.
-const char *botchart_error(void);
+const char *botchart_last_error(void);
+
+// The version of the library, such as "0.1.0".
+const char *botchart_version(void);
 
 // Makes an empty crowd. `bindings` are copied, and must have every function that the machine calls.
 BotchartCode botchart_new_crowd(struct BotchartMachine machine,
@@ -288,8 +303,9 @@ BotchartCode botchart_snapshot(struct BotchartCrowd crowd, const char **result);
 // Replaces all bots with a snapshot's. If the machine was edited since, the rules of a reload apply.
 BotchartCode botchart_restore(struct BotchartCrowd crowd, const char *snapshot);
 
-// Makes `to` a copy of `from`, in the memory that it has, for rollback. It calls nothing back.
-BotchartCode botchart_copy(struct BotchartCrowd from, struct BotchartCrowd to);
+// Makes `to` a copy of `from`, in the memory that it has, for rollback. It gets the machine and the bindings too, and nothing is called back.
+BotchartCode botchart_copy_crowd(struct BotchartCrowd from,
+                                 struct BotchartCrowd to);
 
 // A hash of all that the bots store, which is the same on every computer that has played the same.
 BotchartCode botchart_hash(struct BotchartCrowd crowd, uint64_t *result);
@@ -316,7 +332,7 @@ BotchartCode botchart_write_column(struct BotchartCrowd crowd,
                                    const void *column,
                                    size_t count);
 
-// Reads a variable of all bots into an array with an item for each slot. The type is any but text.
+// Reads a variable of all bots into an array with an item for each slot; vacant ones get zeros. The type is any but text.
 BotchartCode botchart_read_column(struct BotchartCrowd crowd,
                                   struct BotchartVariable variable,
                                   BotchartType type,

@@ -9,7 +9,7 @@ use crate::boundary::{
     text,
 };
 use crate::crowd::BotchartCrowd;
-use crate::game::{BOTCHART_FAILURE, BOTCHART_SUCCESS, BotchartStatus};
+use crate::game::{BOTCHART_TASK_FAILURE, BOTCHART_TASK_SUCCESS, BotchartTaskStatus};
 use crate::value::{BOTCHART_NOBODY, BotchartNamed, fold_named};
 
 /// A bot of a crowd.
@@ -67,12 +67,46 @@ pub unsafe extern "C" fn botchart_slot(
     }
 }
 
+/// How many items a column needs: one more than the highest slot that has a bot. It looks at every bot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_slot_count(
+    crowd: BotchartCrowd,
+    result: *mut usize,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe {
+        returning(result, || {
+            crowd.with(|live| Ok(live.crowd.bots().map(|bot| bot.index() + 1).max().unwrap_or(0)))
+        })
+    }
+}
+
+/// The bot with this entity, as after `botchart_restore`. With none it is a stale handle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_find_bot(
+    crowd: BotchartCrowd,
+    entity: u64,
+    result: *mut BotchartBot,
+) -> BotchartCode {
+    let missing = || Failure(BOTCHART_STALE_HANDLE, format!("no bot has the entity {entity}"));
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe {
+        returning(result, || {
+            crowd
+                .with(|live| Ok(live.crowd.bot_of(Entity::new(entity)).ok_or_else(missing)?.into()))
+        })
+    }
+}
+
 /// Queues an event for the bot's next tick. A field that is left out has its type's default.
+///
+/// `sender` is the entity that the bot reads as `event.sender`, or `BOTCHART_NOBODY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_send(
     crowd: BotchartCrowd,
     bot: BotchartBot,
     event: *const c_char,
+    sender: u64,
     values: *const BotchartNamed,
     count: usize,
 ) -> BotchartCode {
@@ -83,20 +117,20 @@ pub unsafe extern "C" fn botchart_send(
                 event.with(name, value)
             })
         }?;
-        crowd.with(|live| Ok(live.crowd.send(bot.into(), &event)?))
+        crowd.with(|live| Ok(live.crowd.send(bot.into(), &event.sent_by(Entity::new(sender)))?))
     })
 }
 
-/// Ends a running task with `BOTCHART_SUCCESS` or `BOTCHART_FAILURE`. One that was stopped already is a stale handle.
+/// Ends a running task with `BOTCHART_TASK_SUCCESS` or `BOTCHART_TASK_FAILURE`. One that was stopped already is a stale handle.
 #[unsafe(no_mangle)]
-pub extern "C" fn botchart_finish(
+pub extern "C" fn botchart_finish_task(
     crowd: BotchartCrowd,
     bot: BotchartBot,
     task: u64,
-    status: BotchartStatus,
+    status: BotchartTaskStatus,
 ) -> BotchartCode {
     guarded(|| {
-        if ![BOTCHART_SUCCESS, BOTCHART_FAILURE].contains(&status) {
+        if ![BOTCHART_TASK_SUCCESS, BOTCHART_TASK_FAILURE].contains(&status) {
             return Err(bad_argument("a task ends with success or failure".into()));
         }
         crowd.with(|live| {

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use botchart::{Error, Problem, Problems};
 
-/// How a call went. For any but `BOTCHART_OK`, `botchart_error` tells the cause.
+/// How a call went. For any but `BOTCHART_OK`, `botchart_last_error` tells the cause. Later versions may add codes.
 pub type BotchartCode = i32;
 /// The call did its work.
 pub const BOTCHART_OK: BotchartCode = 0;
@@ -17,7 +17,7 @@ pub const BOTCHART_BAD_ARGUMENT: BotchartCode = 1;
 pub const BOTCHART_STALE_HANDLE: BotchartCode = 2;
 /// The machine has no variable, event, field or state of that name.
 pub const BOTCHART_UNKNOWN_NAME: BotchartCode = 3;
-/// A value has another type than its variable or field.
+/// A value has another type than its variable or field, or a column is too short.
 pub const BOTCHART_WRONG_TYPE: BotchartCode = 4;
 /// A machine does not load, or needs a function that is not bound.
 pub const BOTCHART_BAD_MACHINE: BotchartCode = 5;
@@ -34,8 +34,14 @@ pub const BOTCHART_SYSTEM: BotchartCode = 10;
 
 /// Why the last failed call on this thread failed. The text lasts until the next one does.
 #[unsafe(no_mangle)]
-pub extern "C" fn botchart_error() -> *const c_char {
+pub extern "C" fn botchart_last_error() -> *const c_char {
     MESSAGE.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The version of the library, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn botchart_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
 thread_local! {

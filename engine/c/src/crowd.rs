@@ -7,7 +7,8 @@ use botchart::watch::HotMachine;
 use botchart::{Crowd, Machine};
 
 use crate::boundary::{
-    BOTCHART_BUSY, BotchartCode, Failure, Outcome, answer, guarded, items, lines, returning,
+    BOTCHART_BUSY, BotchartCode, Failure, Outcome, answer, bad_argument, guarded, items, lines,
+    returning,
 };
 use crate::game::{BotchartBinding, Game};
 use crate::handles::{Handles, lock};
@@ -131,6 +132,7 @@ pub(crate) fn with_all(
     handles: &[BotchartCrowd],
     body: impl FnOnce(&mut [&mut Crowd], &[&Game]),
 ) -> Outcome {
+    check_distinct(handles)?;
     let all: Vec<_> = handles.iter().map(|crowd| CROWDS.get(crowd.id)).collect::<Outcome<_>>()?;
     let mut locked: Vec<_> =
         all.iter().map(|crowd| lock(crowd, "crowd")).collect::<Outcome<_>>()?;
@@ -138,6 +140,15 @@ pub(crate) fn with_all(
         locked.iter_mut().map(|live| &mut **live).map(|live| (&mut live.crowd, &live.game)).unzip();
     body(&mut crowds, &games);
     Ok(())
+}
+
+/// A crowd that is given twice would be found busy, which names the wrong cause.
+pub(crate) fn check_distinct(handles: &[BotchartCrowd]) -> Outcome {
+    let mut seen = std::collections::BTreeSet::new();
+    match handles.iter().all(|crowd| seen.insert(crowd.id)) {
+        true => Ok(()),
+        false => Err(bad_argument("the same crowd is given twice".into())),
+    }
 }
 
 impl Live {

@@ -9,13 +9,13 @@ use crate::boundary::{Outcome, bad_argument, text};
 use crate::value::{Arguments, BotchartValue, number_of};
 
 /// How a task stands.
-pub type BotchartStatus = u32;
+pub type BotchartTaskStatus = u32;
 /// It goes on. For `stop`: it was interrupted.
-pub const BOTCHART_RUNNING: BotchartStatus = 0;
+pub const BOTCHART_TASK_RUNNING: BotchartTaskStatus = 0;
 /// It has succeeded.
-pub const BOTCHART_SUCCESS: BotchartStatus = 1;
+pub const BOTCHART_TASK_SUCCESS: BotchartTaskStatus = 1;
 /// It has failed. So has one that returns a number that is not a status.
-pub const BOTCHART_FAILURE: BotchartStatus = 2;
+pub const BOTCHART_TASK_FAILURE: BotchartTaskStatus = 2;
 
 /// What a callback is asked. It lasts until the callback returns.
 #[repr(C)]
@@ -34,13 +34,13 @@ pub struct BotchartCall {
     pub arg_count: usize,
 }
 
-/// A function of the game. Set `condition`, or `action`, or for a task any of `start`, `tick` and `stop`.
+/// A function of the game. Set `condition`, or `action`, or for a task any of `start`, `tick` and `stop`; leave the rest null.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct BotchartBinding {
     /// Its name in machines.
     pub name: *const c_char,
-    /// The types of its arguments, such as "entity, float", which are checked as a machine is bound. Null takes any.
+    /// The types of its arguments, such as "entity, float", which are checked as a machine is bound. An enum is "text". Null takes any.
     pub args: *const c_char,
     /// Anything, for the callbacks.
     pub user: *mut c_void,
@@ -50,10 +50,11 @@ pub struct BotchartBinding {
     pub action: Option<unsafe extern "C" fn(call: *const BotchartCall)>,
     /// Starts a task.
     pub start: Option<unsafe extern "C" fn(call: *const BotchartCall)>,
-    /// Ticks a task. Without it the task runs until `botchart_finish`.
-    pub tick: Option<unsafe extern "C" fn(call: *const BotchartCall, dt: f32) -> BotchartStatus>,
+    /// Ticks a task. Without it the task runs until `botchart_finish_task`.
+    pub tick:
+        Option<unsafe extern "C" fn(call: *const BotchartCall, dt: f32) -> BotchartTaskStatus>,
     /// Stops a task, exactly once for each start. It gets no arguments.
-    pub stop: Option<unsafe extern "C" fn(call: *const BotchartCall, status: BotchartStatus)>,
+    pub stop: Option<unsafe extern "C" fn(call: *const BotchartCall, status: BotchartTaskStatus)>,
 }
 
 // SAFETY: callbacks run only on the thread that is in a call to their crowd, and `name` and `args` are not read again.
@@ -182,9 +183,9 @@ impl Task<(), Arguments> for BotchartBinding {
     fn stop(&self, _: &mut (), id: TaskId, status: Status) {
         let Some(stop) = self.stop else { return };
         let status = match status {
-            Status::Running => BOTCHART_RUNNING,
-            Status::Success => BOTCHART_SUCCESS,
-            Status::Failure => BOTCHART_FAILURE,
+            Status::Running => BOTCHART_TASK_RUNNING,
+            Status::Success => BOTCHART_TASK_SUCCESS,
+            Status::Failure => BOTCHART_TASK_FAILURE,
         };
         let args = Arguments::default();
         // SAFETY: the callback takes what its type says.
@@ -192,10 +193,10 @@ impl Task<(), Arguments> for BotchartBinding {
     }
 }
 
-pub(crate) fn status(status: BotchartStatus) -> Status {
+pub(crate) fn status(status: BotchartTaskStatus) -> Status {
     match status {
-        BOTCHART_RUNNING => Status::Running,
-        BOTCHART_SUCCESS => Status::Success,
+        BOTCHART_TASK_RUNNING => Status::Running,
+        BOTCHART_TASK_SUCCESS => Status::Success,
         _ => Status::Failure,
     }
 }

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use botchart::Error;
 
 use crate::boundary::{BotchartCode, answer, guarded, returning, text};
-use crate::crowd::BotchartCrowd;
+use crate::crowd::{BotchartCrowd, check_distinct};
 
 /// All bots of the crowd as versioned JSON.
 #[unsafe(no_mangle)]
@@ -37,10 +37,11 @@ pub unsafe extern "C" fn botchart_restore(
     })
 }
 
-/// Makes `to` a copy of `from`, in the memory that it has, for rollback. It calls nothing back.
+/// Makes `to` a copy of `from`, in the memory that it has, for rollback. It gets the machine and the bindings too, and nothing is called back.
 #[unsafe(no_mangle)]
-pub extern "C" fn botchart_copy(from: BotchartCrowd, to: BotchartCrowd) -> BotchartCode {
+pub extern "C" fn botchart_copy_crowd(from: BotchartCrowd, to: BotchartCrowd) -> BotchartCode {
     guarded(|| {
+        check_distinct(&[from, to])?;
         from.with(|from| {
             to.with(|to| {
                 to.crowd.clone_from(&from.crowd);

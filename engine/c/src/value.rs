@@ -41,9 +41,9 @@ pub struct BotchartValue {
 #[derive(Clone, Copy)]
 pub union BotchartContent {
     /// For `BOTCHART_BOOL`.
-    pub truth: bool,
+    pub boolean: bool,
     /// For `BOTCHART_INT`.
-    pub whole: i32,
+    pub integer: i32,
     /// For `BOTCHART_FLOAT`.
     pub number: f32,
     /// For `BOTCHART_VEC3`.
@@ -70,7 +70,7 @@ impl BotchartValue {
             Ok(match self.r#type {
                 // Other languages' bools may hold any byte.
                 BOTCHART_BOOL => Value::Bool((&raw const self.r#as).cast::<u8>().read() != 0),
-                BOTCHART_INT => Value::Int(self.r#as.whole),
+                BOTCHART_INT => Value::Int(self.r#as.integer),
                 BOTCHART_FLOAT => Value::Float(self.r#as.number),
                 BOTCHART_VEC3 => Value::Vec3(self.r#as.vec3),
                 BOTCHART_ENTITY => Value::Entity(Entity::new(self.r#as.entity)),
@@ -84,8 +84,8 @@ impl BotchartValue {
 impl From<Value> for BotchartValue {
     fn from(value: Value) -> Self {
         let (r#type, r#as) = match value {
-            Value::Bool(truth) => (BOTCHART_BOOL, BotchartContent { truth }),
-            Value::Int(whole) => (BOTCHART_INT, BotchartContent { whole }),
+            Value::Bool(boolean) => (BOTCHART_BOOL, BotchartContent { boolean }),
+            Value::Int(integer) => (BOTCHART_INT, BotchartContent { integer }),
             Value::Float(number) => (BOTCHART_FLOAT, BotchartContent { number }),
             Value::Vec3(vec3) => (BOTCHART_VEC3, BotchartContent { vec3 }),
             Value::Entity(entity) => {

@@ -93,7 +93,7 @@ pub unsafe extern "C" fn botchart_write_column(
     })
 }
 
-/// Reads a variable of all bots into an array with an item for each slot. The type is any but text.
+/// Reads a variable of all bots into an array with an item for each slot; vacant ones get zeros. The type is any but text.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_read_column(
     crowd: BotchartCrowd,
@@ -134,12 +134,13 @@ impl Column {
     unsafe fn transfer_as<T: Data>(self) -> Outcome {
         let pointer =
             if self.count == 0 { std::ptr::dangling_mut() } else { self.items.cast::<T>() };
-        check_span(
-            pointer.is_null() || !pointer.is_aligned(),
-            self.count,
-            size_of::<T>(),
-            "column",
-        )?;
+        check_span(pointer.is_null(), self.count, size_of::<T>(), "column")?;
+        if !pointer.is_aligned() {
+            return Err(bad_argument(format!(
+                "`column` is not aligned to {} bytes",
+                align_of::<T>()
+            )));
+        }
         self.crowd.with(|live| {
             let var = live.crowd.machine().var::<T>(VARIABLES.get(self.variable.id)?.0)?;
             if self.is_source {

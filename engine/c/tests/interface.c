@@ -13,19 +13,21 @@
 
 #define EXPECT(truth) expect(truth, __LINE__)
 #define OK(call) EXPECT((call) == BOTCHART_OK)
-#define FAILS(call, code, cause) EXPECT((call) == (code) && strstr(botchart_error(), cause))
+#define FAILS(call, code, cause) EXPECT((call) == (code) && strstr(botchart_last_error(), cause))
 
 static void expect(bool truth, int line) {
     if (!truth) {
-        fprintf(stderr, "interface.c:%d failed; the last error: %s\n", line, botchart_error());
+        fprintf(stderr, "interface.c:%d failed; the last error: %s\n", line, botchart_last_error());
         exit(1);
     }
 }
 
 #define MACHINE(state) \
     "{\"format\": 1, \"name\": \"m\", \"events\": {\"hit\": {\"n\": \"int\"}}, \"vars\": {\"b\": {\"type\": \"bool\"}," \
-    "\"n\": {\"type\": \"int\"}, \"v\": {\"type\": \"vec3\"}, \"e\": {\"type\": \"entity\"}, \"t\": {\"type\": \"text\"}},\n" \
-    "\"root\": {\"task\": \"work(n)\", \"transitions\": [{\"on\": \"hit\", \"do\": [\"n += event.n\", \"send('hit', n: 1) to e\"]}]," \
+    "\"n\": {\"type\": \"int\"}, \"v\": {\"type\": \"vec3\"}, \"e\": {\"type\": \"entity\"}," \
+    "\"from\": {\"type\": \"entity\"}, \"t\": {\"type\": \"text\"}},\n" \
+    "\"root\": {\"task\": \"work(n)\", \"transitions\": [{\"on\": \"hit\", \"do\": [\"n += event.n\", \"from = event.sender\"," \
+    "\"send('hit', n: 1) to e\"]}]," \
     "\"states\": [{\"name\": \"" state "\"}]}}"
 
 static BotchartCrowd crowd;
@@ -35,14 +37,14 @@ static void start(const BotchartCall *call) {
     starts += call->arg_count == 1 && call->args[0].type == BOTCHART_INT;
 }
 
-static BotchartStatus tick(const BotchartCall *call, float dt) {
+static BotchartTaskStatus tick(const BotchartCall *call, float dt) {
     FAILS(botchart_tick(*(BotchartCrowd *)call->user, dt), BOTCHART_BUSY, "callback");
     FAILS(botchart_free_crowd(*(BotchartCrowd *)call->user), BOTCHART_BUSY, "callback");
-    return BOTCHART_RUNNING;
+    return BOTCHART_TASK_RUNNING;
 }
 
-static void stop(const BotchartCall *call, BotchartStatus status) {
-    stops += call->entity == 7 && status == BOTCHART_RUNNING;
+static void stop(const BotchartCall *call, BotchartTaskStatus status) {
+    stops += call->entity == 7 && status == BOTCHART_TASK_RUNNING;
 }
 
 static const BotchartBinding work = {.name = "work", .args = "int", .user = &crowd, .start = start, .tick = tick, .stop = stop};
@@ -83,19 +85,23 @@ static void values(BotchartBot bot) {
     bool truths[1] = {true};
     float vectors[1][3] = {{1, 2, 3}};
     uint64_t entities[1];
-    size_t slot;
+    size_t slot, slots;
+    BotchartBot found;
     OK(botchart_set(crowd, bot, variable("t"), &(BotchartValue){BOTCHART_TEXT, {.text = "größer"}}));
     OK(botchart_get(crowd, bot, variable("t"), &value));
     EXPECT(value.type == BOTCHART_TEXT && !strcmp(value.as.text, "größer"));
     OK(botchart_write_column(crowd, variable("b"), BOTCHART_BOOL, truths, 1));
     OK(botchart_get(crowd, bot, variable("b"), &value));
-    EXPECT(value.type == BOTCHART_BOOL && value.as.truth);
+    EXPECT(value.type == BOTCHART_BOOL && value.as.boolean);
     OK(botchart_write_column(crowd, variable("v"), BOTCHART_VEC3, vectors, 1));
     OK(botchart_get(crowd, bot, variable("v"), &value));
     EXPECT(value.type == BOTCHART_VEC3 && value.as.vec3[2] == 3);
     OK(botchart_read_column(crowd, variable("e"), BOTCHART_ENTITY, entities, 1));
     OK(botchart_slot(crowd, bot, &slot));
-    EXPECT(slot == 0 && entities[0] == BOTCHART_NOBODY);
+    OK(botchart_slot_count(crowd, &slots));
+    EXPECT(slot == 0 && slots == 1 && entities[0] == BOTCHART_NOBODY);
+    OK(botchart_find_bot(crowd, 7, &found));
+    EXPECT(found.id == bot.id);
 
     FAILS(botchart_variable(crowd, "nn", &none), BOTCHART_UNKNOWN_NAME, "did you mean `n`");
     FAILS(botchart_get(crowd, bot, none, &value), BOTCHART_STALE_HANDLE, "variable");
@@ -105,9 +111,12 @@ static void values(BotchartBot bot) {
     FAILS(botchart_set(crowd, bot, variable("t"), &(BotchartValue){BOTCHART_TEXT, {.text = NULL}}), BOTCHART_BAD_ARGUMENT, "null");
     FAILS(botchart_write_column(crowd, variable("n"), BOTCHART_VEC3, vectors, 1), BOTCHART_WRONG_TYPE, "`n`");
     FAILS(botchart_read_column(crowd, variable("n"), BOTCHART_INT, NULL, 1), BOTCHART_BAD_ARGUMENT, "null");
-    FAILS(botchart_send(crowd, bot, "hit", &(BotchartNamed){"m", value}, 1), BOTCHART_UNKNOWN_NAME, "`m`");
+    FAILS(botchart_send(crowd, bot, "hit", BOTCHART_NOBODY, &(BotchartNamed){"m", value}, 1), BOTCHART_UNKNOWN_NAME, "`m`");
+    FAILS(botchart_read_column(crowd, variable("n"), BOTCHART_INT, (char *)entities + 1, 1), BOTCHART_BAD_ARGUMENT, "aligned");
+    FAILS(botchart_read_column(crowd, variable("n"), BOTCHART_INT, entities, 0), BOTCHART_WRONG_TYPE, "slot 0");
+    FAILS(botchart_find_bot(crowd, 8, &found), BOTCHART_STALE_HANDLE, "entity 8");
     FAILS(botchart_is_active(crowd, bot, "nowhere", truths), BOTCHART_UNKNOWN_NAME, "nowhere");
-    FAILS(botchart_finish(crowd, bot, 99, BOTCHART_SUCCESS), BOTCHART_STALE_HANDLE, "not running");
+    FAILS(botchart_finish_task(crowd, bot, 99, BOTCHART_TASK_SUCCESS), BOTCHART_STALE_HANDLE, "not running");
     FAILS(botchart_restore(crowd, "{\"cut"), BOTCHART_BAD_SNAPSHOT, "snapshot");
 }
 
@@ -121,19 +130,23 @@ static void rollback_and_exchange(BotchartMachine machine, BotchartBot bot) {
     OK(botchart_new_crowd(machine, &quiet_work, 1, 0, &both[1]));
     OK(botchart_spawn(both[1], 8, NULL, 0, &other));
     OK(botchart_set(crowd, bot, variable("e"), &(BotchartValue){BOTCHART_ENTITY, {.entity = 8}}));
-    OK(botchart_copy(crowd, saved));
+    OK(botchart_copy_crowd(crowd, saved));
     OK(botchart_hash(crowd, &hashes[0]));
 
-    OK(botchart_send(crowd, bot, "hit", NULL, 0));
+    OK(botchart_send(crowd, bot, "hit", 42, NULL, 0));
     OK(botchart_tick(crowd, 0.1f));
+    OK(botchart_get(crowd, bot, variable("from"), &value));
+    EXPECT(value.as.entity == 42);
+    FAILS(botchart_copy_crowd(crowd, crowd), BOTCHART_BAD_ARGUMENT, "twice");
+    FAILS(botchart_exchange((BotchartCrowd[]){crowd, crowd}, 2), BOTCHART_BAD_ARGUMENT, "twice");
     OK(botchart_exchange(both, 2));
     OK(botchart_tick(both[1], 0.1f));
     OK(botchart_get(both[1], other, variable("n"), &value));
     OK(botchart_faults(crowd, &faults));
-    EXPECT(value.as.whole == 1 && !*faults);
+    EXPECT(value.as.integer == 1 && !*faults);
 
     OK(botchart_hash(crowd, &hashes[1]));
-    OK(botchart_copy(saved, crowd));
+    OK(botchart_copy_crowd(saved, crowd));
     OK(botchart_hash(crowd, &hashes[2]));
     EXPECT(hashes[0] != hashes[1] && hashes[0] == hashes[2]);
     OK(botchart_free_crowd(saved));
@@ -210,7 +223,7 @@ int main(int argc, char **argv) {
     BotchartMachine machine;
     BotchartBot bot;
     size_t slot;
-    EXPECT(argc == 2);
+    EXPECT(argc == 2 && strchr(botchart_version(), '.'));
     OK(load(MACHINE("a"), &machine));
     loading_and_binding(machine);
     OK(botchart_new_crowd(machine, &work, 1, 0, &crowd));
