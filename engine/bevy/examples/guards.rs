@@ -84,7 +84,7 @@ fn sense(time: Res<Time>, mut guards: Query<(&Position, &mut Senses)>) {
 fn speak(mut actions: MessageReader<Action<Say>>, mut alarms: MessageWriter<ToBot<Alarm>>) {
     for Action { bot, call, .. } in actions.read() {
         println!("{bot}: {}", call.words);
-        alarms.write(ToBot { bot: *bot, event: Alarm });
+        alarms.write(ToBot::new(*bot, Alarm));
     }
 }
 

@@ -14,7 +14,7 @@ use crate::roster::{self, Roster};
 use crate::{Action, Bots, MachineAsset, Refused, ToBot, bots, signals};
 
 /// Loads machines and ticks bots. Add it after Bevy's asset and time plugins.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct BotchartPlugin {
     seed: u64,
 }
@@ -61,7 +61,7 @@ impl Plugin for BotchartPlugin {
 }
 
 /// Ties the game's types to its machines. Call these while the app is built.
-pub trait BotApp {
+pub trait BotApp: sealed::Sealed {
     /// Copies this component into its entity's bot, as inputs, whenever it has changed.
     fn add_bot_inputs<T: Component + Vars + Default>(&mut self) -> &mut Self;
 
@@ -86,6 +86,12 @@ pub trait BotApp {
 
     /// Spawns an entity with a [`Task<C>`](crate::Task) for each of these tasks.
     fn add_bot_tasks<C: Calls + Send + Sync>(&mut self) -> &mut Self;
+}
+
+/// No other crate can implement [`BotApp`], so it may gain methods.
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for bevy_app::App {}
 }
 
 impl BotApp for App {

@@ -43,7 +43,7 @@ impl Bots {
         self.places.get(&entity).map(|&(group, bot)| (&self.groups[group].crowd, bot))
     }
 
-    /// Whether an entity is a bot in the state whose path ends so.
+    /// Whether an entity is a bot in the state with this path, or this unique ending of one. It is false for any other name.
     pub fn is_active(&self, entity: Entity, path: &str) -> bool {
         self.get(entity).is_some_and(|(crowd, bot)| {
             crowd.machine().state(path).and_then(|state| crowd.is_active(bot, state)) == Ok(true)

@@ -18,6 +18,12 @@ pub struct Brain(pub Handle<MachineAsset>);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Target(pub Option<Entity>);
 
+impl Target {
+    pub(crate) fn in_machine(self) -> botchart::Entity {
+        self.0.map(Entity::to_bits).into()
+    }
+}
+
 impl From<Entity> for Target {
     fn from(entity: Entity) -> Target {
         Target(Some(entity))
@@ -26,7 +32,7 @@ impl From<Entity> for Target {
 
 impl From<Target> for Value {
     fn from(target: Target) -> Value {
-        Value::Entity(target.0.map(Entity::to_bits).into())
+        Value::Entity(target.in_machine())
     }
 }
 

@@ -21,6 +21,25 @@ pub struct Action<C: Send + Sync + 'static> {
 /// A running task, on an entity of its own. Add to it whatever the work needs.
 ///
 /// The entity is despawned when the task stops, for any reason. Despawning it yourself fails the task.
+///
+/// ```
+/// # use {bevy_ecs::prelude::*, botchart::typed::Calls, botchart_bevy::Task};
+/// #[derive(Calls)]
+/// struct Reload;
+///
+/// #[derive(Component)]
+/// struct Ammo(u32);
+///
+/// fn reload(tasks: Query<&mut Task<Reload>>, mut bots: Query<&mut Ammo>) {
+///     for mut task in tasks {
+///         let Ok(mut ammo) = bots.get_mut(task.bot) else { continue };
+///         ammo.0 += 1;
+///         if ammo.0 >= 12 {
+///             task.succeed();
+///         }
+///     }
+/// }
+/// ```
 #[derive(Component, Debug)]
 pub struct Task<C: Send + Sync + 'static> {
     /// The entity with the [`Brain`](crate::Brain).
@@ -30,7 +49,7 @@ pub struct Task<C: Send + Sync + 'static> {
     status: Status,
 }
 
-/// The entities of a bot's running tasks.
+/// The entities of a bot's running tasks. The bot has it while there are any; list them with [`RelationshipTarget::iter`].
 #[derive(Component, Debug)]
 #[relationship_target(relationship = TaskOf, linked_spawn)]
 pub struct Tasks(Vec<Entity>);

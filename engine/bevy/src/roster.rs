@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use bevy_asset::{AssetId, Assets};
 use bevy_ecs::prelude::*;
-use botchart::{Crowd, Machine, Problems, Spawn};
+use botchart::{Crowd, Problems, Spawn};
 
 use crate::bots::{Group, Starter};
-use crate::{Bots, Brain, MachineAsset};
+use crate::{Bots, Brain, MachineAsset, Target};
 
-/// A machine that has loaded, but does not fit the game. Its bots keep the last good one, or wait for one.
+/// A machine has errors, or does not fit the game. Its bots keep the last good one, or wait for one.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Refused {
@@ -24,7 +24,7 @@ pub(crate) struct Roster {
     waiting: Vec<Entity>,
     leaving: Vec<Entity>,
     /// The last version of each asset that was tried, whether or not it was taken.
-    tried: HashMap<AssetId<MachineAsset>, Machine>,
+    tried: HashMap<AssetId<MachineAsset>, MachineAsset>,
 }
 
 pub(crate) fn arrive(event: On<Insert<Brain>>, mut roster: ResMut<Roster>) {
@@ -67,18 +67,19 @@ impl Roster {
     /// Starts or reloads the crowd of an asset, if there is a version that was not yet tried.
     fn offer(&mut self, world: &mut World, bots: &mut Bots, asset: AssetId<MachineAsset>) {
         let loaded = world.resource::<Assets<MachineAsset>>().get(asset);
-        let Some(machine) = loaded.map(|loaded| loaded.0.clone()) else { return };
-        if self.tried.insert(asset, machine.clone()).as_ref() == Some(&machine) {
+        let Some(saved) = loaded.filter(|_| loaded != self.tried.get(&asset)).cloned() else {
             return;
-        }
-        let outcome = bots.vocabulary.check(&machine).and_then(|()| {
+        };
+        let outcome = saved.machine().map_err(Problems::clone).and_then(|machine| {
+            bots.vocabulary.check(machine)?;
             if let Some(group) = bots.groups.iter_mut().find(|group| group.asset == asset) {
-                return group.crowd.reload(world, &machine);
+                return group.crowd.reload(world, machine);
             }
-            let crowd = Crowd::new(&machine, &bots.bindings, bots.seed)?;
+            let crowd = Crowd::new(machine, &bots.bindings, bots.seed)?;
             bots.groups.push(Group { asset, crowd });
             Ok(())
         });
+        self.tried.insert(asset, saved);
         if let Err(problems) = outcome {
             log::error!("{problems}");
             world.write_message(Refused { asset, problems });
@@ -97,7 +98,7 @@ impl Roster {
             };
             let crowd = &mut bots.groups[group].crowd;
             let make = || bots.starters.iter().map(|make| make(crowd.machine())).collect();
-            let spawn = Spawn::new().entity(botchart::Entity::new(entity.to_bits()));
+            let spawn = Spawn::new().entity(Target::from(entity).in_machine());
             let starters = starters.entry(group).or_insert_with(make).iter();
             let spawn = starters.fold(spawn, |spawn, starter| starter(world.entity(entity), spawn));
             match crowd.spawn(world, &spawn) {

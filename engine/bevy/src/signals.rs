@@ -5,19 +5,47 @@ use bevy_ecs::prelude::*;
 use botchart::Machine;
 use botchart::typed::{Events, Fields, Vars};
 
-use crate::bots::Starter;
-use crate::{Bots, Brain};
+use crate::bots::{Bots, Starter};
+use crate::brain::{Brain, Target};
 
 /// How many events are kept for an entity whose machine is still loading.
 const HELD_EVENTS: usize = 64;
 
 /// An event for a bot. Write it as a message; the bot takes it on its next tick.
+///
+/// ```
+/// # use {bevy_ecs::prelude::*, botchart::typed::Events, botchart_bevy::ToBot};
+/// #[derive(Events)]
+/// struct Hurt {
+///     amount: f32,
+/// }
+///
+/// fn hit(victim: Entity, attacker: Entity, events: &mut MessageWriter<ToBot<Hurt>>) {
+///     events.write(ToBot::new(victim, Hurt { amount: 5.0 }).sent_by(attacker));
+/// }
+/// ```
 #[derive(Message, Clone, Debug)]
+#[non_exhaustive]
 pub struct ToBot<E: Send + Sync + 'static> {
     /// The entity with the [`Brain`].
     pub bot: Entity,
     /// What has happened.
     pub event: E,
+    /// What the bot reads as `event.sender`.
+    pub sender: Target,
+}
+
+impl<E: Send + Sync> ToBot<E> {
+    /// An event that nobody has sent.
+    pub fn new(bot: Entity, event: E) -> ToBot<E> {
+        ToBot { bot, event, sender: Target(None) }
+    }
+
+    /// Sets the sender.
+    #[must_use]
+    pub fn sent_by(self, sender: Entity) -> ToBot<E> {
+        ToBot { sender: sender.into(), ..self }
+    }
 }
 
 /// A component's fields in the machine of each group.
@@ -90,13 +118,14 @@ pub(crate) fn send<E: Events + Send + Sync>(
     mut bots: ResMut<Bots>,
     mut messages: MessageReader<ToBot<E>>,
 ) {
-    for ToBot { bot, event } in messages.read() {
+    for ToBot { bot, event, sender } in messages.read() {
+        let event = event.to_event().sent_by(sender.in_machine());
         if bots.places.contains_key(bot) {
-            bots.send(*bot, &event.to_event());
+            bots.send(*bot, &event);
         } else if let held = bots.held.entry(*bot).or_default()
             && held.len() < HELD_EVENTS
         {
-            held.push(event.to_event());
+            held.push(event);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use bevy_app::{TaskPoolPlugin, prelude::*};
-use bevy_asset::{AssetLoadFailedEvent, prelude::*};
+use bevy_asset::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::{TimePlugin, TimeUpdateStrategy, prelude::*};
 use botchart::typed::{Calls, Events, Vars};
@@ -13,7 +13,7 @@ const GUARD: &str = r#"{
   "format": 1, "name": "guard", "use": ["../game.json", "rules.json"],
   "root": {
     "enter": ["first_distance = distance"],
-    "transitions": [{ "on": "hurt", "do": ["wounds += event.amount"] }],
+    "transitions": [{ "on": "hurt", "do": ["wounds += event.amount", "attacker = event.sender"] }],
     "states": [
       { "name": "idle", "transitions": [{ "when": "near && armed(enemy)", "to": "chase" }] },
       { "name": "chase", "enter": ["shout(enemy)", "speed = pace"], "task": "follow(enemy)", "transitions": [
@@ -40,6 +40,7 @@ struct Tuning {
 struct Report {
     speed: f32,
     wounds: i32,
+    attacker: Target,
     first_distance: f32,
 }
 
@@ -144,6 +145,15 @@ impl Game {
         self.run_until(|world| world.resource_mut::<Messages<M>>().drain().next())
     }
 
+    /// Waits for one that gives this cause: a file may also be read while it is half written.
+    #[track_caller]
+    fn refusal(&mut self, cause: &str) -> String {
+        self.run_until(|world| {
+            let mut refusals = world.resource_mut::<Messages<Refused>>();
+            refusals.drain().map(|it| it.problems.to_string()).find(|text| text.contains(cause))
+        })
+    }
+
     fn is_active(&self, bot: Entity, state: &str) -> bool {
         self.app.world().resource::<Bots>().is_active(bot, state)
     }
@@ -165,7 +175,7 @@ impl Game {
 fn inputs_conditions_events_actions_and_outputs_flow() {
     let mut game = Game::new();
     let bot = game.spawn("guard.json", 50.0);
-    game.app.world_mut().write_message(ToBot { bot, event: Hurt { amount: 2 } });
+    game.app.world_mut().write_message(ToBot::new(bot, Hurt { amount: 2 }));
     game.reach(bot, "idle");
     assert_eq!((game.get::<Report>(bot).wounds, game.get::<Report>(bot).first_distance), (2, 50.0));
     let changed = game.get::<Report>(bot).last_changed();
@@ -177,8 +187,10 @@ fn inputs_conditions_events_actions_and_outputs_flow() {
     assert_eq!(game.get::<Report>(bot).last_changed(), changed);
 
     game.app.world_mut().entity_mut(game.enemy).insert(Weapon);
-    game.app.world_mut().write_message(ToBot { bot, event: Hurt { amount: 3 } });
+    assert_eq!(game.get::<Report>(bot).attacker, Target(None));
+    game.app.world_mut().write_message(ToBot::new(bot, Hurt { amount: 3 }).sent_by(game.enemy));
     game.app.update();
+    assert_eq!(Target(Some(game.enemy)), game.get::<Report>(bot).attacker);
     assert_eq!((game.get::<Report>(bot).wounds, game.get::<Report>(bot).speed), (5, 3.0));
     let shout = game.message::<Action<Shout>>();
     assert_eq!((shout.bot, shout.call.at), (bot, game.enemy.into()));
@@ -232,12 +244,12 @@ fn saving_a_library_reloads_and_a_bad_save_changes_nothing() {
     let tasks = game.tasks();
 
     game.save("guard.json", GUARD.replace("near &&", "naer &&"));
-    let error = game.message::<AssetLoadFailedEvent<MachineAsset>>().error.to_string();
-    assert!(error.contains("bots/guard.json:7:") && error.contains("`near`"), "{error}");
+    let error = game.refusal("`near`");
+    assert!(error.contains("bots/guard.json:7:"), "{error}");
     let stranger =
         r#""name": "guard", "vars": { "distanse": { "type": "float", "role": "input" } },"#;
     game.save("guard.json", GUARD.replace(r#""name": "guard","#, stranger));
-    assert!(game.message::<Refused>().problems.to_string().contains("did you mean `distance`"));
+    game.refusal("did you mean `distance`");
     assert!(game.is_active(far, "idle") && game.is_active(close, "chase"));
 
     game.save("guard.json", GUARD.replace("lost", "gone"));
@@ -246,6 +258,18 @@ fn saving_a_library_reloads_and_a_bad_save_changes_nothing() {
     game.save("rules.json", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     game.reach(far, "chase");
     assert!(game.tasks().contains(&tasks[0]));
+}
+
+#[test]
+fn mending_a_library_starts_a_machine_that_has_never_loaded() {
+    let mut game = Game::new();
+    game.save("unfinished.json", RULES.replace("< 10", "<"));
+    game.save("new.json", GUARD.replace("rules.json", "unfinished.json"));
+    let bot = game.spawn("new.json", 5.0);
+    game.refusal("bots/unfinished.json:1:");
+    assert!(game.app.world().resource::<Bots>().get(bot).is_none());
+    game.save("unfinished.json", RULES);
+    game.reach(bot, "chase");
 }
 
 #[test]
@@ -271,8 +295,8 @@ fn a_machine_cannot_use_files_outside_the_assets() {
     let mut game = Game::new();
     game.save("nosy.json", r#"{ "format": 1, "name": "n", "use": ["../../x.json"], "root": {} }"#);
     game.spawn("nosy.json", 0.0);
-    let error = game.message::<AssetLoadFailedEvent<MachineAsset>>().error.to_string();
-    assert!(error.contains("outside the asset folder"), "{error}");
+    let error = game.refusal("outside the asset folder");
+    assert!(error.contains("x.json"), "{error}");
 }
 
 #[cfg(feature = "link")]
