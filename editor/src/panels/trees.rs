@@ -69,8 +69,10 @@ impl Form<'_> {
         {
             heading(ui, "Work", |ui| {
                 if ui.button("+ Tree").clicked() {
+                    // Without a child it would be an error.
+                    let root = json!({ "kind": "selector", "children": [new_node("wait")] });
                     self.actions.push(Action::Edit(vec![
-                        Edit::Set(tree.clone(), new_node("selector")),
+                        Edit::Set(tree.clone(), root),
                         Edit::Select(tree),
                     ]));
                 }

@@ -152,14 +152,15 @@ fn schedules_trees_and_meters_are_made_without_json() {
     );
     desk.select(IDLE);
     desk.click("+ Tree");
+    assert_eq!(desk.errors(), [""; 0]);
     desk.click("Add to Children");
     desk.click("condition");
     desk.enter("sees");
     desk.click("Wrap in…");
     desk.click("invert");
     assert_eq!(
-        *desk.at("/root/states/0/tree/children"),
-        json!([{ "kind": "invert", "children": [{ "kind": "condition", "when": "sees" }] }])
+        *desk.at("/root/states/0/tree/children/1"),
+        json!({ "kind": "invert", "children": [{ "kind": "condition", "when": "sees" }] })
     );
     desk.select(IDLE);
     desk.click("Add meter");
