@@ -99,6 +99,8 @@ impl Editor {
     }
 
     /// An editor that keeps its recent files, and copies of unsaved edits, in a folder. It opens the files that a crash left copies of.
+    ///
+    /// Several editors may share the folder at once: each leaves the copies of the others alone.
     pub fn with_storage(folder: impl Into<PathBuf>) -> Self {
         let mut editor = Self::new();
         editor.workspace.storage = Storage::new(folder.into());

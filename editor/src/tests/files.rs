@@ -210,24 +210,65 @@ fn the_question_on_closing_takes_keys_over_an_open_picker() {
     assert!(desk.text("sentry.json").contains("mine"));
 }
 
-#[test]
-fn a_crash_leaves_a_recovery_copy() {
+/// An editor whose edit of the sentry has a recovery copy.
+fn editing_with(storage: &std::path::Path, text: &str) -> Desk {
     let Desk { folder, .. } = Desk::sentry();
-    let storage = tempfile::tempdir().unwrap();
-    let mut editor = Editor::with_storage(storage.path());
+    let mut editor = Editor::with_storage(storage);
     editor.open(folder.path().join("sentry.json"));
     let mut desk = Desk::with(folder, editor);
-    desk.act(note("mine"));
+    desk.act(note(text));
     desk.window.run_steps(60);
     desk.editor().workspace.storage.flush();
+    desk
+}
 
-    let mut desk = Desk::with(desk.folder, Editor::with_storage(storage.path()));
+/// Ends the editor without a question, and leaves its files.
+fn crash(desk: Desk) -> tempfile::TempDir {
+    desk.folder
+}
+
+#[test]
+fn a_crash_leaves_a_recovery_copy() {
+    let storage = tempfile::tempdir().unwrap();
+    let folder = crash(editing_with(storage.path(), "mine"));
+    let mut desk = Desk::with(folder, Editor::with_storage(storage.path()));
     assert_eq!(desk.editor().workspace.storage.recent.len(), 1);
     desk.click("Restore them");
     desk.act(Command::Save);
     assert!(desk.text("sentry.json").contains("mine"));
-    desk.editor().workspace.storage.flush();
+    let _folder = crash(desk);
     assert!(Editor::with_storage(storage.path()).tab().is_none());
+}
+
+#[test]
+fn a_second_editor_leaves_the_copies_of_the_first_alone() {
+    let storage = tempfile::tempdir().unwrap();
+    let [first, second] = ["first", "second"].map(|text| editing_with(storage.path(), text));
+    let mut third = Editor::with_storage(storage.path());
+    assert!(third.tab().is_none());
+    third.open(first.folder.path().join("sentry.json"));
+    assert!(third.workspace.files[0].recovered.is_none());
+    third.workspace.write_recovery();
+    drop(third);
+
+    let _folders = [first, second].map(crash);
+    let next = Editor::with_storage(storage.path());
+    assert_eq!(next.workspace.files.iter().filter(|file| file.recovered.is_some()).count(), 2);
+}
+
+/// From the repository's `tests/stored`, which every later version must open.
+#[test]
+fn what_the_first_release_kept_is_found() {
+    let stored = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/stored/1/editor");
+    let storage = tempfile::tempdir().unwrap();
+    for file in crate::workspace::Listing::of(&stored).files {
+        let copy = storage.path().join(file.strip_prefix(&stored).unwrap());
+        std::fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        std::fs::copy(file, copy).unwrap();
+    }
+    let editor = Editor::with_storage(storage.path());
+    assert!(editor.workspace.storage.recent.iter().any(|path| path.ends_with("game/bots")));
+    assert_eq!(editor.workspace.files[0].recovered.as_ref().unwrap()["name"], "sentry");
 }
 
 /// Runs itself in a second process, which saves until it is killed.

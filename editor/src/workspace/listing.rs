@@ -57,6 +57,8 @@ pub(super) fn outermost(folder: &Path) -> &Path {
 }
 
 /// Searches a folder again and again beside the window's thread, until it is dropped.
+///
+/// The engine's `Watcher` does not suit: it reads every file below a folder, without these bounds.
 pub(super) struct Lister {
     changes: Receiver<Listing>,
     _alive: Sender<()>,

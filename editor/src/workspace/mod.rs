@@ -3,6 +3,7 @@
 mod file;
 pub(crate) mod links;
 mod listing;
+mod shelf;
 mod snapshot;
 mod storage;
 mod writer;

@@ -1,6 +1,7 @@
 //! What the editor keeps between runs: the recent files, and copies of unsaved edits.
 
 use super::file::load;
+use super::shelf::Shelf;
 use super::writer::Writer;
 use crate::document::texts;
 use botchart::Problem;
@@ -12,9 +13,15 @@ const MAX_RECENT: usize = 10;
 
 #[derive(Default)]
 pub(crate) struct Storage {
-    /// The folder, unless nothing is kept.
-    kept: Option<(PathBuf, Writer)>,
+    kept: Option<Kept>,
     pub recent: Vec<PathBuf>,
+}
+
+struct Kept {
+    folder: PathBuf,
+    /// It is dropped before the shelf, which is so held until all is written.
+    writer: Writer,
+    shelf: Shelf,
 }
 
 fn read(path: &Path) -> Option<Value> {
@@ -22,13 +29,13 @@ fn read(path: &Path) -> Option<Value> {
 }
 
 /// Where the copy of the file at `path` is kept.
-fn recovery_path(folder: &Path, path: &Path) -> PathBuf {
+fn recovery_path(shelf: &Shelf, path: &Path) -> PathBuf {
     // FNV-1a, because the name must be the same in every build.
     let bytes = path.as_os_str().as_encoded_bytes().iter();
     let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3)
     });
-    folder.join(format!("recovery/{hash:016x}.json"))
+    shelf.folder.join(format!("{hash:016x}.json"))
 }
 
 impl Storage {
@@ -36,7 +43,11 @@ impl Storage {
         let stored = read(&folder.join("recent.json")).unwrap_or_default();
         Self {
             recent: texts(&stored["files"]).map(PathBuf::from).collect(),
-            kept: Some((folder, Writer::new())),
+            kept: Some(Kept {
+                shelf: Shelf::take(&folder.join("recovery")),
+                writer: Writer::new(),
+                folder,
+            }),
         }
     }
 
@@ -46,12 +57,12 @@ impl Storage {
 
     /// Waits until all is written.
     pub(crate) fn flush(&self) {
-        self.kept.iter().for_each(|(_, writer)| writer.wait());
+        self.kept.iter().for_each(|kept| kept.writer.wait());
     }
 
     /// Why something could not be written, if that has happened since the last call.
     pub(crate) fn failure(&self) -> Option<Problem> {
-        self.kept.as_ref()?.1.failure()
+        self.kept.as_ref()?.writer.failure()
     }
 
     pub(crate) fn note_recent(&mut self, path: &Path) {
@@ -61,16 +72,16 @@ impl Storage {
         self.recent.retain(|other| other != path);
         self.recent.insert(0, path.to_owned());
         self.recent.truncate(MAX_RECENT);
-        if let Some((folder, writer)) = &self.kept {
+        if let Some(Kept { folder, writer, .. }) = &self.kept {
             let files: Vec<_> = self.recent.iter().map(|path| path.to_string_lossy()).collect();
             writer.write(folder.join("recent.json"), json!({ "version": VERSION, "files": files }));
         }
     }
 
     pub(super) fn keep_recovery(&self, path: &Path, document: &Value) {
-        if let Some((folder, writer)) = &self.kept {
+        if let Some(Kept { shelf, writer, .. }) = &self.kept {
             writer.write(
-                recovery_path(folder, path),
+                recovery_path(shelf, path),
                 json!({ "version": VERSION, "path": path.to_string_lossy(), "document": document }),
             );
         }
@@ -78,24 +89,21 @@ impl Storage {
 
     pub(super) fn recovery(&self, path: &Path) -> Option<Value> {
         let copy =
-            Some(recovery_path(&self.kept.as_ref()?.0, path)).filter(|copy| copy.exists())?;
+            Some(recovery_path(&self.kept.as_ref()?.shelf, path)).filter(|copy| copy.exists())?;
         // It may be about to go.
         self.flush();
         Some(read(&copy)?["document"].take()).filter(Value::is_object)
     }
 
     pub(crate) fn forget_recovery(&self, path: &Path) {
-        if let Some((folder, writer)) = &self.kept {
-            writer.remove(recovery_path(folder, path));
+        if let Some(Kept { shelf, writer, .. }) = &self.kept {
+            writer.remove(recovery_path(shelf, path));
         }
     }
 
     /// The files that have a recovery copy.
     pub(crate) fn recoverable(&self) -> Vec<PathBuf> {
-        let copies = self
-            .kept
-            .iter()
-            .flat_map(|(folder, _)| super::Listing::of(&folder.join("recovery")).files);
+        let copies = self.kept.iter().flat_map(|kept| super::Listing::of(&kept.shelf.folder).files);
         copies.filter_map(|copy| Some(PathBuf::from(read(&copy)?["path"].as_str()?))).collect()
     }
 }
