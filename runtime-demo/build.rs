@@ -1,7 +1,9 @@
 //! Embeds the shipped scenarios and machines, so that an installed sandbox needs no files.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 use std::{env, fs, io};
+
+use walkdir::WalkDir;
 
 fn main() -> io::Result<()> {
     let code = table("SCENARIOS", "scenarios")? + &table("MACHINES", "machines")?;
@@ -19,20 +21,14 @@ fn table(constant: &str, folder: &str) -> io::Result<String> {
         root = root.with_file_name(fs::read_to_string(&root)?);
     }
     let mut rows = Vec::new();
-    list(&root, "", &mut rows)?;
-    rows.sort();
-    Ok(format!("const {constant}: &[(&str, &str)] = &[{}];\n", rows.concat()))
-}
-
-fn list(folder: &Path, prefix: &str, rows: &mut Vec<String>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        let (path, name) = (entry.path(), format!("{prefix}{}", entry.file_name().display()));
-        if path.is_dir() {
-            list(&path, &format!("{name}/"), rows)?;
-        } else if name.ends_with(".json") || name.ends_with(".jsonl") {
+    for entry in WalkDir::new(&root).follow_links(true) {
+        let path = entry?.into_path();
+        let inside = path.strip_prefix(&root).map_err(io::Error::other)?;
+        let name = inside.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        if name.ends_with(".json") || name.ends_with(".jsonl") {
             rows.push(format!("({name:?}, include_str!({path:?})),"));
         }
     }
-    Ok(())
+    rows.sort();
+    Ok(format!("const {constant}: &[(&str, &str)] = &[{}];\n", rows.concat()))
 }

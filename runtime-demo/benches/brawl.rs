@@ -4,7 +4,8 @@
 
 use std::time::Duration;
 
-use botchart_sandbox::{DT, Error, Folders, Phase, Scenario, TICK_RATE, World};
+use botchart::Problems;
+use botchart_sandbox::{DT, Folders, Phase, Scenario, TICK_RATE, World};
 use cpu_time::ThreadTime;
 use glam::Vec3;
 
@@ -12,7 +13,7 @@ const SECONDS: u32 = 10;
 const ROUNDS: u64 = 3;
 const PHASES: [Phase; 4] = [Phase::Senses, Phase::Brains, Phase::Paths, Phase::Physics];
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), Problems> {
     println!(
         "| Bots | Senses | Brains | Paths | Physics | Step | Times real time | Times the size before |"
     );
@@ -52,7 +53,7 @@ fn play(scenario: &Scenario, seed: u64) -> [f64; 4] {
     spent.map(|total| total.as_secs_f64() / f64::from(SECONDS * TICK_RATE))
 }
 
-fn battlefield(rows: u32, columns: u32) -> Result<Scenario, Error> {
+fn battlefield(rows: u32, columns: u32) -> Result<Scenario, Problems> {
     let source = Folders::new("brawl", None)?;
     Scenario::load(&source)?.edited(&source, |spec| {
         let [length, width] = spec.level.floor.expect("brawl has a floor");

@@ -4,8 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use botchart_sandbox::session::{MEMORY_CAP, Session, Tape};
-use botchart_sandbox::{Folders, Scenario, Source, TICK_RATE};
+use botchart_sandbox::{Folders, MEMORY_CAP, Scenario, Session, Source, TICK_RATE, Tape};
 use cpu_time::ThreadTime;
 
 const TEN_MINUTES: u64 = 600 * TICK_RATE as u64;

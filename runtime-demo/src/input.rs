@@ -1,3 +1,5 @@
+//! The controls of a character.
+
 use std::f32::consts::PI;
 
 use bytemuck::{Pod, Zeroable};
@@ -22,7 +24,7 @@ const STEPS_PER_RADIAN: f32 = i16::MAX as f32 / PI;
 
 impl Input {
     /// Somebody is at the controls. [`Input::new`] sets it.
-    pub const PRESENT: u8 = 1;
+    pub(crate) const PRESENT: u8 = 1;
     /// Fire the weapon, or stab with a melee weapon.
     pub const FIRE: u8 = 1 << 1;
     /// Stab, whatever the weapon.

@@ -1,23 +1,34 @@
 //! The sandbox's game, without a window: scenarios, levels, bodies, senses and the link to the machines.
 //!
-//! This library exists for the sandbox's own binary, tests and benchmarks. It is not a stable API.
+//! This library exists for the sandbox's own binary, tests and benchmarks. It is no API, and any version may change it.
 #![doc(hidden)]
 
-mod brain;
-mod error;
+// A module uses only those in the groups above its own.
 mod input;
+mod source;
+mod spec;
+
 mod level;
+
+mod arena;
+
+mod brain;
+
 mod scenario;
-pub mod session;
+
 mod world;
 
-pub use brain::{Brains, Mind, Signal};
-pub use error::Error;
+mod session;
+
+pub use arena::{Character, CharacterId, Command, EffectKind, Item, Signal};
+pub use brain::{Brains, StateCounts};
 pub use input::Input;
-pub use level::{Level, Navmesh, Surface, Triangle};
-pub use scenario::source::{Files, Folders, Source, shipped_machines, shipped_scenarios};
-pub use scenario::{Scenario, spec};
-pub use world::*;
+pub use level::{Level, Surface};
+pub use scenario::Scenario;
+pub use session::{Change, Cue, Entry, Journal, MEMORY_CAP, Session, Tape};
+pub use source::{Files, Folders, Source, read_file, shipped_machines, shipped_scenarios};
+pub use spec::{Block, Body, ScenarioFile};
+pub use world::{Phase, World};
 
 /// Steps in a second of play.
 pub const TICK_RATE: u32 = 30;

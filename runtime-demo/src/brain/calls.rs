@@ -1,15 +1,14 @@
 //! Binds the sandbox's conditions, actions and tasks. `machines/sandbox-calls.json` says what each does.
 
 use botchart::{Args, Bindings, Entity, Status, Task, TaskId, Text, Who};
-use glam::Vec3;
 
-use super::Signal;
 use super::tasks::Doer;
-use crate::world::{Arena, Chore, Course};
-use crate::{Character, CharacterId, EffectKind, Input};
+use crate::arena::{Arena, Character, CharacterId, Chore, Course, EffectKind, Signal};
+use crate::input::Input;
+use crate::level::place;
 
 /// A `vec3`, as a machine passes it.
-pub(super) type Point = [f32; 3];
+type Point = [f32; 3];
 
 pub(super) fn bindings() -> Bindings<Arena> {
     Table(Bindings::new())
@@ -68,11 +67,6 @@ pub(super) fn bindings() -> Bindings<Arena> {
         .task("stab", |doer, (target,): (Entity,)| doer.stab(target))
         .task("reload", |doer, ()| doer.reload())
         .0
-}
-
-/// `None` for NaN, and for what is too far away to work with.
-pub(super) fn place(point: impl Into<Vec3>) -> Option<Vec3> {
-    Some(point.into()).filter(|point| point.is_finite() && point.abs().max_element() < 1e6)
 }
 
 /// Bindings whose functions are given the bot's character. `None` from one means false, or a failure.

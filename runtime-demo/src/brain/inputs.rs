@@ -3,8 +3,8 @@
 use botchart::{Entity, Text, Type, Value};
 use glam::Vec3;
 
-use crate::world::{Arena, FAR, Side};
-use crate::{Character, CharacterId, DT, Flag};
+use crate::DT;
+use crate::arena::{Arena, Character, CharacterId, FAR, Flag, Side};
 
 pub(super) type Read = fn(&Arena, &Character) -> Value;
 

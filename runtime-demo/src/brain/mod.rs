@@ -2,37 +2,26 @@
 
 mod calls;
 mod inputs;
-mod notice;
 mod outputs;
-mod tap;
 mod tasks;
 mod wiring;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use botchart::{BotId, Crowd, Spawn};
-use serde::Serialize;
+use botchart::{Crowd, Spawn};
 
-pub(crate) use notice::Notice;
-pub use tap::Signal;
-pub(crate) use tap::Tap;
 pub(crate) use wiring::Wiring;
 
-use crate::world::Arena;
-use crate::{CharacterId, DT, Scenario};
+use crate::DT;
+use crate::arena::{Arena, CharacterId, Mind, Signal};
+use crate::spec::ScenarioFile;
 
 /// For each machine's name, the bot-ticks spent in each leaf state by path, zeros included.
 pub type StateCounts = BTreeMap<String, BTreeMap<String, u64>>;
 
-/// A character's bot.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-pub struct Mind {
-    /// An index into the world's crowds.
-    pub crowd: usize,
-    /// The bot in that crowd.
-    pub bot: BotId,
-}
+/// The machines of a scenario, by their files' names.
+pub(crate) type Machines = BTreeMap<String, Arc<Wiring>>;
 
 /// All the bots that run one machine file.
 #[derive(Clone)]
@@ -87,12 +76,9 @@ pub(crate) struct Minds {
 }
 
 impl Minds {
-    pub(crate) fn new(scenario: &Scenario, seed: u64) -> Self {
-        let crowds = scenario
-            .machines()
-            .iter()
-            .map(|(file, wiring)| Brains::new(file, wiring, seed))
-            .collect();
+    pub(crate) fn new(machines: &Machines, seed: u64) -> Self {
+        let crowds =
+            machines.iter().map(|(file, wiring)| Brains::new(file, wiring, seed)).collect();
         Self { crowds, watched: None, observed: false, seed }
     }
 
@@ -196,10 +182,11 @@ impl Minds {
     pub(crate) fn reload(
         &mut self,
         arena: &mut Arena,
-        old: &Scenario,
+        machines: &Machines,
+        old: &ScenarioFile,
         successors: &[Option<usize>],
     ) {
-        let new = arena.scenario.clone();
+        let new = arena.spec.clone();
         for index in 0..arena.characters.len() {
             let me = &arena.characters[index];
             if me.mind.is_some_and(|mind| self.crowds[mind.crowd].file != arena.machine_of(me)) {
@@ -207,7 +194,7 @@ impl Minds {
             }
         }
         self.remove_retired(arena);
-        for (file, wiring) in new.machines() {
+        for (file, wiring) in machines {
             match self.crowds.iter_mut().find(|brains| brains.file == *file) {
                 Some(brains) => brains.reload(arena, wiring),
                 None => self.crowds.push(Brains::new(file, wiring, self.seed)),
@@ -221,8 +208,7 @@ impl Minds {
             if let Some(predecessor) =
                 successors.iter().position(|&successor| successor == Some(spawn))
             {
-                let (was, is) =
-                    (&old.spec().spawns[predecessor].params, &new.spec().spawns[spawn].params);
+                let (was, is) = (&old.spawns[predecessor].params, &new.spawns[spawn].params);
                 for (var, value) in brains.wiring.changed_params(was, is) {
                     brains.crowd.set(bot, var, value).ok();
                 }

@@ -2,7 +2,7 @@
 
 use botchart::{Text, Value};
 
-use crate::world::{Arena, FAR};
+use crate::arena::{Arena, FAR};
 
 /// How an output acts on the character with this index.
 #[derive(Clone, Copy)]

@@ -3,9 +3,10 @@
 use botchart::{Entity, Status, TaskId, Text};
 use glam::Vec3;
 
-use super::calls::place;
-use crate::world::{Arena, Chore, Course, Legs, heading, ticks, turned};
-use crate::{Character, DT, Input};
+use crate::DT;
+use crate::arena::{Arena, Character, Chore, Course, Legs, heading, ticks, turned};
+use crate::input::Input;
+use crate::level::place;
 
 const ARRIVED: f32 = 0.4;
 /// Cover only works from just the right spot.

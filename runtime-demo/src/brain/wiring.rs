@@ -4,12 +4,11 @@ use botchart::{
     BotId, Crowd, Machine, Origin, Problem, Role, Sources, Type, Value, Var, Variable, json,
 };
 
-use super::Notice;
 use super::calls::bindings;
 use super::inputs::{INPUTS, Read};
 use super::outputs::{OUTPUTS, Output};
+use crate::arena::{Arena, Notice};
 use crate::spec::Params;
-use crate::world::Arena;
 
 const SEE_THE_LIST: &str =
     "sandbox.json, among the shipped machines, lists all that the sandbox offers";
@@ -92,11 +91,8 @@ impl Wiring {
             return Ok(());
         };
         let ty = type_of(output.sample());
-        if ![Type::Int, Type::Float]
-            .iter()
-            .any(|number| ty == Type::Float && variable.ty == *number)
-            && ty != type_of(variable.default)
-        {
+        let is_whole_number = (&ty, &variable.ty) == (&Type::Float, &Type::Int);
+        if ty != type_of(variable.default) && !is_whole_number {
             return Err(self.mistyped(name, &ty, &variable.origin));
         }
         self.outputs.extend(self.machine.var(&variable.name).ok().map(|var| (var, output)));

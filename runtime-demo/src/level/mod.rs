@@ -11,9 +11,17 @@ use parry3d::query::{PointQuery, Ray, RayCast};
 use parry3d::shape::TriMesh;
 
 pub(crate) use navmesh::Footing;
-pub use navmesh::Navmesh;
+use navmesh::Navmesh;
 
 use crate::spec::{Block, LevelSpec};
+
+/// How far from the navmesh a spawn, an item or a goal may be.
+pub(crate) const SLACK: f32 = 1.5;
+
+/// A point from outside, unless it is NaN or too far away to work with.
+pub(crate) fn place(point: impl Into<Vec3>) -> Option<Vec3> {
+    Some(point.into()).filter(|point| point.is_finite() && point.abs().max_element() < 1e6)
+}
 
 /// What a triangle is part of, so that it can be coloured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,18 +1,18 @@
 //! What can be wrong with a scenario that parses.
 
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use botchart::Problem;
 use botchart::json::pointer;
 use glam::Vec3;
 
 use super::fault;
-use super::spec::{Block, Body, Room, STOCK_WEAPONS, ScenarioFile, Spawn, Weapon};
-use crate::Level;
-use crate::brain::Wiring;
-use crate::world::{MOST_CHARACTERS, MOST_PLAYERS, UNARMED};
+use crate::brain::Machines;
+use crate::level::{Level, SLACK};
+use crate::spec::{
+    Block, Body, MOST_CHARACTERS, MOST_PLAYERS, Room, STOCK_WEAPONS, ScenarioFile, Spawn, UNARMED,
+    Weapon,
+};
 
 const MOST_TEAMS: usize = 16;
 const LENGTH: RangeInclusive<f32> = 0.01..=500.0;
@@ -20,8 +20,6 @@ const SECONDS: RangeInclusive<f32> = 0.0..=86_400.0;
 const AMOUNT: RangeInclusive<f32> = 0.0..=1e6;
 const HEALTH: RangeInclusive<f32> = 1.0..=1e6;
 const SPEED: RangeInclusive<f32> = 0.0..=10.0;
-/// How far from the navmesh a place may be.
-const SLACK: f32 = 1.5;
 
 /// Names that name nothing, and numbers out of range.
 pub(super) fn file(spec: &ScenarioFile) -> Vec<Problem> {
@@ -211,10 +209,7 @@ impl<'a> Check<'a> {
 }
 
 /// Params that a spawn's machine lacks, or whose values do not fit.
-pub(super) fn params(
-    spec: &ScenarioFile,
-    machines: &BTreeMap<String, Arc<Wiring>>,
-) -> Vec<Problem> {
+pub(super) fn params(spec: &ScenarioFile, machines: &Machines) -> Vec<Problem> {
     let mut problems = Vec::new();
     for (index, spawn) in spec.spawns.iter().enumerate() {
         let Some(wiring) = machines.get(&spawn.machine) else { continue };

@@ -1,8 +1,6 @@
 //! A scenario, loaded: its file, its baked level and its compiled machines.
 
 mod check;
-pub(crate) mod source;
-pub mod spec;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -12,10 +10,10 @@ use std::sync::Arc;
 use botchart::json::{self, Document};
 use botchart::{Problem, Problems};
 
-use crate::brain::Wiring;
-use crate::level::import;
-use crate::{Error, Files, Level, Source};
-use spec::ScenarioFile;
+use crate::brain::{Machines, Wiring};
+use crate::level::{Level, import};
+use crate::source::{Files, Source};
+use crate::spec::ScenarioFile;
 
 const FORMAT: u64 = 1;
 
@@ -24,21 +22,21 @@ const FORMAT: u64 = 1;
 pub struct Scenario(Arc<Loaded>);
 
 struct Loaded {
-    spec: ScenarioFile,
+    spec: Arc<ScenarioFile>,
     files: Files,
     level: Arc<Level>,
-    machines: BTreeMap<String, Arc<Wiring>>,
-    warnings: Vec<String>,
+    machines: Machines,
+    warnings: Vec<Problem>,
 }
 
 impl Scenario {
     /// Reads and checks a scenario, bakes its level and compiles its machines.
-    pub fn load(source: &dyn Source) -> Result<Self, Error> {
+    pub fn load(source: &dyn Source) -> Result<Self, Problems> {
         Self::build(source, None, |_| {})
     }
 
     /// Loads the files again, and bakes only if the level has changed. Give the result to `World::reload`.
-    pub fn load_again(&self, source: &dyn Source) -> Result<Self, Error> {
+    pub fn load_again(&self, source: &dyn Source) -> Result<Self, Problems> {
         Self::build(source, Some(self), |_| {})
     }
 
@@ -47,12 +45,12 @@ impl Scenario {
         &self,
         source: &dyn Source,
         edit: impl FnOnce(&mut ScenarioFile),
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, Problems> {
         Self::build(source, Some(self), edit)
     }
 
     /// The scenario's file.
-    pub fn spec(&self) -> &ScenarioFile {
+    pub fn spec(&self) -> &Arc<ScenarioFile> {
         &self.0.spec
     }
 
@@ -61,8 +59,8 @@ impl Scenario {
         &self.0.files
     }
 
-    /// Warnings about the scenario and its machines, ready to print.
-    pub fn warnings(&self) -> &[String] {
+    /// Warnings about the scenario and its machines.
+    pub fn warnings(&self) -> &[Problem] {
         &self.0.warnings
     }
 
@@ -71,7 +69,7 @@ impl Scenario {
         &self.0.level
     }
 
-    pub(crate) fn machines(&self) -> &BTreeMap<String, Arc<Wiring>> {
+    pub(crate) fn machines(&self) -> &Machines {
         &self.0.machines
     }
 
@@ -79,13 +77,13 @@ impl Scenario {
         source: &dyn Source,
         earlier: Option<&Self>,
         edit: impl FnOnce(&mut ScenarioFile),
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, Problems> {
         let (name, bytes) = source.scenario();
         let bytes = bytes.map_err(|error| fault(error.to_string()).in_file(&name))?;
         let document = Document::parse(&name, &json::decode(&name, &bytes)?)?;
         let refuse = |mut problems: Vec<Problem>| {
             document.locate(&mut problems);
-            Error::from(Problems::from(problems))
+            Problems::from(problems)
         };
         let mut spec = read_spec(&document).map_err(refuse)?;
         edit(&mut spec);
@@ -103,13 +101,12 @@ impl Scenario {
             return Err(refuse(problems));
         };
         document.locate(&mut problems);
-        let warnings = problems.iter().map(Problem::to_string).collect();
         Ok(Self(Arc::new(Loaded {
-            spec,
+            spec: Arc::new(spec),
             files: reader.files.into_inner(),
             level,
             machines,
-            warnings,
+            warnings: problems,
         })))
     }
 }
@@ -149,11 +146,7 @@ impl Reader<'_> {
         self.source.read(name).inspect(|bytes| self.files.borrow_mut().insert(name, bytes.clone()))
     }
 
-    fn machines(
-        &self,
-        spec: &ScenarioFile,
-        problems: &mut Vec<Problem>,
-    ) -> BTreeMap<String, Arc<Wiring>> {
+    fn machines(&self, spec: &ScenarioFile, problems: &mut Vec<Problem>) -> Machines {
         let unreadable = |name: &str, error| fault(format!("cannot read {name}: {error}"));
         let text = |name: &str| {
             json::decode(name, &self.read(name).map_err(|error| unreadable(name, error))?)

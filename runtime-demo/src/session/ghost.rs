@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use crate::{CharacterId, World};
 use serde::Serialize;
 
-use super::brains::leaf_paths;
 use super::history::History;
 use super::tape::Playhead;
+use crate::arena::CharacterId;
+use crate::world::World;
 
 /// The first tick on which a bot is in other states than it was in the old run.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,7 +23,7 @@ pub struct Difference {
 impl Difference {
     fn between(old: &World, new: &World) -> Option<Self> {
         new.characters().iter().chain(old.characters()).find_map(|character| {
-            let [was, is] = [old, new].map(|world| leaf_paths(world, character.id));
+            let [was, is] = [old, new].map(|world| world.leaf_paths(character.id));
             let owned = |paths: Vec<&str>| paths.into_iter().map(str::to_owned).collect();
             // Reordering the layers is no decision.
             let same = was.len() == is.len() && was.iter().all(|path| is.contains(path));
@@ -54,7 +54,7 @@ pub struct Ghost {
     history: History,
     shown: Playhead,
     /// The tick of the earliest change.
-    pub from: u64,
+    from: u64,
     /// The runs are known to agree before this tick.
     agreed: u64,
     /// The old and the new run, ahead of what is shown.
@@ -69,12 +69,12 @@ impl Ghost {
     }
 
     /// The tick on which the old run ended.
-    pub fn end(&self) -> u64 {
+    pub(super) fn end(&self) -> u64 {
         self.history.tape.length
     }
 
     /// The old run at a tick, if it has that tick to itself.
-    pub fn world_at(&mut self, tick: u64) -> Option<&World> {
+    pub(super) fn world_at(&mut self, tick: u64) -> Option<&World> {
         (self.from..=self.end()).contains(&tick).then(|| {
             self.history.seek(&mut self.shown, tick);
             &self.shown.world

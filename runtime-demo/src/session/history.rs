@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Command, World};
-
 use super::tape::{Change, Cue, Playhead, Tape};
+use crate::arena::Command;
+use crate::world::World;
 
 /// Ticks between snapshots, while memory lasts.
 const SPACING: u64 = 15;

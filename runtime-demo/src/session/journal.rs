@@ -4,15 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use crate::{CharacterId, Mind, TICK_RATE, World};
 use botchart::{Cause, Happening, Machine, State, StateKind, StateRole, Text, Trace, Value};
 
-use super::brains::trace;
 use super::history::History;
 use super::tape::Playhead;
-
-/// The most ticks that are kept, and so the widest that the timeline shows lanes for.
-pub const LONGEST: u64 = 600 * TICK_RATE as u64;
+use crate::TICK_RATE;
+use crate::arena::{CharacterId, Mind};
+use crate::world::World;
 
 /// One tick of one bot. It is empty while the character has no bot.
 #[derive(Default)]
@@ -53,8 +51,18 @@ impl Entry {
             numbers: trace
                 .variables()
                 .into_iter()
-                .map(|(_, value)| number(value).unwrap_or(f32::NAN))
+                .map(|(_, value)| Self::plottable(value).unwrap_or(f32::NAN))
                 .collect(),
+        }
+    }
+
+    /// A value as a number, if it can be plotted.
+    pub fn plottable(value: Value) -> Option<f32> {
+        match value {
+            Value::Bool(value) => Some(value.into()),
+            Value::Int(value) => Some(value as f32),
+            Value::Float(value) => Some(value),
+            _ => None,
         }
     }
 
@@ -62,16 +70,6 @@ impl Entry {
         let variables = self.machine.as_ref()?.variables();
         let index = variables.iter().position(|candidate| candidate.name == variable)?;
         self.numbers.get(index).copied().filter(|number| number.is_finite())
-    }
-}
-
-/// A value that can be plotted.
-pub fn number(value: Value) -> Option<f32> {
-    match value {
-        Value::Bool(value) => Some(value.into()),
-        Value::Int(value) => Some(value as f32),
-        Value::Float(value) => Some(value),
-        _ => None,
     }
 }
 
@@ -92,12 +90,15 @@ fn layer_of(machine: &Machine, leaf: &State) -> (Text, Text) {
 }
 
 pub struct Journal {
-    pub character: CharacterId,
+    pub(super) character: CharacterId,
     pub entries: BTreeMap<u64, Entry>,
     scout: Option<Playhead>,
 }
 
 impl Journal {
+    /// The most ticks that are kept, and so the widest that the timeline shows lanes for.
+    pub const LONGEST: u64 = 600 * TICK_RATE as u64;
+
     pub(super) fn new(character: CharacterId) -> Self {
         Self { character, entries: BTreeMap::new(), scout: None }
     }
@@ -130,7 +131,7 @@ impl Journal {
         deadline: Option<Instant>,
     ) -> bool {
         let first = *ticks.start().max(&1);
-        for tick in first..=history.tape.length.min(*ticks.end()).min(first + LONGEST - 1) {
+        for tick in first..=history.tape.length.min(*ticks.end()).min(first + Self::LONGEST - 1) {
             while !self.entries.contains_key(&tick) {
                 if deadline.is_some_and(|deadline| Instant::now() > deadline) {
                     return false;
@@ -154,9 +155,9 @@ impl Journal {
         let now = world.tick();
         self.entries
             .entry(now)
-            .or_insert_with(|| trace(world, self.character).map(Entry::new).unwrap_or_default())
+            .or_insert_with(|| world.trace(self.character).map(Entry::new).unwrap_or_default())
             .moved |= reborn;
-        if self.entries.len() as u64 > LONGEST {
+        if self.entries.len() as u64 > Self::LONGEST {
             let ends = [self.entries.keys().next(), self.entries.keys().next_back()];
             let farthest =
                 ends.into_iter().flatten().copied().max_by_key(|tick| tick.abs_diff(now));

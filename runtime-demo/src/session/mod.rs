@@ -1,20 +1,25 @@
 //! A match that can be rewound, changed and played on. It needs no window and touches no file.
 
-pub mod brains;
 mod ghost;
 mod history;
-pub mod journal;
+mod journal;
 mod tape;
 
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use crate::{CharacterId, Error, Input, TICK_RATE, World};
-pub use ghost::{Difference, Ghost};
+use botchart::Problems;
+
+use ghost::Ghost;
 use history::History;
-use journal::Journal;
+pub use journal::{Entry, Journal};
 use tape::Playhead;
 pub use tape::{Change, Cue, Tape};
+
+use crate::TICK_RATE;
+use crate::arena::CharacterId;
+use crate::input::Input;
+use crate::world::World;
 
 /// The most memory that snapshots take, in bytes: half for the match and half for its ghost.
 pub const MEMORY_CAP: usize = 256 << 20;
@@ -69,7 +74,8 @@ impl Session {
             inputs.iter().rposition(|input| input.holds(Input::PRESENT)).map_or(0, |last| last + 1);
         let replaying = self.tick() < self.tape().length;
         let inputs = &inputs[..present];
-        if if replaying { present > 0 } else { inputs != self.head.inputs } {
+        let is_news = if replaying { present > 0 } else { inputs != self.head.inputs };
+        if is_news {
             self.change(Change::Inputs(inputs.to_vec())).expect("inputs always apply");
         }
         self.advance(stepped);
@@ -81,7 +87,7 @@ impl Session {
     }
 
     /// Changes the match now. If it had been played further, that run stays as the ghost.
-    pub fn change(&mut self, change: Change) -> Result<(), Error> {
+    pub fn change(&mut self, change: Change) -> Result<(), Problems> {
         let tick = self.tick();
         let rewound = (tick < self.tape().length).then(|| self.head.clone());
         self.head.apply(&change)?;
@@ -166,10 +172,10 @@ impl Session {
 
     /// Looks for the first difference from the ghost, until the time is up. Returns whether the search is over.
     pub fn compare(&mut self, deadline: Option<Instant>) -> bool {
-        self.ghost.as_mut().is_none_or(|ghost| {
+        if let Some(ghost) = &mut self.ghost {
             ghost.search(&mut self.history, deadline);
-            !ghost.is_searching(&self.history)
-        })
+        }
+        !self.is_comparing()
     }
 
     /// Works out the journal over some ticks, until the time is up. Returns whether it is complete there.

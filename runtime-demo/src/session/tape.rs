@@ -1,6 +1,11 @@
 //! All that decides a match, and a place in it.
 
-use crate::{Command, Error, Input, Scenario, World};
+use botchart::Problems;
+
+use crate::arena::Command;
+use crate::input::Input;
+use crate::scenario::Scenario;
+use crate::world::World;
 
 /// A match as its start and everything that came from outside.
 #[derive(Clone)]
@@ -85,7 +90,7 @@ impl Playhead {
         }
     }
 
-    pub(super) fn apply(&mut self, change: &Change) -> Result<(), Error> {
+    pub(super) fn apply(&mut self, change: &Change) -> Result<(), Problems> {
         match change {
             Change::Inputs(inputs) => self.inputs.clone_from(inputs),
             Change::Command(command) => self.world.apply(command)?,

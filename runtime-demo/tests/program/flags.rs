@@ -1,4 +1,4 @@
-use crate::support::{Folder, refusal, ticks_in};
+use crate::support::{Folder, pacifist, refusal, soldier, ticks_in};
 
 #[test]
 fn the_seed_alone_decides_the_report() {
@@ -36,6 +36,28 @@ fn input_that_cannot_be_used_is_named() {
     ] {
         let message = folder.refusal(&format!("{arguments} --headless"));
         assert!(message.contains(named), "{arguments}: {message}");
+    }
+}
+
+#[test]
+fn a_machine_that_hides_a_different_one_beside_the_scenario_is_named() {
+    let folder = Folder::with_soldier();
+    let yard = serde_json::json!({
+        "format": 1, "name": "yard", "level": { "floor": [10, 10] }, "teams": [{ "name": "red" }],
+        "spawns": [{ "team": "red", "machine": "soldier.json", "at": [0, 0, 0] }],
+    });
+    folder.save("yard.json", &yard.to_string());
+    let complaints = |beside: serde_json::Value, machines: &str| {
+        folder.save("soldier.json", &beside.to_string());
+        let command = format!("yard.json --headless --seconds 0 --machines {machines}");
+        let output = folder.command(&command).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let hidden = complaints(pacifist(), "bots");
+    assert!(hidden.contains("soldier.json is used in its place"), "{hidden}");
+    for quiet in [complaints(soldier(), "bots"), complaints(pacifist(), "bots/..")] {
+        assert!(!quiet.contains("in its place"), "{quiet}");
     }
 }
 

@@ -1,6 +1,6 @@
-use botchart_sandbox::session::brains::leaf_paths;
-use botchart_sandbox::session::{Change, MEMORY_CAP, Session, Tape};
-use botchart_sandbox::{Command, Folders, Input, Scenario, World};
+use botchart_sandbox::{
+    Change, Command, Folders, Input, MEMORY_CAP, Scenario, Session, Tape, World,
+};
 use glam::Vec3;
 
 use crate::support::pacifist;
@@ -80,7 +80,7 @@ fn stepping_by_transition_stops_on_the_same_ticks_either_way() {
 
     let mut states = |tick| {
         session.seek(tick);
-        leaf_paths(session.world(), bot).join(" ")
+        session.world().leaf_paths(bot).join(" ")
     };
     for tick in back[4]..back[0] {
         assert!(
@@ -131,6 +131,6 @@ fn a_save_still_counts_after_a_rewind_to_before_it_and_a_move_by_the_user() {
         session.seek(10);
         session.change(Change::Command(command)).unwrap();
         play(&mut session, 30);
-        assert!(leaf_paths(session.world(), character).concat().contains("truce"));
+        assert!(session.world().leaf_paths(character).concat().contains("truce"));
     }
 }

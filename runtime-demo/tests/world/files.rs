@@ -173,8 +173,8 @@ fn a_machine_that_does_not_fit_the_sandbox_is_told_so() {
     }
     let warnings =
         load(&with(json!({ "vars": { "helth": { "type": "float", "role": "input" } } })))
-            .warnings()
-            .concat();
+            .warnings()[0]
+            .to_string();
     assert!(warnings.contains("no input `helth`") && warnings.contains("`health`"), "{warnings}");
 }
 
@@ -206,7 +206,7 @@ fn the_manuals_own_scenario_plays_its_own_machine() {
     }
     let scenario = Scenario::load(&Folders::new(folder.path().join("yard.json"), None).unwrap())
         .unwrap_or_else(|error| panic!("{error}"));
-    assert_eq!(scenario.warnings(), [""; 0]);
+    assert_eq!(scenario.warnings(), []);
     let mut world = World::new(&scenario, 1);
     world.play(60, |_| ());
     assert!(

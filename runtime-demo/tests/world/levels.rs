@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use botchart_sandbox::spec::Block;
-use botchart_sandbox::{Files, World};
+use botchart_sandbox::{Block, Files, World};
 use glam::Vec3;
 use serde_json::json;
 

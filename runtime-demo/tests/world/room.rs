@@ -100,7 +100,6 @@ fn any_character_can_be_taken_over_and_handed_back() {
     let me = body(&world, 3);
     assert!(me.sneaking && me.ammo < 12 && (1.9..2.2).contains(&(me.position.z - start.z)));
 
-    world.apply(&Command::HandBack { player: 0 }).unwrap();
-    world.hold(2, standing());
-    assert!(world.character_of(0).is_none() && body(&world, 3).position.x > start.x + 3.0);
+    world.play(2, |_| ());
+    assert!(body(&world, 3).player.is_none() && body(&world, 3).position.x > start.x + 3.0);
 }

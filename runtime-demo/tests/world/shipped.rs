@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use botchart_sandbox::spec::Body;
-use botchart_sandbox::{Character, StateCounts, TICK_RATE, World, shipped_scenarios};
+use botchart_sandbox::{Body, Character, StateCounts, TICK_RATE, World, shipped_scenarios};
 use glam::Vec3;
 
 use crate::stage::{Play, SEEDS, shipped};
@@ -22,7 +21,7 @@ fn unused(counts: &StateCounts) -> Vec<String> {
 fn there_are_eight_and_none_has_a_warning() {
     assert_eq!(shipped_scenarios().count(), 8);
     for name in shipped_scenarios() {
-        assert_eq!(shipped(name).warnings(), [""; 0], "{name}");
+        assert_eq!(shipped(name).warnings(), [], "{name}");
     }
 }
 

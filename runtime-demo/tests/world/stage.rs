@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{LazyLock, OnceLock};
 
-use botchart::{BotId, Value};
+use botchart::{BotId, Problems, Value};
 use botchart_sandbox::{
-    Brains, Character, CharacterId, EffectKind, Error, Files, Folders, Input, Scenario, Source,
-    TICK_RATE, World, shipped_scenarios,
+    Brains, Character, CharacterId, EffectKind, Files, Folders, Input, Scenario, Source, TICK_RATE,
+    World, shipped_scenarios,
 };
 use serde_json::{Value as Json, json};
 
@@ -52,7 +52,7 @@ pub(crate) fn scenario(keys: Json) -> Scenario {
 }
 
 pub(crate) fn refusal(files: &Files) -> String {
-    Scenario::load(files).err().as_ref().map(Error::to_string).expect("it should not load")
+    Scenario::load(files).err().as_ref().map(Problems::to_string).expect("it should not load")
 }
 
 pub(crate) trait Play {
@@ -91,8 +91,7 @@ pub(crate) fn body(world: &World, id: u32) -> &Character {
 }
 
 pub(crate) fn bot(world: &World, id: u32) -> (&Brains, BotId) {
-    let mind = body(world, id).mind.unwrap();
-    (&world.crowds()[mind.crowd], mind.bot)
+    world.bot_of(CharacterId(id)).unwrap()
 }
 
 pub(crate) fn is_in(world: &World, id: u32, path: &str) -> bool {

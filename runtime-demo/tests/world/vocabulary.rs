@@ -48,7 +48,7 @@ fn the_sandbox_provides_all_of_the_vocabulary() {
         "all.json",
         machine(json!({ "choose": "random", "transitions": [reaction], "states": states })),
     );
-    assert_eq!(load(&files).warnings(), [""; 0]);
+    assert_eq!(load(&files).warnings(), []);
 }
 
 #[test]

@@ -5,11 +5,10 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use botchart_sandbox::TICK_RATE;
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use serde_json::Value;
 
-use crate::duel::{Duel, Merge};
 use crate::recording::LONGEST_MATCH;
-use crate::window::Overlay;
 
 /// A small 3D game in which botchart machines play, with the editor beside it.
 #[derive(Parser)]
@@ -36,6 +35,7 @@ pub(crate) enum Mode {
 }
 
 #[derive(Args, Clone)]
+#[command(group = ArgGroup::new("stand_in").args(["players", "sync_test"]))]
 pub(crate) struct Play {
     /// A shipped scenario's name, or a scenario file
     #[arg(default_value = "skirmish")]
@@ -89,10 +89,10 @@ pub(crate) struct Play {
     #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(..2), requires = "players", help_heading = "Network")]
     pub(crate) player: Option<u8>,
     /// Without a window a stand-in plays: have it leave its character to a bot for these seconds
-    #[arg(long, value_name = "FROM..TO", value_parser = range::<f64>, help_heading = "Network")]
+    #[arg(long, value_name = "FROM..TO", value_parser = range::<f64>, requires = "stand_in", help_heading = "Network")]
     pub(crate) away: Option<Range<f64>>,
     /// Run ggrs's sync test: roll back after every tick, and compare the hashes
-    #[arg(long, conflicts_with_all = ["players", "record", "replay", "screenshot"], help_heading = "Network")]
+    #[arg(long, conflicts_with_all = ["record", "replay", "screenshot"], help_heading = "Network")]
     pub(crate) sync_test: bool,
 }
 
@@ -102,8 +102,88 @@ impl Play {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum Overlay {
+    /// Each character's name
+    Names,
+    /// The states that each bot entered last
+    States,
+    /// Each meter that is not empty
+    Meters,
+    /// Cones of sight, and who sees whom
+    Sight,
+    /// How far each character is heard
+    Noise,
+    /// Where each character is going
+    Paths,
+    /// Where characters can walk
+    Navmesh,
+    /// Places to hide; green where the watched bot's enemy cannot fire
+    Cover,
+}
+
+#[derive(Args)]
+pub(crate) struct Duel {
+    /// A machine or a variant: a file, or a name among the machines such as soldier.json
+    pub(crate) first: PathBuf,
+    /// Its opponent
+    pub(crate) second: PathBuf,
+    /// Where they fight; they take over its first two teams
+    #[arg(long, default_value = "skirmish")]
+    pub(crate) scenario: PathBuf,
+    /// Look for machines here first
+    #[arg(long, value_name = "DIR")]
+    pub(crate) machines: Option<PathBuf>,
+    /// Each seed is played twice, with the sides swapped; the last number is left out
+    #[arg(long, value_name = "FROM..TO", default_value = "0..100", value_parser = range::<u64>)]
+    pub(crate) seeds: Range<u64>,
+    /// A match that has no winner by then goes to the higher score
+    #[arg(long = "seconds", value_name = "S", default_value = "120", value_parser = ticks)]
+    pub(crate) ticks: u64,
+    /// Play all seeds for each of these values of a param of the first machine
+    #[arg(long, value_name = "PARAM=A,B,...", value_parser = sweep)]
+    pub(crate) sweep: Option<Sweep>,
+    #[command(flatten)]
+    pub(crate) outputs: Outputs,
+}
+
+#[derive(Args)]
+pub(crate) struct Merge {
+    /// Written by `duel --out`, for the same duel over different seeds
+    #[arg(required = true)]
+    pub(crate) files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) outputs: Outputs,
+}
+
+#[derive(Args)]
+pub(crate) struct Outputs {
+    /// Print the results as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Write the results as JSON, which `merge` reads
+    #[arg(long, value_name = "FILE")]
+    pub(crate) out: Option<PathBuf>,
+    /// Draw the results as SVG
+    #[arg(long, value_name = "FILE")]
+    pub(crate) plot: Option<PathBuf>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Sweep {
+    pub(crate) param: String,
+    pub(crate) values: Vec<Value>,
+}
+
+fn sweep(text: &str) -> Result<Sweep, String> {
+    let (param, values) =
+        text.split_once('=').ok_or("expected a param and its values, such as range=10,15,20")?;
+    let value = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.trim().into());
+    Ok(Sweep { param: param.trim().to_owned(), values: values.split(',').map(value).collect() })
+}
+
 /// Seconds, as a number of ticks.
-pub(crate) fn ticks(text: &str) -> Result<u64, String> {
+fn ticks(text: &str) -> Result<u64, String> {
     let most = LONGEST_MATCH / u64::from(TICK_RATE);
     let seconds = text.parse::<f64>().ok().filter(|seconds| (0.0..=most as f64).contains(seconds));
     Ok(
@@ -112,7 +192,7 @@ pub(crate) fn ticks(text: &str) -> Result<u64, String> {
     )
 }
 
-pub(crate) fn range<T: std::str::FromStr + PartialOrd>(text: &str) -> Result<Range<T>, String> {
+fn range<T: std::str::FromStr + PartialOrd>(text: &str) -> Result<Range<T>, String> {
     let range = pair(text, "..").map(|[start, end]| start..end).filter(|range| !range.is_empty());
     range.ok_or(
         "expected a first number and a greater one that is left out, such as 10..20".to_owned(),

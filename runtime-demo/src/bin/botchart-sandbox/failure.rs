@@ -26,12 +26,6 @@ impl Failure {
     }
 }
 
-impl From<botchart_sandbox::Error> for Failure {
-    fn from(error: botchart_sandbox::Error) -> Self {
-        Self { message: error.to_string(), status: 2 }
-    }
-}
-
 impl From<botchart::Problems> for Failure {
     fn from(problems: botchart::Problems) -> Self {
         Self { message: problems.to_string(), status: 2 }

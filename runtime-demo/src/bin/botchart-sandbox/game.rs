@@ -3,17 +3,18 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use botchart_sandbox::{Input, Scenario, TICK_RATE, World};
+use botchart_sandbox::{
+    Change, Folders, Input, MEMORY_CAP, Scenario, Session, TICK_RATE, Tape, World,
+};
 use serde_json::json;
 
 use crate::arguments::Play;
 use crate::failure::Failure;
-use crate::net::{self, Link};
+use crate::home;
+use crate::net::{self, Lockstep};
 use crate::output;
-use crate::project::Project;
 use crate::recording::{Hashes, Recorder, Recording, hash_text};
 use crate::reloader::Reloader;
-use botchart_sandbox::session::{Change, MEMORY_CAP, Session, Tape};
 
 /// How many different faults of running machines are told.
 const MOST_FAULTS: usize = 20;
@@ -21,7 +22,7 @@ const MOST_FAULTS: usize = 20;
 pub(crate) struct Game {
     pub(crate) session: Session,
     pub(crate) reloader: Reloader,
-    pub(crate) link: Option<Link>,
+    pub(crate) lockstep: Option<Lockstep>,
     /// What machines did wrong while running, such as a cycle.
     pub(crate) faults: BTreeSet<String>,
     recorder: Option<Recorder>,
@@ -36,32 +37,32 @@ pub(crate) struct Game {
 impl Game {
     pub(crate) fn open(options: &Play) -> Result<Self, Failure> {
         let memory = if options.headless || options.sync_test { 0 } else { MEMORY_CAP };
-        let (mut session, project, expected) = match &options.replay {
+        let (mut session, folders, expected) = match &options.replay {
             Some(file) => replay(file, options, memory)?,
             None => {
-                let project = Project::new(&options.scenario, options.machines.as_deref())?;
+                let folders = home::folders(&options.scenario, options.machines.as_deref())?;
                 (
-                    Session::new(Tape::new(Scenario::load(&project)?, options.seed), memory),
-                    project,
+                    Session::new(Tape::new(Scenario::load(&folders)?, options.seed), memory),
+                    folders,
                     None,
                 )
             }
         };
-        let link = options
+        let lockstep = options
             .players
             .zip(options.player)
-            .map(|(both, own)| Link::open(both, own.into()))
+            .map(|(both, own)| Lockstep::open(both, own.into()))
             .transpose()?;
-        if link.is_some() {
+        if lockstep.is_some() {
             for command in net::seat_players(session.world()) {
                 session.change(Change::Command(command))?;
             }
         }
         let scenario = session.world().scenario();
-        scenario.warnings().iter().for_each(|warning| output::complain(warning));
-        let watch = link.is_none() && (options.replay.is_none() || options.opens_window());
+        warn_about(scenario, &folders);
+        let watch = lockstep.is_none() && (options.replay.is_none() || options.opens_window());
         Ok(Self {
-            reloader: Reloader::new(project, scenario, watch),
+            reloader: Reloader::new(folders, scenario, watch),
             recorder: options
                 .record
                 .as_deref()
@@ -69,7 +70,7 @@ impl Game {
                 .transpose()?,
             is_what_if: session.ghost().is_some(),
             session,
-            link,
+            lockstep,
             faults: BTreeSet::new(),
             expected,
             driven: [0; net::PLAYERS],
@@ -83,8 +84,8 @@ impl Game {
         input: Input,
         stepped: impl FnOnce(&World),
     ) -> Result<bool, Failure> {
-        let inputs = match &mut self.link {
-            Some(link) => link.exchange(input, self.session.world())?,
+        let inputs = match &mut self.lockstep {
+            Some(lockstep) => lockstep.exchange(input, self.session.world())?,
             None => Some(vec![input]),
         };
         let Some(inputs) = inputs else { return Ok(false) };
@@ -112,15 +113,14 @@ impl Game {
         let ok = saved.loaded.is_ok();
         match saved.loaded {
             Ok(scenario) => {
-                scenario
-                    .warnings()
-                    .iter()
-                    .filter(|_| !saved.files.is_empty())
-                    .for_each(|warning| output::complain(warning));
+                // A slider's move would only repeat them.
+                if !saved.files.is_empty() {
+                    warn_about(&scenario, &self.reloader.folders);
+                }
                 self.faults.clear();
                 self.session.change(Change::Reload(scenario))?;
             }
-            Err(error) => output::complain(&error.to_string()),
+            Err(error) => output::complain(error),
         }
         for file in saved.files.iter().filter(|_| self.json) {
             output::say(json!({ "reload": file.to_string_lossy(), "ok": ok }));
@@ -131,8 +131,8 @@ impl Game {
 
     /// Closes the recording and the link, and prints the report.
     pub(crate) fn finish(mut self) -> Result<(), Failure> {
-        if let Some(link) = &mut self.link {
-            link.linger();
+        if let Some(lockstep) = &mut self.lockstep {
+            lockstep.linger();
         }
         if let Some(recorder) = self.recorder.take() {
             self.session.seek(self.session.tape().length);
@@ -150,15 +150,12 @@ impl Game {
 
     /// Looks for the match's files on disk again, after they were copied out.
     pub(crate) fn find_files(&mut self, options: &Play) -> Result<(), Failure> {
-        let project = match options.replay {
-            Some(_) => Project::recorded(
-                self.session.tape().scenario.files(),
-                Project::usual_machines().as_deref(),
-            ),
-            None => Project::new(&options.scenario, options.machines.as_deref())?,
+        let folders = match options.replay {
+            Some(_) => home::over_recording(self.session.tape().scenario.files())?,
+            None => home::folders(&options.scenario, options.machines.as_deref())?,
         };
         self.reloader =
-            Reloader::new(project, self.session.world().scenario(), self.link.is_none());
+            Reloader::new(folders, self.session.world().scenario(), self.lockstep.is_none());
         Ok(())
     }
 
@@ -206,7 +203,7 @@ impl Game {
                 Some(difference) => format!("\nfirst difference, {difference}"),
                 None => "\nno decision differs from the recording".to_owned(),
             });
-        let is_built_in = self.reloader.project.machines.is_none() && self.expected.is_none();
+        let is_built_in = self.reloader.folders.first().is_none() && self.expected.is_none();
         let offer = if is_built_in {
             "\nThe machines are built in: `botchart-sandbox copy-out` copies them here for editing."
         } else {
@@ -216,11 +213,15 @@ impl Game {
     }
 }
 
+fn warn_about(scenario: &Scenario, folders: &Folders) {
+    scenario.warnings().iter().chain(&folders.hidden(scenario.files())).for_each(output::complain);
+}
+
 fn replay(
     file: &Path,
     options: &Play,
     memory: usize,
-) -> Result<(Session, Project, Option<Hashes>), Failure> {
+) -> Result<(Session, Folders, Option<Hashes>), Failure> {
     let Recording { tape, hashes } = Recording::read(file)?;
     if hashes.end.is_none() {
         output::warn(format_args!(
@@ -230,24 +231,19 @@ fn replay(
         ));
     }
     let Some(machines) = options.machines.as_deref() else {
-        // The editor shows the usual machines, and saving one of them starts a what-if.
-        let project =
-            Project::recorded(tape.scenario.files(), Project::usual_machines().as_deref());
-        return Ok((Session::new(tape, memory), project, Some(hashes)));
+        let folders = home::over_recording(tape.scenario.files())?;
+        return Ok((Session::new(tape, memory), folders, Some(hashes)));
     };
-    if !machines.is_dir() {
-        return Err(Failure::input(format_args!("{} is not a folder", machines.display())));
-    }
-    if !tape.scenario.files().iter().any(|(name, _)| machines.join(name).is_file()) {
+    let over = |scenario: &Scenario| Folders::over(scenario.files().clone(), Some(machines));
+    let folders = over(&tape.scenario)?;
+    if !tape.scenario.files().iter().any(|(name, _)| folders.path_of(name).is_some()) {
         output::warn(format_args!(
             "{} has none of the recording's files, so nothing is changed",
             machines.display()
         ));
     }
-    let project = |scenario: &Scenario| Project::recorded(scenario.files(), Some(machines));
-    let changed = tape.with_scenarios(|scenario| scenario.load_again(&project(scenario)))?;
-    let project = project(&tape.scenario);
-    Ok((Session::what_if(changed, tape, memory), project, None))
+    let changed = tape.with_scenarios(|scenario| scenario.load_again(&over(scenario)?))?;
+    Ok((Session::what_if(changed, tape, memory), folders, None))
 }
 
 pub(crate) fn report(world: &World, seed: u64) -> serde_json::Value {

@@ -27,10 +27,10 @@ pub(crate) fn run(
             sleep(due.saturating_duration_since(Instant::now()));
         }
         game.reload()?;
-        let stand_in = |link: &net::Link| {
-            net::stand_in(link.player, game.session.tick(), options.away.as_ref())
+        let stand_in = |lockstep: &net::Lockstep| {
+            net::stand_in(lockstep.player, game.session.tick(), options.away.as_ref())
         };
-        let input = game.link.as_ref().map_or(Input::default(), stand_in);
+        let input = game.lockstep.as_ref().map_or(Input::default(), stand_in);
         if game.step(input, &mut *stepped)? {
             due += Duration::from_secs(1) / TICK_RATE;
         } else {
@@ -38,7 +38,7 @@ pub(crate) fn run(
             due = Instant::now();
         }
     }
-    game.link.as_mut().map_or(Ok(()), |link| link.close(game.session.world()))
+    game.lockstep.as_mut().map_or(Ok(()), |lockstep| lockstep.close(game.session.world()))
 }
 
 pub(crate) fn sync_test(game: &Game, options: &Play) -> Result<(), Failure> {

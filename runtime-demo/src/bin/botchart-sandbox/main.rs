@@ -5,9 +5,9 @@ mod duel;
 mod failure;
 mod game;
 mod headless;
+mod home;
 mod net;
 mod output;
-mod project;
 mod recording;
 mod reloader;
 mod render;
@@ -25,7 +25,7 @@ fn main() -> ExitCode {
     let result = match arguments.mode {
         Some(Mode::Duel(duel)) => duel::run(&duel),
         Some(Mode::Merge(merge)) => duel::merge(&merge),
-        Some(Mode::CopyOut { folder }) => project::copy_out(&folder).map(output::say),
+        Some(Mode::CopyOut { folder }) => home::copy_out(&folder).map(output::say),
         None => play(&arguments.play),
     };
     result.map_or_else(

@@ -27,9 +27,9 @@ struct Turn {
     hash: Option<u64>,
 }
 
-struct Lockstep;
+struct Config;
 
-impl ggrs::Config for Lockstep {
+impl ggrs::Config for Config {
     type Input = Turn;
     type InputPredictor = ggrs::PredictRepeatLast;
     type State = World;
@@ -37,8 +37,8 @@ impl ggrs::Config for Lockstep {
 }
 
 /// This process's side of a match between two.
-pub(crate) struct Link {
-    session: ggrs::P2PSession<Lockstep>,
+pub(crate) struct Lockstep {
+    session: ggrs::P2PSession<Config>,
     pub(crate) player: usize,
     peer: SocketAddr,
     opened: Instant,
@@ -46,7 +46,7 @@ pub(crate) struct Link {
     is_closing: bool,
 }
 
-impl Link {
+impl Lockstep {
     /// Listens at the `player`th address, and sends to the other.
     pub(crate) fn open(addresses: [SocketAddr; PLAYERS], player: usize) -> Result<Self, Failure> {
         let (own, peer) = (addresses[player], addresses[1 - player]);
@@ -183,7 +183,7 @@ pub(crate) fn sync_test(
         world.apply(&command)?;
     }
     let mut session =
-        SessionBuilder::<Lockstep>::new().with_check_distance(ROLLBACK).start_synctest_session()?;
+        SessionBuilder::<Config>::new().with_check_distance(ROLLBACK).start_synctest_session()?;
     let mut rollbacks = 0;
     for tick in 0..ticks {
         for player in 0..PLAYERS {

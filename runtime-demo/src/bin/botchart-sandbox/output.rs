@@ -9,10 +9,10 @@ pub(crate) fn say(line: impl Display) {
 }
 
 /// A message that already starts with `error` or `warning`.
-pub(crate) fn complain(message: &str) {
-    writeln!(stderr(), "{}", message.trim_end()).ok();
+pub(crate) fn complain(message: impl Display) {
+    writeln!(stderr(), "{}", message.to_string().trim_end()).ok();
 }
 
 pub(crate) fn warn(cause: impl Display) {
-    complain(&format!("warning: {cause}"));
+    complain(format_args!("warning: {cause}"));
 }

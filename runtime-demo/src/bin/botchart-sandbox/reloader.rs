@@ -6,24 +6,22 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use botchart::Problem;
 use botchart::json::Document;
 use botchart::watch::Watcher;
-use botchart_sandbox::{Error, Scenario, Source};
+use botchart::{Problem, Problems};
+use botchart_sandbox::{Folders, Scenario, Source};
 use serde_json::{Value, json};
-
-use crate::project::Project;
 
 /// A slider moves on every frame; the moves within this time make one reload.
 const PREVIEW_DELAY: Duration = Duration::from_millis(60);
 
 pub(crate) struct Reloader {
-    pub(crate) project: Project,
+    pub(crate) folders: Folders,
     watcher: Option<Watcher>,
     /// What the scenario calls each watched file.
     names: BTreeMap<PathBuf, Name>,
     /// Files whose last save did not load, and why.
-    pub(crate) broken: BTreeMap<PathBuf, Error>,
+    pub(crate) broken: BTreeMap<PathBuf, Problems>,
     /// Files with a param as the editor's slider has it, by name. Each stands in for its file until that is saved.
     previews: BTreeMap<String, Value>,
     /// When the previews are next to be loaded, if they have changed.
@@ -38,15 +36,15 @@ type Name = Option<String>;
 /// What came of a save.
 pub(crate) struct Saved {
     pub(crate) files: Vec<PathBuf>,
-    pub(crate) loaded: Result<Scenario, Error>,
+    pub(crate) loaded: Result<Scenario, Problems>,
 }
 
 impl Reloader {
-    pub(crate) fn new(project: Project, running: &Scenario, watch: bool) -> Self {
+    pub(crate) fn new(folders: Folders, running: &Scenario, watch: bool) -> Self {
         let watcher = watch.then(|| Watcher::new().inspect_err(cannot_watch).ok()).flatten();
         let (names, broken, previews) = Default::default();
         let mut reloader = Self {
-            project,
+            folders,
             watcher,
             names,
             broken,
@@ -55,7 +53,7 @@ impl Reloader {
             missed: Vec::new(),
         };
         reloader.watch(running.files().iter().map(|(name, _)| name.to_owned()));
-        reloader.missed = reloader.project.changed_since(running.files());
+        reloader.missed = reloader.folders.changed_since(running.files());
         reloader
     }
 
@@ -137,11 +135,11 @@ impl Reloader {
     fn refuse_removal<'a>(
         &self,
         files: impl IntoIterator<Item = &'a PathBuf>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Problems> {
         let is_removed = |path: &&PathBuf| {
             let name = self.names.get(*path).and_then(Option::as_ref);
             name.is_some_and(|name| {
-                self.project
+                self.folders
                     .places(name)
                     .take_while(|place| !place.is_file())
                     .any(|place| place == **path)
@@ -154,9 +152,9 @@ impl Reloader {
         })
     }
 
-    fn load(&mut self, running: &Scenario, held: BTreeSet<Name>) -> Result<Scenario, Error> {
+    fn load(&mut self, running: &Scenario, held: BTreeSet<Name>) -> Result<Scenario, Problems> {
         let source = Attempt {
-            project: &self.project,
+            folders: &self.folders,
             previews: &self.previews,
             running,
             held,
@@ -171,9 +169,9 @@ impl Reloader {
     fn watch(&mut self, files: impl IntoIterator<Item = String>) {
         let Some(watcher) = &mut self.watcher else { return };
         let mut places: Vec<_> =
-            self.project.scenario_path().map(|path| (path.to_owned(), None)).into_iter().collect();
+            self.folders.scenario_path().map(|path| (path.to_owned(), None)).into_iter().collect();
         for name in files {
-            places.extend(self.project.places(&name).map(|path| (path, Some(name.clone()))));
+            places.extend(self.folders.places(&name).map(|path| (path, Some(name.clone()))));
         }
         for (path, name) in places {
             if self.names.insert(path.clone(), name).is_none() {
@@ -187,9 +185,9 @@ fn cannot_watch(problem: &Problem) {
     crate::output::warn(format_args!("saves will not be reloaded: {}", problem.message));
 }
 
-/// The project's files, except that the `held` ones stay as they are running.
+/// The folders' files, except that the `held` ones stay as they are running.
 struct Attempt<'a> {
-    project: &'a Project,
+    folders: &'a Folders,
     previews: &'a BTreeMap<String, Value>,
     running: &'a Scenario,
     held: BTreeSet<Name>,
@@ -201,7 +199,7 @@ impl Source for Attempt<'_> {
         if self.held.contains(&None) {
             self.running.files().scenario()
         } else {
-            self.project.scenario()
+            self.folders.scenario()
         }
     }
 
@@ -210,7 +208,7 @@ impl Source for Attempt<'_> {
         match self.previews.get(name) {
             _ if self.held.contains(&Some(name.to_owned())) => self.running.files().read(name),
             Some(preview) => Ok(preview.to_string().into_bytes()),
-            None => self.project.read(name),
+            None => self.folders.read(name),
         }
     }
 }

@@ -2,16 +2,14 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use botchart_sandbox::spec::ScenarioFile;
-use botchart_sandbox::{Scenario, Source, World};
+use botchart_sandbox::{Folders, Scenario, ScenarioFile, Source, World, read_file};
 use serde_json::Value;
 
 use super::results::{Ending, Point, Time};
 use crate::failure::Failure;
-use crate::project::Project;
 
 pub(super) struct Contender {
     /// As the user wrote it.
@@ -33,8 +31,8 @@ impl Contender {
     }
 }
 
-/// Finds what a contender's file names beside it, or else among the project's machines.
-struct Corners<'a>(&'a Project, &'a [Contender; 2]);
+/// Finds what a contender's file names beside it, or else among the other machines.
+struct Corners<'a>(&'a Folders, &'a [Contender; 2]);
 
 impl Source for Corners<'_> {
     fn scenario(&self) -> (String, io::Result<Vec<u8>>) {
@@ -44,7 +42,7 @@ impl Source for Corners<'_> {
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
         let path = Path::new(name);
         if path.is_absolute() && path.is_file() {
-            return fs::read(path);
+            return read_file(path);
         }
         let inside = self
             .1
@@ -63,12 +61,12 @@ pub(super) struct Bout {
 impl Bout {
     /// `setting` is a param of the first machine, and its value.
     pub(super) fn new(
-        project: &Project,
+        folders: &Folders,
         contenders: &[Contender; 2],
         setting: Option<(&str, &Value)>,
         ticks: u64,
     ) -> Result<Self, Failure> {
-        let scenario = Scenario::load(project)?;
+        let scenario = Scenario::load(folders)?;
         let spec = scenario.spec();
         let manned = spec
             .teams
@@ -82,7 +80,7 @@ impl Bout {
             )));
         }
         let side = |first| {
-            scenario.edited(&Corners(project, contenders), |spec| {
+            scenario.edited(&Corners(folders, contenders), |spec| {
                 enlist(spec, contenders, first, setting)
             })
         };

@@ -6,12 +6,11 @@ use std::io::Read;
 use std::path::Path;
 
 use botchart::json;
-use botchart_sandbox::{Scenario, World};
+use botchart_sandbox::{Change, Cue, Scenario, Tape, World};
 use serde::de::DeserializeOwned;
 
 use super::{Entry, FORMAT, Header, KIND, LONGEST_MATCH, Line, gather, hash_text};
 use crate::failure::Failure;
-use botchart_sandbox::session::{Change, Cue, Tape};
 
 pub(crate) struct Recording {
     pub(crate) tape: Tape,

@@ -1,9 +1,9 @@
-use botchart_sandbox::session::{Change, Session};
+use botchart_sandbox::{Change, Session};
 
 use super::Recording;
 
 /// Made by the first release. Later ones may play it differently, but have to open it.
-const STORED: &str = include_str!("../../../../tests/program/stored/recording-1.jsonl");
+const STORED: &str = include_str!("../../../../../tests/stored/1/yard.recording.jsonl");
 
 fn play(recording: Recording, ticks: u64) -> Session {
     let mut session = Session::new(recording.tape, 0);

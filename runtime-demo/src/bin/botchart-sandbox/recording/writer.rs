@@ -4,12 +4,11 @@ use std::fs::{File, OpenOptions};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use botchart_sandbox::{Files, TICK_RATE, World};
+use botchart_sandbox::{Change, Files, Session, TICK_RATE, World};
 use serde::Serialize;
 
 use super::{Entry, FORMAT, Header, KIND, Line, gather, hash_text};
 use crate::failure::Failure;
-use botchart_sandbox::session::{Change, Session};
 
 pub(crate) struct Recorder {
     path: PathBuf,

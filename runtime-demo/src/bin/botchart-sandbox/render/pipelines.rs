@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use eframe::wgpu;
 use glam::{Mat4, Vec4};
 
-use super::scene::{Instance, Vertex};
+use super::scene::Instance;
+use super::shapes::Vertex;
 
 pub(super) const COLOUR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 pub(super) const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;

@@ -8,7 +8,8 @@ use eframe::wgpu::{self, util::DeviceExt};
 use glam::{Affine3A, Mat4, Vec3};
 
 use super::pipelines::{COLOUR, DEPTH, Frame, Pipelines, attachment};
-use super::scene::{Instance, Scene, Scenery, Vertex};
+use super::scene::{Instance, Scene, Scenery};
+use super::shapes::Vertex;
 use super::{Lens, Shape};
 
 const TOWARD_SUN: Vec3 = Vec3::new(-0.5, 0.74, 0.45);

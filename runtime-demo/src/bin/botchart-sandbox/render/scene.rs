@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use egui::Color32;
 use glam::{Affine3A, Quat, Vec3, vec3};
 
-use super::shapes::{Shape, normal};
+use super::shapes::{Shape, Vertex, normal};
 
 /// The triangles of a level. They are uploaded once, and again only when the `Arc` holding them changes.
 pub(crate) struct Scenery {
@@ -140,25 +140,6 @@ impl Marks {
                 colour,
             );
         }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Vertex {
-    pub(super) position: Vec3,
-    normal: Vec3,
-    colour: [u8; 4],
-}
-
-impl Vertex {
-    pub(super) fn new(position: Vec3, normal: Vec3, colour: Color32) -> Self {
-        Self { position, normal, colour: colour.to_srgba_unmultiplied() }
-    }
-
-    pub(super) fn face(corners: [Vec3; 3], colour: Color32) -> [Self; 3] {
-        let normal = normal(corners).unwrap_or(Vec3::Y);
-        corners.map(|corner| Self::new(corner, normal, colour))
     }
 }
 

@@ -2,9 +2,28 @@
 
 use std::f32::consts::{PI, TAU};
 
+use bytemuck::{Pod, Zeroable};
+use egui::Color32;
 use glam::{Vec3, vec3};
 
-use super::scene::Vertex;
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Vertex {
+    pub(super) position: Vec3,
+    normal: Vec3,
+    colour: [u8; 4],
+}
+
+impl Vertex {
+    pub(super) fn new(position: Vec3, normal: Vec3, colour: Color32) -> Self {
+        Self { position, normal, colour: colour.to_srgba_unmultiplied() }
+    }
+
+    pub(super) fn face(corners: [Vec3; 3], colour: Color32) -> [Self; 3] {
+        let normal = normal(corners).unwrap_or(Vec3::Y);
+        corners.map(|corner| Self::new(corner, normal, colour))
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shape {
@@ -50,7 +69,7 @@ impl Shape {
     }
 }
 
-const WHITE: egui::Color32 = egui::Color32::WHITE;
+const WHITE: Color32 = Color32::WHITE;
 
 fn circle(sides: usize) -> Vec<Vec3> {
     let point = |side| ((side as f32 + 0.5) * TAU / sides as f32).sin_cos();

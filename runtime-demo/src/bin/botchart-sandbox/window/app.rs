@@ -4,51 +4,28 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use botchart_editor::{Editor, EditorEvent};
-use botchart_sandbox::session::Change;
-use botchart_sandbox::{CharacterId, Command, World};
+use botchart_sandbox::{Change, CharacterId, Command, World};
 use egui::{CentralPanel, Context, Key, Modifiers, Panel, Ui, ViewportCommand};
 
+use super::action::Action;
 use super::desk::Desk;
+use super::driver::Driver;
 use super::hud::{self, Notices};
 use super::menu;
-use super::pilot::Pilot;
 use super::playback::Playback;
-use super::stage::{Overlay, Stage};
+use super::stage::Stage;
 use super::timeline::{self, Timeline};
 use super::viewport::Viewport;
-use crate::arguments::Play;
+use crate::arguments::{Overlay, Play};
 use crate::failure::Failure;
 use crate::game::Game;
-use crate::project;
+use crate::home;
 
 /// A frame plays no longer than this, so that a match too heavy for its speed slows down and the window does not.
 const TIME_TO_PLAY: Duration = Duration::from_millis(50);
 /// A frame spends a third of the last one's time on the timeline's gaps and on the search for a difference,
 /// within these bounds, in seconds. A fixed time would leave a slow window behind for minutes.
 const TIME_TO_CATCH_UP: (f32, f32) = (0.01, 0.25);
-
-/// What the user can ask for. Widgets only collect these, so that the match does not change under a frame.
-#[derive(Clone)]
-pub(super) enum Action {
-    TogglePause,
-    Seek(u64),
-    Step {
-        forward: bool,
-    },
-    SeekTransition {
-        forward: bool,
-    },
-    Watch(CharacterId),
-    Command(Command),
-    /// Play this character, or with `None` leave it to its bot.
-    Drive(Option<CharacterId>),
-    /// Start this scenario with this seed.
-    Open(PathBuf, u64),
-    ShowDifference,
-    DismissGhost,
-    CopyOut,
-    Editor(EditorEvent),
-}
 
 pub(super) struct App<'a> {
     pub(super) game: &'a mut Game,
@@ -59,7 +36,7 @@ pub(super) struct App<'a> {
     options: Play,
     context: Context,
     timeline: Timeline,
-    pilot: Pilot,
+    driver: Driver,
     overlays: Vec<Overlay>,
     shows_editor: bool,
     actions: Vec<Action>,
@@ -77,7 +54,7 @@ impl<'a> App<'a> {
         context.set_theme(egui::Theme::Dark);
         let mut app = Self {
             playback: Playback::new(),
-            pilot: Pilot::new(game.link.as_ref().map(|link| link.player)),
+            driver: Driver::new(game.lockstep.as_ref().map(|lockstep| lockstep.player)),
             game,
             desk: Desk::new(editor),
             viewport: Viewport::new(stage),
@@ -165,7 +142,7 @@ impl<'a> App<'a> {
             .default_size(190.0)
             .size_range(70.0..=600.0)
             .show(ui, |ui| {
-                ui.add_enabled_ui(game.link.is_none(), |ui| {
+                ui.add_enabled_ui(game.lockstep.is_none(), |ui| {
                     timeline::controls(
                         ui,
                         &game.session,
@@ -178,7 +155,7 @@ impl<'a> App<'a> {
             });
         self.show_match(ui);
         if let Some(lens) = self.viewport.lens() {
-            self.pilot.read(
+            self.driver.read(
                 ui,
                 keys_are_free,
                 self.game.session.world(),
@@ -198,13 +175,13 @@ impl<'a> App<'a> {
         CentralPanel::no_frame().show(ui, |ui| {
             let (game, actions) = (&mut *self.game, &mut self.actions);
             let (rect, blend) = (ui.max_rect(), self.playback.blend());
-            let driven = self.pilot.driven(game.session.world()).map(|character| character.id);
+            let driven = self.driver.driven(game.session.world()).map(|character| character.id);
             self.viewport.handle(ui, game, blend, driven, actions);
             self.viewport.paint(ui, &mut game.session, blend, &self.overlays);
             let Viewport { covered, follows, .. } = &mut self.viewport;
             *covered = vec![hud::paint_score(&ui.painter_at(rect), game.session.world())];
             if !self.options.headless {
-                covered.extend(hud::show_watched(ui, rect, game, &self.pilot, follows, actions));
+                covered.extend(hud::show_watched(ui, rect, game, &self.driver, follows, actions));
                 let notices = &mut self.notices;
                 covered.push(hud::show_messages(ui, rect, game, &self.playback, notices, actions));
             }
@@ -242,16 +219,16 @@ impl<'a> App<'a> {
             }
             Action::DismissGhost => self.game.session.dismiss_ghost(),
             Action::CopyOut => {
-                self.notices.tell(project::copy_out(".".as_ref())?);
+                self.notices.tell(home::copy_out(".".as_ref())?);
                 self.game.find_files(&self.options)?;
                 self.attach();
             }
-            Action::Editor(event) => self.heed(event)?,
+            Action::Editor(event) => self.heed(event),
         }
         Ok(())
     }
 
-    fn heed(&mut self, event: EditorEvent) -> Result<(), Failure> {
+    fn heed(&mut self, event: EditorEvent) {
         match event {
             EditorEvent::ParamChanged { file, name, value } => {
                 self.game.reloader.preview(&file, &name, value)
@@ -266,7 +243,6 @@ impl<'a> App<'a> {
             }
             _ => {}
         }
-        Ok(())
     }
 
     /// Plays a tick. Returns false if it has to wait for the other player.
@@ -277,12 +253,12 @@ impl<'a> App<'a> {
         self.game.session.observe();
         self.desk.before_step(self.game);
         let mut stop = None;
-        let stepped = self.game.step(self.pilot.take_input(), |world| {
+        let stepped = self.game.step(self.driver.take_input(), |world| {
             self.desk.record(world);
             stop = self.desk.breakpoints.check(world, watched);
         });
         // The other player's world would not wait.
-        if let Some(stop) = stop.filter(|_| self.game.link.is_none()) {
+        if let Some(stop) = stop.filter(|_| self.game.lockstep.is_none()) {
             self.playback.pause(Some(stop.message));
             self.watch(stop.character);
         } else if was_replaying && self.game.session.tick() == self.game.session.tape().length {
@@ -301,7 +277,7 @@ impl<'a> App<'a> {
     /// Moves in time. A player who stayed at the controls would overwrite what comes after.
     fn travel<T>(&mut self, go: impl FnOnce(&mut Game) -> T) -> T {
         self.playback.pause(None);
-        self.pilot.present = false;
+        self.driver.present = false;
         go(self.game)
     }
 
@@ -323,7 +299,7 @@ impl<'a> App<'a> {
     }
 
     fn drive(&mut self, character: Option<CharacterId>) -> Result<(), Failure> {
-        let player = self.pilot.player;
+        let player = self.driver.player;
         let seat = self.game.session.world().character_of(player).map(|own| own.id);
         if let Some(character) = character {
             if seat != Some(character) {
@@ -334,7 +310,7 @@ impl<'a> App<'a> {
             self.watch(character);
             self.playback.resume();
         }
-        self.pilot.present = character.is_some();
+        self.driver.present = character.is_some();
         Ok(())
     }
 
@@ -345,7 +321,7 @@ impl<'a> App<'a> {
             self.viewport.frame_level();
         }
         self.options = options;
-        (self.pilot, self.timeline) = (Pilot::new(None), Timeline::default());
+        (self.driver, self.timeline) = (Driver::new(None), Timeline::default());
         self.playback.resume();
         self.attach();
         Ok(())

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use botchart::{Happening, Machine, Query};
 use botchart_editor::{Breakpoint, Trigger};
-use botchart_sandbox::session::brains::character_of;
 use botchart_sandbox::{CharacterId, World};
 
 #[derive(Default)]
@@ -100,7 +99,7 @@ impl Trap {
             let changes = world.crowds()[self.crowd].crowd.changes().iter();
             let sought = changes.filter(|change| self.happenings.contains(&change.what));
             return sought
-                .filter_map(|change| character_of(world, self.crowd, change.bot))
+                .filter_map(|change| world.character_of_bot(self.crowd, change.bot))
                 .collect();
         };
         let before = std::mem::replace(&mut self.holding, world.matching(self.crowd, query));

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use botchart_editor::{Editor, Live};
-use botchart_sandbox::session::brains::{brain, trace};
 use botchart_sandbox::{CharacterId, World};
 use egui::Ui;
 
-use super::app::Action;
+use super::action::Action;
 use super::breakpoints::Breakpoints;
 use crate::game::Game;
 
@@ -27,7 +26,7 @@ impl Desk {
 
     pub(super) fn open_project(&mut self, game: &Game) {
         self.live = None;
-        if let Some(folder) = &game.reloader.project.machines {
+        if let Some(folder) = game.reloader.folders.first() {
             self.editor.open(folder);
         }
     }
@@ -43,7 +42,7 @@ impl Desk {
             let mut live = Live::new(brains.crowd.machine());
             live.folder = folder_of(game, &brains.file);
             (self.live, self.counted) = (Some((mind.crowd, live)), 0);
-            if let Some(path) = game.reloader.project.path_of(&brains.file) {
+            if let Some(path) = game.reloader.folders.path_of(&brains.file) {
                 self.editor.open(path);
             }
         }
@@ -67,7 +66,7 @@ impl Desk {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, game: &Game, actions: &mut Vec<Action>) {
-        if game.reloader.project.machines.is_none() {
+        if game.reloader.folders.first().is_none() {
             return offer_copy(ui, actions);
         }
         let live = self.live_at(game.session.world(), game.session.watched());
@@ -83,7 +82,7 @@ impl Desk {
             .iter()
             .filter(|character| character.mind.map(|mind| mind.crowd) == crowd);
         let is_there = |id: &CharacterId| {
-            brain(world, *id).is_some_and(|(brains, bot)| {
+            world.bot_of(*id).is_some_and(|(brains, bot)| {
                 brains.crowd.active(bot).into_iter().flatten().any(|state| state.path == path)
             })
         };
@@ -95,7 +94,7 @@ impl Desk {
         let (crowd, live) = self.live.as_mut()?;
         let crowd = &world.crowds().get(*crowd)?.crowd;
         live.bot = watched.and_then(|id| Some(world.character(id)?.name.to_string()));
-        live.show(watched.and_then(|id| trace(world, id)));
+        live.show(watched.and_then(|id| world.trace(id)));
         if live.machine == *crowd.machine() {
             live.counts = live.machine.states().iter().map(|state| crowd.count(state.id)).collect();
         }
@@ -105,7 +104,7 @@ impl Desk {
 
 /// What the names in a machine are relative to.
 fn folder_of(game: &Game, file: &str) -> PathBuf {
-    game.reloader.project.folder_of(file).map(PathBuf::from).unwrap_or_default()
+    game.reloader.folders.folder_of(file).map(PathBuf::from).unwrap_or_default()
 }
 
 fn offer_copy(ui: &mut Ui, actions: &mut Vec<Action>) {

@@ -9,8 +9,8 @@ use egui::{
     Vec2, vec2,
 };
 
-use super::app::Action;
-use super::pilot::{CONTROLS, Pilot};
+use super::action::Action;
+use super::driver::{CONTROLS, Driver};
 use super::playback::Playback;
 use super::stage::{GHOST, team_colour};
 use crate::failure::Failure;
@@ -84,12 +84,12 @@ pub(super) fn show_watched(
     ui: &mut Ui,
     view: Rect,
     game: &Game,
-    pilot: &Pilot,
+    driver: &Driver,
     follows: &mut bool,
     actions: &mut Vec<Action>,
 ) -> Vec<Rect> {
     let world = game.session.world();
-    let driven = pilot.driven(world);
+    let driven = driver.driven(world);
     let Some(character) = driven.or(game.session.watched().and_then(|id| world.character(id)))
     else {
         return Vec::new();
@@ -123,9 +123,9 @@ pub(super) fn show_watched(
             return;
         }
         ui.checkbox(follows, "Follow");
-        let own = world.character_of(pilot.player);
+        let own = world.character_of(driver.player);
         let other = Some(character)
-            .filter(|_| game.link.is_none() && own.is_none_or(|own| own.id != character.id));
+            .filter(|_| game.lockstep.is_none() && own.is_none_or(|own| own.id != character.id));
         for character in [other, own].into_iter().flatten() {
             offer(ui, format!("Play as {}", character.name), Some(character.id));
         }

@@ -7,9 +7,8 @@ use clap::ValueEnum;
 use egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
 use egui::{Align, DragValue, Layout, PopupCloseBehavior, Ui};
 
-use super::Overlay;
-use super::app::Action;
-use crate::arguments::Play;
+use super::action::Action;
+use crate::arguments::{Overlay, Play};
 use crate::game::Game;
 
 const HELP: [(&str, &str); 9] = [
@@ -34,7 +33,7 @@ pub(super) fn show(
 ) {
     MenuBar::new().ui(ui, |ui| {
         // A recording and a lockstep link are both about one match.
-        ui.add_enabled_ui(!game.is_recording() && game.link.is_none(), |ui| {
+        ui.add_enabled_ui(!game.is_recording() && game.lockstep.is_none(), |ui| {
             choose_match(ui, game, options, actions)
         });
         ui.separator();
@@ -54,7 +53,7 @@ pub(super) fn show(
             if game.is_recording() {
                 ui.colored_label(ui.visuals().error_fg_color, "Recording");
             }
-            let status = game.link.as_ref().map(|link| link.status());
+            let status = game.lockstep.as_ref().map(|lockstep| lockstep.status());
             ui.add(
                 egui::Label::new(
                     status.as_ref().unwrap_or(&game.session.world().scenario().spec().about),

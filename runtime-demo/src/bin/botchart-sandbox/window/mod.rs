@@ -1,11 +1,12 @@
 //! The window: the match, its timeline, and the editor beside them.
 
+mod action;
 mod app;
 mod breakpoints;
 mod desk;
+mod driver;
 mod hud;
 mod menu;
-mod pilot;
 mod playback;
 mod stage;
 #[cfg(test)]
@@ -17,7 +18,6 @@ use std::path::Path;
 
 use app::App;
 use botchart_editor::Editor;
-pub(crate) use stage::Overlay;
 use stage::Stage;
 
 use crate::arguments::Play;

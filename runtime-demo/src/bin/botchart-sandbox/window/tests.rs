@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use botchart_editor::{Breakpoint, Editor, EditorEvent, Trigger};
-use botchart_sandbox::session::brains::{brain, leaf_paths};
 use botchart_sandbox::{CharacterId, World};
 use clap::Parser;
 use egui::{Key, Pos2};
@@ -12,7 +11,8 @@ use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec3};
 use serde_json::json;
 
-use super::app::{Action, App};
+use super::action::Action;
+use super::app::App;
 use crate::arguments::Arguments;
 use crate::game::Game;
 
@@ -239,7 +239,7 @@ fn trap_22_a_breakpoint_survives_a_reload_that_renames_and_renumbers_its_state()
         window.save(&edited);
         window.play(300);
         assert_eq!(
-            (window.world().tick(), leaf_paths(window.world(), window.bots[0])),
+            (window.world().tick(), window.world().leaf_paths(window.bots[0])),
             (135, vec!["lit"])
         );
     });
@@ -248,7 +248,7 @@ fn trap_22_a_breakpoint_survives_a_reload_that_renames_and_renumbers_its_state()
 #[test]
 fn a_slider_acts_before_the_save_and_does_not_outlast_the_next_one() {
     fn pause(world: &World, bot: CharacterId) -> f32 {
-        let (brains, bot) = brain(world, bot).unwrap();
+        let (brains, bot) = world.bot_of(bot).unwrap();
         brains.crowd.get(bot, brains.crowd.machine().var("pause").unwrap()).unwrap()
     }
     with_window(|window| {

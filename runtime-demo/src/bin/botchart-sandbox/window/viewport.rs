@@ -1,13 +1,12 @@
 //! The 3D view under the mouse: the camera, picking, and moving bots and cover.
 
-use botchart_sandbox::session::Session;
-use botchart_sandbox::spec::Block;
-use botchart_sandbox::{CharacterId, Command, Surface, World};
+use botchart_sandbox::{Block, CharacterId, Command, Session, Surface, World};
 use egui::{Color32, CursorIcon, PointerButton, Pos2, Rect, Response, Sense, Ui};
 use glam::{Vec3, vec3};
 
-use super::app::Action;
-use super::stage::{self, Overlay, Shot, Stage};
+use super::action::Action;
+use super::stage::{self, Stage, View};
+use crate::arguments::Overlay;
 use crate::game::Game;
 use crate::render::{Camera, Lens, Scene, Shape};
 
@@ -122,7 +121,7 @@ impl Viewport {
         }
         self.camera = self.camera.map(|_| camera).or((camera != before).then_some(camera));
         self.lens = Some(camera.lens(rect));
-        if driven.is_none() && game.link.is_none() {
+        if driven.is_none() && game.lockstep.is_none() {
             response.context_menu(|ui| self.context_menu(ui, world, actions));
         }
     }
@@ -142,8 +141,8 @@ impl Viewport {
         let watched = session.watched();
         let (world, ghost) = session.worlds();
         let (found, covered) = (&self.found, &self.covered);
-        let shot = Shot { world, ghost, blend, watched, found, parted, overlays, lens, covered };
-        stage.paint(&ui.painter_at(lens.rect), &shot, |scene| {
+        let view = View { world, ghost, blend, watched, found, parted, overlays, lens, covered };
+        stage.paint(&ui.painter_at(lens.rect), &view, |scene| {
             self.grip.iter().for_each(|grip| grip.add_to(scene, world))
         });
     }
@@ -167,7 +166,7 @@ impl Viewport {
         if response.secondary_clicked() {
             self.menu = hovered;
         }
-        if response.drag_started_by(PointerButton::Primary) && game.link.is_none() {
+        if response.drag_started_by(PointerButton::Primary) && game.lockstep.is_none() {
             let taken =
                 ui.input(|input| input.pointer.press_origin()).and_then(|at| pick(world, lens, at));
             self.grip = taken

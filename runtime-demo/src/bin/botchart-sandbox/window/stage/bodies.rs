@@ -2,12 +2,11 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use botchart_sandbox::spec::Body;
-use botchart_sandbox::{Character, DT, EffectKind};
+use botchart_sandbox::{Body, Character, DT, EffectKind};
 use egui::Color32;
 use glam::{Affine3A, Quat, Vec3, vec3};
 
-use super::{FOUND, GHOST, Shot};
+use super::{FOUND, GHOST, View};
 use crate::render::{Scene, Shape};
 
 const GEAR: Color32 = Color32::from_rgb(48, 52, 60);
@@ -19,13 +18,11 @@ const DETAIL_SCALE: f32 = 7.0;
 /// The height, in metres, at which the parts of a walker are laid out.
 const STANDING: f32 = 1.8;
 
-pub(super) fn add(scene: &mut Scene, shot: &Shot) {
-    let fresh = shot.world.effects().filter(|effect| shot.age(effect.tick) < SECONDS_OF_FLASH);
-    let hit = fresh
-        .filter(|effect| matches!(effect.kind, EffectKind::Hit { .. }))
-        .map(|effect| effect.character);
+pub(super) fn add(scene: &mut Scene, view: &View) {
+    let fresh = view.world.effects().filter(|effect| view.age(effect.tick) < SECONDS_OF_FLASH);
+    let hit = fresh.filter(|effect| effect.kind == EffectKind::Hit).map(|effect| effect.character);
     let hit: Vec<_> = hit.collect();
-    for character in shot.world.characters() {
+    for character in view.world.characters() {
         let tint = match character.died {
             Some(_) => Some((Color32::from_gray(60), 0.6)),
             None => hit.contains(&character.id).then_some((Color32::WHITE, 0.7)),
@@ -33,27 +30,27 @@ pub(super) fn add(scene: &mut Scene, shot: &Shot) {
         let paint = |colour: Color32| {
             tint.map_or(colour, |(tint, share)| colour.lerp_to_gamma(tint, share))
         };
-        Figure::new(scene, shot, character, &paint).build();
+        Figure::new(scene, view, character, &paint).build();
         let rings = [
-            (shot.watched == Some(character.id), 0.95, Color32::WHITE),
-            (shot.found.contains(&character.id), 1.2, FOUND),
-            (shot.parted == Some(character.id), 1.45, GHOST),
+            (view.watched == Some(character.id), 0.95, Color32::WHITE),
+            (view.found.contains(&character.id), 1.2, FOUND),
+            (view.parted == Some(character.id), 1.45, GHOST),
         ];
         for (_, radius, colour) in rings.into_iter().filter(|(shown, ..)| *shown) {
-            scene.marks.ring(shot.feet(character), radius, 0.17, colour);
+            scene.marks.ring(view.feet(character), radius, 0.17, colour);
         }
     }
-    for old in shot.ghost.iter().flat_map(|ghost| ghost.characters()) {
-        let new = shot.world.character(old.id);
+    for old in view.ghost.iter().flat_map(|ghost| ghost.characters()) {
+        let new = view.world.character(old.id);
         if new.is_some_and(|new| {
             new.position.distance(old.position) < 0.05 && new.alive() == old.alive()
         }) {
             continue;
         }
         let paint = |colour: Color32| colour.lerp_to_gamma(GHOST, 0.7).gamma_multiply(0.5);
-        Figure::new(scene, shot, old, &paint).build();
-        if let Some(new) = new.filter(|new| [shot.watched, shot.parted].contains(&Some(new.id))) {
-            scene.marks.line(shot.feet(old), shot.feet(new), 0.1, GHOST);
+        Figure::new(scene, view, old, &paint).build();
+        if let Some(new) = new.filter(|new| [view.watched, view.parted].contains(&Some(new.id))) {
+            scene.marks.line(view.feet(old), view.feet(new), 0.1, GHOST);
         }
     }
 }
@@ -61,7 +58,7 @@ pub(super) fn add(scene: &mut Scene, shot: &Shot) {
 /// One character being put together. In its own space it stands at the origin and faces +X.
 struct Figure<'a> {
     scene: &'a mut Scene,
-    shot: &'a Shot<'a>,
+    view: &'a View<'a>,
     character: &'a Character,
     paint: &'a dyn Fn(Color32) -> Color32,
     pose: Affine3A,
@@ -71,18 +68,18 @@ struct Figure<'a> {
 impl<'a> Figure<'a> {
     fn new(
         scene: &'a mut Scene,
-        shot: &'a Shot,
+        view: &'a View,
         character: &'a Character,
         paint: &'a dyn Fn(Color32) -> Color32,
     ) -> Self {
-        let fallen = character.died.map_or(0.0, |tick| (shot.age(tick) / SECONDS_TO_FALL).min(1.0));
+        let fallen = character.died.map_or(0.0, |tick| (view.age(tick) / SECONDS_TO_FALL).min(1.0));
         let turn = Quat::from_rotation_y(-character.facing.z.atan2(character.facing.x));
-        let place = shot.feet(character) + Vec3::Y * 0.2 * fallen;
+        let place = view.feet(character) + Vec3::Y * 0.2 * fallen;
         let pose = Affine3A::from_rotation_translation(
             turn * Quat::from_rotation_z(fallen * FRAC_PI_2),
             place,
         );
-        Self { scene, shot, character, paint, pose, team: shot.team_colour(character.team) }
+        Self { scene, view, character, paint, pose, team: view.team_colour(character.team) }
     }
 
     fn build(mut self) {
@@ -99,7 +96,7 @@ impl<'a> Figure<'a> {
         let sunk = Vec3::Y * (height - STANDING);
         self.part(Shape::Ball, vec3(0.02, 1.6, 0.0) + sunk, Vec3::splat(0.46), SKIN);
         self.weapon(vec3(0.25, 1.2, 0.22) + sunk);
-        if self.shot.lens.points_per_metre(character.position) < DETAIL_SCALE {
+        if self.view.lens.points_per_metre(character.position) < DETAIL_SCALE {
             return self.part(
                 Shape::Cube,
                 vec3(0.0, 0.7, 0.0) + sunk / 2.0,
@@ -112,7 +109,7 @@ impl<'a> Figure<'a> {
         self.part(Shape::Cube, vec3(0.2, 1.62, 0.0) + sunk, vec3(0.14, 0.12, 0.32), GEAR);
         let speed = character.previous.distance(character.position) / DT;
         let swing =
-            (self.shot.seconds() * 11.0 + character.id.0 as f32).sin() * (speed * 0.2).min(0.7);
+            (self.view.seconds() * 11.0 + character.id.0 as f32).sin() * (speed * 0.2).min(0.7);
         let length = (0.74 + sunk.y).max(0.2);
         for side in [-1.0, 1.0] {
             let hip = Affine3A::from_rotation_translation(
@@ -134,7 +131,7 @@ impl<'a> Figure<'a> {
         let middle = Vec3::Y * self.character.height() / 2.0;
         self.part(Shape::Ball, middle, vec3(1.0, 0.7, 0.7), self.team);
         self.part(Shape::Ball, middle + vec3(0.45, 0.08, 0.0), Vec3::splat(0.34), SKIN);
-        let beat = (self.shot.seconds() * 18.0 + self.character.id.0 as f32).sin() * 0.5;
+        let beat = (self.view.seconds() * 18.0 + self.character.id.0 as f32).sin() * 0.5;
         let (lift, span) = if self.character.airborne { (beat, 1.0) } else { (1.0, 0.55) };
         for side in [-1.0, 1.0] {
             let shoulder =
@@ -164,7 +161,7 @@ impl<'a> Figure<'a> {
     }
 
     fn weapon(&mut self, grip: Vec3) {
-        let spec = self.shot.world.scenario().spec();
+        let spec = self.view.world.scenario().spec();
         let Some(weapon) = self.character.weapon().and_then(|name| spec.weapon(name)) else {
             return;
         };

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use botchart_sandbox::{Character, CharacterId, DT, Level, Surface, World};
 use egui::Color32;
 use glam::Vec3;
-pub(crate) use overlays::Overlay;
 pub(super) use props::block_transform;
 
+use crate::arguments::Overlay;
 use crate::render::{Lens, Renderer, Scene, Scenery};
 
 /// The colour of the old run, and of the place where it parts from the new one.
@@ -24,7 +24,7 @@ const FOUND: Color32 = Color32::from_rgb(67, 209, 124);
 const LONGEST_STRIDE: f32 = 2.0;
 
 /// What one frame shows.
-pub(super) struct Shot<'a> {
+pub(super) struct View<'a> {
     pub(super) world: &'a World,
     pub(super) ghost: Option<&'a World>,
     /// How far the picture is from the previous step (0) to the last one (1).
@@ -39,7 +39,7 @@ pub(super) struct Shot<'a> {
     pub(super) covered: &'a [egui::Rect],
 }
 
-impl Shot<'_> {
+impl View<'_> {
     fn shows(&self, overlay: Overlay) -> bool {
         self.overlays.contains(&overlay)
     }
@@ -87,21 +87,21 @@ impl Stage {
     pub(super) fn paint(
         &mut self,
         painter: &egui::Painter,
-        shot: &Shot,
+        view: &View,
         extras: impl FnOnce(&mut Scene),
     ) {
-        let level = shot.world.level();
+        let level = view.world.level();
         self.scenery.take_if(|(shown, _)| !Arc::ptr_eq(shown, level));
         let (_, scenery) =
             self.scenery.get_or_insert_with(|| (level.clone(), Arc::new(scenery(level))));
         let mut scene = Scene::new(scenery.clone());
-        overlays::add(&mut scene, shot);
-        props::add(&mut scene, shot);
-        bodies::add(&mut scene, shot);
-        effects::add(&mut scene, shot);
+        overlays::add(&mut scene, view);
+        props::add(&mut scene, view);
+        bodies::add(&mut scene, view);
+        effects::add(&mut scene, view);
         extras(&mut scene);
-        self.renderer.paint(painter, &shot.lens, scene);
-        tags::paint(painter, shot);
+        self.renderer.paint(painter, &view.lens, scene);
+        tags::paint(painter, view);
     }
 }
 

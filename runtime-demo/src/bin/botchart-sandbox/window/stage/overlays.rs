@@ -1,53 +1,33 @@
 //! What the bots sense and plan, drawn on the ground.
 
 use botchart_sandbox::Character;
-use clap::ValueEnum;
 use egui::Color32;
 use glam::{Quat, Vec3};
 
-use super::Shot;
+use super::View;
+use crate::arguments::Overlay;
 use crate::render::{Marks, Scene};
 
 /// With more living characters than this, only the watched one shows its senses.
 const MOST_SHOWN: usize = 40;
 const RAYS_OF_SIGHT: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
-pub(crate) enum Overlay {
-    /// Each character's name
-    Names,
-    /// The states that each bot entered last
-    States,
-    /// Each meter that is not empty
-    Meters,
-    /// Cones of sight, and who sees whom
-    Sight,
-    /// How far each character is heard
-    Noise,
-    /// Where each character is going
-    Paths,
-    /// Where characters can walk
-    Navmesh,
-    /// Places to hide; green where the watched bot's enemy cannot fire
-    Cover,
-}
-
-pub(super) fn add(scene: &mut Scene, shot: &Shot) {
+pub(super) fn add(scene: &mut Scene, view: &View) {
     let marks = &mut scene.marks;
-    if shot.shows(Overlay::Navmesh) {
-        navmesh(marks, shot);
+    if view.shows(Overlay::Navmesh) {
+        navmesh(marks, view);
     }
-    if shot.shows(Overlay::Cover) {
-        cover(marks, shot);
+    if view.shows(Overlay::Cover) {
+        cover(marks, view);
     }
-    let living = || shot.world.characters().iter().filter(|character| character.alive());
+    let living = || view.world.characters().iter().filter(|character| character.alive());
     let few = living().count() <= MOST_SHOWN;
-    for character in living().filter(|character| few || shot.watched == Some(character.id)) {
-        let (feet, colour) = (shot.feet(character), shot.team_colour(character.team));
-        if shot.shows(Overlay::Sight) {
-            sight(marks, shot, character);
+    for character in living().filter(|character| few || view.watched == Some(character.id)) {
+        let (feet, colour) = (view.feet(character), view.team_colour(character.team));
+        if view.shows(Overlay::Sight) {
+            sight(marks, view, character);
         }
-        if shot.shows(Overlay::Noise) && character.noise_radius() > 0.1 {
+        if view.shows(Overlay::Noise) && character.noise_radius() > 0.1 {
             marks.ring(
                 feet,
                 character.noise_radius(),
@@ -55,7 +35,7 @@ pub(super) fn add(scene: &mut Scene, shot: &Shot) {
                 Color32::from_rgb(255, 214, 110).gamma_multiply(0.6),
             );
         }
-        if shot.shows(Overlay::Paths) {
+        if view.shows(Overlay::Paths) {
             character.path().iter().fold(feet, |from, &to| {
                 marks.line(from, to, 0.14, colour.gamma_multiply(0.85));
                 marks.ring(to, 0.2, 0.2, colour);
@@ -65,9 +45,9 @@ pub(super) fn add(scene: &mut Scene, shot: &Shot) {
     }
 }
 
-fn navmesh(marks: &mut Marks, shot: &Shot) {
+fn navmesh(marks: &mut Marks, view: &View) {
     let colour = Color32::from_rgb(60, 200, 230);
-    for [a, b, c] in shot.world.level().navmesh().triangles() {
+    for [a, b, c] in view.world.level().navmesh().triangles() {
         marks.polygon(&[a, b, c], colour.gamma_multiply(0.2));
         for (from, to) in [(a, b), (b, c), (c, a)] {
             marks.line(from, to, 0.06, colour.gamma_multiply(0.5));
@@ -75,36 +55,35 @@ fn navmesh(marks: &mut Marks, shot: &Shot) {
     }
 }
 
-fn cover(marks: &mut Marks, shot: &Shot) {
-    let world = shot.world;
-    let enemy = shot.watched.and_then(|id| world.character(world.character(id)?.target?));
+fn cover(marks: &mut Marks, view: &View) {
+    let world = view.world;
+    let enemy = view.watched.and_then(|id| world.character(world.character(id)?.target?));
     for &place in world.level().hiding_places() {
-        let colour =
-            match enemy.map(|enemy| world.level().blocks(enemy.eye(), place + Vec3::Y * 0.8)) {
-                Some(true) => super::FOUND,
-                Some(false) => Color32::from_rgb(255, 107, 102).gamma_multiply(0.6),
-                None => Color32::from_white_alpha(150),
-            };
+        let colour = match enemy.map(|enemy| world.is_covered(place, enemy.position)) {
+            Some(true) => super::FOUND,
+            Some(false) => Color32::from_rgb(255, 107, 102).gamma_multiply(0.6),
+            None => Color32::from_white_alpha(150),
+        };
         marks.ring(place, 0.2, 0.2, colour);
     }
 }
 
-fn sight(marks: &mut Marks, shot: &Shot, character: &Character) {
-    let (feet, colour) = (shot.feet(character), shot.team_colour(character.team));
+fn sight(marks: &mut Marks, view: &View, character: &Character) {
+    let (feet, colour) = (view.feet(character), view.team_colour(character.team));
     let ahead = character.facing.with_y(0.0).normalize_or(Vec3::X);
-    let strength = if shot.watched == Some(character.id) { 0.5 } else { 0.25 };
+    let strength = if view.watched == Some(character.id) { 0.5 } else { 0.25 };
     let reach = |ray: usize| {
         let angle = (ray as f32 / RAYS_OF_SIGHT as f32 - 0.5) * character.sight_angle.to_radians();
         let direction = Quat::from_rotation_y(angle) * ahead;
-        let wall = shot.world.level().cast(character.eye(), direction, character.sight_range);
-        let (low, high) = shot.world.level().bounds();
+        let wall = view.world.level().cast(character.eye(), direction, character.sight_range);
+        let (low, high) = view.world.level().bounds();
         let end = feet + direction * wall.map_or(character.sight_range, |(distance, _)| distance);
         (end.clamp(low, high.with_y(f32::MAX)), colour.gamma_multiply(strength * 0.3))
     };
     for edge in (0..=RAYS_OF_SIGHT).map(reach).collect::<Vec<_>>().windows(2) {
         marks.triangle([(feet, colour.gamma_multiply(strength)), edge[0], edge[1]]);
     }
-    if let Some(target) = character.target.and_then(|id| shot.world.character(id)) {
-        marks.line(feet, shot.feet(target), 0.06, colour);
+    if let Some(target) = character.target.and_then(|id| view.world.character(id)) {
+        marks.line(feet, view.feet(target), 0.06, colour);
     }
 }

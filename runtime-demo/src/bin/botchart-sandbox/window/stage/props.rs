@@ -1,19 +1,18 @@
 //! Pickups, flags, goals and waypoints.
 
-use botchart_sandbox::Item;
-use botchart_sandbox::spec::Block;
+use botchart_sandbox::{Block, Item};
 use egui::Color32;
 use glam::{Affine3A, Quat, Vec3, vec3};
 
-use super::Shot;
+use super::View;
 use crate::render::{Scene, Shape};
 
-pub(super) fn add(scene: &mut Scene, shot: &Shot) {
-    pickups(scene, shot);
-    for flag in shot.world.flags() {
-        let colour = shot.team_colour(flag.team);
-        let carrier = flag.carrier.and_then(|id| shot.world.character(id));
-        let foot = carrier.map_or(flag.position, |carrier| shot.feet(carrier) + Vec3::Y * 0.8);
+pub(super) fn add(scene: &mut Scene, view: &View) {
+    pickups(scene, view);
+    for flag in view.world.flags() {
+        let colour = view.team_colour(flag.team);
+        let carrier = flag.carrier.and_then(|id| view.world.character(id));
+        let foot = carrier.map_or(flag.position, |carrier| view.feet(carrier) + Vec3::Y * 0.8);
         scene.marks.ring(flag.home, 1.8, 0.3, colour);
         scene.place(
             Shape::Cylinder,
@@ -22,7 +21,7 @@ pub(super) fn add(scene: &mut Scene, shot: &Shot) {
             Color32::WHITE,
             0.2,
         );
-        let wind = Quat::from_rotation_y(0.8 + (shot.seconds() * 3.0).sin() * 0.25);
+        let wind = Quat::from_rotation_y(0.8 + (view.seconds() * 3.0).sin() * 0.25);
         let centre = foot + wind * vec3(0.75, 2.7, 0.0);
         scene.add(
             Shape::Cube,
@@ -31,22 +30,22 @@ pub(super) fn add(scene: &mut Scene, shot: &Shot) {
             0.6,
         );
     }
-    for (index, team) in shot.world.teams().iter().enumerate() {
+    for (index, team) in view.world.teams().iter().enumerate() {
         if let Some(goal) = team.goal {
-            scene.marks.ring(goal, 2.0, 0.3, shot.team_colour(index));
-            scene.marks.ring(goal, 1.5, 1.5, shot.team_colour(index).gamma_multiply(0.3));
+            scene.marks.ring(goal, 2.0, 0.3, view.team_colour(index));
+            scene.marks.ring(goal, 1.5, 1.5, view.team_colour(index).gamma_multiply(0.3));
         }
     }
-    for route in shot.world.scenario().spec().routes.values() {
+    for route in view.world.scenario().spec().routes.values() {
         route.iter().for_each(|&waypoint| {
             scene.marks.ring(waypoint, 0.45, 0.12, Color32::from_white_alpha(110))
         });
     }
 }
 
-fn pickups(scene: &mut Scene, shot: &Shot) {
-    let spin = Quat::from_rotation_y(shot.seconds() * 1.5);
-    for pickup in shot.world.pickups() {
+fn pickups(scene: &mut Scene, view: &View) {
+    let spin = Quat::from_rotation_y(view.seconds() * 1.5);
+    for pickup in view.world.pickups() {
         let (colour, sizes): (_, &[Vec3]) = match pickup.item {
             Item::Health => {
                 (Color32::from_rgb(90, 230, 130), &[vec3(0.8, 0.26, 0.25), vec3(0.26, 0.8, 0.26)])

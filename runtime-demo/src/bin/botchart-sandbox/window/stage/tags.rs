@@ -1,14 +1,14 @@
 //! Health bars over all heads, and labels wherever they cover no other.
 
 use botchart::{Role, Value};
-use botchart_sandbox::session::brains::brain;
 use botchart_sandbox::{Character, EffectKind};
 use egui::epaint::RectShape;
 use egui::text::LayoutJob;
 use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, StrokeKind, TextFormat, Vec2, vec2};
 use glam::Vec3;
 
-use super::{FOUND, Overlay, Shot};
+use super::{FOUND, View};
+use crate::arguments::Overlay;
 
 const MOST_LABELS: usize = 24;
 const MOST_STATES: usize = 2;
@@ -17,37 +17,37 @@ const PADDING: Vec2 = vec2(4.0, 1.0);
 const BACKING: Color32 = Color32::from_black_alpha(195);
 const METER: Color32 = Color32::from_rgb(255, 190, 80);
 
-pub(super) fn paint(painter: &Painter, shot: &Shot) {
-    let living = shot.world.characters().iter().filter(|character| character.alive());
+pub(super) fn paint(painter: &Painter, view: &View) {
+    let living = view.world.characters().iter().filter(|character| character.alive());
     let mut bars: Vec<_> =
-        living.filter_map(|character| Some((character, bars(painter, shot, character)?))).collect();
+        living.filter_map(|character| Some((character, bars(painter, view, character)?))).collect();
     // A fixed order, so that labels do not swap places from frame to frame.
     bars.sort_by_key(|(character, _)| {
-        (shot.watched != Some(character.id), !shot.found.contains(&character.id))
+        (view.watched != Some(character.id), !view.found.contains(&character.id))
     });
     let crowded = bars.len() > 2 * MOST_LABELS;
     let is_picked = |character: &Character| {
-        shot.watched == Some(character.id) || shot.found.contains(&character.id)
+        view.watched == Some(character.id) || view.found.contains(&character.id)
     };
     let bodies = bars.iter().filter(|_| !crowded).map(|(character, bar)| {
-        shot.lens.project(shot.feet(character)).map_or(*bar, |feet| bar.union(Rect::from_pos(feet)))
+        view.lens.project(view.feet(character)).map_or(*bar, |feet| bar.union(Rect::from_pos(feet)))
     });
     let mut room = Room {
-        screen: shot.lens.rect,
-        taken: bodies.chain(shot.covered.iter().copied()).collect(),
+        screen: view.lens.rect,
+        taken: bodies.chain(view.covered.iter().copied()).collect(),
     };
     // Painted last, so that no line to another label crosses one.
     let mut labels = Vec::new();
     for (character, bar) in
         bars.iter().filter(|(character, _)| !crowded || is_picked(character)).take(MOST_LABELS)
     {
-        let Some(job) = label(shot, character) else { continue };
+        let Some(job) = label(view, character) else { continue };
         let galley = painter.layout_job(job);
         let Some(rect) = room.claim(bar.center_top(), galley.size() + 2.0 * PADDING) else {
             continue;
         };
         let colour =
-            if is_picked(character) { Color32::WHITE } else { shot.team_colour(character.team) };
+            if is_picked(character) { Color32::WHITE } else { view.team_colour(character.team) };
         painter.line_segment([rect.clamp(bar.center_top()), bar.center_top()], (1.0, colour));
         let outline = if is_picked(character) { colour } else { Color32::TRANSPARENT };
         labels.push(Shape::Rect(RectShape::new(
@@ -63,10 +63,10 @@ pub(super) fn paint(painter: &Painter, shot: &Shot) {
 }
 
 /// Paints the health bar with the meters on top of it, and returns the room that they take.
-fn bars(painter: &Painter, shot: &Shot, character: &Character) -> Option<Rect> {
-    let top = shot.feet(character) + Vec3::Y * (character.height() + 0.45);
-    let at = shot.lens.project(top).filter(|&at| shot.lens.rect.contains(at))?;
-    let width = (shot.lens.points_per_metre(top) * 1.4).clamp(6.0, 44.0);
+fn bars(painter: &Painter, view: &View, character: &Character) -> Option<Rect> {
+    let top = view.feet(character) + Vec3::Y * (character.height() + 0.45);
+    let at = view.lens.project(top).filter(|&at| view.lens.rect.contains(at))?;
+    let width = (view.lens.points_per_metre(top) * 1.4).clamp(6.0, 44.0);
     let mut rect = Rect::from_center_size(at, vec2(width, (width / 6.0).clamp(2.0, 5.0)));
     let whole = rect;
     let bar = |rect: Rect, share: f32, colour| {
@@ -83,7 +83,7 @@ fn bars(painter: &Painter, shot: &Shot, character: &Character) -> Option<Rect> {
         health,
         Color32::from_rgb(255, 84, 70).lerp_to_gamma(FOUND, (health * 1.6 - 0.3).clamp(0.0, 1.0)),
     );
-    for (_, level) in meters(shot, character) {
+    for (_, level) in meters(view, character) {
         rect = rect.translate(Vec2::UP * (rect.height() + 1.5));
         bar(rect, level, METER);
     }
@@ -91,10 +91,10 @@ fn bars(painter: &Painter, shot: &Shot, character: &Character) -> Option<Rect> {
 }
 
 fn meters<'a>(
-    shot: &'a Shot,
+    view: &'a View,
     character: &Character,
 ) -> impl Iterator<Item = (&'a str, f32)> + use<'a> {
-    let brain = brain(shot.world, character.id).filter(|_| shot.shows(Overlay::Meters));
+    let brain = view.world.bot_of(character.id).filter(|_| view.shows(Overlay::Meters));
     brain.into_iter().flat_map(|(brains, bot)| {
         let machine = brains.crowd.machine();
         machine.variables().iter().filter(|variable| variable.role == Role::Meter).filter_map(
@@ -107,26 +107,26 @@ fn meters<'a>(
     })
 }
 
-fn label(shot: &Shot, character: &Character) -> Option<LayoutJob> {
+fn label(view: &View, character: &Character) -> Option<LayoutJob> {
     let mut lines: Vec<(String, Color32)> = Vec::new();
-    let said = shot.world.effects().filter(|effect| effect.character == character.id);
+    let said = view.world.effects().filter(|effect| effect.character == character.id);
     let speech = said.filter_map(|effect| {
         if let EffectKind::Speech(text) = &effect.kind { Some(text) } else { None }
     });
     lines.extend(speech.last().map(|text| (format!("“{text}”"), Color32::from_rgb(255, 232, 160))));
-    if shot.shows(Overlay::Names) {
+    if view.shows(Overlay::Names) {
         lines.push((
             character.name.to_string(),
-            shot.team_colour(character.team).lerp_to_gamma(Color32::WHITE, 0.45),
+            view.team_colour(character.team).lerp_to_gamma(Color32::WHITE, 0.45),
         ));
     }
-    if shot.shows(Overlay::States) {
+    if view.shows(Overlay::States) {
         let player = character.player.map(|player| format!("player {player}"));
-        lines.push((player.unwrap_or_else(|| newest_states(shot, character)), Color32::WHITE));
+        lines.push((player.unwrap_or_else(|| newest_states(view, character)), Color32::WHITE));
     }
-    if shot.watched == Some(character.id) {
+    if view.watched == Some(character.id) {
         lines.extend(
-            meters(shot, character)
+            meters(view, character)
                 .map(|(name, level)| (format!("{name} {:.0}%", level * 100.0), METER)),
         );
     }
@@ -141,8 +141,8 @@ fn label(shot: &Shot, character: &Character) -> Option<LayoutJob> {
 }
 
 /// A modular bot is in too many states for a label, and the ones that it entered last say the most.
-fn newest_states(shot: &Shot, character: &Character) -> String {
-    let Some((brains, bot)) = brain(shot.world, character.id) else { return String::new() };
+fn newest_states(view: &View, character: &Character) -> String {
+    let Some((brains, bot)) = view.world.bot_of(character.id) else { return String::new() };
     let mut leaves: Vec<_> = brains.crowd.leaves(bot).into_iter().flatten().collect();
     let age = |state: &botchart::State| {
         brains.crowd.time_in_state(bot, state.id).ok().flatten().unwrap_or(f32::MAX)

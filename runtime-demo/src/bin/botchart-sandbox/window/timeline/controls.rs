@@ -1,10 +1,10 @@
 //! Pause, step and speed, and a slider over the whole match.
 
-use botchart_sandbox::session::Session;
+use botchart_sandbox::Session;
 use egui::{Button, ComboBox, Key, Modifiers, Rect, Shape, Slider, Stroke, Ui, vec2};
 
 use super::clock;
-use crate::window::app::Action;
+use crate::window::action::Action;
 use crate::window::playback::Playback;
 
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0];

@@ -1,7 +1,7 @@
 //! The rows of the timeline.
 
 use botchart::Text;
-use botchart_sandbox::session::journal::Entry;
+use botchart_sandbox::Entry;
 use egui::ecolor::Hsva;
 use egui::{Align2, Color32, FontId, Painter, Rect, Response, Sense, Ui, pos2, vec2};
 
@@ -164,8 +164,7 @@ impl Lanes<'_> {
 
 #[cfg(test)]
 mod tests {
-    use botchart_sandbox::session::{Session, Tape};
-    use botchart_sandbox::{Folders, Scenario};
+    use botchart_sandbox::{Folders, Scenario, Session, Tape};
 
     #[test]
     fn each_module_has_a_lane_of_its_own() {

@@ -6,9 +6,7 @@ mod lanes;
 use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use botchart_sandbox::TICK_RATE;
-use botchart_sandbox::session::brains::brain;
-use botchart_sandbox::session::{Change, Session, journal};
+use botchart_sandbox::{Change, Entry, Journal, Session, TICK_RATE};
 pub(super) use controls::controls;
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{
@@ -17,7 +15,7 @@ use egui::{
 };
 use lanes::Lanes;
 
-use super::app::Action;
+use super::action::Action;
 use super::stage::GHOST;
 
 const SECOND: u64 = TICK_RATE as u64;
@@ -76,7 +74,7 @@ impl Timeline {
         if ui.rect_contains_pointer(track) {
             let wheel = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
             let factor = f64::from(ui.input(|input| input.zoom_delta()) * (wheel * 0.004).exp());
-            let span = (self.span / factor).clamp(SECOND as f64, journal::LONGEST as f64);
+            let span = (self.span / factor).clamp(SECOND as f64, Journal::LONGEST as f64);
             self.start += (session.tick() as f64 - self.start) * (1.0 - span / self.span);
             self.span = span;
         }
@@ -101,12 +99,13 @@ impl Timeline {
     }
 
     fn choose_plots(&mut self, ui: &mut Ui, session: &Session) {
-        let Some((brains, _)) = session.watched().and_then(|id| brain(session.world(), id)) else {
+        let Some((brains, _)) = session.watched().and_then(|id| session.world().bot_of(id)) else {
             return;
         };
         let variables = brains.crowd.machine().variables().iter();
         ScrollArea::vertical().max_height(400.0).show(ui, |ui| {
-            for variable in variables.filter(|variable| journal::number(variable.default).is_some())
+            for variable in
+                variables.filter(|variable| Entry::plottable(variable.default).is_some())
             {
                 let mut on = self.plotted.contains(&variable.name);
                 if ui.checkbox(&mut on, &variable.name).changed() {

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use botchart::{Event, Status};
 
-use crate::CharacterId;
+use super::CharacterId;
 
 /// Something that a bot was told, other than an input.
 #[derive(Debug, Clone)]
@@ -28,7 +28,7 @@ impl Tap {
         Self(Some(Arc::default()))
     }
 
-    pub(super) fn note(&self, character: CharacterId, signal: impl FnOnce() -> Signal) {
+    pub(crate) fn note(&self, character: CharacterId, signal: impl FnOnce() -> Signal) {
         if let Some(mut signals) = self.0.as_ref().and_then(|signals| signals.lock().ok()) {
             signals.push((character, signal()));
         }

@@ -9,7 +9,8 @@ use super::course::Course;
 use super::crowding::Side;
 use super::jam::Jam;
 use super::{Arena, Character};
-use crate::{DT, Input};
+use crate::DT;
+use crate::input::Input;
 
 /// How many seconds ahead a bot looks for bodies that it would bump into.
 const FORESIGHT: f32 = 0.7;
@@ -77,7 +78,7 @@ impl Pilot {
 }
 
 impl Arena {
-    pub(super) fn fill_in_inputs(&mut self, players: &[Input]) {
+    pub(crate) fn fill_in_inputs(&mut self, players: &[Input]) {
         for index in 0..self.characters.len() {
             let input = match self.characters[index].player {
                 _ if !self.characters[index].alive() => Input::default(),

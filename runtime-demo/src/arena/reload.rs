@@ -1,23 +1,10 @@
 //! Takes a changed scenario into a running match.
 
-use super::{Arena, Team, World};
-use crate::Scenario;
-use crate::spec::Spawn;
+use std::sync::Arc;
 
-impl World {
-    /// Takes in changed machines and a changed scenario. Bots keep their health, ammo and states.
-    ///
-    /// Only a spawn that has changed in more than its machine and params starts over.
-    pub fn reload(&mut self, scenario: &Scenario) {
-        let old = std::mem::replace(&mut self.arena.scenario, scenario.clone());
-        let successors = successors(&old.spec().spawns, &scenario.spec().spawns);
-        self.arena.follow_scenario(&old, &successors);
-        self.arena.index_bodies();
-        self.minds.reload(&mut self.arena, &old, &successors);
-        self.arena.muster();
-        self.settle();
-    }
-}
+use super::{Arena, Team};
+use crate::level::Level;
+use crate::spec::{ScenarioFile, Spawn};
 
 /// For each old spawn, the index of the new one that has its bodies.
 fn successors(old: &[Spawn], new: &[Spawn]) -> Vec<Option<usize>> {
@@ -31,9 +18,14 @@ fn successors(old: &[Spawn], new: &[Spawn]) -> Vec<Option<usize>> {
 }
 
 impl Arena {
-    fn follow_scenario(&mut self, old: &Scenario, successors: &[Option<usize>]) {
-        let new = self.scenario.clone();
-        let (was, is) = (old.spec(), new.spec());
+    /// `level` is the new one, if that has changed. Returns what has become of each old spawn.
+    pub(crate) fn reload(
+        &mut self,
+        is: &Arc<ScenarioFile>,
+        level: Option<&Arc<Level>>,
+    ) -> Vec<Option<usize>> {
+        let was = std::mem::replace(&mut self.spec, is.clone());
+        let successors = successors(&was.spawns, &is.spawns);
         self.dismiss(|me| successors[me.identity.spawn].is_none());
         let sent = std::mem::replace(&mut self.waves_sent, vec![0; is.spawns.len()]);
         for (successor, sent) in successors.iter().zip(sent) {
@@ -49,11 +41,8 @@ impl Arena {
                 .reloaded_at
                 .take_if(|_| me.arms.weapon.is_none_or(|(_, weapon)| weapon.speed == 0.0));
         }
-        if was.cover != is.cover
-            || was.level != is.level
-            || old.level().triangles() != new.level().triangles()
-        {
-            self.change_level(new.level().clone());
+        if let Some(level) = level {
+            self.change_level(level.clone());
         }
         if was.pickups != is.pickups {
             self.lay_out_pickups();
@@ -68,5 +57,21 @@ impl Arena {
             self.outcome = None;
             self.lay_out_flags();
         }
+        self.index_bodies();
+        successors
+    }
+
+    pub(super) fn change_level(&mut self, level: Arc<Level>) {
+        self.level = level;
+        for index in 0..self.characters.len() {
+            let (position, airborne) =
+                (self.characters[index].position, self.characters[index].airborne);
+            self.put(index, position);
+            if airborne && !self.level.encloses(position) {
+                let me = &mut self.characters[index];
+                (me.position, me.previous, me.airborne) = (position, position, true);
+            }
+        }
+        self.unbury_items();
     }
 }

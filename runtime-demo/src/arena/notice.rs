@@ -4,7 +4,7 @@ use botchart::{Event, Machine, Text, Value};
 use glam::Vec3;
 use serde::Serialize;
 
-use crate::CharacterId;
+use super::CharacterId;
 
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(crate) enum Notice {
@@ -17,7 +17,7 @@ pub(crate) enum Notice {
 
 impl Notice {
     /// One of each, to check a machine's declarations against.
-    pub(super) fn samples() -> [Self; 5] {
+    pub(crate) fn samples() -> [Self; 5] {
         let somebody = CharacterId(0);
         [
             Self::Damaged { low: 0.0, high: 0.0, attacker: somebody, from: Vec3::ZERO },
@@ -29,7 +29,7 @@ impl Notice {
     }
 
     /// Its name and its fields.
-    pub(super) fn parts(self) -> (&'static str, Vec<(&'static str, Value)>) {
+    pub(crate) fn parts(self) -> (&'static str, Vec<(&'static str, Value)>) {
         match self {
             Self::Damaged { low, high, attacker, from } => (
                 "damaged",
@@ -49,7 +49,7 @@ impl Notice {
     }
 
     /// With the fields that the machine declares, if it declares the event at all.
-    pub(super) fn event_for(self, machine: &Machine) -> Option<Event> {
+    pub(crate) fn event_for(self, machine: &Machine) -> Option<Event> {
         let (name, fields) = self.parts();
         let declared = &machine.events().iter().find(|event| event.name == name)?.fields;
         let wanted =

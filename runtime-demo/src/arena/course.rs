@@ -5,11 +5,8 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::Serialize;
 
 use super::{Character, ticks};
-use crate::Level;
-use crate::level::Footing;
+use crate::level::{Footing, Level, SLACK};
 
-/// How far from the navmesh a goal may be.
-const SLACK: f32 = 1.5;
 /// The fewest steps between two plans for a goal that moves.
 const REPLAN_EVERY: u64 = 10;
 const CORNER_REACHED: f32 = 0.3;

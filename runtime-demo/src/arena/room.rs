@@ -4,23 +4,25 @@ use botchart::Text;
 
 use super::roster::Build;
 use super::{Arena, Character, CharacterId, ticks};
-use crate::Input;
+use crate::input::Input;
 use crate::spec::Room;
 
 impl Arena {
+    pub(crate) fn hero_of(&self, me: &Character) -> Option<&str> {
+        Some(&self.spec.room.as_ref()?.characters.get(me.identity.hero?)?.name)
+    }
+
     /// Steps until bots fill the empty seats.
-    pub(super) fn room_wait(&self) -> Option<u64> {
-        ticks(self.scenario.spec().room.as_ref()?.wait)
-            .checked_sub(self.tick)
-            .filter(|&left| left > 0)
+    pub(crate) fn room_wait(&self) -> Option<u64> {
+        ticks(self.spec.room.as_ref()?.wait).checked_sub(self.tick).filter(|&left| left > 0)
     }
 
     /// Hands each character to its player if that one is present, and else to its bot.
-    pub(super) fn seat_players(&mut self, inputs: &[Input]) {
+    pub(crate) fn seat_players(&mut self, inputs: &[Input]) {
         let is_present =
             |&player: &usize| inputs.get(player).is_some_and(|input| input.holds(Input::PRESENT));
-        let scenario = self.scenario.clone();
-        if let Some(room) = &scenario.spec().room {
+        let spec = self.spec.clone();
+        if let Some(room) = &spec.room {
             (0..inputs.len()).filter(is_present).for_each(|player| self.admit(room, player));
         }
         for me in &mut self.characters {
@@ -33,7 +35,7 @@ impl Arena {
 
     /// A player who comes late takes a bot's body as it is, and has the character of their choice from its next life.
     fn admit(&mut self, room: &Room, player: usize) {
-        let spawns = &self.scenario.spec().spawns;
+        let spawns = &self.spec.spawns;
         let Some(spawn) = spawns.iter().position(|spawn| spawn.player == Some(player)) else {
             return;
         };
@@ -67,8 +69,8 @@ impl Arena {
 
     /// Gives those from the id `newest` on a name, a character that nobody has or chose, and a difficulty.
     pub(super) fn fill_seats(&mut self, newest: CharacterId) {
-        let scenario = self.scenario.clone();
-        let Some(room) = &scenario.spec().room else { return };
+        let spec = self.spec.clone();
+        let Some(room) = &spec.room else { return };
         for index in self.characters.partition_point(|me| me.id < newest)..self.characters.len() {
             let is_new =
                 |name: &&String| self.characters.iter().all(|me| *me.identity.name != ***name);
@@ -109,12 +111,5 @@ impl Arena {
             speed: chosen.speed.unwrap_or(usual.speed),
             ..usual
         };
-    }
-}
-
-impl crate::World {
-    /// The name of the room's character that this one plays.
-    pub fn hero_of(&self, character: &Character) -> Option<&str> {
-        Some(&self.scenario().spec().room.as_ref()?.characters.get(character.identity.hero?)?.name)
     }
 }

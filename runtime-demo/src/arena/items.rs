@@ -7,9 +7,8 @@ use glam::Vec3;
 use serde::Serialize;
 
 use super::crowding::Side;
-use super::{Arena, Character, CharacterId, ticks};
-use crate::Input;
-use crate::brain::Notice;
+use super::{Arena, Character, CharacterId, Notice, ticks};
+use crate::input::Input;
 use crate::spec::{Body, Points};
 
 /// How near a character must be to take something.
@@ -103,7 +102,7 @@ impl Flag {
 
 impl Arena {
     pub(super) fn lay_out_pickups(&mut self) {
-        let pickups = self.scenario.spec().pickups.iter().map(|pickup| Pickup {
+        let pickups = self.spec.pickups.iter().map(|pickup| Pickup {
             item: Item::named(&pickup.item),
             position: self.on_ground(pickup.at),
             since: 0,
@@ -113,7 +112,7 @@ impl Arena {
     }
 
     pub(super) fn lay_out_flags(&mut self) {
-        let teams = self.scenario.spec().teams.iter().enumerate();
+        let teams = self.spec.teams.iter().enumerate();
         self.flags = teams
             .filter_map(|(index, team)| Some(Flag::at_home(index, self.on_ground(team.flag?))))
             .collect();
@@ -184,7 +183,7 @@ impl Arena {
         self.arm(index, Text::default());
     }
 
-    pub(super) fn handle_items(&mut self) {
+    pub(crate) fn handle_items(&mut self) {
         let mut pickups = std::mem::take(&mut self.pickups);
         pickups.retain_mut(|pickup| {
             let is_taken = pickup.since <= self.tick && self.offer(pickup);

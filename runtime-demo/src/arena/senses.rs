@@ -9,8 +9,7 @@ use serde::Serialize;
 
 use super::character::heading;
 use super::crowding::Side;
-use super::{Arena, Character, CharacterId};
-use crate::brain::Notice;
+use super::{Arena, Character, CharacterId, Notice};
 
 /// The distance to nobody.
 pub(crate) const FAR: f32 = 1000.0;
@@ -40,7 +39,7 @@ pub(crate) struct Perception {
 }
 
 impl Arena {
-    pub(super) fn sense(&mut self) {
+    pub(crate) fn sense(&mut self) {
         self.feel_for_weapons();
         for index in 0..self.characters.len() {
             let me = &self.characters[index];

@@ -52,7 +52,7 @@ impl Side {
 }
 
 impl Arena {
-    pub(super) fn index_bodies(&mut self) {
+    pub(crate) fn index_bodies(&mut self) {
         let squad = |team: usize| {
             let is_member = |&index: &usize| {
                 self.characters[index].team == team && self.characters[index].alive()

@@ -8,9 +8,9 @@ use glam::Vec3;
 use serde::Serialize;
 
 use super::character::Settings;
-use super::{Arena, Character, CharacterId, MOST_CHARACTERS, ticks};
-use crate::Input;
-use crate::spec::Spawn;
+use super::{Arena, Character, CharacterId, ticks};
+use crate::input::Input;
+use crate::spec::{MOST_CHARACTERS, Spawn};
 
 /// How long the dead of a wave lie there.
 const CORPSE_SECONDS: f32 = 4.0;
@@ -52,31 +52,26 @@ impl Build {
 
 impl Arena {
     pub(crate) fn spawn_of(&self, me: &Character) -> &Spawn {
-        &self.scenario.spec().spawns[me.identity.spawn]
+        &self.spec.spawns[me.identity.spawn]
     }
 
     /// The file of the machine that a character should run.
     pub(crate) fn machine_of(&self, me: &Character) -> &str {
-        let chosen = || {
-            self.scenario.spec().room.as_ref()?.difficulties.get(me.identity.difficulty.as_deref()?)
-        };
+        let chosen =
+            || self.spec.room.as_ref()?.difficulties.get(me.identity.difficulty.as_deref()?);
         chosen().unwrap_or(&self.spawn_of(me).machine)
     }
 
     pub(crate) fn route_of(&self, me: &Character) -> &[Vec3] {
-        let route = self
-            .spawn_of(me)
-            .route
-            .as_ref()
-            .and_then(|route| self.scenario.spec().routes.get(route));
+        let route = self.spawn_of(me).route.as_ref().and_then(|route| self.spec.routes.get(route));
         route.map_or(&[], Vec::as_slice)
     }
 
     /// Brings in the waves that are due, and the dead whose time has come.
-    pub(super) fn muster(&mut self) {
-        let scenario = self.scenario.clone();
+    pub(crate) fn muster(&mut self) {
+        let spec = self.spec.clone();
         let newest = self.next_id;
-        for (index, spawn) in scenario.spec().spawns.iter().enumerate() {
+        for (index, spawn) in spec.spawns.iter().enumerate() {
             while self.room_wait().is_none()
                 && self.waves_sent[index] < spawn.waves
                 && self.tick
@@ -101,7 +96,7 @@ impl Arena {
             }
         }
         self.dismiss(|me| {
-            let spawn = &scenario.spec().spawns[me.identity.spawn];
+            let spawn = &spec.spawns[me.identity.spawn];
             spawn.waves > 1 && spawn.respawn.is_none() && dead_for(me, CORPSE_SECONDS)
         });
     }
@@ -109,14 +104,11 @@ impl Arena {
     /// Those of a wave who are there already stay as they are.
     fn send_wave(&mut self, spawn: usize, wave: u32) {
         let own = self.characters.iter().filter(|me| me.identity.spawn == spawn);
-        let present: BTreeSet<_> = own.filter_map(|me| me.identity.seat).collect();
-        for member in 0..self.scenario.spec().spawns[spawn].count {
+        let present: BTreeSet<_> =
+            own.filter_map(|me| me.identity.seat).filter(|seat| seat.0 == wave).collect();
+        for member in 0..self.spec.spawns[spawn].count {
             if !present.contains(&(wave, member)) {
-                self.enlist(
-                    spawn,
-                    Some((wave, member)),
-                    self.scenario.spec().spawns[spawn].place(member),
-                );
+                self.enlist(spawn, Some((wave, member)), self.spec.spawns[spawn].place(member));
             }
         }
     }
@@ -131,7 +123,7 @@ impl Arena {
         if self.characters.len() >= MOST_CHARACTERS {
             return None;
         }
-        let (id, group) = (CharacterId(self.next_id), &self.scenario.spec().spawns[spawn]);
+        let (id, group) = (CharacterId(self.next_id), &self.spec.spawns[spawn]);
         self.next_id += 1;
         let given =
             seat.and_then(|(wave, member)| group.names.get((wave * group.count + member) as usize));
@@ -167,13 +159,13 @@ impl Arena {
     }
 
     fn newborn(&self, id: CharacterId, identity: Identity) -> Character {
-        let spawn = &self.scenario.spec().spawns[identity.spawn];
+        let spawn = &self.spec.spawns[identity.spawn];
         let footing = self.level.navmesh().nearest(identity.home);
         let position = self.level.ground(footing.point);
         Character {
             id,
             name: identity.name.clone(),
-            team: self.scenario.spec().team(&spawn.team).unwrap_or_default(),
+            team: self.spec.team(&spawn.team).unwrap_or_default(),
             body: spawn.body,
             position,
             previous: position,
@@ -207,13 +199,8 @@ impl Arena {
         let named = |name: &String| {
             self.characters.iter().find(|me| *me.identity.name == **name).map(|me| me.id)
         };
-        let anchors: Vec<_> = self
-            .scenario
-            .spec()
-            .spawns
-            .iter()
-            .map(|spawn| spawn.anchor.as_ref().and_then(named))
-            .collect();
+        let anchors: Vec<_> =
+            self.spec.spawns.iter().map(|spawn| spawn.anchor.as_ref().and_then(named)).collect();
         self.characters.iter_mut().for_each(|me| me.identity.anchor = anchors[me.identity.spawn]);
     }
 
@@ -235,8 +222,8 @@ impl Arena {
 
     /// For a new round: those who are there from its start keep their ids, and later waves come anew.
     pub(super) fn recall_everybody(&mut self) {
-        let scenario = self.scenario.clone();
-        let starts_late = |me: &Character| scenario.spec().spawns[me.identity.spawn].start > 0.0;
+        let spec = self.spec.clone();
+        let starts_late = |me: &Character| spec.spawns[me.identity.spawn].start > 0.0;
         self.dismiss(|me| me.identity.seat.is_some_and(|(wave, _)| wave > 0 || starts_late(me)));
         self.notices.clear();
         (0..self.characters.len()).for_each(|index| self.revive(index));
@@ -245,7 +232,7 @@ impl Arena {
 
     /// Whether the team has anybody alive, or still to come.
     pub(super) fn is_standing(&self, team: usize) -> bool {
-        let mut spawns = self.scenario.spec().spawns.iter().zip(&self.waves_sent);
+        let mut spawns = self.spec.spawns.iter().zip(&self.waves_sent);
         self.characters
             .iter()
             .any(|me| me.team == team && (me.alive() || self.spawn_of(me).respawn.is_some()))

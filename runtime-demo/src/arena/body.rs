@@ -5,8 +5,9 @@ use glam::{Vec3, Vec3Swizzles};
 use super::character::{heading, turned};
 use super::crowding::Side;
 use super::{Arena, Character};
+use crate::DT;
+use crate::input::Input;
 use crate::spec::Body;
-use crate::{DT, Input};
 
 const SNEAKING_PACE: f32 = 0.45;
 const WADDLING_PACE: f32 = 0.5;
@@ -51,7 +52,7 @@ impl Character {
 }
 
 impl Arena {
-    pub(super) fn move_bodies(&mut self) {
+    pub(crate) fn move_bodies(&mut self) {
         for index in 0..self.characters.len() {
             let me = &mut self.characters[index];
             me.previous = me.position;

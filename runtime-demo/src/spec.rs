@@ -1,15 +1,19 @@
 //! A scenario file, as it is stored. Lengths are metres, with y up; angles are degrees; times are seconds.
 //!
 //! docs/scenarios.md describes every key.
-#![allow(missing_docs)]
 
 use std::collections::BTreeMap;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+pub(crate) const MOST_CHARACTERS: usize = 20_000;
+pub(crate) const MOST_PLAYERS: usize = 16;
+/// Stands for a weapon's name, to give a character none.
+pub(crate) const UNARMED: &str = "none";
+
 /// Values for a machine's params, by name.
-pub type Params = BTreeMap<String, serde_json::Value>;
+pub(crate) type Params = BTreeMap<String, serde_json::Value>;
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -45,7 +49,7 @@ impl ScenarioFile {
     }
 
     /// Whether a point for this team comes from this.
-    pub fn scores(&self, team: usize, points: Points) -> bool {
+    pub(crate) fn scores(&self, team: usize, points: Points) -> bool {
         self.teams[team].points.unwrap_or(self.rules.points) == points
     }
 
@@ -300,7 +304,7 @@ pub struct Room {
     /// The machine for each difficulty. With none, a bot runs its seat's.
     #[serde(default)]
     pub difficulties: BTreeMap<String, String>,
-    /// One of the difficulties; absent, each bot draws its own.
+    /// One of the difficulties; absent, they are dealt out in turn.
     pub difficulty: Option<String>,
     /// What each player has chosen.
     #[serde(default)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use botchart::{Entity, Text};
+use botchart::{BotId, Entity, Text};
 use glam::Vec3;
 use parry3d::shape::Capsule;
 use serde::{Deserialize, Serialize};
@@ -11,9 +11,9 @@ use super::combat::Arms;
 use super::pilot::Pilot;
 use super::roster::Identity;
 use super::senses::{LOUD, Perception};
+use crate::input::Input;
 use crate::level::Footing;
 use crate::spec::Body;
-use crate::{Input, Mind};
 
 /// Names a character for as long as it is in the match, through deaths and respawns. It is its bot's entity too.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -25,9 +25,18 @@ impl CharacterId {
     }
 
     /// What machines call it.
-    pub fn entity(self) -> Entity {
+    pub(crate) fn entity(self) -> Entity {
         Entity::new(self.0.into())
     }
+}
+
+/// A character's bot.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+pub struct Mind {
+    /// An index into the world's crowds.
+    pub crowd: usize,
+    /// The bot in that crowd.
+    pub bot: BotId,
 }
 
 /// A body in the match.

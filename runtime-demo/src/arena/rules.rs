@@ -57,12 +57,12 @@ impl Team {
 
 impl Arena {
     pub(super) fn score(&mut self, team: usize, points: Points) {
-        if self.outcome.is_none() && self.scenario.spec().scores(team, points) {
+        if self.outcome.is_none() && self.spec.scores(team, points) {
             self.teams[team].score += 1;
         }
     }
 
-    pub(super) fn judge(&mut self) {
+    pub(crate) fn judge(&mut self) {
         self.count_arrivals();
         if self.outcome.is_none() && self.room_wait().is_none() {
             self.outcome = self.winner().map(|winner| Outcome { winner, tick: self.tick });
@@ -91,7 +91,7 @@ impl Arena {
 
     /// `Some` once the round is over.
     fn winner(&self) -> Option<Option<usize>> {
-        let (spec, teams) = (self.scenario.spec(), 0..self.teams.len());
+        let (spec, teams) = (&self.spec, 0..self.teams.len());
         let score = |team: usize| self.teams[team].score;
         let has_enough = |&team: &usize| {
             spec.teams[team].score.or(spec.rules.score).is_some_and(|need| score(team) >= need)
@@ -111,7 +111,7 @@ impl Arena {
         is_late.then(|| only(teams.filter(|&team| Some(score(team)) == best)))
     }
 
-    pub(super) fn next_round(&mut self) {
+    pub(crate) fn next_round(&mut self) {
         if self
             .outcome
             .take_if(|outcome| self.tick >= outcome.tick + ticks(BREAK_SECONDS))

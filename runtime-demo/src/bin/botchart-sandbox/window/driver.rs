@@ -4,7 +4,7 @@ use botchart_sandbox::{Character, Input, World};
 use egui::{Key, Ui};
 use glam::Vec3;
 
-use super::app::Action;
+use super::action::Action;
 use super::viewport::Viewport;
 use crate::render::Lens;
 
@@ -13,7 +13,7 @@ pub(super) const CONTROLS: &str =
 const BUTTONS: [(Key, u8); 4] =
     [(Key::F, Input::MELEE), (Key::R, Input::RELOAD), (Key::E, Input::SWAP), (Key::Q, Input::FLY)];
 
-pub(super) struct Pilot {
+pub(super) struct Driver {
     pub(super) player: usize,
     /// Whether the user is at the controls.
     pub(super) present: bool,
@@ -24,7 +24,7 @@ pub(super) struct Pilot {
     tapped: u8,
 }
 
-impl Pilot {
+impl Driver {
     /// A `networked` player starts at the controls.
     pub(super) fn new(networked: Option<usize>) -> Self {
         let (player, present) = (networked.unwrap_or(0), networked.is_some());

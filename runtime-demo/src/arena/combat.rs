@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::character::{heading, turned};
 use super::crowding::Side;
-use super::{Arena, Character, CharacterId, ticks};
-use crate::brain::Notice;
+use super::{Arena, Character, CharacterId, Notice, ticks};
+use crate::DT;
+use crate::input::Input;
 use crate::spec::{Points, Weapon};
-use crate::{DT, Input};
 
 const EFFECT_SECONDS: f32 = 2.0;
 const NOISE_SECONDS: f32 = 0.5;
@@ -31,8 +31,7 @@ pub struct Projectile {
     pub velocity: Vec3,
     /// The shooter's team.
     pub team: usize,
-    /// Who fired it.
-    pub shooter: CharacterId,
+    shooter: CharacterId,
     damage: [f32; 2],
     range_left: f32,
 }
@@ -52,7 +51,6 @@ pub struct Effect {
 
 /// What an [`Effect`] shows.
 #[derive(Debug, Clone, PartialEq)]
-#[allow(missing_docs)]
 pub enum EffectKind {
     /// A weapon was fired.
     Shot { direction: Vec3 },
@@ -60,10 +58,10 @@ pub enum EffectKind {
     Stab { direction: Vec3 },
     /// A projectile met the level.
     Impact,
-    /// The character lost this much health.
-    Hit { damage: f32 },
+    /// The character lost health.
+    Hit,
     /// The character died.
-    Death { killer: Option<CharacterId> },
+    Death,
     /// A machine asked for an effect by name, such as `explosion`.
     Named(Arc<str>),
     /// A machine had its character say this.
@@ -110,7 +108,7 @@ impl Character {
 }
 
 impl Arena {
-    pub(super) fn fight(&mut self) {
+    pub(crate) fn fight(&mut self) {
         while self
             .effects
             .front()
@@ -130,7 +128,7 @@ impl Arena {
 
     /// Hands a character a full weapon; one that the scenario lacks leaves it unarmed.
     pub(crate) fn arm(&mut self, index: usize, name: Text) {
-        let weapon = self.scenario.spec().weapon(name.as_str());
+        let weapon = self.spec.weapon(name.as_str());
         let me = &mut self.characters[index];
         me.arms.weapon = weapon.map(|weapon| (name, weapon));
         (me.ammo, me.arms.reloaded_at) = (weapon.map_or(0, |weapon| weapon.ammo), None);
@@ -139,7 +137,7 @@ impl Arena {
     /// What a character stabs with: its weapon if that is for melee, and else the knife that everybody has.
     pub(crate) fn blade(&self, me: &Character) -> Weapon {
         let held = me.arms.weapon.map(|(_, weapon)| weapon).filter(|weapon| weapon.speed == 0.0);
-        held.or_else(|| self.scenario.spec().weapon("knife")).unwrap_or_default()
+        held.or_else(|| self.spec.weapon("knife")).unwrap_or_default()
     }
 
     fn use_weapon(&mut self, index: usize) {
@@ -245,9 +243,7 @@ impl Arena {
             let damage = self.dice.between(low, high) - me.armour;
             self.wound(index, damage);
         }
-        if self.dice.between(0.0, 1.0) < self.scenario.spec().rules.disarm
-            && self.characters[index].alive()
-        {
+        if self.dice.between(0.0, 1.0) < self.spec.rules.disarm && self.characters[index].alive() {
             self.disarm(index);
         }
     }
@@ -263,9 +259,9 @@ impl Arena {
         if is_fatal {
             (me.died, me.input, me.arms.reloaded_at) = (Some(self.tick), Input::default(), None);
         }
-        self.show(id, chest, EffectKind::Hit { damage });
+        self.show(id, chest, EffectKind::Hit);
         if is_fatal {
-            self.show(id, chest, EffectKind::Death { killer });
+            self.show(id, chest, EffectKind::Death);
             if let Some(team) =
                 killer.and_then(|killer| self.character(killer)).map(|killer| killer.team)
             {
@@ -274,7 +270,7 @@ impl Arena {
         }
     }
 
-    pub(super) fn assisted_aim(&self, me: &Character, heading: Vec3) -> Vec3 {
+    pub(crate) fn assisted_aim(&self, me: &Character, heading: Vec3) -> Vec3 {
         let level = heading.with_y(0.0).normalize_or(Vec3::X);
         let enemies = self.characters.iter().filter(|other| other.team != me.team && other.alive());
         let offsets = enemies

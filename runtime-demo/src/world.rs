@@ -1,48 +1,20 @@
 //! The match: what happens in a step, and what can be seen of it from outside.
 
-mod arena;
-mod body;
-mod character;
-mod combat;
-mod command;
-mod course;
-mod crowding;
-mod items;
-mod jam;
-mod pilot;
-mod reload;
-mod room;
-mod roster;
-mod rules;
-mod senses;
-
 use std::sync::Arc;
 
-use botchart::Query;
+use botchart::{BotId, Problems, Query, Trace};
 use glam::Vec3;
 use siphasher::sip::SipHasher13;
 
-pub use arena::Arena;
-pub(crate) use arena::ticks;
-pub use character::{Character, CharacterId};
-pub(crate) use character::{heading, turned};
-pub use combat::{Effect, EffectKind, Projectile};
-pub use command::Command;
-pub(crate) use course::Course;
-pub(crate) use crowding::Side;
-pub use items::{Flag, Item, Pickup};
-pub(crate) use pilot::{Chore, Legs};
-pub use rules::{Outcome, Team};
-pub(crate) use senses::FAR;
-
-pub use crate::brain::StateCounts;
-use crate::brain::{Minds, Tap};
-use crate::{Brains, DT, Input, Level, Scenario, Signal};
-
-pub(crate) const MOST_CHARACTERS: usize = 20_000;
-pub(crate) const MOST_PLAYERS: usize = 16;
-/// Stands for a weapon's name, to give a character none.
-pub(crate) const UNARMED: &str = "none";
+use crate::DT;
+use crate::arena::{
+    Arena, Character, CharacterId, Command, Effect, Flag, Outcome, Pickup, Projectile, Signal, Tap,
+    Team,
+};
+use crate::brain::{Brains, Minds, StateCounts};
+use crate::input::Input;
+use crate::level::Level;
+use crate::scenario::Scenario;
 
 /// A part of a step.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,6 +32,7 @@ pub enum Phase {
 /// A match. The scenario, the seed, the inputs and the commands decide it, and a clone goes on exactly alike.
 #[derive(Clone)]
 pub struct World {
+    scenario: Scenario,
     arena: Arena,
     minds: Minds,
 }
@@ -67,8 +40,11 @@ pub struct World {
 impl World {
     /// The match before its first step.
     pub fn new(scenario: &Scenario, seed: u64) -> Self {
-        let mut world =
-            Self { arena: Arena::new(scenario, seed), minds: Minds::new(scenario, seed) };
+        let mut world = Self {
+            scenario: scenario.clone(),
+            arena: Arena::new(scenario.spec(), scenario.level(), seed),
+            minds: Minds::new(scenario.machines(), seed),
+        };
         world.arena.muster();
         world.settle();
         world
@@ -100,6 +76,28 @@ impl World {
         done(Phase::Physics);
     }
 
+    /// Carries out a command. After an error nothing has changed.
+    pub fn apply(&mut self, command: &Command) -> Result<(), Problems> {
+        self.arena.apply(command)?;
+        self.settle();
+        Ok(())
+    }
+
+    /// Takes in changed machines and a changed scenario. Bots keep their health, ammo and states.
+    ///
+    /// Only a spawn that has changed in more than its machine and params starts over.
+    pub fn reload(&mut self, new: &Scenario) {
+        let old = std::mem::replace(&mut self.scenario, new.clone());
+        // Cover that was moved in play stays there, unless the files change the level.
+        let keeps_level = old.spec().cover == new.spec().cover
+            && old.spec().level == new.spec().level
+            && old.level().triangles() == new.level().triangles();
+        let successors = self.arena.reload(new.spec(), (!keeps_level).then(|| new.level()));
+        self.minds.reload(&mut self.arena, new.machines(), old.spec(), &successors);
+        self.arena.muster();
+        self.settle();
+    }
+
     /// Catches up with characters that have come or gone.
     fn settle(&mut self) {
         self.arena.index_bodies();
@@ -125,7 +123,7 @@ impl World {
 
     /// The scenario as last reloaded.
     pub fn scenario(&self) -> &Scenario {
-        &self.arena.scenario
+        &self.scenario
     }
 
     /// The level, with the cover where it is now.
@@ -146,6 +144,16 @@ impl World {
     /// The character that is this player's, also while the player is away.
     pub fn character_of(&self, player: usize) -> Option<&Character> {
         self.characters().iter().find(|character| character.owner == Some(player))
+    }
+
+    /// The name of the room's character that this one plays.
+    pub fn hero_of(&self, character: &Character) -> Option<&str> {
+        self.arena.hero_of(character)
+    }
+
+    /// Whether one who crouches at a hiding place is safe from a shooter who stands at `threat`, as the bots judge it.
+    pub fn is_covered(&self, place: Vec3, threat: Vec3) -> bool {
+        self.arena.is_covered(self.level().ground(place), threat)
     }
 
     /// For a player who aims with the mouse: `heading`, tilted up or down to the enemy that stands that way.
@@ -193,6 +201,29 @@ impl World {
         &self.minds.crowds
     }
 
+    /// The bot that thinks for a character, and its crowd.
+    pub fn bot_of(&self, id: CharacterId) -> Option<(&Brains, BotId)> {
+        let mind = self.character(id)?.mind?;
+        Some((&self.crowds()[mind.crowd], mind.bot))
+    }
+
+    /// The character of a bot in the crowd with this index.
+    pub fn character_of_bot(&self, crowd: usize, bot: BotId) -> Option<CharacterId> {
+        CharacterId::of(self.crowds().get(crowd)?.crowd.entity(bot).ok()?)
+    }
+
+    /// The full paths of a character's innermost active states.
+    pub fn leaf_paths(&self, id: CharacterId) -> Vec<&str> {
+        let Some((brains, bot)) = self.bot_of(id) else { return Vec::new() };
+        brains.crowd.leaves(bot).into_iter().flatten().map(|leaf| leaf.path.as_str()).collect()
+    }
+
+    /// What a character's bot did in the last step, if it was watched then.
+    pub fn trace(&self, id: CharacterId) -> Option<&Trace> {
+        let (brains, bot) = self.bot_of(id)?;
+        brains.crowd.trace().filter(|trace| trace.bot == bot)
+    }
+
     /// Where the bots have spent their time.
     pub fn state_counts(&self) -> StateCounts {
         self.minds.state_counts()
@@ -212,9 +243,9 @@ impl World {
 
     /// The characters of the crowd with this index for which the query is true.
     pub fn matching(&self, crowd: usize, query: &Query) -> Vec<CharacterId> {
-        let Some(Brains { crowd, .. }) = self.crowds().get(crowd) else { return Vec::new() };
-        let bots = crowd.matching(&self.arena, query).unwrap_or_default();
-        bots.into_iter().filter_map(|bot| CharacterId::of(crowd.entity(bot).ok()?)).collect()
+        let Some(brains) = self.crowds().get(crowd) else { return Vec::new() };
+        let bots = brains.crowd.matching(&self.arena, query).unwrap_or_default();
+        bots.into_iter().filter_map(|bot| self.character_of_bot(crowd, bot)).collect()
     }
 
     /// Plays a step, and returns all that the sandbox told the bots in it beyond their inputs.
