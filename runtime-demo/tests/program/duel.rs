@@ -48,3 +48,13 @@ fn seeds_run_apart_merge_into_the_same_sweep() {
     assert!(folder.refusal("merge a.json c.json").contains("different duel"));
     assert!(folder.refusal("duel soldier.json soldier.json --sweep no_such=1").contains("no_such"));
 }
+
+/// From the repository's `tests/stored`, which every later version must open.
+#[test]
+fn the_results_of_format_1_open() {
+    let stored = include_str!("../../../tests/stored/1/soldiers.duel.json");
+    let folder = Folder::empty();
+    folder.save("stored.json", stored);
+    let (read, stored) = (folder.report("merge stored.json"), stored.parse::<serde_json::Value>());
+    assert_eq!(read["points"], stored.unwrap()["points"]);
+}

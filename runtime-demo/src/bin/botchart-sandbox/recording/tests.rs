@@ -1,4 +1,4 @@
-use botchart_sandbox::{Change, Session};
+use botchart_sandbox::{Change, Command, Session};
 
 use super::Recording;
 
@@ -16,7 +16,11 @@ fn the_stored_recording_opens_and_plays() {
     let recording = Recording::parse("stored", STORED.as_bytes()).unwrap();
     let has = |kind: fn(&Change) -> bool| recording.tape.cues.iter().any(|cue| kind(&cue.change));
     assert!(has(|change| matches!(change, Change::Inputs(_))));
-    assert!(has(|change| matches!(change, Change::Command(_))));
+    assert!(has(|change| matches!(change, Change::Command(Command::Spawn { .. }))));
+    assert!(has(|change| matches!(change, Change::Command(Command::Drag { .. }))));
+    assert!(has(|change| matches!(change, Change::Command(Command::Remove { .. }))));
+    assert!(has(|change| matches!(change, Change::Command(Command::MoveCover { .. }))));
+    assert!(has(|change| matches!(change, Change::Command(Command::TakeOver { .. }))));
     assert!(has(|change| matches!(change, Change::Reload(_))));
     let (end, _) = recording.hashes.end.clone().unwrap();
     assert_eq!(play(recording, u64::MAX).tick(), end);
