@@ -46,6 +46,7 @@ fn main() -> Result {
     let mut app = App::new();
     app.add_plugins((
         TaskPoolPlugin::default(),
+        bevy_log::LogPlugin::default(),
         ScheduleRunnerPlugin::run_loop(Duration::from_millis(16)),
         TimePlugin,
         AssetPlugin { file_path: ASSETS.to_owned(), ..Default::default() },
