@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use botchart_sandbox::{Folders, Scenario, ScenarioFile, Source, World, read_file};
+use botchart_sandbox::{Files, Folders, Scenario, ScenarioFile, Source, World, read_file};
 use serde_json::Value;
 
 use super::results::{Ending, Point, Time};
@@ -91,9 +91,14 @@ impl Bout {
         &self.sides[0].spec().name
     }
 
+    /// All that was read.
+    pub(super) fn files(&self) -> &Files {
+        self.sides[0].files()
+    }
+
     /// Of the content of all files, wherever they lie, and of the sandbox's version.
     pub(super) fn checksum(&self) -> u32 {
-        let files = self.sides[0].files();
+        let files = self.files();
         let scenario = files.scenario().1.unwrap_or_default();
         let contents = files
             .iter()

@@ -34,6 +34,7 @@ pub(crate) fn run(duel: &Duel) -> Result<(), Failure> {
     let bouts =
         settings.iter().map(|&setting| Bout::new(&folders, &contenders, setting, duel.ticks));
     let bouts = bouts.collect::<Result<Vec<_>, _>>()?;
+    folders.hidden(bouts[0].files()).iter().for_each(output::complain);
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")
         .map_err(Failure::input)?;
