@@ -46,6 +46,7 @@ fn main() -> Result {
     let mut app = App::new();
     app.add_plugins((
         TaskPoolPlugin::default(),
+        bevy_log::LogPlugin::default(),
         ScheduleRunnerPlugin::run_loop(Duration::from_millis(16)),
         TimePlugin,
         AssetPlugin { file_path: ASSETS.to_owned(), ..Default::default() },
@@ -84,7 +85,7 @@ fn sense(time: Res<Time>, mut guards: Query<(&Position, &mut Senses)>) {
 fn speak(mut actions: MessageReader<Action<Say>>, mut alarms: MessageWriter<ToBot<Alarm>>) {
     for Action { bot, call, .. } in actions.read() {
         println!("{bot}: {}", call.words);
-        alarms.write(ToBot { bot: *bot, event: Alarm });
+        alarms.write(ToBot::new(*bot, Alarm));
     }
 }
 
