@@ -30,7 +30,7 @@ impl Writer<'_> {
             .children
             .iter()
             .map(|&child| chart.state(child))
-            .filter(|child| self.finishes(child))
+            .filter(|child| chart.is_end(child))
             .collect();
         if !finals.is_empty() && !root.exit.is_empty() {
             self.refuse::<()>(
@@ -54,13 +54,6 @@ impl Writer<'_> {
             .holding(model.unless_empty())
             .holding(if is_bare { top.children } else { vec![top] })
             .holding(finals)
-    }
-
-    fn finishes(&self, state: &State) -> bool {
-        let root = self.chart.state(StateId::ROOT);
-        state.kind == StateKind::Final
-            && state.parent == Some(root.id)
-            && root.kind == StateKind::Compound
     }
 
     fn state(&mut self, state: &State) -> Element {
@@ -95,7 +88,7 @@ impl Writer<'_> {
                 Element::new("initial")
                     .holding([default.with("target", self.id_list(&state.initial))]),
             );
-        } else if !state.initial.iter().any(|&initial| self.finishes(chart.state(initial))) {
+        } else if !state.initial.iter().any(|&initial| chart.is_end(chart.state(initial))) {
             element = element.with("initial", self.id_list(&state.initial));
         }
         let mut entry = Element::new("onentry").holding(self.statements(&state.enter, origin));
@@ -106,7 +99,7 @@ impl Writer<'_> {
             .iter()
             .map(|&child| chart.state(child))
             .filter(|child| child.role == StateRole::Drawn);
-        let children: Vec<_> = children.filter(|child| !self.finishes(child)).collect();
+        let children: Vec<_> = children.filter(|child| !chart.is_end(child)).collect();
         let children = children.into_iter().map(|child| self.state(child));
         element
             .holding(entry.unless_empty())
@@ -123,11 +116,11 @@ impl Writer<'_> {
         let parents_default = parent.filter(|_| state.is_history() && state.initial.is_empty());
         let initial = &parents_default.unwrap_or(state).initial;
         let defaults_to_end = (state.is_history() || !state.initial_do.is_empty())
-            && initial.iter().any(|&target| self.finishes(chart.state(target)));
+            && initial.iter().any(|&target| chart.is_end(chart.state(target)));
         let features = [
             (is_lowered, "a choice, a module, a schedule or a tree"),
             (state.task.is_some(), "a task"),
-            (self.finishes(state) && !state.exit.is_empty(), "an `exit` that never runs"),
+            (chart.is_end(state) && !state.exit.is_empty(), "an `exit` that never runs"),
             (defaults_to_end, "a default entry into a final state of the root"),
             (state.commit.is_some(), "`commit`"),
             (!state.tick.is_empty(), "`tick` statements, a meter or `for`"),

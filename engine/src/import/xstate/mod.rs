@@ -1,19 +1,24 @@
 //! Reads the JSON of an XState machine, of version 4 or 5.
 
 mod actions;
+mod always;
+mod finish;
 mod guards;
-mod selection;
+mod layers;
+mod own_events;
+mod part;
 mod states;
 mod targets;
 mod transitions;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value as Json;
 
-use super::draft::{Draft, Place, ROOT};
+use super::draft::{Draft, ROOT};
 use crate::json::{self, Document};
 use crate::{Problem, Type};
+use part::Part;
 
 /// Keys that only version 4 has. `cond` is not among them: files of both versions are written with it.
 const VERSION_4_KEYS: [&str; 8] = [
@@ -41,6 +46,9 @@ pub(super) fn read(document: &Document) -> (Json, Vec<Problem>) {
         keys: HashMap::new(),
         context: HashMap::new(),
         delays: HashMap::new(),
+        with_timers: Vec::new(),
+        with_wildcard: Vec::new(),
+        handled: HashSet::new(),
         is_version_4: false,
     };
     if ["states", "on", "initial"].iter().any(|key| !root.json[key].is_null()) {
@@ -71,57 +79,13 @@ struct Reader<'a> {
     context: HashMap<&'a str, (String, Type)>,
     /// The params that named delays have become.
     delays: HashMap<String, String>,
+    /// The states that have an `after`, in order.
+    with_timers: Vec<usize>,
+    /// The states that have a handler for `*`, in order.
+    with_wildcard: Vec<usize>,
+    /// The events that some state has a handler for.
+    handled: HashSet<String>,
     is_version_4: bool,
-}
-
-/// A value of the file, which knows its place. A missing one is `null`.
-#[derive(Clone)]
-struct Part<'a> {
-    json: &'a Json,
-    pointer: String,
-}
-
-impl<'a> Part<'a> {
-    fn place(&self) -> Place {
-        Place::Pointer(self.pointer.clone())
-    }
-
-    fn get(&self, key: &str) -> Part<'a> {
-        Part { json: &self.json[key], pointer: json::pointer(&self.pointer, key) }
-    }
-
-    /// The first of these keys that is there.
-    fn either(&self, keys: &[&str]) -> Part<'a> {
-        self.get(keys.iter().find(|key| !self.json[key].is_null()).unwrap_or(&keys[0]))
-    }
-
-    /// The items of a list, a lone value, or nothing.
-    fn items(&self) -> Vec<Part<'a>> {
-        match self.json {
-            Json::Null => Vec::new(),
-            Json::Array(items) => items
-                .iter()
-                .zip(0..)
-                .map(|(json, index)| Part { json, pointer: json::pointer(&self.pointer, index) })
-                .collect(),
-            _ => vec![self.clone()],
-        }
-    }
-
-    /// The members of an object as JavaScript orders them: keys that are numbers come first.
-    fn members(&self) -> Vec<(&'a str, Part<'a>)> {
-        let mut members: Vec<_> = self
-            .json
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, _)| (key.as_str(), self.get(key)))
-            .collect();
-        members.sort_by_key(|(key, _)| {
-            key.parse::<u32>().ok().filter(|number| number.to_string() == *key).unwrap_or(u32::MAX)
-        });
-        members
-    }
 }
 
 impl Reader<'_> {

@@ -18,6 +18,11 @@ impl<'a> Reader<'a> {
         self.ids.insert(id.clone(), state);
         self.full_ids.push(id);
         self.is_version_4 |= shows_version_4(config.json);
+        self.with_timers.extend(config.get("after").keyed("delay").first().map(|_| state));
+        for (event, _) in config.get("on").keyed("event") {
+            self.with_wildcard.extend((event == "*").then_some(state));
+            self.handled.insert(event);
+        }
         self.draft.states[state].kind = self.kind(&config);
         for key in ["states", "after"].into_iter().filter(|&key| !config.json[key].is_null()) {
             if !(config.json[key].is_object() || key == "after" && config.json[key].is_array()) {
@@ -90,7 +95,11 @@ impl<'a> Reader<'a> {
             }
             self.draft.states[state].notes.splice(0..0, notes);
         }
-        self.select_as_xstate_does();
+        if !self.draft.has_errors() {
+            (0..self.configs.len()).for_each(|state| self.let_layers_come_first(state));
+            self.stop_idle_transitions(ROOT);
+            self.stop_when_finished();
+        }
     }
 
     fn read_initial(&mut self, state: usize) {

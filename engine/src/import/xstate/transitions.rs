@@ -1,12 +1,11 @@
-//! Reads a state's transitions: for events, completion, timers and invoked actors.
+//! Reads a state's transitions: for events and completion, and what all transitions have.
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
-use super::actions::seconds;
 use super::{Part, Reader};
-use crate::import::draft::{Code, Provided, Transition};
+use crate::import::draft::{ROOT, Transition};
 
-impl<'a> Reader<'a> {
+impl Reader<'_> {
     pub(super) fn read_transitions(&mut self, state: usize) {
         let config = self.configs[state].clone();
         let mut all = Vec::new();
@@ -20,7 +19,7 @@ impl<'a> Reader<'a> {
         ));
         all.extend(self.list(state, &config.get("onDone"), &on(self.draft.done_event(state))));
         all.extend(self.read_timers(state));
-        let mut handlers = keyed(&config.get("on"), "event");
+        let mut handlers = config.get("on").keyed("event");
         if !config.json["on"].is_object() && handlers.len() < config.get("on").items().len() {
             self.misshapen::<()>(&config.get("on"), "an object with a key for each event");
         }
@@ -55,7 +54,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The transitions in `list`, each with the trigger of `model`.
-    fn list(&mut self, source: usize, list: &Part, model: &Transition) -> Vec<Transition> {
+    pub(super) fn list(
+        &mut self,
+        source: usize,
+        list: &Part,
+        model: &Transition,
+    ) -> Vec<Transition> {
         list.items()
             .iter()
             .filter_map(|config| self.transition(source, config, model.clone()))
@@ -94,133 +98,20 @@ impl<'a> Reader<'a> {
                 outcome,
             );
         }
-        self.aim(
-            source,
-            targets,
-            said.unwrap_or(version_4_reenters && self.is_version_4),
-            &mut transition,
-        );
+        let reenter = said.unwrap_or(version_4_reenters && self.is_version_4);
+        let enters_root_again = !reenter && source != ROOT && targets.contains(&ROOT);
+        self.aim(source, targets, reenter, &mut transition);
         let mut notes =
             self.notes(config, "target guard cond in actions reenter internal event delay");
         transition.when = self.guard(source, config, &mut notes);
         transition.statements = self.actions(&config.get("actions"), &mut notes);
+        if enters_root_again {
+            // XState runs the machine's `entry`, although it has not exited the machine.
+            let entry = self.configs[ROOT].either(&["entry", "onEntry"]);
+            transition.statements.extend(self.actions(&entry, &mut Vec::new()));
+            transition.statements.extend_from_slice(&self.draft.states[ROOT].initial_do);
+        }
         Some(Transition { notes, ..transition })
-    }
-
-    fn read_timers(&mut self, state: usize) -> Vec<Transition> {
-        let has_timers = |config: &Part| !keyed(&config.get("after"), "delay").is_empty();
-        let timers = keyed(&self.configs[state].get("after"), "delay");
-        let has_inner_timers = !timers.is_empty()
-            && self.configs[state + 1..self.draft.states[state].end].iter().any(has_timers);
-        let mut all = Vec::new();
-        for (key, list) in timers {
-            let Some(delay) = self.delay(&key, &list) else { continue };
-            let mut transitions = self.list(
-                state,
-                &list,
-                &Transition { after: Some(delay.clone()), ..Default::default() },
-            );
-            // A timer of XState asks its guards once, while `after` stays enabled, and waits for the timers further in.
-            let leaves = |transition: &Transition| {
-                transition.inside != Some(state)
-                    && transition.to.iter().any(|&to| !self.draft.is_below(to, state))
-            };
-            let is_plain = transitions.last().is_none_or(|last| last.when.is(true))
-                && (transitions.len() == 1 || transitions.iter().all(leaves));
-            if has_inner_timers || !is_plain {
-                let event = format!("after {key} in {}", self.full_ids[state]).replace('*', "_");
-                let (name, delay) = (
-                    Code::quoted(&event),
-                    delay.as_str().map_or_else(|| delay.to_string(), str::to_owned),
-                );
-                self.draft.declarations.event(&event);
-                self.draft.states[state]
-                    .enter
-                    .push(format!("send({name}) after {delay} as {name}"));
-                self.draft.states[state].exit.push(format!("cancel({name})"));
-                transitions.iter_mut().for_each(|transition| {
-                    (transition.after, transition.on) = (None, vec![event.clone()])
-                });
-            }
-            all.extend(transitions);
-        }
-        all
-    }
-
-    /// Seconds, or the param that stands for a named delay.
-    fn delay(&mut self, key: &str, list: &Part) -> Option<Json> {
-        if let Some(milliseconds) = key.parse::<f64>().ok().filter(|number| number.is_finite()) {
-            return seconds(milliseconds).or_else(|| {
-                self.draft.error(
-                    &list.place(),
-                    "this delay is longer than 30 years",
-                    "give milliseconds",
-                )
-            });
-        }
-        if !self.delays.contains_key(key) {
-            let name = self.draft.declarations.names.invent(&format!("{key} seconds"));
-            self.draft
-                .declarations
-                .variables
-                .insert(name.clone(), json!({ "type": "float", "role": "param", "unit": "s" }));
-            let outcome = format!("it is now the param `{name}`, which is 0 until you set it");
-            self.draft.warn(
-                &list.place(),
-                format!("the file does not say how long `{key}` is"),
-                outcome,
-            );
-            self.delays.insert(key.to_owned(), name);
-        }
-        Some(self.delays[key].as_str().into())
-    }
-
-    /// The first actor is the state's task. Another is started and stopped by actions, and answers with events.
-    fn read_invoke(&mut self, state: usize, invoke: &Part, index: usize) -> Vec<Transition> {
-        let mut notes = self.notes(invoke, "id src input onDone onError");
-        let (source, input) = (invoke.either(&["src", "id"]), invoke.get("input"));
-        let triggers = if index == 0 {
-            self.draft.states[state].task = self.game_call(
-                Provided::Task,
-                if invoke.json.is_string() { invoke } else { &source },
-                input,
-                &mut notes,
-            );
-            ["success", "failure"]
-                .map(|result| Transition { result: Some(result), ..Default::default() })
-        } else {
-            let id = invoke.json["id"]
-                .as_str()
-                .map_or_else(|| format!("{index}.{}", self.full_ids[state]), str::to_owned);
-            let (name, kept) =
-                (source.json.as_str().unwrap_or(&id), crate::json::format_line(source.json));
-            let [start, stop] = ["start", "stop"].map(|verb| {
-                self.draft.declarations.stand_in(Provided::Action, &format!("{verb} {name}"), &kept)
-            });
-            let [done, error] =
-                ["done", "error"].map(|end| self.pattern(&format!("xstate.{end}.actor.{id}")));
-            let outcome = format!(
-                "the game gets the actions `{start}` and `{stop}`, and sends `{done}` or `{error}`"
-            );
-            self.draft.warn(
-                &invoke.place(),
-                "a state has only one task, and this is a further one",
-                outcome,
-            );
-            notes.extend(
-                (!input.json.is_null())
-                    .then(|| format!("input of {name}: {}", crate::json::format_line(input.json))),
-            );
-            self.draft.states[state].enter.push(format!("{start}()"));
-            self.draft.states[state].exit.push(format!("{stop}()"));
-            [on(done), on(error)]
-        };
-        self.draft.states[state].notes.extend(notes);
-        ["onDone", "onError"]
-            .into_iter()
-            .zip(triggers)
-            .flat_map(|(key, trigger)| self.list(state, &invoke.get(key), &trigger))
-            .collect()
     }
 }
 
@@ -230,15 +121,4 @@ fn on(event: String) -> Transition {
 
 pub(super) fn is_wildcard(event: &str) -> bool {
     event == "*" || event.ends_with(".*")
-}
-
-/// The members of an object, or, as version 4 also has it, the items of a list that each hold their own `key`.
-fn keyed<'a>(part: &Part<'a>, key: &str) -> Vec<(String, Part<'a>)> {
-    if part.json.is_object() {
-        return part.members().into_iter().map(|(key, list)| (key.to_owned(), list)).collect();
-    }
-    let name = |json: &Json| {
-        json.as_str().map(str::to_owned).or(json.as_f64().map(|number| number.to_string()))
-    };
-    part.items().into_iter().filter_map(|item| Some((name(&item.json[key])?, item))).collect()
 }
