@@ -42,13 +42,14 @@ pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
         return Err(Problem::error("limit", message).remedy("split it up").in_file(file));
     }
     let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-    if !malformed {
+    // No text has a zero, although it is sound UTF-8.
+    let stray = malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
+    let Some(offset) = text.find('\0').into_iter().chain(stray).min() else {
         return Ok(text.into_owned());
-    }
+    };
     let mut problem = Problem::error("encoding", format!("this is not {} text", encoding.name()))
-        .remedy("save the file as UTF-8")
+        .remedy("save the file as UTF-8, or as UTF-16 with a byte order mark")
         .in_file(file);
-    let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
     places::set_lines(&text, vec![(offset, &mut problem)]);
     Err(problem)
 }

@@ -111,6 +111,18 @@ fn byte_order_marks_decide_the_encoding() {
     assert_eq!(json::decode("f", b"{\n\"\xe9\"").unwrap_err().line, 2);
 }
 
+#[test]
+fn utf_16_without_a_mark_is_refused_at_its_start() {
+    for text in ["{}", "{\n\"é\": 1}", "<scxml/>"] {
+        for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<u8> = text.encode_utf16().flat_map(bytes).collect();
+            let problem = json::decode("f", &bytes).unwrap_err();
+            assert!(problem.line == 1 && problem.column <= 2, "{problem}");
+            assert!(problem.remedy.contains("byte order mark"), "{problem}");
+        }
+    }
+}
+
 const TIDY: &str = r#"{
   "format": 1,
   "name": "sentry",
