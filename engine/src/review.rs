@@ -31,13 +31,13 @@ pub struct Checked {
 /// ```
 pub fn check(name: &str, sources: &dyn Sources) -> Checked {
     let mut built = Built::new(name, sources, Purpose::Review);
-    let (machine, problems) = match (Machine::of(&mut built), built.file()) {
-        (Ok(machine), Some(file)) => {
-            let found = analysis::analyse(&machine, file, &built.notes, &built.references);
+    let (machine, problems) = match Machine::of(&mut built) {
+        Ok(machine) => {
+            let found = analysis::analyse(&machine, &built);
             let problems = built.problems(Some(machine.chart()), &found.dead, found.warnings);
             (Some(machine), problems)
         }
-        (loaded, _) => (None, loaded.err().unwrap_or_default()),
+        Err(problems) => (None, problems),
     };
     let files = built.names();
     let Built { references, types, variables, .. } = built;

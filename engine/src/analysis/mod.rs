@@ -17,9 +17,8 @@ mod unused;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::chart::Chart;
-use crate::check::Notes;
-use crate::model::File;
-use crate::{Machine, Origin, Problem, Reference, StateId, Transition, TransitionId};
+use crate::check::{Built, Notes};
+use crate::{Machine, Origin, Problem, StateId, Transition, TransitionId};
 use logic::GaveUp;
 use picking::Lists;
 
@@ -32,6 +31,7 @@ pub(crate) struct Findings {
 
 struct Analysis<'c> {
     machine: &'c Machine,
+    built: &'c Built,
     chart: &'c Chart,
     notes: &'c Notes,
     lists: Lists<'c>,
@@ -42,21 +42,17 @@ struct Analysis<'c> {
     undecided: BTreeMap<&'static str, (Origin, usize)>,
 }
 
-pub(crate) fn analyse(
-    machine: &Machine,
-    file: &File,
-    notes: &Notes,
-    references: &[Reference],
-) -> Findings {
-    let chart = machine.chart();
+pub(crate) fn analyse(machine: &Machine, built: &Built) -> Findings {
+    let (chart, notes) = (machine.chart(), &built.notes);
     let drawn = chart.transitions.iter().filter(|transition| transition.is_drawn);
     let targets = drawn
         .flat_map(|transition| &transition.targets)
         .flat_map(|&target| chart.lineage(target))
         .collect();
     let (warnings, undecided) = Default::default();
+    let lists = Lists::new(chart);
     let mut analysis =
-        Analysis { machine, chart, notes, lists: Lists::new(chart), targets, warnings, undecided };
+        Analysis { machine, built, chart, notes, lists, targets, warnings, undecided };
     let dead = analysis.dead_parts();
     analysis.futile_parts();
     analysis.weightless_choices();
@@ -65,7 +61,7 @@ pub(crate) fn analyse(
     analysis.flicker(&dead);
     analysis.output_conflicts();
     analysis.unhandled_failures();
-    analysis.unused(file, references);
+    analysis.unused();
     for (subject, (origin, count)) in std::mem::take(&mut analysis.undecided) {
         let others =
             if count > 1 { format!(", and at {} more places", count - 1) } else { String::new() };
@@ -84,6 +80,13 @@ pub(crate) fn analyse(
 impl Analysis<'_> {
     fn warn(&mut self, origin: &Origin, problem: Problem) {
         self.warnings.push(origin.place(problem));
+    }
+
+    /// Warns at `origin` of what `transitions` do together, unless one of them allows it.
+    fn warn_of_all(&mut self, transitions: &[&Transition], origin: &Origin, problem: Problem) {
+        if !self.built.allows(problem.code, transitions) {
+            self.warn(origin, problem);
+        }
     }
 
     /// The answer, unless the work ran out, which is noted.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysis;
 use crate::chart::{Pattern, Trigger};
-use crate::model::File;
 use crate::{Origin, Problem, Reference, Role};
 
 impl Analysis<'_> {
-    pub(super) fn unused(&mut self, file: &File, references: &[Reference]) {
+    pub(super) fn unused(&mut self) {
+        let Some(file) = self.built.file() else { return };
         let (chart, top) = (self.chart, &self.notes.file);
         let place = |key: &str, name: &str| top.join(key).join(name);
         let lists = chart.transitions.iter().filter_map(|transition| match &transition.trigger {
@@ -48,7 +48,7 @@ impl Analysis<'_> {
         declared
             .extend(file.trees.keys().map(|name| ("tree", name.as_str(), place("trees", name))));
 
-        let used = used(references);
+        let used = used(&self.built.references);
         for (what, name, origin) in
             declared.into_iter().filter(|declared| !used.contains(&declared.2))
         {

@@ -1,8 +1,12 @@
 //! The `allow` key, which silences warnings in place.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value as Json;
 
-use crate::{Origin, Problem};
+use super::builder::Builder;
+use super::units::Units;
+use crate::{Origin, Problem, Transition, limits};
 
 const CODES: [&str; 17] = [
     "flicker",
@@ -24,27 +28,68 @@ const CODES: [&str; 17] = [
     "gave-up",
 ];
 
-/// Whether an `allow` in `file`, at or around the warning's place, names its code.
-pub(super) fn silences(file: &Json, warning: &Problem) -> bool {
-    let pointer = &warning.pointer;
-    let name = pointer.rsplit('/').next().unwrap_or_default().replace("~1", "/").replace("~0", "~");
-    let narrow = format!("{}:{name}", warning.code);
-    let ends = pointer.match_indices('/').map(|(end, _)| end).chain([pointer.len()]);
-    ends.filter_map(|end| file.pointer(&pointer[..end])?.get("allow")?.as_array())
-        .any(|codes| codes.iter().any(|code| code == warning.code || *code == narrow))
+/// What stands before the name in an entry that silences one declaration.
+const UNUSED: &str = "unused:";
+
+impl Units {
+    /// Whether an `allow` at or around `pointer` in `file` names `code`.
+    pub(super) fn allows(&self, code: &str, file: &str, pointer: &str) -> bool {
+        let Some(file) = self.json(file) else { return false };
+        let narrow = (code == "unused").then(|| format!("{UNUSED}{}", last_key(pointer)));
+        let ends = pointer.match_indices('/').map(|(end, _)| end).chain([pointer.len()]);
+        let lists = ends.filter_map(|end| file.pointer(&pointer[..end])?.get("allow")?.as_array());
+        let mut entries = lists.flatten().filter_map(Json::as_str);
+        entries.any(|entry| entry == code || Some(entry) == narrow.as_deref())
+    }
+
+    pub(super) fn allows_one_of(&self, code: &str, transitions: &[&Transition]) -> bool {
+        transitions.iter().any(|it| self.allows(code, &it.origin.file, &it.origin.pointer))
+    }
 }
 
-/// A warning for each of `codes` that is no warning's. They are the `allow` of the object at `at`.
-pub(super) fn unknown<'a>(
-    codes: &'a [String],
-    at: &'a Origin,
-) -> impl Iterator<Item = Problem> + 'a {
-    let is_unknown = |code: &str| !CODES.contains(&code) && !code.starts_with("unused:");
-    codes.iter().enumerate().filter(move |(_, code)| is_unknown(code)).map(|(index, code)| {
-        let problem =
-            Problem::warning("unknown-allow", format!("no warning has the code `{code}`"))
-                .remedy("copy the code from the brackets at the end of the warning")
-                .suggest(code, CODES);
-        at.join("allow").item(index).place(problem)
-    })
+impl Builder<'_> {
+    /// Warns of each of `entries` that can silence nothing. They are the `allow` of the object at `at`.
+    pub(super) fn check_allow(&mut self, entries: &[String], at: &Origin) {
+        let (units, mut names) = (self.units, None);
+        for (index, entry) in entries.iter().enumerate() {
+            let problem = match entry.strip_prefix(UNUSED) {
+                _ if self.problems.len() >= limits::PROBLEMS => return,
+                None if CODES.contains(&entry.as_str()) => continue,
+                None => {
+                    Problem::warning("unknown-allow", format!("no warning has the code `{entry}`"))
+                        .remedy("copy the code from the brackets at the end of the warning")
+                        .suggest(entry, CODES)
+                }
+                Some(name) => {
+                    let names = names.get_or_insert_with(|| declared(units, at));
+                    if names.contains(name) || name == last_key(&at.pointer) {
+                        continue;
+                    }
+                    Problem::warning("unknown-allow", format!("nothing here is called `{name}`"))
+                        .remedy("name a variable, meter, condition, event or tree, or remove it")
+                        .suggest(name, names.iter().take(self.patience()))
+                        .span(UNUSED.len()..entry.len())
+                }
+            };
+            self.report(&at.join("allow").item(index), problem);
+        }
+    }
+}
+
+/// The names that the file or the state at `at` declares, with the meters of the states inside it.
+fn declared<'a>(units: &'a Units, at: &Origin) -> BTreeSet<&'a str> {
+    let top = units.json(&at.file).and_then(|file| file.pointer(&at.pointer));
+    let (mut names, mut open) = (BTreeSet::new(), Vec::from_iter(top));
+    while let Some(object) = open.pop() {
+        let members = |key: &str| object[key].as_object().into_iter().flatten();
+        let sections = ["vars", "meters", "conditions", "events", "trees"];
+        names.extend(sections.into_iter().flat_map(members).map(|(name, _)| name.as_str()));
+        open.extend(members("replace").map(|(_, state)| state).chain(object.get("root")));
+        open.extend(object["states"].as_array().into_iter().flatten());
+    }
+    names
+}
+
+fn last_key(pointer: &str) -> String {
+    pointer.rsplit('/').next().unwrap_or_default().replace("~1", "/").replace("~0", "~")
 }

@@ -127,13 +127,6 @@ impl<'a> Builder<'a> {
         if self.problems.len() < 200 { usize::MAX } else { 0 }
     }
 
-    pub(super) fn check_allow(&mut self, codes: &[String], at: &Origin) {
-        self.problems.extend(
-            super::allow::unknown(codes, at)
-                .take(limits::PROBLEMS.saturating_sub(self.problems.len())),
-        );
-    }
-
     /// Reports an error, and returns the `None` that stands for its result.
     pub(super) fn error<T>(
         &mut self,

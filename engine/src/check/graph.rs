@@ -6,6 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 
+use super::units::Units;
 use crate::chart::{Chart, EventId, Gate, Pattern, Statement, Transition, Trigger};
 use crate::{Problem, StateId, StateKind, StateRole, TransitionId, Value};
 
@@ -13,9 +14,14 @@ use crate::{Problem, StateId, StateKind, StateRole, TransitionId, Value};
 const FOLLOWED: usize = 64;
 
 /// The `dead` transitions never fire, and so lead nowhere.
-pub(super) fn warnings(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Problem> {
+pub(super) fn warnings(
+    chart: &Chart,
+    dead: &BTreeSet<TransitionId>,
+    units: &Units,
+) -> Vec<Problem> {
     let mut warnings = unreachable_states(chart, dead);
-    warnings.extend(cycles(chart));
+    let heard = cycles(chart).into_iter().filter(|ring| !units.allows_one_of("cycle", ring));
+    warnings.extend(heard.map(|ring| cycle_warning(chart, ring)));
     warnings
 }
 
@@ -80,7 +86,7 @@ fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Probl
 }
 
 /// Transitions that are sure to fire are nodes, and one leads to those that it is sure to enable.
-fn cycles(chart: &Chart) -> Vec<Problem> {
+fn cycles(chart: &Chart) -> Vec<Vec<&Transition>> {
     let sure = sure_transitions(chart);
     let mut by_source: BTreeMap<StateId, Vec<usize>> = BTreeMap::new();
     sure.iter().enumerate().for_each(|(index, transition)| {
@@ -118,9 +124,7 @@ fn cycles(chart: &Chart) -> Vec<Problem> {
     let rings = kosaraju_scc(&graph)
         .into_iter()
         .filter(|ring| ring.len() > 1 || graph.contains_edge(ring[0], ring[0]));
-    rings
-        .map(|ring| cycle_warning(chart, ring.iter().map(|node| sure[node.index()]).collect()))
-        .collect()
+    rings.map(|ring| ring.iter().map(|node| sure[node.index()]).collect()).collect()
 }
 
 /// The drawn transitions without a guard or a timer that no earlier one of their list can keep from firing.

@@ -29,7 +29,7 @@ mod variables;
 use std::collections::{BTreeSet, HashSet};
 
 use crate::chart::{Chart, ExprId};
-use crate::{Origin, Problem, Sources, TransitionId, Type, Variable, limits, model};
+use crate::{Origin, Problem, Sources, Transition, TransitionId, Type, Variable, limits, model};
 use builder::Builder;
 use misread::Misread;
 pub(crate) use notes::Notes;
@@ -102,6 +102,11 @@ impl Built {
         self.units.texts()
     }
 
+    /// Whether a warning with `code` about all of `transitions` is silenced at one of them.
+    pub(crate) fn allows(&self, code: &str, transitions: &[&Transition]) -> bool {
+        self.units.allows_one_of(code, transitions)
+    }
+
     /// Its problems, with those of the chart's graph and `more`, as the user gets them. The `dead` transitions lead nowhere.
     pub(crate) fn problems(
         &self,
@@ -109,9 +114,10 @@ impl Built {
         dead: &BTreeSet<TransitionId>,
         more: Vec<Problem>,
     ) -> Vec<Problem> {
-        let of_graph = chart.into_iter().flat_map(|chart| graph::warnings(chart, dead));
+        let of_graph =
+            chart.into_iter().flat_map(|chart| graph::warnings(chart, dead, &self.units));
         let all = self.problems.iter().cloned().chain(of_graph).chain(more);
-        let heard = all.filter(|problem| problem.is_error() || !self.units.allows(problem));
+        let heard = all.filter(|p| p.is_error() || !self.units.allows(p.code, &p.file, &p.pointer));
         let key =
             |p: &Problem| (p.file.clone(), p.pointer.clone(), p.span.clone(), p.message.clone());
         let mut problems = without_repeats(heard.collect(), key);

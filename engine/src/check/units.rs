@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
-use super::{allow, misread};
+use super::misread;
 use crate::json::{self, Document};
 use crate::model::{self, FileKind};
 use crate::{Origin, Problem, Sources, limits, sources};
@@ -96,11 +96,6 @@ impl Units {
             .iter()
             .filter_map(|name| Some((name.clone(), self.get(name)?.document.text().to_owned())))
             .collect()
-    }
-
-    /// Whether an `allow` at or around the warning's place names its code.
-    pub(super) fn allows(&self, warning: &Problem) -> bool {
-        self.json(&warning.file).is_some_and(|file| allow::silences(file, warning))
     }
 
     pub(super) fn json(&self, name: &str) -> Option<&Json> {

@@ -19,18 +19,19 @@ impl<'c> Analysis<'c> {
         {
             if !hunt.settled.contains(&pull.id) {
                 let found = self.pull_back(hunt, pull);
-                if let Some(Some(problem)) = self.decide("flicker", &pull.origin, found) {
-                    self.warn(&pull.origin, problem);
+                if let Some(Some((onward, problem))) = self.decide("flicker", &pull.origin, found) {
+                    self.warn_of_all(&[pull, onward], &pull.origin, problem);
                 }
             }
         }
     }
 
+    /// The transition whose work `pull` undoes, with the warning.
     fn pull_back(
         &self,
         hunt: &mut Hunt<'c>,
         pull: &'c Transition,
-    ) -> Result<Option<Problem>, GaveUp> {
+    ) -> Result<Option<(&'c Transition, Problem)>, GaveUp> {
         let (chart, winner) = (self.chart, pull.holds_in[0]);
         // When a task ends, the game has usually changed what the parent looks at.
         let leads_on = |onward: &&&Transition| {
@@ -63,7 +64,7 @@ impl<'c> Analysis<'c> {
                 let Some(model) = logic.solve(&needs)? else { continue };
                 let example = Example::new(logic, &model, sibling);
                 if hunt.replay.fires_at_once(logic, &example, pull)? {
-                    return Ok(Some(advice::pull_back(chart, pull, onward, &example)));
+                    return Ok(Some((onward, advice::pull_back(chart, pull, onward, &example))));
                 }
             }
         }

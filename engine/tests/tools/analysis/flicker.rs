@@ -202,6 +202,27 @@ fn a_parent_that_pulls_the_bot_back_from_a_sibling_is_named() {
 }
 
 #[test]
+fn any_transition_of_a_ring_can_allow_it() {
+    for (code, guard) in [("flicker", json!("see")), ("cycle", Json::Null)] {
+        let state = |name, to| json!({ "name": name, "transitions": [{ "when": guard, "to": to }] });
+        let ring = json!({ "states": [state("a", "b"), state("b", "a")] });
+        warns(code, &plain(ring.clone()));
+        for state in 0..2 {
+            let mut root = ring.clone();
+            root["states"][state]["transitions"][0]["allow"] = json!([code]);
+            quiet(&plain(root));
+        }
+    }
+    let pulled = |allow: Json| {
+        let onward = json!({ "after": 2, "to": "attack", "allow": allow });
+        let states = json!([{ "name": "chase", "transitions": [onward] }, { "name": "attack" }]);
+        plain(json!({ "transitions": [{ "when": "see", "to": "chase" }], "states": states }))
+    };
+    warns("pull-back", &pulled(json!(["flicker"])));
+    quiet(&pulled(json!(["pull-back"])));
+}
+
+#[test]
 fn thresholds_on_a_meter_need_a_gap_too() {
     let root = |back: &str| {
         let mut root = pair("alarm > 0.3", back);

@@ -39,6 +39,21 @@ fn a_misspelt_allow_gets_a_suggestion() {
 }
 
 #[test]
+fn an_allow_for_one_name_must_name_a_declaration() {
+    let allowing = |entry: &str| {
+        let root = json!({ "states": [{ "name": "a", "meters": { "rage": { "while": "see" } } }] });
+        machine(
+            root,
+            json!({ "events": { "alarm": {} }, "allow": ["unused:rage", "unused:alarm", entry] }),
+        )
+    };
+    let found = super::warnings(&allowing("unused:alram"));
+    let found: Vec<_> = found.iter().map(|warning| (warning.code, warning.fix.as_deref())).collect();
+    assert_eq!(found, [("unknown-allow", Some("alarm"))]);
+    quiet(&allowing("unused:see"));
+}
+
+#[test]
 fn a_variable_of_a_misspelt_module() {
     let reading = |name: &str| {
         let eyes = json!({ "format": 1, "name": "eyes", "vars": { "enemy": { "type": "entity", "published": true } }, "root": {} });
