@@ -54,10 +54,8 @@ pub fn import(file: &str, text: &str) -> Result<Imported, Problems> {
 
 /// Whether `text` is a chart for [`import`], and not a machine, whole or broken.
 pub fn is_foreign(text: &str) -> bool {
-    let is_xstate = |json: &Json| {
-        json["states"].is_object() && json["format"].is_null() && !json::is_machine_file(json)
-    };
-    is_xml(text) || Document::parse("", text).is_ok_and(|document| is_xstate(document.value()))
+    is_xml(text)
+        || Document::parse("", text).is_ok_and(|document| json::is_xstate(document.value()))
 }
 
 fn is_xml(text: &str) -> bool {

@@ -17,6 +17,7 @@ use serde_json::Value;
 
 use crate::{Problem, Problems};
 pub use format::{format, format_line};
+pub(crate) use order::is_xstate;
 pub use order::{is_machine_file, is_scenario};
 use places::Places;
 #[cfg(feature = "import")]

@@ -25,6 +25,11 @@ pub fn is_scenario(value: &Value) -> bool {
         && ["level", "teams", "spawns"].iter().any(|key| value.get(key).is_some())
 }
 
+/// Whether this is a chart of XState, whose `states` are an object.
+pub(crate) fn is_xstate(value: &Value) -> bool {
+    !is_machine_file(value) && value["states"].is_object() && value["format"].is_null()
+}
+
 /// Sorts the format's own keys. The names that the designer chose keep their order.
 pub(super) fn arrange(file: &mut Value) {
     sort(file, FILE);

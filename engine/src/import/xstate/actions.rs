@@ -7,6 +7,10 @@ use crate::import::draft::{Code, Provided, excerpt};
 use crate::syntax::is_name;
 use crate::{Type, json, limits};
 
+/// The keys of a state's actions, with their older names.
+pub(super) const ENTRY: &[&str] = &["entry", "onEntry"];
+pub(super) const EXIT: &[&str] = &["exit", "onExit"];
+
 impl Reader<'_> {
     pub(super) fn actions(&mut self, list: &Part, notes: &mut Vec<String>) -> Vec<String> {
         let mut statements = Vec::new();

@@ -2,6 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
+use super::actions::{ENTRY, EXIT};
 use super::{Part, Reader, shows_version_4};
 use crate::import::draft::{Code, Kind, ROOT, excerpt};
 
@@ -87,10 +88,8 @@ impl<'a> Reader<'a> {
             };
             let mut notes = self.notes(&config, &known);
             if !self.draft.states[state].is_history() {
-                self.draft.states[state].enter =
-                    self.actions(&config.either(&["entry", "onEntry"]), &mut notes);
-                self.draft.states[state].exit =
-                    self.actions(&config.either(&["exit", "onExit"]), &mut notes);
+                self.draft.states[state].enter = self.actions(&config.either(ENTRY), &mut notes);
+                self.draft.states[state].exit = self.actions(&config.either(EXIT), &mut notes);
                 self.read_transitions(state);
             }
             self.draft.states[state].notes.splice(0..0, notes);

@@ -2,8 +2,9 @@
 
 use serde_json::Value as Json;
 
+use super::actions::{ENTRY, EXIT};
 use super::{Part, Reader};
-use crate::import::draft::{ROOT, Transition};
+use crate::import::draft::{Kind, ROOT, Transition};
 
 impl Reader<'_> {
     pub(super) fn read_transitions(&mut self, state: usize) {
@@ -99,19 +100,30 @@ impl Reader<'_> {
             );
         }
         let reenter = said.unwrap_or(version_4_reenters && self.is_version_4);
-        let enters_root_again = !reenter && source != ROOT && targets.contains(&ROOT);
-        self.aim(source, targets, reenter, &mut transition);
+        // XState runs the machine's `entry` here, although it has not exited the machine.
+        let enters_root = !reenter && source != ROOT && targets.contains(&ROOT);
+        // Version 4 leaves the other layers as they are, so this one stays active and only acts as if re-entered.
+        let parent = self.draft.states[source].parent.map(|parent| self.draft.states[parent].kind);
+        let restarts_layer =
+            self.is_version_4 && reenter && leads_inside && parent == Some(Kind::Parallel);
+        self.aim(source, targets, reenter && !restarts_layer, &mut transition);
         let mut notes =
             self.notes(config, "target guard cond in actions reenter internal event delay");
         transition.when = self.guard(source, config, &mut notes);
         transition.statements = self.actions(&config.get("actions"), &mut notes);
-        if enters_root_again {
-            // XState runs the machine's `entry`, although it has not exited the machine.
-            let entry = self.configs[ROOT].either(&["entry", "onEntry"]);
-            transition.statements.extend(self.actions(&entry, &mut Vec::new()));
+        if enters_root {
+            transition.statements.extend(self.actions_again(ROOT, ENTRY));
             transition.statements.extend_from_slice(&self.draft.states[ROOT].initial_do);
+        } else if restarts_layer {
+            transition.statements.splice(0..0, self.actions_again(source, EXIT));
+            transition.statements.extend(self.actions_again(source, ENTRY));
         }
         Some(Transition { notes, ..transition })
+    }
+
+    /// A state's entry or exit actions, whose notes the state has already.
+    fn actions_again(&mut self, state: usize, keys: &[&str]) -> Vec<String> {
+        self.actions(&self.configs[state].either(keys), &mut Vec::new())
     }
 }
 

@@ -124,6 +124,80 @@ fn a_parents_timer_comes_before_its_childs() {
     spawn(json!({ "initial": "p", "states": { "p": { "after": { "300": "q" }, "initial": "c", "states": { "c": child } }, "q": {} } })).ticks(3).is_in("q");
 }
 
+/// A layer that goes from `a` to `z` as `first` says.
+fn layer(first: Json) -> Json {
+    json!({ "initial": "a", "states": { "a": first, "z": {} } })
+}
+
+#[test]
+fn timers_that_fall_due_in_one_tick_go_in_the_order_of_their_times() {
+    let late = json!({ "after": { "80": { "target": "z", "actions": "late" } } });
+    let early = json!({ "after": { "20": { "target": "z", "actions": "early" } } });
+    spawn(json!({ "type": "parallel", "states": { "x": layer(late), "y": layer(early) } }))
+        .tick()
+        .did("early late");
+    let both = json!({ "after": { "20": { "actions": "early" }, "80": "z" } });
+    spawn(layer(both)).tick().did("early").is_in("z");
+}
+
+#[test]
+fn a_timer_starts_over_when_another_reenters_its_state_in_the_same_tick() {
+    let mut parent = layer(json!({ "after": { "200": "z" } }));
+    parent["after"] = json!({ "150": ".a" });
+    spawn(parent).ticks(3).is_in("a").tick().is_in("z");
+}
+
+#[test]
+fn a_timer_that_runs_alone_is_a_plain_after() {
+    let timed = json!({ "initial": "a", "on": { "*": {} }, "states": { "a": { "after": { "500": "b" } }, "b": { "after": { "500": "a" } } } });
+    let machine = import("chart", &timed.to_string()).unwrap().machine;
+    let first = json!({ "name": "a", "transitions": [{ "after": 0.5, "to": "b" }] });
+    assert_eq!(machine["root"]["states"][0], first);
+}
+
+#[test]
+fn a_wildcard_takes_the_ends_of_timers_and_actors() {
+    let busy = json!({ "after": { "100": { "actions": "rang" } }, "invoke": { "src": "fetch" } });
+    let ears = json!({ "on": { "*": { "actions": "heard" } } });
+    spawn(json!({ "type": "parallel", "states": { "busy": busy, "ears": ears } }))
+        .tick()
+        .did("+fetch rang heard")
+        .end("fetch", Status::Success)
+        .did("-fetch:success heard");
+}
+
+#[test]
+fn the_end_of_an_actor_asks_its_guards_once() {
+    let invoking =
+        |done: Json| spawn(layer(json!({ "invoke": { "src": "fetch", "onDone": done } })));
+    let mut rig = invoking(json!({ "guard": "ready", "target": "z" }));
+    rig.clone().set("ready", true).end("fetch", Status::Success).is_in("z");
+    rig.end("fetch", Status::Success).set("ready", true).tick().is_in("a");
+    invoking(json!([{ "guard": "ready", "actions": "cheer" }, "z"]))
+        .set("ready", true)
+        .end("fetch", Status::Success)
+        .is_in("a");
+}
+
+#[test]
+fn the_end_of_an_actor_can_be_handled_by_its_events_name() {
+    for event in ["xstate.done.actor.job", "done.invoke.job"] {
+        let mut machine = layer(json!({ "invoke": { "id": "job", "src": "fetch" } }));
+        machine["on"] = json!({ event: ".z" });
+        spawn(machine).end("fetch", Status::Success).is_in("z");
+    }
+}
+
+#[test]
+fn a_transition_to_the_machine_runs_its_entry_and_not_its_exit() {
+    let reset = json!({ "on": { "reset": { "target": "#m", "actions": "go" } } });
+    spawn(json!({ "id": "m", "entry": "hello", "exit": "bye", "initial": "a", "states": { "a": reset } }))
+        .did("hello")
+        .send("reset")
+        .tick()
+        .did("go hello");
+}
+
 #[test]
 fn an_invoke_is_a_task() {
     let invoke = json!({ "src": "fetch", "input": { "tries": 2 }, "onDone": "ok", "onError": { "target": "sad", "actions": { "type": "cry", "params": { "loud": true } } } });
@@ -139,9 +213,9 @@ fn an_invoke_is_a_task() {
 
 #[test]
 fn a_finished_parallel_machine_takes_no_more_events() {
-    let layer = |event: &str| json!({ "initial": "a", "on": { "back": ".a" }, "states": { "a": { "on": { event: "z" } }, "z": { "type": "final" } } });
+    let ending = |event: &str| json!({ "initial": "a", "on": { "back": ".a" }, "states": { "a": { "on": { event: "z" } }, "z": { "type": "final" } } });
     let mut rig = spawn(
-        json!({ "type": "parallel", "exit": "bye", "states": { "x": layer("one"), "y": layer("two") } }),
+        json!({ "type": "parallel", "exit": "bye", "states": { "x": ending("one"), "y": ending("two") } }),
     );
     rig.send("one")
         .send("back")
@@ -153,6 +227,21 @@ fn a_finished_parallel_machine_takes_no_more_events() {
         .tick()
         .is_in("z z")
         .did("bye");
+}
+
+#[test]
+fn version_4_reenters_a_layer_alone() {
+    let mut again = layer(json!({ "on": { "go": "z" } }));
+    (again["entry"], again["exit"]) = (json!("hello"), json!("bye"));
+    again["on"] = json!({ "again": { "target": "x", "internal": false, "actions": "go" } });
+    let other = layer(json!({ "on": { "go": "z" } }));
+    spawn(json!({ "type": "parallel", "states": { "x": again, "y": other } }))
+        .did("hello")
+        .send("go")
+        .send("again")
+        .tick()
+        .is_in("a z")
+        .did("bye go hello");
 }
 
 #[test]
