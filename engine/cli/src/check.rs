@@ -7,7 +7,7 @@ use botchart::{Disk, Problem, Problems};
 use serde_json::json;
 
 use crate::console::{self, Status, count, say};
-use crate::{run, walk};
+use crate::{read, walk};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,7 +29,7 @@ pub(crate) fn run(args: &Args) -> Status {
     let mut seen = BTreeSet::new();
     for file in &files {
         let found = match walk::is_script(file) {
-            true => run::load_script(file).err().unwrap_or_default(),
+            true => read::script(file).err().unwrap_or_default(),
             false => botchart::check(&file.display().to_string(), &Disk).problems,
         };
         problems.extend(found.into_iter().filter(|problem| seen.insert(problem.to_string())));

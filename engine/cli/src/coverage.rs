@@ -7,7 +7,7 @@ use std::sync::Arc;
 use botchart::{Machine, Origin, Problem, StateKind, StateRole};
 
 use crate::console::{plain, say};
-use crate::{explain, walk};
+use crate::{explain, read};
 
 /// A file and a pointer, the same through whichever machine the file is used.
 type Place = (PathBuf, String);
@@ -49,7 +49,7 @@ impl Coverage {
         for (path, parts) in &mut missed {
             let name = parts[0].file.clone();
             parts.iter_mut().for_each(|part| part.file.clear());
-            walk::document(path).iter().for_each(|document| document.locate(parts));
+            read::document(path).iter().for_each(|document| document.locate(parts));
             parts.sort_by_key(|part| (part.line, part.column));
             for Problem { line, column, code, message, .. } in parts {
                 say(plain(format!("not covered: {name}:{line}:{column}: {code} {message}")));

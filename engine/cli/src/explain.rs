@@ -45,7 +45,7 @@ pub(crate) fn as_json(trace: &Trace) -> Json {
     json!({ "tick": trace.tick, "steps": steps(trace), "choices": choices, "unhandled": trace.unhandled(), "transitions": transitions })
 }
 
-pub(crate) fn path(machine: &Machine, state: StateId) -> &str {
+fn path(machine: &Machine, state: StateId) -> &str {
     Some(machine.states()[state.index()].path.as_str())
         .filter(|path| !path.is_empty())
         .unwrap_or("/")

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use botchart::{Problem, Problems, files, json};
 
 use crate::console::{self, Status, plain, say};
-use crate::{run, walk};
+use crate::{read, walk};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -40,8 +40,8 @@ pub(crate) fn run(args: &Args) -> Status {
 /// The file's canonical text, unless it has that already. A script has none, and is only read.
 fn tidied(path: &Path) -> Result<Option<String>, Problems> {
     if walk::is_script(path) {
-        return run::load_script(path).map(|_| None);
+        return read::script(path).map(|_| None);
     }
-    let text = json::format(walk::machine_document(path)?.value());
+    let text = json::format(read::machine_document(path)?.value());
     Ok((!files::holds(path, &text)).then_some(text))
 }

@@ -1,5 +1,6 @@
 //! The `botchart` command.
 
+mod cast;
 mod check;
 mod console;
 mod convert;
@@ -8,6 +9,7 @@ mod diff;
 mod explain;
 mod fmt;
 mod new;
+mod read;
 mod run;
 mod test;
 mod walk;

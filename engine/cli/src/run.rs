@@ -1,13 +1,14 @@
 //! `botchart run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use botchart::script::{Call, Moment, Options, Script, Stage};
-use botchart::{Disk, Machine, Problems, files};
+use botchart::script::{Call, Moment, Stage};
+use botchart::{Disk, Machine, Problems};
 use serde_json::{Map, Value as Json, json};
 
+use crate::cast::Cast;
 use crate::console::{self, Status, plain, say};
-use crate::explain;
+use crate::{explain, read};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,31 +27,8 @@ pub(crate) struct Args {
     explain: bool,
 }
 
-/// The bots that scripts are played on.
-#[derive(clap::Args)]
-pub(crate) struct Cast {
-    /// The seed of the bots' random numbers
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
-    /// Play on a crowd, of which each bot must meet the expectations
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
-    bots: u32,
-}
-
-impl Cast {
-    pub(crate) fn options(&self) -> Options {
-        let mut options = Options::default();
-        (options.seed, options.bots) = (self.seed, self.bots as usize);
-        options
-    }
-}
-
-pub(crate) fn load_script(path: &Path) -> Result<Script, Problems> {
-    Script::parse(&path.display().to_string(), &files::read(path)?)
-}
-
 pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
-    let (machine, script) = match (Machine::load(&args.machine), load_script(&args.script)) {
+    let (machine, script) = match (Machine::load(&args.machine), read::script(&args.script)) {
         (Ok(machine), Ok(script)) => (machine, script),
         (machine, script) => {
             return Err(machine.err().into_iter().chain(script.err()).flatten().collect());

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use botchart::script::Options;
 use botchart::{Disk, Machine, Problem, Problems};
 
+use crate::cast::Cast;
 use crate::console::{self, Status, count, plain, say};
 use crate::coverage::Coverage;
-use crate::run::{Cast, load_script};
-use crate::walk;
+use crate::{read, walk};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -63,7 +63,7 @@ impl Suite {
 
     fn try_play(&mut self, script: &Path) -> Result<(Status, Problems), Problems> {
         let machine = self.machine(machine_of(script)?)?;
-        let report = load_script(script)?.play(&machine, &Disk, &self.options);
+        let report = read::script(script)?.play(&machine, &Disk, &self.options);
         self.coverage.cover(report.covered);
         // Once a bot has gone astray, the later lines fail for the same reason.
         let line = report

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use botchart::json::{self, Document};
-use botchart::{Problem, Problems, files};
+use botchart::{Problem, Problems, json};
 use serde_json::Value as Json;
 use walkdir::{DirEntry, WalkDir};
+
+use crate::read;
 
 /// The files in `folder` and below with that extension, sorted, without hidden ones.
 pub(crate) fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, Problem> {
@@ -32,7 +33,9 @@ pub(crate) fn files_in(folder: &Path, extension: &str) -> Result<Vec<PathBuf>, P
 /// The JSON files in `folder` and below, but for those that are clearly no machine, such as scenarios.
 pub(crate) fn machines_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let mut found = files_in(folder, "json")?;
-    found.retain(|path| document(path).map_or(true, |document| may_be_machine(document.value())));
+    found.retain(|path| {
+        read::document(path).map_or(true, |document| may_be_machine(document.value()))
+    });
     Ok(found)
 }
 
@@ -61,26 +64,4 @@ pub(crate) fn expand(paths: &[PathBuf], problems: &mut Problems) -> Vec<PathBuf>
         }
     }
     found
-}
-
-pub(crate) fn document(path: &Path) -> Result<Document, Problems> {
-    Document::parse(&path.display().to_string(), &files::read(path)?)
-}
-
-/// A file that may have errors, but is an object in a version of the format that we know.
-pub(crate) fn machine_document(path: &Path) -> Result<Document, Problems> {
-    let document = document(path)?;
-    let mut problem = [match document.value()["format"].as_f64() {
-        Some(version) if version > 1.0 => Problem::error(
-            "newer-format",
-            format!("the file has format {version}, which is newer than this botchart"),
-        )
-        .remedy("update botchart")
-        .at("/format"),
-        _ if document.value().is_object() => return Ok(document),
-        _ => Problem::error("wrong-type", "this is not a machine")
-            .remedy("a machine is a JSON object"),
-    }];
-    document.locate(&mut problem);
-    Err(problem.into_iter().collect())
 }

@@ -143,21 +143,16 @@ impl Analysis<'_> {
 }
 
 fn shadow_warning(chart: &Chart, transition: &Transition, culprit: Option<&Transition>) -> Problem {
-    let winner =
-        culprit.map_or("those that are asked before it".to_owned(), |culprit| {
-            match culprit
-                .origin
-                .pointer
-                .rsplit('/')
-                .next()
-                .and_then(|index| index.parse::<usize>().ok())
-            {
-                Some(index) if culprit.source == transition.source => {
-                    format!("number {} in the same list", index + 1)
-                }
-                _ => describe(chart, culprit),
+    let name = |culprit: &Transition| {
+        let index = culprit.origin.pointer.rsplit('/').next().unwrap_or_default();
+        match index.parse::<usize>() {
+            Ok(index) if culprit.source == transition.source => {
+                format!("number {} in the same list", index + 1)
             }
-        });
+            _ => describe(chart, culprit),
+        }
+    };
+    let winner = culprit.map_or("those that are asked before it".to_owned(), name);
     let message =
         format!("{} never fires: it is shadowed by {winner}", describe(chart, transition));
     let remedy = match culprit {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysis;
-use crate::chart::{Pattern, Trigger};
+use crate::check::Wildcards;
 use crate::{Origin, Problem, Reference, Role};
 
 impl Analysis<'_> {
@@ -11,23 +11,7 @@ impl Analysis<'_> {
         let Some(file) = self.built.file() else { return };
         let (chart, top) = (self.chart, &self.notes.file);
         let place = |key: &str, name: &str| top.join(key).join(name);
-        let lists = chart.transitions.iter().filter_map(|transition| match &transition.trigger {
-            Trigger::Events(patterns) => Some(patterns),
-            _ => None,
-        });
-        let prefixes: BTreeSet<&str> = lists
-            .flatten()
-            .filter_map(|pattern| {
-                if let Pattern::Prefix(prefix) = pattern { Some(prefix.as_str()) } else { None }
-            })
-            .collect();
-        let has_wildcard = |name: &str| {
-            name.match_indices('.')
-                .map(|(dot, _)| &name[..dot])
-                .chain(["", name])
-                .any(|start| prefixes.contains(start))
-        };
-
+        let wildcards = Wildcards::of(chart);
         let mut declared: Vec<(&str, &str, Origin)> = Vec::new();
         let variables =
             file.vars.iter().filter(|(_, variable)| !variable.published && !variable.group);
@@ -43,7 +27,7 @@ impl Analysis<'_> {
                 .keys()
                 .map(|name| ("condition", name.as_str(), place("conditions", name))),
         );
-        let events = file.events.keys().filter(|name| !has_wildcard(name));
+        let events = file.events.keys().filter(|name| !wildcards.cover(name));
         declared.extend(events.map(|name| ("event", name.as_str(), place("events", name))));
         declared
             .extend(file.trees.keys().map(|name| ("tree", name.as_str(), place("trees", name))));

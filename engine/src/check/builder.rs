@@ -1,13 +1,13 @@
 //! What the passes of checking share.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::paths::Directory;
 use super::scope::Scope;
 use super::structure::Draft;
 use super::units::{Unit, Units};
-use super::{Notes, Reference, ReferenceKind};
+use super::{Notes, Reference, ReferenceKind, Wildcards};
 use crate::chart::{
     Cell, CellId, Chart, EventId, ExprId, Place, Raw, Shape, Statement, Transition,
 };
@@ -27,8 +27,8 @@ pub(super) struct Builder<'a> {
     pub shared: BTreeMap<&'a str, usize>,
     pub done_events: BTreeMap<StateId, EventId>,
     pub completions: HashMap<StateId, Option<ExprId>>,
-    /// The wildcards that transitions wait for, once all of those are known.
-    pub prefixes: Option<BTreeSet<String>>,
+    /// Known once all transitions are.
+    pub wildcards: Option<Wildcards>,
     hidden_cells: HashMap<(StateId, String), Place>,
     ordinals: HashMap<(StateId, String), usize>,
     pub problems: Vec<Problem>,
@@ -59,7 +59,7 @@ impl<'a> Builder<'a> {
             shared: BTreeMap::new(),
             done_events: BTreeMap::new(),
             completions: HashMap::new(),
-            prefixes: None,
+            wildcards: None,
             hidden_cells: HashMap::new(),
             ordinals: HashMap::new(),
             problems: Vec::new(),

@@ -8,8 +8,11 @@ mod calls;
 mod declare;
 mod events;
 mod expression;
+mod game_calls;
 mod graph;
 mod instance;
+mod keys;
+mod links;
 mod lower;
 mod misread;
 mod names;
@@ -18,6 +21,7 @@ mod paths;
 mod reach;
 mod reference;
 mod scope;
+mod shapes;
 mod statements;
 mod states;
 mod structure;
@@ -25,6 +29,8 @@ mod transitions;
 mod types;
 mod units;
 mod variables;
+mod variants;
+mod wildcards;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -35,6 +41,7 @@ use misread::Misread;
 pub(crate) use notes::Notes;
 pub use reference::{Reference, ReferenceKind};
 use units::Units;
+pub(crate) use wildcards::Wildcards;
 
 /// What the passes made of a file and those that it uses.
 #[derive(Default)]

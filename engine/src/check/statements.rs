@@ -2,8 +2,8 @@
 
 use super::ReferenceKind;
 use super::builder::Builder;
-use super::calls::Provided;
 use super::expression::{Context, Typed};
+use super::game_calls::Provided;
 use super::scope::Name;
 use crate::chart::{self, Binary, EventId, Message, Statement};
 use crate::syntax::ast::{self, Call, Expr, Kind, Span};

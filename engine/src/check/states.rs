@@ -4,14 +4,14 @@ use super::builder::Builder;
 use super::expression::Context;
 use super::structure::{Draft, Part};
 use crate::chart::Shape;
-use crate::model::{self, Choose};
+use crate::model::Choose;
 use crate::{StateId, StateKind, StateRole};
 
 impl<'a> Builder<'a> {
     pub(super) fn fill_state(&mut self, id: StateId) {
         let parts = self.parts(id);
         for (index, part) in parts.iter().enumerate() {
-            self.check_keys_of(id, part, index == 0);
+            self.check_state_keys(id, part, index == 0);
             self.check_allow(&part.model.allow, &part.origin);
             self.lower_meters(id, part);
             let cx = Context::guard(part.scope, id, &part.origin);
@@ -120,107 +120,4 @@ impl<'a> Builder<'a> {
             }
         }
     }
-
-    /// Reports each key that makes no sense where it stands. `is_written` is false for a sub-machine's root.
-    fn check_keys_of(&mut self, id: StateId, part: &Part, is_written: bool) {
-        let (state, model) = (self.chart.state(id), part.model);
-        let chooser = self.chooser(id).filter(|_| is_written);
-        let keys = keys(model);
-        let has = |key: &str| keys.contains(&key);
-        let work = ["task", "tree", "schedule"];
-        let is_root = state.parent.is_none() || !is_written;
-        let has_siblings = || {
-            let mut siblings =
-                state.parent.into_iter().flat_map(|parent| self.chart.real_children(parent));
-            siblings.any(|sibling| !matches!(self.drafts[sibling.index()], Draft::Hidden))
-        };
-        let misplaced = |key: &str| match key {
-            "kind" if is_root && model.kind != Some(model::Kind::Parallel) => {
-                Some("a root can only be parallel or plain")
-            }
-            "kind" if state.is_history() && !has_siblings() => {
-                Some("a history needs siblings to remember")
-            }
-            "module" if is_root => Some("a root cannot be a module"),
-            "kind" | "initial" | "initial_do" if state.is_history() => None,
-            _ if state.is_history() => {
-                Some("a history is never active, so it has only `initial` and `initial_do`")
-            }
-            "kind" | "states" | "initial" | "choose" | "task" | "tree" | "schedule"
-                if has("machine") =>
-            {
-                Some("a state with a `machine` takes this from that file's root")
-            }
-            "params" | "inputs" if !has("machine") => Some("this needs a `machine`"),
-            "states" | "choose" | "tree" | "schedule" if state.kind == StateKind::Final => {
-                Some("a final state has nothing inside")
-            }
-            "tree" | "schedule" if has("states") || has("kind") => {
-                Some("a state with a tree or schedule has no `states` or `kind`")
-            }
-            "tree" | "schedule"
-                if work.iter().take_while(|other| **other != key).any(|other| has(other)) =>
-            {
-                Some("a state has only one of `task`, `tree` and `schedule`")
-            }
-            "choose" if !has("states") || has("kind") => {
-                Some("`choose` needs `states` that are not layers")
-            }
-            "initial" if has("choose") => Some("a state that chooses has no `initial`"),
-            "initial" | "initial_do" if !has("states") && !has("machine") => {
-                Some("this needs `states`")
-            }
-            "margin" if model.choose != Some(Choose::Best) => {
-                Some("`margin` needs `\"choose\": \"best\"`")
-            }
-            "when" if chooser.is_none() => Some("`when` on a state needs a parent with `choose`"),
-            "weight" if chooser != Some(Choose::Random) => {
-                Some("`weight` needs a parent with `\"choose\": \"random\"`")
-            }
-            "score" if chooser != Some(Choose::Best) => {
-                Some("`score` needs a parent with `\"choose\": \"best\"`")
-            }
-            _ => None,
-        };
-        let found: Vec<_> = keys.iter().filter_map(|key| Some((key, misplaced(key)?))).collect();
-        for (key, message) in found {
-            self.error::<()>(
-                &part.origin.join(key),
-                "misuse",
-                message,
-                &format!("remove `{key}`, or move it to where it applies"),
-            );
-        }
-    }
-}
-
-/// The keys that a state has, of those that do not suit every state.
-fn keys(state: &model::State) -> Vec<&'static str> {
-    let keys = [
-        ("kind", state.kind.is_some()),
-        ("module", state.module.is_some()),
-        ("machine", state.machine.is_some()),
-        ("params", !state.params.is_empty()),
-        ("inputs", !state.inputs.is_empty()),
-        ("think", state.think.is_some()),
-        ("when", state.when.is_some()),
-        ("weight", state.weight.is_some()),
-        ("score", state.score.is_some()),
-        ("cooldown", state.cooldown.is_some()),
-        ("commit", state.commit.is_some()),
-        ("choose", state.choose.is_some()),
-        ("margin", state.margin.is_some()),
-        ("initial", state.initial.is_some()),
-        ("initial_do", !state.initial_do.is_empty()),
-        ("meters", !state.meters.is_empty()),
-        ("enter", !state.enter.is_empty()),
-        ("tick", !state.tick.is_empty()),
-        ("exit", !state.exit.is_empty()),
-        ("task", state.task.is_some()),
-        ("schedule", state.schedule.is_some()),
-        ("tree", state.tree.is_some()),
-        ("transitions", !state.transitions.is_empty()),
-        ("states", !state.states.is_empty()),
-    ];
-    keys.into_iter().filter(|key| key.1).map(|key| key.0).collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
-use super::misread;
+use super::shapes;
 use crate::json::{self, Document};
 use crate::model::{self, FileKind};
 use crate::{Origin, Problem, Sources, limits, sources};
@@ -194,13 +194,13 @@ impl Loader<'_> {
             let problem = self.past_limit(&format!("{} values in all its files", json::MAX_VALUES));
             return self.refuse([place.place(problem)]);
         }
-        if let Some(problem) = misread::refusal(&document.outline()) {
+        if let Some(problem) = shapes::refusal(&document.outline()) {
             let mut problems = [problem];
             document.locate(&mut problems);
             return self.refuse(problems);
         }
         let (file, problems) = document.read();
-        self.problems.extend(problems.into_iter().map(misread::with_example));
+        self.problems.extend(problems.into_iter().map(shapes::with_example));
         Some(Unit { origin: Origin::new(name, ""), file: file?, document })
     }
 

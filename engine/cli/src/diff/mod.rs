@@ -11,7 +11,7 @@ use botchart::{Problem, Problems};
 use serde_json::Value as Json;
 
 use crate::console::{Status, plain, say};
-use crate::walk;
+use crate::read;
 
 /// The keys of a file that hold declarations by name, each with the word for one of them.
 const SECTIONS: [(&str, &str); 8] = [
@@ -37,7 +37,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
-    let (old, new) = (read(&args.a)?, read(&args.b)?);
+    let (old, new) = (logic_of(&args.a)?, logic_of(&args.b)?);
     let mut changes = Vec::new();
     let apart: Vec<&str> =
         SECTIONS.iter().map(|(key, _)| *key).chain(["root", "replace"]).collect();
@@ -50,8 +50,8 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     Ok(if args.check && !changes.is_empty() { Status::Failed } else { Status::Fine })
 }
 
-fn read(path: &Path) -> Result<Json, Problems> {
-    let document = walk::machine_document(path)?;
+fn logic_of(path: &Path) -> Result<Json, Problems> {
+    let document = read::machine_document(path)?;
     if json::is_scenario(document.value()) {
         let mut problem = [Problem::error("wrong-type", "this is a scenario, not a machine")
             .remedy("give two machines")];

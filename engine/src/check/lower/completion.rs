@@ -1,6 +1,7 @@
 //! Final states, and the events of states that complete.
 
-use crate::chart::{Call, EventId, ExprId, Op, Pattern, Statement, Trigger};
+use crate::chart::{Call, EventId, ExprId, Op, Statement};
+use crate::check::Wildcards;
 use crate::check::builder::Builder;
 use crate::check::structure::Draft;
 use crate::{EventType, StateId, StateKind, Text};
@@ -83,19 +84,8 @@ impl Builder<'_> {
     }
 
     fn is_awaited(&mut self, state: StateId) -> bool {
-        let prefixes = self.prefixes.get_or_insert_with(|| {
-            let lists = self.chart.transitions.iter().filter_map(|t| {
-                if let Trigger::Events(list) = &t.trigger { Some(list) } else { None }
-            });
-            lists
-                .flatten()
-                .filter_map(|pattern| {
-                    if let Pattern::Prefix(prefix) = pattern { Some(prefix.clone()) } else { None }
-                })
-                .collect()
-        });
-        let name = format!("done.state.{}", self.chart.state(state).name);
-        let mut starts = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain(["", &name]);
-        self.done_events.contains_key(&state) || starts.any(|start| prefixes.contains(start))
+        let wildcards = self.wildcards.get_or_insert_with(|| Wildcards::of(&self.chart));
+        self.done_events.contains_key(&state)
+            || wildcards.cover(&format!("done.state.{}", self.chart.state(state).name))
     }
 }

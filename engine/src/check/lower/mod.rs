@@ -2,9 +2,11 @@
 
 mod choice;
 mod completion;
+mod gates;
 mod meter;
 mod module;
 mod nodes;
+mod preconditions;
 mod task;
 mod timing;
 mod tree;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use crate::chart::{Binary, ExprId, Gate, Op, Shape, Statement, TaskSite, Transition, Work};
 use crate::check::builder::Builder;
-use crate::check::calls::Provided;
 use crate::check::expression::Context;
+use crate::check::game_calls::Provided;
 use crate::check::structure::Draft;
 use crate::model::NodeKind;
 use crate::syntax::ast::{Call, Kind};
@@ -58,7 +58,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(in crate::check) fn has_ended(&mut self, work: Work) -> ExprId {
+    pub(super) fn has_ended(&mut self, work: Work) -> ExprId {
         let ends = [work.succeeded, work.failed].map(|flag| self.chart.exprs.load(flag));
         self.chart.exprs.any(&ends)
     }

@@ -7,14 +7,14 @@ use crate::check::structure::Part;
 use crate::syntax::parser;
 use crate::{Problem, StateId, Type, Value, clock};
 
-pub(in crate::check) struct Cooldown {
+pub(super) struct Cooldown {
     pub is_over: ExprId,
     pub start: Vec<Statement>,
 }
 
 impl Builder<'_> {
     /// A number of seconds that is worked out when the context's state is entered.
-    pub(in crate::check) fn timer(&mut self, cx: Context, text: &str) -> Option<ExprId> {
+    pub(super) fn timer(&mut self, cx: Context, text: &str) -> Option<ExprId> {
         let seconds = self.seconds(cx, text)?;
         Some(self.kept_from_entry(cx.state?, seconds, text))
     }
@@ -30,12 +30,7 @@ impl Builder<'_> {
     }
 
     /// A cooldown that counts from `mark`. Its length is worked out when it starts.
-    pub(in crate::check) fn cooldown(
-        &mut self,
-        cx: Context,
-        text: &str,
-        mark: Place,
-    ) -> Option<Cooldown> {
+    pub(super) fn cooldown(&mut self, cx: Context, text: &str, mark: Place) -> Option<Cooldown> {
         let mut seconds = self.seconds(cx, text)?;
         let mut start = vec![Statement::Set(mark, self.chart.exprs.add(Op::Now, Shape::Wide))];
         if self.chart.exprs.as_constant(seconds).is_none() {
@@ -50,7 +45,7 @@ impl Builder<'_> {
         })
     }
 
-    pub(in crate::check) fn state_cooldown(&mut self, id: StateId) -> Option<Cooldown> {
+    pub(super) fn state_cooldown(&mut self, id: StateId) -> Option<Cooldown> {
         let parts = self.parts(id);
         let (part, seconds) =
             parts.iter().find_map(|part| Some((part, part.model.cooldown.as_ref()?)))?;

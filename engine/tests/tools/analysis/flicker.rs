@@ -204,7 +204,8 @@ fn a_parent_that_pulls_the_bot_back_from_a_sibling_is_named() {
 #[test]
 fn any_transition_of_a_ring_can_allow_it() {
     for (code, guard) in [("flicker", json!("see")), ("cycle", Json::Null)] {
-        let state = |name, to| json!({ "name": name, "transitions": [{ "when": guard, "to": to }] });
+        let state =
+            |name, to| json!({ "name": name, "transitions": [{ "when": guard, "to": to }] });
         let ring = json!({ "states": [state("a", "b"), state("b", "a")] });
         warns(code, &plain(ring.clone()));
         for state in 0..2 {

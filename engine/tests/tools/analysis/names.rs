@@ -48,7 +48,8 @@ fn an_allow_for_one_name_must_name_a_declaration() {
         )
     };
     let found = super::warnings(&allowing("unused:alram"));
-    let found: Vec<_> = found.iter().map(|warning| (warning.code, warning.fix.as_deref())).collect();
+    let found: Vec<_> =
+        found.iter().map(|warning| (warning.code, warning.fix.as_deref())).collect();
     assert_eq!(found, [("unknown-allow", Some("alarm"))]);
     quiet(&allowing("unused:see"));
 }
