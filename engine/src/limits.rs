@@ -28,3 +28,5 @@ pub(crate) const SETTLE_STEPS: u16 = 1_000;
 pub(crate) const QUEUED_EVENTS: usize = 10_000;
 /// Bots in one crowd.
 pub(crate) const BOTS: usize = 1 << 24;
+/// The memory of the bots that a script is played on.
+pub(crate) const SCRIPT_CROWD_BYTES: usize = 512 << 20;

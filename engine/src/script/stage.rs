@@ -7,10 +7,12 @@ use super::{Ending, Line, Options, peers};
 use crate::json::pointer;
 use crate::{
     BotId, Crowd, Error, Event, Machine, Problem, Problems, Spawn, State, Status, Trace, Type,
-    Value, Variable,
+    Value, Variable, limits,
 };
 
 const SENDER: &str = "sender";
+/// The bots from whose memory that of all is worked out.
+const SAMPLE: usize = 4_096;
 
 /// The bots of a script that is being played. Its methods tell of the first bot.
 pub struct Stage {
@@ -73,9 +75,26 @@ impl Stage {
         for entity in peers::other_entities(lines).take(options.bots.max(1)) {
             spawn = spawn.entity(entity);
             stage.bots.push(stage.crowd.spawn(&mut stage.game, &spawn)?);
+            if stage.bots.len() == SAMPLE {
+                stage.check_room(options.bots)?;
+            }
         }
         stage.crowd.watch(options.trace.then_some(stage.bots[0]));
         Ok(stage)
+    }
+
+    fn check_room(&self, bots: usize) -> Result<(), Problem> {
+        let each = self.crowd.bytes().div_ceil(self.bots.len());
+        let most = (limits::SCRIPT_CROWD_BYTES / each).max(SAMPLE);
+        if bots <= most {
+            return Ok(());
+        }
+        let message = format!(
+            "{bots} bots of `{}`, at {each} bytes each, are past the limit of {} MiB",
+            self.machine().name(),
+            limits::SCRIPT_CROWD_BYTES >> 20
+        );
+        Err(Problem::error("limit", message).remedy(format!("play it on at most {most} bots")))
     }
 
     /// Keeps a few more actions than `line` expects, so that a surplus shows.

@@ -91,3 +91,20 @@ fn only_the_first_line_spawns_and_a_comment_above_it_is_one_error() {
         assert!(problems.len() == 1 && problems[0].code == code, "{problems}");
     }
 }
+
+#[test]
+fn a_crowd_that_would_not_fit_is_refused_before_it_is_spawned() {
+    let variable = |index| (format!("v{index}"), serde_json::json!({ "type": "float" }));
+    let vars: serde_json::Map<_, _> = (0..300).map(variable).collect();
+    let text = serde_json::json!({ "format": 1, "name": "fat", "vars": vars, "root": {} });
+    let machine = Machine::from_json(&text.to_string()).unwrap();
+    let play = |bots| {
+        let mut options = Options::default();
+        options.bots = bots;
+        Script::parse("s.jsonl", r#"{"ticks": 1}"#).unwrap().play(&machine, &[], &options)
+    };
+    assert_eq!(play(5_000).outcome, Outcome::Passed);
+    let report = play(1_000_000);
+    assert_eq!(report.outcome, Outcome::Unusable);
+    assert!(report.problems.to_string().contains("limit of 512 MiB"), "{}", report.problems);
+}
