@@ -155,11 +155,10 @@ fn shadow_warning(chart: &Chart, transition: &Transition, culprit: Option<&Trans
     let winner = culprit.map_or("those that are asked before it".to_owned(), name);
     let message =
         format!("{} never fires: it is shadowed by {winner}", describe(chart, transition));
-    let remedy = match culprit {
-        Some(culprit) if culprit.source != transition.source => {
-            "an ancestor's transitions come first: narrow its guard, or remove this one"
-        }
-        _ => "move it up the list, narrow the earlier guards, or remove it",
+    let is_first = transition.origin.pointer.ends_with("/0");
+    let remedy = match culprit.map_or(is_first, |culprit| culprit.source != transition.source) {
+        true => "an ancestor's transitions come first: narrow its guard, or remove this one",
+        false => "move it up the list, narrow the earlier guards, or remove it",
     };
     Problem::warning("shadowed", message).remedy(remedy)
 }

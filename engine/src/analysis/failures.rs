@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Analysis, effects};
-use crate::chart::{CellId, Gate, Op, Since, Trigger};
-use crate::{Problem, StateId, Transition};
+use crate::chart::{CellId, Compare, ExprId, Gate, Op, Since, Trigger};
+use crate::{Problem, StateId, StateKind, Transition};
+
+/// How much of an ancestor's list is searched for a timeout.
+const SEARCHED_TRANSITIONS: usize = 64;
 
 impl Analysis<'_> {
     pub(super) fn unhandled_failures(&mut self) {
@@ -36,7 +39,13 @@ impl Analysis<'_> {
             let (state, failed) = (chart.state(*id), work.failed.cell);
             let is_unhandled =
                 follows_from_failure.contains(&failed) && !leads_to.contains_key(&failed);
-            if is_unhandled && self.notes.is_own(&state.origin) && !self.times_out(*id) {
+            let ends_the_bot =
+                state.kind == StateKind::Final && state.parent == Some(StateId::ROOT);
+            if is_unhandled
+                && !ends_the_bot
+                && self.notes.is_own(&state.origin)
+                && !self.times_out(*id)
+            {
                 let (what, origin) = match state.task {
                     Some(site) => (
                         format!("the task `{}`", chart.tasks[chart.task_sites[site].task].name),
@@ -56,14 +65,27 @@ impl Analysis<'_> {
 
     /// Whether the state is left after a time, whatever its work has done.
     fn times_out(&self, state: StateId) -> bool {
-        let is_timer = |expr| matches!(self.chart.exprs[expr].op, Op::Elapsed(Since::Entry(_), _));
         let is_timeout = |transition: &&Transition| {
             let mut gates = transition.gates.iter().filter(|gate| !gate.0.is_late()).peekable();
-            !transition.targets.is_empty()
+            transition.exits.contains(&state.index())
                 && !matches!(transition.trigger, Trigger::Events(_))
                 && gates.peek().is_some()
-                && gates.all(|gate| is_timer(gate.1))
+                && gates.all(|gate| self.comes_with_time(gate.1))
         };
-        self.lists.at(state).iter().any(is_timeout)
+        let near = |above: StateId| self.lists.at(above).iter().take(SEARCHED_TRANSITIONS);
+        let of_ancestors = self.chart.lineage(state).skip(1).flat_map(near);
+        self.lists.at(state).iter().chain(of_ancestors).any(is_timeout)
+    }
+
+    fn comes_with_time(&self, gate: ExprId) -> bool {
+        let exprs = &self.chart.exprs;
+        match exprs[gate].op {
+            Op::Elapsed(Since::Entry(_), _) | Op::Every(..) => true,
+            Op::Compare(Compare::Greater | Compare::AtLeast, time, _)
+            | Op::Compare(Compare::Less | Compare::AtMost, _, time) => {
+                matches!(exprs[time].op, Op::TimeInState(_))
+            }
+            _ => false,
+        }
     }
 }

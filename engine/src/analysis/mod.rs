@@ -82,9 +82,18 @@ impl Analysis<'_> {
         self.warnings.push(origin.place(problem));
     }
 
-    /// Warns at `origin` of what `transitions` do together, unless one of them allows it.
-    fn warn_of_all(&mut self, transitions: &[&Transition], origin: &Origin, problem: Problem) {
-        if !self.built.allows(problem.code, transitions) {
+    /// Warns at `origin` of what `parts` do together, unless one of them allows it.
+    fn warn_of_all<'a>(
+        &mut self,
+        parts: impl IntoIterator<Item = &'a Origin>,
+        origin: &Origin,
+        mut problem: Problem,
+    ) {
+        if !self.built.allows(problem.code, parts) {
+            if !self.notes.is_own(origin) {
+                // That file may be sound by itself.
+                problem.remedy += &format!(" (found as part of {})", self.notes.file.file);
+            }
             self.warn(origin, problem);
         }
     }

@@ -49,7 +49,8 @@ impl<'c> Analysis<'c> {
             }
         }
         for (&cell, layers) in &by_output {
-            let name = logic.variable(cell).map_or("", |variable| &variable.name);
+            let Some(output) = logic.variable(cell) else { continue };
+            let name = &output.name;
             for (index, (&layer, later)) in layers.iter().enumerate() {
                 let found = self.first_conflict(
                     &mut logic,
@@ -63,10 +64,11 @@ impl<'c> Analysis<'c> {
                 {
                     let [one, other] = [first, second].map(|site| chart.state(site.state).label());
                     let message = format!(
-                        "two layers write the output `{name}` at the same time: `{one}` and `{other}`"
+                        "two layers can write the output `{name}` at the same time: `{one}` and `{other}`"
                     );
                     let remedy = "let one layer own it, or have one ask `in(...)` about the other";
-                    self.warn(
+                    self.warn_of_all(
+                        [&place(chart, first), &output.origin],
                         &place(chart, second),
                         Problem::warning("output-conflict", message).remedy(remedy),
                     );

@@ -1,12 +1,12 @@
 //! The `allow` key, which silences warnings in place.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value as Json;
 
 use super::builder::Builder;
 use super::units::Units;
-use crate::{Origin, Problem, Transition, limits};
+use crate::{Origin, Problem, limits};
 
 const CODES: [&str; 17] = [
     "flicker",
@@ -32,18 +32,40 @@ const CODES: [&str; 17] = [
 const UNUSED: &str = "unused:";
 
 impl Units {
-    /// Whether an `allow` at or around `pointer` in `file` names `code`.
+    /// Whether `code` is allowed at or around `pointer` in `file`, or wherever that file is used.
     pub(super) fn allows(&self, code: &str, file: &str, pointer: &str) -> bool {
-        let Some(file) = self.json(file) else { return false };
         let narrow = (code == "unused").then(|| format!("{UNUSED}{}", last_key(pointer)));
-        let ends = pointer.match_indices('/').map(|(end, _)| end).chain([pointer.len()]);
-        let lists = ends.filter_map(|end| file.pointer(&pointer[..end])?.get("allow")?.as_array());
-        let mut entries = lists.flatten().filter_map(Json::as_str);
+        let by_users = self.allowed_by_users.get_or_init(|| self.gather_allowed()).get(file);
+        let by_users = by_users.into_iter().flatten().copied();
+        let mut entries = self.allowed_around(file, pointer).chain(by_users);
         entries.any(|entry| entry == code || Some(entry) == narrow.as_deref())
     }
 
-    pub(super) fn allows_one_of(&self, code: &str, transitions: &[&Transition]) -> bool {
-        transitions.iter().any(|it| self.allows(code, &it.origin.file, &it.origin.pointer))
+    pub(super) fn allows_one_of<'a>(
+        &self,
+        code: &str,
+        places: impl IntoIterator<Item = &'a Origin>,
+    ) -> bool {
+        places.into_iter().any(|place| self.allows(code, &place.file, &place.pointer))
+    }
+
+    fn allowed_around<'a>(&'a self, file: &str, pointer: &'a str) -> impl Iterator<Item = &'a str> {
+        let file = self.json(file);
+        let ends = pointer.match_indices('/').map(|(end, _)| end).chain([pointer.len()]);
+        let lists = ends.filter_map(move |end| file?.pointer(&pointer[..end])?.get("allow"));
+        lists.filter_map(Json::as_array).flatten().filter_map(Json::as_str)
+    }
+
+    fn gather_allowed(&self) -> BTreeMap<String, BTreeSet<&'static str>> {
+        let mut by_file: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
+        for (place, used) in self.uses.iter().rev() {
+            let mut here = by_file.get(&*place.file).cloned().unwrap_or_default();
+            let entries = self.allowed_around(&place.file, &place.pointer);
+            here.extend(entries.filter_map(|entry| CODES.into_iter().find(|code| *code == entry)));
+            let everywhere = by_file.entry(used.clone());
+            everywhere.and_modify(|codes| codes.retain(|code| here.contains(code))).or_insert(here);
+        }
+        by_file
     }
 }
 

@@ -20,7 +20,9 @@ pub(super) fn warnings(
     units: &Units,
 ) -> Vec<Problem> {
     let mut warnings = unreachable_states(chart, dead);
-    let heard = cycles(chart).into_iter().filter(|ring| !units.allows_one_of("cycle", ring));
+    let heard = cycles(chart)
+        .into_iter()
+        .filter(|ring| !units.allows_one_of("cycle", ring.iter().map(|it| &it.origin)));
     warnings.extend(heard.map(|ring| cycle_warning(chart, ring)));
     warnings
 }

@@ -35,7 +35,7 @@ mod wildcards;
 use std::collections::{BTreeSet, HashSet};
 
 use crate::chart::{Chart, ExprId};
-use crate::{Origin, Problem, Sources, Transition, TransitionId, Type, Variable, limits, model};
+use crate::{Origin, Problem, Sources, TransitionId, Type, Variable, limits, model};
 use builder::Builder;
 use misread::Misread;
 pub(crate) use notes::Notes;
@@ -109,9 +109,13 @@ impl Built {
         self.units.texts()
     }
 
-    /// Whether a warning with `code` about all of `transitions` is silenced at one of them.
-    pub(crate) fn allows(&self, code: &str, transitions: &[&Transition]) -> bool {
-        self.units.allows_one_of(code, transitions)
+    /// Whether a warning with `code` about all of `places` is silenced at one of them.
+    pub(crate) fn allows<'a>(
+        &self,
+        code: &str,
+        places: impl IntoIterator<Item = &'a Origin>,
+    ) -> bool {
+        self.units.allows_one_of(code, places)
     }
 
     /// Its problems, with those of the chart's graph and `more`, as the user gets them. The `dead` transitions lead nowhere.

@@ -1,6 +1,7 @@
 //! Reads a file and all those that it names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
@@ -21,6 +22,10 @@ pub(super) struct Units {
     /// `None` for a file that could not be read.
     by_name: BTreeMap<String, Option<Unit>>,
     pub asked: Vec<String>,
+    /// Each place that names a file, with that file. Those that name a file come after those in it.
+    pub uses: Vec<(Origin, String)>,
+    /// For each file that is used, what all its users `allow`. Only a warning needs it.
+    pub allowed_by_users: OnceLock<BTreeMap<String, BTreeSet<&'static str>>>,
     has_cycle: bool,
 }
 
@@ -127,6 +132,7 @@ impl Loader<'_> {
         self.units.asked.push(name.to_owned());
         let unit = self.read(name, mention);
         self.chain.push(sources::resolve("", name));
+        let mut uses = Vec::new();
         for (path, place) in unit.iter().flat_map(Unit::mentions) {
             let next = sources::resolve(name, path);
             if let Some(refusal) = self.refusal(&next) {
@@ -134,7 +140,9 @@ impl Loader<'_> {
             } else if !self.units.by_name.contains_key(&next) {
                 self.load(&next, Some(&place));
             }
+            uses.push((place, next));
         }
+        self.units.uses.append(&mut uses);
         self.chain.pop();
         self.units.by_name.insert(name.to_owned(), unit);
     }

@@ -1,21 +1,10 @@
-//! Words a flicker, and works out what would stop it.
-
-use std::collections::{BTreeSet, HashSet};
+//! Words a flicker and its remedy.
 
 use super::example::Example;
-use crate::analysis::logic::{Logic, Model, Moment, Term};
-use crate::chart::{Chart, Compare, ExprId, Op, Shape, Trigger};
+use super::gap::gap;
+use crate::analysis::logic::{Logic, Model};
+use crate::chart::{Chart, Trigger};
 use crate::{Origin, Problem, Transition};
-
-/// How many terms of a guard are searched for thresholds.
-const SEARCHED_TERMS: usize = 500;
-
-/// A comparison of one number with a constant, as a guard needs it.
-struct Threshold {
-    number: ExprId,
-    compare: Compare,
-    limit: f32,
-}
 
 pub(super) fn ring<'c>(
     logic: &mut Logic<'_>,
@@ -76,91 +65,4 @@ pub(super) fn pull_back(
         "exclude that state in this guard, with `!in('{sibling}')`, or put it inside `{winner}`"
     );
     Problem::warning("pull-back", message).remedy(remedy)
-}
-
-/// Two guards whose thresholds on one number overlap, and how far one has to move.
-fn gap(logic: &mut Logic<'_>, ring: &[&Transition], model: &Model) -> Option<String> {
-    logic.go_to(Moment { state: ring[0].asked_at, written: BTreeSet::new() });
-    let lists: Vec<Vec<Threshold>> =
-        ring.iter().map(|transition| thresholds(logic, transition, model)).collect();
-    let is_upper =
-        |threshold: &Threshold| matches!(threshold.compare, Compare::Less | Compare::AtMost);
-    let later = |index: usize| lists[index + 1..].iter().flatten();
-    let pairs = lists
-        .iter()
-        .enumerate()
-        .flat_map(|(index, list)| list.iter().flat_map(move |a| later(index).map(move |b| (a, b))));
-    let overlaps = pairs.filter(|(a, b)| a.number == b.number && is_upper(a) != is_upper(b));
-    let (kept, moved) = overlaps
-        .min_by(|x, y| (x.0.limit - x.1.limit).abs().total_cmp(&(y.0.limit - y.1.limit).abs()))?;
-    let (low, high) = (kept.limit.min(moved.limit), kept.limit.max(moved.limit));
-    let step =
-        if kept.limit == 0.0 { 1.0 } else { 10f32.powf((kept.limit.abs() / 5.0).log10().floor()) };
-    let step =
-        if logic.chart.exprs[kept.number].shape == Shape::Int { step.max(1.0) } else { step };
-    let (beyond, side) =
-        if is_upper(kept) { (kept.limit + step, "above") } else { (kept.limit - step, "below") };
-    let beyond: f32 = format!("{beyond:.5e}").parse().ok()?;
-    let name = logic.chart.print(kept.number);
-    let written = |compare: Compare, limit: f32| format!("`{name} {} {limit}`", compare.sign());
-    let overlap = if low == high { format!("at {low}") } else { format!("from {low} to {high}") };
-    Some(format!(
-        "{} and {} are both true {overlap}: leave a gap by moving the second {side} {}, as in {}",
-        written(kept.compare, kept.limit),
-        written(moved.compare, moved.limit),
-        kept.limit,
-        written(moved.compare, beyond),
-    ))
-}
-
-/// The thresholds in the guard that the model meets.
-fn thresholds(logic: &mut Logic<'_>, transition: &Transition, model: &Model) -> Vec<Threshold> {
-    let exprs = &logic.chart.exprs;
-    let (mut waiting, mut seen, mut found) =
-        (Vec::from_iter(transition.guard().map(|guard| (guard, true))), HashSet::new(), Vec::new());
-    while let Some((expr, is_wanted)) = waiting.pop().filter(|_| seen.len() < SEARCHED_TERMS) {
-        match exprs[expr].op {
-            _ if !seen.insert((expr, is_wanted)) => {}
-            Op::Not(part) => waiting.push((part, !is_wanted)),
-            Op::All(ref parts) | Op::Any(ref parts) => {
-                waiting.extend(parts.iter().map(|&part| (part, is_wanted)))
-            }
-            Op::Compare(compare, left, right)
-                if matches!(exprs[left].shape, Shape::Int | Shape::Float) =>
-            {
-                found.extend(threshold(logic, compare, [left, right], is_wanted, model));
-            }
-            _ => {}
-        }
-    }
-    found
-}
-
-fn threshold(
-    logic: &mut Logic<'_>,
-    compare: Compare,
-    [left, right]: [ExprId; 2],
-    is_wanted: bool,
-    model: &Model,
-) -> Option<Threshold> {
-    let excess = logic.sum(left).plus(-1.0, &logic.sum(right));
-    let (&unknown, &factor) = excess.parts.first_key_value().filter(|_| excess.parts.len() == 1)?;
-    let Term::Value(number) = logic.term(unknown) else { return None };
-    let (is_below, is_strict) = match compare {
-        Compare::Less => (true, true),
-        Compare::AtMost => (true, false),
-        Compare::Greater => (false, true),
-        Compare::AtLeast => (false, false),
-        Compare::Equal | Compare::NotEqual => return None,
-    };
-    // Adding zero turns a negative zero into a plain one.
-    let (limit, value) = ((-excess.constant / factor) as f32 + 0.0, *model.get(&unknown)? as f32);
-    let (compare, is_met) =
-        match (is_below == (is_wanted == (factor > 0.0)), is_strict == is_wanted) {
-            (true, true) => (Compare::Less, value < limit),
-            (true, false) => (Compare::AtMost, value <= limit),
-            (false, true) => (Compare::Greater, value > limit),
-            (false, false) => (Compare::AtLeast, value >= limit),
-        };
-    is_met.then_some(Threshold { number, compare, limit })
 }

@@ -72,6 +72,17 @@ impl<'c> Example<'c> {
                 part,
             ) => self.give(logic, part, number),
             Op::Unary(Unary::Sqrt, part) => self.give(logic, part, number * number),
+            Op::Unary(Unary::Cos, part) => self.give(logic, part, libm::acos(number)),
+            Op::Unary(Unary::Sin, part) => self.give(logic, part, libm::asin(number)),
+            Op::Binary(Binary::Multiply, a, b) if a == b => self.give(logic, a, number.sqrt()),
+            Op::Binary(Binary::Dot, a, b) if a == b => {
+                self.point(logic, a, [number.sqrt() as f32, 0.0, 0.0])
+            }
+            Op::Binary(Binary::Dot, a, b) => {
+                let across = (1.0 - number * number).max(0.0).sqrt();
+                self.point(logic, a, [1.0, 0.0, 0.0])?;
+                self.point(logic, b, [number as f32, 0.0, across as f32])
+            }
             Op::Unary(axis @ (Unary::Length | Unary::X | Unary::Y | Unary::Z), vector) => {
                 let Value::Vec3(mut parts) = self.value(logic, vector)? else { return None };
                 match [Unary::X, Unary::Y, Unary::Z].iter().position(|&known| known == axis) {
@@ -85,6 +96,19 @@ impl<'c> Example<'c> {
                 .give_beside(logic, operation, [a, b], true, number)
                 .or_else(|| self.give_beside(logic, operation, [b, a], false, number)),
             _ => None,
+        }
+    }
+
+    /// Tries to make the vector `expr` come out as `wanted`, or point that way if it is normalised.
+    fn point(&mut self, logic: &Logic<'c>, expr: ExprId, wanted: [f32; 3]) -> Option<()> {
+        match logic.chart.exprs[expr].op {
+            Op::Unary(Unary::Normalize, part) => self.point(logic, part, wanted),
+            Op::Binary(Binary::Subtract, to, from) => {
+                let Value::Vec3(start) = self.value(logic, from)? else { return None };
+                self.assign(logic, from, Value::Vec3(start));
+                self.point(logic, to, std::array::from_fn(|axis| start[axis] + wanted[axis]))
+            }
+            _ => self.assign(logic, expr, Value::Vec3(wanted)),
         }
     }
 
@@ -123,6 +147,7 @@ impl<'c> Example<'c> {
             (Binary::Multiply, _) => number / other,
             (Binary::Divide, true) => number * other,
             (Binary::Divide, false) => other / number,
+            (Binary::Pow, true) => libm::pow(number, other.recip()),
             (Binary::Min | Binary::Max, _) | (Binary::Remainder, true) => number,
             _ => return None,
         };

@@ -2,6 +2,7 @@
 
 mod advice;
 mod example;
+mod gap;
 mod pull_back;
 mod replay;
 mod rings;

@@ -20,7 +20,7 @@ impl<'c> Analysis<'c> {
             if !hunt.settled.contains(&pull.id) {
                 let found = self.pull_back(hunt, pull);
                 if let Some(Some((onward, problem))) = self.decide("flicker", &pull.origin, found) {
-                    self.warn_of_all(&[pull, onward], &pull.origin, problem);
+                    self.warn_of_all([&onward.origin], &pull.origin, problem);
                 }
             }
         }

@@ -147,7 +147,7 @@ impl<'c> Analysis<'c> {
             let example = Example::new(&hunt.logic, &model, start);
             if hunt.replay.goes_round(&mut hunt.logic, &example, ring)? {
                 let (origin, problem) = advice::ring(&mut hunt.logic, ring, &model, &example);
-                self.warn_of_all(ring, origin, problem);
+                self.warn_of_all(ring.iter().map(|it| &it.origin), origin, problem);
                 hunt.settled.extend(ring.iter().map(|transition| transition.id));
                 return Ok(true);
             }

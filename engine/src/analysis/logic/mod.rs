@@ -155,6 +155,11 @@ impl<'c> Logic<'c> {
         self.terms[&unknown]
     }
 
+    /// The least and the most that an unknown can be.
+    pub(super) fn bounds(&self, unknown: usize) -> [f64; 2] {
+        self.formulas.quantities[unknown].range
+    }
+
     pub(super) fn variable(&self, cell: CellId) -> Option<&'c Variable> {
         self.variables.get(&cell).copied()
     }

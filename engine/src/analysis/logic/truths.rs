@@ -1,7 +1,7 @@
 //! Turns guards and active states into formulas.
 
 use super::{Formula, Logic, STEPS_OF_A_TERM, Sum, Term};
-use crate::chart::{Compare, ExprId, Op, Shape, Since};
+use crate::chart::{Compare, ExprId, Op, Shape, Since, Unary};
 use crate::{Role, StateId, StateKind, Value};
 
 impl Logic<'_> {
@@ -92,7 +92,23 @@ impl Logic<'_> {
     }
 
     fn comparison(&mut self, compare: Compare, left: ExprId, right: ExprId) -> Formula {
-        let shape = self.chart.exprs[left].shape;
+        let exprs = &self.chart.exprs;
+        for (index, side) in [left, right].into_iter().enumerate() {
+            let side =
+                if let Op::Unary(Unary::ToFloat, whole) = exprs[side].op { whole } else { side };
+            if let Op::Select(test, then, otherwise) = exprs[side].op
+                && left != right
+                && self.spend(STEPS_OF_A_TERM).is_ok()
+            {
+                let [then, otherwise] = [then, otherwise].map(|branch| match index {
+                    0 => self.comparison(compare, branch, right),
+                    _ => self.comparison(compare, left, branch),
+                });
+                let test = self.truth(test);
+                return self.select(test, then, otherwise);
+            }
+        }
+        let shape = exprs[left].shape;
         let sides = match shape {
             Shape::Bool => {
                 let (left, right) = (self.truth(left), self.truth(right));

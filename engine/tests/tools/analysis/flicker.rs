@@ -64,6 +64,16 @@ fn overlapping_guards_flicker_and_their_examples_replay() {
         ["distance(here, there) < 25", "distance(here, there) > 20", "distance(here, there) > 25"],
         ["abs(d) > 1", "abs(d) < 2", "abs(d) < 1"],
         ["d / e < 0.3", "d / e > 0.2", "d / e > 0.4"],
+        ["d * d < 625", "d * d > 400", "d * d > 625"],
+        ["pow(d, 2) < 625", "pow(d, 2) > 400", "pow(d, 2) > 625"],
+        ["cos(d) > 0.5", "cos(d) < 0.7", "cos(d) < 0.4"],
+        ["dot(here, there) > 0.5", "dot(here, there) < 0.7", "dot(here, there) < 0.4"],
+        [
+            "dot(here, normalize(there)) > 0.5",
+            "dot(here, normalize(there)) < 0.7",
+            "dot(here, normalize(there)) < 0.4",
+        ],
+        ["d < (see ? 30 : 10)", "d > 20", "d > (see ? 35 : 15)"],
         ["here.y > 3", "here.y < 4", "here.y < 3"],
         ["see == hurt", "see", "see != hurt"],
         ["see", "hurt", "hurt && time_in_state > 1"],
@@ -87,6 +97,48 @@ fn the_suggested_gap_stops_the_flicker() {
     let warning = warns("flicker", &plain(pair("d < 25", "d > 20")));
     assert!(warning.message.contains("`a` and `b` swap every tick"), "{warning}");
     assert!(warning.remedy.contains("from 20 to 25"), "{warning}");
+}
+
+#[test]
+fn the_suggested_gap_lies_within_the_range_and_names_its_param() {
+    let vars = |declaration: Json| json!({ "vars": { "x": declaration } });
+    let ammo = vars(json!({ "type": "int", "role": "input", "min": 0 }));
+    let share = vars(json!({ "type": "float", "role": "input", "min": 0, "max": 1 }));
+    for (text, advice) in [
+        (
+            machine(pair("x > 0", "x < 5"), ammo),
+            "from 1 to 4: leave a gap by moving the first above 5, as in `x > 6`",
+        ),
+        (machine(pair("x < 0.95", "x > 0.9"), share), "the first below 0.9, as in `x < 0.8`"),
+        (plain(pair("abs(d) > 0", "abs(d) < 5")), "the first above 5"),
+        (plain(pair("hp > 2", "hp < 4")), "both true at 3"),
+        (plain(pair("d < far", "d > near")), "the second, which `near` tunes, above 25"),
+    ] {
+        let warning = flickers("flicker", &text);
+        assert!(warning.remedy.contains(advice), "{warning}");
+    }
+}
+
+#[test]
+fn a_file_is_silenced_where_all_its_users_allow_it() {
+    let part = plain(pair("d < 25", "d > 20"));
+    let check = |file: Json| {
+        let middle = r#"{ "format": 1, "name": "middle", "base": "m.json" }"#;
+        let files = [("top.json", &*file.to_string()), ("middle.json", middle), ("m.json", &part)];
+        Vec::from(botchart::check("top.json", &files).problems)
+    };
+    let variant =
+        |allow: &[&str]| json!({ "format": 1, "name": "v", "base": "middle.json", "allow": allow });
+    assert!(check(variant(&[]))[0].remedy.ends_with("(found as part of top.json)"));
+    assert!(check(variant(&["flicker"])).is_empty());
+    let host = |allows: [&[&str]; 2]| {
+        let layer = |name, allow| json!({ "name": name, "machine": "middle.json", "allow": allow });
+        let layers = [layer("x", allows[0]), layer("y", allows[1])];
+        json!({ "format": 1, "name": "h", "root": { "kind": "parallel", "states": layers } })
+    };
+    assert!(check(host([&["flicker"], &["flicker"]])).is_empty());
+    assert!(!check(host([&["flicker"], &[]])).is_empty());
+    assert!(!check(host([&[], &["flicker"]])).is_empty());
 }
 
 #[test]

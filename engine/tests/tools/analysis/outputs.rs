@@ -50,3 +50,16 @@ fn a_tick_statement_conflicts_with_what_another_layer_starts_with() {
     warns("output-conflict", &layers("speed = 2"));
     quiet(&layers("speed += 2"));
 }
+
+#[test]
+fn either_layer_or_the_output_can_allow_it() {
+    let layers = [("a", "speed = 1"), ("b", "speed = 2")]
+        .map(|(name, set)| json!({ "name": name, "tick": [set] }));
+    let text = plain(json!({ "kind": "parallel", "states": layers }));
+    warns("output-conflict", &text);
+    for place in ["/root/states/0", "/vars/speed"] {
+        let mut file: Json = serde_json::from_str(&text).unwrap();
+        file.pointer_mut(place).unwrap()["allow"] = json!(["output-conflict"]);
+        quiet(&file.to_string());
+    }
+}
