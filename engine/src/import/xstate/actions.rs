@@ -39,7 +39,9 @@ impl Reader<'_> {
         let Some(name) = part.json.as_str().or(part.json["type"].as_str()) else {
             return self.misshapen(part, "a name");
         };
-        let members = params.members();
+        let mut members = params.members();
+        // Keys have no order, and each call of one function needs the same.
+        members.sort_by_key(|member| member.0);
         let arguments = members.iter().map(|(key, value)| {
             let (code, ty) = Code::constant(value.json)
                 .filter(|_| is_name(key) && members.len() <= limits::ARGUMENTS)?;

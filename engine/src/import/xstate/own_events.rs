@@ -28,7 +28,8 @@ impl Reader<'_> {
             let timer = Transition { after: Some(delay.clone()), ..Default::default() };
             let mut transitions = self.list(state, &list, &timer);
             if has_rivals || self.needs_event(state, &transitions) {
-                let event = format!("after {key} in {}", self.full_ids[state]).replace('*', "_");
+                let event =
+                    format!("xstate.after.{key}.{}", self.full_ids[state]).replace('*', "_");
                 self.send_while_active(state, &event, &delay);
                 for transition in &mut transitions {
                     transition.on = vec![event.clone()];

@@ -24,9 +24,12 @@ impl Reader<'_> {
         if !config.json["on"].is_object() && handlers.len() < config.get("on").items().len() {
             self.misshapen::<()>(&config.get("on"), "an object with a key for each event");
         }
-        // An exact name beats a wildcard, and a longer wildcard a shorter one.
-        handlers
-            .sort_by_key(|(event, _)| is_wildcard(event).then_some(std::cmp::Reverse(event.len())));
+        // An exact name beats a wildcard, and a longer wildcard a shorter one. Version 4's list keeps its order.
+        if config.json["on"].is_object() {
+            handlers.sort_by_key(|(event, _)| {
+                is_wildcard(event).then_some(std::cmp::Reverse(event.len()))
+            });
+        }
         for (event, list) in handlers {
             let trigger = if event.is_empty() {
                 Transition { immediate: true, ..Default::default() }

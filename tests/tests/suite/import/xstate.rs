@@ -303,3 +303,32 @@ fn a_broken_machine_gets_its_line_and_cause() {
     }
     assert_eq!(cases.map(|case| is_foreign(case.0)), [true, true, true, false, false, false]);
 }
+
+#[test]
+fn the_order_of_params_makes_no_difference() {
+    let moves = [json!({ "x": 1, "y": 2 }), json!({ "y": 3, "x": 4 })];
+    let config = json!({ "entry": moves.map(|params| json!({ "type": "move", "params": params })), "initial": "a", "states": { "a": {} } });
+    let imported = import("m.json", &config.to_string()).unwrap();
+    assert!(imported.warnings.is_empty(), "{}", imported.warnings);
+    assert_eq!(imported.machine["root"]["enter"], json!(["move(1, 2)", "move(4, 3)"]));
+}
+
+#[test]
+fn a_list_of_handlers_is_asked_in_its_order() {
+    let on = json!([{ "event": "*", "target": "c" }, { "event": "go", "target": "b" }]);
+    spawn(json!({ "initial": "a", "states": { "a": { "on": on }, "b": {}, "c": {} } }))
+        .send("go")
+        .tick()
+        .is_in("c");
+}
+
+#[test]
+fn rival_timers_can_be_exported() {
+    let config = json!({ "initial": "a", "states": { "a": { "after": { "1000": "b", "2000": "c" } }, "b": {}, "c": {} }, "id": "m" });
+    let machine = botchart::Machine::from_json(
+        &import("m.json", &config.to_string()).unwrap().machine.to_string(),
+    )
+    .unwrap();
+    let xml = botchart::import::to_scxml(&machine).unwrap();
+    assert!(xml.contains("xstate.after.1000.m.a"), "{xml}");
+}
