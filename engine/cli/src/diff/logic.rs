@@ -33,10 +33,14 @@ fn record(value: &mut Json) {
     members.retain(|key, value| match key.as_str() {
         "note" | "allow" => false,
         "default" => ![json!(false), json!(0), json!(0.0), Json::Null].contains(value),
+        "root" => true,
         _ => ![json!(false), json!([]), json!({}), Json::Null].contains(value),
     });
     for (key, value) in members {
         match value {
+            Json::Array(only) if only.len() == 1 && is_in("on to initial", key) => {
+                *value = only[0].take()
+            }
             _ if is_in(DATA, key) => numbers(value),
             Json::Object(named) if is_in(NAMED, key) || key == "inputs" => {
                 named.values_mut().for_each(|value| part(value, true));

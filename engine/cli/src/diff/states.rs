@@ -38,7 +38,9 @@ pub(super) fn compare(old: &Json, new: &Json, changes: &mut Vec<String>) {
             Some(_) => {}
         }
         let was = before.map_or(&Json::Null, |before| before.json);
-        compare_members(&what, was, state.json, &["name", "uid", "states", "transitions"], changes);
+        let mut apart = vec!["name", "uid", "states", "transitions"];
+        apart.extend((initial(was) == initial(state.json)).then_some("initial"));
+        compare_members(&what, was, state.json, &apart, changes);
         compare_transitions(
             &what,
             list(&was["transitions"]),
@@ -59,6 +61,10 @@ pub(super) fn compare(old: &Json, new: &Json, changes: &mut Vec<String>) {
             changes.push(format!("~ {what}: now starts in {}", new[first].name));
         }
     }
+}
+
+fn initial(state: &Json) -> &Json {
+    state.get("initial").unwrap_or(&state["states"][0]["name"])
 }
 
 fn list(json: &Json) -> &[Json] {

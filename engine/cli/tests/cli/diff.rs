@@ -30,6 +30,23 @@ fn layout_notes_and_spelling_are_no_change() {
 }
 
 #[test]
+fn a_spelt_out_start_and_a_list_of_one_are_no_change() {
+    let states =
+        json!([{ "name": "a", "transitions": [{ "on": "go", "to": "b" }] }, { "name": "b" }]);
+    let before = json!({ "format": 1, "name": "m", "root": { "states": states } });
+    let out = diff(&before, |file| {
+        file["root"]["initial"] = json!("a");
+        file["root"]["states"][0]["transitions"][0]["on"] = json!(["go"]);
+    });
+    assert_eq!(out, "");
+    assert_eq!(
+        diff(&before, |file| file["root"]["initial"] = json!("b")),
+        "+ state / initial: \"b\"\n"
+    );
+    assert_eq!(diff(&before, |file| file["root"] = json!({})), "- state a\n- state b\n");
+}
+
+#[test]
 fn each_change_of_logic_is_one_line() {
     let mut sentry: Json = serde_json::from_str(SENTRY).unwrap();
     combat(&mut sentry)[2]["uid"] = json!("u1");
