@@ -137,7 +137,7 @@ typedef struct BotchartVariable {
 // The machine, crowd, bot, task or variable is gone, or never was.
 #define BOTCHART_STALE_HANDLE 2
 
-// The machine has no variable, event, field or state of that name.
+// The machine has no variable, field or state of that name.
 #define BOTCHART_UNKNOWN_NAME 3
 
 // A value has another type than its variable or field, or a column is too short.
@@ -212,6 +212,7 @@ BotchartCode botchart_slot_count(struct BotchartCrowd crowd, size_t *result);
 BotchartCode botchart_find_bot(struct BotchartCrowd crowd, uint64_t entity, struct BotchartBot *result);
 
 // Queues an event for the bot's next tick. A field that is left out has its type's default.
+// An event that the machine does not declare is no error: only wildcards take it.
 //
 // `sender` is the entity that the bot reads as `event.sender`, or `BOTCHART_NOBODY`.
 BotchartCode botchart_send(struct BotchartCrowd crowd,
@@ -264,6 +265,7 @@ BotchartCode botchart_reload(struct BotchartCrowd crowd, struct BotchartMachine 
 // Reloads the crowd if one of its machine's files was saved, and tells whether it did. Call it once a frame; it never waits.
 //
 // The machine must come from `botchart_load`. A save that does not load is one `BOTCHART_BAD_MACHINE`, and the bots go on.
+// So is one that drops or retypes a variable that `botchart_variable` has looked up in this crowd.
 BotchartCode botchart_hot_reload(struct BotchartCrowd crowd,
                                  bool *result);
 

@@ -99,6 +99,7 @@ pub unsafe extern "C" fn botchart_find_bot(
 }
 
 /// Queues an event for the bot's next tick. A field that is left out has its type's default.
+/// An event that the machine does not declare is no error: only wildcards take it.
 ///
 /// `sender` is the entity that the bot reads as `event.sender`, or `BOTCHART_NOBODY`.
 #[unsafe(no_mangle)]

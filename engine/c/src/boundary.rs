@@ -15,7 +15,7 @@ pub const BOTCHART_OK: BotchartCode = 0;
 pub const BOTCHART_BAD_ARGUMENT: BotchartCode = 1;
 /// The machine, crowd, bot, task or variable is gone, or never was.
 pub const BOTCHART_STALE_HANDLE: BotchartCode = 2;
-/// The machine has no variable, event, field or state of that name.
+/// The machine has no variable, field or state of that name.
 pub const BOTCHART_UNKNOWN_NAME: BotchartCode = 3;
 /// A value has another type than its variable or field, or a column is too short.
 pub const BOTCHART_WRONG_TYPE: BotchartCode = 4;

@@ -1,14 +1,16 @@
 //! Crowds: making, ticking, reloading and freeing them.
 
+use std::collections::BTreeSet;
 use std::ffi::c_char;
+use std::mem::discriminant;
 use std::sync::{Arc, Mutex};
 
 use botchart::watch::HotMachine;
-use botchart::{Crowd, Machine};
+use botchart::{Crowd, Machine, Variable};
 
 use crate::boundary::{
-    BOTCHART_BUSY, BotchartCode, Failure, Outcome, answer, bad_argument, guarded, items, lines,
-    returning,
+    BOTCHART_BAD_MACHINE, BOTCHART_BUSY, BotchartCode, Failure, Outcome, answer, bad_argument,
+    guarded, items, lines, returning,
 };
 use crate::game::{BotchartBinding, Game};
 use crate::handles::{Handles, lock};
@@ -27,6 +29,8 @@ pub struct BotchartCrowd {
 pub(crate) struct Live {
     pub crowd: Crowd,
     pub game: Game,
+    /// The variables that the game has looked up, which a save may not take away.
+    pub looked_up: BTreeSet<String>,
     hot: Option<HotMachine>,
 }
 
@@ -47,7 +51,8 @@ pub unsafe extern "C" fn botchart_new_crowd(
                 .iter()
                 .try_fold(Game::default(), |game, binding| game.bind(binding))?;
             game.check(&machine)?;
-            let live = Live { crowd: Crowd::new(&machine, &game.bindings, seed)?, game, hot: None };
+            let crowd = Crowd::new(&machine, &game.bindings, seed)?;
+            let live = Live { crowd, game, looked_up: BTreeSet::new(), hot: None };
             Ok(BotchartCrowd { id: CROWDS.add(Arc::new(Mutex::new(live))) })
         })
     }
@@ -112,6 +117,7 @@ pub extern "C" fn botchart_reload(crowd: BotchartCrowd, machine: BotchartMachine
 /// Reloads the crowd if one of its machine's files was saved, and tells whether it did. Call it once a frame; it never waits.
 ///
 /// The machine must come from `botchart_load`. A save that does not load is one `BOTCHART_BAD_MACHINE`, and the bots go on.
+/// So is one that drops or retypes a variable that `botchart_variable` has looked up in this crowd.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_hot_reload(
     crowd: BotchartCrowd,
@@ -144,7 +150,7 @@ pub(crate) fn with_all(
 
 /// A crowd that is given twice would be found busy, which names the wrong cause.
 pub(crate) fn check_distinct(handles: &[BotchartCrowd]) -> Outcome {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     match handles.iter().all(|crowd| seen.insert(crowd.id)) {
         true => Ok(()),
         false => Err(bad_argument("the same crowd is given twice".into())),
@@ -169,6 +175,26 @@ impl Live {
                 machine.files().ne(running.files()).then(|| machine.clone())
             }
         };
-        saved.map_or(Ok(false), |machine| self.reload(&machine).map(|()| true))
+        let Some(machine) = saved else { return Ok(false) };
+        self.check_variables(&machine)?;
+        self.reload(&machine).map(|()| true)
+    }
+
+    fn check_variables(&self, saved: &Machine) -> Outcome {
+        let is_kept = |old: &Variable| {
+            let mut news = saved.variables().iter();
+            news.any(|new| new.name == old.name && discriminant(&new.ty) == discriminant(&old.ty))
+        };
+        let mut olds = self.crowd.machine().variables().iter();
+        match olds.find(|old| self.looked_up.contains(&old.name) && !is_kept(old)) {
+            None => Ok(()),
+            Some(Variable { name, ty, origin, .. }) => Err(Failure(
+                BOTCHART_BAD_MACHINE,
+                format!(
+                    "{}: the game uses `{name}` as a {ty}, so the save must keep that variable",
+                    origin.file
+                ),
+            )),
+        }
     }
 }

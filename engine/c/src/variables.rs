@@ -36,7 +36,11 @@ pub unsafe extern "C" fn botchart_variable(
     unsafe {
         returning(result, || {
             let name = text(name, "name")?;
-            let var = crowd.with(|live| Ok(live.crowd.machine().var(name)?))?;
+            let var = crowd.with(|live| {
+                let var = live.crowd.machine().var(name)?;
+                live.looked_up.insert(name.to_owned());
+                Ok(var)
+            })?;
             let known = VARIABLES.find(|variable| variable.0 == name);
             Ok(BotchartVariable {
                 id: known

@@ -184,6 +184,8 @@ static void hot_reload(const char *folder, BotchartBot bot) {
     FAILS(next_reload(), BOTCHART_BAD_MACHINE, "m.json:1");
     OK(botchart_is_active(crowd, bot, "b", &truth));
     EXPECT(truth);
+    save(path, "{\"format\": 1, \"name\": \"m\", \"root\": {}}");
+    FAILS(next_reload(), BOTCHART_BAD_MACHINE, "must keep that variable");
     save(path, MACHINE("c"));
     OK(next_reload());
     OK(botchart_is_active(crowd, bot, "c", &truth));
