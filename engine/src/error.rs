@@ -8,7 +8,7 @@ use crate::{Problem, Problems, limits};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
-    /// The bot was removed, or never was in this crowd.
+    /// The bot was removed, or never spawned.
     NoSuchBot,
     /// The handle was made for another machine, or for this one before a reload.
     ForeignHandle,
@@ -43,7 +43,7 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Error::NoSuchBot => {
-                f.write_str("there is no such bot: it was removed, or never was in this crowd")
+                f.write_str("there is no such bot: it was removed, or never spawned")
             }
             Error::ForeignHandle => {
                 f.write_str("the handle was made for another machine, or before a reload")

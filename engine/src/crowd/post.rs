@@ -53,6 +53,8 @@ pub fn exchange<G>(crowds: &mut [&mut Crowd<G>]) {
 
 impl<G> Crowd<G> {
     /// Queues an event, which the bot handles on the next tick.
+    ///
+    /// An event that the machine does not declare is no error, so that a game can send the same to all its bots. Only wildcards take it.
     pub fn send(&mut self, bot: BotId, event: &Event) -> Result<(), Error> {
         self.bots.send(bot, event)
     }

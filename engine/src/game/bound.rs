@@ -69,7 +69,7 @@ fn bind<F: Signature + ?Sized>(
                     .remedy("change the call, or the game's function")
             }
             None => Problem::error("binding", format!("the game has no {kind} `{name}`"))
-                .remedy(format!("use one that it has, or add this one with `Bindings::{kind}`"))
+                .remedy(format!("use one that it has, or add this {kind} to its bindings"))
                 .suggest(name, offered.keys()),
         };
         problems.push(origin.place(problem));

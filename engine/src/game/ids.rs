@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Entity;
 
-/// A bot of one [`Crowd`](crate::Crowd). It outlives reloads and snapshots, and is never given to another bot.
+/// A bot of one [`Crowd`](crate::Crowd). It outlives reloads and snapshots, and is never given to another bot of that crowd.
+///
+/// Each crowd counts by itself, so in another crowd it may name another bot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BotId {
     pub(crate) slot: u32,
