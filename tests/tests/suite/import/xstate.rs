@@ -323,8 +323,8 @@ fn a_list_of_handlers_is_asked_in_its_order() {
 }
 
 #[test]
-fn rival_timers_can_be_exported() {
-    let config = json!({ "initial": "a", "states": { "a": { "after": { "1000": "b", "2000": "c" } }, "b": {}, "c": {} }, "id": "m" });
+fn a_guarded_timer_can_be_exported() {
+    let config = json!({ "initial": "a", "states": { "a": { "after": { "1000": { "target": "b", "guard": "ready" } } }, "b": {} }, "id": "m" });
     let machine = botchart::Machine::from_json(
         &import("m.json", &config.to_string()).unwrap().machine.to_string(),
     )
