@@ -63,8 +63,13 @@ pub(super) fn compare(old: &Json, new: &Json, changes: &mut Vec<String>) {
     }
 }
 
+/// The name of the child that it starts in, or null if it chooses one.
 fn initial(state: &Json) -> &Json {
-    state.get("initial").unwrap_or(&state["states"][0]["name"])
+    let is_history =
+        |child: &&Json| child["kind"].as_str().is_some_and(|kind| kind.ends_with("history"));
+    let first = list(&state["states"]).iter().find(|child| !is_history(child));
+    let default = first.filter(|_| state["choose"].is_null()).map(|child| &child["name"]);
+    state.get("initial").or(default).unwrap_or(&Json::Null)
 }
 
 fn list(json: &Json) -> &[Json] {

@@ -47,6 +47,17 @@ fn a_spelt_out_start_and_a_list_of_one_are_no_change() {
 }
 
 #[test]
+fn starting_in_a_history_or_in_place_of_a_choice_is_a_change() {
+    let history = json!({ "states": [{ "name": "a", "kind": "history" }, { "name": "b" }] });
+    let choice = json!({ "choose": "random", "states": [{ "name": "a" }, { "name": "b" }] });
+    for root in [history, choice] {
+        let before = json!({ "format": 1, "name": "m", "root": root });
+        let out = diff(&before, |file| file["root"]["initial"] = json!("a"));
+        assert_eq!(out, "+ state / initial: \"a\"\n");
+    }
+}
+
+#[test]
 fn each_change_of_logic_is_one_line() {
     let mut sentry: Json = serde_json::from_str(SENTRY).unwrap();
     combat(&mut sentry)[2]["uid"] = json!("u1");
