@@ -4,10 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Analysis, effects};
 use crate::chart::{CellId, Compare, ExprId, Gate, Op, Since, Trigger};
-use crate::{Problem, StateId, StateKind, Transition};
-
-/// How much of an ancestor's list is searched for a timeout.
-const SEARCHED_TRANSITIONS: usize = 64;
+use crate::{Problem, StateId, Transition};
 
 impl Analysis<'_> {
     pub(super) fn unhandled_failures(&mut self) {
@@ -39,10 +36,8 @@ impl Analysis<'_> {
             let (state, failed) = (chart.state(*id), work.failed.cell);
             let is_unhandled =
                 follows_from_failure.contains(&failed) && !leads_to.contains_key(&failed);
-            let ends_the_bot =
-                state.kind == StateKind::Final && state.parent == Some(StateId::ROOT);
             if is_unhandled
-                && !ends_the_bot
+                && !chart.is_end(state)
                 && self.notes.is_own(&state.origin)
                 && !self.times_out(*id)
             {
@@ -72,8 +67,8 @@ impl Analysis<'_> {
                 && gates.peek().is_some()
                 && gates.all(|gate| self.comes_with_time(gate.1))
         };
-        let near = |above: StateId| self.lists.at(above).iter().take(SEARCHED_TRANSITIONS);
-        let of_ancestors = self.chart.lineage(state).skip(1).flat_map(near);
+        let ancestors = self.chart.lineage(state).skip(1);
+        let of_ancestors = ancestors.flat_map(|above| self.lists.first_at(above));
         self.lists.at(state).iter().chain(of_ancestors).any(is_timeout)
     }
 

@@ -5,7 +5,7 @@ use crate::chart::{Chart, Pattern, Trigger};
 use crate::model::Priority;
 use crate::{StateId, Transition};
 
-/// How much of an ancestor's list is taken into account. Leaving the rest out only hides warnings.
+/// How much of an ancestor's list is taken into account. The rest could make the work quadratic.
 const ANCESTORS_TRANSITIONS: usize = 64;
 
 /// A step in which transitions are asked.
@@ -66,6 +66,12 @@ impl<'c> Lists<'c> {
         &self.lists[state.index()]
     }
 
+    /// As much of an ancestor's list as is taken into account.
+    pub(super) fn first_at(&self, state: StateId) -> &[&'c Transition] {
+        let list = self.at(state);
+        &list[..list.len().min(ANCESTORS_TRANSITIONS)]
+    }
+
     /// The transitions that are asked before `transition`, each with the case in which it keeps that one from firing.
     pub(super) fn rivals(
         &self,
@@ -94,8 +100,7 @@ impl<'c> Lists<'c> {
             );
         }
         for ancestor in chart.lineage(transition.asked_at).skip(1).filter(|_| is_outer) {
-            let list = self.at(ancestor);
-            let list = &list[..list.len().min(ANCESTORS_TRANSITIONS)];
+            let list = self.first_at(ancestor);
             logic.spend(1 + 4 * list.len())?;
             let mut is_asked = Formula::TRUE;
             for &rival in list.iter().filter(competes) {

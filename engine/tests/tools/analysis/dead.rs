@@ -117,6 +117,11 @@ fn who_shadows_whom_follows_the_priority() {
     );
     quiet(&nested("inner"));
 
+    let of_root = ["see", "!see"].map(|when| json!({ "when": when, "to": "out" }));
+    let child = json!({ "name": "a", "transitions": [{ "when": "hurt", "to": "out" }] });
+    let text = plain(json!({ "transitions": of_root, "states": [child, { "name": "out" }] }));
+    assert!(warns("shadowed", &text).remedy.starts_with("an ancestor's"));
+
     let reaction = |priority: &str| {
         let transitions =
             json!([{ "when": "see", "to": "b" }, { "when": "see", "do": ["count += 1"] }]);
