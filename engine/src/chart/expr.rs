@@ -174,6 +174,14 @@ impl Op {
     }
 }
 
+impl Node {
+    /// Whether it is only a few operations, and neither draws nor asks.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.cost <= 4 && !self.draws && !self.is_restless
+    }
+}
+
 impl Exprs {
     pub(crate) fn reserve(&mut self, more: usize) {
         self.nodes.reserve(more);

@@ -15,6 +15,19 @@ pub(crate) enum Statement {
     Act(Call),
 }
 
+impl Statement {
+    /// Visits each cell that it may write.
+    pub(crate) fn for_writes(&self, visit: &mut dyn FnMut(Place)) {
+        match self {
+            Statement::Set(place, _) => visit(*place),
+            Statement::If(_, then, otherwise) => {
+                then.iter().chain(otherwise).for_each(|statement| statement.for_writes(visit))
+            }
+            _ => {}
+        }
+    }
+}
+
 /// An event or a function of the game by its index, with arguments.
 #[derive(Clone, Debug)]
 pub(crate) struct Call {

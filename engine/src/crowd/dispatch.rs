@@ -4,9 +4,9 @@ use std::fmt;
 
 use super::{Bots, Crowd};
 use crate::chart::{Chart, Raw, TaskSite};
-use crate::game::Game;
+use crate::game::{Activations, Game};
 use crate::program::DIRTY;
-use crate::runtime::{BLOCK, Block, Command, Running};
+use crate::runtime::{BLOCK, Block, Command};
 use crate::{BotId, Change, Status, TaskId};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
@@ -64,19 +64,17 @@ impl Bots {
     pub(super) fn tick_tasks(&mut self, game: &mut dyn Game) {
         let (chart, dt) = (self.machine.chart(), self.moment.dt_seconds);
         for block in &mut self.blocks {
-            let mut next_argument = 0;
-            for index in 0..block.output.running.len() {
-                let Running { site, lane, serial } = block.output.running[index];
-                let (site, lane) = (&chart.task_sites[site as usize], lane as usize);
-                let id = TaskId { bot: self.roster.who(block.first_slot + lane), serial };
-                let values = &block.output.running_arguments[next_argument..][..site.args.len()];
-                next_argument += values.len();
-                let status = game.tick(site.task, id, values, dt);
-                if status != Status::Running {
-                    end_task(chart, site, block, lane, status);
-                    game.stop(site.task, id, status);
-                }
+            let running = std::mem::take(&mut block.output.running);
+            let (mut tasks, mut args) = (&running.tasks[..], &running.arguments[..]);
+            for &(site, count) in &running.sites {
+                let site = &chart.task_sites[site];
+                let tasks = tasks.split_off(..count).unwrap_or_default();
+                let args = args.split_off(..count * site.args.len()).unwrap_or_default();
+                game.tick(site.task, Activations { tasks, args, dt }, &mut |task, status| {
+                    end_task(chart, site, block, task.bot.id.index() % BLOCK, status)
+                });
             }
+            block.output.running = running;
         }
     }
 
@@ -108,7 +106,7 @@ impl Bots {
             }
         });
         output.arguments.clear();
-        output.messages.drain(..).for_each(|(to, letter)| self.post.push(to, letter, true));
+        output.messages.drain(..).for_each(|(_, to, letter)| self.post.push(to, letter, true));
         let id = |lane: usize| self.roster.id(*first_slot + lane);
         output.faults.sort_by_key(|fault| fault.0);
         output

@@ -1,6 +1,7 @@
 //! Events from the game, and messages between bots.
 
 use super::{Bots, Crowd, Fault};
+use crate::digest::NumberMap;
 use crate::program::{Letter, RUNNING};
 use crate::reuse::{bytes_of, clone_in_place};
 use crate::runtime::{Address, BLOCK, lanes_of};
@@ -11,7 +12,7 @@ use crate::{BotId, Error, Event, Text};
 pub(super) struct Post {
     pub messages: Vec<Message>,
     /// The groups that they name, and the slots of those groups' members. Both are empty between ticks.
-    groups: Vec<u64>,
+    groups: NumberMap<u64, ()>,
     members: Vec<(u64, usize)>,
 }
 
@@ -66,7 +67,9 @@ impl Post {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        bytes_of(&self.messages) + bytes_of(&self.groups) + bytes_of(&self.members)
+        bytes_of(&self.messages)
+            + self.groups.capacity() * size_of::<u64>()
+            + bytes_of(&self.members)
     }
 }
 
@@ -122,18 +125,16 @@ impl Bots {
     fn gather_groups(&mut self) {
         let Post { messages, groups, members } = &mut self.post;
         groups.extend(messages.iter().filter_map(|message| {
-            if let Address::Group(group) = message.to { Some(group.0) } else { None }
+            if let Address::Group(group) = message.to { Some((group.0, ())) } else { None }
         }));
         if groups.is_empty() {
             return;
         }
-        groups.sort_unstable();
-        groups.dedup();
         for &place in &self.machine.program().groups {
             for block in &self.blocks {
                 let all = lanes_of(block.alive())
                     .map(|lane| (block.get(place, lane).as_wide(), block.first_slot + lane));
-                members.extend(all.filter(|member| groups.binary_search(&member.0).is_ok()));
+                members.extend(all.filter(|member| groups.contains_key(&member.0)));
             }
         }
         members.sort_unstable();

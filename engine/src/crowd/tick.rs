@@ -142,10 +142,10 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
 
 /// Ticks `block`. The `next` is the one that this thread will tick after it.
 #[inline(always)]
-fn decide(
+fn decide<S: Senses + ?Sized>(
     program: &Program,
     moment: &Moment,
-    host: &dyn Host,
+    host: &Outside<S>,
     block: &mut Block,
     next: Option<&Block>,
 ) {
@@ -159,7 +159,7 @@ fn decide(
         _ => run_block(program, moment, host, block, next),
     }
     if !program.working.is_empty() {
-        block.list_tasks(program);
+        block.list_tasks(program, moment.kernels, |slot| host.roster.who(slot));
     }
 }
 

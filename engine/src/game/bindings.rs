@@ -76,6 +76,26 @@ pub(crate) trait AnyTask<G>: Signature {
     fn start(&self, game: &mut G, task: TaskId, args: &[Value]);
     fn tick(&self, game: &mut G, task: TaskId, args: &[Value], dt: f32) -> Status;
     fn stop(&self, game: &mut G, task: TaskId, status: Status);
+
+    /// Ticks them in one loop, in which the game's code is inlined. Those that end are handed to `end`, and stopped.
+    fn tick_all(&self, game: &mut G, all: Activations, end: &mut dyn FnMut(TaskId, Status)) {
+        let count = all.args.len().checked_div(all.tasks.len()).unwrap_or(0);
+        for (index, &task) in all.tasks.iter().enumerate() {
+            let status = self.tick(game, task, &all.args[index * count..][..count], all.dt);
+            if status != Status::Running {
+                end(task, status);
+                self.stop(game, task, status);
+            }
+        }
+    }
+}
+
+/// Running tasks of one name, with the arguments of one after the other.
+#[derive(Clone, Copy)]
+pub(crate) struct Activations<'a> {
+    pub tasks: &'a [TaskId],
+    pub args: &'a [Value],
+    pub dt: f32,
 }
 
 impl<F: Send + Sync, A: Args> Signature for Typed<F, A> {
@@ -109,6 +129,7 @@ impl<G, A: Args, F: Task<G, A>> AnyTask<G> for Typed<F, A> {
         }
     }
 
+    #[inline]
     fn tick(&self, game: &mut G, task: TaskId, args: &[Value], dt: f32) -> Status {
         A::from_values(args).map_or(Status::Failure, |args| self.0.tick(game, task, args, dt))
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::bindings::{AnyAction, AnyCondition, AnyTask, Signature, Table};
+use super::bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature, Table};
 use super::{Bindings, Status, TaskId, Who};
 use crate::{GameFunction, Machine, Problem, Problems, Value};
 
@@ -15,7 +15,8 @@ pub(crate) trait Senses {
 pub(crate) trait Game: Senses {
     fn act(&mut self, action: usize, bot: Who, args: &[Value]);
     fn start(&mut self, task: usize, id: TaskId, args: &[Value]);
-    fn tick(&mut self, task: usize, id: TaskId, args: &[Value], dt: f32) -> Status;
+    /// Those that end are handed to `end`, and stopped.
+    fn tick(&mut self, task: usize, all: Activations, end: &mut dyn FnMut(TaskId, Status));
     fn stop(&mut self, task: usize, id: TaskId, status: Status);
 }
 
@@ -105,8 +106,11 @@ impl<G> Game for (&Bound<G>, &mut G) {
         }
     }
 
-    fn tick(&mut self, task: usize, id: TaskId, args: &[Value], dt: f32) -> Status {
-        self.0.tasks[task].as_ref().map_or(Status::Failure, |task| task.tick(self.1, id, args, dt))
+    fn tick(&mut self, task: usize, all: Activations, end: &mut dyn FnMut(TaskId, Status)) {
+        match &self.0.tasks[task] {
+            Some(task) => task.tick_all(self.1, all, end),
+            None => all.tasks.iter().for_each(|&id| end(id, Status::Failure)),
+        }
     }
 
     fn stop(&mut self, task: usize, id: TaskId, status: Status) {

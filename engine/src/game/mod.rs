@@ -7,7 +7,7 @@ mod ids;
 
 pub use args::Args;
 pub use bindings::Bindings;
-pub(crate) use bindings::{AnyAction, AnyCondition, AnyTask, Signature};
+pub(crate) use bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature};
 pub(crate) use bound::{Bound, Game, Senses};
 pub use ids::{BotId, TaskId, Who};
 

@@ -14,7 +14,9 @@ const TERMS: usize = 256;
 pub(crate) struct Branches {
     pub probes: Vec<Probe>,
     /// Where a state's probes start: for a bot in which nothing has changed, and for any.
-    pub starts: ByState<[Next; 2]>,
+    pub starts: [ByState<Next>; 2],
+    /// A bit for each state whose `tick` statements wait for no think.
+    pub ticking: Vec<u64>,
 }
 
 pub(crate) struct Probe {
@@ -41,17 +43,19 @@ impl Branches {
     /// For a tick without events, in which the bot does not think.
     pub(super) fn new(program: &Program) -> Branches {
         let mut writer = Writer { program, probes: Vec::new(), terms_left: 0 };
-        let starts = program.chart.states.iter().filter_map(|state| {
-            let lists = [&program.polled, &program.immediate].map(|plan| plan.lists.get(state.id));
-            let starts = [false, true].map(|has_changed| {
-                lists
-                    .iter()
-                    .flatten()
-                    .fold(QUIET, |next, list| writer.list(list, has_changed, next))
+        let starts = [false, true].map(|has_changed| {
+            let starts = program.chart.states.iter().map(|state| {
+                let lists = [&program.polled, &program.immediate].map(|it| it.lists.get(state.id));
+                let lists = lists.into_iter().flatten();
+                (state.id, lists.fold(QUIET, |next, list| writer.list(list, has_changed, next)))
             });
-            (starts != [QUIET; 2]).then_some((state.id, starts))
+            starts.filter(|start| start.1 != QUIET).collect()
         });
-        Branches { starts: starts.collect(), probes: writer.probes }
+        let mut ticking = vec![0; program.layout.states.div_ceil(64)];
+        for ticker in program.ticking.entries.iter().filter(|ticker| ticker.think.is_none()) {
+            ticking[ticker.state.index() / 64] |= 1 << (ticker.state.index() % 64);
+        }
+        Branches { starts, ticking, probes: writer.probes }
     }
 }
 

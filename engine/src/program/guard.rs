@@ -73,6 +73,18 @@ pub(crate) enum WideTest {
     Equal,
 }
 
+impl Form {
+    /// Whether it is the opposite of what its kernel gives.
+    #[inline(always)]
+    pub(crate) fn is_negated(&self) -> bool {
+        match self {
+            Form::Words(words) => words.is_negated,
+            Form::Wides(wides) => wides.is_negated,
+            _ => false,
+        }
+    }
+}
+
 impl Term {
     pub(crate) fn new(chart: &Chart, id: ExprId) -> Term {
         match chart.exprs[id].op {

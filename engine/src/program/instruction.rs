@@ -30,6 +30,13 @@ pub(crate) enum Instruction {
     Effect(Effect),
 }
 
+impl Instruction {
+    /// Whether it is sure not to read which states are active.
+    pub(super) fn is_blind(&self) -> bool {
+        !matches!(self, Self::Decide(..) | Self::Compute(..) | Self::If(..) | Self::Effect(_))
+    }
+}
+
 /// What reaches beyond the bot's cells.
 pub(crate) enum Effect {
     Raise(Box<Call>),

@@ -2,6 +2,7 @@
 
 pub(crate) mod branches;
 mod by_state;
+pub(crate) mod circuit;
 mod events;
 mod guard;
 pub(crate) mod instruction;
@@ -9,17 +10,21 @@ mod layout;
 mod node;
 mod restless;
 mod route;
+mod wakes;
 
 use std::sync::OnceLock;
 
 use branches::Branches;
 pub(crate) use by_state::ByState;
+use circuit::Circuit;
 pub(crate) use events::{Events, Letter};
 pub(crate) use guard::{Comparison, Form, Guard, Operand, Term, WideTest, WordTest};
 pub(crate) use instruction::{Effect, Instruction};
 pub(crate) use layout::{DIRTY, Layout, RUNNING, plane_of};
 pub(crate) use node::{Node, Ticker};
 pub(crate) use route::{Arrival, List, Plan, Route};
+use wakes::Wakes;
+pub(crate) use wakes::Woken;
 
 use crate::chart::{Chart, Op, Place, Trigger};
 use crate::digest::NumberMap;
@@ -38,7 +43,10 @@ pub(crate) struct Program {
     /// By transition.
     pub routes: Vec<Route>,
     pub polled: Plan,
+    /// The polled step again, unless the machine is too large for that.
+    pub circuit: Option<Circuit>,
     pub immediate: Plan,
+    pub wakes: Wakes,
     pub events: Events,
     /// The states that have `tick` statements.
     pub ticking: ByState<Ticker>,
@@ -84,7 +92,7 @@ impl Program {
         histories.sort_unstable();
         let routes = Route::all(&chart, &layout, &guards, &is_restless);
         let has_layers = chart.states.iter().any(|state| state.kind == StateKind::Parallel);
-        Program {
+        let program = Program {
             nodes: chart.states.iter().map(|state| Node::new(&chart, &layout, state)).collect(),
             may_clash: match chart.priority {
                 Priority::Outer => routes.iter().any(|route| route.crosses_layers),
@@ -127,8 +135,11 @@ impl Program {
             layout,
             guards,
             memos,
+            circuit: None,
+            wakes: Wakes::default(),
             branches: OnceLock::new(),
-        }
+        };
+        Program { circuit: Circuit::new(&program), wakes: Wakes::new(&program), ..program }
     }
 
     /// They are made when the first bot ticks alone.

@@ -1,11 +1,13 @@
 //! Finds the transitions that must be asked even of a bot in which no step or game has changed anything.
 
-use crate::chart::{Chart, Op, Statement, Transition, Trigger};
+use crate::chart::{Chart, Op, Transition, Trigger};
 
 /// By transition: whether it waits for an event or a think, or reads time, the world, or what `tick` statements write.
 pub(super) fn transitions(chart: &Chart) -> Vec<bool> {
     let mut is_ticked = vec![false; chart.cells.len()];
-    chart.states.iter().for_each(|state| note_writes(&state.tick, &mut is_ticked));
+    for statement in chart.states.iter().flat_map(|state| &state.tick) {
+        statement.for_writes(&mut |place| is_ticked[place.cell.index()] = true);
+    }
     let mut exprs: Vec<bool> = Vec::with_capacity(chart.exprs.nodes.len());
     for node in &chart.exprs.nodes {
         let reads_ticked = matches!(node.op, Op::Load(place) if is_ticked[place.cell.index()]);
@@ -34,17 +36,4 @@ pub(super) fn states(chart: &Chart, is_restless: &[bool]) -> Vec<u64> {
         words[state.index() / 64] |= 1 << (state.index() % 64);
     }
     words
-}
-
-fn note_writes(statements: &[Statement], is_written: &mut [bool]) {
-    for statement in statements {
-        match statement {
-            Statement::Set(place, _) => is_written[place.cell.index()] = true,
-            Statement::If(_, then, otherwise) => {
-                note_writes(then, is_written);
-                note_writes(otherwise, is_written);
-            }
-            _ => {}
-        }
-    }
 }

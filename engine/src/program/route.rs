@@ -86,6 +86,20 @@ impl Route {
             .collect()
     }
 
+    /// The winner and the loser, if two picks in these places of the order would exit the same state under `outer` priority.
+    /// The wider wins, and of equal ones the earlier.
+    #[inline]
+    pub(crate) fn clash(a: (&Route, usize), b: (&Route, usize)) -> Option<[usize; 2]> {
+        let wins = (a.0.exits.len(), b.1) > (b.0.exits.len(), a.1);
+        (a.1 != b.1 && a.0.overlaps(b.0)).then_some(if wins { [a.1, b.1] } else { [b.1, a.1] })
+    }
+
+    /// Whether both exit some state.
+    #[inline]
+    pub(crate) fn overlaps(&self, other: &Route) -> bool {
+        self.exits.start.max(other.exits.start) < self.exits.end.min(other.exits.end)
+    }
+
     fn new(
         chart: &Chart,
         layout: &Layout,

@@ -26,6 +26,8 @@ pub(crate) struct Block {
     pub stamps: Stamps,
     /// At least the states that some bot here is in.
     pub occupied: StateSet,
+    /// Before this time a bot alone has nothing to do, unless it is changed or gets an event.
+    pub quiet_until: i64,
     pub mail: Mail,
     pub output: Output,
 }
@@ -39,6 +41,7 @@ clone_in_place!(Block {
     wides,
     stamps,
     occupied,
+    quiet_until,
     mail,
     output
 });
@@ -54,6 +57,7 @@ impl Block {
             wides: Aligned::zeroed(layout.wides * lanes),
             stamps: Stamps::new(layout.stamp_columns, lanes, first_slot / BLOCK),
             occupied: StateSet::new(layout.states),
+            quiet_until: 0,
             mail: Mail::default(),
             output: Output::default(),
         }
@@ -82,6 +86,7 @@ impl Block {
             wides: self.wides.lane(self.lanes, lane),
             stamps: self.stamps.lone(lane),
             occupied: self.occupied.clone(),
+            quiet_until: 0,
             mail: Mail::default(),
             output: Output::default(),
         }

@@ -1,9 +1,8 @@
 //! Decides between picks of one bot that would exit the same state.
 
-use std::ops::Range;
-
 use super::{Run, Size, vectorised};
 use crate::model::Priority;
+use crate::program::Route;
 
 impl<S: Size> Run<'_, S> {
     #[inline(never)]
@@ -17,18 +16,15 @@ impl<S: Size> Run<'_, S> {
         })
     }
 
-    /// The wider wins, and of equal ones the earlier.
     #[inline(always)]
     fn resolve_outer(&mut self) {
         let (routes, count) = (&self.program.routes, self.scratch.picks.len());
         for crossing in 0..count {
             let route = &routes[self.scratch.picks[crossing].transition.index()];
-            for other in (0..count).filter(|&other| route.crosses_layers && other != crossing) {
-                let (a, b) =
-                    (&route.exits, &routes[self.scratch.picks[other].transition.index()].exits);
-                if overlap(a, b) {
-                    let wins = (a.len(), other) > (b.len(), crossing);
-                    self.defeat(if wins { [crossing, other] } else { [other, crossing] });
+            for other in (0..count).filter(|_| route.crosses_layers) {
+                let rival = &routes[self.scratch.picks[other].transition.index()];
+                if let Some(clash) = Route::clash((route, crossing), (rival, other)) {
+                    self.defeat(clash);
                 }
             }
         }
@@ -37,7 +33,7 @@ impl<S: Size> Run<'_, S> {
     /// The earlier wins, unless the later one's source lies inside its own.
     #[inline(always)]
     fn resolve_inner(&mut self) {
-        let chart = self.chart();
+        let (chart, routes) = (self.chart(), &self.program.routes);
         for later in 0..self.scratch.picks.len() {
             let transition = chart.transition(self.scratch.picks[later].transition);
             for takes_over in [false, true] {
@@ -45,7 +41,9 @@ impl<S: Size> Run<'_, S> {
                     let rival = chart.transition(self.scratch.picks[earlier].transition);
                     let is_inside = rival.source != transition.source
                         && chart.holds(rival.source, transition.source);
-                    if overlap(&rival.exits, &transition.exits) && is_inside == takes_over {
+                    let overlaps =
+                        routes[rival.id.index()].overlaps(&routes[transition.id.index()]);
+                    if overlaps && is_inside == takes_over {
                         self.defeat(if takes_over { [later, earlier] } else { [earlier, later] });
                     }
                 }
@@ -59,8 +57,4 @@ impl<S: Size> Run<'_, S> {
             loser.lanes.remove(&winner.lanes);
         }
     }
-}
-
-fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
-    a.start.max(b.start) < a.end.min(b.end)
 }

@@ -88,7 +88,7 @@ impl<S: Size> Run<'_, S> {
                 self.block.mail.delay(lane, Delayed { due, id: message.id, to, letter })
             }
             (None, None) => self.block.mail.deliver(lane, Letter { is_echo: true, ..letter }),
-            (None, Some(to)) => return self.block.output.message(to, letter),
+            (None, Some(to)) => return self.block.output.message(lane, to, letter),
         };
         if !has_room {
             self.block.output.overflow(lane, &letter);

@@ -39,6 +39,7 @@ impl<S: Size> Run<'_, S> {
         self.fetch_ahead();
         self.plane_mut(plane_of(state)).add(lanes);
         self.block.occupied.set(state, true);
+        self.wake(&self.program.wakes.entries, state.index());
         self.log(Happening::Entered(state), lanes);
         if let Some(column) = node.stamp {
             self.stamp(column, lanes);

@@ -1,7 +1,6 @@
 //! Runs instructions, by whole columns where there are bots enough.
 
-use super::{Kernels, Mask, Run, Size, kernels, vectorised};
-use crate::chart::{ExprId, Place};
+use super::{Kernels, Mask, Run, Size, vectorised};
 use crate::program::{Instruction, Term};
 
 /// From one lane in so many, it is quicker to write a whole column.
@@ -77,14 +76,6 @@ impl<S: Size> Run<'_, S> {
     }
 
     #[inline(never)]
-    fn assign(&mut self, place: Place, value: ExprId, lanes: &Mask<S>) {
-        vectorised!({
-            self.look_afresh();
-            self.for_values(value, lanes, |run, lane, raw| run.block.put(place, lane, raw));
-        })
-    }
-
-    #[inline(never)]
     fn branch(&mut self, term: Term, [then, otherwise]: &[Box<[Instruction]>; 2], lanes: &Mask<S>) {
         vectorised!({
             let mut truth = *lanes;
@@ -117,17 +108,16 @@ impl<S: Size> Run<'_, S> {
 }
 
 #[inline(always)]
-fn fill<T: Copy, S: Size>(kernels: Kernels, column: &mut [T], lanes: &Mask<S>, value: T) {
+pub(super) fn fill<T: Copy, S: Size>(
+    kernels: Kernels,
+    column: &mut [T],
+    lanes: &Mask<S>,
+    value: T,
+) {
     if lanes.outnumbers(column.len() / DENSE) {
         return kernels.update(column, lanes.words(), move |_| value);
     }
-    lanes.cover(|lane| {
-        // Stores alone would miss the cache one after the other.
-        if !S::IS_SHORT {
-            kernels::prefetch((&raw const column[lane]).addr());
-        }
-        column[lane] = value;
-    });
+    lanes.scatter(column, value);
 }
 
 #[inline(always)]

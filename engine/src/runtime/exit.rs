@@ -38,6 +38,7 @@ impl<S: Size> Run<'_, S> {
     fn vacate(&mut self, state: StateId, lanes: &Mask<S>) {
         let is_occupied = self.plane_mut(plane_of(state)).remove(lanes);
         self.block.occupied.set(state, is_occupied);
+        self.wake(&self.program.wakes.exits, state.index());
     }
 
     /// Has the histories of the states in `exited` remember where `lanes` are.

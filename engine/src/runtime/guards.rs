@@ -1,7 +1,8 @@
 //! Works out bool expressions, by narrowing masks in place.
 
+use super::compare::DENSE;
 use super::{Mask, Run, Size, vectorised};
-use crate::chart::{ExprId, Op, Raw};
+use crate::chart::{ExprId, Op};
 use crate::program::{Form, Guard, RUNNING, Term};
 use crate::{Entity, StateId, Value, limits};
 
@@ -47,11 +48,8 @@ impl<S: Size> Run<'_, S> {
         let truth = match (&guard.form, guard.memo) {
             (&Form::Plane(plane), _) => self.plane(plane),
             // For one bot, a comparison is less work than a call or a memo.
-            (Form::Words(words), _) if S::LANES == 1 => {
-                return self.compare(words, |block| &block.words, term.is_negated, lanes);
-            }
-            (&Form::Aged { column, wait }, _) if S::LANES == 1 => {
-                return self.aged(column, wait, term.is_negated, lanes);
+            (form @ (Form::Words(_) | Form::Aged { .. }), _) if S::LANES == 1 => {
+                return self.compare(form, term.is_negated, lanes);
             }
             (_, None) => return self.work_out(term, guard, lanes),
             (_, Some(memo)) => {
@@ -69,7 +67,7 @@ impl<S: Size> Run<'_, S> {
     fn remember(&mut self, id: ExprId, guard: &Guard, memo: usize, lanes: &Mask<S>) {
         vectorised!({
             let (epoch, term) = (self.scratch.epoch, Term { id, is_negated: false });
-            if S::LANES == 1 || guard.is_cheap && lanes.outnumbers(self.block.lanes / 128) {
+            if S::LANES == 1 || guard.is_cheap && lanes.outnumbers(self.block.lanes / DENSE) {
                 // A bot that is entering the root is in only one of the two, and so is one that has finished.
                 let mut truth = *self.active(StateId::ROOT) | *self.plane(RUNNING);
                 self.work_out(term, guard, &mut truth);
@@ -104,14 +102,9 @@ impl<S: Size> Run<'_, S> {
                     self.narrow_all(terms, &mut all, true);
                     lanes.remove(&all)
                 }
-                Form::Words(ref words) => {
-                    self.compare(words, |block| &block.words, is_negated, lanes)
+                Form::Words(_) | Form::Wides(_) | Form::Aged { .. } | Form::Passed { .. } => {
+                    self.compare(&guard.form, is_negated, lanes)
                 }
-                Form::Wides(ref wides) => {
-                    self.compare(wides, |block| &block.wides, is_negated, lanes)
-                }
-                Form::Aged { column, wait } => self.aged(column, wait, is_negated, lanes),
-                Form::Passed { column, wait } => self.passed(column, wait, is_negated, lanes),
                 Form::Computed => {
                     let truth = self.compute(term.id, lanes);
                     lanes.keep(&truth, is_negated)
@@ -123,26 +116,22 @@ impl<S: Size> Run<'_, S> {
     #[inline(never)]
     fn compute(&mut self, id: ExprId, lanes: &Mask<S>) -> Mask<S> {
         let first_slot = self.block.first_slot;
-        match self.chart().exprs[id].op {
-            Op::Ask(condition, ref arguments) => lanes.filter(|lane| {
-                let mut values = [Value::Bool(false); limits::ARGUMENTS];
-                values
-                    .iter_mut()
-                    .zip(arguments)
-                    .for_each(|(value, &argument)| *value = self.value(argument, lane));
-                self.host.ask(first_slot + lane, condition, &values[..arguments.len()])
-            }),
-            Op::Exists(entity) => lanes.filter(|lane| {
-                let entity = Entity(self.raw(entity, lane).as_wide());
-                self.host.exists(first_slot + lane, entity)
-            }),
-            _ => {
-                let mut truth = Mask::EMPTY;
-                self.for_values(id, lanes, |_, lane, raw: Raw| {
-                    truth.insert_if(lane, raw.0[0] != 0)
-                });
-                truth
+        vectorised!({
+            match self.chart().exprs[id].op {
+                Op::Ask(condition, ref arguments) => lanes.filter(|lane| {
+                    let mut values = [Value::Bool(false); limits::ARGUMENTS];
+                    values
+                        .iter_mut()
+                        .zip(arguments)
+                        .for_each(|(value, &argument)| *value = self.value(argument, lane));
+                    self.host.ask(first_slot + lane, condition, &values[..arguments.len()])
+                }),
+                Op::Exists(entity) => lanes.filter(|lane| {
+                    let entity = Entity(self.raw(entity, lane).as_wide());
+                    self.host.exists(first_slot + lane, entity)
+                }),
+                _ => self.evaluate_truth(id, lanes),
             }
-        }
+        })
     }
 }

@@ -154,11 +154,17 @@ impl<S: Size> Mask<S> {
         if S::IS_SHORT {
             return S::IS_BRANCHLESS;
         }
+        self.sample() > count
+    }
+
+    /// About how many lanes it has.
+    #[inline(always)]
+    pub(crate) fn sample(&self) -> usize {
         let (step, mut sampled) = (S::WORDS.div_ceil(16), 0);
         for index in 0..S::WORDS / step {
             sampled += self.words()[index * step].count_ones() as usize;
         }
-        sampled * step > count
+        sampled * step
     }
 
     /// Keeps the lanes for which `keep` is true, and tells whether any is left. It is not empty before.
@@ -206,12 +212,21 @@ impl<S: Size> Mask<S> {
             // Few words have more than two lanes, so the loop over the others is seldom mispredicted.
             let word = self.words()[index % S::WORDS];
             visit(index * 64 + word.trailing_zeros() as usize % 64);
+            visit(index * 64 + (word.leading_zeros() as usize ^ 63) % 64);
             let others = word & word.wrapping_sub(1);
-            let second = std::hint::select_unpredictable(others == 0, word, others);
-            visit(index * 64 + second.trailing_zeros() as usize % 64);
-            for bit in Bits(others & others.wrapping_sub(1)) {
-                visit(index * 64 + bit);
+            if others & others.wrapping_sub(1) != 0 {
+                Bits(others).for_each(|bit| visit(index * 64 + bit));
             }
+        }
+    }
+
+    /// Gives `value` to its lanes of `column`.
+    #[inline(always)]
+    pub(crate) fn scatter<T: Copy>(&self, column: &mut [T], value: T) {
+        match column.get_mut(..S::LANES) {
+            // This needs no check for each lane.
+            Some(whole) => self.cover(|lane| whole[lane % S::LANES] = value),
+            None => self.cover(|lane| column[lane] = value),
         }
     }
 

@@ -1,5 +1,7 @@
 //! The arithmetic of expressions, on batches of values. The result replaces the first operand.
 
+use std::hint::select_unpredictable;
+
 use crate::chart::{Binary, Compare, Raw, Shape, Ternary, Unary};
 
 /// `N` values, word by word. The words that their shape does not use mean nothing.
@@ -25,6 +27,16 @@ impl<const N: usize> Values<N> {
     #[inline(always)]
     pub(super) fn float(&self, part: usize, index: usize) -> f32 {
         f32::from_bits(self.0[part][index % N])
+    }
+
+    /// Takes the values of `other` where `truth` is false.
+    #[inline(always)]
+    pub(super) fn replace_unless(&mut self, truth: &Values<N>, other: &Values<N>, shape: Shape) {
+        for (own, other) in self.0.iter_mut().zip(&other.0).take(shape.words()) {
+            for index in 0..N {
+                own[index] = select_unpredictable(truth.0[0][index] != 0, own[index], other[index]);
+            }
+        }
     }
 
     #[inline(always)]

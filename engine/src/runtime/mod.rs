@@ -3,7 +3,9 @@
 //! The same code is compiled for each size of block, so for one bot alone the masks are single bits and the loops vanish.
 
 mod ahead;
+mod batch;
 mod block;
+mod circuit;
 mod clashes;
 mod compare;
 mod effects;
@@ -41,7 +43,7 @@ pub(crate) use output::{Command, Output};
 pub(crate) use queues::Queues;
 #[cfg(feature = "debug")]
 pub(crate) use record::{Answer, Frame, Question, Record};
-pub(crate) use running::Running;
+use running::Running;
 use scratch::Scratch;
 use size::vectorised;
 pub(crate) use size::{Large, Lone, Size, with_run};
@@ -50,7 +52,7 @@ pub(crate) use state_set::StateSet;
 pub(crate) use step::Occasion;
 
 use crate::chart::{Chart, Raw};
-use crate::program::{Letter, Program, RUNNING, plane_of};
+use crate::program::{Letter, Program, RUNNING, Woken, plane_of};
 use crate::{Entity, StateId, Value};
 
 /// What bots can ask of the world outside their block. They are named by their slots.
@@ -90,6 +92,10 @@ pub(crate) struct Run<'a, S: Size> {
     touched_earlier: Mask<S>,
     /// The lanes that have reached the limit on steps.
     halted: Mask<S>,
+    /// What the next step of settling must ask.
+    woken: Woken,
+    /// Whether all lanes have settled in this tick, so that only what they do from now on can wake anything.
+    has_settled: bool,
     /// No lane has taken more steps of settling than this.
     rounds: usize,
     /// The watched lane, if it is in this block.
@@ -112,6 +118,7 @@ impl<'a, S: Size> Run<'a, S> {
         // Taken out, since a condition of the game may run another bot.
         let mut scratch = S::pool().take().unwrap_or_default();
         scratch.fit(program);
+        block.quiet_until = 0;
         let watched = moment
             .watched
             .and_then(|slot| slot.checked_sub(block.first_slot))
@@ -126,6 +133,8 @@ impl<'a, S: Size> Run<'a, S> {
             touched: Mask::EMPTY,
             touched_earlier: Mask::EMPTY,
             halted: Mask::EMPTY,
+            woken: Woken::ALL,
+            has_settled: false,
             rounds: 0,
             watched,
             is_logging: moment.is_observed || watched.is_some(),
@@ -138,6 +147,10 @@ impl<'a, S: Size> Run<'a, S> {
         }
         if !scratch.commands.is_empty() {
             block.output.take_commands(&mut scratch.commands);
+        }
+        if block.output.messages.len() > 1 {
+            // Their order across bots depends on how the steps were taken, and must not show.
+            block.output.messages.sort_unstable_by_key(|message| message.0);
         }
         scratch.raised.clear();
         S::pool().with(|pool| pool.set(Some(scratch)));
@@ -167,6 +180,14 @@ impl<'a, S: Size> Run<'a, S> {
     #[inline(always)]
     pub(crate) fn active(&self, state: StateId) -> &Mask<S> {
         self.plane(plane_of(state))
+    }
+
+    /// Notes what the entry of `wakes` at `index` wakes.
+    #[inline(always)]
+    fn wake(&mut self, wakes: &[Woken], index: usize) {
+        if let Some(&more) = wakes.get(index) {
+            self.woken = self.woken.and(more);
+        }
     }
 
     #[inline(always)]

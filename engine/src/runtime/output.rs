@@ -12,10 +12,10 @@ pub(crate) struct Output {
     /// By lane, and in order for each.
     pub commands: Vec<(u32, Command)>,
     pub arguments: Vec<Value>,
-    /// The tasks that run after the tick, and all their arguments. They do not count towards `is_used`.
-    pub running: Vec<Running>,
-    pub running_arguments: Vec<Value>,
-    pub messages: Vec<(Address, Letter)>,
+    /// The tasks that run after the tick. They do not count towards `is_used`.
+    pub running: Running,
+    /// Each with its lane and its index, by which they are sorted without allocating.
+    pub messages: Vec<([usize; 2], Address, Letter)>,
     pub faults: Vec<(usize, String)>,
     /// Of the lanes that are observed or watched.
     pub happenings: Vec<(usize, Happening)>,
@@ -38,9 +38,9 @@ impl Output {
         commands.drain(|lane, command| self.commands.push((lane as u32, command)));
     }
 
-    pub(crate) fn message(&mut self, to: Address, letter: Letter) {
+    pub(crate) fn message(&mut self, lane: usize, to: Address, letter: Letter) {
         self.is_used = true;
-        self.messages.push((to, letter));
+        self.messages.push(([lane, self.messages.len()], to, letter));
     }
 
     pub(crate) fn fault(&mut self, lane: usize, message: String) {
@@ -63,8 +63,7 @@ impl Output {
 
     pub(crate) fn bytes(&self) -> usize {
         bytes_of(&self.commands)
-            + bytes_of(&self.running)
-            + bytes_of(&self.running_arguments)
+            + self.running.bytes()
             + bytes_of(&self.arguments)
             + bytes_of(&self.messages)
             + bytes_of(&self.happenings)

@@ -3,12 +3,12 @@
 use super::scratch::Pick;
 use super::{Bits, Mask, Run, Size, vectorised};
 use crate::TransitionId;
-use crate::program::{List, Plan};
+use crate::program::{List, Plan, Woken};
 
 impl<S: Size> Run<'_, S> {
-    /// Asks the lists from the root down. A list that is not restless is asked only for the lanes that have changed.
+    /// Asks the `woken` lists from the root down. A list that is not restless is asked only for the lanes that have changed.
     #[inline(never)]
-    pub(super) fn pick_outer(&mut self, plan: &Plan, lanes: &Mask<S>) {
+    pub(super) fn pick_outer(&mut self, plan: &Plan, woken: &Woken, lanes: &Mask<S>) {
         vectorised!({
             let (mut changed, mut open, mut asked) = (self.touched, *lanes, Mask::EMPTY);
             let (changed, open, asked) = (changed.whole(), open.whole(), asked.whole());
@@ -17,7 +17,8 @@ impl<S: Size> Run<'_, S> {
             let mut firing = Mask::EMPTY;
             self.scratch.closing.clear();
             for (group, &restless) in plan.lists.groups.iter().zip(&plan.restless) {
-                let wanted = if has_changed { group.states } else { restless };
+                let wanted =
+                    woken.word(group.word) & if has_changed { group.states } else { restless };
                 for bit in Bits(self.block.occupied.words[group.word] & wanted) {
                     let list = plan.lists.entry(group, bit);
                     // A pick closes the states inside its own, and only those.

@@ -2,6 +2,7 @@
 
 use super::{Command, Delayed, Mask, Queues, Size};
 use crate::TransitionId;
+use crate::program::circuit::REGISTERS;
 use crate::program::{Letter, Program};
 
 #[derive(Default)]
@@ -12,6 +13,8 @@ pub(crate) struct Scratch<S: Size> {
     pub picks: Vec<Pick<S>>,
     /// The picks of the states around the one being asked: each state's end, and the index of the pick.
     pub closing: Vec<(usize, usize)>,
+    /// Those of the circuit.
+    pub registers: Vec<Mask<S>>,
     /// Where a kernel puts its results.
     pub truth: Mask<S>,
     /// By column of stamps: the lanes that have yet to be written. Only those of `unstamped_columns` are valid.
@@ -64,6 +67,7 @@ impl<S: Size> Scratch<S> {
     fn enlarge(&mut self, program: &Program) {
         self.unstamped.resize(program.layout.stamp_columns.max(self.unstamped.len()), Mask::EMPTY);
         self.memos.resize(program.memos.max(self.memos.len()), Memo::default());
+        self.registers.resize(if S::LANES > 1 { REGISTERS } else { 0 }, Mask::EMPTY);
         self.hand.resize(S::LANES, Letter::default());
         self.steps.resize(S::LANES, 0);
     }

@@ -118,7 +118,7 @@ impl Stamps {
         if lanes.outnumbers(self.lanes / 64) {
             kernels.fill_bytes(recent, lanes.words(), index);
         } else {
-            lanes.cover(|lane| recent[lane] = index);
+            lanes.scatter(recent, index);
         }
     }
 

@@ -4,7 +4,7 @@ use super::scratch::Pick;
 use super::{Mask, Run, Size, vectorised};
 use crate::Happening;
 use crate::model::Priority;
-use crate::program::{Plan, Program};
+use crate::program::{Plan, Program, Woken};
 
 /// Which transitions a step asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,10 +32,17 @@ impl<S: Size> Run<'_, S> {
     pub(super) fn step(&mut self, occasion: Occasion, lanes: &Mask<S>) {
         let plan = occasion.plan(self.program);
         self.scratch.picks.clear();
+        let woken = match occasion {
+            // The watched block takes no short cuts, so that tests can hold them against it.
+            Occasion::Immediate if self.watched.is_none() => {
+                std::mem::replace(&mut self.woken, self.program.wakes.always)
+            }
+            _ => Woken::ALL,
+        };
         if !plan.lists.is_empty() && lanes.any() {
             self.look_afresh();
             match self.chart().priority {
-                Priority::Outer => self.pick_outer(plan, lanes),
+                Priority::Outer => self.pick_outer(plan, &woken, lanes),
                 Priority::Inner => self.pick_inner(plan, lanes),
             }
         }
@@ -59,6 +66,15 @@ impl<S: Size> Run<'_, S> {
     #[inline(never)]
     fn fire(&mut self) {
         vectorised!({
+            // Before any is dropped, since the loser of a clash is asked again.
+            if !self.program.wakes.picks.is_empty() {
+                let woken = self
+                    .scratch
+                    .picks
+                    .iter()
+                    .map(|it| self.program.wakes.picks[it.transition.index()]);
+                self.woken = woken.fold(self.woken, Woken::and);
+            }
             if self.program.may_clash && self.scratch.picks.len() > 1 {
                 self.resolve_clashes();
             }

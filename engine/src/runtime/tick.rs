@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::scratch::Pick;
 use super::{Bits, Mask, Occasion, Run, Size, vectorised};
-use crate::program::{DIRTY, RUNNING, Ticker};
+use crate::program::{DIRTY, RUNNING, Ticker, Woken};
 use crate::{StateId, limits};
 
 /// How many steps before the limit are kept, to name the states of a cycle.
@@ -26,8 +26,12 @@ impl<S: Size> Run<'_, S> {
 
             self.touched_earlier.add(&std::mem::take(&mut self.touched));
             let running = self.running();
-            self.step(Occasion::Polled, &running);
+            match self.worthwhile_circuit() {
+                Some(circuit) => self.run_circuit(circuit),
+                None => self.step(Occasion::Polled, &running),
+            }
             self.settle(&running);
+            self.has_settled = true;
             self.handle_waiting();
 
             self.end_tick();
@@ -102,6 +106,9 @@ impl<S: Size> Run<'_, S> {
     #[inline(never)]
     fn settle_in_steps(&mut self, mut lanes: Mask<S>) {
         vectorised!({
+            if !self.has_settled {
+                self.woken = Woken::ALL;
+            }
             while lanes.keep(self.plane(RUNNING), false) && lanes.remove(&self.halted) {
                 self.step(Occasion::Immediate, &lanes);
                 let mut fired = Mask::EMPTY;
@@ -173,6 +180,7 @@ impl<S: Size> Run<'_, S> {
                     && thinking.is_none_or(|thinking| lanes.keep(thinking, false))
                 {
                     self.execute(instructions, &lanes);
+                    self.wake(&self.program.wakes.ticks, state.index());
                 }
             }
         }
@@ -202,7 +210,7 @@ impl<S: Size> Run<'_, S> {
             due.sort_unstable_by_key(|(order, delayed)| (delayed.due, *order));
             for (_, delayed) in due.drain(..) {
                 match delayed.to {
-                    Some(to) => self.block.output.message(to, delayed.letter),
+                    Some(to) => self.block.output.message(lane, to, delayed.letter),
                     None if mail.deliver(lane, delayed.letter) => {}
                     None => self.block.output.overflow(lane, &delayed.letter),
                 }

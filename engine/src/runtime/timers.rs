@@ -1,9 +1,11 @@
 //! The expressions that read the clock, and the think intervals.
 
+use super::batch::Batch;
+use super::execute::fill;
 use super::maths::{Values, share};
-use super::values::Batch;
 use super::{Mask, Run, Size};
 use crate::chart::{Op, Raw, Since};
+use crate::program::Form;
 use crate::{StateId, clock, digest};
 
 /// Periods of a meter that one tick draws a pace for. A longer tick spends the rest at the mean pace.
@@ -82,7 +84,7 @@ impl<S: Size> Run<'_, S> {
     pub(crate) fn due_to_think(&mut self, think: usize, mut lanes: Mask<S>) -> Mask<S> {
         let think = self.chart().thinks[think];
         let (column, wait) = (think.next.column as usize, -clock::slack(think.interval));
-        _ = lanes.any() && self.passed(column, wait, false, &mut lanes);
+        _ = lanes.any() && self.compare(&Form::Passed { column, wait }, false, &mut lanes);
         lanes
     }
 
@@ -99,17 +101,18 @@ impl<S: Size> Run<'_, S> {
     pub(super) fn end_thinking(&mut self) {
         let now = self.moment.now;
         for (index, think) in self.chart().thinks.iter().enumerate() {
-            for lane in self.scratch.thinking[index].lanes() {
-                let due = (self.block.get(think.next, lane).as_wide() as i64).max(0);
-                let late = now + clock::slack(think.interval) - due;
-                let intervals = if late < think.interval { 1 } else { late / think.interval + 1 };
-                self.block.put(
-                    think.next,
-                    lane,
-                    Raw::wide(due.saturating_add(intervals * think.interval) as u64),
-                );
-                self.block.put(think.last, lane, Raw::wide(now as u64));
+            let (lanes, interval) = (&self.scratch.thinking[index], think.interval);
+            if !lanes.any() {
+                continue;
             }
+            let [next, last] = [think.next, think.last].map(|it| self.column(it.column as usize));
+            let (next, soon) = (&mut self.block.wides[next], now + clock::slack(interval));
+            lanes.visit(|lane| {
+                let due = (next[lane] as i64).max(0);
+                let intervals = if soon - due < interval { 1 } else { (soon - due) / interval + 1 };
+                next[lane] = due.saturating_add(intervals * interval) as u64;
+            });
+            fill(self.moment.kernels, &mut self.block.wides[last], lanes, now as u64);
         }
     }
 
@@ -140,7 +143,8 @@ fn effort((mut from, to): (i64, i64), period: i64, salt: u32, chance: f32) -> f3
                     - 1.0);
         total += f64::from(pace) * (end - from) as f64;
         from = end;
-        if from == to {
+        // A second period adds nothing if it is not reached, and that is quicker than guessing.
+        if index > first && from == to {
             break;
         }
     }

@@ -3,50 +3,15 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
+use super::batch::Batch;
 use super::maths::{self, Values};
-use super::{Mask, Run, Size};
+use super::{Mask, Run, Size, vectorised};
 use crate::chart::{ExprId, Op, Place, Raw, Shape};
 use crate::program::Form;
 use crate::{Entity, Value};
 
-/// Lanes in a full batch.
-const BATCH: usize = 64;
-
-/// Up to `N` lanes.
-pub(super) struct Batch<const N: usize> {
-    lanes: [u16; N],
-    len: usize,
-}
-
-impl<const N: usize> Batch<N> {
-    #[inline(always)]
-    fn take(lanes: &mut impl Iterator<Item = usize>) -> Self {
-        let mut batch = Batch { lanes: [0; N], len: 0 };
-        for (place, lane) in batch.lanes.iter_mut().zip(lanes) {
-            *place = lane as u16;
-            batch.len += 1;
-        }
-        batch
-    }
-
-    /// A batch is never empty, so the length of one for a single lane is known when compiling.
-    #[inline(always)]
-    fn len(&self) -> usize {
-        if N == 1 { 1 } else { self.len.min(N) }
-    }
-
-    #[inline(always)]
-    pub(super) fn lanes(&self) -> impl Iterator<Item = usize> + '_ {
-        self.lanes[..self.len()].iter().map(|&lane| lane.into())
-    }
-
-    #[inline(always)]
-    fn mask<S: Size>(&self) -> Mask<S> {
-        let mut mask = Mask::EMPTY;
-        self.lanes().for_each(|lane| mask.insert(lane));
-        mask
-    }
-}
+/// So few lanes are quicker one by one than as a batch.
+const FEW: usize = 2;
 
 impl<S: Size> Run<'_, S> {
     /// The expression's value for one lane.
@@ -61,43 +26,49 @@ impl<S: Size> Run<'_, S> {
         match node.op {
             Op::Const(raw) => raw,
             Op::Load(place) => self.block.get(place, lane),
-            _ => self.part(id, &Batch { lanes: [lane as u16], len: 1 }).get(0, node.shape),
+            _ => self.part(id, &Batch::only(lane)).get(0, node.shape),
         }
     }
 
-    /// Hands `take` the expression's value for each of `lanes`.
-    #[inline(always)]
-    pub(super) fn for_values(
-        &mut self,
-        id: ExprId,
-        lanes: &Mask<S>,
-        mut take: impl FnMut(&mut Self, usize, Raw),
-    ) {
-        if S::LANES == 1 || lanes.count() <= 2 {
-            self.for_batches::<1>(id, lanes, &mut take);
-        } else {
-            self.for_batches::<BATCH>(id, lanes, &mut take);
-        }
+    /// Gives `place` the expression's value in each of `lanes`.
+    #[inline(never)]
+    pub(super) fn assign(&mut self, place: Place, id: ExprId, lanes: &Mask<S>) {
+        vectorised!({
+            self.look_afresh();
+            if S::LANES == 1 || lanes.count() <= FEW {
+                for lane in lanes.lanes() {
+                    let raw = self.raw(id, lane);
+                    self.block.put(place, lane, raw);
+                }
+                return;
+            }
+            let (mut values, mut filled) = (Values::ZERO, lanes.filled());
+            while let Some(batch) = Batch::take(lanes.words(), &mut filled) {
+                self.evaluate(id, &batch, &mut values);
+                self.scatter(place, &batch, &values);
+            }
+        })
     }
 
+    /// Those of `lanes` for which a bool that no guard can work out is true.
     #[inline(always)]
-    fn for_batches<const N: usize>(
-        &mut self,
-        id: ExprId,
-        lanes: &Mask<S>,
-        take: &mut impl FnMut(&mut Self, usize, Raw),
-    ) {
-        let (shape, mut lanes, mut values) =
-            (self.chart().exprs[id].shape, lanes.lanes(), Values::<N>::ZERO);
-        while let batch = Batch::<N>::take(&mut lanes)
-            && batch.len > 0
-        {
+    pub(super) fn evaluate_truth(&mut self, id: ExprId, lanes: &Mask<S>) -> Mask<S> {
+        if S::LANES == 1 || lanes.count() <= FEW {
+            return lanes.filter(|lane| {
+                let mut value = Values::ZERO;
+                self.evaluate(id, &Batch::only(lane), &mut value);
+                value.0[0][0] != 0
+            });
+        }
+        let (mut truth, mut values, mut filled) = (Mask::EMPTY, Values::ZERO, lanes.filled());
+        while let Some(batch) = Batch::take(lanes.words(), &mut filled) {
             self.evaluate(id, &batch, &mut values);
             batch
                 .lanes()
-                .enumerate()
-                .for_each(|(index, lane)| take(self, lane, values.get(index, shape)));
+                .zip(&values.0[0])
+                .for_each(|(lane, &word)| truth.insert_if(lane, word != 0));
         }
+        truth
     }
 
     #[inline(always)]
@@ -214,7 +185,20 @@ impl<S: Size> Run<'_, S> {
         }
     }
 
-    /// Works out each side only for the lanes that take it.
+    #[inline(always)]
+    fn scatter<const N: usize>(&mut self, place: Place, batch: &Batch<N>, values: &Values<N>) {
+        if !matches!(place.shape, Shape::Int | Shape::Float | Shape::Vec3) {
+            let put = |(index, lane)| self.block.put(place, lane, values.get(index, place.shape));
+            return batch.lanes().enumerate().for_each(put);
+        }
+        for part in 0..place.shape.words() {
+            let range = self.column(place.column as usize + part);
+            let column = &mut self.block.words[range];
+            values.0[part].iter().zip(batch.lanes()).for_each(|(&word, lane)| column[lane] = word);
+        }
+    }
+
+    /// Works out each side only for the lanes that take it, unless both take less time than that saves.
     #[inline(never)]
     fn select<const N: usize>(
         &mut self,
@@ -225,6 +209,14 @@ impl<S: Size> Run<'_, S> {
     ) {
         let truth = self.part(test, batch);
         let shape = self.chart().exprs[sides[0]].shape;
+        let taken = truth.0[0][..batch.len()].iter().sum::<u32>() as usize;
+        if taken % batch.len() == 0 {
+            return self.part_into(sides[usize::from(taken == 0)], batch, out);
+        }
+        if sides.iter().all(|side| self.chart().exprs[*side].is_plain()) {
+            self.part_into(sides[0], batch, out);
+            return out.replace_unless(&truth, &self.part(sides[1], batch), shape);
+        }
         for (side, wanted) in sides.into_iter().zip([1, 0]) {
             let (mut some, mut places) = (Batch { lanes: [0; N], len: 0 }, [0u8; N]);
             for index in 0..batch.len() {

@@ -126,6 +126,18 @@ fn watching_and_writing_by_columns_change_nothing() {
     }
 }
 
+/// A watched block walks the chart and asks every `immediate` transition again. Others use their circuit, and ask fewer.
+#[test]
+fn a_busy_block_does_the_same_without_its_short_cuts() {
+    for seed in seeds(16) {
+        let plan = Plan { ticks: 16, unrest: 60, ..plan(seed, &[120, 200]) };
+        let reach = if seed % 3 == 0 { Reach::Reference } else { Reach::Social };
+        check(seed, &Sketch::new(seed + 4000, reach).files(), |machine, _| {
+            agree(machine, &plan, [Setup { watched: true, ..Setup::default() }])
+        });
+    }
+}
+
 #[test]
 fn threads_and_jobs_change_nothing_between_bots() {
     for seed in seeds(1) {
