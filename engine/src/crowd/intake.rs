@@ -114,7 +114,7 @@ fn write_column<I>(
     items: &[I],
     mut value: impl FnMut(usize, &I) -> Value,
 ) {
-    let (place, width) = (variable.place, block.width());
+    let (place, width) = (variable.place, block.width);
     let (alive, flag) = (plane_of(StateId::ROOT) * width, block.flag(place) * width);
     let column = place.column as usize * block.lanes;
     for word in 0..width {

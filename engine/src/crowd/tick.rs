@@ -7,7 +7,7 @@ use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{Ahead, Block, Host, Moment, tick_alone, with_run};
+use crate::runtime::{Ahead, BLOCK, Block, Host, Moment, tick_alone, with_run};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -140,7 +140,7 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
     blocks.par_iter_mut().with_max_len(1).for_each(|block| Job { block, shared }.run());
 }
 
-/// Ticks `block`. The `next` is the one that this thread will tick after it.
+/// Ticks `block`. The `next` is the one that this thread will tick after it, if that is known.
 #[inline(always)]
 fn decide<S: Senses + ?Sized>(
     program: &Program,
@@ -171,8 +171,8 @@ pub(super) fn run_block(
     next: Option<&Block>,
 ) {
     with_run!(program, moment, host, block, |run| {
-        if let Some(next) = next {
-            run.ahead = Ahead::of(next);
+        if run.block.lanes == BLOCK {
+            run.ahead = Ahead::of(next.unwrap_or(run.block));
         }
         run.tick()
     });

@@ -1,4 +1,4 @@
-//! Fetches the next block into the cache while this one is being run.
+//! Fetches the next block into the cache while this one is being run, or else the rest of this one.
 
 use std::ops::Range;
 

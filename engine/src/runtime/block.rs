@@ -17,6 +17,8 @@ pub(crate) const SIZES: [usize; 8] = [1, 64, 128, 256, 512, 1024, 2048, BLOCK];
 #[derive(Debug)]
 pub(crate) struct Block {
     pub lanes: usize,
+    /// Words in one plane.
+    pub width: usize,
     /// The crowd's slot for lane 0.
     pub first_slot: usize,
     first_flag: usize,
@@ -34,6 +36,7 @@ pub(crate) struct Block {
 
 clone_in_place!(Block {
     lanes,
+    width,
     first_slot,
     first_flag,
     planes,
@@ -50,6 +53,7 @@ impl Block {
     pub(crate) fn new(layout: &Layout, first_slot: usize, lanes: usize) -> Block {
         Block {
             lanes,
+            width: width(lanes),
             first_slot,
             first_flag: layout.first_flag,
             planes: Aligned::zeroed(layout.planes * width(lanes)),
@@ -65,11 +69,11 @@ impl Block {
 
     /// Makes room for `lanes` bots.
     pub(crate) fn grow(&mut self, lanes: usize) {
-        self.planes.widen(width(self.lanes), width(lanes));
+        self.planes.widen(self.width, width(lanes));
         self.words.widen(self.lanes, lanes);
         self.wides.widen(self.lanes, lanes);
         self.stamps.grow(lanes, self.first_slot / BLOCK);
-        self.lanes = lanes;
+        (self.lanes, self.width) = (lanes, width(lanes));
     }
 
     /// A copy of one bot, without its mail.
@@ -77,10 +81,11 @@ impl Block {
     pub(crate) fn lone(&self, lane: usize) -> Block {
         Block {
             lanes: 1,
+            width: 1,
             first_slot: self.first_slot + lane,
             first_flag: self.first_flag,
             planes: Aligned::collect(
-                self.planes.chunks(self.width()).map(|plane| plane[lane / 64] >> (lane % 64) & 1),
+                self.planes.chunks(self.width).map(|plane| plane[lane / 64] >> (lane % 64) & 1),
             ),
             words: self.words.lane(self.lanes, lane),
             wides: self.wides.lane(self.lanes, lane),
@@ -98,20 +103,14 @@ impl Block {
         slot.wrapping_sub(self.first_slot) < self.lanes
     }
 
-    /// Words in one plane.
-    #[inline]
-    pub(crate) fn width(&self) -> usize {
-        width(self.lanes)
-    }
-
     #[inline]
     pub(crate) fn plane(&self, plane: usize) -> &[u64] {
-        &self.planes[plane * self.width()..][..self.width()]
+        &self.planes[plane * self.width..][..self.width]
     }
 
     #[inline]
     pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut [u64] {
-        let width = self.width();
+        let width = self.width;
         &mut self.planes[plane * width..][..width]
     }
 
@@ -129,12 +128,12 @@ impl Block {
 
     #[inline]
     pub(crate) fn bit(&self, plane: usize, lane: usize) -> bool {
-        self.planes[plane * self.width() + lane / 64] >> (lane % 64) & 1 == 1
+        self.planes[plane * self.width + lane / 64] >> (lane % 64) & 1 == 1
     }
 
     #[inline]
     pub(crate) fn set_bit(&mut self, plane: usize, lane: usize, is_set: bool) {
-        let index = plane * self.width() + lane / 64;
+        let index = plane * self.width + lane / 64;
         self.planes[index] =
             self.planes[index] & !(1 << (lane % 64)) | u64::from(is_set) << (lane % 64);
     }
@@ -209,7 +208,7 @@ impl Block {
     /// Like [`Block::put`], from outside a tick: the bot's guards are asked again if this changes anything.
     #[inline(always)]
     pub(crate) fn change(&mut self, place: Place, lane: usize, raw: Raw) {
-        let (differs, index) = (self.get(place, lane) != raw, DIRTY * self.width() + lane / 64);
+        let (differs, index) = (self.get(place, lane) != raw, DIRTY * self.width + lane / 64);
         self.planes[index] |= u64::from(differs) << (lane % 64);
         self.put(place, lane, raw);
     }

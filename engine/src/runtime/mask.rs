@@ -72,11 +72,7 @@ impl<S: Size> Mask<S> {
     /// A bit for each word that is not empty.
     #[inline(always)]
     pub(crate) fn filled(&self) -> u64 {
-        let mut filled = 0u64;
-        for vector in self.0.as_ref().iter().rev() {
-            filled = filled.unbounded_shl(size_of::<S::Vector>() as u32 / 8) | vector.filled();
-        }
-        filled
+        S::Vector::filled(self.0.as_ref())
     }
 
     #[inline(always)]
@@ -170,14 +166,19 @@ impl<S: Size> Mask<S> {
     /// Keeps the lanes for which `keep` is true, and tells whether any is left. It is not empty before.
     #[inline(always)]
     pub(crate) fn retain(&mut self, mut keep: impl FnMut(usize) -> bool) -> bool {
-        let mut is_any_left = false;
-        let before = *self;
-        before.visit(|lane| {
-            let is_kept = keep(lane);
-            self.words_mut()[lane / 64 % S::WORDS] ^= u64::from(!is_kept) << (lane % 64);
-            is_any_left |= is_kept;
-        });
-        is_any_left
+        if S::LANES == 1 {
+            self.words_mut()[0] = keep(0).into();
+            return self.any();
+        }
+        let mut left = 0;
+        for index in Bits(self.filled()) {
+            let word = &mut self.words_mut()[index % S::WORDS];
+            let dropped =
+                Bits(*word).fold(0, |all, bit| all | u64::from(!keep(index * 64 + bit)) << bit);
+            *word ^= dropped;
+            left |= *word;
+        }
+        left != 0
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::mem::take;
 
 use super::batch::Batch;
-use super::{Bits, Block, Kernels};
+use super::{Bits, Block, Kernels, kernels};
 use crate::chart::{Place, Shape, TaskSite};
 use crate::program::Program;
 use crate::reuse::bytes_of;
@@ -54,8 +54,7 @@ impl Block {
     fn list_site(&self, site: &TaskSite, who: impl Fn(usize) -> Who, running: &mut Running) {
         let (lanes, count) = (self.plane(self.flag(site.running)), site.args.len());
         let serials = &self.words[site.serial.column as usize * self.lanes..];
-        let mut filled =
-            lanes.iter().rev().fold(0, |filled, &word| filled << 1 | u64::from(word != 0));
+        let mut filled = kernels::filled(lanes);
         while let Some(batch) = Batch::take(lanes, &mut filled) {
             let task = |lane| TaskId { bot: who(self.first_slot + lane), serial: serials[lane] };
             running.tasks.extend(batch.lanes().map(task));

@@ -95,7 +95,7 @@ impl Course {
         before: &mut Block,
     ) -> Block {
         let mut block = Block::new(&new.layout, before.first_slot, before.lanes);
-        let width = block.width();
+        let width = block.width;
         block.stamps = before.stamps.alike(new.layout.stamp_columns);
         for (cell, source) in new.chart.cells.iter().zip(&pairs.cells.old_of) {
             match source {

@@ -11,7 +11,7 @@ mod x86;
 use std::fmt;
 
 pub(crate) use aligned::{Aligned, Plain};
-pub(crate) use vector::{Vector, Words, as_words, as_words_mut};
+pub(crate) use vector::{Vector, Words, as_words, as_words_mut, filled};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use x86::{Avx2, Avx512};
 

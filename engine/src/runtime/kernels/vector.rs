@@ -16,8 +16,8 @@ pub(crate) trait Vector: Plain {
     fn invert(&mut self);
     fn or(&mut self, other: &Self);
     fn any(&self) -> bool;
-    /// A bit for each word that is not zero.
-    fn filled(&self) -> u64;
+    /// A bit for each of their words that is not zero.
+    fn filled(vectors: &[Self]) -> u64;
 }
 
 /// The masks of the smallest blocks stay in ordinary registers.
@@ -33,15 +33,16 @@ macro_rules! numbers {
             #[inline(always)] fn invert(&mut self) { *self = !*self }
             #[inline(always)] fn or(&mut self, other: &Self) { *self |= other }
             #[inline(always)] fn any(&self) -> bool { *self != 0 }
-            #[inline(always)] fn filled(&self) -> u64 { filled(as_words(std::slice::from_ref(self))) }
+            #[inline(always)] fn filled(vectors: &[Self]) -> u64 { filled(as_words(vectors)) }
         }
     )*};
 }
 
 numbers!(u64, u128);
 
+/// A bit for each word that is not zero.
 #[inline(always)]
-fn filled(words: &[u64]) -> u64 {
+pub(crate) fn filled(words: &[u64]) -> u64 {
     words.iter().rev().fold(0, |filled, &word| filled << 1 | u64::from(word != 0))
 }
 
@@ -64,7 +65,7 @@ impl<const N: usize> Vector for Words<N> {
     #[inline(never)] fn invert(&mut self) { self.0.iter_mut().for_each(u64::invert) }
     #[inline(never)] fn or(&mut self, other: &Self) { (0..N).for_each(|at| self.0[at] |= other.0[at]) }
     #[inline(never)] fn any(&self) -> bool { self.0.as_chunks::<8>().0.iter().any(|eight| eight.iter().fold(0, |any, word| any | word) != 0) }
-    #[inline(never)] fn filled(&self) -> u64 { filled(&self.0) }
+    #[inline(never)] fn filled(vectors: &[Self]) -> u64 { filled(as_words(vectors)) }
 }
 
 // SAFETY: it is transparent over an array of vectors.

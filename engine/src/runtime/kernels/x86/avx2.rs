@@ -26,7 +26,27 @@ vector! { Avx2:
     fn or(&mut self, other: &Self) = *self = _mm256_or_si256(*self, *other);
     fn invert(&mut self) = *self = _mm256_xor_si256(*self, _mm256_set1_epi64x(-1));
     fn any(&self) -> bool = _mm256_testz_si256(*self, *self) == 0;
-    fn filled(&self) -> u64 = _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(*self, Self::ZERO))) as u64 ^ 15;
+    fn filled(vectors: &[Self]) -> u64 = filled(vectors);
+}
+
+/// Packs eight vectors at a time, which takes half the instructions of going one by one.
+#[target_feature(enable = "avx2")]
+#[inline]
+fn filled(vectors: &[Avx2]) -> u64 {
+    let mut filled = 0;
+    for eight in vectors.chunks(8).rev() {
+        let is_zero =
+            |at: usize| _mm256_cmpeq_epi64(*eight.get(at).unwrap_or(&Avx2::ZERO), Avx2::ZERO);
+        let two = |at: usize| _mm256_packs_epi32(is_zero(at), is_zero(at + 1));
+        let four = |at: usize| _mm256_packs_epi32(two(at), two(at + 2));
+        // Packing keeps the two halves of a vector apart, which these undo.
+        let halves =
+            _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(four(0), four(4)));
+        let order = cast(&[[0x0B0A_0302_0908_0100_u64, 0x0F0E_0706_0D0C_0504]; 2]);
+        let zeros = _mm256_movemask_epi8(_mm256_shuffle_epi8(halves, order)) as u32;
+        filled = filled << 32 | u64::from(!zeros);
+    }
+    filled
 }
 
 /// Compares by `$results`, an expression of the vectors `$a` and `$b`, and packs four of them for each step to bits.

@@ -26,7 +26,13 @@ vector! { Avx512:
     fn or(&mut self, other: &Self) = *self = _mm512_or_si512(*self, *other);
     fn invert(&mut self) = *self = _mm512_xor_si512(*self, _mm512_set1_epi64(-1));
     fn any(&self) -> bool = _mm512_test_epi32_mask(*self, *self) != 0;
-    fn filled(&self) -> u64 = _mm512_test_epi64_mask(*self, *self).into();
+    fn filled(vectors: &[Self]) -> u64 = {
+        let mut filled = 0;
+        for &vector in vectors.iter().rev() {
+            filled = filled << 8 | u64::from(_mm512_test_epi64_mask(vector, vector));
+        }
+        filled
+    };
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512dq")]
