@@ -35,7 +35,7 @@ fn main() {
         ("large", usual),
         ("single", Case::of(1)),
     ];
-    let sizes = [("10", 10), ("100", 100), ("1k", 1_000), ("10k", 10_000)]
+    let sizes = [("2", 2), ("10", 10), ("100", 100), ("1k", 1_000), ("10k", 10_000)]
         .map(|(key, bots)| (key, Case::of(bots)));
     println!("ns for a bot and a tick; medians of {} rounds", race::ROUNDS);
     println!(

@@ -7,7 +7,7 @@ use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{Ahead, BLOCK, Block, Host, Moment, tick_alone, with_run};
+use crate::runtime::{Ahead, BLOCK, Block, Host, Lone, Moment, Small, tick_few, with_run};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -154,7 +154,8 @@ fn decide<S: Senses + ?Sized>(
         Some(slot) if block.holds(slot) => {
             super::watch::run_watched(program, moment, host, block, slot)
         }
-        _ if block.lanes == 1 => tick_alone(program, moment, host, block),
+        _ if block.lanes == 1 => tick_few::<Lone>(program, moment, host, block),
+        _ if block.has_few() => tick_few::<Small>(program, moment, host, block),
         _ if block.is_at_rest(program) => {}
         _ => run_block(program, moment, host, block, next),
     }

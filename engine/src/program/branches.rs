@@ -1,4 +1,4 @@
-//! Guards as plain branches, by which one bot alone finds that no transition can fire.
+//! Guards as plain branches, by which a bot in a block of few finds that no transition can fire.
 
 use super::{ByState, Comparison, Form, List, Program, Term, WordTest};
 

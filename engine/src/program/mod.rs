@@ -142,7 +142,7 @@ impl Program {
         Program { circuit: Circuit::new(&program), wakes: Wakes::new(&program), ..program }
     }
 
-    /// They are made when the first bot ticks alone.
+    /// They are made when a block of few bots first ticks.
     #[inline]
     pub(crate) fn branches(&self) -> &Branches {
         self.branches.get_or_init(|| Branches::new(self))

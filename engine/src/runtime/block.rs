@@ -28,7 +28,7 @@ pub(crate) struct Block {
     pub stamps: Stamps,
     /// At least the states that some bot here is in.
     pub occupied: StateSet,
-    /// Before this time a bot alone has nothing to do, unless it is changed or gets an event.
+    /// Before this time a block of few bots has nothing to do, unless one is changed or gets an event.
     pub quiet_until: i64,
     pub mail: Mail,
     pub output: Output,
