@@ -210,7 +210,7 @@ impl<S: Size> Run<'_, S> {
         let truth = self.part(test, batch);
         let shape = self.chart().exprs[sides[0]].shape;
         let taken = truth.0[0][..batch.len()].iter().sum::<u32>() as usize;
-        if taken % batch.len() == 0 {
+        if taken == 0 || taken == batch.len() {
             return self.part_into(sides[usize::from(taken == 0)], batch, out);
         }
         if sides.iter().all(|side| self.chart().exprs[*side].is_plain()) {

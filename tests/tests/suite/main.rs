@@ -8,6 +8,7 @@ mod features;
 mod import;
 mod manual;
 mod reload;
+mod short_cuts;
 mod stored;
 mod traps;
 

@@ -1,0 +1,109 @@
+//! What a busy block's circuit, and settling that asks only what was woken, could get wrong and random machines seldom show.
+
+use botchart::{BotId, Crowd, Kernels, Machine, Spawn};
+use botchart_tests::rig::{DT, Rig, machine};
+use serde_json::{Value as Json, json};
+
+/// Enough for a circuit.
+const BOTS: usize = 200;
+
+/// A machine with the input `n`, and `log`, to which statements add a digit.
+fn with_root(root: Json) -> Machine {
+    let vars = json!({ "n": { "type": "int", "role": "input" }, "log": { "type": "int" } });
+    machine(json!({ "vars": vars, "root": root }))
+}
+
+/// Gives all bots each of `inputs` for a tick.
+fn played(machine: &Machine, inputs: &[i32], prepare: impl FnOnce(&mut Crowd, BotId)) -> Crowd {
+    let mut crowd = Crowd::new(machine, &Default::default(), 0).unwrap();
+    let bots: Vec<_> = (0..BOTS).map(|_| crowd.spawn(&mut (), &Spawn::new()).unwrap()).collect();
+    prepare(&mut crowd, bots[0]);
+    for &input in inputs {
+        crowd.write(machine.var("n").unwrap(), |_| input).unwrap();
+        crowd.tick(&mut (), DT);
+    }
+    crowd
+}
+
+#[track_caller]
+fn all_end_with(root: Json, inputs: &[i32], leaves: &str, log: i32) {
+    let machine = with_root(root);
+    for kernels in Kernels::available() {
+        let crowd = played(&machine, inputs, |crowd, _| crowd.set_kernels(kernels));
+        for bot in crowd.bots() {
+            let names: Vec<_> = crowd.leaves(bot).unwrap().map(|leaf| &*leaf.name).collect();
+            let logged: i32 = crowd.get(bot, machine.var("log").unwrap()).unwrap();
+            assert_eq!((names.join(" ").as_str(), logged), (leaves, log), "{kernels:?}");
+        }
+    }
+}
+
+#[test]
+fn a_way_out_of_all_layers_beats_a_step_inside_one() {
+    let layer = |name: &str, target: &str| {
+        json!({ "name": name, "states": [
+            { "name": format!("{name}1"), "transitions": [{ "when": "n == 1", "to": target }] },
+            { "name": format!("{name}2"), "enter": ["log += 1"] }] })
+    };
+    let root = json!({ "states": [
+        { "name": "alive", "kind": "parallel", "states": [layer("a", "a2"), layer("b", "/dead"), layer("c", "c2")] },
+        { "name": "dead" }] });
+    all_end_with(root, &[1], "dead", 0);
+}
+
+#[test]
+fn statements_see_the_states_of_their_moment() {
+    let note =
+        "log = log * 10 + (in('/a') ? 1 : 0) + (in('/b') ? 2 : 0) + (in('/b/c') ? 4 : 0) + 1";
+    let root = json!({ "states": [
+        { "name": "a", "exit": [note], "transitions": [{ "when": "n == 1", "to": "b", "do": [note] }] },
+        { "name": "b", "enter": [note], "states": [{ "name": "c", "enter": [note] }] }] });
+    all_end_with(root, &[1], "c", 2137);
+}
+
+#[test]
+fn a_history_remembers_what_a_circuit_has_left() {
+    let root = json!({ "states": [
+        { "name": "work", "transitions": [{ "when": "n == 2", "to": "rest" }], "states": [
+            { "name": "first", "transitions": [{ "when": "n == 1", "to": "second" }] },
+            { "name": "second", "enter": ["log += 1"] },
+            { "name": "last", "kind": "history" }] },
+        { "name": "rest", "transitions": [{ "when": "n == 3", "to": "work/last" }] }] });
+    all_end_with(root, &[1, 2, 3], "second", 2);
+}
+
+#[test]
+fn watching_leaves_messages_in_the_same_order() {
+    let machine = machine(json!({
+        "vars": { "n": { "type": "int", "role": "input" }, "side": { "type": "bool" } },
+        "events": { "left": {}, "right": {} },
+        "root": { "enter": ["side = random(0, 1) == 0"], "states": [
+            { "name": "start", "transitions": [
+                { "immediate": true, "when": "side", "to": "a" }, { "immediate": true, "to": "b" }] },
+            { "name": "a", "transitions": [{ "when": "n == 1", "to": "d" }] },
+            { "name": "b", "transitions": [{ "when": "n == 1", "to": "c" }] },
+            { "name": "c", "enter": ["send('left') to self"] },
+            { "name": "d", "enter": ["send('right') to self"] }] } }));
+    let plain = played(&machine, &[1], |_, _| {});
+    let watched = played(&machine, &[1], |crowd, bot| crowd.watch(Some(bot)));
+    assert_eq!(plain.hash(), watched.hash());
+}
+
+/// One layer goes from `a` over `b` to `c` in two steps of settling. The other waits `when` it says.
+#[track_caller]
+fn wakes_the_other_layer(when: &str) {
+    let root = json!({ "kind": "parallel", "states": [
+        { "name": "first", "states": [
+            { "name": "a", "transitions": [{ "immediate": true, "when": "n == 1", "to": "b" }] },
+            { "name": "b", "exit": ["log = 1"], "transitions": [{ "immediate": true, "to": "c" }] },
+            { "name": "c" }] },
+        { "name": "second", "states": [
+            { "name": "waiting", "transitions": [{ "immediate": true, "when": when, "to": "woken" }] },
+            { "name": "woken" }] }] });
+    Rig::of(&with_root(root), 0).is_in("a waiting").set("n", 1).tick().is_in("c woken");
+}
+
+#[test]
+fn an_entry_an_exit_and_what_they_write_wake_an_immediate_transition() {
+    ["in('/first/c')", "!in('/first/a')", "log == 1"].into_iter().for_each(wakes_the_other_layer);
+}
