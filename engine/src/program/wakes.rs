@@ -19,8 +19,6 @@ pub(crate) struct Wakes {
     pub ticks: Vec<Woken>,
     /// By transition.
     pub picks: Vec<Woken>,
-    /// Those that draw random numbers, and so may answer otherwise each time.
-    pub always: Woken,
 }
 
 /// Who reads each cell, and whether each state is active or since when.
@@ -45,7 +43,7 @@ impl Woken {
     }
 
     #[inline(always)]
-    pub(crate) fn and(self, other: Woken) -> Woken {
+    pub(crate) fn with(self, other: Woken) -> Woken {
         Woken(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 }
@@ -55,7 +53,7 @@ impl Wakes {
         if immediate.lists.is_empty() {
             return Wakes::default();
         }
-        let (readers, always) = Readers::new(chart, immediate);
+        let readers = Readers::new(chart, immediate);
         let site = |state: &State| state.task.map(|site| &chart.task_sites[site]);
         let entry = |state: &State| {
             let hidden = state.setup.iter().chain(&state.timers).map(|it| &it.1);
@@ -65,14 +63,14 @@ impl Wakes {
                 state.children.iter().map(|&child| chart.state(child)).filter(|it| it.is_history());
             let defaults = histories.chain([state]).flat_map(|state| &state.initial_do);
             let written = readers.of(hidden.chain(&state.enter).chain(start).chain(defaults));
-            written.and(readers.states[state.id.index()]).and(Woken::only(state.id))
+            written.with(readers.states[state.id.index()]).with(Woken::only(state.id))
         };
         let exit = |state: &State| {
             let stopped = site(state).map(|site| readers.cells[site.running.cell.index()]);
             readers
                 .of(&state.exit)
-                .and(readers.states[state.id.index()])
-                .and(stopped.unwrap_or_default())
+                .with(readers.states[state.id.index()])
+                .with(stopped.unwrap_or_default())
         };
         let picks = chart.transitions.iter();
         Wakes {
@@ -80,20 +78,19 @@ impl Wakes {
             exits: chart.states.iter().map(exit).collect(),
             ticks: chart.states.iter().map(|state| readers.of(&state.tick)).collect(),
             picks: picks
-                .map(|it| readers.of(&it.statements).and(Woken::only(it.asked_at)))
+                .map(|it| readers.of(&it.statements).with(Woken::only(it.asked_at)))
                 .collect(),
-            always,
         }
     }
 }
 
 impl Readers {
-    /// Also returns the lists that draw.
-    fn new(chart: &Chart, plan: &Plan) -> (Readers, Woken) {
+    /// No guard draws, and time and the game stand still in a tick, so nothing else can change an answer.
+    fn new(chart: &Chart, plan: &Plan) -> Readers {
         let nobody = |count| vec![Woken::default(); count];
         let (mut cells, mut states) = (nobody(chart.cells.len()), nobody(chart.states.len()));
-        let (mut exprs, mut drawing) = (nobody(chart.exprs.nodes.len()), Woken::default());
-        let note = |readers: &mut Woken, more: Woken| *readers = readers.and(more);
+        let mut exprs = nobody(chart.exprs.nodes.len());
+        let note = |readers: &mut Woken, more: Woken| *readers = readers.with(more);
         for list in &plan.lists.entries {
             let own = Woken::only(list.state);
             for transition in list.transitions.iter().map(|&id| chart.transition(id)) {
@@ -109,21 +106,20 @@ impl Readers {
                     note(&mut cells[place.cell.index()], readers)
                 }
                 Op::Active(state) => note(&mut states[state.index()], readers),
-                Op::Random(..) => note(&mut drawing, readers),
                 ref op => op
                     .timed_state()
                     .into_iter()
                     .for_each(|it| note(&mut states[it.index()], readers)),
             }
         }
-        (Readers { cells, states }, drawing)
+        Readers { cells, states }
     }
 
     /// The readers of what `statements` write.
     fn of<'a>(&self, statements: impl IntoIterator<Item = &'a Statement>) -> Woken {
         let mut woken = Woken::default();
         for statement in statements {
-            statement.for_writes(&mut |place| woken = woken.and(self.cells[place.cell.index()]));
+            statement.for_writes(&mut |place| woken = woken.with(self.cells[place.cell.index()]));
         }
         woken
     }

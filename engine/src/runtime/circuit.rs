@@ -8,6 +8,8 @@ use crate::program::{RUNNING, Term, plane_of};
 
 /// A circuit pays from one bot for so many of its operations.
 const OPERATIONS_A_BOT: usize = 5;
+/// And only if one in so many of its lists has bots, since it skips none.
+const LISTS_FOR_ONE_ASKED: usize = 4;
 
 type Registers<S> = [Mask<S>; REGISTERS];
 
@@ -17,9 +19,12 @@ impl<'a, S: Size> Run<'a, S> {
     pub(super) fn worthwhile_circuit(&self) -> Option<&'a Circuit> {
         let circuit = self.program.circuit.as_ref().filter(|_| S::LANES > 1 && !self.is_logging)?;
         let is_busy = |lanes: &Mask<S>| lanes.outnumbers(self.block.lanes / DENSE);
+        let (lists, occupied) = (&self.program.polled.lists, &self.block.occupied.words);
+        let asked = lists.groups.iter().map(|it| (occupied[it.word] & it.states).count_ones());
         let is_worthwhile = (is_busy(&self.touched_earlier)
             || self.scratch.thinking.iter().any(is_busy))
-            && self.plane(RUNNING).sample() * OPERATIONS_A_BOT >= circuit.size;
+            && self.plane(RUNNING).sample() * OPERATIONS_A_BOT >= circuit.size
+            && asked.sum::<u32>() as usize * LISTS_FOR_ONE_ASKED >= lists.entries.len();
         is_worthwhile.then_some(circuit)
     }
 

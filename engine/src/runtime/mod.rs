@@ -15,6 +15,7 @@ mod exit;
 mod few;
 mod guards;
 mod kernels;
+mod lanes;
 mod mail;
 mod mask;
 mod maths;
@@ -37,8 +38,9 @@ pub(crate) use ahead::Ahead;
 pub(crate) use block::{BLOCK, Block, SIZES};
 pub(crate) use few::tick_few;
 pub use kernels::Kernels;
+pub(crate) use lanes::{Bits, lanes_of};
 pub(crate) use mail::{Address, Delayed, Mail};
-pub(crate) use mask::{Bits, Mask, lanes_of};
+pub(crate) use mask::Mask;
 pub(crate) use output::{Command, Output};
 pub(crate) use queues::Queues;
 #[cfg(feature = "debug")]
@@ -186,7 +188,7 @@ impl<'a, S: Size> Run<'a, S> {
     #[inline(always)]
     fn wake(&mut self, wakes: &[Woken], index: usize) {
         if let Some(&more) = wakes.get(index) {
-            self.woken = self.woken.and(more);
+            self.woken = self.woken.with(more);
         }
     }
 

@@ -34,9 +34,7 @@ impl<S: Size> Run<'_, S> {
         self.scratch.picks.clear();
         let woken = match occasion {
             // The watched block takes no short cuts, so that tests can hold them against it.
-            Occasion::Immediate if self.watched.is_none() => {
-                std::mem::replace(&mut self.woken, self.program.wakes.always)
-            }
+            Occasion::Immediate if self.watched.is_none() => std::mem::take(&mut self.woken),
             _ => Woken::ALL,
         };
         if !plan.lists.is_empty() && lanes.any() {
@@ -73,7 +71,7 @@ impl<S: Size> Run<'_, S> {
                     .picks
                     .iter()
                     .map(|it| self.program.wakes.picks[it.transition.index()]);
-                self.woken = woken.fold(self.woken, Woken::and);
+                self.woken = woken.fold(self.woken, Woken::with);
             }
             if self.program.may_clash && self.scratch.picks.len() > 1 {
                 self.resolve_clashes();

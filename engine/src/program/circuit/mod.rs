@@ -1,4 +1,4 @@
-//! The polled step as one straight run of operations on masks, for blocks in which most of the chart is busy.
+//! The polled step as one straight run of operations on masks, for blocks whose bots keep much of the chart busy.
 //!
 //! Walking the chart skips what nobody needs, but pays for each choice. A circuit makes next to none, and exits, enters and
 //! stamps each state once however many transitions lead there.
