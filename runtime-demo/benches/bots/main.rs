@@ -28,9 +28,9 @@ fn main() {
     let picks_all = !CASES.iter().any(|case| is_picked(case.1));
     println!("{bots} bots; the median of {ROUNDS} rounds of {ROUND_TICKS} ticks");
     println!(
-        "| Machine | ns a bot-tick | ms a tick | Inputs, ns a bot-tick | Two threads | Their limit | Bytes a bot | Transitions a bot-second | In the sandbox |"
+        "| Machine | ns a bot-tick | ms a tick | Inputs, ns a bot-tick | Two threads | Their limit | Two crowds at once | Bytes a bot | Transitions a bot-second | In the sandbox |"
     );
-    println!("|---|---|---|---|---|---|---|---|---|");
+    println!("|---|---|---|---|---|---|---|---|---|---|");
     for (scenario, machine) in CASES.into_iter().filter(|case| picks_all || is_picked(case.1)) {
         println!(
             "| {machine} | {} |",
@@ -58,7 +58,9 @@ fn measure(recording: &Recording, bots: usize) -> String {
     let rounds: Vec<_> = (0..ROUNDS)
         .map(|_| {
             let one = round(&mut alone, |crowd, game| crowd.tick(game, DT));
-            (one, pool.install(|| round(&mut paired, |crowd, game| crowd.tick_parallel(game, DT))))
+            let two =
+                pool.install(|| round(&mut paired, |crowd, game| crowd.tick_parallel(game, DT)));
+            (one, two, pool.install(|| rate_side_by_side([&mut alone, &mut paired])))
         })
         .collect();
     assert_eq!(
@@ -67,19 +69,20 @@ fn measure(recording: &Recording, bots: usize) -> String {
         "two threads must give the same result as one"
     );
 
-    let median = |figure: fn(&(Round, Round)) -> f64| {
+    let median = |figure: fn(&(Round, Round, f64)) -> f64| {
         let mut figures: Vec<_> = rounds.iter().map(figure).collect();
         figures.sort_by(f64::total_cmp);
         figures[figures.len() / 2]
     };
-    let (tick, each) = (median(|(one, _)| one.cpu), 1e9 / bots as f64);
+    let (tick, each) = (median(|(one, ..)| one.cpu), 1e9 / bots as f64);
     format!(
-        "{:.1} | {:.2} | {:.1} | {:.2}x | {:.2}x | {} | {:.1} | {:.1}",
+        "{:.1} | {:.2} | {:.1} | {:.2}x | {:.2}x | {:.2}x | {} | {:.1} | {:.1}",
         tick * each,
         tick * 1e3,
-        median(|(one, _)| one.feeding) * each,
-        median(|(one, two)| one.wall / two.wall),
+        median(|(one, ..)| one.feeding) * each,
+        median(|(one, two, _)| one.wall / two.wall),
         two_thread_limit(&mut alone),
+        median(|(one, _, rate)| one.wall * rate),
         alone.crowd.bytes() / bots,
         transition_rate(&mut alone),
         recording.transition_rate,
@@ -99,6 +102,23 @@ fn round(replay: &mut Replay, tick: impl Fn(&mut Crowd<Game>, &mut Game)) -> Rou
     let [feeding, cpu, wall] =
         [feeding, cpu, wall].map(|total| (total / ROUND_TICKS).as_secs_f64());
     Round { feeding, cpu, wall }
+}
+
+/// The ticks in a second of two crowds that share nothing, each on its thread. It shows what two cores give at the moment.
+fn rate_side_by_side([left, right]: [&mut Replay; 2]) -> f64 {
+    let tick = |replay: &mut Replay| {
+        let clock = Instant::now();
+        replay.crowd.tick(&mut replay.game, DT);
+        clock.elapsed()
+    };
+    let mut totals = [Duration::ZERO; 2];
+    for _ in 0..ROUND_TICKS {
+        left.feed();
+        right.feed();
+        let times = rayon::join(|| tick(left), || tick(right));
+        totals = [totals[0] + times.0, totals[1] + times.1];
+    }
+    totals.iter().map(|total| f64::from(ROUND_TICKS) / total.as_secs_f64()).sum()
 }
 
 /// What two threads could gain at most, since actions and tasks stay on the game's. It does not depend on other load.
