@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{ByState, Guard, Instruction, Layout, Term, instruction};
-use crate::chart::{Chart, Transition, Trigger};
+use crate::chart::{Chart, Op, Transition, Trigger};
 use crate::{StateId, StateKind, TransitionId};
 
 /// What picking needs to know of one transition.
@@ -111,6 +111,7 @@ impl Route {
             let gates = transition.gates.iter().filter(|gate| gate.0.is_late() == is_late);
             let mut terms = Vec::new();
             gates.for_each(|gate| Term::new(chart, gate.1).spread(guards, &mut terms));
+            put_off_costly_timers(chart, guards, &mut terms);
             terms.into()
         };
         let is_layer = |state: &StateId| {
@@ -138,6 +139,15 @@ impl Route {
             crosses_layers: !exits.is_empty()
                 && layer.is_some_and(|layer| exits.start < layer.start || exits.end > layer.end),
         }
+    }
+}
+
+/// Moves the timers that are worked out bot by bot behind the cheap terms that follow them. The game is asked no more often for it.
+fn put_off_costly_timers(chart: &Chart, guards: &[Guard], terms: &mut [Term]) {
+    let is_cheap = |term: &Term| guards[term.id.0 as usize].is_cheap;
+    let is_timer = |term: &Term| matches!(chart.exprs[term.id].op, Op::Every(..) | Op::Elapsed(..));
+    for run in terms.split_mut(|term| !is_cheap(term) && !is_timer(term)) {
+        run.sort_by_key(|term| !is_cheap(term));
     }
 }
 

@@ -143,10 +143,17 @@ impl<'a> Builder<'a> {
         let (value, change) = (exprs.load(level), exprs.binary(Binary::Multiply, rate, effort));
         let (moved, near) = (exprs.binary(towards, value, change), exprs.constant(near));
         let is_there = exprs.compare(reaches, value, near);
-        vec![
+        let moves = vec![
             Statement::Set(level, self.within_meter(moved)),
             Statement::If(is_there, vec![self.set(level, end)], Vec::new()),
-        ]
+        ];
+        // Most meters rest at an end, which only a formula's rate can lead away from.
+        let exprs = &mut self.chart.exprs;
+        if exprs.as_constant(rate).is_none() {
+            return moves;
+        }
+        let end = exprs.constant(end);
+        vec![Statement::If(exprs.compare(Compare::NotEqual, value, end), moves, Vec::new())]
     }
 
     fn within_meter(&mut self, level: ExprId) -> ExprId {
