@@ -15,8 +15,8 @@ pub(crate) struct Branches {
     pub probes: Vec<Probe>,
     /// Where a state's probes start: for a bot in which nothing has changed, and for any.
     pub starts: [ByState<Next>; 2],
-    /// A bit for each state whose `tick` statements wait for no think.
-    pub ticking: Vec<u64>,
+    /// The states whose `tick` statements wait for no think.
+    pub ticking: ByState<()>,
 }
 
 pub(crate) struct Probe {
@@ -51,10 +51,8 @@ impl Branches {
             });
             starts.filter(|start| start.1 != QUIET).collect()
         });
-        let mut ticking = vec![0; program.layout.states.div_ceil(64)];
-        for ticker in program.ticking.entries.iter().filter(|ticker| ticker.think.is_none()) {
-            ticking[ticker.state.index() / 64] |= 1 << (ticker.state.index() % 64);
-        }
+        let tickers = program.ticking.entries.iter().filter(|ticker| ticker.think.is_none());
+        let ticking = tickers.map(|ticker| (ticker.state, ())).collect();
         Branches { starts, ticking, probes: writer.probes }
     }
 }

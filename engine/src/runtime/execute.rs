@@ -1,6 +1,6 @@
 //! Runs instructions, by whole columns where there are bots enough.
 
-use super::{Kernels, Mask, Run, Size, kernels, vectorised};
+use super::{Kernels, Mask, Run, Size, vectorised};
 use crate::program::{Instruction, Term};
 
 /// From one lane in so many, it is quicker to write a whole column.
@@ -131,13 +131,7 @@ fn copy<T: Copy, S: Size>(
         Ok([to, from]) if lanes.outnumbers(to.len() / DENSE) => {
             kernels.copy(to, from, lanes.words())
         }
-        Ok([to, from]) => lanes.cover(|lane| {
-            // Stores alone would miss the cache one after the other.
-            if !S::IS_SHORT {
-                kernels::prefetch((&raw const to[lane]).addr());
-            }
-            to[lane] = from[lane];
-        }),
+        Ok([to, from]) => lanes.cover(|lane| to[lane] = from[lane]),
         Err(_) => {}
     }
 }

@@ -37,8 +37,8 @@ fn tick_awake<S: Size>(program: &Program, moment: &Moment, host: &dyn Host, bloc
         return Run::<S>::with(program, moment, host, block, |run| run.tick());
     };
     (block.planes.view_mut()[DIRTY], block.quiet_until) = (Mask::<S>::EMPTY, quiet_until);
-    let mut ticking = program.branches().ticking.iter().zip(&block.occupied.words);
-    if ticking.any(|(ticking, occupied)| ticking & occupied != 0) {
+    let mut ticking = program.branches().ticking.groups.iter();
+    if ticking.any(|group| block.occupied.words[group.word] & group.states != 0) {
         Run::<S>::with(program, moment, host, block, |run| run.tick_quietly());
     }
 }
