@@ -99,7 +99,7 @@ impl<G> Bot<G> {
         self.crowd.finish(game, task, status)
     }
 
-    /// What went wrong in the last tick, and since.
+    /// See [`Crowd::faults`].
     pub fn faults(&self) -> &[Fault] {
         self.crowd.faults()
     }
@@ -107,6 +107,11 @@ impl<G> Bot<G> {
     /// See [`Crowd::reload`].
     pub fn reload(&mut self, game: &mut G, machine: &Machine) -> Result<(), Problems> {
         self.crowd.reload(game, machine)
+    }
+
+    /// See [`Crowd::losses`].
+    pub fn losses(&self) -> &[crate::Loss] {
+        self.crowd.losses()
     }
 
     /// See [`Crowd::reload_with`].

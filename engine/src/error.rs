@@ -10,7 +10,7 @@ use crate::{Problem, Problems, limits};
 pub enum Error {
     /// The bot was removed, or never spawned.
     NoSuchBot,
-    /// The handle was made for another machine, or for this one before a reload.
+    /// The handle is of another machine's crowd, or names a state that this machine lacks.
     ForeignHandle,
     /// No state, variable or field has that name. The text says which, and may suggest another.
     UnknownName(String),
@@ -22,6 +22,8 @@ pub enum Error {
     CrowdFull,
     /// Another bot of the crowd has that entity.
     EntityTaken(crate::Entity),
+    /// The program has made too many different [texts](crate::Text).
+    TextLimit,
     /// The snapshot cannot be used. The text says why.
     BadSnapshot(String),
 }
@@ -45,9 +47,9 @@ impl fmt::Display for Error {
             Error::NoSuchBot => {
                 f.write_str("there is no such bot: it was removed, or never spawned")
             }
-            Error::ForeignHandle => {
-                f.write_str("the handle was made for another machine, or before a reload")
-            }
+            Error::ForeignHandle => f.write_str(
+                "the handle is of another machine's crowd, or names what this machine lacks",
+            ),
             Error::UnknownName(message) | Error::WrongType(message) => f.write_str(message),
             Error::QueueFull => write!(
                 f,
@@ -59,6 +61,9 @@ impl fmt::Display for Error {
             }
             Error::EntityTaken(entity) => {
                 write!(f, "another bot of the crowd is the entity {entity}")
+            }
+            Error::TextLimit => {
+                write!(f, "the program is past the limit of {}", crate::Text::describe_limit())
             }
             Error::BadSnapshot(cause) => write!(f, "the snapshot cannot be used: {cause}"),
         }

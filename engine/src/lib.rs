@@ -90,7 +90,7 @@ pub use chart::{
     TransitionId, Variable,
 };
 pub use check::{Reference, ReferenceKind};
-pub use crowd::{Crowd, Fault, Intake, Job, Snapshot, Spawn, exchange};
+pub use crowd::{Crowd, Fault, Intake, Job, Loss, LossKind, Snapshot, Spawn, exchange};
 pub use data::{Data, Var};
 pub use embedded::Embedded;
 pub use error::Error;

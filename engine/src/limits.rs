@@ -26,7 +26,23 @@ pub(crate) const EVENT_WORDS: usize = 16;
 pub(crate) const SETTLE_STEPS: u16 = 1_000;
 /// Waiting events, and apart from those delayed ones, of one bot.
 pub(crate) const QUEUED_EVENTS: usize = 10_000;
+/// Events that a whole crowd may hold of one kind, besides a few for each bot.
+const CROWD_EVENTS: usize = 1_000_000;
+/// Ticks for which a crowd that has been in no exchange keeps its messages for one.
+pub(crate) const UNEXCHANGED_TICKS: u64 = 64;
+/// Bytes of the text that games and snapshots pass in.
+pub(crate) const TEXT_BYTES: usize = 8 << 20;
 /// Bots in one crowd.
 pub(crate) const BOTS: usize = 1 << 24;
 /// The memory of the bots that a script is played on.
 pub(crate) const SCRIPT_CROWD_BYTES: usize = 512 << 20;
+
+/// How many events one of so many bots may delay, may raise at once, and may send in a tick.
+pub(crate) fn share_of_events(bots: usize) -> usize {
+    (32 + CROWD_EVENTS / bots.max(1)).min(QUEUED_EVENTS)
+}
+
+/// How many messages may arrive in a crowd of so many bots on one tick, and may wait there for an exchange.
+pub(crate) fn messages(bots: usize) -> usize {
+    CROWD_EVENTS + 4 * bots
+}

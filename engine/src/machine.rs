@@ -3,14 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::chart::{Chart, ExprId};
 use crate::check::{Built, Purpose};
+use crate::digest::mix_text;
+use crate::game::Brand;
 use crate::program::Program;
 use crate::{
-    Data, Error, Event, EventType, GameFunction, Problem, Problems, Sources, State, StateId,
-    StateRole, Text, Transition, Var, Variable,
+    Data, Error, Event, EventType, GameFunction, Origin, Problem, Problems, Sources, State,
+    StateId, StateRole, Text, Transition, Var, Variable,
 };
 
 /// A checked and compiled machine. It never changes, and a clone shares it.
@@ -20,6 +22,9 @@ pub struct Machine(Arc<Loaded>);
 struct Loaded {
     program: Program,
     files: Vec<(String, String)>,
+    /// Each place that names one of them.
+    uses: Vec<(Origin, String)>,
+    bare_files: OnceLock<Vec<String>>,
     warnings: Vec<Problem>,
 }
 
@@ -175,8 +180,23 @@ impl Machine {
         Ok(Machine(Arc::new(Loaded {
             program: Program::new(chart),
             files: built.texts(),
+            uses: built.uses(),
+            bare_files: OnceLock::new(),
             warnings,
         })))
+    }
+
+    /// It differs between machines with other names, states or variables.
+    pub(crate) fn brand(&self) -> Brand {
+        let drawn = self.chart().states.iter().filter(|state| state.role == StateRole::Drawn);
+        let names =
+            drawn.map(|state| &state.path).chain(self.variables().iter().map(|it| &it.name));
+        Brand::new(names.fold(mix_text(0, self.name()), |digest, name| mix_text(digest, name)))
+    }
+
+    /// Its files as a snapshot holds them.
+    pub(crate) fn bare_files(&self) -> &[String] {
+        self.0.bare_files.get_or_init(|| crate::crowd::bare_files(&self.0.files, &self.0.uses))
     }
 
     #[inline]
@@ -198,7 +218,7 @@ impl Machine {
     }
 
     pub(crate) fn named_variable(&self, name: Text) -> Result<&Variable, Error> {
-        let known = self.program().variables.get(&name).copied();
+        let known = self.program().variables.get(&name.kept()?).copied();
         Ok(&self.variables()[known.map_or_else(|| self.variable_index(name.as_str()), Ok)?])
     }
 
@@ -240,7 +260,7 @@ impl Machine {
         )
     }
 
-    fn runnable(name: &str, built: &mut Built) -> Result<Machine, Problems> {
+    pub(crate) fn runnable(name: &str, built: &mut Built) -> Result<Machine, Problems> {
         Machine::of(built).map_err(|problems| match problems.iter().any(Problem::is_error) {
             true => problems.into(),
             false => Problem::error("misuse", "a library cannot run")

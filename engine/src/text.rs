@@ -1,39 +1,84 @@
 //! Interned text, which keeps a bot plain data.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::fmt;
 use std::sync::{PoisonError, RwLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::{Error, limits};
+
 /// A text constant or an enum's value.
 ///
-/// It is a 64-bit hash of the text, so it is the same in every process. The text itself is kept until the program ends:
-/// use it for names, not for an endless supply of different strings.
+/// It is a 64-bit hash of the text, so it is the same in every process. The text itself is kept until the program ends, so use
+/// it for names. Besides what machines say, 8 MiB of different texts are kept. Past that a new one is refused wherever it is
+/// passed in, with [`Error::TextLimit`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Text(pub(crate) u64);
 
-static SPELLINGS: RwLock<BTreeMap<u64, &'static str>> = RwLock::new(BTreeMap::new());
+struct Spellings {
+    by_hash: BTreeMap<u64, &'static str>,
+    /// Of the texts that no machine brought.
+    bytes: usize,
+}
+
+static SPELLINGS: RwLock<Spellings> = RwLock::new(Spellings { by_hash: BTreeMap::new(), bytes: 0 });
+
+/// About what the table and the allocator spend on each text.
+const OVERHEAD: usize = 64;
 
 impl Text {
+    const REFUSED: Text = Text(u64::MAX);
+
     /// Interns `text`.
     pub fn new(text: &str) -> Text {
-        let id = Text::lookup_key(text);
-        if id.as_str().len() != text.len() {
-            let mut spellings = SPELLINGS.write().unwrap_or_else(PoisonError::into_inner);
-            spellings.entry(id.0).or_insert_with(|| String::from(text).leak());
-        }
-        id
+        Text::intern(text, text.len() + OVERHEAD)
     }
 
     /// The text itself.
     pub fn as_str(self) -> &'static str {
-        SPELLINGS
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&self.0)
-            .copied()
-            .unwrap_or_default()
+        if self.is_refused() {
+            return "(text past the limit)";
+        }
+        let spellings = SPELLINGS.read().unwrap_or_else(PoisonError::into_inner);
+        spellings.by_hash.get(&self.0).copied().unwrap_or_default()
+    }
+
+    /// Interns what one of the game's own machines says, for which there is always room.
+    pub(crate) fn declared(text: &str) -> Text {
+        Text::intern(text, 0)
+    }
+
+    #[inline]
+    pub(crate) fn is_refused(self) -> bool {
+        self == Text::REFUSED
+    }
+
+    #[inline]
+    pub(crate) fn kept(self) -> Result<Text, Error> {
+        if self.is_refused() { Err(Error::TextLimit) } else { Ok(self) }
+    }
+
+    pub(crate) fn describe_limit() -> String {
+        format!("{} MiB of different texts", limits::TEXT_BYTES >> 20)
+    }
+
+    fn intern(text: &str, cost: usize) -> Text {
+        let id = Text::lookup_key(text);
+        if id.as_str().len() == text.len() {
+            return id;
+        }
+        let Spellings { by_hash, bytes } =
+            &mut *SPELLINGS.write().unwrap_or_else(PoisonError::into_inner);
+        if let Entry::Vacant(entry) = by_hash.entry(id.0) {
+            if *bytes + cost > limits::TEXT_BYTES {
+                return Text::REFUSED;
+            }
+            *bytes += cost;
+            entry.insert(String::from(text).leak());
+        }
+        id
     }
 
     /// What `text` would intern to, for comparing only. Empty text is zero, like every other default.
@@ -68,6 +113,6 @@ impl Serialize for Text {
 
 impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Text, D::Error> {
-        String::deserialize(deserializer).map(|text| Text::new(&text))
+        Text::new(&String::deserialize(deserializer)?).kept().map_err(serde::de::Error::custom)
     }
 }

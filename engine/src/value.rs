@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::Text;
+use crate::{Error, Text};
 
 /// Something in the game's world, by a number that the game chooses.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -81,6 +81,11 @@ impl Entity {
 }
 
 impl Value {
+    #[inline]
+    pub(crate) fn kept(self) -> Result<Value, Error> {
+        if let Value::Text(text) = self { text.kept().map(Value::Text) } else { Ok(self) }
+    }
+
     /// The value as files and scripts write it. A float that is not finite becomes `null`.
     pub fn to_json(self) -> Json {
         // Through its shortest spelling, so that 0.1 does not come out as 0.10000000149.
@@ -116,7 +121,9 @@ impl Value {
                 let exact = json.as_f64().filter(|&n| f64::from(n as u32) == n).map(|n| n as u64);
                 json.as_u64().or(exact).map(|number| Value::Entity(Entity::new(number)))
             }
-            (_, Json::String(text)) => ty.admit(Value::from(text.as_str())),
+            (_, Json::String(text)) => {
+                ty.admit(Value::from(text.as_str()).kept().map_err(|it| it.to_string())?)
+            }
             _ => None,
         };
         value.ok_or_else(|| format!("expected {}, found {:.80}", ty.describe(), json.to_string()))
@@ -142,6 +149,7 @@ impl Type {
     pub(crate) fn admit(&self, value: Value) -> Option<Value> {
         match (self, value) {
             (Type::Float, Value::Int(number)) => Some(Value::Float(number as f32)),
+            (_, Value::Text(text)) if text.is_refused() => None,
             (Type::Enum(of), Value::Text(text)) => of.values.contains(&text).then_some(value),
             (Type::Bool, Value::Bool(_))
             | (Type::Int, Value::Int(_))

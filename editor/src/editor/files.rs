@@ -275,9 +275,7 @@ impl Editor {
     pub(super) fn tend_files(&mut self) -> Result<(), String> {
         if !std::mem::replace(&mut self.is_watching, true) {
             let ctx = self.ctx.clone();
-            self.workspace
-                .start_watching(move || ctx.request_repaint())
-                .map_err(|problem| problem.message)?;
+            self.workspace.start_watching(move || ctx.request_repaint());
         }
         self.workspace.look_at_disk();
         if let Some(problem) = self.workspace.storage.failure() {

@@ -140,8 +140,7 @@ impl Workspace {
     /// Never a folder: the watcher would read all that is below it before it returns.
     fn watch(&mut self, file: &Path) {
         if let Some(watcher) = self.watcher.as_mut().filter(|_| !file.is_dir()) {
-            // Without a watch, a change outside is still noticed before a save overwrites it.
-            watcher.watch(file).ok();
+            watcher.watch(file);
         }
     }
 
@@ -155,16 +154,12 @@ impl Workspace {
     }
 
     /// Has changes on disk noticed, and calls `wake` when [`Self::look_at_disk`] has news.
-    pub(crate) fn start_watching(
-        &mut self,
-        wake: impl Fn() + Clone + Send + Sync + 'static,
-    ) -> Result<(), Problem> {
+    pub(crate) fn start_watching(&mut self, wake: impl Fn() + Clone + Send + Sync + 'static) {
         self.wake = Some(Arc::new(wake.clone()));
         self.start_listing();
-        self.watcher.insert(Watcher::new()?).on_change(wake);
+        self.watcher.insert(Watcher::new()).on_change(wake);
         let paths: Vec<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
         paths.iter().for_each(|path| self.watch(path));
-        Ok(())
     }
 
     pub(crate) fn look_at_disk(&mut self) {

@@ -77,8 +77,6 @@ pub(crate) fn tick(world: &mut World) {
                 log::warn!("a bot of `{}`: {}", crowd.machine().name(), fault.message);
             }
         }
-        if bots.groups.len() > 1 {
-            botchart::exchange(&mut crowds(&mut bots.groups));
-        }
+        botchart::exchange(&mut crowds(&mut bots.groups));
     });
 }

@@ -73,7 +73,13 @@ impl Roster {
         let outcome = saved.machine().map_err(Problems::clone).and_then(|machine| {
             bots.vocabulary.check(machine)?;
             if let Some(group) = bots.groups.iter_mut().find(|group| group.asset == asset) {
-                return group.crowd.reload(world, machine);
+                group.crowd.reload(world, machine)?;
+                group
+                    .crowd
+                    .losses()
+                    .iter()
+                    .for_each(|loss| log::info!("`{}`: {loss}", machine.name()));
+                return Ok(());
             }
             let crowd = Crowd::new(machine, &bots.bindings, bots.seed)?;
             bots.groups.push(Group { asset, crowd });

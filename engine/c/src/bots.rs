@@ -139,7 +139,7 @@ pub extern "C" fn botchart_finish_task(
                 .crowd
                 .tasks(bot.into())?
                 .into_iter()
-                .find(|running| u64::from(running.id.serial()) == task);
+                .find(|running| running.id.number() == task);
             let is_ended = running.is_some_and(|running| {
                 live.crowd.finish(&mut (), running.id, crate::game::status(status))
             });

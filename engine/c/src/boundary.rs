@@ -143,7 +143,7 @@ impl From<Error> for Failure {
             Error::NoSuchBot | Error::ForeignHandle => BOTCHART_STALE_HANDLE,
             Error::UnknownName(_) => BOTCHART_UNKNOWN_NAME,
             Error::WrongType(_) => BOTCHART_WRONG_TYPE,
-            Error::QueueFull | Error::CrowdFull => BOTCHART_FULL,
+            Error::QueueFull | Error::CrowdFull | Error::TextLimit => BOTCHART_FULL,
             Error::BadSnapshot(_) => BOTCHART_BAD_SNAPSHOT,
             _ => BOTCHART_BAD_ARGUMENT,
         };

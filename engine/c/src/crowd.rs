@@ -78,7 +78,7 @@ pub extern "C" fn botchart_tick(crowd: BotchartCrowd, dt: f32) -> BotchartCode {
     })
 }
 
-/// The limits that bots ran into in the last tick, a line for each, or empty text.
+/// What went wrong in the last tick or exchange, a line for each, or empty text. Call it after every tick.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_faults(
     crowd: BotchartCrowd,
@@ -94,6 +94,16 @@ pub unsafe extern "C" fn botchart_faults(
     };
     // SAFETY: the caller's pointer is null or valid.
     unsafe { returning(result, || crowd.with(list)) }
+}
+
+/// What the last reload or restore could not keep, a line for each, or empty text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_losses(
+    crowd: BotchartCrowd,
+    result: *mut *const c_char,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe { returning(result, || crowd.with(|live| Ok(answer(&lines(live.crowd.losses()))))) }
 }
 
 /// Carries messages and published variables among several crowds. Call it between their ticks.

@@ -171,13 +171,13 @@ impl Task<(), Arguments> for BotchartBinding {
     fn start(&self, _: &mut (), id: TaskId, args: Arguments) {
         let Some(start) = self.start else { return };
         // SAFETY: the callback takes what its type says.
-        self.call(id.bot, id.serial().into(), &args, |call| unsafe { start(call) });
+        self.call(id.bot, id.number(), &args, |call| unsafe { start(call) });
     }
 
     fn tick(&self, _: &mut (), id: TaskId, args: Arguments, dt: f32) -> Status {
         let Some(tick) = self.tick else { return Status::Running };
         // SAFETY: the callback takes what its type says.
-        status(self.call(id.bot, id.serial().into(), &args, |call| unsafe { tick(call, dt) }))
+        status(self.call(id.bot, id.number(), &args, |call| unsafe { tick(call, dt) }))
     }
 
     fn stop(&self, _: &mut (), id: TaskId, status: Status) {
@@ -189,7 +189,7 @@ impl Task<(), Arguments> for BotchartBinding {
         };
         let args = Arguments::default();
         // SAFETY: the callback takes what its type says.
-        self.call(id.bot, id.serial().into(), &args, |call| unsafe { stop(call, status) });
+        self.call(id.bot, id.number(), &args, |call| unsafe { stop(call, status) });
     }
 }
 

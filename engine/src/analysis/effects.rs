@@ -1,8 +1,6 @@
-//! What statements write, and what expressions read.
+//! What statements write.
 
-use std::collections::{BTreeSet, HashSet};
-
-use crate::chart::{CellId, Chart, ExprId, Op, Statement};
+use crate::chart::{CellId, ExprId, Statement};
 
 /// One assignment.
 pub(super) struct Write {
@@ -33,21 +31,4 @@ pub(super) fn writes(statements: &[Statement]) -> Vec<Write> {
     let mut found = Vec::new();
     gather(statements, &mut Vec::new(), &mut found);
     found
-}
-
-/// The cells that `exprs` read, and how many terms it took to find them.
-pub(super) fn reads(
-    chart: &Chart,
-    exprs: impl IntoIterator<Item = ExprId>,
-) -> (BTreeSet<CellId>, usize) {
-    let (mut waiting, mut seen, mut cells) =
-        (Vec::from_iter(exprs), HashSet::new(), BTreeSet::new());
-    while let Some(expr) = waiting.pop() {
-        match &chart.exprs[expr].op {
-            Op::Load(place) => _ = cells.insert(place.cell),
-            op if seen.insert(expr) => waiting.extend(op.parts()),
-            _ => {}
-        }
-    }
-    (cells, seen.len())
 }

@@ -13,10 +13,9 @@ impl Analysis<'_> {
         let immediates = || {
             chart.transitions.iter().filter(|transition| transition.trigger == Trigger::Immediate)
         };
-        let (watched, _) = effects::reads(
-            chart,
-            immediates().flat_map(|transition| &transition.gates).map(|gate| gate.1),
-        );
+        let (watched, _) = chart
+            .exprs
+            .reads(immediates().flat_map(|transition| &transition.gates).map(|gate| gate.1));
         let mut logic = Logic::general(chart);
         for reaction in
             immediates().filter(|transition| transition.is_drawn && transition.targets.is_empty())

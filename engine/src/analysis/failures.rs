@@ -1,41 +1,29 @@
 //! Tasks whose failure leaves the bot standing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use super::{Analysis, effects};
-use crate::chart::{CellId, Compare, ExprId, Gate, Op, Since, Trigger};
+use super::Analysis;
+use crate::chart::{Chart, Compare, ExprId, Fact, Gate, Op, Since, Trigger};
+use crate::model::NodeKind;
 use crate::{Problem, StateId, Transition};
 
 impl Analysis<'_> {
     pub(super) fn unhandled_failures(&mut self) {
         let chart = self.chart;
-        // In a tree, a node's result leads to its parent's through the transitions that were added for it.
-        let mut leads_to: BTreeMap<CellId, Vec<CellId>> = BTreeMap::new();
-        for transition in &chart.transitions {
-            let is_about_work =
-                |gate: Gate| gate == Gate::Result || (gate == Gate::Guard && !transition.is_drawn);
-            let gates = transition
-                .gates
-                .iter()
-                .filter(|gate| is_about_work(gate.0) && transition.trigger == Trigger::Immediate);
-            let set =
-                effects::writes(if transition.is_drawn { &[] } else { &transition.statements });
-            for cell in effects::reads(chart, gates.map(|gate| gate.1)).0 {
-                leads_to.entry(cell).or_default().extend(set.iter().map(|write| write.cell));
-            }
-        }
-        let mut waiting: Vec<CellId> =
-            chart.task_sites.iter().map(|site| site.work.failed.cell).collect();
-        let mut follows_from_failure = BTreeSet::new();
-        while let Some(cell) = waiting.pop() {
-            if follows_from_failure.insert(cell) {
-                waiting.extend(leads_to.get(&cell).into_iter().flatten());
-            }
-        }
+        let gates =
+            chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate).flat_map(
+                |transition| {
+                    let is_about_work = |gate: Gate| {
+                        gate == Gate::Result || (gate == Gate::Guard && !transition.is_drawn)
+                    };
+                    transition.gates.iter().filter(move |gate| is_about_work(gate.0))
+                },
+            );
+        let (awaited, _) = chart.exprs.reads(gates.map(|gate| gate.1));
         for (id, work) in &self.notes.works {
-            let (state, failed) = (chart.state(*id), work.failed.cell);
-            let is_unhandled =
-                follows_from_failure.contains(&failed) && !leads_to.contains_key(&failed);
+            let state = chart.state(*id);
+            let is_unhandled = (state.task.is_some() || fails_by_a_task(chart, *id))
+                && !awaited.contains(&work.failed.cell);
             if is_unhandled
                 && !chart.is_end(state)
                 && self.notes.is_own(&state.origin)
@@ -83,4 +71,28 @@ impl Analysis<'_> {
             _ => false,
         }
     }
+}
+
+/// Whether the failure of a task can make the state's tree fail.
+fn fails_by_a_task(chart: &Chart, owner: StateId) -> bool {
+    // By node: whether a task's failure can make it fail, and whether succeed.
+    let mut ends: BTreeMap<StateId, [bool; 2]> = BTreeMap::new();
+    for (state, node) in chart.nodes(owner).rev() {
+        let ends_in = |result: bool| {
+            let inner = usize::from(result != (node.kind == NodeKind::Invert));
+            let mut children = state.children.iter().map(|child| ends[child][inner]);
+            match node.kind {
+                NodeKind::Task => !result,
+                NodeKind::Repeat | NodeKind::Retry
+                    if chart.fact(state.id, Fact::Round).is_none() && result == node.goes_on =>
+                {
+                    false
+                }
+                _ if node.is_list() && result == node.goes_on => children.next_back() == Some(true),
+                _ => children.any(|does| does),
+            }
+        };
+        ends.insert(state.id, [false, true].map(ends_in));
+    }
+    ends.values().next().is_some_and(|root| root[0])
 }

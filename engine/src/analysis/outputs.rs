@@ -6,7 +6,7 @@ use super::Analysis;
 use super::effects::{self, Write};
 use super::logic::{Formula, GaveUp, Logic};
 use super::picking::{self, Occasion};
-use crate::chart::{CellId, Chart};
+use crate::chart::{CellId, Chart, Trigger};
 use crate::{Origin, Problem, Role, StateId, StateKind, StateRole, Transition};
 
 /// A write of an output, and when it runs.
@@ -30,6 +30,8 @@ enum Case<'c> {
     /// The flag says whether its state is among the first of its layer.
     EachTick(Formula, bool),
     Firing(&'c Transition, Formula),
+    /// A step of a tree, and whether it is among the first of its layer.
+    Step(Formula, bool),
     /// The parallel state is entered.
     Start,
 }
@@ -100,7 +102,7 @@ impl<'c> Analysis<'c> {
             let seconds: Vec<_> = later.iter().map(cases).collect::<Result<_, GaveUp>>()?;
             for (second, its) in &seconds {
                 // A later write that builds on the value, as `noise += 10` does, loses nothing.
-                let (read, terms) = effects::reads(chart, [second.write.value]);
+                let (read, terms) = chart.exprs.reads([second.write.value]);
                 logic.spend(terms + firsts.len())?;
                 for (first, theirs) in firsts.iter().filter(|_| !read.contains(&second.write.cell))
                 {
@@ -130,15 +132,22 @@ impl<'c> Analysis<'c> {
             logic.spend(4)?;
             let meets = match pair {
                 (Case::Start, Case::Start) => true,
-                (Case::Start, Case::EachTick(runs, true))
-                | (Case::EachTick(runs, true), Case::Start) => logic.is_possible(&[runs])?,
+                (Case::Start, Case::EachTick(runs, true) | Case::Step(runs, true))
+                | (Case::EachTick(runs, true) | Case::Step(runs, true), Case::Start) => {
+                    logic.is_possible(&[runs])?
+                }
                 (Case::Start, _) | (_, Case::Start) => false,
                 (Case::Firing(a, _), Case::Firing(b, _)) if !together(a, b) && !together(b, a) => {
                     false
                 }
+                (Case::Step(..), Case::Firing(it, _)) | (Case::Firing(it, _), Case::Step(..))
+                    if it.trigger != Trigger::Immediate =>
+                {
+                    false
+                }
                 (
-                    Case::EachTick(a, _) | Case::Firing(_, a),
-                    Case::EachTick(b, _) | Case::Firing(_, b),
+                    Case::EachTick(a, _) | Case::Firing(_, a) | Case::Step(a, _),
+                    Case::EachTick(b, _) | Case::Firing(_, b) | Case::Step(b, _),
                 ) => logic.is_possible(&[a, b])?,
             };
             if meets {
@@ -168,6 +177,7 @@ impl<'c> Analysis<'c> {
             let parent = chart.state(state).parent.map(|parent| chart.state(parent));
             parent.is_none_or(|parent| {
                 parent.kind == StateKind::Parallel
+                    || (chart.state(state).node.is_some() && parent.children[0] == state)
                     || parent.initial.iter().any(|&first| chart.holds(state, first))
             })
         };
@@ -176,6 +186,9 @@ impl<'c> Analysis<'c> {
             When::Tick => {
                 let rests = self.lists.rests(logic, site.state, None)?;
                 return Ok(vec![Case::EachTick(logic.all([is_active, tests, rests]), is_first)]);
+            }
+            When::Enter if chart.state(site.state).node.is_some() => {
+                return Ok(vec![Case::Step(logic.all([is_active, tests]), is_first)]);
             }
             When::Do(transition) => (vec![transition], tests),
             When::Enter => (entering.get(&site.state).cloned().unwrap_or_default(), tests),

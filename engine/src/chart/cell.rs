@@ -1,6 +1,6 @@
 //! What a bot stores, and how values become plain words.
 
-use super::StateId;
+use super::{Fact, Owner, StateId};
 use crate::{Entity, Text, Type, Value};
 
 /// Any value as words. Those that its shape does not use are zero.
@@ -31,15 +31,15 @@ pub(crate) struct Place {
     pub column: u32,
 }
 
-/// A variable, or a hidden value that a lowered feature keeps.
+/// One thing that a bot stores: a variable, or a fact about a state or a transition.
 #[derive(Debug)]
 pub(crate) struct Cell {
-    /// With `name` and the shape, this identifies it across reloads and in snapshots.
-    pub owner: StateId,
-    /// Snapshots store these names, so they are part of that format. Hidden ones start with `#`.
-    pub name: String,
-    /// A looser name that a reload tries second, so that an edited transition keeps its timers.
-    pub kinship: Option<String>,
+    pub owner: Owner,
+    pub fact: Fact,
+    /// A digest of the text that its value follows from. A reload does not carry the value across an edit of that text.
+    pub source: u64,
+    /// Its value means nothing while this state is not active.
+    pub live_in: StateId,
     pub place: Place,
     pub initial: Raw,
 }

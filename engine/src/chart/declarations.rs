@@ -1,6 +1,6 @@
 //! The variables, events and game functions of a checked machine.
 
-use super::{Origin, Place, Raw, Shape};
+use super::{Origin, Place, Raw, Shape, Statement};
 use crate::{Text, Type, Value};
 
 /// A variable of a machine.
@@ -59,6 +59,10 @@ pub struct EventType {
     /// Where it is declared.
     pub origin: Origin,
     pub(crate) key: Text,
+    /// Whether it stands for a `done.state` that was held back, which only one transition gets.
+    pub(crate) is_private: bool,
+    /// What runs before each step over it.
+    pub(crate) prelude: Vec<Statement>,
 }
 
 /// A condition, action or task that a machine needs from the game.
@@ -101,7 +105,37 @@ pub(crate) struct Think {
     pub next: Place,
 }
 
+impl Variable {
+    /// `value` as this variable stores it, if it fits.
+    #[inline]
+    pub(crate) fn admit(&self, value: Value) -> Option<Value> {
+        match self.ty.admit(value)? {
+            Value::Float(level) if self.role == Role::Meter => {
+                Some(Value::Float(if level > 0.0 { level.min(1.0) } else { 0.0 }))
+            }
+            value => Some(value),
+        }
+    }
+}
+
+impl Peer {
+    /// An int will do for a float.
+    pub(crate) fn can_read(&self, variable: &Variable) -> bool {
+        let shape = variable.place.shape;
+        shape == self.shape || (shape, self.shape) == (Shape::Int, Shape::Float)
+    }
+}
+
 impl EventType {
+    pub(crate) fn new(
+        name: String,
+        key: Text,
+        fields: Vec<(String, Type)>,
+        origin: Origin,
+    ) -> Self {
+        EventType { name, fields, origin, key, is_private: false, prelude: Vec::new() }
+    }
+
     /// Each field with its first word. Snapshots store events in this layout.
     pub(crate) fn layout(&self) -> impl Iterator<Item = (&str, &Type, usize)> {
         self.fields.iter().scan(0, |end, (name, ty)| {

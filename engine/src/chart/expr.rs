@@ -1,9 +1,10 @@
 //! Typed expressions. Equal ones are stored once, which is how guards come to share their comparisons.
 
 use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Index;
 
-use super::{Place, Raw, Shape, StateId};
+use super::{CellId, Place, Raw, Shape, StateId};
 use crate::Value;
 use crate::digest::NumberMap;
 
@@ -35,6 +36,8 @@ pub(crate) enum Op {
     Peer(usize, ExprId),
     Exists(ExprId),
     Now,
+    /// The time that a timer counts from.
+    Start(Since),
     /// The time since the last tick, or since the last think of that interval.
     Dt(Option<usize>),
     TimeInState(StateId),
@@ -62,6 +65,8 @@ pub(crate) enum Op {
 pub(crate) enum Since {
     Entry(StateId),
     Mark(Place),
+    /// That mark. While it is not set: the start of this tick, or that state's entry if that is later.
+    Sustained(Place, StateId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -234,6 +239,36 @@ impl Exprs {
     /// An expression of type bool.
     pub(crate) fn test(&mut self, op: Op) -> ExprId {
         self.add(op, Shape::Bool)
+    }
+
+    /// The cells that `exprs` read, and how many terms it took to find them.
+    pub(crate) fn reads(
+        &self,
+        exprs: impl IntoIterator<Item = ExprId>,
+    ) -> (BTreeSet<CellId>, usize) {
+        let mut cells = BTreeSet::new();
+        let terms = self.terms(exprs).inspect(|op| {
+            if let Op::Load(place) = op {
+                cells.insert(place.cell);
+            }
+        });
+        let count = terms.count();
+        (cells, count)
+    }
+
+    /// Whether it reads the event in hand.
+    pub(crate) fn reads_event(&self, id: ExprId) -> bool {
+        self.terms([id]).any(|op| matches!(op, Op::Field(_) | Op::Sender))
+    }
+
+    /// Each operation in `exprs`, once.
+    fn terms(&self, exprs: impl IntoIterator<Item = ExprId>) -> impl Iterator<Item = &Op> {
+        let (mut waiting, mut seen) = (Vec::from_iter(exprs), HashSet::new());
+        std::iter::from_fn(move || {
+            let op = &self[std::iter::from_fn(|| waiting.pop()).find(|&id| seen.insert(id))?].op;
+            waiting.extend(op.parts());
+            Some(op)
+        })
     }
 
     pub(crate) fn not(&mut self, part: ExprId) -> ExprId {

@@ -4,22 +4,28 @@ mod cell;
 mod choice;
 mod declarations;
 mod expr;
+mod fact;
 mod origin;
 mod print;
 mod state;
 mod statement;
 mod transition;
+mod tree;
 
 pub(crate) use cell::{Cell, CellId, Columns, Place, Raw, Shape};
 pub(crate) use choice::{Candidate, Chooser};
 pub(crate) use declarations::{EventId, Field, Peer, Think};
 pub use declarations::{EventType, GameFunction, Role, Variable};
 pub(crate) use expr::{Binary, Compare, ExprId, Exprs, Op, Since, Ternary, Unary};
+pub(crate) use fact::{Fact, Owner};
 pub use origin::Origin;
 pub use state::{State, StateId, StateKind, StateRole};
-pub(crate) use statement::{Call, Message, Statement, TaskSite, Work};
+pub(crate) use statement::{Call, Kept, Message, Statement, TaskSite, Work};
 pub(crate) use transition::{Gate, Pattern, Trigger};
 pub use transition::{Transition, TransitionId};
+pub(crate) use tree::{Node, Tree};
+
+use std::collections::HashMap;
 
 use crate::model::Priority;
 
@@ -34,7 +40,12 @@ pub(crate) struct Chart {
     pub exprs: Exprs,
     /// All that a bot stores besides its active states and their times.
     pub cells: Vec<Cell>,
+    pub facts: HashMap<(Owner, Fact), Place, foldhash::fast::FixedState>,
+    /// The cells that keep a timer's length or a loop's count, which follow an edit.
+    pub kept: Vec<Kept>,
     pub columns: Columns,
+    /// Statements that several others run.
+    pub procedures: Vec<Vec<Statement>>,
     /// Sorted by name.
     pub variables: Vec<Variable>,
     /// The declared events, sorted by name, and then those of states that complete.
@@ -80,9 +91,25 @@ impl Chart {
         self.state(outer).subtree().contains(&inner.index())
     }
 
-    /// The children of `state` that can be active.
+    /// The children of `state` that transitions and defaults enter: no histories, and no nodes.
     pub(crate) fn real_children(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
+        self.live_children(state).filter(|&child| self.state(child).role != StateRole::Node)
+    }
+
+    /// The children of `state` that can be active.
+    pub(crate) fn live_children(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
         self.state(state).children.iter().copied().filter(|&child| !self.state(child).is_history())
+    }
+
+    /// The nodes of the state's tree, in document order.
+    pub(crate) fn nodes(&self, owner: StateId) -> impl DoubleEndedIterator<Item = (&State, &Node)> {
+        let owner = self.state(owner);
+        let nodes = if owner.tree.is_some() { &self.states[owner.descendants()] } else { &[] };
+        nodes.iter().filter_map(|state| Some((state, state.node.as_deref()?)))
+    }
+
+    pub(crate) fn fact(&self, owner: impl Into<Owner>, fact: Fact) -> Option<Place> {
+        self.facts.get(&(owner.into(), fact)).copied()
     }
 
     /// States that `transition` is sure to enter; of a vast entry, only the first.
@@ -125,19 +152,12 @@ impl Chart {
             && self.states[0].kind == StateKind::Compound
     }
 
-    /// The published variable that another bot reads as `peer`.
-    pub(crate) fn published(&self, peer: &Peer) -> Option<Place> {
-        let fitting = || {
-            self.variables
-                .iter()
-                .filter(|variable| variable.published && variable.place.shape == peer.shape)
-        };
-        let of_module =
-            || fitting().find(|variable| variable.name.rsplit('.').next() == Some(&peer.name));
-        fitting()
-            .find(|variable| variable.name == peer.name)
-            .or_else(of_module)
-            .map(|variable| variable.place)
+    /// The published variable that another bot reads as `peer`, or else one of that name and another type.
+    pub(crate) fn published(&self, peer: &Peer) -> Option<&Variable> {
+        let named = self.variables.iter().filter(|variable| {
+            variable.published && variable.name.rsplit('.').next() == Some(&peer.name)
+        });
+        named.min_by_key(|variable| (!peer.can_read(variable), variable.name != peer.name))
     }
 
     /// The declared event called `name`.

@@ -34,7 +34,7 @@ impl Chart {
             Op::Load(place) => match self.variables.iter().find(|variable| variable.place == place)
             {
                 Some(variable) => variable.name.clone(),
-                None => self.cell(place.cell).name.trim_start_matches('#').to_owned(),
+                None => self.cell(place.cell).fact.name(self),
             },
             Op::Active(state) => format!("in({:?})", self.state(state).label()),
             Op::Not(part) => format!("!{}", tight(part)),
@@ -78,7 +78,9 @@ impl Chart {
             Op::Aged(_) => "time_in_state > 0".into(),
             Op::Elapsed(..) => call("after"),
             Op::Every(..) => call("every"),
-            Op::Now | Op::Effort { .. } | Op::Seed | Op::FirstThink(_) => "...".into(),
+            Op::Now | Op::Start(_) | Op::Effort { .. } | Op::Seed | Op::FirstThink(_) => {
+                "...".into()
+            }
         }
     }
 

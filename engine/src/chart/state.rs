@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{CellId, ExprId, Origin, Place, Statement};
+use super::{CellId, ExprId, Node, Origin, Place, Statement, Tree};
 
 /// A state of one [`Machine`](crate::Machine). After a reload, look it up again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -50,6 +50,11 @@ pub struct State {
     pub(crate) exit: Vec<Statement>,
     /// An index into the chart's task sites.
     pub(crate) task: Option<usize>,
+    /// Its tree or schedule.
+    pub(crate) tree: Option<Box<Tree>>,
+    pub(crate) node: Option<Box<Node>>,
+    /// For the child of a choice: what must be true for a history or an `initial` to enter it.
+    pub(crate) is_eligible: Option<ExprId>,
     /// While this is true, transitions from outside wait.
     pub(crate) commit: Option<ExprId>,
     /// For a history: the states that it remembers, in document order, each with its flag.
@@ -82,7 +87,7 @@ pub enum StateRole {
     Drawn,
     /// It is a node of a tree or a schedule.
     Node,
-    /// The engine added it to run a choice, a module or a tree.
+    /// The engine added it to run a choice or a module.
     Hidden,
 }
 
@@ -127,6 +132,9 @@ impl State {
             tick: Vec::new(),
             exit: Vec::new(),
             task: None,
+            tree: None,
+            node: None,
+            is_eligible: None,
             commit: None,
             memory: Vec::new(),
         }

@@ -13,10 +13,16 @@ pub(crate) enum Statement {
     Cancel(Text),
     /// An action of the game.
     Act(Call),
+    /// One of the chart's procedures.
+    Run(usize),
+    /// Enters one node of a tree.
+    Enter(StateId),
+    /// Exits a node, and those inside it, where they are active.
+    Exit(StateId),
 }
 
 impl Statement {
-    /// Visits each cell that it may write.
+    /// Visits each cell that it may write itself, which leaves out those of procedures and nodes.
     pub(crate) fn for_writes(&self, visit: &mut dyn FnMut(Place)) {
         match self {
             Statement::Set(place, _) => visit(*place),
@@ -57,10 +63,24 @@ pub(crate) struct TaskSite {
     pub state: StateId,
     /// An index into the chart's tasks.
     pub task: usize,
+    /// A digest of its state's path and its call.
+    pub key: u64,
     /// Keeps the arguments, numbers this activation and sets `running`.
     pub start: Vec<Statement>,
     pub args: Vec<Place>,
     pub serial: Place,
+    pub stamp: Place,
     pub running: Place,
     pub work: Work,
+    /// For a node: the flag that has its tree take a step.
+    pub moving: Option<Place>,
+}
+
+/// A cell that keeps the value of an expression.
+#[derive(Debug)]
+pub(crate) struct Kept {
+    pub place: Place,
+    pub value: ExprId,
+    /// Whether the value is in use.
+    pub is_needed: ExprId,
 }

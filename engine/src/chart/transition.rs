@@ -20,8 +20,12 @@ pub struct Transition {
     pub targets: Vec<StateId>,
     /// Where it is written, or what it was made for.
     pub origin: Origin,
-    /// False if the engine added it to run a choice, a module or a tree.
+    /// False if the engine added it to run a choice, a module or a commitment.
     pub is_drawn: bool,
+    /// For a drawn one: how many drawn ones of its source come before it.
+    pub(crate) position: usize,
+    /// What it says, by which a reload knows it. Empty if it can have nothing to remember.
+    pub(crate) wording: Vec<(&'static str, String)>,
     pub(crate) trigger: Trigger,
     /// All that must be true for it to be enabled, in the order asked.
     pub(crate) gates: Vec<(Gate, ExprId)>,
@@ -87,6 +91,8 @@ impl Transition {
             targets: Vec::new(),
             origin,
             is_drawn: false,
+            position: 0,
+            wording: Vec::new(),
             trigger,
             gates: Vec::new(),
             statements: Vec::new(),

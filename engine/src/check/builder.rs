@@ -9,9 +9,9 @@ use super::structure::Draft;
 use super::units::{Unit, Units};
 use super::{Notes, Reference, ReferenceKind, Wildcards};
 use crate::chart::{
-    Cell, CellId, Chart, EventId, ExprId, Place, Raw, Shape, Statement, Transition,
+    Cell, CellId, Chart, EventId, ExprId, Fact, Owner, Place, Raw, Shape, Statement, Transition,
 };
-use crate::{Origin, Problem, StateId, TransitionId, Type, Value, limits};
+use crate::{Origin, Problem, StateId, Text, TransitionId, Type, Value, limits};
 
 pub(super) struct Builder<'a> {
     pub units: &'a Units,
@@ -29,7 +29,8 @@ pub(super) struct Builder<'a> {
     pub completions: HashMap<StateId, Option<ExprId>>,
     /// Known once all transitions are.
     pub wildcards: Option<Wildcards>,
-    hidden_cells: HashMap<(StateId, String), Place>,
+    /// How many each state has so far.
+    pub drawn_transitions: HashMap<StateId, usize, foldhash::fast::FixedState>,
     ordinals: HashMap<(StateId, String), usize>,
     pub problems: Vec<Problem>,
     /// Whether to keep the references, types and guards, which only editors and the analysis read.
@@ -41,6 +42,8 @@ pub(super) struct Builder<'a> {
     pub is_library: bool,
     /// Whether a file is missing, so that an unknown name is likely one of its own.
     pub is_incomplete: bool,
+    /// Whether its text counts against the limit on what a game passes in.
+    pub is_foreign: bool,
     pub nesting: usize,
     parts: usize,
     has_given_up: bool,
@@ -60,7 +63,7 @@ impl<'a> Builder<'a> {
             done_events: BTreeMap::new(),
             completions: HashMap::new(),
             wildcards: None,
-            hidden_cells: HashMap::new(),
+            drawn_transitions: HashMap::default(),
             ordinals: HashMap::new(),
             problems: Vec::new(),
             keeps_uses,
@@ -69,6 +72,7 @@ impl<'a> Builder<'a> {
             notes: Notes::default(),
             is_library: false,
             is_incomplete: false,
+            is_foreign: false,
             nesting: 0,
             parts: 0,
             has_given_up: false,
@@ -94,7 +98,9 @@ impl<'a> Builder<'a> {
             }
         }
         self.pace_restarts();
+        self.give_way();
         self.work_out_reach();
+        self.hold_back_completions();
         let query = query.and_then(|text| self.query(text));
         self.check_unused_conditions();
         self.chart.variables.sort_by(|a, b| a.name.cmp(&b.name));
@@ -171,40 +177,52 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// The id that the next transition to be added will have.
+    pub(super) fn next_transition(&self) -> TransitionId {
+        TransitionId(self.chart.transitions.len() as u32)
+    }
+
     pub(super) fn add_transition(&mut self, mut transition: Transition) {
-        transition.id = TransitionId(self.chart.transitions.len() as u32);
+        transition.id = self.next_transition();
         self.chart.transitions.push(transition);
     }
 
-    pub(super) fn add_cell(
-        &mut self,
-        owner: StateId,
-        name: String,
-        shape: Shape,
-        initial: Raw,
-    ) -> Place {
-        let place = Place {
-            cell: CellId(self.chart.cells.len() as u32),
-            shape,
-            column: self.chart.columns.add(shape),
-        };
-        self.chart.cells.push(Cell { owner, name, kinship: None, place, initial });
-        place
+    pub(super) fn intern(&mut self, text: &str, at: &Origin) -> Text {
+        let interned = if self.is_foreign { Text::new(text) } else { Text::declared(text) };
+        if interned.is_refused() {
+            self.give_up::<()>(at, Text::describe_limit());
+        }
+        interned
     }
 
-    /// The hidden cell of `owner` for `purpose`, made on first use.
-    pub(super) fn hidden(&mut self, owner: StateId, purpose: &str, shape: Shape) -> Place {
-        let key = (owner, format!("#{purpose}"));
-        if let Some(&place) = self.hidden_cells.get(&key) {
-            return place;
-        }
-        let initial = if shape == Shape::Wide {
-            Raw::wide(crate::clock::LONG_AGO as u64)
-        } else {
-            Raw::default()
-        };
-        let place = self.add_cell(owner, key.1.clone(), shape, initial);
-        self.hidden_cells.insert(key, place);
+    /// The cell for a fact about a state, made on first use.
+    pub(super) fn cell(&mut self, owner: StateId, fact: Fact, shape: Shape) -> Place {
+        self.cell_of(Owner::State(owner), owner, fact, shape)
+    }
+
+    /// The cell for a fact that counts while `state` is active, unless it is a lasting one.
+    pub(super) fn cell_of(
+        &mut self,
+        owner: Owner,
+        state: StateId,
+        fact: Fact,
+        shape: Shape,
+    ) -> Place {
+        let Chart { facts, cells, columns, .. } = &mut self.chart;
+        *facts.entry((owner, fact.clone())).or_insert_with(|| {
+            let place =
+                Place { cell: CellId(cells.len() as u32), shape, column: columns.add(shape) };
+            let initial =
+                Raw::wide(if shape == Shape::Wide { crate::clock::LONG_AGO as u64 } else { 0 });
+            let live_in = if fact.is_lasting() { StateId::ROOT } else { state };
+            cells.push(Cell { owner, fact, source: 0, live_in, place, initial });
+            place
+        })
+    }
+
+    /// Has a reload drop the value at `place` when `text` is edited.
+    pub(super) fn follows_from(&mut self, place: Place, text: &str) -> Place {
+        self.chart.cells[place.cell.index()].source = crate::digest::mix_text(0, &compact(text));
         place
     }
 
@@ -213,12 +231,6 @@ impl<'a> Builder<'a> {
         let count = self.ordinals.entry((owner, label.to_owned())).or_default();
         *count += 1;
         if *count == 1 { label.to_owned() } else { format!("{label} #{count}") }
-    }
-
-    /// A hidden cell that nothing else uses.
-    pub(super) fn fresh(&mut self, owner: StateId, purpose: &str, shape: Shape) -> Place {
-        let purpose = self.numbered(owner, purpose);
-        self.hidden(owner, &purpose, shape)
     }
 
     pub(super) fn set(&mut self, place: Place, value: impl Into<Value>) -> Statement {
@@ -235,4 +247,11 @@ impl<'a> Builder<'a> {
         let no = self.chart.exprs.constant(false);
         self.set_up(state, place, no);
     }
+}
+
+/// Code without its spaces, and a call without empty brackets, since neither is an edit.
+pub(super) fn compact(code: &str) -> String {
+    let words: String =
+        crate::syntax::tokens(code).into_iter().map(|token| &code[token.span]).collect();
+    words.trim_end_matches("()").to_owned()
 }

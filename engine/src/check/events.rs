@@ -6,7 +6,7 @@ use super::ReferenceKind;
 use super::builder::Builder;
 use super::units::Unit;
 use crate::chart::Shape;
-use crate::{EventType, Text, limits, syntax};
+use crate::{EventType, limits, syntax};
 
 impl<'a> Builder<'a> {
     pub(super) fn declare_events(&mut self, unit: &'a Unit) {
@@ -50,13 +50,10 @@ impl<'a> Builder<'a> {
                 );
                 self.error::<()>(&origin, "limit", message, "split it into two events");
             }
+            fields.keys().for_each(|field| _ = self.intern(field, &origin));
             let fields = fields.into_iter().map(|(name, ty)| (name.to_owned(), ty)).collect();
-            self.chart.events.push(EventType {
-                name: name.to_owned(),
-                fields,
-                origin,
-                key: Text::new(name),
-            });
+            let key = self.intern(name, &origin);
+            self.chart.events.push(EventType::new(name.to_owned(), key, fields, origin));
         }
         self.chart.declared_events = self.chart.events.len();
     }

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use crate::chart::{Binary, Compare, EventId, ExprId, Op, Shape, Unary};
 use crate::syntax::ast::{Expr, Kind, Span};
 use crate::syntax::parser;
-use crate::{Origin, Problem, StateId, Text, Type, Value, limits};
+use crate::{Origin, Problem, StateId, Type, Value, limits};
 
 /// Where an expression stands, which decides what it may use.
 #[derive(Clone, Copy)]
@@ -246,7 +246,7 @@ impl Builder<'_> {
     }
 
     fn text(&mut self, cx: Context, text: &str, hint: Option<&Type>, span: &Span) -> Option<Typed> {
-        let value = Text::new(text);
+        let value = self.intern(text, cx.origin);
         let Some(ty @ Type::Enum(of)) = hint else { return Some(self.literal(value, Type::Text)) };
         if of.values.contains(&value) {
             return Some(self.literal(value, ty.clone()));

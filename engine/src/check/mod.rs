@@ -63,6 +63,8 @@ pub(crate) struct Built {
 pub(crate) enum Purpose<'a> {
     /// A game, which needs nothing more.
     Run,
+    /// A snapshot, whose text counts against the limit on what a game passes in.
+    Restore,
     /// A guard to type as one more named condition of the machine.
     Query(&'a str),
     /// An editor or the analysis, which need the references, the types and the guards.
@@ -76,6 +78,7 @@ impl Built {
             return Built { problems, units, ..Built::default() };
         };
         let mut builder = Builder::new(&units, purpose == Purpose::Review);
+        builder.is_foreign = matches!(purpose, Purpose::Restore | Purpose::Query(_));
         let query = if let Purpose::Query(guard) = purpose { Some(guard) } else { None };
         let query = builder.build(main, query);
         let Builder { chart, references, types, notes, problems: found, .. } = { builder };
@@ -107,6 +110,11 @@ impl Built {
     /// The name and the text of each file that was read.
     pub(crate) fn texts(&self) -> Vec<(String, String)> {
         self.units.texts()
+    }
+
+    /// Each place that names a file, with that file's name.
+    pub(crate) fn uses(&self) -> Vec<(Origin, String)> {
+        self.units.uses.clone()
     }
 
     /// Whether a warning with `code` about all of `places` is silenced at one of them.

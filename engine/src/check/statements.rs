@@ -8,7 +8,7 @@ use super::scope::Name;
 use crate::chart::{self, Binary, EventId, Message, Statement};
 use crate::syntax::ast::{self, Call, Expr, Kind, Span};
 use crate::syntax::{FUNCTIONS, KEYWORDS, parser};
-use crate::{Origin, Problem, Text, Type};
+use crate::{Origin, Problem, Role, Text, Type};
 
 impl Builder<'_> {
     /// Types the list of statements that stands under `key` at the context's place.
@@ -123,7 +123,10 @@ impl Builder<'_> {
             let operation = if operator == "+=" { Binary::Add } else { Binary::Subtract };
             typed = self.arithmetic(cx, operation, old, typed, &value.span)?;
         }
-        lowered.push(Statement::Set(place, self.convert(cx, typed, &ty, &value.span)?));
+        let value = self.convert(cx, typed, &ty, &value.span)?;
+        let is_meter = self.chart.variables[index].role == Role::Meter;
+        lowered
+            .push(Statement::Set(place, if is_meter { self.within_meter(value) } else { value }));
         lowered.extend(overridden.map(|flag| self.set(flag, true)));
         Some(())
     }
@@ -239,7 +242,7 @@ impl Builder<'_> {
     }
 
     /// Each use of a sub-machine has ids of its own, as it has variables.
-    fn message_id(&self, cx: Context, id: &str) -> Text {
-        Text::new(&format!("{}{id}", self.scopes[cx.scope].prefix))
+    fn message_id(&mut self, cx: Context, id: &str) -> Text {
+        self.intern(&format!("{}{id}", self.scopes[cx.scope].prefix), cx.origin)
     }
 }

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::expression::Context;
 use super::structure::{Draft, Part};
-use crate::chart::Shape;
+use crate::chart::{Fact, Shape};
 use crate::model::Choose;
 use crate::{StateId, StateKind, StateRole};
 
@@ -34,7 +34,7 @@ impl<'a> Builder<'a> {
             self.remember(id);
         }
         if let Some(call) = &body.model.task {
-            self.lower_task(id, body.scope, call, &body.origin.join("task"));
+            self.lower_task(id, body.scope, call, &body.origin.join("task"), None);
         }
     }
 
@@ -48,10 +48,11 @@ impl<'a> Builder<'a> {
                 self.lower_cooldown(id);
                 self.lower_interrupts(id, &parts[parts.len() - 1]);
                 self.lower_choice(id, &parts[parts.len() - 1]);
+                self.lower_tree(id);
             }
-            Draft::Node(node) => _ = self.lower_node(id, &node),
             Draft::Module(switch) => self.lower_module(id, switch),
-            Draft::Hidden => {}
+            Draft::Hidden if self.is_library => self.lower_tree(id),
+            Draft::Node(_) | Draft::Hidden => {}
         }
     }
 
@@ -103,19 +104,10 @@ impl<'a> Builder<'a> {
             is_drawn && !state.is_history() && (is_deep || state.parent == Some(parent))
         };
         let kept: Vec<StateId> = inside.filter(is_kept).map(|state| state.id).collect();
-        let (name, at) = (history.name.clone(), history.origin.clone());
+        let at = history.origin.clone();
         if self.spend(&at, self.chart.state(parent).descendants().len()).is_some() {
-            let depth = |builder: &Self, state| {
-                builder.chart.lineage(state).take_while(|&above| above != parent).count()
-            };
             for state in kept {
-                let flag = self.fresh(
-                    state,
-                    &format!("history {} {name}", depth(self, state)),
-                    Shape::Bool,
-                );
-                self.chart.cells[flag.cell.index()].kinship =
-                    Some(format!("history {}", depth(self, state)));
+                let flag = self.cell(state, Fact::Remembered(id), Shape::Bool);
                 self.chart.states[id.index()].memory.push((state, flag));
             }
         }

@@ -1,6 +1,6 @@
 //! Checks a transition as written: its events, targets and guard.
 
-use super::builder::Builder;
+use super::builder::{Builder, compact};
 use super::expression::Context;
 use crate::chart::{EventId, Gate, Pattern, Transition, Trigger};
 use crate::model::{self, Names};
@@ -27,8 +27,8 @@ impl Builder<'_> {
             None => Trigger::Polled,
         };
         let mut transition = Transition::new(source, trigger, at.clone());
-        (transition.is_drawn, transition.reenter, transition.is_interrupt) =
-            (true, model.reenter, model.interrupt);
+        (transition.reenter, transition.is_interrupt) = (model.reenter, model.interrupt);
+        transition.wording = wording(model);
         if let Some(names) = &model.to {
             transition.targets =
                 self.targets(scope, source, names, &at.join("to")).unwrap_or_default();
@@ -45,12 +45,18 @@ impl Builder<'_> {
         self.add_timers(&mut transition, model, plain);
         transition.gates.extend(guard.map(|guard| (Gate::Guard, guard)));
         if let (Some(guard), Some(seconds)) = (guard, &model.sustained) {
-            self.sustain(&mut transition, model, guard, plain.at(&at.join("for")), &seconds.0);
+            self.sustain(&mut transition, model, guard, plain, &seconds.0);
         }
         self.add_cooldowns(&mut transition, model, cx);
         transition.statements.append(&mut self.statements(cx, "do", &model.statements));
-        self.add_transition(transition);
+        self.add_drawn(transition);
         Some(())
+    }
+
+    pub(super) fn add_drawn(&mut self, transition: Transition) {
+        let count = self.drawn_transitions.entry(transition.source).or_default();
+        let position = std::mem::replace(count, *count + 1);
+        self.add_transition(Transition { is_drawn: true, position, ..transition });
     }
 
     /// What an `on` matches, and the declared events among that.
@@ -132,4 +138,26 @@ impl Builder<'_> {
             "name a state around them",
         )
     }
+}
+
+fn wording(model: &model::Transition) -> Vec<(&'static str, String)> {
+    let timers = [
+        ("after", &model.after),
+        ("every", &model.every),
+        ("for", &model.sustained),
+        ("cooldown", &model.cooldown),
+    ];
+    if timers.iter().all(|timer| timer.1.is_none()) && model.result.is_none() && model.on.is_none()
+    {
+        return Vec::new();
+    }
+    let timers = timers.map(|(key, seconds)| (key, seconds.as_ref().map(|it| compact(&it.0))));
+    let others = [
+        ("on", model.on.as_ref().map(Names::joined)),
+        ("to", model.to.as_ref().map(Names::joined)),
+        ("result", model.result.map(|result| format!("{result:?}"))),
+        ("do", Some(compact(&model.statements.join(";"))).filter(|code| !code.is_empty())),
+        ("when", model.when.as_deref().map(compact)),
+    ];
+    others.into_iter().chain(timers).filter_map(|(key, text)| Some((key, text?))).collect()
 }

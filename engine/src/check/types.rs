@@ -26,7 +26,7 @@ impl<'a> Builder<'a> {
             self.error::<()>(at, "limit", message, "use the type `text` or `int`");
         }
         let values: Vec<Text> =
-            values.iter().take(MOST_ENUM_VALUES).map(|value| Text::new(value)).collect();
+            values.iter().take(MOST_ENUM_VALUES).map(|value| self.intern(value, at)).collect();
         self.spend(at, values.len() / 8);
         if values.is_empty()
             || values.iter().collect::<std::collections::HashSet<_>>().len() < values.len()
@@ -86,6 +86,7 @@ impl<'a> Builder<'a> {
         json: &serde_json::Value,
         at: &Origin,
     ) -> Option<Value> {
+        json.as_str().inspect(|text| _ = self.intern(text, at));
         let cause = match Value::from_json(ty, json) {
             Ok(value) => return Some(value),
             Err(cause) => cause,

@@ -3,8 +3,8 @@
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::scope::{Formula, Name, Progress};
-use crate::chart::Shape;
-use crate::{Origin, Role, Text, Type, Value, Variable, model};
+use crate::chart::{Fact, Shape};
+use crate::{Origin, Role, Type, Value, Variable, model};
 
 impl<'a> Builder<'a> {
     pub(super) fn declare_variable(
@@ -112,16 +112,14 @@ impl<'a> Builder<'a> {
     ) -> usize {
         let scope = &self.scopes[scope];
         let (owner, full_name) = (scope.root, format!("{}{name}", scope.prefix));
-        let cell_name = if scope.parent.is_some() {
-            format!("{}:{name}", scope.layer)
-        } else {
-            name.to_owned()
-        };
+        let depth = scope.layer;
         let overridden = (role == Role::Param)
-            .then(|| self.hidden(owner, &format!("own {cell_name}"), Shape::Bool));
-        let place = self.add_cell(owner, cell_name, Shape::of(&ty), default.into());
+            .then(|| self.cell(owner, Fact::Overridden(depth, name.into()), Shape::Bool));
+        let place = self.cell(owner, Fact::Variable(depth, name.into()), Shape::of(&ty));
+        self.chart.cells[place.cell.index()].initial = default.into();
+        let key = self.intern(&full_name, at);
         self.chart.variables.push(Variable {
-            key: Text::new(&full_name),
+            key,
             name: full_name,
             ty,
             role,

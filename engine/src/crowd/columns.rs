@@ -50,7 +50,7 @@ impl<G> Crowd<G> {
 
 #[inline]
 pub(super) fn admit(variable: &Variable, value: Value) -> Result<Raw, Error> {
-    variable.ty.admit(value).map(Raw::from).ok_or_else(|| wrong_type(variable, value))
+    variable.admit(value).map(Raw::from).ok_or_else(|| wrong_type(variable, value))
 }
 
 #[inline(always)]
@@ -60,7 +60,7 @@ pub(super) fn store(
     block: &mut Block,
     lane: usize,
 ) -> Result<(), Error> {
-    let value = variable.ty.admit(value).ok_or_else(|| wrong_type(variable, value))?;
+    let value = variable.admit(value).ok_or_else(|| wrong_type(variable, value))?;
     // The shape of the value is known when compiling.
     block.change(Place { shape: Shape::of_value(value), ..variable.place }, lane, value.into());
     if let Some(flag) = variable.overridden {
@@ -77,7 +77,8 @@ fn load<T: Data>(variable: &Variable, block: &Block, lane: usize) -> Result<T, E
 
 #[cold]
 pub(super) fn wrong_type(variable: &Variable, value: Value) -> Error {
-    Error::WrongType(format!("`{}` is {}, not {value}", variable.name, variable.ty.describe()))
+    let message = format!("`{}` is {}, not {value}", variable.name, variable.ty.describe());
+    value.kept().err().unwrap_or(Error::WrongType(message))
 }
 
 #[cold]

@@ -1,8 +1,11 @@
 //! Carries out what bots have asked of the game, and runs their tasks.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::{Bots, Crowd};
+use super::journal::Journal;
+use super::post::Message;
+use super::{Bots, Crowd, Loss};
 use crate::chart::{Chart, Raw, TaskSite};
 use crate::game::{Activations, Game};
 use crate::program::DIRTY;
@@ -19,13 +22,30 @@ pub struct Fault {
     pub message: String,
 }
 
-/// What the game can read about the last tick, and the spawns and reloads since.
-#[derive(Clone, Default)]
+/// What the game can read about the last tick, and what has happened between ticks.
+#[derive(Default)]
 pub(super) struct Report {
-    pub faults: Vec<Fault>,
-    pub changes: Vec<Change>,
+    pub faults: Journal<Fault>,
+    pub changes: Journal<Change>,
+    pub losses: Arc<[Loss]>,
     #[cfg(feature = "debug")]
-    pub trace: Option<std::sync::Arc<crate::Trace>>,
+    pub trace: Option<Arc<crate::Trace>>,
+}
+
+impl Clone for Report {
+    fn clone(&self) -> Report {
+        let mut copy = Report::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Report) {
+        self.faults.clone_from(&source.faults);
+        self.changes.clone_from(&source.changes);
+        self.losses.clone_from(&source.losses);
+        #[cfg(feature = "debug")]
+        self.trace.clone_from(&source.trace);
+    }
 }
 
 impl<G> Crowd<G> {
@@ -37,17 +57,22 @@ impl<G> Crowd<G> {
             && self.bots.finish(&mut (&*self.bound, game), task, status).is_some()
     }
 
-    /// What went wrong in the last tick, and since.
+    /// What has gone wrong. Like [`Crowd::changes`], it tells of each thing once if it is read after every tick.
     pub fn faults(&self) -> &[Fault] {
-        &self.bots.report.faults
+        self.bots.report.faults.read()
     }
 }
 
 impl Report {
     pub(super) fn fault(&mut self, fault: Fault) {
-        if self.faults.last() != Some(&fault) {
-            self.faults.push(fault);
-        }
+        self.faults.extend([fault]);
+    }
+
+    /// Call it before the crowd changes between ticks.
+    #[inline]
+    pub(super) fn begin(&mut self) {
+        self.faults.begin();
+        self.changes.begin();
     }
 }
 
@@ -106,7 +131,10 @@ impl Bots {
             }
         });
         output.arguments.clear();
-        output.messages.drain(..).for_each(|(_, to, letter)| self.post.push(to, letter, true));
+        for (_, to, letter) in output.messages.drain(..) {
+            self.post.send(Message { to, letter }, &self.roster, self.ticks);
+        }
+        output.noted.clear();
         let id = |lane: usize| self.roster.id(*first_slot + lane);
         output.faults.sort_by_key(|fault| fault.0);
         output
@@ -127,9 +155,7 @@ impl Bots {
             self.roster.slot(task.bot.id).ok().filter(|&slot| self.roster.who(slot) == task.bot)?;
         let (chart, block, lane) =
             (self.machine.chart(), &mut self.blocks[slot / BLOCK], slot % BLOCK);
-        let site = block
-            .tasks(chart, lane)
-            .find(|site| block.get(site.serial, lane).0[0] == task.serial)?;
+        let site = block.tasks(chart, lane).find(|site| block.serial(site, lane) == task.serial)?;
         end_task(chart, site, block, lane, status);
         game.stop(site.task, task, status);
         Some(())
@@ -142,6 +168,7 @@ fn end_task(chart: &Chart, site: &TaskSite, block: &mut Block, lane: usize, stat
     [result]
         .into_iter()
         .chain(chart.task_ended)
+        .chain(site.moving)
         .for_each(|flag| block.set_bit(block.flag(flag), lane, true));
     block.set_bit(DIRTY, lane, true);
 }

@@ -1,7 +1,8 @@
 //! One number for all that a crowd's future depends on.
 
 use super::{Bots, Crowd};
-use crate::chart::{Raw, Shape};
+use crate::StateRole;
+use crate::chart::{Cell, Fact, Raw, Shape};
 use crate::digest::mix;
 use crate::program::{Letter, Program};
 use crate::runtime::{Address, Block, lanes_of};
@@ -24,29 +25,41 @@ impl Bots {
                 let who = self.roster.who(block.first_slot + lane);
                 hash = mix(
                     hash,
-                    self.hash_bot(mix(who.id.to_bits(), mix(0, who.entity.0)), block, lane),
+                    self.hash_bot(mix(who.id.number(), mix(0, who.entity.0)), block, lane),
                 );
             }
         }
-        self.post.messages.iter().fold(hash, |hash, message| {
-            mix_letter(mix_address(hash, Some(message.to)), program, &message.letter)
-        })
+        self.post.inbox().chain(self.post.outbox.iter().map(|it| &it.1)).fold(
+            hash,
+            |hash, message| {
+                mix_letter(mix_address(hash, Some(message.to)), program, &message.letter)
+            },
+        )
     }
 
     fn hash_bot(&self, mut hash: u64, block: &Block, lane: usize) -> u64 {
         let program = self.machine.program();
-        for state in block.active(lane) {
+        for state in
+            block.active(lane).filter(|&it| program.chart.state(it).role != StateRole::Hidden)
+        {
             let entered = block.stamps.get(program.layout.stamps[state.index()], lane);
             hash = mix(mix(hash, state.index() as u64), entered as u64);
         }
-        hash = program.chart.cells.iter().fold(hash, |hash, cell| {
+        let counts = |cell: &&Cell| {
+            !cell.fact.is_scratch()
+                && cell.fact != Fact::Stamp
+                && block.is_active(cell.live_in, lane)
+        };
+        hash = program.chart.cells.iter().filter(counts).fold(hash, |hash, cell| {
             mix_value(hash, cell.place.shape, block.get(cell.place, lane))
         });
         if program.reads_peers {
             let slot = block.first_slot + lane;
             let published = program.chart.peers.iter().zip(self.peers.own_row(slot));
             hash = mix(hash, self.peers.is_new(slot, self.ticks).into());
-            hash = published.fold(hash, |hash, (peer, &raw)| mix_value(hash, peer.shape, raw));
+            hash = published.fold(hash, |hash, (peer, raw)| {
+                mix_value(hash, peer.shape, raw.unwrap_or(peer.default))
+            });
         }
         hash = block
             .mail

@@ -1,9 +1,8 @@
 //! Answers what bots ask of the world outside their block.
 
 use super::{Peers, Roster};
-use crate::chart::Raw;
 use crate::game::Senses;
-use crate::runtime::Host;
+use crate::runtime::{Host, Published};
 use crate::{Entity, Value};
 
 pub(super) struct Outside<'a, S: ?Sized> {
@@ -27,7 +26,7 @@ impl<S: Senses + ?Sized> Host for Outside<'_, S> {
         self.senses.ask(condition, self.roster.who(slot), arguments)
     }
 
-    fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Raw> {
+    fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Published> {
         self.peers.row(self.roster, entity).map(|row| row[peer])
     }
 
@@ -52,7 +51,7 @@ impl<S: Senses + ?Sized> Host for Newcomer<'_, S> {
         self.outside.ask(slot, condition, arguments)
     }
 
-    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Raw> {
+    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published> {
         self.outside.peer(slot, peer, entity).filter(|_| self.sees(slot, entity))
     }
 

@@ -79,9 +79,18 @@ impl<G> Crowd<G> {
         self.bots.moment.is_observed
     }
 
-    /// While it is observed: what happened in the last tick and since, in order for each bot. A reload starts it afresh.
+    /// While it is observed: the entries, exits and transitions, in order for each bot. Read it after every tick, and it tells of each once.
+    ///
+    /// That includes those of spawns, removals, reloads and restores. They wait here for the next tick, unless they are read before it.
+    /// What has been read stays until the next of these calls.
     pub fn changes(&self) -> &[Change] {
-        &self.bots.report.changes
+        self.bots.report.changes.read()
+    }
+
+    /// Like [`Crowd::changes`], without taking them from the game.
+    #[cfg(feature = "link")]
+    pub(crate) fn peek_changes(&self) -> &[Change] {
+        self.bots.report.changes.peek()
     }
 
     /// The bots for which the guard of `query` is true now.

@@ -7,7 +7,7 @@ use super::columns::{admit, store};
 use crate::chart::{Raw, Shape};
 use crate::program::{DIRTY, plane_of};
 use crate::runtime::{BLOCK, Bits, Block};
-use crate::{Data, Error, Kernels, Machine, StateId, Value, Var, Variable};
+use crate::{Data, Error, Kernels, Machine, Role, StateId, Value, Var, Variable};
 
 /// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
 pub struct Intake<'a, I> {
@@ -119,7 +119,11 @@ fn write_column<I>(
     let column = place.column as usize * block.lanes;
     for word in 0..width {
         let (lanes, first) = (block.planes[alive + word], word * 64);
-        let full = items.as_chunks::<64>().0.get(word).filter(|_| lanes == u64::MAX);
+        let full = items
+            .as_chunks::<64>()
+            .0
+            .get(word)
+            .filter(|_| lanes == u64::MAX && variable.role != Role::Meter);
         let mut bits = |bit: usize, item: &I, shape: Shape| match value(first + bit, item) {
             value if Shape::of_value(value) == shape => Some(Raw::from(value).0[0]),
             other => converted(variable, other, outcome),

@@ -4,10 +4,12 @@
 
 mod columns;
 mod dispatch;
+mod exchange;
 mod hash;
 mod host;
 mod inspect;
 mod intake;
+mod journal;
 mod peers;
 mod post;
 mod reload;
@@ -23,12 +25,14 @@ use std::sync::Arc;
 
 pub use dispatch::Fault;
 use dispatch::Report;
+pub use exchange::exchange;
 pub use intake::Intake;
 use peers::Peers;
 use post::Post;
-pub use post::exchange;
+pub use reload::{Loss, LossKind};
 use roster::Roster;
 pub use snapshot::Snapshot;
+pub(crate) use snapshot::bare_files;
 pub use spawn::Spawn;
 pub use tick::Job;
 
@@ -98,6 +102,12 @@ impl<G> Crowd<G> {
         self.bots.roster.slot(bot).is_ok()
     }
 
+    /// The bot with this [number](BotId::number), by which the link knows it.
+    #[cfg(feature = "link")]
+    pub(crate) fn numbered(&self, number: u64) -> Option<BotId> {
+        self.bots.roster.slot_numbered(number).map(|slot| self.bots.roster.id(slot))
+    }
+
     /// What `bot` is in the game.
     pub fn entity(&self, bot: BotId) -> Result<Entity, Error> {
         self.bots.roster.slot(bot).map(|slot| self.bots.roster.entity(slot))
@@ -139,7 +149,7 @@ impl Bots {
         Bots {
             machine: machine.clone(),
             blocks: Vec::new(),
-            roster: Roster::default(),
+            roster: Roster::new(machine.brand()),
             post: Post::default(),
             peers: Peers::default(),
             ticks: 0,
@@ -148,6 +158,8 @@ impl Bots {
                 dt: 0,
                 dt_seconds: 0.0,
                 seed,
+                restores: 0,
+                share: crate::limits::share_of_events(0),
                 kernels: Kernels::best(),
                 is_observed: false,
                 watched: None,

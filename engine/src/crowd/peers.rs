@@ -2,20 +2,20 @@
 
 use super::{Bots, Crowd, Roster};
 use crate::Entity;
-use crate::chart::Raw;
+use crate::chart::{Peer, Raw, Shape};
 use crate::digest::NumberMap;
-use crate::program::Program;
+use crate::program::{Program, Source};
 use crate::reuse::{bytes_of, clone_in_place};
-use crate::runtime::{Block, lanes_of};
+use crate::runtime::{Block, Published, lanes_of};
 
 /// Each bot has a row, with a value for each name that the machine reads. It is empty if the machine reads none.
 #[derive(Debug, Default)]
 pub(super) struct Peers {
     width: usize,
     /// The rows of this crowd, by slot.
-    own: Vec<Raw>,
+    own: Vec<Published>,
     /// The rows of the bots of other crowds.
-    foreign: Vec<Raw>,
+    foreign: Vec<Published>,
     /// Where each of those starts.
     foreign_rows: NumberMap<Entity, usize>,
     /// By slot, as far as it reaches: the number of the bot's first tick. Kept only if the machine reads peers.
@@ -29,9 +29,9 @@ impl<G> Crowd<G> {
     /// Makes `entity` exist, and gives it these values, each by its index among the chart's peers.
     pub(crate) fn set_stand_in(&mut self, entity: Entity, values: &[(usize, Raw)]) {
         let Bots { machine, peers, .. } = &mut self.bots;
-        peers.add_foreign(entity, machine.chart().peers.iter().map(|peer| peer.default));
+        peers.add_foreign(entity, machine.chart().peers.iter().map(|peer| Ok(peer.default)));
         if let Some(start) = peers.foreign_rows.get(&entity) {
-            values.iter().for_each(|&(index, value)| peers.foreign[start + index] = value);
+            values.iter().for_each(|&(index, value)| peers.foreign[start + index] = Ok(value));
         }
     }
 
@@ -42,7 +42,7 @@ impl<G> Crowd<G> {
 
 impl Peers {
     #[inline]
-    pub(super) fn row(&self, roster: &Roster, entity: Entity) -> Option<&[Raw]> {
+    pub(super) fn row(&self, roster: &Roster, entity: Entity) -> Option<&[Published]> {
         match roster.slot_of(entity) {
             Some(slot) => Some(self.own_row(slot)),
             None => self.foreign_row(entity),
@@ -60,16 +60,16 @@ impl Peers {
         self.first_ticks.get(slot).is_some_and(|&first| first > ticks)
     }
 
-    pub(super) fn own_row(&self, slot: usize) -> &[Raw] {
+    pub(super) fn own_row(&self, slot: usize) -> &[Published] {
         &self.own[slot * self.width..][..self.width]
     }
 
-    pub(super) fn own_row_mut(&mut self, slot: usize) -> &mut [Raw] {
+    pub(super) fn own_row_mut(&mut self, slot: usize) -> &mut [Published] {
         &mut self.own[slot * self.width..][..self.width]
     }
 
     /// The rows of other crowds' bots, by entity.
-    pub(super) fn foreign_rows(&self) -> Vec<(Entity, &[Raw])> {
+    pub(super) fn foreign_rows(&self) -> Vec<(Entity, &[Published])> {
         let rows = self
             .foreign_rows
             .iter()
@@ -79,7 +79,7 @@ impl Peers {
         rows
     }
 
-    pub(super) fn add_foreign(&mut self, entity: Entity, row: impl Iterator<Item = Raw>) {
+    pub(super) fn add_foreign(&mut self, entity: Entity, row: impl Iterator<Item = Published>) {
         if entity != Entity::NONE && !self.foreign_rows.contains_key(&entity) {
             self.foreign_rows.insert(entity, self.foreign.len());
             self.foreign.extend(row);
@@ -109,12 +109,12 @@ impl Peers {
             for lane in lanes_of(block.alive()) {
                 self.add_foreign(
                     other.roster.entity(block.first_slot + lane),
-                    peers.iter().map(|peer| peer.default),
+                    peers.iter().map(|peer| Ok(peer.default)),
                 );
             }
         }
         for (index, peer) in peers.iter().enumerate() {
-            let Some(place) = other.machine.chart().published(peer) else { continue };
+            let source = Source::new(other.machine.chart(), peer);
             for block in &other.blocks {
                 for lane in lanes_of(block.alive()) {
                     if let Some(start) = self
@@ -122,7 +122,7 @@ impl Peers {
                         .get(&other.roster.entity(block.first_slot + lane))
                         .filter(|&&start| start >= first)
                     {
-                        self.foreign[start + index] = block.get(place, lane);
+                        self.foreign[start + index] = read(peer, source, block, lane);
                     }
                 }
             }
@@ -133,7 +133,7 @@ impl Peers {
     pub(super) fn reloaded(&self, old: &Program, new: &Program, blocks: &[Block]) -> Peers {
         let (width, first_ticks) = (new.chart.peers.len(), self.first_ticks.clone());
         let mut peers = Peers { width, first_ticks, ..Peers::default() };
-        let source = |peer: &crate::chart::Peer| {
+        let source = |peer: &Peer| {
             old.chart.peers.iter().position(|old| old.name == peer.name && old.shape == peer.shape)
         };
         let sources: Vec<Option<usize>> = new.chart.peers.iter().map(source).collect();
@@ -149,7 +149,7 @@ impl Peers {
             let values = sources
                 .iter()
                 .zip(&new.chart.peers)
-                .map(|(source, peer)| source.map_or(peer.default, |source| row[source]));
+                .map(|(source, peer)| source.map_or(Ok(peer.default), |source| row[source]));
             peers.add_foreign(entity, values);
         }
         peers
@@ -163,7 +163,7 @@ impl Peers {
     }
 
     #[inline]
-    fn foreign_row(&self, entity: Entity) -> Option<&[Raw]> {
+    fn foreign_row(&self, entity: Entity) -> Option<&[Published]> {
         self.foreign_rows.get(&entity).map(|&start| &self.foreign[start..][..self.width])
     }
 
@@ -175,13 +175,26 @@ impl Peers {
     ) {
         self.width = program.chart.peers.len();
         let room = (block.first_slot + block.lanes) * self.width;
-        self.own.resize(room.max(self.own.len()), Raw::default());
-        for (index, (peer, place)) in program.chart.peers.iter().zip(&program.own_peers).enumerate()
+        self.own.resize(room.max(self.own.len()), Ok(Raw::default()));
+        for (index, (peer, &source)) in
+            program.chart.peers.iter().zip(&program.own_peers).enumerate()
         {
             for lane in lanes() {
                 self.own[(block.first_slot + lane) * self.width + index] =
-                    place.map_or(peer.default, |place| block.get(place, lane));
+                    read(peer, source, block, lane);
             }
         }
+    }
+}
+
+#[inline]
+fn read(peer: &Peer, source: Source, block: &Block, lane: usize) -> Published {
+    match source {
+        Source::Absent => Ok(peer.default),
+        Source::At(place) if (place.shape, peer.shape) == (Shape::Int, Shape::Float) => {
+            Ok(Raw::word((block.get(place, lane).0[0] as i32 as f32).to_bits()))
+        }
+        Source::At(place) => Ok(block.get(place, lane)),
+        Source::Misfit(instead) => Err(instead),
     }
 }

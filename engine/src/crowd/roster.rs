@@ -1,15 +1,19 @@
 //! Which bot is in which slot, and what entity it is.
 
-use crate::digest::NumberMap;
+use crate::digest::{NumberMap, mix};
+use crate::game::Brand;
 use crate::reuse::{bytes_of, clone_in_place};
 use crate::{BotId, Entity, Error, Who, limits};
 
 /// Set in the generation of a slot that holds no bot.
-const VACANT: u16 = 1 << 15;
+const VACANT: u16 = BotId::GENERATIONS as u16;
 
 /// Its lists stay empty until a bot is removed or given an entity, so a plain crowd pays nothing for them.
 #[derive(Debug, Default)]
 pub(super) struct Roster {
+    pub brand: Brand,
+    /// Changes whenever a bot comes or goes.
+    pub version: u64,
     pub slots: usize,
     pub len: usize,
     /// By slot, as far as it reaches; the rest are 0.
@@ -22,12 +26,21 @@ pub(super) struct Roster {
     by_entity: NumberMap<Entity, u32>,
 }
 
-clone_in_place!(Roster { slots, len, generations, free, entities, by_entity });
+clone_in_place!(Roster { brand, version, slots, len, generations, free, entities, by_entity });
 
 impl Roster {
+    pub(super) fn new(brand: Brand) -> Roster {
+        Roster { brand, ..Roster::default() }
+    }
+
     /// A roster with the vacancies of a stored one. Its bots must then be [named](Roster::name).
-    pub(super) fn stored(slots: usize, generations: Vec<u16>, free: Vec<u32>) -> Option<Roster> {
-        let mut roster = Roster { slots, generations, free, ..Roster::default() };
+    pub(super) fn stored(
+        brand: Brand,
+        slots: usize,
+        generations: Vec<u16>,
+        free: Vec<u32>,
+    ) -> Option<Roster> {
+        let mut roster = Roster { brand, slots, generations, free, ..Roster::default() };
         let mut free = roster.free.clone();
         free.sort_unstable();
         let is_free = |&slot: &u32| {
@@ -64,6 +77,7 @@ impl Roster {
 
     /// Makes the bot in `slot` this entity.
     pub(super) fn name(&mut self, slot: usize, entity: Entity) {
+        self.version = mix(mix(self.version, slot as u64), entity.0);
         let is_spelt = entity == spelt(self.id(slot));
         while !is_spelt && self.entities.len() <= slot {
             self.entities.push(spelt(self.id(self.entities.len())));
@@ -77,6 +91,7 @@ impl Roster {
     }
 
     pub(super) fn remove(&mut self, slot: usize) {
+        self.version = mix(self.version, !(slot as u64));
         self.by_entity.remove(&self.entity(slot));
         self.generations.resize(self.generations.len().max(slot + 1), 0);
         self.generations[slot] = (self.generations[slot] + 1) | VACANT;
@@ -90,18 +105,26 @@ impl Roster {
     /// The slot of `bot`, if it is there.
     #[inline]
     pub(super) fn slot(&self, bot: BotId) -> Result<usize, Error> {
-        let is_there = bot.index() < self.slots
-            && bot.generation < VACANT.into()
-            && u32::from(self.generation(bot.index())) == bot.generation;
-        if is_there { Ok(bot.index()) } else { Err(Error::NoSuchBot) }
+        match self.slot_numbered(bot.to_bits() ^ self.brand.0) {
+            Some(slot) => Ok(slot),
+            None if bot.brand() == self.brand => Err(Error::NoSuchBot),
+            None => Err(Error::ForeignHandle),
+        }
+    }
+
+    /// The slot of the bot with this [number](BotId::number).
+    #[inline]
+    pub(super) fn slot_numbered(&self, number: u64) -> Option<usize> {
+        let (slot, generation) = (number as u32 as usize, number >> 32);
+        (slot < self.slots
+            && generation < VACANT.into()
+            && u64::from(self.generation(slot)) == generation)
+            .then_some(slot)
     }
 
     #[inline]
     pub(super) fn slot_of(&self, entity: Entity) -> Option<usize> {
-        let spelt = self
-            .slot(BotId::from_bits(entity.get()?))
-            .ok()
-            .filter(|&slot| self.entity(slot) == entity);
+        let spelt = self.slot_numbered(entity.get()?).filter(|&slot| self.entity(slot) == entity);
         spelt.or_else(|| self.by_entity.get(&entity).map(|&slot| slot as usize))
     }
 
@@ -112,7 +135,9 @@ impl Roster {
 
     #[inline]
     pub(super) fn id(&self, slot: usize) -> BotId {
-        BotId { slot: slot as u32, generation: (self.generation(slot) & !VACANT).into() }
+        BotId::from_bits(
+            self.brand.0 | u64::from(self.generation(slot) & !VACANT) << 32 | slot as u64,
+        )
     }
 
     #[inline]
@@ -139,5 +164,5 @@ impl Roster {
 /// The entity of a bot that was given none.
 #[inline]
 fn spelt(bot: BotId) -> Entity {
-    Entity::new(bot.to_bits())
+    Entity::new(bot.number())
 }

@@ -5,7 +5,7 @@ use super::{Bots, Crowd, columns};
 use crate::game::Game;
 use crate::program::{RUNNING, plane_of};
 use crate::runtime::{BLOCK, Block, Mask, Moment, SIZES, with_run};
-use crate::{BotId, Data, Entity, Error, StateId, Text, Value, Var};
+use crate::{BotId, Change, Data, Entity, Error, Happening, StateId, Text, Value, Var, limits};
 
 /// What a new bot starts with. One can serve for many bots.
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,7 @@ impl Spawn {
 
     /// What the bot is in the game: its `self`, its address, and the key to its random numbers.
     ///
-    /// By default that is the number that [`BotId::to_bits`] gives.
+    /// By default that is its slot, plus 2^32 for each bot that had the slot before.
     #[must_use]
     pub fn entity(self, entity: Entity) -> Spawn {
         Spawn { entity: Some(entity), ..self }
@@ -89,12 +89,31 @@ impl Bots {
         }
     }
 
+    /// Tells an observer that these bots have entered, or have exited, all of their states.
+    pub(super) fn report_all(
+        &mut self,
+        slots: impl IntoIterator<Item = usize>,
+        what: fn(StateId) -> Happening,
+    ) {
+        for slot in slots.into_iter().take_while(|_| self.moment.is_observed) {
+            let mut states: Vec<_> =
+                self.blocks[slot / BLOCK].active(slot % BLOCK).map(what).collect();
+            if let [Happening::Exited(_), ..] = states[..] {
+                states.reverse();
+            }
+            let bot = self.roster.id(slot);
+            self.report.changes.extend(states.into_iter().map(|what| Change { bot, what }));
+        }
+    }
+
     fn spawn(&mut self, game: &mut dyn Game, spawn: &Spawn) -> Result<BotId, Error> {
         for &(name, value) in &spawn.values {
             columns::admit(self.machine.named_variable(name)?, value)?;
         }
         let bot = self.roster.add(spawn.entity)?;
         self.make_room(self.roster.slots);
+        self.report.begin();
+        self.moment.share = limits::share_of_events(self.roster.len);
         let (slot, lane, program) = (bot.index(), bot.index() % BLOCK, self.machine.program());
         let moment = Moment { seed: self.moment.seed ^ spawn.seed, ..self.pause() };
         let block = &mut self.blocks[slot / BLOCK];
@@ -117,6 +136,8 @@ impl Bots {
     fn remove(&mut self, game: &mut dyn Game, bot: BotId) -> Result<(), Error> {
         let slot = self.roster.slot(bot)?;
         let (lane, moment) = (slot % BLOCK, self.pause());
+        self.report.begin();
+        self.report_all([slot], Happening::Exited);
         let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
         with_run!(self.machine.program(), &moment, &host, &mut self.blocks[slot / BLOCK], |run| {
             run.finish(&Mask::only(lane))
@@ -137,6 +158,7 @@ impl Bots {
         }
         debug_assert!(!block.bit(RUNNING, lane) && !block.is_active(StateId::ROOT, lane));
         self.roster.remove(slot);
+        self.moment.share = limits::share_of_events(self.roster.len);
         #[cfg(feature = "debug")]
         if self.watched == Some(bot) {
             self.watch(None);

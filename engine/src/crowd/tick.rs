@@ -105,9 +105,9 @@ impl Bots {
         }
         self.moment.now = (self.moment.now + self.moment.dt).min(clock::END);
         self.ticks += 1;
-        self.report.faults.clear();
-        self.report.changes.clear();
-        if !self.post.messages.is_empty() {
+        self.report.faults.begin_tick();
+        self.report.changes.begin_tick();
+        if !self.post.is_empty() {
             self.deliver_messages();
         }
     }
@@ -131,6 +131,8 @@ impl Bots {
         if !program.own_peers.is_empty() {
             self.blocks.iter().for_each(|block| self.peers.publish(program, block));
         }
+        self.report.faults.end_tick();
+        self.report.changes.end_tick();
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Bots, Crowd};
 use crate::chart::Raw;
 use crate::game::Game;
 use crate::program::Program;
-use crate::runtime::{Answer, BLOCK, Block, Host, Moment, Question, Record};
+use crate::runtime::{Answer, BLOCK, Block, Host, Moment, Published, Question, Record};
 use crate::{BotId, Entity, Trace, Value};
 
 /// Keeps the answers that the watched bot got, for explaining its decisions later.
@@ -91,12 +91,12 @@ impl Host for Recorder<'_> {
     fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
         let truth = self.host.ask(slot, condition, arguments);
         self.note(slot, || {
-            (Question::condition(condition, arguments), Some(Raw::word(truth.into())))
+            (Question::condition(condition, arguments), Some(Ok(Raw::word(truth.into()))))
         });
         truth
     }
 
-    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Raw> {
+    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published> {
         let value = self.host.peer(slot, peer, entity);
         self.note(slot, || (Question::Peer(peer, entity), value));
         value
@@ -104,7 +104,7 @@ impl Host for Recorder<'_> {
 
     fn exists(&self, slot: usize, entity: Entity) -> bool {
         let truth = self.host.exists(slot, entity);
-        self.note(slot, || (Question::Exists(entity), Some(Raw::word(truth.into()))));
+        self.note(slot, || (Question::Exists(entity), Some(Ok(Raw::word(truth.into())))));
         truth
     }
 }

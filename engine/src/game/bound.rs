@@ -34,8 +34,13 @@ impl<G> Bound<G> {
         if problems.is_empty() { Ok(bound) } else { Err(machine.locate(problems)) }
     }
 
+    /// For the machine in a snapshot. Its tasks can be stopped, but it performs no action, since that is no longer the game's machine.
+    pub(crate) fn of_snapshot(machine: &Machine, bindings: &Bindings<G>) -> Bound<G> {
+        Bound { actions: vec![None; machine.actions().len()], ..Bound::partly(machine, bindings).0 }
+    }
+
     /// Binds what fits, and reports the rest.
-    pub(crate) fn partly(machine: &Machine, bindings: &Bindings<G>) -> (Bound<G>, Vec<Problem>) {
+    fn partly(machine: &Machine, bindings: &Bindings<G>) -> (Bound<G>, Vec<Problem>) {
         let mut problems = Vec::new();
         let bound = Bound {
             bindings: bindings.clone(),

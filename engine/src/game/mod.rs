@@ -10,6 +10,7 @@ pub use bindings::Bindings;
 pub(crate) use bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature};
 pub(crate) use bound::{Bound, Game, Senses};
 pub use ids::{BotId, TaskId, Who};
+pub(crate) use ids::{Brand, Serial};
 
 use crate::{StateId, Value};
 

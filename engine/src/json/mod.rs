@@ -27,6 +27,10 @@ use tree::Tree;
 /// The largest file that is read, in bytes.
 pub const MAX_BYTES: usize = 64 << 20;
 
+/// The name of a newtype that is read as a struct if it is an object, and else as whatever it is.
+/// Unlike with `deserialize_any`, reading then goes on after a fault in one of its keys.
+pub(crate) const STRUCT_OR_ANY: &str = "struct or any";
+
 /// How deep objects and lists may nest. Each level of states takes two.
 const MAX_DEPTH: usize = 256;
 

@@ -85,6 +85,9 @@ pub(super) struct SentMachine {
 pub(super) struct Watched {
     pub crowd: usize,
     pub bot: u64,
+    /// With it, `Client` gives the same `BotId` as the game has.
+    #[serde(default)]
+    pub brand: u64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -97,6 +100,8 @@ pub(super) struct Hit {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct SentBot {
     pub id: u64,
+    #[serde(default)]
+    pub brand: u64,
     pub entity: Entity,
 }
 
@@ -112,12 +117,18 @@ impl From<&crate::Machine> for SentMachine {
 
 impl From<Who> for SentBot {
     fn from(who: Who) -> SentBot {
-        SentBot { id: who.id.to_bits(), entity: who.entity }
+        SentBot { id: who.id.number(), brand: who.id.brand().0, entity: who.entity }
     }
 }
 
 impl From<SentBot> for Who {
     fn from(sent: SentBot) -> Who {
-        Who { id: BotId::from_bits(sent.id), entity: sent.entity }
+        Who { id: BotId::from_bits(sent.id | sent.brand), entity: sent.entity }
+    }
+}
+
+impl From<(usize, BotId)> for Watched {
+    fn from((crowd, bot): (usize, BotId)) -> Watched {
+        Watched { crowd, bot: bot.number(), brand: bot.brand().0 }
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::protocol::SentBot;
+use crate::game::Serial;
 use crate::trace::Received;
 use crate::{
     Cause, Choice, Happening, Machine, RunningTask, Step, TaskId, Trace, Type, Value, Verdict, Who,
@@ -76,7 +77,7 @@ impl SentTrace {
         let task = |task: RunningTask| SentTask {
             name: task.name,
             state: task.state.index(),
-            serial: task.id.serial,
+            serial: task.id.serial(),
             args: task.args.into_iter().map(write_value).collect(),
         };
         let choice = |choice: Choice| SentChoice {
@@ -107,7 +108,7 @@ impl SentTrace {
         let task = |sent: SentTask| {
             let mut named = machine.tasks().iter().filter(|task| task.name == sent.name);
             let args = named.find_map(|task| read_values(task.args.iter(), &sent.args))?;
-            let id = TaskId { bot, serial: sent.serial };
+            let id = TaskId { bot, serial: Serial { count: sent.serial, stamp: 0 } };
             Some(RunningTask { id, state: state(sent.state)?, name: sent.name, args })
         };
         let happening = |sent| match sent {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Visitor};
 
 use super::Node;
 
@@ -23,6 +23,15 @@ pub(crate) enum Names {
 pub(crate) enum Step {
     Call(String),
     Node(Box<Node>),
+}
+
+impl Names {
+    pub(crate) fn joined(&self) -> String {
+        match self {
+            Names::One(name) => name.clone(),
+            Names::Many(names) => names.join(","),
+        }
+    }
 }
 
 impl<'de> Deserialize<'de> for Formula {
@@ -95,10 +104,13 @@ impl<'de> Deserialize<'de> for Step {
                 Ok(Step::Call(text.to_owned()))
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<Step, A::Error> {
-                Deserialize::deserialize(MapAccessDeserializer::new(object)).map(Step::Node)
+            fn visit_newtype_struct<D: Deserializer<'de>>(
+                self,
+                object: D,
+            ) -> Result<Step, D::Error> {
+                Deserialize::deserialize(object).map(Step::Node)
             }
         }
-        deserializer.deserialize_any(Expect)
+        deserializer.deserialize_newtype_struct(crate::json::STRUCT_OR_ANY, Expect)
     }
 }

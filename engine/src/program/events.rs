@@ -53,8 +53,10 @@ impl Events {
         members.resize(members.len() + waiting.len() + 1, Vec::new());
         let names =
             chart.events.iter().map(|event| event.name.as_str()).chain(waiting.keys().copied());
-        for (members, name) in members.iter_mut().zip(names) {
-            members.extend(prefixes(name).filter_map(|prefix| waiting.get(prefix)).flatten());
+        let is_private = |class: usize| chart.events.get(class).is_some_and(|it| it.is_private);
+        for (class, name) in names.enumerate().filter(|it| !is_private(it.0)) {
+            members[class]
+                .extend(prefixes(name).filter_map(|prefix| waiting.get(prefix)).flatten());
         }
         let fields = |event: &crate::EventType| {
             event
@@ -92,7 +94,7 @@ impl Events {
 
     /// What the game sends. The fields of an event that is not declared are dropped, since nothing can read them.
     pub(crate) fn letter(&self, event: &Event) -> Result<Letter, Error> {
-        let mut letter = self.blank(event.name);
+        let mut letter = self.blank(event.name.kept()?);
         let Some(fields) = self.fields.get(letter.class as usize) else { return Ok(letter) };
         for &(name, value) in event.fields() {
             let Some(field) = fields.iter().find(|field| field.name == name) else {
@@ -110,21 +112,31 @@ impl Events {
                     field.ty.describe()
                 ))
             };
-            field.write(&mut letter, field.ty.admit(value).ok_or_else(misfit)?.into());
+            field.write(&mut letter, field.ty.admit(value.kept()?).ok_or_else(misfit)?.into());
         }
         Ok(letter)
     }
 
-    /// A letter of another machine for this one. Fields are matched by name.
-    pub(crate) fn translate(&self, foreign: &Letter, from: &Events) -> Letter {
+    /// A letter of another machine for this one. Fields are matched by name. The error tells of one that does not fit.
+    pub(crate) fn translate(&self, foreign: &Letter, from: &Events) -> Result<Letter, String> {
         let mut letter = Letter { sender: foreign.sender, ..self.blank(foreign.name) };
         for field in self.fields_of(&letter) {
-            let given = from.fields_of(foreign).iter().find(|given| given.name == field.name);
-            if let Some(value) = given.and_then(|given| field.ty.admit(given.read(foreign))) {
-                field.write(&mut letter, value.into());
-            }
+            let Some(given) = from.fields_of(foreign).iter().find(|given| given.name == field.name)
+            else {
+                continue;
+            };
+            let value = given.read(foreign);
+            let misfit = || {
+                format!(
+                    "its `{}` has to be {}, and is the `{}` {value}",
+                    field.name,
+                    field.ty.describe(),
+                    given.ty
+                )
+            };
+            field.write(&mut letter, field.ty.admit(value).ok_or_else(misfit)?.into());
         }
-        letter
+        Ok(letter)
     }
 
     pub(crate) fn fields_of(&self, letter: &Letter) -> &[Field] {

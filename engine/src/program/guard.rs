@@ -165,6 +165,7 @@ fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
             match since {
                 Since::Entry(state) => aged(state, wait),
                 Since::Mark(place) => Form::Passed { column: place.column as usize, wait },
+                Since::Sustained(..) => return None,
             }
         }
         _ => return None,

@@ -1,8 +1,8 @@
 //! Statements in the form that is quickest to run for many bots.
 
 use super::{Layout, Term};
-use crate::Text;
 use crate::chart::{Binary, Call, Chart, ExprId, Message, Op, Place, Raw, Shape, Statement};
+use crate::{StateId, Text};
 
 pub(crate) enum Instruction {
     /// A plane gets a constant.
@@ -28,12 +28,17 @@ pub(crate) enum Instruction {
     Compute(Place, ExprId),
     If(Term, Box<[Box<[Instruction]>; 2]>),
     Effect(Effect),
+    /// One of the program's procedures.
+    Run(usize),
+    Enter(StateId),
+    Exit(StateId),
 }
 
 impl Instruction {
     /// Whether it is sure not to read which states are active.
     pub(super) fn is_blind(&self) -> bool {
-        !matches!(self, Self::Decide(..) | Self::Compute(..) | Self::If(..) | Self::Effect(_))
+        use Instruction::*;
+        !matches!(self, Decide(..) | Compute(..) | If(..) | Effect(_) | Run(_) | Enter(_) | Exit(_))
     }
 }
 
@@ -55,21 +60,24 @@ pub(crate) fn compile<'a>(
 ) -> Box<[Instruction]> {
     let mut code = Vec::new();
     for statement in statements {
-        code.push(Instruction::Effect(match statement {
+        let instruction = match statement {
             &Statement::Set(place, value) => {
                 set(chart, layout, place, value, &mut code);
                 continue;
             }
             Statement::If(test, then, otherwise) => {
                 let branches = [then, otherwise].map(|branch| compile(chart, layout, branch));
-                code.push(Instruction::If(Term::new(chart, *test), Box::new(branches)));
-                continue;
+                Instruction::If(Term::new(chart, *test), Box::new(branches))
             }
-            Statement::Raise(call) => Effect::Raise(Box::new(call.clone())),
-            Statement::Send(message) => Effect::Send(message.clone()),
-            Statement::Cancel(id) => Effect::Cancel(*id),
-            Statement::Act(call) => Effect::Act(Box::new(call.clone())),
-        }));
+            Statement::Raise(call) => Instruction::Effect(Effect::Raise(Box::new(call.clone()))),
+            Statement::Send(message) => Instruction::Effect(Effect::Send(message.clone())),
+            Statement::Cancel(id) => Instruction::Effect(Effect::Cancel(*id)),
+            Statement::Act(call) => Instruction::Effect(Effect::Act(Box::new(call.clone()))),
+            Statement::Run(procedure) => Instruction::Run(*procedure),
+            Statement::Enter(node) => Instruction::Enter(*node),
+            Statement::Exit(node) => Instruction::Exit(*node),
+        };
+        code.push(instruction);
     }
     code.into()
 }

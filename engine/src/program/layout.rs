@@ -32,7 +32,10 @@ impl Layout {
     pub(super) fn new(chart: &Chart) -> Layout {
         let states = chart.states.len();
         let is_layer = |state: &crate::State| {
-            state.parent.is_some_and(|parent| chart.state(parent).kind == StateKind::Parallel)
+            state.node.is_none()
+                && state
+                    .parent
+                    .is_some_and(|parent| chart.state(parent).kind == StateKind::Parallel)
         };
         let mut borrows_stamp: Vec<bool> = chart.states.iter().map(is_layer).collect();
         for transition in &chart.transitions {
@@ -71,7 +74,7 @@ fn share_slots(
     slots: &mut [usize],
 ) -> usize {
     let is_parallel = chart.state(state).kind == StateKind::Parallel;
-    chart.real_children(state).fold(free, |end, child| {
+    chart.live_children(state).fold(free, |end, child| {
         let start = if is_parallel { end } else { free };
         slots[child.index()] = if borrows[child.index()] { slots[state.index()] } else { start };
         end.max(share_slots(

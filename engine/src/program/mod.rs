@@ -8,6 +8,7 @@ mod guard;
 pub(crate) mod instruction;
 mod layout;
 mod node;
+mod peer;
 mod restless;
 mod route;
 mod wakes;
@@ -21,7 +22,8 @@ pub(crate) use events::{Events, Letter};
 pub(crate) use guard::{Comparison, Form, Guard, Operand, Term, WideTest, WordTest};
 pub(crate) use instruction::{Effect, Instruction};
 pub(crate) use layout::{DIRTY, Layout, RUNNING, plane_of};
-pub(crate) use node::{Node, Ticker};
+pub(crate) use node::{Node, Ticker, Walker};
+pub(crate) use peer::Source;
 pub(crate) use route::{Arrival, List, Plan, Route};
 use wakes::Wakes;
 pub(crate) use wakes::Woken;
@@ -50,6 +52,10 @@ pub(crate) struct Program {
     pub events: Events,
     /// The states that have `tick` statements.
     pub ticking: ByState<Ticker>,
+    pub trees: ByState<Walker>,
+    pub procedures: Vec<Box<[Instruction]>>,
+    /// By event: what runs before a step over it.
+    pub preludes: Vec<Box<[Instruction]>>,
     /// What gives hidden cells their values at spawn.
     pub birth: Box<[Instruction]>,
     /// The task site of each state that has one.
@@ -67,8 +73,8 @@ pub(crate) struct Program {
     pub variables: NumberMap<Text, usize>,
     /// The variables that name a bot's groups.
     pub groups: Vec<Place>,
-    /// Where this machine keeps what it reads of other bots, if it publishes that itself.
-    pub own_peers: Vec<Option<Place>>,
+    /// Where this machine's own bots keep what it reads of others.
+    pub own_peers: Vec<Source>,
     pub reads_peers: bool,
     branches: OnceLock<Branches>,
 }
@@ -85,7 +91,8 @@ impl Program {
                 chart.transitions.iter().filter(|t| t.trigger == trigger).map(|t| t.id),
             )
         };
-        let is_innermost = |state: &&State| chart.real_children(state.id).next().is_none();
+        let is_innermost =
+            |state: &&State| state.node.is_none() && chart.real_children(state.id).next().is_none();
         let histories = chart.states.iter().filter(|state| state.is_history());
         let mut histories: Vec<_> =
             histories.filter_map(|state| Some((state.parent?, state.id))).collect();
@@ -104,6 +111,17 @@ impl Program {
             polled: plan(Trigger::Polled),
             immediate: plan(Trigger::Immediate),
             events: Events::new(&chart, &is_restless),
+            trees: Walker::all(&chart, &layout),
+            procedures: chart
+                .procedures
+                .iter()
+                .map(|it| instruction::compile(&chart, &layout, it))
+                .collect(),
+            preludes: chart
+                .events
+                .iter()
+                .map(|it| instruction::compile(&chart, &layout, &it.prelude))
+                .collect(),
             ticking: Ticker::all(&chart, &layout),
             working: chart
                 .states
@@ -125,7 +143,7 @@ impl Program {
                 .filter(|variable| variable.is_group)
                 .map(|variable| variable.place)
                 .collect(),
-            own_peers: chart.peers.iter().map(|peer| chart.published(peer)).collect(),
+            own_peers: chart.peers.iter().map(|peer| Source::new(&chart, peer)).collect(),
             reads_peers: chart
                 .exprs
                 .nodes

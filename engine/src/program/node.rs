@@ -1,7 +1,7 @@
 //! States as a step needs them.
 
 use super::instruction::{compile, start_task};
-use super::{ByState, Effect, Instruction, Layout};
+use super::{ByState, Effect, Instruction, Layout, Term};
 use crate::chart::Chart;
 use crate::{State, StateId};
 
@@ -51,5 +51,30 @@ impl Ticker {
             (state.id, Ticker { state: state.id, think: state.think, instructions })
         };
         chart.states.iter().filter(|state| !state.tick.is_empty()).map(ticker).collect()
+    }
+}
+
+/// The tree of one state.
+pub(crate) struct Walker {
+    pub state: StateId,
+    pub think: Option<usize>,
+    pub wants_step: Term,
+    pub on_step: Box<[Instruction]>,
+    pub on_think: Box<[Instruction]>,
+}
+
+impl Walker {
+    pub(super) fn all(chart: &Chart, layout: &Layout) -> ByState<Walker> {
+        let walker = |state: &State| {
+            let tree = state.tree.as_ref()?;
+            let [on_step, on_think] =
+                [&tree.step, &tree.think].map(|it| compile(chart, layout, it));
+            let wants_step = Term::new(chart, tree.wants_step);
+            Some((
+                state.id,
+                Walker { state: state.id, think: state.think, wants_step, on_step, on_think },
+            ))
+        };
+        chart.states.iter().filter_map(walker).collect()
     }
 }

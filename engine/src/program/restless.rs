@@ -28,7 +28,11 @@ pub(super) fn states(chart: &Chart, is_restless: &[bool]) -> Vec<u64> {
     let needs_no_event = |it: &&Transition| !matches!(it.trigger, Trigger::Events(_));
     let restless =
         chart.transitions.iter().filter(|it| is_restless[it.id.index()]).filter(needs_no_event);
-    let ticking = chart.states.iter().filter(|state| !state.tick.is_empty()).map(|state| state.id);
+    let ticking = chart
+        .states
+        .iter()
+        .filter(|state| !state.tick.is_empty() || state.tree.is_some())
+        .map(|state| state.id);
     let mut words = vec![0; chart.states.len().div_ceil(64)];
     // Thinks must be counted even where nothing waits for them.
     let thinking = chart.thinks.first().map(|_| crate::StateId::ROOT);

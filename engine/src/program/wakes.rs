@@ -102,7 +102,8 @@ impl Readers {
             let readers = exprs[index];
             node.op.parts().for_each(|part| note(&mut exprs[part.0 as usize], readers));
             match node.op {
-                Op::Load(place) | Op::Elapsed(Since::Mark(place), _) => {
+                Op::Load(place)
+                | Op::Elapsed(Since::Mark(place) | Since::Sustained(place, _), _) => {
                     note(&mut cells[place.cell.index()], readers)
                 }
                 Op::Active(state) => note(&mut states[state.index()], readers),

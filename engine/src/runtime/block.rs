@@ -4,6 +4,7 @@ use super::kernels::Aligned;
 use super::size::{Large, Medium, Size, Small};
 use super::{Mail, Output, Stamps, StateSet};
 use crate::chart::{Chart, Place, Raw, Shape, TaskSite};
+use crate::game::Serial;
 use crate::program::{DIRTY, Layout, Program, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
 use crate::{RunningTask, StateId, TaskId, Who};
@@ -170,10 +171,17 @@ impl Block {
         sites.filter(move |site| self.bit(self.flag(site.running), lane))
     }
 
+    #[inline]
+    pub(crate) fn serial(&self, site: &TaskSite, lane: usize) -> Serial {
+        let [count, stamp] =
+            [site.serial, site.stamp].map(|it| self.words[it.column as usize * self.lanes + lane]);
+        Serial { count, stamp }
+    }
+
     /// Those tasks as the game sees them.
     pub(crate) fn running_tasks(&self, chart: &Chart, lane: usize, bot: Who) -> Vec<RunningTask> {
         let tasks = self.tasks(chart, lane).map(|site| RunningTask {
-            id: TaskId { bot, serial: self.get(site.serial, lane).0[0] },
+            id: TaskId { bot, serial: self.serial(site, lane) },
             state: site.state,
             name: chart.tasks[site.task].name.clone(),
             args: site.args.iter().map(|&place| self.get(place, lane).value(place.shape)).collect(),

@@ -1,9 +1,10 @@
 //! Notes what statements ask of the game and of other bots.
 
 use super::{Address, Command, Delayed, Mask, Run, Size, vectorised};
-use crate::chart::{Call, EventId, ExprId, Message};
+use crate::chart::{Call, EventId, ExprId, Message, Raw};
+use crate::digest::mix;
 use crate::program::{Effect, Letter};
-use crate::{Entity, Value, clock, limits};
+use crate::{Entity, Value, clock};
 
 impl<S: Size> Run<'_, S> {
     #[inline(never)]
@@ -35,7 +36,7 @@ impl<S: Size> Run<'_, S> {
             let site = &self.chart().task_sites[site];
             let running = self.block.flag(site.running);
             for lane in (*self.plane(running) & *lanes).lanes() {
-                let serial = self.block.get(site.serial, lane).0[0];
+                let serial = self.block.serial(site, lane);
                 self.scratch.commands.push(lane, Command::Stop { task: site.task as u32, serial });
             }
             self.plane_mut(running).remove(lanes);
@@ -44,12 +45,15 @@ impl<S: Size> Run<'_, S> {
 
     fn start_task(&mut self, site: usize, lane: usize) {
         let site = &self.chart().task_sites[site];
-        let (serial, arguments) =
-            (self.block.get(site.serial, lane).0[0], self.block.output.arguments.len() as u32);
+        let arguments = self.block.output.arguments.len() as u32;
+        let mut stamp = mix(mix(self.moment.restores, self.moment.now as u64), site.key);
         for &place in &site.args {
-            let value = self.block.get(place, lane).value(place.shape);
-            self.block.output.arguments.push(value);
+            let raw = self.block.get(place, lane);
+            stamp = raw.0.into_iter().fold(stamp, |stamp, word| mix(stamp, word.into()));
+            self.block.output.arguments.push(raw.value(place.shape));
         }
+        self.block.put(site.stamp, lane, Raw::word(stamp as u32));
+        let serial = self.block.serial(site, lane);
         self.scratch
             .commands
             .push(lane, Command::Start { task: site.task as u32, serial, arguments });
@@ -66,7 +70,7 @@ impl<S: Size> Run<'_, S> {
 
     fn raise(&mut self, call: &Call, lane: usize) {
         let letter = self.write_letter(call.index, &call.args, lane);
-        if self.scratch.raised.len(lane) < limits::QUEUED_EVENTS {
+        if self.scratch.raised.len(lane) < self.moment.share {
             self.scratch.raised.push(lane, letter);
         } else {
             self.block.output.overflow(lane, &letter);
@@ -83,10 +87,17 @@ impl<S: Size> Run<'_, S> {
         let due = message
             .delay
             .map(|seconds| self.moment.now + clock::wait(self.raw(seconds, lane).as_float()));
+        if due.is_none() {
+            (self.scratch.sent[lane], self.scratch.has_sent) =
+                (self.scratch.sent[lane].saturating_add(1), true);
+        }
+        let share = self.moment.share;
         let has_room = match (due, to) {
             (Some(due), _) => {
-                self.block.mail.delay(lane, Delayed { due, id: message.id, to, letter })
+                self.block.mail.delayed.len(lane) < share
+                    && self.block.mail.delay(lane, Delayed { due, id: message.id, to, letter })
             }
+            _ if usize::from(self.scratch.sent[lane]) > share => false,
             (None, None) => self.block.mail.deliver(lane, Letter { is_echo: true, ..letter }),
             (None, Some(to)) => return self.block.output.message(lane, to, letter),
         };

@@ -22,14 +22,36 @@ impl<S: Size> Run<'_, S> {
     }
 
     /// Enters `state`, and inside it those of `targets` that lie there.
-    #[inline(never)]
     pub(crate) fn enter_towards(&mut self, state: StateId, targets: &[StateId], lanes: &Mask<S>) {
+        self.descend(state, targets, lanes, false);
+    }
+
+    #[inline(never)]
+    fn descend(&mut self, state: StateId, targets: &[StateId], lanes: &Mask<S>, is_default: bool) {
         vectorised!({
             self.enter(state, lanes);
-            if !self.program.nodes[state.index()].is_plain {
-                self.fill(state, targets, lanes, true);
+            let state = self.chart().state(state);
+            if !self.program.nodes[state.id.index()].is_plain
+                && !self.follow(state, targets, lanes, true, is_default)
+            {
+                self.take_initial(state, lanes, true);
             }
         })
+    }
+
+    #[inline(never)]
+    pub(super) fn enter_node(&mut self, node: StateId, lanes: &Mask<S>) {
+        vectorised!({
+            self.enter(node, lanes);
+            self.write_stamps();
+        })
+    }
+
+    /// Those of `lanes` that a history or an `initial` may take into `child`.
+    fn eligible(&mut self, child: StateId, lanes: Mask<S>) -> Mask<S> {
+        let Some(guard) = self.chart().state(child).is_eligible else { return lanes };
+        self.look_afresh();
+        self.test(guard, lanes)
     }
 
     /// Enters `state` alone.
@@ -133,9 +155,19 @@ impl<S: Size> Run<'_, S> {
         if self.chart().state(child).is_history() {
             self.recall(state, child, lanes, is_new, is_initial);
         } else if state.kind == StateKind::Parallel {
-            self.enter_children(state, targets, lanes);
+            for layer in self.chart().real_children(state.id) {
+                self.descend(layer, targets, lanes, is_initial);
+            }
+        } else if !is_initial {
+            self.descend(child, targets, lanes, false);
         } else {
-            self.enter_towards(child, targets, lanes);
+            let (eligible, mut others) = (self.eligible(child, *lanes), *lanes);
+            if eligible.any() {
+                self.descend(child, targets, &eligible, true);
+            }
+            if others.remove(&eligible) {
+                self.enter_children(state, &others);
+            }
         }
         true
     }
@@ -147,7 +179,7 @@ impl<S: Size> Run<'_, S> {
         if self.chart().is_end(state) {
             self.note_ended(lanes);
         } else if !self.follow(state, &state.initial, lanes, is_new, true) {
-            self.enter_children(state, &[], lanes);
+            self.enter_children(state, lanes);
         }
     }
 
@@ -158,10 +190,10 @@ impl<S: Size> Run<'_, S> {
     }
 
     /// Enters all layers, or else the first child.
-    fn enter_children(&mut self, state: &State, targets: &[StateId], lanes: &Mask<S>) {
+    fn enter_children(&mut self, state: &State, lanes: &Mask<S>) {
         let count = if state.kind == StateKind::Parallel { usize::MAX } else { 1 };
         for child in self.chart().real_children(state.id).take(count) {
-            self.enter_towards(child, targets, lanes);
+            self.enter_towards(child, &[], lanes);
         }
     }
 
@@ -185,7 +217,7 @@ impl<S: Size> Run<'_, S> {
         }
         match self.follow(parent, &history.initial, &empty, is_new, true) {
             true => {}
-            false if is_initial => self.enter_children(parent, &[], &empty),
+            false if is_initial => self.enter_children(parent, &empty),
             false => self.take_initial(parent, &empty, is_new),
         }
     }
@@ -203,7 +235,7 @@ impl<S: Size> Run<'_, S> {
             // After a reload the flags may no longer describe states that can be active together.
             let mut open = *lanes & !empty;
             for child in chart.real_children(state.id) {
-                let inside = remembered(self, child) & open;
+                let inside = self.eligible(child, remembered(self, child) & open);
                 if inside.any() {
                     self.enter(child, &inside);
                     let rest = self.restore(chart.state(child), memory, &inside);
@@ -217,6 +249,9 @@ impl<S: Size> Run<'_, S> {
                 } else if others.any() {
                     self.enter_towards(child, &[], &others);
                 }
+            }
+            if state.kind != StateKind::Parallel && open.any() {
+                self.enter_children(state, &open);
             }
             empty
         })

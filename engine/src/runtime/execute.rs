@@ -57,6 +57,13 @@ impl<S: Size> Run<'_, S> {
                 Instruction::Compute(place, value) => self.assign(place, value, lanes),
                 Instruction::If(term, ref branches) => return self.branch(term, branches, lanes),
                 Instruction::Effect(ref effect) => return self.cause(effect, lanes),
+                Instruction::Run(index) => {
+                    return self.execute(&self.program.procedures[index], lanes);
+                }
+                Instruction::Enter(node) => return self.enter_node(node, lanes),
+                Instruction::Exit(node) => {
+                    return self.exit_active(self.chart().state(node).subtree(), lanes);
+                }
             }
             if self.is_ticking {
                 self.touched.add(lanes);

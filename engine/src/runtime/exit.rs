@@ -82,7 +82,7 @@ impl<S: Size> Run<'_, S> {
     }
 
     #[inline(never)]
-    fn exit_active(&mut self, mut states: Range<usize>, lanes: &Mask<S>) {
+    pub(super) fn exit_active(&mut self, mut states: Range<usize>, lanes: &Mask<S>) {
         vectorised!({
             let mut inside = Mask::EMPTY;
             while let Some(state) = self.block.occupied.last_in(states.clone()) {

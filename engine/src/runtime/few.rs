@@ -55,7 +55,7 @@ fn quiet_until<S: Size>(program: &Program, block: &Block, now: i64) -> Option<i6
         }
     }
     let has_ended = program.chart.task_ended.is_some_and(|it| planes[block.flag(it)].any());
-    if due <= now || has_ended || !block.mail.waiting.is_empty() {
+    if due <= now || has_ended || !program.trees.is_empty() || !block.mail.waiting.is_empty() {
         return None;
     }
     let branches = program.branches();

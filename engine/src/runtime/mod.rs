@@ -55,16 +55,19 @@ pub(crate) use step::Occasion;
 
 use crate::chart::{Chart, Raw};
 use crate::program::{Letter, Program, RUNNING, Woken, plane_of};
-use crate::{Entity, StateId, Value};
+use crate::{Entity, StateId, Text, Value};
 
 /// What bots can ask of the world outside their block. They are named by their slots.
 pub(crate) trait Host {
     fn entity(&self, slot: usize) -> Entity;
     fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool;
     /// A published variable of `entity`, unless that is gone.
-    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Raw>;
+    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published>;
     fn exists(&self, slot: usize, entity: Entity) -> bool;
 }
+
+/// What a bot reads of another: a value, or what that one publishes instead.
+pub(crate) type Published = Result<Raw, Text>;
 
 /// What is the same for all bots of a crowd during one tick.
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +76,10 @@ pub(crate) struct Moment {
     pub dt: i64,
     pub dt_seconds: f32,
     pub seed: u64,
+    /// How often the crowd has been restored over its own bots.
+    pub restores: u64,
+    /// How many events of each kind one bot may queue by itself.
+    pub share: usize,
     pub kernels: Kernels,
     /// Whether all exits, entries and transitions are logged.
     pub is_observed: bool,
@@ -155,6 +162,10 @@ impl<'a, S: Size> Run<'a, S> {
             block.output.messages.sort_unstable_by_key(|message| message.0);
         }
         scratch.raised.clear();
+        if scratch.has_sent {
+            scratch.has_sent = false;
+            scratch.sent[..S::LANES].fill(0);
+        }
         S::pool().with(|pool| pool.set(Some(scratch)));
         result
     }

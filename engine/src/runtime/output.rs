@@ -1,9 +1,11 @@
 //! What the bots of a block ask of the world in one tick. The crowd empties it before the game sees the block again.
 
 use super::{Address, Queues, Running};
+use crate::digest::NumberMap;
+use crate::game::Serial;
 use crate::program::Letter;
 use crate::reuse::bytes_of;
-use crate::{Happening, Value, limits};
+use crate::{Happening, Value};
 
 #[derive(Debug, Default)]
 pub(crate) struct Output {
@@ -17,6 +19,8 @@ pub(crate) struct Output {
     /// Each with its lane and its index, by which they are sorted without allocating.
     pub messages: Vec<([usize; 2], Address, Letter)>,
     pub faults: Vec<(usize, String)>,
+    /// The lanes and the causes of the faults that must not repeat.
+    pub noted: NumberMap<(usize, u64), ()>,
     /// Of the lanes that are observed or watched.
     pub happenings: Vec<(usize, Happening)>,
     /// Of the watched lane.
@@ -28,8 +32,8 @@ pub(crate) struct Output {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Command {
     Act { action: u32, arguments: u32 },
-    Start { task: u32, serial: u32, arguments: u32 },
-    Stop { task: u32, serial: u32 },
+    Start { task: u32, serial: Serial, arguments: u32 },
+    Stop { task: u32, serial: Serial },
 }
 
 impl Output {
@@ -45,20 +49,19 @@ impl Output {
 
     pub(crate) fn fault(&mut self, lane: usize, message: String) {
         self.is_used = true;
-        if self.faults.last().is_none_or(|last| last.0 != lane || last.1 != message) {
-            self.faults.push((lane, message));
+        self.faults.push((lane, message));
+    }
+
+    pub(crate) fn fault_once(&mut self, lane: usize, cause: u64, message: impl FnOnce() -> String) {
+        if self.noted.insert((lane, cause), ()).is_none() {
+            self.fault(lane, message());
         }
     }
 
     pub(crate) fn overflow(&mut self, lane: usize, letter: &Letter) {
-        self.fault(
-            lane,
-            format!(
-                "`{}` was dropped, since {} events were waiting",
-                letter.name,
-                limits::QUEUED_EVENTS
-            ),
-        );
+        let message =
+            || format!("`{}` was dropped, since the bot is at the limit of events", letter.name);
+        self.fault_once(lane, letter.name.0, message);
     }
 
     pub(crate) fn bytes(&self) -> usize {

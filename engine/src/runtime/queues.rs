@@ -117,8 +117,15 @@ impl<T: Copy> Queues<T> {
         }
     }
 
-    pub(crate) fn items_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.nodes.iter_mut().map(|node| &mut node.0)
+    /// Replaces each item by what `change` makes of it, if anything.
+    pub(crate) fn filter_map(&mut self, mut change: impl FnMut(T) -> Option<T>) {
+        for lane in 0..self.ends.len() {
+            for _ in 0..self.len(lane) {
+                if let Some(item) = self.pop(lane).and_then(&mut change) {
+                    self.push(lane, item);
+                }
+            }
+        }
     }
 
     pub(crate) fn bytes(&self) -> usize {

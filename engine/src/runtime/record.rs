@@ -24,7 +24,7 @@ pub(crate) struct Frame {
     pub first_happening: usize,
 }
 
-pub(crate) type Answer = (Question, Option<Raw>);
+pub(crate) type Answer = (Question, Option<super::Published>);
 
 /// What a bot asked of the world outside it.
 #[derive(Clone, Debug, PartialEq)]

@@ -53,10 +53,10 @@ impl Block {
     #[inline(always)]
     fn list_site(&self, site: &TaskSite, who: impl Fn(usize) -> Who, running: &mut Running) {
         let (lanes, count) = (self.plane(self.flag(site.running)), site.args.len());
-        let serials = &self.words[site.serial.column as usize * self.lanes..];
         let mut filled = kernels::filled(lanes);
         while let Some(batch) = Batch::take(lanes, &mut filled) {
-            let task = |lane| TaskId { bot: who(self.first_slot + lane), serial: serials[lane] };
+            let task =
+                |lane| TaskId { bot: who(self.first_slot + lane), serial: self.serial(site, lane) };
             running.tasks.extend(batch.lanes().map(task));
             let start = running.arguments.len();
             running.arguments.resize(start + batch.len() * count, Value::Bool(false));

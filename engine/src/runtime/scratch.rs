@@ -32,6 +32,9 @@ pub(crate) struct Scratch<S: Size> {
     pub raised: Queues<Letter>,
     /// By lane: the steps of settling in this tick.
     pub steps: Vec<u16>,
+    /// By lane: the messages that it has sent to others, and the events to itself.
+    pub sent: Vec<u16>,
+    pub has_sent: bool,
     /// What fired shortly before the limit on steps, to name the cycle.
     pub recent: Vec<Pick<S>>,
     pub due: Vec<(usize, Delayed)>,
@@ -70,5 +73,6 @@ impl<S: Size> Scratch<S> {
         self.registers.resize(if S::LANES > 1 { REGISTERS } else { 0 }, Mask::EMPTY);
         self.hand.resize(S::LANES, Letter::default());
         self.steps.resize(S::LANES, 0);
+        self.sent.resize(S::LANES, 0);
     }
 }

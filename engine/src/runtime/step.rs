@@ -13,6 +13,8 @@ pub(crate) enum Occasion {
     Immediate,
     /// An event of that class.
     Event(u32),
+    /// It asks none: the trees move.
+    Trees,
 }
 
 impl Occasion {
@@ -22,6 +24,7 @@ impl Occasion {
             Occasion::Polled => &program.polled,
             Occasion::Immediate => &program.immediate,
             Occasion::Event(class) => &program.events.plans[class as usize],
+            Occasion::Trees => &program.events.plans[program.events.plans.len() - 1],
         }
     }
 }

@@ -30,6 +30,7 @@ impl<S: Size> Run<'_, S> {
                 Some(circuit) => self.run_circuit(circuit),
                 None => self.step(Occasion::Polled, &running),
             }
+            self.recheck_trees();
             self.settle(&running);
             self.has_settled = true;
             self.handle_waiting();
@@ -98,7 +99,10 @@ impl<S: Size> Run<'_, S> {
 
     #[inline(always)]
     fn settle(&mut self, lanes: &Mask<S>) {
-        if !self.program.immediate.lists.is_empty() || !self.scratch.raised.is_empty() {
+        if !self.program.immediate.lists.is_empty()
+            || !self.program.trees.is_empty()
+            || !self.scratch.raised.is_empty()
+        {
             self.settle_in_steps(*lanes);
         }
     }
@@ -115,6 +119,9 @@ impl<S: Size> Run<'_, S> {
                 for pick in &self.scratch.picks {
                     fired.add(&pick.lanes);
                 }
+                if lanes.remove(&fired) && !self.program.trees.is_empty() {
+                    fired.add(&self.step_trees(&lanes));
+                }
                 if lanes.remove(&fired) && lanes.keep(&self.scratch.raised.filled(), false) {
                     for lane in lanes.lanes() {
                         self.scratch.hand[lane] = self.scratch.raised.pop(lane).unwrap_or_default();
@@ -124,6 +131,47 @@ impl<S: Size> Run<'_, S> {
                 lanes.add(&fired);
                 if lanes.any() {
                     self.count_step(lanes);
+                }
+            }
+        })
+    }
+
+    /// Returns the lanes in which a tree took a step.
+    #[inline(never)]
+    fn step_trees(&mut self, lanes: &Mask<S>) -> Mask<S> {
+        vectorised!({
+            let (trees, mut moved) = (&self.program.trees, Mask::EMPTY);
+            for group in &trees.groups {
+                for bit in Bits(self.block.occupied.words[group.word] & group.states) {
+                    let tree = trees.entry(group, bit);
+                    let mut moving = *self.active(tree.state) & *lanes;
+                    self.look_afresh();
+                    if moving.any() && self.narrow(tree.wants_step, &mut moving) {
+                        self.step(Occasion::Trees, &moving);
+                        self.execute(&tree.on_step, &moving);
+                        moved.add(&moving);
+                        self.woken = Woken::ALL;
+                    }
+                }
+            }
+            self.touched.add(&moved);
+            moved
+        })
+    }
+
+    #[inline(never)]
+    fn recheck_trees(&mut self) {
+        vectorised!({
+            let trees = &self.program.trees;
+            for group in &trees.groups {
+                for bit in Bits(self.block.occupied.words[group.word] & group.states) {
+                    let (tree, mut lanes) = (trees.entry(group, bit), Mask::EMPTY);
+                    let thinking = tree.think.map(|think| &self.scratch.thinking[think]);
+                    if lanes.both(self.active(tree.state), self.plane(RUNNING))
+                        && thinking.is_none_or(|thinking| lanes.keep(thinking, false))
+                    {
+                        self.execute(&tree.on_think, &lanes);
+                    }
                 }
             }
         })
@@ -160,6 +208,12 @@ impl<S: Size> Run<'_, S> {
             while let Some(first) = lanes.lanes().next() {
                 let class = self.scratch.hand[first].class;
                 let alike = lanes.filter(|lane| self.scratch.hand[lane].class == class);
+                self.execute(
+                    self.program.preludes.get(class as usize).map_or(&[], |it| it),
+                    &alike,
+                );
+                self.touched.add(&alike);
+                self.woken = Woken::ALL;
                 self.step(Occasion::Event(class), &alike);
                 lanes.remove(&alike);
             }
@@ -233,8 +287,13 @@ impl<S: Size> Run<'_, S> {
         self.halted.insert(lane);
         let chart = self.chart();
         let fired = self.scratch.recent.iter().filter(|pick| pick.lanes.contains(lane));
-        let sources: BTreeSet<StateId> =
+        let mut sources: BTreeSet<StateId> =
             fired.map(|pick| chart.transition(pick.transition).source).collect();
+        let is_moving = |state: &StateId| {
+            let tree = chart.state(*state).tree.as_ref();
+            tree.is_some_and(|tree| self.block.bit(self.block.flag(tree.moving), lane))
+        };
+        sources.extend(self.block.active(lane).filter(is_moving));
         let mut names: Vec<String> =
             sources.into_iter().map(|state| format!("`{}`", chart.state(state).label())).collect();
         names.dedup();

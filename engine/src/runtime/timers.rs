@@ -22,6 +22,9 @@ impl<S: Size> Run<'_, S> {
         let seconds = |flicks: i64| Raw::word((clock::seconds(flicks) as f32).to_bits());
         match *op {
             Op::Now => out.fill(batch, |_, _| Raw::wide(now as u64)),
+            Op::Start(since) => {
+                out.fill(batch, |_, lane| Raw::wide((now - self.age(since, lane)) as u64))
+            }
             Op::Dt(None) => out.fill(batch, |_, _| Raw::word(self.moment.dt_seconds.to_bits())),
             Op::Dt(think) => out.fill(batch, |_, lane| seconds(self.dt(think, lane))),
             Op::TimeInState(state) => {
@@ -75,6 +78,10 @@ impl<S: Size> Run<'_, S> {
                 self.block.stamps.get(self.program.layout.stamps[state.index()], lane)
             }
             Since::Mark(place) => self.block.get(place, lane).as_wide() as i64,
+            Since::Sustained(place, state) => match self.block.get(place, lane).as_wide() as i64 {
+                clock::LONG_AGO => return self.age(Since::Entry(state), lane).min(self.moment.dt),
+                mark => mark,
+            },
         };
         self.moment.now - then.clamp(clock::LONG_AGO, self.moment.now)
     }

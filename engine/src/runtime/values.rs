@@ -7,6 +7,7 @@ use super::batch::Batch;
 use super::maths::{self, Values};
 use super::{Mask, Run, Size, vectorised};
 use crate::chart::{ExprId, Op, Place, Raw, Shape};
+use crate::digest::mix;
 use crate::program::Form;
 use crate::{Entity, Value};
 
@@ -162,9 +163,17 @@ impl<S: Size> Run<'_, S> {
                 let entities = self.part(entity, batch);
                 out.fill(batch, |index, lane| {
                     let entity = Entity(entities.get(index, Shape::Entity).as_wide());
-                    self.host
-                        .peer(first_slot + lane, peer, entity)
-                        .unwrap_or(chart.peers[peer].default)
+                    let (wanted, read) =
+                        (&chart.peers[peer], self.host.peer(first_slot + lane, peer, entity));
+                    read.unwrap_or(Ok(wanted.default)).unwrap_or_else(|instead| {
+                        self.block.output.fault_once(lane, mix(instead.0, peer as u64), || {
+                            format!(
+                                "`{}` reads `{}` of {entity} as `{}`, but {instead}",
+                                chart.name, wanted.name, wanted.ty
+                            )
+                        });
+                        wanted.default
+                    })
                 });
             }
             Op::Seed => out.fill(batch, |_, lane| {

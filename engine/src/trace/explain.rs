@@ -1,7 +1,7 @@
 //! Finds why a transition did not fire, by asking its conditions again in the recorded steps.
 
 use super::{Happening, Trace, Verdict};
-use crate::chart::{Gate, Op, Trigger};
+use crate::chart::{Gate, Trigger};
 use crate::runtime::Frame;
 use crate::{Transition, TransitionId};
 
@@ -62,7 +62,7 @@ impl Trace {
             .rposition(|happenings| happenings.contains(&Happening::Fired(id)));
         match fired.or_else(|| self.last_asking(transition)) {
             Some(index) => self.replay(&self.record.frames[index]).truth(guard),
-            None if self.reads_event(guard) => None,
+            None if self.machine.chart().exprs.reads_event(guard) => None,
             None => self.replay_end().truth(guard),
         }
     }
@@ -150,17 +150,5 @@ impl Trace {
     fn plan_list(&self, frame: &Frame, transition: &Transition) -> &[TransitionId] {
         let plan = frame.occasion.plan(self.machine.program());
         plan.lists.get(transition.asked_at).map_or(&[], |list| &list.transitions)
-    }
-
-    fn reads_event(&self, guard: crate::chart::ExprId) -> bool {
-        let (exprs, mut seen, mut open) =
-            (&self.machine.chart().exprs, std::collections::BTreeSet::new(), vec![guard]);
-        while let Some(id) = open.pop() {
-            if matches!(exprs[id].op, Op::Field(_) | Op::Sender) {
-                return true;
-            }
-            open.extend(exprs[id].op.parts().filter(|&part| seen.insert(part)));
-        }
-        false
     }
 }

@@ -117,7 +117,7 @@ impl Trace {
                     Occasion::Event(_) => Cause::Event(frame.letter.name.to_string()),
                     _ if happenings.is_empty() => return None,
                     Occasion::Polled => Cause::Polled,
-                    Occasion::Immediate => Cause::Immediate,
+                    Occasion::Immediate | Occasion::Trees => Cause::Immediate,
                 };
                 Some(Step { cause, happenings: happenings.clone() })
             });

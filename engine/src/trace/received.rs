@@ -35,6 +35,8 @@ impl Trace {
             dt: 0,
             dt_seconds: 0.0,
             seed: 0,
+            restores: 0,
+            share: 0,
             kernels: Kernels::best(),
             is_observed: false,
             watched: None,

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use super::Trace;
 use crate::chart::{Chart, ExprId, Op, Raw, Since, Unary};
 use crate::program::Letter;
-use crate::runtime::{Block, Frame, Host, Lone, Mask, Question, Run};
+use crate::runtime::{Block, Frame, Host, Lone, Mask, Published, Question, Run};
 use crate::{Entity, Value, clock};
 
 /// How many parts of a guard an explanation names at most.
@@ -141,7 +141,7 @@ impl Replay<'_> {
 }
 
 impl Answers<'_> {
-    fn to(&self, question: Question) -> Option<Raw> {
+    fn to(&self, question: Question) -> Option<Published> {
         let found = self.trace.record.answers.iter().find(|answer| answer.0 == question);
         self.is_missing.set(self.is_missing.get() || found.is_none());
         found?.1
@@ -154,14 +154,14 @@ impl Host for Answers<'_> {
     }
 
     fn ask(&self, _: usize, condition: usize, arguments: &[Value]) -> bool {
-        self.to(Question::condition(condition, arguments)) == Some(Raw::word(1))
+        self.to(Question::condition(condition, arguments)) == Some(Ok(Raw::word(1)))
     }
 
-    fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Raw> {
+    fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Published> {
         self.to(Question::Peer(peer, entity))
     }
 
     fn exists(&self, _: usize, entity: Entity) -> bool {
-        self.to(Question::Exists(entity)) == Some(Raw::word(1))
+        self.to(Question::Exists(entity)) == Some(Ok(Raw::word(1)))
     }
 }

@@ -32,7 +32,7 @@ impl HotMachine {
     /// Loads the machine, and starts to watch it and all the files that it uses.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
         let name = path.as_ref().display().to_string();
-        let mut watcher = Watcher::new()?;
+        let mut watcher = Watcher::new();
         let (machine, files) = load_watching(&name, &mut watcher);
         Ok(Self { name, machine: machine?, files, watcher })
     }
@@ -68,7 +68,7 @@ fn load_watching(
     let read = |file: &str| -> Result<String, Problem> {
         let (watcher, files) = &mut *shared.borrow_mut();
         if !Path::new(file).is_dir() {
-            watcher.watch(file)?;
+            watcher.watch(file);
         }
         files.insert(file.to_owned());
         Disk.read(file)

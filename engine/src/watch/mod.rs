@@ -6,9 +6,9 @@ mod roots;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::Problem;
 pub use hot::HotMachine;
 use roots::Roots;
 
@@ -32,44 +32,55 @@ struct Outbox {
 }
 
 /// Reports each save of the watched files once, however the editor went about it.
+///
+/// Where the system gives no events, as past its limit on watched files, it looks once a second.
 pub struct Watcher {
     roots: Arc<Mutex<Roots>>,
     outbox: Arc<Mutex<Outbox>>,
     signals: Sender<Signal>,
+    /// Or, if it could not be started, when [`Watcher::changed`] last looked in its place.
+    thread: Result<JoinHandle<()>, Instant>,
+    /// It is disconnected once the system's own thread has dropped our handler.
+    system_ended: Mutex<Receiver<()>>,
 }
 
 impl Watcher {
-    /// Starts a watcher, with a thread of its own that ends when it is dropped.
-    pub fn new() -> Result<Self, Problem> {
-        let (signals, inbox) = mpsc::channel();
+    /// Starts a watcher, with threads of its own that end when it is dropped.
+    pub fn new() -> Self {
+        let ((signals, inbox), (handler_lives, system_ended)) = (mpsc::channel(), mpsc::channel());
         let events = signals.clone();
         let system = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            let _keep = &handler_lives;
             if !event.as_ref().is_ok_and(|event| event.kind.is_access()) {
                 events.send(Signal::Event(event)).ok();
             }
         });
-        let roots = Arc::new(Mutex::new(Roots::new(system.map_err(cannot_watch)?)));
-        let watcher = Self { roots: roots.clone(), outbox: Arc::default(), signals };
-        let outbox = watcher.outbox.clone();
-        std::thread::Builder::new()
+        let (roots, outbox) =
+            (Arc::new(Mutex::new(Roots::new(system.ok()))), Arc::<Mutex<_>>::default());
+        let shared = (roots.clone(), outbox.clone());
+        let thread = std::thread::Builder::new()
             .name("botchart-watch".to_owned())
-            .spawn(move || serve(&inbox, &roots, &outbox))
-            .map_err(cannot_watch)?;
-        Ok(watcher)
+            .spawn(move || serve(&inbox, &shared.0, &shared.1))
+            .map_err(|_| Instant::now());
+        Self { roots, outbox, signals, thread, system_ended: Mutex::new(system_ended) }
     }
 
     /// Adds a file, or a folder with all that is below it but hidden files. It need not exist yet.
-    pub fn watch(&mut self, path: impl AsRef<Path>) -> Result<(), Problem> {
-        let path = path.as_ref();
-        let added = lock(&self.roots).add(path);
+    pub fn watch(&mut self, path: impl AsRef<Path>) {
+        lock(&self.roots).add(path.as_ref());
         self.signals.send(Signal::Look).ok();
-        added.map_err(|error| cannot_watch(error).in_file(path.display().to_string()))
     }
 
     /// The files created, deleted or given other content since the last call. Never waits.
     ///
     /// Each path starts with what was passed to [`watch`](Self::watch).
     pub fn changed(&mut self) -> Vec<PathBuf> {
+        if let Err(looked) = &mut self.thread
+            && looked.elapsed() >= IDLE
+        {
+            *looked = Instant::now();
+            return lock(&self.roots).rescan();
+        }
         std::mem::take(&mut lock(&self.outbox).changed)
     }
 
@@ -79,19 +90,27 @@ impl Watcher {
     }
 }
 
+impl Default for Watcher {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Drop for Watcher {
     fn drop(&mut self) {
         self.signals.send(Signal::Quit).ok();
+        let thread = std::mem::replace(&mut self.thread, Err(Instant::now())).ok();
+        // `wake` may be what drops it.
+        if let Some(thread) = thread.filter(|it| it.thread().id() != std::thread::current().id()) {
+            thread.join().ok();
+        }
+        lock(&self.roots).disarm();
+        lock(&self.system_ended).recv_timeout(IDLE).ok();
     }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn cannot_watch(error: impl std::fmt::Display) -> Problem {
-    Problem::error("unwatchable", format!("cannot watch for changes: {error}"))
-        .remedy("check the permissions, and the system's limit on watched files")
 }
 
 fn serve(inbox: &Receiver<Signal>, roots: &Mutex<Roots>, outbox: &Mutex<Outbox>) {

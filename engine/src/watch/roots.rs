@@ -20,7 +20,8 @@ struct Seen {
 }
 
 pub(super) struct Roots {
-    system: RecommendedWatcher,
+    /// `None` if the system has no watcher to spare.
+    system: Option<RecommendedWatcher>,
     roots: BTreeSet<PathBuf>,
     files: BTreeMap<PathBuf, Seen>,
     /// Folders, never files: a watch on a file is lost when a save renames another over it.
@@ -32,7 +33,7 @@ pub(super) struct Roots {
 }
 
 impl Roots {
-    pub(super) fn new(system: RecommendedWatcher) -> Self {
+    pub(super) fn new(system: Option<RecommendedWatcher>) -> Self {
         let (roots, files, armed, targets, touched) = Default::default();
         Self { system, roots, files, armed, targets, touched, awaits_folder: false }
     }
@@ -42,16 +43,21 @@ impl Roots {
         self.awaits_folder
     }
 
-    pub(super) fn add(&mut self, root: &Path) -> notify::Result<()> {
+    pub(super) fn add(&mut self, root: &Path) {
         if !self.roots.insert(root.to_owned()) {
-            return Ok(());
+            return;
         }
         let mut found = BTreeMap::new();
         self.scan(root, &mut found);
         for (path, seen) in found {
             self.files.entry(path).or_insert(seen);
         }
-        self.arm()
+        self.arm();
+    }
+
+    /// Has the system end its thread.
+    pub(super) fn disarm(&mut self) {
+        self.system = None;
     }
 
     /// Notes an event, and says whether it concerns a watched file. `None` is for lost events.
@@ -71,8 +77,8 @@ impl Roots {
     }
 
     pub(super) fn rescan(&mut self) -> Vec<PathBuf> {
-        // First, so that no save falls between the look and the watch. The second call reports.
-        self.arm().ok();
+        // First, so that no save falls between the look and the watch.
+        self.arm();
         let mut now = BTreeMap::new();
         for root in &self.roots {
             self.scan(root, &mut now);
@@ -87,11 +93,11 @@ impl Roots {
         if std::mem::take(&mut self.touched).is_empty() && !changed.is_empty() {
             self.armed.clear();
         }
-        self.awaits_folder |= self.arm().is_err();
+        self.arm();
         changed
     }
 
-    fn arm(&mut self) -> notify::Result<()> {
+    fn arm(&mut self) {
         self.awaits_folder = false;
         self.targets.clear();
         let mut wanted = BTreeMap::new();
@@ -118,11 +124,13 @@ impl Roots {
         for (folder, mode) in wanted {
             let is_covered = |above| self.armed.get(above) == Some(&RecursiveMode::Recursive);
             if self.armed.get(&folder) != Some(&mode) && !folder.ancestors().any(is_covered) {
-                self.system.watch(&folder, mode)?;
-                self.armed.insert(folder, mode);
+                match self.system.as_mut().map(|system| system.watch(&folder, mode)) {
+                    Some(Ok(())) => _ = self.armed.insert(folder, mode),
+                    // A folder that cannot be watched is left to the look once a second.
+                    _ => self.awaits_folder |= !folder.exists(),
+                }
             }
         }
-        Ok(())
     }
 
     fn scan(&self, path: &Path, found: &mut BTreeMap<PathBuf, Seen>) {

@@ -12,9 +12,9 @@ struct Watching(Watcher, Receiver<()>);
 impl Watching {
     fn new(path: &Path) -> Self {
         let (wake, woken) = mpsc::channel();
-        let mut watcher = Watcher::new().unwrap();
+        let mut watcher = Watcher::new();
         watcher.on_change(move || wake.send(()).unwrap_or(()));
-        watcher.watch(path).unwrap();
+        watcher.watch(path);
         Self(watcher, woken)
     }
 

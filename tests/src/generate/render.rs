@@ -119,6 +119,11 @@ impl<'a> Writer<'a> {
             && self.is(spot, Modules, 60)
     }
 
+    pub(super) fn is_sub_machine(&self, spot: usize) -> bool {
+        let Spot { kind, ref children, .. } = self.spots[spot];
+        kind == Kind::Plain && children.is_empty() && spot != 0 && self.is(spot, SubMachines, 30)
+    }
+
     fn machine(&mut self) -> Json {
         let mut machine = json!({
             "format": 1,
@@ -141,7 +146,7 @@ impl<'a> Writer<'a> {
             machine["peers"] = json!({ "count": "int", "x": "float" });
         }
         if self.has(Trees) {
-            machine["trees"] = json!({ "errand": { "kind": "sequence", "children": ["work(90, n, a)", { "kind": "wait", "seconds": 0.25 }] } });
+            machine["trees"] = json!({ "errand": self.tree(2, false) });
         }
         machine["root"] = self.state(0);
         machine
@@ -171,7 +176,7 @@ impl<'a> Writer<'a> {
             variables["word"] = json!({ "type": "text", "role": "output" });
         }
         if self.has(Messages) {
-            variables["mood"]["group"] = json!(true);
+            variables["squad"] = json!({ "type": "text", "role": "input", "group": true });
             variables["count"]["published"] = json!(true);
             variables["x"]["published"] = json!(true);
         }

@@ -1,12 +1,13 @@
 //! The bare shape of a random machine. All detail follows from the seeds in it, so that any edit of the shape is sound.
 
 use super::Dice;
+use Feature::*;
 
 /// Which features a machine may use.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
-    /// Those that the reference interpreter knows.
-    Reference,
+    /// States, transitions, tasks and timing.
+    Core,
     /// All that one bot can use alone.
     Alone,
     /// Also those between bots.
@@ -46,6 +47,12 @@ pub enum Feature {
     Messages,
 }
 
+const CORE: [Feature; 17] = [
+    Inner, Layers, History, Finals, Targets, Events, Sends, Immediate, Timers, Think, Random,
+    Maths, Values, Game, Tasks, Timing, Commit,
+];
+const LOWERED: [Feature; 7] = [Meters, Choices, Trees, Schedules, SubMachines, Modules, Variant];
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Plain,
@@ -78,15 +85,11 @@ pub struct Sketch {
 impl Sketch {
     /// The machine of a seed.
     pub fn new(seed: u64, reach: Reach) -> Sketch {
-        use Feature::*;
         let mut dice = Dice::new(&[seed]);
         let share = dice.pick(&[20, 50, 50, 80]);
-        let mut features = vec![
-            Inner, Layers, History, Finals, Targets, Events, Sends, Immediate, Timers, Think,
-            Random, Maths, Values, Game, Tasks, Timing, Commit,
-        ];
-        if reach != Reach::Reference {
-            features.extend([Meters, Choices, Trees, Schedules, SubMachines, Modules, Variant]);
+        let mut features = CORE.to_vec();
+        if reach != Reach::Core {
+            features.extend(LOWERED);
         }
         features.retain(|_| dice.chance(share));
 
@@ -95,6 +98,13 @@ impl Sketch {
         }
         let size = dice.pick(&[2, 4, 6, 9, 12, 16, 24]);
         Sketch::with(features, size, &mut dice)
+    }
+
+    /// A machine that may use every feature, under either priority.
+    pub fn with_everything(seed: u64) -> Sketch {
+        let mut features = [&CORE[..], &LOWERED, &[Messages]].concat();
+        features.retain(|&feature| feature != Inner || seed % 4 == 3);
+        Sketch::with(features, 14, &mut Dice::new(&[seed]))
     }
 
     /// A machine of `size` states that may use these features.
@@ -165,9 +175,9 @@ impl Sketch {
 
     fn wish(&self, dice: &mut Dice) -> Kind {
         match dice.below(100) {
-            0..25 if self.has(Feature::Layers) || self.has(Feature::Modules) => Kind::Parallel,
-            25..37 if self.has(Feature::Finals) => Kind::Final,
-            37..50 if self.has(Feature::History) => Kind::History,
+            0..25 if self.has(Layers) || self.has(Modules) => Kind::Parallel,
+            25..37 if self.has(Finals) => Kind::Final,
+            37..50 if self.has(History) => Kind::History,
             _ => Kind::Plain,
         }
     }

@@ -2,7 +2,7 @@
 //!
 //! `{B}`, `{I}`, `{F}`, `{V}` and `{E}` stand for a bool, int, float, vector and entity; `{N}` for either number; `{S}` for a
 //! statement. Small letters are leaves: `{a}` a test of an input, `{c}` a float, `{k}` an int, `{t}` seconds, `{o}` a comparison,
-//! `{p}` a path, `{m}` a meter, `{u}` a module and `{e}` an event with its fields.
+//! `{p}` a path, `{m}` a meter, `{u}` a module, `{v}` a sub-machine and `{e}` an event with its fields.
 
 use super::Feature::{self, *};
 use super::render::Writer;
@@ -21,6 +21,7 @@ const BOOLS: Table = &[
     (Some(Game), &["senses({k})", "senses(n)"]),
     (Some(Meters), &["full({m})", "empty({m})", "{m} > 0.5"]),
     (Some(Modules), &["is_on('{u}')"]),
+    (Some(SubMachines), &["{v}.pace > 0.3"]),
     (Some(Messages), &["exists({E})", "foe.count {o} count", "mark.x > x"]),
 ];
 #[rustfmt::skip]
@@ -61,10 +62,12 @@ const STATEMENTS: Table = &[
         "if fuel > 0 { fuel -= 1; send({e}) after {t} }", "cancel('later')"]),
     (Some(Runaway), &["raise({e})", "send({e})"]),
     (Some(Game), &["note({k}, {N})", "note({k}, trail)"]),
-    (Some(Meters), &["{m} += 0.3", "{m} = 0"]),
+    (Some(Meters), &["{m} += 0.6", "{m} = 0", "{m} -= {N}"]),
+    (Some(SubMachines), &["{v}.pace = {c}"]),
     (Some(Modules), &["if fuel > 0 { fuel -= 1; switch_on('{u}') }",
-        "if fuel > 0 { fuel -= 1; switch_off('{u}') }", "if fuel > 0 { fuel -= 1; restart('{u}') }"]),
-    (Some(Messages), &["if fuel > 0 { fuel -= 1; send({e}) to {E} }", "if fuel == 3 && count % 4 == 1 { fuel -= 1; send({e}) to mood }",
+        "if fuel > 0 { fuel -= 1; switch_off('{u}') }", "if fuel > 0 { fuel -= 1; restart('{u}') }",
+        "if fuel > 0 { fuel -= 1; switch_off() }"]),
+    (Some(Messages), &["if fuel > 0 { fuel -= 1; send({e}) to {E} }", "if fuel == 3 && count % 4 == 1 { fuel -= 1; send({e}) to squad }",
         "if fuel > 0 { fuel -= 1; send({e}) to foe after {t} as 'later' }", "count = foe.count"]),
 ];
 
@@ -132,7 +135,7 @@ impl Writer<'_> {
             let (feature, templates) =
                 if depth == 0 || self.dice.chance(30) { table[0] } else { self.dice.pick(table) };
             let template = self.dice.pick(templates);
-            let mut named = [("{m}", b'm'), ("{u}", b'u')]
+            let mut named = [("{m}", b'm'), ("{u}", b'u'), ("{v}", b'v')]
                 .into_iter()
                 .filter(|(hole, _)| template.contains(hole));
             if feature.is_none_or(|feature| self.has(feature))
@@ -147,13 +150,17 @@ impl Writer<'_> {
         let fits = |&spot: &usize| match letter {
             b'm' => self.has_meter(spot),
             b'u' => self.is_module(spot),
+            b'v' => {
+                self.is_sub_machine(spot)
+                    && self.spots[spot].node.name.chars().all(char::is_alphanumeric)
+            }
             _ => self.spots[spot].kind != Kind::History,
         };
         let candidates: Vec<usize> = (0..self.spots.len()).filter(fits).collect();
         let spot = self.dice.any(candidates)?;
         Some(match letter {
             b'm' => self.meter_name(spot),
-            b'u' => self.spots[spot].node.name.clone(),
+            b'u' | b'v' => self.spots[spot].node.name.clone(),
             _ => self.path(spot),
         })
     }

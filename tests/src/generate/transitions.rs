@@ -10,7 +10,7 @@ impl Writer<'_> {
     pub(super) fn add_transitions(&mut self, state: &mut Json) {
         let is_leaf = self.spots[self.here].children.is_empty();
         let count = self.dice.pick(if is_leaf { &[1, 1, 2, 2, 3] } else { &[0, 0, 1, 2, 3] });
-        let has_work = ["task", "tree", "schedule"].iter().any(|key| !state[key].is_null());
+        let has_work = super::work::has_work(state);
         if count > 0 {
             state["transitions"] = (0..count).map(|_| self.transition(has_work)).collect();
         }

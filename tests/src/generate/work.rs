@@ -9,16 +9,16 @@ use super::sketch::Kind;
 impl Writer<'_> {
     pub(super) fn add_work(&mut self, state: &mut Json) {
         let is_leaf = self.spots[self.here].children.is_empty();
-        if is_leaf && self.wants(Trees, 35) {
-            state["tree"] = self.tree(3);
-        } else if is_leaf && self.wants(Schedules, 35) {
-            state["schedule"] = self.schedule();
-        } else if is_leaf && self.wants(SubMachines, 30) {
+        if self.is_sub_machine(self.here) {
             self.uses_part = true;
             state["machine"] = json!("part.json");
             state["params"] = json!({ "pace": self.dice.pick(&[0.125, 1.0]) });
             state["inputs"] =
                 self.dice.pick(&[json!({}), json!({ "a": "near", "n": "count + 1" })]);
+        } else if is_leaf && self.wants(Trees, 45) {
+            state["tree"] = self.tree(3, true);
+        } else if is_leaf && self.wants(Schedules, 35) {
+            state["schedule"] = self.schedule();
         } else if self.here != 0 && self.wants(Tasks, 40) {
             state["task"] = self.task();
         }
@@ -31,7 +31,7 @@ impl Writer<'_> {
         }
         if here != 0 && self.wants(Commit, 25) {
             state["commit"] = match self.dice.below(3) {
-                0 if !state["task"].is_null() || self.has_final_child(here) => json!(true),
+                0 if has_work(state) || self.has_final_child(here) => json!(true),
                 1 => json!(self.fill("{a}")),
                 _ => json!(self.dice.pick(&[0.25, 0.5])),
             };
@@ -67,12 +67,9 @@ impl Writer<'_> {
     }
 
     pub(super) fn chooses(&self, spot: usize) -> bool {
-        let is_plain =
-            |&spot: &usize| matches!(self.spots[spot].kind, Kind::Plain | Kind::Parallel);
-        let children = &self.spots[spot].children;
+        let is_plain = |&&spot: &&usize| self.spots[spot].kind != Kind::History;
         self.spots[spot].kind == Kind::Plain
-            && children.len() > 1
-            && children.iter().all(is_plain)
+            && self.spots[spot].children.iter().filter(is_plain).count() > 1
             && self.is(spot, Choices, 60)
     }
 
@@ -104,14 +101,14 @@ impl Writer<'_> {
         json!(format!("work({}, {})", self.dice.below(90), self.fill(arguments)))
     }
 
-    fn nodes(&mut self, depth: usize) -> Json {
-        (0..1 + self.dice.below(3)).map(|_| self.tree(depth)).collect()
+    fn nodes(&mut self, depth: usize, has_subtrees: bool) -> Json {
+        (0..1 + self.dice.below(4)).map(|_| self.tree(depth, has_subtrees)).collect()
     }
 
     fn schedule(&mut self) -> Json {
-        let mut schedule = json!({ "steps": self.nodes(1) });
+        let mut schedule = json!({ "steps": self.nodes(1, true) });
         if self.dice.chance(50) {
-            schedule["fallback"] = self.nodes(0);
+            schedule["fallback"] = self.nodes(0, true);
         }
         if self.dice.chance(70) {
             schedule["interrupts"] = json!([{ "when": self.fill("{a}") }, { "on": "stop" }]);
@@ -119,33 +116,48 @@ impl Writer<'_> {
         schedule
     }
 
-    fn tree(&mut self, depth: usize) -> Json {
-        let kinds = ["task", "task", "condition", "do", "wait", "subtree"];
+    pub(super) fn tree(&mut self, depth: usize, has_subtrees: bool) -> Json {
+        let leaves =
+            ["task", "task", "condition", "condition", "condition", "do", "wait", "subtree"];
         let parents = [
-            "sequence", "selector", "sequence", "selector", "parallel", "invert", "repeat",
-            "retry", "timeout", "cooldown",
+            "sequence", "selector", "sequence", "selector", "sequence", "selector", "parallel",
+            "invert", "repeat", "retry", "timeout", "cooldown",
         ];
-        let is_leaf = depth == 0 || self.dice.chance(25);
-        let kind = self.dice.pick(if is_leaf { &kinds[..] } else { &parents[..] });
+        let is_leaf = depth == 0 || (depth < 3 && self.dice.chance(35));
+        let kind = self.dice.pick(if is_leaf { &leaves[..] } else { &parents[..] });
         let mut node = match kind {
-            "condition" => json!({ "when": self.fill("{a}") }),
-            "do" => json!({ "do": self.statements("") }),
-            "wait" | "timeout" | "cooldown" => json!({ "seconds": self.seconds(kind == "wait") }),
-            "subtree" if self.has(Trees) => json!({ "tree": "errand" }),
+            "condition" => {
+                let guard = self.dice.pick(&["{a}", "{a}", "lit", "count % 2 == 0", "{B}"]);
+                json!({ "when": self.fill(guard) })
+            }
+            "do" => {
+                // Without fuel, a `do` and a recheck could undo each other for ever.
+                let statement = self.dice.pick(&["{S}", "count += 1", "lit = !lit"]);
+                let fuelled = format!("if fuel > 0 {{ fuel -= 1; {statement} }}");
+                json!({ "do": [self.fill(&fuelled), self.fill("trail = (trail * 5 + {k}) % 10007")] })
+            }
+            "wait" | "timeout" | "cooldown" => json!({ "seconds": self.seconds(true) }),
+            "subtree" if has_subtrees && self.has(Trees) => json!({ "tree": "errand" }),
             "task" | "subtree" => return self.task(),
             "sequence" | "selector" => {
-                json!({ "recheck": self.dice.chance(50), "children": self.nodes(depth - 1) })
+                json!({ "recheck": self.dice.chance(65), "children": self.nodes(depth - 1, has_subtrees) })
             }
             "parallel" => {
-                json!({ "need": self.dice.pick(&["all", "any"]), "children": self.nodes(depth - 1) })
+                json!({ "need": self.dice.pick(&["all", "any"]), "children": self.nodes(depth - 1, has_subtrees) })
             }
-            "repeat" | "retry" if self.dice.chance(70) => json!({ "times": 2 }),
+            "repeat" | "retry" if self.dice.chance(75) => {
+                json!({ "times": self.dice.pick(&[json!(0), json!(1), json!(2), json!(2), json!("n")]) })
+            }
             _ => json!({}),
         };
         node["kind"] = json!(kind);
         if parents.contains(&kind) && node["children"].is_null() {
-            node["children"] = json!([self.tree(depth - 1)]);
+            node["children"] = json!([self.tree(depth - 1, has_subtrees)]);
         }
         node
     }
+}
+
+pub(super) fn has_work(state: &Json) -> bool {
+    ["task", "tree", "schedule"].iter().any(|key| !state[key].is_null())
 }

@@ -1,53 +1,82 @@
 //! One bot, and the order of its tick.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::rc::Rc;
 
-use botchart::{Status, Value};
+use botchart::{Entity, Status, Value};
 use rand::SeedableRng;
 use rand_xoshiro::SplitMix64;
 
-use super::chart::{Chart, Kind, ROOT};
+use super::chart::{Chart, Implied, Kind, ROOT, Role};
 use super::evaluate::Place;
-use super::functions::like;
+use super::functions::{float, like};
 use super::pick::Cause;
+use super::time::{Rest, duration, is_due, passes_multiple};
+use super::{meter, tree};
 use crate::game::{self, Call, Work};
 
-const SECOND: f64 = 705_600_000.0;
 const MOST_STEPS: u32 = 1000;
 
+/// The variables of bots, by their entities.
+pub(super) type Published = BTreeMap<u64, BTreeMap<String, Value>>;
+
 /// An event with the fields that were given.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Event {
     /// Its name.
     pub name: String,
     /// Its fields.
     pub fields: BTreeMap<String, Value>,
+    /// Who sent it.
+    pub sender: Entity,
+    /// The state whose completion it tells of.
+    pub completed: Option<usize>,
+    /// The one transition that gets it, after a commitment has held it back.
+    pub only_for: Option<usize>,
 }
 
-/// A bot of the reference. Times are in 705,600,000ths of a second since its spawn.
+/// A bot of the reference. Its times count from its spawn.
 pub struct Bot<'a> {
     pub(super) chart: &'a Chart,
     pub(super) entity: u64,
     pub(super) game_tick: u32,
+    pub(super) peers: Rc<Published>,
     pub(super) random: SplitMix64,
     pub(super) variables: BTreeMap<String, Value>,
     pub(super) now: u64,
-    dt: u64,
-    /// For each state, when it last thought before this tick.
-    thought: Vec<u64>,
+    pub(super) dt: u64,
     pub(super) active: BTreeSet<usize>,
-    pub(super) entered: Vec<u64>,
-    pub(super) state_rests: Vec<Rest>,
-    pub(super) history: BTreeMap<usize, Vec<usize>>,
+    pub(super) states: Vec<Stay>,
     pub(super) timers: Vec<Timer>,
+    pub(super) meter_seeds: BTreeMap<String, u64>,
     pub(super) tasks: BTreeMap<usize, Task>,
     pub(super) raised: VecDeque<Event>,
     /// Each with whether the bot sent it itself in this tick.
     pub(super) waiting: VecDeque<(Event, bool)>,
     pub(super) delayed: Vec<Delayed>,
+    /// Its messages to others, each with the entity or the group that it goes to.
+    pub(super) sent: Vec<(Value, Event)>,
     pub(super) calls: Vec<Call>,
     task_ended: bool,
     steps: u32,
+}
+
+/// What a bot remembers of one state or node.
+#[derive(Clone, Default)]
+pub(super) struct Stay {
+    pub(super) entered: u64,
+    /// When it last thought before this tick.
+    thought: u64,
+    pub(super) rest: Rest,
+    /// The seconds of its `commit`, or of a wait or timeout.
+    pub(super) length: u64,
+    /// How its work has ended.
+    pub(super) result: Option<bool>,
+    pub(super) history: Option<Vec<usize>>,
+    pub(super) picked: Option<usize>,
+    pub(super) is_on: bool,
+    pub(super) is_restarting: bool,
+    pub(super) progress: tree::Progress,
 }
 
 /// What a bot remembers of one transition.
@@ -55,91 +84,94 @@ pub struct Bot<'a> {
 pub(super) struct Timer {
     /// The value of `after` or `every`.
     pub(super) length: u64,
+    pub(super) true_for: u64,
     pub(super) fired: bool,
-    pub(super) last_false: u64,
+    pub(super) true_since: Option<u64>,
+    /// Whether an interrupt's guard has been true on every think since the entry.
+    pub(super) still_true: bool,
+    /// The states whose completion a commitment holds back.
+    pub(super) held_back: BTreeSet<usize>,
     pub(super) rest: Rest,
-}
-
-/// A cooldown.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Rest {
-    pub(super) since: u64,
-    pub(super) length: u64,
 }
 
 pub(super) struct Task {
     pub(super) work: Work,
     pub(super) ticks: i32,
-    pub(super) status: Status,
 }
 
 pub(super) struct Delayed {
     pub(super) sent: u64,
     pub(super) delay: u64,
     pub(super) id: Option<String>,
+    pub(super) to: Option<Value>,
     pub(super) event: Event,
 }
 
 impl<'a> Bot<'a> {
-    /// Spawns a bot with some variables set, on a tick of the game.
-    pub fn spawn(
-        chart: &'a Chart,
-        seed: u64,
-        entity: u64,
-        values: &[(&str, Value)],
-        game_tick: u32,
-    ) -> Self {
-        let states = chart.states.len();
-        let mut bot = Bot {
+    pub(super) fn new(chart: &'a Chart, seed: u64, entity: u64) -> Self {
+        let start = seed ^ entity.wrapping_mul(0xD134_2543_DE82_EF95);
+        Bot {
             chart,
             entity,
-            game_tick,
-            random: SplitMix64::from_seed(
-                (seed ^ entity.wrapping_mul(0xD134_2543_DE82_EF95)).to_le_bytes(),
-            ),
+            game_tick: 0,
+            peers: Rc::default(),
+            random: SplitMix64::from_seed(start.to_le_bytes()),
             variables: chart.defaults.clone(),
             now: 0,
             dt: 0,
-            thought: vec![0; states],
             active: BTreeSet::new(),
-            entered: vec![0; states],
-            state_rests: vec![Rest::default(); states],
-            history: BTreeMap::new(),
+            states: vec![Stay::default(); chart.states.len()],
             timers: vec![Timer::default(); chart.transitions.len()],
+            meter_seeds: BTreeMap::new(),
             tasks: BTreeMap::new(),
             raised: VecDeque::new(),
             waiting: VecDeque::new(),
             delayed: Vec::new(),
+            sent: Vec::new(),
             calls: Vec::new(),
             task_ended: false,
             steps: 0,
-        };
-        values.iter().for_each(|&(name, value)| bot.set(name, value));
-        bot.enter_root();
-        bot.settle();
-        bot
+        }
+    }
+
+    pub(super) fn spawn(&mut self, peers: Rc<Published>, game_tick: u32) {
+        (self.peers, self.game_tick) = (peers, game_tick);
+        self.enter_root();
+        self.settle();
     }
 
     /// Writes a variable.
     pub fn set(&mut self, name: &str, value: Value) {
+        let value = match self.chart.meters.contains(name) {
+            true => Value::Float(meter::clamp(float(value))),
+            false => value,
+        };
         let variable = self.variables.get_mut(name).expect("a declared variable");
         *variable = like(*variable, value);
     }
 
-    /// Queues an event from the game.
+    /// Queues an event from the game or from another bot.
     pub fn send(&mut self, event: Event) {
         self.waiting.push_back((event, false));
     }
 
     /// One tick, in the five parts of the manual.
-    pub fn tick(&mut self, dt: f32, game_tick: u32) {
-        (self.game_tick, self.steps) = (game_tick, 0);
+    pub(super) fn tick(&mut self, peers: Rc<Published>, dt: f32, game_tick: u32) {
+        (self.peers, self.game_tick, self.steps) = (peers, game_tick, 0);
+        if self.is_finished() {
+            return;
+        }
         self.advance_clock(duration(dt.into()));
         if std::mem::take(&mut self.task_ended) {
             self.settle();
         }
         self.handle_waiting();
         self.step(Cause::Polled);
+        for state in self.with_trees() {
+            if self.thinks(state) {
+                tree::think(self, state);
+            }
+        }
         self.settle();
         self.handle_waiting();
         self.run_tick_statements();
@@ -148,16 +180,12 @@ impl<'a> Bot<'a> {
         self.tick_tasks();
     }
 
-    /// Stops the tasks, as the bot's removal does.
-    pub fn remove(&mut self) {
-        self.active.clone().into_iter().rev().for_each(|state| self.stop_task(state));
-    }
-
     /// The paths of the innermost active states.
     pub fn leaves(&self) -> Vec<String> {
         let states = self.active.iter().map(|&state| &self.chart.states[state]);
         states
             .filter(|state| state.children.is_empty())
+            .filter(|state| matches!(state.role, Role::Drawn | Role::Choosing))
             .map(|state| state.path.trim_start_matches('/').into())
             .collect()
     }
@@ -178,16 +206,20 @@ impl<'a> Bot<'a> {
     }
 
     fn advance_clock(&mut self, dt: u64) {
-        for state in 0..self.thought.len() {
+        for state in 0..self.states.len() {
             if self.thinks(state) {
-                self.thought[state] = self.now;
+                self.states[state].thought = self.now;
             }
         }
         (self.dt, self.now) = (dt, self.now + dt);
         self.delayed.sort_by_key(|delayed| delayed.sent + delayed.delay);
         let now = self.now;
-        let due = self.delayed.extract_if(.., |delayed| is_due(now - delayed.sent, delayed.delay));
-        self.waiting.extend(due.map(|delayed| (delayed.event, false)));
+        for due in self.delayed.extract_if(.., |it| is_due(now - it.sent, it.delay)) {
+            match due.to {
+                Some(to) => self.sent.push((to, due.event)),
+                None => self.waiting.push_back((due.event, false)),
+            }
+        }
     }
 
     pub(super) fn thinks(&self, state: usize) -> bool {
@@ -200,7 +232,16 @@ impl<'a> Bot<'a> {
 
     /// The time since the state's last think, or since the last tick.
     pub(super) fn look_back(&self, state: usize) -> u64 {
-        self.now - self.thought[state]
+        self.now - self.states[state].thought
+    }
+
+    pub(super) fn time_in(&self, state: usize) -> u64 {
+        self.now - self.states[state].entered
+    }
+
+    /// When a `for` of `state` starts, whose guard is first seen to be true now.
+    pub(super) fn start_of_tick(&self, state: usize) -> u64 {
+        (self.now - self.dt).max(self.states[state].entered)
     }
 
     fn handle_waiting(&mut self) {
@@ -214,8 +255,8 @@ impl<'a> Bot<'a> {
     }
 
     fn settle(&mut self) {
-        while !self.overran() {
-            if !self.step(Cause::Immediate) {
+        while !self.overran() && !self.is_finished() {
+            if !self.step(Cause::Immediate) && !self.step_trees() {
                 let Some(event) = self.raised.pop_front() else { return };
                 self.step(Cause::Event(&event));
             }
@@ -224,31 +265,59 @@ impl<'a> Bot<'a> {
         self.raised.clear();
     }
 
+    /// Tells whether any had something to do.
+    fn step_trees(&mut self) -> bool {
+        let mut moving = self.with_trees();
+        moving.retain(|&state| tree::wants_step(self, state));
+        moving.iter().for_each(|&state| tree::step(self, state));
+        !moving.is_empty()
+    }
+
+    fn with_trees(&self) -> Vec<usize> {
+        let active = self.active.iter().copied().filter(|_| !self.is_finished());
+        active.filter(|&state| self.chart.states[state].tree.is_some()).collect()
+    }
+
     fn run_tick_statements(&mut self) {
         let chart = self.chart;
         for state in self.active.clone() {
             if self.is_finished() || !self.thinks(state) {
                 continue;
             }
-            for &id in &chart.states[state].transitions {
-                let transition = &chart.transitions[id];
-                if let (Some(_), Some(guard)) = (&transition.true_for, &transition.when)
-                    && !self.is_true(guard, Place::of(state))
-                {
-                    self.timers[id].last_false = self.now;
+            let transitions =
+                || chart.states[state].transitions.iter().map(|&id| (id, &chart.transitions[id]));
+            for part in &chart.states[state].parts {
+                let place = Place::of(state, part.scope);
+                part.meters.iter().for_each(|(name, it)| meter::advance(self, name, it, place));
+                for (id, transition) in transitions().filter(|it| it.1.scope == part.scope) {
+                    if transition.true_for.is_some() {
+                        let since = self.timers[id].true_since.unwrap_or(self.start_of_tick(state));
+                        self.timers[id].true_since =
+                            self.is_met(&transition.when, place).then_some(since);
+                    }
                 }
+                self.run(&part.tick, place);
             }
-            self.run(&chart.states[state].tick, Place::of(state));
+            for (id, interrupt) in
+                transitions().filter(|it| it.1.implied == Some(Implied::TurnedTrue))
+            {
+                self.timers[id].still_true &=
+                    self.is_met(&interrupt.when, Place::of(state, interrupt.scope));
+            }
         }
     }
 
     fn tick_tasks(&mut self) {
-        for task in self.tasks.values_mut().filter(|task| task.status == Status::Running) {
+        for state in self.tasks.keys().copied().collect::<Vec<_>>() {
+            let task = self.tasks.get_mut(&state).expect("a task");
             task.ticks += 1;
-            task.status = game::progress(task.work, task.ticks);
-            self.calls.push(Call::Tick(task.work.0));
-            if task.status != Status::Running {
-                self.calls.push(Call::Stop(task.work.0, task.status));
+            let (tag, status) = (task.work.0, game::progress(task.work, task.ticks));
+            self.calls.push(Call::Tick(tag));
+            if status != Status::Running {
+                self.calls.push(Call::Stop(tag, status));
+                self.tasks.remove(&state);
+                self.states[state].result = Some(status == Status::Success);
+                tree::note_end(self, state);
                 self.task_ended = true;
             }
         }
@@ -262,30 +331,15 @@ impl<'a> Bot<'a> {
         self.chart.states[ROOT].kind == Kind::Compound && self.is_complete(ROOT)
     }
 
-    pub(super) fn is_complete(&self, state: usize) -> bool {
-        let mut children = self.chart.states[state].children.iter();
+    pub(super) fn is_complete(&self, id: usize) -> bool {
+        let state = &self.chart.states[id];
+        let mut children = state.children.iter();
         let is_final =
             |child: usize| self.is_active(child) && self.chart.states[child].kind == Kind::Final;
-        match self.chart.states[state].kind {
+        match state.kind {
+            _ if matches!(state.role, Role::Switch(_)) => self.is_complete(state.children[0]),
             Kind::Parallel => children.all(|&layer| is_final(layer) || self.is_complete(layer)),
             _ => children.any(|&child| is_final(child)),
         }
     }
-}
-
-pub(super) fn duration(seconds: f64) -> u64 {
-    (seconds * SECOND).round() as u64
-}
-
-pub(super) fn seconds(duration: u64) -> f32 {
-    (duration as f64 / SECOND) as f32
-}
-
-pub(super) fn is_due(passed: u64, length: u64) -> bool {
-    passed >= length - length / 1_000_000
-}
-
-pub(super) fn passes_multiple(from: u64, to: u64, period: u64) -> bool {
-    let slack = period / 1_000_000;
-    (to + slack) / period > (from + slack) / period
 }

@@ -1,11 +1,10 @@
-//! A machine's JSON as a list of states in document order, with paths looked up and expressions parsed.
+//! A machine as a list of states in document order, with paths looked up and expressions parsed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use botchart::{Entity, Value};
-use serde_json::Value as Json;
+use botchart::Value;
 
-use super::syntax::{self, Expr, Statement};
+use super::syntax::{Expr, Statement};
 
 pub(super) const ROOT: usize = 0;
 
@@ -15,42 +14,118 @@ pub struct Chart {
     pub(super) inner: bool,
     pub(super) states: Vec<State>,
     pub(super) transitions: Vec<Transition>,
+    /// The main file, and each use of a sub-machine.
+    pub(super) scopes: Vec<Scope>,
+    /// By the names that they have in the whole bot.
     pub(super) defaults: BTreeMap<String, Value>,
+    pub(super) meters: BTreeSet<String>,
+    pub(super) groups: BTreeSet<String>,
     pub(super) events: BTreeMap<String, BTreeMap<String, Value>>,
-    pub(super) conditions: BTreeMap<String, Expr>,
+    /// What it reads of other bots, with the defaults.
+    pub(super) peers: BTreeMap<String, Value>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Default)]
+pub(super) struct Scope {
+    pub(super) root: usize,
+    pub(super) host: usize,
+    /// What stands before the names of its private variables.
+    pub(super) prefix: String,
+    pub(super) conditions: BTreeMap<String, Expr>,
+    /// The inputs that the host ties to expressions, each with a value of its type.
+    pub(super) inputs: BTreeMap<String, (Expr, Value)>,
+    /// The layer of each module.
+    pub(super) modules: BTreeMap<String, usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Kind {
+    #[default]
     Atomic,
     Compound,
     Parallel,
     Final,
-    History { deep: bool },
+    History {
+        deep: bool,
+    },
 }
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Role {
+    #[default]
+    Drawn,
+    /// Where a state with `choose` picks and waits.
+    Choosing,
+    /// The layer that holds a module, and whether that starts on.
+    Switch(bool),
+    Off,
+    Node,
+}
+
+#[derive(Default)]
 pub(super) struct State {
     /// From the root, with a leading `/`; empty for the root.
     pub(super) path: String,
     pub(super) kind: Kind,
+    pub(super) role: Role,
     pub(super) parent: Option<usize>,
-    /// Without the histories.
+    /// Without the histories and the tree.
     pub(super) children: Vec<usize>,
     pub(super) histories: Vec<usize>,
     pub(super) initial: Vec<usize>,
-    pub(super) initial_do: Vec<Statement>,
-    pub(super) enter: Vec<Statement>,
-    pub(super) exit: Vec<Statement>,
-    pub(super) tick: Vec<Statement>,
+    /// The state as written, and then the root of its sub-machine.
+    pub(super) parts: Vec<Part>,
     pub(super) transitions: Vec<usize>,
     pub(super) think: f64,
     pub(super) task: Option<Expr>,
     pub(super) commit: Option<Expr>,
     pub(super) cooldown: Option<Expr>,
+    pub(super) choose: Option<String>,
+    pub(super) margin: Option<Expr>,
+    pub(super) when: Option<Expr>,
+    /// Its weight or score.
+    pub(super) merit: Option<Expr>,
+    /// The root of its tree or schedule.
+    pub(super) tree: Option<usize>,
+    pub(super) node: Node,
 }
 
+#[derive(Default)]
+pub(super) struct Part {
+    pub(super) scope: usize,
+    pub(super) initial_do: Vec<Statement>,
+    pub(super) enter: Vec<Statement>,
+    pub(super) exit: Vec<Statement>,
+    pub(super) tick: Vec<Statement>,
+    pub(super) meters: BTreeMap<String, Meter>,
+}
+
+pub(super) struct Meter {
+    pub(super) filling: Expr,
+    pub(super) fill: Expr,
+    pub(super) drain: Expr,
+    pub(super) chance: Expr,
+    pub(super) start: Expr,
+    pub(super) period: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Node {
+    pub(super) kind: String,
+    pub(super) children: Vec<usize>,
+    pub(super) recheck: bool,
+    pub(super) needs_any: bool,
+    pub(super) when: Option<Expr>,
+    pub(super) seconds: Option<Expr>,
+    pub(super) times: Option<Expr>,
+    pub(super) statements: Vec<Statement>,
+}
+
+#[derive(Default)]
 pub(super) struct Transition {
     pub(super) source: usize,
+    pub(super) scope: usize,
+    pub(super) implied: Option<Implied>,
     pub(super) targets: Vec<usize>,
     pub(super) inside: Option<usize>,
     pub(super) on: Vec<String>,
@@ -64,133 +139,83 @@ pub(super) struct Transition {
     pub(super) immediate: bool,
     pub(super) reenter: bool,
     pub(super) interrupt: bool,
+    pub(super) is_interrupt_of_schedule: bool,
+}
+
+/// A move that the manual describes and nobody writes, by what sets it off.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Implied {
+    /// The choice has picked the target.
+    Picked,
+    /// A choice that waits has an eligible child.
+    Eligible,
+    WorkEnded,
+    Completed,
+    /// The chosen child has to give way to another.
+    Beaten,
+    /// The `when` of a schedule's interrupt has turned true.
+    TurnedTrue,
+    SwitchedOff,
+    Restarted,
+    SwitchedOn,
+    /// No commitment holds back that transition's `done.state` any more.
+    Released(usize),
+}
+
+impl State {
+    /// The scope of the keys that stand on the state as written.
+    pub(super) fn scope(&self) -> usize {
+        self.parts.first().map_or(0, |part| part.scope)
+    }
+
+    /// The scope of its children and its work.
+    pub(super) fn inner_scope(&self) -> usize {
+        self.parts.last().map_or(0, |part| part.scope)
+    }
 }
 
 impl Chart {
-    /// Reads a machine that is known to be sound.
-    pub fn new(machine: &Json) -> Chart {
-        let mut chart = Chart { inner: machine["priority"] == "inner", ..Chart::default() };
-        for (name, variable) in members(&machine["vars"]) {
-            chart.defaults.insert(name, value(machine, &variable["type"], &variable["default"]));
-        }
-        for (name, fields) in members(&machine["events"]) {
-            let fields =
-                members(fields).map(|(field, ty)| (field, value(machine, ty, &Json::Null)));
-            chart.events.insert(name, fields.collect());
-        }
-        for (name, guard) in members(&machine["conditions"]) {
-            chart.conditions.extend(expression(guard).map(|guard| (name, guard)));
-        }
-        let mut written = Vec::new();
-        chart.add_state(
-            &machine["root"],
-            None,
-            machine["think"].as_f64().unwrap_or(0.0),
-            &mut written,
-        );
-        for (state, json) in written.into_iter().enumerate() {
-            chart.states[state].initial = chart.find_all(state, &json["initial"]);
-            for transition in list(&json["transitions"]) {
-                chart.add_transition(state, transition);
-            }
-        }
-        chart
-    }
-
-    fn add_state<'a>(
-        &mut self,
-        json: &'a Json,
-        parent: Option<usize>,
-        think: f64,
-        written: &mut Vec<&'a Json>,
-    ) {
-        let id = self.states.len();
-        let think = json["think"].as_f64().unwrap_or(think);
-        let kind = match json["kind"].as_str() {
-            Some("parallel") => Kind::Parallel,
-            Some("final") => Kind::Final,
-            Some(history) => Kind::History { deep: history == "deep_history" },
-            None if list(&json["states"]).is_empty() => Kind::Atomic,
-            None => Kind::Compound,
-        };
-        let mut path = String::new();
-        if let Some(parent) = parent.map(|parent| &mut self.states[parent]) {
-            path = format!("{}/{}", parent.path, text(&json["name"]));
-            if matches!(kind, Kind::History { .. }) {
-                &mut parent.histories
-            } else {
-                &mut parent.children
-            }
-            .push(id);
-        }
-        written.push(json);
-        self.states.push(State {
-            path,
-            kind,
-            parent,
-            think,
-            children: Vec::new(),
-            histories: Vec::new(),
-            initial: Vec::new(),
-            transitions: Vec::new(),
-            initial_do: statements(&json["initial_do"]),
-            enter: statements(&json["enter"]),
-            exit: statements(&json["exit"]),
-            tick: statements(&json["tick"]),
-            task: expression(&json["task"]),
-            commit: expression(&json["commit"]),
-            cooldown: expression(&json["cooldown"]),
-        });
-        for child in list(&json["states"]) {
-            self.add_state(child, Some(id), think, written);
-        }
-    }
-
-    fn add_transition(&mut self, source: usize, json: &Json) {
-        let event = |name: &Json| match text(name).strip_prefix("done.state.") {
-            Some(path) if path != "*" => self.done_event(self.find(source, path)),
-            _ => text(name).to_owned(),
-        };
-        let transition = Transition {
-            source,
-            targets: self.find_all(source, &json["to"]),
-            inside: self.find_all(source, &json["inside"]).pop(),
-            on: list(&json["on"]).iter().map(event).collect(),
-            when: expression(&json["when"]),
-            after: expression(&json["after"]),
-            every: expression(&json["every"]),
-            true_for: expression(&json["for"]),
-            cooldown: expression(&json["cooldown"]),
-            result: json["result"].as_str().map(str::to_owned),
-            statements: statements(&json["do"]),
-            immediate: json["immediate"] == true || !json["result"].is_null(),
-            reenter: json["reenter"] == true,
-            interrupt: json["interrupt"] == true,
-        };
-        self.states[source].transitions.push(self.transitions.len());
-        self.transitions.push(transition);
+    /// Whether the bot has a variable of this name.
+    pub fn declares(&self, name: &str) -> bool {
+        self.defaults.contains_key(name)
     }
 
     pub(super) fn done_event(&self, state: usize) -> String {
         format!("done.state.{}", self.states[state].path)
     }
 
-    fn find_all(&self, from: usize, paths: &Json) -> Vec<usize> {
-        list(paths).iter().map(|path| self.find(from, text(path))).collect()
-    }
-
-    pub(super) fn find(&self, from: usize, path: &str) -> usize {
-        let exactly = |path: &str| self.states.iter().position(|state| state.path == path);
+    pub(super) fn find(&self, scope: usize, from: usize, path: &str) -> usize {
+        let root = self.scopes[scope].root;
+        let drawn = || {
+            (0..self.states.len())
+                .filter(move |&id| self.states[id].role == Role::Drawn && self.within(id, root))
+        };
+        let below = |base: usize, rest: &str| {
+            let path = format!("{}{rest}", self.states[base].path);
+            drawn().find(|&id| self.states[id].path == path)
+        };
         let found = if path.starts_with('/') {
-            exactly(path.trim_end_matches('/'))
+            below(root, path.trim_end_matches('/'))
         } else {
             let ending = format!("/{path}");
-            let nearest = self
-                .lineage(from)
-                .find_map(|base| exactly(&(self.states[base].path.clone() + &ending)));
-            nearest.or_else(|| self.states.iter().position(|state| state.path.ends_with(&ending)))
+            let nearest = self.lineage(from).find_map(|base| below(base, &ending));
+            nearest.or_else(|| drawn().find(|&id| self.states[id].path.ends_with(&ending)))
         };
         found.unwrap_or_else(|| panic!("no state `{path}`"))
+    }
+
+    /// The name that the whole bot has for a variable of `scope`.
+    pub(super) fn variable(&self, scope: usize, name: &str) -> Option<String> {
+        let private = format!("{}{name}", self.scopes[scope].prefix);
+        [private, name.to_owned()].into_iter().find(|name| self.defaults.contains_key(name))
+    }
+
+    /// The layer of the module with this name, or else of the one that `state` stands in.
+    pub(super) fn module(&self, scope: usize, state: usize, name: Option<&str>) -> Option<usize> {
+        match name {
+            Some(name) => self.scopes[scope].modules.get(name).copied(),
+            None => self.lineage(state).find(|&id| matches!(self.states[id].role, Role::Switch(_))),
+        }
     }
 
     /// The state itself, then its ancestors.
@@ -206,46 +231,21 @@ impl Chart {
     pub(super) fn below(&self, inner: usize, outer: usize) -> bool {
         inner != outer && self.within(inner, outer)
     }
-}
 
-fn members(json: &Json) -> impl Iterator<Item = (String, &Json)> {
-    json.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value))
-}
-
-/// A list, a single item or nothing.
-fn list(json: &Json) -> &[Json] {
-    match json {
-        Json::Null => &[],
-        Json::Array(items) => items,
-        single => std::slice::from_ref(single),
+    /// The state that chooses among `state` and its siblings.
+    pub(super) fn chooser(&self, state: usize) -> Option<usize> {
+        let parent = self.states[state].parent.filter(|_| self.states[state].role == Role::Drawn);
+        parent.filter(|&parent| self.states[parent].choose.is_some())
     }
-}
 
-fn text(json: &Json) -> &str {
-    json.as_str().expect("text")
-}
-
-fn statements(json: &Json) -> Vec<Statement> {
-    list(json).iter().map(|line| syntax::statement(text(line))).collect()
-}
-
-fn expression(json: &Json) -> Option<Expr> {
-    match json {
-        Json::Null => None,
-        Json::String(text) => Some(syntax::expression(text)),
-        constant => Some(syntax::expression(&constant.to_string())),
-    }
-}
-
-/// The value given, or else the type's default.
-fn value(machine: &Json, ty: &Json, given: &Json) -> Value {
-    let float = |json: &Json| json.as_f64().unwrap_or(0.0) as f32;
-    match text(ty) {
-        "bool" => Value::Bool(*given == true),
-        "int" => Value::Int(given.as_i64().unwrap_or(0) as i32),
-        "float" => Value::Float(float(given)),
-        "vec3" => Value::Vec3([0, 1, 2].map(|axis| float(&given[axis]))),
-        "entity" => Value::Entity(given.as_u64().map_or(Entity::NONE, Entity::new)),
-        name => given.as_str().or(machine["enums"][name][0].as_str()).unwrap_or("").into(),
+    pub(super) fn can_complete(&self, state: usize) -> bool {
+        let (state, is_final) =
+            (&self.states[state], |id: usize| self.states[id].kind == Kind::Final);
+        let mut children = state.children.iter().copied();
+        match state.kind {
+            _ if matches!(state.role, Role::Switch(_)) => self.can_complete(state.children[0]),
+            Kind::Parallel => children.all(|layer| is_final(layer) || self.can_complete(layer)),
+            _ => children.any(is_final),
+        }
     }
 }

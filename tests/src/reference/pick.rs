@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use botchart::{Status, Value};
+use botchart::Value;
 
-use super::bot::{Bot, Event, Rest, is_due, passes_multiple};
-use super::chart::{Kind, ROOT, Transition};
+use super::bot::{Bot, Event};
+use super::chart::{Implied, Kind, ROOT, Role, Transition};
+use super::choice;
 use super::evaluate::Place;
 use super::syntax::Expr;
+use super::time::{is_due, passes_multiple};
 
 /// What a step is about.
 #[derive(Clone, Copy)]
@@ -18,8 +20,9 @@ pub(super) enum Cause<'a> {
 }
 
 impl<'a> Cause<'a> {
-    pub(super) fn place(self, state: usize) -> Place<'a> {
-        Place { state, event: if let Cause::Event(event) = self { Some(event) } else { None } }
+    pub(super) fn place(self, transition: &Transition) -> Place<'a> {
+        let event = if let Cause::Event(event) = self { Some(event) } else { None };
+        Place { state: transition.source, scope: transition.scope, event }
     }
 }
 
@@ -32,14 +35,25 @@ pub(super) enum Scope {
     Restart(usize),
 }
 
+#[derive(PartialEq)]
 enum Answer {
     No,
+    /// Only a commitment keeps it from firing.
+    Barred,
     Holds,
     Fires,
 }
 
 impl Bot<'_> {
     pub(super) fn pick(&mut self, cause: Cause) -> Vec<usize> {
+        if let Cause::Event(Event { completed: Some(state), .. }) = cause {
+            for (id, transition) in self.chart.transitions.iter().enumerate() {
+                let is_written = transition.implied.is_none() && self.is_active(transition.source);
+                if is_written && self.ask(id, cause) == Answer::Barred {
+                    self.timers[id].held_back.insert(*state);
+                }
+            }
+        }
         if self.chart.inner { self.pick_inner(cause) } else { self.pick_outer(cause) }
     }
 
@@ -59,14 +73,17 @@ impl Bot<'_> {
     fn walk_down(&mut self, state: usize, cause: Cause, picks: &mut Vec<usize>) {
         let chart = self.chart;
         let (mut closed, mut leaves) = (false, false);
-        // Transitions are numbered in document order, so those handed down by a parallel state come first.
-        for (id, transition) in chart.transitions.iter().enumerate() {
+        // Those that a parallel state hands down come first.
+        let mut list: Vec<_> = chart.transitions.iter().enumerate().collect();
+        list.retain(|(_, transition)| self.asker(transition) == state);
+        list.sort_by_key(|(_, transition)| transition.source);
+        for (id, transition) in list {
             let moves = !transition.targets.is_empty();
-            if self.asker(transition) != state || (moves && closed) {
+            if moves && closed {
                 continue;
             }
             match self.ask(id, cause) {
-                Answer::No => {}
+                Answer::No | Answer::Barred => {}
                 Answer::Holds => closed = true,
                 Answer::Fires => {
                     picks.push(id);
@@ -103,9 +120,9 @@ impl Bot<'_> {
     fn pick_inner(&mut self, cause: Cause) -> Vec<usize> {
         let chart = self.chart;
         let mut enabled = Vec::new();
-        for leaf in
-            self.active.clone().into_iter().filter(|&state| chart.states[state].children.is_empty())
-        {
+        for leaf in self.active.clone().into_iter().filter(|&id| {
+            chart.states[id].children.is_empty() && chart.states[id].role != Role::Node
+        }) {
             let first = chart.lineage(leaf).find_map(|state| self.first_enabled(state, cause));
             enabled.extend(first.filter(|first| !enabled.contains(first)));
         }
@@ -127,7 +144,7 @@ impl Bot<'_> {
     fn first_enabled(&mut self, state: usize, cause: Cause) -> Option<usize> {
         for &id in &self.chart.states[state].transitions {
             match self.ask(id, cause) {
-                Answer::No => {}
+                Answer::No | Answer::Barred => {}
                 Answer::Holds => return None,
                 Answer::Fires => return Some(id),
             }
@@ -137,27 +154,51 @@ impl Bot<'_> {
 
     fn ask(&mut self, id: usize, cause: Cause) -> Answer {
         let transition = &self.chart.transitions[id];
-        let place = cause.place(transition.source);
-        if !self.listens(transition, cause)
+        if !self.listens(id, cause)
             || !self.is_ripe(id)
-            || !transition.when.as_ref().is_none_or(|guard| self.is_true(guard, place))
+            || !self.is_met(&transition.when, cause.place(transition))
+            || !transition.implied.is_none_or(|why| self.is_called_for(id, why))
         {
             Answer::No
         } else if self.holds(transition) {
             Answer::Holds
-        } else if self.is_cooling(id) || self.is_barred(id) {
+        } else if self.is_cooling(id) {
             Answer::No
+        } else if self.is_barred(id) {
+            Answer::Barred
         } else {
             Answer::Fires
         }
     }
 
-    fn listens(&self, transition: &Transition, cause: Cause) -> bool {
+    fn is_called_for(&mut self, id: usize, why: Implied) -> bool {
+        let Transition { source, ref targets, .. } = self.chart.transitions[id];
+        let (state, stay) = (&self.chart.states[source], &self.states[source]);
+        let parent = state.parent.unwrap_or(ROOT);
+        match why {
+            Implied::Picked => stay.picked == Some(targets[0]),
+            Implied::Eligible => !choice::eligible(self, parent).is_empty(),
+            Implied::WorkEnded => stay.result.is_some() && self.time_in(source) > 0,
+            Implied::Completed => self.is_complete(source) && self.time_in(source) > 0,
+            Implied::Beaten => choice::is_beaten(self, parent, source),
+            Implied::TurnedTrue => !self.timers[id].still_true,
+            Implied::SwitchedOff => !stay.is_on && self.is_active(state.children[0]),
+            Implied::Restarted => stay.is_restarting && self.is_active(state.children[0]),
+            Implied::SwitchedOn => stay.is_on && self.is_active(state.children[1]),
+            Implied::Released(held) => {
+                !self.timers[held].held_back.is_empty() && !self.is_barred(held)
+            }
+        }
+    }
+
+    fn listens(&self, id: usize, cause: Cause) -> bool {
+        let transition = &self.chart.transitions[id];
         match cause {
             Cause::Immediate => transition.immediate,
             Cause::Polled => {
                 transition.on.is_empty() && !transition.immediate && self.thinks(transition.source)
             }
+            Cause::Event(Event { only_for: Some(only), .. }) => *only == id,
             Cause::Event(Event { name, .. }) => {
                 transition.on.iter().any(|pattern| match pattern.strip_suffix('*') {
                     Some(stem) if !self.chart.events.contains_key(pattern) => {
@@ -173,18 +214,27 @@ impl Bot<'_> {
     fn is_ripe(&mut self, id: usize) -> bool {
         let (transition, timer) = (&self.chart.transitions[id], self.timers[id].clone());
         let source = transition.source;
-        let time = self.now - self.entered[source];
+        let time = self.time_in(source);
         let before = time.saturating_sub(self.look_back(source));
-        let has_result = |wanted: &String| match self.tasks[&source].status {
-            Status::Running => false,
-            status => wanted == "any" || (wanted == "success") == (status == Status::Success),
+        let has_result = |wanted: &String| {
+            let is_wanted = |result: bool| wanted == "any" || (wanted == "success") == result;
+            self.states[source].result.is_some_and(is_wanted)
+                && (time > 0 || !self.is_paced(source))
         };
+        let true_since = timer.true_since.unwrap_or(self.start_of_tick(source));
         (transition.after.is_none() || !timer.fired && is_due(time, timer.length))
             && (transition.every.is_none() || passes_multiple(before, time, timer.length))
             && transition.result.as_ref().is_none_or(|wanted| !timer.fired && has_result(wanted))
-            && (transition.true_for.as_ref()).is_none_or(|length| {
-                is_due(self.now - timer.last_false, self.duration(length, Place::of(source)))
-            })
+            && (transition.true_for.is_none() || is_due(self.now - true_since, timer.true_for))
+    }
+
+    /// Whether the result of the state's tree can re-enter it.
+    fn is_paced(&self, id: usize) -> bool {
+        let (chart, state) = (self.chart, &self.chart.states[id]);
+        let mut waiting = state.transitions.iter().map(|&it| &chart.transitions[it]);
+        state.tree.is_some()
+            && waiting
+                .any(|it| it.result.is_some() && it.targets.iter().any(|&to| chart.within(id, to)))
     }
 
     fn holds(&self, transition: &Transition) -> bool {
@@ -199,6 +249,7 @@ impl Bot<'_> {
         let is_plain =
             transition.on.is_empty() && transition.after.is_none() && transition.every.is_none();
         is_plain
+            && transition.implied.is_none()
             && transition.result.is_none()
             && !transition.reenter
             && !(chart.inner && transition.immediate)
@@ -207,37 +258,41 @@ impl Bot<'_> {
     }
 
     fn is_cooling(&self, id: usize) -> bool {
-        let rests = |rest: Rest| !is_due(self.now - rest.since, rest.length);
+        let transition = &self.chart.transitions[id];
+        if transition.implied.is_some() || transition.is_interrupt_of_schedule {
+            return false;
+        }
         let is_entered = |state: usize, to: usize| {
             state == to || (self.chart.within(to, state) && !self.active.contains(&state))
         };
         let meets_a_rest = |&to: &usize| {
-            (0..self.state_rests.len())
-                .any(|state| is_entered(state, to) && rests(self.state_rests[state]))
+            (0..self.states.len())
+                .any(|it| is_entered(it, to) && self.states[it].rest.lasts(self.now))
         };
-        rests(self.timers[id].rest) || self.chart.transitions[id].targets.iter().any(meets_a_rest)
+        self.timers[id].rest.lasts(self.now) || transition.targets.iter().any(meets_a_rest)
     }
 
     /// Whether the transition would break a commitment.
     fn is_barred(&mut self, id: usize) -> bool {
         let (chart, transition) = (self.chart, &self.chart.transitions[id]);
-        let mut others =
-            self.exit_set(id).into_iter().filter(|&state| !chart.within(transition.source, state));
+        let is_own = |state: usize| match transition.implied {
+            Some(Implied::Beaten) => chart.below(transition.source, state),
+            _ => chart.within(transition.source, state),
+        };
+        let mut others = self.exit_set(id).into_iter().filter(|&state| !is_own(state));
         !transition.interrupt && others.any(|state| self.is_committed(state))
     }
 
-    fn is_committed(&mut self, state: usize) -> bool {
-        match &self.chart.states[state].commit {
+    fn is_committed(&mut self, id: usize) -> bool {
+        let state = &self.chart.states[id];
+        match &state.commit {
             None => false,
             Some(Expr::Constant(Value::Bool(true))) => {
-                !self.is_complete(state)
-                    && self.tasks.get(&state).is_none_or(|task| task.status == Status::Running)
+                !self.is_complete(id) && self.states[id].result.is_none()
             }
-            Some(commit) => match self.value(commit, Place::of(state)) {
+            Some(commit) => match self.value(commit, Place::of(id, state.scope())) {
                 Value::Bool(committed) => committed,
-                _ => {
-                    !is_due(self.now - self.entered[state], self.duration(commit, Place::of(state)))
-                }
+                _ => !is_due(self.time_in(id), self.states[id].length),
             },
         }
     }

@@ -2,175 +2,238 @@
 
 use std::collections::BTreeSet;
 
-use botchart::{Status, Value};
+use botchart::{Entity, Status, Value};
 
-use super::bot::{Bot, Event, Rest, Task};
-use super::chart::{Kind, ROOT};
+use super::bot::{Bot, Event, Task, Timer};
+use super::chart::{Implied, Kind, ROOT, Role};
 use super::evaluate::Place;
 use super::pick::{Cause, Scope};
 use super::syntax::Expr;
+use super::time::{Rest, duration};
+use super::{choice, meter, tree};
 use crate::game::Call;
 
-#[derive(Default)]
-struct Entry {
-    states: BTreeSet<usize>,
-    /// The states and histories whose `initial` was used.
-    by_default: BTreeSet<usize>,
+/// Where an entry is headed.
+#[derive(Clone, Copy)]
+struct Way<'a> {
+    targets: &'a [usize],
+    /// Whether a transition names them, and not a history or an `initial`.
+    is_named: bool,
 }
+
+const NOWHERE: Way = Way { targets: &[], is_named: false };
 
 impl Bot<'_> {
     /// Tells whether any transition fired.
     pub(super) fn step(&mut self, cause: Cause) -> bool {
-        let picks = if self.is_finished() { Vec::new() } else { self.pick(cause) };
+        if self.is_finished() {
+            return false;
+        }
+        let picks = self.pick(cause);
         let exits: BTreeSet<usize> = picks.iter().flat_map(|&pick| self.exit_set(pick)).collect();
         exits.iter().for_each(|&state| self.remember(state));
         exits.iter().rev().for_each(|&state| self.exit(state));
-        let mut entry = Entry::default();
+        picks.iter().for_each(|&pick| self.fire(pick, cause));
         for &pick in &picks {
-            self.fire(pick, cause);
-            let targets = &self.chart.transitions[pick].targets;
+            let way = Way { targets: &self.chart.transitions[pick].targets, is_named: true };
             match self.scope(pick) {
-                Some(Scope::Inside(top)) => self.plan_below(top, targets, &mut entry),
-                Some(Scope::Restart(top)) => self.plan(top, targets, &mut entry),
+                Some(Scope::Inside(top)) => self.enter_below(top, way, false),
+                Some(Scope::Restart(top)) => self.enter_towards(top, way),
                 None => {}
             }
         }
-        self.enter_all(&entry);
+        self.stop_if_finished();
         !picks.is_empty()
     }
 
     pub(super) fn enter_root(&mut self) {
-        let mut entry = Entry::default();
-        self.plan(ROOT, &[], &mut entry);
-        self.enter_all(&entry);
+        self.enter_towards(ROOT, NOWHERE);
+        self.stop_if_finished();
+    }
+
+    fn stop_if_finished(&mut self) {
+        if self.is_finished() {
+            self.active.clone().into_iter().rev().for_each(|state| self.stop_task(state));
+        }
     }
 
     fn remember(&mut self, state: usize) {
         let chart = self.chart;
         for &history in &chart.states[state].histories {
-            let is_kept = |&other: &usize| match chart.states[history].kind {
-                Kind::History { deep: true } => {
-                    chart.below(other, state) && chart.states[other].children.is_empty()
-                }
-                _ => chart.states[other].parent == Some(state),
+            let is_kept = |&other: &usize| {
+                let is_deep = chart.states[history].kind == Kind::History { deep: true };
+                matches!(chart.states[other].role, Role::Drawn | Role::Switch(_))
+                    && (chart.states[other].parent == Some(state)
+                        || is_deep && chart.below(other, state))
             };
-            self.history.insert(history, self.active.iter().copied().filter(is_kept).collect());
+            let kept: Vec<usize> = self.active.iter().copied().filter(is_kept).collect();
+            self.states[history].history = (!kept.is_empty()).then_some(kept);
         }
     }
 
-    fn exit(&mut self, id: usize) {
+    pub(super) fn exit(&mut self, id: usize) {
         let state = &self.chart.states[id];
         self.stop_task(id);
-        self.run(&state.exit, Place::of(id));
+        state.parts.iter().for_each(|part| self.run(&part.exit, Place::of(id, part.scope)));
         if let Some(cooldown) = &state.cooldown {
-            self.state_rests[id] =
-                Rest { since: self.now, length: self.duration(cooldown, Place::of(id)) };
+            let length = self.duration(cooldown, Place::of(id, state.scope()));
+            self.states[id].rest = Rest { since: self.now, length };
         }
         self.active.remove(&id);
     }
 
-    pub(super) fn stop_task(&mut self, state: usize) {
-        if let Some(Task { work, status: Status::Running, .. }) = self.tasks.remove(&state) {
-            self.calls.push(Call::Stop(work.0, Status::Running));
+    fn stop_task(&mut self, state: usize) {
+        if let Some(task) = self.tasks.remove(&state) {
+            self.calls.push(Call::Stop(task.work.0, Status::Running));
         }
     }
 
     fn fire(&mut self, id: usize, cause: Cause) {
         let transition = &self.chart.transitions[id];
-        let place = cause.place(transition.source);
+        let place = cause.place(transition);
         self.timers[id].fired = true;
         if let Some(cooldown) = &transition.cooldown {
             self.timers[id].rest = Rest { since: self.now, length: self.duration(cooldown, place) };
         }
-        self.run(&transition.statements, place);
+        match transition.implied {
+            Some(Implied::SwitchedOff | Implied::Restarted | Implied::SwitchedOn) => {
+                self.states[transition.source].is_restarting = false;
+            }
+            Some(Implied::Released(held)) => {
+                for state in std::mem::take(&mut self.timers[held].held_back) {
+                    if self.is_complete(state) {
+                        self.raise_done(state, Some(held));
+                    }
+                }
+            }
+            _ => self.run(&transition.statements, place),
+        }
     }
 
-    /// Plans to enter `state`, and below it the way to those of `targets` that it holds.
-    fn plan(&self, state: usize, targets: &[usize], entry: &mut Entry) {
-        entry.states.insert(state);
-        self.plan_below(state, targets, entry);
+    fn enter_towards(&mut self, state: usize, way: Way) {
+        self.enter(state);
+        self.enter_below(state, way, true);
     }
 
-    fn plan_below(&self, id: usize, targets: &[usize], entry: &mut Entry) {
+    /// Enters what the active state `id` needs inside. The statements of its defaults run only if it `is_new`.
+    fn enter_below(&mut self, id: usize, way: Way, is_new: bool) {
         let (chart, state) = (self.chart, &self.chart.states[id]);
-        let targets: Vec<usize> =
-            targets.iter().copied().filter(|&target| chart.below(target, id)).collect();
-        if let Some(&history) = state.histories.iter().find(|history| targets.contains(history)) {
-            let remembered = self.history.get(&history).unwrap_or_else(|| {
-                entry.by_default.insert(history);
-                &chart.states[history].initial
-            });
-            return self.plan_below(id, remembered, entry);
+        let leads_into = |inner: usize| way.targets.iter().any(|&to| chart.within(to, inner));
+        let history = state.histories.iter().copied().find(|&history| leads_into(history));
+        let remembered = history.and_then(|history| self.states[history].history.clone());
+        if let Some(targets) = &remembered {
+            return self.enter_below(id, Way { targets, is_named: false }, is_new);
         }
-        if targets.is_empty() {
-            entry.by_default.insert(id);
-            if !state.initial.is_empty() {
-                return self.plan_below(id, &state.initial, entry);
+        let aim = state.children.iter().copied().find(|&child| leads_into(child));
+        if aim.is_none() {
+            let default = &chart.states[history.unwrap_or(id)];
+            for part in default.parts.iter().filter(|_| is_new) {
+                self.run(&part.initial_do, Place::of(history.unwrap_or(id), part.scope));
             }
-        }
-        for &child in &state.children {
-            let is_default = targets.is_empty() && child == state.children[0];
-            if state.kind == Kind::Parallel
-                || is_default
-                || targets.iter().any(|&to| chart.within(to, child))
-            {
-                self.plan(child, &targets, entry);
+            if history.is_some() || !default.initial.is_empty() {
+                return self.enter_below(
+                    id,
+                    Way { targets: &default.initial, is_named: false },
+                    is_new,
+                );
             }
         }
-    }
-
-    fn enter_all(&mut self, entry: &Entry) {
-        let chart = self.chart;
-        for &id in &entry.states {
-            let state = &chart.states[id];
-            self.active.insert(id);
-            self.entered[id] = self.now;
-            self.run(&state.enter, Place::of(id));
-            self.start_timers(id);
-            self.start_task(id);
-            for &default in
-                [id].iter().chain(&state.histories).filter(|id| entry.by_default.contains(id))
-            {
-                self.run(&chart.states[default].initial_do, Place::of(default));
-            }
-            if state.kind == Kind::Final {
-                self.announce_completion(id);
-            }
+        if state.kind == Kind::Parallel {
+            return state.children.iter().for_each(|&layer| self.enter_towards(layer, way));
+        }
+        let may_enter = |&child: &usize| {
+            way.is_named || chart.chooser(child).is_none() || choice::is_eligible(self, id, child)
+        };
+        if let Some(child) = aim.filter(may_enter).or(state.children.first().copied()) {
+            self.enter_towards(child, way);
         }
     }
 
-    fn start_timers(&mut self, state: usize) {
-        for &id in &self.chart.states[state].transitions {
+    /// Enters one state or node.
+    pub(super) fn enter(&mut self, id: usize) {
+        let (chart, state) = (self.chart, &self.chart.states[id]);
+        self.active.insert(id);
+        (self.states[id].entered, self.states[id].result) = (self.now, None);
+        for &layer in &state.children {
+            if let Role::Switch(starts_on) = chart.states[layer].role {
+                (self.states[layer].is_on, self.states[layer].is_restarting) = (starts_on, false);
+            }
+        }
+        for part in &state.parts {
+            let place = Place::of(id, part.scope);
+            part.meters.iter().for_each(|(name, it)| meter::start(self, name, it, place));
+        }
+        state.parts.iter().for_each(|part| self.run(&part.enter, Place::of(id, part.scope)));
+        if let (Role::Choosing, Some(chooser)) = (state.role, state.parent) {
+            self.states[id].picked = choice::pick(self, chooser);
+        }
+        if state.kind == Kind::Final {
+            self.announce_completion(id);
+        }
+        self.start_timers(id);
+        self.start_task(id);
+        tree::start(self, id);
+    }
+
+    fn start_timers(&mut self, source: usize) {
+        let state = &self.chart.states[source];
+        for &id in &state.transitions {
             let transition = &self.chart.transitions[id];
-            if let Some(length) = transition.after.as_ref().or(transition.every.as_ref()) {
-                self.timers[id].length = self.duration(length, Place::of(state));
-            }
-            (self.timers[id].fired, self.timers[id].last_false) = (false, self.now);
+            let place = Place::of(source, transition.scope);
+            let [length, true_for] = [
+                transition.after.as_ref().or(transition.every.as_ref()),
+                transition.true_for.as_ref(),
+            ]
+            .map(|seconds| seconds.map_or(0, |seconds| self.duration(seconds, place)));
+            let still_true = transition.implied == Some(Implied::TurnedTrue)
+                && self.is_met(&transition.when, place);
+            let rest = self.timers[id].rest;
+            self.timers[id] = Timer { length, true_for, still_true, rest, ..Timer::default() };
+        }
+        if let Some(commit) = &state.commit {
+            self.states[source].length = match self.value(commit, Place::of(source, state.scope()))
+            {
+                Value::Bool(_) => 0,
+                seconds => duration(super::functions::float(seconds).into()),
+            };
         }
     }
 
-    fn start_task(&mut self, state: usize) {
-        let Some(Expr::Call(_, arguments)) = &self.chart.states[state].task else { return };
+    fn start_task(&mut self, id: usize) {
+        let state = &self.chart.states[id];
+        let Some(Expr::Call(_, arguments)) = &state.task else { return };
         let [Value::Int(tag), Value::Int(length), Value::Bool(succeeds)] =
-            self.values(arguments, Place::of(state))[..]
+            self.values(arguments, Place::of(id, state.inner_scope()))[..]
         else {
             panic!("not `work`")
         };
         let work = (tag, length, succeeds);
-        self.tasks.insert(state, Task { work, ticks: 0, status: Status::Running });
+        self.tasks.insert(id, Task { work, ticks: 0 });
         self.calls.push(Call::Start(work));
     }
 
     fn announce_completion(&mut self, last: usize) {
         let chart = self.chart;
         for (height, state) in chart.lineage(last).skip(1).enumerate() {
+            if chart.states[state].role != Role::Drawn {
+                continue;
+            }
             if !self.is_complete(state)
                 || (height > 0 && chart.states[state].kind != Kind::Parallel)
             {
                 break;
             }
-            self.raised
-                .push_back(Event { name: chart.done_event(state), fields: Default::default() });
+            self.raise_done(state, None);
         }
+    }
+
+    fn raise_done(&mut self, state: usize, only_for: Option<usize>) {
+        self.raised.push_back(Event {
+            name: self.chart.done_event(state),
+            sender: Entity::new(self.entity),
+            completed: Some(state),
+            only_for,
+            ..Event::default()
+        });
     }
 }

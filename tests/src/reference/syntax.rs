@@ -17,8 +17,15 @@ pub(super) enum Expr {
 pub(super) enum Statement {
     Assign(String, Expr),
     Raise(Message),
-    Send { message: Message, delay: Option<Expr>, id: Option<String> },
+    Send {
+        message: Message,
+        to: Option<Expr>,
+        delay: Option<Expr>,
+        id: Option<String>,
+    },
     Cancel(String),
+    /// `switch_on`, `switch_off` or `restart`, and the module.
+    Switch(String, Option<String>),
     If(Expr, Vec<Statement>, Vec<Statement>),
     Action(Vec<Expr>),
 }
@@ -26,6 +33,14 @@ pub(super) enum Statement {
 pub(super) struct Message {
     pub(super) name: String,
     pub(super) fields: Vec<(String, Expr)>,
+}
+
+impl Expr {
+    /// The name in quotes that it is.
+    pub(super) fn text(&self) -> &str {
+        let Expr::Constant(Value::Text(text)) = self else { panic!("not a name in quotes") };
+        text.as_str()
+    }
 }
 
 pub(super) fn expression(text: &str) -> Expr {
@@ -90,11 +105,18 @@ impl<'a> Parser<'a> {
             "cancel" => Statement::Cancel(self.message().name),
             "send" => Statement::Send {
                 message: self.message(),
+                to: self.eat("to").then(|| self.expression()),
                 delay: self.eat("after").then(|| self.expression()),
                 id: self.eat("as").then(|| self.text()),
             },
+            "switch_on" | "switch_off" | "restart" => {
+                self.expect("(");
+                let module = self.arguments().pop().map(|module| module.text().to_owned());
+                Statement::Switch(name, module)
+            }
             _ if self.eat("(") => Statement::Action(self.arguments()),
             _ => {
+                let name = if self.eat(".") { format!("{name}.{}", self.name()) } else { name };
                 let operator = ["+", "-"].into_iter().find(|operator| self.eat(operator));
                 self.expect("=");
                 let value = match (operator, self.expression()) {

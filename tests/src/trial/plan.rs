@@ -15,6 +15,8 @@ pub struct Plan {
     pub lives: Vec<Life>,
     /// The bots whose every tick is written down.
     pub followed: Vec<Life>,
+    /// Into how many squads the bots are dealt. A bot knows only of its own squad, so that a part of a large crowd can be played alone.
+    pub squads: u64,
     /// How often in a hundred ticks an input changes.
     pub unrest: usize,
 }
@@ -58,7 +60,22 @@ impl Plan {
                 chosen.push(life);
             }
         }
-        Plan { seed, ticks, lives, followed: chosen, unrest: dice.pick(&[8, 30, 60]) }
+        let squads = size.div_ceil(5) as u64;
+        Plan { seed, ticks, lives, followed: chosen, squads, unrest: dice.pick(&[8, 30, 60]) }
+    }
+
+    /// The bots that share a squad with a followed one.
+    pub fn around_followed(&self) -> Vec<Life> {
+        let is_near = |life: &&Life| {
+            self.followed
+                .iter()
+                .any(|followed| self.squad(followed.entity) == self.squad(life.entity))
+        };
+        self.lives.iter().filter(is_near).copied().collect()
+    }
+
+    fn squad(&self, entity: u64) -> u64 {
+        entity / 3 % self.squads
     }
 
     /// Steady in half of all plans. It is always a whole number of the clock's units, so that rounding plays no part.
@@ -74,7 +91,8 @@ impl Plan {
     /// The inputs and params that a bot is spawned with.
     pub fn spawn_values(&self, entity: u64) -> Vec<(&'static str, Value)> {
         let mut dice = Dice::new(&[self.seed, 3, entity]);
-        let mut values = self.roll_inputs(&mut dice, 60);
+        let mut values = self.roll_inputs(entity, &mut dice, 60);
+        values.push(("squad", format!("squad {}", self.squad(entity)).as_str().into()));
         values.extend(dice.chance(30).then_some(("pace", Value::Float(0.375))));
         values
     }
@@ -86,22 +104,27 @@ impl Plan {
             return Default::default();
         }
         let mut dice = Dice::new(&[self.seed, 5, entity, tick.into()]);
-        let inputs = self.roll_inputs(&mut dice, self.unrest);
+        let inputs = self.roll_inputs(entity, &mut dice, self.unrest);
         let count = if dice.chance(self.unrest) { dice.pick(&[1, 1, 2, 3]) } else { 0 };
-        (inputs, (0..count).map(|_| self.roll_event(&mut dice)).collect())
+        (inputs, (0..count).map(|_| self.roll_event(entity, &mut dice)).collect())
     }
 
-    fn roll_inputs(&self, dice: &mut Dice, percent: usize) -> Vec<(&'static str, Value)> {
+    fn roll_inputs(
+        &self,
+        entity: u64,
+        dice: &mut Dice,
+        percent: usize,
+    ) -> Vec<(&'static str, Value)> {
         let mut inputs = Vec::new();
         for name in ["a", "b", "n", "x", "place", "foe", "mood"] {
             if dice.chance(percent) {
-                inputs.push((name, self.roll(name, dice)));
+                inputs.push((name, self.roll(entity, name, dice)));
             }
         }
         inputs
     }
 
-    fn roll_event(&self, dice: &mut Dice) -> Event {
+    fn roll_event(&self, entity: u64, dice: &mut Dice) -> Event {
         let name =
             dice.pick(&["go", "go", "stop", "hit", "hit", "hit.hard", "spot", "hit.undeclared"]);
         let fields: &[_] = match name {
@@ -109,11 +132,12 @@ impl Plan {
             "spot" => &[("at", "place"), ("who", "foe")],
             _ => &[],
         };
-        let fields = fields.iter().map(|&(field, like)| (field.to_owned(), self.roll(like, dice)));
-        Event { name: name.into(), fields: fields.collect() }
+        let fields =
+            fields.iter().map(|&(field, like)| (field.to_owned(), self.roll(entity, like, dice)));
+        Event { name: name.into(), fields: fields.collect(), ..Event::default() }
     }
 
-    fn roll(&self, input: &str, dice: &mut Dice) -> Value {
+    fn roll(&self, entity: u64, input: &str, dice: &mut Dice) -> Value {
         let extreme = dice.chance(4);
         match input {
             "n" if extreme => Value::Int(dice.pick(&[i32::MIN, i32::MAX, -1])),
@@ -124,7 +148,9 @@ impl Plan {
             "x" => Value::Float(dice.below(12) as f32 / 2.0 - 1.0),
             "place" => Value::Vec3([(); 3].map(|()| dice.pick(&[0.0, 0.0, 1.0, -2.5]))),
             "foe" if dice.chance(20) => Value::Entity(Entity::NONE),
-            "foe" => Value::Entity(Entity::new(dice.pick(&self.lives).entity)),
+            "foe" => Value::Entity(Entity::new(
+                3 * (self.squad(entity) + dice.below(7) as u64 * self.squads),
+            )),
             "mood" => dice.pick(&["calm", "angry", "afraid"]).into(),
             _ => Value::Bool(dice.chance(50)),
         }

@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::generate::load;
 
 /// How long a failure is shrunk.
-const PATIENCE: Duration = Duration::from_secs(40);
+const PATIENCE: Duration = Duration::from_secs(20);
 
 /// Runs a trial on generated files, and if it fails, panics with the smallest files on which it still does.
 pub fn check(seed: u64, files: &Json, trial: impl Fn(&Machine, &Json) -> Result<(), String>) {

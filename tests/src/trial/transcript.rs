@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use botchart::Value;
 use serde_json::Value as Json;
 
-use super::Plan;
+use super::{Life, Plan};
 use crate::game::Call;
-use crate::reference::{Bot, Chart};
+use crate::generate::MAIN;
+use crate::reference::{Bot, Chart, World};
 
 /// For each entity, a view after its spawn and after each of its ticks.
 pub type Transcript = BTreeMap<u64, Vec<View>>;
@@ -25,37 +26,46 @@ pub struct View {
     pub faulted: bool,
 }
 
-/// Plays the followed bots on the reference. A bot's transcript ends where it runs into the limit on steps.
-pub fn play_reference(machine: &Json, plan: &Plan) -> Transcript {
-    let chart = Chart::new(machine);
-    let is_declared = |(name, _): &(&str, Value)| !machine["vars"][name].is_null();
-    let view = |bot: &mut Bot| View {
-        leaves: bot.leaves(),
-        variables: bot.variables().clone().into_iter().collect(),
-        calls: bot.take_calls(),
-        faulted: bot.overran(),
+/// Plays the followed bots on the reference. The transcript ends where a bot runs into the limit on steps.
+pub fn play_reference(files: &Json, plan: &Plan) -> Transcript {
+    let (chart, lives) = (Chart::new(files, MAIN), plan.around_followed());
+    let (mut world, mut transcript) = (World::new(&chart, plan.seed), Transcript::new());
+    let is_declared = |(name, _): &(&str, Value)| chart.declares(name);
+    let mut record = |entity: u64, bot: &mut Bot| {
+        let view = match bot.overran() {
+            // The manual does not say on which step exactly the bot stops.
+            true => View { faulted: true, ..View::default() },
+            false => View {
+                leaves: bot.leaves(),
+                variables: bot.variables().clone().into_iter().collect(),
+                calls: bot.take_calls(),
+                faulted: false,
+            },
+        };
+        if plan.followed.iter().any(|life| life.entity == entity) {
+            transcript.entry(entity).or_default().push(view);
+        }
     };
-    let mut transcript = Transcript::new();
-    for life in plan.followed.iter().filter(|life| life.born < plan.ticks) {
-        let values: Vec<_> =
-            plan.spawn_values(life.entity).into_iter().filter(is_declared).collect();
-        let mut bot = Bot::spawn(&chart, plan.seed, life.entity, &values, life.born);
-        let mut views = vec![view(&mut bot)];
-        for tick in life.born..life.dies.min(plan.ticks) {
-            if bot.overran() {
-                break;
-            }
-            let (inputs, events) = plan.orders(life.entity, tick);
+    for tick in 0..plan.ticks {
+        lives.iter().filter(|life| life.dies == tick).for_each(|life| world.remove(life.entity));
+        for &Life { entity, .. } in lives.iter().filter(|life| life.born == tick) {
+            let values: Vec<_> =
+                plan.spawn_values(entity).into_iter().filter(is_declared).collect();
+            record(entity, world.spawn(entity, &values, tick));
+        }
+        if world.bots.values().any(Bot::overran) {
+            break;
+        }
+        for (&entity, bot) in &mut world.bots {
+            let (inputs, events) = plan.orders(entity, tick);
             inputs.into_iter().filter(is_declared).for_each(|(name, value)| bot.set(name, value));
             events.into_iter().for_each(|event| bot.send(event));
-            bot.tick(plan.dt(tick), tick);
-            views.push(view(&mut bot));
         }
-        if bot.overran() {
-            // The manual does not say on which step exactly the bot stops.
-            *views.last_mut().expect("a view") = View { faulted: true, ..View::default() };
+        world.tick(plan.dt(tick), tick);
+        world.bots.iter_mut().for_each(|(&entity, bot)| record(entity, bot));
+        if world.bots.values().any(Bot::overran) {
+            break;
         }
-        transcript.insert(life.entity, views);
     }
     transcript
 }

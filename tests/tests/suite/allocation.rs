@@ -42,7 +42,7 @@ fn allocations(machine: &Machine, size: usize) -> Result<u64, String> {
 fn a_steady_tick_allocates_nothing_with_any_feature() {
     for seed in seeds(9) {
         let sketch =
-            Sketch::new(seed, [Reach::Reference, Reach::Alone, Reach::Social][seed as usize % 3]);
+            Sketch::new(seed, [Reach::Core, Reach::Alone, Reach::Social][seed as usize % 3]);
         check(seed, &sketch.files(), |machine, _| {
             [1, 70].into_iter().try_for_each(|size| match allocations(machine, size)? {
                 0 => Ok(()),

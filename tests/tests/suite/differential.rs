@@ -12,7 +12,7 @@ use botchart_tests::trial::{
 /// Around the words of a mask and the width of a vector.
 const SIZES: [usize; 11] = [1, 2, 7, 9, 31, 33, 63, 64, 65, 127, 129];
 /// Around the blocks that threads share out.
-const LARGE_SIZES: [usize; 7] = [1025, 4095, 4097, 8193, 1023, 1024, 4096];
+const LARGE_SIZES: [usize; 7] = [4097, 8193, 4200, 4160, 1025, 4095, 4096];
 
 fn plan(seed: u64, sizes: &[usize]) -> Plan {
     Plan::new(seed, sizes[seed as usize % sizes.len()], 6)
@@ -44,26 +44,43 @@ fn agree(
     Ok(())
 }
 
+/// One machine in four is of the core alone, since the simple ones reach the engine's fast paths.
+fn reach(seed: u64) -> Reach {
+    [Reach::Social, Reach::Alone, Reach::Social, Reach::Core][seed as usize % 4]
+}
+
 #[test]
 fn one_bot_follows_the_reference() {
-    for seed in seeds(30) {
-        let plan = Plan::new(seed, 3, 3);
-        check(seed, &Sketch::new(seed, Reach::Reference).files(), |machine, files| {
-            compare(
-                &play_reference(&files[MAIN], &plan),
-                &play_alone(machine, &plan, None),
-                "one bot",
-            )
+    for seed in seeds(60) {
+        let (plan, reach) = (Plan::new(seed, 3, 3), [Reach::Alone, Reach::Core][seed as usize % 2]);
+        check(seed, &Sketch::new(seed, reach).files(), |machine, files| {
+            compare(&play_reference(files, &plan), &play_alone(machine, &plan, None), "one bot")
         });
+    }
+}
+
+/// Among many states, most of a tree is never reached.
+#[test]
+fn trees_follow_the_reference() {
+    for seed in seeds(100) {
+        let features = vec![Feature::Trees, Feature::Think, Feature::Random, Feature::Timers];
+        let plan = Plan::new(seed, 3, 3);
+        check(
+            seed,
+            &Sketch::with(features, 2, &mut Dice::new(&[seed])).files(),
+            |machine, files| {
+                compare(&play_reference(files, &plan), &play_alone(machine, &plan, None), "one bot")
+            },
+        );
     }
 }
 
 #[test]
 fn crowds_follow_the_reference_on_every_cpu_path() {
-    for seed in seeds(11) {
+    for seed in seeds(22) {
         let plan = plan(seed, &SIZES);
-        check(seed, &Sketch::new(!seed, Reach::Reference).files(), |machine, files| {
-            let expected = play_reference(&files[MAIN], &plan);
+        check(seed, &Sketch::new(!seed, reach(seed)).files(), |machine, files| {
+            let expected = play_reference(files, &plan);
             every_path().try_for_each(|setup| {
                 compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
             })
@@ -72,27 +89,14 @@ fn crowds_follow_the_reference_on_every_cpu_path() {
 }
 
 #[test]
-fn large_crowds_follow_the_reference_on_every_thread_count() {
-    for seed in seeds(1) {
+fn crowds_of_several_blocks_follow_the_reference_on_threads_and_as_jobs() {
+    for seed in seeds(4) {
         let plan = Plan { ticks: 8, ..plan(seed, &LARGE_SIZES) };
-        check(seed, &Sketch::new(seed + 1000, Reach::Reference).files(), |machine, files| {
-            let expected = play_reference(&files[MAIN], &plan);
-            let mut setups =
-                every_path().cycle().zip(1..=3).map(|(setup, threads)| Setup { threads, ..setup });
-            setups.try_for_each(|setup| {
-                compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
-            })
-        });
-    }
-}
-
-#[test]
-fn every_feature_agrees_between_one_bot_and_a_crowd() {
-    for seed in seeds(8) {
-        let plan = plan(seed, &SIZES);
-        check(seed, &Sketch::new(seed, Reach::Alone).files(), |machine, _| {
-            let expected = play_alone(machine, &plan, None);
-            every_path().try_for_each(|setup| {
+        check(seed, &Sketch::with_everything(seed).files(), |machine, files| {
+            let expected = play_reference(files, &plan);
+            let mut setups = every_path().cycle().zip([(2, false), (1, true)]);
+            setups.try_for_each(|(setup, (threads, jobs))| {
+                let setup = Setup { threads, jobs, ..setup };
                 compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
             })
         });
@@ -103,11 +107,10 @@ fn every_feature_agrees_between_one_bot_and_a_crowd() {
 fn bots_that_never_settle_stop_alike_alone_and_in_a_crowd() {
     for seed in seeds(3) {
         let plan = Plan { ticks: 3, ..Plan::new(seed, 2, 2) };
-        let sketch =
-            Sketch::new(seed, Reach::Reference).and(Feature::Immediate).and(Feature::Runaway);
+        let sketch = Sketch::new(seed, Reach::Core).and(Feature::Immediate).and(Feature::Runaway);
         check(seed, &sketch.files(), |machine, files| {
             let alone = play_alone(machine, &plan, None);
-            compare(&play_reference(&files[MAIN], &plan), &alone, "one bot")?;
+            compare(&play_reference(files, &plan), &alone, "one bot")?;
             compare(&alone, &play_crowd(machine, &plan, &Setup::default()).0, "a crowd")
         });
     }
@@ -131,7 +134,7 @@ fn watching_and_writing_by_columns_change_nothing() {
 fn a_busy_block_does_the_same_without_its_short_cuts() {
     for seed in seeds(16) {
         let plan = Plan { ticks: 16, unrest: 60, ..plan(seed, &[120, 200]) };
-        let reach = if seed % 3 == 0 { Reach::Reference } else { Reach::Social };
+        let reach = if seed % 3 == 0 { Reach::Core } else { Reach::Social };
         check(seed, &Sketch::new(seed + 4000, reach).files(), |machine, _| {
             agree(machine, &plan, [Setup { watched: true, ..Setup::default() }])
         });

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use botchart::{BotId, Crowd, Machine, Spawn, State, StateKind, Value};
+use botchart::{BotId, Crowd, Machine, Spawn, State, StateKind, StateRole, Value};
 use botchart_tests::game::{Game, careless_game};
 use botchart_tests::generate::{Dice, Reach, Sketch, damage, load};
 use botchart_tests::rig::Rig;
@@ -22,15 +22,19 @@ fn assert_states_valid<G>(crowd: &Crowd<G>, context: &str) {
             let layers = children
                 .clone()
                 .filter(|child| !matches!(child.kind, StateKind::History | StateKind::DeepHistory));
+            let has_nodes = children.clone().any(|child| child.role == StateRole::Node);
             let expected = match state.kind {
-                StateKind::Compound if is_active(state) => 1,
-                StateKind::Parallel if is_active(state) => layers.count(),
-                _ => 0,
+                _ if !is_active(state) => 0..=0,
+                StateKind::Parallel if has_nodes => 0..=state.children.len(),
+                _ if has_nodes => 0..=1,
+                StateKind::Compound => 1..=1,
+                StateKind::Parallel => layers.clone().count()..=layers.count(),
+                _ => 0..=0,
             };
-            assert_eq!(
-                children.filter(|child| is_active(child)).count(),
-                expected,
-                "{context}: active children of `{}`",
+            let active = children.filter(|child| is_active(child)).count();
+            assert!(
+                expected.contains(&active),
+                "{context}: `{}` has {active} active children",
                 state.path
             );
         }
@@ -257,7 +261,7 @@ fn a_damaged_snapshot_gets_an_error_and_changes_nothing() {
 
 /// Gives a snapshot the checksum of what it now holds.
 fn seal(snapshot: &mut Json) {
-    let bytes = snapshot["crowd"].to_string().into_bytes();
+    let bytes = snapshot["save"].to_string().into_bytes();
     let (words, rest) = bytes.as_chunks();
     let words = words
         .iter()
@@ -286,22 +290,17 @@ fn damage_that_the_checksum_misses_is_refused_or_harmless() {
         let sound = serde_json::to_value(crowd.snapshot()).unwrap();
         for _ in 0..40 {
             let mut json = sound.clone();
-            // The tables of states and cells are long, and are only compared.
-            let part = dice.pick(&[
-                "/crowd",
-                "/crowd/bots",
-                "/crowd/bots",
-                "/crowd/bots/0",
-                "/crowd/messages",
-            ]);
+            // The tables of names are long, and would take most of the damage.
+            let part =
+                dice.pick(&["/save", "/save/bots", "/save/bots", "/save/bots/0", "/save/inbox"]);
             damage(json.pointer_mut(part).unwrap(), &mut dice);
             if dice.chance(25) {
                 let key = dice.pick(&["ticks", "now", "slots", "generations", "free"]);
-                json["crowd"][key] = dice.pick(&[
+                json["save"][key] = dice.pick(&[
                     json!(0),
                     json!(3),
                     json!(u32::MAX),
-                    json!(u64::MAX),
+                    json!(u64::MAX.to_string()),
                     json!([0, 0]),
                     json!([65535, 9, 0, 0, 0]),
                 ]);

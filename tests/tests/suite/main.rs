@@ -8,9 +8,12 @@ mod features;
 mod import;
 mod manual;
 mod reload;
+mod saves;
+mod scripted;
 mod short_cuts;
 mod stored;
 mod traps;
+mod tree_rules;
 
 use std::path::{Path, PathBuf};
 

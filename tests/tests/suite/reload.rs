@@ -204,3 +204,126 @@ fn a_sustained_guard_starts_over_only_if_it_was_edited() {
             .is_in("done");
     }
 }
+
+fn wait(seconds: f32) -> Json {
+    json!({ "kind": "wait", "seconds": seconds })
+}
+
+fn with_steps(recheck: bool, steps: Json) -> Json {
+    let tree = json!({ "kind": "sequence", "recheck": recheck, "children": steps });
+    with_states(
+        json!([{ "name": "go", "tree": tree, "transitions": [{ "result": "any", "to": "go" }] }]),
+    )
+}
+
+#[test]
+fn a_running_wait_survives_what_is_inserted_removed_or_wrapped_around_it() {
+    let guard = json!({ "kind": "condition", "when": "!firing" });
+    let wrapped = |kind: &str, node: Json| json!({ "kind": kind, "children": [node] });
+    let edits = [
+        json!([wait(1.0), "aim()", wait(1.0), "fire()"]),
+        json!([guard, "draw()", { "kind": "do", "do": ["shout()"] }, "aim()", wait(1.0), "fire()"]),
+        json!([wait(1.0), "fire()"]),
+        json!([wrapped("repeat", json!("aim()")), wrapped("retry", wait(1.0)), "fire()"]),
+        json!([{ "kind": "sequence", "children": ["aim(2)", wait(1.0)] }, "fire()"]),
+        json!(["aim()", { "kind": "parallel", "need": "all", "children": [wait(1.0), guard] }, "fire()"]),
+    ];
+    for (steps, recheck) in edits.iter().flat_map(|steps| [(steps, false), (steps, true)]) {
+        let mut rig = Rig::new(with_steps(recheck, json!(["aim()", wait(1.0), "fire()"])));
+        rig.end("aim", Success).ticks(5).did("+aim -aim:success");
+        rig.reload(&machine(with_steps(recheck, steps.clone())))
+            .ticks(4)
+            .did("")
+            .tick()
+            .did("+fire");
+    }
+}
+
+#[test]
+fn a_removed_step_is_followed_by_the_next() {
+    let mut rig = Rig::new(with_steps(false, json!(["a()", "b()", "c()"])));
+    rig.end("a", Success).did("+a -a:success +b");
+    rig.reload(&machine(with_steps(false, json!(["new()", "a()", "c()"])))).did("-b +c");
+}
+
+#[test]
+fn a_cooldown_node_stays_with_its_child() {
+    let version = |names: &[&str], seconds: u32| {
+        let cooled = |name: &&str| json!({ "kind": "cooldown", "seconds": seconds, "children": [format!("{name}()")] });
+        let children: Json = names.iter().map(cooled).chain([json!("idle()")]).collect();
+        with_steps(false, json!([{ "kind": "selector", "recheck": true, "children": children }]))
+    };
+    let mut rig = Rig::new(version(&["swing"], 2));
+    rig.end("swing", Success).did("+swing -swing:success +idle");
+    rig.reload(&machine(version(&["kick", "swing"], 3))).did("-idle +kick");
+    rig.end("kick", Success).ticks(28).did("-kick:success +idle").tick().did("-idle +swing");
+}
+
+#[test]
+fn a_spent_timer_and_a_cooldown_stay_with_their_edited_transitions() {
+    let version =
+        |transitions: Json| with_states(json!([{ "name": "idle", "transitions": transitions }]));
+    let mut rig = Rig::new(version(json!([
+        { "after": 0.1, "do": ["greet()"] }, { "when": "!firing", "cooldown": 2, "do": ["bark()"] }
+    ])));
+    let edited = version(json!([
+        { "after": 0.1, "do": ["wave()"] },
+        { "when": "!firing", "cooldown": 2, "do": ["sniff()"] },
+        { "after": 0.2, "do": ["greet()"] },
+        { "when": "firing == false", "cooldown": "1 + 0", "do": ["bark()"] }
+    ]));
+    rig.ticks(5)
+        .did("greet bark")
+        .reload(&machine(edited))
+        .ticks(5)
+        .did("wave sniff")
+        .tick()
+        .did("bark");
+}
+
+#[test]
+fn running_timers_follow_an_edited_param_unless_the_bot_has_its_own() {
+    let version = |pause: u32| {
+        let after =
+            |name: &str| json!([{ "when": "true", name: "pause", "do": [format!("by_{name}()")] }]);
+        json!({ "vars": { "pause": { "type": "float", "role": "param", "default": pause } }, "root": { "kind": "parallel", "states": [
+            { "name": "a", "transitions": after("after") },
+            { "name": "b", "transitions": after("cooldown") },
+            { "name": "c", "transitions": after("every") },
+            { "name": "d", "transitions": after("for") },
+            { "name": "e", "schedule": { "steps": [{ "kind": "wait", "seconds": "pause" }, "waited()"] } }
+        ] } })
+    };
+    let mut rig = Rig::new(version(100));
+    let mut tuned = rig.ticks(5).did("by_cooldown").clone();
+    rig.reload(&machine(version(1)))
+        .ticks(4)
+        .did("")
+        .tick()
+        .did("by_after by_every by_for +waited");
+    rig.tick().did("by_cooldown by_for");
+    tuned.set("pause", 100.0).reload(&machine(version(1))).ticks(20).did("");
+}
+
+#[test]
+fn a_reload_tells_what_it_could_not_keep() {
+    let version = |state: &str, ty: &str, moods: Json| {
+        json!({
+            "enums": { "Mood": moods }, "events": { "ring": { "times": ty } },
+            "vars": { "count": { "type": ty }, "mood": { "type": "Mood" }, "kept": { "type": "int" } },
+            "root": { "enter": ["send('ring', times: 1) after 9"], "states": [{ "name": state, "task": "work()" }] }
+        })
+    };
+    let mut rig = Rig::new(version("old", "float", json!(["sly", "calm"])));
+    let edited = machine(version("new", "int", json!(["calm"])));
+    let losses: Vec<_> = rig.reload(&edited).bot.losses().iter().map(ToString::to_string).collect();
+    let expected = [
+        "1 bot had to leave the state `old`",
+        "1 bot had to stop the task `work`",
+        "1 bot lost the variable `count`",
+        "1 bot lost the value of `mood`, which its enum no longer has",
+        "the event `ring` no longer fits, and 1 that waited were lost",
+    ];
+    assert_eq!(losses, expected);
+    assert_eq!(rig.reload(&edited).bot.losses(), []);
+}

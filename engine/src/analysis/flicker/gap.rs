@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::analysis::effects;
 use crate::analysis::logic::{Logic, Model, Moment, Term};
 use crate::chart::{Compare, ExprId, Op, Shape};
 use crate::{Role, Transition};
@@ -84,7 +83,7 @@ pub(super) fn gap(logic: &mut Logic<'_>, ring: &[&Transition], model: &Model) ->
 
 /// A param that the threshold's limit is worked out from.
 fn param<'c>(logic: &Logic<'c>, threshold: &Threshold) -> Option<&'c str> {
-    let cells = effects::reads(logic.chart, threshold.sides).0;
+    let cells = logic.chart.exprs.reads(threshold.sides).0;
     let mut variables = cells.into_iter().filter_map(|cell| logic.variable(cell));
     variables.find(|variable| variable.role == Role::Param).map(|variable| variable.name.as_str())
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::example::Example;
 use super::{Hunt, advice, is_prompt, landing, written_by};
 use crate::analysis::logic::{GaveUp, Moment};
-use crate::analysis::{Analysis, effects, picking};
+use crate::analysis::{Analysis, picking};
 use crate::chart::Gate;
 use crate::{Problem, Transition};
 
@@ -45,7 +45,7 @@ impl<'c> Analysis<'c> {
                 && onward.targets.first().is_some_and(stays)
                 && onward.gates.iter().all(|gate| gate.0 != Gate::Result)
         };
-        let (read, terms) = effects::reads(chart, pull.guard());
+        let (read, terms) = chart.exprs.reads(pull.guard());
         hunt.logic.spend(terms)?;
         for state in &chart.states[chart.state(winner).subtree()] {
             hunt.logic.spend(1 + self.lists.at(state.id).len())?;

@@ -1,14 +1,17 @@
 //! A choosing state starts in a hidden child, whose entry picks a number and whose transitions follow it.
 
+use std::collections::HashSet;
+
+use super::tree;
 use crate::chart::{
-    Binary, Candidate, Chooser, Compare, ExprId, Op, Pattern, Place, Shape, Statement, Transition,
-    Trigger,
+    Binary, Candidate, Chooser, Compare, ExprId, Fact, Op, Pattern, Place, Shape, Statement,
+    Transition, Trigger,
 };
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::model::Choose;
-use crate::{StateId, Type};
+use crate::{StateId, StateKind, Type};
 
 const DEFAULT_MARGIN: f32 = 0.1;
 
@@ -31,7 +34,7 @@ impl Builder<'_> {
         if candidates.is_empty() {
             return;
         }
-        let picked = self.hidden(choosing, "pick", Shape::Int);
+        let picked = self.cell(choosing, Fact::Scratch("pick".into()), Shape::Int);
         let mut picking = vec![self.set(picked, 0)];
         picking.extend(self.picking(choosing, choose, picked, &candidates));
         self.chart.states[choosing.index()].enter = picking;
@@ -47,6 +50,7 @@ impl Builder<'_> {
                     .to(candidate.state),
             );
             self.choose_afresh_when_done(candidate, choosing);
+            self.chart.states[candidate.state.index()].is_eligible = Some(candidate.is_eligible);
         }
         let eligible: Vec<_> = candidates.iter().map(|candidate| candidate.is_eligible).collect();
         let any = self.chart.exprs.any(&eligible);
@@ -81,6 +85,8 @@ impl Builder<'_> {
         if choose == Choose::Random {
             let zero = self.chart.exprs.constant(0.0);
             needs.push(self.chart.exprs.compare(Compare::Greater, merit, zero));
+        } else {
+            needs.extend(self.is_a_number(merit));
         }
         Some(Candidate {
             state,
@@ -89,6 +95,12 @@ impl Builder<'_> {
             is_eligible: self.chart.exprs.all(&needs),
             merit,
         })
+    }
+
+    /// `None` for a constant, which always is one.
+    fn is_a_number(&mut self, score: ExprId) -> Option<ExprId> {
+        let exprs = &mut self.chart.exprs;
+        exprs.as_constant(score).is_none().then(|| exprs.compare(Compare::Equal, score, score))
     }
 
     /// Statements that leave in `picked` the number of the chosen candidate, from 1.
@@ -101,7 +113,7 @@ impl Builder<'_> {
     ) -> Vec<Statement> {
         let (pick, none) = (self.chart.exprs.load(picked), self.chart.exprs.constant(0));
         let is_open = self.chart.exprs.compare(Compare::Equal, pick, none);
-        let tally = self.hidden(choosing, "tally", Shape::Float);
+        let tally = self.cell(choosing, Fact::Scratch("tally".into()), Shape::Float);
         let (tallied, zero) = (self.chart.exprs.load(tally), self.chart.exprs.constant(0.0));
         let mut statements = Vec::new();
         if choose == Choose::Random {
@@ -115,7 +127,7 @@ impl Builder<'_> {
         for (number, candidate) in (1..).zip(candidates) {
             let mut then = vec![self.set(picked, number)];
             let exprs = &mut self.chart.exprs;
-            // The first eligible one is taken for now, so rounding or a NaN cannot leave the state without a child.
+            // The first eligible one is taken for now, so rounding cannot leave the state without a child.
             let takes_over = match choose {
                 Choose::First => None,
                 Choose::Random => {
@@ -154,7 +166,8 @@ impl Builder<'_> {
         if let Some(is_complete) = self.completion(child) {
             let (is_aged, done) = (aged(self), Pattern::Event(self.done_event(child)));
             self.add_transition(leave(Trigger::Events(vec![done]), is_aged));
-            self.add_transition(leave(Trigger::Polled, is_complete));
+            let guard = self.chart.exprs.all(&[is_complete, is_aged]);
+            self.add_transition(leave(Trigger::Polled, guard));
         }
     }
 
@@ -173,14 +186,59 @@ impl Builder<'_> {
         let (best, margin) =
             (exprs.fold(Binary::Max, &scores), exprs.binary(Binary::Max, margin, zero));
         for candidate in candidates {
-            let origin = self.chart.state(candidate.state).origin.clone();
+            let is_a_number = self.is_a_number(candidate.merit);
             let exprs = &mut self.chart.exprs;
             let bar = exprs.binary(Binary::Add, candidate.merit, margin);
-            let reasons =
-                [exprs.not(candidate.is_wanted), exprs.compare(Compare::Greater, best, bar)];
-            let transition =
-                Transition::new(candidate.state, Trigger::Polled, origin).when(exprs.any(&reasons));
-            self.add_transition(Transition { is_patient: true, ..transition.to(choosing) });
+            let mut reasons = vec![exprs.not(candidate.is_wanted)];
+            reasons.extend(is_a_number.map(|test| exprs.not(test)));
+            reasons.push(exprs.compare(Compare::Greater, best, bar));
+            let guard = exprs.any(&reasons);
+            self.yield_when(candidate.state, guard, choosing);
         }
+    }
+
+    /// Under `first`, has each child that nothing can end give way to an earlier one. All drawn transitions are known by now.
+    pub(in crate::check) fn give_way(&mut self) {
+        let chart = &self.chart;
+        let mut can_be_left = HashSet::new();
+        for transition in
+            chart.transitions.iter().filter(|it| it.is_drawn && !chart.choosers.is_empty())
+        {
+            let is_left =
+                |&state: &StateId| transition.targets.iter().any(|&to| !chart.holds(state, to));
+            can_be_left.extend(chart.lineage(transition.source).take_while(is_left));
+        }
+        let choosers = std::mem::take(&mut self.chart.choosers);
+        for Chooser { candidates, choosing, .. } in
+            choosers.iter().filter(|it| it.rule == Choose::First)
+        {
+            for (index, &Candidate { state, .. }) in candidates.iter().enumerate().skip(1) {
+                let origin = self.chart.state(state).origin.clone();
+                if can_be_left.contains(&state)
+                    || self.can_end(state)
+                    || self.spend(&origin, index / 4).is_none()
+                {
+                    continue;
+                }
+                let earlier: Vec<_> = candidates[..index].iter().map(|it| it.is_eligible).collect();
+                let guard = self.chart.exprs.any(&earlier);
+                self.yield_when(state, guard, *choosing);
+            }
+        }
+        self.chart.choosers = choosers;
+    }
+
+    fn can_end(&mut self, id: StateId) -> bool {
+        let state = self.chart.state(id);
+        state.task.is_some()
+            || state.kind == StateKind::Final
+            || tree::can_end(&self.chart, id)
+            || self.completion(id).is_some()
+    }
+
+    fn yield_when(&mut self, child: StateId, guard: ExprId, choosing: StateId) {
+        let origin = self.chart.state(child).origin.clone();
+        let transition = Transition::new(child, Trigger::Polled, origin).when(guard);
+        self.add_transition(Transition { is_patient: true, ..transition.to(choosing) });
     }
 }

@@ -1,24 +1,92 @@
 //! Final states, and the events of states that complete.
 
-use crate::chart::{Call, EventId, ExprId, Op, Statement};
+use crate::chart::{
+    Call, EventId, ExprId, Fact, Gate, Op, Owner, Pattern, Shape, Statement, Trigger,
+};
 use crate::check::Wildcards;
 use crate::check::builder::Builder;
 use crate::check::structure::Draft;
-use crate::{EventType, StateId, StateKind, Text};
+use crate::{EventType, State, StateId, StateKind, Transition, TransitionId};
 
 impl Builder<'_> {
     pub(in crate::check) fn done_event(&mut self, state: StateId) -> EventId {
-        *self.done_events.entry(state).or_insert_with(|| {
-            let state = self.chart.state(state);
-            let name = format!("done.state.{}", state.name);
-            self.chart.events.push(EventType {
-                key: Text::new(&name),
-                name,
-                fields: Vec::new(),
-                origin: state.origin.clone(),
-            });
-            self.chart.events.len() - 1
-        })
+        if let Some(&known) = self.done_events.get(&state) {
+            return known;
+        }
+        let State { name, origin, .. } = self.chart.state(state);
+        let (name, origin) = (format!("done.state.{name}"), origin.clone());
+        let key = self.intern(&name, &origin);
+        self.done_events.insert(state, self.chart.events.len());
+        self.chart.events.push(EventType::new(name, key, Vec::new(), origin));
+        self.chart.events.len() - 1
+    }
+
+    /// Keeps each `done.state` that a commitment holds back, and raises it again for that transition alone when the commitment ends.
+    pub(in crate::check) fn hold_back_completions(&mut self) {
+        let completing: Vec<_> =
+            self.done_events.iter().map(|(&state, &event)| (state, event)).collect();
+        for index in 0..self.chart.transitions.len() {
+            let transition = &self.chart.transitions[index];
+            let Trigger::Events(patterns) = &transition.trigger else { continue };
+            if !transition.is_drawn || !transition.gates.iter().any(is_commitment) {
+                continue;
+            }
+            let is_awaited = |&&(_, event): &&(StateId, EventId)| {
+                patterns.iter().any(|pattern| match pattern {
+                    Pattern::Event(awaited) => *awaited == event,
+                    Pattern::Prefix(prefix) => {
+                        Pattern::covers(prefix, &self.chart.events[event].name)
+                    }
+                })
+            };
+            let awaited: Vec<_> = completing.iter().filter(is_awaited).copied().collect();
+            let origin = transition.origin.clone();
+            if self.spend(&origin, completing.len() / 16 + 8 * awaited.len()).is_some()
+                && !awaited.is_empty()
+            {
+                self.hold_back(TransitionId(index as u32), &awaited);
+            }
+        }
+    }
+
+    fn hold_back(&mut self, id: TransitionId, awaited: &[(StateId, EventId)]) {
+        let Transition { source, origin, gates, .. } = self.chart.transition(id).clone();
+        let exprs = &mut self.chart.exprs;
+        let is_free: Vec<_> =
+            gates.iter().filter(|gate| is_commitment(gate)).map(|gate| gate.1).collect();
+        let is_free = exprs.all(&is_free);
+        let mut needs = vec![exprs.test(Op::Active(source)), exprs.not(is_free)];
+        needs.extend(gates.iter().filter(|gate| !is_commitment(gate)).map(|gate| gate.1));
+        let is_held_back = exprs.all(&needs);
+        let (mut release, mut flags) =
+            (Transition::new(source, Trigger::Immediate, origin), Vec::new());
+        for &(state, event) in awaited {
+            let Some(is_complete) = self.completion(state) else { continue };
+            let flag =
+                self.cell_of(Owner::Transition(id), source, Fact::HeldBack(state), Shape::Bool);
+            self.clear_on_entry(source, flag);
+            let keep = Statement::If(is_held_back, vec![self.set(flag, true)], Vec::new());
+            let (events, again) = (&mut self.chart.events, self.chart.exprs.load(flag));
+            let private = EventType {
+                is_private: true,
+                prelude: vec![keep.clone()],
+                ..events[event].clone()
+            };
+            events[event].prelude.push(keep);
+            let index = events.len();
+            events.push(private);
+            if let Trigger::Events(patterns) = &mut self.chart.transitions[id.index()].trigger {
+                patterns.push(Pattern::Event(index));
+            }
+            let raise = Statement::Raise(Call { index, args: Vec::new() });
+            let then =
+                vec![self.set(flag, false), Statement::If(is_complete, vec![raise], Vec::new())];
+            release.statements.push(Statement::If(again, then, Vec::new()));
+            flags.push(again);
+        }
+        let is_waiting = self.chart.exprs.any(&flags);
+        let guard = self.chart.exprs.all(&[is_waiting, is_free]);
+        self.add_transition(release.when(guard));
     }
 
     /// True while `id` is complete; `None` if it never can be.
@@ -88,4 +156,8 @@ impl Builder<'_> {
         self.done_events.contains_key(&state)
             || wildcards.cover(&format!("done.state.{}", self.chart.state(state).name))
     }
+}
+
+fn is_commitment(gate: &(Gate, ExprId)) -> bool {
+    matches!(gate.0, Gate::Commitment(_))
 }

@@ -1,10 +1,12 @@
 //! A transition's timers, `result`, `for` and cooldowns become gates.
 
-use crate::chart::{ExprId, Gate, Op, Place, Shape, Since, Statement, Transition};
+use crate::chart::{
+    ExprId, Fact, Gate, Op, Owner, Place, Raw, Shape, Since, Statement, Transition,
+};
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
-use crate::model::{self, Names, Outcome};
-use crate::{Origin, StateId, Value};
+use crate::model::{self, Outcome};
+use crate::{Origin, StateId, Value, clock};
 
 impl Builder<'_> {
     pub(in crate::check) fn add_timers(
@@ -13,13 +15,13 @@ impl Builder<'_> {
         model: &model::Transition,
         cx: Context,
     ) {
-        let source = transition.source;
+        let (source, owner) = (transition.source, Owner::Transition(self.next_transition()));
         let is_inside = |target: &StateId| *target != source && self.chart.holds(source, *target);
         let keeps_source = transition.inside == Some(source)
             || transition.targets.is_empty()
             || (!model.reenter && transition.targets.iter().all(is_inside));
         if keeps_source && (model.after.is_some() || model.result.is_some()) {
-            let spent = self.cell_of(source, model, "spent", Shape::Bool);
+            let spent = self.cell_of_next(source, Fact::Spent, Shape::Bool);
             self.clear_on_entry(source, spent);
             let is_spent = self.chart.exprs.load(spent);
             transition.gates.push((Gate::Once, self.chart.exprs.not(is_spent)));
@@ -31,20 +33,16 @@ impl Builder<'_> {
                     .map(|ended| (Gate::Result, ended)),
             );
         }
-        if let Some(seconds) = model
-            .after
-            .as_ref()
-            .and_then(|after| self.timer(cx.at(&cx.origin.join("after")), &after.0))
+        if let Some(seconds) =
+            model.after.as_ref().and_then(|after| self.timer(cx, owner, "after", &after.0))
         {
             transition.gates.push((
                 Gate::Timer,
                 self.chart.exprs.test(Op::Elapsed(Since::Entry(source), seconds)),
             ));
         }
-        if let Some(seconds) = model
-            .every
-            .as_ref()
-            .and_then(|every| self.timer(cx.at(&cx.origin.join("every")), &every.0))
+        if let Some(seconds) =
+            model.every.as_ref().and_then(|every| self.timer(cx, owner, "every", &every.0))
         {
             if self.chart.exprs.as_constant(seconds) == Some(Value::Float(0.0)) {
                 self.error::<()>(
@@ -58,7 +56,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Lowers `for`: a mark that is moved up to now while the guard is false.
+    /// Lowers `for`: a mark that is set while the guard is true.
     pub(in crate::check) fn sustain(
         &mut self,
         transition: &mut Transition,
@@ -67,21 +65,18 @@ impl Builder<'_> {
         cx: Context,
         seconds: &str,
     ) {
-        let Some(seconds) = self.timer(cx, seconds) else { return };
-        let source = transition.source;
-        let mark = self.cell_of(source, model, "last false", Shape::Wide);
+        let (source, owner) = (transition.source, Owner::Transition(self.next_transition()));
+        let Some(seconds) = self.timer(cx, owner, "for", seconds) else { return };
+        let mark = self.cell_of_next(source, Fact::TrueSince, Shape::Wide);
         // How long another guard was true says nothing about this one.
-        self.chart.cells[mark.cell.index()].kinship.clone_from(&model.when);
-        let now = self.chart.exprs.add(Op::Now, Shape::Wide);
-        self.set_up(source, mark, now);
-        self.chart.states[source.index()].tick.push(Statement::If(
-            guard,
-            Vec::new(),
-            vec![Statement::Set(mark, now)],
-        ));
-        transition
-            .gates
-            .push((Gate::Timer, self.chart.exprs.test(Op::Elapsed(Since::Mark(mark), seconds))));
+        self.follows_from(mark, model.when.as_deref().unwrap_or_default());
+        let (exprs, since) = (&mut self.chart.exprs, Since::Sustained(mark, source));
+        let [start, unset] = [Op::Start(since), Op::Const(Raw::wide(clock::LONG_AGO as u64))]
+            .map(|time| exprs.add(time, Shape::Wide));
+        transition.gates.push((Gate::Timer, exprs.test(Op::Elapsed(since, seconds))));
+        self.set_up(source, mark, unset);
+        let [start, stop] = [start, unset].map(|time| vec![Statement::Set(mark, time)]);
+        self.chart.states[source.index()].tick.push(Statement::If(guard, start, stop));
     }
 
     pub(in crate::check) fn add_cooldowns(
@@ -91,10 +86,8 @@ impl Builder<'_> {
         cx: Context,
     ) {
         if let Some(seconds) = &model.cooldown {
-            let mark = self.cell_of(transition.source, model, "last fired", Shape::Wide);
-            if let Some(cooldown) =
-                self.cooldown(cx.at(&cx.origin.join("cooldown")), &seconds.0, mark)
-            {
+            let owner = Owner::Transition(self.next_transition());
+            if let Some(cooldown) = self.cooldown(cx, owner, "cooldown", &seconds.0) {
                 transition.gates.push((Gate::Cooldown, cooldown.is_over));
                 transition.statements.extend(cooldown.start);
             }
@@ -132,28 +125,8 @@ impl Builder<'_> {
         })
     }
 
-    /// A cell that follows its transition through a reload: by all that it says, or else by its order among the edited ones.
-    fn cell_of(
-        &mut self,
-        source: StateId,
-        model: &model::Transition,
-        purpose: &str,
-        shape: Shape,
-    ) -> Place {
-        let listed = |names: &Option<Names>| match names {
-            None => String::new(),
-            Some(Names::One(name)) => name.clone(),
-            Some(Names::Many(names)) => names.join(","),
-        };
-        let loosely = format!("{purpose} on {} to {}", listed(&model.on), listed(&model.to));
-        let texts = model
-            .when
-            .iter()
-            .chain(model.after.iter().map(|after| &after.0))
-            .chain(&model.statements);
-        let rest = texts.fold(0, |hash, text| crate::digest::mix_text(hash, text));
-        let place = self.fresh(source, &format!("{loosely} {rest:x}"), shape);
-        self.chart.cells[place.cell.index()].kinship = Some(purpose.to_owned());
-        place
+    /// A cell of the transition that is being made.
+    pub(super) fn cell_of_next(&mut self, source: StateId, fact: Fact, shape: Shape) -> Place {
+        self.cell_of(Owner::Transition(self.next_transition()), source, fact, shape)
     }
 }

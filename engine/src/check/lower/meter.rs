@@ -1,6 +1,6 @@
 //! A meter is a variable and one `tick` statement.
 
-use crate::chart::{Binary, Compare, ExprId, Op, Place, Shape, Statement, Ternary};
+use crate::chart::{Binary, Compare, ExprId, Fact, Op, Place, Shape, Statement, Ternary};
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::scope::Name;
@@ -110,7 +110,8 @@ impl<'a> Builder<'a> {
                 "give more seconds",
             );
         }
-        let salt = self.hidden(state, &format!("salt of {name}"), Shape::Int);
+        let salt =
+            self.cell(state, Fact::MeterSeed(self.scopes[cx.scope].layer, name.into()), Shape::Int);
         let (least, most) = (self.chart.exprs.constant(0), self.chart.exprs.constant(i32::MAX));
         let drawn = self.random(least, most);
         self.set_up(state, salt, drawn);
@@ -156,7 +157,7 @@ impl<'a> Builder<'a> {
         vec![Statement::If(exprs.compare(Compare::NotEqual, value, end), moves, Vec::new())]
     }
 
-    fn within_meter(&mut self, level: ExprId) -> ExprId {
+    pub(in crate::check) fn within_meter(&mut self, level: ExprId) -> ExprId {
         let (empty, full) = (self.chart.exprs.constant(0.0), self.chart.exprs.constant(1.0));
         self.chart.exprs.add(Op::Ternary(Ternary::Clamp, level, empty, full), Shape::Float)
     }

@@ -6,9 +6,10 @@ mod gates;
 mod meter;
 mod module;
 mod nodes;
-mod preconditions;
+mod schedule;
 mod task;
 mod timing;
 mod tree;
+mod tree_code;
 
 pub(super) use nodes::NodeDraft;

@@ -1,6 +1,6 @@
 //! A module sits in a hidden state beside an `off` state, and two flags say where the bot should be.
 
-use crate::chart::{ExprId, Place, Shape, Statement, Transition, Trigger};
+use crate::chart::{ExprId, Fact, Place, Shape, Statement, Transition, Trigger};
 use crate::check::ReferenceKind;
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
@@ -73,7 +73,7 @@ impl Builder<'_> {
 
     /// The switch of a module that this bot lacks. It stays off, but is no constant, since the analysis must allow for other bots.
     fn stand_in(&mut self, name: &str) -> Place {
-        self.hidden(StateId::ROOT, &format!("absent {name}"), Shape::Bool)
+        self.cell(StateId::ROOT, Fact::Scratch(format!("absent {name}")), Shape::Bool)
     }
 
     fn find_module(&self, scope: usize, name: &str) -> Option<StateId> {
@@ -81,7 +81,7 @@ impl Builder<'_> {
     }
 
     fn flags(&mut self, wrapper: StateId) -> [Place; 2] {
-        ["switched on", "restarting"].map(|purpose| self.hidden(wrapper, purpose, Shape::Bool))
+        [Fact::SwitchedOn, Fact::Restarting].map(|fact| self.cell(wrapper, fact, Shape::Bool))
     }
 
     /// The wrapper of the module that `call` means, or `Some(None)` if the bot lacks it and may.

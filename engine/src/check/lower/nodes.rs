@@ -1,4 +1,4 @@
-//! Grows a state for each node of a tree or a schedule. A node with children also gets a last one, in which it rests when done.
+//! Grows a state for each node of a tree or a schedule.
 
 use crate::check::ReferenceKind;
 use crate::check::builder::Builder;
@@ -13,6 +13,8 @@ pub(in crate::check) struct NodeDraft<'a> {
     pub model: Option<&'a Node>,
     pub call: Option<(&'a str, Origin)>,
     pub scope: usize,
+    /// Its name, before it is numbered.
+    pub label: String,
 }
 
 impl<'a> Builder<'a> {
@@ -33,67 +35,53 @@ impl<'a> Builder<'a> {
         scope: usize,
         running: &mut Vec<&'a str>,
     ) -> Option<()> {
-        let draft = match step {
-            Step::Call(call) => NodeDraft {
-                kind: NodeKind::Task,
-                model: None,
-                call: Some((call, at.clone())),
-                scope,
-            },
+        let (kind, model, call) = match step {
+            Step::Call(call) => (NodeKind::Task, None, Some((call.as_str(), at.clone()))),
             Step::Node(node) => {
                 self.check_node_keys(node, &at);
                 self.check_allow(&node.allow, &at);
-                let call = node.task.as_deref().map(|call| (call, at.join("task")));
-                NodeDraft { kind: node.kind, model: Some(node), call, scope }
+                (node.kind, Some(&**node), node.task.as_deref().map(|call| (call, at.join("task"))))
             }
         };
-        let (kind, model) = (draft.kind, draft.model);
-        let called = draft.call.as_ref().and_then(|call| call.0.split('(').next());
+        let called = call.as_ref().and_then(|call| call.0.split('(').next());
         let label = model.and_then(|node| node.name.as_deref().or(node.tree.as_deref())).or(called);
         let label = label.map_or_else(|| format!("{kind:?}").to_lowercase(), str::to_owned);
-        let id = self.open_node(parent, &label, draft, &at)?;
+        let id = self.open_node(parent, NodeDraft { kind, model, call, scope, label }, &at)?;
         if let Some(name) =
             model.and_then(|node| node.tree.as_deref()).filter(|_| kind == NodeKind::Subtree)
         {
             self.grow_subtree(id, name, &at.join("tree"), scope, running);
         } else if let Some(children) = model.and_then(|node| node.children.as_ref()) {
-            self.grow_children(id, kind, children, &at.join("children"), scope, running);
+            self.grow_children(id, children, &at.join("children"), scope, running);
         }
         self.close(id);
         Some(())
     }
 
-    fn open_node(
-        &mut self,
-        parent: StateId,
-        label: &str,
-        draft: NodeDraft<'a>,
-        at: &Origin,
-    ) -> Option<StateId> {
-        let name = self.numbered(parent, label);
-        self.open(Some(parent), &name, Draft::Node(draft), at)
+    fn open_node(&mut self, parent: StateId, draft: NodeDraft<'a>, at: &Origin) -> Option<StateId> {
+        let (name, kind) = (self.numbered(parent, &draft.label), draft.kind);
+        let id = self.open(Some(parent), &name, Draft::Node(draft), at)?;
+        self.chart.states[id.index()].kind = match kind {
+            NodeKind::Parallel => StateKind::Parallel,
+            NodeKind::Task | NodeKind::Condition | NodeKind::Do | NodeKind::Wait => {
+                StateKind::Atomic
+            }
+            _ => StateKind::Compound,
+        };
+        Some(id)
     }
 
     fn grow_children(
         &mut self,
         id: StateId,
-        kind: NodeKind,
         steps: &'a [Step],
         at: &Origin,
         scope: usize,
         running: &mut Vec<&'a str>,
-    ) -> Option<()> {
-        let is_parallel = kind == NodeKind::Parallel;
-        let holder =
-            if is_parallel { self.open(Some(id), "(running)", Draft::Hidden, at)? } else { id };
+    ) {
         for (index, step) in steps.iter().enumerate() {
-            self.grow_node(holder, step, at.clone().item(index), scope, running);
+            self.grow_node(id, step, at.clone().item(index), scope, running);
         }
-        if is_parallel {
-            self.chart.states[holder.index()].kind = StateKind::Parallel;
-            self.close(holder);
-        }
-        self.open(Some(id), "(done)", Draft::Hidden, at).map(drop)
     }
 
     fn grow_subtree(
@@ -145,19 +133,24 @@ impl<'a> Builder<'a> {
                 "list the calls of its tasks",
             );
         }
-        let draft = |kind| NodeDraft { kind, model: None, call: None, scope };
-        let id = self.open_node(parent, "schedule", draft(NodeKind::Selector), at)?;
+        let draft = |kind, label: &str| NodeDraft {
+            kind,
+            model: None,
+            call: None,
+            scope,
+            label: label.into(),
+        };
+        let id = self.open_node(parent, draft(NodeKind::Selector, "schedule"), at)?;
         for (key, steps) in [("steps", &schedule.steps), ("fallback", &schedule.fallback)] {
             let at = at.join(key);
             if let Some(list) = (!steps.is_empty())
-                .then(|| self.open_node(id, key, draft(NodeKind::Sequence), &at))
+                .then(|| self.open_node(id, draft(NodeKind::Sequence, key), &at))
                 .flatten()
             {
-                self.grow_children(list, NodeKind::Sequence, steps, &at, scope, &mut Vec::new());
+                self.grow_children(list, steps, &at, scope, &mut Vec::new());
                 self.close(list);
             }
         }
-        self.open(Some(id), "(done)", Draft::Hidden, at);
         self.close(id);
         Some(())
     }

@@ -2,37 +2,32 @@
 
 use std::collections::HashSet;
 
-use crate::chart::{Binary, ExprId, Gate, Op, Shape, Statement, TaskSite, Transition, Work};
-use crate::check::builder::Builder;
+use crate::chart::{
+    Binary, ExprId, Fact, Gate, Op, Place, Shape, Statement, TaskSite, Transition, Work,
+};
+use crate::check::builder::{Builder, compact};
 use crate::check::expression::Context;
 use crate::check::game_calls::Provided;
 use crate::check::structure::Draft;
-use crate::model::NodeKind;
+use crate::digest::mix_text;
 use crate::syntax::ast::{Call, Kind};
 use crate::syntax::parser;
-use crate::{Origin, StateId, StateRole};
+use crate::{Origin, StateId};
 
 impl Builder<'_> {
     /// Where the result of the state's task, tree or schedule is kept, if it has one.
     pub(in crate::check) fn work(&mut self, id: StateId) -> Option<Work> {
-        let first = self.chart.state(id).children.first().copied();
-        let call = match &self.drafts[id.index()] {
-            Draft::Drawn(parts) => match &parts.last()?.model.task {
-                Some(call) => call.as_str(),
-                None => {
-                    return self.work(
-                        first.filter(|&child| self.chart.state(child).role == StateRole::Node)?,
-                    );
-                }
-            },
-            Draft::Node(node) if node.kind == NodeKind::Subtree && first.is_some() => {
-                return self.work(first?);
-            }
-            Draft::Node(node) => node.call.as_ref().map_or("", |call| call.0),
-            _ => return None,
+        let Draft::Drawn(parts) = &self.drafts[id.index()] else { return None };
+        let body = parts.last()?.model;
+        let call = match &body.task {
+            Some(call) => call.as_str(),
+            None if body.tree.is_some() || body.schedule.is_some() => "",
+            None => return None,
         };
-        let [succeeded, failed] =
-            ["succeeded", "failed"].map(|end| self.hidden(id, &named(end, call), Shape::Bool));
+        let [succeeded, failed] = [Fact::Succeeded, Fact::Failed].map(|end| {
+            let place = self.cell(id, end, Shape::Bool);
+            self.follows_from(place, call)
+        });
         Some(Work { succeeded, failed })
     }
 
@@ -63,12 +58,14 @@ impl Builder<'_> {
         self.chart.exprs.any(&ends)
     }
 
+    /// A node brings the cells for its result, and the flag that has its tree take a step.
     pub(in crate::check) fn lower_task(
         &mut self,
         id: StateId,
         scope: usize,
         text: &str,
         at: &Origin,
+        in_tree: Option<(Work, Place)>,
     ) -> Option<()> {
         let cx = Context::guard(scope, id, at).drawing();
         let expr = self.parsed(cx, parser::expression(text))?;
@@ -86,27 +83,27 @@ impl Builder<'_> {
             }
         };
         let call = self.game_call(cx, &call, Provided::Task)?;
-        let work = self.work(id)?;
-        self.clear_on_entry(id, work.succeeded);
-        self.clear_on_entry(id, work.failed);
-        // The cells are named by the call and its types, so that a reload restarts a task whose call was edited.
+        let work = in_tree.map(|node| node.0).or_else(|| self.work(id))?;
+        // A reload restarts a task whose call, or the types in it, were edited.
         let types: Vec<_> =
             self.chart.tasks[call.index].args.iter().map(ToString::to_string).collect();
-        let text = format!("{text}{}", types.join(","));
+        let source = format!("{}{}", compact(text), types.join(","));
+        let mut cell = |fact, shape| {
+            let place = self.cell(id, fact, shape);
+            self.follows_from(place, &source)
+        };
+        let (serial, stamp) = (cell(Fact::Serial, Shape::Int), cell(Fact::Stamp, Shape::Int));
+        let running = cell(Fact::Running, Shape::Bool);
         let (mut start, mut args) = (Vec::new(), Vec::new());
         for (index, &value) in call.args.iter().enumerate() {
-            args.push(self.hidden(
-                id,
-                &named(&format!("argument {index}"), &text),
-                self.chart.exprs[value].shape,
-            ));
-            start.push(Statement::Set(args[index], value));
+            let place = self.cell(id, Fact::Argument(index), self.chart.exprs[value].shape);
+            args.push(self.follows_from(place, &source));
+            start.push(Statement::Set(place, value));
         }
-        let count = self.hidden(StateId::ROOT, "tasks started", Shape::Int);
-        let (serial, running) = (
-            self.hidden(id, &named("serial", &text), Shape::Int),
-            self.hidden(id, &named("running", &text), Shape::Bool),
-        );
+        // Before `enter`, so that nothing sees the result of the last time.
+        self.clear_on_entry(id, work.succeeded);
+        self.clear_on_entry(id, work.failed);
+        let count = self.cell(StateId::ROOT, Fact::TasksStarted, Shape::Int);
         let (counted, one) = (self.chart.exprs.load(count), self.chart.exprs.constant(1));
         start.push(Statement::Set(count, self.chart.exprs.binary(Binary::Add, counted, one)));
         start.extend([
@@ -115,24 +112,20 @@ impl Builder<'_> {
             self.set(work.succeeded, false),
             self.set(work.failed, false),
         ]);
-        self.chart.task_ended = Some(self.hidden(StateId::ROOT, "task ended", Shape::Bool));
+        self.chart.task_ended = Some(self.cell(StateId::ROOT, Fact::TaskEnded, Shape::Bool));
         self.chart.states[id.index()].task = Some(self.chart.task_sites.len());
         self.chart.task_sites.push(TaskSite {
             state: id,
             task: call.index,
+            key: mix_text(mix_text(0, &self.chart.state(id).path), &source),
             start,
             args,
             serial,
+            stamp,
             running,
             work,
+            moving: in_tree.map(|node| node.1),
         });
         Some(())
     }
-}
-
-/// Spaces and the brackets of a call without arguments are no edit.
-fn named(purpose: &str, call: &str) -> String {
-    let words: String =
-        crate::syntax::tokens(call).into_iter().map(|token| &call[token.span]).collect();
-    format!("{purpose} {}", words.trim_end_matches("()"))
 }

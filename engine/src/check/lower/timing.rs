@@ -1,43 +1,78 @@
 //! Timers, cooldowns, commitments and think intervals.
 
-use crate::chart::{ExprId, Op, Place, Shape, Since, Statement, Think};
+use crate::chart::{
+    Compare, ExprId, Fact, Kept, Op, Owner, Place, Raw, Shape, Since, Statement, Think,
+};
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::syntax::parser;
 use crate::{Problem, StateId, Type, Value, clock};
 
+#[derive(Clone)]
 pub(super) struct Cooldown {
     pub is_over: ExprId,
     pub start: Vec<Statement>,
 }
 
 impl Builder<'_> {
-    /// A number of seconds that is worked out when the context's state is entered.
-    pub(super) fn timer(&mut self, cx: Context, text: &str) -> Option<ExprId> {
-        let seconds = self.seconds(cx, text)?;
-        Some(self.kept_from_entry(cx.state?, seconds, text))
+    /// The seconds under `key`, which are worked out when the context's state is entered.
+    pub(super) fn timer(
+        &mut self,
+        cx: Context,
+        owner: Owner,
+        key: &'static str,
+        text: &str,
+    ) -> Option<ExprId> {
+        let seconds = self.seconds(cx.at(&cx.origin.join(key)), text)?;
+        Some(self.kept_from_entry(cx.state?, owner, key, seconds, text))
     }
 
     /// `value` as it was when `state` was entered.
-    pub(super) fn kept_from_entry(&mut self, state: StateId, value: ExprId, text: &str) -> ExprId {
+    pub(super) fn kept_from_entry(
+        &mut self,
+        state: StateId,
+        owner: Owner,
+        key: &'static str,
+        value: ExprId,
+        text: &str,
+    ) -> ExprId {
         if self.chart.exprs.as_constant(value).is_some() {
             return value;
         }
-        let kept = self.fresh(state, &format!("kept {text}"), self.chart.exprs[value].shape);
-        self.chart.states[state.index()].timers.push((kept.cell, Statement::Set(kept, value)));
-        self.chart.exprs.load(kept)
+        let place = self.cell_of(owner, state, Fact::Kept(key), self.chart.exprs[value].shape);
+        self.follows_from(place, text);
+        self.chart.states[state.index()].timers.push((place.cell, Statement::Set(place, value)));
+        let is_needed = self.chart.exprs.test(Op::Active(state));
+        self.chart.kept.push(Kept { place, value, is_needed });
+        self.chart.exprs.load(place)
     }
 
-    /// A cooldown that counts from `mark`. Its length is worked out when it starts.
-    pub(super) fn cooldown(&mut self, cx: Context, text: &str, mark: Place) -> Option<Cooldown> {
-        let mut seconds = self.seconds(cx, text)?;
+    /// The cooldown under `key`. Its length is worked out when it starts.
+    pub(super) fn cooldown(
+        &mut self,
+        cx: Context,
+        owner: Owner,
+        key: &str,
+        text: &str,
+    ) -> Option<Cooldown> {
+        let mut seconds = self.seconds(cx.at(&cx.origin.join(key)), text)?;
+        let is_known = self.chart.fact(owner, Fact::CooldownStart).is_some();
+        let mark = self.cell_of(owner, cx.state?, Fact::CooldownStart, Shape::Wide);
         let mut start = vec![Statement::Set(mark, self.chart.exprs.add(Op::Now, Shape::Wide))];
         if self.chart.exprs.as_constant(seconds).is_none() {
-            let cell = self.chart.cell(mark.cell);
-            let kept = self.hidden(cell.owner, &format!("length of {}", cell.name), Shape::Float);
-            start.push(Statement::Set(kept, seconds));
-            seconds = self.chart.exprs.load(kept);
+            let place = self.cell_of(owner, cx.state?, Fact::Kept("cooldown"), Shape::Float);
+            // A reload has no event to work it out from.
+            if !is_known && !self.chart.exprs.reads_event(seconds) {
+                self.follows_from(place, text);
+                let exprs = &mut self.chart.exprs;
+                let never = exprs.add(Op::Const(Raw::wide(clock::LONG_AGO as u64)), Shape::Wide);
+                let started = exprs.load(mark);
+                let is_needed = exprs.compare(Compare::NotEqual, started, never);
+                self.chart.kept.push(Kept { place, value: seconds, is_needed });
+            }
+            start.push(Statement::Set(place, seconds));
+            seconds = self.chart.exprs.load(place);
         }
         Some(Cooldown {
             is_over: self.chart.exprs.test(Op::Elapsed(Since::Mark(mark), seconds)),
@@ -49,11 +84,11 @@ impl Builder<'_> {
         let parts = self.parts(id);
         let (part, seconds) =
             parts.iter().find_map(|part| Some((part, part.model.cooldown.as_ref()?)))?;
-        let mark = self.hidden(id, "last exit", Shape::Wide);
         self.cooldown(
-            Context::guard(part.scope, id, &part.origin.join("cooldown")),
+            Context::guard(part.scope, id, &part.origin),
+            id.into(),
+            "cooldown",
             &seconds.0,
-            mark,
         )
     }
 
@@ -117,17 +152,16 @@ impl Builder<'_> {
         if let Some(known) = self.chart.thinks.iter().position(|think| think.interval == interval) {
             return known;
         }
-        let [last, next] =
-            [("last", Op::Now), ("next", Op::FirstThink(interval))].map(|(which, start)| {
-                let place = self.hidden(
-                    StateId::ROOT,
-                    &format!("{which} think of {interval}"),
-                    Shape::Wide,
-                );
-                let start = self.chart.exprs.add(start, Shape::Wide);
-                self.set_up_once(place, start);
-                place
-            });
+        let starts = [
+            (Fact::LastThink(interval), Op::Now),
+            (Fact::NextThink(interval), Op::FirstThink(interval)),
+        ];
+        let [last, next] = starts.map(|(fact, start)| {
+            let place = self.cell(StateId::ROOT, fact, Shape::Wide);
+            let start = self.chart.exprs.add(start, Shape::Wide);
+            self.set_up_once(place, start);
+            place
+        });
         self.chart.thinks.push(Think { interval, last, next });
         self.chart.thinks.len() - 1
     }
@@ -178,7 +212,8 @@ impl Builder<'_> {
         } else if typed.ty == Type::Bool {
             return self.formula(cx, text, &Type::Bool);
         } else {
-            let seconds = self.timer(cx, text)?;
+            let seconds = self.seconds(cx, text)?;
+            let seconds = self.kept_from_entry(id, id.into(), "commit", seconds, text);
             self.chart.exprs.test(Op::Elapsed(Since::Entry(id), seconds))
         };
         Some(self.chart.exprs.not(is_over))

@@ -1,7 +1,12 @@
 //! Moves living bots from one machine to another.
 
 mod carry;
+mod loss;
+mod nodes;
+mod pairing;
 mod pairs;
+mod transitions;
+mod trees;
 
 use std::sync::Arc;
 
@@ -11,12 +16,14 @@ use crate::game::{Bound, Game};
 use crate::runtime::with_run;
 use crate::{Bindings, Machine, Problems};
 use carry::Course;
+use loss::Losses;
+pub use loss::{Loss, LossKind};
 use pairs::Pairs;
 
 impl<G> Crowd<G> {
     /// Moves every bot to `machine`, keeping all that still matches, by the rules in the manual.
     ///
-    /// If the machine needs a function that the game lacks, it fails and nothing changes.
+    /// If the machine needs a function that the game lacks, it fails and nothing changes. [`Crowd::losses`] tells what did not match.
     pub fn reload(&mut self, game: &mut G, machine: &Machine) -> Result<(), Problems> {
         self.reload_with(game, machine, &self.bound.bindings.clone())
     }
@@ -33,6 +40,11 @@ impl<G> Crowd<G> {
         self.bound = bound;
         Ok(())
     }
+
+    /// What the last reload or restore could not keep.
+    pub fn losses(&self) -> &[Loss] {
+        &self.bots.report.losses
+    }
 }
 
 /// A reload of which the old machine's part is done.
@@ -40,6 +52,7 @@ struct Halfway {
     pairs: Pairs,
     /// By block.
     courses: Vec<Course>,
+    losses: Losses,
 }
 
 impl Bots {
@@ -50,16 +63,18 @@ impl Bots {
         old: &Bound<G>,
         new: &Bound<G>,
     ) {
+        self.report.begin();
         let halfway = self.leave_old(&mut (old, &mut *game), machine);
         self.enter_new(&mut (new, game), machine, halfway);
     }
 
     fn leave_old(&mut self, game: &mut dyn Game, machine: &Machine) -> Halfway {
         let (pairs, moment) = (Pairs::new(self.machine.chart(), machine.chart()), self.pause());
-        let mut courses = Vec::new();
+        let (mut courses, mut losses) = (Vec::new(), Losses::default());
         for index in 0..self.blocks.len() {
             let course =
                 Course::new(&pairs, self.machine.chart(), machine.chart(), &self.blocks[index]);
+            course.count_losses(&pairs, self.machine.chart(), &self.blocks[index], &mut losses);
             let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
             with_run!(self.machine.program(), &moment, &host, &mut self.blocks[index], |run| {
                 course.leave(&pairs, run)
@@ -67,25 +82,22 @@ impl Bots {
             courses.push(course);
         }
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
-        // They name states of the old machine.
-        self.report.changes.clear();
-        Halfway { pairs, courses }
+        Halfway { pairs, courses, losses }
     }
 
     fn enter_new(
         &mut self,
         game: &mut dyn Game,
         machine: &Machine,
-        Halfway { pairs, courses }: Halfway,
+        Halfway { pairs, mut courses, mut losses }: Halfway,
     ) {
         let before = std::mem::replace(&mut self.machine, machine.clone());
         let (old, new, moment) = (before.program(), machine.program(), self.pause());
-        for (block, course) in self.blocks.iter_mut().zip(&courses) {
-            *block = course.carry(&pairs, old, new, block);
+        for (block, course) in self.blocks.iter_mut().zip(&mut courses) {
+            *block = course.carry(&pairs, old, new, block, &mut losses);
         }
-        self.post.messages.iter_mut().for_each(|message| {
-            message.letter = new.events.translate(&message.letter, &old.events)
-        });
+        self.post.filter_map(|letter| carry::translate(letter, old, new, &mut losses));
+        self.report.losses = losses.list();
         self.peers = self.peers.reloaded(old, new, &self.blocks);
         for (block, course) in self.blocks.iter_mut().zip(&courses) {
             let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };

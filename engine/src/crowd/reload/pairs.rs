@@ -1,26 +1,33 @@
 //! Which states and cells of a new chart carry on those of an old one.
 
-use std::collections::{HashMap, VecDeque};
-use std::hash::Hash;
+use std::collections::BTreeMap;
 
-use crate::chart::{Cell, Chart, Place};
-use crate::{State, StateId, StateRole};
+use super::pairing::Pairing;
+use super::{nodes, transitions};
+use crate::chart::{Chart, Owner, Place};
+use crate::model::NodeKind;
+use crate::{State, StateId, StateRole, Transition, TransitionId};
 
 pub(super) struct Pairs {
     pub states: Pairing,
     pub cells: Pairing,
-}
-
-/// A one-to-one map between some of the indices of two lists.
-pub(super) struct Pairing {
-    pub old_of: Vec<Option<usize>>,
-    pub new_of: Vec<Option<usize>>,
+    /// The new states whose trees were edited.
+    pub edited_trees: Vec<StateId>,
 }
 
 impl Pairs {
     pub(super) fn new(old: &Chart, new: &Chart) -> Pairs {
-        let states = pair_states(old, new);
-        Pairs { cells: pair_cells(old, new, &states), states }
+        let mut states = pair_states(old, new);
+        let mut edited_trees = Vec::new();
+        for state in new.states.iter().filter(|state| state.tree.is_some()) {
+            if let Some(before) = states.old_of[state.id.index()]
+                && nodes::pair([old, new], [StateId(before as u32), state.id], &mut states)
+            {
+                edited_trees.push(state.id);
+            }
+        }
+        let transitions = pair_transitions(old, new, &states);
+        Pairs { cells: pair_cells(old, new, &states, &transitions), states, edited_trees }
     }
 
     /// The old state that `state` carries on.
@@ -31,37 +38,6 @@ impl Pairs {
     /// Whether the cell at `place` of the new chart has no value to take over.
     pub(super) fn is_new(&self, place: Place) -> bool {
         self.cells.old_of[place.cell.index()].is_none()
-    }
-}
-
-impl Pairing {
-    fn new(old: usize, new: usize) -> Pairing {
-        Pairing { old_of: vec![None; new], new_of: vec![None; old] }
-    }
-
-    fn pair(&mut self, old: usize, new: usize) {
-        if self.new_of[old].is_none() && self.old_of[new].is_none() {
-            (self.new_of[old], self.old_of[new]) = (Some(new), Some(old));
-        }
-    }
-
-    /// Pairs the singles with equal keys, in order. Each index comes with its key.
-    fn pair_by<K: Hash + Eq>(
-        &mut self,
-        olds: impl Iterator<Item = (usize, K)>,
-        news: impl Iterator<Item = (usize, K)>,
-    ) {
-        let mut singles = HashMap::<K, VecDeque<usize>>::new();
-        for (old, key) in olds.filter(|(old, _)| self.new_of[*old].is_none()) {
-            singles.entry(key).or_default().push_back(old);
-        }
-        for (new, key) in news {
-            if self.old_of[new].is_none()
-                && let Some(old) = singles.get_mut(&key).and_then(VecDeque::pop_front)
-            {
-                self.pair(old, new);
-            }
-        }
     }
 }
 
@@ -96,39 +72,56 @@ fn pair_states(old: &Chart, new: &Chart) -> Pairing {
     pairing
 }
 
-/// Nodes go by their calls first, since the names of those with the same task differ only in their order.
+/// By name; and a history, of which a state seldom has two, also by being one.
 fn pair_children(charts: [&Chart; 2], parents: [&State; 2], pairing: &mut Pairing) {
-    fn call<'a>(chart: &'a Chart, state: &'a State) -> Option<&'a str> {
-        let site = state.task.filter(|_| state.role == StateRole::Node)?;
-        Some(&chart.cell(chart.task_sites[site].running.cell).name)
-    }
-    fn name<'a>(_: &'a Chart, state: &'a State) -> Option<&'a str> {
-        Some(&state.name)
-    }
-    for label in [call, name] {
+    for is_by_name in [true, false] {
         let children = |side: usize| {
             let states = parents[side].children.iter().map(move |&child| charts[side].state(child));
-            states.filter_map(move |state| {
-                let key = (label(charts[side], state)?, state.role as u8, state.is_history());
-                Some((state.id.index(), key))
-            })
+            states
+                .filter(move |it| it.role != StateRole::Node && (is_by_name || it.is_history()))
+                .map(move |state| {
+                    (
+                        state.id.index(),
+                        (is_by_name.then_some(&state.name), state.role as u8, state.is_history()),
+                    )
+                })
         };
         pairing.pair_by(children(0), children(1));
     }
 }
 
-fn pair_cells(old: &Chart, new: &Chart, states: &Pairing) -> Pairing {
+fn pair_transitions(old: &Chart, new: &Chart, states: &Pairing) -> Pairing {
+    let mut lists: BTreeMap<Option<usize>, [Vec<&Transition>; 2]> = BTreeMap::new();
+    for (side, chart) in [old, new].into_iter().enumerate() {
+        for transition in chart.transitions.iter().filter(|it| !it.wording.is_empty()) {
+            let source = transition.source.index();
+            let source = if side == 0 { Some(source) } else { states.old_of[source] };
+            lists.entry(source).or_default()[side].push(transition);
+        }
+    }
+    let mut pairing = Pairing::new(old.transitions.len(), new.transitions.len());
+    lists.values().for_each(|[olds, news]| transitions::pair(olds, news, &mut pairing));
+    pairing
+}
+
+fn pair_cells(old: &Chart, new: &Chart, states: &Pairing, transitions: &Pairing) -> Pairing {
     let mut pairing = Pairing::new(old.cells.len(), new.cells.len());
-    let by = |pairing: &mut Pairing, name: fn(&Cell) -> Option<&str>| {
-        pairing.pair_by(
-            keyed(&old.cells, |cell| Some((cell.owner.index(), name(cell)?, cell.place.shape))),
-            keyed(&new.cells, |cell| {
-                Some((states.old_of[cell.owner.index()]?, name(cell)?, cell.place.shape))
-            }),
-        );
-    };
-    by(&mut pairing, |cell| Some(&cell.name));
-    by(&mut pairing, |cell| cell.kinship.as_deref());
+    let old_state = |state: StateId| Some(StateId(states.old_of[state.index()]? as u32));
+    pair_ended_branches(old, new, states, &mut pairing);
+    for cell in new.cells.iter().filter(|cell| !cell.fact.is_scratch()) {
+        let owner = match cell.owner {
+            Owner::State(state) => old_state(state).map(Owner::State),
+            Owner::Transition(id) => {
+                transitions.old_of[id.index()].map(|it| Owner::Transition(TransitionId(it as u32)))
+            }
+        };
+        if let Some(before) =
+            owner.zip(cell.fact.moved(old_state)).and_then(|(it, fact)| old.fact(it, fact))
+            && (before.shape, old.cell(before.cell).source) == (cell.place.shape, cell.source)
+        {
+            pairing.pair(before.cell.index(), cell.place.cell.index());
+        }
+    }
     for variable in &new.variables {
         let Ok(found) = old.variables.binary_search_by(|old| old.name.cmp(&variable.name)) else {
             continue;
@@ -144,4 +137,28 @@ fn pair_cells(old: &Chart, new: &Chart, states: &Pairing) -> Pairing {
         }
     }
     pairing
+}
+
+/// A branch of a parallel node that has ended stays so when it is wrapped or unwrapped.
+fn pair_ended_branches(old: &Chart, new: &Chart, states: &Pairing, cells: &mut Pairing) {
+    let passed = |state: &State| Some(state.node.as_ref()?.passed?.cell.index());
+    for parallel in new
+        .states
+        .iter()
+        .filter(|it| it.node.as_ref().is_some_and(|node| node.kind == NodeKind::Parallel))
+    {
+        let Some(before) = states.old_of[parallel.id.index()].map(|it| old.states[it].id) else {
+            continue;
+        };
+        for branch in parallel.children.iter().map(|&child| new.state(child)) {
+            let olds = branch.subtree().filter_map(|inner| states.old_of[inner]);
+            let mut around =
+                olds.flat_map(|it| old.lineage(old.states[it].id)).map(|it| old.state(it));
+            if let Some((old, new)) =
+                around.find(|it| it.parent == Some(before)).and_then(passed).zip(passed(branch))
+            {
+                cells.pair(old, new);
+            }
+        }
+    }
 }

@@ -1,180 +1,293 @@
 //! Turns a snapshot back into a crowd.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
 
-use super::{Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredLetter};
-use crate::chart::{Chart, Raw};
+use super::{
+    Content, Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, files,
+    stored_cells, stored_states,
+};
+use crate::chart::{Cell, Chart, Raw};
+use crate::check::{Built, Purpose};
+use crate::crowd::post::Message;
 use crate::crowd::{Bots, Crowd, Roster};
-use crate::game::Bound;
+use crate::game::{Bound, Brand};
 use crate::program::{DIRTY, Letter, Program, RUNNING, plane_of};
-use crate::runtime::{Address, BLOCK, Block, Delayed};
-use crate::{Error, Machine, StateId, StateKind, clock};
+use crate::runtime::{Address, BLOCK, Block, Delayed, Published};
+use crate::{
+    Entity, Error, Happening, Machine, Role, State, StateId, StateKind, StateRole, Text, clock,
+    limits,
+};
 
 impl<G> Crowd<G> {
-    /// Replaces all bots by those of `snapshot`, with their old handles. If it is damaged, nothing changes.
+    /// Replaces all bots by those of `snapshot`, with their old handles. If it is damaged, or of a machine with another name, nothing changes.
     ///
     /// The game restores its own side of running tasks, so none is started or stopped. If the machine was edited since,
-    /// the bots then go through a [reload](Crowd::reload), which may do both.
+    /// the bots then go through a [reload](Crowd::reload), which may do both. That performs no action of the old machine.
     pub fn restore(&mut self, game: &mut G, snapshot: &Snapshot) -> Result<(), Error> {
         let mut bots = self.bots.restored(snapshot)?;
         if bots.machine != self.bots.machine {
-            let old = Bound::partly(&bots.machine, &self.bound.bindings).0;
+            let old = Bound::of_snapshot(&bots.machine, &self.bound.bindings);
             bots.reload(game, &self.bots.machine, &old, &self.bound);
         }
-        self.bots = bots;
+        self.bots.replace_by(bots);
         Ok(())
     }
 }
 
+fn bad(cause: impl Into<String>) -> Error {
+    Error::BadSnapshot(cause.into())
+}
+
 impl Bots {
-    /// The bots of `snapshot` under the machine that it was made with, and debugged like these.
-    fn restored(&self, Snapshot { checksum, crowd, .. }: &Snapshot) -> Result<Bots, Error> {
-        let bad = |cause: &str| Error::BadSnapshot(cause.into());
-        if *checksum != crowd.checksum() {
+    /// The bots of `snapshot` under the machine that it was made with.
+    fn restored(&self, snapshot: &Snapshot) -> Result<Bots, Error> {
+        if snapshot.checksum != snapshot.content.checksum() {
             return Err(bad("it is damaged, for its checksum does not match"));
         }
-        let machine = match crowd.files.first() {
-            _ if self
-                .machine
-                .files()
-                .map(|file| file.1)
-                .eq(crowd.files.iter().map(|file| &file.1)) =>
-            {
+        let machine = match &snapshot.content {
+            Content::Current(crowd) if crowd.files == self.machine.bare_files() => {
                 self.machine.clone()
             }
-            Some((main, _)) => Machine::from_sources(
-                main,
-                &crowd.files.iter().cloned().collect::<BTreeMap<_, _>>(),
-            )
-            .map_err(|problems| bad(&format!("its machine does not load:\n{problems}")))?,
-            None => return Err(bad("it has no machine")),
+            Content::Current(crowd) => {
+                load((0..).map(files::name).zip(crowd.files.clone()).collect())?
+            }
+            Content::Version1(crowd) => load(crowd.files.clone())?,
         };
-        let mut bots = Bots::new(&machine, crowd.seed);
-        bots.fill(crowd).ok_or_else(|| bad("its bots do not fit its machine"))?;
-        (bots.moment.kernels, bots.moment.is_observed) =
-            (self.moment.kernels, self.moment.is_observed);
-        #[cfg(feature = "debug")]
-        bots.watch(self.watched);
+        if machine.name() != self.machine.name() && !snapshot.suits_any_machine {
+            return Err(bad(format!(
+                "it is of the machine `{}`, and this is `{}`",
+                machine.name(),
+                self.machine.name()
+            )));
+        }
+        let misfit = || bad("its bots do not fit its machine");
+        let crowd = match &snapshot.content {
+            Content::Current(crowd) => Cow::Borrowed(crowd),
+            Content::Version1(crowd) => {
+                Cow::Owned(crowd.migrate(machine.chart()).ok_or_else(misfit)?)
+            }
+        };
+        crowd.spellings().try_for_each(|text| Text::new(text).kept().map(drop))?;
+        let mut bots = Bots::new(&machine, crowd.seed.0);
+        bots.fill(&crowd).ok_or_else(misfit)?;
+        bots.moment.kernels = self.moment.kernels;
+        bots.moment.restores = self.moment.restores + u64::from(self.ticks > 0);
         Ok(bots)
+    }
+
+    /// Takes over the bots of another crowd, and goes on telling the game of them.
+    fn replace_by(&mut self, other: Bots) {
+        self.report.begin();
+        self.report_all(self.roster.occupied().collect::<Vec<_>>(), Happening::Exited);
+        let old = std::mem::replace(self, other);
+        let news = std::mem::replace(&mut self.report, old.report);
+        self.report.faults.extend(news.faults.peek().iter().cloned());
+        (self.report.losses, self.moment.is_observed) = (news.losses, old.moment.is_observed);
+        self.report_all(self.roster.occupied().collect::<Vec<_>>(), Happening::Entered);
+        #[cfg(feature = "debug")]
+        self.watch(old.watched);
     }
 
     fn fill(&mut self, crowd: &StoredCrowd) -> Option<()> {
         let machine = self.machine.clone();
-        let program = machine.program();
-        let states = program
-            .chart
-            .states
-            .iter()
-            .map(|state| (state.parent.map(|parent| parent.0), &state.name));
-        let cells = program
-            .chart
-            .cells
-            .iter()
-            .map(|cell| (cell.owner.0, &cell.name, cell.place.shape.words() as u8));
-        require(states.eq(crowd.states.iter().map(|state| (state.0, &state.1))))?;
-        require(cells.eq(crowd.cells.iter().map(|cell| (cell.0, &cell.1, cell.2))))?;
+        let reader = Reader::new(machine.program(), crowd)?;
+        let (now, slots) = (crowd.now.get().filter(|&now| now <= clock::END)?, crowd.slots.get()?);
         require(
-            (0..=clock::END).contains(&crowd.now)
-                && crowd.slots as usize <= crowd.generations.len() + crowd.bots.len(),
+            slots <= crowd.generations.len() + crowd.bots.len()
+                && crowd.ticks.get::<i64>().is_some(),
         )?;
-        require(i64::try_from(crowd.ticks).is_ok())?;
-        (self.ticks, self.moment.now) = (crowd.ticks, crowd.now);
-        self.roster =
-            Roster::stored(crowd.slots as usize, crowd.generations.clone(), crowd.free.clone())?;
+        (self.ticks, self.moment.now) = (crowd.ticks.0, now);
+        self.roster = Roster::stored(
+            Brand::new(crowd.brand.0),
+            slots,
+            numbers(&crowd.generations)?,
+            numbers(&crowd.free)?,
+        )?;
         require(self.roster.len == crowd.bots.len())?;
+        self.moment.share = limits::share_of_events(self.roster.len);
         self.make_room(self.roster.slots);
-        self.peers.forget_foreign(program);
+        self.peers.forget_foreign(machine.program());
         for (slot, bot) in self.roster.occupied().collect::<Vec<_>>().into_iter().zip(&crowd.bots) {
             let (block, lane) = (&mut self.blocks[slot / BLOCK], slot % BLOCK);
-            self.roster.name(slot, bot.entity);
-            fill_lane(program, bot, block, lane, crowd.now)?;
+            self.roster.name(slot, Entity(bot.entity.0));
+            reader.fill_states(bot, block, lane, now)?;
+            reader.fill_values(bot, block, lane)?;
             if bot.is_new {
-                self.peers.note_spawn(slot, crowd.ticks);
+                self.peers.note_spawn(slot, self.ticks);
             }
-            self.peers.publish_one(program, block, lane);
-            self.peers
-                .own_row_mut(slot)
-                .iter_mut()
-                .zip(row(program, &bot.published)?)
-                .for_each(|(value, stored)| *value = stored);
+            self.peers.publish_one(machine.program(), block, lane);
+            self.peers.own_row_mut(slot).copy_from_slice(&reader.row(&bot.published)?);
         }
-        for (to, stored, is_outgoing) in &crowd.messages {
-            self.post.push(address(*to), letter(program, stored)?, *is_outgoing);
+        for stored in &crowd.inbox {
+            self.post.receive(reader.message(stored)?);
         }
+        for (tick, stored) in &crowd.outbox {
+            self.post.outbox.push_back((tick.0.min(self.ticks), reader.message(stored)?));
+        }
+        self.post.is_exchanging = crowd.is_exchanging;
         crowd.strangers.iter().try_for_each(|(entity, stored)| {
-            row(program, stored).map(|row| self.peers.add_foreign(*entity, row))
+            reader.row(stored).map(|row| self.peers.add_foreign(Entity(entity.0), row.into_iter()))
         })
     }
 }
 
-fn fill_lane(
-    program: &Program,
-    bot: &StoredBot,
-    block: &mut Block,
-    lane: usize,
-    now: i64,
-) -> Option<()> {
-    let (chart, mut words) = (&program.chart, &bot.words[..]);
-    for cell in &chart.cells {
-        block.put(
-            cell.place,
-            lane,
-            Raw::from_words(cell.place.shape, words.split_off(..cell.place.shape.words())?),
-        );
+impl StoredCrowd {
+    fn spellings(&self) -> impl Iterator<Item = &String> {
+        let delayed = || self.bots.iter().flat_map(|bot| &bot.delayed);
+        let events = self.bots.iter().flat_map(|bot| &bot.waiting).chain(delayed().map(|it| &it.2));
+        let events = events.chain(&self.inbox).chain(self.outbox.iter().map(|it| &it.1));
+        let of_events = events.flat_map(|event| match &event.to {
+            StoredAddress::Group(group) => [&event.name, group],
+            _ => [&event.name; 2],
+        });
+        self.texts.iter().chain(delayed().map(|it| &it.1)).chain(of_events)
     }
-    for &(state, entered) in &bot.active {
-        let state = chart.states.get(state as usize).filter(|_| (0..=now).contains(&entered))?.id;
-        block.set_bit(plane_of(state), lane, true);
-        block.occupied.set(state, true);
-        block.stamps.restore(program.layout.stamps[state.index()], lane, entered);
+}
+
+/// `files` has each name with its text, starting with the main one.
+fn load(files: Vec<(String, String)>) -> Result<Machine, Error> {
+    let main = files.first().ok_or_else(|| bad("it has no machine"))?.0.clone();
+    let mut built = Built::new(&main, &BTreeMap::from_iter(files), Purpose::Restore);
+    Machine::runnable(&main, &mut built)
+        .map_err(|problems| bad(format!("its machine does not load:\n{problems}")))
+}
+
+/// Knows what the names in a snapshot stand for in its machine.
+struct Reader<'a> {
+    program: &'a Program,
+    states: Vec<&'a State>,
+    cells: Vec<&'a Cell>,
+    /// For each of the chart's peers, its place in a stored row.
+    peers: Vec<usize>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(program: &'a Program, crowd: &StoredCrowd) -> Option<Reader<'a>> {
+        let (chart, own) = (&program.chart, StoredCrowd::describing(&program.chart));
+        let states: HashMap<_, _> = own.states.iter().zip(stored_states(chart)).collect();
+        let cells: HashMap<_, _> =
+            own.facts.iter().map(|it| (&it.0, it.1.0)).zip(stored_cells(chart)).collect();
+        Some(Reader {
+            program,
+            states: crowd
+                .states
+                .iter()
+                .map(|name| states.get(name).copied())
+                .collect::<Option<_>>()?,
+            cells: crowd
+                .facts
+                .iter()
+                .map(|it| cells.get(&(&it.0, it.1.0)).copied())
+                .collect::<Option<_>>()?,
+            peers: own
+                .peers
+                .iter()
+                .map(|name| crowd.peers.iter().position(|it| it == name))
+                .collect::<Option<_>>()?,
+        })
     }
-    require(words.is_empty() && is_configuration(chart, block, lane))?;
-    let is_running = !block.active(lane).any(|state| chart.is_end(chart.state(state)));
-    block.set_bit(RUNNING, lane, is_running);
-    block.set_bit(DIRTY, lane, true);
-    for stored in &bot.waiting {
-        require(block.mail.deliver(lane, letter(program, stored)?))?;
-    }
-    bot.delayed.iter().try_for_each(|stored| {
-        let delayed = Delayed {
-            due: stored.due,
-            id: stored.id,
-            to: stored.to.map(address),
-            letter: letter(program, &stored.letter)?,
+
+    fn fill_states(&self, bot: &StoredBot, block: &mut Block, lane: usize, now: i64) -> Option<()> {
+        let Program { chart, layout, .. } = self.program;
+        let enter = |block: &mut Block, state: StateId, time: i64| {
+            block.set_bit(plane_of(state), lane, true);
+            block.occupied.set(state, true);
+            if !layout.borrows_stamp[state.index()] {
+                block.stamps.restore(layout.stamps[state.index()], lane, time);
+            }
         };
-        require(block.mail.delay(lane, delayed))
-    })
+        for (state, entered) in &bot.active {
+            enter(
+                block,
+                self.states.get(state.get::<usize>()?)?.id,
+                entered.get().filter(|&it| it <= now)?,
+            );
+        }
+        for hidden in chart.states.iter().filter(|state| state.role == StateRole::Hidden) {
+            let parent = chart.state(hidden.parent?);
+            let is_taken = parent.kind != StateKind::Parallel
+                && parent.children.iter().any(|&it| block.is_active(it, lane));
+            if block.is_active(parent.id, lane) && !is_taken {
+                enter(block, hidden.id, now);
+            }
+        }
+        let is_running = !block.active(lane).any(|state| chart.is_end(chart.state(state)));
+        block.set_bit(RUNNING, lane, is_running);
+        block.set_bit(DIRTY, lane, true);
+        require(is_configuration(chart, block, lane))
+    }
+
+    fn fill_values(&self, bot: &StoredBot, block: &mut Block, lane: usize) -> Option<()> {
+        let (chart, words) = (&self.program.chart, numbers(&bot.words)?);
+        let mut words = &words[..];
+        chart.cells.iter().for_each(|cell| block.put(cell.place, lane, cell.initial));
+        for Cell { place, live_in, .. } in &self.cells {
+            let raw = Raw::from_words(place.shape, words.split_off(..place.shape.words())?);
+            if block.is_active(*live_in, lane) {
+                block.put(*place, lane, raw);
+            }
+        }
+        for meter in chart.variables.iter().filter(|variable| variable.role == Role::Meter) {
+            block.put(
+                meter.place,
+                lane,
+                meter.admit(block.get(meter.place, lane).value(meter.place.shape))?.into(),
+            );
+        }
+        for stored in &bot.waiting {
+            require(block.mail.deliver(lane, self.letter(stored)?))?;
+        }
+        for (due, id, stored) in &bot.delayed {
+            let (to, letter) = (address(&stored.to), self.letter(stored)?);
+            require(
+                block.mail.delay(lane, Delayed { due: due.get()?, id: Text::new(id), to, letter }),
+            )?;
+        }
+        require(words.is_empty())
+    }
+
+    fn message(&self, stored: &StoredEvent) -> Option<Message> {
+        Some(Message { to: address(&stored.to)?, letter: self.letter(stored)? })
+    }
+
+    fn letter(&self, stored: &StoredEvent) -> Option<Letter> {
+        let blank = self.program.events.blank(Text::new(&stored.name));
+        let mut letter = Letter { sender: Entity(stored.sender.0), ..blank };
+        letter.words.get_mut(..stored.words.len())?.copy_from_slice(&numbers(&stored.words)?);
+        Some(letter)
+    }
+
+    fn row(&self, stored: &[[Whole; 3]]) -> Option<Vec<Published>> {
+        let value = |&index: &usize| Some(Ok(Raw(numbers(stored.get(index)?)?.try_into().ok()?)));
+        self.peers.iter().map(value).collect()
+    }
 }
 
 /// Whether the active states of the bot are ones that it can be in together.
 fn is_configuration(chart: &Chart, block: &Block, lane: usize) -> bool {
     let is_active = |state: StateId| block.is_active(state, lane);
-    let is_sound = |state: &crate::State| {
-        let (all, active) = (
-            chart.real_children(state.id).count(),
-            chart.real_children(state.id).filter(|&child| is_active(child)).count(),
-        );
-        let wanted = if state.kind == StateKind::Parallel { all } else { all.min(1) };
-        !state.is_history() && state.parent.is_none_or(is_active) && active == wanted
+    let is_sound = |state: &State| {
+        let active = chart.live_children(state.id).filter(|&child| is_active(child)).count();
+        let most = if state.kind == StateKind::Parallel { usize::MAX } else { 1 };
+        let least = chart.real_children(state.id).count().min(most);
+        !state.is_history()
+            && state.parent.is_none_or(is_active)
+            && (least..=most).contains(&active)
     };
     is_active(StateId::ROOT) && block.active(lane).all(|state| is_sound(chart.state(state)))
 }
 
-fn letter(program: &Program, stored: &StoredLetter) -> Option<Letter> {
-    let mut letter = Letter { sender: stored.sender, ..program.events.blank(stored.event) };
-    letter.words.get_mut(..stored.words.len())?.copy_from_slice(&stored.words);
-    Some(letter)
-}
-
-fn row(program: &Program, stored: &[[u32; 3]]) -> Option<impl Iterator<Item = Raw>> {
-    (stored.len() == program.chart.peers.len()).then(|| stored.iter().copied().map(Raw))
-}
-
-fn address(address: StoredAddress) -> Address {
+fn address(address: &StoredAddress) -> Option<Address> {
     match address {
-        StoredAddress::Bot(entity) => Address::Bot(entity),
-        StoredAddress::Group(group) => Address::Group(group),
+        StoredAddress::Itself => None,
+        StoredAddress::Bot(entity) => Some(Address::Bot(Entity(entity.0))),
+        StoredAddress::Group(group) => Some(Address::Group(Text::new(group))),
     }
+}
+
+fn numbers<T: TryFrom<u64>>(stored: &[Whole]) -> Option<Vec<T>> {
+    stored.iter().map(|number| number.get()).collect()
 }
 
 fn require(holds: bool) -> Option<()> {

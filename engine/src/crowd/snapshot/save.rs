@@ -2,17 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use super::{Format, Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredDelayed, StoredLetter};
+use super::{
+    Content, Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, stored_cells,
+    stored_states,
+};
 use crate::Text;
 use crate::chart::{Raw, Shape};
+use crate::crowd::post::Message;
 use crate::crowd::{Bots, Crowd};
 use crate::program::Letter;
-use crate::runtime::{Address, BLOCK};
+use crate::runtime::{Address, BLOCK, Published};
 
 impl<G> Crowd<G> {
     /// All of the crowd, to store. For a rollback a clone is much faster.
     pub fn snapshot(&self) -> Snapshot {
-        Saver { bots: &self.bots, texts: BTreeSet::new() }.save()
+        let content = Content::Current(Saver { bots: &self.bots, texts: BTreeSet::new() }.save());
+        Snapshot { checksum: content.checksum(), content, suits_any_machine: false }
     }
 }
 
@@ -22,111 +27,96 @@ struct Saver<'a> {
 }
 
 impl Saver<'_> {
-    fn save(mut self) -> Snapshot {
+    fn save(mut self) -> StoredCrowd {
         let Bots { machine, roster, post, peers, ticks, moment, .. } = self.bots;
-        let chart = machine.chart();
-        let crowd = StoredCrowd {
-            files: machine.files().map(|(name, text)| (name.into(), text.into())).collect(),
-            states: chart
-                .states
-                .iter()
-                .map(|state| (state.parent.map(|parent| parent.0), state.name.clone()))
-                .collect(),
-            cells: chart
-                .cells
-                .iter()
-                .map(|cell| (cell.owner.0, cell.name.clone(), cell.place.shape.words() as u8))
-                .collect(),
-            seed: moment.seed,
-            ticks: *ticks,
-            now: moment.now,
-            slots: roster.slots as u32,
-            generations: roster.generations.clone(),
-            free: roster.free.clone(),
+        let strangers = peers.foreign_rows().into_iter();
+        StoredCrowd {
+            files: machine.bare_files().to_vec(),
+            brand: Whole(roster.brand.0),
+            seed: Whole(moment.seed),
+            ticks: Whole(*ticks),
+            now: Whole(moment.now as u64),
+            slots: Whole(roster.slots as u64),
+            generations: roster.generations.iter().copied().map(Whole::of).collect(),
+            free: roster.free.iter().copied().map(Whole::of).collect(),
             bots: roster.occupied().map(|slot| self.bot(slot)).collect(),
-            messages: post
-                .messages
+            inbox: post.inbox().map(|message| self.message(message)).collect(),
+            outbox: post
+                .outbox
                 .iter()
-                .map(|message| {
-                    (address(message.to), self.letter(&message.letter), message.is_outgoing)
-                })
+                .map(|(tick, message)| (Whole(*tick), self.message(message)))
                 .collect(),
-            strangers: peers
-                .foreign_rows()
-                .into_iter()
-                .map(|(entity, row)| (entity, self.row(row)))
-                .collect(),
-            texts: self.texts.into_iter().map(Text).collect(),
-        };
-        Snapshot { format: Format, checksum: crowd.checksum(), crowd }
+            is_exchanging: post.is_exchanging,
+            strangers: strangers.map(|(entity, row)| (Whole(entity.0), self.row(row))).collect(),
+            texts: self.texts.into_iter().map(|hash| Text(hash).to_string()).collect(),
+            ..StoredCrowd::describing(machine.chart())
+        }
     }
 
     fn bot(&mut self, slot: usize) -> StoredBot {
         let Bots { machine, blocks, roster, peers, ticks, .. } = self.bots;
         let (program, block, lane) = (machine.program(), &blocks[slot / BLOCK], slot % BLOCK);
         let mut words = Vec::new();
-        program
-            .chart
-            .cells
-            .iter()
-            .for_each(|cell| self.push(&mut words, cell.place.shape, block.get(cell.place, lane)));
+        for cell in stored_cells(&program.chart) {
+            let raw = if block.is_active(cell.live_in, lane) {
+                block.get(cell.place, lane)
+            } else {
+                cell.initial
+            };
+            self.push(&mut words, cell.place.shape, raw);
+        }
+        let active =
+            (0..).zip(stored_states(&program.chart)).filter(|it| block.is_active(it.1.id, lane));
+        let entered =
+            |state: &crate::State| block.stamps.get(program.layout.stamps[state.id.index()], lane);
+        let delayed = block.mail.delayed.iter(lane);
         StoredBot {
-            entity: roster.entity(slot),
-            active: block
-                .active(lane)
-                .map(|state| {
-                    (state.0, block.stamps.get(program.layout.stamps[state.index()], lane))
-                })
+            entity: Whole(roster.entity(slot).0),
+            active: active
+                .map(|(index, state)| (Whole(index), Whole(entered(state) as u64)))
                 .collect(),
             words,
             published: self.row(peers.own_row(slot)),
             is_new: peers.is_new(slot, *ticks),
-            waiting: block.mail.waiting.iter(lane).map(|letter| self.letter(letter)).collect(),
-            delayed: (block.mail.delayed.iter(lane))
-                .map(|delayed| StoredDelayed {
-                    due: delayed.due,
-                    id: delayed.id,
-                    to: delayed.to.map(address),
-                    letter: self.letter(&delayed.letter),
-                })
+            waiting: block.mail.waiting.iter(lane).map(|letter| self.event(letter, None)).collect(),
+            delayed: delayed
+                .map(|it| (Whole(it.due as u64), it.id.to_string(), self.event(&it.letter, it.to)))
                 .collect(),
         }
     }
 
-    fn letter(&mut self, letter: &Letter) -> StoredLetter {
+    fn message(&mut self, message: &Message) -> StoredEvent {
+        self.event(&message.letter, Some(message.to))
+    }
+
+    fn event(&mut self, letter: &Letter, to: Option<Address>) -> StoredEvent {
         let mut words = Vec::new();
         for field in self.bots.machine.program().events.fields_of(letter) {
             self.push(&mut words, Shape::of(&field.ty), field.read(letter).into());
         }
-        StoredLetter { event: letter.name, sender: letter.sender, words }
+        let to = match to {
+            None => StoredAddress::Itself,
+            Some(Address::Bot(entity)) => StoredAddress::Bot(Whole(entity.0)),
+            Some(Address::Group(group)) => StoredAddress::Group(group.to_string()),
+        };
+        StoredEvent { name: letter.name.to_string(), sender: Whole(letter.sender.0), to, words }
     }
 
-    fn row(&mut self, row: &[Raw]) -> Vec<[u32; 3]> {
-        self.bots
-            .machine
-            .chart()
-            .peers
-            .iter()
-            .zip(row)
-            .for_each(|(peer, &raw)| self.note(peer.shape, raw));
-        row.iter().map(|raw| raw.0).collect()
+    fn row(&mut self, row: &[Published]) -> Vec<[Whole; 3]> {
+        let values = self.bots.machine.chart().peers.iter().zip(row);
+        values
+            .map(|(peer, raw)| self.noted(peer.shape, raw.unwrap_or(peer.default)).0.map(Whole::of))
+            .collect()
     }
 
-    fn push(&mut self, words: &mut Vec<u32>, shape: Shape, raw: Raw) {
-        self.note(shape, raw);
-        words.extend(&raw.0[..shape.words()]);
+    fn push(&mut self, words: &mut Vec<Whole>, shape: Shape, raw: Raw) {
+        words.extend(self.noted(shape, raw).0.into_iter().take(shape.words()).map(Whole::of));
     }
 
-    fn note(&mut self, shape: Shape, raw: Raw) {
+    fn noted(&mut self, shape: Shape, raw: Raw) -> Raw {
         if shape == Shape::Text {
             self.texts.insert(raw.as_wide());
         }
-    }
-}
-
-fn address(address: Address) -> StoredAddress {
-    match address {
-        Address::Bot(entity) => StoredAddress::Bot(entity),
-        Address::Group(group) => StoredAddress::Group(group),
+        raw
     }
 }

@@ -88,6 +88,7 @@ impl Writer<'_> {
                     .with("delay", delay)
                     .with("id", message.id)
             }
+            Statement::Run(_) | Statement::Enter(_) | Statement::Exit(_) => return None,
             Statement::Cancel(id) => Element::new("cancel").with("sendid", id),
             Statement::Act(call) => {
                 let (name, mut arguments) = (

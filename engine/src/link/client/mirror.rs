@@ -115,7 +115,9 @@ impl Mirror {
         if named.into_iter().flatten().any(|crowd| crowd >= crowds.len()) {
             return Err(garbled("it names a crowd that is not there"));
         }
-        let watched = view.watched.map(|watched| (watched.crowd, BotId::from_bits(watched.bot)));
+        let watched = view
+            .watched
+            .map(|watched| (watched.crowd, BotId::from_bits(watched.bot | watched.brand)));
         if let Some((crowd, _)) = watched {
             for sent in view.traces {
                 let trace = sent.into_trace(&crowds[crowd].machine);

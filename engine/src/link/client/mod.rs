@@ -21,6 +21,7 @@ use worker::{Inbox, Worker};
 ///
 /// Only [`connect`](Self::connect) waits. Requests are carried out in order, and what comes of them is [`News`].
 pub struct Client {
+    thread: Option<std::thread::JoinHandle<()>>,
     socket: TcpStream,
     requests: Sender<Request>,
     inbox: Arc<Mutex<Inbox>>,
@@ -74,7 +75,7 @@ impl Client {
 
     /// Asks for the traces of one bot of a crowd, or of none.
     pub fn watch(&self, bot: Option<(usize, BotId)>) {
-        self.request(Request::Watch(bot.map(|(crowd, bot)| Watched { crowd, bot: bot.to_bits() })));
+        self.request(Request::Watch(bot.map(Watched::from)));
     }
 
     /// Replaces a crowd's breakpoints.
@@ -125,13 +126,17 @@ impl Client {
         let (requests, queue) = mpsc::channel();
         let worker = Worker::new(wire, inbox.clone(), wake);
         let thread = std::thread::Builder::new().name("botchart-link".to_owned());
-        thread.stack_size(8 << 20).spawn(move || worker.run(&queue))?;
-        Ok(Client { socket, requests, inbox, mirror: Mirror::default() })
+        let thread = Some(thread.stack_size(8 << 20).spawn(move || worker.run(&queue))?);
+        Ok(Client { thread, socket, requests, inbox, mirror: Mirror::default() })
     }
 }
 
 impl Drop for Client {
     fn drop(&mut self) {
         self.socket.shutdown(Shutdown::Both).ok();
+        // `wake` may be what drops it.
+        let thread =
+            self.thread.take().filter(|it| it.thread().id() != std::thread::current().id());
+        thread.map(std::thread::JoinHandle::join);
     }
 }

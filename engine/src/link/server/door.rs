@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
@@ -23,7 +23,6 @@ pub(super) struct Door {
     pub port: u16,
     token: String,
     is_closed: AtomicBool,
-    connections: AtomicUsize,
     acceptor: Mutex<Option<JoinHandle<()>>>,
     /// The socket of the client that was let in last.
     client: Mutex<Option<TcpStream>>,
@@ -39,7 +38,6 @@ impl Door {
             port: listener.local_addr()?.port(),
             token: token.to_owned(),
             is_closed: AtomicBool::new(false),
-            connections: AtomicUsize::new(0),
             acceptor: Mutex::default(),
             client: Mutex::default(),
             arrival: Mutex::default(),
@@ -53,7 +51,7 @@ impl Door {
         self.arrival.try_lock().ok()?.take()
     }
 
-    /// The port is free once this returns.
+    /// The port is free, and the threads have ended, once this returns.
     pub(super) fn close(&self) {
         self.is_closed.store(true, Ordering::SeqCst);
         self.let_in(None);
@@ -64,15 +62,24 @@ impl Door {
     }
 
     fn accept(self: Arc<Self>, listener: &TcpListener) {
+        let mut connections: Vec<(TcpStream, JoinHandle<()>)> = Vec::new();
         while !self.is_closed.load(Ordering::SeqCst) {
-            let Ok((stream, _)) = listener.accept() else {
+            let accepted = listener.accept();
+            connections.retain(|(_, thread)| !thread.is_finished());
+            let Ok((stream, _)) = accepted else {
                 thread::park_timeout(ACCEPT_INTERVAL);
                 continue;
             };
-            if self.connections.load(Ordering::SeqCst) < CONNECTIONS {
-                let seat = Seat::new(&self);
-                spawn(move || drop(seat.0.attend(stream))).ok();
+            if let (..CONNECTIONS, Ok(socket)) = (connections.len(), stream.try_clone()) {
+                let door = self.clone();
+                connections.extend(
+                    spawn(move || drop(door.attend(stream))).map(|thread| (socket, thread)),
+                );
             }
+        }
+        for (socket, thread) in connections {
+            socket.shutdown(Shutdown::Both).ok();
+            thread.join().ok();
         }
     }
 
@@ -110,22 +117,6 @@ impl Door {
             previous.shutdown(Shutdown::Both).ok();
         }
         *lock(&self.arrival) = orders;
-    }
-}
-
-/// Counts a connection for as long as it lasts.
-struct Seat(Arc<Door>);
-
-impl Seat {
-    fn new(door: &Arc<Door>) -> Seat {
-        door.connections.fetch_add(1, Ordering::SeqCst);
-        Seat(door.clone())
-    }
-}
-
-impl Drop for Seat {
-    fn drop(&mut self) {
-        self.0.connections.fetch_sub(1, Ordering::SeqCst);
     }
 }
 

@@ -87,6 +87,8 @@ impl Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
+        // First, since a conversation may be waiting for its answer.
+        self.session = None;
         self.door.close();
     }
 }

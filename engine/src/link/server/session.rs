@@ -9,7 +9,7 @@ use super::orders::{Answer, Job, Order, Pace, no_such_crowd};
 use super::tap::Tap;
 use crate::link::lock;
 use crate::link::protocol::{Hit, LISTED_BOTS, Reply, SentBot, TRACES, View, Watched};
-use crate::{BotId, Crowd, Error, Machine, Problems, Trace};
+use crate::{BotId, Crowd, Error, Machine, Problems, Trace, Who};
 
 type Vet<'a> = &'a mut dyn FnMut(usize, &Machine) -> Result<(), Problems>;
 
@@ -147,9 +147,9 @@ impl Session {
                 return Ok(Answer::Reply(Reply::Pushed { crowds: machines.len() }));
             }
             Order::Watch(None) => self.watch(None),
-            Order::Watch(Some(Watched { crowd, bot })) => {
-                let bot = BotId::from_bits(bot);
-                crowd_at(crowd)?.entity(bot).map_err(|error| error.to_string())?;
+            Order::Watch(Some(Watched { crowd, bot, .. })) => {
+                let bot =
+                    crowd_at(crowd)?.numbered(bot).ok_or_else(|| Error::NoSuchBot.to_string())?;
                 self.watch(Some((crowd, bot)));
             }
             Order::Arm { crowd: index, traps } => {
@@ -174,7 +174,7 @@ impl Session {
         let view = View {
             folder: folder.to_string_lossy().into_owned(),
             paused: self.is_paused(),
-            watched: self.watched.map(|(crowd, bot)| Watched { crowd, bot: bot.to_bits() }),
+            watched: self.watched.map(Watched::from),
             hit: self.hit.take(),
             crowds: self.taps.iter_mut().zip(crowds).map(|(tap, crowd)| tap.view(crowd)).collect(),
             traces: Vec::new(),
@@ -188,7 +188,7 @@ fn machines<G>(crowds: &[&mut Crowd<G>]) -> Vec<Machine> {
 }
 
 fn describe<G>(crowd: &Crowd<G>, bot: BotId) -> SentBot {
-    SentBot { id: bot.to_bits(), entity: crowd.entity(bot).unwrap_or_default() }
+    Who { id: bot, entity: crowd.entity(bot).unwrap_or_default() }.into()
 }
 
 fn list<G>(crowd: &Crowd<G>, path: Option<String>) -> Result<Vec<SentBot>, Error> {

@@ -102,7 +102,7 @@ impl Tap {
 
     pub(super) fn count_transitions<G>(&mut self, crowd: &Crowd<G>) {
         self.fired.resize(crowd.machine().transitions().len(), 0);
-        for change in crowd.changes() {
+        for change in crowd.peek_changes() {
             if let Happening::Fired(transition) = change.what
                 && let Some(fired) = self.fired.get_mut(transition.index())
             {
@@ -154,7 +154,7 @@ impl Trap {
     fn caught<G>(&mut self, game: &G, crowd: &Crowd<G>) -> Vec<BotId> {
         match &self.target {
             Target::Happening(sought) => {
-                let changes = crowd.changes().iter().filter(|change| change.what == *sought);
+                let changes = crowd.peek_changes().iter().filter(|change| change.what == *sought);
                 let traced = crowd.trace().filter(|trace| {
                     trace.steps.iter().any(|step| step.happenings.contains(sought))
                 });

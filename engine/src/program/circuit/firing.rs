@@ -113,6 +113,13 @@ fn foresee(program: &Program, id: StateId, targets: &[StateId], list: &mut Vec<S
     {
         return false;
     }
+    if state
+        .initial
+        .iter()
+        .any(|&it| chart.lineage(it).any(|it| it > id && chart.state(it).is_eligible.is_some()))
+    {
+        return false;
+    }
     list.push(id);
     let (mut children, aim) = (chart.real_children(id), targets.iter().find(is_inside));
     let enter = |child| foresee(program, child, targets, list);

@@ -41,7 +41,7 @@ pub(crate) struct Saved {
 
 impl Reloader {
     pub(crate) fn new(folders: Folders, running: &Scenario, watch: bool) -> Self {
-        let watcher = watch.then(|| Watcher::new().inspect_err(cannot_watch).ok()).flatten();
+        let watcher = watch.then(Watcher::new);
         let (names, broken, previews) = Default::default();
         let mut reloader = Self {
             folders,
@@ -175,14 +175,10 @@ impl Reloader {
         }
         for (path, name) in places {
             if self.names.insert(path.clone(), name).is_none() {
-                watcher.watch(path).inspect_err(cannot_watch).ok();
+                watcher.watch(path);
             }
         }
     }
-}
-
-fn cannot_watch(problem: &Problem) {
-    crate::output::warn(format_args!("saves will not be reloaded: {}", problem.message));
 }
 
 /// The folders' files, except that the `held` ones stay as they are running.

@@ -1,0 +1,26 @@
+//! Where one machine finds what it reads of the bots of another.
+
+use crate::Text;
+use crate::chart::{Chart, Peer, Place};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Source {
+    /// They publish nothing of that name.
+    Absent,
+    At(Place),
+    /// They publish it with another type, which the text names with their machine.
+    Misfit(Text),
+}
+
+impl Source {
+    pub(crate) fn new(publisher: &Chart, peer: &Peer) -> Source {
+        match publisher.published(peer) {
+            None => Source::Absent,
+            Some(variable) if peer.can_read(variable) => Source::At(variable.place),
+            Some(variable) => Source::Misfit(Text::new(&format!(
+                "`{}` publishes it as `{}`",
+                publisher.name, variable.ty
+            ))),
+        }
+    }
+}
