@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysis;
 use crate::check::Wildcards;
-use crate::{Origin, Problem, Reference, Role};
+use crate::{Origin, Problem, Reference, ReferenceKind, Role};
 
 impl Analysis<'_> {
     pub(super) fn unused(&mut self) {
@@ -46,7 +46,8 @@ impl Analysis<'_> {
 fn used(references: &[Reference]) -> BTreeSet<&Origin> {
     let mut twins: BTreeMap<&Origin, Vec<&Origin>> = BTreeMap::new();
     let mut waiting = Vec::new();
-    for Reference { place, span, definition, .. } in references {
+    let declared = references.iter().filter(|reference| reference.kind != ReferenceKind::Module);
+    for Reference { place, span, definition, .. } in declared {
         if span.is_some() {
             waiting.push(definition);
         } else {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::paths::Directory;
+use super::reference::Globals;
 use super::scope::Scope;
 use super::structure::Draft;
 use super::units::{Unit, Units};
@@ -35,6 +36,7 @@ pub(super) struct Builder<'a> {
     /// Whether to keep the references, types and guards, which only editors and the analysis read.
     pub keeps_uses: bool,
     pub references: Vec<Reference>,
+    pub globals: Globals,
     pub types: Vec<(Origin, Type)>,
     pub notes: Notes,
     /// Whether a library is checked by itself, so that the states that it names are unknown.
@@ -65,6 +67,7 @@ impl<'a> Builder<'a> {
             problems: Vec::new(),
             keeps_uses,
             references: Vec::new(),
+            globals: Globals::new(),
             types: Vec::new(),
             notes: Notes::default(),
             is_library: false,

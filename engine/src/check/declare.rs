@@ -16,6 +16,7 @@ impl<'a> Builder<'a> {
         units: &[&'a Unit],
         host: Option<(&'a model::State, &Origin)>,
     ) {
+        self.note_globals(units);
         let mut enums = BTreeMap::new();
         for unit in units {
             enums.extend(

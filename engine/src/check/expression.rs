@@ -1,6 +1,7 @@
 //! Types expressions: constants and operators.
 
 use super::builder::Builder;
+use super::reference::Global;
 use crate::chart::{Binary, Compare, EventId, ExprId, Op, Shape, Unary};
 use crate::syntax::ast::{Expr, Kind, Span};
 use crate::syntax::parser;
@@ -248,14 +249,16 @@ impl Builder<'_> {
     fn text(&mut self, cx: Context, text: &str, hint: Option<&Type>, span: &Span) -> Option<Typed> {
         let value = Text::new(text);
         let Some(ty @ Type::Enum(of)) = hint else { return Some(self.literal(value, Type::Text)) };
+        let quoted = span.start + 1..span.end - 1;
         if of.values.contains(&value) {
+            self.refer_to(|| Global::Value(of.name.clone(), text.to_owned()), cx.origin, quoted);
             return Some(self.literal(value, ty.clone()));
         }
         let problem =
             Problem::error("unknown-name", format!("the enum `{}` has no value `{text}`", of.name))
                 .remedy(format!("give {}", ty.describe()))
                 .suggest(text, of.values.iter().map(|value| value.as_str()).take(self.patience()));
-        self.report(cx.origin, problem.span(span.start + 1..span.end - 1));
+        self.report(cx.origin, problem.span(quoted));
         None
     }
 
@@ -311,6 +314,9 @@ impl Builder<'_> {
         let a = self.typed(cx, first, hint);
         let b = self.typed(cx, second, hint.or(a.as_ref().map(|a| &a.ty)));
         let (a, b) = (a?, b?);
+        if let (Type::Text, Type::Enum(of), None) = (&a.ty, &b.ty, hint) {
+            self.refer_to_values(cx, first, of);
+        }
         let is_widened =
             matches!((&a.ty, &b.ty), (Type::Int, Type::Float) | (Type::Enum(_), Type::Text));
         let ty = if is_widened { b.ty.clone() } else { a.ty.clone() };

@@ -3,12 +3,13 @@
 use super::builder::Builder;
 use super::expression::{Context, Typed};
 use super::names::index_of;
+use super::reference::Global;
 use crate::syntax::FUNCTIONS;
 use crate::syntax::ast::Call;
 use crate::{GameFunction, Problem, Type, chart, limits};
 
 /// What the game provides.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Provided {
     Condition,
     Action,
@@ -23,6 +24,7 @@ impl Builder<'_> {
         provided: Provided,
     ) -> Option<chart::Call> {
         let (name, span) = (call.name.text, &call.name.span);
+        self.refer_to(|| Global::Function(provided, name.to_owned()), cx.origin, span.clone());
         let declared = self.declaration(cx, call, provided)?;
         if let Some((field, _)) = call.fields.first() {
             return self.reject(

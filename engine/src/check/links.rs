@@ -12,10 +12,13 @@ impl<'a> Builder<'a> {
             for (name, model, at) in std::mem::take(&mut self.scopes[scope].foreign) {
                 let found = self
                     .enclosing(scope)
-                    .map(|outer| self.descend(outer, name))
-                    .find(|found| found.1 != name);
+                    .map(|outer| (outer, self.descend(outer, name)))
+                    .find(|(_, found)| found.1 != name);
                 let linked = match found {
-                    Some((module, inner)) => self.link(module, inner, model, &at),
+                    Some((outer, (module, inner))) => {
+                        self.refer_to_hosts(outer, module, &at);
+                        self.link(module, inner, model, &at)
+                    }
                     None => {
                         self.warn_of_near_module(scope, name, &at);
                         self.own_variable(scope, name, model, &at)

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::expression::{Context, Typed};
+use super::reference::Global;
 use super::scope::{Formula, Name, Progress};
 use crate::chart::{ExprId, Field, Op, Peer, Shape, Unary};
 use crate::syntax::ast::{Call, Word};
@@ -86,6 +87,7 @@ impl<'a> Builder<'a> {
             (Type::Vec3, "z") => return Some(self.unary(Unary::Z, of.id, Type::Float)),
             (Type::Entity, name) if peers.contains_key(name) => {
                 let ty = peers[name].clone()?;
+                self.refer_to(|| Global::Peer(name.to_owned()), cx.origin, member.span.clone());
                 let peer = Peer {
                     name: name.to_owned(),
                     ty: ty.clone(),
@@ -288,6 +290,10 @@ impl<'a> Builder<'a> {
                 "write `event.NAME`",
             );
         };
+        for &id in if self.keeps_uses { events } else { &[] } {
+            let name = Global::Field(self.chart.events[id].name.clone(), field.text.to_owned());
+            self.refer_to(|| name, cx.origin, field.span.clone());
+        }
         let layouts = || {
             events
                 .iter()

@@ -4,6 +4,7 @@ use super::ReferenceKind;
 use super::builder::Builder;
 use super::expression::{Context, Typed};
 use super::game_calls::Provided;
+use super::reference::Global;
 use super::scope::Name;
 use crate::chart::{self, Binary, EventId, Message, Statement};
 use crate::syntax::ast::{self, Call, Expr, Kind, Span};
@@ -192,6 +193,8 @@ impl Builder<'_> {
                 self.report(cx.origin, problem.span(word.span.clone()));
                 continue;
             };
+            let field = || Global::Field(name.to_owned(), word.text.to_owned());
+            self.refer_to(field, cx.origin, word.span.clone());
             if std::mem::replace(&mut args[position], self.expect(cx, value, &fields[position].1))
                 .is_some()
             {
@@ -212,6 +215,7 @@ impl Builder<'_> {
     }
 
     fn message(&mut self, cx: Context, send: &ast::Send) -> Option<Message> {
+        self.refer_to_message(cx, send);
         let call = self.event_call(cx, &send.call);
         let to = send.to.as_ref().and_then(|to| match self.typed(cx, to, None)? {
             typed if matches!(typed.ty, Type::Entity | Type::Text | Type::Enum(_)) => {

@@ -1,6 +1,7 @@
 //! Declares enums, and reads the names and the constants of types.
 
 use super::builder::Builder;
+use super::reference::Global;
 use crate::{EnumType, Origin, Problem, Text, Type, Value};
 
 const BASIC_TYPES: [Type; 6] =
@@ -86,6 +87,9 @@ impl<'a> Builder<'a> {
         json: &serde_json::Value,
         at: &Origin,
     ) -> Option<Value> {
+        if let (Type::Enum(of), Some(text)) = (ty, json.as_str()) {
+            self.refer_to(|| Global::Value(of.name.clone(), text.to_owned()), at, 0..text.len());
+        }
         let cause = match Value::from_json(ty, json) {
             Ok(value) => return Some(value),
             Err(cause) => cause,

@@ -82,6 +82,7 @@ impl<'a> Builder<'a> {
         for (name, json) in params {
             let at = at.join(name);
             let (owner, inner) = self.descend(scope, name);
+            self.refer_to_hosts(scope, owner, &at);
             match self.scopes[owner].names.get(inner).cloned() {
                 Some(Name::Variable { index, origin, .. })
                     if self.chart.variables[index].role == Role::Param =>

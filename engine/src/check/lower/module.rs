@@ -63,10 +63,13 @@ impl Builder<'_> {
     /// Made beforehand, since a query must not add to what a bot stores.
     pub(in crate::check) fn stand_in_for_modules(&mut self) {
         for scope in 0..self.scopes.len() {
-            for (name, _) in self.scopes[scope].expected_modules.clone() {
-                if self.find_module(scope, name).is_none() {
+            for (name, at) in self.scopes[scope].expected_modules.clone() {
+                let Some(wrapper) = self.find_module(scope, name) else {
                     self.stand_in(name);
-                }
+                    continue;
+                };
+                let definition = self.chart.state(wrapper).origin.clone();
+                self.refer(ReferenceKind::Module, &at, Some(0..name.len()), &definition);
             }
         }
     }
@@ -114,11 +117,9 @@ impl Builder<'_> {
             self.report(cx.origin, problem.span(span));
             return None;
         }
-        if let Some(definition) = found.map(|wrapper| self.chart.state(wrapper).origin.clone()) {
+        let origin = found.map(|wrapper| self.chart.state(wrapper).origin.clone());
+        if let Some(definition) = origin.or(listed) {
             self.refer(ReferenceKind::Module, cx.origin, Some(span), &definition);
-            listed.inspect(|listed| {
-                self.refer(ReferenceKind::Module, listed, Some(0..name.len()), &definition)
-            });
         }
         Some(found)
     }
