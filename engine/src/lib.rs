@@ -89,7 +89,7 @@ pub use chart::{
     EventType, GameFunction, Origin, Role, State, StateId, StateKind, StateRole, Transition,
     TransitionId, Variable,
 };
-pub use check::{Reference, ReferenceKind};
+pub use check::{Reference, ReferenceKind, StatePaths};
 pub use crowd::{Crowd, Fault, Intake, Job, Snapshot, Spawn, exchange};
 pub use data::{Data, Var};
 pub use embedded::Embedded;
@@ -100,7 +100,7 @@ pub use machine::{Machine, Query};
 #[cfg(feature = "schema")]
 pub use model::schema;
 pub use problem::{Problem, Problems, Severity};
-pub use review::{Checked, check};
+pub use review::{Checked, check, resolve};
 pub use runtime::Kernels;
 #[cfg(feature = "files")]
 pub use sources::Disk;

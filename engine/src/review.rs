@@ -1,7 +1,7 @@
 //! All that tools can learn of a file: its problems, its design faults, and its uses of names.
 
 use crate::check::{Built, Purpose};
-use crate::{Machine, Origin, Problems, Reference, Sources, Type, Variable, analysis};
+use crate::{Machine, Origin, Problem, Problems, Reference, Sources, Type, Variable, analysis};
 
 /// All that checking a file found out, whether or not it loads.
 #[derive(Debug, Default)]
@@ -30,11 +30,26 @@ pub struct Checked {
 /// assert_eq!(checked.problems[0].code, "unused");
 /// ```
 pub fn check(name: &str, sources: &dyn Sources) -> Checked {
+    review(name, sources, |machine, built| {
+        let found = analysis::analyse(machine, built);
+        built.problems(Some(machine.chart()), &found.dead, found.warnings)
+    })
+}
+
+/// Like [`check`] without the search for design faults, for a tool that needs only the uses of names.
+pub fn resolve(name: &str, sources: &dyn Sources) -> Checked {
+    review(name, sources, |machine, _| machine.warnings().to_vec())
+}
+
+fn review(
+    name: &str,
+    sources: &dyn Sources,
+    warnings: impl FnOnce(&Machine, &Built) -> Vec<Problem>,
+) -> Checked {
     let mut built = Built::new(name, sources, Purpose::Review);
     let (machine, problems) = match Machine::of(&mut built) {
         Ok(machine) => {
-            let found = analysis::analyse(&machine, &built);
-            let problems = built.problems(Some(machine.chart()), &found.dead, found.warnings);
+            let problems = warnings(&machine, &built);
             (Some(machine), problems)
         }
         Err(problems) => (None, problems),

@@ -39,6 +39,7 @@ use crate::{Origin, Problem, Sources, TransitionId, Type, Variable, limits, mode
 use builder::Builder;
 use misread::Misread;
 pub(crate) use notes::Notes;
+pub use paths::StatePaths;
 pub use reference::{Reference, ReferenceKind};
 use units::Units;
 pub(crate) use wildcards::Wildcards;

@@ -1,5 +1,6 @@
 //! Looks states up by their paths.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -8,22 +9,68 @@ use foldhash::fast::RandomState;
 use super::ReferenceKind;
 use super::builder::Builder;
 use super::structure::Draft;
+use super::units::Units;
+use crate::chart::Chart;
 use crate::model::Names;
-use crate::{Origin, Problem, StateId, StateRole};
+use crate::{Origin, Problem, Sources, State, StateId, StateRole};
+
+/// The states of a file and of those that it uses, with the lookup of paths that loading makes.
+///
+/// The files may have errors.
+///
+/// ```
+/// let text = r#"{ "format": 1, "name": "m", "root": { "states": [{ "name": "a", "states": [{ "name": "b" }] }] } }"#;
+/// let paths = botchart::StatePaths::load("m.json", &[("m.json", text)]);
+/// assert_eq!(paths.find(&paths.states()[0], "b").unwrap().path, "a/b");
+/// ```
+#[derive(Default)]
+pub struct StatePaths {
+    chart: Chart,
+    directory: Directory<'static>,
+    /// For each state: whether the file itself has it, and not one of its sub-machines.
+    is_own: Vec<bool>,
+}
+
+impl StatePaths {
+    /// Reads the file called `name`. One that cannot be read has no states.
+    pub fn load(name: &str, sources: &dyn Sources) -> StatePaths {
+        let (units, _) = Units::load(name, sources);
+        let Some(main) = units.main() else { return StatePaths::default() };
+        let mut builder = Builder::new(&units, false);
+        builder.grow_machine(main);
+        let is_own = builder.chart.states.iter().map(|state| builder.is_own(0, state.id)).collect();
+        StatePaths { directory: builder.directory.into_owned(), chart: builder.chart, is_own }
+    }
+
+    /// All states in document order, starting with the root.
+    pub fn states(&self) -> &[State] {
+        &self.chart.states
+    }
+
+    /// The state that `path` names, if the file writes it in the state `from`.
+    pub fn find(&self, from: &State, path: &str) -> Option<&State> {
+        let is_own = |state: StateId| self.is_own[state.index()];
+        let (root, from) = (self.states().first()?.id, self.states().get(from.id.index())?.id);
+        match self.directory.candidates(&self.chart, root, from, path, is_own)[..] {
+            [only] => Some(self.chart.state(only)),
+            _ => None,
+        }
+    }
+}
 
 /// The drawn states by name. Hidden states are not on any path.
 #[derive(Default)]
 pub(super) struct Directory<'a> {
-    by_parent: HashMap<(StateId, &'a str), StateId, RandomState>,
-    by_name: HashMap<&'a str, Vec<StateId>, RandomState>,
+    by_parent: HashMap<(StateId, Cow<'a, str>), StateId, RandomState>,
+    by_name: HashMap<Cow<'a, str>, Vec<StateId>, RandomState>,
     uids: HashSet<(usize, &'a str)>,
 }
 
 impl<'a> Directory<'a> {
     /// False if `parent` has a child of that name already.
     pub(super) fn add(&mut self, parent: StateId, name: &'a str, child: StateId) -> bool {
-        self.by_name.entry(name).or_default().push(child);
-        *self.by_parent.entry((parent, name)).or_insert(child) == child
+        self.by_name.entry(name.into()).or_default().push(child);
+        *self.by_parent.entry((parent, name.into())).or_insert(child) == child
     }
 
     /// False if a state of that scope has the uid already.
@@ -32,11 +79,60 @@ impl<'a> Directory<'a> {
     }
 
     fn follow(&self, from: StateId, path: &str) -> Option<StateId> {
-        let child = |state, name| self.by_parent.get(&(state, name)).copied();
+        let child = |state, name| self.by_parent.get(&(state, Cow::Borrowed(name))).copied();
         if path.bytes().any(|byte| byte == b'/') {
             path.split('/').try_fold(from, child)
         } else {
             child(from, path)
+        }
+    }
+
+    /// The state at `path` from `root` if it starts with `/`, or else from `from` or the nearest state around it.
+    fn nearby(&self, chart: &Chart, root: StateId, from: StateId, path: &str) -> Option<StateId> {
+        match path.strip_prefix('/') {
+            Some("") => Some(root),
+            Some(below) => self.follow(root, below),
+            None => {
+                let mut levels = chart.lineage(from).take_while(|&level| chart.holds(root, level));
+                levels.find_map(|level| self.follow(level, path))
+            }
+        }
+    }
+
+    /// The states that `path` could name in the file whose root is `root`; exactly one if it is sound.
+    fn candidates(
+        &self,
+        chart: &Chart,
+        root: StateId,
+        from: StateId,
+        path: &str,
+        is_own: impl Fn(StateId) -> bool,
+    ) -> Vec<StateId> {
+        let near = self.nearby(chart, root, from, path);
+        if near.is_some() || path.starts_with('/') {
+            return near.into_iter().collect();
+        }
+        let (first, rest) =
+            path.split_once('/').map_or((path, None), |(first, rest)| (first, Some(rest)));
+        let starts = self.by_name.get(first).into_iter().flatten().copied();
+        let starts = starts.filter(|&start| start != root && chart.holds(root, start));
+        let mut found: Vec<_> = starts
+            .filter_map(|start| rest.map_or(Some(start), |rest| self.follow(start, rest)))
+            .collect();
+        if found.iter().any(|&state| is_own(state)) {
+            found.retain(|&state| is_own(state));
+        }
+        found.sort();
+        found
+    }
+
+    fn into_owned(self) -> Directory<'static> {
+        let owned = |name: Cow<str>| Cow::Owned(name.into_owned());
+        let by_parent = self.by_parent.into_iter();
+        Directory {
+            by_parent: by_parent.map(|((parent, name), id)| ((parent, owned(name)), id)).collect(),
+            by_name: self.by_name.into_iter().map(|(name, ids)| (owned(name), ids)).collect(),
+            uids: HashSet::new(),
         }
     }
 }
@@ -65,7 +161,7 @@ impl Builder<'_> {
         at: &Origin,
         span: Range<usize>,
     ) -> Option<StateId> {
-        let near = self.nearby(scope, from, path);
+        let near = self.directory.nearby(&self.chart, self.scopes[scope].root, from, path);
         let found = if near.is_some() { Vec::new() } else { self.candidates(scope, from, path) };
         let problem = match (near, &found[..]) {
             (Some(state), _) | (_, &[state]) => {
@@ -150,37 +246,13 @@ impl Builder<'_> {
 
     /// The states that `path` could name; exactly one if it is sound.
     pub(super) fn candidates(&self, scope: usize, from: StateId, path: &str) -> Vec<StateId> {
-        let (near, root) = (self.nearby(scope, from, path), self.scopes[scope].root);
-        if near.is_some() || path.starts_with('/') {
-            return near.into_iter().collect();
-        }
-        let (first, rest) =
-            path.split_once('/').map_or((path, None), |(first, rest)| (first, Some(rest)));
-        let starts = self.directory.by_name.get(first).into_iter().flatten().copied();
-        let starts = starts.filter(|&start| start != root && self.chart.holds(root, start));
-        let mut found: Vec<_> = starts
-            .filter_map(|start| rest.map_or(Some(start), |rest| self.directory.follow(start, rest)))
-            .collect();
-        let is_own = |state: &StateId| matches!(&self.drafts[state.index()], Draft::Drawn(parts) if parts[0].scope == scope);
-        if found.iter().any(is_own) {
-            found.retain(is_own);
-        }
-        found.sort();
-        found
+        let (root, is_own) = (self.scopes[scope].root, |state| self.is_own(scope, state));
+        self.directory.candidates(&self.chart, root, from, path, is_own)
     }
 
-    /// The state at `path` from the root if it starts with `/`, or else from `from` or the nearest state around it.
-    fn nearby(&self, scope: usize, from: StateId, path: &str) -> Option<StateId> {
-        let root = self.scopes[scope].root;
-        match path.strip_prefix('/') {
-            Some("") => Some(root),
-            Some(below) => self.directory.follow(root, below),
-            None => {
-                let mut levels =
-                    self.chart.lineage(from).take_while(|&level| self.chart.holds(root, level));
-                levels.find_map(|level| self.directory.follow(level, path))
-            }
-        }
+    fn is_own(&self, scope: usize, state: StateId) -> bool {
+        let Draft::Drawn(parts) = &self.drafts[state.index()] else { return false };
+        parts[0].scope == scope
     }
 
     fn unknown_state(&self, scope: usize, from: StateId, path: &str) -> Problem {
