@@ -83,6 +83,12 @@ impl Machine {
         &self.chart().states
     }
 
+    /// The seconds between two thinks in one of its states; 0 where the bot thinks on every tick.
+    pub fn think_interval(&self, state: &State) -> f64 {
+        let think = state.think.and_then(|think| self.chart().thinks.get(think));
+        think.map_or(0.0, |think| crate::clock::seconds(think.interval))
+    }
+
     /// All transitions.
     #[inline]
     pub fn transitions(&self) -> &[Transition] {
