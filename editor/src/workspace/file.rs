@@ -1,5 +1,6 @@
 //! One open file: what is being edited, and what was last seen on disk.
 
+use super::text;
 use crate::document::identical;
 use botchart::json::{self, Document};
 use botchart::{Problem, Problems, files};
@@ -33,6 +34,9 @@ fn parse(path: &Path, text: &str) -> Result<Option<Value>, Problems> {
         return Ok(None);
     }
     let name = path.display().to_string();
+    if text::is_script(path) {
+        return text::parse_script(&name, text).map(Some);
+    }
     let value = Document::parse(&name, text)?.into_value();
     let not_an_object =
         || Problem::error("type", "a machine is a JSON object, and this is not one").in_file(name);
@@ -121,9 +125,19 @@ impl File {
     }
 
     pub(super) fn write(&mut self) -> Result<(), String> {
-        let text = json::format(
-            self.document().ok_or("This file is not valid JSON, so there is nothing to save.")?,
-        );
+        let document =
+            self.document().ok_or("This file is not valid JSON, so there is nothing to save.")?;
+        // Scripts and scenarios keep the layout that their writer gave them.
+        let written = self
+            .disk_text
+            .as_ref()
+            .filter(|_| text::is_script(&self.path) || json::is_scenario(document));
+        let text = written
+            .map(|written| text::respell(&self.path, written, document))
+            .filter(|text| {
+                parse(&self.path, text).is_ok_and(|read| read.as_ref() == Some(document))
+            })
+            .unwrap_or_else(|| text::format(&self.path, document));
         files::save(&self.path, &text).map_err(|problem| {
             format!("{} was not saved: {}. Your edits are kept.", self.name(), problem.message)
         })?;

@@ -1,5 +1,6 @@
 //! The JSON files of a project. Its folder may be a whole game or a home, so the search is bounded.
 
+use super::is_script;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
@@ -16,6 +17,9 @@ const PAUSE: Duration = Duration::from_secs(1);
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Listing {
     pub files: Vec<PathBuf>,
+    pub scripts: Vec<PathBuf>,
+    /// The folders that are too deep, behind a link, or cannot be read.
+    pub passed_over: Vec<PathBuf>,
     /// Whether the search ended early.
     pub is_cut: bool,
 }
@@ -31,11 +35,27 @@ impl Listing {
         let walk = walkdir::WalkDir::new(folder).max_depth(MAX_DEPTH).sort_by(|a, b| {
             (a.file_type().is_dir(), a.file_name()).cmp(&(b.file_type().is_dir(), b.file_name()))
         });
-        let mut paths =
-            walk.into_iter().filter_entry(is_wanted).flatten().map(walkdir::DirEntry::into_path);
-        let files =
-            paths.by_ref().take(MAX_ENTRIES).filter(|path| is_json(path)).take(MAX_FILES).collect();
-        Self { files, is_cut: paths.next().is_some() }
+        let mut listing = Self::default();
+        for (count, entry) in walk.into_iter().filter_entry(is_wanted).enumerate() {
+            if count == MAX_ENTRIES || listing.files.len() == MAX_FILES {
+                return Self { is_cut: true, ..listing };
+            }
+            match entry {
+                Ok(entry) if is_json(entry.path()) => listing.files.push(entry.into_path()),
+                Ok(entry) if is_script(entry.path()) => listing.scripts.push(entry.into_path()),
+                Ok(entry)
+                    if entry.depth() == MAX_DEPTH
+                        || entry.depth() > 0 && entry.path_is_symlink() =>
+                {
+                    listing.passed_over.extend(Some(entry.into_path()).filter(|path| path.is_dir()))
+                }
+                Ok(_) => {}
+                Err(error) => listing
+                    .passed_over
+                    .extend(error.path().filter(|it| it.exists()).map(Path::to_owned)),
+            }
+        }
+        listing
     }
 }
 

@@ -3,21 +3,25 @@
 mod file;
 pub(crate) mod links;
 mod listing;
+mod neighbours;
 mod shelf;
 mod snapshot;
 mod storage;
+mod text;
 mod writer;
 
 pub(crate) use file::{File, FileId, normalize};
 pub(crate) use links::relative;
 pub(crate) use listing::Listing;
+pub(crate) use neighbours::Neighbours;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use storage::Storage;
+pub(crate) use text::is_script;
 
 use crate::document::{Patch, identical};
 use botchart::Problem;
 use botchart::watch::Watcher;
-use listing::{Lister, is_json, outermost};
+use listing::{Lister, is_json};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -48,6 +52,8 @@ pub(crate) struct Workspace {
     pub folder: Option<PathBuf>,
     /// The JSON files below `folder`.
     pub listing: Listing,
+    /// Files elsewhere that the host counts as a part of the project.
+    pub included: Vec<PathBuf>,
     pub storage: Storage,
     /// Counts changes to any file, open or not.
     pub revision: u64,
@@ -80,20 +86,6 @@ impl Workspace {
                 .filter_map(|file| Some((file.path.clone(), file.edits()?.clone())))
                 .collect(),
         )
-    }
-
-    /// The files that may refer to this one: the open ones, and those of the project and of its own folder.
-    pub(crate) fn neighbours(&self, path: &Path) -> Vec<PathBuf> {
-        let project = self.folder.as_deref().filter(|folder| path.starts_with(folder));
-        let own = path.parent().unwrap_or(path);
-        let Listing { files: mut paths, is_cut } = Listing::of(outermost(project.unwrap_or(own)));
-        if is_cut {
-            paths.extend(Listing::of(own).files);
-        }
-        paths.extend(self.files.iter().map(|file| file.path.clone()));
-        paths.sort();
-        paths.dedup();
-        paths
     }
 
     pub(crate) fn open(&mut self, path: &Path) -> FileId {

@@ -15,6 +15,21 @@ impl Snapshot {
         self.0.get(path).cloned().or_else(|| load(path).ok()?)
     }
 
+    /// The same files, but for one.
+    pub(crate) fn with(&self, path: &Path, document: Value) -> Self {
+        let others = self.0.iter().filter(|(other, _)| *other != path);
+        let others = others.map(|(path, document)| (path.clone(), document.clone()));
+        Self(others.chain([(path.to_owned(), document)]).collect())
+    }
+
+    /// The [site](crate::document::Site) of the file at `path`.
+    pub(crate) fn site<'a>(
+        &'a self,
+        path: &'a Path,
+    ) -> impl Fn(Value) -> botchart::StatePaths + 'a {
+        |document| botchart::StatePaths::load(&path.to_string_lossy(), &self.with(path, document))
+    }
+
     pub(crate) fn check(&self, path: &Path) -> botchart::Checked {
         botchart::check(&path.to_string_lossy(), self)
     }
