@@ -61,6 +61,10 @@ impl Game {
 }
 
 impl eframe::App for Game {
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        self.editor.keep_edits_safe(ctx);
+    }
+
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let played = egui::Panel::left("game").exact_size(400.0).show(ui, |ui| self.play(ui)).inner;
         self.editor.set_live(Some(self.live.clone()));

@@ -41,6 +41,8 @@ pub(crate) enum Action {
     /// Moves what is inside the state at this pointer to a file of this name.
     ExtractState(String, String),
     Paste(String),
+    /// Pastes a copy of these states in this one.
+    Duplicate(Vec<String>, String),
     Pick(Picker),
     Trial(Move),
     ToggleBreakpoint(Trigger),
@@ -96,6 +98,45 @@ impl Link {
             Self::From(source) => Edit::Connect { source, target },
             Self::Retarget(transition) => Edit::Retarget { transition, target },
         }
+    }
+}
+
+impl Action {
+    /// Whether the designer may go on to type a text, without waiting to see its field.
+    pub(crate) fn opens_field(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Self::AddState { .. }
+                | Self::Link(Link::From(_), _)
+                | Self::Run(
+                    AddState
+                        | AddChild
+                        | AddLayer
+                        | AddNote
+                        | Connect
+                        | AddReaction
+                        | Rename
+                        | Inspect
+                        | MoveInto
+                        | Wrap
+                        | Extract
+                )
+        )
+    }
+}
+
+/// Orders the actions of a frame in which a name was typed, so that each finds what its pointer meant when it was drawn.
+pub(crate) fn order_around_rename(actions: &mut [Action]) {
+    let is_item =
+        |pointer: &str| pointer.rsplit('/').next().is_some_and(|key| key.parse::<usize>().is_ok());
+    if actions.iter().any(|action| matches!(action, Action::Rename(..))) {
+        actions.sort_by_key(|action| match action {
+            Action::Rename(pointer, _) if is_item(pointer) => 0,
+            Action::Edit(_) | Action::Adjust(..) | Action::Reveal(None, _) => 1,
+            Action::Rename(..) => 2,
+            _ => 3,
+        });
     }
 }
 

@@ -83,7 +83,7 @@ impl Breakpoint {
 
     /// Where its state or transition is in a document.
     pub(crate) fn pointer(&self, document: &Value, outline: &Outline) -> Option<String> {
-        let by_path = outline.resolve(0, &format!("/{}", self.trigger.state()?));
+        let by_path = outline.with_path(self.trigger.state()?);
         let state = &outline.states[outline.with_identity(&self.identity).or(by_path)?].pointer;
         let Trigger::Transition(_, index) = self.trigger else { return Some(state.clone()) };
         let list = items(&get(document, state)["transitions"]);

@@ -21,6 +21,8 @@ pub struct Live {
     pub bot: Option<String>,
     /// The watched bot's tick to show and to explain.
     pub trace: Option<Trace>,
+    /// The game's tick on which the crowd was made. It is added to the crowd's own count wherever a tick is shown.
+    pub first_tick: u64,
     /// How many bots are in each state, by the state's index.
     pub counts: Vec<usize>,
     /// The bot-ticks spent in each state, by its index.
@@ -41,6 +43,7 @@ impl Live {
             folder: PathBuf::new(),
             bot: None,
             trace: None,
+            first_tick: 0,
             counts: vec![0; machine.states().len()],
             time: vec![0; machine.states().len()],
             fired: vec![0; machine.transitions().len()],
@@ -92,6 +95,7 @@ impl Live {
             *self = Self {
                 folder: std::mem::take(&mut self.folder),
                 bot: self.bot.take(),
+                first_tick: self.first_tick,
                 ..Self::new(machine)
             };
         }

@@ -25,6 +25,10 @@ struct Flags {
 struct App(Editor);
 
 impl eframe::App for App {
+    fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
+        self.0.keep_edits_safe(ctx);
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.0.show(ui);
         self.0.guard_close(ui.ctx());
@@ -71,7 +75,7 @@ fn export(path: &Path, out: &Path) -> Result<(), Problems> {
             Problem::warning("export", "this machine has errors, and is drawn as it is written");
         eprintln!("{}", warning.remedy("`botchart check` lists them").in_file(name));
     }
-    Ok(files::save(out, &format.write(&document))?)
+    Ok(files::save(out, &format.write_file(path, &document))?)
 }
 
 fn open_window(path: Option<PathBuf>, port: Option<u16>) -> Result<(), Problems> {

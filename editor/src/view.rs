@@ -2,13 +2,15 @@
 
 use crate::canvas::{Camera, Gesture};
 use crate::chart::{Chart, Memory, Place};
-use crate::document::Outline;
-use serde_json::Value;
+use crate::document::pointer::within;
+use crate::document::{Lookup, Outline};
+use crate::workspace::{File, Workspace};
 use std::collections::HashSet;
 
 #[derive(Default)]
 pub(crate) struct View {
     pub outline: Outline,
+    pub lookup: Lookup,
     pub chart: Chart,
     pub camera: Camera,
     /// Pointers of boxes and rows.
@@ -31,17 +33,27 @@ pub(crate) struct View {
     memory: Memory,
     /// The revision of the document that `chart` shows.
     revision: Option<u64>,
+    /// The revision of the workspace that `lookup` knows.
+    files_revision: u64,
 }
 
 impl View {
     /// Brings the chart up to date.
-    pub(crate) fn update(&mut self, document: &Value, revision: u64) {
-        if self.revision.replace(revision) == Some(revision) {
+    pub(crate) fn update(&mut self, file: &File, workspace: &Workspace) {
+        let Some(document) = file.document() else { return };
+        let is_edited = self.revision.replace(file.revision) != Some(file.revision);
+        let have_files_changed =
+            std::mem::replace(&mut self.files_revision, workspace.revision) != workspace.revision;
+        if !(is_edited || have_files_changed && Lookup::needs_files(document, &self.outline)) {
             return;
         }
-        self.outline = Outline::new(document);
+        let lookup = Lookup::new(document, &|it| workspace.snapshot().site(&file.path)(it));
+        if !is_edited && lookup.is_like(&self.lookup) {
+            return;
+        }
+        (self.outline, self.lookup) = (lookup.outline.clone(), lookup);
         self.chart =
-            Chart::new(document, &self.outline, self.top_state(), &mut self.memory, &self.chart);
+            Chart::new(document, &self.lookup, self.top_state(), &mut self.memory, &self.chart);
         self.selection.retain(|pointer| document.pointer(pointer).is_some());
         (self.gesture, self.problems) = (None, None);
     }
@@ -62,6 +74,15 @@ impl View {
             self.revealed.clear();
             self.selection = selection;
         }
+    }
+
+    /// Goes on pointing at what lies in a declaration whose pointer has changed.
+    pub(crate) fn follow_rename(&mut self, old: &str, new: &str) {
+        let renamed =
+            |at: String| if within(&at, old) { format!("{new}{}", &at[old.len()..]) } else { at };
+        self.selection = self.selection.drain(..).map(renamed).collect();
+        self.revealed = self.revealed.drain().map(renamed).collect();
+        self.focus = self.focus.take().map(renamed);
     }
 
     /// The selected boxes, without those inside another selected one.

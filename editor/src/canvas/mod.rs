@@ -268,20 +268,25 @@ impl Canvas<'_> {
             crate::panels::focus_and_select(ui, id, text);
         }
         crate::panels::note_draft(ui, id);
-        let response = ui
-            .place(
-                rect,
-                egui::TextEdit::singleline(text).id(id).font(egui::FontId::proportional(15.0)),
-            )
-            .accessible_name("New name");
-        if !is_new && !response.has_focus() {
-            if !ui.input(|input| input.key_pressed(Key::Escape)) {
-                self.actions.push(Action::Rename(pointer.clone(), text.trim().to_owned()));
-            }
-            let next =
-                after_renaming.take().filter(|_| ui.input(|input| input.key_pressed(Key::Enter)));
-            self.actions.extend(next.map(|field| Action::Reveal(None, field)));
-            *renaming = None;
+        let filter = egui::EventFilter {
+            tab: true,
+            horizontal_arrows: true,
+            vertical_arrows: true,
+            escape: false,
+        };
+        let field = egui::TextEdit::singleline(text).id(id).event_filter(filter);
+        ui.place(rect, field.font(egui::FontId::proportional(15.0))).accessible_name("New name");
+        let [is_tabbed, is_entered, is_cancelled] =
+            [Key::Tab, Key::Enter, Key::Escape].map(|key| ui.input(|input| input.key_pressed(key)));
+        if is_new || !is_tabbed && ui.memory(|memory| memory.has_focus(id)) {
+            return;
         }
+        if !is_cancelled {
+            self.actions.push(Action::Rename(pointer.clone(), text.trim().to_owned()));
+        }
+        let next = after_renaming.take().filter(|_| is_entered || is_tabbed);
+        let next = next.map(|field| Action::Reveal(None, field));
+        self.actions.extend(next.or(is_tabbed.then(|| Command::Inspect.into())));
+        *renaming = None;
     }
 }

@@ -4,23 +4,26 @@ use super::card::{Card, RowKind};
 use super::text::{Tone, plain};
 use super::{Arrow, Chart, Node, NodeKind};
 use crate::document::pointer::{child, entries, get, items};
-use crate::document::{Outline, layout, texts};
+use crate::document::{Lookup, Outline, Target, layout, texts};
 use serde_json::Value;
 
 struct Builder<'a> {
     document: &'a Value,
     outline: &'a Outline,
+    lookup: &'a Lookup,
     layout_keys: Vec<Option<String>>,
     /// The box of each state of the outline that has one.
     shown: Vec<Option<usize>>,
     chart: Chart,
 }
 
-pub(super) fn build(document: &Value, outline: &Outline, top: usize) -> Chart {
+pub(super) fn build(document: &Value, lookup: &Lookup, top: usize) -> Chart {
+    let outline = &lookup.outline;
     let layout_keys = layout::stored_keys(document, outline);
     let mut builder = Builder {
         document,
         outline,
+        lookup,
         layout_keys,
         shown: vec![None; outline.states.len()],
         chart: Chart::default(),
@@ -112,7 +115,13 @@ impl Builder<'_> {
         if state.pointer.is_empty() {
             push_summary(&mut card, document);
         } else {
-            card.push_state(&state.pointer, value);
+            // A row says so where its arrow ends at a sub-machine and the bot goes on to a state inside.
+            card.push_state(&state.pointer, value, |path| match self.lookup.target(index, path) {
+                Some(Target { state, below }) if state > 0 && !below.is_empty() => {
+                    format!("{}/{below}", self.outline.states[state].name)
+                }
+                _ => path.to_owned(),
+            });
         }
 
         let node = self.add(state.pointer.clone(), kind_of(value), card, parent, look);
@@ -121,7 +130,7 @@ impl Builder<'_> {
         (added.identity, added.is_initial, added.is_collapsed) =
             (state.identity().to_owned(), is_initial, is_collapsed);
         if !is_collapsed {
-            let initial = self.outline.initial_child(document, index);
+            let initial = self.lookup.initial_child(document, index);
             for (place, child) in state.children.iter().enumerate() {
                 self.add_state(
                     *child,
@@ -155,8 +164,10 @@ impl Builder<'_> {
                 &get(self.document, &self.outline.states[state].pointer)["transitions"];
             for (row, content) in self.chart.nodes[source].card.rows.iter().enumerate() {
                 let RowKind::Transition(index) = content.kind else { continue };
-                for (target, _) in texts(&transitions[index]["to"])
-                    .filter_map(|path| self.outline.resolve_start(state, path))
+                for Target { state: target, .. } in texts(&transitions[index]["to"])
+                    .filter_map(|path| self.lookup.target(state, path))
+                    // A variant does not show its base.
+                    .filter(|target| !self.outline.states[target.state].pointer.is_empty())
                 {
                     // A target in a collapsed state is stood for by that state.
                     let shown = self.outline.lineage(target).find_map(|state| self.shown[state]);

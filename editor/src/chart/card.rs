@@ -192,7 +192,12 @@ impl Card {
         }
     }
 
-    pub(super) fn push_state(&mut self, pointer: &str, state: &Value) {
+    pub(super) fn push_state(
+        &mut self,
+        pointer: &str,
+        state: &Value,
+        target: impl Fn(&str) -> String,
+    ) {
         self.push_keys(
             pointer,
             state,
@@ -228,7 +233,8 @@ impl Card {
         for (index, transition) in items(&state["transitions"]).iter().enumerate() {
             let mut first = trigger(transition);
             first.extend(
-                texts(&transition["to"]).map(|target| span(format!("→ {target}"), Tone::Target)),
+                texts(&transition["to"])
+                    .map(|path| span(format!("→ {}", target(path)), Tone::Target)),
             );
             let statements = texts(&transition["do"]).map(|text| vec![span(text, Tone::Dim)]);
             let paragraphs: Vec<Line> = [first].into_iter().chain(statements).collect();

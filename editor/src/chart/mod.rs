@@ -23,7 +23,7 @@ pub(crate) use palette::{COLORS, Palette};
 pub(crate) use place::Memory;
 pub(crate) use text::{ROW_FONT, Tone, code_ems, plain, title_ems};
 
-use crate::document::Outline;
+use crate::document::Lookup;
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -146,20 +146,20 @@ pub(crate) struct Chart {
 
 impl Chart {
     /// The chart of a whole document.
-    pub(crate) fn of(document: &Value) -> Self {
-        Self::new(document, &Outline::new(document), 0, &mut Memory::default(), &Self::default())
+    pub(crate) fn of(document: &Value, lookup: &Lookup) -> Self {
+        Self::new(document, lookup, 0, &mut Memory::default(), &Self::default())
     }
 
     /// The chart of the state `top`. Boxes without a stored place stay where `memory` has them, and a
     /// large chart keeps the arrows of `previous` that still fit.
     pub(crate) fn new(
         document: &Value,
-        outline: &Outline,
+        lookup: &Lookup,
         top: usize,
         memory: &mut Memory,
         previous: &Self,
     ) -> Self {
-        let mut chart = build::build(document, outline, top);
+        let mut chart = build::build(document, lookup, top);
         place::place(&mut chart, memory);
         route::route(&mut chart, previous);
         chart.arrows.iter_mut().for_each(|arrow| arrow.bounds = Rect::from_points(&arrow.points));

@@ -1,5 +1,7 @@
 //! Copies of states. A copy is a whole machine, so it can be pasted in any file or kept as one.
 
+use super::lookup::Site;
+use super::outline::Outline;
 use super::pointer::{self, child, entries, items};
 use super::restructure::Restructuring;
 use super::states;
@@ -20,10 +22,18 @@ pub(crate) const DECLARATIONS: [&str; 9] = [
     "/game/tasks",
 ];
 
-/// A machine that holds these states, and what they use of the file's declarations.
-pub(crate) fn copy(document: &Value, selection: &[String]) -> Result<Value, String> {
+/// A declaration's pointer, and what it says.
+type Declaration = (String, Value);
+
+/// A machine that holds these states, and what they use of the file's declarations and of those that it has `inherited`.
+pub(crate) fn copy(
+    document: &Value,
+    site: Site,
+    selection: &[String],
+    inherited: Vec<Declaration>,
+) -> Result<Value, String> {
     let mut source = document.clone();
-    let work = Restructuring::begin(&mut source);
+    let work = Restructuring::begin(&mut source, site);
     let mut copy = json!({ "format": 1, "name": "copy", "root": {} });
     for (_, state) in states::take(&mut source, selection) {
         states::adopt(&mut copy, "/root", usize::MAX, state)?;
@@ -31,22 +41,29 @@ pub(crate) fn copy(document: &Value, selection: &[String]) -> Result<Value, Stri
     if copy["root"].get("states").is_none() {
         return Err("Select the states to copy first.".to_owned());
     }
-    loop {
-        let words = mentions(&copy);
-        let wanted = |at: &str, name: &str| words.contains(name) && copy.pointer(at).is_none();
-        let missing: Vec<(String, Value)> = declarations(&source)
-            .filter(|(at, name, _)| wanted(at, name))
-            .map(|(at, _, value)| (at, value.clone()))
-            .collect();
-        if missing.is_empty() {
-            break;
-        }
-        missing.into_iter().try_for_each(|(at, value)| pointer::set(&mut copy, &at, value))?;
-    }
+    carry(&mut copy, [declarations(&source), inherited].concat());
     work.finish(&mut copy)?;
     Ok(copy)
 }
 
+/// Gives a copy those of these declarations that it mentions. Of two at one pointer the first counts.
+pub(crate) fn carry(copy: &mut Value, mut offered: Vec<Declaration>) {
+    loop {
+        let words = mentions(copy);
+        let wanted = offered.extract_if(.., |(at, _)| words.contains(&pointer::split(at).1));
+        let wanted: Vec<Declaration> = wanted.collect();
+        if wanted.is_empty() {
+            return;
+        }
+        for (at, value) in wanted {
+            if copy.pointer(&at).is_none() {
+                pointer::set(copy, &at, value).ok();
+            }
+        }
+    }
+}
+
+/// What the copy declares must be new to the document.
 pub(super) fn paste(
     document: &mut Value,
     work: &mut Restructuring,
@@ -55,19 +72,12 @@ pub(super) fn paste(
     at: Option<Pos2>,
 ) -> Result<(), String> {
     let mut copy = copy.clone();
-    if items(&copy["root"]["states"]).is_empty() {
-        return Err("The clipboard holds no states.".to_owned());
-    }
     work.take_in(&mut copy, true);
-    for (at, _, value) in declarations(&copy) {
-        if document.pointer(&at).is_none() {
-            pointer::set(document, &at, value.clone())?;
-        }
-    }
-    for library in items(&copy["use"]) {
-        if !items(&document["use"]).contains(library) {
-            pointer::insert(document, "/use", usize::MAX, library.clone())?;
-        }
+    // The meters of the states around the originals go to the state around the copies.
+    let outer = entries(&copy["root"]["meters"])
+        .map(|(name, meter)| (child(&child(parent, "meters"), name), meter.clone()));
+    for (at, value) in declarations(&copy).into_iter().chain(outer) {
+        pointer::set(document, &at, value)?;
     }
     let pasted = items(&copy["root"]["states"]);
     let corner = pasted
@@ -84,12 +94,19 @@ pub(super) fn paste(
     Ok(())
 }
 
-/// The pointer, name and value of each declaration.
-fn declarations(document: &Value) -> impl Iterator<Item = (String, &str, &Value)> {
-    DECLARATIONS.into_iter().flat_map(|section| {
-        entries(pointer::get(document, section))
-            .map(move |(name, value)| (child(section, name), name.as_str(), value))
-    })
+fn under(document: &Value, container: &str) -> Vec<Declaration> {
+    let members = entries(pointer::get(document, container));
+    members.map(|(name, value)| (child(container, name), value.clone())).collect()
+}
+
+pub(crate) fn declarations(document: &Value) -> Vec<Declaration> {
+    DECLARATIONS.into_iter().flat_map(|section| under(document, section)).collect()
+}
+
+/// Those of all its states.
+pub(crate) fn meters(document: &Value) -> Vec<Declaration> {
+    let states = Outline::new(document).states.into_iter();
+    states.flat_map(|state| under(document, &child(&state.pointer, "meters"))).collect()
 }
 
 /// Everything in a value's texts that could be a declared name.

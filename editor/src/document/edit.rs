@@ -1,6 +1,6 @@
 //! Every change that the editor can make to a document.
 
-use super::outline::Outline;
+use super::lookup::{Lookup, Site};
 use super::pointer::{self, child};
 use super::restructure::{Outcome, Restructuring};
 use super::{clipboard, layout, states};
@@ -58,7 +58,7 @@ pub(crate) enum Edit {
 
 impl Edit {
     /// After an error the document is half changed, so apply edits to a copy.
-    pub(crate) fn apply(&self, document: &mut Value) -> Result<Outcome, String> {
+    pub(crate) fn apply(&self, document: &mut Value, site: Site) -> Result<Outcome, String> {
         let select =
             |pointer: String| Outcome { selection: Some(vec![pointer]), ..Outcome::default() };
         match self {
@@ -92,7 +92,7 @@ impl Edit {
                 return pointer::insert(document, layout::NOTES, usize::MAX, note).map(select);
             }
             Self::Connect { source, target } => {
-                let transition = json!({ "to": path_between(document, source, target)? });
+                let transition = json!({ "to": path_between(document, site, source, target)? });
                 return pointer::insert(
                     document,
                     &child(source, "transitions"),
@@ -102,16 +102,16 @@ impl Edit {
                 .map(select);
             }
             Self::Retarget { transition, target } => {
-                let path = path_between(document, transition, target)?;
+                let path = path_between(document, site, transition, target)?;
                 pointer::set(document, &child(transition, "to"), path.into())?;
                 return Ok(select(transition.clone()));
             }
             Self::MakeInitial(state) => {
                 let parent = pointer::split(pointer::split(state).0).0;
-                let path = path_between(document, parent, state)?;
+                let path = path_between(document, site, parent, state)?;
                 pointer::set(document, &child(parent, "initial"), path.into())?;
             }
-            _ => return self.restructure(document),
+            _ => return self.restructure(document, site),
         }
         Ok(Outcome::default())
     }
@@ -120,8 +120,8 @@ impl Edit {
         matches!(self, Self::RenameState(..) | Self::Nest { .. } | Self::Wrap(_))
     }
 
-    fn restructure(&self, document: &mut Value) -> Result<Outcome, String> {
-        let mut work = Restructuring::begin(document);
+    fn restructure(&self, document: &mut Value, site: Site) -> Result<Outcome, String> {
+        let mut work = Restructuring::begin(document, site);
         let mut selection = None;
         match self {
             Self::AddState { parent, at } => states::add(document, &mut work, parent, *at)?,
@@ -161,12 +161,13 @@ fn reorder(document: &mut Value, item: &str, to: usize) -> Result<String, String
 }
 
 /// The path by which the state around `from` names `target`.
-fn path_between(document: &Value, from: &str, target: &str) -> Result<String, String> {
-    let outline = Outline::new(document);
+fn path_between(document: &Value, site: Site, from: &str, target: &str) -> Result<String, String> {
+    let lookup = Lookup::new(document, site);
+    let outline = &lookup.outline;
     let ends = outline
         .around(from)
         .zip(outline.at(target))
         .filter(|(source, _)| !outline.states[*source].pointer.is_empty());
     let (source, target) = ends.ok_or("Both ends must be states.")?;
-    Ok(outline.shortest_path(source, target))
+    Ok(lookup.shortest_path(source, target))
 }

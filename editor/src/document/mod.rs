@@ -3,6 +3,7 @@
 mod clipboard;
 mod edit;
 pub(crate) mod layout;
+mod lookup;
 mod outline;
 mod patch;
 pub(crate) mod paths;
@@ -11,8 +12,10 @@ mod restructure;
 mod states;
 mod subject;
 
-pub(crate) use clipboard::{DECLARATIONS, copy, mentions};
+pub(crate) use clipboard::{DECLARATIONS, carry, copy, declarations, mentions, meters};
 pub(crate) use edit::Edit;
+pub(crate) use lookup::{Lookup, Site, Target, alone};
 pub(crate) use outline::{Outline, OutlineState, texts};
 pub(crate) use patch::{Patch, identical};
+pub(crate) use restructure::Outcome;
 pub(crate) use subject::Subject;

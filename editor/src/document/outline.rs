@@ -1,4 +1,4 @@
-//! The states of a document as a flat list, with the format's rules for paths.
+//! The states of a document as a flat list.
 
 use super::pointer::{self, entries, items};
 use serde_json::Value;
@@ -96,66 +96,15 @@ impl Outline {
 
     pub(crate) fn with_identity(&self, identity: &str) -> Option<usize> {
         let by_uid = self.states.iter().position(|state| state.uid.as_deref() == Some(identity));
-        by_uid.or_else(|| self.by_path.get(identity).copied())
+        by_uid.or_else(|| self.with_path(identity))
+    }
+
+    pub(crate) fn with_path(&self, path: &str) -> Option<usize> {
+        self.by_path.get(path).copied()
     }
 
     /// The state itself, then its ancestors.
     pub(crate) fn lineage(&self, state: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(state), |state| self.states[*state].parent)
-    }
-
-    /// The state that `path` names, seen from `source`.
-    pub(crate) fn resolve(&self, source: usize, path: &str) -> Option<usize> {
-        if let Some(from_root) = path.strip_prefix('/') {
-            return self.by_path.get(from_root).copied();
-        }
-        if path.is_empty() {
-            return None;
-        }
-        let near = self
-            .lineage(source)
-            .find_map(|scope| self.by_path.get(&join(&self.states[scope].path, path)));
-        near.copied().or_else(|| {
-            let ending = format!("/{path}");
-            let mut found =
-                (0..self.states.len()).filter(|state| self.states[*state].path.ends_with(&ending));
-            found.next().filter(|_| found.next().is_none())
-        })
-    }
-
-    /// Like [`Self::resolve`], but a path that goes on into a sub-machine gives that state. Also gives the bytes used.
-    pub(crate) fn resolve_start(&self, source: usize, path: &str) -> Option<(usize, usize)> {
-        self.resolve(source, path).map(|state| (state, path.len())).or_else(|| {
-            path.rmatch_indices('/').find_map(|(end, _)| {
-                let state = self
-                    .resolve(source, &path[..end])
-                    .filter(|state| self.states[*state].is_sub_machine)?;
-                Some((state, end))
-            })
-        })
-    }
-
-    /// The child that a state starts in. One that has layers, or chooses, has none.
-    pub(crate) fn initial_child(&self, document: &Value, state: usize) -> Option<usize> {
-        let value = pointer::get(document, &self.states[state].pointer);
-        if value["kind"] == "parallel" || value.get("choose").is_some() {
-            return None;
-        }
-        if let Some(path) = texts(&value["initial"]).next() {
-            let (target, _) = self.resolve_start(state, path)?;
-            return self.lineage(target).find(|above| self.states[*above].parent == Some(state));
-        }
-        let first = items(&value["states"]).iter().position(|child| !is_history(child))?;
-        self.states[state].children.get(first).copied()
-    }
-
-    /// The shortest path that names `target`, seen from `source`.
-    pub(crate) fn shortest_path(&self, source: usize, target: usize) -> String {
-        let path = &self.states[target].path;
-        let mut endings =
-            path.rmatch_indices('/').map(|(slash, _)| &path[slash + 1..]).chain([path.as_str()]);
-        endings
-            .find(|ending| self.resolve(source, ending) == Some(target))
-            .map_or_else(|| format!("/{path}"), str::to_owned)
     }
 }

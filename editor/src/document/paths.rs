@@ -70,6 +70,15 @@ pub(crate) fn paths_in(key: &str, text: &str) -> Vec<(Range<usize>, Option<char>
     quoted.map(|span| (span.start + 1..span.end - 1, text[span].chars().next())).collect()
 }
 
+/// A way to write the path `full` that passes a test: `written` if it does, and else the shortest ending that says as much.
+pub(crate) fn spell(full: &str, written: &str, leads_there: impl Fn(&str) -> bool) -> String {
+    let endings = full.rmatch_indices('/').map(|(slash, _)| &full[slash + 1..]).chain([full]);
+    let too_short = written.matches('/').count().min(full.matches('/').count());
+    let endings = endings.skip(too_short).filter(|_| !written.starts_with('/'));
+    let found = [written].into_iter().chain(endings).find(|it| !it.is_empty() && leads_there(it));
+    found.map_or_else(|| format!("/{full}"), str::to_owned)
+}
+
 pub(crate) fn escape(path: &str, quote: Option<char>) -> String {
     quote.map_or_else(
         || path.to_owned(),

@@ -2,8 +2,9 @@
 //!
 //! Before the change each state gets a tag that carries its layout, and each path is swapped for a
 //! marker that remembers its target's tag. Afterwards the markers become paths again: the old text
-//! where it still names the same state, and otherwise the shortest that does.
+//! where it still names the same state, and otherwise one that does.
 
+use super::lookup::{Lookup, Site, Target};
 use super::outline::{Outline, is_history};
 use super::paths::{escape, paths_in, unescape, visit_texts};
 use super::{layout, pointer};
@@ -21,6 +22,8 @@ pub(crate) struct Outcome {
     pub selection: Option<Vec<String>>,
     /// For each state whose path changed, by its old pointer: the old path and the new.
     pub moved: HashMap<String, (String, String)>,
+    /// The new pointer of each state that was there before, by its old one.
+    pub pointers: HashMap<String, String>,
 }
 
 #[derive(Default)]
@@ -34,39 +37,40 @@ struct Tagged {
 struct Marker {
     written: String,
     quote: Option<char>,
-    target: usize,
+    /// Its state is a tag.
+    target: Target,
 }
 
 /// One change to the tree of states, from [`Self::begin`] to [`Self::finish`].
-#[derive(Default)]
-pub(super) struct Restructuring {
+pub(super) struct Restructuring<'a> {
+    site: Site<'a>,
     tags: Vec<Tagged>,
     markers: Vec<Marker>,
 }
 
-impl Restructuring {
-    pub(super) fn begin(document: &mut Value) -> Self {
-        let mut restructuring = Self::default();
+impl<'a> Restructuring<'a> {
+    pub(super) fn begin(document: &mut Value, site: Site<'a>) -> Self {
+        let mut restructuring = Self { site, tags: Vec::new(), markers: Vec::new() };
         restructuring.take_in(document, false);
         restructuring
     }
 
     /// Tags and marks a document. The states of a copy get new uids.
     pub(super) fn take_in(&mut self, document: &mut Value, is_copy: bool) {
-        let outline = Outline::new(document);
-        let first_tag = self.tags.len();
-        visit_texts(document, &outline, &mut |owner, key, text| {
+        let lookup = Lookup::new(document, self.site);
+        let (outline, first_tag) = (&lookup.outline, self.tags.len());
+        visit_texts(document, outline, &mut |owner, key, text| {
             for (span, quote) in paths_in(key, text).into_iter().rev() {
-                let path = unescape(&text[span.clone()], quote);
-                let Some((target, used)) = outline.resolve_start(owner, &path) else { continue };
-                let span =
-                    span.start..span.start + escape(&path[..used], quote).len().min(span.len());
-                let Some(written) = text.get(span.clone()).map(str::to_owned) else { continue };
+                let written = text[span.clone()].to_owned();
+                let Some(mut target) = lookup.target(owner, &unescape(&written, quote)) else {
+                    continue;
+                };
+                target.state += first_tag;
                 text.replace_range(span, &format!("{MARK}{}{MARK}", self.markers.len()));
-                self.markers.push(Marker { written, quote, target: first_tag + target });
+                self.markers.push(Marker { written, quote, target });
             }
         });
-        for (state, key) in outline.states.iter().zip(layout::stored_keys(document, &outline)) {
+        for (state, key) in outline.states.iter().zip(layout::stored_keys(document, outline)) {
             let look = key
                 .and_then(|key| document["layout"]["states"][&key].as_object().cloned())
                 .unwrap_or_default();
@@ -115,11 +119,12 @@ impl Restructuring {
 
     /// The tag of the state that a marked path names.
     pub(super) fn target_of(&self, text: &str) -> Option<usize> {
-        Some(self.markers.get(text.split(MARK).nth(1)?.parse::<usize>().ok()?)?.target)
+        Some(self.markers.get(text.split(MARK).nth(1)?.parse::<usize>().ok()?)?.target.state)
     }
 
     pub(super) fn finish(self, document: &mut Value) -> Result<Outcome, String> {
-        let outline = Outline::new(document);
+        let lookup = Lookup::new(document, self.site);
+        let outline = lookup.outline.clone();
         let tags: Vec<Option<usize>> = outline
             .states
             .iter()
@@ -130,7 +135,7 @@ impl Restructuring {
         self.drop_stray_initials(document, &outline, &by_tag);
         visit_texts(document, &outline, &mut |owner, _, text| {
             if text.contains(MARK) {
-                *text = self.unmark(text, &outline, owner, &by_tag);
+                *text = self.unmark(text, &lookup, owner, &by_tag);
             }
         });
 
@@ -146,6 +151,7 @@ impl Restructuring {
             };
             object.shift_remove(TAG);
             let Tagged { before, look, is_selected } = &self.tags[tag];
+            outcome.pointers.extend(before.clone().map(|(old, _)| (old, state.pointer.clone())));
             if let Some((old_pointer, old_path)) =
                 before.clone().filter(|(_, path)| *path != state.path)
             {
@@ -194,24 +200,17 @@ impl Restructuring {
     fn unmark(
         &self,
         text: &str,
-        outline: &Outline,
+        lookup: &Lookup,
         owner: usize,
         by_tag: &HashMap<usize, usize>,
     ) -> String {
-        let path = |marker: &Marker| match by_tag.get(&marker.target) {
-            Some(&target)
-                if outline.resolve(owner, &unescape(&marker.written, marker.quote))
-                    != Some(target) =>
-            {
-                let is_absolute = marker.written.starts_with('/');
-                let path = if is_absolute {
-                    format!("/{}", outline.states[target].path)
-                } else {
-                    outline.shortest_path(owner, target)
-                };
-                escape(&path, marker.quote)
-            }
-            _ => marker.written.clone(),
+        let path = |Marker { written, quote, target }: &Marker| {
+            let old = unescape(written, *quote);
+            let new = by_tag.get(&target.state).map(|&state| {
+                lookup.path(owner, &Target { state, below: target.below.clone() }, &old)
+            });
+            new.filter(|new| *new != old)
+                .map_or_else(|| written.clone(), |new| escape(&new, *quote))
         };
         let part = |(place, part): (usize, &str)| match part
             .parse()

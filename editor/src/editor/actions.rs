@@ -6,11 +6,11 @@ use crate::chart::{NodeKind, plain, snap};
 use crate::document::pointer::{child, get, items, split};
 use crate::document::{Edit, Subject};
 use crate::panels::Page;
-use crate::project::{Project, extract, rename};
-use crate::workspace::{File, links, normalize};
+use crate::project::{extract, moves, paste, rename};
+use crate::workspace::{File, normalize};
 use egui::{Pos2, Vec2};
 use serde_json::Value;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 const NOTHING_OPEN: &str = "Open a machine first.";
 
@@ -24,7 +24,11 @@ pub(super) struct Editing<'a> {
 impl Editor {
     /// Carries out an action, and shows why if it cannot be done.
     pub(crate) fn perform(&mut self, action: Action) {
+        let opens_field = action.opens_field();
         if let Err(text) = self.try_action(action) {
+            if opens_field {
+                self.hold_keys();
+            }
             self.notice = Some(Notice { text, is_error: true });
         }
     }
@@ -35,7 +39,7 @@ impl Editor {
         let file = self.workspace.file(tab.file).ok_or(NOTHING_OPEN)?;
         let document =
             file.document().ok_or("This file cannot be edited until its text is mended.")?;
-        tab.view.update(document, file.revision);
+        tab.view.update(file, &self.workspace);
         Ok(Editing { file, document, tab })
     }
 
@@ -56,15 +60,22 @@ impl Editor {
             Action::Descend(name) => self.descend(&name)?,
             Action::File(action) => self.file_action(action)?,
             Action::Game(action) => self.game_action(action)?,
-            Action::Rename(pointer, name) => self.rename(&pointer, &name)?,
+            Action::Rename(pointer, name) => {
+                self.rename(&pointer, &name).inspect_err(|_| self.reopen_name(pointer, name))?
+            }
             Action::FindUses(pointer) => self.find_uses(&pointer)?,
             Action::ExtractCondition(pointer, name) => {
                 let Editing { document, tab, .. } = self.open_file()?;
-                let edits = extract::condition(document, &tab.view.outline, &pointer, &name)?;
+                let edits = extract::condition(document, &tab.view.lookup, &pointer, &name)?;
                 self.edit(&edits, None)?;
             }
             Action::ExtractState(pointer, name) => self.extract_state(&pointer, &name)?,
             Action::Paste(text) => self.paste(&text)?,
+            Action::Duplicate(states, parent) => {
+                let path = self.open_file()?.file.path.clone();
+                let copy = paste::copy(&self.workspace.snapshot(), &path, &states)?;
+                self.paste_into(parent, copy, None)?
+            }
             Action::Pick(picker) => self.picker = Some(picker),
             Action::Trial(next) => {
                 self.open_file()?.tab.trial.as_mut().ok_or("Start a trial first.")?.make(next)
@@ -78,10 +89,6 @@ impl Editor {
             }
         }
         Ok(())
-    }
-
-    pub(super) fn project(&self, path: &Path) -> Project {
-        Project::new(self.workspace.snapshot(), &self.workspace.neighbours(path))
     }
 
     /// `at` is a place on the chart.
@@ -145,21 +152,21 @@ impl Editor {
         if let Some(file) = file {
             self.open_path(&file)?;
         }
-        let Editing { file, document, tab } = self.open_file()?;
-        let view = &mut tab.view;
-        let (subject, owner) = Subject::around(&view.outline, pointer);
-        let (owner, state) = (owner.to_owned(), view.outline.around(pointer));
         let shown = |view: &crate::view::View, state: usize| {
             view.chart.node_at(&view.outline.states[state].pointer).is_some()
         };
-        if let Some(state) = state.filter(|state| !shown(view, *state)) {
+        let view = &mut self.open_file()?.tab.view;
+        if let Some(state) = view.outline.around(pointer).filter(|state| !shown(view, *state)) {
             // It is outside the opened state, or inside a collapsed one.
             view.open_state(0);
-            view.update(document, file.revision);
+            let view = &mut self.open_file()?.tab.view;
             if !shown(view, state) {
                 view.open_state(view.outline.states[state].parent.unwrap_or(0));
             }
         }
+        let view = &mut self.open_file()?.tab.view;
+        let (subject, owner) = Subject::around(&view.outline, pointer);
+        let owner = owner.to_owned();
         let is_box = subject == Subject::State && owner == pointer;
         view.select(Some(owner).filter(|owner| !owner.is_empty()).into_iter().collect());
         view.focus = (!is_box).then(|| pointer.to_owned());
@@ -174,17 +181,28 @@ impl Editor {
 
     fn rename(&mut self, at: &str, name: &str) -> Result<(), String> {
         let Editing { file, document, tab } = self.open_file()?;
-        if tab.view.outline.at(at).is_some() {
-            return self.edit(&[Edit::RenameState(at.to_owned(), name.to_owned())], None);
-        }
         let (path, container) = (file.path.clone(), split(at).0);
+        let (is_state, is_key) =
+            (tab.view.outline.at(at).is_some(), get(document, container).is_object());
+        if is_state && get(document, at)["name"] == name {
+            return Ok(());
+        }
         if split(container).1 == "inputs" && !container.starts_with("/events") {
             return self.edit(&[Edit::RenameKey(at.to_owned(), name.to_owned())], None);
         }
-        let is_selected = tab.view.selection.first().is_some_and(|selected| selected == at)
-            && get(document, container).is_object();
-        let documents = rename::declaration(&self.project(&path), &path, at, name)?;
-        self.commit(documents, is_selected.then(|| vec![child(container, name)]), None)
+        let (selection, files) = (tab.view.selection.clone(), self.workspace.snapshot());
+        let neighbours = self.workspace.neighbours(&path);
+        let rewritten = match is_state {
+            true => moves::rename_state(files, &neighbours, (&path, at), name)?,
+            false => rename::declaration(files, &neighbours, &path, at, name)?,
+        };
+        self.commit(rewritten, None, None)?;
+        if is_key && !is_state {
+            let view = &mut self.open_file()?.tab.view;
+            view.selection = selection;
+            view.follow_rename(at, &child(container, name));
+        }
+        Ok(())
     }
 
     fn extract_state(&mut self, state: &str, name: &str) -> Result<(), String> {
@@ -194,17 +212,15 @@ impl Editor {
         let documents = extract::state(self.workspace.snapshot(), &host, state, &path)?;
         self.workspace.create(&path, documents[&path].clone())?;
         // The new file takes part in the step, so that it is saved with its host.
-        self.commit(documents, Some(vec![state.to_owned()]), None)
+        self.commit(documents.into(), Some(vec![state.to_owned()]), None)
     }
 
     fn paste(&mut self, text: &str) -> Result<(), String> {
-        let mut copy = botchart::json::Document::parse("clipboard", text)
+        let copy = botchart::json::Document::parse("clipboard", text)
             .map_err(|_| "The clipboard holds no states.")?
             .into_value();
         let spot = self.spot;
-        let Editing { file, tab, .. } = self.open_file()?;
-        links::make_relative(&mut copy, &file.path);
-        let view = &tab.view;
+        let view = &self.open_file()?.tab.view;
         let pointed = spot.and_then(|spot| view.chart.frame_at(spot)).filter(|_| {
             view.selection.len() != 1 || view.chart.nodes[view.current_node()].is_open()
         });
@@ -218,10 +234,21 @@ impl Editor {
         let at = spot
             .filter(|spot| view.chart.frame_at(*spot) == Some(parent))
             .map(|spot| snap(spot - frame.content_origin().to_vec2()).max(Pos2::ZERO));
-        let edits = [
-            Edit::Place(view.chart.places_in(parent)),
-            Edit::Paste { copy, parent: frame.pointer.clone(), at },
-        ];
-        self.edit(&edits, None)
+        let parent = frame.pointer.clone();
+        self.paste_into(parent, copy, at)
+    }
+
+    fn paste_into(&mut self, parent: String, copy: Value, at: Option<Pos2>) -> Result<(), String> {
+        let Editing { file, tab, .. } = self.open_file()?;
+        let (path, chart) = (file.path.clone(), &tab.view.chart);
+        let places = chart.node_at(&parent).map(|node| chart.places_in(node)).unwrap_or_default();
+        let paste::Fitted { copy, mut edits, remarks } =
+            paste::fit(&self.workspace.snapshot(), &path, &parent, copy)?;
+        edits.extend([Edit::Place(places), Edit::Paste { copy, parent, at }]);
+        self.edit(&edits, None)?;
+        if !remarks.is_empty() {
+            self.notify(remarks.join(" "));
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,11 @@
 //! The one way in which a document changes, forward or back.
 
-use super::Editor;
 use super::actions::Editing;
-use super::params::{Param, params_of};
+use super::params::Tuning;
+use super::{Editor, Notice};
 use crate::document::Edit;
-use crate::project::Project;
-use crate::project::rename::{self, Documents};
+use crate::project::moves;
+use crate::project::rename::Rewritten;
 use crate::workspace::Change;
 
 impl Editor {
@@ -13,35 +13,39 @@ impl Editor {
     pub(super) fn edit(&mut self, edits: &[Edit], merge: Option<u64>) -> Result<(), String> {
         let Editing { file, document, .. } = self.open_file()?;
         let (path, mut document) = (file.path.clone(), document.clone());
-        let (mut documents, mut selection) = (Documents::new(), None);
+        let (mut all, mut selection) = (Rewritten::default(), None);
         for edit in edits {
-            let before = edit.may_move_states().then(|| document.clone());
-            let outcome = edit.apply(&mut document)?;
-            if let Some(before) = before.filter(|_| !outcome.moved.is_empty()) {
+            let files = || {
                 let mut files = self.workspace.snapshot();
-                files.0.extend(documents.clone().into_iter().chain([(path.clone(), before)]));
-                let project = Project::around(files, &self.workspace.neighbours(&path), &path);
-                documents.extend(rename::follow_states(&project, &path, &outcome.moved)?);
-                if let Some(mut followed) = documents.remove(&path) {
-                    edit.apply(&mut followed)?;
-                    document = followed;
-                }
-            }
+                files.0.extend(all.documents.clone());
+                files
+            };
+            let outcome = if edit.may_move_states() {
+                let (files, neighbours) =
+                    (files().with(&path, document), self.workspace.neighbours(&path));
+                let (mut rewritten, outcome) = moves::move_states(files, &neighbours, &path, edit)?;
+                document = rewritten.documents.remove(&path).unwrap_or_default();
+                all.documents.extend(rewritten.documents);
+                all.unsearched.extend(rewritten.unsearched);
+                outcome
+            } else {
+                edit.apply(&mut document, &|it| files().site(&path)(it))?
+            };
             selection = outcome.selection.or(selection);
         }
-        documents.insert(path, document);
-        self.commit(documents, selection, merge)
+        all.documents.insert(path, document);
+        self.commit(all, selection, merge)
     }
 
     pub(super) fn commit(
         &mut self,
-        mut documents: Documents,
+        Rewritten { mut documents, unsearched, mut remarks }: Rewritten,
         selection: Option<Vec<String>>,
         merge: Option<u64>,
     ) -> Result<(), String> {
         let Editing { file, document, tab } = self.open_file()?;
         let (id, path, before, params) =
-            (file.id, file.path.clone(), tab.view.selection.clone(), params_of(document));
+            (file.id, file.path.clone(), tab.view.selection.clone(), Tuning::of(document));
         let own = documents.remove(&path).unwrap_or_else(|| document.clone());
         let others: Vec<_> =
             documents.into_iter().map(|(path, document)| (self.add_tab(&path), document)).collect();
@@ -51,13 +55,24 @@ impl Editor {
             selection: before,
             merge,
         });
-        self.notice = None;
         if count > 0 {
-            self.notify(format!(
-                "This also changed {count} other {}. They are saved together.",
-                if count == 1 { "file" } else { "files" }
+            let files = if count == 1 { "file" } else { "files" };
+            remarks.insert(
+                0,
+                format!("This also changed {count} other {files}. They are saved together."),
+            );
+        }
+        if !unsearched.is_empty() {
+            let names: Vec<String> =
+                unsearched.iter().map(|other| crate::workspace::relative(&path, other)).collect();
+            let names = names.iter().map(|name| if name.is_empty() { "." } else { name });
+            remarks.push(format!(
+                "These could not be searched, and may still have the old name: {}.",
+                names.collect::<Vec<_>>().join(", ")
             ));
         }
+        let notice = Notice { text: remarks.join(" "), is_error: !unsearched.is_empty() };
+        self.notice = (!remarks.is_empty()).then_some(notice);
         self.after_change(&params)?;
         if let Some(selection) = selection {
             self.open_file()?
@@ -77,7 +92,7 @@ impl Editor {
         self.current = Some(file);
         let Editing { document, tab, .. } = self.open_file()?;
         let (params, mut selection) =
-            (params_of(document), std::mem::take(&mut tab.view.selection));
+            (Tuning::of(document), std::mem::take(&mut tab.view.selection));
         tab.view.renaming = None;
         self.workspace.step(is_redo, &mut selection);
         self.notice = None;
@@ -88,7 +103,7 @@ impl Editor {
         Ok(())
     }
 
-    fn after_change(&mut self, params_before: &[Param]) -> Result<(), String> {
+    fn after_change(&mut self, params_before: &Tuning) -> Result<(), String> {
         self.report_params(params_before)?;
         self.follow_breakpoints()
     }

@@ -5,13 +5,12 @@ use super::selection::on_selection;
 use super::{Editor, EditorEvent};
 use crate::action::{Action, FileAction, GameAction};
 use crate::command::Command;
+use crate::document::Edit;
 use crate::document::pointer::{child, get, items};
-use crate::document::{Edit, copy, mentions};
 use crate::panels::Page;
+use crate::project::paste;
 use crate::running::{Move, Trial};
-use crate::workspace::links;
 use egui::{Theme, ViewportCommand};
-use serde_json::Value;
 
 impl Editor {
     pub(super) fn run(&mut self, command: Command) -> Result<(), String> {
@@ -61,8 +60,10 @@ impl Editor {
             Pause => self.game_action(GameAction::Pause)?,
             Push => self.game_action(GameAction::Push)?,
             Cut | Copy => {
-                let text = botchart::json::format(&self.copy_selection()?);
-                self.ctx.copy_text(text);
+                let Editing { file, tab, .. } = self.open_file()?;
+                let (path, selection) = (file.path.clone(), tab.view.selection.clone());
+                let copy = paste::copy(&self.workspace.snapshot(), &path, &selection)?;
+                self.ctx.copy_text(botchart::json::format(&copy));
                 if command == Cut {
                     self.run(Delete)?;
                 }
@@ -92,18 +93,6 @@ impl Editor {
             }
         }
         Ok(())
-    }
-
-    /// The selected states with the libraries that they need, fit to be pasted in a file of any folder.
-    fn copy_selection(&mut self) -> Result<Value, String> {
-        let Editing { file, document, tab } = self.open_file()?;
-        let mut copied = copy(document, &tab.view.selection)?;
-        let libraries = tab.reviewer.review.vocabulary.libraries_of(&mentions(&copied));
-        if !libraries.is_empty() {
-            copied["use"] = libraries.iter().map(|library| library.to_string_lossy()).collect();
-        }
-        links::make_absolute(&mut copied, &file.path);
-        Ok(copied)
     }
 
     fn toggle_trial(&mut self) -> Result<(), String> {

@@ -166,6 +166,7 @@ impl Editor {
 
     pub(super) fn close(&mut self, id: FileId) {
         let index = self.tabs.iter().position(|tab| tab.file == id).unwrap_or(0);
+        self.events.extend(self.workspace.file(id).and_then(super::params::untuned));
         self.workspace.close(id);
         self.tabs.retain(|tab| tab.file != id);
         self.tabs.iter_mut().for_each(|tab| _ = tab.opened_from.take_if(|from| *from == id));
@@ -221,9 +222,10 @@ impl Editor {
             FileAction::Export(id, path) => {
                 let format = ExportFormat::of_path(&path)
                     .ok_or("Give the file a name that ends in .svg, .mmd, .dot or .scxml.")?;
-                let document =
-                    self.workspace.file(id).and_then(|file| file.document()).ok_or(GONE)?;
-                self.write(&path, &format.write(document))?;
+                let (file, files) =
+                    (self.workspace.file(id).ok_or(GONE)?, self.workspace.snapshot());
+                let text = format.write_on(file.document().ok_or(GONE)?, &files.site(&file.path));
+                self.write(&path, &text)?;
             }
             FileAction::SaveScript(name) => {
                 let open = self.open_file()?;

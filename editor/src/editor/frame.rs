@@ -2,7 +2,7 @@
 
 use super::dialog::Dialog;
 use super::{Editor, Notice};
-use crate::action::{Action, FileAction};
+use crate::action::{Action, FileAction, order_around_rename};
 use crate::chart::Palette;
 use crate::command::{self, Command};
 use crate::panels::{self, PickerResponse};
@@ -74,6 +74,7 @@ impl Editor {
         if matches!(self.question, Some(super::Question::Close(_))) {
             self.ask(ui.ctx());
         }
+        order_around_rename(&mut actions);
         for action in actions.into_iter().chain(pressed) {
             self.perform(action);
             ui.ctx().request_repaint();

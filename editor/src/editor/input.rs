@@ -6,7 +6,7 @@ use crate::action::Action;
 use crate::canvas::keys;
 use crate::command::Command;
 use crate::panels::{Picker, is_draft};
-use egui::{Event, Id, Ui};
+use egui::{Event, Id, Key, Ui};
 
 #[derive(Default)]
 pub(super) struct Input {
@@ -18,7 +18,36 @@ pub(super) struct Input {
     pub has_files: bool,
     /// Whether a chart is shown.
     pub has_chart: bool,
+    /// The name that is being typed in the panel, and its field.
+    pub draft: Option<(Id, String)>,
+    /// Whether there was such a name at the start of this frame.
+    was_in_panel: bool,
     focused: Option<Id>,
+    /// Whether the keys are meant for something beside the chart, even if that has gone.
+    is_for_field: bool,
+    /// For how many more frames a field that goes has been left on purpose.
+    frames_to_leave: u8,
+    /// The field that was left only so that its text is saved too.
+    interrupted: Option<Id>,
+}
+
+/// A field that is closed is gone within this many frames.
+const FRAMES_TO_LEAVE: u8 = 3;
+
+/// Whether an event says that the designer is done with a field, or goes on with it.
+fn is_done_with_field(event: &Event) -> Option<bool> {
+    match event {
+        Event::Key { key, modifiers, pressed: true, .. } => {
+            Some(match Command::of_key(*key, *modifiers) {
+                Some(Command::Undo | Command::Redo) => false,
+                Some(command) => command.is_global(),
+                None => matches!(key, Key::Enter | Key::Escape),
+            })
+        }
+        Event::PointerButton { .. } | Event::AccessKitActionRequest(_) => Some(true),
+        Event::Text(_) => Some(false),
+        _ => None,
+    }
 }
 
 impl Editor {
@@ -41,6 +70,7 @@ impl Editor {
         }
         let focused = ui.memory(|memory| memory.focused());
         self.input.is_active |= focused == Some(canvas);
+        self.follow_keyboard(ui, focused, canvas);
         if std::mem::replace(&mut self.input.focused, focused) != focused || is_released {
             self.workspace.end_merging();
             self.tabs
@@ -65,8 +95,52 @@ impl Editor {
         if let Some(id) = draft.filter(|_| !actions.is_empty()) {
             // Leaving the field puts its text in the document before the command runs.
             ui.memory_mut(|memory| memory.surrender_focus(id));
+            let saves = actions.iter().all(|action| matches!(action, Action::Run(Command::Save)));
+            self.input.interrupted =
+                self.input.draft.as_ref().map(|draft| draft.0).filter(|_| saves);
         }
         actions
+    }
+
+    /// Notes whom the keys are meant for. A field can go at any time: by an edit, an undo, or a file that changes.
+    fn follow_keyboard(&mut self, ui: &Ui, focused: Option<Id>, canvas: Id) {
+        let input = &mut self.input;
+        input.was_in_panel = input.draft.is_some();
+        input.frames_to_leave = input.frames_to_leave.saturating_sub(1);
+        if let Some(id) = focused {
+            input.is_for_field = id != canvas;
+            if focused != input.focused {
+                input.frames_to_leave = 0;
+            }
+        }
+        let is_done = ui.input(|input| input.events.iter().rev().find_map(is_done_with_field));
+        if let Some(is_done) = is_done {
+            input.frames_to_leave = if is_done { FRAMES_TO_LEAVE } else { 0 };
+        }
+        let is_typing =
+            ui.input(|input| input.events.iter().any(|it| matches!(it, Event::Text(_))));
+        let is_lost = input.is_active && input.is_for_field && focused.is_none();
+        if is_typing && is_lost && self.notice.as_ref().is_none_or(|notice| !notice.is_error) {
+            self.notify("The field has gone. Esc gives the keys back to the chart.");
+        }
+    }
+
+    /// A field that was asked for will not come, and what is typed for it must not become commands.
+    pub(super) fn hold_keys(&mut self) {
+        (self.input.is_for_field, self.input.frames_to_leave) = (true, 0);
+        self.ctx.memory_mut(|memory| memory.stop_text_input());
+    }
+
+    /// A name that is refused at Enter stays in its field, to be mended.
+    pub(super) fn reopen_name(&mut self, pointer: String, name: String) {
+        let is_entered = self.ctx.input(|input| input.key_pressed(Key::Enter));
+        let Some(id) = self.input.focused.filter(|_| is_entered) else { return };
+        self.ctx.memory_mut(|memory| memory.request_focus(id));
+        if self.input.was_in_panel {
+            self.input.draft = Some((id, name));
+        } else if let Ok(open) = self.open_file() {
+            open.tab.view.renaming = Some((pointer, name));
+        }
     }
 
     fn action_of(
@@ -94,11 +168,16 @@ impl Editor {
         }
     }
 
-    /// The keyboard falls back to the canvas whenever no widget has it.
-    pub(super) fn keep_keyboard(&self, ui: &Ui, canvas: Id) {
+    /// The keyboard falls back to the canvas once the designer has left a field, and no other widget has it.
+    pub(super) fn keep_keyboard(&mut self, ui: &Ui, canvas: Id) {
+        if let Some(id) = self.input.interrupted.take() {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
         let is_free = ui.memory(|memory| memory.focused().is_none())
             && !egui::Popup::is_any_open(ui.ctx())
             && !ui.input(|input| input.pointer.any_down());
+        self.input.is_for_field &= !(is_free && self.input.frames_to_leave > 0);
+        let is_free = is_free && !self.input.is_for_field;
         if self.input.is_active && is_free && self.picker.is_none() && self.question.is_none() {
             ui.memory_mut(|memory| memory.request_focus(canvas));
         }

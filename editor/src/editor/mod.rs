@@ -81,6 +81,13 @@ pub enum EditorEvent {
         /// Its new value.
         value: serde_json::Value,
     },
+    /// A file's params were edited. This is for a host that reloads its bots, where [`Self::ParamChanged`] is for one that sets them.
+    Tuned {
+        /// The file that was edited.
+        file: PathBuf,
+        /// The file as it is saved, but with the params as they are now.
+        document: serde_json::Value,
+    },
     /// The designer asked for the bots that are in a state.
     FindBots {
         /// The file that shows the state.
@@ -118,6 +125,11 @@ impl Editor {
     /// Opens a machine in a tab, or a folder in the project browser. SCXML and XState files are imported. A failure is shown in the editor.
     pub fn open(&mut self, path: impl AsRef<Path>) {
         self.perform(Action::Open(path.as_ref().to_owned()));
+    }
+
+    /// Counts a file outside the open folder, such as a scenario, as a part of the project, so that renames reach it.
+    pub fn include(&mut self, file: impl AsRef<Path>) {
+        self.workspace.included.push(crate::workspace::normalize(file.as_ref()));
     }
 
     /// Draws the editor in all the room that `ui` has left.
@@ -162,20 +174,34 @@ impl Editor {
         self.notice = Some(Notice { text: text.into(), is_error: false });
     }
 
-    /// Call this every frame, also while the editor is hidden, to have the window ask about unsaved edits before it closes.
+    /// Call this in every frame that is drawn, also without the editor, to have the window ask about unsaved edits before it closes.
     pub fn guard_close(&mut self, ctx: &egui::Context) {
-        if ctx.input(|input| input.viewport().close_requested()) && !self.may_close {
-            if self.has_unsaved_edits() {
-                ctx.send_viewport_cmd(egui::ViewportCommand::CancelClose);
-                self.question = Some(Question::Quit);
-            } else {
-                // This drops the copies of edits that were undone.
-                self.workspace.write_recovery();
-                self.workspace.storage.flush();
-            }
-        }
+        self.keep_edits_safe(ctx);
         if matches!(self.question, Some(Question::Quit)) {
             self.ask(ctx);
+        }
+    }
+
+    /// Call this from eframe's `App::logic`, which also runs while the window is minimised or covered. It draws nothing.
+    ///
+    /// A window that is closed then comes back to the front, where [`Editor::guard_close`] asks.
+    pub fn keep_edits_safe(&mut self, ctx: &egui::Context) {
+        use egui::ViewportCommand::{CancelClose, Focus, Minimized};
+        let viewport = ctx.input(|input| input.viewport().clone());
+        let is_closing = viewport.close_requested() && !self.may_close;
+        let is_hidden = viewport.visible() == Some(false);
+        let is_behind = || self.recovery.0 != self.workspace.revision;
+        if is_closing || is_hidden && is_behind() {
+            // No later frame may come. This also drops the copies of edits that were undone.
+            self.recovery = (self.workspace.revision, None);
+            self.workspace.write_recovery();
+            self.workspace.storage.flush();
+        }
+        if is_closing && self.has_unsaved_edits() {
+            [CancelClose, Minimized(false), Focus]
+                .into_iter()
+                .for_each(|it| ctx.send_viewport_cmd(it));
+            self.question = Some(Question::Quit);
         }
     }
 

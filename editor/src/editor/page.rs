@@ -18,6 +18,7 @@ impl Editor {
         }
         let is_machine = file.and_then(File::document).is_some_and(is_machine);
         self.input.has_chart = is_machine;
+        let typed = self.input.draft.take();
         if is_machine {
             if !self.hides_panel {
                 let is_tall = ui.available_height() > 0.9 * ui.available_width();
@@ -29,7 +30,7 @@ impl Editor {
                 panel
                     .resizable(true)
                     .size_range(220.0..=700.0)
-                    .show(ui, |ui| self.side_panel(ui, actions));
+                    .show(ui, |ui| self.side_panel(ui, typed, actions));
             }
             return self.canvas(ui, canvas, actions);
         }
@@ -52,7 +53,7 @@ impl Editor {
         });
     }
 
-    fn side_panel(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+    fn side_panel(&mut self, ui: &mut Ui, typed: Option<(Id, String)>, actions: &mut Vec<Action>) {
         let Some(tab) = self.tabs.iter_mut().find(|tab| Some(tab.file) == self.current) else {
             return;
         };
@@ -64,6 +65,8 @@ impl Editor {
         let Tab { view, reviewer, trial, overlay, imported, .. } = tab;
         let (review, wants_keyboard) =
             (&reviewer.review, std::mem::take(&mut self.input.wants_panel));
+        // The page that is left is shown once more, so that its field can hand in what was typed.
+        let page = self.page;
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             let count = review.checked.problems.len() + imported.len();
@@ -113,6 +116,9 @@ impl Editor {
             id,
             document,
             outline,
+            lookup: &view.lookup,
+            typed,
+            draft: &mut self.input.draft,
             review,
             listing: &self.workspace.listing.files,
             selection,
@@ -121,13 +127,13 @@ impl Editor {
             actions,
         };
         let selected = selection.first().map_or("", String::as_str);
-        if matches!(self.page, Page::Inspector | Page::Run) {
+        if matches!(page, Page::Inspector | Page::Run) {
             running.why(ui, selected);
             running.occupants(ui, selected);
         }
-        egui::ScrollArea::vertical().id_salt(self.page as u8).auto_shrink(false).show(ui, |ui| {
+        egui::ScrollArea::vertical().id_salt(page as u8).auto_shrink(false).show(ui, |ui| {
             ui.set_max_width((ui.available_width() - 6.0).min(560.0));
-            match self.page {
+            match page {
                 Page::Inspector => form.inspector(ui),
                 Page::Data => form.data(ui),
                 Page::Run => running.page(ui),
@@ -135,7 +141,7 @@ impl Editor {
             }
             if let Some(state) = outline
                 .at(selected)
-                .filter(|state| *state > 0 && self.page == Page::Inspector && self.live.is_some())
+                .filter(|state| *state > 0 && page == Page::Inspector && self.live.is_some())
             {
                 running.state_breakpoints(ui, &file.path, &outline.states[state].path);
             }

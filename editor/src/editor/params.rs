@@ -3,68 +3,132 @@
 use super::actions::Editing;
 use super::{Editor, EditorEvent};
 use crate::document::Outline;
-use crate::document::pointer::{self, child, entries};
-use crate::workspace::normalize;
+use crate::document::pointer::{self, child, entries, get};
+use crate::live::{Live, file_of};
+use crate::workspace::{File, normalize};
+use botchart::json::Document;
+use botchart::{Machine, Role};
 use serde_json::Value;
+use std::collections::BTreeMap;
+use std::path::Path;
 
-/// A value that a file gives a param.
-pub(super) struct Param {
-    name: String,
-    value: Value,
-    /// Whether the param is another file's.
-    is_override: bool,
+/// The values that one file gives params.
+#[derive(PartialEq)]
+pub(super) struct Tuning {
+    /// Of its own, by name. Null where one has no default.
+    defaults: BTreeMap<String, Value>,
+    /// By the identity of each state that may have `params`: what stands before their names, and the object or null.
+    overrides: BTreeMap<String, (String, Value)>,
 }
 
-pub(super) fn params_of(document: &Value) -> Vec<Param> {
-    let own = entries(&document["vars"]).filter(|(_, variable)| variable["role"] == "param");
-    let mut params: Vec<Param> = own
-        .map(|(name, variable)| Param {
-            name: name.clone(),
-            value: variable["default"].clone(),
-            is_override: false,
-        })
-        .collect();
-    let outline = Outline::new(document);
-    let hosts = outline
-        .states
-        .iter()
-        .filter(|state| state.is_sub_machine)
-        .map(|state| (format!("{}.", state.name), pointer::get(document, &state.pointer)));
-    for (prefix, host) in hosts.chain([(String::new(), document)]) {
-        params.extend(entries(&host["params"]).map(|(name, value)| Param {
-            name: format!("{prefix}{name}"),
-            value: value.clone(),
-            is_override: true,
-        }));
+/// The identity, the name and the pointer of the params of each sub-machine, and of the file itself.
+fn holders(document: &Value) -> impl Iterator<Item = (String, String, String)> {
+    let states = Outline::new(document).states.into_iter();
+    states
+        .filter(|state| state.is_sub_machine || state.parent.is_none())
+        .map(|state| (state.identity().to_owned(), state.name, child(&state.pointer, "params")))
+}
+
+impl Tuning {
+    pub(super) fn of(document: &Value) -> Self {
+        let own = entries(&document["vars"]).filter(|(_, variable)| variable["role"] == "param");
+        let given = |(identity, name, at): (String, String, String)| {
+            let prefix = if name.is_empty() { name } else { name + "." };
+            (identity, (prefix, get(document, &at).clone()))
+        };
+        Self {
+            defaults: own.map(|(name, it)| (name.clone(), it["default"].clone())).collect(),
+            overrides: holders(document).map(given).collect(),
+        }
     }
-    params
+
+    /// Gives these values to another version of the file, where it has a place for them.
+    fn apply(&self, text: &str) -> Option<Value> {
+        let mut document = Document::parse("", text).ok()?.into_value();
+        let own = Self::of(&document).defaults.into_keys().filter_map(|name| {
+            Some((child(&child("/vars", &name), "default"), self.defaults.get(&name)?))
+        });
+        let given =
+            holders(&document).filter_map(|(it, _, at)| Some((at, &self.overrides.get(&it)?.1)));
+        for (at, value) in own.chain(given).collect::<Vec<_>>() {
+            match value {
+                Value::Null => drop(pointer::remove(&mut document, &at)),
+                value => pointer::set(&mut document, &at, value.clone()).ok()?,
+            }
+        }
+        Some(document)
+    }
+
+    /// The values that are new since `before`, by the names that the file has for them.
+    fn news(&self, before: &Self) -> Vec<(String, Value)> {
+        let own = self.defaults.iter().filter(|(name, now)| {
+            !now.is_null() && before.defaults.get(*name).is_some_and(|old| old != *now)
+        });
+        let given = self.overrides.iter().flat_map(|(identity, (prefix, params))| {
+            let old = before.overrides.get(identity).map_or(&Value::Null, |old| &old.1);
+            let new = entries(params).filter(move |(name, now)| old[name] != **now);
+            new.map(move |(name, value)| (format!("{prefix}{name}"), value.clone()))
+        });
+        own.map(|(name, value)| (name.clone(), value.clone())).chain(given).collect()
+    }
 }
 
 impl Editor {
-    /// Reports the params of the open file that differ from those before.
-    pub(super) fn report_params(&mut self, before: &[Param]) -> Result<(), String> {
+    /// Reports how the params of the open file differ from those before.
+    pub(super) fn report_params(&mut self, before: &Tuning) -> Result<(), String> {
         let Editing { file, document, .. } = self.open_file()?;
-        let (path, params) = (file.path.clone(), params_of(document));
-        let is_changed = |now: &&Param| match before.iter().find(|old| old.name == now.name) {
-            Some(old) => old.value != now.value,
-            None => now.is_override,
-        };
-        for param in params.iter().filter(is_changed) {
-            let pointer = child("/vars", &param.name);
-            let running = self.live.iter().flat_map(|live| {
-                live.machine.variables().iter().filter(|variable| {
-                    variable.origin.pointer == pointer
-                        && normalize(&live.folder.join(&*variable.origin.file)) == path
-                })
-            });
-            let names: Vec<String> = running.map(|variable| variable.name.clone()).collect();
-            let names = if names.is_empty() { vec![param.name.clone()] } else { names };
-            self.events.extend(names.into_iter().map(|name| EditorEvent::ParamChanged {
-                file: path.clone(),
-                name,
-                value: param.value.clone(),
-            }));
+        let now = Tuning::of(document);
+        if now == *before {
+            return Ok(());
         }
+        let (path, tuned) = (file.path.clone(), tuned(file, &now));
+        self.events.extend(tuned);
+        let running =
+            self.live.as_ref().filter(|it| file_of(&it.machine, &it.folder, &path).is_some());
+        let changed = match running {
+            Some(live) => self.running_news(live, &path, [before, &now]).unwrap_or_default(),
+            None => now.news(before),
+        };
+        let event = |(name, value)| EditorEvent::ParamChanged { file: path.clone(), name, value };
+        self.events.extend(changed.into_iter().map(event));
         Ok(())
     }
+
+    /// The params of a running machine that get other values. A host's value beats its sub-machine's own, so the engine is asked.
+    fn running_news(
+        &self,
+        live: &Live,
+        path: &Path,
+        tunings: [&Tuning; 2],
+    ) -> Option<Vec<(String, Value)>> {
+        let load = |tuning: &Tuning| {
+            let text = |(name, text): (&str, &str)| {
+                let file = normalize(&live.folder.join(name));
+                let tuned = match self.workspace.find(&file).and_then(File::document) {
+                    _ if file == path => tuning.apply(text),
+                    open => open.and_then(|document| Tuning::of(document).apply(text)),
+                };
+                (name.to_owned(), tuned.map_or_else(|| text.to_owned(), |it| it.to_string()))
+            };
+            let files: BTreeMap<String, String> = live.machine.files().map(text).collect();
+            Machine::from_sources(live.machine.files().next()?.0, &files).ok()
+        };
+        let (old, new) = (load(tunings[0]), load(tunings[1])?);
+        let params = old.as_ref().unwrap_or(&live.machine).variables().iter().zip(new.variables());
+        let changed =
+            params.filter(|(old, new)| new.role == Role::Param && old.default != new.default);
+        Some(changed.map(|(_, new)| (new.name.clone(), new.default.to_json())).collect())
+    }
+}
+
+/// The file as it is saved, with these values.
+fn tuned(file: &File, tuning: &Tuning) -> Option<EditorEvent> {
+    let document = tuning.apply(file.disk_text.as_ref()?)?;
+    Some(EditorEvent::Tuned { file: file.path.clone(), document })
+}
+
+/// What takes back the edited params of a file that is closed without its edits.
+pub(super) fn untuned(file: &File) -> Option<EditorEvent> {
+    let saved = Tuning::of(Document::parse("", file.disk_text.as_ref()?).ok()?.value());
+    tuned(file, &saved).filter(|_| file.document().is_some_and(|now| Tuning::of(now) != saved))
 }

@@ -2,12 +2,11 @@
 
 use super::Editor;
 use crate::action::Action;
-use crate::chart::plain;
 use crate::command::Command;
 use crate::document::pointer::{child, entries, get, split};
 use crate::document::{DECLARATIONS, Outline, Subject};
 use crate::panels::Picker;
-use crate::project::Use;
+use crate::project::Project;
 use serde_json::Value;
 
 /// A picker of these states. `pick` gets a state's pointer.
@@ -105,20 +104,17 @@ impl Editor {
             .filter(|_| open.tab.view.outline.at(pointer).is_some())
             .map_or_else(|| split(pointer).1, str::to_owned);
         let path = open.file.path.clone();
-        let project = self.project(&path);
+        let project = Project::new(self.workspace.snapshot(), &self.workspace.neighbours(&path));
         let mut uses = project.uses(&path, pointer);
         uses.retain(|found| found.file != path || found.pointer != pointer);
         uses.dedup_by(|a, b| a.file == b.file && a.pointer == b.pointer);
         let mut choices = Vec::new();
         for group in uses.chunk_by(|a, b| a.file == b.file) {
-            let document = project.files.document(&group[0].file).unwrap_or_default();
-            let outline = Outline::new(&document);
-            choices.extend(group.iter().cloned().map(|Use { file, pointer, span }| {
-                let text = if span.is_some() {
-                    plain(get(&document, &pointer))
-                } else {
-                    split(&pointer).1
-                };
+            let document = project.document(&group[0].file);
+            let outline = Outline::new(document);
+            choices.extend(group.iter().map(|found| {
+                let (text, file, pointer) =
+                    (found.text(document), found.file.clone(), found.pointer.clone());
                 (
                     text,
                     format!(

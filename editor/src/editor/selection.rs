@@ -5,7 +5,7 @@ use crate::action::{Action, Link};
 use crate::chart::{NodeKind, snap};
 use crate::command::Command;
 use crate::document::pointer::{self, child, get, items, split};
-use crate::document::{Edit, Subject, copy};
+use crate::document::{Edit, Subject};
 use crate::panels::Picker;
 use crate::view::View;
 use egui::Pos2;
@@ -48,10 +48,7 @@ pub(super) fn on_selection(
         }
         Duplicate if outline.at(&first).is_some() => {
             let parent = split(split(&outline.states[inner?].pointer).0).0.to_owned();
-            Action::Edit(vec![
-                keep_places,
-                Edit::Paste { copy: copy(document, &boxes)?, parent, at: None },
-            ])
+            Action::Duplicate(boxes, parent)
         }
         Duplicate | Raise | Lower => in_list(command, document, &first)?,
         SelectAll => {

@@ -48,7 +48,7 @@ impl Tab {
         else {
             return;
         };
-        self.view.update(document, file.revision);
+        self.view.update(file, workspace);
         let ctx = ctx.clone();
         let is_reviewed =
             self.reviewer.update(workspace, &file.path, move || ctx.request_repaint());

@@ -2,40 +2,43 @@
 
 use crate::chart::transition_label;
 use crate::document::pointer::{get, items};
-use crate::document::{Outline, texts};
+use crate::document::{Lookup, Target, texts};
 use serde_json::Value;
 
 struct Graph<'a> {
-    document: &'a Value,
-    outline: Outline,
+    /// The document's states, and then those of other files that its arrows lead to.
+    nodes: Vec<Node<'a>>,
+    /// Source, target and label. A label starts with the transition's priority.
+    edges: Vec<(usize, usize, String)>,
     lines: Vec<String>,
 }
 
-pub(super) fn mermaid(document: &Value) -> String {
-    let mut graph = Graph {
-        document,
-        outline: Outline::new(document),
-        lines: vec!["stateDiagram-v2".to_owned()],
-    };
+struct Node<'a> {
+    name: String,
+    value: &'a Value,
+    parent: Option<usize>,
+    children: Vec<usize>,
+    initial: Option<usize>,
+}
+
+pub(super) fn mermaid(document: &Value, lookup: &Lookup) -> String {
+    let mut graph = Graph::new(document, lookup, &["stateDiagram-v2"]);
     graph.mermaid_state(0, 1);
-    for (source, target, label) in graph.transitions() {
+    for (source, target, label) in graph.edges.clone() {
         graph.push(1, format!("s{source} --> s{target} : {}", mermaid_text(&label)));
     }
     graph.lines.join("\n") + "\n"
 }
 
-pub(super) fn dot(document: &Value) -> String {
+pub(super) fn dot(document: &Value, lookup: &Lookup) -> String {
     let head = ["digraph {", "  compound=true;", "  node [shape=box, style=rounded];"];
-    let mut graph = Graph {
-        document,
-        outline: Outline::new(document),
-        lines: head.map(str::to_owned).to_vec(),
-    };
+    let mut graph = Graph::new(document, lookup, &head);
     graph.dot_state(0, 1);
-    for (source, target, label) in graph.transitions() {
+    for (source, target, label) in graph.edges.clone() {
         // An edge ends at a cluster's border only if its other end is outside.
         let border = |attribute: &str, state: usize, other: usize| {
-            let is_outside = !graph.outline.lineage(other).any(|above| above == state);
+            let is_outside = !std::iter::successors(Some(other), |node| graph.nodes[*node].parent)
+                .any(|above| above == state);
             if is_outside && !graph.children(state).is_empty() {
                 format!(", {attribute}=cluster{state}")
             } else {
@@ -75,41 +78,69 @@ fn dot_text(text: &str) -> String {
     )
 }
 
-impl Graph<'_> {
+impl<'a> Graph<'a> {
+    fn new(document: &'a Value, lookup: &Lookup, head: &[&str]) -> Self {
+        let nodes = lookup.outline.states.iter().enumerate().map(|(index, state)| Node {
+            name: state.name.clone(),
+            value: get(document, &state.pointer),
+            parent: state.parent,
+            children: state.children.clone(),
+            initial: lookup.initial_child(document, index),
+        });
+        let lines = head.iter().map(|line| (*line).to_owned()).collect();
+        let mut graph = Self { nodes: nodes.collect(), edges: Vec::new(), lines };
+        graph.nodes[0].name = document["name"].as_str().unwrap_or("machine").to_owned();
+        let own = graph.nodes.len();
+        for source in 0..own {
+            for (index, transition) in items(&graph.value(source)["transitions"]).iter().enumerate()
+            {
+                for target in
+                    texts(&transition["to"]).filter_map(|path| lookup.target(source, path))
+                {
+                    let label = format!("({}) {}", index + 1, transition_label(transition));
+                    let target = graph.node_of(target, own);
+                    graph.edges.push((source, target, label));
+                }
+            }
+        }
+        graph
+    }
+
+    /// The first `own` nodes are the document's.
+    fn node_of(&mut self, Target { state, below }: Target, own: usize) -> usize {
+        if below.is_empty() {
+            return state;
+        }
+        let known =
+            self.children(state).into_iter().find(|it| *it >= own && self.name(*it) == below);
+        known.unwrap_or_else(|| {
+            let (index, parent, children) = (self.nodes.len(), Some(state), Vec::new());
+            self.nodes.push(Node {
+                name: below,
+                value: &Value::Null,
+                parent,
+                children,
+                initial: None,
+            });
+            self.nodes[state].children.push(index);
+            index
+        })
+    }
+
     fn push(&mut self, depth: usize, line: String) {
         self.lines.push("  ".repeat(depth) + &line);
     }
 
-    fn value(&self, state: usize) -> &Value {
-        get(self.document, &self.outline.states[state].pointer)
+    fn value(&self, state: usize) -> &'a Value {
+        self.nodes[state].value
     }
 
     fn name(&self, state: usize) -> &str {
-        if state == 0 {
-            self.document["name"].as_str().unwrap_or("machine")
-        } else {
-            &self.outline.states[state].name
-        }
+        &self.nodes[state].name
     }
 
     fn children(&self, state: usize) -> Vec<usize> {
-        self.outline.states[state].children.clone()
-    }
-
-    /// Source, target and label. A label starts with the transition's priority.
-    fn transitions(&self) -> Vec<(usize, usize, String)> {
-        let mut found = Vec::new();
-        for source in 0..self.outline.states.len() {
-            for (index, transition) in items(&self.value(source)["transitions"]).iter().enumerate()
-            {
-                let targets = texts(&transition["to"])
-                    .filter_map(|path| self.outline.resolve_start(source, path));
-                found.extend(targets.map(|(target, _)| {
-                    (source, target, format!("({}) {}", index + 1, transition_label(transition)))
-                }));
-            }
-        }
-        found
+        self.nodes[state].children.clone()
     }
 
     fn mermaid_state(&mut self, state: usize, depth: usize) {
@@ -120,7 +151,7 @@ impl Graph<'_> {
             depth,
             format!("state \"{}\" as s{state}{opening}", mermaid_text(self.name(state))),
         );
-        if let Some(initial) = self.outline.initial_child(self.document, state) {
+        if let Some(initial) = self.nodes[state].initial {
             self.push(depth + 1, format!("[*] --> s{initial}"));
         }
         for (place, child) in children.iter().enumerate() {
@@ -148,7 +179,7 @@ impl Graph<'_> {
         self.push(depth, format!("subgraph cluster{state} {{"));
         self.push(depth + 1, format!("label={label}; style=\"{style}\"; s{state} [shape=point];"));
         children.iter().for_each(|child| self.dot_state(*child, depth + 1));
-        if let Some(initial) = self.outline.initial_child(self.document, state) {
+        if let Some(initial) = self.nodes[state].initial {
             self.push(depth + 1, format!("s{state} -> s{initial} [style=dotted];"));
         }
         self.push(depth, "}".to_owned());

@@ -3,6 +3,8 @@
 mod graph;
 mod svg;
 
+use crate::document::{Lookup, Site, alone};
+use crate::workspace::{Snapshot, normalize};
 use serde_json::Value;
 use std::path::Path;
 
@@ -29,12 +31,22 @@ impl ExportFormat {
         }
     }
 
-    /// Writes the chart of a machine's JSON, which may have errors. Needs no display.
+    /// Writes the chart of a machine's JSON, which may have errors and uses no other file. Needs no display.
     pub fn write(self, document: &Value) -> String {
+        self.write_on(document, &alone)
+    }
+
+    /// Likewise for the JSON of the file at `path`, whose sub-machines and base are read from disk.
+    pub fn write_file(self, path: &Path, document: &Value) -> String {
+        self.write_on(document, &Snapshot::default().site(&normalize(path)))
+    }
+
+    pub(crate) fn write_on(self, document: &Value, site: Site) -> String {
+        let lookup = Lookup::new(document, site);
         match self {
-            Self::Svg => svg::svg(document),
-            Self::Mermaid => graph::mermaid(document),
-            Self::Dot => graph::dot(document),
+            Self::Svg => svg::svg(document, &lookup),
+            Self::Mermaid => graph::mermaid(document, &lookup),
+            Self::Dot => graph::dot(document, &lookup),
         }
     }
 }

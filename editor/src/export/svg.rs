@@ -1,13 +1,14 @@
 //! The chart as SVG.
 
 use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
+use crate::document::Lookup;
 use egui::{Color32, Pos2, Rect, Stroke};
 use serde_json::Value;
 
 struct Svg(String);
 
-pub(super) fn svg(document: &Value) -> String {
-    let chart = Chart::of(document);
+pub(super) fn svg(document: &Value, lookup: &Lookup) -> String {
+    let chart = Chart::of(document, lookup);
     let page = chart.bounds().expand(10.0);
     let (width, height) = (page.width(), page.height());
     let mut svg = Svg(format!(

@@ -153,7 +153,9 @@ impl<'a> Form<'a> {
             });
         }
         if is_selected {
-            ui.push_id(pointer, |ui| ui.group(|ui| self.declaration(ui, section, pointer)));
+            ui.push_id(self.id_of(pointer), |ui| {
+                ui.group(|ui| self.declaration(ui, section, pointer))
+            });
         }
         is_selected
     }
@@ -238,13 +240,22 @@ impl<'a> Form<'a> {
             .pointer(&at)
             .cloned()
             .unwrap_or_else(|| variable.ty.default_value().to_json());
-        if let Some(value) = Look::of(variable).edit(ui, &value) {
+        if let Some(value) = Look::of(variable).edit_as(ui, self.id_of(&at), &value) {
             self.adjust(&at, Some(value));
         }
     }
 
+    /// Just after a rename the review still has the old name, in the same place.
     fn checked_variable(&self, name: &str) -> Option<&'a Variable> {
-        self.review.checked.variables.iter().find(|variable| variable.name == name)
+        let review = self.review;
+        let named = |name: &str| review.checked.variables.iter().find(|it| it.name == name);
+        named(name).or_else(|| {
+            let place = entries(&self.document["vars"]).position(|(own, _)| own == name)?;
+            let old = review.vocabulary.section("/vars").nth(place)?;
+            named(&old.name).filter(|_| {
+                old.file == review.path && old.value["type"] == self.document["vars"][name]["type"]
+            })
+        })
     }
 
     fn enum_values(&mut self, ui: &mut Ui, pointer: &str) {

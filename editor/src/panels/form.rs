@@ -2,11 +2,11 @@
 
 use super::code::{CodeField, Typed};
 use super::fields::{Field, Kind};
-use super::{Picker, focus_and_select, from_right, note_draft, sign};
+use super::{Picker, focus_and_select, from_right, note_draft, select_after_tab, sign, steady};
 use crate::action::Action;
 use crate::chart::{Palette, plain};
-use crate::document::pointer::{child, entries, get, split, within};
-use crate::document::{Edit, Outline};
+use crate::document::pointer::{child, entries, get, outward, split, within};
+use crate::document::{DECLARATIONS, Edit, Lookup, Outline};
 use crate::project::{Language, Review, Scope};
 use egui::{Align, Id, Key, Layout, RichText, TextEdit, Ui, vec2};
 use serde_json::Value;
@@ -20,6 +20,7 @@ pub(crate) struct Form<'a> {
     pub id: Id,
     pub document: &'a Value,
     pub outline: &'a Outline,
+    pub lookup: &'a Lookup,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
     pub selection: &'a [String],
@@ -27,6 +28,10 @@ pub(crate) struct Form<'a> {
     pub revealed: &'a mut HashSet<String>,
     /// The field that should take the keyboard.
     pub focus: Option<String>,
+    /// The name that was being typed in the last frame, and its field.
+    pub typed: Option<(Id, String)>,
+    /// The one that is being typed now.
+    pub draft: &'a mut Option<(Id, String)>,
     pub actions: &'a mut Vec<Action>,
 }
 
@@ -64,6 +69,21 @@ impl<'a> Form<'a> {
         get(self.document, pointer)
     }
 
+    /// The id of the field for a pointer. Declarations count by their places, so that a field keeps the keyboard through a rename.
+    pub(super) fn id_of(&self, pointer: &str) -> Id {
+        outward(pointer).map(split).fold(self.id, |id, (container, key)| {
+            let (owner, list) = split(container);
+            let has_names = DECLARATIONS.contains(&container)
+                || owner == "/events"
+                || list == "meters"
+                || list == "inputs";
+            let mut names = entries(self.value(container)).filter(|_| has_names);
+            names
+                .position(|(name, _)| *name == key)
+                .map_or_else(|| id.with(&key), |place| id.with(place))
+        })
+    }
+
     pub(super) fn edit(&mut self, edit: Edit) {
         self.actions.push(edit.into());
     }
@@ -94,7 +114,7 @@ impl<'a> Form<'a> {
             return;
         }
         row(ui, "", "", |ui| {
-            ui.push_id(pointer, |ui| {
+            ui.push_id(self.id_of(pointer), |ui| {
                 ui.menu_button("More…", |ui| {
                     for field in hidden
                         .into_iter()
@@ -132,18 +152,20 @@ impl<'a> Form<'a> {
         if self.focus.as_deref() == Some(pointer) {
             self.revealed.insert(pointer.to_owned());
         }
-        row(ui, field.label, field.hint, |ui| match field.kind {
-            Kind::Line(language) => {
-                self.line(ui, pointer, field.label, language, |text| text.into())
-            }
-            Kind::Formula => self.line(ui, pointer, field.label, Language::Expression, formula),
-            Kind::Guard => self.guard(ui, pointer, field.label),
-            Kind::Paragraph => self.paragraph(ui, pointer, field.label),
-            Kind::Flag => self.flag(ui, pointer, field.label),
-            Kind::Choice(words) => self.choice(ui, pointer, field.label, words),
-            Kind::List(language) => self.list(ui, pointer, field.label, language, false),
-            Kind::OneOrMore(language) => self.list(ui, pointer, field.label, language, true),
-            Kind::Map(language) => self.map(ui, pointer, field.label, language),
+        steady(ui, self.id_of(pointer), |ui| {
+            row(ui, field.label, field.hint, |ui| match field.kind {
+                Kind::Line(language) => {
+                    self.line(ui, pointer, field.label, language, |text| text.into())
+                }
+                Kind::Formula => self.line(ui, pointer, field.label, Language::Expression, formula),
+                Kind::Guard => self.guard(ui, pointer, field.label),
+                Kind::Paragraph => self.paragraph(ui, pointer, field.label),
+                Kind::Flag => self.flag(ui, pointer, field.label),
+                Kind::Choice(words) => self.choice(ui, pointer, field.label, words),
+                Kind::List(language) => self.list(ui, pointer, field.label, language, false),
+                Kind::OneOrMore(language) => self.list(ui, pointer, field.label, language, true),
+                Kind::Map(language) => self.map(ui, pointer, field.label, language),
+            })
         });
         self.problems(ui, pointer);
     }
@@ -161,7 +183,7 @@ impl<'a> Form<'a> {
         label: &str,
         language: Language,
     ) -> Typed {
-        let (id, value) = (self.id.with(place.unwrap_or(pointer)), self.value(pointer));
+        let (id, value) = (self.id_of(place.unwrap_or(pointer)), self.value(pointer));
         let text = if value.is_null() { String::new() } else { plain(value) };
         let is_asked_for = self.takes_focus(place.unwrap_or(pointer));
         if is_asked_for {
@@ -170,11 +192,13 @@ impl<'a> Form<'a> {
         let scope = Scope {
             document: self.document,
             outline: self.outline,
+            lookup: self.lookup,
             review: self.review,
             listing: self.listing,
             pointer,
         };
         let typed = CodeField { id, label, language, scope }.show(ui, &text);
+        select_after_tab(&typed.response, &text);
         if is_asked_for || typed.response.gained_focus() {
             typed.response.scroll_to_me(None);
         }
@@ -241,7 +265,7 @@ impl<'a> Form<'a> {
 
     fn paragraph(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
         let (id, mut text) =
-            (self.id.with(pointer), self.value(pointer).as_str().unwrap_or_default().to_owned());
+            (self.id_of(pointer), self.value(pointer).as_str().unwrap_or_default().to_owned());
         if self.takes_focus(pointer) {
             focus_and_select(ui, id, &text);
         }
@@ -256,7 +280,11 @@ impl<'a> Form<'a> {
 
     fn flag(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
         let mut is_on = *self.value(pointer) == true;
-        if ui.checkbox(&mut is_on, "").accessible_name(label).changed() {
+        let response = ui.checkbox(&mut is_on, "").accessible_name(label);
+        if self.takes_focus(pointer) {
+            response.request_focus();
+        }
+        if response.changed() {
             self.revealed.insert(pointer.to_owned());
             self.edit(if is_on {
                 Edit::Set(pointer.to_owned(), true.into())
@@ -289,7 +317,7 @@ impl<'a> Form<'a> {
         current: &str,
         words: &[&'w str],
     ) -> Option<&'w str> {
-        let menu = egui::ComboBox::from_id_salt(pointer)
+        let menu = egui::ComboBox::from_id_salt(self.id_of(pointer))
             .selected_text(current.replace('_', " "))
             .height(400.0);
         let shown = menu.show_ui(ui, |ui| {
@@ -309,18 +337,18 @@ impl<'a> Form<'a> {
 
     /// The name of the state or declaration at `pointer`. It is renamed everywhere when the field is left.
     pub(super) fn name(&mut self, ui: &mut Ui, pointer: &str, label: &str, name: &str) {
-        let id = self.id.with((pointer, "name"));
+        let id = self.id_of(pointer).with("name field");
         if self.takes_focus(pointer) {
             focus_and_select(ui, id, name);
         }
-        let mut text =
-            ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| name.to_owned());
-        let response = ui
-            .add(TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width()))
-            .accessible_name(label);
-        if response.has_focus() {
+        let typed = self.typed.take_if(|typed| typed.0 == id);
+        let mut text = typed.map_or_else(|| name.to_owned(), |typed| typed.1);
+        let field = TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width());
+        select_after_tab(&ui.add(field).accessible_name(label), &text);
+        // Another window in front does not end it.
+        if ui.memory(|memory| memory.has_focus(id)) {
             note_draft(ui, id);
-            ui.data_mut(|data| data.insert_temp(id, text));
+            *self.draft = Some((id, text));
         } else if text != name && !ui.input(|input| input.key_pressed(Key::Escape)) {
             self.actions.push(Action::Rename(pointer.to_owned(), text.trim().to_owned()));
         }

@@ -44,7 +44,7 @@ impl Form<'_> {
         }
         let (subject, pointer) =
             Subject::around(self.outline, self.selection.first().map_or("", String::as_str));
-        ui.push_id(pointer, |ui| match subject {
+        ui.push_id(self.id_of(pointer), |ui| match subject {
             Subject::File => self.file(ui),
             Subject::State => self.state(ui, pointer),
             Subject::Transition => self.transition(ui, pointer),

@@ -30,6 +30,7 @@ impl Form<'_> {
             self.revealed.insert(next.clone());
         }
         let has_spare = !may_be_one || items.is_empty() || self.revealed.contains(&next);
+        let mut removed = None;
         for index in 0..items.len() + usize::from(has_spare) {
             let place = child(pointer, index);
             let at = if index == 0 && !value.is_array() { pointer } else { &place };
@@ -53,7 +54,8 @@ impl Form<'_> {
                     && !typed.is_open
                     && items.get(index).is_some_and(|item| item == "") =>
                 {
-                    drop(changed.remove(index))
+                    changed.remove(index);
+                    removed = Some(index);
                 }
                 None => {}
             }
@@ -72,6 +74,14 @@ impl Form<'_> {
                 };
                 self.adjust(pointer, whole);
             }
+        }
+        // The line that has the keyboard moves up.
+        let has_keyboard =
+            |index: &usize| ui.memory(|it| it.has_focus(self.id_of(&child(pointer, index))));
+        if let Some(index) =
+            removed.and_then(|removed| (removed + 1..=items.len()).find(has_keyboard))
+        {
+            self.actions.push(Action::Reveal(None, child(pointer, index - 1)));
         }
     }
 
@@ -101,7 +111,11 @@ impl Form<'_> {
                 });
             });
         }
-        if ui.small_button("Add").accessible_name(format!("Add to {label}")).clicked() {
+        let add = ui.small_button("Add").accessible_name(format!("Add to {label}"));
+        if self.takes_focus(pointer) {
+            add.request_focus();
+        }
+        if add.clicked() {
             let at = child(pointer, free_name("name", |name| map.get(name).is_some()));
             self.edit_and_reveal(
                 Edit::Set(

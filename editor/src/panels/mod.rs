@@ -38,12 +38,24 @@ pub(crate) enum Page {
 
 /// Gives a text field the keyboard, with all its text selected.
 pub(crate) fn focus_and_select(ui: &Ui, id: Id, text: &str) {
-    set_cursor(
-        ui.ctx(),
-        id,
-        CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count())),
-    );
+    set_cursor(ui.ctx(), id, everything(text));
     ui.memory_mut(|memory| memory.request_focus(id));
+}
+
+/// A field that Tab leads to has all its text selected, as in other forms.
+fn select_after_tab(field: &Response, text: &str) {
+    // Shift+Tab arrives a frame after its key.
+    let is_tabbed = field.ctx.input(|input| {
+        input.key_pressed(egui::Key::Tab)
+            || input.modifiers.shift_only() && !input.pointer.any_down()
+    });
+    if field.gained_focus() && is_tabbed {
+        set_cursor(&field.ctx, field.id, everything(text));
+    }
+}
+
+fn everything(text: &str) -> CCursorRange {
+    CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))
 }
 
 fn set_cursor(ctx: &Context, id: Id, range: CCursorRange) {
@@ -59,6 +71,11 @@ pub(crate) fn note_draft(ui: &Ui, id: Id) {
 
 pub(crate) fn is_draft(ctx: &Context, id: Id) -> bool {
     ctx.data(|data| data.get_temp(Id::unique("botchart draft"))) == Some(id)
+}
+
+/// Gives widgets ids that do not depend on what stands before them, where a problem may appear at any time.
+fn steady<R>(ui: &mut Ui, id: Id, add: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.scope_builder(egui::UiBuilder::new().scope_id(id.with("steady")), add).inner
 }
 
 fn dim(ui: &mut Ui, text: impl Into<String>) -> Response {

@@ -62,7 +62,7 @@ impl Form<'_> {
     }
 
     pub(super) fn fixes(&mut self, ui: &mut Ui, problem: &Problem) {
-        let fixes = fixes(problem, self.document, self.outline);
+        let fixes = fixes(problem, self.document, self.lookup);
         if !fixes.is_empty() {
             ui.horizontal_wrapped(|ui| {
                 let taken = fixes.into_iter().filter(|(label, _)| ui.small_button(label).clicked());

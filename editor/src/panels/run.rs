@@ -312,10 +312,8 @@ fn values<'a>(ui: &mut Ui, values: impl Iterator<Item = (&'a str, Value)>) {
 fn unhandled(ui: &mut Ui, live: &Live) {
     if !live.unhandled.is_empty() {
         heading(ui, "Events that nothing took", |_| {});
-        live.unhandled
-            .iter()
-            .rev()
-            .take(8)
-            .for_each(|(tick, event)| _ = ui.label(format!("{event}, on tick {tick}")));
+        live.unhandled.iter().rev().take(8).for_each(|(tick, event)| {
+            _ = ui.label(format!("{event}, on tick {}", live.first_tick + tick))
+        });
     }
 }

@@ -24,8 +24,12 @@ impl<'a> Look<'a> {
 
     /// Gives the new value when the designer changes it.
     pub(super) fn edit(&self, ui: &mut Ui, value: &Value) -> Option<Value> {
-        let changed =
-            ui.push_id(self.name, |ui| ui.horizontal(|ui| self.widget(ui, value)).inner).inner;
+        self.edit_as(ui, ui.scope_id().with(self.name), value)
+    }
+
+    /// Likewise, under an id that outlasts its name.
+    pub(super) fn edit_as(&self, ui: &mut Ui, id: egui::Id, value: &Value) -> Option<Value> {
+        let changed = super::steady(ui, id, |ui| ui.horizontal(|ui| self.widget(ui, value)).inner);
         changed.filter(|changed| changed != value)
     }
 
@@ -84,10 +88,9 @@ impl<'a> Look<'a> {
             }
             _ => {
                 let mut text = value.as_str().unwrap_or_default().to_owned();
-                ui.text_edit_singleline(&mut text)
-                    .accessible_name(self.name)
-                    .changed()
-                    .then(|| text.into())
+                let field = ui.text_edit_singleline(&mut text).accessible_name(self.name);
+                super::select_after_tab(&field, &text);
+                field.changed().then(|| text.into())
             }
         }
     }

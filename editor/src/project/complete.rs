@@ -4,7 +4,7 @@ use super::Review;
 use crate::chart::plain;
 use crate::document::paths::escape;
 use crate::document::pointer::{entries, get, outward};
-use crate::document::{Outline, texts};
+use crate::document::{Lookup, Outline, texts};
 use crate::workspace::relative;
 use botchart::Role;
 use botchart::syntax::{FUNCTIONS, TokenKind, tokens};
@@ -55,6 +55,7 @@ type Offer = (String, String, &'static str);
 pub(crate) struct Scope<'a> {
     pub document: &'a Value,
     pub outline: &'a Outline,
+    pub lookup: &'a Lookup,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
     pub pointer: &'a str,
@@ -273,7 +274,7 @@ impl Scope<'_> {
         let source = self.outline.around(self.pointer).unwrap_or(0);
         let states = 1..self.outline.states.len();
         let path = |state: usize| {
-            (self.outline.shortest_path(source, state), self.outline.states[state].path.clone(), "")
+            (self.lookup.shortest_path(source, state), self.outline.states[state].path.clone(), "")
         };
         match language {
             Language::State => {

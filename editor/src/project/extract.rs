@@ -1,8 +1,8 @@
 //! Moves a guard to a named condition, and a state's inside to a file of its own.
 
-use super::rename::Documents;
+use super::Documents;
 use crate::document::pointer::{self, child, entries, get};
-use crate::document::{Edit, Outline, copy, layout, mentions};
+use crate::document::{Edit, Lookup, Outline, copy, layout, mentions};
 use crate::workspace::{Snapshot, links};
 use botchart::syntax::{is_name, tokens};
 use serde_json::{Map, Value, json};
@@ -29,10 +29,11 @@ const INSIDE: [&str; 14] = [
 /// The edits that name the guard at `at`, there and wherever else it is written.
 pub(crate) fn condition(
     document: &Value,
-    outline: &Outline,
+    lookup: &Lookup,
     at: &str,
     name: &str,
 ) -> Result<Vec<Edit>, String> {
+    let outline = &lookup.outline;
     let guard = get(document, at).as_str().ok_or("Write the guard first.")?;
     if !is_name(name) || document["conditions"].get(name).or(document["vars"].get(name)).is_some() {
         return Err(format!("`{name}` is taken, or cannot be used in expressions."));
@@ -49,11 +50,11 @@ pub(crate) fn condition(
     let paths = crate::document::paths::paths_in("when", guard);
     for (span, quote) in paths.iter().rev() {
         if let Some(target) =
-            outline.resolve(source, &crate::document::paths::unescape(&guard[span.clone()], *quote))
+            lookup.target(source, &crate::document::paths::unescape(&guard[span.clone()], *quote))
         {
             body.replace_range(
                 span.clone(),
-                &crate::document::paths::escape(&outline.shortest_path(0, target), *quote),
+                &crate::document::paths::escape(&lookup.path(0, &target, ""), *quote),
             );
         }
     }
@@ -79,7 +80,8 @@ pub(crate) fn state(
     if let Some(state) = stripped.pointer_mut(at).and_then(Value::as_object_mut) {
         state.retain(|key, _| INSIDE.contains(&key.as_str()) || key == "name" || key == "uid");
     }
-    let mut part = as_machine(copy(&stripped, &[at.to_owned()])?)?;
+    let mut part =
+        as_machine(copy(&stripped, &files.site(host_path), &[at.to_owned()], Vec::new())?)?;
     part["name"] = path.file_stem().unwrap_or_default().to_string_lossy().into();
     for key in ["use", "modules"].into_iter().filter(|key| host.get(key).is_some()) {
         part[key] = host[key].clone();
@@ -96,7 +98,7 @@ pub(crate) fn state(
     state.retain(|key, _| !INSIDE.contains(&key.as_str()));
     state.insert("machine".to_owned(), links::relative(host_path, path).into());
     share_declarations(&mut host, &mut part, at)?;
-    Edit::Delete(Vec::new()).apply(&mut host)?;
+    Edit::Delete(Vec::new()).apply(&mut host, &files.site(host_path))?;
 
     let documents = Documents::from([(host_path.to_owned(), host), (path.to_owned(), part)]);
     files.0.extend(documents.clone());

@@ -1,7 +1,7 @@
 //! The edits that mend a problem.
 
 use crate::document::pointer::{child, get, split};
-use crate::document::{Edit, Outline, Subject};
+use crate::document::{Edit, Lookup, Outline, Subject};
 use botchart::Problem;
 use botchart::syntax::is_name;
 use serde_json::{Value, json};
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 pub(crate) fn fixes(
     problem: &Problem,
     document: &Value,
-    outline: &Outline,
+    lookup: &Lookup,
 ) -> Vec<(String, Vec<Edit>)> {
     let at = problem.pointer.clone();
     let text = get(document, &at).as_str().unwrap_or_default();
@@ -59,10 +59,10 @@ pub(crate) fn fixes(
         }
     }
     if problem.code == "unhandled-failure" {
-        fixes.extend(start_over(&at, document, outline));
+        fixes.extend(start_over(&at, document, lookup));
     }
     if !problem.is_error() {
-        let (owner, code) = allowance(problem, outline);
+        let (owner, code) = allowance(problem, &lookup.outline);
         fixes.push((
             "Silence".to_owned(),
             Edit::Insert(child(owner, "allow"), usize::MAX, code.into()),
@@ -84,10 +84,11 @@ pub(crate) fn fixes(
 }
 
 /// A transition from the state around `at` to the one that its parent starts in, for when its work ends.
-fn start_over(at: &str, document: &Value, outline: &Outline) -> Option<(String, Edit)> {
+fn start_over(at: &str, document: &Value, lookup: &Lookup) -> Option<(String, Edit)> {
+    let outline = &lookup.outline;
     let state = outline.around(at)?;
-    let target = outline
-        .shortest_path(state, outline.initial_child(document, outline.states[state].parent?)?);
+    let target =
+        lookup.shortest_path(state, lookup.initial_child(document, outline.states[state].parent?)?);
     let list = child(&outline.states[state].pointer, "transitions");
     Some((
         format!("Go to {target} when it ends"),

@@ -1,17 +1,22 @@
 //! What needs the engine's checker and more than one file: problems, names, uses and refactoring. Knows no window.
 
+mod bot;
 mod complete;
 pub(crate) mod extract;
 mod fix;
-mod lexical;
+mod index;
+mod link;
+pub(crate) mod moves;
+mod outside;
+pub(crate) mod paste;
 pub(crate) mod rename;
 mod review;
 pub(crate) mod templates;
-mod uses;
+mod twins;
 mod vocabulary;
 
 pub(crate) use complete::{Completion, Language, Scope};
 pub(crate) use fix::fixes;
+pub(crate) use index::{Documents, Project};
 pub(crate) use review::{Review, Reviewer};
-pub(crate) use uses::{Project, Use};
 pub(crate) use vocabulary::Vocabulary;

@@ -1,212 +1,193 @@
-//! Renames a declaration, or follows moved states, in every file.
+//! Renames a declaration in every file.
 
-use super::uses::{Project, Use, path_of};
-use crate::document::paths::{escape, unescape};
-use crate::document::pointer::{self, get, items, split};
-use crate::document::{Edit, Outline};
+use super::index::{Documents, Project, file_name};
+use super::link::{Place, Use, parts};
+use super::twins;
+use crate::document::pointer::{self, child, entries, get, items, split};
+use crate::document::texts;
+use crate::workspace::{Neighbours, Snapshot};
+use botchart::json::is_machine_file;
 use botchart::syntax::is_name;
-use botchart::{Checked, Reference, ReferenceKind, StateRole};
 use serde_json::Value;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-/// The new contents of the files that change.
-pub(crate) type Documents = BTreeMap<PathBuf, Value>;
+/// What a change to several files comes to.
+#[derive(Default)]
+pub(crate) struct Rewritten {
+    pub documents: Documents,
+    /// The files and folders that may still have an old name.
+    pub unsearched: BTreeSet<PathBuf>,
+    /// What else the designer must know.
+    pub remarks: Vec<String>,
+}
 
-/// For each state whose path changed, by its old pointer: the old path and the new.
-type Moved = HashMap<String, (String, String)>;
+impl From<Documents> for Rewritten {
+    fn from(documents: Documents) -> Self {
+        Self { documents, ..Self::default() }
+    }
+}
 
-/// Renames a variable, meter, condition, event, field, enum, enum's value, tree or function of the game.
+/// Renames a variable, meter, condition, event, field, enum, enum's value, tree, peer's variable or function of the game.
 pub(crate) fn declaration(
-    project: &Project,
+    files: Snapshot,
+    neighbours: &Neighbours,
     file: &Path,
     at: &str,
     name: &str,
-) -> Result<Documents, String> {
-    let (container, _) = split(at);
-    let document = project.files.document(file).unwrap_or_default();
-    let is_free_text =
-        ["/events", "/trees"].contains(&container) || container.starts_with("/enums/");
-    if name.is_empty() || !(is_free_text || name.split('.').all(is_name)) {
+) -> Result<Rewritten, String> {
+    let project = Project::new(files, neighbours);
+    let place = (file.to_owned(), at.to_owned());
+    let (container, declaring) = (split(at).0, Use::declaring(&place));
+    let old = project.text(&declaring);
+    if project.document(file).pointer(at).is_none() || old == name {
+        return Ok(Rewritten::default());
+    }
+    if name.is_empty() || !(is_free_text(at) || name.split('.').all(is_name)) {
         return Err(format!(
             "`{name}` cannot be used in expressions. Use letters, digits and `_`, and no keyword."
         ));
     }
-    let shares_names = |section: &str| {
-        ["/vars", "/conditions", "/game/conditions"].contains(&section)
-            || section.ends_with("/meters")
-    };
-    let is_variable = project
-        .using(file)
-        .flat_map(|checked| &checked.variables)
-        .any(|variable| variable.name == name && path_of(&variable.origin) == file);
-    let is_declared = ["/vars", "/conditions", "/game/conditions"]
-        .iter()
-        .any(|section| get(&document, section).get(name).is_some());
-    if (shares_names(container) && (is_variable || is_declared))
-        || items(get(&document, container)).iter().any(|value| value == name)
-    {
-        return Err(format!("There is already something called `{name}`."));
+    let taken = format!("There is already something called `{name}`.");
+    if is_taken(&project, &place, name) {
+        return Err(taken);
     }
-    let last = if is_free_text { name } else { name.rsplit('.').next().unwrap_or(name) };
-    let is_list_item = get(&document, container).is_array();
-    let uses =
-        project.uses(file, at).into_iter().filter(|place| place.span.is_some() || !is_list_item);
-    let changes = uses.map(|place| {
-        let key = split(&place.pointer).1;
-        let text = match key.rsplit_once('.') {
-            _ if place.span.is_none() && place.file == file && place.pointer == at => {
-                name.to_owned()
-            }
-            Some((module, _)) if place.span.is_none() && !is_free_text => {
-                format!("{module}.{last}")
-            }
-            _ => last.to_owned(),
-        };
-        (place, text)
-    });
-    rewrite(project, changes.collect())
+    let mut changes = changes(&project, &place, name);
+    let files: BTreeSet<PathBuf> = changes.iter().map(|(at, _)| at.file.clone()).collect();
+    let files: Vec<&PathBuf> = files.iter().collect();
+    changes.extend(allowances(&project, &files, &old).map(|at| (at, name.to_owned())));
+    let mut rewritten = Rewritten::from(project.rewrite(changes)?);
+    let mut changed = project.files.clone();
+    changed.0.extend(rewritten.documents.clone());
+    let after = Project::new(changed, neighbours);
+    let renamed =
+        (file.to_owned(), if declaring.is_key { child(container, name) } else { at.to_owned() });
+    // In a file with errors, a name may be given so that it takes over the uses of one that is unknown.
+    let is_sound = project.using(file).all(|bot| !bot.checked.problems.has_errors());
+    if count_uses(&after, &renamed, is_sound) > count_uses(&project, &place, is_sound) {
+        return Err(taken);
+    }
+    if container == "/events" {
+        follow_wildcards(&project, &place, name, &mut rewritten);
+    }
+    if let Some(error) = project.new_error(&rewritten.documents) {
+        return Err(error);
+    }
+    rewritten.unsearched = after.unsearched(&old, &files);
+    Ok(rewritten)
 }
 
-/// What other files must say once these states have moved, and what any file must once a sub-machine has a new name.
-/// The states themselves are still where they were.
-pub(crate) fn follow_states(
-    project: &Project,
-    file: &Path,
-    moved: &Moved,
-) -> Result<Documents, String> {
-    let outline = Outline::new(&project.files.document(file).unwrap_or_default());
-    let name_of = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
-    let renamed: HashMap<&String, (String, String)> = moved
-        .iter()
-        .map(|(at, (old, new))| (at, (name_of(old), name_of(new))))
-        .filter(|(_, (old, new))| old != new)
-        .collect();
-    let modules: Vec<&(String, String)> = renamed
-        .iter()
-        .filter(|(at, _)| outline.at(at).is_some_and(|state| outline.states[state].is_sub_machine))
-        .map(|(_, names)| names)
-        .collect();
-    let mut documents = Documents::new();
-    let mut changes = HashMap::new();
-    for checked in project.using(file) {
-        for reference in &checked.references {
-            let place = Use::new(&reference.place, reference.span.clone());
-            let document = documents
-                .entry(place.file.clone())
-                .or_insert_with(|| project.files.document(&place.file).unwrap_or_default());
-            let key = split(&place.pointer).1;
-            let text = if place.span.is_some() {
-                get(document, &place.pointer).as_str().unwrap_or_default()
-            } else {
-                &key
+fn is_free_text(pointer: &str) -> bool {
+    let container = split(pointer).0;
+    ["/events", "/trees"].contains(&container) || container.starts_with("/enums/")
+}
+
+fn is_taken(project: &Project, (file, at): &Place, name: &str) -> bool {
+    const VALUES: [&str; 3] = ["/vars", "/conditions", "/game/conditions"];
+    let (document, container) = (project.document(file), split(at).0);
+    let is_variable = project.using(file).any(|bot| {
+        bot.checked.variables.iter().any(|it| it.name == name && bot.place(&it.origin).0 == *file)
+    });
+    let is_declared = VALUES.iter().any(|section| get(document, section).get(name).is_some());
+    ((VALUES.contains(&container) || container.ends_with("/meters"))
+        && (is_variable || is_declared))
+        || items(get(document, container)).iter().any(|value| value == name)
+}
+
+/// How often machines declare something, and perhaps use it. It grows when a new name meets another file's.
+fn count_uses(project: &Project, place: &Place, with_uses: bool) -> usize {
+    let uses = project.uses_of(&twins::in_bots(project, place)).into_iter();
+    let is_declaration = |at: &Use| {
+        at.span.is_none() && !["params", "inputs"].contains(&split(split(&at.pointer).0).1.as_str())
+    };
+    uses.filter(|at| {
+        is_machine_file(project.document(&at.file)) && (with_uses || is_declaration(at))
+    })
+    .count()
+}
+
+/// Each place that must say something else once the declaration at `place` is called `name`.
+pub(super) fn changes(project: &Project, place: &Place, name: &str) -> Vec<(Use, String)> {
+    let uses = project.uses(&place.0, &place.1).into_iter();
+    if is_free_text(&place.1) {
+        return uses.map(|at| (at, name.to_owned())).collect();
+    }
+    let old = split(&place.1).1;
+    let [(old_module, _), (module, last)] =
+        [&old, name].map(|name| name.rsplit_once('.').unwrap_or(("", name)));
+    if old_module == module {
+        let last_part = |at: Use| match at.span {
+            Some(_) => at,
+            None => Use { span: parts(&project.text(&at)).last().map(|(_, span)| span), ..at },
+        };
+        return uses.map(|at| (last_part(at), last.to_owned())).collect();
+    }
+    // It now means another module's variable, so the one that it meant keeps its name.
+    let whole = |at: Use| {
+        let Some(end) = at.span.as_ref().map(|span| span.end) else { return Some(at) };
+        let start = project.text(&at).get(..end)?.strip_suffix(&old)?.len();
+        Some(Use { span: Some(start..end), ..at })
+    };
+    let own = uses.filter(|at| at.file == place.0 && (at.span.is_some() || at.pointer == place.1));
+    own.filter_map(whole).map(|at| (at, name.to_owned())).collect()
+}
+
+/// The pointer of each value that stands under `key`.
+fn find_key(value: &Value, pointer: &str, key: &str, found: &mut Vec<String>) {
+    for (name, member) in entries(value) {
+        let at = child(pointer, name);
+        find_key(member, &at, key, found);
+        found.extend((name == key).then_some(at));
+    }
+    for (index, item) in items(value).iter().enumerate() {
+        find_key(item, &child(pointer, index), key, found);
+    }
+}
+
+/// Where `unused:NAME` silences the warning about a declaration of these files.
+fn allowances(project: &Project, files: &[&PathBuf], name: &str) -> impl Iterator<Item = Use> {
+    let (entry, mut found) = (format!("unused:{name}"), Vec::new());
+    for file in files {
+        let (document, mut lists) = (project.document(file), Vec::new());
+        find_key(document, "", "allow", &mut lists);
+        for list in lists {
+            let index = items(get(document, &list)).iter().position(|it| *it == entry);
+            let span = entry.len() - name.len()..entry.len();
+            found.extend(index.map(|index| Use::in_text(file, &child(&list, index), span)));
+        }
+    }
+    found.into_iter()
+}
+
+/// A transition that took an event by a wildcard, such as `hit.*`, goes on taking it.
+fn follow_wildcards(project: &Project, event: &Place, new: &str, rewritten: &mut Rewritten) {
+    let old = split(&event.1).1;
+    let declared = twins::in_project(project, event);
+    let bots = project.bots.iter().filter(|bot| declared.iter().any(|it| bot.uses(&it.0)));
+    for file in bots.flat_map(|bot| bot.files()).collect::<BTreeSet<_>>() {
+        let (document, mut lists) = (project.document(file), Vec::new());
+        find_key(document, "", "on", &mut lists);
+        for at in lists {
+            let patterns = || texts(get(document, &at));
+            let wildcard = |name: &str| {
+                patterns().find(|pattern| {
+                    let rest = pattern.strip_suffix(".*").and_then(|it| name.strip_prefix(it));
+                    *pattern == "*" || rest.is_some_and(|it| it.is_empty() || it.starts_with('.'))
+                })
             };
-            let span = place.span.clone().unwrap_or(0..text.len());
-            let Some(written) = text.get(span.clone()) else { continue };
-            match reference.kind {
-                ReferenceKind::State if place.file != file => {
-                    let written = unescape(written, quote_before(text, span.start));
-                    changes.extend(
-                        new_path(checked, reference, file, moved, &written)
-                            .map(|path| (place, path)),
-                    );
+            match (wildcard(&old), wildcard(new)) {
+                _ if patterns().any(|pattern| pattern == old) => {}
+                (Some(_), None) => {
+                    let changed =
+                        rewritten.documents.entry(file.clone()).or_insert_with(|| document.clone());
+                    pointer::set(changed, &at, patterns().chain([new]).collect()).ok();
                 }
-                ReferenceKind::Module if path_of(&reference.definition) == file => {
-                    changes.extend(
-                        renamed
-                            .get(&reference.definition.pointer)
-                            .map(|(_, new)| (place, new.clone())),
-                    );
-                }
-                ReferenceKind::Variable => changes.extend(
-                    modules.iter().find_map(|(old, new)| with_module(&place, text, old, new)),
-                ),
+                (None, Some(pattern)) => rewritten
+                    .remarks
+                    .push(format!("`{pattern}` in {} now takes it.", file_name(file))),
                 _ => {}
             }
         }
     }
-    rewrite(project, changes.into_iter().collect())
-}
-
-/// The change that gives `old.variable` its module's new name.
-fn with_module(place: &Use, text: &str, old: &str, new: &str) -> Option<(Use, String)> {
-    let Some(span) = &place.span else {
-        return Some((
-            place.clone(),
-            format!("{new}.{}", text.strip_prefix(old)?.strip_prefix('.')?),
-        ));
-    };
-    let before = text[..span.start].strip_suffix('.')?.strip_suffix(old)?;
-    let span = Some(before.len()..before.len() + old.len());
-    (!before.ends_with(|last: char| last.is_alphanumeric() || last == '_'))
-        .then(|| (Use { span, ..place.clone() }, new.to_owned()))
-}
-
-/// A written path that ends in, or goes through, a moved state of `file`, as it must be now.
-fn new_path(
-    checked: &Checked,
-    reference: &Reference,
-    file: &Path,
-    moved: &Moved,
-    written: &str,
-) -> Option<String> {
-    let states = checked.machine.as_ref().map_or(&[][..], |machine| machine.states());
-    let target = states
-        .iter()
-        .find(|state| state.role == StateRole::Drawn && state.origin == reference.definition);
-    let above = std::iter::successors(target, |state| Some(&states[state.parent?.index()]))
-        .filter(|state| state.role == StateRole::Drawn)
-        .skip(1);
-    let mut lineage =
-        std::iter::once(&reference.definition).chain(above.map(|state| &state.origin)).enumerate();
-    let (below, (old, new)) = lineage.find_map(|(below, origin)| {
-        Some((below, moved.get(&origin.pointer).filter(|_| path_of(origin) == file)?))
-    })?;
-
-    let parts: Vec<&str> = written.split('/').collect();
-    let (covered, rest) =
-        parts.split_at(parts.len().checked_sub(below).filter(|covered| *covered > 0)?);
-    let new: Vec<&str> = new.split('/').collect();
-    let (head, middle) = match covered.len().checked_sub(old.split('/').count()) {
-        Some(head) => (&covered[..head], &new[..]),
-        None => (&[][..], &new[new.len().saturating_sub(covered.len())..]),
-    };
-    Some([head, middle, rest].concat().join("/")).filter(|path| path != written)
-}
-
-fn quote_before(text: &str, start: usize) -> Option<char> {
-    text[..start].chars().last().filter(|last| matches!(last, '"' | '\''))
-}
-
-/// Writes new texts in these places.
-fn rewrite(project: &Project, mut changes: Vec<(Use, String)>) -> Result<Documents, String> {
-    // Texts change from their ends, and keys last and from the inside, so that no place moves before its turn.
-    changes.sort_by_key(|(place, _)| {
-        std::cmp::Reverse((place.span.as_ref().map(|span| span.start), place.pointer.len()))
-    });
-    let mut documents = Documents::new();
-    for (place, new) in changes {
-        let document = documents
-            .entry(place.file.clone())
-            .or_insert_with(|| project.files.document(&place.file).unwrap_or_default());
-        let edit = match (place.span, get(document, &place.pointer).as_str()) {
-            (Some(span), Some(text)) if text.get(span.clone()).is_some() => {
-                let new = escape(&new, quote_before(text, span.start));
-                Edit::Set(
-                    place.pointer,
-                    format!("{}{new}{}", &text[..span.start], &text[span.end..]).into(),
-                )
-            }
-            (Some(_), _) => continue,
-            (None, _) => {
-                // A tree's place on the canvas goes by its name.
-                pointer::rename_key(document, &format!("/layout{}", place.pointer), &new).ok();
-                Edit::RenameKey(place.pointer, new)
-            }
-        };
-        edit.apply(document).map_err(|cause| {
-            format!("{}: {cause}", place.file.file_name().unwrap_or_default().display())
-        })?;
-    }
-    Ok(documents)
+    rewritten.remarks.dedup();
 }

@@ -33,7 +33,9 @@ impl Vocabulary {
             next += 1;
             let Some(document) = files.document(&path) else { continue };
             vocabulary.add(&path, &document, &DECLARATIONS);
-            for named in texts(&document["use"]).chain(texts(&document["base"])) {
+            // A later library overrides an earlier one.
+            let libraries: Vec<&str> = texts(&document["use"]).collect();
+            for named in libraries.into_iter().rev().chain(texts(&document["base"])) {
                 let named = normalize(&path.with_file_name(named));
                 if !paths.contains(&named) {
                     paths.push(named);
@@ -63,6 +65,20 @@ impl Vocabulary {
         vocabulary
     }
 
+    /// Asks the engine now, where a review may be behind.
+    pub(crate) fn of(path: &Path, files: &Snapshot) -> (Self, Checked) {
+        let checked = botchart::resolve(&path.to_string_lossy(), files);
+        (Self::new(path, files, &checked), checked)
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter()
+    }
+
+    pub(crate) fn of_libraries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries().filter(|entry| self.libraries.contains(&entry.file))
+    }
+
     fn add(&mut self, file: &Path, document: &Value, sections: &[&'static str]) {
         for section in sections {
             let entry = |(name, value): (&String, &Value)| Entry {
@@ -84,7 +100,7 @@ impl Vocabulary {
         let is_needed = |library: &&PathBuf| {
             self.entries.iter().any(|entry| entry.file == **library && names.contains(&entry.name))
         };
-        self.libraries.iter().filter(is_needed).collect()
+        self.libraries.iter().rev().filter(is_needed).collect()
     }
 
     /// The section in which an expression's word is declared.

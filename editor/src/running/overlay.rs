@@ -102,7 +102,7 @@ impl Overlay {
         };
         Some(format!(
             "Tick {}: {}",
-            trace.tick,
+            live.first_tick + trace.tick,
             trace.explain(transition.id).describe(&self.machine)
         ))
     }

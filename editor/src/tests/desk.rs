@@ -161,6 +161,32 @@ impl Desk {
         self.key(Key::Enter);
     }
 
+    /// Has all these keys come in one frame, each with its text.
+    pub(super) fn type_fast(&mut self, keys: &str) {
+        for typed in keys.chars() {
+            let key = match typed {
+                '\n' => Some(Key::Enter),
+                '\t' => Some(Key::Tab),
+                letter => Key::from_name(&letter.to_string()),
+            };
+            let event = |pressed| {
+                let modifiers = Modifiers::NONE;
+                Some(Event::Key {
+                    key: key?,
+                    physical_key: None,
+                    pressed,
+                    repeat: false,
+                    modifiers,
+                })
+            };
+            let text = (!typed.is_control()).then(|| Event::Text(typed.to_string()));
+            let events = [event(true), text, event(false)];
+            self.window.input_mut().events.extend(events.into_iter().flatten());
+        }
+        self.window.run_steps(8 * keys.len().min(8));
+        self.settle();
+    }
+
     /// What Ctrl+C puts on the clipboard.
     pub(super) fn copy(&mut self) -> String {
         self.window.event(Event::Copy);

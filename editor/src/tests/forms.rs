@@ -237,3 +237,37 @@ fn every_part_of_every_shipped_machine_has_a_form() {
     }
     assert!(seen.len() > 10);
 }
+
+#[test]
+fn a_slider_names_just_the_running_params_that_it_decides() {
+    let pace = json!({ "pace": { "type": "float", "default": 1, "role": "param" } });
+    let file = |root| json!({ "format": 1, "name": "m", "vars": pace, "root": root });
+    let legs =
+        |name: &str, params| json!({ "name": name, "machine": "legs.json", "params": params });
+    let mut desk = Desk::new(&[
+        (
+            "body.json",
+            file(
+                json!({ "states": [legs("left", json!({ "pace": 2 })), legs("right", json!({}))] }),
+            ),
+        ),
+        ("legs.json", file(json!({}))),
+        ("deer.json", file(json!({ "states": [{ "name": "body", "machine": "body.json" }] }))),
+    ]);
+    let running = botchart::Machine::load(desk.path("deer.json")).unwrap();
+    desk.editor().set_live(Some(crate::Live::new(&running)));
+    let given = "/root/states/0/params/pace".to_owned();
+    for (file, edit, expected) in [
+        ("body.json", Edit::Set(given.clone(), 3.into()), ("body.left.pace", 3)),
+        ("legs.json", Edit::Set("/vars/pace/default".to_owned(), 4.into()), ("body.right.pace", 4)),
+        ("body.json", Edit::Remove(given), ("body.left.pace", 4)),
+    ] {
+        desk.act(Action::Open(desk.path(file)));
+        desk.act(edit);
+        let changed = desk.window.state_mut().1.drain(..).filter_map(|event| match event {
+            EditorEvent::ParamChanged { name, value, .. } => Some((name, value)),
+            _ => None,
+        });
+        assert_eq!(changed.collect::<Vec<_>>(), [(expected.0.to_owned(), json!(expected.1))]);
+    }
+}

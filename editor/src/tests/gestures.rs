@@ -190,26 +190,7 @@ fn two_layers_can_be_built_with_the_keyboard_alone() {
 fn keys_that_come_in_one_slow_frame_do_what_they_would_one_by_one() {
     let mut desk = Desk::sentry();
     desk.select(DEAD);
-    for typed in "ncold\ntidle\nne\t\n".chars() {
-        let key = match typed {
-            '\n' => Key::Enter,
-            '\t' => Key::Tab,
-            letter => Key::from_name(&letter.to_string()).unwrap(),
-        };
-        let event = |pressed| Event::Key {
-            key,
-            physical_key: None,
-            pressed,
-            repeat: false,
-            modifiers: Modifiers::NONE,
-        };
-        let text = typed.is_alphabetic().then(|| Event::Text(typed.to_string()));
-        desk.window
-            .input_mut()
-            .events
-            .extend([Some(event(true)), text, Some(event(false))].into_iter().flatten());
-    }
-    desk.window.run_steps(60);
+    desk.type_fast("ncold\ntidle\nne\t\n");
     assert_eq!(paths(&desk), ["idle", "fight", "fight/aim", "fight/shoot", "dead", "cold"]);
     assert_eq!(*desk.at("/root/states/3/transitions"), json!([{ "to": "idle", "when": "near" }]));
 }

@@ -3,7 +3,7 @@
 use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
 use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
 use crate::command::Command;
-use crate::document::Edit;
+use crate::document::{Edit, Lookup, alone};
 use crate::workspace::{Listing, Snapshot};
 use egui::{Color32, FontId, Pos2, Rect, Stroke};
 use serde_json::{Value, json};
@@ -119,6 +119,10 @@ fn faults(chart: &Chart) -> Vec<String> {
     faults
 }
 
+fn chart_of(document: &Value) -> Chart {
+    Chart::of(document, &Lookup::new(document, &alone))
+}
+
 #[test]
 fn shipped_machines_have_no_overlaps_with_their_layout_or_without() {
     let paths = machines(&shipped());
@@ -131,10 +135,10 @@ fn shipped_machines_have_no_overlaps_with_their_layout_or_without() {
             "{} is not as the editor saves it",
             path.display()
         );
-        assert_eq!(faults(&Chart::of(&document)), [""; 0], "{}", path.display());
+        assert_eq!(faults(&chart_of(&document)), [""; 0], "{}", path.display());
         if crate::document::pointer::remove(&mut document, "/layout").is_some() {
             assert_eq!(
-                faults(&Chart::of(&document)),
+                faults(&chart_of(&document)),
                 [""; 0],
                 "{} without its layout",
                 path.display()
@@ -145,7 +149,7 @@ fn shipped_machines_have_no_overlaps_with_their_layout_or_without() {
 
 #[test]
 fn the_measure_notices_faults() {
-    let mut chart = Chart::of(&sentry());
+    let mut chart = chart_of(&sentry());
     let [idle, dead] = [IDLE, DEAD].map(|pointer| chart.node_at(pointer).unwrap());
     chart.arrows[0].points[0] = chart.nodes[dead].rect.center();
     assert!(faults(&chart).iter().any(|fault| fault.contains("runs through")));
@@ -177,16 +181,16 @@ fn random_charts_have_no_overlaps() {
         }
         for _ in 0..25 {
             Edit::Connect { source: states[below(16)].clone(), target: states[below(16)].clone() }
-                .apply(&mut document)
+                .apply(&mut document, &alone)
                 .unwrap();
         }
         if round % 2 == 1 {
             let places = states
                 .iter()
                 .map(|state| (state.clone(), egui::pos2(below(300) as f32, below(300) as f32)));
-            Edit::Place(places.collect()).apply(&mut document).unwrap();
+            Edit::Place(places.collect()).apply(&mut document, &alone).unwrap();
         }
-        assert_eq!(faults(&Chart::of(&document)), [""; 0], "{document}");
+        assert_eq!(faults(&chart_of(&document)), [""; 0], "{document}");
     }
 }
 
@@ -195,8 +199,8 @@ fn arrows_between_boxes_that_are_far_apart_still_go_around() {
     let mut document = sentry();
     let places = [(IDLE, 0.0), (FIGHT, 10_000.0), (DEAD, 20_000.0)];
     let places = places.map(|(state, at)| (state.to_owned(), egui::pos2(at, at)));
-    Edit::Place(places.to_vec()).apply(&mut document).unwrap();
-    assert_eq!(faults(&Chart::of(&document)), [""; 0]);
+    Edit::Place(places.to_vec()).apply(&mut document, &alone).unwrap();
+    assert_eq!(faults(&chart_of(&document)), [""; 0]);
 }
 
 #[test]

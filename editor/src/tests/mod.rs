@@ -1,5 +1,6 @@
 //! Tests of the whole widget, through its actions and through egui's events.
 
+mod arrows;
 mod attached;
 mod desk;
 mod editing;
@@ -7,7 +8,9 @@ mod export;
 mod files;
 mod forms;
 mod gestures;
+mod keyboard;
 mod layout;
+mod pasting;
 mod renaming;
 mod running;
 mod undo;

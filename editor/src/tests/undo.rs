@@ -5,7 +5,7 @@ use crate::Editor;
 use crate::action::Action;
 use crate::command::Command;
 use crate::document::pointer::child;
-use crate::document::{Edit, Outline, copy};
+use crate::document::{Edit, Outline};
 use botchart::json::format;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -27,12 +27,7 @@ fn action(document: &Value, kind: usize, a: usize, b: usize) -> Action {
         2 => Edit::Delete(vec![first, format!("{second}/transitions/1")]).into(),
         3 => Edit::Nest { states: vec![(first, Some(at))], parent: second, index: b % 3 }.into(),
         4 => Edit::Wrap(vec![first, second]).into(),
-        5 => Edit::Paste {
-            copy: copy(document, &[first]).unwrap_or_default(),
-            parent: second,
-            at: None,
-        }
-        .into(),
+        5 => Action::Duplicate(vec![first], second),
         6 => Edit::Connect { source: first, target: second }.into(),
         7 => Edit::Retarget { transition, target: second }.into(),
         8 => Edit::MoveSource { transition, source: second }.into(),
