@@ -83,7 +83,13 @@ impl Recording {
             crate::fired(crowd) as f32 / ((self.tracks.len() * TICKS) as f32 * DT);
         for track in &mut self.tracks {
             let me = &world.characters()[track.entity as usize];
-            let bot = me.mind.expect("every character has a bot").bot;
+            let Some(bot) = me.mind.map(|mind| mind.bot) else {
+                // The dead have no bot, so their inputs stay as they were.
+                let inputs = track.frames.last().expect("it has lived").inputs.clone();
+                let (changed, events) = (Vec::new(), Vec::new());
+                track.frames.push(Frame { is_birth: false, changed, answers: 0, events, inputs });
+                continue;
+            };
             let inputs: Vec<_> = self
                 .inputs
                 .iter()

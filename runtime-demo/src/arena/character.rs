@@ -82,7 +82,7 @@ pub struct Character {
     pub player: Option<usize>,
     /// What drove it in the last step.
     pub input: Input,
-    /// Its bot. Each life has a fresh one.
+    /// Its bot. Each life has a fresh one, and the dead lose theirs once it has reacted.
     pub mind: Option<Mind>,
     /// The player who drives it when present.
     pub(crate) owner: Option<usize>,

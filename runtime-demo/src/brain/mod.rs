@@ -1,6 +1,7 @@
 //! The link between characters and machines: inputs and events go in, and outputs, actions and tasks come out.
 
 mod calls;
+mod doubts;
 mod inputs;
 mod outputs;
 mod tasks;
@@ -11,11 +12,12 @@ use std::sync::Arc;
 
 use botchart::{Crowd, Spawn};
 
+pub(crate) use doubts::doubts;
 pub(crate) use wiring::Wiring;
 
-use crate::DT;
 use crate::arena::{Arena, CharacterId, Mind, Signal};
 use crate::spec::ScenarioFile;
+use crate::{DT, TICK_RATE};
 
 /// For each machine's name, the bot-ticks spent in each leaf state by path, zeros included.
 pub type StateCounts = BTreeMap<String, BTreeMap<String, u64>>;
@@ -30,16 +32,19 @@ pub struct Brains {
     pub file: String,
     /// The bots.
     pub crowd: Crowd<Arena>,
+    /// The world's tick when the crowd was made, from which its own count starts.
+    pub first_tick: u64,
     wiring: Arc<Wiring>,
     /// Bot-ticks, by state.
     time: Vec<u64>,
 }
 
 impl Brains {
-    fn new(file: &str, wiring: &Arc<Wiring>, seed: u64) -> Self {
+    fn new(file: &str, wiring: &Arc<Wiring>, seed: u64, first_tick: u64) -> Self {
         Self {
             file: file.to_owned(),
             crowd: wiring.crowd(seed),
+            first_tick,
             wiring: wiring.clone(),
             time: vec![0; wiring.machine.states().len()],
         }
@@ -78,15 +83,15 @@ pub(crate) struct Minds {
 impl Minds {
     pub(crate) fn new(machines: &Machines, seed: u64) -> Self {
         let crowds =
-            machines.iter().map(|(file, wiring)| Brains::new(file, wiring, seed)).collect();
+            machines.iter().map(|(file, wiring)| Brains::new(file, wiring, seed, 0)).collect();
         Self { crowds, watched: None, observed: false, seed }
     }
 
-    /// Removes the bots of those who have gone, and gives one to each who lacks it.
+    /// Removes the bots of those who have gone, and gives one to each of the living who lacks it.
     pub(crate) fn follow_roster(&mut self, arena: &mut Arena) {
         self.remove_retired(arena);
         for index in 0..arena.characters.len() {
-            if arena.characters[index].mind.is_none() {
+            if arena.characters[index].mind.is_none() && arena.characters[index].alive() {
                 self.spawn(arena, index);
                 self.instrument(arena);
             }
@@ -132,6 +137,7 @@ impl Minds {
     }
 
     pub(crate) fn think(&mut self, arena: &mut Arena) {
+        self.retire_the_dead(arena);
         self.tell(arena);
         arena.characters.iter_mut().for_each(|me| me.pilot.let_go());
         for Brains { crowd, time, .. } in &mut self.crowds {
@@ -155,6 +161,22 @@ impl Minds {
                 );
             }
         }
+    }
+
+    /// The dead get one tick on which they learn of it and their tasks fail, and then one think in each active state.
+    fn retire_the_dead(&mut self, arena: &mut Arena) {
+        for me in &mut arena.characters {
+            let Some((died, mind)) = me.died.zip(me.mind) else { continue };
+            let crowd = &self.crowds[mind.crowd].crowd;
+            let active = crowd.active(mind.bot).into_iter().flatten();
+            let think =
+                active.map(|state| crowd.machine().think_interval(state)).fold(0.0, f64::max);
+            let ticks = ((think * f64::from(TICK_RATE)).ceil() as u64).max(1);
+            if arena.tick > (died + 1).saturating_add(ticks) {
+                arena.retired.extend(me.mind.take());
+            }
+        }
+        self.remove_retired(arena);
     }
 
     /// Writes the inputs and sends the events. The wiring has checked their types, and a full queue drops an event.
@@ -197,7 +219,7 @@ impl Minds {
         for (file, wiring) in machines {
             match self.crowds.iter_mut().find(|brains| brains.file == *file) {
                 Some(brains) => brains.reload(arena, wiring),
-                None => self.crowds.push(Brains::new(file, wiring, self.seed)),
+                None => self.crowds.push(Brains::new(file, wiring, self.seed, arena.tick)),
             }
         }
         for index in 0..arena.characters.len() {

@@ -128,7 +128,7 @@ impl Wiring {
         self.locate(problem.remedy("give it that type, or another name"), origin)
     }
 
-    fn locate(&self, problem: Problem, origin: &Origin) -> Problem {
+    pub(super) fn locate(&self, problem: Problem, origin: &Origin) -> Problem {
         let mut problems = [problem.at(origin.pointer.clone())];
         let file = self.machine.files().find(|(name, _)| **name == *origin.file);
         if let Some(document) = file.and_then(|(name, text)| json::Document::parse(name, text).ok())

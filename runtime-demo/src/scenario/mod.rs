@@ -10,7 +10,7 @@ use std::sync::Arc;
 use botchart::json::{self, Document};
 use botchart::{Problem, Problems};
 
-use crate::brain::{Machines, Wiring};
+use crate::brain::{Machines, Wiring, doubts};
 use crate::level::{Level, import};
 use crate::source::{Files, Source};
 use crate::spec::ScenarioFile;
@@ -168,6 +168,9 @@ impl Reader<'_> {
             } else if let Some(wiring) = Wiring::load(file, &text, problems) {
                 machines.insert(file.clone(), Arc::new(wiring));
             }
+        }
+        if !problems.iter().any(Problem::is_error) {
+            problems.extend(doubts(&machines, &text));
         }
         machines
     }

@@ -229,3 +229,36 @@ fn wild_numbers_from_a_machine_do_no_harm() {
         );
     }
 }
+
+#[test]
+fn the_dead_react_and_then_stop_thinking() {
+    for think in [0.0, 0.1, 1.0] {
+        let mut files = files(
+            json!({ "spawns": [{ "team": "a", "machine": "own.json", "at": [0, 0, 0], "count": 5 }] }),
+        );
+        let reaction =
+            json!({ "when": "health <= 0", "to": "down", "do": ["effect('last words')"] });
+        let alive = json!({ "name": "alive", "transitions": [reaction, { "after": 1, "do": ["lose_health(1000)"] }] });
+        let down = json!({ "name": "down", "tick": ["effect('twitch')"] });
+        files.insert(
+            "own.json",
+            crate::stage::machine(json!({ "think": think, "states": [alive, down] })),
+        );
+        let (mut world, mut effects) = (World::new(&load(&files), 1), Vec::new());
+        world.play(6, |world| {
+            let new = world.effects().filter(|effect| effect.tick == world.tick());
+            effects.extend(new.filter_map(|effect| match &effect.kind {
+                botchart_sandbox::EffectKind::Named(name) => {
+                    Some((effect.character, name.to_string()))
+                }
+                _ => None,
+            }));
+        });
+        for me in world.characters() {
+            let count =
+                |name: &str| effects.iter().filter(|it| it.0 == me.id && it.1 == name).count();
+            assert!(count("last words") == 1 && count("twitch") <= 2, "{think}: {effects:?}");
+            assert!(!me.alive() && me.mind.is_none());
+        }
+    }
+}

@@ -64,3 +64,60 @@ fn the_manual_lists_all_of_the_vocabulary() {
         assert!(page.contains(&format!("| `{name}` |")), "the manual lacks {name}");
     }
 }
+
+fn warnings(machines: &[Json]) -> Vec<String> {
+    let name = |index: usize| format!("{index}.json");
+    let spawns = (0..machines.len())
+        .map(|index| json!({ "team": "a", "machine": name(index), "at": [index, 0, 0] }));
+    let mut files = files(json!({ "spawns": spawns.collect::<Json>() }));
+    for (index, keys) in machines.iter().enumerate() {
+        let mut machine = json!({ "format": 1, "name": "own", "root": {} });
+        members(keys).for_each(|(key, value)| machine[key] = value.clone());
+        files.insert(&name(index), machine.to_string());
+    }
+    load(&files).warnings().iter().map(ToString::to_string).collect()
+}
+
+#[test]
+fn an_output_that_nothing_reads_gets_a_warning() {
+    let declaring =
+        |name: &str, role: &str| json!({ "vars": { name: { "type": "float", "role": role } } });
+    for (name, role, hint) in [
+        ("paec", "output", "`pace`?"),
+        ("velocity", "output", "lists"),
+        ("sight_rnage", "param", "`sight_range`?"),
+    ] {
+        let found = warnings(&[declaring(name, role)]);
+        assert!(
+            found.len() == 1
+                && found[0].contains("0.json:1:")
+                && found[0].contains(name)
+                && found[0].contains(hint),
+            "{found:?}"
+        );
+    }
+    let mut used = declaring("space", "param");
+    used["root"] = json!({ "transitions": [{ "after": "space" }] });
+    let mut part = declaring("mood", "output");
+    part["root"] = json!({ "enter": ["mood = 1"] });
+    part["vars"]["mood"]["published"] = true.into();
+    assert_eq!(
+        warnings(&[declaring("pace", "output"), declaring("leash", "param"), used, part]),
+        [""; 0]
+    );
+}
+
+#[test]
+fn a_peers_variable_that_no_machine_publishes_gets_a_warning() {
+    let reader = json!({ "peers": { "morale": "float", "unread": "int" }, "root": { "transitions": [{ "when": "self.morale > 0" }] } });
+    let owner = |name: &str, published: bool| json!({ "vars": { name: { "type": "float", "published": published } } });
+    assert_eq!(warnings(&[reader.clone(), owner("morale", true)]), [""; 0]);
+    for (other, hint) in [(owner("morale", false), "published"), (owner("moral", true), "`moral`?")]
+    {
+        let found = warnings(&[reader.clone(), other]);
+        assert!(
+            found.len() == 1 && found[0].contains("publishes `morale`") && found[0].contains(hint),
+            "{found:?}"
+        );
+    }
+}
