@@ -31,7 +31,7 @@ pub(crate) fn run(
             net::stand_in(lockstep.player, game.session.tick(), options.away.as_ref())
         };
         let input = game.lockstep.as_ref().map_or(Input::default(), stand_in);
-        if game.step(input, &mut *stepped)? {
+        if game.step(|| input, &mut *stepped)? {
             due += Duration::from_secs(1) / TICK_RATE;
         } else {
             sleep(Duration::from_millis(1));

@@ -6,11 +6,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use botchart::json::Document;
 use botchart::watch::Watcher;
 use botchart::{Problem, Problems};
 use botchart_sandbox::{Folders, Scenario, Source};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 /// A slider moves on every frame; the moves within this time make one reload.
 const PREVIEW_DELAY: Duration = Duration::from_millis(60);
@@ -64,10 +63,10 @@ impl Reloader {
         }
     }
 
-    /// Has the match play as if `file` had been saved with this value for a param.
+    /// Has the match play as if `file` had been saved as `document`, which has other values for its params.
     ///
-    /// Setting the param on the bots instead would override it, and they would then ignore every later save.
-    pub(crate) fn preview(&mut self, file: &Path, param: &str, value: Value) {
+    /// Setting the params on the bots instead would override them, and they would then ignore every later save.
+    pub(crate) fn preview(&mut self, file: &Path, document: Value) {
         let is_file = |path: &Path| {
             path.canonicalize().is_ok_and(|path| file.canonicalize().is_ok_and(|file| file == path))
         };
@@ -76,26 +75,7 @@ impl Reloader {
         else {
             return;
         };
-        let saved =
-            || Some(Document::parse(&name, &botchart::files::read(file).ok()?).ok()?.into_value());
-        let Some(Value::Object(mut machine)) = self.previews.remove(&name).or_else(saved) else {
-            return;
-        };
-        // The running machine puts the names of a sub-machine's hosts before those of its params.
-        let mut spellings =
-            std::iter::successors(Some(param), |param| Some(param.split_once('.')?.1));
-        let declared = spellings
-            .find(|param| machine.get("vars").is_some_and(|vars| vars[*param].is_object()));
-        match declared {
-            Some(param) => machine["vars"][param]["default"] = value,
-            None if machine.contains_key("base") => {
-                if let Value::Object(params) = machine.entry("params").or_insert(json!({})) {
-                    params.insert(param.to_owned(), value);
-                }
-            }
-            None => {}
-        }
-        self.previews.insert(name, machine.into());
+        self.previews.insert(name, document);
         self.preview_due.get_or_insert(Instant::now() + PREVIEW_DELAY);
     }
 
