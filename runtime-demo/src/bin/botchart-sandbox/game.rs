@@ -81,12 +81,12 @@ impl Game {
     /// Plays a tick with this process's player holding `input`. Returns false while the other's has not come.
     pub(crate) fn step(
         &mut self,
-        input: Input,
+        input: impl FnOnce() -> Input,
         stepped: impl FnOnce(&World),
     ) -> Result<bool, Failure> {
         let inputs = match &mut self.lockstep {
             Some(lockstep) => lockstep.exchange(input, self.session.world())?,
-            None => Some(vec![input]),
+            None => Some(vec![input()]),
         };
         let Some(inputs) = inputs else { return Ok(false) };
         let mut agrees = Ok(());

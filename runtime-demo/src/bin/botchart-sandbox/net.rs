@@ -44,6 +44,8 @@ pub(crate) struct Lockstep {
     opened: Instant,
     peer_is_gone: bool,
     is_closing: bool,
+    /// This player's turn, from when ggrs has it until its tick is played. ggrs ignores any other until then.
+    sent: Option<Turn>,
 }
 
 impl Lockstep {
@@ -69,16 +71,19 @@ impl Lockstep {
             opened: Instant::now(),
             peer_is_gone: false,
             is_closing: false,
+            sent: None,
         })
     }
 
     /// Sends this player's input, and gives both players' for the next tick once they are there.
+    ///
+    /// `input` is asked once for each tick, however often this has to wait.
     pub(crate) fn exchange(
         &mut self,
-        input: Input,
+        input: impl FnOnce() -> Input,
         world: &World,
     ) -> Result<Option<Vec<Input>>, Failure> {
-        self.trade(Turn { input, hash: Some(world.hash()) }, world)
+        self.trade(|| Turn { input: input(), hash: Some(world.hash()) }, world)
     }
 
     /// Waits for the turn that the other process sends from this last tick. It shows that the other lacks no input, and has the same world.
@@ -86,14 +91,18 @@ impl Lockstep {
         self.is_closing = true;
         for extra in 0..=INPUT_DELAY {
             let turn = Turn { input: Input::default(), hash: (extra == 0).then(|| world.hash()) };
-            while self.trade(turn, world)?.is_none() {
+            while self.trade(|| turn, world)?.is_none() {
                 std::thread::sleep(Duration::from_millis(1));
             }
         }
         Ok(())
     }
 
-    fn trade(&mut self, turn: Turn, world: &World) -> Result<Option<Vec<Input>>, Failure> {
+    fn trade(
+        &mut self,
+        turn: impl FnOnce() -> Turn,
+        world: &World,
+    ) -> Result<Option<Vec<Input>>, Failure> {
         self.poll();
         if self.session.current_state() != SessionState::Running {
             if self.opened.elapsed() > WAIT_FOR_PEER {
@@ -104,10 +113,11 @@ impl Lockstep {
             }
             return Ok(None);
         }
-        self.session.add_local_input(self.player, turn)?;
+        self.session.add_local_input(self.player, *self.sent.get_or_insert_with(turn))?;
         let Some(GgrsRequest::AdvanceFrame { inputs }) = self.session.advance_frame()?.pop() else {
             return Ok(None);
         };
+        self.sent = None;
         if inputs[0].0.hash.zip(inputs[1].0.hash).is_some_and(|(first, second)| first != second) {
             self.linger();
             return Err(Failure::expectation(format_args!(

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use botchart_editor::{Editor, EditorEvent};
-use botchart_sandbox::{Change, CharacterId, Command, World};
+use botchart_sandbox::{Change, CharacterId, Command, TICK_RATE, World};
 use egui::{CentralPanel, Context, Key, Modifiers, Panel, Ui, ViewportCommand};
 
 use super::action::Action;
@@ -40,6 +40,10 @@ pub(super) struct App<'a> {
     overlays: Vec<Overlay>,
     shows_editor: bool,
     actions: Vec<Action>,
+    /// egui's clock stands still while the window is hidden.
+    opened: Instant,
+    /// Whether a frame was drawn since the match last went on.
+    was_shown: bool,
 }
 
 impl<'a> App<'a> {
@@ -65,6 +69,8 @@ impl<'a> App<'a> {
             overlays: options.overlays.clone(),
             shows_editor: true,
             actions: Vec::new(),
+            opened: Instant::now(),
+            was_shown: true,
         };
         app.attach();
         app
@@ -84,7 +90,22 @@ impl<'a> App<'a> {
     }
 
     /// All of a frame that also has to go on while the window is hidden.
-    pub(super) fn advance(&mut self, now: f64) {
+    pub(super) fn keep_going(&mut self, context: &Context) {
+        self.desk.editor.keep_edits_safe(context);
+        let is_hidden = !std::mem::take(&mut self.was_shown);
+        if is_hidden {
+            // The release of a key would not be seen.
+            self.driver.let_go();
+        }
+        if self.advance(self.opened.elapsed().as_secs_f64()) {
+            // Without frames to draw, nothing else sets the pace.
+            let pause = if is_hidden { Duration::from_secs(1) / TICK_RATE } else { Duration::ZERO };
+            context.request_repaint_after(pause);
+        }
+    }
+
+    /// Takes in saves, and plays what is due by `now`. Returns whether there will be more to do.
+    pub(super) fn advance(&mut self, now: f64) -> bool {
         let reloaded = self.game.reload();
         for file in self.notices.check(reloaded).into_iter().flatten() {
             self.notices
@@ -107,12 +128,11 @@ impl<'a> App<'a> {
         if self.is_over() && !self.desk.editor.has_unsaved_edits() {
             self.context.send_viewport_cmd(ViewportCommand::Close);
         }
-        if !self.playback.paused || !caught_up || self.game.reloader.has_preview() {
-            self.context.request_repaint();
-        }
+        !self.playback.paused || !caught_up || self.game.reloader.has_preview()
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
+        self.was_shown = true;
         self.desk.editor.guard_close(ui.ctx());
         let (game, actions) = (&mut *self.game, &mut self.actions);
         Panel::top("menu").show(ui, |ui| {
@@ -230,9 +250,7 @@ impl<'a> App<'a> {
 
     fn heed(&mut self, event: EditorEvent) {
         match event {
-            EditorEvent::ParamChanged { file, name, value } => {
-                self.game.reloader.preview(&file, &name, value)
-            }
+            EditorEvent::Tuned { file, document } => self.game.reloader.preview(&file, document),
             EditorEvent::FindBots { state, .. } => {
                 let found = self.desk.bots_in(self.game.session.world(), &state);
                 self.notices.tell(format!("Bots in {state}: {}", found.len()));
@@ -253,10 +271,13 @@ impl<'a> App<'a> {
         self.game.session.observe();
         self.desk.before_step(self.game);
         let mut stop = None;
-        let stepped = self.game.step(self.driver.take_input(), |world| {
-            self.desk.record(world);
-            stop = self.desk.breakpoints.check(world, watched);
-        });
+        let stepped = self.game.step(
+            || self.driver.take_input(),
+            |world| {
+                self.desk.record(world);
+                stop = self.desk.breakpoints.check(world, watched);
+            },
+        );
         // The other player's world would not wait.
         if let Some(stop) = stop.filter(|_| self.game.lockstep.is_none()) {
             self.playback.pause(Some(stop.message));
@@ -338,7 +359,7 @@ impl<'a> App<'a> {
 
 impl eframe::App for App<'_> {
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
-        self.advance(context.input(|input| input.time));
+        self.keep_going(context);
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use botchart_editor::{Editor, Live};
-use botchart_sandbox::{CharacterId, World};
+use botchart_sandbox::{Brains, CharacterId, World};
 use egui::Ui;
 
 use super::action::Action;
@@ -15,13 +15,24 @@ pub(super) struct Desk {
     pub(super) breakpoints: Breakpoints,
     /// The crowd whose machine is shown, by its index in the world.
     live: Option<(usize, Live)>,
+    /// Its file. After a rewind another machine may take its index.
+    file: String,
+    /// The file to show in the editor, once nobody types there.
+    to_open: Option<PathBuf>,
     /// Ticks up to this one are in the heat map already, and are not counted again after a rewind.
     counted: u64,
 }
 
 impl Desk {
     pub(super) fn new(editor: Editor) -> Self {
-        Self { editor, breakpoints: Breakpoints::default(), live: None, counted: 0 }
+        Self {
+            editor,
+            breakpoints: Breakpoints::default(),
+            live: None,
+            file: String::new(),
+            to_open: None,
+            counted: 0,
+        }
     }
 
     pub(super) fn open_project(&mut self, game: &Game) {
@@ -29,6 +40,7 @@ impl Desk {
         if let Some(folder) = game.reloader.folders.first() {
             self.editor.open(folder);
         }
+        game.reloader.folders.scenario_path().inspect(|path| self.editor.include(path));
     }
 
     /// Opens the watched bot's machine, unless it is the one that is followed already.
@@ -37,14 +49,15 @@ impl Desk {
         let Some(mind) = game.session.watched().and_then(|id| world.character(id)?.mind) else {
             return;
         };
-        if self.live.as_ref().is_none_or(|(crowd, _)| *crowd != mind.crowd) {
-            let brains = &world.crowds()[mind.crowd];
+        let brains = &world.crowds()[mind.crowd];
+        if self.file != brains.file
+            || self.live.as_ref().is_none_or(|(crowd, _)| *crowd != mind.crowd)
+        {
             let mut live = Live::new(brains.crowd.machine());
             live.folder = folder_of(game, &brains.file);
             (self.live, self.counted) = (Some((mind.crowd, live)), 0);
-            if let Some(path) = game.reloader.folders.path_of(&brains.file) {
-                self.editor.open(path);
-            }
+            self.file.clone_from(&brains.file);
+            self.to_open = game.reloader.folders.path_of(&brains.file);
         }
     }
 
@@ -69,6 +82,9 @@ impl Desk {
         if game.reloader.folders.first().is_none() {
             return offer_copy(ui, actions);
         }
+        if let Some(path) = self.to_open.take_if(|_| !ui.ctx().text_edit_focused()) {
+            self.editor.open(path);
+        }
         let live = self.live_at(game.session.world(), game.session.watched());
         self.editor.set_live(live);
         actions.extend(self.editor.show(ui).into_iter().map(Action::Editor));
@@ -92,7 +108,8 @@ impl Desk {
     /// The chart as of the tick that is shown, which may have been reached by scrubbing.
     pub(super) fn live_at(&mut self, world: &World, watched: Option<CharacterId>) -> Option<Live> {
         let (crowd, live) = self.live.as_mut()?;
-        let crowd = &world.crowds().get(*crowd)?.crowd;
+        let Brains { crowd, first_tick, .. } = world.crowds().get(*crowd)?;
+        live.first_tick = *first_tick;
         live.bot = watched.and_then(|id| Some(world.character(id)?.name.to_string()));
         live.show(watched.and_then(|id| world.trace(id)));
         if live.machine == *crowd.machine() {

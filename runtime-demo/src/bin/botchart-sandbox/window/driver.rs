@@ -22,13 +22,23 @@ pub(super) struct Driver {
     held: u8,
     /// Buttons that were down at any time since the last tick, so that a tap between two ticks counts.
     tapped: u8,
+    /// Likewise the last way that the keys pointed.
+    tapped_travel: Vec3,
 }
 
 impl Driver {
     /// A `networked` player starts at the controls.
     pub(super) fn new(networked: Option<usize>) -> Self {
         let (player, present) = (networked.unwrap_or(0), networked.is_some());
-        Self { player, present, travel: Vec3::ZERO, aim: Vec3::X, held: 0, tapped: 0 }
+        Self {
+            player,
+            present,
+            travel: Vec3::ZERO,
+            aim: Vec3::X,
+            held: 0,
+            tapped: 0,
+            tapped_travel: Vec3::ZERO,
+        }
     }
 
     pub(super) fn driven<'a>(&self, world: &'a World) -> Option<&'a Character> {
@@ -37,7 +47,13 @@ impl Driver {
 
     pub(super) fn take_input(&mut self) -> Input {
         let buttons = self.held | std::mem::take(&mut self.tapped);
-        if self.present { Input::new(self.travel, self.aim, buttons) } else { Input::default() }
+        let tapped = std::mem::take(&mut self.tapped_travel);
+        let travel = if self.travel == Vec3::ZERO { tapped } else { self.travel };
+        if self.present { Input::new(travel, self.aim, buttons) } else { Input::default() }
+    }
+
+    pub(super) fn let_go(&mut self) {
+        (self.travel, self.held) = (Vec3::ZERO, 0);
     }
 
     pub(super) fn read(
@@ -49,7 +65,7 @@ impl Driver {
         viewport: &Viewport,
         actions: &mut Vec<Action>,
     ) {
-        (self.travel, self.held) = (Vec3::ZERO, 0);
+        self.let_go();
         let Some(character) = self.driven(world) else { return };
         let under_pointer =
             viewport.pointer.and_then(|at| lens.on_plane(at, character.position.y + 1.0));
@@ -81,5 +97,8 @@ impl Driver {
             actions.extend(input.key_pressed(Key::Escape).then_some(Action::Drive(None)));
         });
         self.tapped |= self.held;
+        if self.travel != Vec3::ZERO {
+            self.tapped_travel = self.travel;
+        }
     }
 }

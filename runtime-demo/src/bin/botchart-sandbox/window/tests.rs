@@ -2,14 +2,13 @@
 
 use std::time::Duration;
 
-use botchart_editor::{Breakpoint, Editor, EditorEvent, Trigger};
-use botchart_sandbox::{CharacterId, World};
+use botchart_editor::{Breakpoint, Editor, Trigger};
+use botchart_sandbox::{Change, CharacterId, Input, World};
 use clap::Parser;
 use egui::{Key, Pos2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec3};
-use serde_json::json;
 
 use super::action::Action;
 use super::app::App;
@@ -42,11 +41,18 @@ struct Window<'a> {
 }
 
 fn with_window(test: impl FnOnce(&mut Window)) {
+    with_files(&[], &[], test);
+}
+
+/// With more files, which may stand in for the usual ones, and more flags.
+fn with_files(files: &[(&str, &str)], flags: &[&str], test: impl FnOnce(&mut Window)) {
     let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [("yard.json", SCENARIO), ("blinker.json", BLINKER)].iter().chain(files) {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
     let (scenario, machine) = (folder.path().join("yard.json"), folder.path().join("blinker.json"));
-    std::fs::write(&scenario, SCENARIO).unwrap();
-    std::fs::write(&machine, BLINKER).unwrap();
-    let options = Arguments::parse_from(["sandbox".as_ref(), scenario.as_os_str()]).play;
+    let options =
+        Arguments::parse_from(["sandbox", scenario.to_str().unwrap()].iter().chain(flags)).play;
     let mut game = Game::open(&options).unwrap();
     let bots = [0, 1].map(|index| game.session.world().characters()[index].id);
     let app = App::new(&mut game, &options, &egui::Context::default(), None, Editor::new());
@@ -127,10 +133,37 @@ impl<'a> Window<'a> {
         self.press(to, egui::PointerButton::Primary, false);
     }
 
+    fn slide_to_end(&mut self, label: &str) {
+        self.wait_for(label);
+        self.harness.get_by_label(label).scroll_to_me();
+        self.harness.run_steps(4);
+        let pos = self.harness.get_by_label(label).rect().right_center() - egui::vec2(1.0, 0.0);
+        self.harness.hover_at(pos);
+        self.harness.drag_at(pos);
+        self.harness.drop_at(pos);
+        self.harness.run_steps(2);
+    }
+
+    /// Runs frames until the editor, which checks in the background, shows something.
+    fn wait_for(&mut self, label: &str) {
+        let came = (0..2000).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            self.harness.step();
+            self.harness.query_all_by_label_contains(label).next().is_some()
+        });
+        assert!(came, "{label} never came");
+        self.harness.run_steps(2);
+    }
+
     fn choose(&mut self, label: &str) {
         self.harness.get_by_label(label).click();
         self.harness.run_steps(2);
     }
+}
+
+fn param(world: &World, bot: CharacterId, name: &str) -> f32 {
+    let (brains, bot) = world.bot_of(bot).unwrap();
+    brains.crowd.get(bot, brains.crowd.machine().var(name).unwrap()).unwrap()
 }
 
 #[test]
@@ -247,19 +280,23 @@ fn trap_22_a_breakpoint_survives_a_reload_that_renames_and_renumbers_its_state()
 
 #[test]
 fn a_slider_acts_before_the_save_and_does_not_outlast_the_next_one() {
-    fn pause(world: &World, bot: CharacterId) -> f32 {
-        let (brains, bot) = world.bot_of(bot).unwrap();
-        brains.crowd.get(bot, brains.crowd.machine().var("pause").unwrap()).unwrap()
-    }
-    with_window(|window| {
-        let (file, bots) = (window.machine.clone(), window.bots);
-        let moved = EditorEvent::ParamChanged { file, name: "pause".to_owned(), value: json!(7) };
-        window.app().perform(Action::Editor(moved)).unwrap();
-        window.wait_until(|app| pause(app.game.session.world(), bots[0]) == 7.0);
-        assert_eq!(pause(window.world(), bots[1]), 1.0, "the scenario's own value counts");
-        window.save(&BLINKER.replace("\"default\": 2", "\"default\": 3"));
-        assert_eq!(pause(window.world(), bots[0]), 3.0);
-    });
+    with_files(
+        &[("blinker.json", &BLINKER.replace("\"param\"", "\"param\", \"max\": 7"))],
+        &[],
+        |window| {
+            let bots = window.bots;
+            window.choose("Data");
+            window.slide_to_end("pause slider");
+            window.wait_until(|app| param(app.game.session.world(), bots[0], "pause") == 7.0);
+            assert_eq!(
+                param(window.world(), bots[1], "pause"),
+                1.0,
+                "the scenario's own value counts"
+            );
+            window.save(&BLINKER.replace("\"default\": 2", "\"default\": 3"));
+            assert_eq!(param(window.world(), bots[0], "pause"), 3.0);
+        },
+    );
 }
 
 #[test]
@@ -287,5 +324,96 @@ fn a_broken_file_is_shown_until_it_is_mended() {
         assert!(shown(window));
         window.save(&format!("{BLINKER}\n"));
         assert!(!shown(window));
+    });
+}
+
+#[test]
+fn a_sub_machines_slider_acts_on_it_and_not_on_its_hosts_namesake() {
+    let part = BLINKER.replace("\"param\"", "\"param\", \"max\": 7");
+    let host = r#"{ "format": 1, "name": "host", "vars": { "pause": { "type": "float", "default": 3, "role": "param" } },
+        "root": { "states": [{ "name": "lamp", "machine": "part.json" }] } }"#;
+    with_files(&[("blinker.json", host), ("part.json", &part)], &[], |window| {
+        let bot = window.bots[0];
+        window.wait_for("State lamp");
+        window.choose("State lamp");
+        window.slide_to_end("pause slider");
+        window.wait_until(|app| param(app.game.session.world(), bot, "lamp.pause") == 7.0);
+        assert_eq!(param(window.world(), bot, "pause"), 3.0);
+        window.choose("Reset pause");
+        window.wait_until(|app| param(app.game.session.world(), bot, "lamp.pause") == 2.0);
+    });
+}
+
+#[test]
+fn why_gives_the_timelines_tick_after_a_spawns_machine_was_swapped() {
+    with_files(&[("other.json", BLINKER)], &[], |window| {
+        window.play(50);
+        let swapped = SCENARIO.replace("blinker.json", "other.json");
+        botchart::files::save(window.machine.with_file_name("yard.json"), &swapped).unwrap();
+        window.wait_until(|app| app.game.session.world().crowds().len() == 2);
+        window.play(20);
+        window.app().perform(Action::TogglePause).unwrap();
+        window.wait_for("State off");
+        window.choose("State off");
+        window.harness.key_press(Key::CloseBracket);
+        window.wait_for("Tick 70:");
+        window.app().perform(Action::Seek(60)).unwrap();
+        window.wait_for("Tick 60:");
+    });
+}
+
+#[test]
+fn a_hidden_window_plays_on_and_lets_go_of_the_keys() {
+    with_window(|window| {
+        window.choose("Play as Ann");
+        window.harness.key_down(Key::W);
+        window.harness.step();
+        let context = window.harness.ctx.clone();
+        let played = (0..2000).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            drop(
+                context.run_logic(&Default::default(), |context| window.app().keep_going(context)),
+            );
+            window.world().tick() >= 4
+        });
+        let ann = &window.world().characters()[0];
+        assert!(played && ann.player == Some(0) && ann.input.travel() == Vec3::ZERO);
+    });
+}
+
+#[test]
+fn a_key_that_is_tapped_while_the_other_player_stalls_counts_once() {
+    let sockets = [(); 2].map(|()| std::net::UdpSocket::bind("127.0.0.1:0").unwrap());
+    let [first, second] = sockets.map(|socket| socket.local_addr().unwrap());
+    let players = format!("{first},{second}");
+    with_files(&[], &["--players", &players, "--player", "0"], |window| {
+        let scenario = window.machine.with_file_name("yard.json");
+        let flags = ["sandbox", scenario.to_str().unwrap(), "--players", &players, "--player", "1"];
+        let mut other = Game::open(&Arguments::parse_from(flags).play).unwrap();
+        let mut play_both = |window: &mut Window, end: u64| {
+            while window.world().tick() < end {
+                other.step(Input::default, |_| ()).unwrap();
+                window.pass(0.04);
+                std::thread::sleep(Duration::from_millis(1));
+            }
+        };
+        play_both(window, 5);
+        (0..10).for_each(|_| window.pass(0.2));
+        let stalled = window.world().tick();
+        for key in [Key::R, Key::W] {
+            window.harness.key_press(key);
+            window.harness.run_steps(2);
+            window.pass(0.2);
+        }
+        assert_eq!(window.world().tick(), stalled);
+        play_both(window, stalled + 10);
+        let inputs =
+            window.app().game.session.tape().cues.iter().filter_map(|cue| match &cue.change {
+                Change::Inputs(inputs) => inputs.first().copied(),
+                _ => None,
+            });
+        let taps: Vec<_> =
+            inputs.map(|it| (it.holds(Input::RELOAD), it.travel() != Vec3::ZERO)).collect();
+        assert!(taps.ends_with(&[(true, true), (false, false)]), "{taps:?}");
     });
 }
