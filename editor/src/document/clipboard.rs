@@ -47,7 +47,7 @@ pub(crate) fn copy(
 }
 
 /// Gives a copy those of these declarations that it mentions. Of two at one pointer the first counts.
-pub(crate) fn carry(copy: &mut Value, mut offered: Vec<Declaration>) {
+fn carry(copy: &mut Value, mut offered: Vec<Declaration>) {
     loop {
         let words = mentions(copy);
         let wanted = offered.extract_if(.., |(at, _)| words.contains(&pointer::split(at).1));

@@ -12,7 +12,7 @@ mod restructure;
 mod states;
 mod subject;
 
-pub(crate) use clipboard::{DECLARATIONS, carry, copy, declarations, mentions, meters};
+pub(crate) use clipboard::{DECLARATIONS, copy, declarations, mentions, meters};
 pub(crate) use edit::Edit;
 pub(crate) use lookup::{Lookup, Site, Target, alone};
 pub(crate) use outline::{Outline, OutlineState, texts};

@@ -190,12 +190,18 @@ impl Editor {
         if split(container).1 == "inputs" && !container.starts_with("/events") {
             return self.edit(&[Edit::RenameKey(at.to_owned(), name.to_owned())], None);
         }
+        let old = get(document, at).get("name").filter(|_| is_state).cloned();
+        let old = old
+            .unwrap_or_else(|| if is_key { split(at).1.into() } else { get(document, at).clone() });
+        let was_saved = file.disk_text.as_ref().is_some_and(|text| text.contains(&old.to_string()));
         let (selection, files) = (tab.view.selection.clone(), self.workspace.snapshot());
         let neighbours = self.workspace.neighbours(&path);
-        let rewritten = match is_state {
+        let mut rewritten = match is_state {
             true => moves::rename_state(files, &neighbours, (&path, at), name)?,
             false => rename::declaration(files, &neighbours, &path, at, name)?,
         };
+        // No closed file has the first name of something that was just made.
+        rewritten.unsearched.retain(|_| was_saved);
         self.commit(rewritten, None, None)?;
         if is_key && !is_state {
             let view = &mut self.open_file()?.tab.view;

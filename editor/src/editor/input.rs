@@ -23,6 +23,8 @@ pub(super) struct Input {
     /// Whether there was such a name at the start of this frame.
     was_in_panel: bool,
     focused: Option<Id>,
+    /// The last widget that had the keyboard.
+    holder: Option<Id>,
     /// Whether the keys are meant for something beside the chart, even if that has gone.
     is_for_field: bool,
     /// For how many more frames a field that goes has been left on purpose.
@@ -37,12 +39,12 @@ const FRAMES_TO_LEAVE: u8 = 3;
 /// Whether an event says that the designer is done with a field, or goes on with it.
 fn is_done_with_field(event: &Event) -> Option<bool> {
     match event {
+        Event::Key { key: Key::Enter | Key::Escape, pressed: true, .. } => Some(true),
+        Event::Key { key: Key::Tab, pressed: true, .. } => Some(false),
         Event::Key { key, modifiers, pressed: true, .. } => {
-            Some(match Command::of_key(*key, *modifiers) {
-                Some(Command::Undo | Command::Redo) => false,
-                Some(command) => command.is_global(),
-                None => matches!(key, Key::Enter | Key::Escape),
-            })
+            let command =
+                Command::of_key(*key, *modifiers).filter(|command| command.is_global())?;
+            Some(!matches!(command, Command::Undo | Command::Redo))
         }
         Event::PointerButton { .. } | Event::AccessKitActionRequest(_) => Some(true),
         Event::Text(_) => Some(false),
@@ -109,7 +111,7 @@ impl Editor {
         input.frames_to_leave = input.frames_to_leave.saturating_sub(1);
         if let Some(id) = focused {
             input.is_for_field = id != canvas;
-            if focused != input.focused {
+            if input.holder.replace(id) != Some(id) {
                 input.frames_to_leave = 0;
             }
         }

@@ -9,6 +9,8 @@ use crate::workspace::{Neighbours, Snapshot, is_script};
 use botchart::{Sources, json};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// The new contents of the files that change.
@@ -55,7 +57,12 @@ impl Project {
         let used: BTreeSet<PathBuf> = project.bots.iter().flat_map(Bot::files).cloned().collect();
         used.iter().filter(|path| !others.contains(path)).for_each(|path| project.read(path));
         project.note_errors();
-        scripts.iter().for_each(|path| project.read(path));
+        for script in scripts.into_iter().filter(|path| !is_recording(path)) {
+            match project.machine_of(script) {
+                Some(_) => project.read(script),
+                None => project.pass_over(script),
+            }
+        }
 
         let mut outside = Outside::new(&project, &neighbours.folder);
         for (path, document) in &project.documents {
@@ -73,14 +80,26 @@ impl Project {
 
     fn read(&mut self, path: &Path) {
         match self.files.document(path) {
-            Some(document) if is_recording(&document) => {}
             Some(document) => drop(self.documents.insert(path.to_owned(), document)),
-            None if !path.exists() => {}
-            None => {
-                let text = self.files.read(&path.to_string_lossy()).ok();
-                self.gaps.push(Gap { path: path.to_owned(), text, bot: None });
-            }
+            None if path.exists() => self.pass_over(path),
+            None => {}
         }
+    }
+
+    fn pass_over(&mut self, path: &Path) {
+        let text = self.files.read(&path.to_string_lossy()).ok();
+        self.gaps.push(Gap { path: path.to_owned(), text, bot: None });
+    }
+
+    pub(super) fn has(&self, path: &Path) -> bool {
+        self.documents.contains_key(path) || path.is_file()
+    }
+
+    /// `a.b.jsonl` is a script of `a.b.json` if there is one, and else of `a.json`.
+    pub(super) fn machine_of(&self, script: &Path) -> Option<PathBuf> {
+        let shorten = |stem: &PathBuf| stem.extension().map(|_| stem.with_extension(""));
+        let stems = std::iter::successors(Some(script.to_owned()), shorten);
+        stems.map(|stem| stem.with_extension("json")).find(|path| self.has(path))
     }
 
     /// The engine stops reading an expression, or an object, at some errors.
@@ -195,9 +214,11 @@ pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// It holds copies of its machines, which no rename may change.
-fn is_recording(document: &Value) -> bool {
-    document["lines"][0]["kind"] == "recording"
+/// A recording has its own copies of the machines, and may be large. Its first words say what it is.
+fn is_recording(path: &Path) -> bool {
+    let mut start = Vec::new();
+    File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
+        && String::from_utf8_lossy(&start).contains(r#""kind":"recording""#)
 }
 
 /// `file`, and the machines that name it or one of those.

@@ -4,6 +4,7 @@ use super::index::{Gap, Project};
 use super::link::{Link, Place, Use};
 use crate::document::pointer::{child, entries, get, items, split};
 use crate::workspace::normalize;
+use botchart::json::is_scenario;
 use botchart::syntax::{TokenKind, tokens};
 use botchart::{ReferenceKind, State, StatePaths, StateRole};
 use serde_json::Value;
@@ -44,23 +45,17 @@ impl<'a> Outside<'a> {
         self.project.bots.iter().position(|bot| bot.path == path)
     }
 
-    fn exists(&self, path: &Path) -> bool {
-        self.project.documents.contains_key(path) || path.is_file()
-    }
-
     fn give_up(&mut self, file: &Path, part: &Value, bot: Option<usize>) {
         self.gaps.push(Gap { path: file.to_owned(), text: Some(part.to_string()), bot });
     }
 
-    /// `a.b.jsonl` plays on `a.b.json` or else on `a.json`, until a line reloads another.
+    /// A script plays on the machine beside it, until a line reloads another.
     pub(super) fn script(&mut self, file: &'a Path, document: &'a Value) {
-        let shorten = |stem: &PathBuf| stem.extension().map(|_| stem.with_extension(""));
-        let stems = std::iter::successors(Some(file.to_owned()), shorten);
-        let mut machine = stems.map(|it| it.with_extension("json")).find(|it| self.exists(it));
+        let Some(mut machine) = self.project.machine_of(file) else { return };
         let mut guards: Vec<(usize, (String, &str))> = Vec::new();
         for (index, line) in items(&document["lines"]).iter().enumerate() {
             let at = child("/lines", index);
-            if let Some(bot) = machine.as_ref().and_then(|path| self.bot_at(path)) {
+            if let Some(bot) = self.bot_at(&machine) {
                 Reader { found: self, file, bot }.variables(&child(&at, "spawn"));
             }
             if let Some(next) = line["reload"].as_str() {
@@ -70,16 +65,12 @@ impl<'a> Outside<'a> {
                 let is_broken = self
                     .bot_at(&next)
                     .map_or(!self.project.documents.contains_key(&next), has_errors);
-                machine = if is_broken { machine } else { Some(next) };
+                machine = if is_broken { machine } else { next };
             }
-            match machine.as_ref().map(|path| self.bot_at(path)) {
-                Some(Some(bot)) => {
-                    Reader { found: self, file, bot }.line(&at);
-                    let guard = line["expect"]["when"].as_str();
-                    guards.extend(guard.map(|guard| (bot, (format!("{at}/expect/when"), guard))));
-                }
-                Some(None) => {}
-                None => self.give_up(file, line, None),
+            if let Some(bot) = self.bot_at(&machine) {
+                Reader { found: self, file, bot }.line(&at);
+                let guard = line["expect"]["when"].as_str();
+                guards.extend(guard.map(|guard| (bot, (format!("{at}/expect/when"), guard))));
             }
         }
         for group in guards.chunk_by(|a, b| a.0 == b.0) {
@@ -99,24 +90,30 @@ impl<'a> Outside<'a> {
         for (index, spawn) in items(&document["spawns"]).iter().enumerate() {
             let names = difficulties.iter().copied().chain([&spawn["machine"]]);
             for name in names.filter_map(Value::as_str) {
-                if let Some(bot) =
-                    self.machine_of_scenario(file, name).and_then(|it| self.bot_at(&it))
-                {
-                    Reader { found: self, file, bot }.variables(&format!("/spawns/{index}/params"));
+                match &self.machines_of_scenario(file, name)[..] {
+                    [] => {}
+                    [machine] => {
+                        let Some(bot) = self.bot_at(machine) else { continue };
+                        Reader { found: self, file, bot }
+                            .variables(&format!("/spawns/{index}/params"));
+                    }
+                    _ => self.give_up(file, &spawn["params"], None),
                 }
             }
         }
     }
 
-    /// Beside the scenario, in the nearest `machines` folder, or else in the project's.
-    fn machine_of_scenario(&self, file: &Path, name: &str) -> Option<PathBuf> {
+    /// The one beside the scenario, in the nearest `machines` folder or in the project's; or else all that have the name.
+    fn machines_of_scenario(&self, file: &Path, name: &str) -> Vec<PathBuf> {
+        let project = self.project;
+        // A scenario may have the name of its machine.
+        let is_machine = |path: &PathBuf| project.has(path) && !is_scenario(project.document(path));
         let usual = file.ancestors().skip(1).take(3).map(|folder| folder.join("machines"));
         let folders = file.parent().map(Path::to_owned).into_iter().chain(usual);
-        let places = folders.chain([self.folder.to_owned()]).map(|it| normalize(&it.join(name)));
-        // A scenario may have the name of its machine.
-        places.into_iter().find(|path| {
-            self.exists(path) && !botchart::json::is_scenario(self.project.document(path))
-        })
+        let mut places =
+            folders.chain([self.folder.to_owned()]).map(|it| normalize(&it.join(name)));
+        let namesakes = project.documents.keys().filter(|it| it.ends_with(name) && is_machine(it));
+        places.find(is_machine).map_or_else(|| namesakes.cloned().collect(), |path| vec![path])
     }
 }
 

@@ -3,7 +3,7 @@
 use super::index::{Project, file_name};
 use super::{Vocabulary, moves, rename};
 use crate::document::pointer::{self, child, entries, free_name, get, items, split};
-use crate::document::{self, Edit, Outline, carry, declarations, mentions, meters, texts};
+use crate::document::{self, Edit, Outline, declarations, mentions, meters, texts};
 use crate::workspace::{Neighbours, Snapshot, links, normalize};
 use botchart::Role;
 use botchart::syntax::tokens;
@@ -39,15 +39,11 @@ pub(crate) fn copy(files: &Snapshot, file: &Path, selection: &[String]) -> Resul
         .into_iter()
         .filter(|(at, _)| selection.iter().any(|it| pointer::within(at, it)));
     let inner: Vec<String> = inner.map(|(at, _)| split(&at).1).collect();
-    let is_elsewhere = |(section, name, _): &Declared| match section.as_str() {
-        "/meters" => inner.contains(name),
-        section => vocabulary.of_libraries().any(|it| it.section == section && it.name == *name),
-    };
-    let inherited = declared(file, files).into_iter().filter(|it| !is_elsewhere(it)).map(
-        |(section, name, value)| {
-            (child(if section == "/meters" { "/root/meters" } else { &section }, name), value)
-        },
-    );
+    let outer =
+        declared(file, files).into_iter().filter(|it| it.0 != "/meters" || !inner.contains(&it.1));
+    let inherited = outer.map(|(section, name, value)| {
+        (child(if section == "/meters" { "/root/meters" } else { &section }, name), value)
+    });
     let mut copy = document::copy(&document, &files.site(file), selection, inherited.collect())?;
     let libraries = vocabulary.libraries_of(&mentions(&copy));
     if !libraries.is_empty() {
@@ -71,10 +67,11 @@ pub(crate) fn fit(
     let fitted = Fitted { copy, edits: Vec::new(), remarks: Vec::new() };
     let mut work = Fitting { files, file, scratch: file.with_file_name(".clipboard.json"), fitted };
     let document = files.document(file).unwrap_or_default();
-    let known = work.settle_libraries(document.clone());
+    let known = declared(file, files);
+    let brought = work.settle_libraries(&document, &known);
     work.rename_sub_machines(&document, parent)?;
-    work.rename_others(&known)?;
-    work.drop_known(&known);
+    work.rename_others(&known, &brought)?;
+    work.drop_known(&known, &brought);
     Ok(work.fitted)
 }
 
@@ -92,37 +89,26 @@ impl Fitting<'_> {
         (self.files.with(&self.scratch, self.fitted.copy.clone()), neighbours)
     }
 
-    /// Has the copy spell out what it uses of libraries, and keeps those that give no name of the file another meaning.
-    /// Returns all that the file then declares.
-    fn settle_libraries(&mut self, mut document: Value) -> Vec<Declared> {
-        let (files, _) = self.alone();
-        let theirs = Vocabulary::of(&self.scratch, &files).0;
-        let copy = &mut self.fitted.copy;
-        carry(
-            copy,
-            theirs
-                .of_libraries()
-                .map(|it| (child(it.section, &it.name), it.value.clone()))
-                .collect(),
-        );
-        let mut known = declared(self.file, self.files);
-        let libraries = pointer::remove(copy, "/use").unwrap_or_default();
+    /// Lists those of the copy's libraries that give no name of the file another meaning, and returns what they declare.
+    /// The copy has its own version of all that it uses of them.
+    fn settle_libraries(&mut self, document: &Value, known: &[Declared]) -> Vec<Declared> {
+        let libraries = pointer::remove(&mut self.fitted.copy, "/use").unwrap_or_default();
+        let mut brought = Vec::new();
         for library in items(&libraries).iter().rev().filter_map(Value::as_str) {
             let path = normalize(&self.file.with_file_name(library));
-            let agrees =
-                |own: &Declared| likeness(own, &known).is_none_or(|it| it != Likeness::Other);
-            let brought = declared(&path, self.files);
-            let is_new =
-                brought.is_empty() || brought.iter().any(|own| likeness(own, &known).is_none());
-            let is_listed = texts(&document["use"]).any(|own| own == library);
-            if is_new && !is_listed && path != self.file && brought.iter().all(agrees) {
+            let own = declared(&path, self.files);
+            let likenesses: Vec<_> = own.iter().map(|own| likeness(own, known)).collect();
+            let is_listed = texts(&document["use"]).any(|listed| listed == library);
+            if likenesses.contains(&None)
+                && !likenesses.contains(&Some(Likeness::Other))
+                && !is_listed
+            {
                 // Later libraries override earlier ones, and the file keeps what it has.
-                pointer::insert(&mut document, "/use", 0, library.into()).ok();
                 self.fitted.edits.push(Edit::Insert("/use".to_owned(), 0, library.into()));
-                known = declared(self.file, &self.files.with(self.file, document.clone()));
+                brought.extend(own);
             }
         }
-        known
+        brought
     }
 
     /// Expressions name a sub-machine's variables by its state, whose name must be the only such in its file.
@@ -147,7 +133,7 @@ impl Fitting<'_> {
     }
 
     /// Each new name may make a declaration that uses it differ too, so they are looked for one by one.
-    fn rename_others(&mut self, known: &[Declared]) -> Result<(), String> {
+    fn rename_others(&mut self, known: &[Declared], brought: &[Declared]) -> Result<(), String> {
         loop {
             let own = own_declarations(&self.fitted.copy);
             let differs = |(at, declared): &&(String, Declared)| match likeness(declared, known) {
@@ -167,7 +153,8 @@ impl Fitting<'_> {
                 pointer::remove(&mut self.fitted.copy, at);
                 continue;
             }
-            let all = || known.iter().chain(own.iter().map(|(_, declared)| declared));
+            let all =
+                || known.iter().chain(brought).chain(own.iter().map(|(_, declared)| declared));
             let new = free_name(old, |name| all().any(|declared| declared.1 == name));
             let changes = rename::changes(&project, &(self.scratch.clone(), at.clone()), &new);
             let mut renamed =
@@ -180,9 +167,10 @@ impl Fitting<'_> {
         }
     }
 
-    fn drop_known(&mut self, known: &[Declared]) {
+    fn drop_known(&mut self, known: &[Declared], brought: &[Declared]) {
         for (at, own) in own_declarations(&self.fitted.copy) {
-            let Some(likeness) = likeness(&own, known) else { continue };
+            let in_library = likeness(&own, brought).filter(|it| *it == Likeness::Same);
+            let Some(likeness) = likeness(&own, known).or(in_library) else { continue };
             pointer::remove(&mut self.fitted.copy, &at);
             if likeness == Likeness::Same {
                 continue;

@@ -75,10 +75,6 @@ impl Vocabulary {
         self.entries.iter()
     }
 
-    pub(crate) fn of_libraries(&self) -> impl Iterator<Item = &Entry> {
-        self.entries().filter(|entry| self.libraries.contains(&entry.file))
-    }
-
     fn add(&mut self, file: &Path, document: &Value, sections: &[&'static str]) {
         for section in sections {
             let entry = |(name, value): (&String, &Value)| Entry {

@@ -185,6 +185,19 @@ fn keys_for_a_field_that_cannot_open_do_nothing() {
 }
 
 #[test]
+fn the_chart_has_the_keys_again_after_a_picker_or_a_question() {
+    for (key, leave) in [(Key::F, Key::Escape), (Key::F, Key::Enter), (Key::W, Key::Escape)] {
+        let mut desk = desk();
+        desk.act(Edit::Remove("/peers".to_owned()));
+        desk.press(Modifiers::COMMAND, key);
+        desk.key(leave);
+        let before = states(&desk);
+        desk.key(Key::N);
+        assert_eq!(states(&desk), before + 1, "{key:?} {leave:?}");
+    }
+}
+
+#[test]
 fn closing_a_hidden_window_brings_it_back_to_ask() {
     let mut desk = Desk::sentry();
     desk.act(Command::AddState);

@@ -199,3 +199,27 @@ fn a_duplicate_has_its_own_meters_and_sub_machines() {
     assert_eq!(desk.at("/root/states/1/transitions/0/when"), "full(alarm_2) && legs_2.pace > 1");
     assert_eq!(*desk.at(FIRST), state);
 }
+
+#[test]
+fn a_library_comes_along_with_what_the_file_changed_of_it() {
+    let reach =
+        |default: u32| json!({ "reach": { "type": "float", "default": default, "role": "param" } });
+    let shared = library(json!({ "vars": reach(1), "conditions": { "near": "reach > 3" } }));
+    let source = file(json!({ "use": ["shared.json"], "vars": reach(5) }), json!([guard("near")]));
+    let files = [
+        ("a.json", source.clone()),
+        ("b.json", file(json!({}), json!([{ "name": "t" }]))),
+        ("shared.json", shared),
+    ];
+    let mut desk = paste(&files, FIRST);
+    assert_eq!(
+        [desk.at("/use"), desk.at("/vars"), desk.at("/conditions")],
+        [&source["use"], &reach(5), &Value::Null]
+    );
+    desk.act(Action::Open(desk.path("a.json")));
+    desk.act(Command::Duplicate);
+    assert_eq!(
+        (desk.at("/root/states/1/transitions/0/when"), desk.at("/vars")),
+        (&json!("near"), &reach(5))
+    );
+}

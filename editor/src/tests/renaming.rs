@@ -301,6 +301,7 @@ fn scenarios_are_found_beside_the_machines_and_where_the_host_says() {
         ("scenarios/a.json", true),
         ("game/scenarios/b.json", true),
         ("far/c.json", true),
+        ("e.json", true),
         ("old/scenarios/d.json", false),
     ];
     places.iter().for_each(|(name, _)| write(name, scenario));
@@ -316,6 +317,26 @@ fn scenarios_are_found_beside_the_machines_and_where_the_host_says() {
     for (name, is_reached) in places {
         assert_eq!(desk.text(name).contains("radius"), is_reached, "{name}");
     }
+}
+
+#[test]
+fn a_scenario_finds_the_only_machine_of_its_name_in_any_folder() {
+    let mut desk = Desk::new(&[(
+        "yard.json",
+        json!({ "spawns": [{ "machine": "sentry.json", "params": { "reach": 1 } }] }),
+    )]);
+    let add = |desk: &Desk, folder: &str| {
+        std::fs::create_dir(desk.path(folder)).unwrap();
+        std::fs::write(desk.path(folder).join("sentry.json"), super::desk::sentry().to_string())
+            .unwrap();
+    };
+    add(&desk, "bots");
+    rename(&mut desk, "bots/sentry.json", "/vars/reach", "radius");
+    desk.act(Command::Save);
+    assert!(desk.text("yard.json").contains("radius"));
+    add(&desk, "old");
+    rename(&mut desk, "bots/sentry.json", "/vars/radius", "far");
+    assert!(desk.shows("old name: ../yard.json."));
 }
 
 #[test]

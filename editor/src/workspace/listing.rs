@@ -63,15 +63,19 @@ pub(super) fn is_json(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "json")
 }
 
+/// The JSON files that lie beside a folder, with their texts.
+pub(super) fn files_above(folder: &Path) -> impl Iterator<Item = (PathBuf, String)> {
+    let entries = folder.parent().and_then(|outer| outer.read_dir().ok()).into_iter().flatten();
+    let paths = entries.take(MAX_ENTRIES).flatten().map(|entry| entry.path());
+    let files = paths.filter(|path| is_json(path) && path.is_file()).take(MAX_FILES_ABOVE);
+    files.filter_map(|path| botchart::files::read(&path).ok().map(|text| (path, text)))
+}
+
 /// The outermost folder of the project that `folder` is a part of: the one above it counts if a file there names it.
 pub(super) fn outermost(folder: &Path) -> &Path {
     let users_folder = std::iter::successors(Some(folder), |inner| {
-        let (outer, mention) = (inner.parent()?, format!("\"{}/", inner.file_name()?.to_str()?));
-        let paths = outer.read_dir().ok()?.take(MAX_ENTRIES).flatten().map(|entry| entry.path());
-        let mut files = paths.filter(|path| is_json(path) && path.is_file()).take(MAX_FILES_ABOVE);
-        files
-            .any(|path| botchart::files::read(path).is_ok_and(|text| text.contains(&mention)))
-            .then_some(outer)
+        let mention = format!("\"{}/", inner.file_name()?.to_str()?);
+        inner.parent().filter(|_| files_above(inner).any(|(_, text)| text.contains(&mention)))
     });
     users_folder.last().unwrap_or(folder)
 }

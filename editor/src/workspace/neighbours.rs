@@ -1,7 +1,7 @@
 //! The files that may mention what one file declares.
 
 use super::Workspace;
-use super::listing::{Listing, outermost};
+use super::listing::{Listing, files_above, outermost};
 use std::path::{Path, PathBuf};
 
 #[derive(Clone, Default)]
@@ -25,6 +25,9 @@ impl Workspace {
             found.search(own);
         }
         scenario_folders(folder).iter().for_each(|folder| _ = found.search(folder));
+        found.files.extend(
+            files_above(folder).filter(|(_, text)| text.contains("\"spawns\"")).map(|it| it.0),
+        );
         found.files.extend(self.files.iter().map(|file| &file.path).chain(&self.included).cloned());
         found.files.sort();
         found.files.dedup();
