@@ -89,8 +89,8 @@ pub use chart::{
     EventType, GameFunction, Origin, Role, State, StateId, StateKind, StateRole, Transition,
     TransitionId, Variable,
 };
-pub use check::{Reference, ReferenceKind};
 pub use crowd::{Crowd, Fault, Intake, Job, Loss, LossKind, Snapshot, Spawn, exchange};
+pub use check::{Reference, ReferenceKind, StatePaths};
 pub use data::{Data, Var};
 pub use embedded::Embedded;
 pub use error::Error;
@@ -100,7 +100,7 @@ pub use machine::{Machine, Query};
 #[cfg(feature = "schema")]
 pub use model::schema;
 pub use problem::{Problem, Problems, Severity};
-pub use review::{Checked, check};
+pub use review::{Checked, check, resolve};
 pub use runtime::Kernels;
 #[cfg(feature = "files")]
 pub use sources::Disk;
