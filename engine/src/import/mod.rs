@@ -3,6 +3,7 @@
 //! Each reader fills in a [`Draft`](draft::Draft), which knows no foreign format and writes the machine.
 
 mod draft;
+mod encoding;
 mod export;
 mod scxml;
 mod xstate;
@@ -12,6 +13,7 @@ use serde_json::Value as Json;
 use crate::json::{self, Document};
 use crate::{Problem, Problems};
 
+pub use encoding::decode;
 pub use export::to_scxml;
 
 /// A chart that has become a machine.
@@ -22,6 +24,12 @@ pub struct Imported {
     pub machine: Json,
     /// Each part of the original that was not carried over as it stood, with its line there.
     pub warnings: Problems,
+}
+
+/// Reads a chart's file, in the way of [`decode`].
+#[cfg(feature = "files")]
+pub fn read(path: impl AsRef<std::path::Path>) -> Result<String, Problem> {
+    decode(&path.as_ref().display().to_string(), &crate::files::read_bytes(path.as_ref())?)
 }
 
 /// Imports SCXML, or the JSON of XState 4 or 5. It reads nothing but `text`; `file` names that in problems.

@@ -1,33 +1,61 @@
 //! Writes statements as executable content, and expressions as ECMAScript.
 
 use super::Writer;
-use super::xml::Element;
+use super::xml::{Element, is_writable};
 use crate::chart::{Binary, Compare, EventId, ExprId, Op, Statement, Ternary, Unary};
 use crate::import::draft::Code;
-use crate::{Origin, StateId, Value, limits};
-
-/// Names that a machine may give a variable and ECMAScript or SCXML may not.
-#[rustfmt::skip]
-pub(super) const RESERVED: [&str; 38] = [
-    "In", "Math", "_event", "_name", "_sessionid", "_ioprocessors", "break", "case", "catch", "class", "const", "continue", "default",
-    "delete", "do", "enum", "export", "extends", "finally", "for", "function", "import", "in", "instanceof", "let", "new", "null",
-    "return", "super", "switch", "this", "throw", "try", "typeof", "undefined", "var", "void", "while",
-];
+use crate::{Origin, StateId, Text, Value, limits};
 
 pub(super) fn literal(value: Value) -> Option<Code> {
     match value {
         Value::Bool(_) | Value::Int(_) => Some(Code::atom(value)),
-        Value::Float(number) => Some(Code::atom(format_args!("{number:?}"))),
-        Value::Text(text) => Some(Code::atom(
-            Code::quoted(text.as_str()).to_string().replace('\n', "\\n").replace('\r', "\\r"),
-        )),
+        Value::Float(number) if number.is_finite() => Some(Code::atom(format_args!("{number:?}"))),
+        Value::Float(number) => {
+            Some(Code::infix(Code::atom(number.clamp(-1.0, 1.0) as i32), "/", Code::atom(0)))
+        }
+        Value::Text(text) => Some(string(text.as_str())),
         _ => None,
     }
 }
 
+pub(super) fn string(text: &str) -> Code {
+    let quoted = Code::quoted(text).to_string();
+    let escaped = quoted.chars().map(|character| match character {
+        '\n' => "\\n".to_owned(),
+        // ECMAScript takes the last two for the ends of lines.
+        _ if !is_writable(character) || matches!(character, '\r' | '\u{2028}' | '\u{2029}') => {
+            format!("\\u{:04x}", u32::from(character))
+        }
+        _ => character.to_string(),
+    });
+    Code::atom(escaped.collect::<String>())
+}
+
+/// A delay, which has neither a sign nor a word for infinity.
+pub(super) fn duration(seconds: f32) -> String {
+    format!("{}s", if seconds > 0.0 { seconds.min(f32::MAX) } else { 0.0 })
+}
+
 impl Writer<'_> {
     pub(super) fn statements(&mut self, statements: &[Statement], origin: &Origin) -> Vec<Element> {
-        statements.iter().filter_map(|statement| self.statement(statement, origin)).collect()
+        let mut elements = Vec::new();
+        for statement in statements {
+            match statement {
+                Statement::Cancel(id) => elements.extend(self.cancels(*id, origin)),
+                _ => elements.extend(self.statement(statement, origin)),
+            }
+        }
+        elements
+    }
+
+    fn cancels(&mut self, id: Text, origin: &Origin) -> Vec<Element> {
+        let sends = self.all_sends.get(&id).map_or(&[][..], Vec::as_slice);
+        self.terms += sends.len();
+        if self.terms > limits::PARTS {
+            self.refuse::<()>(origin, "so many sends of one name", "give them different names");
+            return Vec::new();
+        }
+        sends.iter().map(|send| Element::new("cancel").with("sendid", send)).collect()
     }
 
     /// `None` also for what SCXML does by itself.
@@ -40,7 +68,7 @@ impl Writer<'_> {
                 return None;
             }
             Statement::Set(place, value) => {
-                let name = self.variables.get(place).cloned().or_else(|| {
+                let name = self.names.variables.get(place).cloned().or_else(|| {
                     self.refuse(origin, "a cooldown or a module's switch", "remove it")
                 })?;
                 Element::new("assign")
@@ -75,7 +103,7 @@ impl Writer<'_> {
                         );
                     }
                     None => String::new(),
-                    Some(Some(Value::Float(seconds))) => format!("{}s", seconds.max(0.0)),
+                    Some(Some(Value::Float(seconds))) => duration(seconds),
                     Some(_) => {
                         return self.refuse(
                             origin,
@@ -84,11 +112,16 @@ impl Writer<'_> {
                         );
                     }
                 };
+                let mut id = String::new();
+                if !message.id.as_str().is_empty() {
+                    id = self.names.new_id(message.id.as_str());
+                    self.sends.entry(message.id).or_default().push(id.clone());
+                }
                 self.message("send", message.event, &message.fields, origin)?
                     .with("delay", delay)
-                    .with("id", message.id)
+                    .with("id", id)
             }
-            Statement::Cancel(id) => Element::new("cancel").with("sendid", id),
+            Statement::Cancel(_) => return None,
             Statement::Act(call) => {
                 let (name, mut arguments) = (
                     &chart.actions[call.index].name,
@@ -102,10 +135,13 @@ impl Writer<'_> {
                     ("log", Some(Value::Text(_)), 1) => {
                         Element::new("log").with("expr", arguments.pop()?)
                     }
-                    ("log_number" | "log_bool" | "log_text", Some(Value::Text(label)), 2) => {
+                    ("log_number" | "log_bool" | "log_text", Some(Value::Text(label)), 2)
+                        if label.as_str().chars().all(is_writable) =>
+                    {
                         Element::new("log").with("label", label).with("expr", arguments.pop()?)
                     }
-                    _ => Element::new("script").saying(Code::call(name, arguments)),
+                    _ => Element::new("script")
+                        .saying(Code::call(&self.names.actions[name], arguments)),
                 }
             }
         })
@@ -120,15 +156,19 @@ impl Writer<'_> {
     ) -> Option<Element> {
         let event = &self.chart.events[event];
         let fields = event.fields.iter().zip(self.expressions(fields.iter().copied(), origin)?);
-        let params = fields
-            .map(|((name, _), value)| Element::new("param").with("name", name).with("expr", value));
+        let params = fields.map(|((name, _), value)| {
+            Element::new("param").with("name", &self.names.fields[name]).with("expr", value)
+        });
+        let params: Vec<_> = params.collect();
         Some(Element::new(tag).with("event", self.event_name(&event.name, origin)?).holding(params))
     }
 
     pub(super) fn event_name(&mut self, name: &str, origin: &Origin) -> Option<String> {
         if name.is_empty()
             || name.ends_with('.')
-            || name.contains(|c: char| c.is_whitespace() || c.is_control() || c == '*')
+            || name.contains(|c: char| {
+                c.is_whitespace() || c.is_control() || !is_writable(c) || c == '*'
+            })
         {
             return self.refuse(
                 origin,
@@ -169,13 +209,16 @@ impl Writer<'_> {
         };
         Some(match chart.exprs[id].op {
             Op::Const(_) => literal(chart.exprs.as_constant(id)?)?,
-            Op::Load(place) => Code::atom(self.variables.get(&place)?),
+            Op::Load(place) => Code::atom(self.names.variables.get(&place)?),
             Op::Active(StateId::ROOT) => Code::atom(true),
             Op::Active(state) => Code::call("In", [Code::quoted(self.id(state))]),
-            Op::Field(field) => {
-                Code::atom(format_args!("_event.data.{}", chart.fields[field].name))
+            Op::Field(field) => Code::atom(format_args!(
+                "_event.data.{}",
+                self.names.fields[chart.fields[field].name.as_str()]
+            )),
+            Op::Ask(condition, _) => {
+                Code::call(&self.names.conditions[&chart.conditions[condition].name], parts)
             }
-            Op::Ask(condition, _) => Code::call(&chart.conditions[condition].name, parts),
             Op::Not(_) => part(0).not(),
             Op::All(_) => Code::all(parts),
             Op::Any(_) => Code::any(parts),

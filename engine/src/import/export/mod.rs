@@ -1,36 +1,28 @@
 //! Writes a machine as SCXML, where that can behave the same.
 
 mod content;
+mod names;
 mod states;
 mod transitions;
 mod xml;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use crate::chart::{Chart, Place, Trigger};
+use crate::chart::{Chart, Trigger};
 use crate::json::Document;
-use crate::{Machine, Origin, Problem, Problems, StateId, TransitionId, limits};
+use crate::{Machine, Origin, Problem, Problems, StateId, Text, TransitionId, limits};
+use names::Names;
 
 /// The machine as an SCXML document with an ECMAScript data model.
 ///
 /// SCXML has no tick, so polled transitions wait for an event called `tick`. What SCXML cannot say at all is an error at its place
 /// in the machine's files.
 pub fn to_scxml(machine: &Machine) -> Result<String, Problems> {
-    let chart = machine.chart();
-    let names = chart.variables.iter().map(|variable| variable.name.as_str());
-    let names = unique(names, |c| c.is_alphanumeric() || c == '_', &content::RESERVED);
-    let mut writer = Writer {
-        chart,
-        ids: state_ids(chart),
-        variables: chart.variables.iter().map(|variable| variable.place).zip(names).collect(),
-        by_source: vec![Vec::new(); chart.states.len()],
-        polls: chart.transitions.iter().any(|transition| transition.trigger == Trigger::Polled),
-        problems: Vec::new(),
-        terms: 0,
-    };
-    for transition in chart.transitions.iter().filter(|transition| transition.is_drawn) {
-        writer.by_source[transition.source.index()].push(transition.id);
-    }
+    // A `<cancel>` has to name sends that come after it, so a first draft finds their ids.
+    let mut draft = Writer::new(machine.chart());
+    draft.document();
+    let mut writer = Writer { all_sends: draft.sends, ..Writer::new(machine.chart()) };
+    writer.check_priority();
     let document = writer.document();
     let mut problems = writer.problems;
     if problems.is_empty() {
@@ -48,9 +40,13 @@ pub fn to_scxml(machine: &Machine) -> Result<String, Problems> {
 
 struct Writer<'a> {
     chart: &'a Chart,
-    /// The id of each state.
-    ids: Vec<String>,
-    variables: HashMap<Place, String>,
+    names: Names,
+    /// The names of all events that can occur in the SCXML, but for those of timers.
+    events: BTreeSet<String>,
+    /// The ids of the `<send>` elements that have been written for each `as`. XML lets no two share one.
+    sends: HashMap<Text, Vec<String>>,
+    /// The same for the whole document.
+    all_sends: HashMap<Text, Vec<String>>,
     by_source: Vec<Vec<TransitionId>>,
     /// Whether any transition is polled.
     polls: bool,
@@ -59,9 +55,31 @@ struct Writer<'a> {
     terms: usize,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(chart: &'a Chart) -> Writer<'a> {
+        let names = Names::of(chart);
+        let declared = chart.events[..chart.declared_events].iter().map(|event| event.name.clone());
+        let parents = chart.states.iter().filter(|state| !state.children.is_empty());
+        let done = parents.map(|state| format!("done.state.{}", names.states[state.id.index()]));
+        let mut by_source = vec![Vec::new(); chart.states.len()];
+        for transition in chart.transitions.iter().filter(|transition| transition.is_drawn) {
+            by_source[transition.source.index()].push(transition.id);
+        }
+        Writer {
+            chart,
+            events: declared.chain(done).chain(["error.execution".to_owned()]).collect(),
+            names,
+            sends: HashMap::new(),
+            all_sends: HashMap::new(),
+            by_source,
+            polls: chart.transitions.iter().any(|transition| transition.trigger == Trigger::Polled),
+            problems: Vec::new(),
+            terms: 0,
+        }
+    }
+
     fn id(&self, state: StateId) -> &str {
-        &self.ids[state.index()]
+        &self.names.states[state.index()]
     }
 
     fn id_list(&self, states: &[StateId]) -> String {
@@ -77,40 +95,4 @@ impl Writer<'_> {
         }
         None
     }
-}
-
-/// A state's id is its name, or its path where several have that name.
-fn state_ids(chart: &Chart) -> Vec<String> {
-    let mut namesakes: HashMap<&str, usize> = HashMap::new();
-    chart.states.iter().for_each(|state| *namesakes.entry(&state.name).or_default() += 1);
-    // The root comes last, so that it takes no other state's name.
-    let wishes = chart.states[1..]
-        .iter()
-        .map(|state| if namesakes[state.name.as_str()] == 1 { &state.name } else { &state.path });
-    let mut ids = unique(
-        wishes.map(String::as_str).chain(["root"]),
-        |c| c.is_alphanumeric() || "_-.".contains(c),
-        &[],
-    );
-    ids.rotate_right(1);
-    ids
-}
-
-/// Different names that start with a letter or `_`, and have only characters that `fit`.
-fn unique<'a>(
-    wishes: impl Iterator<Item = &'a str>,
-    fit: fn(char) -> bool,
-    reserved: &[&str],
-) -> Vec<String> {
-    let mut taken: HashSet<String> = reserved.iter().map(|&name| name.to_owned()).collect();
-    let name = |(index, wish): (usize, &str)| {
-        let start =
-            if wish.starts_with(|c: char| c.is_alphabetic() || c == '_') { "" } else { "_" };
-        let mut name = format!("{start}{}", wish.replace(|c| !fit(c), "_"));
-        while !taken.insert(name.clone()) {
-            name = format!("{name}_{index}");
-        }
-        name
-    };
-    wishes.enumerate().map(name).collect()
 }

@@ -2,6 +2,7 @@
 
 use super::Writer;
 use super::content::literal;
+use super::names::xml_id;
 use super::xml::Element;
 use crate::{State, StateId, StateKind, StateRole};
 
@@ -15,15 +16,14 @@ impl Writer<'_> {
             });
             model.children.extend(value.map(|value| {
                 Element::new("data")
-                    .with("id", &self.variables[&variable.place])
+                    .with("id", &self.names.variables[&variable.place])
                     .with("expr", value)
             }));
         }
-        self.check_priority();
         let document = Element::new("scxml")
             .with("xmlns", "http://www.w3.org/2005/07/scxml")
             .with("version", "1.0");
-        let document = document.with("name", &chart.name).with("datamodel", "ecmascript");
+        let document = document.with("name", xml_id(&chart.name)).with("datamodel", "ecmascript");
         let top = self.state(root);
         // Only a final state right inside `<scxml>` ends the chart, so these stay outside the root.
         let finals: Vec<_> = root

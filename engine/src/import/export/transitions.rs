@@ -1,13 +1,23 @@
 //! Writes transitions, and finds those that SCXML would pick or take in another way.
 
 use super::Writer;
+use super::content::{duration, string};
 use super::xml::Element;
 use crate::chart::{Gate, Op, Pattern, Since, Statement, Trigger};
+use crate::import::draft::Code;
 use crate::model::Priority;
 use crate::{State, StateId, StateKind, Transition, Value};
 
 /// The event that stands for a tick.
 const TICK: &str = "tick";
+
+/// What a `<transition>` waits for.
+enum Descriptor {
+    /// The event of this name, and all that continue it after a dot.
+    Prefix(String),
+    /// Only the event of this name.
+    Exact(String),
+}
 
 impl Writer<'_> {
     /// The transitions of `state`. Their timers are started in `entry` and cancelled in `exit`.
@@ -20,7 +30,7 @@ impl Writer<'_> {
         let chart = self.chart;
         let listed =
             self.by_source[state.id.index()].clone().into_iter().map(|id| chart.transition(id));
-        listed.filter_map(|transition| self.transition(transition, entry, exit)).collect()
+        listed.filter_map(|transition| self.transition(transition, entry, exit)).flatten().collect()
     }
 
     fn transition(
@@ -28,7 +38,7 @@ impl Writer<'_> {
         transition: &Transition,
         entry: &mut Element,
         exit: &mut Element,
-    ) -> Option<Element> {
+    ) -> Option<Vec<Element>> {
         let (chart, origin) = (self.chart, &transition.origin);
         if chart.state(transition.source).kind == StateKind::Final {
             return self.refuse(origin, "a transition from a final state", "move it to the parent");
@@ -40,10 +50,10 @@ impl Writer<'_> {
             );
         }
         let (mut events, mut guard, mut statements) =
-            (self.descriptors(transition)?, None, &transition.statements[..]);
+            (self.descriptors(transition)?, Code::default(), &transition.statements[..]);
         for &(gate, expr) in &transition.gates {
             match (gate, &chart.exprs[expr].op) {
-                (Gate::Guard, _) => guard = self.expression(expr, origin),
+                (Gate::Guard, _) => guard = self.expression(expr, origin).unwrap_or_default(),
                 // A delayed event comes only once anyway.
                 (Gate::Once, _) if matches!(statements, [Statement::Set(..), ..]) => {
                     statements = &statements[1..]
@@ -58,14 +68,16 @@ impl Writer<'_> {
                             "give it a number",
                         );
                     };
-                    events = format!("after.{}.end", transition.id.index());
+                    let event = format!("{}.{}.end", self.names.timers, transition.id.index());
+                    let id = self.names.new_id(&event);
                     entry.children.push(
                         Element::new("send")
-                            .with("event", &events)
-                            .with("id", &events)
-                            .with("delay", format_args!("{seconds}s")),
+                            .with("event", &event)
+                            .with("id", &id)
+                            .with("delay", duration(seconds)),
                     );
-                    exit.children.push(Element::new("cancel").with("sendid", &events));
+                    exit.children.push(Element::new("cancel").with("sendid", id));
+                    events = vec![Descriptor::Prefix(event)];
                 }
                 (Gate::Commitment(_) | Gate::Result, _) => {}
                 _ => {
@@ -77,20 +89,54 @@ impl Writer<'_> {
                 }
             }
         }
-        let element = Element::new("transition")
-            .with("event", events)
-            .with("cond", guard.map(|guard| guard.to_string()).unwrap_or_default());
-        let element = element
-            .with("target", self.id_list(&transition.targets))
-            .with("type", self.kind(transition)?);
-        Some(element.holding(self.statements(statements, origin)))
+        let kind = self.kind(transition)?;
+        let element = |(events, is_meant): (String, Code)| {
+            let cond = Code::all([is_meant, guard.clone()]);
+            Element::new("transition")
+                .with("event", events)
+                .with("cond", if cond.is(true) { String::new() } else { cond.to_string() })
+                .with("target", self.id_list(&transition.targets))
+                .with("type", kind)
+        };
+        let elements: Vec<_> = self.triggers(events).into_iter().map(element).collect();
+        let with_statements =
+            |element: Element| element.holding(self.statements(statements, origin));
+        Some(elements.into_iter().map(with_statements).collect())
     }
 
-    fn descriptors(&mut self, transition: &Transition) -> Option<String> {
+    /// The `event` of each element that a transition needs, with the `cond` that keeps other events out.
+    ///
+    /// SCXML's `done` also matches `done.state.work`, so such an event gets an element of its own that asks for its name.
+    fn triggers(&self, descriptors: Vec<Descriptor>) -> Vec<(String, Code)> {
+        let (mut plain, mut triggers) = (Vec::new(), Vec::new());
+        for descriptor in descriptors {
+            match descriptor {
+                Descriptor::Exact(name) if self.is_continued(&name) => {
+                    let is_meant = Code::infix(Code::atom("_event.name"), "===", string(&name));
+                    triggers.push((name, is_meant));
+                }
+                Descriptor::Exact(name) | Descriptor::Prefix(name) => plain.push(name),
+            }
+        }
+        if triggers.is_empty() || !plain.is_empty() {
+            triggers.push((plain.join(" "), Code::default()));
+        }
+        triggers
+    }
+
+    /// Whether another event starts with this name and a dot.
+    fn is_continued(&self, name: &str) -> bool {
+        let start = format!("{name}.");
+        self.events.range(start.clone()..).next().is_some_and(|other| other.starts_with(&start))
+    }
+
+    fn descriptors(&mut self, transition: &Transition) -> Option<Vec<Descriptor>> {
         let (chart, origin) = (self.chart, &transition.origin);
         let patterns = match &transition.trigger {
-            Trigger::Immediate => return Some(String::new()),
-            Trigger::Polled if chart.event(TICK).is_none() => return Some(TICK.into()),
+            Trigger::Immediate => return Some(Vec::new()),
+            Trigger::Polled if chart.event(TICK).is_none() => {
+                return Some(vec![Descriptor::Exact(TICK.into())]);
+            }
             Trigger::Polled => {
                 return self.refuse(
                     origin,
@@ -101,37 +147,37 @@ impl Writer<'_> {
             Trigger::Events(patterns) => patterns,
         };
         let descriptors = patterns.iter().map(|pattern| match *pattern {
-            Pattern::Prefix(ref prefix) if prefix.is_empty() && self.polls => self.refuse(
+            Pattern::Prefix(ref prefix) if self.polls && Pattern::covers(prefix, TICK) => self.refuse(
                 origin,
-                "`*` beside timers or polled transitions, whose events it would take",
+                "`*` or `tick.*` beside timers or polled transitions, whose events it would take",
                 "list the events",
             ),
-            Pattern::Prefix(ref prefix) if prefix.is_empty() => Some("*".to_owned()),
-            Pattern::Prefix(ref prefix) => self.event_name(prefix, origin),
+            Pattern::Prefix(ref prefix) if prefix.is_empty() => Some(Descriptor::Prefix("*".into())),
+            Pattern::Prefix(ref prefix) if self.misses_a_completion(prefix) => self.refuse(
+                origin,
+                &format!("`{prefix}.*`, since the ids of its states are not their names"),
+                "list the events",
+            ),
+            Pattern::Prefix(ref prefix) => self.event_name(prefix, origin).map(Descriptor::Prefix),
             Pattern::Event(event) if event >= chart.declared_events => {
                 let state =
                     chart.states.iter().find(|state| state.origin == chart.events[event].origin)?;
-                Some(format!("done.state.{}", self.id(state.id)))
+                Some(Descriptor::Exact(format!("done.state.{}", self.id(state.id))))
             }
             Pattern::Event(event) => {
-                let (name, later) = (
-                    &chart.events[event].name,
-                    chart.events[event + 1..chart.declared_events].iter(),
-                );
-                match later
-                    .take_while(|other| other.name.starts_with(name))
-                    .find(|other| Pattern::covers(name, &other.name))
-                {
-                    Some(other) => self.refuse(
-                        origin,
-                        &format!("`{name}` without `{}`", other.name),
-                        "rename one of the events",
-                    ),
-                    None => self.event_name(name, origin),
-                }
+                self.event_name(&chart.events[event].name, origin).map(Descriptor::Exact)
             }
         });
-        Some(descriptors.collect::<Option<Vec<_>>>()?.join(" "))
+        descriptors.collect()
+    }
+
+    /// Whether a wildcard would match the completion of other states by their ids than by their names.
+    fn misses_a_completion(&self, prefix: &str) -> bool {
+        let Some(start) = prefix.strip_prefix("done.state.") else { return false };
+        let mut parents = self.chart.states.iter().filter(|state| !state.children.is_empty());
+        parents.any(|state| {
+            Pattern::covers(start, &state.name) != Pattern::covers(start, self.id(state.id))
+        })
     }
 
     /// The `type` under which SCXML exits the same states.
@@ -198,12 +244,15 @@ impl Writer<'_> {
 
     /// Whether both can be asked in one step of the SCXML.
     fn meet(&self, a: &Transition, b: &Transition) -> bool {
-        let name = |pattern: &'_ Pattern| match pattern {
-            Pattern::Event(event) => self.chart.events[*event].name.clone(),
-            Pattern::Prefix(prefix) => prefix.clone(),
-        };
-        let overlap = |a: &Pattern, b: &Pattern| {
-            Pattern::covers(&name(a), &name(b)) || Pattern::covers(&name(b), &name(a))
+        let overlap = |a: &Pattern, b: &Pattern| match (a, b) {
+            (Pattern::Event(a), Pattern::Event(b)) => a == b,
+            (Pattern::Prefix(a), Pattern::Prefix(b)) => {
+                Pattern::covers(a, b) || Pattern::covers(b, a)
+            }
+            (Pattern::Prefix(prefix), Pattern::Event(event))
+            | (Pattern::Event(event), Pattern::Prefix(prefix)) => {
+                Pattern::covers(prefix, &self.chart.events[*event].name)
+            }
         };
         let is_timed =
             |transition: &Transition| transition.gates.iter().any(|gate| gate.0 == Gate::Timer);

@@ -57,6 +57,11 @@ impl Display for Element {
     }
 }
 
+/// XML has no way to write the others, so they must not get into an element.
+pub(super) fn is_writable(character: char) -> bool {
+    matches!(character, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
+}
+
 fn escape(text: &str) -> String {
     let escaped = text.chars().map(|character| match character {
         '&' => "&amp;".into(),
@@ -64,8 +69,6 @@ fn escape(text: &str) -> String {
         '>' => "&gt;".into(),
         '"' => "&quot;".into(),
         '\t' | '\n' | '\r' => format!("&#{};", u32::from(character)),
-        // XML has no way to write these.
-        '\0'..' ' | '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER.to_string(),
         _ => character.to_string(),
     });
     escaped.collect()

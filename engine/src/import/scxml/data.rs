@@ -27,6 +27,8 @@ pub(super) struct Facts {
     pub texts: HashMap<String, BTreeSet<String>>,
     /// The variables of which the chart asks whether they have a value.
     asked: BTreeSet<String>,
+    /// The functions that the game is to provide. ECMAScript may hold one in a variable, which a machine cannot.
+    pub functions: BTreeSet<String>,
     /// Whether a variable that is given no value takes its type from its use.
     pub is_guessing: bool,
 }
@@ -93,11 +95,11 @@ impl<'a> Reader<'a> {
             (_, None) => {
                 let message =
                     format!("the value in `{}` cannot be carried over", excerpt(source(node)));
-                self.draft.warn(
-                    &place,
-                    message,
-                    "it is kept in a note, and the variable starts empty",
-                );
+                let outcome = match self.facts.functions.contains(id) {
+                    true => "it is kept in a note, and the game must provide the function",
+                    false => "it is kept in a note, and the variable starts empty",
+                };
+                self.draft.warn(&place, message, outcome);
                 self.data.variables[index].note = Some(dedent(source(node)));
             }
         }
@@ -196,7 +198,9 @@ impl<'a> Reader<'a> {
                     json!({ "type": "bool", "default": !variable.default.is_null(), "note": note }),
                 );
             }
-            if !variable.is_declared && !variable.is_used {
+            let is_function = self.facts.functions.contains(&variable.original);
+            if (is_function || !variable.is_declared) && !variable.is_used {
+                self.draft.states[ROOT].notes.extend(variable.note);
                 continue;
             }
             let ty = self.facts.types.get(&variable.original).unwrap_or(&Type::Float);
@@ -276,7 +280,10 @@ impl<'a> Reader<'a> {
         self.data.by_name.insert(original.to_owned(), self.data.variables.len());
         self.data.variables.push(Variable {
             original: original.to_owned(),
-            name: names.keep(original),
+            name: match self.facts.functions.contains(original) {
+                true => names.invent(&format!("{original} value")),
+                false => names.keep(original),
+            },
             place: place.clone(),
             flag: self
                 .facts

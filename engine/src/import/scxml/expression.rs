@@ -5,6 +5,7 @@ use serde_json::Value as Json;
 
 use super::Reader;
 use super::data::is_system;
+use super::foreign::{Formula, Shape};
 use super::script::{self, Expr};
 use crate::import::draft::{Code, Place, Provided, excerpt};
 use crate::syntax::FUNCTIONS;
@@ -25,21 +26,39 @@ pub(super) fn common(a: &Type, b: &Type) -> Option<Type> {
 }
 
 impl Reader<'_> {
-    /// An element's `cond`, or else an input that stands for it.
+    /// An element's `cond`, with inputs for what cannot be translated.
     pub(super) fn guard(&mut self, node: Node) -> Code {
-        let (text, place) =
-            (node.attribute("cond").unwrap_or_default(), self.place_of(node, "cond"));
-        if let Some(guard) = script::expression(text).and_then(|expr| self.truth(&expr, &place)) {
+        let cond = Formula::parse(node.attribute("cond").unwrap_or_default());
+        self.formula(&cond, &self.place_of(node, "cond"))
+    }
+
+    pub(super) fn formula(&mut self, formula: &Formula, place: &Place) -> Code {
+        let translated = script::expression(formula.text).and_then(|expr| self.truth(&expr, place));
+        if let Some(guard) = translated {
             return guard;
         }
-        let name = self.draft.declarations.guard_input(text.trim(), |names| names.invent(text));
-        let outcome = format!("it is now the input `{name}`, false until the game sets it");
-        self.draft.warn(
-            &place,
-            format!("the condition `{}` cannot be carried over", excerpt(text)),
-            outcome,
-        );
-        Code::atom(name)
+        match (&formula.shape, self.questions.must_split(formula)) {
+            (Shape::Not(part), true) => self.formula(part, place).not(),
+            (Shape::All(parts), true) => {
+                Code::all(parts.iter().map(|part| self.formula(part, place)))
+            }
+            (Shape::Any(parts), true) => {
+                Code::any(parts.iter().map(|part| self.formula(part, place)))
+            }
+            _ => self.input(formula, place),
+        }
+    }
+
+    fn input(&mut self, formula: &Formula, place: &Place) -> Code {
+        let (text, is_negation) = self.questions.wording(formula);
+        let name = self.draft.declarations.guard_input(text, |names| names.invent(text));
+        let outcome = match is_negation {
+            true => format!("it now holds while the input `{name}` is false"),
+            false => format!("it is now the input `{name}`, false until the game sets it"),
+        };
+        let message = format!("the condition `{}` cannot be carried over", excerpt(formula.text));
+        self.draft.warn(place, message, outcome);
+        if is_negation { Code::atom(name).not() } else { Code::atom(name) }
     }
 
     /// `wanted` is the type that its use suggests.
@@ -91,6 +110,7 @@ impl Reader<'_> {
             self.term(argument, None, place).map(|term| (letter.to_string(), term.code, term.ty))
         });
         let arguments = arguments.collect::<Option<_>>()?;
+        self.facts.functions.insert(name.to_owned());
         let kind = if provided == Provided::Action { "an action" } else { "a condition" };
         self.draft.warn(
             place,

@@ -5,6 +5,7 @@
 mod content;
 mod data;
 mod expression;
+mod foreign;
 mod messages;
 mod script;
 mod states;
@@ -19,6 +20,7 @@ use serde_json::Value as Json;
 use super::draft::{Draft, Place, ROOT, excerpt};
 use crate::Problem;
 use data::{Data, Facts};
+use foreign::Questions;
 use xml::{comment, dedent, elements, inner_text, source};
 
 /// Readings after which what is still unknown is guessed, and twice that ends them.
@@ -37,8 +39,10 @@ pub(super) fn read(file: &str, text: &str) -> (Json, Vec<Problem>) {
         text,
         Place::Byte(start + root.range().start),
     );
+    let questions = Questions::of(root.descendants().filter_map(|node| node.attribute("cond")));
     let mut outline = Reader {
         draft,
+        questions: &questions,
         start,
         nodes: vec![root],
         ids: BTreeMap::new(),
@@ -68,6 +72,7 @@ pub(super) fn read(file: &str, text: &str) -> (Json, Vec<Problem>) {
 #[derive(Clone)]
 struct Reader<'a> {
     draft: Draft,
+    questions: &'a Questions,
     /// The offset of the XML in the file.
     start: usize,
     /// The element of each state.

@@ -184,6 +184,10 @@ impl<'t> Parser<'t> {
                     'n' => '\n',
                     't' => '\t',
                     'r' => '\r',
+                    'u' => {
+                        let digits: String = characters.by_ref().take(4).collect();
+                        char::from_u32(u32::from_str_radix(&digits, 16).ok()?)?
+                    }
                     other => Some(other).filter(|other| !other.is_ascii_alphanumeric())?,
                 }),
                 character if character == quote => break,
@@ -234,6 +238,6 @@ impl<'t> Parser<'t> {
     }
 }
 
-fn is_in_word(character: char) -> bool {
+pub(super) fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_' || character == '$'
 }

@@ -4,7 +4,10 @@ use std::ops::Bound::{Included, Unbounded};
 
 use roxmltree::Node;
 
+use super::foreign::{Formula, Shape};
+use super::script::{self, Expr};
 use super::{Reader, comment, elements};
+use crate::chart::Pattern;
 use crate::import::draft::{Kind, ROOT, Transition};
 
 impl<'a> Reader<'a> {
@@ -24,10 +27,16 @@ impl<'a> Reader<'a> {
             self.events.clear();
             transition.result = Some("success");
         }
-        transition.on =
-            self.events.clone().into_iter().map(|prefix| self.pattern(prefix)).collect();
-        if node.attribute("cond").is_some_and(|cond| !cond.trim().is_empty()) {
-            transition.when = self.guard(node);
+        let mut cond = node.attribute("cond").unwrap_or_default();
+        transition.on = match self.exact_event(cond) {
+            Some((event, rest)) => {
+                cond = rest;
+                vec![event]
+            }
+            None => self.events.clone().into_iter().map(|prefix| self.pattern(prefix)).collect(),
+        };
+        if !cond.trim().is_empty() {
+            transition.when = self.formula(&Formula::parse(cond), &self.place_of(node, "cond"));
         }
         // A transition into a parallel state exits it either way.
         let leads_inside = transition.to.iter().all(|&target| self.draft.is_below(target, source));
@@ -40,6 +49,28 @@ impl<'a> Reader<'a> {
         transition.notes.extend(comment(node));
         self.events.clear();
         self.draft.states[source].transitions.push(transition);
+    }
+
+    /// Where a `cond` starts by asking for the name of one of the events: the `on` for that, and the rest of the `cond`.
+    fn exact_event(&mut self, cond: &'a str) -> Option<(String, &'a str)> {
+        let formula = Formula::parse(cond);
+        let (first, rest) = match &formula.shape {
+            Shape::All(parts) => {
+                (parts[0].text, &cond[parts[1].range.start..parts.last()?.range.end])
+            }
+            _ => (formula.text, ""),
+        };
+        let Expr::Binary("==" | "===", sides) = script::expression(first)? else { return None };
+        let [Expr::Name(asked), Expr::Constant(name)] = &*sides else { return None };
+        let name = name.as_str().filter(|name| asked == "_event.name" && !name.ends_with('*'))?;
+        self.events.iter().find(|prefix| Pattern::covers(prefix, name))?;
+        if let Some(id) = name.strip_prefix("done.state.") {
+            return Some((self.draft.done_event(*self.ids.get(id)?), rest));
+        }
+        is_declarable(name).then(|| {
+            self.draft.declarations.event(name);
+            (name.to_owned(), rest)
+        })
     }
 
     /// Whether the events are just the end of the state's own task.

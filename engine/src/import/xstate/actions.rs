@@ -12,9 +12,22 @@ pub(super) const ENTRY: &[&str] = &["entry", "onEntry"];
 pub(super) const EXIT: &[&str] = &["exit", "onExit"];
 
 impl Reader<'_> {
-    pub(super) fn actions(&mut self, list: &Part, notes: &mut Vec<String>) -> Vec<String> {
+    pub(super) fn actions(&mut self, list: Vec<Part>, notes: &mut Vec<String>) -> Vec<String> {
         let mut statements = Vec::new();
-        for action in list.items() {
+        for action in list {
+            // Version 5's own actions are functions too, of which a definition keeps the type.
+            let is_bare = action.members().len() == 1
+                && action.json["type"].as_str().is_some_and(|kind| kind.starts_with("xstate."));
+            if action.is_lost_function() || is_bare {
+                let kept = json::format_line(action.json);
+                let message = format!(
+                    "the action `{}` was a function, which JSON cannot hold",
+                    excerpt(&kept)
+                );
+                self.draft.warn(&action.place(), message, "it is left out, and the note says so");
+                notes.push(format!("An action was a function, and is missing: {kept}"));
+                continue;
+            }
             match self.built_in(action.json) {
                 Some(more) => statements.extend(more),
                 None => statements.extend(self.game_call(

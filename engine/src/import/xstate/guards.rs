@@ -72,6 +72,21 @@ impl<'a> Reader<'a> {
         } else {
             &guard.json["type"]
         };
+        // Version 4 names a function without a name after the key that holds it.
+        if guard.is_lost_function() || (kind == Some("guard") && name == "cond") {
+            let original = format!("the function at {}", guard.pointer);
+            let name = self
+                .draft
+                .declarations
+                .guard_input(&original, |names| names.invent("inline guard"));
+            let outcome = format!("it is now the input `{name}`, false until the game sets it");
+            self.draft.warn(
+                &guard.place(),
+                "this guard was a function, which JSON cannot hold",
+                outcome,
+            );
+            return Some(Code::atom(name));
+        }
         let Some(original) = guard.json.as_str().or(name.as_str()) else {
             return self.misshapen(guard, "the name of a guard");
         };

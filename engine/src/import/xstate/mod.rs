@@ -2,6 +2,7 @@
 
 mod actions;
 mod always;
+mod definition;
 mod finish;
 mod guards;
 mod layers;
@@ -50,10 +51,14 @@ pub(super) fn read(document: &Document) -> (Json, Vec<Problem>) {
         with_wildcard: Vec::new(),
         handled: HashSet::new(),
         is_version_4: false,
+        is_definition: definition::is_definition(root.json),
     };
     if ["states", "on", "initial"].iter().any(|key| !root.json[key].is_null()) {
         reader.outline(ROOT, "");
         reader.fill();
+        if reader.is_definition {
+            reader.warn_about_definition();
+        }
     } else {
         let remedy =
             "import takes SCXML, and the object that XState's `createMachine` is given, as JSON";
@@ -86,6 +91,7 @@ struct Reader<'a> {
     /// The events that some state has a handler for.
     handled: HashSet<String>,
     is_version_4: bool,
+    is_definition: bool,
 }
 
 impl Reader<'_> {

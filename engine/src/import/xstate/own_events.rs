@@ -5,6 +5,7 @@
 use serde_json::{Value as Json, json};
 
 use super::actions::seconds;
+use super::definition::{INVOKE_KEYS, timers};
 use super::{Part, Reader};
 use crate::import::draft::{Code, Kind, Provided, Transition};
 use crate::json::format_line;
@@ -17,7 +18,7 @@ const ENDS: [(&str, &str, [&str; 2]); 2] = [
 
 impl Reader<'_> {
     pub(super) fn read_timers(&mut self, state: usize) -> Vec<Transition> {
-        let timers = self.configs[state].get("after").keyed("delay");
+        let timers = timers(&self.configs[state]);
         // XState takes timers one by one, in the order of their times.
         let has_rivals = timers.len() > 1
             || self.is_beside(state, &self.with_timers)
@@ -49,7 +50,8 @@ impl Reader<'_> {
         invoke: &Part,
         index: usize,
     ) -> Vec<Transition> {
-        let mut notes = self.notes(invoke, "id src input onDone onError");
+        let mut notes =
+            self.notes(invoke, &self.keys_with("id src input onDone onError", INVOKE_KEYS));
         let id = invoke.json["id"]
             .as_str()
             .map_or_else(|| format!("{index}.{}", self.full_ids[state]), str::to_owned);
@@ -60,8 +62,23 @@ impl Reader<'_> {
         if index == 0 {
             let source = invoke.either(&["src", "id"]);
             let source = if invoke.json.is_string() { invoke } else { &source };
-            self.draft.states[state].task =
-                self.game_call(Provided::Task, source, invoke.get("input"), &mut notes);
+            self.draft.states[state].task = if source.is_lost_function() {
+                let wish = format!("{} actor", self.draft.states[state].name);
+                let name = self.draft.declarations.stand_in(
+                    Provided::Task,
+                    &wish,
+                    &format_line(invoke.json),
+                );
+                let message = "this actor has no name: JSON cannot hold its code";
+                self.draft.warn(
+                    &invoke.place(),
+                    message,
+                    format!("it is now the game's task `{name}`"),
+                );
+                Some(format!("{name}()"))
+            } else {
+                self.game_call(Provided::Task, source, invoke.get("input"), &mut notes)
+            };
         } else {
             self.start_by_actions(state, invoke, &id, &events, &mut notes);
         }

@@ -39,6 +39,17 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// The same without `null`, which JSON has for a hole or an `undefined` in a list.
+    pub(super) fn present_items(&self) -> Vec<Part<'a>> {
+        self.items().into_iter().filter(|item| !item.json.is_null()).collect()
+    }
+
+    /// Whether this is all that JSON has kept of a function without a name.
+    pub(super) fn is_lost_function(&self) -> bool {
+        let is_nameless = self.json["type"].as_str().unwrap_or_default().is_empty();
+        self.json.is_null() || *self.json == "" || (self.json.is_object() && is_nameless)
+    }
+
     /// The members of an object as JavaScript orders them: keys that are numbers come first.
     pub(super) fn members(&self) -> Vec<(&'a str, Part<'a>)> {
         let mut members: Vec<_> = self

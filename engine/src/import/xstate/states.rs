@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::actions::{ENTRY, EXIT};
+use super::definition::{self, handlers, timers};
 use super::{Part, Reader, shows_version_4};
 use crate::import::draft::{Code, Kind, ROOT, excerpt};
 
@@ -19,8 +20,8 @@ impl<'a> Reader<'a> {
         self.ids.insert(id.clone(), state);
         self.full_ids.push(id);
         self.is_version_4 |= shows_version_4(config.json);
-        self.with_timers.extend(config.get("after").keyed("delay").first().map(|_| state));
-        for (event, _) in config.get("on").keyed("event") {
+        self.with_timers.extend(timers(&config).first().map(|_| state));
+        for (event, _) in handlers(&config) {
             self.with_wildcard.extend((event == "*").then_some(state));
             self.handled.insert(event);
         }
@@ -34,7 +35,7 @@ impl<'a> Reader<'a> {
             let Some(added) = self.draft.add_state(state, key, Kind::Plain, child.place()) else {
                 return;
             };
-            if !child.json.is_object() {
+            if !child.json.is_object() && !child.json.is_null() {
                 self.misshapen::<()>(&child, "a state, as an object");
             }
             self.keys.insert((state, key), added);
@@ -86,10 +87,12 @@ impl<'a> Reader<'a> {
                 }
                 _ => STATE_KEYS.to_owned(),
             };
-            let mut notes = self.notes(&config, &known);
+            let mut notes = self.notes(&config, &self.keys_with(&known, definition::STATE_KEYS));
             if !self.draft.states[state].is_history() {
-                self.draft.states[state].enter = self.actions(&config.either(ENTRY), &mut notes);
-                self.draft.states[state].exit = self.actions(&config.either(EXIT), &mut notes);
+                self.draft.states[state].enter =
+                    self.actions(self.own_actions(state, ENTRY), &mut notes);
+                self.draft.states[state].exit =
+                    self.actions(self.own_actions(state, EXIT), &mut notes);
                 self.read_transitions(state);
             }
             self.draft.states[state].notes.splice(0..0, notes);
@@ -109,7 +112,7 @@ impl<'a> Reader<'a> {
         {
             let targets = config
                 .get("target")
-                .items()
+                .present_items()
                 .iter()
                 .filter_map(|target| self.follow(parent, target))
                 .collect();
@@ -117,7 +120,7 @@ impl<'a> Reader<'a> {
         } else if let (Some(first), Kind::Plain) = (first, self.draft.states[state].kind) {
             let target =
                 if initial.json.is_object() { initial.get("target") } else { initial.clone() };
-            let found = match target.items().first() {
+            let found = match target.present_items().first() {
                 Some(key) => key
                     .json
                     .as_str()
@@ -134,7 +137,8 @@ impl<'a> Reader<'a> {
             };
             let mut notes = Vec::new();
             self.draft.states[state].initial = vec![found.unwrap_or(first)];
-            self.draft.states[state].initial_do = self.actions(&initial.get("actions"), &mut notes);
+            self.draft.states[state].initial_do =
+                self.actions(initial.get("actions").items(), &mut notes);
             self.draft.states[state].notes = notes;
         }
     }

@@ -43,6 +43,8 @@ impl Reader<'_> {
         // XState cannot reach a key or an id with a plain dot in it, but there is no doubt what was meant.
         let (keys, whole) = (split(path), path.trim_start_matches(['.', '#']));
         match keys[0].strip_prefix('#') {
+            // A definition names each state by its whole id.
+            Some(_) if self.is_definition && self.ids.contains_key(whole) => Some(self.ids[whole]),
             Some(id) => self
                 .ids
                 .get(id)

@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::actions::{ENTRY, EXIT};
+use super::definition::{TRANSITION_KEYS, handlers};
 use super::{Part, Reader};
 use crate::import::draft::{Kind, ROOT, Transition};
 
@@ -10,7 +11,7 @@ impl Reader<'_> {
     pub(super) fn read_transitions(&mut self, state: usize) {
         let config = self.configs[state].clone();
         let mut all = Vec::new();
-        for (index, invoke) in config.get("invoke").items().iter().enumerate() {
+        for (index, invoke) in config.get("invoke").present_items().iter().enumerate() {
             all.extend(self.read_invoke(state, invoke, index));
         }
         all.extend(self.list(
@@ -20,8 +21,9 @@ impl Reader<'_> {
         ));
         all.extend(self.list(state, &config.get("onDone"), &on(self.draft.done_event(state))));
         all.extend(self.read_timers(state));
-        let mut handlers = config.get("on").keyed("event");
-        if !config.json["on"].is_object() && handlers.len() < config.get("on").items().len() {
+        let mut handlers = handlers(&config);
+        if !config.json["on"].is_object() && handlers.len() < config.get("on").present_items().len()
+        {
             self.misshapen::<()>(&config.get("on"), "an object with a key for each event");
         }
         // An exact name beats a wildcard, and a longer wildcard a shorter one. Version 4's list keeps its order.
@@ -78,7 +80,9 @@ impl Reader<'_> {
     ) -> Option<Transition> {
         let mut written = match config.json {
             Json::String(_) => config.items(),
-            Json::Object(_) => config.get("target").items(),
+            Json::Object(_) => config.get("target").present_items(),
+            // XState takes it for a transition that does nothing.
+            Json::Null => Vec::new(),
             _ => return self.misshapen(config, "a transition, as a target or an object"),
         };
         written.retain(|target| target.json != "");
@@ -110,10 +114,10 @@ impl Reader<'_> {
         let restarts_layer =
             self.is_version_4 && reenter && leads_inside && parent == Some(Kind::Parallel);
         self.aim(source, targets, reenter && !restarts_layer, &mut transition);
-        let mut notes =
-            self.notes(config, "target guard cond in actions reenter internal event delay");
+        let known = "target guard cond in actions reenter internal event delay";
+        let mut notes = self.notes(config, &self.keys_with(known, TRANSITION_KEYS));
         transition.when = self.guard(source, config, &mut notes);
-        transition.statements = self.actions(&config.get("actions"), &mut notes);
+        transition.statements = self.actions(config.get("actions").items(), &mut notes);
         if enters_root {
             transition.statements.extend(self.actions_again(ROOT, ENTRY));
             transition.statements.extend_from_slice(&self.draft.states[ROOT].initial_do);
@@ -126,7 +130,7 @@ impl Reader<'_> {
 
     /// A state's entry or exit actions, whose notes the state has already.
     fn actions_again(&mut self, state: usize, keys: &[&str]) -> Vec<String> {
-        self.actions(&self.configs[state].either(keys), &mut Vec::new())
+        self.actions(self.own_actions(state, keys), &mut Vec::new())
     }
 }
 

@@ -251,3 +251,145 @@ fn a_chart_as_people_save_it_gives_the_same_machine() {
         );
     }
 }
+
+#[test]
+fn a_chart_is_read_in_the_encoding_that_it_declares() {
+    use botchart::import::decode;
+    let latin1 = decode("chart", include_bytes!("samples/latin1.scxml")).unwrap();
+    assert!(latin1.contains("<!-- Tür -->"));
+    spawn(&latin1).is_in("a");
+
+    let text = |label: &str, id: &str| {
+        format!(
+            "<?xml version='1.0'\n encoding = \"{label}\"?>{}",
+            chart(&format!("<state id='{id}'/>"))
+        )
+    };
+    let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| {
+        text.encode_utf16().flat_map(bytes).collect::<Vec<_>>()
+    };
+    for (label, id) in [
+        ("windows-1252", "œuf"),
+        ("ISO-8859-2", "łódź"),
+        ("koi8-r", "дверь"),
+        ("Shift_JIS", "表"),
+        ("gb2312", "门"),
+    ] {
+        let text = text(label, id);
+        let legacy = encoding_rs::Encoding::for_label(label.as_bytes())
+            .unwrap()
+            .encode(&text)
+            .0
+            .into_owned();
+        let marked = format!("\u{feff}{text}");
+        for bytes in [
+            legacy,
+            utf16(&marked, u16::to_be_bytes),
+            marked.into(),
+            utf16(&text, u16::to_le_bytes),
+            utf16(&text, u16::to_be_bytes),
+        ] {
+            spawn(&decode("chart", &bytes).unwrap()).is_in(id);
+        }
+    }
+    for (label, id) in [("UTF-16", "Tür"), ("IBM850", "door")] {
+        spawn(&decode("chart", text(label, id).as_bytes()).unwrap()).is_in(id);
+    }
+    assert!(
+        decode("chart", text("IBM850", "Tür").as_bytes()).unwrap_err().message.contains("`IBM850`")
+    );
+    let broken =
+        decode("chart", &[text("Shift_JIS", "a").as_bytes(), b"\x81 "].concat()).unwrap_err();
+    assert!(broken.line == 4 && broken.message.contains("Shift_JIS"), "{broken}");
+}
+
+#[test]
+fn a_function_in_the_data_is_left_to_the_game() {
+    let sample = include_str!("samples/function-in-data.scxml");
+    let others = [
+        sample.replace("function() { return true }", "() => true"),
+        sample.replace(r#" expr="function() { return true }"/>"#, ">function() { return true }</data>"),
+        sample.replace("ready()", "ready &amp;&amp; ready()"),
+        sample.replace("<state id=\"b\"/>", "<state id='b'><onentry><script>ready()</script><assign location='ready' expr='1'/></onentry></state>"),
+    ];
+    for text in others.iter().map(String::as_str).chain([sample]) {
+        let imported =
+            import("chart", text).unwrap_or_else(|problems| panic!("{problems}\n{text}"));
+        assert!(imported.warnings.iter().any(|warning| warning.line == 2), "{text}");
+        assert!(imported.machine.to_string().contains("true"), "{}", imported.machine);
+        assert_eq!(super::load(&imported).conditions()[0].name, "ready");
+    }
+}
+
+/// The inputs and the guards that two conditions become.
+fn guards(first: &str, second: &str) -> (usize, [String; 2]) {
+    let escaped =
+        |cond: &str| cond.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
+    let state = |id, cond, to| {
+        format!("<state id='{id}'><transition cond=\"{}\" target='{to}'/></state>", escaped(cond))
+    };
+    let machine = import("chart", &chart(&(state("a", first, "b") + &state("b", second, "a"))))
+        .unwrap()
+        .machine;
+    let guard = |index: usize| {
+        machine["root"]["states"][index]["transitions"][0]["when"].as_str().unwrap().to_owned()
+    };
+    (machine["vars"].as_object().unwrap().len(), [0, 1].map(guard))
+}
+
+#[test]
+fn a_foreign_condition_and_its_negation_are_one_input() {
+    let text = botchart::json::format(
+        &import("chart", include_str!("samples/negated-cond.scxml")).unwrap().machine,
+    );
+    let problems = botchart::check("m.json", &[("m.json", text.as_str())]).problems;
+    assert!(problems.iter().all(|problem| problem.code != "flicker"), "{problems}");
+
+    for (first, second) in [
+        ("a[0] == 0", "!(a[0] == 0)"),
+        ("a[0] == 0", " ( 0!=a[ 0 ] ) "),
+        ("a['k'] === 'x'", "a[\"k\"] !== \"x\""),
+        ("a.b()", "! a.b()"),
+        ("a[0]", "not (a[0])"),
+        ("!!a[0]", "a[0] == false"),
+        ("a.length > 1", "a.length <= 1"),
+        ("a.length < 1", "1 <= a.length"),
+        ("p->ok(a, b && c)", "!p->ok(a, b && c)"),
+        ("a[0] && b[0] == 1", "!(a[0] && b[0] == 1)"),
+        ("a[0] && b[0] == 1", "b[0] != 1 || !a[0]"),
+        ("a[0] ? b : c", "!(a[0] ? b : c)"),
+    ] {
+        for (inputs, [a, b]) in [guards(first, second), guards(second, first)] {
+            assert!(
+                inputs == 1 && (a == format!("!{b}") || b == format!("!{a}")),
+                "{first}: {a}, {b}"
+            );
+        }
+    }
+    for (first, second) in [
+        ("a[0] == 0", "!a[0] == 0"),
+        ("a[0] + 1", "!a[0] + 1"),
+        ("a[0] ? b : c", "!a[0] ? b : c"),
+        ("a[0] == 'x y'", "a[0] != 'xy'"),
+        ("a[0] < 1", "a[0] > 1"),
+    ] {
+        assert_eq!(guards(first, second).0, 2, "{first}");
+    }
+    assert_eq!(guards("a[0] && b[0]", "!a[0]"), (2, ["a_0 && b_0".into(), "!a_0".into()]));
+}
+
+#[test]
+fn no_condition_keeps_a_chart_from_importing() {
+    const PIECES: [&str; 20] = [
+        "a[0]", "b", "f()", "é", "(", ")", "!", "!", "not ", "&&", "&&", "||", "==", "!=", "<",
+        "false", "'", "\"", "\\", ";",
+    ];
+    for seed in botchart_tests::trial::seeds(200) {
+        let mut dice = botchart_tests::generate::Dice::new(&[seed]);
+        let mut cond = || {
+            format!("x[1]{}", (0..dice.below(8)).map(|_| dice.pick(&PIECES)).collect::<String>())
+        };
+        let (first, second) = (cond(), cond());
+        assert!(guards(&format!("!({first})"), &second).0 > 0, "BOTCHART_SEED={seed}");
+    }
+}

@@ -332,3 +332,47 @@ fn a_guarded_timer_can_be_exported() {
     let xml = botchart::import::to_scxml(&machine).unwrap();
     assert!(xml.contains("xstate.after.1000.m.a"), "{xml}");
 }
+
+#[test]
+fn what_json_has_left_of_a_function_gets_a_warning() {
+    let sample = include_str!("samples/xstate-null-action.json");
+    assert_eq!(import("lamp", sample).unwrap().warnings.len(), 1);
+    super::spawn(sample).send("flip").tick().is_in("on").did("click");
+
+    let config = json!({ "initial": "a", "states": {
+        "a": {
+            "entry": [null, "hello", { "type": "" }, {}], "exit": [{ "type": "xstate.assign" }],
+            "invoke": [null, { "onDone": "b" }],
+            "on": { "go": { "target": ["b", null], "guard": { "type": "and", "guards": [null, "ready"] } }, "stay": [null] }
+        },
+        "b": null
+    } });
+    let warnings = import("chart", &config.to_string()).unwrap().warnings;
+    let mut places: Vec<_> =
+        warnings.iter().map(|warning| &warning.pointer["/states/a/".len()..]).collect();
+    places.sort_unstable();
+    assert_eq!(
+        places,
+        ["entry/0", "entry/2", "entry/3", "exit/0", "invoke/1", "on/go/guard/guards/0"]
+    );
+    let mut rig = spawn(config);
+    assert_eq!(rig.machine().tasks()[0].name, "a_actor");
+    rig.set("ready", true).send("go").send("stay").tick().is_in("a");
+    rig.set("inline_guard", true).send("go").tick().is_in("b");
+}
+
+#[test]
+fn a_stringified_machine_has_its_timers_actors_and_completions() {
+    let mut door = super::spawn(include_str!("samples/xstate-stringified.json"));
+    door.send("open").tick().did("creak").ticks(4).is_in("ajar").tick().is_in("shut").did("");
+
+    for text in [include_str!("samples/oven-4.json"), include_str!("samples/oven-5.json")] {
+        let warnings = import("oven", text).unwrap().warnings;
+        assert!(warnings.len() == 1 && warnings[0].message.contains("leaves out"), "{warnings}");
+        let mut rig = super::spawn(text);
+        rig.send("start").tick().did("beep light").ticks(2).is_in("low").ticks(2).is_in("slow");
+        rig.ticks(14).is_in("slow").ticks(3).is_in("cold").did("dark");
+        rig.set("hurry", true).send("start").ticks(5).is_in("high");
+        rig.end("bake", Status::Success).ticks(2).is_in("served");
+    }
+}
