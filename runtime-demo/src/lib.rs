@@ -5,6 +5,7 @@
 
 // A module uses only those in the groups above its own.
 mod input;
+mod lines;
 mod source;
 mod spec;
 
@@ -24,6 +25,7 @@ pub use arena::{Character, CharacterId, Command, EffectKind, Item, Signal};
 pub use brain::{Brains, StateCounts};
 pub use input::Input;
 pub use level::{Level, Surface};
+pub use lines::Lines;
 pub use scenario::Scenario;
 pub use session::{Change, Cue, Entry, Journal, MEMORY_CAP, Session, Tape};
 pub use source::{Files, Folders, Source, read_file, shipped_machines, shipped_scenarios};

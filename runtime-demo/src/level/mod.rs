@@ -48,9 +48,18 @@ pub struct Triangle {
 }
 
 impl Triangle {
-    fn faces_up(&self) -> bool {
+    fn normal(&self) -> Vec3 {
         let [a, b, c] = self.corners;
-        (b - a).cross(c - a).y > 0.0
+        (b - a).cross(c - a).normalize_or_zero()
+    }
+
+    fn faces_up(&self) -> bool {
+        self.normal().y > 0.0
+    }
+
+    /// Whether it points down. Such a face is not drawn from behind, so that a room shows from above.
+    pub fn is_ceiling(&self) -> bool {
+        self.normal().y < -0.1
     }
 }
 
@@ -142,6 +151,25 @@ impl Level {
         self.solids
             .cast(from, direction, reach)
             .map(|(distance, triangle)| (distance, triangle.surface))
+    }
+
+    /// The same for a view from above, in which faces that point down are not drawn.
+    pub fn cast_past_ceilings(&self, from: Vec3, direction: Vec3) -> Option<(f32, Surface)> {
+        const PAST: f32 = 0.01;
+        let mut distance = 0.0;
+        loop {
+            let (further, triangle) =
+                self.solids.cast(from + direction * distance, direction, f32::MAX)?;
+            if !triangle.is_ceiling() || triangle.normal().dot(direction) < 0.0 {
+                return Some((distance + further, triangle.surface));
+            }
+            distance += further + PAST;
+        }
+    }
+
+    /// Whether there is something solid over one who stands here.
+    pub fn is_roofed(&self, feet: Vec3) -> bool {
+        self.solids.shape.intersects_local_ray(&Ray::new(feet + Vec3::Y, Vec3::Y), f32::MAX)
     }
 
     /// Whether something solid lies between two points.

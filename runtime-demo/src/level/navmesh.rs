@@ -79,8 +79,7 @@ impl Navmesh {
             return Err(NOWHERE_TO_WALK.to_owned());
         }
         let finder = super::shape_of(open.iter().map(|&face| faces[face].corners))?;
-        let paths = polyanya::Mesh::try_from(baked)
-            .map_err(|error| format!("the navmesh is unusable: {error}"))?;
+        let paths = path_mesh(&faces);
         Ok(Self { faces, open, finder, paths })
     }
 
@@ -246,8 +245,36 @@ fn faces_of(baked: &DetailNavmesh) -> Vec<Face> {
         .collect()
 }
 
+/// The same faces for polyanya, whose own conversion compares every vertex with every triangle.
+fn path_mesh(faces: &[Face]) -> polyanya::Mesh {
+    let (mut layer, mut numbers) = (polyanya::Layer::default(), BTreeMap::new());
+    let mut heights = Vec::new();
+    for (index, face) in (0..).zip(faces) {
+        let corners = face.corners.map(|corner| {
+            let number = *numbers.entry(bits(corner)).or_insert_with(|| {
+                layer.vertices.push(polyanya::Vertex::new(corner.xz(), Vec::new()));
+                heights.push(corner.y);
+                layer.vertices.len() - 1
+            });
+            layer.vertices[number].polygons.push(index);
+            number as u32
+        });
+        layer.polygons.push(polyanya::Polygon::new(corners.into(), false));
+    }
+    layer.set_heights(heights).expect("each vertex has one");
+    // Islands are told apart before a search starts, so polyanya needs none of its own.
+    layer.bake_polygon_finder();
+    let mut mesh = polyanya::Mesh { layers: vec![layer], ..Default::default() };
+    mesh.reorder_neighbors_ccw_and_fix_corners();
+    mesh.update_is_one_way();
+    mesh
+}
+
+fn bits(point: Vec3) -> [u32; 3] {
+    point.to_array().map(f32::to_bits)
+}
+
 fn join(faces: &mut [Face]) {
-    let bits = |point: Vec3| point.to_array().map(f32::to_bits);
     let mut unmatched = BTreeMap::<_, (usize, usize)>::new();
     for face in 0..faces.len() {
         for index in 0..3 {

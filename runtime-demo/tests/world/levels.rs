@@ -83,14 +83,7 @@ fn gltf_and_glb_load_with_their_transforms() {
     }
 
     let (document, data) = gltf(None);
-    let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-    let glb = gltf::Glb {
-        header,
-        json: document.to_string().into_bytes().into(),
-        bin: Some(data.into()),
-    }
-    .to_vec()
-    .unwrap();
+    let glb = crate::meshes::glb(&document, &data);
     assert!(arrives(&walk("level.glb", glb.clone(), start, goal), goal, 10));
     for cut in (0..glb.len()).step_by(11) {
         assert!(
@@ -116,7 +109,7 @@ fn a_gltf_with_any_wrong_number_loads_or_is_refused() {
         "/bufferViews/0/byteLength",
     ];
     for (pointer, wrong) in pointers.into_iter().flat_map(|pointer| {
-        [json!(0), json!(7), json!(5121), json!(4e9 as u64), json!("VEC2")]
+        [json!(0), json!(7), json!(5124), json!(4e9 as u64), json!("VEC2")]
             .map(|wrong| (pointer, wrong))
     }) {
         let mut changed = document.clone();
@@ -203,6 +196,75 @@ fn paths_go_round_each_of_many_obstacles_in_a_wide_field() {
             "at {at}: {path:?}"
         );
     }
+}
+
+#[test]
+fn a_path_leads_through_a_hall_of_close_pillars() {
+    let place = |step: i32| (step - 20) as f32 * 2.7;
+    let pillar =
+        |index: i32| json!({ "at": [place(index % 41), 0, place(index / 41)], "size": [1, 2, 1] });
+    let blocks: Vec<_> = (0..41 * 41).map(pillar).collect();
+    let hall = load(&files(json!({ "level": { "floor": [111, 111], "blocks": blocks } })));
+    let (from, to) = (
+        Vec3::new(place(0) + 1.35, 0.0, place(3) + 1.35),
+        Vec3::new(place(39) + 1.35, 0.0, place(30) + 1.35),
+    );
+    let path = hall.level().navmesh().path(from, to).unwrap();
+    assert!(path[path.len() - 1].distance(to) < 0.5);
+    let mut legs = [from].into_iter().chain(path.clone()).zip(path);
+    assert!(!legs.any(|(a, b)| hall.level().blocks(a + Vec3::Y, b + Vec3::Y)));
+}
+
+/// `side` metres of ground with the heights that `height` gives, as an OBJ.
+fn terrain(side: i32, height: fn(f32, f32) -> f32) -> Files {
+    let (row, mut mesh) = (side / 2 + 1, String::new());
+    for index in 0..row * row {
+        let [x, z] = [index / row, index % row].map(|step| (2 * step - side / 2) as f32);
+        mesh += &format!("v {x} {} {z}\n", height(x, z));
+        if index / row > 0 && index % row > 0 {
+            mesh += &format!("f {} {} -1 -2\n", -row - 2, -row - 1);
+        }
+    }
+    let mut files = files(json!({ "level": { "mesh": "ground.obj" } }));
+    files.insert("ground.obj", mesh);
+    files
+}
+
+#[test]
+fn the_navmesh_of_wide_terrain_lies_on_the_ground_and_is_all_one() {
+    let hills = |x: f32, z: f32| {
+        let beyond_the_middle = ((x.hypot(z) - 20.0) / 20.0).clamp(0.0, 1.0);
+        beyond_the_middle * (2.0 * (x / 9.0).sin() * (z / 7.0).cos() + 0.5 * (z / 3.0).sin())
+    };
+    let terraces = |x: f32, z: f32| 0.3 * (6.0 * (x / 31.0).sin() * (z / 23.0).sin()).round();
+    let slope_of_40_degrees = |x: f32, _| 0.84 * x.clamp(-20.0, 20.0);
+    for (height, slack) in
+        [(hills as fn(f32, f32) -> f32, 0.7), (terraces, 0.7), (slope_of_40_degrees, 0.9)]
+    {
+        let scenario = load(&terrain(300, height));
+        let (level, start) = (scenario.level(), Vec3::ZERO);
+        for index in 0..900 {
+            let [x, z] = [index / 30, index % 30].map(|step| step as f32 * 9.9 - 144.0);
+            let ground = Vec3::new(x, 50.0, z);
+            let ground = ground - Vec3::Y * level.cast(ground, Vec3::NEG_Y, 100.0).unwrap().0;
+            // A path ends on the navmesh, and a short one is quick to find.
+            let from = if index % 31 == 0 { start } else { ground };
+            let end = level.navmesh().path(from, ground).and_then(|path| path.last().copied());
+            assert!(end.is_some_and(|end| end.distance(ground) < slack), "{ground}: {end:?}");
+        }
+    }
+}
+
+#[test]
+fn the_mouse_reaches_the_floor_through_a_ceiling() {
+    let room =
+        load(&walk("room.obj", include_bytes!("../meshes/room.obj"), Vec3::ZERO, Vec3::ZERO));
+    let reach = |from: f32, way: Vec3| {
+        room.level().cast_past_ceilings(Vec3::new(1.0, from, 2.0), way).unwrap().0
+    };
+    assert!(
+        (reach(10.0, Vec3::NEG_Y) - 10.0).abs() < 1e-3 && (reach(1.0, Vec3::Y) - 2.0).abs() < 1e-3
+    );
 }
 
 #[test]

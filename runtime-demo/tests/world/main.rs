@@ -4,6 +4,7 @@ mod bodies;
 mod editing;
 mod files;
 mod levels;
+mod meshes;
 mod modular;
 mod room;
 mod shipped;

@@ -23,6 +23,8 @@ pub(super) struct Frame {
 pub(super) struct Pipelines {
     pub(super) shadows: wgpu::RenderPipeline,
     pub(super) scenery: wgpu::RenderPipeline,
+    /// Draws only where something else is in front.
+    pub(super) revealed: wgpu::RenderPipeline,
     pub(super) solids: wgpu::RenderPipeline,
     pub(super) translucent: wgpu::RenderPipeline,
     pub(super) marks: wgpu::RenderPipeline,
@@ -56,6 +58,7 @@ impl Pipelines {
             fragment: Some("solid_fragment"),
             cull_mode: Some(wgpu::Face::Back),
             blend: None,
+            depth_compare: wgpu::CompareFunction::Less,
             samples,
         };
         let blend = Some(wgpu::BlendState::ALPHA_BLENDING);
@@ -71,6 +74,7 @@ impl Pipelines {
                 ..two_sided
             }),
             scenery: build(Recipe { fragment: Some("scenery_fragment"), ..two_sided }),
+            revealed: build(Recipe { blend, depth_compare: wgpu::CompareFunction::Greater, ..lit }),
             solids: build(lit),
             translucent: build(Recipe { blend, ..lit }),
             marks: build(Recipe {
@@ -166,6 +170,7 @@ struct Recipe<'a> {
     fragment: Option<&'a str>,
     cull_mode: Option<wgpu::Face>,
     blend: Option<wgpu::BlendState>,
+    depth_compare: wgpu::CompareFunction,
     samples: u32,
 }
 
@@ -200,7 +205,7 @@ impl Recipe<'_> {
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH,
                 depth_write_enabled: Some(self.blend.is_none()),
-                depth_compare: Some(wgpu::CompareFunction::Less),
+                depth_compare: Some(self.depth_compare),
                 stencil: Default::default(),
                 bias: Default::default(),
             }),

@@ -125,6 +125,7 @@ impl Renderer {
         Buffers {
             solids: scene.solids.iter().map(&mut append).collect(),
             translucent: scene.translucent.iter().map(&mut append).collect(),
+            revealed: scene.revealed.iter().map(&mut append).collect(),
             instances: upload(device, &instances),
             scenery: scenery.clone(),
             marks: upload::<Vertex>(device, &scene.marks.vertices),
@@ -142,7 +143,7 @@ impl Renderer {
         pass.set_bind_group(0, &self.pipelines.frame_binding, &[]);
         pass.set_vertex_buffer(1, buffers.instances.slice(..));
         pass.set_pipeline(&self.pipelines.shadows);
-        draw(&mut pass, &buffers.scenery, scene.scenery.casters, 0..1);
+        draw(&mut pass, &buffers.scenery, 0..scene.scenery.casters, 0..1);
         self.draw_shapes(&mut pass, &buffers.solids);
     }
 
@@ -164,19 +165,25 @@ impl Renderer {
         pass.set_bind_group(0, &self.pipelines.frame_binding, &[]);
         pass.set_bind_group(1, &self.pipelines.shadow_binding, &[]);
         pass.set_vertex_buffer(1, buffers.instances.slice(..));
+        let Scenery { ceilings, ref vertices, .. } = *scene.scenery;
+        pass.set_pipeline(&self.pipelines.scenery);
+        draw(&mut pass, &buffers.scenery, 0..ceilings, 0..1);
+        pass.set_pipeline(&self.pipelines.solids);
+        draw(&mut pass, &buffers.scenery, ceilings..vertices.len() as u32, 0..1);
+        // Before the solids, so that only the scenery is in front of these.
+        pass.set_pipeline(&self.pipelines.revealed);
+        self.draw_shapes(&mut pass, &buffers.revealed);
         pass.set_pipeline(&self.pipelines.solids);
         self.draw_shapes(&mut pass, &buffers.solids);
-        pass.set_pipeline(&self.pipelines.scenery);
-        draw(&mut pass, &buffers.scenery, scene.scenery.vertices.len() as u32, 0..1);
         pass.set_pipeline(&self.pipelines.marks);
-        draw(&mut pass, &buffers.marks, scene.marks.vertices.len() as u32, 0..1);
+        draw(&mut pass, &buffers.marks, 0..scene.marks.vertices.len() as u32, 0..1);
         pass.set_pipeline(&self.pipelines.translucent);
         self.draw_shapes(&mut pass, &buffers.translucent);
     }
 
     fn draw_shapes(&self, pass: &mut wgpu::RenderPass, instances: &[Range<u32>]) {
         for ((mesh, vertices), instances) in self.shapes.iter().zip(instances) {
-            draw(pass, mesh, *vertices, instances.clone());
+            draw(pass, mesh, 0..*vertices, instances.clone());
         }
     }
 }
@@ -188,6 +195,7 @@ struct Buffers {
     /// For each shape, its part of `instances`.
     solids: Vec<Range<u32>>,
     translucent: Vec<Range<u32>>,
+    revealed: Vec<Range<u32>>,
 }
 
 struct Target {
@@ -217,10 +225,15 @@ fn upload<T: bytemuck::Pod>(device: &wgpu::Device, items: &[T]) -> wgpu::Buffer 
     })
 }
 
-fn draw(pass: &mut wgpu::RenderPass, mesh: &wgpu::Buffer, vertices: u32, instances: Range<u32>) {
-    if vertices > 0 && !instances.is_empty() {
+fn draw(
+    pass: &mut wgpu::RenderPass,
+    mesh: &wgpu::Buffer,
+    vertices: Range<u32>,
+    instances: Range<u32>,
+) {
+    if !vertices.is_empty() && !instances.is_empty() {
         pass.set_vertex_buffer(0, mesh.slice(..));
-        pass.draw(0..vertices, instances);
+        pass.draw(vertices, instances);
     }
 }
 

@@ -14,14 +14,18 @@ pub(crate) struct Scenery {
     pub(super) vertices: Vec<Vertex>,
     /// How many of the first vertices cast shadows. The ground casts none, and would be most of the work.
     pub(super) casters: u32,
+    /// Where the ceilings begin, which are drawn only from the front.
+    pub(super) ceilings: u32,
     pub(crate) low: Vec3,
     pub(crate) high: Vec3,
 }
 
 impl Scenery {
-    pub(crate) fn new(triangles: impl IntoIterator<Item = ([Vec3; 3], Color32)>) -> Self {
-        let triangles: Vec<_> = triangles.into_iter().collect();
-        let corners = || triangles.iter().flat_map(|(corners, _)| *corners);
+    pub(crate) fn new(
+        triangles: Vec<([Vec3; 3], Color32)>,
+        ceilings: Vec<([Vec3; 3], Color32)>,
+    ) -> Self {
+        let corners = || triangles.iter().chain(&ceilings).flat_map(|(corners, _)| *corners);
         let low = corners().reduce(Vec3::min).unwrap_or(Vec3::NEG_ONE);
         let high = corners().reduce(Vec3::max).unwrap_or(Vec3::ONE);
         let floors = triangles
@@ -32,12 +36,11 @@ impl Scenery {
         let (above, below): (Vec<_>, Vec<_>) = triangles
             .into_iter()
             .partition(|(corners, _)| corners.iter().any(|corner| corner.y > ground + 0.01));
-        let casters = 3 * above.len() as u32;
-        let faces = above
-            .into_iter()
-            .chain(below)
-            .flat_map(|(corners, colour)| Vertex::face(corners, colour));
-        Self { vertices: faces.collect(), casters, low, high }
+        let [casters, before_ceilings] =
+            [above.len(), above.len() + below.len()].map(|faces| 3 * faces as u32);
+        let faces = [above, below, ceilings].into_iter().flatten();
+        let vertices = faces.flat_map(|(corners, colour)| Vertex::face(corners, colour)).collect();
+        Self { vertices, casters, ceilings: before_ceilings, low, high }
     }
 }
 
@@ -45,6 +48,10 @@ pub(crate) struct Scene {
     pub(super) scenery: Arc<Scenery>,
     pub(super) solids: [Vec<Instance>; Shape::ALL.len()],
     pub(super) translucent: [Vec<Instance>; Shape::ALL.len()],
+    /// Copies of the solids that show through the scenery.
+    pub(super) revealed: [Vec<Instance>; Shape::ALL.len()],
+    /// Whether the solids that are added now do so.
+    pub(crate) reveals: bool,
     pub(crate) marks: Marks,
 }
 
@@ -53,6 +60,7 @@ impl PartialEq for Scene {
         Arc::ptr_eq(&self.scenery, &other.scenery)
             && self.solids == other.solids
             && self.translucent == other.translucent
+            && self.revealed == other.revealed
             && self.marks.vertices == other.marks.vertices
     }
 }
@@ -63,6 +71,8 @@ impl Scene {
             scenery,
             solids: Default::default(),
             translucent: Default::default(),
+            revealed: Default::default(),
+            reveals: false,
             marks: Marks::default(),
         }
     }
@@ -71,6 +81,13 @@ impl Scene {
     pub(crate) fn add(&mut self, shape: Shape, transform: Affine3A, colour: Color32, glow: f32) {
         let list = if colour.is_opaque() { &mut self.solids } else { &mut self.translucent };
         list[shape as usize].push(Instance::new(transform, colour, glow));
+        if self.reveals && colour.is_opaque() {
+            self.revealed[shape as usize].push(Instance::new(
+                transform,
+                colour.gamma_multiply(0.8),
+                0.7,
+            ));
+        }
     }
 
     /// Adds a shape that is not turned.

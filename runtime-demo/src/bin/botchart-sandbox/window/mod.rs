@@ -14,9 +14,8 @@ mod tests;
 mod timeline;
 mod viewport;
 
-use std::path::Path;
-
 use app::App;
+use botchart::files::Output;
 use botchart_editor::Editor;
 use stage::Stage;
 
@@ -70,7 +69,7 @@ pub(crate) fn run(game: &mut Game, options: &Play) -> Result<(), Failure> {
 }
 
 /// Plays without a window, then saves what the window would show.
-pub(crate) fn screenshot(game: &mut Game, options: &Play, file: &Path) -> Result<(), Failure> {
+pub(crate) fn screenshot(game: &mut Game, options: &Play, output: &Output) -> Result<(), Failure> {
     let offscreen = Offscreen::new().map_err(|cause| {
         Failure::input(format_args!(
             "no graphics adapter can draw the screenshot: {cause}\n  {NO_ADAPTER}"
@@ -82,6 +81,10 @@ pub(crate) fn screenshot(game: &mut Game, options: &Play, file: &Path) -> Result
     let picture = offscreen.capture(options.size, |ui| {
         if options.headless { app.show_match(ui) } else { app.show(ui) }
     });
-    let saved = picture.map_err(Failure::input)?.save_with_format(file, image::ImageFormat::Png);
-    saved.map_err(|error| Failure::file(file, format_args!("cannot save the screenshot: {error}")))
+    let mut png = std::io::Cursor::new(Vec::new());
+    picture
+        .map_err(Failure::input)?
+        .write_to(&mut png, image::ImageFormat::Png)
+        .map_err(Failure::input)?;
+    Ok(output.write(png.get_ref())?)
 }

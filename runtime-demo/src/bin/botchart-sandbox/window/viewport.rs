@@ -267,6 +267,6 @@ fn surface(world: &World, lens: &Lens, at: Pos2) -> Option<(Vec3, Surface)> {
     let ray = lens.ray(at);
     world
         .level()
-        .cast(lens.eye, ray, f32::MAX)
+        .cast_past_ceilings(lens.eye, ray)
         .map(|(distance, surface)| (lens.eye + ray * distance, surface))
 }

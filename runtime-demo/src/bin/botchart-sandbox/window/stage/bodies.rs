@@ -30,7 +30,9 @@ pub(super) fn add(scene: &mut Scene, view: &View) {
         let paint = |colour: Color32| {
             tint.map_or(colour, |(tint, share)| colour.lerp_to_gamma(tint, share))
         };
+        scene.reveals = view.world.level().is_roofed(character.position);
         Figure::new(scene, view, character, &paint).build();
+        scene.reveals = false;
         let rings = [
             (view.watched == Some(character.id), 0.95, Color32::WHITE),
             (view.found.contains(&character.id), 1.2, FOUND),

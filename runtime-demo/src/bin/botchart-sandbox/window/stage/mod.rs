@@ -113,7 +113,9 @@ fn scenery(level: &Level) -> Scenery {
         Surface::Mesh => Color32::from_rgb(150, 154, 152),
         Surface::Cover(_) => Color32::from_rgb(200, 160, 100),
     };
-    Scenery::new(
-        level.triangles().iter().map(|triangle| (triangle.corners, colour(triangle.surface))),
-    )
+    let faces = |ceilings: bool| {
+        let picked = level.triangles().iter().filter(|triangle| triangle.is_ceiling() == ceilings);
+        picked.map(|triangle| (triangle.corners, colour(triangle.surface))).collect()
+    };
+    Scenery::new(faces(false), faces(true))
 }
