@@ -1,7 +1,8 @@
 //! The editor in a window of its own, and `--export`.
 
+use botchart::files::{Kind, Output};
 use botchart::json::Document;
-use botchart::{Problem, Problems, files, import};
+use botchart::{Problem, Problems, import};
 use botchart_editor::{Editor, ExportFormat};
 use clap::Parser;
 use std::path::{Path, PathBuf};
@@ -52,7 +53,8 @@ fn export(path: &Path, out: &Path) -> Result<(), Problems> {
             .in_file(out.to_string_lossy())
     };
     let format = ExportFormat::of_path(out).ok_or_else(unknown)?;
-    let (name, text) = (path.to_string_lossy(), files::read(path)?);
+    let output = Output::claim(out, kind(format), [path])?;
+    let (name, text) = (path.to_string_lossy(), import::read(path)?);
     let document = if import::is_foreign(&text) {
         let imported = import::import(&name, &text)?;
         imported.warnings.iter().for_each(|warning| eprintln!("{warning}"));
@@ -71,7 +73,25 @@ fn export(path: &Path, out: &Path) -> Result<(), Problems> {
             Problem::warning("export", "this machine has errors, and is drawn as it is written");
         eprintln!("{}", warning.remedy("`botchart check` lists them").in_file(name));
     }
-    Ok(files::save(out, &format.write(&document))?)
+    Ok(output.write(format.write(&document))?)
+}
+
+fn kind(format: ExportFormat) -> Kind {
+    /// Comments and settings may stand before the word that opens a graph.
+    fn opens_a_line(text: &str, word: &str) -> bool {
+        text.lines().any(|line| line.trim_start().starts_with(word))
+    }
+    match format {
+        ExportFormat::Mermaid => Kind {
+            name: "a Mermaid state diagram",
+            matches: |text| opens_a_line(text, "stateDiagram"),
+        },
+        ExportFormat::Dot => Kind {
+            name: "a directed Graphviz graph",
+            matches: |text| opens_a_line(text, "digraph"),
+        },
+        _ => Kind::SVG,
+    }
 }
 
 fn open_window(path: Option<PathBuf>, port: Option<u16>) -> Result<(), Problems> {

@@ -63,6 +63,29 @@ fn unusable_input_is_named_and_exits_2() {
 }
 
 #[test]
+fn an_export_replaces_only_an_earlier_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    std::fs::write(folder.path().join("door.json"), DOOR).unwrap();
+    for out in ["a.svg", "a.mmd", "a.dot"] {
+        std::fs::write(folder.path().join(out), DOOR).unwrap();
+        for input in ["door.json", out] {
+            assert_eq!(
+                (run(folder.path(), &[input, "--export", out]).0, &*read(out)),
+                (Some(2), DOOR)
+            );
+        }
+        std::fs::write(folder.path().join(out), "").unwrap();
+        for _ in 0..2 {
+            assert_eq!(
+                run(folder.path(), &["door.json", "--export", out]),
+                (Some(0), String::new())
+            );
+        }
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn no_display_gets_a_message() {
     let (status, errors) = run(tempfile::tempdir().unwrap().path(), &[]);

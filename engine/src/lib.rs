@@ -64,6 +64,7 @@ mod limits;
 pub mod link;
 mod machine;
 mod model;
+pub mod paths;
 mod problem;
 mod program;
 mod reuse;

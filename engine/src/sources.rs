@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::Problem;
+use crate::{Problem, paths};
 
 /// A store of machine files: the disk, texts embedded in the game, or a closure.
 ///
@@ -19,6 +19,11 @@ use crate::Problem;
 pub trait Sources {
     /// The text of the file called `name`.
     fn read(&self, name: &str) -> Result<String, Problem>;
+
+    /// The name of the file that the file `from` calls `path`. A store with symbolic links gives its own: see [`paths`].
+    fn resolve(&self, from: &str, path: &str) -> String {
+        paths::resolve(from, path, &|_| false)
+    }
 }
 
 /// The files on disk, by their paths.
@@ -31,11 +36,19 @@ impl Sources for Disk {
     fn read(&self, name: &str) -> Result<String, Problem> {
         crate::files::read(std::path::Path::new(name))
     }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        paths::resolve(from, path, &|folder| crate::files::is_link(folder))
+    }
 }
 
 impl Sources for BTreeMap<String, String> {
     fn read(&self, name: &str) -> Result<String, Problem> {
         self.get(name).cloned().ok_or_else(|| missing(name))
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        paths::resolve_among(self.keys().map(String::as_str), from, path)
     }
 }
 
@@ -45,6 +58,10 @@ impl<const N: usize> Sources for [(&str, &str); N] {
             .find(|file| file.0 == name)
             .map(|file| file.1.to_owned())
             .ok_or_else(|| missing(name))
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        paths::resolve_among(self.iter().map(|file| file.0), from, path)
     }
 }
 
@@ -56,38 +73,4 @@ impl<F: Fn(&str) -> Result<String, Problem>> Sources for F {
 
 fn missing(name: &str) -> Problem {
     Problem::error("unreadable", "there is no such file").in_file(name).remedy("check the path")
-}
-
-/// The name of the file that the file `from` calls `path`.
-pub(crate) fn resolve(from: &str, path: &str) -> String {
-    let (from, path) = (from.replace(std::path::MAIN_SEPARATOR, "/"), path.replace('\\', "/"));
-    let folder = if path.starts_with('/') {
-        ""
-    } else {
-        &from[..from.rfind('/').map_or(0, |slash| slash + 1)]
-    };
-    let joined = format!("{folder}{path}");
-    let relative = joined.trim_start_matches('/');
-    let mut parts: Vec<&str> = Vec::new();
-    for part in relative.split('/').filter(|part| !matches!(*part, "" | ".")) {
-        if part == ".." && parts.last().is_some_and(|last| *last != "..") {
-            parts.pop();
-        } else {
-            parts.push(part);
-        }
-    }
-    format!("{}{}", &joined[..joined.len() - relative.len()], parts.join("/"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::resolve;
-
-    #[test]
-    fn paths_are_relative_to_the_file_that_names_them() {
-        assert_eq!(resolve("bots/a.json", "../lib/b.json"), "lib/b.json");
-        assert_eq!(resolve("./a.json", "../../b.json"), "../../b.json");
-        assert_eq!(resolve("/game/a.json", "./lib\\b.json"), "/game/lib/b.json");
-        assert_eq!(resolve("bots/a.json", "/lib/b.json"), "/lib/b.json");
-    }
 }

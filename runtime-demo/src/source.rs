@@ -1,16 +1,21 @@
 //! Where a scenario's files come from: folders on disk, the shipped copies, or a recording.
 
+mod content;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
-use botchart::{Problem, Problems};
+use botchart::{Problem, Problems, files, paths};
 use serde::{Deserialize, Serialize};
+
+use content::Content;
 
 include!(concat!(env!("OUT_DIR"), "/shipped.rs"));
 
-/// Room for a mesh of a million triangles. The engine takes less for a JSON file.
-const LARGEST_FILE: u64 = 128 << 20;
+/// Room for a mesh of a million triangles with its textures. The engine takes less for a JSON file.
+const LARGEST_FILE: u64 = 512 << 20;
 
 /// The names of the shipped scenarios.
 pub fn shipped_scenarios() -> impl Iterator<Item = &'static str> {
@@ -32,6 +37,10 @@ pub trait Source {
     fn scenario(&self) -> (String, io::Result<Vec<u8>>);
     /// A machine or a mesh, by a `/` path such as `soldier.json`.
     fn read(&self, name: &str) -> io::Result<Vec<u8>>;
+    /// The name of the file that the machine `from` calls `path`.
+    fn resolve(&self, from: &str, path: &str) -> String {
+        paths::resolve(from, path, &|_| false)
+    }
 }
 
 /// Looks for a file in some folders, in order, then among the recorded files, and last among the shipped machines.
@@ -100,6 +109,12 @@ impl Folders {
         self.searched.iter().map(move |folder| folder.join(name))
     }
 
+    /// The scenario's file, and each place where one of the files that were `read` is or would be found.
+    pub fn inputs(&self, read: &Files) -> Vec<PathBuf> {
+        let places = read.iter().flat_map(|(name, _)| self.places(name));
+        places.chain(self.scenario.clone()).collect()
+    }
+
     /// The folder that a file is read from; `None` for one that is built in or recorded.
     pub fn folder_of(&self, name: &str) -> Option<&PathBuf> {
         self.searched.iter().find(|folder| folder.join(name).is_file())
@@ -151,6 +166,13 @@ impl Source for Folders {
             io::Error::new(error.kind(), format!("{error} {places}among the shipped machines"))
         })
     }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        match self.folder_of(from) {
+            Some(folder) => paths::resolve(from, path, &|inner| files::is_link(folder.join(inner))),
+            None => self.held.resolve(from, path),
+        }
+    }
 }
 
 /// A whole file, unless it is too large.
@@ -178,46 +200,46 @@ pub struct Files {
     files: BTreeMap<String, Content>,
 }
 
-/// Text stays readable where it is stored.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-enum Content {
-    Text(String),
-    Binary(Vec<u8>),
-}
-
-impl Default for Content {
-    fn default() -> Self {
-        Self::Text(String::new())
-    }
-}
-
-impl Content {
-    fn new(bytes: Vec<u8>) -> Self {
-        String::from_utf8(bytes).map_or_else(|error| Self::Binary(error.into_bytes()), Self::Text)
-    }
-
-    fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Text(text) => text.as_bytes(),
-            Self::Binary(bytes) => bytes,
-        }
-    }
-}
-
 impl Files {
     /// A set that holds only a scenario file.
     pub fn new(name: &str, scenario: impl Into<Vec<u8>>) -> Self {
         Self {
             name: name.to_owned(),
-            scenario: Content::new(scenario.into()),
+            scenario: Content(Arc::new(scenario.into())),
             files: BTreeMap::new(),
         }
     }
 
     /// Adds or replaces a machine or a mesh.
     pub fn insert(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
-        self.files.insert(name.to_owned(), Content::new(bytes.into()));
+        self.files.insert(name.to_owned(), Content(Arc::new(bytes.into())));
+    }
+
+    /// Adds a file and returns it. If `earlier` has the same they share it, since a match keeps each of its reloads.
+    pub(crate) fn keep(
+        &mut self,
+        name: &str,
+        bytes: Vec<u8>,
+        earlier: Option<&Self>,
+    ) -> Arc<Vec<u8>> {
+        let same =
+            earlier.and_then(|earlier| earlier.files.get(name)).filter(|old| *old.0 == bytes);
+        let content = same.cloned().unwrap_or_else(|| Content(Arc::new(bytes)));
+        self.files.insert(name.to_owned(), content.clone());
+        content.0
+    }
+
+    /// The scenario file, and those others that `old` lacks or has in another version.
+    pub fn without(&self, old: &Self) -> Self {
+        let mut changed = self.clone();
+        changed.files.retain(|name, content| old.files.get(name) != Some(content));
+        changed
+    }
+
+    /// These, and those of `old` that are not among them.
+    pub fn over(mut self, old: &Self) -> Self {
+        self.files = old.files.clone().into_iter().chain(self.files).collect();
+        self
     }
 
     /// The machines and meshes, by name.
@@ -241,5 +263,9 @@ impl Source for Files {
         bytes
             .map(<[u8]>::to_vec)
             .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file"))
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        paths::resolve_among(self.files.keys().map(String::as_str), from, path)
     }
 }

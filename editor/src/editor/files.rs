@@ -35,7 +35,7 @@ impl Editor {
     pub(super) fn open_path(&mut self, path: &Path) -> Result<(), String> {
         if path.is_dir() {
             self.workspace.open_folder(path);
-        } else if let Some(text) = files::read(path)
+        } else if let Some(text) = import::read(path)
             .ok()
             .filter(|text| self.workspace.find(path).is_none() && import::is_foreign(text))
         {

@@ -208,6 +208,7 @@ impl Attachment {
                         .ok_or(problem)
                 })
             };
+            let sources = InFolder { folder: self.client.folder(), read: sources };
             let edited = Machine::from_sources(running[0].0, &sources)?;
             changed.extend(
                 edited
@@ -221,5 +222,23 @@ impl Attachment {
             self.client.push(changed.into_iter().collect());
         }
         Ok(has_news)
+    }
+}
+
+/// Files whose names are relative to the game's folder.
+struct InFolder<'a, R> {
+    folder: &'a std::path::Path,
+    read: R,
+}
+
+impl<R: Sources> Sources for InFolder<'_, R> {
+    fn read(&self, name: &str) -> Result<String, Problem> {
+        self.read.read(name)
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        botchart::paths::resolve(from, path, &|inner| {
+            botchart::files::is_link(self.folder.join(inner))
+        })
     }
 }

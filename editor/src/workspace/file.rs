@@ -4,7 +4,7 @@ use crate::document::identical;
 use botchart::json::{self, Document};
 use botchart::{Problem, Problems, files};
 use serde_json::{Value, json};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(pub(super) u64);
@@ -95,7 +95,8 @@ impl File {
 
     pub(super) fn has_changed_on_disk(&self) -> bool {
         match files::read(&self.path) {
-            Ok(text) => Some(text) != self.disk_text,
+            // A save keeps the file's own line ends.
+            Ok(text) => self.disk_text.as_ref().is_none_or(|seen| seen.lines().ne(text.lines())),
             Err(_) => self.disk_text.is_some() || self.path.is_file(),
         }
     }
@@ -131,17 +132,4 @@ impl File {
         (self.is_dirty, self.has_conflict) = (false, false);
         Ok(())
     }
-}
-
-/// An absolute path without `.` or `..`, so that one file has one name.
-pub(crate) fn normalize(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in std::path::absolute(path).as_deref().unwrap_or(path).components() {
-        match component {
-            Component::ParentDir => drop(normal.pop()),
-            Component::CurDir => {}
-            other => normal.push(other),
-        }
-    }
-    normal
 }

@@ -8,6 +8,15 @@ use std::path::Path;
 /// How the file `from` names the file `to`.
 pub(crate) fn relative(from: &Path, to: &Path) -> String {
     let folder = from.parent().unwrap_or(from);
+    let plain = from_folder(folder, to);
+    if normalize(&folder.join(&plain)) == normalize(to) {
+        return plain;
+    }
+    // On the way up there is a link, from which `..` leads somewhere else.
+    folder.canonicalize().map_or(plain, |real| from_folder(&real, to))
+}
+
+fn from_folder(folder: &Path, to: &Path) -> String {
     let shared = folder.iter().zip(to).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         // It is on another drive.
@@ -52,5 +61,21 @@ fn visit(document: &mut Value, mut change: impl FnMut(&mut String)) {
                 change(name);
             }
         }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    #[test]
+    fn a_name_leads_to_its_file_also_out_of_a_linked_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = |name: &str| folder.path().canonicalize().unwrap().join(name);
+        std::fs::create_dir_all(path("far/bots")).unwrap();
+        std::os::unix::fs::symlink("far/bots", path("bots")).unwrap();
+        let name = |to| super::relative(&path("bots/a.json"), &path(to));
+        assert_eq!(
+            ["bots/b.json", "lib.json", "far/lib.json"].map(name),
+            ["b.json", "../../lib.json", "../lib.json"]
+        );
     }
 }

@@ -8,7 +8,8 @@ mod snapshot;
 mod storage;
 mod writer;
 
-pub(crate) use file::{File, FileId, normalize};
+pub(crate) use botchart::files::normalize;
+pub(crate) use file::{File, FileId};
 pub(crate) use links::relative;
 pub(crate) use listing::Listing;
 pub(crate) use snapshot::Snapshot;

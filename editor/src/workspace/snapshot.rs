@@ -1,7 +1,8 @@
 //! The files as the designer sees them: those on disk, with the unsaved edits over them.
 
-use super::file::{load, normalize};
-use botchart::{Problem, Sources, files, json};
+use super::file::load;
+use super::normalize;
+use botchart::{Disk, Problem, Sources, files, json};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -25,5 +26,9 @@ impl Sources for Snapshot {
         self.0
             .get(&normalize(Path::new(name)))
             .map_or_else(|| files::read(name), |document| Ok(json::format(document)))
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        Disk.resolve(from, path)
     }
 }

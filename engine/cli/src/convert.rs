@@ -1,9 +1,9 @@
 //! `botchart import` and `botchart export`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use botchart::{Machine, Problem, Problems, files, import, json};
+use botchart::files::{Kind, Output};
+use botchart::{Machine, Problem, Problems, import, json};
 
 use crate::console::{self, Status, plain, say};
 
@@ -17,30 +17,29 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn import(args: &Args) -> Result<Status, Problems> {
-    let imported = import::import(&args.file.display().to_string(), &files::read(&args.file)?)?;
+    let output = claim(args, Kind::MACHINE, [args.file.as_path()])?;
+    let imported = import::import(&args.file.display().to_string(), &import::read(&args.file)?)?;
     console::report(&imported.warnings);
-    write(args, &json::format(&imported.machine))
+    write(output, &json::format(&imported.machine))
 }
 
 pub(crate) fn export(args: &Args) -> Result<Status, Problems> {
-    write(args, &import::to_scxml(&Machine::load(&args.file)?)?)
+    let machine = Machine::load(&args.file)?;
+    let output = claim(args, Kind::SCXML, machine.files().map(|(name, _)| Path::new(name)))?;
+    write(output, &import::to_scxml(&machine)?)
 }
 
-fn write(args: &Args, text: &str) -> Result<Status, Problems> {
-    let Some(output) = &args.output else { return Ok(console::print(text)) };
-    if is_same_file(output, &args.file) {
-        let problem =
-            Problem::error("overwrite", "the result would replace the file that it is made from");
-        return Err(problem
-            .remedy("give `-o` another name")
-            .in_file(output.display().to_string())
-            .into());
-    }
-    files::save(output, text)?;
-    say(format!("wrote {}", plain(output.display())));
+fn claim<'a>(
+    args: &Args,
+    kind: Kind,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<Option<Output>, Problem> {
+    args.output.as_ref().map(|path| Output::claim(path, kind, inputs)).transpose()
+}
+
+fn write(output: Option<Output>, text: &str) -> Result<Status, Problems> {
+    let Some(output) = output else { return Ok(console::print(text)) };
+    output.write(text)?;
+    say(format!("wrote {}", plain(output.path().display())));
     Ok(Status::Fine)
-}
-
-fn is_same_file(a: &Path, b: &Path) -> bool {
-    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }

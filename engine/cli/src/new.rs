@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use botchart::files::{Kind, Output};
 use botchart::json::{self, Document};
 use botchart::{Problem, Problems, files};
 
@@ -11,6 +12,15 @@ use crate::console::{Status, plain, say};
 const MACHINE: &str = include_str!("../starter/machine.json");
 const SCRIPT: &str = include_str!("../starter/script.jsonl");
 const SCENARIO: &str = include_str!("../starter/scenario.json");
+const SCHEMA: Kind = Kind {
+    name: "a JSON Schema",
+    matches: |text| {
+        let is_schema = |file: Document| {
+            file.value()["$schema"].as_str().is_some_and(|uri| uri.contains("//json-schema.org/"))
+        };
+        Document::parse("", text).is_ok_and(is_schema)
+    },
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,7 +30,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
-    let whole = std::path::absolute(&args.dir).unwrap_or_default();
+    let whole = files::normalize(&args.dir);
     let name = whole.file_name().map_or("bot".into(), |name| name.to_string_lossy());
     let (machines, file) = (args.dir.join("machines"), format!("{name}.json"));
     let scenario = args.dir.join("scenarios").join(&file);
@@ -36,9 +46,13 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
             .in_file(path.display().to_string())
             .into());
     }
+    make_folder(&args.dir)?;
     let schema = (args.dir.join("botchart.schema.json"), json::format(&botchart::schema()));
-    for (path, text) in starter.iter().chain([&schema]) {
+    Output::claim(&schema.0, SCHEMA, starter.iter().map(|(path, _)| path))?;
+    for (path, _) in &starter {
         make_folder(path.parent().unwrap_or(&args.dir))?;
+    }
+    for (path, text) in starter.iter().chain([&schema]) {
         files::save(path, text)?;
         say(format!("wrote {}", plain(path.display())));
     }

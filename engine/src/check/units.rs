@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use super::shapes;
 use crate::json::{self, Document};
 use crate::model::{self, FileKind};
-use crate::{Origin, Problem, Sources, limits, sources};
+use crate::{Origin, Problem, Sources, limits};
 
 /// One file, read.
 pub(super) struct Unit {
@@ -22,6 +22,8 @@ pub(super) struct Units {
     /// `None` for a file that could not be read.
     by_name: BTreeMap<String, Option<Unit>>,
     pub asked: Vec<String>,
+    /// The name that each path stands for, by the file that it is written in.
+    resolved: BTreeMap<(String, String), String>,
     /// Each place that names a file, with that file. Those that name a file come after those in it.
     pub uses: Vec<(Origin, String)>,
     /// For each file that is used, what all its users `allow`. Only a warning needs it.
@@ -93,7 +95,7 @@ impl Units {
 
     /// The file that `path` names when it is written at `place`.
     pub(super) fn named(&self, place: &Origin, path: &str) -> Option<&Unit> {
-        self.get(&sources::resolve(&place.file, path))
+        self.get(self.resolved.get(&(place.file.to_string(), path.to_owned()))?)
     }
 
     pub(super) fn texts(&self) -> Vec<(String, String)> {
@@ -131,10 +133,11 @@ impl Loader<'_> {
     fn load(&mut self, name: &str, mention: Option<&Origin>) {
         self.units.asked.push(name.to_owned());
         let unit = self.read(name, mention);
-        self.chain.push(sources::resolve("", name));
+        self.chain.push(self.sources.resolve("", name));
         let mut uses = Vec::new();
         for (path, place) in unit.iter().flat_map(Unit::mentions) {
-            let next = sources::resolve(name, path);
+            let known = self.units.resolved.entry((name.to_owned(), path.to_owned()));
+            let next = known.or_insert_with(|| self.sources.resolve(name, path)).clone();
             if let Some(refusal) = self.refusal(&next) {
                 self.problems.push(place.place(refusal));
             } else if !self.units.by_name.contains_key(&next) {

@@ -38,11 +38,20 @@ const OBJECT_VALUES: usize = 3;
 
 /// Turns a file's bytes into text: UTF-8, or UTF-16 with a byte order mark.
 pub fn decode(file: &str, bytes: &[u8]) -> Result<String, Problem> {
+    decode_as(encoding_rs::UTF_8, file, bytes)
+}
+
+/// A byte order mark overrules `encoding`.
+pub(crate) fn decode_as(
+    encoding: &'static encoding_rs::Encoding,
+    file: &str,
+    bytes: &[u8],
+) -> Result<String, Problem> {
     if bytes.len() > MAX_BYTES {
         let message = format!("the file is larger than {} MiB", MAX_BYTES >> 20);
         return Err(Problem::error("limit", message).remedy("split it up").in_file(file));
     }
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, encoding, malformed) = encoding.decode(bytes);
     // No text has a zero, although it is sound UTF-8.
     let stray = malformed.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
     let Some(offset) = text.find('\0').into_iter().chain(stray).min() else {

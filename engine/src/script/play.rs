@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::expect::list;
 use super::{Line, Script, Stage, game};
 use crate::json::pointer;
-use crate::{Happening, Machine, Origin, Problem, Problems, Severity, Sources, limits, sources};
+use crate::{Happening, Machine, Origin, Problem, Problems, Severity, Sources, limits};
 
 const DEFAULT_DT: f64 = 0.1;
 
@@ -181,7 +181,7 @@ impl Player<'_> {
 
     /// A broken machine is survived, as in a game. A missing one is a mistake in the script.
     fn reload(&mut self, stage: &mut Stage, path: &str) -> Result<(), Problems> {
-        let name = sources::resolve(&self.script.file, path);
+        let name = self.sources.resolve(&self.script.file, path);
         if let Err(cause) = self.sources.read(&name) {
             let problem =
                 Problem::error(cause.code, format!("cannot reload `{name}`: {}", cause.message));

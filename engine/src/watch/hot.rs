@@ -1,5 +1,6 @@
 //! A machine that follows its files.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -64,15 +65,24 @@ fn load_watching(
     name: &str,
     watcher: &mut Watcher,
 ) -> (Result<Machine, Problems>, BTreeSet<String>) {
-    let shared = std::cell::RefCell::new((watcher, BTreeSet::new()));
-    let read = |file: &str| -> Result<String, Problem> {
-        let (watcher, files) = &mut *shared.borrow_mut();
+    let sources = Watching(RefCell::new((watcher, BTreeSet::new())));
+    (Machine::from_sources(name, &sources), sources.0.into_inner().1)
+}
+
+/// The disk, with the watcher and the files that were asked for.
+struct Watching<'a>(RefCell<(&'a mut Watcher, BTreeSet<String>)>);
+
+impl Sources for Watching<'_> {
+    fn read(&self, file: &str) -> Result<String, Problem> {
+        let (watcher, files) = &mut *self.0.borrow_mut();
         if !Path::new(file).is_dir() {
             watcher.watch(file)?;
         }
         files.insert(file.to_owned());
         Disk.read(file)
-    };
-    let loaded = Machine::from_sources(name, &read);
-    (loaded, shared.into_inner().1)
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        Disk.resolve(from, path)
+    }
 }

@@ -42,3 +42,65 @@ fn a_misspelt_file_gets_a_suggestion() {
     let problem = files::read(folder.path().join("solider.json")).unwrap_err();
     assert!(problem.remedy.contains("`soldier.json`"), "{problem}");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_save_through_dangling_links_makes_a_plain_file_where_they_lead() {
+    use std::os::unix::fs::symlink;
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir_all(path("far/away")).unwrap();
+    let links = [
+        ("far/away", "near"),
+        ("../next", "near/first"),
+        ("real", "far/next"),
+        ("loop", "loop"),
+        ("no/file", "lost"),
+    ];
+    links.iter().for_each(|(to, link)| symlink(to, path(link)).unwrap());
+    files::save(path("near/first"), "new").unwrap();
+    fs::write(path("plain"), "").unwrap();
+    assert_eq!(fs::read_to_string(path("far/real")).unwrap(), "new");
+    let permissions = |name| fs::metadata(path(name)).unwrap().permissions();
+    assert_eq!(permissions("far/real"), permissions("plain"));
+    for nowhere in ["loop", "lost", "folder/", "folder/."] {
+        assert_eq!(files::save(path(nowhere), "new").unwrap_err().code, "unwritable");
+    }
+    assert!(links.iter().all(|(_, link)| path(link).is_symlink()) && !path("folder").exists());
+}
+
+#[test]
+fn a_save_keeps_the_line_ends_and_the_byte_order_mark() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.json");
+    fs::write(&path, "\u{feff}a\r\nb\r\n").unwrap();
+    assert!(files::holds(&path, "a\nb\n") && !files::holds(&path, "a\nb"));
+    files::save(&path, "a\nc\n").unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), "\u{feff}a\r\nc\r\n");
+}
+
+#[test]
+#[cfg(unix)]
+fn two_dots_lead_out_of_the_folder_that_a_link_leads_to() {
+    use botchart::Machine;
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir_all(path("far/bots")).unwrap();
+    std::os::unix::fs::symlink("far/bots", path("bots")).unwrap();
+    let library = |name: &str| {
+        format!(
+            r#"{{ "format": 1, "kind": "library", "name": "l", "vars": {{ "{name}": {{ "type": "int" }} }} }}"#
+        )
+    };
+    fs::write(path("far/lib.json"), library("far")).unwrap();
+    fs::write(path("lib.json"), library("near")).unwrap();
+    let machine = r#"{ "format": 1, "name": "m", "use": ["../lib.json"], "root": {} }"#;
+    fs::write(path("bots/m.json"), machine).unwrap();
+    let hot = botchart::watch::HotMachine::load(path("bots/m.json")).unwrap();
+    for machine in [&Machine::load(path("far/../bots/m.json")).unwrap(), hot.machine()] {
+        assert_eq!(machine.variables()[0].name, "far");
+        // A query is checked on the machine's own copy of its files.
+        machine.query("far > 0").unwrap();
+    }
+    assert_eq!(files::read(files::normalize(&path("bots/../lib.json"))).unwrap(), library("far"));
+}

@@ -8,7 +8,7 @@ use std::io;
 use std::sync::Arc;
 
 use botchart::json::{self, Document};
-use botchart::{Problem, Problems};
+use botchart::{Problem, Problems, Sources};
 
 use crate::brain::{Machines, Wiring};
 use crate::level::{Level, import};
@@ -92,10 +92,10 @@ impl Scenario {
             return Err(refuse(problems));
         }
 
-        let reader = Reader { source, files: RefCell::new(Files::new(&name, bytes)) };
+        let reader = Reader { source, earlier, files: RefCell::new(Files::new(&name, bytes)) };
         let machines = reader.machines(&spec, &mut problems);
         problems.extend(check::params(&spec, &machines));
-        let level = reader.level(&spec, earlier).map_err(|problem| problems.push(*problem)).ok();
+        let level = reader.level(&spec).map_err(|problem| problems.push(*problem)).ok();
         problems.extend(level.iter().flat_map(|level| check::places(&spec, level)));
         let Some(level) = level.filter(|_| !problems.iter().any(Problem::is_error)) else {
             return Err(refuse(problems));
@@ -138,19 +138,31 @@ fn read_spec(document: &Document) -> Result<ScenarioFile, Vec<Problem>> {
 /// Reads what a scenario names, and keeps a copy of each file.
 struct Reader<'a> {
     source: &'a dyn Source,
+    earlier: Option<&'a Scenario>,
     files: RefCell<Files>,
 }
 
+impl Sources for Reader<'_> {
+    fn read(&self, name: &str) -> Result<String, Problem> {
+        json::decode(name, &self.bytes(name).map_err(|error| unreadable(name, &error))?)
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        self.source.resolve(from, path)
+    }
+}
+
+fn unreadable(name: &str, error: &io::Error) -> Problem {
+    fault(format!("cannot read {name}: {error}"))
+}
+
 impl Reader<'_> {
-    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        self.source.read(name).inspect(|bytes| self.files.borrow_mut().insert(name, bytes.clone()))
+    fn bytes(&self, name: &str) -> io::Result<Arc<Vec<u8>>> {
+        let bytes = self.source.read(name)?;
+        Ok(self.files.borrow_mut().keep(name, bytes, self.earlier.map(Scenario::files)))
     }
 
     fn machines(&self, spec: &ScenarioFile, problems: &mut Vec<Problem>) -> Machines {
-        let unreadable = |name: &str, error| fault(format!("cannot read {name}: {error}"));
-        let text = |name: &str| {
-            json::decode(name, &self.read(name).map_err(|error| unreadable(name, error))?)
-        };
         let spawns = spec
             .spawns
             .iter()
@@ -163,28 +175,24 @@ impl Reader<'_> {
 
         let mut machines = BTreeMap::new();
         for (file, pointer) in files {
-            if let Err(error) = self.read(file) {
-                problems.push(unreadable(file, error).at(pointer));
-            } else if let Some(wiring) = Wiring::load(file, &text, problems) {
+            if let Err(error) = self.bytes(file) {
+                problems.push(unreadable(file, &error).at(pointer));
+            } else if let Some(wiring) = Wiring::load(file, self, problems) {
                 machines.insert(file.clone(), Arc::new(wiring));
             }
         }
         machines
     }
 
-    fn level(
-        &self,
-        spec: &ScenarioFile,
-        earlier: Option<&Scenario>,
-    ) -> Result<Arc<Level>, Box<Problem>> {
+    fn level(&self, spec: &ScenarioFile) -> Result<Arc<Level>, Box<Problem>> {
         let import = |name: &String| {
-            import::triangles(name, &|file| self.read(file)).map_err(|cause| {
+            import::triangles(name, &|file| self.bytes(file)).map_err(|cause| {
                 fault(format!("cannot use the mesh {name}: {cause}")).at("/level/mesh")
             })
         };
         let mesh = spec.level.mesh.as_ref().map(import).transpose()?.unwrap_or_default();
         let fixed = Level::fixed_triangles(&spec.level, &mesh);
-        match earlier.map(|earlier| &earlier.0) {
+        match self.earlier.map(|earlier| &earlier.0) {
             Some(old)
                 if old.spec.level == spec.level
                     && old.spec.cover == spec.cover

@@ -82,19 +82,53 @@ fn without_an_adapter_a_screenshot_says_so() {
     assert!(refusal(&output).contains("no graphics adapter"));
 }
 
-#[test]
-fn a_screenshot_shows_both_teams_and_changes_no_result() {
-    let folder = Folder::empty();
+/// The report and the picture, unless there is nothing to draw with.
+fn screenshot(folder: &Folder, arguments: &str) -> Option<(serde_json::Value, image::RgbImage)> {
     let output =
-        folder.command("--screenshot out.png --seconds 3 --size 900x600 --json").output().unwrap();
+        folder.command(&format!("{arguments} --screenshot out.png --json")).output().unwrap();
     if String::from_utf8_lossy(&output.stderr).contains("no graphics adapter") {
         assert!(std::env::var_os("BOTCHART_NO_SKIP").is_none(), "there is no graphics adapter");
         // The test harness would swallow `eprintln!`.
         let notice = b"skipped the screenshot: there is no graphics adapter\n";
-        return std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
+        std::io::Write::write_all(&mut std::io::stderr(), notice).unwrap();
+        return None;
     }
-    assert_eq!(crate::support::report(&output), folder.report("--headless --seconds 3"));
-    let picture = image::open(folder.path("out.png")).unwrap().into_rgb8();
+    Some((
+        crate::support::report(&output),
+        image::open(folder.path("out.png")).unwrap().into_rgb8(),
+    ))
+}
+
+#[test]
+fn a_bot_shows_under_a_ceiling_a_roof_and_a_block() {
+    let room = include_str!("../meshes/room.obj");
+    let slab = serde_json::json!([{ "at": [0, 3, 0], "size": [18, 0.5, 18] }]);
+    let folder = Folder::empty();
+    for (mesh, blocks) in [
+        (room.to_owned(), serde_json::json!([])),
+        (room.replace("f 8 7 6 5", "f 5 6 7 8"), serde_json::json!([])),
+        (room.replace("f 8 7 6 5", ""), slab),
+    ] {
+        let scenario = serde_json::json!({
+            "format": 1, "name": "room", "level": { "mesh": "room.obj", "blocks": blocks },
+            "teams": [{ "name": "a", "color": [255, 0, 0] }],
+            "spawns": [{ "team": "a", "machine": "soldier.json", "at": [0, 0, 0] }],
+        });
+        folder.save("room.obj", &mesh);
+        folder.save("room.json", &scenario.to_string());
+        let arguments = "room.json --headless --seconds 0 --size 600x400 --overlays paths";
+        let Some((_, picture)) = screenshot(&folder, arguments) else { return };
+        let middle = picture.enumerate_pixels().filter(|&(_, y, _)| y > 80);
+        let red = middle.filter(|(.., pixel)| pixel[0] / 2 > pixel[1].max(pixel[2])).count();
+        assert!(red > 30, "{red} red pixels under {mesh}");
+    }
+}
+
+#[test]
+fn a_screenshot_shows_both_teams_and_changes_no_result() {
+    let folder = Folder::empty();
+    let Some((report, picture)) = screenshot(&folder, "--seconds 3 --size 900x600") else { return };
+    assert_eq!(report, folder.report("--headless --seconds 3"));
     assert_eq!(picture.dimensions(), (900, 600));
     // Between the score and the timeline, left of the editor.
     let view = || {

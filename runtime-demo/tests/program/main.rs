@@ -4,6 +4,7 @@ mod duel;
 mod flags;
 mod installed;
 mod lockstep;
+mod outputs;
 mod recording;
 mod reload;
 mod rewind;

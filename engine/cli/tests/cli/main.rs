@@ -7,6 +7,7 @@ mod diff;
 mod extremes;
 mod limits;
 mod manual;
+mod outputs;
 mod saved_forms;
 
 use std::fs;

@@ -43,7 +43,8 @@ fn encodings_line_ends_key_order_and_foreign_names_change_nothing() {
         assert_eq!(play(), clean);
         folder.run("check .").fine();
         folder.run("fmt .").fine();
-        assert!(folder.read("mes bots/守衛 1.json").starts_with("{\n  \"format\": 1,\n"));
+        let tidy = botchart::files::read(folder.path("mes bots/守衛 1.json")).unwrap();
+        assert!(tidy.lines().take(2).eq(["{", "  \"format\": 1,"]));
         assert_eq!(play(), clean);
     }
 }
@@ -59,4 +60,25 @@ fn an_error_has_the_same_place_in_every_encoding() {
     }
     folder.write("m.json", b"{\n\"name\": \"caf\xe9\"}");
     folder.run("check m.json").ends(2, &["m.json:2:13: ", "save the file as UTF-8"]);
+}
+
+#[test]
+fn fmt_takes_crlf_and_a_byte_order_mark_as_they_are() {
+    let folder = Folder::with(&[("m.json", SENTRY)]);
+    folder.run("fmt m.json").fine();
+    let tidy = folder.read("m.json");
+    for (mark, end) in [("", "\r\n"), ("\u{feff}", "\n"), ("\u{feff}", "\r\n")] {
+        let saved = mark.to_owned() + &tidy.replace('\n', end);
+        folder.write("m.json", &saved);
+        folder.run("fmt --check m.json").fine();
+        assert_eq!(
+            (folder.run("fmt m.json").fine(), folder.read("m.json")),
+            (String::new(), saved.clone())
+        );
+        folder.write("m.json", saved.replace(": ", " :  "));
+        folder.run("fmt --check m.json").ends(1, &["not formatted"]);
+        folder.write("m.json", saved.replacen(": ", " :  ", 1));
+        folder.run("fmt m.json").fine();
+        assert_eq!(folder.read("m.json"), saved);
+    }
 }

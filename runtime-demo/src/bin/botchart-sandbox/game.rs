@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use botchart::files::{Kind, Output};
 use botchart_sandbox::{
     Change, Folders, Input, MEMORY_CAP, Scenario, Session, TICK_RATE, Tape, World,
 };
@@ -13,11 +14,14 @@ use crate::failure::Failure;
 use crate::home;
 use crate::net::{self, Lockstep};
 use crate::output;
-use crate::recording::{Hashes, Recorder, Recording, hash_text};
+use crate::recording::{self, Hashes, Recorder, Recording, hash_text};
 use crate::reloader::Reloader;
 
 /// How many different faults of running machines are told.
 const MOST_FAULTS: usize = 20;
+
+const PNG: Kind =
+    Kind { name: "a PNG picture", matches: |text| text.starts_with("\u{fffd}PNG\r\n") };
 
 pub(crate) struct Game {
     pub(crate) session: Session,
@@ -25,6 +29,8 @@ pub(crate) struct Game {
     pub(crate) lockstep: Option<Lockstep>,
     /// What machines did wrong while running, such as a cycle.
     pub(crate) faults: BTreeSet<String>,
+    /// Where `--screenshot` writes.
+    pub(crate) screenshot: Option<Output>,
     recorder: Option<Recorder>,
     /// Of a recording that is played unchanged.
     expected: Option<Hashes>,
@@ -48,6 +54,7 @@ impl Game {
                 )
             }
         };
+        let [record, screenshot] = claim_outputs(options, &folders, session.tape())?;
         let lockstep = options
             .players
             .zip(options.player)
@@ -63,11 +70,8 @@ impl Game {
         let watch = lockstep.is_none() && (options.replay.is_none() || options.opens_window());
         Ok(Self {
             reloader: Reloader::new(folders, scenario, watch),
-            recorder: options
-                .record
-                .as_deref()
-                .map(|file| Recorder::create(file, &session))
-                .transpose()?,
+            screenshot,
+            recorder: record.map(|output| Recorder::create(output, &session)).transpose()?,
             is_what_if: session.ghost().is_some(),
             session,
             lockstep,
@@ -211,6 +215,21 @@ impl Game {
         };
         summary(self.session.world()) + &difference.unwrap_or_default() + offer
     }
+}
+
+/// Those of `--record` and `--screenshot`.
+fn claim_outputs(
+    options: &Play,
+    folders: &Folders,
+    tape: &Tape,
+) -> Result<[Option<Output>; 2], Failure> {
+    let Play { record, screenshot, replay, .. } = options;
+    let inputs = folders.inputs(tape.scenario.files());
+    let claim = |path: &Option<PathBuf>, kind, other: &Option<PathBuf>| {
+        let in_use = inputs.iter().chain(replay).chain(other);
+        path.as_ref().map(|path| Output::claim(path, kind, in_use)).transpose()
+    };
+    Ok([claim(record, recording::FILE_KIND, screenshot)?, claim(screenshot, PNG, record)?])
 }
 
 fn warn_about(scenario: &Scenario, folders: &Folders) {

@@ -42,8 +42,8 @@ fn play(options: &Play) -> Result<(), Failure> {
     if options.sync_test {
         return headless::sync_test(&game, options);
     }
-    match &options.screenshot {
-        Some(file) => window::screenshot(&mut game, options, file)?,
+    match game.screenshot.take() {
+        Some(output) => window::screenshot(&mut game, options, &output)?,
         None if options.headless => headless::run(&mut game, options, &mut |_| ())?,
         None => window::run(&mut game, options)?,
     }

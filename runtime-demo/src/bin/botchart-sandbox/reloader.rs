@@ -211,4 +211,8 @@ impl Source for Attempt<'_> {
             None => self.folders.read(name),
         }
     }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        self.folders.resolve(from, path)
+    }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use botchart::{Disk, Sources};
 use botchart_sandbox::{Files, Folders, Scenario, ScenarioFile, Source, World, read_file};
 use serde_json::Value;
 
@@ -50,6 +51,14 @@ impl Source for Corners<'_> {
             .filter_map(|contender| path.strip_prefix(contender.folder.as_ref()?).ok()?.to_str());
         self.0.read(inside.min_by_key(|name| name.len()).unwrap_or(name))
     }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        if Path::new(from).is_absolute() {
+            Disk.resolve(from, path)
+        } else {
+            self.0.resolve(from, path)
+        }
+    }
 }
 
 pub(super) struct Bout {
@@ -85,6 +94,12 @@ impl Bout {
             })
         };
         Ok(Self { sides: [side(0)?, side(1)?], ticks })
+    }
+
+    /// The files on disk that it is played from.
+    pub(super) fn inputs(&self, folders: &Folders) -> Vec<PathBuf> {
+        let by_path = self.files().iter().map(|(name, _)| PathBuf::from(name));
+        by_path.filter(|path| path.is_absolute()).chain(folders.inputs(self.files())).collect()
     }
 
     pub(super) fn scenario_name(&self) -> &str {

@@ -4,6 +4,9 @@ mod bout;
 mod plot;
 mod results;
 
+use std::path::PathBuf;
+
+use botchart::files::{Kind, Output};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -34,6 +37,7 @@ pub(crate) fn run(duel: &Duel) -> Result<(), Failure> {
     let bouts =
         settings.iter().map(|&setting| Bout::new(&folders, &contenders, setting, duel.ticks));
     let bouts = bouts.collect::<Result<Vec<_>, _>>()?;
+    let sinks = Sinks::claim(&duel.outputs, &bouts[0].inputs(&folders))?;
     folders.hidden(bouts[0].files()).iter().for_each(output::complain);
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")
@@ -61,26 +65,46 @@ pub(crate) fn run(duel: &Duel) -> Result<(), Failure> {
         sweep: duel.sweep.as_ref().map(|sweep| sweep.param.clone()),
         checksum: bouts[0].checksum(),
     };
-    write(&Results::new(terms, points), &duel.outputs)
+    sinks.write(&Results::new(terms, points))
 }
 
 pub(crate) fn merge(merge: &Merge) -> Result<(), Failure> {
+    let sinks = Sinks::claim(&merge.outputs, &merge.files)?;
     let mut total = Results::read(&merge.files[0])?;
     for file in &merge.files[1..] {
         total = total.merge(Results::read(file)?).map_err(|cause| Failure::file(file, cause))?;
     }
-    write(&total, &merge.outputs)
+    sinks.write(&total)
 }
 
-fn write(results: &Results, outputs: &Outputs) -> Result<(), Failure> {
-    let json = serde_json::to_string(results).map_err(Failure::input)?;
-    // Printed first, so that a file that cannot be written loses no hour of play.
-    output::say(if outputs.json { json.clone() } else { results.to_string() });
-    if let Some(file) = &outputs.out {
-        botchart::files::save(file, &(json + "\n"))?;
+/// Where the results go.
+struct Sinks {
+    prints_json: bool,
+    out: Option<Output>,
+    plot: Option<Output>,
+}
+
+impl Sinks {
+    fn claim(Outputs { json, out, plot }: &Outputs, inputs: &[PathBuf]) -> Result<Self, Failure> {
+        let claim = |path: &Option<PathBuf>, kind, other: &Option<PathBuf>| {
+            path.as_ref()
+                .map(|path| Output::claim(path, kind, inputs.iter().chain(other)))
+                .transpose()
+        };
+        let (out, plot) = (claim(out, results::FILE_KIND, plot)?, claim(plot, Kind::SVG, out)?);
+        Ok(Self { prints_json: *json, out, plot })
     }
-    if let Some(file) = &outputs.plot {
-        botchart::files::save(file, &plot::svg(results))?;
+
+    fn write(&self, results: &Results) -> Result<(), Failure> {
+        let json = serde_json::to_string(results).map_err(Failure::input)?;
+        // Printed first, so that a disk that has filled up meanwhile loses no hour of play.
+        output::say(if self.prints_json { json.clone() } else { results.to_string() });
+        if let Some(out) = &self.out {
+            out.write(json + "\n")?;
+        }
+        if let Some(plot) = &self.plot {
+            plot.write(plot::svg(results))?;
+        }
+        Ok(())
     }
-    Ok(())
 }

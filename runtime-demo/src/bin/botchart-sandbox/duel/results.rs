@@ -104,6 +104,12 @@ fn wilson(rate: f64, trials: f64) -> [f64; 2] {
         .map(|margin| ((rate + spread / 2.0 + margin) / (1.0 + spread)).clamp(0.0, 1.0))
 }
 
+/// What `--out` may replace.
+pub(super) const FILE_KIND: botchart::files::Kind = botchart::files::Kind {
+    name: "the results of a duel",
+    matches: |text| serde_json::from_str::<Results>(text).is_ok_and(|results| results.kind == KIND),
+};
+
 impl Results {
     pub(super) fn new(terms: Terms, mut points: Vec<Point>) -> Self {
         points.iter_mut().for_each(Point::rate);

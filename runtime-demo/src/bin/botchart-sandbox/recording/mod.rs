@@ -5,15 +5,25 @@ mod reader;
 mod tests;
 mod writer;
 
-use botchart_sandbox::{Command, Files, Input, Source, TICK_RATE};
+use botchart::files::Kind;
+use botchart_sandbox::{Command, Files, Input, TICK_RATE};
 pub(crate) use reader::{Hashes, Recording};
 use serde::{Deserialize, Serialize};
 pub(crate) use writer::Recorder;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const KIND: &str = "recording";
 /// In ticks: a week.
 pub(crate) const LONGEST_MATCH: u64 = 7 * 24 * 3600 * TICK_RATE as u64;
+
+/// What `--record` may replace. Its first line may be far longer than what is looked at, so it is not parsed.
+pub(crate) const FILE_KIND: Kind = Kind {
+    name: "a recording",
+    matches: |text| {
+        let start: String = text.chars().take(64).filter(|c| !c.is_whitespace()).collect();
+        start.starts_with('{') && start.contains(&format!("\"kind\":\"{KIND}\",\"sandbox\""))
+    },
+};
 
 /// The first line.
 #[derive(Serialize, Deserialize)]
@@ -44,19 +54,11 @@ enum Entry {
     Reload(Files),
     /// The world's hash right after the step.
     Hash(String),
-    /// The world's hash when the match was closed.
-    End(String),
+    /// The world's hash when the match was closed. A run that was left for a what-if has none.
+    End(Option<String>),
 }
 
 /// Sixteen hexadecimal digits, since many JSON readers round numbers of 64 bits.
 pub(crate) fn hash_text(hash: u64) -> String {
     format!("{hash:016x}")
-}
-
-/// The scenario file of one set, with some other files.
-fn gather<'a>(scenario: &Files, others: impl Iterator<Item = (&'a str, &'a [u8])>) -> Files {
-    let (name, bytes) = scenario.scenario();
-    let mut files = Files::new(&name, bytes.unwrap_or_default());
-    others.for_each(|(name, bytes)| files.insert(name, bytes));
-    files
 }

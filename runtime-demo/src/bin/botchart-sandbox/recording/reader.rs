@@ -5,12 +5,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use botchart::json;
-use botchart_sandbox::{Change, Cue, Scenario, Tape, World};
+use botchart_sandbox::{Change, Cue, Lines, Scenario, Tape, World};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Entry, FORMAT, Header, KIND, LONGEST_MATCH, Line, gather, hash_text};
+use super::{Entry, FORMAT, Header, KIND, LONGEST_MATCH, Line, hash_text};
 use crate::failure::Failure;
+
+const NOT_ONE: &str =
+    "this is not a recording, or its first line is cut; `--record FILE` makes one";
 
 pub(crate) struct Recording {
     pub(crate) tape: Tape,
@@ -22,7 +25,7 @@ pub(crate) struct Hashes {
     sandbox: String,
     after_step: BTreeMap<u64, String>,
     /// `None` for a recording that was cut short.
-    pub(crate) end: Option<(u64, String)>,
+    pub(crate) end: Option<(u64, Option<String>)>,
 }
 
 impl Hashes {
@@ -32,7 +35,10 @@ impl Hashes {
 
     pub(crate) fn check_end(&self, world: &World) -> Result<(), Failure> {
         self.check(
-            self.end.as_ref().filter(|(tick, _)| *tick == world.tick()).map(|(_, hash)| hash),
+            self.end
+                .as_ref()
+                .filter(|(tick, _)| *tick == world.tick())
+                .and_then(|(_, hash)| hash.as_ref()),
             world,
         )
     }
@@ -54,60 +60,57 @@ impl Hashes {
 
 impl Recording {
     pub(crate) fn read(path: &Path) -> Result<Self, Failure> {
-        let mut bytes = Vec::new();
-        let read = File::open(path)
-            .and_then(|file| file.take(json::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-        read.map_err(|error| Failure::file(path, error))?;
-        Self::parse(&path.display().to_string(), &bytes)
+        let file = File::open(path).map_err(|error| Failure::file(path, error))?;
+        Self::parse(&path.display().to_string(), file)
     }
 
-    pub(crate) fn parse(file: &str, bytes: &[u8]) -> Result<Self, Failure> {
-        if bytes.len() > json::MAX_BYTES {
-            return Err(Failure::input(format_args!(
-                "{file}: a recording has at most {} MiB",
-                json::MAX_BYTES >> 20
-            )));
-        }
-        // A cut may fall inside a character.
-        let whole_lines =
-            &bytes[..bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| at + 1)];
-        let text = json::decode(file, bytes)
-            .or_else(|problem| json::decode(file, whole_lines).or(Err(problem)))?;
-        let mut lines =
-            (1..).zip(text.split_inclusive('\n')).filter(|(_, line)| !line.trim().is_empty());
-        let at = |number: usize| {
-            move |cause: String| {
-                Failure::input(format_args!(
-                    "{file}:{number}: {}",
-                    cause.trim_start_matches("error: ")
-                ))
-            }
+    pub(crate) fn parse(file: &str, bytes: impl Read) -> Result<Self, Failure> {
+        let at = |number: usize, cause: String| {
+            Failure::input(format_args!("{file}:{number}: {}", cause.trim_start_matches("error: ")))
         };
-        let (number, first) = lines.next().unwrap_or((1, ""));
-        let mut recording = Self::start(first).map_err(at(number))?;
-        let mut scenario = recording.tape.scenario.clone();
-        for (number, text) in lines {
-            match parse(text) {
-                Err(_) if !text.ends_with('\n') => break,
-                line => {
-                    line.and_then(|line| recording.add(line, &mut scenario)).map_err(at(number))?
+        let unreadable = |error| Failure::file(Path::new(file), error);
+        let mut lines = Lines::new(bytes);
+        // What is no text may have no end of line either.
+        if lines
+            .peek()
+            .map_err(unreadable)?
+            .is_some_and(|byte| byte != b'{' && !byte.is_ascii_whitespace())
+        {
+            return Err(at(1, NOT_ONE.to_owned()));
+        }
+        let mut begun: Option<(Self, Scenario)> = None;
+        while let Some(line) = lines.next_line().map_err(unreadable)? {
+            let here = |cause| at(line.number, cause);
+            match &mut begun {
+                _ if line.bytes.trim_ascii().is_empty() => {}
+                None => {
+                    let recording = Self::start(line.bytes).map_err(here)?;
+                    let scenario = recording.tape.scenario.clone();
+                    begun = Some((recording, scenario));
                 }
+                Some((recording, scenario)) => match parse(line.bytes) {
+                    Err(_) if !line.is_ended => break,
+                    entry => {
+                        entry.and_then(|entry| recording.add(entry, scenario)).map_err(here)?
+                    }
+                },
             }
         }
-        Ok(recording)
+        begun.map(|(recording, _)| recording).ok_or_else(|| at(1, NOT_ONE.to_owned()))
     }
 
-    fn start(line: &str) -> Result<Self, String> {
-        let not_one =
-            "this is not a recording, or its first line is cut; `--record FILE` makes one";
-        let value = parse::<serde_json::Value>(line)
-            .ok()
-            .filter(|value| value["kind"] == KIND)
-            .ok_or(not_one)?;
-        if value["format"] != FORMAT {
+    fn start(line: &[u8]) -> Result<Self, String> {
+        /// What every format has.
+        #[derive(Deserialize)]
+        struct Stamp {
+            format: f64,
+            kind: String,
+        }
+        let Stamp { format, .. } =
+            parse(line).ok().filter(|stamp: &Stamp| stamp.kind == KIND).ok_or(NOT_ONE)?;
+        if !(1..=FORMAT).any(|known| f64::from(known) == format) {
             return Err(format!(
-                "this recording has format {}, and this sandbox reads {FORMAT}",
-                value["format"]
+                "this recording has format {format}, and this sandbox reads up to {FORMAT}"
             ));
         }
         let header: Header = parse(line)?;
@@ -137,7 +140,7 @@ impl Recording {
             Entry::Inputs(inputs) => cue(Change::Inputs(inputs)),
             Entry::Command(command) => cue(Change::Command(command)),
             Entry::Reload(changed) => {
-                let files = gather(&changed, scenario.files().iter().chain(changed.iter()));
+                let files = changed.over(scenario.files());
                 *scenario = scenario.load_again(&files).map_err(|error| error.to_string())?;
                 cue(Change::Reload(scenario.clone()));
             }
@@ -148,7 +151,7 @@ impl Recording {
     }
 }
 
-fn parse<T: DeserializeOwned>(line: &str) -> Result<T, String> {
-    serde_json::from_str(line)
+fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
+    serde_json::from_slice(line)
         .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))
 }

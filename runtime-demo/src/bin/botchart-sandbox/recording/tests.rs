@@ -1,6 +1,10 @@
-use botchart_sandbox::{Change, Command, Session};
+use botchart_sandbox::{Change, Command, Input, Session};
+use clap::Parser;
+use glam::Vec3;
 
 use super::Recording;
+use crate::arguments::Arguments;
+use crate::game::Game;
 
 /// Made by the first release. Later ones may play it differently, but have to open it.
 const STORED: &str = include_str!("../../../../../tests/stored/1/yard.recording.jsonl");
@@ -27,6 +31,75 @@ fn the_stored_recording_opens_and_plays() {
 }
 
 #[test]
+fn binary_files_open_in_both_formats() {
+    let mesh = &include_bytes!("../../../../tests/meshes/webp.glb")[..];
+    let has_mesh = |text: &str| {
+        let recording = Recording::parse("stored", text.as_bytes()).unwrap();
+        assert_eq!(recording.hashes.end, Some((40, None)));
+        assert!(recording.tape.scenario.files().iter().any(|file| file == ("yard.glb", mesh)));
+        assert_eq!(play(recording, u64::MAX).tick(), 40);
+    };
+    let stored = include_str!("../../../../../tests/stored/2/yard.recording.jsonl");
+    has_mesh(stored);
+    let (header, rest) = stored.split_once('\n').unwrap();
+    let mut header: serde_json::Value = serde_json::from_str(header).unwrap();
+    (header["format"], header["files"]["files"]["yard.glb"]) = (1.into(), mesh.into());
+    has_mesh(&format!("{header}\n{rest}"));
+}
+
+#[test]
+fn a_recording_opens_however_it_was_saved() {
+    let marked = format!("\u{feff}{}", STORED.replace('\n', "\r\n\r\n"));
+    let utf16: Vec<u8> = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [marked.as_bytes(), &utf16] {
+        let recording = Recording::parse("saved", bytes).unwrap();
+        assert_eq!((recording.tape.cues.len(), recording.tape.length), (12, 240));
+    }
+}
+
+#[test]
+fn each_what_if_that_is_played_gets_a_file_and_the_recorded_run_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    let open = |flag: &str, name: &str| {
+        Game::open(&Arguments::parse_from(["sandbox", flag, path(name).to_str().unwrap()]).play)
+            .unwrap()
+    };
+    let play = |game: &mut Game, ticks: u64| {
+        (0..ticks).for_each(|_| assert!(game.step(Input::default(), |_| ()).unwrap()));
+        game.session.world().hash()
+    };
+    let try_moving = |game: &mut Game, x: f32| {
+        game.session.seek(10);
+        let character = game.session.world().characters()[0].id;
+        game.session.change(Change::Command(Command::Drag { character, to: Vec3::X * x })).unwrap();
+        game.record().unwrap();
+    };
+    std::fs::write(path("match.what-if-1.jsonl"), "from yesterday").unwrap();
+    let mut game = open("--record", "match.jsonl");
+    let original = play(&mut game, 50);
+    try_moving(&mut game, 1.0);
+    try_moving(&mut game, 2.0);
+    let first = play(&mut game, 40);
+    try_moving(&mut game, 3.0);
+    let second = play(&mut game, 40);
+    game.finish().unwrap();
+
+    assert!(original != first && first != second);
+    for (name, hash) in [
+        ("match.jsonl", original),
+        ("match.what-if-2.jsonl", first),
+        ("match.what-if-3.jsonl", second),
+    ] {
+        let mut replay = open("--replay", name);
+        let length = replay.session.tape().length;
+        assert_eq!((length, play(&mut replay, length)), (50, hash), "{name}");
+    }
+    assert_eq!(std::fs::read_to_string(path("match.what-if-1.jsonl")).unwrap(), "from yesterday");
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 4);
+}
+
+#[test]
 fn a_cut_anywhere_after_the_first_line_keeps_the_lines_before_it() {
     let start = STORED.find('\n').unwrap();
     let mut longest = 0;
@@ -40,8 +113,8 @@ fn a_cut_anywhere_after_the_first_line_keeps_the_lines_before_it() {
 
 #[test]
 fn a_newer_format_is_named() {
-    let newer = STORED.replacen("\"format\":1", "\"format\":2", 1);
-    assert!(Recording::parse("new", newer.as_bytes()).err().unwrap().message.contains("format 2"));
+    let newer = STORED.replacen("\"format\":1", "\"format\":3", 1);
+    assert!(Recording::parse("new", newer.as_bytes()).err().unwrap().message.contains("format 3"));
 }
 
 /// `BOTCHART_FUZZ` sets the number of rounds.
@@ -74,7 +147,7 @@ fn a_damaged_recording_is_refused_with_its_place_or_plays() {
                 }
             }
         }
-        match Recording::parse("damaged", &lines.concat()) {
+        match Recording::parse("damaged", &lines.concat()[..]) {
             Ok(recording) => played += play(recording, 300).tick().min(1),
             Err(failure) => assert!(
                 failure.message.starts_with("error: damaged:"),
