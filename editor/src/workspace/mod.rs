@@ -10,7 +10,8 @@ mod storage;
 mod text;
 mod writer;
 
-pub(crate) use file::{File, FileId, normalize};
+pub(crate) use botchart::files::normalize;
+pub(crate) use file::{File, FileId};
 pub(crate) use links::relative;
 pub(crate) use listing::Listing;
 pub(crate) use neighbours::Neighbours;
