@@ -61,9 +61,9 @@ impl Live {
         self.time.iter_mut().zip(&self.counts).for_each(|(time, count)| *time += *count as u64);
         for change in crowd.changes() {
             if let Happening::Fired(transition) = change.what
-                && let Some(fired) = self.fired.get_mut(transition.index())
+                && let Some(fired) = self.machine.find_transition(transition)
             {
-                *fired += 1;
+                self.fired[fired.id.index()] += 1;
             }
         }
         self.show(crowd.trace());

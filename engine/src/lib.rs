@@ -43,6 +43,7 @@
 
 mod analysis;
 mod bot;
+mod catalog;
 mod change;
 mod chart;
 mod check;
@@ -85,13 +86,11 @@ pub mod watch;
 pub use bot::Bot;
 #[cfg(feature = "derive")]
 pub use botchart_derive::embed;
+pub use catalog::{State, StateId, Transition, TransitionId};
 pub use change::{Change, Happening};
-pub use chart::{
-    EventType, GameFunction, Origin, Role, State, StateId, StateKind, StateRole, Transition,
-    TransitionId, Variable,
-};
-pub use crowd::{Crowd, Fault, Intake, Job, Loss, LossKind, Snapshot, Spawn, exchange};
+pub use chart::{EventType, GameFunction, Origin, Role, StateKind, StateRole, Variable};
 pub use check::{Reference, ReferenceKind, StatePaths};
+pub use crowd::{Crowd, Fault, Intake, Job, Loss, LossKind, Snapshot, Spawn, exchange};
 pub use data::{Data, Var};
 pub use embedded::Embedded;
 pub use error::Error;

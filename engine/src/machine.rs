@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
+use crate::catalog::Catalog;
 use crate::chart::{Chart, ExprId};
 use crate::check::{Built, Purpose};
 use crate::digest::mix_text;
@@ -12,7 +13,7 @@ use crate::game::Brand;
 use crate::program::Program;
 use crate::{
     Data, Error, Event, EventType, GameFunction, Origin, Problem, Problems, Sources, State,
-    StateId, StateRole, Text, Transition, Var, Variable,
+    StateId, StateRole, Text, Transition, TransitionId, Var, Variable,
 };
 
 /// A checked and compiled machine. It never changes, and a clone shares it.
@@ -85,19 +86,29 @@ impl Machine {
     /// All states in document order, starting with the root.
     #[inline]
     pub fn states(&self) -> &[State] {
-        &self.chart().states
+        &self.catalog().states
     }
 
     /// The seconds between two thinks in one of its states; 0 where the bot thinks on every tick.
     pub fn think_interval(&self, state: &State) -> f64 {
-        let think = state.think.and_then(|think| self.chart().thinks.get(think));
-        think.map_or(0.0, |think| crate::clock::seconds(think.interval))
+        let think = self.catalog().find(state.id).and_then(|it| self.chart().state(it).think);
+        think.map_or(0.0, |think| crate::clock::seconds(self.chart().thinks[think].interval))
+    }
+
+    /// The state that `id` stands for here. The handle may be from an earlier version of this machine.
+    pub fn find(&self, id: StateId) -> Option<&State> {
+        self.catalog().find(id).map(|state| self.catalog().state(state))
+    }
+
+    /// The same for a transition.
+    pub fn find_transition(&self, id: TransitionId) -> Option<&Transition> {
+        self.catalog().find_transition(id).map(|found| self.catalog().transition(found))
     }
 
     /// All transitions.
     #[inline]
     pub fn transitions(&self) -> &[Transition] {
-        &self.chart().transitions
+        &self.catalog().transitions
     }
 
     /// All variables, sorted by name.
@@ -208,6 +219,11 @@ impl Machine {
     #[inline]
     pub(crate) fn program(&self) -> &Program {
         &self.0.program
+    }
+
+    #[inline]
+    pub(crate) fn catalog(&self) -> &Catalog {
+        &self.0.program.catalog
     }
 
     #[inline]

@@ -20,7 +20,6 @@ pub(crate) use storage::Storage;
 pub(crate) use text::is_script;
 
 use crate::document::{Patch, identical};
-use botchart::Problem;
 use botchart::watch::Watcher;
 use listing::{Lister, is_json};
 use serde_json::Value;

@@ -5,16 +5,16 @@ use std::collections::{BTreeSet, HashSet};
 use super::logic::{Formula, GaveUp, Logic};
 use super::picking::{self, Occasion};
 use super::{Analysis, describe};
-use crate::chart::{Candidate, Chart, Chooser, Trigger};
+use crate::chart::{Candidate, Chart, Chooser, StateIndex, Transition, TransitionIndex, Trigger};
 use crate::model::Choose;
-use crate::{Origin, Problem, StateId, Transition, TransitionId};
+use crate::{Origin, Problem};
 
 /// How many rivals are tried alone, to name the one at fault.
 const NAMED_RIVALS: usize = 32;
 
 impl Analysis<'_> {
     /// Returns the transitions that never fire.
-    pub(super) fn dead_parts(&mut self) -> BTreeSet<TransitionId> {
+    pub(super) fn dead_parts(&mut self) -> BTreeSet<TransitionIndex> {
         let (chart, notes) = (self.chart, self.notes);
         let mut logic = Logic::general(chart);
         let mut never = HashSet::new();
@@ -101,7 +101,7 @@ impl Analysis<'_> {
     }
 
     /// The transition that is sure to take a bot out of `state` as soon as it is entered.
-    fn passes_through(&self, state: StateId) -> Option<&Transition> {
+    fn passes_through(&self, state: StateIndex) -> Option<&Transition> {
         let mut list = self.lists.at(state).iter().take(NAMED_RIVALS);
         let first =
             list.find(|first| first.trigger == Trigger::Immediate && !first.targets.is_empty())?;

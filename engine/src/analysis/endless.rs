@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::logic::{GaveUp, Logic};
 use super::{Analysis, describe, effects, picking};
-use crate::chart::{Gate, Trigger};
-use crate::{Problem, Transition, TransitionId, Value};
+use crate::chart::{Gate, Transition, TransitionIndex, Trigger};
+use crate::{Problem, Value};
 
 impl Analysis<'_> {
-    pub(super) fn endless_reactions(&mut self, dead: &BTreeSet<TransitionId>) {
+    pub(super) fn endless_reactions(&mut self, dead: &BTreeSet<TransitionIndex>) {
         let chart = self.chart;
         let immediates = || {
             chart.transitions.iter().filter(|transition| transition.trigger == Trigger::Immediate)

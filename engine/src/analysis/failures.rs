@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Analysis;
-use crate::chart::{Chart, Compare, ExprId, Fact, Gate, Op, Since, Trigger};
+use crate::Problem;
+use crate::chart::{
+    Chart, Compare, ExprId, Fact, Gate, Op, Since, StateIndex, Transition, Trigger,
+};
 use crate::model::NodeKind;
-use crate::{Problem, StateId, Transition};
 
 impl Analysis<'_> {
     pub(super) fn unhandled_failures(&mut self) {
@@ -47,7 +49,7 @@ impl Analysis<'_> {
     }
 
     /// Whether the state is left after a time, whatever its work has done.
-    fn times_out(&self, state: StateId) -> bool {
+    fn times_out(&self, state: StateIndex) -> bool {
         let is_timeout = |transition: &&Transition| {
             let mut gates = transition.gates.iter().filter(|gate| !gate.0.is_late()).peekable();
             transition.exits.contains(&state.index())
@@ -74,9 +76,9 @@ impl Analysis<'_> {
 }
 
 /// Whether the failure of a task can make the state's tree fail.
-fn fails_by_a_task(chart: &Chart, owner: StateId) -> bool {
+fn fails_by_a_task(chart: &Chart, owner: StateIndex) -> bool {
     // By node: whether a task's failure can make it fail, and whether succeed.
-    let mut ends: BTreeMap<StateId, [bool; 2]> = BTreeMap::new();
+    let mut ends: BTreeMap<StateIndex, [bool; 2]> = BTreeMap::new();
     for (state, node) in chart.nodes(owner).rev() {
         let ends_in = |result: bool| {
             let inner = usize::from(result != (node.kind == NodeKind::Invert));

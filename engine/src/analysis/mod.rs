@@ -16,9 +16,9 @@ mod unused;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::chart::Chart;
+use crate::chart::{Chart, StateIndex, Transition, TransitionIndex};
 use crate::check::{Built, Notes};
-use crate::{Machine, Origin, Problem, StateId, Transition, TransitionId};
+use crate::{Machine, Origin, Problem};
 use logic::GaveUp;
 use picking::Lists;
 
@@ -26,7 +26,7 @@ use picking::Lists;
 pub(crate) struct Findings {
     pub warnings: Vec<Problem>,
     /// The transitions that never fire.
-    pub dead: BTreeSet<TransitionId>,
+    pub dead: BTreeSet<TransitionIndex>,
 }
 
 struct Analysis<'c> {
@@ -36,7 +36,7 @@ struct Analysis<'c> {
     notes: &'c Notes,
     lists: Lists<'c>,
     /// The states that a drawn transition leads to or into.
-    targets: BTreeSet<StateId>,
+    targets: BTreeSet<StateIndex>,
     warnings: Vec<Problem>,
     /// For each subject, the first place where the work ran out, and at how many places it did.
     undecided: BTreeMap<&'static str, (Origin, usize)>,
@@ -111,7 +111,7 @@ impl Analysis<'_> {
         answer.ok()
     }
 
-    fn is_target(&self, state: StateId) -> bool {
+    fn is_target(&self, state: StateIndex) -> bool {
         self.targets.contains(&state)
     }
 }

@@ -6,13 +6,13 @@ use super::Analysis;
 use super::effects::{self, Write};
 use super::logic::{Formula, GaveUp, Logic};
 use super::picking::{self, Occasion};
-use crate::chart::{CellId, Chart, Trigger};
-use crate::{Origin, Problem, Role, StateId, StateKind, StateRole, Transition};
+use crate::chart::{CellId, Chart, StateIndex, Transition, Trigger};
+use crate::{Origin, Problem, Role, StateKind, StateRole};
 
 /// A write of an output, and when it runs.
 struct Site<'c> {
     write: Write,
-    state: StateId,
+    state: StateIndex,
     when: When<'c>,
 }
 
@@ -40,7 +40,7 @@ impl<'c> Analysis<'c> {
     pub(super) fn output_conflicts(&mut self) {
         let chart = self.chart;
         let mut logic = Logic::general(chart);
-        let mut entering: BTreeMap<StateId, Vec<&Transition>> = BTreeMap::new();
+        let mut entering: BTreeMap<StateIndex, Vec<&Transition>> = BTreeMap::new();
         let by_output = sites(chart);
         if by_output.values().any(|layers| layers.len() > 1) {
             for transition in &chart.transitions {
@@ -82,9 +82,9 @@ impl<'c> Analysis<'c> {
     fn first_conflict<'s>(
         &self,
         logic: &mut Logic<'_>,
-        entering: &BTreeMap<StateId, Vec<&'c Transition>>,
-        earlier: impl Iterator<Item = (&'s StateId, &'s Vec<Site<'c>>)>,
-        layer: StateId,
+        entering: &BTreeMap<StateIndex, Vec<&'c Transition>>,
+        earlier: impl Iterator<Item = (&'s StateIndex, &'s Vec<Site<'c>>)>,
+        layer: StateIndex,
         later: &'s [Site<'c>],
     ) -> Result<Option<[&'s Site<'c>; 2]>, GaveUp> {
         let chart = self.chart;
@@ -161,9 +161,9 @@ impl<'c> Analysis<'c> {
     fn cases(
         &self,
         logic: &mut Logic<'_>,
-        entering: &BTreeMap<StateId, Vec<&'c Transition>>,
+        entering: &BTreeMap<StateIndex, Vec<&'c Transition>>,
         site: &Site<'c>,
-        fork: StateId,
+        fork: StateIndex,
     ) -> Result<Vec<Case<'c>>, GaveUp> {
         let chart = self.chart;
         let tests: Vec<Formula> = site
@@ -173,7 +173,7 @@ impl<'c> Analysis<'c> {
             .map(|&(test, result)| if result { logic.truth(test) } else { !logic.truth(test) })
             .collect();
         let (tests, is_active) = (logic.all(tests), logic.active(site.state));
-        let is_initial = |state: StateId| {
+        let is_initial = |state: StateIndex| {
             let parent = chart.state(state).parent.map(|parent| chart.state(parent));
             parent.is_none_or(|parent| {
                 parent.kind == StateKind::Parallel
@@ -220,8 +220,8 @@ impl<'c> Analysis<'c> {
 }
 
 /// The writes of each output, by the innermost layer that they are in.
-fn sites<'c>(chart: &'c Chart) -> BTreeMap<CellId, BTreeMap<StateId, Vec<Site<'c>>>> {
-    let is_parallel = |state: StateId| {
+fn sites<'c>(chart: &'c Chart) -> BTreeMap<CellId, BTreeMap<StateIndex, Vec<Site<'c>>>> {
+    let is_parallel = |state: StateIndex| {
         chart.state(state).kind == StateKind::Parallel
             && chart.state(state).role == StateRole::Drawn
     };
@@ -239,7 +239,7 @@ fn sites<'c>(chart: &'c Chart) -> BTreeMap<CellId, BTreeMap<StateId, Vec<Site<'c
         .filter(|variable| variable.role == Role::Output)
         .map(|variable| variable.place.cell)
         .collect();
-    let mut sites: BTreeMap<CellId, BTreeMap<StateId, Vec<Site<'c>>>> = BTreeMap::new();
+    let mut sites: BTreeMap<CellId, BTreeMap<StateIndex, Vec<Site<'c>>>> = BTreeMap::new();
     for (state, when, statements) in of_states.chain(of_transitions) {
         for write in
             effects::writes(statements).into_iter().filter(|write| outputs.contains(&write.cell))

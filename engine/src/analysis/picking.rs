@@ -1,9 +1,8 @@
 //! The rules by which a step picks its transitions, as formulas.
 
 use super::logic::{Formula, GaveUp, Logic};
-use crate::chart::{Chart, Pattern, Trigger};
+use crate::chart::{Chart, Pattern, StateIndex, Transition, Trigger};
 use crate::model::Priority;
-use crate::{StateId, Transition};
 
 /// How much of an ancestor's list is taken into account. The rest could make the work quadratic.
 const ANCESTORS_TRANSITIONS: usize = 64;
@@ -62,12 +61,12 @@ impl<'c> Lists<'c> {
         Lists { chart, lists }
     }
 
-    pub(super) fn at(&self, state: StateId) -> &[&'c Transition] {
+    pub(super) fn at(&self, state: StateIndex) -> &[&'c Transition] {
         &self.lists[state.index()]
     }
 
     /// As much of an ancestor's list as is taken into account.
-    pub(super) fn first_at(&self, state: StateId) -> &[&'c Transition] {
+    pub(super) fn first_at(&self, state: StateIndex) -> &[&'c Transition] {
         let list = self.at(state);
         &list[..list.len().min(ANCESTORS_TRANSITIONS)]
     }
@@ -131,7 +130,7 @@ impl<'c> Lists<'c> {
     pub(super) fn rests(
         &self,
         logic: &mut Logic<'_>,
-        state: StateId,
+        state: StateIndex,
         but: Option<&Transition>,
     ) -> Result<Formula, GaveUp> {
         let mut parts = Vec::new();

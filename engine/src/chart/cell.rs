@@ -1,6 +1,6 @@
 //! What a bot stores, and how values become plain words.
 
-use super::{Fact, Owner, StateId};
+use super::{Fact, Owner, StateIndex};
 use crate::{Entity, Text, Type, Value};
 
 /// Any value as words. Those that its shape does not use are zero.
@@ -39,7 +39,7 @@ pub(crate) struct Cell {
     /// A digest of the text that its value follows from. A reload does not carry the value across an edit of that text.
     pub source: u64,
     /// Its value means nothing while this state is not active.
-    pub live_in: StateId,
+    pub live_in: StateIndex,
     pub place: Place,
     pub initial: Raw,
 }

@@ -1,14 +1,14 @@
 //! The choices of a checked machine, for analysing and explaining them. The runtime sees only what they were lowered to.
 
-use super::{ExprId, StateId};
+use super::{ExprId, StateIndex};
 use crate::model::Choose;
 
 /// A state with `choose`.
 #[derive(Debug)]
 pub(crate) struct Chooser {
-    pub state: StateId,
+    pub state: StateIndex,
     /// Its hidden first child, in which it picks and waits.
-    pub choosing: StateId,
+    pub choosing: StateIndex,
     pub rule: Choose,
     pub candidates: Vec<Candidate>,
 }
@@ -16,7 +16,7 @@ pub(crate) struct Chooser {
 /// A child that can be chosen.
 #[derive(Debug)]
 pub(crate) struct Candidate {
-    pub state: StateId,
+    pub state: StateIndex,
     pub has_cooled: Option<ExprId>,
     /// Its `when`.
     pub is_wanted: ExprId,

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Index;
 
-use super::{CellId, Place, Raw, Shape, StateId};
+use super::{CellId, Place, Raw, Shape, StateIndex};
 use crate::Value;
 use crate::digest::NumberMap;
 
@@ -16,7 +16,7 @@ pub(crate) struct ExprId(pub u32);
 pub(crate) enum Op {
     Const(Raw),
     Load(Place),
-    Active(StateId),
+    Active(StateIndex),
     Not(ExprId),
     All(Box<[ExprId]>),
     Any(Box<[ExprId]>),
@@ -40,16 +40,16 @@ pub(crate) enum Op {
     Start(Since),
     /// The time since the last tick, or since the last think of that interval.
     Dt(Option<usize>),
-    TimeInState(StateId),
+    TimeInState(StateIndex),
     /// Whether that many seconds have passed.
     Elapsed(Since, ExprId),
     /// Whether the clock has moved since the state was entered.
-    Aged(StateId),
+    Aged(StateIndex),
     /// Whether the state's time has just passed a multiple of that many seconds.
-    Every(StateId, ExprId),
+    Every(StateIndex, ExprId),
     /// The state's last `dt`, weighted by a pace that `salt` draws anew for each period.
     Effort {
-        state: StateId,
+        state: StateIndex,
         salt: ExprId,
         chance: ExprId,
         period: i64,
@@ -63,10 +63,10 @@ pub(crate) enum Op {
 /// The moment that a timer counts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Since {
-    Entry(StateId),
+    Entry(StateIndex),
     Mark(Place),
     /// That mark. While it is not set: the start of this tick, or that state's entry if that is later.
-    Sustained(Place, StateId),
+    Sustained(Place, StateIndex),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -167,7 +167,7 @@ impl Op {
     }
 
     /// The state whose time it reads.
-    pub(crate) fn timed_state(&self) -> Option<StateId> {
+    pub(crate) fn timed_state(&self) -> Option<StateIndex> {
         match *self {
             Op::TimeInState(state)
             | Op::Elapsed(Since::Entry(state), _)

@@ -1,12 +1,12 @@
 //! What the cells of a bot stand for, in the designer's terms. Reloads match cells by these, and snapshots store their names.
 
-use super::{Chart, StateId, TransitionId};
+use super::{Chart, StateIndex, TransitionIndex};
 use crate::StateRole;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Owner {
-    State(StateId),
-    Transition(TransitionId),
+    State(StateIndex),
+    Transition(TransitionIndex),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ pub(crate) enum Fact {
     Kept(&'static str),
     CooldownStart,
     /// Whether that history remembers the state.
-    Remembered(StateId),
+    Remembered(StateIndex),
     /// Of the meter with this name.
     MeterSeed(usize, String),
     SwitchedOn,
@@ -48,7 +48,7 @@ pub(crate) enum Fact {
     /// Whether an interrupt's guard has been true since its state was entered.
     StillTrue,
     /// Whether a commitment holds back the `done.state` of that state.
-    HeldBack(StateId),
+    HeldBack(StateIndex),
 
     /// Whether a tree has a step to take.
     Moving,
@@ -62,8 +62,8 @@ pub(crate) enum Fact {
     Scratch(String),
 }
 
-impl From<StateId> for Owner {
-    fn from(state: StateId) -> Owner {
+impl From<StateIndex> for Owner {
+    fn from(state: StateIndex) -> Owner {
         Owner::State(state)
     }
 }
@@ -88,7 +88,7 @@ impl Fact {
     }
 
     /// The same fact in another chart, where `state` finds the states.
-    pub(crate) fn moved(&self, state: impl Fn(StateId) -> Option<StateId>) -> Option<Fact> {
+    pub(crate) fn moved(&self, state: impl Fn(StateIndex) -> Option<StateIndex>) -> Option<Fact> {
         match *self {
             Fact::Remembered(history) => state(history).map(Fact::Remembered),
             Fact::HeldBack(complete) => state(complete).map(Fact::HeldBack),
@@ -135,7 +135,7 @@ impl Fact {
 
 impl Owner {
     /// The state that it is, or whose list it stands in.
-    pub(crate) fn state(self, chart: &Chart) -> StateId {
+    pub(crate) fn state(self, chart: &Chart) -> StateIndex {
         match self {
             Owner::State(state) => state,
             Owner::Transition(id) => chart.transition(id).source,

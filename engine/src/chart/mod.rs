@@ -19,14 +19,15 @@ pub use declarations::{EventType, GameFunction, Role, Variable};
 pub(crate) use expr::{Binary, Compare, ExprId, Exprs, Op, Since, Ternary, Unary};
 pub(crate) use fact::{Fact, Owner};
 pub use origin::Origin;
-pub use state::{State, StateId, StateKind, StateRole};
+pub(crate) use state::{State, StateIndex};
+pub use state::{StateKind, StateRole};
 pub(crate) use statement::{Call, Kept, Message, Statement, TaskSite, Work};
-pub(crate) use transition::{Gate, Pattern, Trigger};
-pub use transition::{Transition, TransitionId};
+pub(crate) use transition::{Gate, Pattern, Transition, TransitionIndex, Trigger};
 pub(crate) use tree::{Node, Tree};
 
 use std::collections::HashMap;
 
+use crate::digest::mix;
 use crate::model::Priority;
 
 #[derive(Debug, Default)]
@@ -69,11 +70,11 @@ pub(crate) struct Chart {
 }
 
 impl Chart {
-    pub(crate) fn state(&self, id: StateId) -> &State {
+    pub(crate) fn state(&self, id: StateIndex) -> &State {
         &self.states[id.index()]
     }
 
-    pub(crate) fn transition(&self, id: TransitionId) -> &Transition {
+    pub(crate) fn transition(&self, id: TransitionIndex) -> &Transition {
         &self.transitions[id.index()]
     }
 
@@ -82,30 +83,45 @@ impl Chart {
     }
 
     /// `state`, its parent, and so on up to the root.
-    pub(crate) fn lineage(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
+    pub(crate) fn lineage(&self, state: StateIndex) -> impl Iterator<Item = StateIndex> + '_ {
         std::iter::successors(Some(state), |&state| self.state(state).parent)
     }
 
     /// Whether `inner` is `outer` or lies inside it.
-    pub(crate) fn holds(&self, outer: StateId, inner: StateId) -> bool {
+    pub(crate) fn holds(&self, outer: StateIndex, inner: StateIndex) -> bool {
         self.state(outer).subtree().contains(&inner.index())
     }
 
     /// The children of `state` that transitions and defaults enter: no histories, and no nodes.
-    pub(crate) fn real_children(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
+    pub(crate) fn real_children(&self, state: StateIndex) -> impl Iterator<Item = StateIndex> + '_ {
         self.live_children(state).filter(|&child| self.state(child).role != StateRole::Node)
     }
 
     /// The children of `state` that can be active.
-    pub(crate) fn live_children(&self, state: StateId) -> impl Iterator<Item = StateId> + '_ {
+    pub(crate) fn live_children(&self, state: StateIndex) -> impl Iterator<Item = StateIndex> + '_ {
         self.state(state).children.iter().copied().filter(|&child| !self.state(child).is_history())
     }
 
     /// The nodes of the state's tree, in document order.
-    pub(crate) fn nodes(&self, owner: StateId) -> impl DoubleEndedIterator<Item = (&State, &Node)> {
+    pub(crate) fn nodes(
+        &self,
+        owner: StateIndex,
+    ) -> impl DoubleEndedIterator<Item = (&State, &Node)> {
         let owner = self.state(owner);
         let nodes = if owner.tree.is_some() { &self.states[owner.descendants()] } else { &[] };
         nodes.iter().filter_map(|state| Some((state, state.node.as_deref()?)))
+    }
+
+    /// Each node of the state's tree with a digest of it and all below it, in document order.
+    pub(crate) fn branch_digests(&self, owner: StateIndex) -> Vec<(StateIndex, u64)> {
+        let mut digests: Vec<_> =
+            self.nodes(owner).map(|(state, node)| (state.id, node.signature)).collect();
+        for index in (0..digests.len()).rev() {
+            let children = self.state(digests[index].0).children.iter();
+            let of_child = |child: &StateIndex| digests[child.index() - owner.index() - 1].1;
+            digests[index].1 = children.map(of_child).fold(mix(0, digests[index].1), mix);
+        }
+        digests
     }
 
     pub(crate) fn fact(&self, owner: impl Into<Owner>, fact: Fact) -> Option<Place> {
@@ -113,9 +129,9 @@ impl Chart {
     }
 
     /// States that `transition` is sure to enter; of a vast entry, only the first.
-    pub(crate) fn entered_by(&self, transition: &Transition) -> Vec<StateId> {
+    pub(crate) fn entered_by(&self, transition: &Transition) -> Vec<StateIndex> {
         const MOST: usize = 64;
-        let mut states: Vec<StateId> = transition
+        let mut states: Vec<StateIndex> = transition
             .targets
             .iter()
             .copied()
@@ -139,7 +155,7 @@ impl Chart {
     }
 
     /// The choice that a bot in `state` is making, if that is the hidden child of one.
-    pub(crate) fn choice_in(&self, state: StateId) -> Option<&Chooser> {
+    pub(crate) fn choice_in(&self, state: StateIndex) -> Option<&Chooser> {
         let found = self.choosers.binary_search_by_key(&state, |chooser| chooser.choosing);
         found.ok().map(|index| &self.choosers[index])
     }
@@ -148,7 +164,7 @@ impl Chart {
     #[inline]
     pub(crate) fn is_end(&self, state: &State) -> bool {
         state.kind == StateKind::Final
-            && state.parent == Some(StateId::ROOT)
+            && state.parent == Some(StateIndex::ROOT)
             && self.states[0].kind == StateKind::Compound
     }
 

@@ -4,61 +4,49 @@ use std::ops::Range;
 
 use super::{CellId, ExprId, Node, Origin, Place, Statement, Tree};
 
-/// A state of one [`Machine`](crate::Machine). After a reload, look it up again.
+/// A state's place in its chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct StateId(pub(crate) u32);
+pub(crate) struct StateIndex(pub(crate) u32);
 
-/// A state, with the sub-machines put in and the trees turned into states.
+/// A [`crate::State`] with all that it does.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct State {
-    /// Its handle.
-    pub id: StateId,
-    /// Its name. The root's is empty.
+pub(crate) struct State {
+    pub id: StateIndex,
     pub name: String,
-    /// Its path from the root, such as `alive/combat/shoot`.
     pub path: String,
-    /// The `uid` in its file.
     pub uid: Option<String>,
-    /// Its parent, which may be hidden.
-    pub parent: Option<StateId>,
-    /// Its children, hidden ones included.
-    pub children: Vec<StateId>,
-    /// What sort of state it is.
+    pub parent: Option<StateIndex>,
+    pub children: Vec<StateIndex>,
     pub kind: StateKind,
-    /// Whether the designer drew it.
     pub role: StateRole,
-    /// Where it is written, or what it was made for.
     pub origin: Origin,
-    /// The root of the sub-machine that it stands for.
     pub root_of: Option<Origin>,
-    /// Whether it is drawn, can be active, and has no drawn states inside.
     pub is_leaf: bool,
     /// Its `uid`, made unique among all uses of its file.
-    pub(crate) identity: Option<String>,
+    pub identity: Option<String>,
     /// The index after its last descendant.
-    pub(crate) end: u32,
-    pub(crate) think: Option<usize>,
-    pub(crate) initial: Vec<StateId>,
-    pub(crate) initial_do: Vec<Statement>,
+    pub end: u32,
+    pub think: Option<usize>,
+    pub initial: Vec<StateIndex>,
+    pub initial_do: Vec<Statement>,
     /// What gives its hidden cells their values on entry. A reload runs these for the cells that are new.
-    pub(crate) setup: Vec<(CellId, Statement)>,
-    pub(crate) enter: Vec<Statement>,
+    pub setup: Vec<(CellId, Statement)>,
+    pub enter: Vec<Statement>,
     /// Like `setup`, but run after `enter`, so that it sees what that wrote.
-    pub(crate) timers: Vec<(CellId, Statement)>,
-    pub(crate) tick: Vec<Statement>,
-    pub(crate) exit: Vec<Statement>,
+    pub timers: Vec<(CellId, Statement)>,
+    pub tick: Vec<Statement>,
+    pub exit: Vec<Statement>,
     /// An index into the chart's task sites.
-    pub(crate) task: Option<usize>,
+    pub task: Option<usize>,
     /// Its tree or schedule.
-    pub(crate) tree: Option<Box<Tree>>,
-    pub(crate) node: Option<Box<Node>>,
+    pub tree: Option<Box<Tree>>,
+    pub node: Option<Box<Node>>,
     /// For the child of a choice: what must be true for a history or an `initial` to enter it.
-    pub(crate) is_eligible: Option<ExprId>,
+    pub is_eligible: Option<ExprId>,
     /// While this is true, transitions from outside wait.
-    pub(crate) commit: Option<ExprId>,
+    pub commit: Option<ExprId>,
     /// For a history: the states that it remembers, in document order, each with its flag.
-    pub(crate) memory: Vec<(StateId, Place)>,
+    pub memory: Vec<(StateIndex, Place)>,
 }
 
 /// What sort of state one is.
@@ -91,20 +79,19 @@ pub enum StateRole {
     Hidden,
 }
 
-impl StateId {
-    pub(crate) const ROOT: StateId = StateId(0);
+impl StateIndex {
+    pub(crate) const ROOT: StateIndex = StateIndex(0);
 
-    /// Its index in [`Machine::states`](crate::Machine::states).
     #[inline]
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
 
 impl State {
     pub(crate) fn new(
-        id: StateId,
-        parent: Option<StateId>,
+        id: StateIndex,
+        parent: Option<StateIndex>,
         name: String,
         role: StateRole,
         origin: Origin,

@@ -1,6 +1,6 @@
 //! Statements, and the tasks that states run.
 
-use super::{EventId, ExprId, Place, StateId};
+use super::{EventId, ExprId, Place, StateIndex};
 use crate::Text;
 
 #[derive(Clone, Debug)]
@@ -16,9 +16,9 @@ pub(crate) enum Statement {
     /// One of the chart's procedures.
     Run(usize),
     /// Enters one node of a tree.
-    Enter(StateId),
+    Enter(StateIndex),
     /// Exits a node, and those inside it, where they are active.
-    Exit(StateId),
+    Exit(StateIndex),
 }
 
 impl Statement {
@@ -60,7 +60,7 @@ pub(crate) struct Work {
 /// One state's call of a task.
 #[derive(Debug)]
 pub(crate) struct TaskSite {
-    pub state: StateId,
+    pub state: StateIndex,
     /// An index into the chart's tasks.
     pub task: usize,
     /// A digest of its state's path and its call.

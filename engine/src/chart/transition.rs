@@ -2,45 +2,41 @@
 
 use std::ops::Range;
 
-use super::{EventId, ExprId, Origin, StateId, Statement};
+use super::{EventId, ExprId, Origin, StateIndex, Statement};
 
-/// A transition of one [`Machine`](crate::Machine). After a reload, look it up again.
+/// A transition's place in its chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TransitionId(pub(crate) u32);
+pub(crate) struct TransitionIndex(pub(crate) u32);
 
-/// A transition, or without targets a reaction.
+/// A [`crate::Transition`] with all that it asks and does.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Transition {
-    /// Its handle.
-    pub id: TransitionId,
-    /// The state in whose list it is written.
-    pub source: StateId,
-    /// Where it leads.
-    pub targets: Vec<StateId>,
-    /// Where it is written, or what it was made for.
+pub(crate) struct Transition {
+    pub id: TransitionIndex,
+    pub source: StateIndex,
+    pub targets: Vec<StateIndex>,
     pub origin: Origin,
-    /// False if the engine added it to run a choice, a module or a commitment.
     pub is_drawn: bool,
     /// For a drawn one: how many drawn ones of its source come before it.
-    pub(crate) position: usize,
+    pub position: usize,
     /// What it says, by which a reload knows it. Empty if it can have nothing to remember.
-    pub(crate) wording: Vec<(&'static str, String)>,
-    pub(crate) trigger: Trigger,
+    pub wording: Vec<(&'static str, String)>,
+    /// Of its `when` as written.
+    pub guard_digest: u64,
+    pub trigger: Trigger,
     /// All that must be true for it to be enabled, in the order asked.
-    pub(crate) gates: Vec<(Gate, ExprId)>,
-    pub(crate) statements: Vec<Statement>,
-    pub(crate) reenter: bool,
-    pub(crate) inside: Option<StateId>,
-    pub(crate) is_interrupt: bool,
+    pub gates: Vec<(Gate, ExprId)>,
+    pub statements: Vec<Statement>,
+    pub reenter: bool,
+    pub inside: Option<StateIndex>,
+    pub is_interrupt: bool,
     /// Whether it waits for its own source's commitment too.
-    pub(crate) is_patient: bool,
+    pub is_patient: bool,
     /// The state in whose list it is asked: the source, or one of its layers.
-    pub(crate) asked_at: StateId,
+    pub asked_at: StateIndex,
     /// The indices of the states that it exits where they are active.
-    pub(crate) exits: Range<usize>,
+    pub exits: Range<usize>,
     /// If all of these are active it holds. Empty if it never does.
-    pub(crate) holds_in: Vec<StateId>,
+    pub holds_in: Vec<StateIndex>,
 }
 
 /// In which steps a transition is asked.
@@ -72,27 +68,27 @@ pub(crate) enum Gate {
     /// It, or its target, has cooled down.
     Cooldown,
     /// That state is not committed.
-    Commitment(StateId),
+    Commitment(StateIndex),
 }
 
-impl TransitionId {
-    /// Its index in [`Machine::transitions`](crate::Machine::transitions).
+impl TransitionIndex {
     #[inline]
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
 
 impl Transition {
-    pub(crate) fn new(source: StateId, trigger: Trigger, origin: Origin) -> Transition {
+    pub(crate) fn new(source: StateIndex, trigger: Trigger, origin: Origin) -> Transition {
         Transition {
-            id: TransitionId(0),
+            id: TransitionIndex(0),
             source,
             targets: Vec::new(),
             origin,
             is_drawn: false,
             position: 0,
             wording: Vec::new(),
+            guard_digest: 0,
             trigger,
             gates: Vec::new(),
             statements: Vec::new(),
@@ -111,7 +107,7 @@ impl Transition {
         self
     }
 
-    pub(crate) fn to(mut self, target: StateId) -> Transition {
+    pub(crate) fn to(mut self, target: StateIndex) -> Transition {
         self.targets.push(target);
         self
     }

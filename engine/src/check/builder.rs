@@ -10,9 +10,10 @@ use super::structure::Draft;
 use super::units::{Unit, Units};
 use super::{Notes, Reference, ReferenceKind, Wildcards};
 use crate::chart::{
-    Cell, CellId, Chart, EventId, ExprId, Fact, Owner, Place, Raw, Shape, Statement, Transition,
+    Cell, CellId, Chart, EventId, ExprId, Fact, Owner, Place, Raw, Shape, StateIndex, Statement,
+    Transition, TransitionIndex,
 };
-use crate::{Origin, Problem, StateId, Text, TransitionId, Type, Value, limits};
+use crate::{Origin, Problem, Text, Type, Value, limits};
 
 pub(super) struct Builder<'a> {
     pub units: &'a Units,
@@ -26,13 +27,13 @@ pub(super) struct Builder<'a> {
     pub events: BTreeMap<&'a str, (BTreeMap<&'a str, Type>, Origin)>,
     /// The variables of the whole bot, as indices into the chart's.
     pub shared: BTreeMap<&'a str, usize>,
-    pub done_events: BTreeMap<StateId, EventId>,
-    pub completions: HashMap<StateId, Option<ExprId>>,
+    pub done_events: BTreeMap<StateIndex, EventId>,
+    pub completions: HashMap<StateIndex, Option<ExprId>>,
     /// Known once all transitions are.
     pub wildcards: Option<Wildcards>,
     /// How many each state has so far.
-    pub drawn_transitions: HashMap<StateId, usize, foldhash::fast::FixedState>,
-    ordinals: HashMap<(StateId, String), usize>,
+    pub drawn_transitions: HashMap<StateIndex, usize, foldhash::fast::FixedState>,
+    ordinals: HashMap<(StateIndex, String), usize>,
     pub problems: Vec<Problem>,
     /// Whether to keep the references, types and guards, which only editors and the analysis read.
     pub keeps_uses: bool,
@@ -96,7 +97,7 @@ impl<'a> Builder<'a> {
         for pass in passes {
             for index in 0..self.chart.states.len() {
                 if !self.has_given_up {
-                    pass(self, StateId(index as u32));
+                    pass(self, StateIndex(index as u32));
                 }
             }
         }
@@ -181,8 +182,8 @@ impl<'a> Builder<'a> {
     }
 
     /// The id that the next transition to be added will have.
-    pub(super) fn next_transition(&self) -> TransitionId {
-        TransitionId(self.chart.transitions.len() as u32)
+    pub(super) fn next_transition(&self) -> TransitionIndex {
+        TransitionIndex(self.chart.transitions.len() as u32)
     }
 
     pub(super) fn add_transition(&mut self, mut transition: Transition) {
@@ -199,7 +200,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The cell for a fact about a state, made on first use.
-    pub(super) fn cell(&mut self, owner: StateId, fact: Fact, shape: Shape) -> Place {
+    pub(super) fn cell(&mut self, owner: StateIndex, fact: Fact, shape: Shape) -> Place {
         self.cell_of(Owner::State(owner), owner, fact, shape)
     }
 
@@ -207,7 +208,7 @@ impl<'a> Builder<'a> {
     pub(super) fn cell_of(
         &mut self,
         owner: Owner,
-        state: StateId,
+        state: StateIndex,
         fact: Fact,
         shape: Shape,
     ) -> Place {
@@ -217,7 +218,7 @@ impl<'a> Builder<'a> {
                 Place { cell: CellId(cells.len() as u32), shape, column: columns.add(shape) };
             let initial =
                 Raw::wide(if shape == Shape::Wide { crate::clock::LONG_AGO as u64 } else { 0 });
-            let live_in = if fact.is_lasting() { StateId::ROOT } else { state };
+            let live_in = if fact.is_lasting() { StateIndex::ROOT } else { state };
             cells.push(Cell { owner, fact, source: 0, live_in, place, initial });
             place
         })
@@ -230,7 +231,7 @@ impl<'a> Builder<'a> {
     }
 
     /// `label`, numbered if `owner` has had it before.
-    pub(super) fn numbered(&mut self, owner: StateId, label: &str) -> String {
+    pub(super) fn numbered(&mut self, owner: StateIndex, label: &str) -> String {
         let count = self.ordinals.entry((owner, label.to_owned())).or_default();
         *count += 1;
         if *count == 1 { label.to_owned() } else { format!("{label} #{count}") }
@@ -241,12 +242,12 @@ impl<'a> Builder<'a> {
     }
 
     /// Has `place` take `value` whenever `state` is entered.
-    pub(super) fn set_up(&mut self, state: StateId, place: Place, value: ExprId) {
+    pub(super) fn set_up(&mut self, state: StateIndex, place: Place, value: ExprId) {
         self.chart.states[state.index()].setup.push((place.cell, Statement::Set(place, value)));
     }
 
     /// Has the flag `place` cleared whenever `state` is entered.
-    pub(super) fn clear_on_entry(&mut self, state: StateId, place: Place) {
+    pub(super) fn clear_on_entry(&mut self, state: StateIndex, place: Place) {
         let no = self.chart.exprs.constant(false);
         self.set_up(state, place, no);
     }

@@ -3,10 +3,10 @@
 use super::builder::Builder;
 use super::expression::{Context, Typed};
 use super::game_calls::Provided;
-use crate::chart::{Binary, Compare, ExprId, Fact, Op, Shape, Ternary, Unary};
+use crate::Type;
+use crate::chart::{Binary, Compare, ExprId, Fact, Op, Shape, StateIndex, Ternary, Unary};
 use crate::syntax::FUNCTIONS;
 use crate::syntax::ast::{Call, Expr, Kind, Span};
-use crate::{StateId, Type};
 
 impl Builder<'_> {
     pub(super) fn call(&mut self, cx: Context, call: &Call) -> Option<Typed> {
@@ -73,7 +73,7 @@ impl Builder<'_> {
     /// Makes sure that the bot has a random stream.
     pub(super) fn random(&mut self, low: ExprId, high: ExprId) -> ExprId {
         if self.chart.random.is_none() {
-            let stream = self.cell(StateId::ROOT, Fact::RandomStream, Shape::Wide);
+            let stream = self.cell(StateIndex::ROOT, Fact::RandomStream, Shape::Wide);
             let seed = self.chart.exprs.add(Op::Seed, Shape::Wide);
             self.set_up_once(stream, seed);
             self.chart.random = Some(stream);

@@ -2,17 +2,17 @@
 
 use super::builder::Builder;
 use super::reference::Global;
-use crate::chart::{Binary, Compare, EventId, ExprId, Op, Shape, Unary};
+use crate::chart::{Binary, Compare, EventId, ExprId, Op, Shape, StateIndex, Unary};
 use crate::syntax::ast::{Expr, Kind, Span};
 use crate::syntax::parser;
-use crate::{Origin, Problem, StateId, Type, Value, limits};
+use crate::{Origin, Problem, Type, Value, limits};
 
 /// Where an expression stands, which decides what it may use.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'c> {
     pub scope: usize,
     /// `None` in a named condition.
-    pub state: Option<StateId>,
+    pub state: Option<StateIndex>,
     /// The declared events that may be in hand, in a transition with `on`.
     pub events: Option<&'c [EventId]>,
     pub may_draw: bool,
@@ -26,7 +26,7 @@ pub(super) struct Typed {
 }
 
 impl<'c> Context<'c> {
-    pub(super) fn guard(scope: usize, state: StateId, origin: &'c Origin) -> Context<'c> {
+    pub(super) fn guard(scope: usize, state: StateIndex, origin: &'c Origin) -> Context<'c> {
         Context { scope, state: Some(state), events: None, may_draw: false, origin }
     }
 

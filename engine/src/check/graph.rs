@@ -7,8 +7,10 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 
 use super::units::Units;
-use crate::chart::{Chart, EventId, Gate, Pattern, Statement, Transition, Trigger};
-use crate::{Problem, StateId, StateKind, StateRole, TransitionId, Value};
+use crate::chart::{
+    Chart, EventId, Gate, Pattern, StateIndex, Statement, Transition, TransitionIndex, Trigger,
+};
+use crate::{Problem, StateKind, StateRole, Value};
 
 /// How many transitions of one state the search for cycles follows.
 const FOLLOWED: usize = 64;
@@ -16,7 +18,7 @@ const FOLLOWED: usize = 64;
 /// The `dead` transitions never fire, and so lead nowhere.
 pub(super) fn warnings(
     chart: &Chart,
-    dead: &BTreeSet<TransitionId>,
+    dead: &BTreeSet<TransitionIndex>,
     units: &Units,
 ) -> Vec<Problem> {
     let mut warnings = unreachable_states(chart, dead);
@@ -28,8 +30,8 @@ pub(super) fn warnings(
 }
 
 /// Each state has two nodes: it can be active, and it can be entered as a target, which leads on to its initial states.
-fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Problem> {
-    let (active, aimed_at) = (|state: StateId| 2 * state.0, |state: StateId| 2 * state.0 + 1);
+fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionIndex>) -> Vec<Problem> {
+    let (active, aimed_at) = (|state: StateIndex| 2 * state.0, |state: StateIndex| 2 * state.0 + 1);
     let mut edges = Vec::new();
     for state in &chart.states {
         edges.push((aimed_at(state.id), active(state.id)));
@@ -61,9 +63,9 @@ fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Probl
         );
     }
     let graph = DiGraph::<(), ()>::from_edges(edges);
-    let mut search = Dfs::new(&graph, NodeIndex::from(aimed_at(StateId::ROOT)));
+    let mut search = Dfs::new(&graph, NodeIndex::from(aimed_at(StateIndex::ROOT)));
     while search.next(&graph).is_some() {}
-    let is_reached = |state: StateId| search.discovered.contains(active(state) as usize);
+    let is_reached = |state: StateIndex| search.discovered.contains(active(state) as usize);
     let lost =
         chart.states.iter().filter(|state| state.role == StateRole::Drawn && !state.is_history());
     let mut is_target = vec![false; chart.states.len()];
@@ -90,7 +92,7 @@ fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionId>) -> Vec<Probl
 /// Transitions that are sure to fire are nodes, and one leads to those that it is sure to enable.
 fn cycles(chart: &Chart) -> Vec<Vec<&Transition>> {
     let sure = sure_transitions(chart);
-    let mut by_source: BTreeMap<StateId, Vec<usize>> = BTreeMap::new();
+    let mut by_source: BTreeMap<StateIndex, Vec<usize>> = BTreeMap::new();
     sure.iter().enumerate().for_each(|(index, transition)| {
         by_source.entry(transition.source).or_default().push(index)
     });

@@ -6,14 +6,15 @@ use super::builder::Builder;
 use super::scope::{Name, Scope};
 use super::structure::Part;
 use super::units::Unit;
-use crate::{Problem, StateId};
+use crate::Problem;
+use crate::chart::StateIndex;
 
 impl<'a> Builder<'a> {
     /// Opens a scope for `unit` at `state`. `host` is the state as written that names it, and how many files are merged there.
     pub(super) fn instantiate(
         &mut self,
         unit: &'a Unit,
-        state: StateId,
+        state: StateIndex,
         host: Option<(&Part<'a>, usize)>,
     ) -> usize {
         let chain = self.variant_chain(unit);

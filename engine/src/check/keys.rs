@@ -3,8 +3,9 @@
 use super::builder::Builder;
 use super::structure::{Draft, Part};
 use super::units::Unit;
+use crate::chart::StateIndex;
 use crate::model::{self, Choose, Node, NodeKind};
-use crate::{Origin, StateId, StateKind};
+use crate::{Origin, StateKind};
 
 impl Builder<'_> {
     pub(super) fn check_file_keys(&mut self, unit: &Unit) {
@@ -43,7 +44,7 @@ impl Builder<'_> {
     }
 
     /// Reports each key that makes no sense where it stands. `is_written` is false for a sub-machine's root.
-    pub(super) fn check_state_keys(&mut self, id: StateId, part: &Part, is_written: bool) {
+    pub(super) fn check_state_keys(&mut self, id: StateIndex, part: &Part, is_written: bool) {
         let (state, model) = (self.chart.state(id), part.model);
         let chooser = self.chooser(id).filter(|_| is_written);
         let keys = keys(model);

@@ -34,8 +34,8 @@ mod wildcards;
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::chart::{Chart, ExprId};
-use crate::{Origin, Problem, Sources, TransitionId, Type, Variable, limits, model};
+use crate::chart::{Chart, ExprId, TransitionIndex};
+use crate::{Origin, Problem, Sources, Type, Variable, limits, model};
 use builder::Builder;
 use misread::Misread;
 pub(crate) use notes::Notes;
@@ -131,7 +131,7 @@ impl Built {
     pub(crate) fn problems(
         &self,
         chart: Option<&Chart>,
-        dead: &BTreeSet<TransitionId>,
+        dead: &BTreeSet<TransitionIndex>,
         more: Vec<Problem>,
     ) -> Vec<Problem> {
         let of_graph =

@@ -10,9 +10,10 @@ use super::ReferenceKind;
 use super::builder::Builder;
 use super::structure::Draft;
 use super::units::Units;
-use crate::chart::Chart;
+use crate::catalog::Catalog;
+use crate::chart::{Chart, StateIndex};
 use crate::model::Names;
-use crate::{Origin, Problem, Sources, State, StateId, StateRole};
+use crate::{Origin, Problem, Sources, State, StateRole};
 
 /// The states of a file and of those that it uses, with the lookup of paths that loading makes.
 ///
@@ -26,6 +27,7 @@ use crate::{Origin, Problem, Sources, State, StateId, StateRole};
 #[derive(Default)]
 pub struct StatePaths {
     chart: Chart,
+    catalog: Catalog,
     directory: Directory<'static>,
     /// For each state: whether the file itself has it, and not one of its sub-machines.
     is_own: Vec<bool>,
@@ -39,20 +41,25 @@ impl StatePaths {
         let mut builder = Builder::new(&units, false);
         builder.grow_machine(main);
         let is_own = builder.chart.states.iter().map(|state| builder.is_own(0, state.id)).collect();
-        StatePaths { directory: builder.directory.into_owned(), chart: builder.chart, is_own }
+        StatePaths {
+            catalog: Catalog::new(&builder.chart),
+            directory: builder.directory.into_owned(),
+            chart: builder.chart,
+            is_own,
+        }
     }
 
     /// All states in document order, starting with the root.
     pub fn states(&self) -> &[State] {
-        &self.chart.states
+        &self.catalog.states
     }
 
     /// The state that `path` names, if the file writes it in the state `from`.
     pub fn find(&self, from: &State, path: &str) -> Option<&State> {
-        let is_own = |state: StateId| self.is_own[state.index()];
-        let (root, from) = (self.states().first()?.id, self.states().get(from.id.index())?.id);
+        let is_own = |state: StateIndex| self.is_own[state.index()];
+        let (root, from) = (StateIndex::ROOT, self.catalog.find(from.id)?);
         match self.directory.candidates(&self.chart, root, from, path, is_own)[..] {
-            [only] => Some(self.chart.state(only)),
+            [only] => Some(self.catalog.state(only)),
             _ => None,
         }
     }
@@ -61,14 +68,14 @@ impl StatePaths {
 /// The drawn states by name. Hidden states are not on any path.
 #[derive(Default)]
 pub(super) struct Directory<'a> {
-    by_parent: HashMap<(StateId, Cow<'a, str>), StateId, RandomState>,
-    by_name: HashMap<Cow<'a, str>, Vec<StateId>, RandomState>,
+    by_parent: HashMap<(StateIndex, Cow<'a, str>), StateIndex, RandomState>,
+    by_name: HashMap<Cow<'a, str>, Vec<StateIndex>, RandomState>,
     uids: HashSet<(usize, &'a str)>,
 }
 
 impl<'a> Directory<'a> {
     /// False if `parent` has a child of that name already.
-    pub(super) fn add(&mut self, parent: StateId, name: &'a str, child: StateId) -> bool {
+    pub(super) fn add(&mut self, parent: StateIndex, name: &'a str, child: StateIndex) -> bool {
         self.by_name.entry(name.into()).or_default().push(child);
         *self.by_parent.entry((parent, name.into())).or_insert(child) == child
     }
@@ -78,7 +85,7 @@ impl<'a> Directory<'a> {
         self.uids.insert((scope, uid))
     }
 
-    fn follow(&self, from: StateId, path: &str) -> Option<StateId> {
+    fn follow(&self, from: StateIndex, path: &str) -> Option<StateIndex> {
         let child = |state, name| self.by_parent.get(&(state, Cow::Borrowed(name))).copied();
         if path.bytes().any(|byte| byte == b'/') {
             path.split('/').try_fold(from, child)
@@ -88,7 +95,13 @@ impl<'a> Directory<'a> {
     }
 
     /// The state at `path` from `root` if it starts with `/`, or else from `from` or the nearest state around it.
-    fn nearby(&self, chart: &Chart, root: StateId, from: StateId, path: &str) -> Option<StateId> {
+    fn nearby(
+        &self,
+        chart: &Chart,
+        root: StateIndex,
+        from: StateIndex,
+        path: &str,
+    ) -> Option<StateIndex> {
         match path.strip_prefix('/') {
             Some("") => Some(root),
             Some(below) => self.follow(root, below),
@@ -103,11 +116,11 @@ impl<'a> Directory<'a> {
     fn candidates(
         &self,
         chart: &Chart,
-        root: StateId,
-        from: StateId,
+        root: StateIndex,
+        from: StateIndex,
         path: &str,
-        is_own: impl Fn(StateId) -> bool,
-    ) -> Vec<StateId> {
+        is_own: impl Fn(StateIndex) -> bool,
+    ) -> Vec<StateIndex> {
         let near = self.nearby(chart, root, from, path);
         if near.is_some() || path.starts_with('/') {
             return near.into_iter().collect();
@@ -156,11 +169,11 @@ impl Builder<'_> {
     pub(super) fn state_at(
         &mut self,
         scope: usize,
-        from: StateId,
+        from: StateIndex,
         path: &str,
         at: &Origin,
         span: Range<usize>,
-    ) -> Option<StateId> {
+    ) -> Option<StateIndex> {
         let near = self.directory.nearby(&self.chart, self.scopes[scope].root, from, path);
         let found = if near.is_some() { Vec::new() } else { self.candidates(scope, from, path) };
         let problem = match (near, &found[..]) {
@@ -194,10 +207,10 @@ impl Builder<'_> {
     pub(super) fn targets(
         &mut self,
         scope: usize,
-        from: StateId,
+        from: StateIndex,
         names: &Names,
         at: &Origin,
-    ) -> Option<Vec<StateId>> {
+    ) -> Option<Vec<StateIndex>> {
         if let Names::One(path) = names {
             self.spend(at, 0)?;
             return Some(vec![self.state_at(scope, from, path, at, 0..path.len())?]);
@@ -206,7 +219,8 @@ impl Builder<'_> {
         self.spend(at, placed.len() * placed.len() / 16)?;
         let found =
             placed.iter().map(|(path, at)| self.state_at(scope, from, path, at, 0..path.len()));
-        let targets: Vec<StateId> = found.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+        let targets: Vec<StateIndex> =
+            found.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
         if targets.is_empty() {
             return self.error(
                 at,
@@ -216,7 +230,7 @@ impl Builder<'_> {
             );
         }
         // A history stands for anything inside its parent.
-        let extent = |id: StateId| {
+        let extent = |id: StateIndex| {
             Some(self.chart.state(id))
                 .filter(|s| s.is_history())
                 .and_then(|s| s.parent)
@@ -245,17 +259,17 @@ impl Builder<'_> {
     }
 
     /// The states that `path` could name; exactly one if it is sound.
-    pub(super) fn candidates(&self, scope: usize, from: StateId, path: &str) -> Vec<StateId> {
+    pub(super) fn candidates(&self, scope: usize, from: StateIndex, path: &str) -> Vec<StateIndex> {
         let (root, is_own) = (self.scopes[scope].root, |state| self.is_own(scope, state));
         self.directory.candidates(&self.chart, root, from, path, is_own)
     }
 
-    fn is_own(&self, scope: usize, state: StateId) -> bool {
+    fn is_own(&self, scope: usize, state: StateIndex) -> bool {
         let Draft::Drawn(parts) = &self.drafts[state.index()] else { return false };
         parts[0].scope == scope
     }
 
-    fn unknown_state(&self, scope: usize, from: StateId, path: &str) -> Problem {
+    fn unknown_state(&self, scope: usize, from: StateIndex, path: &str) -> Problem {
         let problem = Problem::error("unknown-state", format!("there is no state `{path}`"))
             .remedy("name a child, a sibling, or a path that ends in only one state");
         // Other tools write `../b`, `#b` and `a.b`; and a state may have moved away from its path.

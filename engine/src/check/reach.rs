@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::builder::Builder;
-use crate::chart::{Chart, Gate, Transition, Trigger};
+use crate::StateKind;
+use crate::chart::{Chart, Gate, StateIndex, Transition, Trigger};
 use crate::model::Priority;
-use crate::{StateId, StateKind};
 
 impl Builder<'_> {
     pub(super) fn work_out_reach(&mut self) {
@@ -46,7 +46,7 @@ impl Builder<'_> {
 }
 
 /// The indices of the states that can be active together with `state`, in order.
-fn active_beside(chart: &Chart, state: StateId) -> Vec<Range<usize>> {
+fn active_beside(chart: &Chart, state: StateIndex) -> Vec<Range<usize>> {
     let mut ranges = vec![chart.state(state).subtree()];
     for (child, parent) in chart.lineage(state).zip(chart.lineage(state).skip(1)) {
         let (inner, outer) = (chart.state(child).subtree(), chart.state(parent).subtree());
@@ -60,14 +60,14 @@ fn active_beside(chart: &Chart, state: StateId) -> Vec<Range<usize>> {
 }
 
 /// The child of `state` that holds all of `inner`.
-fn child_around(chart: &Chart, state: StateId, inner: &[StateId]) -> Option<StateId> {
+fn child_around(chart: &Chart, state: StateIndex, inner: &[StateIndex]) -> Option<StateIndex> {
     let child = chart.lineage(inner[0]).find(|&above| chart.state(above).parent == Some(state))?;
     (!chart.state(child).is_history() && inner.iter().all(|&state| chart.holds(child, state)))
         .then_some(child)
 }
 
 /// Under `outer`, a parallel state's transition into one of its layers belongs to that layer.
-fn asked_at(chart: &Chart, transition: &Transition) -> StateId {
+fn asked_at(chart: &Chart, transition: &Transition) -> StateIndex {
     let mut state = transition.source;
     if chart.priority == Priority::Outer && !transition.reenter && transition.inside.is_none() {
         while let Some(layer) = child_around(chart, state, &transition.targets)
@@ -95,8 +95,8 @@ fn exits(chart: &Chart, transition: &Transition) -> Range<usize> {
     }
     // The smallest state that holds the source and the targets is exited, unless it is a compound state above them all.
     let holds_all =
-        |&above: &StateId| transition.targets.iter().all(|&target| chart.holds(above, target));
-    let mut top = chart.state(chart.lineage(source.id).find(holds_all).unwrap_or(StateId::ROOT));
+        |&above: &StateIndex| transition.targets.iter().all(|&target| chart.holds(above, target));
+    let mut top = chart.state(chart.lineage(source.id).find(holds_all).unwrap_or(StateIndex::ROOT));
     if top.kind == StateKind::Compound
         && top.id != source.id
         && !transition.targets.contains(&top.id)
@@ -113,7 +113,7 @@ fn exits(chart: &Chart, transition: &Transition) -> Range<usize> {
     top.subtree()
 }
 
-fn holds_in(chart: &Chart, transition: &Transition) -> Vec<StateId> {
+fn holds_in(chart: &Chart, transition: &Transition) -> Vec<StateIndex> {
     let may_hold = match transition.trigger {
         Trigger::Polled => true,
         Trigger::Immediate => chart.priority == Priority::Outer,

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::units::Unit;
-use crate::chart::ExprId;
-use crate::{Origin, StateId, Type, model};
+use crate::chart::{ExprId, StateIndex};
+use crate::{Origin, Type, model};
 
 /// The names that one use of a machine file can see.
 pub(super) struct Scope<'a> {
     pub parent: Option<usize>,
-    pub root: StateId,
+    pub root: StateIndex,
     /// What stands before the names of its private variables.
     pub prefix: String,
     /// What sets its cells apart from those of other files that are merged into the same state.
@@ -26,7 +26,7 @@ pub(super) struct Scope<'a> {
     pub peers: BTreeMap<&'a str, Option<Type>>,
     pub trees: BTreeMap<&'a str, (&'a model::Step, Origin)>,
     pub expected_modules: Vec<(&'a str, Origin)>,
-    pub modules: BTreeMap<&'a str, StateId>,
+    pub modules: BTreeMap<&'a str, StateIndex>,
     /// The scopes of its sub-machines, by their states' names.
     pub children: BTreeMap<&'a str, usize>,
     /// How many states each of the variants' `replace` paths has matched.

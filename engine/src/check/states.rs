@@ -3,12 +3,12 @@
 use super::builder::Builder;
 use super::expression::Context;
 use super::structure::{Draft, Part};
-use crate::chart::{Fact, Shape};
+use crate::chart::{Fact, Shape, StateIndex};
 use crate::model::Choose;
-use crate::{StateId, StateKind, StateRole};
+use crate::{StateKind, StateRole};
 
 impl<'a> Builder<'a> {
-    pub(super) fn fill_state(&mut self, id: StateId) {
+    pub(super) fn fill_state(&mut self, id: StateIndex) {
         let parts = self.parts(id);
         for (index, part) in parts.iter().enumerate() {
             self.check_state_keys(id, part, index == 0);
@@ -39,7 +39,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The passes that add to a state's children, and so come after all that is written.
-    pub(super) fn lower_state(&mut self, id: StateId) {
+    pub(super) fn lower_state(&mut self, id: StateIndex) {
         match self.drafts[id.index()].clone() {
             Draft::Drawn(parts) => {
                 if let Some(work) = self.work(id) {
@@ -57,20 +57,20 @@ impl<'a> Builder<'a> {
     }
 
     /// How the parent of `id` chooses, if it does.
-    pub(super) fn chooser(&self, id: StateId) -> Option<Choose> {
+    pub(super) fn chooser(&self, id: StateIndex) -> Option<Choose> {
         let Draft::Drawn(parts) = &self.drafts[self.chart.state(id).parent?.index()] else {
             return None;
         };
         parts.last()?.model.choose
     }
 
-    fn choose_initial(&mut self, id: StateId, part: &Part) {
+    fn choose_initial(&mut self, id: StateIndex, part: &Part) {
         let state = self.chart.state(id);
         let Some(names) = &part.model.initial else { return };
         let (is_history, at) = (state.is_history(), part.origin.join("initial"));
         let Some(within) = (if is_history { state.parent } else { Some(id) }) else { return };
         let Some(targets) = self.targets(part.scope, within, names, &at) else { return };
-        let is_sibling_history = |target: StateId| {
+        let is_sibling_history = |target: StateIndex| {
             let target = self.chart.state(target);
             is_history && target.is_history() && target.parent == Some(within)
         };
@@ -93,17 +93,17 @@ impl<'a> Builder<'a> {
     }
 
     /// Gives a history a flag for each state that it can remember.
-    fn remember(&mut self, id: StateId) {
+    fn remember(&mut self, id: StateIndex) {
         let history = self.chart.state(id);
         let Some(parent) = history.parent else { return };
         let is_deep = history.kind == StateKind::DeepHistory;
         let inside = self.chart.states[self.chart.state(parent).descendants()].iter();
-        let is_kept = |state: &&crate::State| {
+        let is_kept = |state: &&crate::chart::State| {
             let is_drawn = state.role == StateRole::Drawn
                 || matches!(self.drafts[state.id.index()], Draft::Module(_));
             is_drawn && !state.is_history() && (is_deep || state.parent == Some(parent))
         };
-        let kept: Vec<StateId> = inside.filter(is_kept).map(|state| state.id).collect();
+        let kept: Vec<StateIndex> = inside.filter(is_kept).map(|state| state.id).collect();
         let at = history.origin.clone();
         if self.spend(&at, self.chart.state(parent).descendants().len()).is_some() {
             for state in kept {

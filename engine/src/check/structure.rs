@@ -6,7 +6,8 @@ use super::ReferenceKind;
 use super::builder::Builder;
 use super::lower::NodeDraft;
 use super::units::Unit;
-use crate::{Origin, State, StateId, StateKind, StateRole, limits, model};
+use crate::chart::{State, StateIndex};
+use crate::{Origin, StateKind, StateRole, limits, model};
 
 /// What a state was made from.
 #[derive(Clone)]
@@ -28,7 +29,7 @@ pub(super) struct Part<'a> {
 
 impl<'a> Builder<'a> {
     pub(super) fn grow_machine(&mut self, main: &'a Unit) {
-        let scope = self.instantiate(main, StateId::ROOT, None);
+        let scope = self.instantiate(main, StateIndex::ROOT, None);
         let priority = self.scopes[scope].chain.iter().rev().find_map(|unit| unit.file.priority);
         self.chart.priority = priority.unwrap_or_default();
         match self.root_part(scope) {
@@ -41,12 +42,12 @@ impl<'a> Builder<'a> {
     /// Adds a state without children. Call [`Builder::close`] when it has them.
     pub(super) fn open(
         &mut self,
-        parent: Option<StateId>,
+        parent: Option<StateIndex>,
         name: &str,
         draft: Draft<'a>,
         at: &Origin,
-    ) -> Option<StateId> {
-        let id = StateId(self.chart.states.len() as u32);
+    ) -> Option<StateIndex> {
+        let id = StateIndex(self.chart.states.len() as u32);
         if id.index() >= limits::STATES {
             return self.give_up(at, format!("{} states", limits::STATES));
         }
@@ -71,7 +72,7 @@ impl<'a> Builder<'a> {
         Some(id)
     }
 
-    pub(super) fn close(&mut self, id: StateId) {
+    pub(super) fn close(&mut self, id: StateIndex) {
         let first = self.chart.real_children(id).next();
         let is_drawn = |state: &State| state.role == StateRole::Drawn;
         let has_drawn = self.chart.states[id.index() + 1..].iter().any(is_drawn);
@@ -86,7 +87,7 @@ impl<'a> Builder<'a> {
     }
 
     /// The parts of a drawn state; none for another.
-    pub(super) fn parts(&self, id: StateId) -> Rc<[Part<'a>]> {
+    pub(super) fn parts(&self, id: StateIndex) -> Rc<[Part<'a>]> {
         if let Draft::Drawn(parts) = &self.drafts[id.index()] {
             parts.clone()
         } else {
@@ -95,7 +96,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A stand-in root, under which the trees of a library are checked.
-    fn grow_library(&mut self, at: &Origin) -> Option<StateId> {
+    fn grow_library(&mut self, at: &Origin) -> Option<StateIndex> {
         let root = self.open(None, "", Draft::Hidden, at)?;
         for (tree, at) in self.scopes[0].trees.clone().into_values() {
             self.grow_node(root, tree, at, 0, &mut Vec::new());
@@ -119,7 +120,7 @@ impl<'a> Builder<'a> {
         Some(Part { model, origin, scope })
     }
 
-    fn grow_child(&mut self, parent: StateId, mut part: Part<'a>) -> Option<StateId> {
+    fn grow_child(&mut self, parent: StateIndex, mut part: Part<'a>) -> Option<StateIndex> {
         let written_name = part.model.name.as_deref();
         if let Some(name) = written_name.filter(|_| self.scopes[part.scope].chain.len() > 1) {
             let root = &self.chart.state(self.scopes[part.scope].root).path;
@@ -167,11 +168,11 @@ impl<'a> Builder<'a> {
 
     fn grow_module(
         &mut self,
-        parent: StateId,
+        parent: StateIndex,
         name: &'a str,
         part: Part<'a>,
         switch: model::Switch,
-    ) -> Option<StateId> {
+    ) -> Option<StateIndex> {
         let (at, scope) = (part.origin.clone(), part.scope);
         if self.chart.state(parent).kind != StateKind::Parallel {
             self.error::<()>(
@@ -206,7 +207,7 @@ impl<'a> Builder<'a> {
         module
     }
 
-    fn grow(&mut self, place: Option<(StateId, &str)>, part: Part<'a>) -> Option<StateId> {
+    fn grow(&mut self, place: Option<(StateIndex, &str)>, part: Part<'a>) -> Option<StateIndex> {
         let (parent, name) = place.map_or((None, ""), |(parent, name)| (Some(parent), name));
         let id = self.open(parent, name, Draft::Drawn(Rc::default()), &part.origin)?;
         self.identify(id, &part);
@@ -241,7 +242,7 @@ impl<'a> Builder<'a> {
     }
 
     /// `part`, followed by the root of its sub-machine, and of that root's, and so on.
-    fn merge(&mut self, id: StateId, part: Part<'a>) -> Vec<Part<'a>> {
+    fn merge(&mut self, id: StateIndex, part: Part<'a>) -> Vec<Part<'a>> {
         let mut parts = vec![part];
         while let Some((host, path)) =
             parts.last().and_then(|host| Some((host, host.model.machine.as_ref()?)))
@@ -264,7 +265,7 @@ impl<'a> Builder<'a> {
         parts
     }
 
-    fn identify(&mut self, id: StateId, part: &Part<'a>) {
+    fn identify(&mut self, id: StateIndex, part: &Part<'a>) {
         let Some(uid) = &part.model.uid else { return };
         let host = self.chart.state(self.scopes[part.scope].root);
         let context =

@@ -2,16 +2,16 @@
 
 use super::builder::{Builder, compact};
 use super::expression::Context;
-use crate::chart::{EventId, Gate, Pattern, Transition, Trigger};
+use crate::chart::{EventId, Gate, Pattern, StateIndex, Transition, Trigger};
 use crate::model::{self, Names};
-use crate::{Origin, StateId, Type};
+use crate::{Origin, Type};
 
 const DONE: &str = "done.state.";
 
 impl Builder<'_> {
     pub(super) fn written_transition(
         &mut self,
-        source: StateId,
+        source: StateIndex,
         scope: usize,
         model: &model::Transition,
         at: Origin,
@@ -29,6 +29,8 @@ impl Builder<'_> {
         let mut transition = Transition::new(source, trigger, at.clone());
         (transition.reenter, transition.is_interrupt) = (model.reenter, model.interrupt);
         transition.wording = wording(model);
+        transition.guard_digest =
+            crate::digest::mix_text(0, model.when.as_deref().unwrap_or_default());
         if let Some(names) = &model.to {
             transition.targets =
                 self.targets(scope, source, names, &at.join("to")).unwrap_or_default();
@@ -63,7 +65,7 @@ impl Builder<'_> {
     pub(super) fn patterns(
         &mut self,
         scope: usize,
-        source: StateId,
+        source: StateIndex,
         names: &Names,
         at: &Origin,
     ) -> (Vec<Pattern>, Vec<EventId>) {
@@ -121,7 +123,7 @@ impl Builder<'_> {
         transition: &Transition,
         path: &str,
         at: &Origin,
-    ) -> Option<StateId> {
+    ) -> Option<StateIndex> {
         let domain = self.state_at(scope, transition.source, path, at, 0..path.len())?;
         if transition
             .targets

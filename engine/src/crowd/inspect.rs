@@ -2,21 +2,18 @@
 
 use super::host::Outside;
 use super::{Bots, Crowd};
+use crate::chart::StateIndex;
 use crate::game::Senses;
 use crate::program::{RUNNING, plane_of};
 use crate::runtime::with_run;
 use crate::{BotId, Change, Error, Query, RunningTask, State, StateId, StateRole, clock};
 
 impl<G> Crowd<G> {
-    /// Whether `bot` is in `state`.
+    /// Whether `bot` is in `state`. It is an error if the machine has no such state.
     #[inline]
     pub fn is_active(&self, bot: BotId, state: StateId) -> Result<bool, Error> {
         let (block, lane) = self.bots.lane(bot)?;
-        self.machine()
-            .states()
-            .get(state.index())
-            .map(|_| block.is_active(state, lane))
-            .ok_or(Error::ForeignHandle)
+        Ok(block.is_active(self.bots.state(state)?, lane))
     }
 
     /// The drawn states and tree nodes that `bot` is in, in document order, starting with the root.
@@ -34,20 +31,18 @@ impl<G> Crowd<G> {
     /// A state that chooses is among them while it waits for an eligible child.
     pub fn leaves(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
         let ((block, lane), chart) = (self.bots.lane(bot)?, self.machine().chart());
-        Ok(block.active(lane).filter_map(|id| match chart.state(id) {
-            state if state.is_leaf => Some(state),
-            _ => chart.choice_in(id).map(|waiting| chart.state(waiting.state)),
-        }))
+        let leaves = block.active(lane).filter_map(|id| match chart.state(id) {
+            state if state.is_leaf => Some(id),
+            _ => chart.choice_in(id).map(|waiting| waiting.state),
+        });
+        Ok(leaves.map(|leaf| self.machine().catalog().state(leaf)))
     }
 
-    /// How many bots are in `state`.
+    /// How many bots are in `state`: none, if the machine has no such state.
     pub fn count(&self, state: StateId) -> usize {
-        let blocks =
-            self.bots.blocks.iter().filter(|_| state.index() < self.machine().states().len());
-        blocks
-            .flat_map(|block| block.plane(plane_of(state)))
-            .map(|word| word.count_ones() as usize)
-            .sum()
+        let Ok(state) = self.bots.state(state) else { return 0 };
+        let words = self.bots.blocks.iter().flat_map(|block| block.plane(plane_of(state)));
+        words.map(|word| word.count_ones() as usize).sum()
     }
 
     /// Whether `bot` has reached a final child of the root.
@@ -58,15 +53,16 @@ impl<G> Crowd<G> {
     /// The seconds since `bot` entered `state`, if it is there.
     pub fn time_in_state(&self, bot: BotId, state: StateId) -> Result<Option<f32>, Error> {
         let ((block, lane), now) = (self.bots.lane(bot)?, self.bots.moment.now);
+        let state = self.bots.state(state)?;
         let entered =
             || block.stamps.get(self.machine().program().layout.stamps[state.index()], lane);
-        Ok(self.is_active(bot, state)?.then(|| clock::seconds(now - entered()) as f32))
+        Ok(block.is_active(state, lane).then(|| clock::seconds(now - entered()) as f32))
     }
 
     /// The tasks that run for `bot`.
     pub fn tasks(&self, bot: BotId) -> Result<Vec<RunningTask>, Error> {
         let (block, lane) = self.bots.lane(bot)?;
-        Ok(block.running_tasks(self.machine().chart(), lane, self.bots.roster.who(bot.index())))
+        Ok(block.running_tasks(self.machine().program(), lane, self.bots.roster.who(bot.index())))
     }
 
     /// Switches the recording of [`Crowd::changes`] on or off.
@@ -100,6 +96,11 @@ impl<G> Crowd<G> {
 }
 
 impl Bots {
+    #[inline]
+    pub(super) fn state(&self, id: StateId) -> Result<StateIndex, Error> {
+        self.machine.catalog().find(id).ok_or(Error::ForeignHandle)
+    }
+
     fn matching(&self, senses: &dyn Senses, query: &Query) -> Result<Vec<BotId>, Error> {
         if query.of != self.machine {
             return Err(Error::ForeignHandle);
@@ -109,7 +110,7 @@ impl Bots {
         let mut found = Vec::new();
         for block in &self.blocks {
             with_run!(query.extended.program(), &moment, &host, &mut block.clone(), |run| {
-                let alive = *run.active(StateId::ROOT);
+                let alive = *run.active(StateIndex::ROOT);
                 run.look_afresh();
                 found.extend(
                     run.test(query.guard, alive)

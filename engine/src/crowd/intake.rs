@@ -4,10 +4,10 @@ use std::fmt;
 
 use super::Crowd;
 use super::columns::{admit, store};
-use crate::chart::{Raw, Shape};
+use crate::chart::{Raw, Shape, StateIndex};
 use crate::program::{DIRTY, plane_of};
 use crate::runtime::{BLOCK, Bits, Block};
-use crate::{Data, Error, Kernels, Machine, Role, StateId, Value, Var, Variable};
+use crate::{Data, Error, Kernels, Machine, Role, Value, Var, Variable};
 
 /// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
 pub struct Intake<'a, I> {
@@ -115,7 +115,7 @@ fn write_column<I>(
     mut value: impl FnMut(usize, &I) -> Value,
 ) {
     let (place, width) = (variable.place, block.width);
-    let (alive, flag) = (plane_of(StateId::ROOT) * width, block.flag(place) * width);
+    let (alive, flag) = (plane_of(StateIndex::ROOT) * width, block.flag(place) * width);
     let column = place.column as usize * block.lanes;
     for word in 0..width {
         let (lanes, first) = (block.planes[alive + word], word * 64);

@@ -46,10 +46,6 @@ impl<T> Journal<T> {
     pub(super) fn extend(&mut self, items: impl IntoIterator<Item = T>) {
         self.items.extend(items);
     }
-
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.items.iter_mut()
-    }
 }
 
 impl<T> Default for Journal<T> {

@@ -2,6 +2,7 @@
 
 use super::host::{Newcomer, Outside};
 use super::{Bots, Crowd, columns};
+use crate::chart::StateIndex;
 use crate::game::Game;
 use crate::program::{RUNNING, plane_of};
 use crate::runtime::{BLOCK, Block, Mask, Moment, SIZES, with_run};
@@ -13,7 +14,7 @@ pub struct Spawn {
     entity: Option<Entity>,
     seed: u64,
     values: Vec<(Text, Value)>,
-    start: Vec<StateId>,
+    start: Vec<StateIndex>,
 }
 
 impl Spawn {
@@ -51,7 +52,7 @@ impl Spawn {
     }
 
     /// Has the bot start in these states, which must be able to be active together.
-    pub(crate) fn starting_in(self, start: Vec<StateId>) -> Spawn {
+    pub(crate) fn starting_in(self, start: Vec<StateIndex>) -> Spawn {
         Spawn { start, ..self }
     }
 }
@@ -89,6 +90,12 @@ impl Bots {
         }
     }
 
+    /// Hidden ones included, in document order.
+    pub(super) fn active_states(&self, slot: usize) -> impl Iterator<Item = StateId> {
+        let active = self.blocks[slot / BLOCK].active(slot % BLOCK);
+        active.map(|state| self.machine.catalog().state(state).id)
+    }
+
     /// Tells an observer that these bots have entered, or have exited, all of their states.
     pub(super) fn report_all(
         &mut self,
@@ -96,8 +103,7 @@ impl Bots {
         what: fn(StateId) -> Happening,
     ) {
         for slot in slots.into_iter().take_while(|_| self.moment.is_observed) {
-            let mut states: Vec<_> =
-                self.blocks[slot / BLOCK].active(slot % BLOCK).map(what).collect();
+            let mut states: Vec<_> = self.active_states(slot).map(what).collect();
             if let [Happening::Exited(_), ..] = states[..] {
                 states.reverse();
             }
@@ -156,7 +162,7 @@ impl Bots {
                 self.machine.chart().state(state).subtree().end
             };
         }
-        debug_assert!(!block.bit(RUNNING, lane) && !block.is_active(StateId::ROOT, lane));
+        debug_assert!(!block.bit(RUNNING, lane) && !block.is_active(StateIndex::ROOT, lane));
         self.roster.remove(slot);
         self.moment.share = limits::share_of_events(self.roster.len);
         #[cfg(feature = "debug")]

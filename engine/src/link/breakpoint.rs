@@ -29,12 +29,14 @@ impl Breakpoint {
     ///
     /// If `happening` names a state or a transition that `machine` does not have.
     pub fn at(machine: &Machine, happening: Happening) -> Breakpoint {
-        let path = |state: crate::StateId| machine.states()[state.index()].path.clone();
+        let path = |state| machine.find(state).expect("a state of this machine").path.clone();
         let at = match happening {
             Happening::Entered(state) => Trigger::Enter(path(state)),
             Happening::Exited(state) => Trigger::Exit(path(state)),
             Happening::Fired(fired) => {
-                let source = path(machine.transitions()[fired.index()].source);
+                let source = path(
+                    machine.find_transition(fired).expect("a transition of this machine").source,
+                );
                 let place = drawn_from(machine, &source).take_while(|&id| id != fired).count();
                 Trigger::Transition(source, place)
             }

@@ -1,6 +1,6 @@
 //! A table over some states that can be walked without visiting those that nobody is in.
 
-use crate::StateId;
+use crate::chart::StateIndex;
 
 /// Entries in document order, found through one bit for each state.
 #[derive(Debug)]
@@ -29,7 +29,7 @@ impl<T> ByState<T> {
         &self.entries[group.first + usize::from(group.ranks[bit % 64])]
     }
 
-    pub(crate) fn get(&self, state: StateId) -> Option<&T> {
+    pub(crate) fn get(&self, state: StateIndex) -> Option<&T> {
         let group = &self.groups
             [self.groups.binary_search_by_key(&(state.index() / 64), |group| group.word).ok()?];
         (group.states >> (state.index() % 64) & 1 == 1).then(|| self.entry(group, state.index()))
@@ -37,8 +37,8 @@ impl<T> ByState<T> {
 }
 
 /// The states must come in document order.
-impl<T> FromIterator<(StateId, T)> for ByState<T> {
-    fn from_iter<I: IntoIterator<Item = (StateId, T)>>(entries: I) -> ByState<T> {
+impl<T> FromIterator<(StateIndex, T)> for ByState<T> {
+    fn from_iter<I: IntoIterator<Item = (StateIndex, T)>>(entries: I) -> ByState<T> {
         let mut table = ByState { groups: Vec::<Group>::new(), entries: Vec::new() };
         for (state, entry) in entries {
             let (word, bit, index) = (state.index() / 64, state.index() % 64, table.entries.len());

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Plan, route};
-use crate::chart::{Chart, EventId, Pattern, Raw, Shape, Trigger};
+use crate::chart::{Chart, EventId, Pattern, Raw, Shape, TransitionIndex, Trigger};
 use crate::digest::NumberMap;
-use crate::{Entity, Error, Event, Text, TransitionId, Type, Value, limits};
+use crate::{Entity, Error, Event, Text, Type, Value, limits};
 
 /// An event on its way to a bot.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,8 +37,8 @@ pub(crate) struct Field {
 
 impl Events {
     pub(super) fn new(chart: &Chart, is_restless: &[bool]) -> Events {
-        let mut members: Vec<Vec<TransitionId>> = vec![Vec::new(); chart.events.len()];
-        let mut waiting: BTreeMap<&str, Vec<TransitionId>> = BTreeMap::new();
+        let mut members: Vec<Vec<TransitionIndex>> = vec![Vec::new(); chart.events.len()];
+        let mut waiting: BTreeMap<&str, Vec<TransitionIndex>> = BTreeMap::new();
         for transition in &chart.transitions {
             let Trigger::Events(patterns) = &transition.trigger else { continue };
             for pattern in patterns {

@@ -147,8 +147,10 @@ pub(super) fn compile(chart: &Chart, layout: &Layout) -> (Vec<Guard>, usize) {
 }
 
 fn form(chart: &Chart, layout: &Layout, op: &Op) -> Option<Form> {
-    let aged =
-        |state: crate::StateId, wait| Form::Aged { column: layout.stamps[state.index()], wait };
+    let aged = |state: crate::chart::StateIndex, wait| Form::Aged {
+        column: layout.stamps[state.index()],
+        wait,
+    };
     Some(match *op {
         Op::Const(raw) => Form::Always(raw.0[0] != 0),
         Op::Load(place) => Form::Plane(layout.flag(place)),

@@ -1,8 +1,10 @@
 //! Statements in the form that is quickest to run for many bots.
 
 use super::{Layout, Term};
-use crate::chart::{Binary, Call, Chart, ExprId, Message, Op, Place, Raw, Shape, Statement};
-use crate::{StateId, Text};
+use crate::Text;
+use crate::chart::{
+    Binary, Call, Chart, ExprId, Message, Op, Place, Raw, Shape, StateIndex, Statement,
+};
 
 pub(crate) enum Instruction {
     /// A plane gets a constant.
@@ -30,8 +32,8 @@ pub(crate) enum Instruction {
     Effect(Effect),
     /// One of the program's procedures.
     Run(usize),
-    Enter(StateId),
-    Exit(StateId),
+    Enter(StateIndex),
+    Exit(StateIndex),
 }
 
 impl Instruction {

@@ -1,7 +1,7 @@
 //! Which plane or column of a block holds what.
 
-use crate::chart::{Chart, Place};
-use crate::{StateId, StateKind};
+use crate::StateKind;
+use crate::chart::{Chart, Place, StateIndex};
 
 /// The plane of the bots that are there and have not finished.
 pub(crate) const RUNNING: usize = 0;
@@ -10,7 +10,7 @@ pub(crate) const DIRTY: usize = 1;
 
 /// The plane of the bots that are in `state`.
 #[inline]
-pub(crate) fn plane_of(state: StateId) -> usize {
+pub(crate) fn plane_of(state: StateIndex) -> usize {
     2 + state.index()
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Layout {
 impl Layout {
     pub(super) fn new(chart: &Chart) -> Layout {
         let states = chart.states.len();
-        let is_layer = |state: &crate::State| {
+        let is_layer = |state: &crate::chart::State| {
             state.node.is_none()
                 && state
                     .parent
@@ -45,14 +45,14 @@ impl Layout {
                 top = chart.states[top].subtree().end;
             }
         }
-        let (first_flag, mut stamps) = (plane_of(StateId::ROOT) + states, vec![0; states]);
+        let (first_flag, mut stamps) = (plane_of(StateIndex::ROOT) + states, vec![0; states]);
         Layout {
             states,
             first_flag,
             planes: first_flag + chart.columns.bits as usize,
             words: chart.columns.words as usize,
             wides: chart.columns.wides as usize,
-            stamp_columns: share_slots(chart, &borrows_stamp, StateId::ROOT, 1, &mut stamps),
+            stamp_columns: share_slots(chart, &borrows_stamp, StateIndex::ROOT, 1, &mut stamps),
             stamps,
             borrows_stamp,
         }
@@ -69,7 +69,7 @@ impl Layout {
 fn share_slots(
     chart: &Chart,
     borrows: &[bool],
-    state: StateId,
+    state: StateIndex,
     free: usize,
     slots: &mut [usize],
 ) -> usize {

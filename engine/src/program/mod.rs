@@ -28,13 +28,15 @@ pub(crate) use route::{Arrival, List, Plan, Route};
 use wakes::Wakes;
 pub(crate) use wakes::Woken;
 
-use crate::chart::{Chart, Op, Place, Trigger};
+use crate::catalog::Catalog;
+use crate::chart::{Chart, Op, Place, State, StateIndex, Trigger};
 use crate::digest::NumberMap;
 use crate::model::Priority;
-use crate::{State, StateId, StateKind, Text};
+use crate::{StateKind, Text};
 
 pub(crate) struct Program {
     pub chart: Chart,
+    pub catalog: Catalog,
     pub layout: Layout,
     /// How each expression of type bool is worked out, by its id.
     pub guards: Vec<Guard>,
@@ -61,9 +63,9 @@ pub(crate) struct Program {
     /// The task site of each state that has one.
     pub working: ByState<usize>,
     /// The states without children, from which `inner` priority starts.
-    pub innermost: ByState<StateId>,
+    pub innermost: ByState<StateIndex>,
     /// Each history with its parent, in the order of the parents.
-    pub histories: Vec<(StateId, StateId)>,
+    pub histories: Vec<(StateIndex, StateIndex)>,
     /// A bit for each state in which a bot may have something to do although nothing has changed.
     pub busy: Vec<u64>,
     pub has_layers: bool,
@@ -100,6 +102,7 @@ impl Program {
         let routes = Route::all(&chart, &layout, &guards, &is_restless);
         let has_layers = chart.states.iter().any(|state| state.kind == StateKind::Parallel);
         let program = Program {
+            catalog: Catalog::new(&chart),
             nodes: chart.states.iter().map(|state| Node::new(&chart, &layout, state)).collect(),
             may_clash: match chart.priority {
                 Priority::Outer => routes.iter().any(|route| route.crosses_layers),

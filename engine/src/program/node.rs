@@ -2,11 +2,10 @@
 
 use super::instruction::{compile, start_task};
 use super::{ByState, Effect, Instruction, Layout, Term};
-use crate::chart::Chart;
-use crate::{State, StateId};
+use crate::chart::{Chart, State, StateIndex};
 
 pub(crate) struct Node {
-    pub parent: Option<StateId>,
+    pub parent: Option<StateIndex>,
     /// The column that its entries are stamped in, unless it reads its parent's.
     pub stamp: Option<usize>,
     pub entry: Box<[Instruction]>,
@@ -19,7 +18,7 @@ pub(crate) struct Node {
 
 /// The `tick` statements of one state.
 pub(crate) struct Ticker {
-    pub state: StateId,
+    pub state: StateIndex,
     pub think: Option<usize>,
     pub instructions: Box<[Instruction]>,
 }
@@ -56,7 +55,7 @@ impl Ticker {
 
 /// The tree of one state.
 pub(crate) struct Walker {
-    pub state: StateId,
+    pub state: StateIndex,
     pub think: Option<usize>,
     pub wants_step: Term,
     pub on_step: Box<[Instruction]>,

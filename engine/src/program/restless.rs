@@ -35,7 +35,7 @@ pub(super) fn states(chart: &Chart, is_restless: &[bool]) -> Vec<u64> {
         .map(|state| state.id);
     let mut words = vec![0; chart.states.len().div_ceil(64)];
     // Thinks must be counted even where nothing waits for them.
-    let thinking = chart.thinks.first().map(|_| crate::StateId::ROOT);
+    let thinking = chart.thinks.first().map(|_| crate::chart::StateIndex::ROOT);
     for state in restless.map(|it| it.asked_at).chain(ticking).chain(thinking) {
         words[state.index() / 64] |= 1 << (state.index() % 64);
     }

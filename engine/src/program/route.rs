@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{ByState, Guard, Instruction, Layout, Term, instruction};
-use crate::chart::{Chart, Op, Transition, Trigger};
-use crate::{StateId, StateKind, TransitionId};
+use crate::StateKind;
+use crate::chart::{Chart, Op, StateIndex, Transition, TransitionIndex, Trigger};
 
 /// What picking needs to know of one transition.
 pub(crate) struct Route {
@@ -26,7 +26,7 @@ pub(crate) struct Route {
     /// Those of them that it must search for.
     pub searched: Range<usize>,
     /// The innermost of the states around those that it is sure to exit.
-    pub left: Option<StateId>,
+    pub left: Option<StateIndex>,
     pub instructions: Box<[Instruction]>,
     pub arrival: Arrival,
 }
@@ -35,9 +35,9 @@ pub(crate) struct Route {
 #[derive(Clone, Copy)]
 pub(crate) enum Arrival {
     Nowhere,
-    At(StateId),
+    At(StateIndex),
     /// That state stays active, and is filled again.
-    Inside(StateId),
+    Inside(StateIndex),
 }
 
 /// The transitions that one kind of step asks.
@@ -49,8 +49,8 @@ pub(crate) struct Plan {
 
 /// The transitions that are asked at one state, in order.
 pub(crate) struct List {
-    pub state: StateId,
-    pub transitions: Box<[TransitionId]>,
+    pub state: StateIndex,
+    pub transitions: Box<[TransitionIndex]>,
     /// Whether its answer can change for a bot in which nothing has.
     pub is_restless: bool,
     pub has_reactions: bool,
@@ -114,7 +114,7 @@ impl Route {
             put_off_costly_timers(chart, guards, &mut terms);
             terms.into()
         };
-        let is_layer = |state: &StateId| {
+        let is_layer = |state: &StateIndex| {
             chart.state(*state).parent.is_some_and(|p| chart.state(p).kind == StateKind::Parallel)
         };
         let layer = chart
@@ -152,7 +152,7 @@ fn put_off_costly_timers(chart: &Chart, guards: &[Guard], terms: &mut [Term]) {
 }
 
 /// Splits the exits: the line above the source needs no search, unless there are layers beside it.
-fn departure(chart: &Chart, transition: &Transition) -> (Range<usize>, Option<StateId>) {
+fn departure(chart: &Chart, transition: &Transition) -> (Range<usize>, Option<StateIndex>) {
     let exits = &transition.exits;
     let line =
         chart.lineage(transition.asked_at).take_while(|state| exits.contains(&state.index()));
@@ -172,7 +172,7 @@ fn departure(chart: &Chart, transition: &Transition) -> (Range<usize>, Option<St
 
 fn arrival(chart: &Chart, transition: &Transition) -> Arrival {
     let Some(&target) = transition.targets.first() else { return Arrival::Nowhere };
-    let is_exited = |state: &StateId| transition.exits.contains(&state.index());
+    let is_exited = |state: &StateIndex| transition.exits.contains(&state.index());
     let top = chart.lineage(target).take_while(is_exited).last().map(|top| chart.state(top));
     match (transition.inside, top) {
         (Some(domain), _) => Arrival::Inside(domain),
@@ -186,7 +186,7 @@ fn arrival(chart: &Chart, transition: &Transition) -> Arrival {
 pub(super) fn plan(
     chart: &Chart,
     is_restless: &[bool],
-    ids: impl Iterator<Item = TransitionId>,
+    ids: impl Iterator<Item = TransitionIndex>,
 ) -> Plan {
     let mut transitions: Vec<&Transition> = ids.map(|id| chart.transition(id)).collect();
     // One that a parallel state hands to a layer stands at the top of that list.

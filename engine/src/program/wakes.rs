@@ -1,8 +1,7 @@
 //! Finds which `immediate` transitions a change can enable, so that settling asks no others again.
 
 use super::{Plan, Program};
-use crate::chart::{Chart, Op, Since, Statement};
-use crate::{State, StateId};
+use crate::chart::{Chart, Op, Since, State, StateIndex, Statement};
 
 const WORDS: usize = 4;
 
@@ -30,7 +29,7 @@ struct Readers {
 impl Woken {
     pub(crate) const ALL: Woken = Woken([u64::MAX; WORDS]);
 
-    fn only(state: StateId) -> Woken {
+    fn only(state: StateIndex) -> Woken {
         let mut woken = Woken::default();
         woken.0[state.index() / 64 % WORDS] = 1 << (state.index() % 64);
         woken

@@ -3,11 +3,11 @@
 use super::kernels::Aligned;
 use super::size::{Large, Medium, Size, Small};
 use super::{Mail, Output, Stamps, StateSet};
-use crate::chart::{Chart, Place, Raw, Shape, TaskSite};
+use crate::chart::{Chart, Place, Raw, Shape, StateIndex, TaskSite};
 use crate::game::Serial;
 use crate::program::{DIRTY, Layout, Program, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
-use crate::{RunningTask, StateId, TaskId, Who};
+use crate::{RunningTask, TaskId, Who};
 
 /// Lanes in the largest block.
 pub(crate) const BLOCK: usize = Large::LANES;
@@ -124,7 +124,7 @@ impl Block {
     /// The lanes that hold a bot.
     #[inline]
     pub(crate) fn alive(&self) -> &[u64] {
-        self.plane(plane_of(StateId::ROOT))
+        self.plane(plane_of(StateIndex::ROOT))
     }
 
     #[inline]
@@ -140,7 +140,7 @@ impl Block {
     }
 
     #[inline]
-    pub(crate) fn is_active(&self, state: StateId, lane: usize) -> bool {
+    pub(crate) fn is_active(&self, state: StateIndex, lane: usize) -> bool {
         self.bit(plane_of(state), lane)
     }
 
@@ -154,9 +154,9 @@ impl Block {
     }
 
     /// The states that the bot in `lane` is in, in document order.
-    pub(crate) fn active(&self, lane: usize) -> impl Iterator<Item = StateId> + '_ {
+    pub(crate) fn active(&self, lane: usize) -> impl Iterator<Item = StateIndex> + '_ {
         super::lanes_of(&self.occupied.words)
-            .map(|index| StateId(index as u32))
+            .map(|index| StateIndex(index as u32))
             .filter(move |&state| self.is_active(state, lane))
     }
 
@@ -179,10 +179,16 @@ impl Block {
     }
 
     /// Those tasks as the game sees them.
-    pub(crate) fn running_tasks(&self, chart: &Chart, lane: usize, bot: Who) -> Vec<RunningTask> {
+    pub(crate) fn running_tasks(
+        &self,
+        program: &Program,
+        lane: usize,
+        bot: Who,
+    ) -> Vec<RunningTask> {
+        let Program { chart, catalog, .. } = program;
         let tasks = self.tasks(chart, lane).map(|site| RunningTask {
             id: TaskId { bot, serial: self.serial(site, lane) },
-            state: site.state,
+            state: catalog.state(site.state).id,
             name: chart.tasks[site.task].name.clone(),
             args: site.args.iter().map(|&place| self.get(place, lane).value(place.shape)).collect(),
         });

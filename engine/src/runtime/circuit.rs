@@ -2,7 +2,7 @@
 
 use super::compare::{DENSE, measure};
 use super::{Mask, Run, Size, vectorised};
-use crate::StateId;
+use crate::chart::StateIndex;
 use crate::program::circuit::{Action, CHANGED, Circuit, Gate, Operation, REGISTERS, Register};
 use crate::program::{RUNNING, Term, plane_of};
 
@@ -81,7 +81,7 @@ impl<'a, S: Size> Run<'a, S> {
     #[inline(always)]
     fn note_occupied(&mut self) {
         let planes: &[Mask<S>] = self.block.planes.view();
-        let states = planes[plane_of(StateId::ROOT)..][..self.program.layout.states].chunks(64);
+        let states = planes[plane_of(StateIndex::ROOT)..][..self.program.layout.states].chunks(64);
         for (word, states) in self.block.occupied.words.iter_mut().zip(states) {
             *word = 0;
             for state in states.iter().rev() {

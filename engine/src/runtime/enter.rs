@@ -1,15 +1,20 @@
 //! Enters states, in document order: on the way to a step's targets, and below them.
 
 use super::{Mask, Run, Size, vectorised};
-use crate::chart::Place;
+use crate::chart::{Place, State, StateIndex, TransitionIndex};
 use crate::program::{Arrival, plane_of};
-use crate::{Happening, State, StateId, StateKind, TransitionId};
+use crate::{Happening, StateKind};
 
 /// No `lanes` here is empty.
 impl<S: Size> Run<'_, S> {
     /// Enters all that a transition does.
     #[inline(always)]
-    pub(super) fn arrive(&mut self, transition: TransitionId, arrival: Arrival, lanes: &Mask<S>) {
+    pub(super) fn arrive(
+        &mut self,
+        transition: TransitionIndex,
+        arrival: Arrival,
+        lanes: &Mask<S>,
+    ) {
         let targets = &self.chart().transition(transition).targets;
         match arrival {
             Arrival::Nowhere => {}
@@ -22,12 +27,23 @@ impl<S: Size> Run<'_, S> {
     }
 
     /// Enters `state`, and inside it those of `targets` that lie there.
-    pub(crate) fn enter_towards(&mut self, state: StateId, targets: &[StateId], lanes: &Mask<S>) {
+    pub(crate) fn enter_towards(
+        &mut self,
+        state: StateIndex,
+        targets: &[StateIndex],
+        lanes: &Mask<S>,
+    ) {
         self.descend(state, targets, lanes, false);
     }
 
     #[inline(never)]
-    fn descend(&mut self, state: StateId, targets: &[StateId], lanes: &Mask<S>, is_default: bool) {
+    fn descend(
+        &mut self,
+        state: StateIndex,
+        targets: &[StateIndex],
+        lanes: &Mask<S>,
+        is_default: bool,
+    ) {
         vectorised!({
             self.enter(state, lanes);
             let state = self.chart().state(state);
@@ -40,7 +56,7 @@ impl<S: Size> Run<'_, S> {
     }
 
     #[inline(never)]
-    pub(super) fn enter_node(&mut self, node: StateId, lanes: &Mask<S>) {
+    pub(super) fn enter_node(&mut self, node: StateIndex, lanes: &Mask<S>) {
         vectorised!({
             self.enter(node, lanes);
             self.write_stamps();
@@ -48,7 +64,7 @@ impl<S: Size> Run<'_, S> {
     }
 
     /// Those of `lanes` that a history or an `initial` may take into `child`.
-    fn eligible(&mut self, child: StateId, lanes: Mask<S>) -> Mask<S> {
+    fn eligible(&mut self, child: StateIndex, lanes: Mask<S>) -> Mask<S> {
         let Some(guard) = self.chart().state(child).is_eligible else { return lanes };
         self.look_afresh();
         self.test(guard, lanes)
@@ -56,13 +72,13 @@ impl<S: Size> Run<'_, S> {
 
     /// Enters `state` alone.
     #[inline(always)]
-    pub(crate) fn enter(&mut self, state: StateId, lanes: &Mask<S>) {
+    pub(crate) fn enter(&mut self, state: StateIndex, lanes: &Mask<S>) {
         let node = &self.program.nodes[state.index()];
         self.fetch_ahead();
         self.plane_mut(plane_of(state)).add(lanes);
         self.block.occupied.set(state, true);
         self.wake(&self.program.wakes.entries, state.index());
-        self.log(Happening::Entered(state), lanes);
+        self.log(|all| Happening::Entered(all.state(state).id), lanes);
         if let Some(column) = node.stamp {
             self.stamp(column, lanes);
         }
@@ -72,8 +88,8 @@ impl<S: Size> Run<'_, S> {
     /// Enters what an active state needs inside. Its defaults' statements run only if it `is_new`.
     pub(crate) fn fill(
         &mut self,
-        state: StateId,
-        targets: &[StateId],
+        state: StateIndex,
+        targets: &[StateIndex],
         lanes: &Mask<S>,
         is_new: bool,
     ) {
@@ -137,7 +153,7 @@ impl<S: Size> Run<'_, S> {
     fn follow(
         &mut self,
         state: &State,
-        targets: &[StateId],
+        targets: &[StateIndex],
         lanes: &Mask<S>,
         is_new: bool,
         is_initial: bool,
@@ -202,7 +218,7 @@ impl<S: Size> Run<'_, S> {
     fn recall(
         &mut self,
         parent: &State,
-        history: StateId,
+        history: StateIndex,
         lanes: &Mask<S>,
         is_new: bool,
         is_initial: bool,
@@ -223,10 +239,15 @@ impl<S: Size> Run<'_, S> {
     }
 
     /// Enters the children of `state` that `memory` holds. Returns the lanes for which it holds none.
-    fn restore(&mut self, state: &State, memory: &[(StateId, Place)], lanes: &Mask<S>) -> Mask<S> {
+    fn restore(
+        &mut self,
+        state: &State,
+        memory: &[(StateIndex, Place)],
+        lanes: &Mask<S>,
+    ) -> Mask<S> {
         vectorised!({
             let chart = self.chart();
-            let remembered = |run: &Self, child: StateId| {
+            let remembered = |run: &Self, child: StateIndex| {
                 let found = memory.binary_search_by_key(&child, |memory| memory.0);
                 found.map_or(Mask::EMPTY, |found| *run.plane(run.block.flag(memory[found].1)))
             };

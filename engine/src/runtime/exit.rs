@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::{Mask, Run, Size, vectorised};
+use crate::Happening;
+use crate::chart::StateIndex;
 use crate::program::{RUNNING, Route, plane_of};
-use crate::{Happening, StateId};
 
 impl<S: Size> Run<'_, S> {
     /// Exits all that a transition does.
@@ -27,15 +28,15 @@ impl<S: Size> Run<'_, S> {
 
     /// Exits `state` for `lanes`, which are in it and in nothing inside it.
     #[inline(always)]
-    pub(crate) fn exit(&mut self, state: StateId, lanes: &Mask<S>) {
+    pub(crate) fn exit(&mut self, state: StateIndex, lanes: &Mask<S>) {
         self.fetch_ahead();
-        self.log(Happening::Exited(state), lanes);
+        self.log(|all| Happening::Exited(all.state(state).id), lanes);
         self.execute(&self.program.nodes[state.index()].exit, lanes);
         self.vacate(state, lanes);
     }
 
     #[inline(always)]
-    fn vacate(&mut self, state: StateId, lanes: &Mask<S>) {
+    fn vacate(&mut self, state: StateIndex, lanes: &Mask<S>) {
         let is_occupied = self.plane_mut(plane_of(state)).remove(lanes);
         self.block.occupied.set(state, is_occupied);
         self.wake(&self.program.wakes.exits, state.index());

@@ -2,9 +2,10 @@
 
 use super::kernels::Test;
 use super::{Bits, Block, Host, Mask, Moment, Run, Size, Small};
+use crate::chart::StateIndex;
+use crate::clock;
 use crate::program::branches::{Branches, Next, QUIET, Question};
 use crate::program::{DIRTY, Operand, Program, RUNNING, plane_of};
-use crate::{StateId, clock};
 
 /// Among more, some bot fires too often for the branches to pay.
 const FEW: usize = 4;
@@ -63,7 +64,7 @@ fn quiet_until<S: Size>(program: &Program, block: &Block, now: i64) -> Option<i6
     for group in &starts.groups {
         for bit in Bits(block.occupied.words[group.word] & group.states) {
             let (start, state) =
-                (*starts.entry(group, bit), StateId((group.word * 64 + bit) as u32));
+                (*starts.entry(group, bit), StateIndex((group.word * 64 + bit) as u32));
             let mut lanes = planes[plane_of(state)];
             if lanes.keep(&planes[RUNNING], false)
                 && lanes.retain(|lane| {

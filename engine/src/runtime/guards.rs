@@ -2,9 +2,9 @@
 
 use super::compare::DENSE;
 use super::{Mask, Run, Size, vectorised};
-use crate::chart::{ExprId, Op};
+use crate::chart::{ExprId, Op, StateIndex};
 use crate::program::{Form, Guard, RUNNING, Term};
-use crate::{Entity, StateId, Value, limits};
+use crate::{Entity, Value, limits};
 
 impl<S: Size> Run<'_, S> {
     /// Forgets the remembered guards. Until the next call, nothing that they read changes.
@@ -69,7 +69,7 @@ impl<S: Size> Run<'_, S> {
             let (epoch, term) = (self.scratch.epoch, Term { id, is_negated: false });
             if S::LANES == 1 || guard.is_cheap && lanes.outnumbers(self.block.lanes / DENSE) {
                 // A bot that is entering the root is in only one of the two, and so is one that has finished.
-                let mut truth = *self.active(StateId::ROOT) | *self.plane(RUNNING);
+                let mut truth = *self.active(StateIndex::ROOT) | *self.plane(RUNNING);
                 self.work_out(term, guard, &mut truth);
                 let memo = &mut self.scratch.memos[memo];
                 (memo.value, memo.whole) = (truth, epoch);

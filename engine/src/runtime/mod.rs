@@ -53,9 +53,9 @@ pub(crate) use stamps::Stamps;
 pub(crate) use state_set::StateSet;
 pub(crate) use step::Occasion;
 
-use crate::chart::{Chart, Raw};
+use crate::chart::{Chart, Raw, StateIndex};
 use crate::program::{Letter, Program, RUNNING, Woken, plane_of};
-use crate::{Entity, StateId, Text, Value};
+use crate::{Entity, Text, Value};
 
 /// What bots can ask of the world outside their block. They are named by their slots.
 pub(crate) trait Host {
@@ -191,7 +191,7 @@ impl<'a, S: Size> Run<'a, S> {
     }
 
     #[inline(always)]
-    pub(crate) fn active(&self, state: StateId) -> &Mask<S> {
+    pub(crate) fn active(&self, state: StateIndex) -> &Mask<S> {
         self.plane(plane_of(state))
     }
 

@@ -2,7 +2,7 @@
 
 use super::scratch::Pick;
 use super::{Bits, Mask, Run, Size, vectorised};
-use crate::TransitionId;
+use crate::chart::TransitionIndex;
 use crate::program::{List, Plan, Woken};
 
 impl<S: Size> Run<'_, S> {
@@ -115,7 +115,7 @@ impl<S: Size> Run<'_, S> {
     #[inline(always)]
     fn fires(
         &mut self,
-        transition: TransitionId,
+        transition: TransitionIndex,
         lanes: &mut Mask<S>,
         mut is_any: bool,
         undecided: &mut Mask<S>,
@@ -131,7 +131,7 @@ impl<S: Size> Run<'_, S> {
     #[inline(never)]
     fn fires_after_all(
         &mut self,
-        transition: TransitionId,
+        transition: TransitionIndex,
         lanes: &mut Mask<S>,
         undecided: &mut Mask<S>,
     ) -> bool {

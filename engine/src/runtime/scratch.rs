@@ -1,7 +1,7 @@
 //! The memory that running a block needs for a moment. Each thread keeps its own.
 
 use super::{Command, Delayed, Mask, Queues, Size};
-use crate::TransitionId;
+use crate::chart::TransitionIndex;
 use crate::program::circuit::REGISTERS;
 use crate::program::{Letter, Program};
 
@@ -54,7 +54,7 @@ pub(crate) struct Memo<S: Size> {
 #[derive(Clone, Copy)]
 pub(crate) struct Pick<S: Size> {
     pub lanes: Mask<S>,
-    pub transition: TransitionId,
+    pub transition: TransitionIndex,
 }
 
 impl<S: Size> Scratch<S> {

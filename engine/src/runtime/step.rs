@@ -3,6 +3,7 @@
 use super::scratch::Pick;
 use super::{Mask, Run, Size, vectorised};
 use crate::Happening;
+use crate::catalog::Catalog;
 use crate::model::Priority;
 use crate::program::{Plan, Program, Woken};
 
@@ -57,9 +58,9 @@ impl<S: Size> Run<'_, S> {
     }
 
     #[inline(always)]
-    pub(super) fn log(&mut self, happening: Happening, lanes: &Mask<S>) {
+    pub(super) fn log(&mut self, happening: impl FnOnce(&Catalog) -> Happening, lanes: &Mask<S>) {
         if self.is_logging {
-            self.log_lanes(happening, lanes);
+            self.log_lanes(happening(&self.program.catalog), lanes);
         }
     }
 
@@ -85,7 +86,7 @@ impl<S: Size> Run<'_, S> {
                 self.depart(&routes[transition.index()], lanes);
             }
             for Pick { lanes, transition } in &picks {
-                self.log(Happening::Fired(*transition), lanes);
+                self.log(|all| Happening::Fired(all.transition(*transition).id), lanes);
                 self.execute(&routes[transition.index()].instructions, lanes);
             }
             for Pick { lanes, transition } in &picks {

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use super::scratch::Pick;
 use super::{Bits, Mask, Occasion, Run, Size, vectorised};
+use crate::chart::StateIndex;
+use crate::limits;
 use crate::program::{DIRTY, RUNNING, Ticker, Woken};
-use crate::{StateId, limits};
 
 /// How many steps before the limit are kept, to name the states of a cycle.
 const RECENT_STEPS: usize = 50;
@@ -56,12 +57,12 @@ impl<S: Size> Run<'_, S> {
     }
 
     /// Starts the bot in `lane`, whose cells are set.
-    pub(crate) fn spawn(&mut self, lane: usize, start: &[StateId]) {
+    pub(crate) fn spawn(&mut self, lane: usize, start: &[StateIndex]) {
         vectorised!({
             let lanes = Mask::only(lane);
             self.plane_mut(RUNNING).add(&lanes);
             self.execute(&self.program.birth, &lanes);
-            self.enter_towards(StateId::ROOT, start, &lanes);
+            self.enter_towards(StateIndex::ROOT, start, &lanes);
             self.end_entering();
             self.settle_between_ticks(&lanes);
         })
@@ -287,9 +288,9 @@ impl<S: Size> Run<'_, S> {
         self.halted.insert(lane);
         let chart = self.chart();
         let fired = self.scratch.recent.iter().filter(|pick| pick.lanes.contains(lane));
-        let mut sources: BTreeSet<StateId> =
+        let mut sources: BTreeSet<StateIndex> =
             fired.map(|pick| chart.transition(pick.transition).source).collect();
-        let is_moving = |state: &StateId| {
+        let is_moving = |state: &StateIndex| {
             let tree = chart.state(*state).tree.as_ref();
             tree.is_some_and(|tree| self.block.bit(self.block.flag(tree.moving), lane))
         };

@@ -4,9 +4,9 @@ use super::batch::Batch;
 use super::execute::fill;
 use super::maths::{Values, share};
 use super::{Mask, Run, Size};
-use crate::chart::{Op, Raw, Since};
+use crate::chart::{Op, Raw, Since, StateIndex};
 use crate::program::Form;
-use crate::{StateId, clock, digest};
+use crate::{clock, digest};
 
 /// Periods of a meter that one tick draws a pace for. A longer tick spends the rest at the mean pace.
 const PERIODS: i64 = 1024;
@@ -132,7 +132,7 @@ impl<S: Size> Run<'_, S> {
 
     /// The state's time at its last tick or think, and now.
     #[inline]
-    fn last_stretch(&self, state: StateId, lane: usize) -> (i64, i64) {
+    fn last_stretch(&self, state: StateIndex, lane: usize) -> (i64, i64) {
         let age = self.age(Since::Entry(state), lane);
         ((age - self.dt(self.chart().state(state).think, lane)).max(0), age)
     }

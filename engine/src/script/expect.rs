@@ -60,7 +60,8 @@ impl Stage {
                 self.leaf(path).map_err(|problem| problem.at(pointer("/expect/active", index)))?,
             );
         }
-        let expected: Vec<StateId> = expected.into_iter().collect();
+        let mut expected: Vec<StateId> = expected.into_iter().collect();
+        expected.sort_by_key(|state| state.index());
         Ok(self.first_failure("/expect/active", |bot| {
             let found = self.crowd.leaves(bot).into_iter().flatten().map(|leaf| leaf.id);
             (!found.eq(expected.iter().copied())).then(|| {

@@ -207,12 +207,13 @@ impl Player<'_> {
         }
         for change in stage.crowd.changes() {
             let origin = match change.what {
-                Happening::Entered(state) => &stage.machine().states()[state.index()].origin,
-                Happening::Fired(transition) => {
-                    &stage.machine().transitions()[transition.index()].origin
+                Happening::Entered(state) => stage.machine().find(state).map(|it| &it.origin),
+                Happening::Fired(fired) => {
+                    stage.machine().find_transition(fired).map(|it| &it.origin)
                 }
-                Happening::Exited(_) => continue,
+                Happening::Exited(_) => None,
             };
+            let Some(origin) = origin else { continue };
             if !self.report.covered.contains(origin) {
                 self.report.covered.insert(origin.clone());
             }

@@ -3,6 +3,7 @@
 use super::replay::Replay;
 use super::{Happening, Trace, Verdict};
 use crate::StateId;
+use crate::chart::StateIndex;
 use crate::chart::{Candidate, Chooser};
 use crate::model::Choose;
 
@@ -31,29 +32,30 @@ impl Trace {
         for (frame, happenings) in self.record.frames.iter().zip(&self.record.happenings) {
             for happening in happenings {
                 if let Happening::Fired(fired) = *happening
-                    && let pick = chart.transition(fired)
+                    && let Some(pick) = self.transition(fired)
                     && let Some(chooser) = chart.choice_in(pick.source)
                     && pick.targets != [chooser.choosing]
                 {
-                    choices.push(weigh(&self.replay(frame), chooser, Some(pick.targets[0])));
+                    choices.push(self.weigh(&self.replay(frame), chooser, Some(pick.targets[0])));
                 }
             }
         }
         let waiting = self.end.active(0).filter_map(|state| chart.choice_in(state));
-        choices.extend(waiting.map(|chooser| weigh(&self.replay_end(), chooser, None)));
+        choices.extend(waiting.map(|chooser| self.weigh(&self.replay_end(), chooser, None)));
         choices
     }
-}
 
-fn weigh(replay: &Replay, chooser: &Chooser, picked: Option<StateId>) -> Choice {
-    let mut children = Vec::new();
-    for child in &chooser.candidates {
-        children.push((child.state, standing(replay, chooser.rule, child)));
-        if chooser.rule == Choose::First && picked == Some(child.state) {
-            break;
+    fn weigh(&self, replay: &Replay, chooser: &Chooser, picked: Option<StateIndex>) -> Choice {
+        let id = |state| self.machine.catalog().state(state).id;
+        let mut children = Vec::new();
+        for child in &chooser.candidates {
+            children.push((id(child.state), standing(replay, chooser.rule, child)));
+            if chooser.rule == Choose::First && picked == Some(child.state) {
+                break;
+            }
         }
+        Choice { state: id(chooser.state), picked: picked.map(id), children }
     }
-    Choice { state: chooser.state, picked, children }
 }
 
 fn standing(replay: &Replay, rule: Choose, child: &Candidate) -> String {

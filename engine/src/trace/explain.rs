@@ -1,9 +1,9 @@
 //! Finds why a transition did not fire, by asking its conditions again in the recorded steps.
 
 use super::{Happening, Trace, Verdict};
-use crate::chart::{Gate, Trigger};
+use crate::TransitionId;
+use crate::chart::{Gate, Transition, TransitionIndex, Trigger};
 use crate::runtime::Frame;
-use crate::{Transition, TransitionId};
 
 impl Trace {
     /// Whether the transition fired in this tick, or why not.
@@ -12,7 +12,7 @@ impl Trace {
         if let Some(received) = &self.received {
             return received.verdicts.get(&id).cloned().unwrap_or(Verdict::SourceInactive);
         }
-        let Some(transition) = self.machine.transitions().get(id.index()) else {
+        let Some(transition) = self.transition(id) else {
             return Verdict::NotAsked;
         };
         if self
@@ -53,7 +53,7 @@ impl Trace {
         if let Some(received) = &self.received {
             return received.guards.get(&id).copied();
         }
-        let transition = self.machine.transitions().get(id.index())?;
+        let transition = self.transition(id)?;
         let guard = transition.guard()?;
         let fired = self
             .record
@@ -65,6 +65,10 @@ impl Trace {
             None if self.machine.chart().exprs.reads_event(guard) => None,
             None => self.replay_end().truth(guard),
         }
+    }
+
+    pub(super) fn transition(&self, id: TransitionId) -> Option<&Transition> {
+        Some(self.machine.chart().transition(self.machine.catalog().find_transition(id)?))
     }
 
     fn explain_in(&self, transition: &Transition, index: usize) -> Verdict {
@@ -85,10 +89,12 @@ impl Trace {
             Some(&(Gate::Cooldown, timer)) => {
                 Verdict::CoolingDown { seconds: replay.seconds_left(timer) }
             }
-            Some(&(Gate::Commitment(state), _)) => Verdict::Committed { state },
+            Some(&(Gate::Commitment(state), _)) => {
+                Verdict::Committed { state: self.machine.catalog().state(state).id }
+            }
             None if is_resting => Verdict::NotThinking,
             None => match self.winner(transition, index) {
-                Some(to) => Verdict::Lost { to },
+                Some(to) => Verdict::Lost { to: self.machine.catalog().transition(to).id },
                 None if self.holds(transition, frame) => Verdict::Holds,
                 None => Verdict::NotAsked,
             },
@@ -96,10 +102,10 @@ impl Trace {
     }
 
     /// The transition that fired or held in that step, and so kept this one from it.
-    fn winner(&self, loser: &Transition, index: usize) -> Option<TransitionId> {
+    fn winner(&self, loser: &Transition, index: usize) -> Option<TransitionIndex> {
         let (chart, frame) = (self.machine.chart(), &self.record.frames[index]);
         let fired = self.record.happenings[index].iter().filter_map(|happening| match happening {
-            Happening::Fired(id) => Some(chart.transition(*id)),
+            Happening::Fired(id) => self.transition(*id),
             _ => None,
         });
         let is_inner = chart.priority == crate::model::Priority::Inner;
@@ -147,7 +153,7 @@ impl Trace {
     }
 
     /// The transitions that the step asks at the same state as this one.
-    fn plan_list(&self, frame: &Frame, transition: &Transition) -> &[TransitionId] {
+    fn plan_list(&self, frame: &Frame, transition: &Transition) -> &[TransitionIndex] {
         let plan = frame.occasion.plan(self.machine.program());
         plan.lists.get(transition.asked_at).map_or(&[], |list| &list.transitions)
     }

@@ -66,7 +66,7 @@ impl Trace {
         if let Some(received) = &self.received {
             return received.active.clone();
         }
-        self.end.active(0).collect()
+        self.end.active(0).map(|state| self.machine.catalog().state(state).id).collect()
     }
 
     /// Its variables after the tick.
@@ -86,7 +86,7 @@ impl Trace {
         if let Some(received) = &self.received {
             return received.tasks.clone();
         }
-        self.end.running_tasks(self.machine.chart(), 0, self.who)
+        self.end.running_tasks(self.machine.program(), 0, self.who)
     }
 
     /// The events that no transition took. Those of states that complete are left out, since few of them matter.

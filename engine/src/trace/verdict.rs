@@ -51,12 +51,10 @@ pub enum Verdict {
 impl Verdict {
     /// Like its `Display`, but it names the states of `machine` that it is about.
     pub fn describe(&self, machine: &Machine) -> String {
-        let name = |state: &StateId| {
-            machine.states().get(state.index()).map_or("?", |state| state.label())
-        };
+        let name = |state: &StateId| machine.find(*state).map_or("?", |state| state.label());
         match self {
             Verdict::Committed { state } => format!("`{}` was committed", name(state)),
-            Verdict::Lost { to } if let Some(winner) = machine.transitions().get(to.index()) => {
+            Verdict::Lost { to } if let Some(winner) = machine.find_transition(*to) => {
                 let targets: String = winner
                     .targets
                     .first()

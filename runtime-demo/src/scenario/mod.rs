@@ -182,7 +182,7 @@ impl Reader<'_> {
             }
         }
         if !problems.iter().any(Problem::is_error) {
-            problems.extend(doubts(&machines, &text));
+            problems.extend(doubts(&machines, self));
         }
         machines
     }

@@ -3,8 +3,8 @@
 use super::example::Example;
 use super::gap::gap;
 use crate::analysis::logic::{Logic, Model};
-use crate::chart::{Chart, Trigger};
-use crate::{Origin, Problem, Transition};
+use crate::chart::{Chart, Transition, Trigger};
+use crate::{Origin, Problem};
 
 pub(super) fn ring<'c>(
     logic: &mut Logic<'_>,

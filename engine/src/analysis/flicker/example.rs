@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::analysis::logic::{Logic, Model, Term};
-use crate::chart::{Binary, ExprId, Op, Unary};
-use crate::{StateId, StateKind, Value, Variable};
+use crate::chart::{Binary, ExprId, Op, StateIndex, Unary};
+use crate::{StateKind, Value, Variable};
 
 /// How many values a message lists.
 const SHOWN: usize = 12;
@@ -14,12 +14,12 @@ pub(super) struct Example<'c> {
     pub values: BTreeMap<&'c str, Value>,
     pub answers: BTreeMap<&'c str, bool>,
     /// A state for each active layer.
-    pub states: Vec<StateId>,
+    pub states: Vec<StateIndex>,
 }
 
 impl<'c> Example<'c> {
     /// `start` is active in it.
-    pub(super) fn new(logic: &Logic<'c>, model: &Model, start: StateId) -> Example<'c> {
+    pub(super) fn new(logic: &Logic<'c>, model: &Model, start: StateIndex) -> Example<'c> {
         let chart = logic.chart;
         let mut example =
             Example { values: BTreeMap::new(), answers: BTreeMap::new(), states: vec![start] };
@@ -40,7 +40,7 @@ impl<'c> Example<'c> {
             example.give(logic, expr, number);
         }
         for (&state, &child) in &children {
-            let is_on_the_way = |inner: StateId| {
+            let is_on_the_way = |inner: StateIndex| {
                 chart.state(inner).parent.map(|parent| chart.state(parent)).is_none_or(|parent| {
                     match children.get(&parent.id) {
                         _ if parent.kind == StateKind::Parallel || chart.holds(inner, start) => {

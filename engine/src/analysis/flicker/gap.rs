@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use crate::Role;
 use crate::analysis::logic::{Logic, Model, Moment, Term};
-use crate::chart::{Compare, ExprId, Op, Shape};
-use crate::{Role, Transition};
+use crate::chart::{Compare, ExprId, Op, Shape, Transition};
 
 /// How many terms of a guard are searched for thresholds.
 const SEARCHED_TERMS: usize = 500;

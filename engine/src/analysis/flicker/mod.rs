@@ -11,8 +11,8 @@ use std::collections::BTreeSet;
 
 use super::logic::Logic;
 use super::{Analysis, effects};
-use crate::chart::{CellId, Chart, Gate, Trigger};
-use crate::{StateId, StateKind, Transition, TransitionId};
+use crate::StateKind;
+use crate::chart::{CellId, Chart, Gate, StateIndex, Transition, TransitionIndex, Trigger};
 use replay::Replay;
 
 /// What the searches for flicker share.
@@ -20,11 +20,11 @@ struct Hunt<'c> {
     logic: Logic<'c>,
     replay: Replay<'c>,
     /// The transitions that never fire, and those that a warning has named.
-    settled: BTreeSet<TransitionId>,
+    settled: BTreeSet<TransitionIndex>,
 }
 
 impl Analysis<'_> {
-    pub(super) fn flicker(&mut self, dead: &BTreeSet<TransitionId>) {
+    pub(super) fn flicker(&mut self, dead: &BTreeSet<TransitionIndex>) {
         let mut hunt = Hunt {
             logic: Logic::as_tuned(self.chart),
             replay: Replay::new(self.machine),
@@ -45,7 +45,7 @@ fn is_prompt(transition: &Transition) -> bool {
 }
 
 /// The innermost single state that `transition` is sure to enter, or for a history likely to.
-fn landing(chart: &Chart, transition: &Transition) -> StateId {
+fn landing(chart: &Chart, transition: &Transition) -> StateIndex {
     let mut state = chart.state(transition.targets[0]);
     loop {
         let next = match (&state.initial[..], state.kind) {
@@ -63,8 +63,8 @@ fn landing(chart: &Chart, transition: &Transition) -> StateId {
 }
 
 /// The cells that may be written from when `transition` leaves `from` to the end of that tick.
-fn written_by(chart: &Chart, from: StateId, transition: &Transition) -> BTreeSet<CellId> {
-    let is_moved = |state: &StateId| transition.exits.contains(&state.index());
+fn written_by(chart: &Chart, from: StateIndex, transition: &Transition) -> BTreeSet<CellId> {
+    let is_moved = |state: &StateIndex| transition.exits.contains(&state.index());
     let exits = chart.lineage(from).filter(is_moved).map(|state| &chart.state(state).exit);
     let entered =
         chart.lineage(landing(chart, transition)).filter(is_moved).map(|state| chart.state(state));

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::example::Example;
 use super::{Hunt, advice, is_prompt, landing, written_by};
+use crate::Problem;
 use crate::analysis::logic::{GaveUp, Moment};
 use crate::analysis::{Analysis, picking};
-use crate::chart::Gate;
-use crate::{Problem, Transition};
+use crate::chart::{Gate, Transition};
 
 impl<'c> Analysis<'c> {
     pub(super) fn pull_backs(&mut self, hunt: &mut Hunt<'c>) {

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::example::Example;
 use crate::analysis::logic::{GaveUp, INSTANT, Logic};
+use crate::chart::Transition;
 use crate::{
-    Bindings, BotId, Crowd, Happening, Machine, Role, Spawn, Status, TaskId, Transition, Value,
-    Who, clock,
+    Bindings, BotId, Crowd, Happening, Machine, Role, Spawn, Status, TaskId, Value, Who, clock,
 };
 
 /// A ring flickers once it has gone round this often with the same variables,
@@ -118,7 +118,7 @@ impl<'c> Replay<'c> {
                 crowd
                     .changes()
                     .iter()
-                    .filter(|change| change.what == Happening::Fired(transition.id))
+                    .filter(|change| matches!(change.what, Happening::Fired(it) if it.index() == transition.id.index()))
                     .count()
             };
             let fired: Vec<usize> = watched.iter().map(count).collect();

@@ -9,8 +9,7 @@ use super::example::Example;
 use super::{Hunt, advice, is_prompt, landing, written_by};
 use crate::analysis::logic::{Formula, GaveUp, Moment};
 use crate::analysis::{Analysis, effects, picking};
-use crate::chart::{CellId, Chart, Op};
-use crate::{StateId, Transition};
+use crate::chart::{CellId, Chart, Op, StateIndex, Transition};
 
 /// The most transitions in a ring.
 const LONGEST_RING: usize = 8;
@@ -26,7 +25,7 @@ struct Path<'c> {
 /// Which prompt transitions can follow which.
 struct Routes<'c> {
     /// For each transition, the states whose lists are asked after it has fired.
-    lists_after: Vec<Vec<StateId>>,
+    lists_after: Vec<Vec<StateIndex>>,
     /// Transitions in one ring have the same number here.
     component: Vec<usize>,
     /// Whether a transition's gates depend on nothing that the machine changes.
@@ -172,10 +171,10 @@ impl<'c> Routes<'c> {
             chart.transitions.iter().filter(|transition| is_prompt(transition)).collect();
         let mut lists_after = vec![Vec::new(); chart.transitions.len()];
         // Transitions are the first nodes and states the rest, which keeps the edges few.
-        let node = |state: StateId| (chart.transitions.len() + state.index()) as u32;
+        let node = |state: StateIndex| (chart.transitions.len() + state.index()) as u32;
         let mut edges = Vec::new();
         for transition in &prompt {
-            let mut lists: Vec<StateId> = chart
+            let mut lists: Vec<StateIndex> = chart
                 .lineage(landing(chart, transition))
                 .chain(chart.entered_by(transition))
                 .collect();

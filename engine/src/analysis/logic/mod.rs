@@ -11,8 +11,8 @@ mod truths;
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::chart::{CellId, Chart, ExprId};
-use crate::{StateId, Text, Variable};
+use crate::chart::{CellId, Chart, ExprId, StateIndex};
+use crate::{Text, Variable};
 pub(super) use formula::{Formula, Sum};
 use formula::{Formulas, Quantity};
 pub(super) use search::Model;
@@ -37,9 +37,9 @@ pub(super) enum Term {
     /// The value of a variable after the statements of that moment have written it.
     Written(CellId, usize),
     /// The index of a compound state's active child.
-    Child(StateId),
+    Child(StateIndex),
     /// A state's time.
-    Time(StateId),
+    Time(StateIndex),
     /// Whether two values are equal.
     Equal(ExprId, ExprId),
 }
@@ -48,7 +48,7 @@ pub(super) enum Term {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Moment {
     /// The state that has just been entered.
-    pub state: StateId,
+    pub state: StateIndex,
     /// The variables that have been written since the run began.
     pub written: BTreeSet<CellId>,
 }
@@ -74,7 +74,7 @@ pub(super) struct Logic<'c> {
     moments: HashMap<Moment, usize>,
     truths: HashMap<(ExprId, Option<usize>), Formula>,
     sums: HashMap<(ExprId, Option<usize>), Sum>,
-    actives: HashMap<StateId, Formula>,
+    actives: HashMap<StateIndex, Formula>,
 }
 
 impl<'c> Logic<'c> {

@@ -2,8 +2,8 @@
 
 use super::formula::ANY;
 use super::{INSTANT, Logic, STEPS_OF_A_TERM, Sum, Term};
-use crate::chart::{Binary, ExprId, Op, Shape, Ternary, Unary};
-use crate::{Entity, EnumType, Role, StateId, Text, Type, Value};
+use crate::chart::{Binary, ExprId, Op, Shape, StateIndex, Ternary, Unary};
+use crate::{Entity, EnumType, Role, Text, Type, Value};
 
 /// A longer sum is taken as one unknown.
 const MOST_PARTS: usize = 8;
@@ -55,7 +55,7 @@ impl<'c> Logic<'c> {
         })
     }
 
-    pub(super) fn time(&mut self, state: StateId) -> Sum {
+    pub(super) fn time(&mut self, state: StateIndex) -> Sum {
         match self.is_as_tuned {
             true => Sum::constant(INSTANT.into()),
             false => self.unknown(Term::Time(state), NOT_NEGATIVE, false, 0.0),

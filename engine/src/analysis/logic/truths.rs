@@ -1,8 +1,8 @@
 //! Turns guards and active states into formulas.
 
 use super::{Formula, Logic, STEPS_OF_A_TERM, Sum, Term};
-use crate::chart::{Compare, ExprId, Op, Shape, Since, Unary};
-use crate::{Role, StateId, StateKind, Value};
+use crate::chart::{Compare, ExprId, Op, Shape, Since, StateIndex, Unary};
+use crate::{Role, StateKind, Value};
 
 impl Logic<'_> {
     /// The expression, which is a bool, is true.
@@ -17,7 +17,7 @@ impl Logic<'_> {
     }
 
     /// The state is active.
-    pub(in crate::analysis) fn active(&mut self, state: StateId) -> Formula {
+    pub(in crate::analysis) fn active(&mut self, state: StateIndex) -> Formula {
         let chart = self.chart;
         let Some(parent) = chart.state(state).parent.map(|parent| chart.state(parent)) else {
             return Formula::TRUE;
@@ -25,7 +25,7 @@ impl Logic<'_> {
         if let Some(entered) = self.moment.as_ref().map(|moment| moment.1.state) {
             let meeting = chart.lineage(state).find(|&above| chart.holds(above, entered));
             let is_fork =
-                |at: StateId| at != entered && chart.state(at).kind == StateKind::Compound;
+                |at: StateIndex| at != entered && chart.state(at).kind == StateKind::Compound;
             if meeting.is_some_and(|at| at == state || is_fork(at)) {
                 return Formula::TRUE.is(meeting == Some(state));
             }
@@ -34,7 +34,7 @@ impl Logic<'_> {
         }
         let is_chosen = if parent.kind == StateKind::Compound {
             let place =
-                |child: StateId| parent.children.partition_point(|&other| other < child) as f64;
+                |child: StateIndex| parent.children.partition_point(|&other| other < child) as f64;
             let usual = parent
                 .initial
                 .first()

@@ -4,19 +4,19 @@ use std::collections::HashSet;
 
 use super::tree;
 use crate::chart::{
-    Binary, Candidate, Chooser, Compare, ExprId, Fact, Op, Pattern, Place, Shape, Statement,
-    Transition, Trigger,
+    Binary, Candidate, Chooser, Compare, ExprId, Fact, Op, Pattern, Place, Shape, StateIndex,
+    Statement, Transition, Trigger,
 };
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::model::Choose;
-use crate::{StateId, StateKind, Type};
+use crate::{StateKind, Type};
 
 const DEFAULT_MARGIN: f32 = 0.1;
 
 impl Builder<'_> {
-    pub(in crate::check) fn lower_choice(&mut self, id: StateId, part: &Part) {
+    pub(in crate::check) fn lower_choice(&mut self, id: StateIndex, part: &Part) {
         let (Some(choose), Some(&choosing)) =
             (part.model.choose, self.chart.state(id).children.first())
         else {
@@ -65,7 +65,7 @@ impl Builder<'_> {
         self.chart.choosers.push(Chooser { state: id, choosing, rule: choose, candidates });
     }
 
-    fn candidate(&mut self, state: StateId, choose: Choose) -> Option<Candidate> {
+    fn candidate(&mut self, state: StateIndex, choose: Choose) -> Option<Candidate> {
         let parts = self.parts(state);
         let part = parts.first()?;
         // It is asked while the child is not active, so the time is the parent's.
@@ -106,7 +106,7 @@ impl Builder<'_> {
     /// Statements that leave in `picked` the number of the chosen candidate, from 1.
     fn picking(
         &mut self,
-        choosing: StateId,
+        choosing: StateIndex,
         choose: Choose,
         picked: Place,
         candidates: &[Candidate],
@@ -151,7 +151,7 @@ impl Builder<'_> {
         statements
     }
 
-    fn choose_afresh_when_done(&mut self, candidate: &Candidate, choosing: StateId) {
+    fn choose_afresh_when_done(&mut self, candidate: &Candidate, choosing: StateIndex) {
         let child = candidate.state;
         let origin = self.chart.state(child).origin.clone();
         let leave = |trigger, guard| {
@@ -174,7 +174,7 @@ impl Builder<'_> {
     fn choose_afresh_when_beaten(
         &mut self,
         candidates: &[Candidate],
-        choosing: StateId,
+        choosing: StateIndex,
         margin: ExprId,
     ) {
         let exprs = &mut self.chart.exprs;
@@ -205,7 +205,7 @@ impl Builder<'_> {
             chart.transitions.iter().filter(|it| it.is_drawn && !chart.choosers.is_empty())
         {
             let is_left =
-                |&state: &StateId| transition.targets.iter().any(|&to| !chart.holds(state, to));
+                |&state: &StateIndex| transition.targets.iter().any(|&to| !chart.holds(state, to));
             can_be_left.extend(chart.lineage(transition.source).take_while(is_left));
         }
         let choosers = std::mem::take(&mut self.chart.choosers);
@@ -228,7 +228,7 @@ impl Builder<'_> {
         self.chart.choosers = choosers;
     }
 
-    fn can_end(&mut self, id: StateId) -> bool {
+    fn can_end(&mut self, id: StateIndex) -> bool {
         let state = self.chart.state(id);
         state.task.is_some()
             || state.kind == StateKind::Final
@@ -236,7 +236,7 @@ impl Builder<'_> {
             || self.completion(id).is_some()
     }
 
-    fn yield_when(&mut self, child: StateId, guard: ExprId, choosing: StateId) {
+    fn yield_when(&mut self, child: StateIndex, guard: ExprId, choosing: StateIndex) {
         let origin = self.chart.state(child).origin.clone();
         let transition = Transition::new(child, Trigger::Polled, origin).when(guard);
         self.add_transition(Transition { is_patient: true, ..transition.to(choosing) });

@@ -1,15 +1,16 @@
 //! Final states, and the events of states that complete.
 
 use crate::chart::{
-    Call, EventId, ExprId, Fact, Gate, Op, Owner, Pattern, Shape, Statement, Trigger,
+    Call, EventId, ExprId, Fact, Gate, Op, Owner, Pattern, Shape, State, StateIndex, Statement,
+    Transition, TransitionIndex, Trigger,
 };
 use crate::check::Wildcards;
 use crate::check::builder::Builder;
 use crate::check::structure::Draft;
-use crate::{EventType, State, StateId, StateKind, Transition, TransitionId};
+use crate::{EventType, StateKind};
 
 impl Builder<'_> {
-    pub(in crate::check) fn done_event(&mut self, state: StateId) -> EventId {
+    pub(in crate::check) fn done_event(&mut self, state: StateIndex) -> EventId {
         if let Some(&known) = self.done_events.get(&state) {
             return known;
         }
@@ -31,7 +32,7 @@ impl Builder<'_> {
             if !transition.is_drawn || !transition.gates.iter().any(is_commitment) {
                 continue;
             }
-            let is_awaited = |&&(_, event): &&(StateId, EventId)| {
+            let is_awaited = |&&(_, event): &&(StateIndex, EventId)| {
                 patterns.iter().any(|pattern| match pattern {
                     Pattern::Event(awaited) => *awaited == event,
                     Pattern::Prefix(prefix) => {
@@ -44,12 +45,12 @@ impl Builder<'_> {
             if self.spend(&origin, completing.len() / 16 + 8 * awaited.len()).is_some()
                 && !awaited.is_empty()
             {
-                self.hold_back(TransitionId(index as u32), &awaited);
+                self.hold_back(TransitionIndex(index as u32), &awaited);
             }
         }
     }
 
-    fn hold_back(&mut self, id: TransitionId, awaited: &[(StateId, EventId)]) {
+    fn hold_back(&mut self, id: TransitionIndex, awaited: &[(StateIndex, EventId)]) {
         let Transition { source, origin, gates, .. } = self.chart.transition(id).clone();
         let exprs = &mut self.chart.exprs;
         let is_free: Vec<_> =
@@ -90,13 +91,13 @@ impl Builder<'_> {
     }
 
     /// True while `id` is complete; `None` if it never can be.
-    pub(in crate::check) fn completion(&mut self, id: StateId) -> Option<ExprId> {
+    pub(in crate::check) fn completion(&mut self, id: StateIndex) -> Option<ExprId> {
         if let Some(&known) = self.completions.get(&id) {
             return known;
         }
-        let children: Vec<StateId> = self.chart.real_children(id).collect();
+        let children: Vec<StateIndex> = self.chart.real_children(id).collect();
         let is_final =
-            |builder: &Self, state: StateId| builder.chart.state(state).kind == StateKind::Final;
+            |builder: &Self, state: StateIndex| builder.chart.state(state).kind == StateKind::Final;
         let is_complete = match self.chart.state(id).kind {
             _ if children.is_empty() => None,
             _ if matches!(self.drafts[id.index()], Draft::Module(_)) => {
@@ -124,7 +125,7 @@ impl Builder<'_> {
     }
 
     /// Has a final state raise the events of the states that it completes, where a transition waits for them.
-    pub(in crate::check) fn lower_final(&mut self, id: StateId) {
+    pub(in crate::check) fn lower_final(&mut self, id: StateIndex) {
         if self.chart.state(id).kind != StateKind::Final {
             return;
         }
@@ -151,7 +152,7 @@ impl Builder<'_> {
         }
     }
 
-    fn is_awaited(&mut self, state: StateId) -> bool {
+    fn is_awaited(&mut self, state: StateIndex) -> bool {
         let wildcards = self.wildcards.get_or_insert_with(|| Wildcards::of(&self.chart));
         self.done_events.contains_key(&state)
             || wildcards.cover(&format!("done.state.{}", self.chart.state(state).name))

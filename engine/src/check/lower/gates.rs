@@ -1,12 +1,12 @@
 //! A transition's timers, `result`, `for` and cooldowns become gates.
 
 use crate::chart::{
-    ExprId, Fact, Gate, Op, Owner, Place, Raw, Shape, Since, Statement, Transition,
+    ExprId, Fact, Gate, Op, Owner, Place, Raw, Shape, Since, StateIndex, Statement, Transition,
 };
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::model::{self, Outcome};
-use crate::{Origin, StateId, Value, clock};
+use crate::{Origin, Value, clock};
 
 impl Builder<'_> {
     pub(in crate::check) fn add_timers(
@@ -16,7 +16,8 @@ impl Builder<'_> {
         cx: Context,
     ) {
         let (source, owner) = (transition.source, Owner::Transition(self.next_transition()));
-        let is_inside = |target: &StateId| *target != source && self.chart.holds(source, *target);
+        let is_inside =
+            |target: &StateIndex| *target != source && self.chart.holds(source, *target);
         let keeps_source = transition.inside == Some(source)
             || transition.targets.is_empty()
             || (!model.reenter && transition.targets.iter().all(is_inside));
@@ -97,7 +98,7 @@ impl Builder<'_> {
                 self.state_cooldown(target).map(|cooldown| (Gate::Cooldown, cooldown.is_over)),
             );
             let around = self.chart.lineage(target).skip(1);
-            let on_the_way: Vec<StateId> =
+            let on_the_way: Vec<StateIndex> =
                 around.take_while(|&state| !self.chart.holds(state, transition.source)).collect();
             for state in on_the_way {
                 let Some(cooldown) = self.state_cooldown(state) else { continue };
@@ -109,7 +110,7 @@ impl Builder<'_> {
         }
     }
 
-    fn result(&mut self, source: StateId, outcome: Outcome, at: &Origin) -> Option<ExprId> {
+    fn result(&mut self, source: StateIndex, outcome: Outcome, at: &Origin) -> Option<ExprId> {
         let Some(work) = self.work(source) else {
             return self.error(
                 at,
@@ -126,7 +127,7 @@ impl Builder<'_> {
     }
 
     /// A cell of the transition that is being made.
-    pub(super) fn cell_of_next(&mut self, source: StateId, fact: Fact, shape: Shape) -> Place {
+    pub(super) fn cell_of_next(&mut self, source: StateIndex, fact: Fact, shape: Shape) -> Place {
         self.cell_of(Owner::Transition(self.next_transition()), source, fact, shape)
     }
 }

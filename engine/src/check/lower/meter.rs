@@ -1,12 +1,14 @@
 //! A meter is a variable and one `tick` statement.
 
-use crate::chart::{Binary, Compare, ExprId, Fact, Op, Place, Shape, Statement, Ternary};
+use crate::chart::{
+    Binary, Compare, ExprId, Fact, Op, Place, Shape, StateIndex, Statement, Ternary,
+};
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::scope::Name;
 use crate::check::structure::Part;
 use crate::model::{Formula, Meter};
-use crate::{Role, StateId, Type, Value, clock};
+use crate::{Role, Type, Value, clock};
 
 const DEFAULT_CHANCE: f32 = 0.5;
 const DEFAULT_PERIOD: f32 = 0.25;
@@ -45,7 +47,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub(in crate::check) fn lower_meters(&mut self, id: StateId, part: &Part) {
+    pub(in crate::check) fn lower_meters(&mut self, id: StateIndex, part: &Part) {
         for (name, meter) in &part.model.meters {
             if let Some(Name::Variable { index, .. }) =
                 self.scopes[part.scope].names.get(name.as_str())

@@ -1,16 +1,16 @@
 //! A module sits in a hidden state beside an `off` state, and two flags say where the bot should be.
 
-use crate::chart::{ExprId, Fact, Place, Shape, Statement, Transition, Trigger};
+use crate::Problem;
+use crate::chart::{ExprId, Fact, Place, Shape, StateIndex, Statement, Transition, Trigger};
 use crate::check::ReferenceKind;
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Draft;
 use crate::model::Switch;
 use crate::syntax::ast::Call;
-use crate::{Problem, StateId};
 
 impl Builder<'_> {
-    pub(in crate::check) fn lower_module(&mut self, wrapper: StateId, switch: Switch) {
+    pub(in crate::check) fn lower_module(&mut self, wrapper: StateIndex, switch: Switch) {
         let state = self.chart.state(wrapper);
         let (&[module, off], Some(parent)) = (&state.children[..], state.parent) else { return };
         let (at, [wanted, restarting]) = (state.origin.join("module"), self.flags(wrapper));
@@ -76,19 +76,19 @@ impl Builder<'_> {
 
     /// The switch of a module that this bot lacks. It stays off, but is no constant, since the analysis must allow for other bots.
     fn stand_in(&mut self, name: &str) -> Place {
-        self.cell(StateId::ROOT, Fact::Scratch(format!("absent {name}")), Shape::Bool)
+        self.cell(StateIndex::ROOT, Fact::Scratch(format!("absent {name}")), Shape::Bool)
     }
 
-    fn find_module(&self, scope: usize, name: &str) -> Option<StateId> {
+    fn find_module(&self, scope: usize, name: &str) -> Option<StateIndex> {
         self.enclosing(scope).find_map(|scope| self.scopes[scope].modules.get(name).copied())
     }
 
-    fn flags(&mut self, wrapper: StateId) -> [Place; 2] {
+    fn flags(&mut self, wrapper: StateIndex) -> [Place; 2] {
         [Fact::SwitchedOn, Fact::Restarting].map(|fact| self.cell(wrapper, fact, Shape::Bool))
     }
 
     /// The wrapper of the module that `call` means, or `Some(None)` if the bot lacks it and may.
-    fn module(&mut self, cx: Context, call: &Call) -> Option<Option<StateId>> {
+    fn module(&mut self, cx: Context, call: &Call) -> Option<Option<StateIndex>> {
         let Some(name) = call.args.first() else {
             let mut around = self.chart.lineage(cx.state.unwrap_or(self.scopes[cx.scope].root));
             return Some(

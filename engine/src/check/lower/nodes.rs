@@ -1,10 +1,11 @@
 //! Grows a state for each node of a tree or a schedule.
 
+use crate::chart::StateIndex;
 use crate::check::ReferenceKind;
 use crate::check::builder::Builder;
 use crate::check::structure::{Draft, Part};
 use crate::model::{Node, NodeKind, Schedule, Step};
-use crate::{Origin, Problem, StateId, StateKind};
+use crate::{Origin, Problem, StateKind};
 
 #[derive(Clone)]
 pub(in crate::check) struct NodeDraft<'a> {
@@ -18,7 +19,7 @@ pub(in crate::check) struct NodeDraft<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(in crate::check) fn grow_work(&mut self, id: StateId, part: &Part<'a>) {
+    pub(in crate::check) fn grow_work(&mut self, id: StateIndex, part: &Part<'a>) {
         if let Some(tree) = &part.model.tree {
             self.grow_node(id, tree, part.origin.join("tree"), part.scope, &mut Vec::new());
         } else if let Some(schedule) = &part.model.schedule {
@@ -29,7 +30,7 @@ impl<'a> Builder<'a> {
     /// `running` names the trees that this node stands in.
     pub(in crate::check) fn grow_node(
         &mut self,
-        parent: StateId,
+        parent: StateIndex,
         step: &'a Step,
         at: Origin,
         scope: usize,
@@ -58,7 +59,12 @@ impl<'a> Builder<'a> {
         Some(())
     }
 
-    fn open_node(&mut self, parent: StateId, draft: NodeDraft<'a>, at: &Origin) -> Option<StateId> {
+    fn open_node(
+        &mut self,
+        parent: StateIndex,
+        draft: NodeDraft<'a>,
+        at: &Origin,
+    ) -> Option<StateIndex> {
         let (name, kind) = (self.numbered(parent, &draft.label), draft.kind);
         let id = self.open(Some(parent), &name, Draft::Node(draft), at)?;
         self.chart.states[id.index()].kind = match kind {
@@ -73,7 +79,7 @@ impl<'a> Builder<'a> {
 
     fn grow_children(
         &mut self,
-        id: StateId,
+        id: StateIndex,
         steps: &'a [Step],
         at: &Origin,
         scope: usize,
@@ -86,7 +92,7 @@ impl<'a> Builder<'a> {
 
     fn grow_subtree(
         &mut self,
-        id: StateId,
+        id: StateIndex,
         name: &'a str,
         at: &Origin,
         scope: usize,
@@ -120,7 +126,7 @@ impl<'a> Builder<'a> {
     /// A schedule is a selector of two sequences: the steps, and the fallback.
     fn grow_schedule(
         &mut self,
-        parent: StateId,
+        parent: StateIndex,
         schedule: &'a Schedule,
         at: &Origin,
         scope: usize,

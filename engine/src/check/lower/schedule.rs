@@ -1,15 +1,15 @@
 //! The interrupts of a schedule. Its steps are a tree.
 
-use crate::chart::{ExprId, Fact, Shape, Statement, Transition, Trigger};
+use crate::Type;
+use crate::chart::{ExprId, Fact, Shape, StateIndex, Statement, Transition, Trigger};
 use crate::check::builder::{Builder, compact};
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::model::Names;
-use crate::{StateId, Type};
 
 impl Builder<'_> {
     /// Adds the interrupts of a state's schedule.
-    pub(in crate::check) fn lower_interrupts(&mut self, id: StateId, part: &Part) {
+    pub(in crate::check) fn lower_interrupts(&mut self, id: StateIndex, part: &Part) {
         let Some(schedule) = &part.model.schedule else { return };
         let choosing = self.chart.state(id).parent.filter(|_| self.chooser(id).is_some());
         let target = choosing.map_or(id, |parent| self.chart.state(parent).children[0]);
@@ -56,7 +56,7 @@ impl Builder<'_> {
     }
 
     /// True if `guard` is, and has been false since `state` was entered.
-    fn turned_true(&mut self, state: StateId, guard: ExprId, text: &str) -> ExprId {
+    fn turned_true(&mut self, state: StateIndex, guard: ExprId, text: &str) -> ExprId {
         let held = self.cell_of_next(state, Fact::StillTrue, Shape::Bool);
         self.follows_from(held, text);
         let exprs = &mut self.chart.exprs;

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use crate::Origin;
 use crate::chart::{
-    Binary, ExprId, Fact, Gate, Op, Place, Shape, Statement, TaskSite, Transition, Work,
+    Binary, ExprId, Fact, Gate, Op, Place, Shape, StateIndex, Statement, TaskSite, Transition, Work,
 };
 use crate::check::builder::{Builder, compact};
 use crate::check::expression::Context;
@@ -12,11 +13,10 @@ use crate::check::structure::Draft;
 use crate::digest::mix_text;
 use crate::syntax::ast::{Call, Kind};
 use crate::syntax::parser;
-use crate::{Origin, StateId};
 
 impl Builder<'_> {
     /// Where the result of the state's task, tree or schedule is kept, if it has one.
-    pub(in crate::check) fn work(&mut self, id: StateId) -> Option<Work> {
+    pub(in crate::check) fn work(&mut self, id: StateIndex) -> Option<Work> {
         let Draft::Drawn(parts) = &self.drafts[id.index()] else { return None };
         let body = parts.last()?.model;
         let call = match &body.task {
@@ -42,7 +42,7 @@ impl Builder<'_> {
                 && chart.state(transition.source).task.is_none()
                 && transition.targets.iter().any(|&target| chart.holds(target, transition.source))
         };
-        let paced: HashSet<StateId> =
+        let paced: HashSet<StateIndex> =
             chart.transitions.iter().filter(restarts).map(|transition| transition.source).collect();
         for transition in chart.transitions.iter_mut().filter(|it| paced.contains(&it.source)) {
             if let Some(gate) = result(transition) {
@@ -61,7 +61,7 @@ impl Builder<'_> {
     /// A node brings the cells for its result, and the flag that has its tree take a step.
     pub(in crate::check) fn lower_task(
         &mut self,
-        id: StateId,
+        id: StateIndex,
         scope: usize,
         text: &str,
         at: &Origin,
@@ -103,7 +103,7 @@ impl Builder<'_> {
         // Before `enter`, so that nothing sees the result of the last time.
         self.clear_on_entry(id, work.succeeded);
         self.clear_on_entry(id, work.failed);
-        let count = self.cell(StateId::ROOT, Fact::TasksStarted, Shape::Int);
+        let count = self.cell(StateIndex::ROOT, Fact::TasksStarted, Shape::Int);
         let (counted, one) = (self.chart.exprs.load(count), self.chart.exprs.constant(1));
         start.push(Statement::Set(count, self.chart.exprs.binary(Binary::Add, counted, one)));
         start.extend([
@@ -112,7 +112,7 @@ impl Builder<'_> {
             self.set(work.succeeded, false),
             self.set(work.failed, false),
         ]);
-        self.chart.task_ended = Some(self.cell(StateId::ROOT, Fact::TaskEnded, Shape::Bool));
+        self.chart.task_ended = Some(self.cell(StateIndex::ROOT, Fact::TaskEnded, Shape::Bool));
         self.chart.states[id.index()].task = Some(self.chart.task_sites.len());
         self.chart.task_sites.push(TaskSite {
             state: id,

@@ -1,13 +1,13 @@
 //! Timers, cooldowns, commitments and think intervals.
 
 use crate::chart::{
-    Compare, ExprId, Fact, Kept, Op, Owner, Place, Raw, Shape, Since, Statement, Think,
+    Compare, ExprId, Fact, Kept, Op, Owner, Place, Raw, Shape, Since, StateIndex, Statement, Think,
 };
 use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::syntax::parser;
-use crate::{Problem, StateId, Type, Value, clock};
+use crate::{Problem, Type, Value, clock};
 
 #[derive(Clone)]
 pub(super) struct Cooldown {
@@ -31,7 +31,7 @@ impl Builder<'_> {
     /// `value` as it was when `state` was entered.
     pub(super) fn kept_from_entry(
         &mut self,
-        state: StateId,
+        state: StateIndex,
         owner: Owner,
         key: &'static str,
         value: ExprId,
@@ -80,7 +80,7 @@ impl Builder<'_> {
         })
     }
 
-    pub(super) fn state_cooldown(&mut self, id: StateId) -> Option<Cooldown> {
+    pub(super) fn state_cooldown(&mut self, id: StateIndex) -> Option<Cooldown> {
         let parts = self.parts(id);
         let (part, seconds) =
             parts.iter().find_map(|part| Some((part, part.model.cooldown.as_ref()?)))?;
@@ -92,13 +92,13 @@ impl Builder<'_> {
         )
     }
 
-    pub(in crate::check) fn lower_cooldown(&mut self, id: StateId) {
+    pub(in crate::check) fn lower_cooldown(&mut self, id: StateIndex) {
         if let Some(cooldown) = self.state_cooldown(id) {
             self.chart.states[id.index()].exit.extend(cooldown.start);
         }
     }
 
-    pub(in crate::check) fn commit_state(&mut self, id: StateId) {
+    pub(in crate::check) fn commit_state(&mut self, id: StateIndex) {
         let parts = self.parts(id);
         let Some((part, commit)) =
             parts.iter().find_map(|part| Some((part, part.model.commit.as_ref()?)))
@@ -115,7 +115,7 @@ impl Builder<'_> {
         }
     }
 
-    pub(in crate::check) fn choose_think(&mut self, id: StateId, parts: &[Part]) {
+    pub(in crate::check) fn choose_think(&mut self, id: StateIndex, parts: &[Part]) {
         let written = parts.iter().find_map(|part| {
             let scope = &self.scopes[part.scope];
             let of_file = || {
@@ -157,7 +157,7 @@ impl Builder<'_> {
             (Fact::NextThink(interval), Op::FirstThink(interval)),
         ];
         let [last, next] = starts.map(|(fact, start)| {
-            let place = self.cell(StateId::ROOT, fact, Shape::Wide);
+            let place = self.cell(StateIndex::ROOT, fact, Shape::Wide);
             let start = self.chart.exprs.add(start, Shape::Wide);
             self.set_up_once(place, start);
             place
@@ -177,9 +177,9 @@ impl Builder<'_> {
     }
 
     /// With neither work nor a final child, only the state's own transitions and interrupts can end its commitment.
-    fn warn_if_endless(&mut self, cx: Context, id: StateId) {
+    fn warn_if_endless(&mut self, cx: Context, id: StateIndex) {
         let chart = &self.chart;
-        let is_outside = |state: &StateId| !chart.holds(id, *state);
+        let is_outside = |state: &StateIndex| !chart.holds(id, *state);
         let has_way_out = chart.transitions.iter().any(|transition| {
             (transition.is_interrupt || !is_outside(&transition.source))
                 && transition.targets.iter().any(is_outside)
@@ -196,7 +196,7 @@ impl Builder<'_> {
     }
 
     /// True for as long as the commitment lasts.
-    fn commitment(&mut self, cx: Context, id: StateId, text: &str) -> Option<ExprId> {
+    fn commitment(&mut self, cx: Context, id: StateIndex, text: &str) -> Option<ExprId> {
         let expr = self.parsed(cx, parser::expression(text))?;
         let typed = self.typed(cx.drawing(), &expr, None)?;
         let is_over = if self.chart.exprs.as_constant(typed.id) == Some(Value::Bool(true)) {

@@ -5,25 +5,26 @@ use std::collections::BTreeMap;
 use super::NodeDraft;
 use super::tree_code::{self, Detail, Flags, Rounds, Typed};
 use crate::chart::{
-    CellId, Chart, Fact, Node, Op, Owner, Place, Raw, Shape, Since, Statement, Ternary, Work,
+    CellId, Chart, Fact, Node, Op, Owner, Place, Raw, Shape, Since, StateIndex, Statement, Ternary,
+    Work,
 };
 use crate::check::builder::{Builder, compact};
 use crate::check::expression::Context;
 use crate::check::structure::Draft;
 use crate::digest::mix_text;
 use crate::model::{Need, NodeKind};
-use crate::{StateId, StateRole, Type, Value};
+use crate::{StateRole, Type, Value};
 
 /// The tree whose nodes are being checked.
 struct Growing {
-    owner: StateId,
+    owner: StateIndex,
     moving: Place,
     /// Each `do` so far that writes a cell.
-    writers: BTreeMap<CellId, Vec<StateId>>,
+    writers: BTreeMap<CellId, Vec<StateIndex>>,
 }
 
 impl Builder<'_> {
-    pub(in crate::check) fn lower_tree(&mut self, owner: StateId) {
+    pub(in crate::check) fn lower_tree(&mut self, owner: StateIndex) {
         let state = self.chart.state(owner);
         if state.children.first().is_none_or(|&root| self.chart.state(root).role != StateRole::Node)
         {
@@ -31,23 +32,24 @@ impl Builder<'_> {
         }
         let (nodes, moving) = (state.descendants(), self.cell(owner, Fact::Moving, Shape::Bool));
         let mut tree = Growing { owner, moving, writers: BTreeMap::new() };
-        let typed: Vec<_> = nodes.map(|id| self.type_node(StateId(id as u32), &mut tree)).collect();
+        let typed: Vec<_> =
+            nodes.map(|id| self.type_node(StateIndex(id as u32), &mut tree)).collect();
         let (Some(typed), Some(work)) = (typed.into_iter().collect(), self.work(owner)) else {
             return;
         };
         // One tree moves at a time, so all share these.
         let [succeeds, fails, has_acted, has_skipped, went_back] =
             ["succeeds", "fails", "has acted", "has skipped", "went back"]
-                .map(|it| self.scratch(StateId::ROOT, it));
+                .map(|it| self.scratch(StateIndex::ROOT, it));
         let flags = Flags { moving, succeeds, fails, has_acted, has_skipped, went_back };
         tree_code::write(&mut self.chart, owner, typed, flags, work);
     }
 
-    fn scratch(&mut self, owner: StateId, purpose: &str) -> Place {
+    fn scratch(&mut self, owner: StateIndex, purpose: &str) -> Place {
         self.cell(owner, Fact::Scratch(purpose.into()), Shape::Bool)
     }
 
-    fn type_node(&mut self, id: StateId, tree: &mut Growing) -> Option<Typed> {
+    fn type_node(&mut self, id: StateIndex, tree: &mut Growing) -> Option<Typed> {
         let Draft::Node(draft) = self.drafts[id.index()].clone() else { return None };
         let (at, parent) = (self.chart.state(id).origin.clone(), self.chart.state(id).parent?);
         self.spend(&at, 4)?;
@@ -99,7 +101,7 @@ impl Builder<'_> {
 
     fn detail(
         &mut self,
-        id: StateId,
+        id: StateIndex,
         draft: &NodeDraft,
         cx: Context,
         tree: &mut Growing,
@@ -113,7 +115,7 @@ impl Builder<'_> {
                 let guard = self.formula(guard, draft.model?.when.as_ref()?, &Type::Bool)?;
                 let (read, terms) =
                     self.chart.exprs.reads(Some(guard).filter(|_| !tree.writers.is_empty()));
-                let mut writers: Vec<StateId> = read
+                let mut writers: Vec<StateIndex> = read
                     .iter()
                     .filter_map(|cell| tree.writers.get(cell))
                     .flatten()
@@ -165,7 +167,13 @@ impl Builder<'_> {
         })
     }
 
-    fn rounds(&mut self, id: StateId, cx: Context, text: &str, owner: StateId) -> Option<Rounds> {
+    fn rounds(
+        &mut self,
+        id: StateIndex,
+        cx: Context,
+        text: &str,
+        owner: StateIndex,
+    ) -> Option<Rounds> {
         let at = cx.origin.join("times");
         let times = self.formula(cx.drawing().at(&at), text, &Type::Int)?;
         if matches!(self.chart.exprs.as_constant(times), Some(Value::Int(..0))) {
@@ -187,9 +195,9 @@ impl Builder<'_> {
 }
 
 /// Whether the state has a tree that can end.
-pub(super) fn can_end(chart: &Chart, owner: StateId) -> bool {
+pub(super) fn can_end(chart: &Chart, owner: StateIndex) -> bool {
     // By node: whether it can fail, and whether it can succeed.
-    let mut ends: BTreeMap<StateId, [bool; 2]> = BTreeMap::new();
+    let mut ends: BTreeMap<StateIndex, [bool; 2]> = BTreeMap::new();
     for (state, node) in chart.nodes(owner).rev() {
         let children = |result: bool| {
             state.children.iter().map(|child| ends[child][usize::from(result)]).collect::<Vec<_>>()

@@ -4,16 +4,18 @@
 //! `succeeds` and `fails`; with neither, the node has work to do.
 
 use super::timing::Cooldown;
+use crate::Value;
 use crate::chart::Statement::{Enter, Exit, If, Run, Set};
-use crate::chart::{Binary, Chart, Compare, ExprId, Node, Op, Place, Shape, Statement, Tree, Work};
+use crate::chart::{
+    Binary, Chart, Compare, ExprId, Node, Op, Place, Shape, StateIndex, Statement, Tree, Work,
+};
 use crate::model::NodeKind;
-use crate::{StateId, Value};
 
 type Code = Vec<Statement>;
 
 /// A node whose expressions have been checked.
 pub(super) struct Typed {
-    pub id: StateId,
+    pub id: StateIndex,
     pub node: Node,
     pub detail: Detail,
     /// For a large node: false if no result stands inside it.
@@ -25,7 +27,7 @@ pub(super) enum Detail {
     /// The `writers` are each `do` before it that writes what it reads.
     Condition {
         guard: ExprId,
-        writers: Vec<StateId>,
+        writers: Vec<StateIndex>,
     },
     /// The flag is set while a look ahead has passed through it.
     Do {
@@ -86,13 +88,13 @@ struct Writer<'a> {
     nodes: &'a [Typed],
     procedures: Vec<Procedures>,
     /// By node: the conditions that read what it writes.
-    readers: Vec<Vec<StateId>>,
-    first_do: Option<StateId>,
+    readers: Vec<Vec<StateIndex>>,
+    first_do: Option<StateIndex>,
 }
 
 pub(super) fn write(
     chart: &mut Chart,
-    owner: StateId,
+    owner: StateIndex,
     nodes: Vec<Typed>,
     flags: Flags,
     work: Work,
@@ -118,7 +120,7 @@ fn either(test: ExprId, then: Code, otherwise: Code) -> Code {
 }
 
 impl<'a> Writer<'a> {
-    fn tree(&mut self, owner: StateId, work: Work) -> Tree {
+    fn tree(&mut self, owner: StateIndex, work: Work) -> Tree {
         let Flags { moving, succeeds, fails, has_acted, .. } = self.flags;
         let (root, mut think, mut reasons) =
             (self.procedures[0].clone(), Vec::new(), vec![self.is(moving)]);
@@ -338,7 +340,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Goes back to a child that was passed, if it would now end otherwise or has work to do.
-    fn look_back(&mut self, parent: &Typed, child: StateId, passed: Place) -> Code {
+    fn look_back(&mut self, parent: &Typed, child: StateIndex, passed: Place) -> Code {
         let Flags { moving, has_skipped, went_back, .. } = self.flags;
         let (mut code, mut changes) =
             (Vec::new(), vec![self.is_not(self.flag(parent.node.goes_on))]);
@@ -360,7 +362,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A parallel goes by the lists nearest inside the child, or with none by the nearest one around it.
-    fn asks_again(&self, parent: &Typed, child: StateId) -> bool {
+    fn asks_again(&self, parent: &Typed, child: StateIndex) -> bool {
         if parent.node.is_list() {
             return parent.node.rechecks;
         }
@@ -566,7 +568,7 @@ impl<'a> Writer<'a> {
         self.any(&results)
     }
 
-    fn has_run(&mut self, writers: &[StateId]) -> ExprId {
+    fn has_run(&mut self, writers: &[StateIndex]) -> ExprId {
         let results: Vec<_> = writers.iter().map(|&id| self.has_result(self.typed(id))).collect();
         self.any(&results)
     }
@@ -641,7 +643,7 @@ impl<'a> Writer<'a> {
         self.chart.exprs.not(is)
     }
 
-    fn is_active(&mut self, node: StateId) -> ExprId {
+    fn is_active(&mut self, node: StateIndex) -> ExprId {
         self.chart.exprs.test(Op::Active(node))
     }
 
@@ -653,23 +655,23 @@ impl<'a> Writer<'a> {
         self.chart.exprs.any(parts)
     }
 
-    fn index(&self, node: StateId) -> usize {
+    fn index(&self, node: StateIndex) -> usize {
         node.index() - self.nodes[0].id.index()
     }
 
-    fn typed(&self, node: StateId) -> &'a Typed {
+    fn typed(&self, node: StateIndex) -> &'a Typed {
         &self.nodes[self.index(node)]
     }
 
-    fn subtree(&self, node: StateId) -> &'a [Typed] {
+    fn subtree(&self, node: StateIndex) -> &'a [Typed] {
         &self.nodes[self.index(node)..][..self.chart.state(node).subtree().len()]
     }
 
-    fn has_inside(&self, node: StateId, test: fn(&Node) -> bool) -> bool {
+    fn has_inside(&self, node: StateIndex, test: fn(&Node) -> bool) -> bool {
         self.subtree(node).iter().any(|it| test(&it.node))
     }
 
-    fn of(&self, node: StateId) -> Procedures {
+    fn of(&self, node: StateIndex) -> Procedures {
         self.procedures[self.index(node)].clone()
     }
 
@@ -681,7 +683,7 @@ impl<'a> Writer<'a> {
             .map_or_else(Procedures::default, |&it| self.of(it))
     }
 
-    fn passable_children(&self, typed: &Typed) -> Vec<(StateId, Place)> {
+    fn passable_children(&self, typed: &Typed) -> Vec<(StateIndex, Place)> {
         let children = self.chart.state(typed.id).children.iter();
         children.filter_map(|&child| Some((child, self.typed(child).node.passed?))).collect()
     }

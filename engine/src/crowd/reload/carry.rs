@@ -1,10 +1,10 @@
 //! Takes the bots of one block through a reload: out of the old states, over to new columns, and into the new states.
 
 use super::{LossKind, Losses, Pairs, trees};
-use crate::chart::{CellId, Chart, Fact, Kept, Raw, Statement};
+use crate::chart::{CellId, Chart, Fact, Kept, Raw, State, StateIndex, Statement};
 use crate::program::{DIRTY, Letter, Program, RUNNING, instruction, plane_of};
 use crate::runtime::{Block, Delayed, Large, Mask, Run, Size};
-use crate::{Role, State, StateId, StateKind, StateRole, Type, Variable};
+use crate::{Role, StateKind, StateRole, Type, Variable};
 
 type Lanes = Mask<Large>;
 
@@ -18,7 +18,7 @@ pub(super) struct Course {
 }
 
 struct Stay {
-    state: StateId,
+    state: StateIndex,
     /// The bots that are in it without entering it.
     kept: Lanes,
     /// Those, and the ones that enter it on the way to a state that was moved.
@@ -29,12 +29,12 @@ struct Stay {
 
 impl Course {
     pub(super) fn new(pairs: &Pairs, old: &Chart, new: &Chart, block: &Block) -> Course {
-        let had = |state: StateId| {
+        let had = |state: StateIndex| {
             pairs
                 .old_state(state)
                 .map_or(Lanes::EMPTY, |old| Lanes::from_words(block.plane(plane_of(old))))
         };
-        let is_unmoved = |state: StateId| {
+        let is_unmoved = |state: StateIndex| {
             let old_parent = pairs.old_state(state).and_then(|before| old.state(before).parent);
             old_parent.is_some()
                 && old_parent == new.state(state).parent.and_then(|parent| pairs.old_state(parent))
@@ -109,14 +109,14 @@ impl Course {
         for variable in
             old.variables.iter().filter(|it| pairs.cells.new_of[it.place.cell.index()].is_none())
         {
-            losses.add(LossKind::Variable, &variable.name, lost(plane_of(StateId::ROOT), None));
+            losses.add(LossKind::Variable, &variable.name, lost(plane_of(StateIndex::ROOT), None));
         }
     }
 
     /// Under the old machine: exits the states that the bots lose, and stops the tasks that are gone or edited.
     pub(super) fn leave<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
         let chart = run.chart();
-        let leaving = |run: &Run<S>, state: StateId| {
+        let leaving = |run: &Run<S>, state: StateIndex| {
             *run.active(state) & !self.kept(pairs.states.new_of[state.index()])
         };
         for &(parent, _) in &run.program.histories {
@@ -188,7 +188,8 @@ impl Course {
 
     /// Under the new machine: gives the new cells their values, enters the missing states and starts the edited tasks.
     pub(super) fn arrive<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
-        let (chart, layout, alive) = (run.chart(), &run.program.layout, *run.active(StateId::ROOT));
+        let (chart, layout, alive) =
+            (run.chart(), &run.program.layout, *run.active(StateIndex::ROOT));
         if !alive.any() {
             return;
         }
@@ -213,7 +214,7 @@ impl Course {
             }
         }
         self.follow_edits(pairs, run);
-        self.complete(StateId::ROOT, run);
+        self.complete(StateIndex::ROOT, run);
         run.end_entering();
         pairs.edited_trees.iter().for_each(|&owner| trees::mend(chart, pairs, owner, run.block));
         let moving =
@@ -231,7 +232,7 @@ impl Course {
         let (chart, layout) = (run.chart(), &run.program.layout);
         for &Kept { place, value, is_needed } in &chart.kept {
             let lanes = match (pairs.is_new(place), chart.cell(place.cell).fact.is_lasting()) {
-                (true, true) => *run.active(StateId::ROOT),
+                (true, true) => *run.active(StateIndex::ROOT),
                 (true, false) => continue,
                 (false, _) => {
                     let (read, _) = chart.exprs.reads(self.retuned.first().map(|_| value));
@@ -249,7 +250,7 @@ impl Course {
     }
 
     /// Enters `state` for the bots that it holds and that are not in it yet, and all that they lack inside.
-    fn complete<S: Size>(&self, state: StateId, run: &mut Run<S>) {
+    fn complete<S: Size>(&self, state: StateIndex, run: &mut Run<S>) {
         let Some(stay) = self.stay(state.index()) else { return };
         let [held, guided] = [&stay.held, &stay.guided].map(|it| Mask::from_words(it.words()));
         let (chart, entering) = (run.chart(), held & !*run.active(state));

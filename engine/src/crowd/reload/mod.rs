@@ -14,7 +14,7 @@ use super::host::Outside;
 use super::{Bots, Crowd};
 use crate::game::{Bound, Game};
 use crate::runtime::with_run;
-use crate::{Bindings, Machine, Problems};
+use crate::{Bindings, Change, Happening, Machine, Problems, StateId};
 use carry::Course;
 use loss::Losses;
 pub use loss::{Loss, LossKind};
@@ -91,11 +91,15 @@ impl Bots {
         machine: &Machine,
         Halfway { pairs, mut courses, mut losses }: Halfway,
     ) {
+        let observed = self.roster.occupied().take_while(|_| self.moment.is_observed);
+        let kept: Vec<_> =
+            observed.map(|slot| (slot, self.active_states(slot).collect())).collect();
         let before = std::mem::replace(&mut self.machine, machine.clone());
         let (old, new, moment) = (before.program(), machine.program(), self.pause());
         for (block, course) in self.blocks.iter_mut().zip(&mut courses) {
             *block = course.carry(&pairs, old, new, block, &mut losses);
         }
+        kept.into_iter().for_each(|(slot, states)| self.report_new_handles(slot, states));
         self.post.filter_map(|letter| carry::translate(letter, old, new, &mut losses));
         self.report.losses = losses.list();
         self.peers = self.peers.reloaded(old, new, &self.blocks);
@@ -106,5 +110,15 @@ impl Bots {
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
         #[cfg(feature = "debug")]
         self.watch(self.watched);
+    }
+
+    /// A state that a bot keeps under another handle is exited as the one and entered as the other, so that the changes add up.
+    fn report_new_handles(&mut self, slot: usize, before: Vec<StateId>) {
+        let (bot, after) = (self.roster.id(slot), self.active_states(slot).collect::<Vec<_>>());
+        let exits =
+            before.iter().rev().filter(|it| !after.contains(it)).map(|&it| Happening::Exited(it));
+        let entries =
+            after.iter().filter(|it| !before.contains(it)).map(|&it| Happening::Entered(it));
+        self.report.changes.extend(exits.chain(entries).map(|what| Change { bot, what }));
     }
 }

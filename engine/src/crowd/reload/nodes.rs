@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 
 use super::pairing::Pairing;
-use crate::chart::{Chart, Node};
-use crate::digest::mix;
-use crate::{State, StateId};
+use crate::chart::{Chart, Node, State, StateIndex};
 
 type Key = fn(&Node) -> u64;
 
 /// Tells whether the tree was edited.
-pub(super) fn pair(charts: [&Chart; 2], owners: [StateId; 2], pairing: &mut Pairing) -> bool {
-    let digests = [0, 1].map(|side| digests(charts[side], owners[side]));
+pub(super) fn pair(charts: [&Chart; 2], owners: [StateIndex; 2], pairing: &mut Pairing) -> bool {
+    let digests = [0, 1].map(|side| charts[side].branch_digests(owners[side]));
     pair_unedited_branches(charts[1], &digests, pairing);
     let leaves = |side: usize, key: Key| -> Vec<_> {
         let leaves = charts[side].nodes(owners[side]).filter(|it| it.0.children.is_empty());
@@ -42,20 +40,12 @@ pub(super) fn pair(charts: [&Chart; 2], owners: [StateId; 2], pairing: &mut Pair
     digests[0].first().map(|it| it.1) != digests[1].first().map(|it| it.1)
 }
 
-/// Each node with a digest of it and all below it, in document order.
-fn digests(chart: &Chart, owner: StateId) -> Vec<(StateId, u64)> {
-    let mut digests: Vec<_> =
-        chart.nodes(owner).map(|(state, node)| (state.id, node.signature)).collect();
-    for index in (0..digests.len()).rev() {
-        let children = chart.state(digests[index].0).children.iter();
-        let of_child = |child: &StateId| digests[child.index() - owner.index() - 1].1;
-        digests[index].1 = children.map(of_child).fold(mix(0, digests[index].1), mix);
-    }
-    digests
-}
-
 /// Pairs the branches that each tree has exactly once, the largest first.
-fn pair_unedited_branches(new: &Chart, digests: &[Vec<(StateId, u64)>; 2], pairing: &mut Pairing) {
+fn pair_unedited_branches(
+    new: &Chart,
+    digests: &[Vec<(StateIndex, u64)>; 2],
+    pairing: &mut Pairing,
+) {
     let [olds, news] = digests.each_ref().map(|digests| {
         let mut unique = HashMap::new();
         for &(node, digest) in digests {
@@ -86,10 +76,10 @@ fn pair_around_leaves(
         return;
     }
     let leaves = state.descendants().filter(|&index| charts[1].states[index].children.is_empty());
-    let mut olds = leaves.filter_map(|index| pairing.old_of[index]).map(|it| StateId(it as u32));
+    let mut olds = leaves.filter_map(|index| pairing.old_of[index]).map(|it| StateIndex(it as u32));
     let Some(first) = olds.next() else { return };
     let last = olds.next_back().unwrap_or(first);
-    let fits = |&around: &StateId| {
+    let fits = |&around: &StateIndex| {
         let node = charts[0].state(around).node.as_deref();
         charts[0].holds(around, last)
             && pairing.new_of[around.index()].is_none()

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use super::pairing::Pairing;
 use super::{nodes, transitions};
-use crate::chart::{Chart, Owner, Place};
+use crate::StateRole;
+use crate::chart::{Chart, Owner, Place, State, StateIndex, Transition, TransitionIndex};
 use crate::model::NodeKind;
-use crate::{State, StateId, StateRole, Transition, TransitionId};
 
 pub(super) struct Pairs {
     pub states: Pairing,
     pub cells: Pairing,
     /// The new states whose trees were edited.
-    pub edited_trees: Vec<StateId>,
+    pub edited_trees: Vec<StateIndex>,
 }
 
 impl Pairs {
@@ -21,7 +21,7 @@ impl Pairs {
         let mut edited_trees = Vec::new();
         for state in new.states.iter().filter(|state| state.tree.is_some()) {
             if let Some(before) = states.old_of[state.id.index()]
-                && nodes::pair([old, new], [StateId(before as u32), state.id], &mut states)
+                && nodes::pair([old, new], [StateIndex(before as u32), state.id], &mut states)
             {
                 edited_trees.push(state.id);
             }
@@ -31,8 +31,8 @@ impl Pairs {
     }
 
     /// The old state that `state` carries on.
-    pub(super) fn old_state(&self, state: StateId) -> Option<StateId> {
-        self.states.old_of[state.index()].map(|index| StateId(index as u32))
+    pub(super) fn old_state(&self, state: StateIndex) -> Option<StateIndex> {
+        self.states.old_of[state.index()].map(|index| StateIndex(index as u32))
     }
 
     /// Whether the cell at `place` of the new chart has no value to take over.
@@ -106,14 +106,13 @@ fn pair_transitions(old: &Chart, new: &Chart, states: &Pairing) -> Pairing {
 
 fn pair_cells(old: &Chart, new: &Chart, states: &Pairing, transitions: &Pairing) -> Pairing {
     let mut pairing = Pairing::new(old.cells.len(), new.cells.len());
-    let old_state = |state: StateId| Some(StateId(states.old_of[state.index()]? as u32));
+    let old_state = |state: StateIndex| Some(StateIndex(states.old_of[state.index()]? as u32));
     pair_ended_branches(old, new, states, &mut pairing);
     for cell in new.cells.iter().filter(|cell| !cell.fact.is_scratch()) {
         let owner = match cell.owner {
             Owner::State(state) => old_state(state).map(Owner::State),
-            Owner::Transition(id) => {
-                transitions.old_of[id.index()].map(|it| Owner::Transition(TransitionId(it as u32)))
-            }
+            Owner::Transition(id) => transitions.old_of[id.index()]
+                .map(|it| Owner::Transition(TransitionIndex(it as u32))),
         };
         if let Some(before) =
             owner.zip(cell.fact.moved(old_state)).and_then(|(it, fact)| old.fact(it, fact))

@@ -1,7 +1,7 @@
 //! Which transitions of a state carry on its old ones, so that their timers and cooldowns stay with them.
 
 use super::pairing::Pairing;
-use crate::Transition;
+use crate::chart::Transition;
 
 /// Beyond this many possible pairs of edited transitions in one state, the rest count as new.
 const MOST_COMPARISONS: usize = 10_000;

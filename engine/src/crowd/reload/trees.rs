@@ -1,7 +1,7 @@
 //! Gives bots their place in a tree that was edited under them, so that the running steps go on and what lay behind them stays behind.
 
 use super::Pairs;
-use crate::StateId;
+use crate::chart::StateIndex;
 use crate::chart::{Chart, Place};
 use crate::model::NodeKind;
 use crate::program::plane_of;
@@ -14,7 +14,7 @@ struct Word<'a> {
     index: usize,
 }
 
-pub(super) fn mend(chart: &Chart, pairs: &Pairs, owner: StateId, block: &mut Block) {
+pub(super) fn mend(chart: &Chart, pairs: &Pairs, owner: StateIndex, block: &mut Block) {
     let Some(tree) = &chart.state(owner).tree else { return };
     for index in 0..block.width {
         let mut word = Word { chart, block, index };
@@ -26,7 +26,7 @@ pub(super) fn mend(chart: &Chart, pairs: &Pairs, owner: StateId, block: &mut Blo
 
 impl Word<'_> {
     /// In a running list, all before the running child is passed, and all after it is yet to come.
-    fn pass_earlier_children(&mut self, list: StateId) {
+    fn pass_earlier_children(&mut self, list: StateIndex) {
         let (chart, state) = (self.chart, self.chart.state(list));
         let is_list = state.node.as_ref().is_some_and(|node| node.is_list());
         let children = state
@@ -55,9 +55,9 @@ impl Word<'_> {
     }
 
     /// A recheck would go back to a step that was inserted into a sequence behind the bot, so it gets the result that leads on.
-    fn count_new_steps_as_done(&mut self, pairs: &Pairs, owner: StateId) {
+    fn count_new_steps_as_done(&mut self, pairs: &Pairs, owner: StateIndex) {
         let chart = self.chart;
-        let at = |node: StateId| node.index() - owner.index();
+        let at = |node: StateIndex| node.index() - owner.index();
         // By node: the bots that run it or have a result in it, and those for which it has to fail or to succeed.
         let mut has_begun = vec![0; chart.state(owner).subtree().len()];
         let mut owed = vec![[0; 2]; has_begun.len()];
@@ -91,7 +91,7 @@ impl Word<'_> {
         }
     }
 
-    fn active(&self, state: StateId) -> u64 {
+    fn active(&self, state: StateIndex) -> u64 {
         self.block.plane(plane_of(state))[self.index]
     }
 

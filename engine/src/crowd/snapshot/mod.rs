@@ -13,9 +13,8 @@ use serde::de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::State;
 use crate::StateRole;
-use crate::chart::{Cell, Chart, Peer};
+use crate::chart::{Cell, Chart, Peer, State};
 use crate::digest::mix;
 pub(crate) use files::bare_files;
 use whole::Whole;

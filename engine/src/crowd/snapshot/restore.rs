@@ -7,17 +7,14 @@ use super::{
     Content, Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, files,
     stored_cells, stored_states,
 };
-use crate::chart::{Cell, Chart, Raw};
+use crate::chart::{Cell, Chart, Raw, State, StateIndex};
 use crate::check::{Built, Purpose};
 use crate::crowd::post::Message;
 use crate::crowd::{Bots, Crowd, Roster};
 use crate::game::{Bound, Brand};
 use crate::program::{DIRTY, Letter, Program, RUNNING, plane_of};
 use crate::runtime::{Address, BLOCK, Block, Delayed, Published};
-use crate::{
-    Entity, Error, Happening, Machine, Role, State, StateId, StateKind, StateRole, Text, clock,
-    limits,
-};
+use crate::{Entity, Error, Happening, Machine, Role, StateKind, StateRole, Text, clock, limits};
 
 impl<G> Crowd<G> {
     /// Replaces all bots by those of `snapshot`, with their old handles. If it is damaged, or of a machine with another name, nothing changes.
@@ -190,7 +187,7 @@ impl<'a> Reader<'a> {
 
     fn fill_states(&self, bot: &StoredBot, block: &mut Block, lane: usize, now: i64) -> Option<()> {
         let Program { chart, layout, .. } = self.program;
-        let enter = |block: &mut Block, state: StateId, time: i64| {
+        let enter = |block: &mut Block, state: StateIndex, time: i64| {
             block.set_bit(plane_of(state), lane, true);
             block.occupied.set(state, true);
             if !layout.borrows_stamp[state.index()] {
@@ -266,7 +263,7 @@ impl<'a> Reader<'a> {
 
 /// Whether the active states of the bot are ones that it can be in together.
 fn is_configuration(chart: &Chart, block: &Block, lane: usize) -> bool {
-    let is_active = |state: StateId| block.is_active(state, lane);
+    let is_active = |state: StateIndex| block.is_active(state, lane);
     let is_sound = |state: &State| {
         let active = chart.live_children(state.id).filter(|&child| is_active(child)).count();
         let most = if state.kind == StateKind::Parallel { usize::MAX } else { 1 };
@@ -275,7 +272,7 @@ fn is_configuration(chart: &Chart, block: &Block, lane: usize) -> bool {
             && state.parent.is_none_or(is_active)
             && (least..=most).contains(&active)
     };
-    is_active(StateId::ROOT) && block.active(lane).all(|state| is_sound(chart.state(state)))
+    is_active(StateIndex::ROOT) && block.active(lane).all(|state| is_sound(chart.state(state)))
 }
 
 fn address(address: &StoredAddress) -> Option<Address> {

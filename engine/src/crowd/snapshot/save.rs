@@ -67,8 +67,9 @@ impl Saver<'_> {
         }
         let active =
             (0..).zip(stored_states(&program.chart)).filter(|it| block.is_active(it.1.id, lane));
-        let entered =
-            |state: &crate::State| block.stamps.get(program.layout.stamps[state.id.index()], lane);
+        let entered = |state: &crate::chart::State| {
+            block.stamps.get(program.layout.stamps[state.id.index()], lane)
+        };
         let delayed = block.mail.delayed.iter(lane);
         StoredBot {
             entity: Whole(roster.entity(slot).0),

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{
     StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, stored_cells, stored_states,
 };
-use crate::chart::{Cell, Chart, Fact, Node, Owner, Place, Raw};
+use crate::chart::{Cell, Chart, Fact, Node, Owner, Place, Raw, State, StateIndex};
 use crate::model::NodeKind;
-use crate::{Entity, State, StateId, clock};
+use crate::{Entity, clock};
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Crowd {
@@ -79,7 +79,7 @@ struct Migrant<'a> {
     index: &'a Index<'a>,
     words: &'a [u32],
     /// With the times of their entries.
-    active: BTreeMap<StateId, i64>,
+    active: BTreeMap<StateIndex, i64>,
     /// By cell.
     values: Vec<Raw>,
 }
@@ -229,16 +229,16 @@ impl<'a> Index<'a> {
         }
     }
 
-    fn named(&self, state: StateId, name: &str) -> Option<(&'a str, usize)> {
+    fn named(&self, state: StateIndex, name: &str) -> Option<(&'a str, usize)> {
         self.starting(state, name).find(|cell| cell.0 == name)
     }
 
-    fn starting(&self, state: StateId, prefix: &str) -> impl Iterator<Item = (&'a str, usize)> {
+    fn starting(&self, state: StateIndex, prefix: &str) -> impl Iterator<Item = (&'a str, usize)> {
         self.states[state.index()].1.iter().copied().filter(move |cell| cell.0.starts_with(prefix))
     }
 }
 
-fn old_name(chart: &Chart, owner: StateId, fact: &Fact) -> Option<String> {
+fn old_name(chart: &Chart, owner: StateIndex, fact: &Fact) -> Option<String> {
     let variable = |depth: usize, name: &String| {
         if depth == 0 { name.clone() } else { format!("{depth}:{name}") }
     };
@@ -318,7 +318,7 @@ impl Migrant<'_> {
     }
 
     /// Lets the results stand that the node and those inside it ended with.
-    fn keep_results(&mut self, id: StateId) {
+    fn keep_results(&mut self, id: StateIndex) {
         let (state, result) = (self.index.chart.state(id), self.result(id));
         let Some(node) = &state.node else { return };
         let inner = state.children.first().and_then(|&child| self.result(child));
@@ -338,7 +338,7 @@ impl Migrant<'_> {
     }
 
     /// The node that held the result of a tree's state or of a subtree.
-    fn unwrapped(&self, id: StateId) -> &State {
+    fn unwrapped(&self, id: StateIndex) -> &State {
         let mut state = self.index.chart.state(id);
         while state.tree.is_some()
             || state.node.as_ref().is_some_and(|node| node.kind == NodeKind::Subtree)
@@ -348,7 +348,7 @@ impl Migrant<'_> {
         state
     }
 
-    fn result(&self, id: StateId) -> Option<bool> {
+    fn result(&self, id: StateIndex) -> Option<bool> {
         let is_set = |prefix: &str| {
             let mut cells = self.index.starting(self.unwrapped(id).id, prefix);
             cells.next().is_some_and(|cell| self.words.get(cell.1) == Some(&1))

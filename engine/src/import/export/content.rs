@@ -2,9 +2,9 @@
 
 use super::Writer;
 use super::xml::{Element, is_writable};
-use crate::chart::{Binary, Compare, EventId, ExprId, Op, Statement, Ternary, Unary};
+use crate::chart::{Binary, Compare, EventId, ExprId, Op, StateIndex, Statement, Ternary, Unary};
 use crate::import::draft::Code;
-use crate::{Origin, StateId, Text, Value, limits};
+use crate::{Origin, Text, Value, limits};
 
 pub(super) fn literal(value: Value) -> Option<Code> {
     match value {
@@ -212,7 +212,7 @@ impl Writer<'_> {
         Some(match chart.exprs[id].op {
             Op::Const(_) => literal(chart.exprs.as_constant(id)?)?,
             Op::Load(place) => Code::atom(self.names.variables.get(&place)?),
-            Op::Active(StateId::ROOT) => Code::atom(true),
+            Op::Active(StateIndex::ROOT) => Code::atom(true),
             Op::Active(state) => Code::call("In", [Code::quoted(self.id(state))]),
             Op::Field(field) => Code::atom(format_args!(
                 "_event.data.{}",

@@ -8,9 +8,9 @@ mod xml;
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::chart::{Chart, Trigger};
+use crate::chart::{Chart, StateIndex, TransitionIndex, Trigger};
 use crate::json::Document;
-use crate::{Machine, Origin, Problem, Problems, StateId, Text, TransitionId, limits};
+use crate::{Machine, Origin, Problem, Problems, Text, limits};
 use names::Names;
 
 /// The machine as an SCXML document with an ECMAScript data model.
@@ -47,7 +47,7 @@ struct Writer<'a> {
     sends: HashMap<Text, Vec<String>>,
     /// The same for the whole document.
     all_sends: HashMap<Text, Vec<String>>,
-    by_source: Vec<Vec<TransitionId>>,
+    by_source: Vec<Vec<TransitionIndex>>,
     /// Whether any transition is polled.
     polls: bool,
     problems: Vec<Problem>,
@@ -78,11 +78,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn id(&self, state: StateId) -> &str {
+    fn id(&self, state: StateIndex) -> &str {
         &self.names.states[state.index()]
     }
 
-    fn id_list(&self, states: &[StateId]) -> String {
+    fn id_list(&self, states: &[StateIndex]) -> String {
         states.iter().map(|&state| self.id(state)).collect::<Vec<_>>().join(" ")
     }
 

@@ -4,11 +4,12 @@ use super::Writer;
 use super::content::literal;
 use super::names::xml_id;
 use super::xml::Element;
-use crate::{State, StateId, StateKind, StateRole};
+use crate::chart::{State, StateIndex};
+use crate::{StateKind, StateRole};
 
 impl Writer<'_> {
     pub(super) fn document(&mut self) -> Element {
-        let (chart, root) = (self.chart, self.chart.state(StateId::ROOT));
+        let (chart, root) = (self.chart, self.chart.state(StateIndex::ROOT));
         let mut model = Element::new("datamodel");
         for variable in &chart.variables {
             let value = literal(variable.default).or_else(|| {
@@ -44,7 +45,7 @@ impl Writer<'_> {
             "initial",
             self.id_list(if root.initial_do.is_empty() { &root.initial } else { &[] }),
         );
-        let is_target = chart.transitions.iter().any(|to| to.targets.contains(&StateId::ROOT));
+        let is_target = chart.transitions.iter().any(|to| to.targets.contains(&StateIndex::ROOT));
         let is_bare = !is_target
             && root.kind == StateKind::Compound
             && top.children.len() + finals.len() == root.children.len();

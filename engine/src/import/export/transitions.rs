@@ -3,10 +3,10 @@
 use super::Writer;
 use super::content::{duration, string};
 use super::xml::Element;
-use crate::chart::{Gate, Op, Pattern, Since, Statement, Trigger};
+use crate::chart::{Gate, Op, Pattern, Since, State, StateIndex, Statement, Transition, Trigger};
 use crate::import::draft::Code;
 use crate::model::Priority;
-use crate::{State, StateId, StateKind, Transition, Value};
+use crate::{StateKind, Value};
 
 /// The event that stands for a tick.
 const TICK: &str = "tick";
@@ -188,7 +188,7 @@ impl Writer<'_> {
         };
         let mut above = chart.lineage(source.id).skip(1).map(|state| chart.state(state));
         let domain = above.find(|state| state.kind == StateKind::Compound && is_around(state));
-        let exits = domain.map_or(chart.state(StateId::ROOT).subtree(), State::descendants);
+        let exits = domain.map_or(chart.state(StateIndex::ROOT).subtree(), State::descendants);
         if transition.targets.is_empty() || transition.exits == exits {
             Some("")
         } else if source.kind == StateKind::Compound
@@ -237,7 +237,7 @@ impl Writer<'_> {
         }
     }
 
-    fn are_in_layers(&self, a: StateId, b: StateId) -> bool {
+    fn are_in_layers(&self, a: StateIndex, b: StateIndex) -> bool {
         let meeting = self.chart.lineage(a).find(|&above| self.chart.holds(above, b));
         meeting.is_some_and(|meeting| self.chart.state(meeting).kind == StateKind::Parallel)
     }

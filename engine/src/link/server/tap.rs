@@ -104,9 +104,9 @@ impl Tap {
         self.fired.resize(crowd.machine().transitions().len(), 0);
         for change in crowd.peek_changes() {
             if let Happening::Fired(transition) = change.what
-                && let Some(fired) = self.fired.get_mut(transition.index())
+                && let Some(fired) = crowd.machine().find_transition(transition)
             {
-                *fired += 1;
+                self.fired[fired.id.index()] += 1;
             }
         }
     }

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::picking::Pick;
 use super::wiring::{Signal, Wire, Wiring};
 use super::{Action, Gate, Plane};
+use crate::StateKind;
+use crate::chart::StateIndex;
 use crate::program::{Arrival, Instruction, Program, plane_of};
-use crate::{StateId, StateKind};
 
 pub(super) fn wire(program: &Program, picks: &[Pick], wiring: &mut Wiring) {
     exits(program, picks, wiring);
@@ -55,7 +56,7 @@ fn exits(program: &Program, picks: &[Pick], wiring: &mut Wiring) {
 }
 
 fn entries(program: &Program, picks: &[Pick], wiring: &mut Wiring) {
-    let mut entering: BTreeMap<StateId, Vec<Wire>> = BTreeMap::new();
+    let mut entering: BTreeMap<StateIndex, Vec<Wire>> = BTreeMap::new();
     let (mut actions, mut fired) = (Vec::new(), Vec::new());
     for &(transition, lanes) in picks {
         let (targets, mut entered) = (&program.chart.transition(transition).targets, Vec::new());
@@ -103,9 +104,14 @@ fn entries(program: &Program, picks: &[Pick], wiring: &mut Wiring) {
 }
 
 /// Lists `id` and what is entered inside it. It fails where there is more to entering than that.
-fn foresee(program: &Program, id: StateId, targets: &[StateId], list: &mut Vec<StateId>) -> bool {
+fn foresee(
+    program: &Program,
+    id: StateIndex,
+    targets: &[StateIndex],
+    list: &mut Vec<StateIndex>,
+) -> bool {
     let (chart, state) = (&program.chart, program.chart.state(id));
-    let is_inside = |target: &&StateId| state.descendants().contains(&target.index());
+    let is_inside = |target: &&StateIndex| state.descendants().contains(&target.index());
     let is_aimed = targets.iter().any(|target| is_inside(&target));
     let targets = if is_aimed { targets } else { &state.initial };
     if targets.iter().any(|&target| chart.state(target).is_history())

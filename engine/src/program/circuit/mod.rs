@@ -9,8 +9,8 @@ mod registers;
 mod wiring;
 
 use super::{Program, Term};
+use crate::chart::{StateIndex, TransitionIndex};
 use crate::model::Priority;
-use crate::{StateId, TransitionId};
 use wiring::Wiring;
 
 /// Larger machines spread a block's bots so thinly that skipping is worth more.
@@ -67,14 +67,14 @@ type Plane = u32;
 pub(crate) enum Action {
     /// Notes that they have changed.
     Touch,
-    RecordHistories(TransitionId),
+    RecordHistories(TransitionIndex),
     /// These three run statements.
-    Exit(StateId),
-    Do(TransitionId),
-    Enter(StateId),
+    Exit(StateIndex),
+    Do(TransitionIndex),
+    Enter(StateIndex),
     Stamp(usize),
     /// Makes the entries that are not known beforehand, as through a history.
-    Arrive(TransitionId),
+    Arrive(TransitionIndex),
 }
 
 impl Circuit {

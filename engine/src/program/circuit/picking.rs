@@ -2,13 +2,12 @@
 
 use super::wiring::{Signal, Wire, Wiring};
 use super::{CHANGED, Operation};
-use crate::chart::ExprId;
+use crate::chart::{ExprId, StateIndex, TransitionIndex};
 use crate::digest::NumberMap;
 use crate::program::{Form, List, Program, RUNNING, Route, Term, plane_of};
-use crate::{StateId, TransitionId};
 
 /// A transition, and the lanes that pick it.
-pub(super) type Pick = (TransitionId, Wire);
+pub(super) type Pick = (TransitionIndex, Wire);
 
 struct Picking<'a> {
     program: &'a Program,
@@ -23,7 +22,7 @@ pub(super) fn wire(program: &Program, wiring: &mut Wiring) -> Vec<Pick> {
     let everyone = wiring.load(RUNNING);
     let mut picking = Picking { program, wiring, picks: Vec::new(), shared: NumberMap::default() };
     // The lists around the present one, each with the lanes that it leaves open.
-    let mut around: Vec<(StateId, Wire)> = Vec::new();
+    let mut around: Vec<(StateIndex, Wire)> = Vec::new();
     for list in &program.polled.lists.entries {
         while around.pop_if(|outer| !program.chart.holds(outer.0, list.state)).is_some() {}
         let open = around.last().map_or(everyone, |outer| outer.1);
