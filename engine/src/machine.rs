@@ -11,6 +11,7 @@ use crate::check::{Built, Purpose};
 use crate::digest::mix_text;
 use crate::game::Brand;
 use crate::program::Program;
+use crate::sources::on_large_stack;
 use crate::{
     Data, Error, Event, EventType, GameFunction, Origin, Problem, Problems, Sources, State,
     StateId, StateRole, Text, Transition, TransitionId, Var, Variable,
@@ -65,7 +66,7 @@ impl Machine {
 
     /// Loads the file called `name`, and those that it uses, from `sources`.
     pub fn from_sources(name: &str, sources: &dyn Sources) -> Result<Machine, Problems> {
-        Machine::runnable(name, &mut Built::new(name, sources, Purpose::Run))
+        Ok(Machine::build(name, sources, Purpose::Run)?.0)
     }
 
     /// The `name` in its file.
@@ -184,9 +185,8 @@ impl Machine {
     pub fn query(&self, guard: &str) -> Result<Query, Problems> {
         let (name, files) =
             (&self.0.files[0].0, self.0.files.iter().cloned().collect::<BTreeMap<_, _>>());
-        let mut built = Built::new(name, &files, Purpose::Query(guard));
-        let extended = Machine::runnable(name, &mut built)?;
-        let guard = built.query.ok_or_else(|| Problem::error("type", "this is not a guard"))?;
+        let (extended, guard) = Machine::build(name, &files, Purpose::Query(guard))?;
+        let guard = guard.ok_or_else(|| Problem::error("type", "this is not a guard"))?;
         Ok(Query { of: self.clone(), extended, guard })
     }
 
@@ -282,13 +282,22 @@ impl Machine {
         )
     }
 
-    pub(crate) fn runnable(name: &str, built: &mut Built) -> Result<Machine, Problems> {
-        Machine::of(built).map_err(|problems| match problems.iter().any(Problem::is_error) {
-            true => problems.into(),
-            false => Problem::error("misuse", "a library cannot run")
-                .in_file(name)
-                .remedy("load a machine that uses it")
-                .into(),
+    /// The machine, and the guard if the purpose is a query.
+    pub(crate) fn build(
+        name: &str,
+        sources: &dyn Sources,
+        purpose: Purpose,
+    ) -> Result<(Machine, Option<ExprId>), Problems> {
+        on_large_stack(sources, |sources| {
+            let mut built = Built::new(name, sources, purpose);
+            match Machine::of(&mut built) {
+                Ok(machine) => Ok((machine, built.query)),
+                Err(problems) if problems.iter().any(Problem::is_error) => Err(problems.into()),
+                Err(_) => Err(Problem::error("misuse", "a library cannot run")
+                    .in_file(name)
+                    .remedy("load a machine that uses it")
+                    .into()),
+            }
         })
     }
 }

@@ -1,6 +1,7 @@
 //! All that tools can learn of a file: its problems, its design faults, and its uses of names.
 
 use crate::check::{Built, Purpose};
+use crate::sources::on_large_stack;
 use crate::{Machine, Origin, Problem, Problems, Reference, Sources, Type, Variable, analysis};
 
 /// All that checking a file found out, whether or not it loads.
@@ -44,17 +45,19 @@ pub fn resolve(name: &str, sources: &dyn Sources) -> Checked {
 fn review(
     name: &str,
     sources: &dyn Sources,
-    warnings: impl FnOnce(&Machine, &Built) -> Vec<Problem>,
+    warnings: impl Fn(&Machine, &Built) -> Vec<Problem> + Sync,
 ) -> Checked {
-    let mut built = Built::new(name, sources, Purpose::Review);
-    let (machine, problems) = match Machine::of(&mut built) {
-        Ok(machine) => {
-            let problems = warnings(&machine, &built);
-            (Some(machine), problems)
-        }
-        Err(problems) => (None, problems),
-    };
-    let files = built.names();
-    let Built { references, types, variables, .. } = built;
-    Checked { machine, problems: problems.into(), files, references, types, variables }
+    on_large_stack(sources, |sources| {
+        let mut built = Built::new(name, sources, Purpose::Review);
+        let (machine, problems) = match Machine::of(&mut built) {
+            Ok(machine) => {
+                let problems = warnings(&machine, &built);
+                (Some(machine), problems)
+            }
+            Err(problems) => (None, problems),
+        };
+        let files = built.names();
+        let Built { references, types, variables, .. } = built;
+        Checked { machine, problems: problems.into(), files, references, types, variables }
+    })
 }

@@ -1,8 +1,11 @@
 //! Where the files of a machine come from.
 
+mod large_stack;
+
 use std::collections::BTreeMap;
 
 use crate::{Problem, paths};
+pub(crate) use large_stack::on_large_stack;
 
 /// A store of machine files: the disk, texts embedded in the game, or a closure.
 ///

@@ -82,10 +82,16 @@ fn churn() {
     );
 }
 
+/// In CPU seconds of the process, since a load has a thread of its own.
+fn load_time(json: &str) -> f64 {
+    let start = cpu_time::ProcessTime::now();
+    let _machine = Machine::from_json(json).expect("it loads");
+    start.elapsed().as_secs_f64()
+}
+
 fn loading() {
-    let [usual, tenfold] = [50, 500]
-        .map(large::machine)
-        .map(|json| rounds(|| timed(|| Machine::from_json(&json).expect("it loads"))) / 1e6);
+    let [usual, tenfold] =
+        [50, 500].map(large::machine).map(|json| rounds(|| load_time(&json)) * 1e3);
     println!("loading: {usual:.1} ms for 1,000 states, {tenfold:.1} ms for 10,000");
     let machines = [&SOLDIER.replace("in_cover", "hidden"), SOLDIER]
         .map(|json| Machine::from_json(json).expect("it loads"));

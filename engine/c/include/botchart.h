@@ -253,8 +253,11 @@ BotchartCode botchart_free_crowd(struct BotchartCrowd crowd);
 // Ticks every bot. The callbacks run on this thread.
 BotchartCode botchart_tick(struct BotchartCrowd crowd, float dt);
 
-// The limits that bots ran into in the last tick, a line for each, or empty text.
+// What went wrong in the last tick or exchange, a line for each, or empty text. Call it after every tick.
 BotchartCode botchart_faults(struct BotchartCrowd crowd, const char **result);
+
+// What the last reload or restore could not keep, a line for each, or empty text.
+BotchartCode botchart_losses(struct BotchartCrowd crowd, const char **result);
 
 // Carries messages and published variables among several crowds. Call it between their ticks.
 BotchartCode botchart_exchange(const struct BotchartCrowd *crowds, size_t count);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use botchart::Machine;
-use cpu_time::ThreadTime;
+use cpu_time::ProcessTime;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use serde_json::{Value as Json, json};
@@ -33,7 +33,7 @@ fn main() {
 
 /// The CPU time in milliseconds, and the result.
 fn timed<T>(work: impl FnOnce() -> T) -> (f64, T) {
-    let start = ThreadTime::now();
+    let start = ProcessTime::now();
     let result = work();
     (start.elapsed().as_secs_f64() * 1e3, result)
 }

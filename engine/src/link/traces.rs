@@ -51,6 +51,8 @@ struct SentTask {
     name: String,
     state: usize,
     serial: u32,
+    #[serde(default)]
+    stamp: u32,
     args: Vec<Json>,
 }
 
@@ -78,6 +80,7 @@ impl SentTrace {
             name: task.name,
             state: task.state.index(),
             serial: task.id.serial(),
+            stamp: task.id.serial.stamp,
             args: task.args.into_iter().map(write_value).collect(),
         };
         let choice = |choice: Choice| SentChoice {
@@ -108,7 +111,7 @@ impl SentTrace {
         let task = |sent: SentTask| {
             let mut named = machine.tasks().iter().filter(|task| task.name == sent.name);
             let args = named.find_map(|task| read_values(task.args.iter(), &sent.args))?;
-            let id = TaskId { bot, serial: Serial { count: sent.serial, stamp: 0 } };
+            let id = TaskId { bot, serial: Serial { count: sent.serial, stamp: sent.stamp } };
             Some(RunningTask { id, state: state(sent.state)?, name: sent.name, args })
         };
         let happening = |sent| match sent {

@@ -5,8 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use botchart::script::{Options, Script};
 use botchart::{
-    Bindings, Crowd, Entity, Event, Machine, Problems, Role, Snapshot, Spawn, StateKind, Status,
-    Task, TaskId, Type, Value, Who,
+    Bindings, Crowd, Entity, Event, Machine, Problems, Role, Snapshot, Spawn, StateKind, StateRole,
+    Status, Task, TaskId, Type, Value, Who,
 };
 use rand::RngExt;
 use serde_json::Value as Json;
@@ -103,12 +103,10 @@ fn assert_valid(crowd: &Crowd<Game>, game: &Game) {
                 state.children.iter().filter(|child| !is_history(states[child.index()].kind));
             let wanted =
                 if state.kind == StateKind::Compound { 1 } else { children.clone().count() };
-            assert_eq!(
-                children.filter(|child| active.contains(child)).count(),
-                wanted,
-                "children of `{}`",
-                state.path
-            );
+            // A tree, or a branch of it, may have ended.
+            let has_nodes = children.clone().any(|it| states[it.index()].role == StateRole::Node);
+            let found = children.filter(|child| active.contains(child)).count();
+            assert!(found == wanted || has_nodes && found < wanted, "children of `{}`", state.path);
             assert!(
                 !is_history(state.kind)
                     && state.parent.is_none_or(|parent| active.contains(&parent)),

@@ -233,7 +233,7 @@ fn a_peers_variable_of_another_type_is_a_fault() {
 #[test]
 fn messages_and_delayed_events_are_bounded() {
     for (statement, limit) in
-        [("send('go') to team", "messages"), ("send('go') after 1000", "delayed")]
+        [("send('go') to team", "messages"), ("send('go') after 1000", "limit of events")]
     {
         let root = json!({ "tick": vec![statement; 50] , "transitions": [{ "on": "go", "do": ["n += 1"] }] });
         let mut squad = Squad::new("flood", sender("int", root));
@@ -265,7 +265,7 @@ fn changes_are_balanced() {
         crowd.observe(true);
         let (mut mirror, mut saved) = (BTreeSet::new(), (crowd.snapshot(), diary.clone()));
         for round in 0..60 {
-            let action = dice.below(9);
+            let action = if crowd.is_empty() { 0 } else { dice.below(9) };
             match action {
                 0 | 1 => _ = crowd.spawn(&mut diary, &Spawn::new()).unwrap(),
                 2 => dice

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 fn guard() -> Json {
     json!({
         "vars": { "foe": { "type": "entity" }, "word": { "type": "text" }, "dice": { "type": "float" } },
-        "root": { "tick": ["dice = random()"], "states": [{ "name": "watch", "task": "look()", "exit": ["salute()"] }] }
+        "root": { "tick": ["dice = random(0.0, 1.0)"], "states": [{ "name": "watch", "task": "look()", "exit": ["salute()"] }] }
     })
 }
 

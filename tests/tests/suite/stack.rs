@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use botchart::{Bot, Machine};
-use botchart_tests::rig::Diary;
+use botchart::Machine;
 
 fn nested(depth: usize, open: &str, core: &str, close: &str) -> String {
     format!("{}{core}{}", open.repeat(depth), close.repeat(depth))
@@ -109,26 +108,12 @@ fn deepest() -> Vec<(&'static str, Vec<String>)> {
 }
 
 #[test]
-fn the_deepest_machines_load_and_run_on_512_kib() {
-    let only = std::env::var("ONLY").ok();
-    for (name, files) in
-        deepest().into_iter().filter(|it| only.as_deref().is_none_or(|only| only == it.0))
-    {
+fn the_deepest_machines_load_on_512_kib() {
+    for (name, files) in deepest() {
         let files: BTreeMap<_, _> = (0..).map(|index| format!("{index}.json")).zip(files).collect();
-        let size = std::env::var("KIB").map_or(512, |it| it.parse().unwrap());
-        let thread = std::thread::Builder::new().name(name.into()).stack_size(size << 10);
+        let thread = std::thread::Builder::new().name(name.into()).stack_size(512 << 10);
         let play = move || {
-            let machine =
-                Machine::from_sources("0.json", &files).unwrap_or_else(|it| panic!("{name}: {it}"));
-            if std::env::var("RUN").is_err() {
-                return;
-            }
-            let mut diary = Diary::default();
-            let mut bot = Bot::new(&machine, &Diary::bindings(&[&machine]), &mut diary, 0).unwrap();
-            bot.tick(&mut diary, 0.1);
-            bot.reload(&mut diary, &machine).unwrap();
-            bot.restore(&mut diary, &bot.snapshot()).unwrap();
-            assert_eq!(bot.faults(), []);
+            Machine::from_sources("0.json", &files).unwrap_or_else(|it| panic!("{name}: {it}"))
         };
         thread.spawn(play).unwrap().join().unwrap();
     }

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use botchart::script::{Options, Outcome, Script};
-use botchart::{Crowd, Disk, Entity, Event, Machine, Snapshot, Spawn, Status, exchange, files};
+use botchart::{
+    BotId, Crowd, Disk, Entity, Event, Machine, Snapshot, Spawn, Status, Value, exchange, files,
+};
 use botchart_tests::rig::{DT, Diary};
 use serde_json::Value as Json;
 
@@ -89,14 +91,58 @@ fn the_machines_and_the_scripts_of_format_1() {
     }
 }
 
-#[test]
-fn the_snapshots_of_format_1_go_on_as_their_crowds_do() {
-    let (mut original, mut restored) = (Squads::at_snapshot(), Squads::at_snapshot());
-    for (name, (crowd, diary)) in NAMES.into_iter().zip(&mut restored.0) {
-        let text = files::read(path(name, "snapshot")).unwrap();
+fn restored(format: u32) -> Squads {
+    let mut squads = Squads::at_snapshot();
+    for (name, (crowd, diary)) in NAMES.into_iter().zip(&mut squads.0) {
+        let text =
+            files::read(in_repository(&format!("tests/stored/{format}/{name}.snapshot"))).unwrap();
         *crowd = Crowd::new(crowd.machine(), &Diary::bindings(&[crowd.machine()]), 0).unwrap();
         crowd.restore(diary, &serde_json::from_str::<Snapshot>(&text).unwrap()).unwrap();
     }
+    squads
+}
+
+fn describe(crowd: &Crowd<Diary>, bot: BotId) -> String {
+    let mut text = format!("{}:", crowd.entity(bot).unwrap());
+    for leaf in crowd.leaves(bot).unwrap() {
+        text +=
+            &format!(" {} {:.1}s,", leaf.path, crowd.time_in_state(bot, leaf.id).unwrap().unwrap());
+    }
+    for task in crowd.tasks(bot).unwrap() {
+        let args: Vec<_> = task.args.iter().map(Value::to_string).collect();
+        text += &format!(" {}({}) no. {},", task.name, args.join(", "), task.id.serial());
+    }
+    for variable in crowd.machine().variables() {
+        let var = crowd.machine().var::<Value>(&variable.name).unwrap();
+        text += &format!(" {}={}", variable.name, crowd.get(bot, var).unwrap());
+    }
+    text + "\n"
+}
+
+/// The scouts have trees, which have since been corrected. So they are held against what 0.1.0 said of the same file.
+#[test]
+fn the_snapshots_of_format_1_open_whole_and_go_on() {
+    let mut squads = restored(1);
+    let [(veterans, _), (scouts, _)] = &squads.0;
+    assert_eq!(veterans.hash(), Squads::at_snapshot().0[0].0.hash());
+    let found: String = scouts.bots().map(|bot| describe(scouts, bot)).collect();
+    assert_eq!(found, include_str!("scouts-of-format-1.txt"));
+    assert!(veterans.losses().is_empty() && scouts.losses().is_empty());
+
+    // The diary refuses a task that is started or stopped twice.
+    for (crowd, diary) in &mut squads.0 {
+        let tasks = crowd.bots().flat_map(|bot| crowd.tasks(bot).unwrap());
+        diary.running = tasks.map(|task| (task.id, task.name)).collect();
+    }
+    for _ in 0..60 {
+        squads.tick();
+        assert!(squads.0.iter().all(|squad| squad.0.faults().is_empty()));
+    }
+}
+
+#[test]
+fn the_snapshots_of_format_2_go_on_as_their_crowds_do() {
+    let (mut original, mut restored) = (Squads::at_snapshot(), restored(2));
     [&mut original, &mut restored].into_iter().for_each(|squads| squads.spawn(7));
     for tick in 0..60 {
         assert_eq!(restored.outcome(), original.outcome(), "after {tick} ticks");
@@ -114,7 +160,7 @@ fn walk(json: &Json, see: &mut impl FnMut(&str, &Json)) {
     json.as_array().into_iter().flatten().for_each(|item| walk(item, see));
 }
 
-/// A snapshot lists its machine's hidden states and cells, so this keeps any feature's from changing unnoticed.
+/// A snapshot names all that a bot stores, so this keeps any feature's names from changing unnoticed.
 #[test]
 fn the_snapshots_hold_every_key_and_every_choice_of_the_format() {
     let mut missing = BTreeSet::<String>::new();

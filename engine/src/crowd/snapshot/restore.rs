@@ -8,7 +8,7 @@ use super::{
     stored_cells, stored_states,
 };
 use crate::chart::{Cell, Chart, Raw, State, StateIndex};
-use crate::check::{Built, Purpose};
+use crate::check::Purpose;
 use crate::crowd::post::Message;
 use crate::crowd::{Bots, Crowd, Roster};
 use crate::game::{Bound, Brand};
@@ -145,8 +145,8 @@ impl StoredCrowd {
 /// `files` has each name with its text, starting with the main one.
 fn load(files: Vec<(String, String)>) -> Result<Machine, Error> {
     let main = files.first().ok_or_else(|| bad("it has no machine"))?.0.clone();
-    let mut built = Built::new(&main, &BTreeMap::from_iter(files), Purpose::Restore);
-    Machine::runnable(&main, &mut built)
+    Machine::build(&main, &BTreeMap::from_iter(files), Purpose::Restore)
+        .map(|built| built.0)
         .map_err(|problems| bad(format!("its machine does not load:\n{problems}")))
 }
 
