@@ -173,11 +173,14 @@ static BotchartCode next_reload(void) {
 static void hot_reload(const char *folder, BotchartBot bot) {
     char path[4096];
     BotchartMachine machine;
+    const char *losses;
     bool truth;
     snprintf(path, sizeof path, "%s/m.json", folder);
     save(path, MACHINE("b"));
     OK(botchart_load(path, &machine));
     OK(botchart_reload(crowd, machine));
+    OK(botchart_losses(crowd, &losses));
+    EXPECT(strstr(losses, "had to leave the state `a`") != NULL);
     OK(botchart_free_machine(machine));
     OK(botchart_hot_reload(crowd, &truth));
     save(path, "{");
