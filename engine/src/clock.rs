@@ -35,6 +35,12 @@ pub(crate) fn slack(length: i64) -> i64 {
     length / 1_000_000
 }
 
+/// The time that a `for` counts from: its mark; or while that is not set, the start of this tick or its state's entry, if later.
+#[inline]
+pub(crate) fn sustained(mark: i64, entry: i64, start_of_tick: i64) -> i64 {
+    if mark == LONG_AGO { entry.max(start_of_tick) } else { mark }
+}
+
 /// Whether a multiple of `period` is due at the time `to` that was not at `from`.
 #[inline]
 pub(crate) fn passes_multiple(from: i64, to: i64, period: i64) -> bool {

@@ -101,7 +101,7 @@ pub use machine::{Machine, Query};
 pub use model::schema;
 pub use problem::{Problem, Problems, Severity};
 pub use review::{Checked, check, resolve};
-pub use runtime::Kernels;
+pub use runtime::Executor;
 #[cfg(feature = "files")]
 pub use sources::Disk;
 pub use sources::Sources;

@@ -10,7 +10,7 @@ use crate::chart::{Chart, ExprId};
 use crate::check::{Built, Purpose};
 use crate::digest::mix_text;
 use crate::game::Brand;
-use crate::program::Program;
+use crate::program::{Code, Column, Program};
 use crate::sources::on_large_stack;
 use crate::{
     Data, Error, Event, EventType, GameFunction, Origin, Problem, Problems, Sources, State,
@@ -49,7 +49,8 @@ pub struct Query {
     pub(crate) of: Machine,
     /// That machine with the guard added, which changes nothing that a bot stores.
     pub(crate) extended: Machine,
-    pub(crate) guard: ExprId,
+    /// What works the guard out, and where it leaves it.
+    pub(crate) evaluator: Arc<(Code, Column)>,
 }
 
 impl Machine {
@@ -88,12 +89,6 @@ impl Machine {
     #[inline]
     pub fn states(&self) -> &[State] {
         &self.catalog().states
-    }
-
-    /// The seconds between two thinks in one of its states; 0 where the bot thinks on every tick.
-    pub fn think_interval(&self, state: &State) -> f64 {
-        let think = self.catalog().find(state.id).and_then(|it| self.chart().state(it).think);
-        think.map_or(0.0, |think| crate::clock::seconds(self.chart().thinks[think].interval))
     }
 
     /// The state that `id` stands for here. The handle may be from an earlier version of this machine.
@@ -187,7 +182,11 @@ impl Machine {
             (&self.0.files[0].0, self.0.files.iter().cloned().collect::<BTreeMap<_, _>>());
         let (extended, guard) = Machine::build(name, &files, Purpose::Query(guard))?;
         let guard = guard.ok_or_else(|| Problem::error("type", "this is not a guard"))?;
-        Ok(Query { of: self.clone(), extended, guard })
+        Ok(Query {
+            of: self.clone(),
+            evaluator: Arc::new(extended.program().evaluator(guard)),
+            extended,
+        })
     }
 
     /// Takes the chart of `built`, or tells its problems if it has none.
@@ -237,6 +236,17 @@ impl Machine {
             Some(variable) if variable.key == var.name && T::fits(&variable.ty) => Ok(variable),
             _ => self.moved_variable(var.name, T::fits, std::any::type_name::<T>()),
         }
+    }
+
+    /// The column of a variable that is where its handle says, and that takes any value of its shape.
+    #[inline(always)]
+    pub(crate) fn plain_column<T>(&self, var: Var<T>) -> Option<Column> {
+        let slot = self.program().slots.get(var.index)?;
+        (slot.name == var.name && slot.is_plain).then_some(slot.column)
+    }
+
+    pub(crate) fn column<T: Data>(&self, var: Var<T>) -> Result<Column, Error> {
+        self.variable(var).map(|variable| self.program().layout[variable.place])
     }
 
     pub(crate) fn named_variable(&self, name: Text) -> Result<&Variable, Error> {

@@ -1,5 +1,6 @@
 //! Interned text, which keeps a bot plain data.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::fmt;
@@ -25,6 +26,14 @@ struct Spellings {
 
 static SPELLINGS: RwLock<Spellings> = RwLock::new(Spellings { by_hash: BTreeMap::new(), bytes: 0 });
 
+/// A prime, since the addresses of texts have patterns.
+const RECENT_TEXTS: usize = 251;
+
+thread_local! {
+    /// By the address that each came from. A game names the same events on every frame, which then takes no lock and no hash.
+    static RECENT: [Cell<(&'static str, Text)>; RECENT_TEXTS] = const { [const { Cell::new(("", Text(0))) }; _] };
+}
+
 /// About what the table and the allocator spend on each text.
 const OVERHEAD: usize = 64;
 
@@ -32,8 +41,19 @@ impl Text {
     const REFUSED: Text = Text(u64::MAX);
 
     /// Interns `text`.
+    #[inline]
     pub fn new(text: &str) -> Text {
-        Text::intern(text, text.len() + OVERHEAD)
+        let place = (text.as_ptr().addr() ^ text.len()) % RECENT_TEXTS;
+        RECENT.with(|recent| match recent[place].get() {
+            (spelling, known) if spelling == text => known,
+            _ => {
+                let new = Text::intern(text, text.len() + OVERHEAD);
+                if !new.is_refused() {
+                    recent[place].set((new.as_str(), new));
+                }
+                new
+            }
+        })
     }
 
     /// The text itself.

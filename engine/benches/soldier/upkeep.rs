@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use botchart::{Kernels, Machine, Spawn};
+use botchart::{Executor, Machine, Spawn};
 
 use crate::by_botchart::{Charted, SOLDIER};
 use crate::race::{Case, Contender, ROUNDS, median, timed};
@@ -16,7 +16,7 @@ pub(crate) const REPORTS: [(&str, fn()); 6] = [
     ("churn", churn),
     ("loading", loading),
     ("debugging", debugging),
-    ("kernels", kernels),
+    ("executor", executor),
 ];
 
 fn rounds(mut round: impl FnMut() -> f64) -> f64 {
@@ -117,18 +117,18 @@ fn debugging() {
     );
 }
 
-fn kernels() {
-    let with = |kernels: Kernels| {
+fn executor() {
+    let with = |executor: Executor| {
         let mut soldiers = Charted::soldiers(BOTS);
-        soldiers.crowd.set_kernels(kernels);
+        soldiers.crowd.set_executor(executor);
         soldiers
     };
-    let mut crowds: Vec<Charted> = Kernels::available().into_iter().map(with).collect();
+    let mut crowds: Vec<Charted> = Executor::ALL.into_iter().map(with).collect();
     let outcomes = Case::of(BOTS)
         .race(&mut crowds.iter_mut().map(|crowd| crowd as &mut dyn Contender).collect::<Vec<_>>());
-    let times = Kernels::available()
+    let times = Executor::ALL
         .into_iter()
         .zip(outcomes)
-        .map(|(kernels, outcome)| format!("{kernels:?} {:.2} ns", outcome.tick));
-    println!("kernels: {}", times.collect::<Vec<_>>().join(", "));
+        .map(|(executor, outcome)| format!("{executor:?} {:.2} ns", outcome.tick));
+    println!("executor: {}", times.collect::<Vec<_>>().join(", "));
 }

@@ -23,12 +23,11 @@ pub(crate) enum Shape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct CellId(pub u32);
 
-/// A cell, with its first column among those of its shape's size.
+/// A cell, with its shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Place {
     pub cell: CellId,
     pub shape: Shape,
-    pub column: u32,
 }
 
 /// One thing that a bot stores: a variable, or a fact about a state or a transition.
@@ -44,31 +43,9 @@ pub(crate) struct Cell {
     pub initial: Raw,
 }
 
-/// How many columns of each size a bot needs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Columns {
-    pub bits: u32,
-    pub words: u32,
-    pub wides: u32,
-}
-
 impl CellId {
     pub(crate) fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-impl Columns {
-    /// Adds the columns of one value, and returns the first.
-    pub(crate) fn add(&mut self, shape: Shape) -> u32 {
-        let (count, more) = match shape {
-            Shape::Bool => (&mut self.bits, 1),
-            Shape::Int | Shape::Float => (&mut self.words, 1),
-            Shape::Vec3 => (&mut self.words, 3),
-            Shape::Entity | Shape::Text | Shape::Wide => (&mut self.wides, 1),
-        };
-        *count += more;
-        *count - more
     }
 }
 

@@ -1,6 +1,6 @@
 //! The variables, events and game functions of a checked machine.
 
-use super::{Origin, Place, Raw, Shape, Statement};
+use super::{ExprId, Origin, Place, Raw, Shape, Statement};
 use crate::{Text, Type, Value};
 
 /// A variable of a machine.
@@ -97,10 +97,13 @@ pub(crate) struct Peer {
     pub default: Raw,
 }
 
-/// The clock that all states with one think interval share.
+/// The clock that all states with one think interval share, or that of one state whose interval is a formula.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Think {
+    /// For a formula it is 0.
     pub interval: i64,
+    /// In seconds. It is worked out at spawn, and at the end of each think.
+    pub formula: Option<ExprId>,
     pub last: Place,
     pub next: Place,
 }

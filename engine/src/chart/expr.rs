@@ -1,4 +1,4 @@
-//! Typed expressions. Equal ones are stored once, which is how guards come to share their comparisons.
+//! Typed expressions. Equal ones are stored once.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashSet};
@@ -56,8 +56,8 @@ pub(crate) enum Op {
     },
     /// Where this bot's random stream starts.
     Seed,
-    /// When this bot first thinks at that interval.
-    FirstThink(i64),
+    /// When this bot first thinks by the clock with that index.
+    FirstThink(usize),
 }
 
 /// The moment that a timer counts from.
@@ -133,8 +133,6 @@ pub(crate) struct Node {
     pub cost: usize,
     /// Whether working it out draws a random number.
     pub draws: bool,
-    /// Whether it can change while nothing in the bot does: with time, the game or other bots.
-    pub is_restless: bool,
 }
 
 #[derive(Debug, Default)]
@@ -179,14 +177,6 @@ impl Op {
     }
 }
 
-impl Node {
-    /// Whether it is only a few operations, and neither draws nor asks.
-    #[inline]
-    pub(crate) fn is_plain(&self) -> bool {
-        self.cost <= 4 && !self.draws && !self.is_restless
-    }
-}
-
 impl Exprs {
     pub(crate) fn reserve(&mut self, more: usize) {
         self.nodes.reserve(more);
@@ -199,18 +189,14 @@ impl Exprs {
             Entry::Vacant(vacancy) => vacancy,
         };
         let op = vacancy.key().0.clone();
-        let looks_outside =
-            matches!(op, Op::Ask(..) | Op::Peer(..) | Op::Exists(_) | Op::Dt(_) | Op::Elapsed(..));
         let (mut depth, mut cost, mut draws) = (0, 1_usize, matches!(op, Op::Random(..)));
-        let mut is_restless = looks_outside || op.timed_state().is_some();
         op.parts().map(|part| &self.nodes[part.0 as usize]).for_each(|part| {
             let is_shared = part.shape == Shape::Bool && !part.draws;
             cost = cost.saturating_add(if is_shared { 1 } else { part.cost });
             depth = depth.max(part.depth);
             draws |= part.draws;
-            is_restless |= part.is_restless;
         });
-        let node = Node { op, shape, depth: depth + 1, cost, draws, is_restless };
+        let node = Node { op, shape, depth: depth + 1, cost, draws };
         let id = ExprId(self.nodes.len() as u32);
         self.nodes.push(node);
         *vacancy.insert(id)
@@ -262,7 +248,10 @@ impl Exprs {
     }
 
     /// Each operation in `exprs`, once.
-    fn terms(&self, exprs: impl IntoIterator<Item = ExprId>) -> impl Iterator<Item = &Op> {
+    pub(crate) fn terms(
+        &self,
+        exprs: impl IntoIterator<Item = ExprId>,
+    ) -> impl Iterator<Item = &Op> {
         let (mut waiting, mut seen) = (Vec::from_iter(exprs), HashSet::new());
         std::iter::from_fn(move || {
             let op = &self[std::iter::from_fn(|| waiting.pop()).find(|&id| seen.insert(id))?].op;

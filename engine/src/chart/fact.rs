@@ -19,7 +19,7 @@ pub(crate) enum Fact {
     TasksStarted,
     /// Whether a task has ended since the last tick.
     TaskEnded,
-    /// Of the think with this interval.
+    /// Of the think with this interval, or with 0 of its owner's formula.
     LastThink(i64),
     NextThink(i64),
 

@@ -12,7 +12,7 @@ mod statement;
 mod transition;
 mod tree;
 
-pub(crate) use cell::{Cell, CellId, Columns, Place, Raw, Shape};
+pub(crate) use cell::{Cell, CellId, Place, Raw, Shape};
 pub(crate) use choice::{Candidate, Chooser};
 pub(crate) use declarations::{EventId, Field, Peer, Think};
 pub use declarations::{EventType, GameFunction, Role, Variable};
@@ -44,7 +44,6 @@ pub(crate) struct Chart {
     pub facts: HashMap<(Owner, Fact), Place, foldhash::fast::FixedState>,
     /// The cells that keep a timer's length or a loop's count, which follow an edit.
     pub kept: Vec<Kept>,
-    pub columns: Columns,
     /// Statements that several others run.
     pub procedures: Vec<Vec<Statement>>,
     /// Sorted by name.
@@ -158,6 +157,12 @@ impl Chart {
     pub(crate) fn choice_in(&self, state: StateIndex) -> Option<&Chooser> {
         let found = self.choosers.binary_search_by_key(&state, |chooser| chooser.choosing);
         found.ok().map(|index| &self.choosers[index])
+    }
+
+    /// Whether `state` is active whenever its parent is.
+    pub(crate) fn is_layer(&self, state: &State) -> bool {
+        state.node.is_none()
+            && state.parent.is_some_and(|it| self.state(it).kind == StateKind::Parallel)
     }
 
     /// Whether a bot in `state` has finished.

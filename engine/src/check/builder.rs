@@ -212,10 +212,9 @@ impl<'a> Builder<'a> {
         fact: Fact,
         shape: Shape,
     ) -> Place {
-        let Chart { facts, cells, columns, .. } = &mut self.chart;
+        let Chart { facts, cells, .. } = &mut self.chart;
         *facts.entry((owner, fact.clone())).or_insert_with(|| {
-            let place =
-                Place { cell: CellId(cells.len() as u32), shape, column: columns.add(shape) };
+            let place = Place { cell: CellId(cells.len() as u32), shape };
             let initial =
                 Raw::wide(if shape == Shape::Wide { crate::clock::LONG_AGO as u64 } else { 0 });
             let live_in = if fact.is_lasting() { StateIndex::ROOT } else { state };

@@ -45,6 +45,7 @@ impl<'a> Builder<'a> {
                 if let Some(work) = self.work(id) {
                     self.notes.works.push((id, work));
                 }
+                self.lower_think(id, &parts);
                 self.lower_cooldown(id);
                 self.lower_interrupts(id, &parts[parts.len() - 1]);
                 self.lower_choice(id, &parts[parts.len() - 1]);

@@ -6,10 +6,8 @@ use std::sync::Arc;
 use super::journal::Journal;
 use super::post::Message;
 use super::{Bots, Crowd, Loss};
-use crate::chart::{Chart, Raw, TaskSite};
-use crate::game::{Activations, Game};
-use crate::program::DIRTY;
-use crate::runtime::{BLOCK, Block, Command};
+use crate::game::Game;
+use crate::runtime::{BLOCK, Block, Command, Output};
 use crate::{BotId, Change, Status, TaskId};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
@@ -77,6 +75,12 @@ impl Report {
 }
 
 impl Bots {
+    /// Ends a run between ticks, and dispatches what came of it.
+    pub(super) fn end_run(&mut self, game: &mut dyn Game, block: usize) {
+        self.blocks[block].end_run();
+        self.dispatch(game, block);
+    }
+
     /// Empties the output of one block, bot by bot.
     #[inline]
     pub(super) fn dispatch(&mut self, game: &mut dyn Game, block: usize) {
@@ -85,30 +89,12 @@ impl Bots {
         }
     }
 
-    /// Ticks the tasks that the blocks have listed.
-    pub(super) fn tick_tasks(&mut self, game: &mut dyn Game) {
-        let (chart, dt) = (self.machine.chart(), self.moment.dt_seconds);
-        for block in &mut self.blocks {
-            let running = std::mem::take(&mut block.output.running);
-            let (mut tasks, mut args) = (&running.tasks[..], &running.arguments[..]);
-            for &(site, count) in &running.sites {
-                let site = &chart.task_sites[site];
-                let tasks = tasks.split_off(..count).unwrap_or_default();
-                let args = args.split_off(..count * site.args.len()).unwrap_or_default();
-                game.tick(site.task, Activations { tasks, args, dt }, &mut |task, status| {
-                    end_task(chart, site, block, task.bot.id.index() % BLOCK, status)
-                });
-            }
-            block.output.running = running;
-        }
-    }
-
     #[inline(never)]
     fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
         let (chart, Block { output, first_slot, .. }) =
             (self.machine.chart(), &mut self.blocks[block]);
-        output.commands.drain(..).for_each(|(lane, command)| {
-            let bot = self.roster.who(*first_slot + lane as usize);
+        output.commands.drain(..).for_each(|(key, command)| {
+            let bot = self.roster.who(*first_slot + Output::lane_of(key));
             let values = |first: u32, function: &crate::GameFunction| {
                 &output.arguments[first as usize..][..function.args.len()]
             };
@@ -136,7 +122,6 @@ impl Bots {
         }
         output.noted.clear();
         let id = |lane: usize| self.roster.id(*first_slot + lane);
-        output.faults.sort_by_key(|fault| fault.0);
         output
             .faults
             .drain(..)
@@ -151,26 +136,16 @@ impl Bots {
     }
 
     fn finish(&mut self, game: &mut dyn Game, task: TaskId, status: Status) -> Option<()> {
-        let slot =
-            self.roster.slot(task.bot.id).ok().filter(|&slot| self.roster.who(slot) == task.bot)?;
-        let (chart, block, lane) =
-            (self.machine.chart(), &mut self.blocks[slot / BLOCK], slot % BLOCK);
-        let site = block.tasks(chart, lane).find(|site| block.serial(site, lane) == task.serial)?;
-        end_task(chart, site, block, lane, status);
-        game.stop(site.task, task, status);
+        let slot = self.roster.slot_of(task.bot.entity).or(self.roster.slot(task.bot.id).ok())?;
+        let (bot, block, lane) =
+            (self.roster.who(slot), &mut self.blocks[slot / BLOCK], slot % BLOCK);
+        let mut running =
+            self.machine.program().sites.iter().filter(|site| block.bit(site.running, lane));
+        let site = running.find(|site| task == TaskId { bot, serial: block.serial(site, lane) })?;
+        block.end_task(site, lane, status == Status::Success);
+        game.stop(site.task, TaskId { bot, ..task }, status);
         Some(())
     }
-}
-
-fn end_task(chart: &Chart, site: &TaskSite, block: &mut Block, lane: usize, status: Status) {
-    let result = if status == Status::Success { site.work.succeeded } else { site.work.failed };
-    block.put(site.running, lane, Raw::word(0));
-    [result]
-        .into_iter()
-        .chain(chart.task_ended)
-        .chain(site.moving)
-        .for_each(|flag| block.set_bit(block.flag(flag), lane, true));
-    block.set_bit(DIRTY, lane, true);
 }
 
 impl fmt::Display for Fault {

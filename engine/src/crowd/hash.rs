@@ -19,7 +19,7 @@ impl<G> Crowd<G> {
 impl Bots {
     fn hash(&self) -> u64 {
         let program = self.machine.program();
-        let mut hash = mix(mix(self.moment.seed, self.ticks), self.moment.now as u64);
+        let mut hash = mix(mix(self.moment.seed, self.ticks), self.moment.time.now as u64);
         for block in &self.blocks {
             for lane in lanes_of(block.alive()) {
                 let who = self.roster.who(block.first_slot + lane);
@@ -39,10 +39,15 @@ impl Bots {
 
     fn hash_bot(&self, mut hash: u64, block: &Block, lane: usize) -> u64 {
         let program = self.machine.program();
-        for state in
-            block.active(lane).filter(|&it| program.chart.state(it).role != StateRole::Hidden)
+        let clock = (block.clocks.time(lane, &self.moment).now, block.clocks.scale(lane));
+        if clock != (self.moment.time.now, 1.0) {
+            hash = mix(mix(hash, clock.0 as u64), clock.1.to_bits().into());
+        }
+        for state in block
+            .active(&program.chart, lane)
+            .filter(|&it| program.chart.state(it).role != StateRole::Hidden)
         {
-            let entered = block.stamps.get(program.layout.stamps[state.index()], lane);
+            let entered = block.entry_time(program, state, lane);
             hash = mix(mix(hash, state.index() as u64), entered as u64);
         }
         let counts = |cell: &&Cell| {
@@ -51,7 +56,7 @@ impl Bots {
                 && block.is_active(cell.live_in, lane)
         };
         hash = program.chart.cells.iter().filter(counts).fold(hash, |hash, cell| {
-            mix_value(hash, cell.place.shape, block.get(cell.place, lane))
+            mix_value(hash, cell.place.shape, block.get(program.layout[cell.place], lane))
         });
         if program.reads_peers {
             let slot = block.first_slot + lane;

@@ -2,8 +2,8 @@
 
 use super::{Peers, Roster};
 use crate::game::Senses;
-use crate::runtime::{Host, Published};
-use crate::{Entity, Value};
+use crate::runtime::{Callers, Host, Published};
+use crate::{Entity, Who};
 
 pub(super) struct Outside<'a, S: ?Sized> {
     pub senses: &'a S,
@@ -18,12 +18,12 @@ pub(super) struct Newcomer<'a, S: ?Sized> {
 }
 
 impl<S: Senses + ?Sized> Host for Outside<'_, S> {
-    fn entity(&self, slot: usize) -> Entity {
-        self.roster.entity(slot)
+    fn who(&self, slot: usize) -> Who {
+        self.roster.who(slot)
     }
 
-    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
-        self.senses.ask(condition, self.roster.who(slot), arguments)
+    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
+        self.senses.ask(condition, self.roster, callers, lanes);
     }
 
     fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Published> {
@@ -43,12 +43,12 @@ impl<S: ?Sized> Newcomer<'_, S> {
 }
 
 impl<S: Senses + ?Sized> Host for Newcomer<'_, S> {
-    fn entity(&self, slot: usize) -> Entity {
-        self.outside.entity(slot)
+    fn who(&self, slot: usize) -> Who {
+        self.outside.who(slot)
     }
 
-    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
-        self.outside.ask(slot, condition, arguments)
+    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
+        self.outside.ask(condition, callers, lanes);
     }
 
     fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published> {

@@ -4,8 +4,8 @@ use super::host::Outside;
 use super::{Bots, Crowd};
 use crate::chart::StateIndex;
 use crate::game::Senses;
-use crate::program::{RUNNING, plane_of};
-use crate::runtime::with_run;
+use crate::program::{Label, Program, RUNNING, plane_of};
+use crate::runtime::{Context, Mask};
 use crate::{BotId, Change, Error, Query, RunningTask, State, StateId, StateRole, clock};
 
 impl<G> Crowd<G> {
@@ -21,7 +21,7 @@ impl<G> Crowd<G> {
         let (block, lane) = self.bots.lane(bot)?;
         let states = self.machine().states();
         Ok(block
-            .active(lane)
+            .active(self.machine().chart(), lane)
             .map(|state| &states[state.index()])
             .filter(|state| state.role != StateRole::Hidden))
     }
@@ -31,7 +31,7 @@ impl<G> Crowd<G> {
     /// A state that chooses is among them while it waits for an eligible child.
     pub fn leaves(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
         let ((block, lane), chart) = (self.bots.lane(bot)?, self.machine().chart());
-        let leaves = block.active(lane).filter_map(|id| match chart.state(id) {
+        let leaves = block.active(chart, lane).filter_map(|id| match chart.state(id) {
             state if state.is_leaf => Some(id),
             _ => chart.choice_in(id).map(|waiting| waiting.state),
         });
@@ -52,11 +52,24 @@ impl<G> Crowd<G> {
 
     /// The seconds since `bot` entered `state`, if it is there.
     pub fn time_in_state(&self, bot: BotId, state: StateId) -> Result<Option<f32>, Error> {
-        let ((block, lane), now) = (self.bots.lane(bot)?, self.bots.moment.now);
-        let state = self.bots.state(state)?;
-        let entered =
-            || block.stamps.get(self.machine().program().layout.stamps[state.index()], lane);
+        let ((block, lane), state) = (self.bots.lane(bot)?, self.bots.state(state)?);
+        let now = block.clocks.time(lane, &self.bots.moment).now;
+        let entered = || block.entry_time(self.machine().program(), state, lane);
         Ok(block.is_active(state, lane).then(|| clock::seconds(now - entered()) as f32))
+    }
+
+    /// The longest interval between two thinks of `bot` in the states that it is in, in seconds; 0 if it thinks on every tick.
+    pub fn think_interval(&self, bot: BotId) -> Result<f64, Error> {
+        let ((block, lane), Program { chart, layout, .. }) =
+            (self.bots.lane(bot)?, self.machine().program());
+        let time = |place| block.get(layout[place], lane).as_wide() as i64;
+        let thinks = block
+            .active(chart, lane)
+            .filter_map(|state| Some(&chart.thinks[chart.state(state).think?]));
+        let intervals = thinks.map(|it| {
+            it.formula.map_or(it.interval, |_| time(it.next).saturating_sub(time(it.last)))
+        });
+        Ok(clock::seconds(intervals.fold(0, i64::max)))
     }
 
     /// The tasks that run for `bot`.
@@ -108,16 +121,14 @@ impl Bots {
         let (host, moment) =
             (Outside { senses, roster: &self.roster, peers: &self.peers }, self.pause());
         let mut found = Vec::new();
-        for block in &self.blocks {
-            with_run!(query.extended.program(), &moment, &host, &mut block.clone(), |run| {
-                let alive = *run.active(StateIndex::ROOT);
-                run.look_afresh();
-                found.extend(
-                    run.test(query.guard, alive)
-                        .lanes()
-                        .map(|lane| self.roster.id(block.first_slot + lane)),
-                );
-            });
+        let (code, result) = &*query.evaluator;
+        let context = Context { code, ..Context::new(query.extended.program(), &moment, &host) };
+        for mut block in self.blocks.iter().cloned() {
+            let alive = Mask::from_words(block.alive());
+            block.reserve(code.columns);
+            context.run(&mut block, Label::default(), &alive);
+            let lanes = block.mask(result.plane()) & alive;
+            found.extend(lanes.lanes().map(|lane| self.roster.id(block.first_slot + lane)));
         }
         Ok(found)
     }

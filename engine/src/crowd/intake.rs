@@ -3,16 +3,15 @@
 use std::fmt;
 
 use super::Crowd;
-use super::columns::{admit, store};
-use crate::chart::{Raw, Shape, StateIndex};
-use crate::program::{DIRTY, plane_of};
+use super::columns::store_by_handle;
+use crate::chart::{Raw, Shape};
+use crate::program::Column;
 use crate::runtime::{BLOCK, Bits, Block};
-use crate::{Data, Error, Kernels, Machine, Role, Value, Var, Variable};
+use crate::{Data, Error, Machine, Value, Var};
 
 /// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
 pub struct Intake<'a, I> {
     machine: &'a Machine,
-    kernels: Kernels,
     block: &'a mut Block,
     items: &'a [I],
     outcome: &'a mut Result<(), Error>,
@@ -28,12 +27,12 @@ impl<G> Crowd<G> {
         var: Var<T>,
         mut value: impl FnMut(usize) -> T,
     ) -> Result<(), Error> {
-        let (variable, mut outcome) = (self.bots.machine.variable(var)?, Ok(()));
+        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
+        machine.variable(var)?;
         for block in &mut self.bots.blocks {
             let first = block.first_slot;
-            write_column(block, variable, &mut outcome, &[(); BLOCK], |lane, ()| {
-                value(first + lane).into()
-            });
+            let mut intake = Intake { machine, block, items: &[(); BLOCK], outcome: &mut outcome };
+            intake.write_by_lane(var, |lane, ()| value(first + lane));
         }
         outcome
     }
@@ -71,11 +70,10 @@ impl<G> Crowd<G> {
         mut copy: impl FnMut(&mut Intake<'_, I>),
     ) -> Result<(), Error> {
         self.check_length(items.len())?;
-        let (machine, kernels, mut outcome) =
-            (&self.bots.machine, self.bots.moment.kernels, Ok(()));
+        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
         for block in &mut self.bots.blocks {
             let items = items.get(block.first_slot..).unwrap_or_default();
-            copy(&mut Intake { machine, kernels, block, items, outcome: &mut outcome });
+            copy(&mut Intake { machine, block, items, outcome: &mut outcome });
         }
         outcome
     }
@@ -85,17 +83,36 @@ impl<I> Intake<'_, I> {
     /// Sets a variable of each bot to what `value` gives for its struct.
     #[inline]
     pub fn write<T: Data>(&mut self, var: Var<T>, value: impl Fn(&I) -> T) {
-        let Intake { machine, kernels, ref mut block, items, ref mut outcome } = *self;
-        let variable = match machine.variable(var) {
-            Ok(variable) => variable,
-            Err(error) => return **outcome = Err(error),
-        };
-        kernels.run(
-            #[inline(always)]
-            move || {
-                write_column(block, variable, outcome, items, move |_, item| value(item).into())
-            },
-        );
+        self.write_by_lane(var, |_, item| value(item));
+    }
+
+    /// The type of the values is known when compiling, so only one of the loops here remains.
+    #[inline(always)]
+    fn write_by_lane<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
+        let Intake { machine, ref mut block, items, ref mut outcome } = *self;
+        let (mut value, mut others) = (|lane, item: &I| value(lane, item).into(), Vec::new());
+        macro_rules! for_shapes {
+            ($($shape:ident)*) => {
+                match machine.plain_column(var) {
+                    $(Some(Column { shape: Shape::$shape, index }) => {
+                        write_column(block, Column { shape: Shape::$shape, index }, items, &mut value, &mut others)
+                    })*
+                    _ => {
+                        for index in 0..block.width {
+                            for lane in Bits(block.alive()[index]).map(|bit| index * 64 + bit) {
+                                let value = value(lane, &items[lane]);
+                                store_by_handle(machine, var, value, block, lane).unwrap_or_else(|error| **outcome = Err(error));
+                            }
+                        }
+                    }
+                }
+            };
+        }
+        for_shapes!(Bool Int Float Vec3 Entity);
+        for (lane, value) in others {
+            store_by_handle(machine, var, value, block, lane)
+                .unwrap_or_else(|error| **outcome = Err(error));
+        }
     }
 }
 
@@ -105,87 +122,74 @@ impl<I> fmt::Debug for Intake<'_, I> {
     }
 }
 
-/// Writes what `value` gives for each bot's lane and item. Its type is known when compiling, so most of this vanishes.
+/// Writes the values that have the column's shape, and lists the `others`.
 #[inline(always)]
 fn write_column<I>(
     block: &mut Block,
-    variable: &Variable,
-    outcome: &mut Result<(), Error>,
+    column: Column,
     items: &[I],
-    mut value: impl FnMut(usize, &I) -> Value,
+    value: &mut impl FnMut(usize, &I) -> Value,
+    others: &mut Vec<(usize, Value)>,
 ) {
-    let (place, width) = (variable.place, block.width);
-    let (alive, flag) = (plane_of(StateIndex::ROOT) * width, block.flag(place) * width);
-    let column = place.column as usize * block.lanes;
-    for word in 0..width {
-        let (lanes, first) = (block.planes[alive + word], word * 64);
-        let full = items
-            .as_chunks::<64>()
-            .0
-            .get(word)
-            .filter(|_| lanes == u64::MAX && variable.role != Role::Meter);
-        let mut bits = |bit: usize, item: &I, shape: Shape| match value(first + bit, item) {
-            value if Shape::of_value(value) == shape => Some(Raw::from(value).0[0]),
-            other => converted(variable, other, outcome),
-        };
-        match (place.shape, full) {
-            (Shape::Bool, Some(items)) => {
-                write_bits(&mut block.planes[flag + word], items, |bit, item| {
-                    bits(bit, item, Shape::Bool)
-                })
+    let mut raw = |lane: usize, item: &I| match value(lane, item) {
+        value if Shape::of_value(value) == column.shape => Some(Raw::from(value)),
+        value => {
+            others.push((lane, value));
+            None
+        }
+    };
+    for (index, items) in items.chunks(64).enumerate().take(block.width) {
+        // The bots before the first gap go in a plain loop.
+        let (first, alive) = (index * 64, block.alive()[index]);
+        let (row, rest) =
+            (&items[..alive.trailing_ones() as usize], Bits(alive & alive.wrapping_add(1)));
+        match column.shape {
+            Shape::Bool => {
+                let word = &mut block.plane_mut(column.plane())[index];
+                let mut truth = |bit, item| {
+                    raw(first + bit, item).map_or(*word >> bit & 1 == 1, |it| it.0[0] != 0)
+                };
+                *word = match row.first_chunk::<64>() {
+                    Some(row) => pack(|bit| truth(bit, &row[bit])),
+                    None => Bits(alive)
+                        .fold(0, |bits, bit| bits | u64::from(truth(bit, &items[bit])) << bit),
+                };
             }
-            (Shape::Float, Some(items)) => {
-                write_words(&mut block.words[column + first..], items, |bit, item| {
-                    bits(bit, item, Shape::Float)
-                })
-            }
-            (Shape::Int, Some(items)) => {
-                write_words(&mut block.words[column + first..], items, |bit, item| {
-                    bits(bit, item, Shape::Int)
-                })
+            Shape::Int | Shape::Float => {
+                let start = block.at(column.index, first);
+                let words = block.words.get_mut(start..).unwrap_or_default();
+                let mut write = |bit, word: &mut u32, item| {
+                    *word = raw(first + bit, item).map_or(*word, |it| it.0[0])
+                };
+                match (words.first_chunk_mut::<64>(), row.first_chunk::<64>()) {
+                    (Some(words), Some(row)) => {
+                        (0..64).for_each(|bit| write(bit, &mut words[bit], &row[bit]))
+                    }
+                    _ => {
+                        words
+                            .iter_mut()
+                            .zip(row)
+                            .enumerate()
+                            .for_each(|(bit, (word, item))| write(bit, word, item));
+                        rest.for_each(|bit| write(bit, &mut words[bit], &items[bit]));
+                    }
+                }
             }
             _ => {
-                for lane in Bits(lanes).map(|bit| first + bit) {
-                    let stored = store(variable, value(lane, &items[lane]), block, lane);
-                    _ = stored.map_err(|error| *outcome = Err(error));
+                for bit in Bits(alive) {
+                    raw(first + bit, &items[bit])
+                        .into_iter()
+                        .for_each(|raw| block.put(column, first + bit, raw));
                 }
             }
         }
     }
-    for plane in variable.overridden.map(|flag| block.flag(flag)).into_iter().chain([DIRTY]) {
-        if let Ok([to, alive]) = block
-            .planes
-            .get_disjoint_mut([plane * width..(plane + 1) * width, alive..alive + width])
-        {
-            to.iter_mut().zip(alive).for_each(|(word, alive)| *word |= *alive);
-        }
-    }
 }
 
+/// A bit for each of 64 lanes, a byte at a time.
 #[inline(always)]
-fn write_words<I>(
-    words: &mut [u32],
-    items: &[I; 64],
-    mut value: impl FnMut(usize, &I) -> Option<u32>,
-) {
-    for (index, (word, item)) in words[..64].iter_mut().zip(items).enumerate() {
-        *word = value(index, item).unwrap_or(*word);
-    }
-}
-
-#[inline(always)]
-fn write_bits<I>(word: &mut u64, items: &[I; 64], mut value: impl FnMut(usize, &I) -> Option<u32>) {
-    let mut bit = |index: usize| value(index, &items[index]).unwrap_or((*word >> index & 1) as u32);
-    let mut truths = 0;
-    for byte in 0..8 {
-        let eight = (0..8).fold(0, |eight, at| eight | bit(byte * 8 + at) << at);
-        truths |= u64::from(eight) << (byte * 8);
-    }
-    *word = truths;
-}
-
-/// The word for a value of another shape than the variable's, if it can stand for one.
-#[inline]
-fn converted(variable: &Variable, value: Value, outcome: &mut Result<(), Error>) -> Option<u32> {
-    admit(variable, value).map(|raw| raw.0[0]).map_err(|error| *outcome = Err(error)).ok()
+fn pack(mut is_true: impl FnMut(usize) -> bool) -> u64 {
+    let mut byte =
+        |first: usize| (0..8).fold(0, |byte, bit| byte | u8::from(is_true(first + bit)) << bit);
+    u64::from_le_bytes(std::array::from_fn(|index| byte(index * 8)))
 }

@@ -13,7 +13,6 @@ mod journal;
 mod peers;
 mod post;
 mod reload;
-mod roster;
 mod snapshot;
 mod spawn;
 mod tick;
@@ -30,16 +29,15 @@ pub use intake::Intake;
 use peers::Peers;
 use post::Post;
 pub use reload::{Loss, LossKind};
-use roster::Roster;
 pub use snapshot::Snapshot;
 pub(crate) use snapshot::bare_files;
 pub use spawn::Spawn;
 pub use tick::Job;
 
-use crate::game::Bound;
+use crate::game::{Bound, Roster};
 use crate::reuse::clone_in_place;
-use crate::runtime::{BLOCK, Block, Moment};
-use crate::{Bindings, BotId, Entity, Error, Kernels, Machine, Problems};
+use crate::runtime::{BLOCK, Block, Moment, Time};
+use crate::{Bindings, BotId, Entity, Error, Executor, Machine, Problems};
 
 /// Any number of bots that run one machine in the game `G`, stored by columns and ticked together.
 ///
@@ -125,7 +123,7 @@ impl<G> Crowd<G> {
 
     /// The seconds that its ticks add up to.
     pub fn time(&self) -> f64 {
-        crate::clock::seconds(self.bots.moment.now)
+        crate::clock::seconds(self.bots.moment.time.now)
     }
 
     /// The memory that its bots take, without the machine.
@@ -138,9 +136,15 @@ impl<G> Crowd<G> {
             + peers.bytes()
     }
 
-    /// Chooses the vector instructions, for tests and measurements. Results do not depend on them.
-    pub fn set_kernels(&mut self, kernels: Kernels) {
-        self.bots.moment.kernels = kernels;
+    /// Chooses how its bots are run, for tests and measurements.
+    pub fn set_executor(&mut self, executor: Executor) {
+        self.bots.moment.executor = executor;
+        self.bots.make_room(self.bots.roster.slots);
+    }
+
+    /// Whether some bots went through the last tick together, by masks. If not, all went one by one.
+    pub fn ticked_by_masks(&self) -> bool {
+        self.bots.blocks.iter().any(Block::was_masked)
     }
 }
 
@@ -153,17 +157,7 @@ impl Bots {
             post: Post::default(),
             peers: Peers::default(),
             ticks: 0,
-            moment: Moment {
-                now: 0,
-                dt: 0,
-                dt_seconds: 0.0,
-                seed,
-                restores: 0,
-                share: crate::limits::share_of_events(0),
-                kernels: Kernels::best(),
-                is_observed: false,
-                watched: None,
-            },
+            moment: Moment::new(seed),
             watched: None,
             report: Report::default(),
         }
@@ -177,7 +171,8 @@ impl Bots {
 
     /// The moment of what runs between ticks, where no time passes and no steps are recorded.
     fn pause(&self) -> Moment {
-        Moment { dt: 0, dt_seconds: 0.0, watched: None, ..self.moment }
+        let time = Time { dt: 0, dt_seconds: 0.0, ..self.moment.time };
+        Moment { time, watched: None, ..self.moment }
     }
 }
 

@@ -114,7 +114,7 @@ impl Peers {
             }
         }
         for (index, peer) in peers.iter().enumerate() {
-            let source = Source::new(other.machine.chart(), peer);
+            let source = Source::new(other.machine.chart(), &other.machine.program().layout, peer);
             for block in &other.blocks {
                 for lane in lanes_of(block.alive()) {
                     if let Some(start) = self

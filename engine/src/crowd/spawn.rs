@@ -5,8 +5,10 @@ use super::{Bots, Crowd, columns};
 use crate::chart::StateIndex;
 use crate::game::Game;
 use crate::program::{RUNNING, plane_of};
-use crate::runtime::{BLOCK, Block, Mask, Moment, SIZES, with_run};
-use crate::{BotId, Change, Data, Entity, Error, Happening, StateId, Text, Value, Var, limits};
+use crate::runtime::{BLOCK, Block, Context, Moment, SIZES};
+use crate::{
+    BotId, Change, Data, Entity, Error, Happening, StateId, StateKind, Text, Value, Var, limits,
+};
 
 /// What a new bot starts with. One can serve for many bots.
 #[derive(Clone, Debug, Default)]
@@ -74,25 +76,58 @@ impl<G> Crowd<G> {
 impl Bots {
     /// Grows the blocks until they hold `slots`.
     pub(super) fn make_room(&mut self, slots: usize) {
+        let slots = if slots == 0 { 0 } else { slots.max(self.moment.executor.least_lanes()) };
         while let room = self.blocks.last().map_or(0, |last| last.first_slot + last.lanes)
             && room < slots
         {
             let size =
                 |needed: usize| SIZES.into_iter().find(|&size| size >= needed).unwrap_or(BLOCK);
+            let least = self.moment.executor.least_lanes();
             match self.blocks.last_mut().filter(|last| last.lanes < BLOCK) {
                 Some(last) => last.grow(size(slots - last.first_slot)),
-                None => self.blocks.push(Block::new(
-                    &self.machine.program().layout,
-                    room,
-                    size(slots - room),
-                )),
+                None => {
+                    let columns = self.machine.program().code.columns;
+                    self.blocks.push(Block::new(columns, room, size((slots - room).max(least))));
+                }
             }
         }
     }
 
+    /// Gives a new bot a slot, in which it is still in no state.
+    pub(super) fn admit(&mut self, entity: Option<Entity>) -> Result<BotId, Error> {
+        let bot = self.roster.add(entity)?;
+        self.make_room(self.roster.slots);
+        self.report.begin();
+        self.moment.share = limits::share_of_events(self.roster.len);
+        Ok(bot)
+    }
+
+    /// Takes a bot out of its slot, without running any of its code.
+    pub(super) fn vacate(&mut self, slot: usize) {
+        self.report.begin();
+        self.report_all([slot], Happening::Exited);
+        let (program, block, lane) =
+            (self.machine.program(), &mut self.blocks[slot / BLOCK], slot % BLOCK);
+        let mut next = 0;
+        while let Some(state) = program.chart.states.get(next) {
+            next = if block.is_active(state.id, lane) { next + 1 } else { state.subtree().end };
+            block.set_bit(plane_of(state.id), lane, false);
+        }
+        for plane in program.sites.iter().map(|site| site.running).chain([RUNNING]) {
+            block.set_bit(plane, lane, false);
+        }
+        block.mail.forget(lane);
+        #[cfg(feature = "debug")]
+        if self.moment.watched == Some(slot) {
+            self.watch(None);
+        }
+        self.roster.remove(slot);
+        self.moment.share = limits::share_of_events(self.roster.len);
+    }
+
     /// Hidden ones included, in document order.
     pub(super) fn active_states(&self, slot: usize) -> impl Iterator<Item = StateId> {
-        let active = self.blocks[slot / BLOCK].active(slot % BLOCK);
+        let active = self.blocks[slot / BLOCK].active(self.machine.chart(), slot % BLOCK);
         active.map(|state| self.machine.catalog().state(state).id)
     }
 
@@ -116,16 +151,19 @@ impl Bots {
         for &(name, value) in &spawn.values {
             columns::admit(self.machine.named_variable(name)?, value)?;
         }
-        let bot = self.roster.add(spawn.entity)?;
-        self.make_room(self.roster.slots);
-        self.report.begin();
-        self.moment.share = limits::share_of_events(self.roster.len);
+        let bot = self.admit(spawn.entity)?;
         let (slot, lane, program) = (bot.index(), bot.index() % BLOCK, self.machine.program());
         let moment = Moment { seed: self.moment.seed ^ spawn.seed, ..self.pause() };
         let block = &mut self.blocks[slot / BLOCK];
-        program.chart.cells.iter().for_each(|cell| block.put(cell.place, lane, cell.initial));
+        program
+            .chart
+            .cells
+            .iter()
+            .for_each(|cell| block.put(program.layout[cell.place], lane, cell.initial));
+        block.set_clock(lane, moment.time.now, 1.0, &moment);
+        block.set_bit(RUNNING, lane, true);
         for &(name, value) in &spawn.values {
-            columns::store(self.machine.named_variable(name)?, value, block, lane)?;
+            columns::store(program, self.machine.named_variable(name)?, value, block, lane)?;
         }
         self.peers.publish_one(program, block, lane);
         if program.reads_peers {
@@ -133,42 +171,55 @@ impl Bots {
         }
         let outside = Outside { senses: game, roster: &self.roster, peers: &self.peers };
         let host = Newcomer { outside, ticks: self.ticks };
-        with_run!(program, &moment, &host, block, |run| run.spawn(lane, &spawn.start));
+        let context = Context::new(program, &moment, &host);
+        context.run_one(block, program.routines.birth, lane);
+        if spawn.start.is_empty() {
+            context.run_one(block, program.start, lane);
+        } else {
+            block.reserve(program.moves().code.columns);
+            start_in(
+                &Context { code: &program.moves().code, ..context },
+                block,
+                lane,
+                StateIndex::ROOT,
+                &spawn.start,
+            );
+        }
+        context.run_one(block, program.routines.finish_if_ended, lane);
+        context.run_one(block, program.routines.settle, lane);
         self.peers.publish_one(program, block, lane);
-        self.dispatch(game, slot / BLOCK);
+        self.end_run(game, slot / BLOCK);
         Ok(bot)
     }
 
     fn remove(&mut self, game: &mut dyn Game, bot: BotId) -> Result<(), Error> {
-        let slot = self.roster.slot(bot)?;
-        let (lane, moment) = (slot % BLOCK, self.pause());
-        self.report.begin();
-        self.report_all([slot], Happening::Exited);
+        let (slot, program, moment) =
+            (self.roster.slot(bot)?, self.machine.program(), self.pause());
         let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        with_run!(self.machine.program(), &moment, &host, &mut self.blocks[slot / BLOCK], |run| {
-            run.finish(&Mask::only(lane))
-        });
-        self.dispatch(game, slot / BLOCK);
-
         let block = &mut self.blocks[slot / BLOCK];
-        let mut rest = 0..self.machine.states().len();
-        while let Some(state) = block.occupied.first_in(rest.clone()) {
-            let was_active = block.is_active(state, lane);
-            block.set_bit(plane_of(state), lane, false);
-            block.occupied.set(state, block.plane(plane_of(state)).iter().any(|&word| word != 0));
-            rest.start = if was_active {
-                state.index() + 1
-            } else {
-                self.machine.chart().state(state).subtree().end
-            };
-        }
-        debug_assert!(!block.bit(RUNNING, lane) && !block.is_active(StateIndex::ROOT, lane));
-        self.roster.remove(slot);
-        self.moment.share = limits::share_of_events(self.roster.len);
-        #[cfg(feature = "debug")]
-        if self.watched == Some(bot) {
-            self.watch(None);
-        }
+        Context::new(program, &moment, &host).run_one(block, program.routines.finish, slot % BLOCK);
+        self.end_run(game, slot / BLOCK);
+        self.vacate(slot);
         Ok(())
+    }
+}
+
+/// Enters `state`, and inside it the way to those of `targets` that lie there.
+fn start_in(
+    context: &Context,
+    block: &mut Block,
+    lane: usize,
+    state: StateIndex,
+    targets: &[StateIndex],
+) {
+    let (chart, moves) = (&context.program.chart, &context.program.moves().states[state.index()]);
+    let leads_on = |child: &StateIndex| targets.iter().any(|&target| chart.holds(*child, target));
+    context.run_one(block, moves.enter, lane);
+    if !chart.real_children(state).any(|child| leads_on(&child)) {
+        return context.run_one(block, moves.fill, lane);
+    }
+    let is_parallel = chart.state(state).kind == StateKind::Parallel;
+    for child in chart.real_children(state).filter(|child| is_parallel || leads_on(child)) {
+        start_in(context, block, lane, child, targets);
     }
 }

@@ -7,7 +7,7 @@ use super::{Bots, Crowd};
 use crate::clock;
 use crate::game::{Game, Senses};
 use crate::program::Program;
-use crate::runtime::{Ahead, BLOCK, Block, Host, Lone, Moment, Small, tick_few, with_run};
+use crate::runtime::{Block, Context, Host, Moment};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -62,7 +62,7 @@ impl Job<'_> {
 impl Drop for Job<'_> {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block, None);
+            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block);
         }
     }
 }
@@ -77,10 +77,8 @@ impl Bots {
     fn tick(&mut self, game: &mut dyn Game, dt: f32) {
         self.begin_tick(dt);
         let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        let mut rest = self.blocks.as_mut_slice();
-        while let [block, later @ ..] = rest {
-            decide(self.machine.program(), &self.moment, &host, block, later.first());
-            rest = later;
+        for block in &mut self.blocks {
+            decide(self.machine.program(), &self.moment, &host, block);
         }
         self.end_tick(game);
     }
@@ -100,10 +98,11 @@ impl Bots {
     #[inline]
     fn begin_tick(&mut self, dt: f32) {
         let dt = clock::admit(dt);
-        if dt != self.moment.dt_seconds {
-            (self.moment.dt, self.moment.dt_seconds) = (clock::span(dt), dt);
+        let time = &mut self.moment.time;
+        if dt != time.dt_seconds {
+            (time.dt, time.dt_seconds) = (clock::span(dt), dt);
         }
-        self.moment.now = (self.moment.now + self.moment.dt).min(clock::END);
+        time.now = (time.now + time.dt).min(clock::END);
         self.ticks += 1;
         self.report.faults.begin_tick();
         self.report.changes.begin_tick();
@@ -124,10 +123,10 @@ impl Bots {
     #[inline(always)]
     pub(super) fn carry_out(&mut self, game: &mut dyn Game) {
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
-        if !self.machine.program().working.is_empty() {
-            self.tick_tasks(game);
-        }
         let program = self.machine.program();
+        for block in self.blocks.iter_mut().take_while(|_| !program.sites.is_empty()) {
+            game.tick(&program.sites, block, &self.roster, &self.moment);
+        }
         if !program.own_peers.is_empty() {
             self.blocks.iter().for_each(|block| self.peers.publish(program, block));
         }
@@ -142,41 +141,12 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
     blocks.par_iter_mut().with_max_len(1).for_each(|block| Job { block, shared }.run());
 }
 
-/// Ticks `block`. The `next` is the one that this thread will tick after it, if that is known.
 #[inline(always)]
-fn decide<S: Senses + ?Sized>(
-    program: &Program,
-    moment: &Moment,
-    host: &Outside<S>,
-    block: &mut Block,
-    next: Option<&Block>,
-) {
-    match moment.watched {
-        #[cfg(feature = "debug")]
-        Some(slot) if block.holds(slot) => {
-            super::watch::run_watched(program, moment, host, block, slot)
-        }
-        _ if block.lanes == 1 => tick_few::<Lone>(program, moment, host, block),
-        _ if block.has_few() => tick_few::<Small>(program, moment, host, block),
-        _ if block.is_at_rest(program) => {}
-        _ => run_block(program, moment, host, block, next),
+fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
+    let context = Context::new(program, moment, host);
+    #[cfg(feature = "debug")]
+    if let Some(lane) = moment.watched.and_then(|slot| block.lane_of(slot)) {
+        return super::watch::tick_watched(context, block, lane);
     }
-    if !program.working.is_empty() {
-        block.list_tasks(program, moment.kernels, |slot| host.roster.who(slot));
-    }
-}
-
-pub(super) fn run_block(
-    program: &Program,
-    moment: &Moment,
-    host: &dyn Host,
-    block: &mut Block,
-    next: Option<&Block>,
-) {
-    with_run!(program, moment, host, block, |run| {
-        if run.block.lanes == BLOCK {
-            run.ahead = Ahead::of(next.unwrap_or(run.block));
-        }
-        run.tick()
-    });
+    context.tick(block);
 }

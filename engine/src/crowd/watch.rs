@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use super::tick::run_block;
 use super::{Bots, Crowd};
 use crate::chart::Raw;
 use crate::game::Game;
-use crate::program::Program;
-use crate::runtime::{Answer, BLOCK, Block, Host, Moment, Published, Question, Record};
-use crate::{BotId, Entity, Trace, Value};
+use crate::runtime::{
+    Answer, BLOCK, Block, Callers, Context, Host, Moment, Published, Question, Record,
+};
+use crate::{BotId, Entity, Trace, Who};
 
 /// Keeps the answers that the watched bot got, for explaining its decisions later.
 struct Recorder<'a> {
@@ -49,12 +49,13 @@ impl Bots {
     #[cold]
     fn trace_watched(&mut self, record: Record) {
         self.report.trace = self.moment.watched.map(|slot| {
-            let end = self.blocks[slot / BLOCK].lone(slot % BLOCK);
+            let (block, lane) = (&self.blocks[slot / BLOCK], slot % BLOCK);
+            let (end, time) = (block.lone(lane), block.clocks.time(lane, &self.moment));
             Arc::new(Trace::new(
                 &self.machine,
                 self.ticks,
                 self.roster.who(slot),
-                self.moment,
+                Moment { time, ..self.moment },
                 record,
                 end,
             ))
@@ -63,15 +64,10 @@ impl Bots {
 }
 
 #[cold]
-pub(super) fn run_watched(
-    program: &Program,
-    moment: &Moment,
-    host: &dyn Host,
-    block: &mut Block,
-    watched: usize,
-) {
-    let recorder = Recorder { host, watched, answers: RefCell::default() };
-    run_block(program, moment, &recorder, block, None);
+pub(super) fn tick_watched(context: Context, block: &mut Block, lane: usize) {
+    let watched = block.first_slot + lane;
+    let recorder = Recorder { host: context.host, watched, answers: RefCell::default() };
+    Context { host: &recorder, ..context }.tick(block);
     block.output.record.answers = recorder.answers.into_inner();
 }
 
@@ -84,16 +80,19 @@ impl Recorder<'_> {
 }
 
 impl Host for Recorder<'_> {
-    fn entity(&self, slot: usize) -> Entity {
-        self.host.entity(slot)
+    fn who(&self, slot: usize) -> Who {
+        self.host.who(slot)
     }
 
-    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool {
-        let truth = self.host.ask(slot, condition, arguments);
-        self.note(slot, || {
-            (Question::condition(condition, arguments), Some(Ok(Raw::word(truth.into()))))
-        });
-        truth
+    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
+        let is_alone = lanes == [1];
+        self.host.ask(condition, callers, lanes);
+        if is_alone {
+            let answer = Some(Ok(Raw::word((lanes == [1]).into())));
+            self.note(callers.block.first_slot + callers.first_lane, || {
+                (Question::condition(condition, callers), answer)
+            });
+        }
     }
 
     fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published> {

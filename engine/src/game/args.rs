@@ -9,6 +9,24 @@ pub trait Args: Sized + 'static {
 
     /// Converts arguments whose types [fit](Args::fits).
     fn from_values(values: &[Value]) -> Option<Self>;
+
+    /// The same for `count` arguments that `value` gives by their indices.
+    #[doc(hidden)]
+    #[inline]
+    fn gather(count: usize, value: impl Fn(usize) -> Value) -> Option<Self> {
+        with_values(count, value, Self::from_values)
+    }
+}
+
+#[inline]
+pub(crate) fn with_values<R>(
+    count: usize,
+    value: impl Fn(usize) -> Value,
+    work: impl FnOnce(&[Value]) -> R,
+) -> R {
+    let mut values = [Value::Bool(false); crate::limits::ARGUMENTS];
+    (0..count).for_each(|index| values[index] = value(index));
+    work(&values[..count])
 }
 
 /// An int will do for a float, as in `wander(home, 15)`.
@@ -16,9 +34,12 @@ fn takes<T: Data>(ty: &Type) -> bool {
     T::fits(ty) || (*ty == Type::Int && T::fits(&Type::Float))
 }
 
-#[inline]
+#[inline(always)]
 fn taken<T: Data>(value: Value) -> Option<T> {
-    T::from_value(value).or_else(|| T::from_value(Type::Float.admit(value)?))
+    match (T::from_value(value), value) {
+        (None, Value::Int(number)) => T::from_value(Value::Float(number as f32)),
+        (taken, _) => taken,
+    }
 }
 
 macro_rules! tuples {
@@ -32,6 +53,12 @@ macro_rules! tuples {
             fn from_values(values: &[Value]) -> Option<Self> {
                 let &[$($part),*] = values else { return None };
                 Some(($(taken::<$rust>($part)?,)*))
+            }
+
+            #[inline(always)]
+            fn gather(_: usize, _value: impl Fn(usize) -> Value) -> Option<Self> {
+                let mut _indices = 0..;
+                Some(($(taken::<$rust>(_value(_indices.next()?))?,)*))
             }
         }
     )*};

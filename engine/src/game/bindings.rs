@@ -5,7 +5,9 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Action, Args, Condition, Status, Task, TaskId, Who};
+use super::{Action, Args, Condition, Roster, Status, Task, TaskId, Who};
+use crate::program::{PAUSED, Site};
+use crate::runtime::{Bits, Block, Callers, Moment};
 use crate::{Type, Value};
 
 /// The conditions, actions and tasks that the game `G` offers. A machine may use any part of them.
@@ -54,6 +56,42 @@ impl<G> Bindings<G> {
         self.tasks.insert(name.into(), Arc::new(Typed(task, PhantomData::<fn(A)>)));
         self
     }
+
+    /// Adds or replaces a task that is never ticked. It sleeps from `start` until the game [finishes](crate::Crowd::finish) it
+    /// or the bot leaves it, and costs nothing meanwhile. `stop` is called as [`Task::stop`] is.
+    #[must_use]
+    pub fn sleeping_task<A: Args>(
+        self,
+        name: &str,
+        start: impl Fn(&mut G, TaskId, A) + Send + Sync + 'static,
+        stop: impl Fn(&mut G, TaskId, Status) + Send + Sync + 'static,
+    ) -> Self {
+        self.task(name, Sleeping(start, stop))
+    }
+}
+
+struct Sleeping<Start, Stop>(Start, Stop);
+
+impl<G, A, Start, Stop> Task<G, A> for Sleeping<Start, Stop>
+where
+    Start: Fn(&mut G, TaskId, A) + Send + Sync + 'static,
+    Stop: Fn(&mut G, TaskId, Status) + Send + Sync + 'static,
+{
+    fn start(&self, game: &mut G, task: TaskId, args: A) {
+        self.0(game, task, args);
+    }
+
+    fn tick(&self, _: &mut G, _: TaskId, _: A, _: f32) -> Status {
+        Status::Running
+    }
+
+    fn stop(&self, game: &mut G, task: TaskId, status: Status) {
+        self.1(game, task, status);
+    }
+
+    fn sleeps(&self) -> bool {
+        true
+    }
 }
 
 /// A function whose arguments are `A`, which takes them as values.
@@ -65,7 +103,8 @@ pub(crate) trait Signature: Send + Sync {
 }
 
 pub(crate) trait AnyCondition<G>: Signature {
-    fn check(&self, game: &G, bot: Who, args: &[Value]) -> bool;
+    /// Leaves in the lanes those for which it is true.
+    fn check_all(&self, game: &G, roster: &Roster, callers: Callers, lanes: &mut [u64]);
 }
 
 pub(crate) trait AnyAction<G>: Signature {
@@ -74,28 +113,72 @@ pub(crate) trait AnyAction<G>: Signature {
 
 pub(crate) trait AnyTask<G>: Signature {
     fn start(&self, game: &mut G, task: TaskId, args: &[Value]);
-    fn tick(&self, game: &mut G, task: TaskId, args: &[Value], dt: f32) -> Status;
+    fn tick_all(&self, game: &mut G, all: Activations);
     fn stop(&self, game: &mut G, task: TaskId, status: Status);
+    fn sleeps(&self) -> bool;
+}
 
-    /// Ticks them in one loop, in which the game's code is inlined. Those that end are handed to `end`, and stopped.
-    fn tick_all(&self, game: &mut G, all: Activations, end: &mut dyn FnMut(TaskId, Status)) {
-        let count = all.args.len().checked_div(all.tasks.len()).unwrap_or(0);
-        for (index, &task) in all.tasks.iter().enumerate() {
-            let status = self.tick(game, task, &all.args[index * count..][..count], all.dt);
-            if status != Status::Running {
-                end(task, status);
-                self.stop(game, task, status);
-            }
+/// The tasks that run at one site in one block.
+pub(crate) struct Activations<'a> {
+    pub site: &'a Site,
+    pub block: &'a mut Block,
+    pub roster: &'a Roster,
+    pub moment: &'a Moment,
+}
+
+/// Asks for all lanes in one loop, into which the game's code is inlined.
+#[inline(always)]
+pub(crate) fn check_each(
+    roster: &Roster,
+    callers: Callers,
+    lanes: &mut [u64],
+    check: impl Fn(Who, usize) -> bool,
+) {
+    for (index, word) in lanes.iter_mut().enumerate() {
+        for bit in Bits(*word) {
+            let lane = callers.first_lane + index * 64 + bit;
+            *word ^= u64::from(!check(roster.who(callers.block.first_slot + lane), lane)) << bit;
         }
     }
 }
 
-/// Running tasks of one name, with the arguments of one after the other.
-#[derive(Clone, Copy)]
-pub(crate) struct Activations<'a> {
-    pub tasks: &'a [TaskId],
-    pub args: &'a [Value],
-    pub dt: f32,
+impl Activations<'_> {
+    /// Ticks them in one loop, into which the game's code is inlined. Those that end are stopped.
+    #[inline(always)]
+    pub(crate) fn tick<G, A>(
+        self,
+        game: &mut G,
+        task: &impl Task<G, A>,
+        args: impl Fn(&Callers, usize) -> Option<A>,
+    ) {
+        let Activations { site, block, roster, moment } = self;
+        for index in 0..block.width {
+            let lanes = block.plane(site.running)[index] & !block.plane(PAUSED)[index];
+            let (callers, mut ended, mut succeeded) =
+                (Callers { block, args: &site.args, first_lane: 0 }, 0, 0);
+            for bit in Bits(lanes) {
+                let lane = index * 64 + bit;
+                let id = TaskId {
+                    bot: roster.who(block.first_slot + lane),
+                    serial: block.serial(site, lane),
+                };
+                let dt = block
+                    .clocks
+                    .seconds
+                    .get(lane)
+                    .map_or(moment.time.dt_seconds, |&it| f32::from_bits(it));
+                let status = args(&callers, lane)
+                    .map_or(Status::Failure, |args| task.tick(game, id, args, dt));
+                if status != Status::Running {
+                    task.stop(game, id, status);
+                    ended |= 1 << bit;
+                    succeeded |= u64::from(status == Status::Success) << bit;
+                }
+            }
+            Bits(ended)
+                .for_each(|bit| block.end_task(site, index * 64 + bit, succeeded >> bit & 1 == 1));
+        }
+    }
 }
 
 impl<F: Send + Sync, A: Args> Signature for Typed<F, A> {
@@ -109,8 +192,11 @@ impl<F: Send + Sync, A: Args> Signature for Typed<F, A> {
 }
 
 impl<G, A: Args, F: Condition<G, A>> AnyCondition<G> for Typed<F, A> {
-    fn check(&self, game: &G, bot: Who, args: &[Value]) -> bool {
-        A::from_values(args).is_some_and(|args| self.0.check(game, bot, args))
+    fn check_all(&self, game: &G, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
+        check_each(roster, callers, lanes, |bot, lane| {
+            let args = A::gather(callers.args.len(), |index| callers.argument(index, lane));
+            args.is_some_and(|args| self.0.check(game, bot, args))
+        });
     }
 }
 
@@ -129,9 +215,14 @@ impl<G, A: Args, F: Task<G, A>> AnyTask<G> for Typed<F, A> {
         }
     }
 
-    #[inline]
-    fn tick(&self, game: &mut G, task: TaskId, args: &[Value], dt: f32) -> Status {
-        A::from_values(args).map_or(Status::Failure, |args| self.0.tick(game, task, args, dt))
+    fn tick_all(&self, game: &mut G, all: Activations) {
+        all.tick(game, &self.0, |callers, lane| {
+            A::gather(callers.args.len(), |index| callers.argument(index, lane))
+        });
+    }
+
+    fn sleeps(&self) -> bool {
+        self.0.sleeps()
     }
 
     fn stop(&self, game: &mut G, task: TaskId, status: Status) {

@@ -3,20 +3,23 @@
 use std::sync::Arc;
 
 use super::bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature, Table};
-use super::{Bindings, Status, TaskId, Who};
+use super::{Bindings, Roster, Status, TaskId, Who};
+use crate::program::{Plane, Site};
+use crate::runtime::{Block, Callers, Moment};
 use crate::{GameFunction, Machine, Problem, Problems, Value};
 
 /// The game as guards see it. Hiding its type keeps the runtime compiled once.
 pub(crate) trait Senses {
-    fn ask(&self, condition: usize, bot: Who, args: &[Value]) -> bool;
+    /// Leaves in the lanes those for which the condition is true.
+    fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]);
 }
 
 /// The game as statements see it.
 pub(crate) trait Game: Senses {
     fn act(&mut self, action: usize, bot: Who, args: &[Value]);
     fn start(&mut self, task: usize, id: TaskId, args: &[Value]);
-    /// Those that end are handed to `end`, and stopped.
-    fn tick(&mut self, task: usize, all: Activations, end: &mut dyn FnMut(TaskId, Status));
+    /// Ticks the running tasks of a block, site by site.
+    fn tick(&mut self, sites: &[Site], block: &mut Block, roster: &Roster, moment: &Moment);
     fn stop(&mut self, task: usize, id: TaskId, status: Status);
 }
 
@@ -26,6 +29,8 @@ pub(crate) struct Bound<G> {
     conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
     actions: Vec<Option<Arc<dyn AnyAction<G>>>>,
     tasks: Vec<Option<Arc<dyn AnyTask<G>>>>,
+    /// The sites whose tasks do not sleep, each with the plane of the bots in which it runs.
+    awake: Vec<(Plane, usize, Arc<dyn AnyTask<G>>)>,
 }
 
 impl<G> Bound<G> {
@@ -42,7 +47,8 @@ impl<G> Bound<G> {
     /// Binds what fits, and reports the rest.
     fn partly(machine: &Machine, bindings: &Bindings<G>) -> (Bound<G>, Vec<Problem>) {
         let mut problems = Vec::new();
-        let bound = Bound {
+        let mut bound = Bound {
+            awake: Vec::new(),
             bindings: bindings.clone(),
             conditions: bind(
                 "condition",
@@ -53,6 +59,10 @@ impl<G> Bound<G> {
             actions: bind("action", machine.actions(), &bindings.actions, &mut problems),
             tasks: bind("task", machine.tasks(), &bindings.tasks, &mut problems),
         };
+        for (index, site) in machine.program().sites.iter().enumerate() {
+            let task = bound.tasks[site.task].clone().filter(|task| !task.sleeps());
+            bound.awake.extend(task.map(|task| (site.running, index, task)));
+        }
         (bound, problems)
     }
 }
@@ -85,16 +95,18 @@ fn bind<F: Signature + ?Sized>(
 }
 
 impl<G> Senses for (&Bound<G>, &G) {
-    fn ask(&self, condition: usize, bot: Who, args: &[Value]) -> bool {
-        self.0.conditions[condition]
-            .as_ref()
-            .is_some_and(|condition| condition.check(self.1, bot, args))
+    #[inline]
+    fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
+        match &self.0.conditions[condition] {
+            Some(condition) => condition.check_all(self.1, roster, callers, lanes),
+            None => lanes.fill(0),
+        }
     }
 }
 
 impl<G> Senses for (&Bound<G>, &mut G) {
-    fn ask(&self, condition: usize, bot: Who, args: &[Value]) -> bool {
-        (self.0, &*self.1).ask(condition, bot, args)
+    fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
+        (self.0, &*self.1).ask(condition, roster, callers, lanes);
     }
 }
 
@@ -111,10 +123,11 @@ impl<G> Game for (&Bound<G>, &mut G) {
         }
     }
 
-    fn tick(&mut self, task: usize, all: Activations, end: &mut dyn FnMut(TaskId, Status)) {
-        match &self.0.tasks[task] {
-            Some(task) => task.tick_all(self.1, all, end),
-            None => all.tasks.iter().for_each(|&id| end(id, Status::Failure)),
+    fn tick(&mut self, sites: &[Site], block: &mut Block, roster: &Roster, moment: &Moment) {
+        for (running, index, task) in &self.0.awake {
+            if block.width > 1 || block.planes[running.0 as usize] != 0 {
+                task.tick_all(self.1, Activations { site: &sites[*index], block, roster, moment });
+            }
         }
     }
 

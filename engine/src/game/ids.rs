@@ -1,6 +1,8 @@
 //! The handles by which a game knows its bots and their tasks.
 
+use std::cmp::Ordering;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -34,8 +36,9 @@ pub struct Who {
 
 /// One activation of a task. No other activation in the crowd ever has the same, also not after a restore.
 ///
-/// JSON and the like hold it as text, so it can be the key of a map that is saved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// It stays equal when its bot [moves](crate::Crowd::take) to another crowd. JSON and the like hold it as text, so it can be the
+/// key of a map that is saved.
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct TaskId {
     /// The bot that runs it.
     pub bot: Who,
@@ -46,7 +49,7 @@ pub struct TaskId {
 pub(crate) struct Serial {
     /// A restore takes the count back, so it may come again.
     pub count: u32,
-    /// A digest of which task began when, with which arguments, and after how many restores.
+    /// A digest of which task began for which bot when, with which arguments, and after how many restores.
     pub stamp: u32,
 }
 
@@ -100,6 +103,40 @@ impl TaskId {
     /// A number that no other task of the bot has, also not after a restore.
     pub fn number(self) -> u64 {
         u64::from(self.serial.stamp) << 32 | u64::from(self.serial.count)
+    }
+
+    /// A bot's handle changes when it moves, so that counts only where neither an entity nor a stamp tells the bots apart.
+    #[inline]
+    fn key(&self) -> (Entity, Option<BotId>, Serial) {
+        let Who { id, entity } = self.bot;
+        (entity, (entity == Entity::NONE || self.serial.stamp == 0).then_some(id), self.serial)
+    }
+}
+
+impl PartialEq for TaskId {
+    #[inline]
+    fn eq(&self, other: &TaskId) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Ord for TaskId {
+    #[inline]
+    fn cmp(&self, other: &TaskId) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for TaskId {
+    fn partial_cmp(&self, other: &TaskId) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for TaskId {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.bot.entity, self.number()).hash(hasher);
     }
 }
 

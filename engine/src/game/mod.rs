@@ -4,13 +4,16 @@ mod args;
 mod bindings;
 mod bound;
 mod ids;
+mod roster;
 
 pub use args::Args;
+pub(crate) use args::with_values;
 pub use bindings::Bindings;
-pub(crate) use bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature};
+pub(crate) use bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature, check_each};
 pub(crate) use bound::{Bound, Game, Senses};
 pub use ids::{BotId, TaskId, Who};
 pub(crate) use ids::{Brand, Serial};
+pub(crate) use roster::Roster;
 
 use crate::{StateId, Value};
 
@@ -61,6 +64,11 @@ pub trait Task<G, A>: Send + Sync + 'static {
 
     /// Ends an activation, exactly once for each start. The status is [`Status::Running`] if it was interrupted.
     fn stop(&self, _game: &mut G, _task: TaskId, _status: Status) {}
+
+    /// Whether it is never ticked, and so costs nothing until the game [finishes](crate::Crowd::finish) it. This is asked once.
+    fn sleeps(&self) -> bool {
+        false
+    }
 }
 
 /// How a task stands.

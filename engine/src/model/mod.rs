@@ -48,7 +48,7 @@ pub(crate) struct File {
     /// Whose transitions are asked first: a parent's or its children's.
     pub priority: Option<Priority>,
     /// Seconds between two thinks.
-    pub think: Option<f32>,
+    pub think: Option<Formula>,
     /// Enums, each with its values.
     #[serde(default)]
     pub enums: BTreeMap<String, Vec<String>>,

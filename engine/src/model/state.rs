@@ -30,7 +30,7 @@ pub(crate) struct State {
     /// Expressions for that machine's inputs.
     pub inputs: BTreeMap<String, Formula>,
     /// Seconds between two thinks, here and inside.
-    pub think: Option<f32>,
+    pub think: Option<Formula>,
     /// While this guard is true, a choosing parent may pick this state.
     pub when: Option<String>,
     /// Its share under a parent that chooses at random.

@@ -1,8 +1,7 @@
-//! Events as the runtime queues them, and the plan that each one causes.
+//! Events as the runtime queues them, and the transitions that wait for each.
 
 use std::collections::BTreeMap;
 
-use super::{Plan, route};
 use crate::chart::{Chart, EventId, Pattern, Raw, Shape, TransitionIndex, Trigger};
 use crate::digest::NumberMap;
 use crate::{Entity, Error, Event, Text, Type, Value, limits};
@@ -20,8 +19,8 @@ pub(crate) struct Letter {
 }
 
 pub(crate) struct Events {
-    /// By class. The last is empty, for the events that nothing matches.
-    pub plans: Vec<Plan>,
+    /// The class of the events that nothing matches.
+    unmatched: usize,
     /// By event.
     pub fields: Vec<Box<[Field]>>,
     ids: NumberMap<Text, EventId>,
@@ -36,7 +35,8 @@ pub(crate) struct Field {
 }
 
 impl Events {
-    pub(super) fn new(chart: &Chart, is_restless: &[bool]) -> Events {
+    /// Also returns the transitions of each class.
+    pub(super) fn new(chart: &Chart) -> (Events, Vec<Vec<TransitionIndex>>) {
         let mut members: Vec<Vec<TransitionIndex>> = vec![Vec::new(); chart.events.len()];
         let mut waiting: BTreeMap<&str, Vec<TransitionIndex>> = BTreeMap::new();
         for transition in &chart.transitions {
@@ -64,11 +64,8 @@ impl Events {
                 .map(|(name, ty, offset)| Field { name: Text::new(name), ty: ty.clone(), offset })
                 .collect()
         };
-        Events {
-            plans: members
-                .into_iter()
-                .map(|ids| route::plan(chart, is_restless, ids.into_iter()))
-                .collect(),
+        let events = Events {
+            unmatched: members.len() - 1,
             fields: chart.events.iter().map(fields).collect(),
             // Backwards, so that a declared event wins over a state's of the same name.
             ids: chart.events.iter().enumerate().rev().map(|(id, event)| (event.key, id)).collect(),
@@ -77,14 +74,17 @@ impl Events {
                 .map(|&prefix| prefix.to_owned())
                 .zip(chart.events.len()..)
                 .collect(),
-        }
+        };
+        (events, members)
     }
 
     /// The event called `name`, with every field at its default.
     pub(crate) fn blank(&self, name: Text) -> Letter {
-        let wildcard = || prefixes(name.as_str()).find_map(|prefix| self.wildcards.get(prefix));
-        let class =
-            self.ids.get(&name).or_else(wildcard).map_or(self.plans.len() - 1, |&class| class);
+        let wildcard = || {
+            self.wildcards.first_key_value()?;
+            prefixes(name.as_str()).find_map(|prefix| self.wildcards.get(prefix))
+        };
+        let class = self.ids.get(&name).or_else(wildcard).map_or(self.unmatched, |&class| class);
         let mut letter = Letter { name, class: class as u32, ..Letter::default() };
         self.fields_of(&letter)
             .iter()

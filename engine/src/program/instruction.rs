@@ -1,139 +1,245 @@
-//! Statements in the form that is quickest to run for many bots.
+//! The one form of code that both executors run.
+//!
+//! Code is a list of routines. Jumps stay within a routine, whose only `Return` is its last instruction. So an executor that
+//! runs many bots at once has them all together again there, if it always goes on with those that are furthest behind.
 
-use super::{Layout, Term};
+use super::{Column, Columns, Plane};
 use crate::Text;
-use crate::chart::{
-    Binary, Call, Chart, ExprId, Message, Op, Place, Raw, Shape, StateIndex, Statement,
-};
+use crate::chart::{EventId, StateIndex, TransitionIndex};
 
+#[derive(Debug)]
+pub(crate) struct Code {
+    pub instructions: Vec<Instruction>,
+    /// What a block needs to run it.
+    pub columns: Columns,
+}
+
+/// The index of an instruction. While code is being written, that of a place in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Label(pub u32);
+
+/// An int or a float, as its bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Word {
+    Column(u32),
+    Const(u32),
+    /// The seconds of this tick.
+    Dt,
+}
+
+/// A time, an entity or a text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Wide {
+    Column(u32),
+    Const(i64),
+    Now,
+}
+
+/// Each `If` jumps to its label when its test gives its bool.
+#[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Instruction {
-    /// A plane gets a constant.
-    Flag(usize, bool),
-    /// A word column gets a constant.
-    Word(usize, u32),
-    /// A wide column gets a constant, or else the time.
-    Wide(usize, Option<u64>),
-    AddInt(usize, i32),
-    AddFloat(usize, f32),
-    /// `dt` times that sign.
-    AddDt(usize, f32),
-    CopyWords {
-        to: usize,
-        from: usize,
+    Jump(Label),
+    /// Jumps to the case whose plane has the bot, or else to the label. No two cases share a bot.
+    Switch(Label, Box<[(Plane, Label)]>),
+    Call(Label),
+    Return,
+    IfFlag(bool, Label, Plane),
+    IfLess(bool, Label, Word, Word),
+    IfAtMost(bool, Label, Word, Word),
+    IfEqual(bool, Label, Word, Word),
+    IfIntLess(bool, Label, Word, Word),
+    IfIntEqual(bool, Label, Word, Word),
+    IfWideEqual(bool, Label, u32, Wide),
+    /// Tests whether so long has passed since the time in that column.
+    IfElapsed(bool, Label, u32, i64),
+
+    SetFlag(bool, Plane),
+    /// Clears so many planes from that one on.
+    ClearFlags(Plane, u32),
+    CopyFlag {
+        to: Plane,
+        from: Plane,
     },
-    CopyWides {
-        to: usize,
-        from: usize,
+    CopyWord {
+        to: u32,
+        from: Word,
     },
-    /// A plane gets the value of a guard.
-    Decide(usize, Term),
-    Compute(Place, ExprId),
-    If(Term, Box<[Box<[Instruction]>; 2]>),
-    Effect(Effect),
-    /// One of the program's procedures.
-    Run(usize),
-    Enter(StateIndex),
+    CopyWide {
+        to: u32,
+        from: Wide,
+    },
+    /// An operation with one operand ignores the second.
+    Compute {
+        operation: Operation,
+        to: u32,
+        a: Word,
+        b: Word,
+    },
+    /// The time that a `for` counts from: see [`crate::clock::sustained`].
+    Sustain {
+        to: u32,
+        mark: u32,
+        entry: u32,
+    },
+    Ask(Box<Ask>),
+
+    /// With the column for the time of its entry, unless it borrows one.
+    Enter(StateIndex, Option<u32>),
     Exit(StateIndex),
+    /// Notes a transition for the next `Fire`, and jumps.
+    Pick(TransitionIndex, Label),
+    /// Runs the exits, statements and entries of the picks.
+    Fire(Occasion),
+    /// Takes a step over the next raised event, if there is one.
+    TakeRaised,
+    /// Takes a step over each waiting event, and settles after it.
+    TakeWaiting,
+    /// What has no vector form, and always goes bot by bot.
+    Perform(Box<Effect>),
+}
+
+/// Those that do not name ints are on floats. Vectors are worked out part by part.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Operation {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Min,
+    Max,
+    Pow,
+    Atan2,
+    Negate,
+    Abs,
+    Sign,
+    Sqrt,
+    Exp,
+    Ln,
+    Sin,
+    Cos,
+    Tan,
+    Floor,
+    Ceil,
+    Round,
+    ToFloat,
+    IntAdd,
+    IntSubtract,
+    IntMultiply,
+    IntRemainder,
+    IntMin,
+    IntMax,
+    IntAbs,
+    IntSign,
+}
+
+/// Which transitions a step asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Occasion {
+    Polled,
+    Immediate,
+    /// An event of that class.
+    Event(u32),
+    /// It asks none: a tree moves.
+    Trees,
+}
+
+/// Puts a condition's answer into a plane.
+#[derive(Debug)]
+pub(crate) struct Ask {
+    pub condition: usize,
+    pub args: Box<[Column]>,
+    pub answer: Plane,
+    /// The bots that have the answer already.
+    pub known: Plane,
+}
+
+/// A time is named by its wide column. Without a `last_think`, the last tick counts.
+#[derive(Debug)]
+pub(crate) enum Effect {
+    Act {
+        action: usize,
+        args: Box<[Column]>,
+    },
+    StartTask(usize),
+    StopTask(usize),
+    Raise {
+        event: EventId,
+        fields: Box<[Column]>,
+    },
+    Send {
+        event: EventId,
+        fields: Box<[Column]>,
+        to: Option<Column>,
+        delay: Option<Word>,
+        id: Text,
+    },
+    Cancel(Text),
+    DropEvents,
+    /// Counts a step of settling, and halts the bot at the limit.
+    CountStep,
+    /// Sets the time of the next think.
+    EndThink {
+        next: u32,
+        interval: Period,
+    },
+    Read(Column, Reading),
+}
+
+/// A value that takes more than columns to work out.
+#[derive(Debug)]
+pub(crate) enum Reading {
+    Random {
+        low: Word,
+        high: Word,
+    },
+    /// By its index in the chart.
+    Field(usize),
+    Sender,
+    Myself,
+    Peer(usize, Wide),
+    Exists(Wide),
+    SecondsSince(u32),
+    HasPassed {
+        since: u32,
+        seconds: Word,
+    },
+    PassesMultiple {
+        entry: u32,
+        last_think: Option<u32>,
+        period: Period,
+    },
+    Effort {
+        entry: u32,
+        last_think: Option<u32>,
+        period: i64,
+        salt: Word,
+        chance: Word,
+    },
+    Seed,
+    FirstThink(Period),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Period {
+    Fixed(i64),
+    Seconds(Word),
 }
 
 impl Instruction {
-    /// Whether it is sure not to read which states are active.
-    pub(super) fn is_blind(&self) -> bool {
+    pub(super) fn for_labels(&mut self, mut visit: impl FnMut(&mut Label)) {
         use Instruction::*;
-        !matches!(self, Decide(..) | Compute(..) | If(..) | Effect(_) | Run(_) | Enter(_) | Exit(_))
-    }
-}
-
-/// What reaches beyond the bot's cells.
-pub(crate) enum Effect {
-    Raise(Box<Call>),
-    Send(Box<Message>),
-    Cancel(Text),
-    Act(Box<Call>),
-    /// The task of that site.
-    Start(usize),
-    Stop(usize),
-}
-
-pub(crate) fn compile<'a>(
-    chart: &Chart,
-    layout: &Layout,
-    statements: impl IntoIterator<Item = &'a Statement>,
-) -> Box<[Instruction]> {
-    let mut code = Vec::new();
-    for statement in statements {
-        let instruction = match statement {
-            &Statement::Set(place, value) => {
-                set(chart, layout, place, value, &mut code);
-                continue;
+        match self {
+            Switch(otherwise, cases) => {
+                visit(otherwise);
+                cases.iter_mut().for_each(|case| visit(&mut case.1));
             }
-            Statement::If(test, then, otherwise) => {
-                let branches = [then, otherwise].map(|branch| compile(chart, layout, branch));
-                Instruction::If(Term::new(chart, *test), Box::new(branches))
-            }
-            Statement::Raise(call) => Instruction::Effect(Effect::Raise(Box::new(call.clone()))),
-            Statement::Send(message) => Instruction::Effect(Effect::Send(message.clone())),
-            Statement::Cancel(id) => Instruction::Effect(Effect::Cancel(*id)),
-            Statement::Act(call) => Instruction::Effect(Effect::Act(Box::new(call.clone()))),
-            Statement::Run(procedure) => Instruction::Run(*procedure),
-            Statement::Enter(node) => Instruction::Enter(*node),
-            Statement::Exit(node) => Instruction::Exit(*node),
-        };
-        code.push(instruction);
+            Jump(to) | Call(to) | Pick(_, to) | IfFlag(_, to, _) => visit(to),
+            IfLess(_, to, ..) | IfAtMost(_, to, ..) | IfEqual(_, to, ..) => visit(to),
+            IfIntLess(_, to, ..) | IfIntEqual(_, to, ..) => visit(to),
+            IfWideEqual(_, to, ..) | IfElapsed(_, to, ..) => visit(to),
+            _ => {}
+        }
     }
-    code.into()
-}
-
-pub(crate) fn start_task(chart: &Chart, layout: &Layout, site: usize) -> Vec<Instruction> {
-    let code = compile(chart, layout, &chart.task_sites[site].start).into_iter();
-    code.chain([Instruction::Effect(Effect::Start(site))]).collect()
-}
-
-fn set(chart: &Chart, layout: &Layout, place: Place, value: ExprId, code: &mut Vec<Instruction>) {
-    let (to, parts) = (place.column as usize, 0..place.shape.words());
-    let is_wide = matches!(place.shape, Shape::Entity | Shape::Text | Shape::Wide);
-    match chart.exprs[value].op {
-        Op::Const(raw) if place.shape == Shape::Bool => {
-            code.push(Instruction::Flag(layout.flag(place), raw != Raw::default()))
-        }
-        _ if place.shape == Shape::Bool => {
-            code.push(Instruction::Decide(layout.flag(place), Term::new(chart, value)))
-        }
-        Op::Const(raw) if is_wide => code.push(Instruction::Wide(to, Some(raw.as_wide()))),
-        Op::Const(raw) => code.extend(parts.map(|part| Instruction::Word(to + part, raw.0[part]))),
-        Op::Now => code.push(Instruction::Wide(to, None)),
-        Op::Load(from) if from != place => {
-            let from = from.column as usize;
-            if is_wide {
-                code.push(Instruction::CopyWides { to, from });
-            } else {
-                code.extend(
-                    parts.map(|at| Instruction::CopyWords { to: to + at, from: from + at }),
-                );
-            }
-        }
-        _ => code.push(addition(chart, place, value).unwrap_or(Instruction::Compute(place, value))),
-    }
-}
-
-/// `place += change` or `-=`, if the change is the same for all bots.
-fn addition(chart: &Chart, place: Place, value: ExprId) -> Option<Instruction> {
-    let Op::Binary(operation, old, change) = chart.exprs[value].op else { return None };
-    let sign: i8 = match operation {
-        _ if chart.exprs[old].op != Op::Load(place) => return None,
-        Binary::Add => 1,
-        Binary::Subtract => -1,
-        _ => return None,
-    };
-    let column = place.column as usize;
-    Some(match (place.shape, &chart.exprs[change].op) {
-        (Shape::Int, Op::Const(raw)) => {
-            Instruction::AddInt(column, (raw.0[0] as i32).checked_mul(sign.into())?)
-        }
-        (Shape::Float, Op::Const(raw)) => {
-            Instruction::AddFloat(column, raw.as_float() * f32::from(sign))
-        }
-        (Shape::Float, Op::Dt(None)) => Instruction::AddDt(column, sign.into()),
-        _ => return None,
-    })
 }

@@ -1,88 +1,163 @@
-//! Which plane or column of a block holds what.
+//! Which column of a block holds what.
+
+use std::ops::Index;
 
 use crate::StateKind;
-use crate::chart::{Chart, Place, StateIndex};
+use crate::chart::{Cell, Chart, Fact, Place, Shape, State, StateIndex};
 
-/// The plane of the bots that are there and have not finished.
-pub(crate) const RUNNING: usize = 0;
-/// The plane of the bots in which something has changed since their guards were last polled.
-pub(crate) const DIRTY: usize = 1;
+/// The bots that are there and have not finished.
+pub(crate) const RUNNING: Plane = Plane(0);
+/// The bots whose time stands still.
+pub(crate) const PAUSED: Plane = Plane(1);
+/// The bots that may have a step of settling to take.
+pub(crate) const UNSETTLED: Plane = Plane(2);
+/// The bots that have reached the limit on steps in this tick.
+pub(crate) const HALTED: Plane = Plane(3);
+const FIRST_STATE: u32 = 4;
 
-/// The plane of the bots that are in `state`.
-#[inline]
-pub(crate) fn plane_of(state: StateIndex) -> usize {
-    2 + state.index()
+/// A column of bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Plane(pub u32);
+
+/// Where a value lives: a plane for a bool, one or three columns of 32-bit words for numbers, and a wide column for the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Column {
+    pub shape: Shape,
+    pub index: u32,
+}
+
+/// How many columns of each size there are.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Columns {
+    pub planes: u32,
+    pub words: u32,
+    pub wides: u32,
 }
 
 pub(crate) struct Layout {
-    pub states: usize,
-    /// The plane of the first bool cell.
-    pub first_flag: usize,
-    pub planes: usize,
-    pub words: usize,
-    pub wides: usize,
-    pub stamp_columns: usize,
-    /// By state: the column that keeps the time of its entry.
-    pub stamps: Vec<usize>,
-    /// By state: whether it is only ever entered with its parent, and so reads that one's stamp.
-    pub borrows_stamp: Vec<bool>,
+    /// Those that hold what a bot stores. Code adds its temporaries after them.
+    pub columns: Columns,
+    cells: Vec<Column>,
+    /// By state: the wide column that keeps the time of its entry.
+    pub entry_times: Vec<u32>,
+    /// By state: whether it is only ever entered with its parent, and so reads that one's time.
+    pub borrows_time: Vec<bool>,
+    /// By think interval: the bots that think in this tick.
+    pub thinking: Vec<Plane>,
+}
+
+/// The bots that are in `state`.
+#[inline]
+pub(crate) fn plane_of(state: StateIndex) -> Plane {
+    Plane(FIRST_STATE + state.0)
+}
+
+impl Column {
+    #[inline]
+    pub(crate) fn plane(self) -> Plane {
+        Plane(self.index)
+    }
+
+    /// One part of a vector.
+    pub(crate) fn part(self, part: usize) -> Column {
+        Column { shape: Shape::Float, index: self.index + part as u32 }
+    }
+}
+
+impl Columns {
+    pub(crate) fn add(&mut self, shape: Shape) -> Column {
+        let (count, more) = match shape {
+            Shape::Bool => (&mut self.planes, 1),
+            Shape::Int | Shape::Float => (&mut self.words, 1),
+            Shape::Vec3 => (&mut self.words, 3),
+            Shape::Entity | Shape::Text | Shape::Wide => (&mut self.wides, 1),
+        };
+        *count += more;
+        Column { shape, index: *count - more }
+    }
+
+    pub(crate) fn max(self, other: Columns) -> Columns {
+        Columns {
+            planes: self.planes.max(other.planes),
+            words: self.words.max(other.words),
+            wides: self.wides.max(other.wides),
+        }
+    }
 }
 
 impl Layout {
     pub(super) fn new(chart: &Chart) -> Layout {
         let states = chart.states.len();
-        let is_layer = |state: &crate::chart::State| {
-            state.node.is_none()
-                && state
-                    .parent
-                    .is_some_and(|parent| chart.state(parent).kind == StateKind::Parallel)
-        };
-        let mut borrows_stamp: Vec<bool> = chart.states.iter().map(is_layer).collect();
-        for transition in &chart.transitions {
-            let mut top = transition.exits.start;
-            while top < transition.exits.end && is_layer(&chart.states[top]) {
-                borrows_stamp[top] = false;
-                top = chart.states[top].subtree().end;
+        let mut columns = Columns { planes: FIRST_STATE + states as u32, words: 0, wides: 0 };
+        let (mut cells, mut overlaid) = (Vec::new(), vec![Vec::new(); states]);
+        for cell in &chart.cells {
+            if Layout::is_overlaid(cell) {
+                overlaid[cell.live_in.index()].push(cell.place);
+                cells.push(Column { shape: cell.place.shape, index: 0 });
+            } else {
+                cells.push(columns.add(cell.place.shape));
             }
         }
-        let (first_flag, mut stamps) = (plane_of(StateIndex::ROOT) + states, vec![0; states]);
-        Layout {
-            states,
-            first_flag,
-            planes: first_flag + chart.columns.bits as usize,
-            words: chart.columns.words as usize,
-            wides: chart.columns.wides as usize,
-            stamp_columns: share_slots(chart, &borrows_stamp, StateIndex::ROOT, 1, &mut stamps),
-            stamps,
-            borrows_stamp,
-        }
+        let thinking = chart.thinks.iter().map(|_| columns.add(Shape::Bool).plane()).collect();
+        let (entry_times, borrows_time) = (vec![0; states], borrowers(chart));
+        let mut layout = Layout { columns, cells, entry_times, borrows_time, thinking };
+        layout.columns = layout.overlay(chart, &chart.states[0], &overlaid, columns);
+        layout
+    }
+
+    /// Whether it shares its columns with the cells of states that are never active with its own.
+    pub(crate) fn is_overlaid(cell: &Cell) -> bool {
+        matches!(cell.fact, Fact::Serial | Fact::Stamp | Fact::Argument(_))
     }
 
     /// The plane of a bool cell.
     #[inline]
-    pub(crate) fn flag(&self, place: Place) -> usize {
-        self.first_flag + place.column as usize
+    pub(crate) fn flag(&self, place: Place) -> Plane {
+        self[place].plane()
+    }
+
+    /// Places the entry times and the `overlaid` cells of `state` and all inside it from `free` on, and returns their end.
+    fn overlay(
+        &mut self,
+        chart: &Chart,
+        state: &State,
+        overlaid: &[Vec<Place>],
+        mut free: Columns,
+    ) -> Columns {
+        self.entry_times[state.id.index()] = match state.parent {
+            Some(parent) if self.borrows_time[state.id.index()] => self.entry_times[parent.index()],
+            _ => free.add(Shape::Wide).index,
+        };
+        for place in &overlaid[state.id.index()] {
+            self.cells[place.cell.index()] = free.add(place.shape);
+        }
+        let mut end = free;
+        for child in chart.live_children(state.id) {
+            let start = if state.kind == StateKind::Parallel { end } else { free };
+            end = end.max(self.overlay(chart, chart.state(child), overlaid, start));
+        }
+        end
     }
 }
 
-/// Numbers the stamps inside `state` from `free`, so that states which are never active together share. Returns the next free one.
-fn share_slots(
-    chart: &Chart,
-    borrows: &[bool],
-    state: StateIndex,
-    free: usize,
-    slots: &mut [usize],
-) -> usize {
-    let is_parallel = chart.state(state).kind == StateKind::Parallel;
-    chart.live_children(state).fold(free, |end, child| {
-        let start = if is_parallel { end } else { free };
-        slots[child.index()] = if borrows[child.index()] { slots[state.index()] } else { start };
-        end.max(share_slots(
-            chart,
-            borrows,
-            child,
-            start + usize::from(!borrows[child.index()]),
-            slots,
-        ))
-    })
+impl Index<Place> for Layout {
+    type Output = Column;
+
+    #[inline]
+    fn index(&self, place: Place) -> &Column {
+        &self.cells[place.cell.index()]
+    }
+}
+
+/// The layers that no transition restarts alone.
+fn borrowers(chart: &Chart) -> Vec<bool> {
+    let mut borrows: Vec<bool> = chart.states.iter().map(|state| chart.is_layer(state)).collect();
+    for transition in &chart.transitions {
+        let mut top = transition.exits.start;
+        while top < transition.exits.end && chart.is_layer(&chart.states[top]) {
+            borrows[top] = false;
+            top = chart.states[top].subtree().end;
+        }
+    }
+    borrows
 }

@@ -1,18 +1,17 @@
 //! The storage of up to four thousand bots, by columns.
 
-use super::kernels::Aligned;
-use super::size::{Large, Medium, Size, Small};
-use super::{Mail, Output, Stamps, StateSet};
-use crate::chart::{Chart, Place, Raw, Shape, StateIndex, TaskSite};
+use super::mask::set_bit;
+use super::{BLOCK, Clocks, Mail, Mask, Moment, Output, Scratch};
+use crate::chart::{Chart, Raw, Shape, StateIndex};
 use crate::game::Serial;
-use crate::program::{DIRTY, Layout, Program, plane_of};
+use crate::program::{Column, Columns, PAUSED, Plane, Program, Site, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
 use crate::{RunningTask, TaskId, Who};
 
-/// Lanes in the largest block.
-pub(crate) const BLOCK: usize = Large::LANES;
-/// The lanes that a block grows through.
-pub(crate) const SIZES: [usize; 8] = [1, 64, 128, 256, 512, 1024, 2048, BLOCK];
+/// The lanes that a block grows through. Only those from 64 on can be run by masks.
+pub(crate) const SIZES: [usize; 11] = [1, 2, 4, 8, 64, 128, 256, 512, 1024, 2048, BLOCK];
+/// The words of a mask that are handled together.
+pub(super) const LINE: usize = 4;
 
 /// Each bot has one lane: a bit of every plane, and an element of every column.
 #[derive(Debug)]
@@ -20,105 +19,148 @@ pub(crate) struct Block {
     pub lanes: usize,
     /// Words in one plane.
     pub width: usize,
+    /// From the start of one column to that of the next.
+    pub stride: usize,
     /// The crowd's slot for lane 0.
     pub first_slot: usize,
-    first_flag: usize,
-    pub planes: Aligned<u64>,
-    pub words: Aligned<u32>,
-    pub wides: Aligned<u64>,
-    pub stamps: Stamps,
-    /// At least the states that some bot here is in.
-    pub occupied: StateSet,
-    /// Before this time a block of few bots has nothing to do, unless one is changed or gets an event.
-    pub quiet_until: i64,
+    pub planes: Vec<u64>,
+    pub words: Vec<u32>,
+    pub wides: Vec<i64>,
+    pub clocks: Clocks,
     pub mail: Mail,
     pub output: Output,
+    pub(super) scratch: Scratch,
 }
 
 clone_in_place!(Block {
     lanes,
     width,
+    stride,
     first_slot,
-    first_flag,
     planes,
     words,
     wides,
-    stamps,
-    occupied,
-    quiet_until,
+    clocks,
     mail,
-    output
+    output,
+    scratch
 });
 
 impl Block {
-    pub(crate) fn new(layout: &Layout, first_slot: usize, lanes: usize) -> Block {
-        Block {
+    pub(crate) fn new(columns: Columns, first_slot: usize, lanes: usize) -> Block {
+        let mut block = Block {
             lanes,
-            width: width(lanes),
+            width: if lanes < 64 { 1 } else { (lanes / 64).max(LINE) },
+            // Columns that lie whole pages apart would compete for the same places in the cache.
+            stride: if lanes < 1024 { lanes } else { lanes + 16 },
             first_slot,
-            first_flag: layout.first_flag,
-            planes: Aligned::zeroed(layout.planes * width(lanes)),
-            words: Aligned::zeroed(layout.words * lanes),
-            wides: Aligned::zeroed(layout.wides * lanes),
-            stamps: Stamps::new(layout.stamp_columns, lanes, first_slot / BLOCK),
-            occupied: StateSet::new(layout.states),
-            quiet_until: 0,
+            planes: Vec::new(),
+            words: Vec::new(),
+            wides: Vec::new(),
+            clocks: Clocks::default(),
             mail: Mail::default(),
             output: Output::default(),
+            scratch: Scratch::default(),
+        };
+        block.reserve(columns);
+        block
+    }
+
+    /// Makes room for the temporaries of some code.
+    pub(crate) fn reserve(&mut self, columns: Columns) {
+        fn lengthen<T: Copy + Default>(list: &mut Vec<T>, length: usize) {
+            list.reserve_exact(length.saturating_sub(list.len()));
+            list.resize(length.max(list.len()), T::default());
         }
+        lengthen(&mut self.planes, columns.planes as usize * self.width);
+        lengthen(&mut self.words, columns.words as usize * self.stride);
+        lengthen(&mut self.wides, columns.wides as usize * self.stride);
     }
 
     /// Makes room for `lanes` bots.
     pub(crate) fn grow(&mut self, lanes: usize) {
-        self.planes.widen(self.width, width(lanes));
-        self.words.widen(self.lanes, lanes);
-        self.wides.widen(self.lanes, lanes);
-        self.stamps.grow(lanes, self.first_slot / BLOCK);
-        (self.lanes, self.width) = (lanes, width(lanes));
+        fn spread<T: Copy>(to: &mut [T], from: &[T], [new, old]: [usize; 2]) {
+            to.chunks_mut(new)
+                .zip(from.chunks(old))
+                .for_each(|(to, from)| to[..old].copy_from_slice(from));
+        }
+        let mut grown = Block::new(self.columns(), self.first_slot, lanes);
+        spread(&mut grown.planes, &self.planes, [grown.width, self.width]);
+        spread(&mut grown.words, &self.words, [grown.stride, self.stride]);
+        spread(&mut grown.wides, &self.wides, [grown.stride, self.stride]);
+        grown.take_queues_and_clocks(self);
+        *self = grown;
     }
 
-    /// A copy of one bot, without its mail.
-    #[cfg(feature = "debug")]
-    pub(crate) fn lone(&self, lane: usize) -> Block {
-        Block {
-            lanes: 1,
-            width: 1,
-            first_slot: self.first_slot + lane,
-            first_flag: self.first_flag,
-            planes: Aligned::collect(
-                self.planes.chunks(self.width).map(|plane| plane[lane / 64] >> (lane % 64) & 1),
-            ),
-            words: self.words.lane(self.lanes, lane),
-            wides: self.wides.lane(self.lanes, lane),
-            stamps: self.stamps.lone(lane),
-            occupied: self.occupied.clone(),
-            quiet_until: 0,
-            mail: Mail::default(),
-            output: Output::default(),
+    /// Takes over what does not depend on the layout.
+    pub(crate) fn take_queues_and_clocks(&mut self, from: &mut Block) {
+        (self.mail, self.clocks) =
+            (std::mem::take(&mut from.mail), std::mem::take(&mut from.clocks));
+        self.plane_mut(PAUSED)[..from.width].copy_from_slice(from.plane(PAUSED));
+        if !self.clocks.is_shared() {
+            self.clocks.resize(self.lanes, 0);
         }
     }
 
-    /// Whether that slot of the crowd is among its lanes.
-    #[inline]
-    pub(crate) fn holds(&self, slot: usize) -> bool {
-        slot.wrapping_sub(self.first_slot) < self.lanes
+    /// Makes the bot in `lane` a copy of one of the same machine, but for its clock and its events.
+    pub(crate) fn copy_lane(&mut self, lane: usize, from: &Block, from_lane: usize) {
+        let (own, other) = (self.columns(), from.columns());
+        for plane in (0..own.planes.min(other.planes)).map(Plane) {
+            self.set_bit(plane, lane, from.bit(plane, from_lane));
+        }
+        for column in 0..own.words.min(other.words) as usize {
+            self.words[column * self.stride + lane] = from.words[column * from.stride + from_lane];
+        }
+        for column in 0..own.wides.min(other.wides) as usize {
+            self.wides[column * self.stride + lane] = from.wides[column * from.stride + from_lane];
+        }
     }
 
-    #[inline]
-    pub(crate) fn plane(&self, plane: usize) -> &[u64] {
-        &self.planes[plane * self.width..][..self.width]
+    /// A block with a copy of one bot, but for its clock and its events.
+    pub(crate) fn lone(&self, lane: usize) -> Block {
+        let mut lone = Block::new(self.columns(), 0, 1);
+        lone.copy_lane(0, self, lane);
+        lone
     }
 
+    /// Sets one bot's clock, and how fast it runs.
+    pub(crate) fn set_clock(&mut self, lane: usize, now: i64, scale: f32, moment: &Moment) {
+        self.set_bit(PAUSED, lane, scale == 0.0);
+        if !self.clocks.is_shared() || (now, scale) != (moment.time.now, 1.0) {
+            self.clocks.resize(self.lanes, moment.time.now);
+            self.clocks.set(lane, now, scale);
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let columns = bytes_of(&self.planes) + bytes_of(&self.words) + bytes_of(&self.wides);
+        let queues = self.mail.bytes() + self.output.bytes() + self.scratch.bytes();
+        size_of::<Block>() + columns + self.clocks.bytes() + queues
+    }
+
+    /// The lane of that slot, if it is here.
     #[inline]
-    pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut [u64] {
+    pub(crate) fn lane_of(&self, slot: usize) -> Option<usize> {
+        slot.checked_sub(self.first_slot).filter(|&lane| lane < self.lanes)
+    }
+
+    #[inline(always)]
+    pub(crate) fn plane(&self, plane: Plane) -> &[u64] {
+        &self.planes[plane.0 as usize * self.width..][..self.width]
+    }
+
+    #[inline(always)]
+    pub(crate) fn plane_mut(&mut self, plane: Plane) -> &mut [u64] {
+        &mut self.planes[plane.0 as usize * self.width..][..self.width]
+    }
+
+    pub(crate) fn mask(&self, plane: Plane) -> Mask {
+        Mask::from_words(self.plane(plane))
+    }
+
+    pub(crate) fn set_mask(&mut self, plane: Plane, mask: &Mask) {
         let width = self.width;
-        &mut self.planes[plane * width..][..width]
-    }
-
-    /// The plane of a bool cell.
-    #[inline]
-    pub(crate) fn flag(&self, place: Place) -> usize {
-        self.first_flag + place.column as usize
+        self.plane_mut(plane).copy_from_slice(&mask.0[..width]);
     }
 
     /// The lanes that hold a bot.
@@ -127,16 +169,53 @@ impl Block {
         self.plane(plane_of(StateIndex::ROOT))
     }
 
-    #[inline]
-    pub(crate) fn bit(&self, plane: usize, lane: usize) -> bool {
-        self.planes[plane * self.width + lane / 64] >> (lane % 64) & 1 == 1
+    #[inline(always)]
+    pub(crate) fn bit(&self, plane: Plane, lane: usize) -> bool {
+        self.planes[plane.0 as usize * self.width + lane / 64] >> (lane % 64) & 1 == 1
     }
 
-    #[inline]
-    pub(crate) fn set_bit(&mut self, plane: usize, lane: usize, is_set: bool) {
-        let index = plane * self.width + lane / 64;
-        self.planes[index] =
-            self.planes[index] & !(1 << (lane % 64)) | u64::from(is_set) << (lane % 64);
+    #[inline(always)]
+    pub(crate) fn set_bit(&mut self, plane: Plane, lane: usize, is_set: bool) {
+        set_bit(&mut self.planes[plane.0 as usize * self.width + lane / 64], lane % 64, is_set);
+    }
+
+    /// Where a column of words or of wides has the value of `lane`.
+    #[inline(always)]
+    pub(crate) fn at(&self, column: u32, lane: usize) -> usize {
+        column as usize * self.stride + lane
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, column: Column, lane: usize) -> Raw {
+        let index = self.at(column.index, lane);
+        match column.shape {
+            Shape::Bool => Raw::word(self.bit(column.plane(), lane).into()),
+            Shape::Int | Shape::Float => Raw::word(self.words[index]),
+            Shape::Vec3 => Raw([0, 1, 2].map(|part| self.words[index + part * self.stride])),
+            Shape::Entity | Shape::Text | Shape::Wide => Raw::wide(self.wides[index] as u64),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn put(&mut self, column: Column, lane: usize, raw: Raw) {
+        let index = self.at(column.index, lane);
+        match column.shape {
+            Shape::Bool => self.set_bit(column.plane(), lane, raw.0[0] != 0),
+            Shape::Int | Shape::Float => self.words[index] = raw.0[0],
+            Shape::Vec3 => {
+                (0..3).for_each(|part| self.words[index + part * self.stride] = raw.0[part])
+            }
+            Shape::Entity | Shape::Text | Shape::Wide => self.wides[index] = raw.as_wide() as i64,
+        }
+    }
+
+    /// Copies the values of `lanes` from a column of a block with as many lanes.
+    pub(crate) fn copy_column(&mut self, to: Column, from: (&Block, Column), lanes: &Mask) {
+        if to.shape == Shape::Bool {
+            let mixed = self.mask(to.plane()) & !*lanes | from.0.mask(from.1.plane()) & *lanes;
+            return self.set_mask(to.plane(), &mixed);
+        }
+        lanes.lanes().for_each(|lane| self.put(to, lane, from.0.get(from.1, lane)));
     }
 
     #[inline]
@@ -144,128 +223,62 @@ impl Block {
         self.bit(plane_of(state), lane)
     }
 
-    /// Whether a tick would do nothing here.
-    #[inline(always)]
-    pub(crate) fn is_at_rest(&self, program: &Program) -> bool {
-        self.occupied.words.iter().zip(&program.busy).all(|(occupied, busy)| occupied & busy == 0)
-            && self.plane(DIRTY).iter().all(|&word| word == 0)
-            && self.mail.waiting.is_empty()
-            && self.mail.delayed.is_empty()
-    }
-
     /// The states that the bot in `lane` is in, in document order.
-    pub(crate) fn active(&self, lane: usize) -> impl Iterator<Item = StateIndex> + '_ {
-        super::lanes_of(&self.occupied.words)
-            .map(|index| StateIndex(index as u32))
-            .filter(move |&state| self.is_active(state, lane))
+    pub(crate) fn active(&self, chart: &Chart, lane: usize) -> impl Iterator<Item = StateIndex> {
+        let mut next = 0;
+        std::iter::from_fn(move || {
+            while !self.is_active(chart.states.get(next)?.id, lane) {
+                next = chart.states[next].subtree().end;
+            }
+            next += 1;
+            Some(chart.states[next - 1].id)
+        })
     }
 
-    /// The sites whose tasks run for the bot in `lane`, in document order.
-    pub(crate) fn tasks<'a>(
-        &self,
-        chart: &'a Chart,
-        lane: usize,
-    ) -> impl Iterator<Item = &'a TaskSite> {
-        let sites =
-            self.active(lane).filter_map(|state| Some(&chart.task_sites[chart.state(state).task?]));
-        sites.filter(move |site| self.bit(self.flag(site.running), lane))
+    /// When the bot in `lane` entered `state`, which it is in.
+    pub(crate) fn entry_time(&self, program: &Program, state: StateIndex, lane: usize) -> i64 {
+        self.wides[self.at(program.layout.entry_times[state.index()], lane)]
     }
 
-    #[inline]
-    pub(crate) fn serial(&self, site: &TaskSite, lane: usize) -> Serial {
-        let [count, stamp] =
-            [site.serial, site.stamp].map(|it| self.words[it.column as usize * self.lanes + lane]);
-        Serial { count, stamp }
+    /// It cannot fail, so that it costs nothing where a game does not look at it.
+    #[inline(always)]
+    pub(crate) fn serial(&self, site: &Site, lane: usize) -> Serial {
+        let word = |column| self.words.get(self.at(column, lane)).copied().unwrap_or(0);
+        Serial { count: word(site.serial), stamp: word(site.stamp) }
     }
 
-    /// Those tasks as the game sees them.
+    /// The tasks that run for the bot in `lane`, in document order.
     pub(crate) fn running_tasks(
         &self,
         program: &Program,
         lane: usize,
         bot: Who,
     ) -> Vec<RunningTask> {
-        let Program { chart, catalog, .. } = program;
-        let tasks = self.tasks(chart, lane).map(|site| RunningTask {
+        let Program { chart, catalog, sites, .. } = program;
+        let active = self
+            .active(chart, lane)
+            .filter_map(|state| Some((state, &sites[chart.state(state).task?])));
+        let task = |(state, site): (StateIndex, &Site)| RunningTask {
             id: TaskId { bot, serial: self.serial(site, lane) },
-            state: catalog.state(site.state).id,
+            state: catalog.state(state).id,
             name: chart.tasks[site.task].name.clone(),
-            args: site.args.iter().map(|&place| self.get(place, lane).value(place.shape)).collect(),
-        });
-        tasks.collect()
+            args: site.args.iter().map(|&arg| self.get(arg, lane).value(arg.shape)).collect(),
+        };
+        active.filter(|(_, site)| self.bit(site.running, lane)).map(task).collect()
     }
 
-    #[inline(always)]
-    pub(crate) fn get(&self, place: Place, lane: usize) -> Raw {
-        let index = place.column as usize * self.lanes + lane;
-        match place.shape {
-            Shape::Bool => Raw::word(self.bit(self.flag(place), lane).into()),
-            Shape::Int | Shape::Float => Raw::word(self.words[index]),
-            Shape::Vec3 => Raw([0, 1, 2].map(|part| self.words[index + part * self.lanes])),
-            Shape::Entity | Shape::Text | Shape::Wide => Raw::wide(self.wides[index]),
-        }
+    /// Notes the result of a task, which the bot takes up on its next tick.
+    #[inline]
+    pub(crate) fn end_task(&mut self, site: &Site, lane: usize, has_succeeded: bool) {
+        self.set_bit(site.running, lane, false);
+        site.ends[usize::from(has_succeeded)]
+            .iter()
+            .for_each(|&flag| self.set_bit(flag, lane, true));
     }
 
-    #[inline(always)]
-    pub(crate) fn put(&mut self, place: Place, lane: usize, raw: Raw) {
-        let index = place.column as usize * self.lanes + lane;
-        match place.shape {
-            Shape::Bool => self.set_bit(self.flag(place), lane, raw.0[0] != 0),
-            Shape::Int | Shape::Float => self.words[index] = raw.0[0],
-            Shape::Vec3 => {
-                (0..3).for_each(|part| self.words[index + part * self.lanes] = raw.0[part])
-            }
-            Shape::Entity | Shape::Text | Shape::Wide => self.wides[index] = raw.as_wide(),
-        }
-    }
-
-    /// Like [`Block::put`], from outside a tick: the bot's guards are asked again if this changes anything.
-    #[inline(always)]
-    pub(crate) fn change(&mut self, place: Place, lane: usize, raw: Raw) {
-        let (differs, index) = (self.get(place, lane) != raw, DIRTY * self.width + lane / 64);
-        self.planes[index] |= u64::from(differs) << (lane % 64);
-        self.put(place, lane, raw);
-    }
-
-    /// Gives every lane the value `raw`.
-    pub(crate) fn fill(&mut self, place: Place, raw: Raw) {
-        (0..self.lanes).for_each(|lane| self.put(place, lane, raw));
-    }
-
-    /// Gives every lane the value that it has at `source` in `other`, a block of the same size.
-    pub(crate) fn copy(&mut self, place: Place, other: &Block, source: Place) {
-        let (to, from) = (place.column as usize * self.lanes, source.column as usize * self.lanes);
-        match place.shape {
-            Shape::Bool => {
-                self.plane_mut(self.flag(place)).copy_from_slice(other.plane(other.flag(source)))
-            }
-            Shape::Entity | Shape::Text | Shape::Wide => {
-                self.wides[to..][..self.lanes].copy_from_slice(&other.wides[from..][..self.lanes])
-            }
-            shape => {
-                let length = shape.words() * self.lanes;
-                self.words[to..][..length].copy_from_slice(&other.words[from..][..length]);
-            }
-        }
-    }
-
-    pub(crate) fn bytes(&self) -> usize {
-        let columns = self.planes.bytes() + self.words.bytes() + self.wides.bytes();
-        size_of::<Block>()
-            + columns
-            + self.stamps.bytes()
-            + bytes_of(&self.occupied.words)
-            + self.mail.bytes()
-            + self.output.bytes()
-    }
-}
-
-#[inline]
-fn width(lanes: usize) -> usize {
-    match lanes {
-        ..=1 => 1,
-        _ if lanes <= Small::LANES => Small::WORDS,
-        _ if lanes <= Medium::LANES => Medium::WORDS,
-        _ => Large::WORDS,
+    fn columns(&self) -> Columns {
+        let count = |length: usize, each: usize| (length / each) as u32;
+        let [words, wides] = [self.words.len(), self.wides.len()].map(|it| count(it, self.stride));
+        Columns { planes: count(self.planes.len(), self.width), words, wides }
     }
 }

@@ -1,194 +1,101 @@
-//! Sets of the bots of one block.
+//! Sets of the lanes of a block.
 
 use std::ops::{BitAnd, BitOr, Not};
 
-use super::Size;
-use super::kernels::{Vector, as_words, as_words_mut};
+/// Lanes in the largest block.
+pub(crate) const BLOCK: usize = 4096;
+pub(super) const WORDS: usize = BLOCK / 64;
 
-/// One bit for each lane of a block. The operators copy it, so busy code uses the methods that work in place.
+/// A bit for each lane.
 #[derive(Clone, Copy)]
-#[repr(transparent)]
-pub(crate) struct Mask<S: Size>(S::Vectors);
+#[repr(align(64))]
+pub(crate) struct Mask(pub [u64; WORDS]);
 
-impl<S: Size> Mask<S> {
-    pub(crate) const EMPTY: Self = Mask(S::ZEROS);
+/// The indices of a word's set bits, lowest first.
+pub(crate) struct Bits(pub u64);
 
-    #[inline(always)]
-    pub(crate) fn only(lane: usize) -> Self {
-        let mut mask = Self::EMPTY;
-        mask.insert(lane);
+impl Mask {
+    pub(crate) const EMPTY: Mask = Mask([0; WORDS]);
+
+    pub(crate) fn from_words(words: &[u64]) -> Mask {
+        let mut mask = Mask::EMPTY;
+        mask.0[..words.len()].copy_from_slice(words);
         mask
     }
 
-    /// The mask that `words` starts with. Words that are missing are empty.
-    #[inline(always)]
-    pub(crate) fn from_words(words: &[u64]) -> Self {
-        let mut mask = Self::EMPTY;
-        match words.get(..S::WORDS) {
-            Some(words) => mask.words_mut().copy_from_slice(words),
-            None => mask.words_mut()[..words.len()].copy_from_slice(words),
-        }
-        mask
-    }
-
-    #[inline(always)]
-    pub(crate) fn words(&self) -> &[u64] {
-        as_words(self.0.as_ref())
-    }
-
-    #[inline(always)]
-    pub(crate) fn words_mut(&mut self) -> &mut [u64] {
-        as_words_mut(self.0.as_mut())
-    }
-
-    /// Keeps a long mask in memory. Else the compiler takes it apart, and then picks between two masks vector by vector.
-    #[inline(always)]
-    pub(crate) fn whole(&mut self) -> &mut Self {
-        if S::IS_SHORT { self } else { std::hint::black_box(self) }
-    }
-
-    #[inline(always)]
     pub(crate) fn any(&self) -> bool {
-        let vectors = self.0.as_ref();
-        if let [only] = vectors {
-            return only.any();
-        }
-        let mut all = S::Vector::ZERO;
-        for vector in vectors {
-            all.or(vector);
-        }
-        all.any()
+        self.0 != [0; WORDS]
     }
 
-    /// A bit for each word that is not empty.
-    #[inline(always)]
-    pub(crate) fn filled(&self) -> u64 {
-        S::Vector::filled(self.0.as_ref())
-    }
-
-    #[inline(always)]
     pub(crate) fn count(&self) -> usize {
-        let mut count = 0;
-        for word in self.words() {
-            count += word.count_ones() as usize;
-        }
-        count
+        count(&self.0)
     }
 
-    #[inline(always)]
+    pub(crate) fn lanes(&self) -> impl Iterator<Item = usize> {
+        lanes_of(&self.0)
+    }
+
+    pub(crate) fn add(&mut self, other: &Mask) {
+        *self = *self | *other;
+    }
+
+    #[inline]
     pub(crate) fn contains(&self, lane: usize) -> bool {
-        self.words()[lane / 64 % S::WORDS] >> (lane % 64) & 1 == 1
+        self.0[lane / 64] >> (lane % 64) & 1 == 1
     }
 
-    #[inline(always)]
-    pub(crate) fn insert(&mut self, lane: usize) {
-        self.insert_if(lane, true);
-    }
-
-    #[inline(always)]
-    pub(crate) fn insert_if(&mut self, lane: usize, is_in: bool) {
-        self.words_mut()[lane / 64 % S::WORDS] |= u64::from(is_in) << (lane % 64);
-    }
-
-    /// Keeps the lanes of `other`, or the rest if `is_negated`, and tells whether any is left.
-    #[inline(always)]
-    pub(crate) fn keep(&mut self, other: &Self, is_negated: bool) -> bool {
-        let (own, other) = (self.0.as_mut(), other.0.as_ref());
-        for index in 0..own.len() {
-            own[index].keep(&other[index], is_negated);
-        }
-        self.any()
-    }
-
-    /// Drops the lanes of `other`, and tells whether any is left.
-    #[inline(always)]
-    pub(crate) fn remove(&mut self, other: &Self) -> bool {
-        self.keep(other, true)
-    }
-
-    #[inline(always)]
-    pub(crate) fn add(&mut self, other: &Self) {
-        let (own, other) = (self.0.as_mut(), other.0.as_ref());
-        for index in 0..own.len() {
-            own[index].or(&other[index]);
-        }
-    }
-
-    /// Becomes the lanes that both have, and tells whether there is any.
-    #[inline(always)]
-    pub(crate) fn both(&mut self, a: &Self, b: &Self) -> bool {
-        let (own, a, b) = (self.0.as_mut(), a.0.as_ref(), b.0.as_ref());
-        for index in 0..own.len() {
-            own[index].both(&a[index], &b[index]);
-        }
-        self.any()
-    }
-
-    /// Becomes the lanes that all three have, and tells whether there is any.
-    #[inline(always)]
-    pub(crate) fn all(&mut self, [a, b, c]: [&Self; 3]) -> bool {
-        let (own, a, b, c) = (self.0.as_mut(), a.0.as_ref(), b.0.as_ref(), c.0.as_ref());
-        for index in 0..own.len() {
-            own[index].both(&a[index], &b[index]);
-            own[index].keep(&c[index], false);
-        }
-        self.any()
-    }
-
-    /// Whether it has more lanes than about `count`. It looks at a sample, so only choices of speed may depend on it.
-    #[inline(always)]
-    pub(crate) fn outnumbers(&self, count: usize) -> bool {
-        if S::IS_SHORT {
-            return S::IS_BRANCHLESS;
-        }
-        self.sample() > count
-    }
-
-    /// About how many lanes it has.
-    #[inline(always)]
-    pub(crate) fn sample(&self) -> usize {
-        let (step, mut sampled) = (S::WORDS.div_ceil(16), 0);
-        for index in 0..S::WORDS / step {
-            sampled += self.words()[index * step].count_ones() as usize;
-        }
-        sampled * step
+    #[inline]
+    pub(crate) fn set(&mut self, lane: usize, is_in: bool) {
+        set_bit(&mut self.0[lane / 64], lane % 64, is_in);
     }
 }
 
-impl<S: Size> Default for Mask<S> {
-    fn default() -> Self {
-        Self::EMPTY
+impl BitAnd for Mask {
+    type Output = Mask;
+
+    fn bitand(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|index| self.0[index] & other.0[index]))
     }
 }
 
-impl<S: Size> BitAnd for Mask<S> {
-    type Output = Self;
+impl BitOr for Mask {
+    type Output = Mask;
 
-    #[inline(always)]
-    fn bitand(mut self, other: Self) -> Self {
-        self.keep(&other, false);
-        self
+    fn bitor(self, other: Mask) -> Mask {
+        Mask(std::array::from_fn(|index| self.0[index] | other.0[index]))
     }
 }
 
-impl<S: Size> BitOr for Mask<S> {
-    type Output = Self;
+impl Not for Mask {
+    type Output = Mask;
 
-    #[inline(always)]
-    fn bitor(mut self, other: Self) -> Self {
-        self.add(&other);
-        self
+    fn not(self) -> Mask {
+        Mask(self.0.map(Not::not))
     }
 }
 
-impl<S: Size> Not for Mask<S> {
-    type Output = Self;
+impl Iterator for Bits {
+    type Item = usize;
 
     #[inline(always)]
-    fn not(mut self) -> Self {
-        for vector in self.0.as_mut() {
-            vector.invert();
-        }
-        self
+    fn next(&mut self) -> Option<usize> {
+        let bit = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(bit)
     }
+}
+
+#[inline(always)]
+pub(crate) fn lanes_of(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(index, &word)| Bits(word).map(move |bit| index * 64 + bit))
+}
+
+#[inline(always)]
+pub(super) fn count(words: &[u64]) -> usize {
+    words.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+#[inline(always)]
+pub(crate) fn set_bit(word: &mut u64, bit: usize, is_set: bool) {
+    *word = *word & !(1 << bit) | u64::from(is_set) << bit;
 }

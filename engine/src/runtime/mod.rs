@@ -1,66 +1,55 @@
-//! Runs the bots of one block together: every operation takes a mask of the lanes that it applies to.
-//!
-//! The same code is compiled for each size of block, so for one bot alone the masks are single bits and the loops vanish.
+//! Runs a program on a block of bots: one by one, or many at once by masks. Both ways give the same bits.
 
-mod ahead;
-mod batch;
 mod block;
-mod circuit;
-mod clashes;
-mod compare;
+mod clocks;
 mod effects;
-mod enter;
-mod execute;
-mod exit;
-mod few;
-mod guards;
 mod kernels;
-mod lanes;
 mod mail;
 mod mask;
 mod maths;
 mod output;
-mod pick;
 mod queues;
 #[cfg(feature = "debug")]
 mod record;
-mod running;
-mod scratch;
-pub(crate) mod size;
-mod stamps;
-mod state_set;
-mod step;
-mod tick;
-mod timers;
-mod values;
+mod scalar;
+mod vector;
 
-pub(crate) use ahead::Ahead;
-pub(crate) use block::{BLOCK, Block, SIZES};
-pub(crate) use few::tick_few;
-pub use kernels::Kernels;
-pub(crate) use lanes::{Bits, lanes_of};
+pub(crate) use block::{Block, SIZES};
+use clocks::Clocks;
+pub(crate) use clocks::Time;
 pub(crate) use mail::{Address, Delayed, Mail};
-pub(crate) use mask::Mask;
+pub(crate) use mask::{BLOCK, Bits, Mask, lanes_of};
+use output::Scratch;
 pub(crate) use output::{Command, Output};
-pub(crate) use queues::Queues;
+use queues::Queues;
 #[cfg(feature = "debug")]
 pub(crate) use record::{Answer, Frame, Question, Record};
-use running::Running;
-use scratch::Scratch;
-use size::vectorised;
-pub(crate) use size::{Large, Lone, Size, Small, with_run};
-pub(crate) use stamps::Stamps;
-pub(crate) use state_set::StateSet;
-pub(crate) use step::Occasion;
+use scalar::Scalar;
 
-use crate::chart::{Chart, Raw, StateIndex};
-use crate::program::{Letter, Program, RUNNING, Woken, plane_of};
-use crate::{Entity, Text, Value};
+use crate::chart::Raw;
+use crate::program::{Code, Column, HALTED, Label, Letter, PAUSED, Program, RUNNING, UNSETTLED};
+use crate::{Entity, Text, Value, Who, limits};
+
+/// How a crowd runs its bots, for tests and measurements. Results do not depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Executor {
+    /// By masks where there are bots enough, and otherwise bot by bot.
+    #[default]
+    Auto,
+    /// One bot after the other.
+    BotByBot,
+    /// Many bots at once, with the widest vectors of this processor. Only events and the watched bot go one by one.
+    Masks,
+    /// The same, with the vectors that every processor of this family has.
+    PortableMasks,
+}
 
 /// What bots can ask of the world outside their block. They are named by their slots.
 pub(crate) trait Host {
-    fn entity(&self, slot: usize) -> Entity;
-    fn ask(&self, slot: usize, condition: usize, arguments: &[Value]) -> bool;
+    fn who(&self, slot: usize) -> Who;
+    /// Leaves in the lanes those for which the game's condition is true.
+    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]);
     /// A published variable of `entity`, unless that is gone.
     fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published>;
     fn exists(&self, slot: usize, entity: Entity) -> bool;
@@ -69,166 +58,163 @@ pub(crate) trait Host {
 /// What a bot reads of another: a value, or what that one publishes instead.
 pub(crate) type Published = Result<Raw, Text>;
 
+/// Bots that call one of the game's functions.
+#[derive(Clone, Copy)]
+pub(crate) struct Callers<'a> {
+    pub block: &'a Block,
+    pub args: &'a [Column],
+    /// The lane that the first bit of their mask stands for.
+    pub first_lane: usize,
+}
+
 /// What is the same for all bots of a crowd during one tick.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Moment {
-    pub now: i64,
-    pub dt: i64,
-    pub dt_seconds: f32,
+    /// That of the bots which have no clock of their own.
+    pub time: Time,
     pub seed: u64,
     /// How often the crowd has been restored over its own bots.
     pub restores: u64,
     /// How many events of each kind one bot may queue by itself.
     pub share: usize,
-    pub kernels: Kernels,
+    pub executor: Executor,
     /// Whether all exits, entries and transitions are logged.
     pub is_observed: bool,
     /// The slot whose steps are recorded.
     pub watched: Option<usize>,
 }
 
-/// A block while it is being run.
-pub(crate) struct Run<'a, S: Size> {
+/// All that running some code reads besides its block.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
     pub program: &'a Program,
-    moment: &'a Moment,
-    host: &'a dyn Host,
-    pub block: &'a mut Block,
-    scratch: &'a mut Scratch<S>,
-    pub ahead: Ahead,
-    /// The lanes that have changed since polling began.
-    touched: Mask<S>,
-    /// The lanes that had changed before it.
-    touched_earlier: Mask<S>,
-    /// The lanes that have reached the limit on steps.
-    halted: Mask<S>,
-    /// What the next step of settling must ask.
-    woken: Woken,
-    /// Whether all lanes have settled in this tick, so that only what they do from now on can wake anything.
-    has_settled: bool,
-    /// No lane has taken more steps of settling than this.
-    rounds: usize,
-    /// The watched lane, if it is in this block.
-    watched: Option<usize>,
-    is_logging: bool,
-    /// Whether `tick` statements are running. Others run only for lanes that count as touched anyway.
-    is_ticking: bool,
+    pub code: &'a Code,
+    pub moment: &'a Moment,
+    pub host: &'a dyn Host,
 }
 
-impl<'a, S: Size> Run<'a, S> {
-    /// Not inlined, or one bot would pay for the stack frame of the largest size.
+impl Executor {
+    /// Every kind.
+    pub const ALL: [Executor; 4] =
+        [Executor::Auto, Executor::BotByBot, Executor::Masks, Executor::PortableMasks];
+
+    /// The fewest lanes that a block must have for it.
+    pub(crate) fn least_lanes(self) -> usize {
+        if matches!(self, Executor::Masks | Executor::PortableMasks) { 64 } else { 1 }
+    }
+
+    /// Up to how many bots of `block` go through a routine one by one.
+    #[inline]
+    fn few(self, block: &Block) -> usize {
+        match self {
+            Executor::Auto => 3 + block.width / 8,
+            Executor::BotByBot => BLOCK,
+            Executor::Masks | Executor::PortableMasks => 0,
+        }
+    }
+}
+
+impl Moment {
+    pub(crate) fn new(seed: u64) -> Moment {
+        Moment {
+            time: Time { now: 0, dt: 0, dt_seconds: 0.0 },
+            seed,
+            restores: 0,
+            share: limits::share_of_events(0),
+            executor: Executor::Auto,
+            is_observed: false,
+            watched: None,
+        }
+    }
+}
+
+impl Callers<'_> {
+    #[inline(always)]
+    pub(crate) fn argument(&self, index: usize, lane: usize) -> Value {
+        let column = self.args[index];
+        self.block.get(column, lane).value(column.shape)
+    }
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    pub(crate) fn new(program: &'a Program, moment: &'a Moment, host: &'a dyn Host) -> Self {
+        Context { program, code: &program.code, moment, host }
+    }
+
+    #[inline]
+    pub(crate) fn tick(&self, block: &mut Block) {
+        if !block.clocks.is_shared() {
+            block.clocks.advance(self.moment.time.dt_seconds);
+        }
+        if !block.mail.delayed.is_empty() {
+            mail::release_delayed(block, self.moment);
+        }
+        if block.lanes < 64 && self.moment.watched.is_none() {
+            let awake = block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
+            Bits(awake).for_each(|lane| self.run_one(block, self.program.routines.tick, lane));
+            block.scratch.was_masked = false;
+        } else {
+            self.tick_many(block);
+        }
+        if block.output.is_used {
+            block.end_run();
+        }
+    }
+
+    /// Runs a routine for the bot in `lane`.
+    #[inline]
+    pub(crate) fn run_one(&self, block: &mut Block, routine: Label, lane: usize) {
+        Scalar::new(self, block, lane).run(routine);
+    }
+
+    /// Runs a routine for `lanes`, and tells whether that was by masks.
+    pub(crate) fn run(&self, block: &mut Block, routine: Label, lanes: &Mask) -> bool {
+        let lanes = &lanes.0[..block.width];
+        if block.lanes < 64 || mask::count(lanes) <= self.moment.executor.few(block) {
+            lanes_of(lanes).for_each(|lane| self.run_one(block, routine, lane));
+            return false;
+        }
+        vector::run(self, block, routine, lanes);
+        true
+    }
+
     #[inline(never)]
-    pub(crate) fn with<R>(
-        program: &Program,
-        moment: &Moment,
-        host: &dyn Host,
-        block: &mut Block,
-        work: impl FnOnce(&mut Run<'_, S>) -> R,
-    ) -> R {
-        // Taken out, since a condition of the game may run another bot.
-        let mut scratch = S::pool().take().unwrap_or_default();
-        scratch.fit(program);
-        block.quiet_until = 0;
-        let watched = moment
-            .watched
-            .and_then(|slot| slot.checked_sub(block.first_slot))
-            .filter(|&lane| cfg!(feature = "debug") && lane < S::LANES);
-        let mut run = Run {
-            program,
-            moment,
-            host,
-            block,
-            scratch: &mut scratch,
-            ahead: Ahead::default(),
-            touched: Mask::EMPTY,
-            touched_earlier: Mask::EMPTY,
-            halted: Mask::EMPTY,
-            woken: Woken::ALL,
-            has_settled: false,
-            rounds: 0,
-            watched,
-            is_logging: moment.is_observed || watched.is_some(),
-            is_ticking: false,
-        };
-        let result = work(&mut run);
-        if run.rounds > 0 {
-            scratch.steps[..S::LANES].fill(0);
-            scratch.recent.clear();
+    fn tick_many(&self, block: &mut Block) {
+        let (tick, mut awake) = (self.program.routines.tick, Mask::EMPTY);
+        for (awake, (running, paused)) in
+            awake.0.iter_mut().zip(block.plane(RUNNING).iter().zip(block.plane(PAUSED)))
+        {
+            *awake = running & !paused;
         }
-        if !scratch.commands.is_empty() {
-            block.output.take_commands(&mut scratch.commands);
+        let watched = self.moment.watched.and_then(|slot| block.lane_of(slot));
+        if let Some(lane) = watched.filter(|&lane| awake.contains(lane)) {
+            awake.set(lane, false);
+            // It settles even if it need not, so that its trace can explain the immediate transitions.
+            block.set_bit(UNSETTLED, lane, true);
+            self.run_one(block, tick, lane);
         }
-        if block.output.messages.len() > 1 {
-            // Their order across bots depends on how the steps were taken, and must not show.
-            block.output.messages.sort_unstable_by_key(|message| message.0);
+        block.scratch.was_masked = self.run(block, tick, &awake);
+    }
+}
+
+impl Block {
+    /// Whether its last tick went by masks.
+    pub(crate) fn was_masked(&self) -> bool {
+        self.scratch.was_masked
+    }
+
+    /// Makes `letter` the event whose fields expressions read.
+    pub(crate) fn hold(&mut self, letter: Letter) {
+        self.scratch.event = letter;
+    }
+
+    /// Forgets the counts of a run, and puts its output in an order that does not show how it was run.
+    pub(crate) fn end_run(&mut self) {
+        while let Some(lane) = self.scratch.take_counted() {
+            self.set_bit(HALTED, lane, false);
         }
-        scratch.raised.clear();
-        if scratch.has_sent {
-            scratch.has_sent = false;
-            scratch.sent[..S::LANES].fill(0);
-        }
-        S::pool().with(|pool| pool.set(Some(scratch)));
-        result
-    }
-
-    /// Makes `letter` the event whose fields the bot in `lane` reads.
-    pub(crate) fn hold(&mut self, lane: usize, letter: Letter) {
-        self.scratch.hand[lane] = letter;
-    }
-
-    #[inline(always)]
-    pub(crate) fn chart(&self) -> &'a Chart {
-        &self.program.chart
-    }
-
-    #[inline(always)]
-    pub(crate) fn plane(&self, plane: usize) -> &Mask<S> {
-        &self.block.planes.view()[plane]
-    }
-
-    #[inline(always)]
-    pub(crate) fn plane_mut(&mut self, plane: usize) -> &mut Mask<S> {
-        &mut self.block.planes.view_mut()[plane]
-    }
-
-    #[inline(always)]
-    pub(crate) fn active(&self, state: StateIndex) -> &Mask<S> {
-        self.plane(plane_of(state))
-    }
-
-    /// Notes what the entry of `wakes` at `index` wakes.
-    #[inline(always)]
-    fn wake(&mut self, wakes: &[Woken], index: usize) {
-        if let Some(&more) = wakes.get(index) {
-            self.woken = self.woken.with(more);
-        }
-    }
-
-    #[inline(always)]
-    fn fetch_ahead(&mut self) {
-        if S::LANES == BLOCK {
-            self.ahead.fetch();
-        }
-    }
-
-    /// The length of a column.
-    #[inline(always)]
-    fn stride(&self) -> usize {
-        if S::LANES == 1 { 1 } else { self.block.lanes }
-    }
-
-    /// Where a column lies among those of its size.
-    #[inline(always)]
-    fn column(&self, column: usize) -> std::ops::Range<usize> {
-        column * self.stride()..(column + 1) * self.stride()
-    }
-
-    #[inline(always)]
-    fn running(&self) -> Mask<S> {
-        *self.plane(RUNNING)
-    }
-
-    #[inline(always)]
-    fn entity(&self, lane: usize) -> Entity {
-        self.host.entity(self.block.first_slot + lane)
+        self.mail.raised.clear();
+        self.output.sort();
     }
 }

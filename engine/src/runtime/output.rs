@@ -1,22 +1,24 @@
 //! What the bots of a block ask of the world in one tick. The crowd empties it before the game sees the block again.
 
-use super::{Address, Queues, Running};
+use super::Address;
+use crate::chart::TransitionIndex;
 use crate::digest::NumberMap;
 use crate::game::Serial;
 use crate::program::Letter;
 use crate::reuse::bytes_of;
-use crate::{Happening, Value};
+use crate::{Happening, Value, limits};
+
+/// How many steps before the limit are kept, to name the states of a cycle.
+const RECENT_STEPS: u16 = 50;
 
 #[derive(Debug, Default)]
 pub(crate) struct Output {
     /// False only if all the rest is empty.
     pub is_used: bool,
-    /// By lane, and in order for each.
-    pub commands: Vec<(u32, Command)>,
-    pub arguments: Vec<Value>,
-    /// The tasks that run after the tick. They do not count towards `is_used`.
-    pub running: Running,
     /// Each with its lane and its index, by which they are sorted without allocating.
+    pub commands: Vec<(u64, Command)>,
+    pub arguments: Vec<Value>,
+    /// Likewise.
     pub messages: Vec<([usize; 2], Address, Letter)>,
     pub faults: Vec<(usize, String)>,
     /// The lanes and the causes of the faults that must not repeat.
@@ -28,6 +30,24 @@ pub(crate) struct Output {
     pub record: super::Record,
 }
 
+/// What running a block needs to remember only until that run ends.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    /// These three are of the bot that is being run alone.
+    pub returns: Vec<usize>,
+    pub picks: Vec<TransitionIndex>,
+    pub event: Letter,
+    /// By lane, as far as it reaches: the steps of settling that it has taken, and the events that it has sent.
+    counts: Vec<[u16; 2]>,
+    /// The lanes whose counts are not zero.
+    counted: Vec<u16>,
+    /// Whether some lane is near the limit on steps, and what those that are have fired.
+    pub is_near_limit: bool,
+    recent: Vec<(usize, TransitionIndex)>,
+    pub due: Vec<(usize, super::Delayed)>,
+    pub was_masked: bool,
+}
+
 /// A call of the game, with the index of its first argument.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Command {
@@ -37,9 +57,29 @@ pub(crate) enum Command {
 }
 
 impl Output {
-    pub(super) fn take_commands(&mut self, commands: &mut Queues<Command>) {
+    #[inline]
+    pub(super) fn command(&mut self, lane: usize, command: Command) {
         self.is_used = true;
-        commands.drain(|lane, command| self.commands.push((lane as u32, command)));
+        self.commands.push(((lane as u64) << 48 | self.commands.len() as u64, command));
+    }
+
+    #[inline]
+    pub(super) fn log(&mut self, lane: usize, happening: Happening) {
+        self.is_used = true;
+        self.happenings.push((lane, happening));
+    }
+
+    /// By lane, and in order for each.
+    pub(super) fn sort(&mut self) {
+        self.commands.sort_unstable_by_key(|command| command.0);
+        self.messages.sort_unstable_by_key(|message| message.0);
+        self.faults.sort_by_key(|fault| fault.0);
+    }
+
+    /// The lane of a command with this key.
+    #[inline]
+    pub(crate) fn lane_of(key: u64) -> usize {
+        (key >> 48) as usize
     }
 
     pub(crate) fn message(&mut self, lane: usize, to: Address, letter: Letter) {
@@ -66,18 +106,75 @@ impl Output {
 
     pub(crate) fn bytes(&self) -> usize {
         bytes_of(&self.commands)
-            + self.running.bytes()
             + bytes_of(&self.arguments)
             + bytes_of(&self.messages)
             + bytes_of(&self.happenings)
     }
 }
 
-/// It is empty whenever a block is copied.
-impl Clone for Output {
-    fn clone(&self) -> Output {
-        Output::default()
+impl Scratch {
+    /// Returns the new count.
+    #[inline]
+    pub(super) fn count_step(&mut self, lane: usize) -> u16 {
+        let steps = self.count(lane, 0);
+        self.is_near_limit |= steps >= limits::SETTLE_STEPS - RECENT_STEPS;
+        steps
     }
 
-    fn clone_from(&mut self, _: &Output) {}
+    pub(super) fn count_sent(&mut self, lane: usize) -> u16 {
+        self.count(lane, 1)
+    }
+
+    #[inline]
+    pub(super) fn note_fired(&mut self, lane: usize, fired: &[TransitionIndex]) {
+        let is_near = |counts: &[u16; 2]| counts[0] >= limits::SETTLE_STEPS - RECENT_STEPS;
+        if self.is_near_limit && self.counts.get(lane).is_some_and(is_near) {
+            self.recent.extend(fired.iter().map(|&transition| (lane, transition)));
+        }
+    }
+
+    pub(super) fn recently_fired(&self, lane: usize) -> impl Iterator<Item = TransitionIndex> {
+        self.recent.iter().filter(move |fired| fired.0 == lane).map(|fired| fired.1)
+    }
+
+    /// Forgets the counts of one lane, as long as any has some.
+    #[inline]
+    pub(super) fn take_counted(&mut self) -> Option<usize> {
+        self.is_near_limit = false;
+        self.recent.clear();
+        self.counted.pop().map(usize::from).inspect(|&lane| self.counts[lane] = [0; 2])
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        bytes_of(&self.counts) + bytes_of(&self.counted)
+    }
+
+    #[inline]
+    fn count(&mut self, lane: usize, which: usize) -> u16 {
+        if self.counts.len() <= lane {
+            self.counts.resize((lane + 1).next_power_of_two(), [0; 2]);
+            self.counted.reserve(self.counts.len() - self.counted.len());
+        }
+        let counts = &mut self.counts[lane];
+        if *counts == [0; 2] {
+            self.counted.push(lane as u16);
+        }
+        counts[which] = counts[which].saturating_add(1);
+        counts[which]
+    }
 }
+
+/// They are empty whenever a block is copied.
+macro_rules! clone_as_empty {
+    ($($name:ident)*) => {$(
+        impl Clone for $name {
+            fn clone(&self) -> $name {
+                $name::default()
+            }
+
+            fn clone_from(&mut self, _: &$name) {}
+        }
+    )*};
+}
+
+clone_as_empty!(Output Scratch);

@@ -1,6 +1,6 @@
 //! A queue for each lane of a block, in memory that they share.
 
-use super::{Bits, Mask, Size};
+use super::Bits;
 use crate::reuse::bytes_of;
 
 #[derive(Debug)]
@@ -34,8 +34,8 @@ impl<T: Copy> Queues<T> {
 
     /// The lanes whose queues are not empty.
     #[inline(always)]
-    pub(crate) fn filled<S: Size>(&self) -> Mask<S> {
-        Mask::from_words(&self.filled)
+    pub(crate) fn filled(&self) -> &[u64] {
+        &self.filled
     }
 
     #[inline]

@@ -1,9 +1,9 @@
 //! What is kept of the watched bot's tick, to explain it later.
 
-use super::{Block, Occasion, Output, Run, Size};
+use super::{Block, Callers, Output};
 use crate::chart::Raw;
-use crate::program::Letter;
-use crate::{Entity, Happening, Value};
+use crate::program::{Letter, Occasion};
+use crate::{Entity, Happening};
 
 /// One tick of the watched bot.
 #[derive(Clone, Debug, Default)]
@@ -35,8 +35,10 @@ pub(crate) enum Question {
 }
 
 impl Question {
-    pub(crate) fn condition(condition: usize, arguments: &[Value]) -> Question {
-        Question::Condition(condition, arguments.iter().map(|&argument| argument.into()).collect())
+    /// For the first of `callers`.
+    pub(crate) fn condition(condition: usize, callers: Callers) -> Question {
+        let Callers { block, args, first_lane } = callers;
+        Question::Condition(condition, args.iter().map(|&arg| block.get(arg, first_lane)).collect())
     }
 }
 
@@ -59,11 +61,11 @@ impl Output {
     }
 }
 
-impl<S: Size> Run<'_, S> {
+impl Block {
     #[cold]
     pub(super) fn record_frame(&mut self, occasion: Occasion, lane: usize) {
         let (letter, bot, first_happening) =
-            (self.scratch.hand[lane], self.block.lone(lane), self.block.output.happenings.len());
-        self.block.output.record.frames.push(Frame { occasion, letter, bot, first_happening });
+            (self.scratch.event, self.lone(lane), self.output.happenings.len());
+        self.output.record.frames.push(Frame { occasion, letter, bot, first_happening });
     }
 }

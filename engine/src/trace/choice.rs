@@ -40,7 +40,7 @@ impl Trace {
                 }
             }
         }
-        let waiting = self.end.active(0).filter_map(|state| chart.choice_in(state));
+        let waiting = self.end.active(chart, 0).filter_map(|state| chart.choice_in(state));
         choices.extend(waiting.map(|chooser| self.weigh(&self.replay_end(), chooser, None)));
         choices
     }

@@ -3,6 +3,7 @@
 use super::{Happening, Trace, Verdict};
 use crate::TransitionId;
 use crate::chart::{Gate, Transition, TransitionIndex, Trigger};
+use crate::program::{Program, think_of};
 use crate::runtime::Frame;
 
 impl Trace {
@@ -74,9 +75,9 @@ impl Trace {
     fn explain_in(&self, transition: &Transition, index: usize) -> Verdict {
         let frame = &self.record.frames[index];
         let replay = self.replay(frame);
-        let is_resting = self.machine.program().routes[transition.id.index()]
-            .think
-            .is_some_and(|think| !replay.is_thinking(think));
+        let Program { chart, layout, .. } = self.machine.program();
+        let is_resting = think_of(chart, transition)
+            .is_some_and(|think| !frame.bot.bit(layout.thinking[think], 0));
         let closed = || transition.gates.iter().filter(|gate| replay.truth(gate.1) == Some(false));
         // A false guard says more than the timer that it keeps from running.
         let early =
@@ -154,7 +155,6 @@ impl Trace {
 
     /// The transitions that the step asks at the same state as this one.
     fn plan_list(&self, frame: &Frame, transition: &Transition) -> &[TransitionIndex] {
-        let plan = frame.occasion.plan(self.machine.program());
-        plan.lists.get(transition.asked_at).map_or(&[], |list| &list.transitions)
+        self.machine.program().plans.list(self.machine.chart(), frame.occasion, transition.asked_at)
     }
 }

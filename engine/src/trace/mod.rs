@@ -14,7 +14,8 @@ pub use choice::Choice;
 pub(crate) use received::Received;
 pub use verdict::Verdict;
 
-use crate::runtime::{Block, Moment, Occasion, Record};
+use crate::program::Occasion;
+use crate::runtime::{Block, Moment, Record};
 use crate::{BotId, Happening, Machine, RunningTask, StateId, Value, Variable, Who};
 
 /// One tick of the watched bot. It is complete in itself, so a clone can be kept and asked at any later time.
@@ -66,7 +67,10 @@ impl Trace {
         if let Some(received) = &self.received {
             return received.active.clone();
         }
-        self.end.active(0).map(|state| self.machine.catalog().state(state).id).collect()
+        self.end
+            .active(self.machine.chart(), 0)
+            .map(|state| self.machine.catalog().state(state).id)
+            .collect()
     }
 
     /// Its variables after the tick.
@@ -75,8 +79,11 @@ impl Trace {
         if let Some(received) = &self.received {
             return self.machine.variables().iter().zip(received.values.iter().copied()).collect();
         }
-        let value =
-            |variable: &Variable| self.end.get(variable.place, 0).value(variable.place.shape);
+        let value = |variable: &Variable| {
+            self.end
+                .get(self.machine.program().layout[variable.place], 0)
+                .value(variable.place.shape)
+        };
         self.machine.variables().iter().map(|variable| (variable, value(variable))).collect()
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Choice, Step, Trace, Verdict};
 use crate::runtime::{Block, Moment, Record};
-use crate::{Kernels, Machine, RunningTask, StateId, TransitionId, Value, Who};
+use crate::{Machine, RunningTask, StateId, TransitionId, Value, Who};
 
 pub(crate) struct Received {
     pub active: Vec<StateId>,
@@ -30,18 +30,7 @@ impl Trace {
         steps: Vec<Step>,
         received: Received,
     ) -> Trace {
-        let moment = Moment {
-            now: 0,
-            dt: 0,
-            dt_seconds: 0.0,
-            seed: 0,
-            restores: 0,
-            share: 0,
-            kernels: Kernels::best(),
-            is_observed: false,
-            watched: None,
-        };
-        let end = Block::new(&machine.program().layout, 0, 1);
+        let (moment, end) = (Moment::new(0), Block::new(machine.program().code.columns, 0, 1));
         let blank = Trace::new(machine, tick, who, moment, Record::default(), end);
         Trace { steps, received: Some(Arc::new(received)), ..blank }
     }

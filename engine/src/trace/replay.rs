@@ -4,9 +4,9 @@ use std::cell::Cell;
 
 use super::Trace;
 use crate::chart::{Chart, ExprId, Op, Raw, Since, Unary};
-use crate::program::Letter;
-use crate::runtime::{Block, Frame, Host, Lone, Mask, Published, Question, Run};
-use crate::{Entity, Value, clock};
+use crate::program::{Label, Letter};
+use crate::runtime::{Block, Callers, Context, Frame, Host, Published, Question, Time};
+use crate::{Entity, Value, Who, clock};
 
 /// How many parts of a guard an explanation names at most.
 const PARTS: usize = 6;
@@ -38,11 +38,7 @@ impl Trace {
 impl Replay<'_> {
     /// `None` if it depends on something that the game was not asked.
     pub(super) fn truth(&self, id: ExprId) -> Option<bool> {
-        self.run(|run| run.test(id, Mask::only(0)).any())
-    }
-
-    pub(super) fn is_thinking(&self, think: usize) -> bool {
-        self.run(|run| run.due_to_think(think, Mask::only(0)).any()) == Some(true)
+        self.value(id).map(|value| value == Value::Bool(true))
     }
 
     /// The seconds until the timers in the expression have all run out.
@@ -50,11 +46,10 @@ impl Replay<'_> {
         let flicks = |seconds: ExprId| {
             self.value(seconds).map_or(0, |value| clock::span(Raw::from(value).as_float()))
         };
-        let age = |since: Since| self.run(|run| run.age(since, 0)).unwrap_or(0);
         let left = match self.chart().exprs[id].op {
-            Op::Elapsed(since, length) => (flicks(length) - age(since)).max(0),
+            Op::Elapsed(since, length) => (flicks(length) - self.age(since)).max(0),
             Op::Every(state, period) => {
-                flicks(period) - age(Since::Entry(state)) % flicks(period).max(1)
+                flicks(period) - self.age(Since::Entry(state)) % flicks(period).max(1)
             }
             Op::All(ref parts) | Op::Any(ref parts) => {
                 return parts.iter().map(|&part| self.seconds_left(part)).fold(0.0, f32::max);
@@ -116,27 +111,34 @@ impl Replay<'_> {
     }
 
     pub(super) fn value(&self, id: ExprId) -> Option<Value> {
-        self.run(|run| run.value(id, 0))
+        let (program, answers) = (
+            self.trace.machine.program(),
+            Answers { trace: self.trace, is_missing: Cell::new(false) },
+        );
+        let ((code, result), mut bot) = (program.evaluator(id), self.bot.clone());
+        bot.reserve(code.columns);
+        bot.hold(self.letter);
+        let context =
+            Context { code: &code, ..Context::new(program, &self.trace.moment, &answers) };
+        context.run_one(&mut bot, Label::default(), 0);
+        (!answers.is_missing.get()).then(|| bot.get(result, 0).value(result.shape))
+    }
+
+    fn age(&self, since: Since) -> i64 {
+        let (program, Time { now, dt, .. }) =
+            (self.trace.machine.program(), self.trace.moment.time);
+        let mark = |place| self.bot.get(program.layout[place], 0).as_wide() as i64;
+        let entry = |state| self.bot.entry_time(program, state, 0);
+        let start = match since {
+            Since::Entry(state) => entry(state),
+            Since::Mark(place) => mark(place),
+            Since::Sustained(place, state) => clock::sustained(mark(place), entry(state), now - dt),
+        };
+        now - start.clamp(clock::LONG_AGO, now)
     }
 
     fn chart(&self) -> &Chart {
         self.trace.machine.chart()
-    }
-
-    fn run<R>(&self, work: impl FnOnce(&mut Run<Lone>) -> R) -> Option<R> {
-        let answers = Answers { trace: self.trace, is_missing: Cell::new(false) };
-        let result = Run::<Lone>::with(
-            self.trace.machine.program(),
-            &self.trace.moment,
-            &answers,
-            &mut self.bot.clone(),
-            |run| {
-                run.hold(0, self.letter);
-                run.look_afresh();
-                work(run)
-            },
-        );
-        (!answers.is_missing.get()).then_some(result)
     }
 }
 
@@ -149,12 +151,13 @@ impl Answers<'_> {
 }
 
 impl Host for Answers<'_> {
-    fn entity(&self, _: usize) -> Entity {
-        self.trace.who.entity
+    fn who(&self, _: usize) -> Who {
+        self.trace.who
     }
 
-    fn ask(&self, _: usize, condition: usize, arguments: &[Value]) -> bool {
-        self.to(Question::condition(condition, arguments)) == Some(Ok(Raw::word(1)))
+    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
+        lanes[0] =
+            (self.to(Question::condition(condition, callers)) == Some(Ok(Raw::word(1)))).into();
     }
 
     fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Published> {

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use super::matching::agree;
 use super::{Calls, Field};
-use crate::game::{AnyAction, AnyCondition, AnyTask, Signature};
+use crate::game::{
+    Activations, AnyAction, AnyCondition, AnyTask, Roster, Signature, check_each, with_values,
+};
+use crate::runtime::Callers;
 use crate::{Action, Bindings, Condition, Status, Task, TaskId, Type, Value, Who};
 
 impl<G> Bindings<G> {
@@ -46,6 +49,14 @@ fn variants<F, C: Calls>(handler: F) -> impl Iterator<Item = (String, Arc<Varian
     })
 }
 
+impl<F, C: Calls> Variant<F, C> {
+    #[inline(always)]
+    fn call(&self, callers: &Callers, lane: usize) -> Option<C> {
+        let value = |index| callers.argument(index, lane);
+        with_values(callers.args.len(), value, |args| C::from_arguments(self.index, args))
+    }
+}
+
 impl<F: Send + Sync, C> Signature for Variant<F, C> {
     fn fits(&self, types: &[Type]) -> bool {
         let mut pairs = self.fields.iter().zip(types);
@@ -58,8 +69,10 @@ impl<F: Send + Sync, C> Signature for Variant<F, C> {
 }
 
 impl<G, C: Calls, F: Condition<G, C>> AnyCondition<G> for Variant<F, C> {
-    fn check(&self, game: &G, bot: Who, args: &[Value]) -> bool {
-        C::from_arguments(self.index, args).is_some_and(|call| self.handler.check(game, bot, call))
+    fn check_all(&self, game: &G, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
+        check_each(roster, callers, lanes, |bot, lane| {
+            self.call(&callers, lane).is_some_and(|call| self.handler.check(game, bot, call))
+        });
     }
 }
 
@@ -78,9 +91,12 @@ impl<G, C: Calls, F: Task<G, C>> AnyTask<G> for Variant<F, C> {
         }
     }
 
-    fn tick(&self, game: &mut G, task: TaskId, args: &[Value], dt: f32) -> Status {
-        let call = C::from_arguments(self.index, args);
-        call.map_or(Status::Failure, |call| self.handler.tick(game, task, call, dt))
+    fn tick_all(&self, game: &mut G, all: Activations) {
+        all.tick(game, &*self.handler, |callers, lane| self.call(callers, lane));
+    }
+
+    fn sleeps(&self) -> bool {
+        self.handler.sleeps()
     }
 
     fn stop(&self, game: &mut G, task: TaskId, status: Status) {

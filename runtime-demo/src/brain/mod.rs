@@ -168,9 +168,7 @@ impl Minds {
         for me in &mut arena.characters {
             let Some((died, mind)) = me.died.zip(me.mind) else { continue };
             let crowd = &self.crowds[mind.crowd].crowd;
-            let active = crowd.active(mind.bot).into_iter().flatten();
-            let think =
-                active.map(|state| crowd.machine().think_interval(state)).fold(0.0, f64::max);
+            let think = crowd.think_interval(mind.bot).unwrap_or(0.0);
             let ticks = ((think * f64::from(TICK_RATE)).ceil() as u64).max(1);
             if arena.tick > (died + 1).saturating_add(ticks) {
                 arena.retired.extend(me.mind.take());

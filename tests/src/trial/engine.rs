@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use botchart::{Bot, BotId, Crowd, Entity, Event, Kernels, Machine, Spawn, Value};
+use botchart::{Bot, BotId, Crowd, Entity, Event, Executor, Machine, Spawn, Value};
 
 use super::{Life, Plan, Transcript, View};
 use crate::game::Game;
@@ -10,8 +10,8 @@ use crate::game::Game;
 /// How to run a crowd. Only an upset with an edited machine may change what happens.
 #[derive(Clone, Default)]
 pub struct Setup {
-    /// The CPU path, if not the best one.
-    pub kernels: Option<Kernels>,
+    /// How it is run, if not as it chooses.
+    pub executor: Option<Executor>,
     /// With more than one, ticks in parallel.
     pub threads: usize,
     /// Runs the blocks as jobs, last first.
@@ -41,8 +41,8 @@ impl std::fmt::Display for Setup {
         ];
         let flags = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1.to_owned());
         let traits: Vec<String> = self
-            .kernels
-            .map(|kernels| format!("{kernels:?}"))
+            .executor
+            .map(|executor| format!("{executor:?}"))
             .into_iter()
             .chain(flags)
             .chain(upset)
@@ -163,8 +163,8 @@ impl<'a> Stage<'a> {
         for (_, upset) in self.setup.upsets.iter().filter(|(at, _)| *at == tick) {
             self.upset(upset);
         }
-        if let Some(kernels) = self.setup.kernels {
-            self.crowd.set_kernels(kernels);
+        if let Some(executor) = self.setup.executor {
+            self.crowd.set_executor(executor);
         }
         self.replace_bots(tick);
         if self.setup.watched {

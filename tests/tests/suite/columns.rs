@@ -1,6 +1,6 @@
 //! What only shows in long plays and whole columns.
 
-use botchart::{BotId, Crowd, Error, Kernels, Machine, Spawn, Text};
+use botchart::{BotId, Crowd, Error, Executor, Machine, Spawn, Text};
 use botchart_tests::generate::Dice;
 use botchart_tests::rig::machine;
 use serde_json::json;
@@ -21,9 +21,9 @@ fn timers_stay_exact_over_many_ticks_of_any_length() {
         ] }
     }));
     let (go, waiting) = (machine.var("go").unwrap(), machine.state("waiting").unwrap());
-    for (size, kernels) in [1, 70, 300].into_iter().zip(Kernels::available().into_iter().cycle()) {
+    for (size, executor) in [1, 70, 300].into_iter().zip(Executor::ALL.into_iter().cycle()) {
         let (mut crowd, bots) = crowd_of(&machine, size);
-        crowd.set_kernels(kernels);
+        crowd.set_executor(executor);
         let (mut since, mut now, mut dice) = (vec![None; size], 0.0, Dice::new(&[1]));
         for tick in 0..1100 {
             // Steady, then finer, and then with nothing in common.
@@ -76,9 +76,9 @@ fn copying_in_reaches_every_bot_and_leaves_out_what_does_not_fit() {
     start.remove(&mut (), bots.remove(70)).unwrap();
     start.tick(&mut (), 0.1);
     let slots: Vec<i32> = (0..4096 + 130).collect();
-    for kernels in Kernels::available() {
+    for executor in Executor::ALL {
         let mut crowd = start.clone();
-        crowd.set_kernels(kernels);
+        crowd.set_executor(executor);
         assert!(crowd.copy_in(&slots[1..], |_| panic!("the list is too short")).is_err());
         let [high, odd] = ["high", "flat"].map(Text::new);
         let copied = crowd.copy_in(&slots, |intake| {

@@ -2,7 +2,7 @@
 //!
 //! `BOTCHART_EFFORT=20` tries twenty times as many, and `BOTCHART_SEED=7` only that one.
 
-use botchart::{Kernels, Machine};
+use botchart::{Executor, Machine};
 use botchart_tests::generate::{Dice, Feature, MAIN, Reach, Sketch, load, load_from};
 use botchart_tests::trial::{
     Plan, Setup, Upset, check, compare, play_alone, play_crowd, play_exchanging, play_reference,
@@ -19,9 +19,9 @@ fn plan(seed: u64, sizes: &[usize]) -> Plan {
 }
 
 fn every_path() -> impl Iterator<Item = Setup> + Clone {
-    Kernels::available()
+    Executor::ALL
         .into_iter()
-        .map(|kernels| Setup { kernels: Some(kernels), ..Setup::default() })
+        .map(|executor| Setup { executor: Some(executor), ..Setup::default() })
 }
 
 /// Plays a crowd in each of these ways. All must match the plain way, hash for hash.

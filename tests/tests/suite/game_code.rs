@@ -193,7 +193,8 @@ fn a_field_that_does_not_fit_is_a_fault_and_an_int_becomes_a_float() {
     ] {
         let (mut senders, mut listeners) =
             (Squad::new("sender", sending(field, amount)), listener(wanted));
-        (listeners.spawn(1), senders.spawn(2));
+        listeners.spawn(1);
+        senders.spawn(2);
         senders.tick().meet(listeners.tick());
         assert_eq!(senders.faults(), listeners.faults());
         let names_all = |fault: &&&str| {

@@ -1,6 +1,6 @@
 //! What a busy block's circuit, and settling that asks only what was woken, could get wrong and random machines seldom show.
 
-use botchart::{BotId, Crowd, Kernels, Machine, Spawn};
+use botchart::{BotId, Crowd, Executor, Machine, Spawn};
 use botchart_tests::rig::{DT, Rig, machine};
 use serde_json::{Value as Json, json};
 
@@ -28,12 +28,12 @@ fn played(machine: &Machine, inputs: &[i32], prepare: impl FnOnce(&mut Crowd, Bo
 #[track_caller]
 fn all_end_with(root: Json, inputs: &[i32], leaves: &str, log: i32) {
     let machine = with_root(root);
-    for kernels in Kernels::available() {
-        let crowd = played(&machine, inputs, |crowd, _| crowd.set_kernels(kernels));
+    for executor in Executor::ALL {
+        let crowd = played(&machine, inputs, |crowd, _| crowd.set_executor(executor));
         for bot in crowd.bots() {
             let names: Vec<_> = crowd.leaves(bot).unwrap().map(|leaf| &*leaf.name).collect();
             let logged: i32 = crowd.get(bot, machine.var("log").unwrap()).unwrap();
-            assert_eq!((names.join(" ").as_str(), logged), (leaves, log), "{kernels:?}");
+            assert_eq!((names.join(" ").as_str(), logged), (leaves, log), "{executor:?}");
         }
     }
 }

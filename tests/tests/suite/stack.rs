@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use botchart::Machine;
+use botchart::{Bot, Machine};
+use botchart_tests::rig::Diary;
 
 fn nested(depth: usize, open: &str, core: &str, close: &str) -> String {
     format!("{}{core}{}", open.repeat(depth), close.repeat(depth))
@@ -108,12 +109,18 @@ fn deepest() -> Vec<(&'static str, Vec<String>)> {
 }
 
 #[test]
-fn the_deepest_machines_load_on_512_kib() {
+fn the_deepest_machines_load_and_run_on_512_kib() {
     for (name, files) in deepest() {
         let files: BTreeMap<_, _> = (0..).map(|index| format!("{index}.json")).zip(files).collect();
         let thread = std::thread::Builder::new().name(name.into()).stack_size(512 << 10);
         let play = move || {
-            Machine::from_sources("0.json", &files).unwrap_or_else(|it| panic!("{name}: {it}"))
+            let machine = Machine::from_sources("0.json", &files).unwrap_or_else(|it| panic!("{name}: {it}"));
+            let mut diary = Diary::default();
+            let mut bot = Bot::new(&machine, &Diary::bindings(&[&machine]), &mut diary, 0).unwrap();
+            bot.tick(&mut diary, 0.1);
+            bot.reload(&mut diary, &machine).unwrap();
+            bot.restore(&mut diary, &bot.snapshot()).unwrap();
+            assert_eq!(bot.faults(), []);
         };
         thread.spawn(play).unwrap().join().unwrap();
     }

@@ -110,7 +110,8 @@ impl<'c> Replay<'c> {
         }
         let thinks = watched.iter().filter_map(|transition| chart.state(transition.source).think);
         let dt = thinks
-            .map(|think| clock::seconds(chart.thinks[think].interval) as f32)
+            .map(|think| &chart.thinks[think])
+            .map(|think| think.formula.map_or(clock::seconds(think.interval) as f32, |_| 1.0))
             .fold(INSTANT, f32::max);
         let verdict = loop {
             crowd.tick(&mut self.game, dt);

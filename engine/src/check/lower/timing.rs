@@ -7,7 +7,7 @@ use crate::check::builder::Builder;
 use crate::check::expression::Context;
 use crate::check::structure::Part;
 use crate::syntax::parser;
-use crate::{Problem, Type, Value, clock};
+use crate::{Origin, Problem, Type, Value, clock};
 
 #[derive(Clone)]
 pub(super) struct Cooldown {
@@ -115,22 +115,15 @@ impl Builder<'_> {
         }
     }
 
+    /// Gives the state its clock. A formula is typed later, by `lower_think`, when all names are known.
     pub(in crate::check) fn choose_think(&mut self, id: StateIndex, parts: &[Part]) {
-        let written = parts.iter().find_map(|part| {
-            let scope = &self.scopes[part.scope];
-            let of_file = || {
-                scope
-                    .chain
-                    .iter()
-                    .rev()
-                    .find_map(|unit| Some((unit.file.think?, unit.origin.join("think"))))
-            };
-            part.model
-                .think
-                .map(|think| (think, part.origin.join("think")))
-                .or_else(|| of_file().filter(|_| scope.root == id))
-        });
-        let Some((seconds, at)) = written else { return };
+        let Some((text, _, at)) = self.written_think(id, parts) else { return };
+        let Some(seconds) =
+            text.parse::<f32>().ok().filter(|it| !it.is_nan() && !text.contains(['i', 'I']))
+        else {
+            self.chart.states[id.index()].think = Some(self.add_think(id, 0));
+            return;
+        };
         if seconds < 0.0 {
             self.error::<()>(
                 &at,
@@ -140,7 +133,33 @@ impl Builder<'_> {
             );
         }
         let interval = clock::span(seconds);
-        self.chart.states[id.index()].think = (interval > 0).then(|| self.think(interval));
+        self.chart.states[id.index()].think = (interval > 0).then(|| {
+            let known = self.chart.thinks.iter().position(|think| think.interval == interval);
+            known.unwrap_or_else(|| self.add_think(StateIndex::ROOT, interval))
+        });
+    }
+
+    pub(in crate::check) fn lower_think(&mut self, id: StateIndex, parts: &[Part]) {
+        if let Some((text, scope, at)) = self.written_think(id, parts)
+            && let Some(think) =
+                self.chart.state(id).think.filter(|&it| self.chart.thinks[it].interval == 0)
+        {
+            // The clock runs while the state is not active, so the formula is read as a named condition is.
+            let cx = Context { state: None, ..Context::guard(scope, id, &at) };
+            self.chart.thinks[think].formula = self.seconds(cx, &text);
+        }
+    }
+
+    /// Its text, its scope and its place.
+    fn written_think(&self, id: StateIndex, parts: &[Part]) -> Option<(String, usize, Origin)> {
+        parts.iter().find_map(|part| {
+            let scope = &self.scopes[part.scope];
+            let mut files = scope.chain.iter().rev().filter(|_| scope.root == id);
+            let of_file = || files.find_map(|unit| Some((unit.file.think.as_ref()?, &unit.origin)));
+            let (think, at) =
+                part.model.think.as_ref().map(|it| (it, &part.origin)).or_else(of_file)?;
+            Some((think.0.clone(), part.scope, at.join("think")))
+        })
     }
 
     /// Has `place` take `value` at spawn, and not again when the root is re-entered.
@@ -148,21 +167,18 @@ impl Builder<'_> {
         self.chart.birth.push((place.cell, Statement::Set(place, value)));
     }
 
-    fn think(&mut self, interval: i64) -> usize {
-        if let Some(known) = self.chart.thinks.iter().position(|think| think.interval == interval) {
-            return known;
-        }
+    fn add_think(&mut self, owner: StateIndex, interval: i64) -> usize {
         let starts = [
             (Fact::LastThink(interval), Op::Now),
-            (Fact::NextThink(interval), Op::FirstThink(interval)),
+            (Fact::NextThink(interval), Op::FirstThink(self.chart.thinks.len())),
         ];
         let [last, next] = starts.map(|(fact, start)| {
-            let place = self.cell(StateIndex::ROOT, fact, Shape::Wide);
+            let place = self.cell_of(owner.into(), StateIndex::ROOT, fact, Shape::Wide);
             let start = self.chart.exprs.add(start, Shape::Wide);
             self.set_up_once(place, start);
             place
         });
-        self.chart.thinks.push(Think { interval, last, next });
+        self.chart.thinks.push(Think { interval, formula: None, last, next });
         self.chart.thinks.len() - 1
     }
 

@@ -1,45 +1,43 @@
 //! Takes the bots of one block through a reload: out of the old states, over to new columns, and into the new states.
 
 use super::{LossKind, Losses, Pairs, trees};
-use crate::chart::{CellId, Chart, Fact, Kept, Raw, State, StateIndex, Statement};
-use crate::program::{DIRTY, Letter, Program, RUNNING, instruction, plane_of};
-use crate::runtime::{Block, Delayed, Large, Mask, Run, Size};
+use crate::chart::{CellId, Chart, Fact, Raw, Shape, State, StateIndex};
+use crate::program::{
+    Column, Label, Layout, Letter, Plane, Program, RUNNING, StateMoves, UNSETTLED, plane_of,
+};
+use crate::runtime::{Block, Context, Delayed, Mask};
 use crate::{Role, StateKind, StateRole, Type, Variable};
-
-type Lanes = Mask<Large>;
 
 pub(super) struct Course {
     /// The new states that some bot of the block will be in on account of its old ones, in document order.
     stays: Vec<Stay>,
     /// By old state: the bots that were in it.
-    before: Vec<Lanes>,
+    before: Vec<Mask>,
     /// The params that have a new value, each with the bots for which they have.
-    retuned: Vec<(CellId, Lanes)>,
+    retuned: Vec<(CellId, Mask)>,
 }
 
 struct Stay {
     state: StateIndex,
     /// The bots that are in it without entering it.
-    kept: Lanes,
+    kept: Mask,
     /// Those, and the ones that enter it on the way to a state that was moved.
-    held: Lanes,
+    held: Mask,
     /// The bots that are held by one of its children too.
-    guided: Lanes,
+    guided: Mask,
 }
 
 impl Course {
     pub(super) fn new(pairs: &Pairs, old: &Chart, new: &Chart, block: &Block) -> Course {
         let had = |state: StateIndex| {
-            pairs
-                .old_state(state)
-                .map_or(Lanes::EMPTY, |old| Lanes::from_words(block.plane(plane_of(old))))
+            pairs.old_state(state).map_or(Mask::EMPTY, |old| block.mask(plane_of(old)))
         };
         let is_unmoved = |state: StateIndex| {
             let old_parent = pairs.old_state(state).and_then(|before| old.state(before).parent);
             old_parent.is_some()
                 && old_parent == new.state(state).parent.and_then(|parent| pairs.old_state(parent))
         };
-        let mut wanted: Vec<Lanes> = new.states.iter().map(|state| had(state.id)).collect();
+        let mut wanted: Vec<Mask> = new.states.iter().map(|state| had(state.id)).collect();
         for state in new.states.iter().rev() {
             let lanes = wanted[state.id.index()];
             state.parent.into_iter().for_each(|parent| wanted[parent.index()].add(&lanes));
@@ -48,19 +46,19 @@ impl Course {
         let is_firm = |state: &State| {
             if state.node.is_some() { state.children.is_empty() } else { is_unmoved(state.id) }
         };
-        let mut firm: Vec<Lanes> = new
+        let mut firm: Vec<Mask> = new
             .states
             .iter()
-            .map(|state| if is_firm(state) { had(state.id) } else { Lanes::EMPTY })
+            .map(|state| if is_firm(state) { had(state.id) } else { Mask::EMPTY })
             .collect();
         for node in new.states.iter().rev().filter(|state| state.node.is_some()) {
             firm[node.id.index()] =
                 node.children.iter().fold(firm[node.id.index()], |all, it| all | firm[it.index()]);
         }
-        let (mut held, mut stays) = (vec![Lanes::EMPTY; wanted.len()], Vec::new());
+        let (mut held, mut stays) = (vec![Mask::EMPTY; wanted.len()], Vec::new());
         held[0] = wanted[0];
         for state in &new.states {
-            let (here, mut guided) = (held[state.id.index()], Lanes::EMPTY);
+            let (here, mut guided) = (held[state.id.index()], Mask::EMPTY);
             if !here.any() {
                 continue;
             }
@@ -75,21 +73,19 @@ impl Course {
             }
             stays.push(Stay { state: state.id, kept: here & had(state.id), held: here, guided });
         }
-        let before =
-            old.states.iter().map(|it| Lanes::from_words(block.plane(plane_of(it.id)))).collect();
+        let before = old.states.iter().map(|it| block.mask(plane_of(it.id))).collect();
         Course { stays, before, retuned: Vec::new() }
     }
 
     pub(super) fn count_losses(
         &self,
         pairs: &Pairs,
-        old: &Chart,
+        Program { chart: old, layout, .. }: &Program,
         block: &Block,
         losses: &mut Losses,
     ) {
-        let lost = |plane: usize, kept: Option<usize>| {
-            (Lanes::from_words(block.plane(plane)) & !self.kept(kept)).count()
-        };
+        let lost =
+            |plane: Plane, kept: Option<usize>| (block.mask(plane) & !self.kept(kept)).count();
         for state in old.states.iter().filter(|state| state.role == StateRole::Drawn) {
             losses.add(
                 LossKind::State,
@@ -103,7 +99,7 @@ impl Course {
             losses.add(
                 LossKind::Task,
                 &old.tasks[site.task].name,
-                lost(block.flag(site.running), kept),
+                lost(layout.flag(site.running), kept),
             );
         }
         for variable in
@@ -114,26 +110,23 @@ impl Course {
     }
 
     /// Under the old machine: exits the states that the bots lose, and stops the tasks that are gone or edited.
-    pub(super) fn leave<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
-        let chart = run.chart();
-        let leaving = |run: &Run<S>, state: StateIndex| {
-            *run.active(state) & !self.kept(pairs.states.new_of[state.index()])
+    pub(super) fn leave(&self, pairs: &Pairs, context: &Context, block: &mut Block) {
+        let (chart, moves) = (&context.program.chart, context.program.moves());
+        let leaving = |state: &State| {
+            self.before[state.id.index()] & !self.kept(pairs.states.new_of[state.id.index()])
         };
-        for &(parent, _) in &run.program.histories {
-            run.record_histories(parent.index()..parent.index() + 1, &leaving(run, parent));
+        for state in &chart.states {
+            make_move(context, block, moves.states[state.id.index()].remember, &leaving(state));
         }
         for state in chart.states.iter().rev() {
-            let lanes = leaving(run, state.id);
-            if lanes.any() {
-                run.exit(state.id, &lanes);
-            }
+            make_move(context, block, moves.states[state.id.index()].exit, &leaving(state));
         }
-        for (index, site) in chart.task_sites.iter().enumerate().rev() {
+        for (site, [_, stop]) in chart.task_sites.iter().zip(&moves.tasks).rev() {
             if pairs.cells.new_of[site.running.cell.index()].is_none() {
-                run.stop_task(index, &{ *run.active(site.state) });
+                make_move(context, block, *stop, &block.mask(plane_of(site.state)));
             }
         }
-        run.postpone_raised();
+        block.postpone_raised();
     }
 
     /// The block in the new machine's layout, with the bots in the states that they keep.
@@ -145,40 +138,41 @@ impl Course {
         before: &mut Block,
         losses: &mut Losses,
     ) -> Block {
-        let mut block = Block::new(&new.layout, before.first_slot, before.lanes);
-        let width = block.width;
-        block.stamps = before.stamps.alike(new.layout.stamp_columns);
+        let (mut block, alive) =
+            (Block::new(new.code.columns, before.first_slot, before.lanes), self.before[0]);
         for (cell, source) in new.chart.cells.iter().zip(&pairs.cells.old_of) {
-            match source {
-                Some(source) => block.copy(cell.place, before, old.chart.cells[*source].place),
-                None => block.fill(cell.place, cell.initial),
-            }
-            // The node may have a new parent, for which that of an earlier round must not count.
-            if let (Fact::Passed, Some(source)) = (&cell.fact, source) {
-                let counts = self.before[old.chart.cells[*source].live_in.index()];
-                block
-                    .plane_mut(block.flag(cell.place))
-                    .iter_mut()
-                    .zip(counts.words())
-                    .for_each(|(word, it)| *word &= it);
-            }
+            let column = new.layout[cell.place];
+            let Some(source) = source.map(|source| &old.chart.cells[source]) else {
+                if cell.initial != Raw::default() {
+                    alive.lanes().for_each(|lane| block.put(column, lane, cell.initial));
+                }
+                continue;
+            };
+            let lanes = match cell.fact {
+                // The node may have a new parent, for which that of an earlier round must not count.
+                Fact::Passed => self.before[source.live_in.index()],
+                _ if Layout::is_overlaid(cell) => self.kept(Some(cell.live_in.index())),
+                _ => alive,
+            };
+            block.copy_column(column, (before, old.layout[source.place]), &lanes);
         }
         for Stay { state, kept, .. } in &self.stays {
-            block.plane_mut(plane_of(*state)).copy_from_slice(&kept.words()[..width]);
-            block.occupied.set(*state, kept.any());
+            block.set_mask(plane_of(*state), kept);
             if let Some(source) =
-                pairs.old_state(*state).filter(|_| !new.layout.borrows_stamp[state.index()])
+                pairs.old_state(*state).filter(|_| !new.layout.borrows_time[state.index()])
             {
-                let (from, to) =
-                    (old.layout.stamps[source.index()], new.layout.stamps[state.index()]);
-                block.stamps.take(to, &before.stamps, from, kept.words());
+                let time = |program: &Program, state: StateIndex| Column {
+                    shape: Shape::Wide,
+                    index: program.layout.entry_times[state.index()],
+                };
+                block.copy_column(time(new, *state), (before, time(old, source)), kept);
             }
         }
         for variable in &new.chart.variables {
-            let renewed = renew(variable, pairs, &mut block, losses);
+            let renewed = renew(variable, pairs, &new.layout, &mut block, losses);
             self.retuned.extend(renewed.any().then_some((variable.place.cell, renewed)));
         }
-        block.mail = std::mem::take(&mut before.mail);
+        block.take_queues_and_clocks(before);
         block.mail.waiting.filter_map(|letter| translate(&letter, old, new, losses));
         block.mail.delayed.filter_map(|it| {
             Some(Delayed { letter: translate(&it.letter, old, new, losses)?, ..it })
@@ -187,89 +181,68 @@ impl Course {
     }
 
     /// Under the new machine: gives the new cells their values, enters the missing states and starts the edited tasks.
-    pub(super) fn arrive<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
-        let (chart, layout, alive) =
-            (run.chart(), &run.program.layout, *run.active(StateIndex::ROOT));
-        if !alive.any() {
-            return;
-        }
-        let ends = chart.states.iter().filter(|state| chart.is_end(state));
-        let finished = ends.fold(Mask::EMPTY, |lanes, state| lanes | *run.active(state.id));
-        *run.plane_mut(RUNNING) = alive;
-        run.finish(&finished);
-        let for_new_cells = |list: &[(CellId, Statement)]| {
-            let new = list.iter().filter(|(cell, _)| pairs.is_new(chart.cell(*cell).place));
-            instruction::compile(chart, layout, new.map(|(_, statement)| statement))
-        };
-        run.execute(&for_new_cells(&chart.birth), &alive);
-        for stay in self.stays.iter().filter(|stay| stay.kept.any()) {
-            let State { setup, timers, task, .. } = chart.state(stay.state);
-            let mut kept = Mask::from_words(stay.kept.words());
-            run.execute(&for_new_cells(setup), &kept);
-            run.execute(&for_new_cells(timers), &kept);
-            if let Some(site) = task.filter(|&site| pairs.is_new(chart.task_sites[site].running))
-                && kept.remove(&finished)
+    pub(super) fn arrive(&self, pairs: &Pairs, context: &Context, block: &mut Block) {
+        let (program, alive) = (context.program, Mask::from_words(block.alive()));
+        let (chart, moves) = (&program.chart, program.moves());
+        block.set_mask(RUNNING, &alive);
+        context.run(block, program.routines.finish_if_ended, &alive);
+        let mut setups =
+            moves.setups.iter().filter(|it| pairs.is_new(chart.cell(it.1).place)).peekable();
+        for state in [None].into_iter().chain(chart.states.iter().map(Some)) {
+            let kept = state.map_or(alive, |state| self.kept(Some(state.id.index())));
+            while let Some(setup) = setups.next_if(|setup| setup.0 == state.map(|state| state.id)) {
+                make_move(context, block, setup.2, &kept);
+            }
+            if let Some(site) = state
+                .and_then(|it| it.task)
+                .filter(|&site| pairs.is_new(chart.task_sites[site].running))
             {
-                run.execute(&instruction::start_task(chart, layout, site), &kept);
+                make_move(context, block, moves.tasks[site][0], &(kept & block.mask(RUNNING)));
             }
         }
-        self.follow_edits(pairs, run);
-        self.complete(StateIndex::ROOT, run);
-        run.end_entering();
-        pairs.edited_trees.iter().for_each(|&owner| trees::mend(chart, pairs, owner, run.block));
+        self.follow_edits(pairs, context, block);
+        self.complete(StateIndex::ROOT, context, block);
+        context.run(block, program.routines.finish_if_ended, &block.mask(RUNNING));
+        pairs.edited_trees.iter().for_each(|&owner| trees::mend(program, pairs, owner, block));
+        let active = |state: StateIndex| block.mask(plane_of(state));
         let moving =
-            pairs.edited_trees.iter().fold(Mask::EMPTY, |lanes, &owner| lanes | *run.active(owner));
-        let entered = |lanes, state: &State| {
-            lanes | *run.active(state.id) & !self.kept(Some(state.id.index()))
-        };
-        run.settle_between_ticks(&chart.states.iter().fold(moving, entered));
-        run.postpone_raised();
-        *run.plane_mut(DIRTY) = alive;
+            pairs.edited_trees.iter().fold(Mask::EMPTY, |lanes, &owner| lanes | active(owner));
+        let entered =
+            |lanes, state: &State| lanes | active(state.id) & !self.kept(Some(state.id.index()));
+        let unsettled = chart.states.iter().fold(moving, entered);
+        context.run(block, program.routines.settle, &unsettled);
+        block.postpone_raised();
+        block.set_mask(UNSETTLED, &alive);
     }
 
     /// Works out again the lengths of the running timers whose params have changed, and of the cooldowns that were edited.
-    fn follow_edits<S: Size>(&self, pairs: &Pairs, run: &mut Run<S>) {
-        let (chart, layout) = (run.chart(), &run.program.layout);
-        for &Kept { place, value, is_needed } in &chart.kept {
-            let lanes = match (pairs.is_new(place), chart.cell(place.cell).fact.is_lasting()) {
-                (true, true) => *run.active(StateIndex::ROOT),
-                (true, false) => continue,
-                (false, _) => {
-                    let (read, _) = chart.exprs.reads(self.retuned.first().map(|_| value));
-                    let retuned = self.retuned.iter().filter(|param| read.contains(&param.0));
-                    retuned
-                        .fold(Mask::EMPTY, |lanes, param| lanes | Mask::from_words(param.1.words()))
-                }
-            };
-            if lanes.any() {
-                let statement =
-                    Statement::If(is_needed, vec![Statement::Set(place, value)], Vec::new());
-                run.execute(&instruction::compile(chart, layout, [&statement]), &lanes);
-            }
+    fn follow_edits(&self, pairs: &Pairs, context: &Context, block: &mut Block) {
+        let chart = &context.program.chart;
+        for (kept, &refresh) in chart.kept.iter().zip(&context.program.moves().refreshes) {
+            let lanes =
+                match (pairs.is_new(kept.place), chart.cell(kept.place.cell).fact.is_lasting()) {
+                    (true, true) => Mask::from_words(block.alive()),
+                    (true, false) => continue,
+                    (false, _) => {
+                        let (read, _) = chart.exprs.reads(self.retuned.first().map(|_| kept.value));
+                        let retuned = self.retuned.iter().filter(|param| read.contains(&param.0));
+                        retuned.fold(Mask::EMPTY, |lanes, param| lanes | param.1)
+                    }
+                };
+            make_move(context, block, refresh, &lanes);
         }
     }
 
     /// Enters `state` for the bots that it holds and that are not in it yet, and all that they lack inside.
-    fn complete<S: Size>(&self, state: StateIndex, run: &mut Run<S>) {
-        let Some(stay) = self.stay(state.index()) else { return };
-        let [held, guided] = [&stay.held, &stay.guided].map(|it| Mask::from_words(it.words()));
-        let (chart, entering) = (run.chart(), held & !*run.active(state));
-        if entering.any() {
-            run.enter(state, &entering);
-        }
-        for (lanes, is_new) in [(entering & !guided, true), (held & !entering & !guided, false)] {
-            if lanes.any() && (is_new || chart.real_children(state).next().is_some()) {
-                run.fill(state, &[], &lanes, is_new);
-            }
-        }
+    fn complete(&self, state: StateIndex, context: &Context, block: &mut Block) {
+        let Some(Stay { held, guided, .. }) = self.stay(state.index()) else { return };
+        let (chart, moves) = (&context.program.chart, &context.program.moves().states);
+        let own = &moves[state.index()];
+        enter_and_fill(own, [held, guided], state, context, block);
         for child in chart.live_children(state) {
-            self.complete(child, run);
-            let missing = guided & !*run.active(child);
-            if chart.state(state).kind == StateKind::Parallel
-                && chart.state(state).node.is_none()
-                && missing.any()
-            {
-                run.enter_towards(child, &[], &missing);
+            self.complete(child, context, block);
+            if chart.is_layer(chart.state(child)) {
+                enter_missing_layer(child, guided, context, block);
             }
         }
     }
@@ -278,9 +251,39 @@ impl Course {
         Some(&self.stays[self.stays.binary_search_by_key(&state, |stay| stay.state.index()).ok()?])
     }
 
-    fn kept<S: Size>(&self, state: Option<usize>) -> Mask<S> {
-        let stay = state.and_then(|state| self.stay(state));
-        stay.map_or(Mask::EMPTY, |stay| Mask::from_words(stay.kept.words()))
+    fn kept(&self, state: Option<usize>) -> Mask {
+        state.and_then(|state| self.stay(state)).map_or(Mask::EMPTY, |stay| stay.kept)
+    }
+}
+
+/// Apart from `complete`, so that its masks do not add up on the stack.
+#[inline(never)]
+fn enter_and_fill(
+    moves: &StateMoves,
+    [held, guided]: [&Mask; 2],
+    state: StateIndex,
+    context: &Context,
+    block: &mut Block,
+) {
+    let entering = *held & !block.mask(plane_of(state));
+    make_move(context, block, moves.enter, &entering);
+    make_move(context, block, moves.fill, &(entering & !*guided));
+    make_move(context, block, moves.refill, &(*held & !entering & !*guided));
+}
+
+#[inline(never)]
+fn enter_missing_layer(layer: StateIndex, guided: &Mask, context: &Context, block: &mut Block) {
+    let (moves, missing) =
+        (&context.program.moves().states[layer.index()], *guided & !block.mask(plane_of(layer)));
+    make_move(context, block, moves.enter, &missing);
+    make_move(context, block, moves.fill, &missing);
+}
+
+fn make_move(context: &Context, block: &mut Block, routine: Label, lanes: &Mask) {
+    if lanes.any() {
+        let code = &context.program.moves().code;
+        block.reserve(code.columns);
+        Context { code, ..*context }.run(block, routine, lanes);
     }
 }
 
@@ -304,15 +307,22 @@ pub(super) fn translate(
 /// Gives the variable its default where it is a param that nothing overrode, or holds an enum's value that is gone, and clamps a meter.
 ///
 /// Returns the bots for which a param has changed.
-fn renew(variable: &Variable, pairs: &Pairs, block: &mut Block, losses: &mut Losses) -> Lanes {
-    let (place, default) = (variable.place, Raw::from(variable.default));
-    let (alive, mut retuned) = (Lanes::from_words(block.alive()), Lanes::EMPTY);
-    if let Some(flag) = variable.overridden {
-        if pairs.is_new(place) {
-            block.fill(flag, Raw::default());
+fn renew(
+    variable: &Variable,
+    pairs: &Pairs,
+    layout: &Layout,
+    block: &mut Block,
+    losses: &mut Losses,
+) -> Mask {
+    let (place, default, is_new) =
+        (layout[variable.place], Raw::from(variable.default), pairs.is_new(variable.place));
+    let (alive, mut retuned) = (Mask::from_words(block.alive()), Mask::EMPTY);
+    if let Some(flag) = variable.overridden.map(|flag| layout.flag(flag)) {
+        if is_new {
+            block.set_mask(flag, &Mask::EMPTY);
         }
-        for lane in (alive & !Lanes::from_words(block.plane(block.flag(flag)))).lanes() {
-            retuned.insert_if(lane, pairs.is_new(place) || block.get(place, lane) != default);
+        for lane in (alive & !block.mask(flag)).lanes() {
+            retuned.set(lane, is_new || block.get(place, lane) != default);
             block.put(place, lane, default);
         }
     }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::host::Outside;
 use super::{Bots, Crowd};
 use crate::game::{Bound, Game};
-use crate::runtime::with_run;
+use crate::runtime::Context;
 use crate::{Bindings, Change, Happening, Machine, Problems, StateId};
 use carry::Course;
 use loss::Losses;
@@ -74,14 +74,16 @@ impl Bots {
         for index in 0..self.blocks.len() {
             let course =
                 Course::new(&pairs, self.machine.chart(), machine.chart(), &self.blocks[index]);
-            course.count_losses(&pairs, self.machine.chart(), &self.blocks[index], &mut losses);
+            course.count_losses(&pairs, self.machine.program(), &self.blocks[index], &mut losses);
             let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-            with_run!(self.machine.program(), &moment, &host, &mut self.blocks[index], |run| {
-                course.leave(&pairs, run)
-            });
+            course.leave(
+                &pairs,
+                &Context::new(self.machine.program(), &moment, &host),
+                &mut self.blocks[index],
+            );
             courses.push(course);
         }
-        (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
+        (0..self.blocks.len()).for_each(|block| self.end_run(game, block));
         Halfway { pairs, courses, losses }
     }
 
@@ -105,9 +107,9 @@ impl Bots {
         self.peers = self.peers.reloaded(old, new, &self.blocks);
         for (block, course) in self.blocks.iter_mut().zip(&courses) {
             let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-            with_run!(new, &moment, &host, block, |run| course.arrive(&pairs, run));
+            course.arrive(&pairs, &Context::new(new, &moment, &host), block);
         }
-        (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
+        (0..self.blocks.len()).for_each(|block| self.end_run(game, block));
         #[cfg(feature = "debug")]
         self.watch(self.watched);
     }

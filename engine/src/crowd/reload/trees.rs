@@ -4,20 +4,22 @@ use super::Pairs;
 use crate::chart::StateIndex;
 use crate::chart::{Chart, Place};
 use crate::model::NodeKind;
-use crate::program::plane_of;
+use crate::program::{Layout, Program, plane_of};
 use crate::runtime::Block;
 
 /// 64 bots of a block.
 struct Word<'a> {
     chart: &'a Chart,
+    layout: &'a Layout,
     block: &'a mut Block,
     index: usize,
 }
 
-pub(super) fn mend(chart: &Chart, pairs: &Pairs, owner: StateIndex, block: &mut Block) {
+pub(super) fn mend(program: &Program, pairs: &Pairs, owner: StateIndex, block: &mut Block) {
+    let Program { chart, layout, .. } = program;
     let Some(tree) = &chart.state(owner).tree else { return };
     for index in 0..block.width {
-        let mut word = Word { chart, block, index };
+        let mut word = Word { chart, layout, block, index };
         chart.nodes(owner).for_each(|(state, _)| word.pass_earlier_children(state.id));
         word.count_new_steps_as_done(pairs, owner);
         *word.flag(tree.moving) |= word.active(chart.state(owner).children[0]);
@@ -96,6 +98,6 @@ impl Word<'_> {
     }
 
     fn flag(&mut self, place: Place) -> &mut u64 {
-        &mut self.block.plane_mut(self.block.flag(place))[self.index]
+        &mut self.block.plane_mut(self.layout.flag(place))[self.index]
     }
 }

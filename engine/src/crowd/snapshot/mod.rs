@@ -78,6 +78,8 @@ struct StoredBot {
     entity: StoredEntity,
     /// Each state with the time of its entry.
     active: Vec<(Whole, Whole)>,
+    /// Its own time and the bits of its scale, unless it goes by the crowd's.
+    clock: Option<(Whole, Whole)>,
     words: Vec<Whole>,
     /// What other bots read of it.
     published: Vec<[Whole; 3]>,

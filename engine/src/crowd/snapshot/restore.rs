@@ -12,7 +12,7 @@ use crate::check::Purpose;
 use crate::crowd::post::Message;
 use crate::crowd::{Bots, Crowd, Roster};
 use crate::game::{Bound, Brand};
-use crate::program::{DIRTY, Letter, Program, RUNNING, plane_of};
+use crate::program::{Letter, Program, RUNNING, UNSETTLED, plane_of};
 use crate::runtime::{Address, BLOCK, Block, Delayed, Published};
 use crate::{Entity, Error, Happening, Machine, Role, StateKind, StateRole, Text, clock, limits};
 
@@ -67,8 +67,8 @@ impl Bots {
         };
         crowd.spellings().try_for_each(|text| Text::new(text).kept().map(drop))?;
         let mut bots = Bots::new(&machine, crowd.seed.0);
+        bots.moment.executor = self.moment.executor;
         bots.fill(&crowd).ok_or_else(misfit)?;
-        bots.moment.kernels = self.moment.kernels;
         bots.moment.restores = self.moment.restores + u64::from(self.ticks > 0);
         Ok(bots)
     }
@@ -94,7 +94,7 @@ impl Bots {
             slots <= crowd.generations.len() + crowd.bots.len()
                 && crowd.ticks.get::<i64>().is_some(),
         )?;
-        (self.ticks, self.moment.now) = (crowd.ticks.0, now);
+        (self.ticks, self.moment.time.now) = (crowd.ticks.0, now);
         self.roster = Roster::stored(
             Brand::new(crowd.brand.0),
             slots,
@@ -108,6 +108,11 @@ impl Bots {
         for (slot, bot) in self.roster.occupied().collect::<Vec<_>>().into_iter().zip(&crowd.bots) {
             let (block, lane) = (&mut self.blocks[slot / BLOCK], slot % BLOCK);
             self.roster.name(slot, Entity(bot.entity.0));
+            let own =
+                |(now, scale): (Whole, Whole)| Some((now.get()?, f32::from_bits(scale.get()?)));
+            let (now, scale) = bot.clock.map_or(Some((now, 1.0)), own)?;
+            require(now <= clock::END && scale >= 0.0)?;
+            block.set_clock(lane, now, scale, &self.moment);
             reader.fill_states(bot, block, lane, now)?;
             reader.fill_values(bot, block, lane)?;
             if bot.is_new {
@@ -189,17 +194,16 @@ impl<'a> Reader<'a> {
         let Program { chart, layout, .. } = self.program;
         let enter = |block: &mut Block, state: StateIndex, time: i64| {
             block.set_bit(plane_of(state), lane, true);
-            block.occupied.set(state, true);
-            if !layout.borrows_stamp[state.index()] {
-                block.stamps.restore(layout.stamps[state.index()], lane, time);
+            if !layout.borrows_time[state.index()] {
+                let at = block.at(layout.entry_times[state.index()], lane);
+                block.wides[at] = time;
             }
         };
+        let mut stored = Vec::new();
         for (state, entered) in &bot.active {
-            enter(
-                block,
-                self.states.get(state.get::<usize>()?)?.id,
-                entered.get().filter(|&it| it <= now)?,
-            );
+            let state = self.states.get(state.get::<usize>()?)?.id;
+            enter(block, state, entered.get().filter(|&it| it <= now)?);
+            stored.push(state);
         }
         for hidden in chart.states.iter().filter(|state| state.role == StateRole::Hidden) {
             let parent = chart.state(hidden.parent?);
@@ -209,27 +213,27 @@ impl<'a> Reader<'a> {
                 enter(block, hidden.id, now);
             }
         }
-        let is_running = !block.active(lane).any(|state| chart.is_end(chart.state(state)));
+        let is_running = !block.active(chart, lane).any(|state| chart.is_end(chart.state(state)));
         block.set_bit(RUNNING, lane, is_running);
-        block.set_bit(DIRTY, lane, true);
-        require(is_configuration(chart, block, lane))
+        block.set_bit(UNSETTLED, lane, true);
+        require(is_configuration(chart, block, lane, &stored))
     }
 
     fn fill_values(&self, bot: &StoredBot, block: &mut Block, lane: usize) -> Option<()> {
-        let (chart, words) = (&self.program.chart, numbers(&bot.words)?);
+        let (Program { chart, layout, .. }, words) = (self.program, numbers(&bot.words)?);
         let mut words = &words[..];
-        chart.cells.iter().for_each(|cell| block.put(cell.place, lane, cell.initial));
+        chart.cells.iter().for_each(|cell| block.put(layout[cell.place], lane, cell.initial));
         for Cell { place, live_in, .. } in &self.cells {
             let raw = Raw::from_words(place.shape, words.split_off(..place.shape.words())?);
             if block.is_active(*live_in, lane) {
-                block.put(*place, lane, raw);
+                block.put(layout[*place], lane, raw);
             }
         }
         for meter in chart.variables.iter().filter(|variable| variable.role == Role::Meter) {
             block.put(
-                meter.place,
+                layout[meter.place],
                 lane,
-                meter.admit(block.get(meter.place, lane).value(meter.place.shape))?.into(),
+                meter.admit(block.get(layout[meter.place], lane).value(meter.place.shape))?.into(),
             );
         }
         for stored in &bot.waiting {
@@ -262,17 +266,19 @@ impl<'a> Reader<'a> {
 }
 
 /// Whether the active states of the bot are ones that it can be in together.
-fn is_configuration(chart: &Chart, block: &Block, lane: usize) -> bool {
+fn is_configuration(chart: &Chart, block: &Block, lane: usize, stored: &[StateIndex]) -> bool {
     let is_active = |state: StateIndex| block.is_active(state, lane);
     let is_sound = |state: &State| {
         let active = chart.live_children(state.id).filter(|&child| is_active(child)).count();
         let most = if state.kind == StateKind::Parallel { usize::MAX } else { 1 };
         let least = chart.real_children(state.id).count().min(most);
-        !state.is_history()
-            && state.parent.is_none_or(is_active)
-            && (least..=most).contains(&active)
+        !state.is_history() && (least..=most).contains(&active)
     };
-    is_active(StateIndex::ROOT) && block.active(lane).all(|state| is_sound(chart.state(state)))
+    // The walk over the active states reaches only those whose parents are active.
+    let mut reached = block.active(chart, lane).map(|state| chart.state(state));
+    is_active(StateIndex::ROOT)
+        && stored.iter().all(|&state| chart.lineage(state).all(is_active))
+        && reached.all(is_sound)
 }
 
 fn address(address: &StoredAddress) -> Option<Address> {

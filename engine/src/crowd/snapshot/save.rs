@@ -35,7 +35,7 @@ impl Saver<'_> {
             brand: Whole(roster.brand.0),
             seed: Whole(moment.seed),
             ticks: Whole(*ticks),
-            now: Whole(moment.now as u64),
+            now: Whole(moment.time.now as u64),
             slots: Whole(roster.slots as u64),
             generations: roster.generations.iter().copied().map(Whole::of).collect(),
             free: roster.free.iter().copied().map(Whole::of).collect(),
@@ -54,12 +54,12 @@ impl Saver<'_> {
     }
 
     fn bot(&mut self, slot: usize) -> StoredBot {
-        let Bots { machine, blocks, roster, peers, ticks, .. } = self.bots;
+        let Bots { machine, blocks, roster, peers, ticks, moment, .. } = self.bots;
         let (program, block, lane) = (machine.program(), &blocks[slot / BLOCK], slot % BLOCK);
         let mut words = Vec::new();
         for cell in stored_cells(&program.chart) {
             let raw = if block.is_active(cell.live_in, lane) {
-                block.get(cell.place, lane)
+                block.get(program.layout[cell.place], lane)
             } else {
                 cell.initial
             };
@@ -67,15 +67,16 @@ impl Saver<'_> {
         }
         let active =
             (0..).zip(stored_states(&program.chart)).filter(|it| block.is_active(it.1.id, lane));
-        let entered = |state: &crate::chart::State| {
-            block.stamps.get(program.layout.stamps[state.id.index()], lane)
-        };
+        let entered = |state: &crate::chart::State| block.entry_time(program, state.id, lane);
+        let clock = (block.clocks.time(lane, moment).now, block.clocks.scale(lane));
         let delayed = block.mail.delayed.iter(lane);
         StoredBot {
             entity: Whole(roster.entity(slot).0),
             active: active
                 .map(|(index, state)| (Whole(index), Whole(entered(state) as u64)))
                 .collect(),
+            clock: (clock != (moment.time.now, 1.0))
+                .then(|| (Whole(clock.0 as u64), Whole::of(clock.1.to_bits()))),
             words,
             published: self.row(peers.own_row(slot)),
             is_new: peers.is_new(slot, *ticks),

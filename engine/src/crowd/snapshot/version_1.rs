@@ -138,6 +138,7 @@ impl Crowd {
         let delayed =
             |it: &Delayed| (Whole(it.due as u64), it.id.clone(), event(&it.letter, it.to.as_ref()));
         Some(StoredBot {
+            clock: None,
             entity: Whole(bot.entity.0),
             active: states
                 .filter_map(|(index, it)| Some((Whole(index), Whole(*active.get(&it.id)? as u64))))

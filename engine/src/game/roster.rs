@@ -1,7 +1,7 @@
 //! Which bot is in which slot, and what entity it is.
 
+use super::Brand;
 use crate::digest::{NumberMap, mix};
-use crate::game::Brand;
 use crate::reuse::{bytes_of, clone_in_place};
 use crate::{BotId, Entity, Error, Who, limits};
 
@@ -10,7 +10,7 @@ const VACANT: u16 = BotId::GENERATIONS as u16;
 
 /// Its lists stay empty until a bot is removed or given an entity, so a plain crowd pays nothing for them.
 #[derive(Debug, Default)]
-pub(super) struct Roster {
+pub(crate) struct Roster {
     pub brand: Brand,
     /// Changes whenever a bot comes or goes.
     pub version: u64,
@@ -29,12 +29,12 @@ pub(super) struct Roster {
 clone_in_place!(Roster { brand, version, slots, len, generations, free, entities, by_entity });
 
 impl Roster {
-    pub(super) fn new(brand: Brand) -> Roster {
+    pub(crate) fn new(brand: Brand) -> Roster {
         Roster { brand, ..Roster::default() }
     }
 
     /// A roster with the vacancies of a stored one. Its bots must then be [named](Roster::name).
-    pub(super) fn stored(
+    pub(crate) fn stored(
         brand: Brand,
         slots: usize,
         generations: Vec<u16>,
@@ -56,7 +56,7 @@ impl Roster {
     }
 
     /// Takes a slot for a new bot.
-    pub(super) fn add(&mut self, entity: Option<Entity>) -> Result<BotId, Error> {
+    pub(crate) fn add(&mut self, entity: Option<Entity>) -> Result<BotId, Error> {
         let slot = self.free.last().map_or(self.slots, |&slot| slot as usize);
         let id = self.id(slot);
         if slot == limits::BOTS {
@@ -76,7 +76,7 @@ impl Roster {
     }
 
     /// Makes the bot in `slot` this entity.
-    pub(super) fn name(&mut self, slot: usize, entity: Entity) {
+    pub(crate) fn name(&mut self, slot: usize, entity: Entity) {
         self.version = mix(mix(self.version, slot as u64), entity.0);
         let is_spelt = entity == spelt(self.id(slot));
         while !is_spelt && self.entities.len() <= slot {
@@ -90,7 +90,7 @@ impl Roster {
         }
     }
 
-    pub(super) fn remove(&mut self, slot: usize) {
+    pub(crate) fn remove(&mut self, slot: usize) {
         self.version = mix(self.version, !(slot as u64));
         self.by_entity.remove(&self.entity(slot));
         self.generations.resize(self.generations.len().max(slot + 1), 0);
@@ -104,7 +104,7 @@ impl Roster {
 
     /// The slot of `bot`, if it is there.
     #[inline]
-    pub(super) fn slot(&self, bot: BotId) -> Result<usize, Error> {
+    pub(crate) fn slot(&self, bot: BotId) -> Result<usize, Error> {
         match self.slot_numbered(bot.to_bits() ^ self.brand.0) {
             Some(slot) => Ok(slot),
             None if bot.brand() == self.brand => Err(Error::NoSuchBot),
@@ -114,7 +114,7 @@ impl Roster {
 
     /// The slot of the bot with this [number](BotId::number).
     #[inline]
-    pub(super) fn slot_numbered(&self, number: u64) -> Option<usize> {
+    pub(crate) fn slot_numbered(&self, number: u64) -> Option<usize> {
         let (slot, generation) = (number as u32 as usize, number >> 32);
         (slot < self.slots
             && generation < VACANT.into()
@@ -123,34 +123,44 @@ impl Roster {
     }
 
     #[inline]
-    pub(super) fn slot_of(&self, entity: Entity) -> Option<usize> {
+    pub(crate) fn slot_of(&self, entity: Entity) -> Option<usize> {
         let spelt = self.slot_numbered(entity.get()?).filter(|&slot| self.entity(slot) == entity);
         spelt.or_else(|| self.by_entity.get(&entity).map(|&slot| slot as usize))
     }
 
+    /// Whether a list by slot of that length reaches every bot.
+    pub(crate) fn check_vacant_from(&self, length: usize) -> Result<(), Error> {
+        match (length..self.slots).rev().find(|&slot| self.generation(slot) & VACANT == 0) {
+            Some(slot) => Err(Error::WrongType(format!(
+                "the list has {length} values, but there is a bot in slot {slot}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The slots that hold a bot.
-    pub(super) fn occupied(&self) -> impl Iterator<Item = usize> + '_ {
+    pub(crate) fn occupied(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.slots).filter(|&slot| self.generation(slot) & VACANT == 0)
     }
 
     #[inline]
-    pub(super) fn id(&self, slot: usize) -> BotId {
+    pub(crate) fn id(&self, slot: usize) -> BotId {
         BotId::from_bits(
             self.brand.0 | u64::from(self.generation(slot) & !VACANT) << 32 | slot as u64,
         )
     }
 
     #[inline]
-    pub(super) fn entity(&self, slot: usize) -> Entity {
+    pub(crate) fn entity(&self, slot: usize) -> Entity {
         self.entities.get(slot).copied().unwrap_or_else(|| spelt(self.id(slot)))
     }
 
     #[inline]
-    pub(super) fn who(&self, slot: usize) -> Who {
+    pub(crate) fn who(&self, slot: usize) -> Who {
         Who { id: self.id(slot), entity: self.entity(slot) }
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         let index = self.by_entity.capacity() * size_of::<(Entity, u32)>();
         bytes_of(&self.generations) + bytes_of(&self.free) + bytes_of(&self.entities) + index
     }

@@ -1,0 +1,469 @@
+//! Compiles expressions: bools to jumps, and the rest to operations on columns.
+
+use super::{Assembler, Routine};
+use crate::chart::{Binary, Compare, ExprId, Op, Shape, Since, StateIndex, Ternary, Unary};
+use crate::clock;
+use crate::program::{
+    Ask, Column, Effect, Instruction, Label, Operation, Period, Reading, Wide, Word, plane_of,
+};
+
+const ZERO: Word = Word::Const(0);
+
+/// Has the next use of each memo in `exprs` work it out again.
+pub(super) fn forget(code: &mut Assembler, exprs: impl IntoIterator<Item = ExprId>) {
+    match code.source.sharing.known_planes(exprs.into_iter()) {
+        (_, 0) => {}
+        (first, count) => code.emit(Instruction::ClearFlags(first, count)),
+    }
+}
+
+/// Jumps if the bool `id` is `truth`.
+pub(super) fn jump_if(code: &mut Assembler, id: ExprId, truth: bool, to: Label) {
+    code.scope(|code| {
+        if code.source.sharing.of(id).is_routine {
+            let result = call(code, id);
+            code.emit(Instruction::IfFlag(truth, to, result.plane()));
+        } else {
+            jump_inline(code, id, truth, to);
+        }
+    });
+}
+
+/// Puts the value of `id` into `to`.
+pub(super) fn compute(code: &mut Assembler, id: ExprId, to: Column) {
+    code.scope(|code| {
+        if code.source.sharing.of(id).is_routine {
+            let result = call(code, id);
+            copy(code, to, result);
+        } else {
+            compute_inline(code, id, to);
+        }
+    });
+}
+
+/// Like [`compute`], where `id` may read `to`.
+pub(super) fn assign(code: &mut Assembler, id: ExprId, to: Column) {
+    if to.shape == Shape::Vec3 {
+        code.scope(|code| {
+            let from = column(code, id);
+            copy(code, to, from);
+        });
+    } else {
+        compute(code, id, to);
+    }
+}
+
+/// A column that has the value of `id`.
+pub(super) fn column(code: &mut Assembler, id: ExprId) -> Column {
+    let node = &code.source.chart.exprs[id];
+    if let Op::Load(place) = node.op {
+        return code.source.layout[place];
+    }
+    let to = code.temporary(node.shape);
+    compute(code, id, to);
+    to
+}
+
+pub(super) fn columns(code: &mut Assembler, ids: &[ExprId]) -> Box<[Column]> {
+    ids.iter().map(|&id| column(code, id)).collect()
+}
+
+pub(super) fn word(code: &mut Assembler, id: ExprId) -> Word {
+    match code.source.chart.exprs[id].op {
+        Op::Const(raw) => Word::Const(raw.0[0]),
+        Op::Dt(None) => Word::Dt,
+        _ => Word::Column(column(code, id).index),
+    }
+}
+
+/// The body of an expression's routine. The result goes to its memo, or else to `to`.
+pub(super) fn write_routine(code: &mut Assembler, id: ExprId, to: Column) {
+    let memo = code.source.sharing.memo(id);
+    match memo.filter(|_| !matches!(code.source.chart.exprs[id].op, Op::Ask(..))) {
+        None => compute_inline(code, id, to),
+        Some(memo) => code.block(|code, end| {
+            code.emit(Instruction::IfFlag(true, end, memo.known));
+            compute_inline(code, id, to);
+            code.emit(Instruction::SetFlag(true, memo.known));
+        }),
+    }
+}
+
+fn call(code: &mut Assembler, id: ExprId) -> Column {
+    let to = match code.source.sharing.memo(id) {
+        Some(memo) => Column { shape: Shape::Bool, index: memo.value.0 },
+        None => code.temporary(code.source.chart.exprs[id].shape),
+    };
+    code.call(Routine::Value { id, to, in_use: code.in_use });
+    to
+}
+
+fn wide(code: &mut Assembler, id: ExprId) -> Wide {
+    match code.source.chart.exprs[id].op {
+        Op::Const(raw) => Wide::Const(raw.as_wide() as i64),
+        Op::Now => Wide::Now,
+        _ => Wide::Column(column(code, id).index),
+    }
+}
+
+/// The three parts of a vector. A float stands for all three.
+fn vector(code: &mut Assembler, id: ExprId) -> [Word; 3] {
+    let node = &code.source.chart.exprs[id];
+    match node.op {
+        _ if node.shape != Shape::Vec3 => [word(code, id); 3],
+        Op::Const(raw) => raw.0.map(Word::Const),
+        _ => parts_of(column(code, id)),
+    }
+}
+
+fn parts_of(column: Column) -> [Word; 3] {
+    [0, 1, 2].map(|part| Word::Column(column.part(part).index))
+}
+
+fn copy(code: &mut Assembler, to: Column, from: Column) {
+    match to.shape {
+        Shape::Bool => code.emit(Instruction::CopyFlag { to: to.plane(), from: from.plane() }),
+        Shape::Int | Shape::Float | Shape::Vec3 => copy_words(code, to, parts_of(from)),
+        _ => code.emit(Instruction::CopyWide { to: to.index, from: Wide::Column(from.index) }),
+    }
+}
+
+fn copy_words(code: &mut Assembler, to: Column, words: [Word; 3]) {
+    for (part, from) in words.into_iter().enumerate().take(to.shape.words()) {
+        code.emit(Instruction::CopyWord { to: to.part(part).index, from });
+    }
+}
+
+fn jump_inline(code: &mut Assembler, id: ExprId, truth: bool, to: Label) {
+    let (exprs, layout) = (&code.source.chart.exprs, code.source.layout);
+    match exprs[id].op {
+        Op::Const(raw) if (raw.0[0] != 0) == truth => code.emit(Instruction::Jump(to)),
+        Op::Const(_) => {}
+        Op::Load(place) => code.emit(Instruction::IfFlag(truth, to, layout.flag(place))),
+        Op::Active(state) => code.emit(Instruction::IfFlag(truth, to, plane_of(state))),
+        Op::Not(inner) => jump_if(code, inner, !truth, to),
+        Op::All(ref parts) | Op::Any(ref parts) => code.block(|code, end| {
+            // One part that has this value decides the whole.
+            let decisive = matches!(exprs[id].op, Op::Any(_));
+            let Some((&last, others)) = parts.split_last() else { return };
+            for &part in others {
+                jump_if(code, part, decisive, if decisive == truth { to } else { end });
+            }
+            jump_if(code, last, truth, to);
+        }),
+        Op::Select(test, then, otherwise) => {
+            either(code, test, [then, otherwise], |code, side| jump_if(code, side, truth, to))
+        }
+        Op::Compare(compare, a, b) => jump_if_compared(code, compare, [a, b], truth, to),
+        Op::Aged(state) => code.emit(Instruction::IfElapsed(truth, to, entry_time(code, state), 1)),
+        Op::Elapsed(since, seconds) if let Op::Const(seconds) = exprs[seconds].op => {
+            let since = start(code, since);
+            code.emit(Instruction::IfElapsed(truth, to, since, clock::wait(seconds.as_float())));
+        }
+        Op::Ask(condition, ref args) => {
+            let memo = code.source.sharing.memo(id).map(|memo| [memo.known, memo.value]);
+            let [known, answer] = memo.unwrap_or_else(|| {
+                let planes = [(); 2].map(|()| code.temporary(Shape::Bool).plane());
+                code.emit(Instruction::SetFlag(false, planes[0]));
+                planes
+            });
+            let args = columns(code, args);
+            code.emit(Instruction::Ask(Box::new(Ask { condition, args, answer, known })));
+            code.emit(Instruction::IfFlag(truth, to, answer));
+        }
+        _ => {
+            let result = code.temporary(Shape::Bool);
+            read(code, id, result);
+            code.emit(Instruction::IfFlag(truth, to, result.plane()));
+        }
+    }
+}
+
+fn jump_if_compared(
+    code: &mut Assembler,
+    compare: Compare,
+    sides: [ExprId; 2],
+    truth: bool,
+    to: Label,
+) {
+    use Instruction::{IfAtMost, IfEqual, IfFlag, IfIntEqual, IfIntLess, IfLess, IfWideEqual};
+    let shape = code.source.chart.exprs[sides[0]].shape;
+    let if_equal = truth == (compare == Compare::Equal);
+    match shape {
+        Shape::Int | Shape::Float => {
+            let [a, b] = sides.map(|side| word(code, side));
+            code.emit(match (shape == Shape::Int, compare) {
+                (false, Compare::Less) => IfLess(truth, to, a, b),
+                (false, Compare::Greater) => IfLess(truth, to, b, a),
+                (false, Compare::AtMost) => IfAtMost(truth, to, a, b),
+                (false, Compare::AtLeast) => IfAtMost(truth, to, b, a),
+                (false, _) => IfEqual(if_equal, to, a, b),
+                (true, Compare::Less) => IfIntLess(truth, to, a, b),
+                (true, Compare::Greater) => IfIntLess(truth, to, b, a),
+                (true, Compare::AtMost) => IfIntLess(!truth, to, b, a),
+                (true, Compare::AtLeast) => IfIntLess(!truth, to, a, b),
+                (true, _) => IfIntEqual(if_equal, to, a, b),
+            });
+        }
+        Shape::Vec3 => code.block(|code, end| {
+            let [a, b] = sides.map(|side| vector(code, side));
+            for part in 0..2 {
+                code.emit(IfEqual(false, if if_equal { end } else { to }, a[part], b[part]));
+            }
+            code.emit(IfEqual(if_equal, to, a[2], b[2]));
+        }),
+        Shape::Bool => code.block(|code, end| {
+            let [a, b] = sides.map(|side| column(code, side).plane());
+            code.only_for(a, |code| {
+                code.emit(IfFlag(if_equal, to, b));
+                code.emit(Instruction::Jump(end));
+            });
+            code.emit(IfFlag(!if_equal, to, b));
+        }),
+        _ => {
+            let (a, b) = (column(code, sides[0]).index, wide(code, sides[1]));
+            code.emit(IfWideEqual(if_equal, to, a, b));
+        }
+    }
+}
+
+/// Writes the first of `sides` for the bots for which `test` is true, and the second for the others.
+pub(super) fn either<T>(
+    code: &mut Assembler,
+    test: ExprId,
+    [then, otherwise]: [T; 2],
+    mut write: impl FnMut(&mut Assembler, T),
+) {
+    let (other, end) = (code.label(), code.label());
+    jump_if(code, test, false, other);
+    write(code, then);
+    code.emit(Instruction::Jump(end));
+    code.place(other);
+    write(code, otherwise);
+    code.place(end);
+}
+
+/// Only its last instruction writes a number or a bool, so `to` may be an operand.
+fn compute_inline(code: &mut Assembler, id: ExprId, to: Column) {
+    let (node, layout) = (&code.source.chart.exprs[id], code.source.layout);
+    match (&node.op, node.shape) {
+        (&Op::Load(place), _) => copy(code, to, layout[place]),
+        (Op::Const(raw), Shape::Bool) => code.emit(Instruction::SetFlag(raw.0[0] != 0, to.plane())),
+        (_, Shape::Bool) => code.block(|code, end| {
+            code.block(|code, is_false| {
+                jump_inline(code, id, false, is_false);
+                code.emit(Instruction::SetFlag(true, to.plane()));
+                code.emit(Instruction::Jump(end));
+            });
+            code.emit(Instruction::SetFlag(false, to.plane()));
+        }),
+        (Op::Const(_) | Op::Dt(None), Shape::Int | Shape::Float | Shape::Vec3) => {
+            let words = vector(code, id);
+            copy_words(code, to, words);
+        }
+        (Op::Const(_) | Op::Now, _) => {
+            let from = wide(code, id);
+            code.emit(Instruction::CopyWide { to: to.index, from });
+        }
+        (&Op::Start(since), _) => start_into(code, since, to.index),
+        (&Op::Select(test, then, otherwise), _) => {
+            either(code, test, [then, otherwise], |code, side| compute(code, side, to))
+        }
+        (&Op::Unary(operation, a), _) => unary(code, operation, a, to),
+        (&Op::Binary(operation, a, b), _) => binary(code, operation, [a, b], to),
+        (&Op::Ternary(operation, a, b, c), _) => ternary(code, operation, [a, b, c], to),
+        _ => read(code, id, to),
+    }
+}
+
+fn operate(code: &mut Assembler, operation: Operation, to: Column, a: Word, b: Word) -> Word {
+    code.emit(Instruction::Compute { operation, to: to.index, a, b });
+    Word::Column(to.index)
+}
+
+fn by_parts(code: &mut Assembler, operation: Operation, to: Column, a: [Word; 3], b: [Word; 3]) {
+    for part in 0..to.shape.words() {
+        operate(code, operation, to.part(part), a[part], b[part]);
+    }
+}
+
+fn dot(code: &mut Assembler, to: Column, a: [Word; 3], b: [Word; 3]) {
+    let [sum, product] = [Shape::Float; 2].map(|shape| code.temporary(shape));
+    let total = operate(code, Operation::Multiply, sum, a[0], b[0]);
+    for (part, into) in [(1, sum), (2, to)] {
+        let product = operate(code, Operation::Multiply, product, a[part], b[part]);
+        operate(code, Operation::Add, into, total, product);
+    }
+}
+
+fn length(code: &mut Assembler, to: Column, vector: [Word; 3]) {
+    dot(code, to, vector, vector);
+    operate(code, Operation::Sqrt, to, Word::Column(to.index), ZERO);
+}
+
+fn unary(code: &mut Assembler, unary: Unary, operand: ExprId, to: Column) {
+    let (a, is_int) = (vector(code, operand), code.source.chart.exprs[operand].shape == Shape::Int);
+    let operation = match unary {
+        Unary::Negate if is_int => return by_parts(code, Operation::IntSubtract, to, [ZERO; 3], a),
+        Unary::Abs if is_int => Operation::IntAbs,
+        Unary::Sign if is_int => Operation::IntSign,
+        Unary::Negate => Operation::Negate,
+        Unary::Abs => Operation::Abs,
+        Unary::Sign => Operation::Sign,
+        Unary::ToFloat => Operation::ToFloat,
+        Unary::Floor => Operation::Floor,
+        Unary::Ceil => Operation::Ceil,
+        Unary::Round => Operation::Round,
+        Unary::Sqrt => Operation::Sqrt,
+        Unary::Exp => Operation::Exp,
+        Unary::Ln => Operation::Ln,
+        Unary::Sin => Operation::Sin,
+        Unary::Cos => Operation::Cos,
+        Unary::Tan => Operation::Tan,
+        Unary::X => return copy_words(code, to, [a[0]; 3]),
+        Unary::Y => return copy_words(code, to, [a[1]; 3]),
+        Unary::Z => return copy_words(code, to, [a[2]; 3]),
+        Unary::Length => return length(code, to, a),
+        Unary::Normalize => {
+            let size = code.temporary(Shape::Float);
+            length(code, size, a);
+            let size = Word::Column(size.index);
+            copy_words(code, to, [ZERO; 3]);
+            return code.block(|code, end| {
+                code.emit(Instruction::IfLess(false, end, ZERO, size));
+                by_parts(code, Operation::Divide, to, a, [size; 3]);
+            });
+        }
+    };
+    by_parts(code, operation, to, a, [ZERO; 3]);
+}
+
+fn binary(code: &mut Assembler, binary: Binary, operands: [ExprId; 2], to: Column) {
+    let ([a, b], is_int) = (operands.map(|it| vector(code, it)), to.shape == Shape::Int);
+    let operation = match binary {
+        Binary::Add if is_int => Operation::IntAdd,
+        Binary::Subtract if is_int => Operation::IntSubtract,
+        Binary::Multiply if is_int => Operation::IntMultiply,
+        Binary::Remainder if is_int => Operation::IntRemainder,
+        Binary::Min if is_int => Operation::IntMin,
+        Binary::Max if is_int => Operation::IntMax,
+        Binary::Add => Operation::Add,
+        Binary::Subtract => Operation::Subtract,
+        Binary::Multiply => Operation::Multiply,
+        Binary::Divide => Operation::Divide,
+        Binary::Remainder => Operation::Remainder,
+        Binary::Min => Operation::Min,
+        Binary::Max => Operation::Max,
+        Binary::Pow => Operation::Pow,
+        Binary::Atan2 => Operation::Atan2,
+        Binary::Dot => return dot(code, to, a, b),
+        Binary::Distance => {
+            let offset = code.temporary(Shape::Vec3);
+            by_parts(code, Operation::Subtract, offset, a, b);
+            return length(code, to, parts_of(offset));
+        }
+        Binary::Cross => {
+            let [plus, minus] = [Shape::Vec3; 2].map(|shape| code.temporary(shape));
+            let turned =
+                |vector: [Word; 3], by: usize| [0, 1, 2].map(|part| vector[(part + by) % 3]);
+            by_parts(code, Operation::Multiply, plus, turned(a, 1), turned(b, 2));
+            by_parts(code, Operation::Multiply, minus, turned(a, 2), turned(b, 1));
+            return by_parts(code, Operation::Subtract, to, parts_of(plus), parts_of(minus));
+        }
+    };
+    by_parts(code, operation, to, a, b);
+}
+
+fn ternary(code: &mut Assembler, ternary: Ternary, operands: [ExprId; 3], to: Column) {
+    let [a, b, c] = operands.map(|it| vector(code, it));
+    if ternary == Ternary::Vec3 {
+        return copy_words(code, to, [a[0], b[0], c[0]]);
+    }
+    let partial = code.temporary(to.shape);
+    let so_far = parts_of(partial);
+    if ternary == Ternary::Lerp {
+        by_parts(code, Operation::Subtract, partial, b, a);
+        by_parts(code, Operation::Multiply, partial, so_far, c);
+        by_parts(code, Operation::Add, to, a, so_far);
+    } else {
+        let is_int = to.shape == Shape::Int;
+        by_parts(code, if is_int { Operation::IntMax } else { Operation::Max }, partial, a, b);
+        by_parts(code, if is_int { Operation::IntMin } else { Operation::Min }, to, so_far, c);
+    }
+}
+
+fn entry_time(code: &Assembler, state: StateIndex) -> u32 {
+    code.source.layout.entry_times[state.index()]
+}
+
+/// A wide column with the time that a timer counts from.
+fn start(code: &mut Assembler, since: Since) -> u32 {
+    match since {
+        Since::Entry(state) => entry_time(code, state),
+        Since::Mark(place) => code.source.layout[place].index,
+        Since::Sustained(..) => {
+            let to = code.temporary(Shape::Wide).index;
+            start_into(code, since, to);
+            to
+        }
+    }
+}
+
+fn start_into(code: &mut Assembler, since: Since, to: u32) {
+    let instruction = match since {
+        Since::Sustained(mark, state) => {
+            let (mark, entry) = (code.source.layout[mark].index, entry_time(code, state));
+            Instruction::Sustain { to, mark, entry }
+        }
+        _ => Instruction::CopyWide { to, from: Wide::Column(start(code, since)) },
+    };
+    code.emit(instruction);
+}
+
+fn read(code: &mut Assembler, id: ExprId, to: Column) {
+    let (chart, layout) = (code.source.chart, code.source.layout);
+    let last_of = |think: usize| layout[chart.thinks[think].last].index;
+    let last_think = |state| chart.state(state).think.map(last_of);
+    let reading = match chart.exprs[id].op {
+        Op::Random(low, high) => Reading::Random { low: word(code, low), high: word(code, high) },
+        Op::Field(field) => Reading::Field(field),
+        Op::Sender => Reading::Sender,
+        Op::Myself => Reading::Myself,
+        Op::Peer(peer, entity) => Reading::Peer(peer, wide(code, entity)),
+        Op::Exists(entity) => Reading::Exists(wide(code, entity)),
+        Op::Dt(Some(think)) => Reading::SecondsSince(last_of(think)),
+        Op::TimeInState(state) => Reading::SecondsSince(entry_time(code, state)),
+        Op::Elapsed(since, seconds) => {
+            Reading::HasPassed { seconds: word(code, seconds), since: start(code, since) }
+        }
+        Op::Every(state, seconds) => {
+            let period = match word(code, seconds) {
+                Word::Const(bits) => Period::Fixed(clock::span(f32::from_bits(bits))),
+                seconds => Period::Seconds(seconds),
+            };
+            Reading::PassesMultiple {
+                entry: entry_time(code, state),
+                last_think: last_think(state),
+                period,
+            }
+        }
+        Op::Effort { state, salt, chance, period } => Reading::Effort {
+            entry: entry_time(code, state),
+            last_think: last_think(state),
+            period,
+            salt: word(code, salt),
+            chance: word(code, chance),
+        },
+        Op::Seed => Reading::Seed,
+        Op::FirstThink(think) => Reading::FirstThink(think_interval(code, think)),
+        ref op => unreachable!("{op:?} has instructions of its own"),
+    };
+    code.perform(Effect::Read(to, reading));
+}
+
+pub(super) fn think_interval(code: &mut Assembler, think: usize) -> Period {
+    let think = &code.source.chart.thinks[think];
+    let Some(seconds) = think.formula else { return Period::Fixed(think.interval) };
+    forget(code, [seconds]);
+    Period::Seconds(word(code, seconds))
+}

@@ -1,0 +1,188 @@
+//! Compiles the order of one tick, as `docs/format.md` gives it.
+
+use super::expressions::{forget, jump_if, think_interval};
+use super::picks::step;
+use super::statements::{self, Settling};
+use super::walk::{Stop, walk};
+use super::{Assembler, Routine};
+use crate::chart::{ExprId, Op, State, StateIndex, Statement};
+use crate::clock;
+use crate::program::Instruction::{self, IfFlag, Jump, SetFlag};
+use crate::program::{Effect, HALTED, Label, Occasion, RUNNING, UNSETTLED, Wide, plane_of};
+
+pub(super) fn tick(code: &mut Assembler) {
+    let (chart, layout) = (code.source.chart, code.source.layout);
+    for (think, &thinking) in chart.thinks.iter().zip(&layout.thinking) {
+        code.emit(SetFlag(false, thinking));
+        code.block(|code, end| {
+            let (next, wait) = (layout[think.next].index, -clock::slack(think.interval));
+            code.emit(Instruction::IfElapsed(false, end, next, wait));
+            code.emit(SetFlag(true, thinking));
+        });
+    }
+    code.block(|code, end| {
+        if let Some(ended) = chart.task_ended.map(|flag| layout.flag(flag)) {
+            code.only_for(ended, |code| {
+                code.emit(SetFlag(false, ended));
+                code.call(Routine::Settle);
+            });
+        }
+        code.emit(Instruction::TakeWaiting);
+        jump_if_finished(code, end);
+        step_and_finish(code, Occasion::Polled);
+        jump_if_finished(code, end);
+        run_on_thinks(code, |state| state.tree.as_ref().map_or(&[], |tree| &tree.think));
+        wake(code);
+        settle_on_demand(code, end);
+        if run_on_thinks(code, |state| &state.tick) {
+            settle_on_demand(code, end);
+        }
+    });
+    for (index, (think, &thinking)) in chart.thinks.iter().zip(&layout.thinking).enumerate() {
+        code.only_for(thinking, |code| {
+            code.scope(|code| {
+                let interval = think_interval(code, index);
+                code.perform(Effect::EndThink { next: layout[think.next].index, interval });
+            });
+            code.emit(Instruction::CopyWide { to: layout[think.last].index, from: Wide::Now });
+        });
+    }
+}
+
+/// Takes steps until there is none to take.
+pub(super) fn settle(code: &mut Assembler) {
+    let (chart, again) = (code.source.chart, code.label());
+    code.place(again);
+    code.block(|code, end| {
+        jump_if_finished(code, end);
+        code.emit(IfFlag(true, end, HALTED));
+        code.emit(SetFlag(false, UNSETTLED));
+        code.block(|code, moved| {
+            if !code.source.plans.of(Occasion::Immediate).is_empty() {
+                step_and_finish(code, Occasion::Immediate);
+                jump_if_finished(code, end);
+                code.emit(IfFlag(true, moved, UNSETTLED));
+            }
+            let trees = chart.states.iter().filter(|state| state.tree.is_some());
+            let trees: Vec<Stop> =
+                trees.map(|state| Stop { state: state.id, think: None }).collect();
+            if !trees.is_empty() {
+                walk(code, &trees, &mut |code, stop, skip| step_tree(code, stop.state, skip));
+                code.emit(IfFlag(true, moved, UNSETTLED));
+            }
+            code.emit(Instruction::TakeRaised);
+            code.emit(IfFlag(false, end, UNSETTLED));
+        });
+        code.perform(Effect::CountStep);
+        code.emit(Jump(again));
+    });
+}
+
+pub(super) fn event(code: &mut Assembler, class: u32) {
+    if let Some(event) = code.source.chart.events.get(class as usize) {
+        statements::write(code, &event.prelude);
+    }
+    step_and_finish(code, Occasion::Event(class));
+}
+
+/// Finishes a bot that has entered a final child of the root.
+pub(super) fn finish_if_ended(code: &mut Assembler) {
+    for &end in &code.source.ends {
+        code.only_for(plane_of(end), |code| code.call(Routine::Finish));
+    }
+}
+
+fn step_and_finish(code: &mut Assembler, occasion: Occasion) {
+    step(code, occasion);
+    let chart = code.source.chart;
+    let mut plan = code.source.plans.of(occasion).iter().map(|&id| chart.transition(id));
+    let leaves_top = |exits: &std::ops::Range<usize>| {
+        chart
+            .states
+            .get(exits.start)
+            .is_some_and(|first| first.parent.is_none_or(|it| it == StateIndex::ROOT))
+    };
+    if !code.source.ends.is_empty() && plan.any(|transition| leaves_top(&transition.exits)) {
+        code.only_for(UNSETTLED, |code| code.call(Routine::FinishIfEnded));
+    }
+}
+
+fn jump_if_finished(code: &mut Assembler, to: Label) {
+    if !code.source.ends.is_empty() {
+        code.emit(IfFlag(false, to, RUNNING));
+    }
+}
+
+fn settle_on_demand(code: &mut Assembler, finished: Label) {
+    if code.source.wakes.settles {
+        code.only_for(UNSETTLED, |code| {
+            code.call(Routine::Settle);
+            code.emit(Instruction::TakeWaiting);
+            jump_if_finished(code, finished);
+        });
+    }
+}
+
+/// Runs some statements of each active state that thinks, and tells whether any state has them.
+fn run_on_thinks(code: &mut Assembler, of: fn(&State) -> &[Statement]) -> bool {
+    let (chart, layout) = (code.source.chart, code.source.layout);
+    let states = chart.states.iter().filter(|state| !of(state).is_empty());
+    let stops: Vec<Stop> =
+        states.map(|state| Stop { state: state.id, think: state.think }).collect();
+    walk(code, &stops, &mut |code, stop, _| {
+        code.only_for(stop.think.map(|think| layout.thinking[think]), |code| {
+            statements::write_with(code, of(chart.state(stop.state)), Settling::OnDemand);
+        });
+    });
+    !stops.is_empty()
+}
+
+fn step_tree(code: &mut Assembler, state: StateIndex, skip: Label) {
+    let Some(tree) = &code.source.chart.state(state).tree else { return };
+    forget(code, [tree.wants_step]);
+    jump_if(code, tree.wants_step, false, skip);
+    code.emit(Instruction::Fire(Occasion::Trees));
+    statements::write(code, &tree.step);
+    code.emit(SetFlag(true, UNSETTLED));
+}
+
+/// Marks the bots for which time or the game may have enabled an immediate transition, or a step of a tree.
+fn wake(code: &mut Assembler) {
+    let (chart, wakes) = (code.source.chart, &code.source.wakes);
+    // Each with what must be true for it to matter.
+    let mut reasons: Vec<(StateIndex, Vec<ExprId>)> = Vec::new();
+    for transition in
+        code.source.plans.of(Occasion::Immediate).iter().map(|&id| chart.transition(id))
+    {
+        if wakes.has_volatile_gate(transition) {
+            // One that holds matters when it lets go, too.
+            let gates = transition.gates.iter().filter(|_| transition.holds_in.is_empty());
+            reasons.push((transition.asked_at, gates.map(|gate| gate.1).collect()));
+        }
+    }
+    for (state, tree) in chart.states.iter().filter_map(|it| Some((it.id, it.tree.as_ref()?))) {
+        reasons.extend(wakes.is_volatile(tree.wants_step).then(|| (state, vec![tree.wants_step])));
+    }
+    reasons.sort_by_key(|reason| reason.0);
+    let mut groups = reasons.chunk_by(|a, b| a.0 == b.0);
+    let stops: Vec<Stop> =
+        groups.clone().map(|group| Stop { state: group[0].0, think: None }).collect();
+    walk(code, &stops, &mut |code, _, _| {
+        for (_, needs) in groups.next().unwrap_or_default() {
+            forget(code, needs.iter().copied());
+            code.block(|code, next| {
+                needs.iter().for_each(|&need| jump_unless_possible(code, need, next));
+                code.emit(SetFlag(true, UNSETTLED));
+            });
+        }
+    });
+}
+
+/// Like a jump where `id` is false, but it asks nothing of the game.
+fn jump_unless_possible(code: &mut Assembler, id: ExprId, to: Label) {
+    let (exprs, sharing) = (&code.source.chart.exprs, code.source.sharing);
+    let parts = if let Op::All(parts) = &exprs[id].op { &parts[..] } else { &[id] };
+    for &part in parts.iter().filter(|&&part| !sharing.of(part).asks && !exprs[part].draws) {
+        jump_if(code, part, false, to);
+    }
+}
