@@ -40,6 +40,22 @@ fn exports_each_format_and_files_as_people_save_them() {
 }
 
 #[test]
+fn an_exported_arrow_leads_into_the_sub_machine_and_not_to_the_sibling_of_that_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let host = r#"{ "format": 1, "name": "arrow", "root": { "states": [
+        { "name": "fight", "machine": "sub.json", "transitions": [{ "after": 1, "to": "idle" }] }, { "name": "idle" }
+    ] } }"#;
+    let sub = r#"{ "format": 1, "name": "sub", "root": { "states": [{ "name": "busy" }, { "name": "idle" }] } }"#;
+    std::fs::write(folder.path().join("arrow.json"), host).unwrap();
+    std::fs::write(folder.path().join("sub.json"), sub).unwrap();
+    assert_eq!(run(folder.path(), &["arrow.json", "--export", "a.dot"]), (Some(0), String::new()));
+    let dot = std::fs::read_to_string(folder.path().join("a.dot")).unwrap();
+    let fight = dot.split("subgraph cluster1").nth(1).unwrap().split('}').next().unwrap();
+    assert!(fight.contains(r#"s3 [label="idle""#) && dot.contains("s1 -> s3"), "{dot}");
+    assert!(!dot.contains("-> s2"), "{dot}");
+}
+
+#[test]
 fn unusable_input_is_named_and_exits_2() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("door.json"), DOOR).unwrap();

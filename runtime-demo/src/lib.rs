@@ -32,6 +32,8 @@ pub use source::{Files, Folders, Source, read_file, shipped_machines, shipped_sc
 pub use spec::{Block, Body, ScenarioFile};
 pub use world::{Phase, World};
 
+/// Rises whenever a release plays or hashes a match in another way. What two editions played cannot be compared.
+pub const EDITION: u32 = 2;
 /// Steps in a second of play.
 pub const TICK_RATE: u32 = 30;
 /// Seconds of play in one step.

@@ -3,6 +3,7 @@
 mod duel;
 mod flags;
 mod installed;
+mod levels;
 mod lockstep;
 mod outputs;
 mod recording;

@@ -1,4 +1,4 @@
-use crate::support::{Folder, pacifist};
+use crate::support::{Folder, pacifist, report};
 
 #[test]
 fn a_recording_that_a_crash_cut_short_plays_up_to_the_cut() {
@@ -68,4 +68,20 @@ fn a_replay_says_when_the_folder_changes_nothing() {
             .contains("nothing is changed")
     };
     assert_eq!([".", "bots"].map(warns), [true, false]);
+}
+
+/// From the repository's `tests/stored`. If the newest stops agreeing with its hashes, `EDITION` has to rise.
+#[test]
+fn stored_recordings_play_to_their_end_and_another_edition_is_told_once() {
+    let first = include_str!("../../../tests/stored/1/yard.recording.jsonl");
+    let newest = include_str!("../../../tests/stored/2/yard.recording.jsonl");
+    let later = newest.replacen(r#""edition":2"#, r#""edition":1000"#, 1);
+    let folder = Folder::empty();
+    for (stored, ticks, notes) in [(first, 240, 1), (newest, 40, 0), (&later, 40, 1)] {
+        folder.save("stored.jsonl", stored);
+        let output = folder.command("--headless --replay stored.jsonl --json").output().unwrap();
+        assert_eq!(report(&output)["ticks"], ticks);
+        let told = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(told.matches("hashes are not compared").count(), notes, "{told}");
+    }
 }

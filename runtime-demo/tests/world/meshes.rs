@@ -46,27 +46,6 @@ fn assert_near(found: &[[Vec3; 3]], expected: &[[Vec3; 3]]) {
 }
 
 #[test]
-fn a_route_crosses_each_sample_without_a_warning() {
-    let samples = [
-        sample!("continued.obj"),
-        sample!("door.obj"),
-        sample!("polyline.obj"),
-        sample!("slot.obj"),
-        sample!("sparse.gltf"),
-        sample!("webp.glb"),
-        sample!("inst.glb"),
-        sample!("noinst.glb"),
-    ];
-    for (name, mesh) in samples {
-        let spawn = |x: i32| json!({ "team": "a", "machine": "soldier.json", "at": [x, 0, 0], "route": "r" });
-        let keys = json!({ "level": { "mesh": name }, "routes": { "r": [[10, 0, 0]] }, "spawns": [spawn(-10), spawn(10)] });
-        let mut files = files(keys);
-        files.insert(name, mesh);
-        assert_eq!(load(&files).warnings(), [], "{name}");
-    }
-}
-
-#[test]
 fn instances_stand_where_nodes_would() {
     let corners = |(name, mesh): (&str, &[u8])| {
         let all = triangles(name, mesh).into_iter().flatten();

@@ -300,3 +300,14 @@ fn a_shell_pattern_may_bring_scripts_along_and_a_folder_hides_no_broken_machine(
     folder.write("sentry.jsonl", "\n");
     folder.run("run sentry.json --script sentry.jsonl").ends(0, &["the script is empty"]);
 }
+
+#[test]
+fn an_unknown_key_in_a_trees_node_is_the_only_problem() {
+    let machine = r#"{ "format": 1, "name": "m", "root": { "states": [
+        { "name": "act", "transitions": [{ "result": "success", "to": "won" }, { "result": "failure", "to": "lost" }],
+          "tree": { "kind": "sequence", "children": [{ "kind": "wait", "seconds": 1, "colour": 1 }, "go()"] } },
+        { "name": "won" }, { "name": "lost" }
+    ] } }"#;
+    let ran = Folder::with(&[("m.json", machine)]).run("check --json m.json").ends(2, &["colour"]);
+    assert_eq!(ran.out.lines().count(), 1, "{}", ran.err);
+}

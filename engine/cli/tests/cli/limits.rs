@@ -48,6 +48,16 @@ fn conditions_and_libraries_that_each_use_the_previous_one_twice_stay_cheap() {
 }
 
 #[test]
+fn ten_thousand_bots_that_each_call_all_the_others_play_or_report_a_fault() {
+    let folder = Folder::with(&[
+        ("pack.json", include_str!("pack.json")),
+        ("pack.jsonl", r#"{"set": {"health": 20}, "ticks": 2}"#),
+    ]);
+    let ran = capped(&folder, "run pack.json --script pack.jsonl --bots 10000").ends(0, &[]);
+    assert!(ran.out.contains("tick 2: help"), "{ran:?}");
+}
+
+#[test]
 fn a_full_disk_leaves_the_old_file_whole() {
     let old = machine(&format!(r#""note":"{}","root":{{}}"#, "x".repeat(10_000)));
     let folder = Folder::with(&[("m.json", &old)]);

@@ -2,6 +2,7 @@
 
 mod cases;
 mod commands;
+mod conversions;
 mod diff;
 #[cfg(target_os = "linux")]
 mod extremes;

@@ -249,6 +249,12 @@ fn replay(
             tape.length
         ));
     }
+    if !hashes.are_comparable {
+        output::complain(format_args!(
+            "note: {} is from another version of the sandbox, so the match may go differently, and its hashes are not compared",
+            file.display()
+        ));
+    }
     let Some(machines) = options.machines.as_deref() else {
         let folders = home::over_recording(tape.scenario.files())?;
         return Ok((Session::new(tape, memory), folders, Some(hashes)));

@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use botchart::{Disk, Sources};
-use botchart_sandbox::{Files, Folders, Scenario, ScenarioFile, Source, World, read_file};
+use botchart_sandbox::{EDITION, Files, Folders, Scenario, ScenarioFile, Source, World, read_file};
 use serde_json::Value;
 
 use super::results::{Ending, Point, Time};
@@ -111,14 +111,12 @@ impl Bout {
         self.sides[0].files()
     }
 
-    /// Of the content of all files, wherever they lie, and of the sandbox's version.
+    /// Of the content of all files, wherever they lie, and of the sandbox's edition.
     pub(super) fn checksum(&self) -> u32 {
         let files = self.files();
         let scenario = files.scenario().1.unwrap_or_default();
-        let contents = files
-            .iter()
-            .map(|(_, bytes)| bytes)
-            .chain([&scenario, env!("CARGO_PKG_VERSION").as_bytes()]);
+        let edition = EDITION.to_le_bytes();
+        let contents = files.iter().map(|(_, bytes)| bytes).chain([&scenario[..], &edition]);
         contents.map(crc32fast::hash).fold(0, u32::wrapping_add)
     }
 

@@ -31,8 +31,10 @@ pub(crate) const FILE_KIND: Kind = Kind {
 struct Header {
     format: u32,
     kind: String,
-    /// The sandbox's version. Another may play the match differently, which the hashes then show.
+    /// The sandbox's version.
     sandbox: String,
+    /// Its [`EDITION`](botchart_sandbox::EDITION), which format 1 lacks.
+    edition: Option<u32>,
     seed: u64,
     files: Files,
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use botchart_sandbox::{Change, Cue, Lines, Scenario, Tape, World};
+use botchart_sandbox::{Change, Cue, EDITION, Lines, Scenario, Tape, World};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -23,6 +23,8 @@ pub(crate) struct Recording {
 /// What the world hashed to when it was recorded.
 pub(crate) struct Hashes {
     sandbox: String,
+    /// False for those of another edition, which would differ even where the match does not.
+    pub(crate) are_comparable: bool,
     after_step: BTreeMap<u64, String>,
     /// `None` for a recording that was cut short.
     pub(crate) end: Option<(u64, Option<String>)>,
@@ -45,7 +47,7 @@ impl Hashes {
 
     fn check(&self, recorded: Option<&String>, world: &World) -> Result<(), Failure> {
         match recorded {
-            Some(recorded) if *recorded != hash_text(world.hash()) => {
+            Some(recorded) if self.are_comparable && *recorded != hash_text(world.hash()) => {
                 Err(Failure::expectation(format_args!(
                     "the replay differs from the recording by tick {} (it was recorded by sandbox {}, and this is {})",
                     world.tick(),
@@ -115,7 +117,12 @@ impl Recording {
         }
         let header: Header = parse(line)?;
         let scenario = Scenario::load(&header.files).map_err(|error| error.to_string())?;
-        let hashes = Hashes { sandbox: header.sandbox, after_step: BTreeMap::new(), end: None };
+        let hashes = Hashes {
+            sandbox: header.sandbox,
+            are_comparable: header.edition == Some(EDITION),
+            after_step: BTreeMap::new(),
+            end: None,
+        };
         Ok(Self { tape: Tape::new(scenario, header.seed), hashes })
     }
 

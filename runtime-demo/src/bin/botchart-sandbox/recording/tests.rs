@@ -44,6 +44,7 @@ fn binary_files_open_in_both_formats() {
     let (header, rest) = stored.split_once('\n').unwrap();
     let mut header: serde_json::Value = serde_json::from_str(header).unwrap();
     (header["format"], header["files"]["files"]["yard.glb"]) = (1.into(), mesh.into());
+    header.as_object_mut().unwrap().remove("edition");
     has_mesh(&format!("{header}\n{rest}"));
 }
 

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use botchart::files::Output;
-use botchart_sandbox::{Change, Files, Session, TICK_RATE, World};
+use botchart_sandbox::{Change, EDITION, Files, Session, TICK_RATE, World};
 use serde::Serialize;
 
 use super::{Entry, FILE_KIND, FORMAT, Header, KIND, LONGEST_MATCH, Line, hash_text};
@@ -34,8 +34,8 @@ impl Recorder {
         let tape = session.tape();
         let files = tape.scenario.files().clone();
         let sandbox = env!("CARGO_PKG_VERSION").to_owned();
-        let header =
-            Header { format: FORMAT, kind: KIND.to_owned(), sandbox, seed: tape.seed, files };
+        let (kind, edition) = (KIND.to_owned(), Some(EDITION));
+        let header = Header { format: FORMAT, kind, sandbox, edition, seed: tape.seed, files };
         output.write_with(|file| {
             serde_json::to_writer(&mut *file, &header)?;
             writeln!(file)
