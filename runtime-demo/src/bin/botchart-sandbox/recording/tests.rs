@@ -67,7 +67,7 @@ fn each_what_if_that_is_played_gets_a_file_and_the_recorded_run_stays() {
             .unwrap()
     };
     let play = |game: &mut Game, ticks: u64| {
-        (0..ticks).for_each(|_| assert!(game.step(Input::default(), |_| ()).unwrap()));
+        (0..ticks).for_each(|_| assert!(game.step(Input::default, |_| ()).unwrap()));
         game.session.world().hash()
     };
     let try_moving = |game: &mut Game, x: f32| {
