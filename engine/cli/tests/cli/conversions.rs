@@ -54,7 +54,8 @@ fn a_function_gets_a_warning_and_leaves_a_machine() {
 
 #[test]
 fn a_foreign_condition_and_its_negation_do_not_flicker() {
-    import("negated-cond.scxml").0.run("check --strict m.json").ends(0, &[]);
+    let ran = import("negated-cond.scxml").0.run("check m.json").ends(0, &[]);
+    assert!(!ran.err.contains("flicker"), "{}", ran.err);
 }
 
 #[test]
