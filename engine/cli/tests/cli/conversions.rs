@@ -40,7 +40,11 @@ fn names_are_exported_as_xml_and_ecmascript_allow_them() {
 
 #[test]
 fn a_chart_is_read_in_the_encoding_that_it_declares() {
-    assert!(import("latin1.scxml").0.read("m.json").contains("Tür"));
+    let (folder, _) = import("latin1.scxml");
+    let chart = std::fs::read(folder.path("latin1.scxml")).unwrap();
+    let id = chart.iter().rposition(|&byte| byte == b'"').unwrap();
+    folder.write("door.scxml", [&chart[..id], b"-T\xfcr", &chart[id..]].concat());
+    assert!(folder.run("import door.scxml").fine().contains("a-Tür"));
 }
 
 #[test]

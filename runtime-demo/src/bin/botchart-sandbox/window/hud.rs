@@ -179,6 +179,11 @@ pub(super) fn show_messages(
         );
     }
     game.faults.iter().take(2).for_each(|fault| say(ui, warning, fault));
+    // The editor lists the other warnings, but cannot know which names the sandbox has.
+    let warnings = game.session.world().scenario().warnings().iter();
+    for doubt in warnings.filter(|it| it.code.starts_with("unknown-")).take(2) {
+        say(ui, warning, &doubt.to_string());
+    }
     playback.reason.iter().for_each(|reason| say(ui, warning, reason));
     show_ghost(ui, game, actions);
     notices.0.retain(|(since, _)| since.elapsed() < TIME_TO_READ);

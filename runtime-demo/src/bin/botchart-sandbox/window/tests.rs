@@ -328,6 +328,19 @@ fn a_broken_file_is_shown_until_it_is_mended() {
 }
 
 #[test]
+fn a_misspelt_output_is_shown_until_it_is_mended() {
+    let with_output = |name: &str| {
+        let output = format!(r#""{name}": {{ "type": "float", "role": "output" }}, "blinks""#);
+        BLINKER.replacen(r#""blinks""#, &output, 1)
+    };
+    with_files(&[("blinker.json", &with_output("paec"))], &[], |window| {
+        window.wait_for("no output `paec`");
+        window.save(&with_output("pace"));
+        assert!(window.harness.query_by_label_contains("no output").is_none());
+    });
+}
+
+#[test]
 fn a_sub_machines_slider_acts_on_it_and_not_on_its_hosts_namesake() {
     let part = BLINKER.replace("\"param\"", "\"param\", \"max\": 7");
     let host = r#"{ "format": 1, "name": "host", "vars": { "pause": { "type": "float", "default": 3, "role": "param" } },
