@@ -5,10 +5,11 @@ use super::{Editor, EditorEvent};
 use crate::document::Outline;
 use crate::document::pointer::{self, child, entries, get};
 use crate::live::{Live, file_of};
-use crate::workspace::{File, normalize};
+use crate::workspace::{File, Snapshot, normalize};
 use botchart::json::Document;
 use botchart::{Machine, Role};
 use serde_json::Value;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -42,18 +43,40 @@ impl Tuning {
         }
     }
 
-    /// Gives these values to another version of the file, where it has a place for them.
-    fn apply(&self, text: &str) -> Option<Value> {
-        let mut document = Document::parse("", text).ok()?.into_value();
-        let own = Self::of(&document).defaults.into_keys().filter_map(|name| {
+    /// Gives these values to another version of the file at `path`, as far as that can take them.
+    ///
+    /// A value may need an edit that the other version lacks, such as the new name of an enum's value.
+    fn apply(&self, path: &Path, text: &str) -> Option<Value> {
+        let original = Document::parse("", text).ok()?.into_value();
+        let own = Self::of(&original).defaults.into_keys().filter_map(|name| {
             Some((child(&child("/vars", &name), "default"), self.defaults.get(&name)?))
         });
         let given =
-            holders(&document).filter_map(|(it, _, at)| Some((at, &self.overrides.get(&it)?.1)));
-        for (at, value) in own.chain(given).collect::<Vec<_>>() {
+            holders(&original).filter_map(|(it, _, at)| Some((at, &self.overrides.get(&it)?.1)));
+        let mut values: Vec<(String, &Value)> = own.collect();
+        for (at, params) in given {
+            // Only the whole object takes any away, so that one which was renamed keeps its value.
+            values.push((at.clone(), params));
+            values.extend(entries(params).map(|(name, value)| (child(&at, name), value)));
+        }
+        let errors = |document: &Value| {
+            let files = Snapshot::default().with(path, document.clone());
+            let problems = botchart::resolve(&path.to_string_lossy(), &files).problems;
+            problems.iter().filter(|problem| problem.is_error()).count()
+        };
+        let (errors_before, mut document) = (LazyCell::new(|| errors(&original)), original.clone());
+        for (at, value) in values {
+            if get(&document, &at) == value {
+                continue;
+            }
+            let mut tried = document.clone();
             match value {
-                Value::Null => drop(pointer::remove(&mut document, &at)),
-                value => pointer::set(&mut document, &at, value.clone()).ok()?,
+                Value::Null => drop(pointer::remove(&mut tried, &at)),
+                value => pointer::set(&mut tried, &at, value.clone()).ok()?,
+            }
+            let count = errors(&tried);
+            if count == 0 || count <= *errors_before {
+                document = tried;
             }
         }
         Some(document)
@@ -105,8 +128,8 @@ impl Editor {
             let text = |(name, text): (&str, &str)| {
                 let file = normalize(&live.folder.join(name));
                 let tuned = match self.workspace.find(&file).and_then(File::document) {
-                    _ if file == path => tuning.apply(text),
-                    open => open.and_then(|document| Tuning::of(document).apply(text)),
+                    _ if file == path => tuning.apply(path, text),
+                    open => open.and_then(|document| Tuning::of(document).apply(&file, text)),
                 };
                 (name.to_owned(), tuned.map_or_else(|| text.to_owned(), |it| it.to_string()))
             };
@@ -123,7 +146,7 @@ impl Editor {
 
 /// The file as it is saved, with these values.
 fn tuned(file: &File, tuning: &Tuning) -> Option<EditorEvent> {
-    let document = tuning.apply(file.disk_text.as_ref()?)?;
+    let document = tuning.apply(&file.path, file.disk_text.as_ref()?)?;
     Some(EditorEvent::Tuned { file: file.path.clone(), document })
 }
 

@@ -271,3 +271,31 @@ fn a_slider_names_just_the_running_params_that_it_decides() {
         assert_eq!(changed.collect::<Vec<_>>(), [(expected.0.to_owned(), json!(expected.1))]);
     }
 }
+
+#[test]
+fn sliders_go_on_acting_after_edits_that_the_saved_file_cannot_take() {
+    let param = |ty: &str, default| json!({ "type": ty, "default": default, "role": "param" });
+    let vars = json!({ "order": param("orders", json!("hold")), "pace": param("float", json!(1)) });
+    let legs =
+        json!({ "name": "legs", "machine": "legs.json", "params": { "stride": 2, "pace": 2 } });
+    let body = json!({ "format": 1, "name": "body", "enums": { "orders": ["hold", "go"] }, "vars": vars, "root": { "states": [legs] } });
+    let vars = json!({ "stride": param("float", json!(1)), "pace": param("float", json!(1)) });
+    let mut desk = Desk::new(&[
+        ("body.json", body.clone()),
+        ("legs.json", json!({ "format": 1, "name": "legs", "vars": vars, "root": {} })),
+    ]);
+    desk.act(Action::Open(desk.path("legs.json")));
+    desk.act(Action::Rename("/vars/stride".to_owned(), "step".to_owned()));
+    desk.act(Action::Open(desk.path("body.json")));
+    desk.act(Action::Rename("/enums/orders/0".to_owned(), "stay".to_owned()));
+    let mut expected = body;
+    for at in ["/vars/pace/default", "/root/states/0/params/pace"] {
+        desk.act(Edit::Set(at.to_owned(), 5.into()));
+        *expected.pointer_mut(at).unwrap() = 5.into();
+    }
+    let tuned = desk.window.state_mut().1.drain(..).rev().find_map(|event| match event {
+        EditorEvent::Tuned { document, .. } => Some(document),
+        _ => None,
+    });
+    assert_eq!(tuned, Some(expected));
+}

@@ -25,8 +25,10 @@ const SMALLEST_ISLAND: f32 = 3.0;
 const SAMPLES_APART: usize = 6;
 /// The side of a tile, in cells. Its samples fit into the 127 vertices that Recast has for the heights of one polygon.
 const TILE: usize = 8 * SAMPLES_APART;
-/// Of a region, with its holes. The time to make polygons of it grows with their cube.
+/// Of a region, with its holes. The time to cut it into triangles grows faster than their square.
 const MOST_CORNERS: usize = 200;
+/// Merging a region's triangles takes the cube of its corners. Past this sum they stay as they are.
+const MOST_MERGING: u64 = 250_u64.pow(3);
 
 pub(super) const NOWHERE_TO_WALK: &str = "the level has no ground to walk on: it needs faces that point up (+y), slope less than 46 degrees and are some metres wide";
 
@@ -82,7 +84,8 @@ fn recast(
         outlines = outline_regions(&mut open)?;
     }
     holes::join_to_outlines(&mut outlines.contours);
-    let polygons = outlines.into_polygon_mesh(6)?;
+    let merging: u64 = outlines.contours.iter().map(|it| (it.vertices.len() as u64).pow(3)).sum();
+    let polygons = outlines.into_polygon_mesh(if merging > MOST_MERGING { 3 } else { 6 })?;
     let (height_samples_apart, height_error) = (SAMPLES_APART as f32 * cell, 2.5 * CELL_HEIGHT);
     Ok(DetailNavmesh::new(&polygons, &open, height_samples_apart, height_error)?)
 }

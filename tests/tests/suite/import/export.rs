@@ -197,7 +197,7 @@ fn ids_are_distinct_names_of_xml_and_code_has_no_reserved_words() {
 fn a_cancel_takes_back_every_send_of_its_name() {
     let mut rig = round_trip(json!({ "events": { "ring": {}, "hush": {} }, "root": {
         "transitions": [{ "on": "hush", "do": ["cancel('the bell')"] }, { "on": "ring", "do": ["ding()"] }],
-        "states": [{ "name": "a", "enter": [1, 4, 7].iter().map(|n| format!("send('ring') after 0.{n} as 'the bell'")).collect::<Json>() }]
+        "states": [{ "name": "a", "enter": (0..3).map(|n| format!("send('ring') after 0.{} as 'the bell'", 1 + 3 * n)).collect::<Json>() }]
     } }));
     rig.tick().did("ding").send("hush").ticks(1);
     rig.ticks(9).did("");
