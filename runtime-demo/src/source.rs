@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use botchart::json::{self, Document};
 use botchart::{Problem, Problems, files, paths};
 use serde::{Deserialize, Serialize};
 
@@ -104,9 +105,28 @@ impl Folders {
         self.searched.first()
     }
 
+    /// Whether the file of this name beside the scenario is that or another scenario, which may be called like a machine.
+    fn is_scenario(&self, name: &str) -> bool {
+        let Some(path) = self.beside.as_ref().map(|folder| folder.join(name)) else { return false };
+        let parses_as_one = |text: String| {
+            Document::parse("", &text).is_ok_and(|it| json::is_scenario(it.outline()))
+        };
+        self.scenario.as_deref().and_then(Path::file_name) == Some(name.as_ref())
+            || name.ends_with(".json")
+                && path.is_file()
+                && files::read(path).is_ok_and(parses_as_one)
+    }
+
+    /// The folders that are searched for a file.
+    fn searched_for(&self, name: &str) -> impl Iterator<Item = &PathBuf> {
+        self.searched
+            .iter()
+            .filter(move |folder| self.beside.as_ref() != Some(folder) || !self.is_scenario(name))
+    }
+
     /// Each place on disk where a file would be found.
     pub fn places(&self, name: &str) -> impl Iterator<Item = PathBuf> {
-        self.searched.iter().map(move |folder| folder.join(name))
+        self.searched_for(name).map(move |folder| folder.join(name))
     }
 
     /// The scenario's file, and each place where one of the files that were `read` is or would be found.
@@ -117,7 +137,7 @@ impl Folders {
 
     /// The folder that a file is read from; `None` for one that is built in or recorded.
     pub fn folder_of(&self, name: &str) -> Option<&PathBuf> {
-        self.searched.iter().find(|folder| folder.join(name).is_file())
+        self.searched_for(name).find(|folder| folder.join(name).is_file())
     }
 
     /// The file on disk that a name stands for.
@@ -129,11 +149,12 @@ impl Folders {
     pub fn hidden(&self, read: &Files) -> Vec<Problem> {
         let warning = |(name, _): (&str, &[u8])| {
             let (used, own) = (self.path_of(name)?, self.beside.as_ref()?.join(name));
-            (used != own && holds_other(&own, &read_file(&used).ok()?)).then(|| {
-                Problem::warning("hidden", format!("{} is used in its place", used.display()))
-                    .in_file(own.display().to_string())
-                    .remedy("rename one of the two, unless that is what you want")
-            })
+            (used != own && !self.is_scenario(name) && holds_other(&own, &read_file(&used).ok()?))
+                .then(|| {
+                    Problem::warning("hidden", format!("{} is used in its place", used.display()))
+                        .in_file(own.display().to_string())
+                        .remedy("rename one of the two, unless that is what you want")
+                })
         };
         read.iter().filter_map(warning).collect()
     }
@@ -161,6 +182,9 @@ impl Source for Folders {
             return read_file(&path);
         }
         self.held.read(name).map_err(|error| {
+            if self.is_scenario(name) {
+                return io::Error::other("this is a scenario, not a machine");
+            }
             let places: String =
                 self.searched.iter().map(|folder| format!("in {} or ", folder.display())).collect();
             io::Error::new(error.kind(), format!("{error} {places}among the shipped machines"))

@@ -23,7 +23,13 @@ fn input_that_cannot_be_used_is_named() {
     let folder = Folder::with_soldier();
     folder.save("bots/soldier.json", "{ \"format\": 1,\n \"name\": ");
     folder.save("empty.json", "");
+    let own = serde_json::json!({
+        "format": 1, "name": "own", "level": { "floor": [9, 9] }, "teams": [{ "name": "a" }],
+        "spawns": [{ "team": "a", "machine": "own.json", "at": [0, 0, 0] }],
+    });
+    folder.save("own.json", &own.to_string());
     for (arguments, named) in [
+        ("own.json", "a scenario, not a machine"),
         ("skirmsh", "skirmish"),
         ("--machines nowhere", "nowhere"),
         ("--machines bots", "soldier.json:2"),

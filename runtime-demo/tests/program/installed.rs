@@ -30,6 +30,11 @@ fn away_from_the_checkout_it_plays_every_scenario_and_copies_the_machines_out() 
 
     assert!(run("copy-out").status.success());
     assert_eq!(play_all(), built_in);
+    // The library that its machines use has the same name.
+    for flags in ["", " --machines machines"] {
+        let squad = run(&format!("scenarios/squad.json --headless --seconds 1 --json{flags}"));
+        assert!(built_in.contains(&report(&squad)) && squad.stderr.is_empty(), "{squad:?}");
+    }
     folder.save("machines/soldier.json", &pacifist().to_string());
     assert!(run("copy-out").status.success());
     assert!(
