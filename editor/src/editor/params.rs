@@ -64,22 +64,24 @@ impl Tuning {
             let problems = botchart::resolve(&path.to_string_lossy(), &files).problems;
             problems.iter().filter(|problem| problem.is_error()).count()
         };
-        let (errors_before, mut document) = (LazyCell::new(|| errors(&original)), original.clone());
-        for (at, value) in values {
-            if get(&document, &at) == value {
-                continue;
-            }
+        let errors_before = LazyCell::new(|| errors(&original));
+        let with = |document: &Value, values: &[(String, &Value)]| {
             let mut tried = document.clone();
-            match value {
-                Value::Null => drop(pointer::remove(&mut tried, &at)),
-                value => pointer::set(&mut tried, &at, value.clone()).ok()?,
+            for (at, value) in values {
+                match value {
+                    Value::Null => drop(pointer::remove(&mut tried, at)),
+                    &value => pointer::set(&mut tried, at, value.clone()).ok()?,
+                }
             }
-            let count = errors(&tried);
-            if count == 0 || count <= *errors_before {
-                document = tried;
-            }
-        }
-        Some(document)
+            let count = if tried == *document { 0 } else { errors(&tried) };
+            (count == 0 || count <= *errors_before).then_some(tried)
+        };
+        let one_by_one = || {
+            values
+                .chunks(1)
+                .fold(original.clone(), |so_far, one| with(&so_far, one).unwrap_or(so_far))
+        };
+        Some(with(&original, &values).unwrap_or_else(one_by_one))
     }
 
     /// The values that are new since `before`, by the names that the file has for them.
