@@ -66,7 +66,7 @@ fn export(path: &Path, out: &Path) -> Result<(), Problems> {
     } else {
         Document::parse(&name, &text)?.into_value()
     };
-    if !botchart::json::is_machine_file(&document) {
+    if !botchart::format::is_machine_file(&document) {
         return Err(Problem::error("export", "this is not a machine: it has no `root`")
             .remedy("name a machine's file")
             .in_file(name)

@@ -13,7 +13,7 @@ pub fn load_files(files: &[(&str, Json)]) -> Result<Machine, Problems> {
     let complete = |(name, file): &(&str, Json)| {
         let mut file = file.clone();
         (file["format"], file["name"]) = (json!(1), json!(name.trim_end_matches(".json")));
-        (name.to_string(), botchart::json::format(&file))
+        (name.to_string(), botchart::format::to_text(&file))
     };
     Machine::from_sources(
         crate::generate::MAIN,

@@ -63,7 +63,7 @@ impl Editor {
                 let Editing { file, tab, .. } = self.open_file()?;
                 let (path, selection) = (file.path.clone(), tab.view.selection.clone());
                 let copy = paste::copy(&self.workspace.snapshot(), &path, &selection)?;
-                self.ctx.copy_text(botchart::json::format(&copy));
+                self.ctx.copy_text(botchart::format::to_text(&copy));
                 if command == Cut {
                     self.run(Delete)?;
                 }

@@ -215,5 +215,5 @@ fn is_machine(document: &serde_json::Value) -> bool {
     });
     let has_states =
         crate::document::pointer::entries(document).any(|(_, value)| value.get("states").is_some());
-    botchart::json::is_machine_file(document) || is_unfinished || has_states
+    botchart::format::is_machine_file(document) || is_unfinished || has_states
 }

@@ -322,13 +322,13 @@ impl Scope<'_> {
 
 fn functions(are_statements: bool) -> Vec<Offer> {
     let ending = |signature: &str| if signature.contains("(\"") { "('|')" } else { "(|)" };
-    let wanted = FUNCTIONS.iter().filter(|function| function.is_statement == are_statements);
+    let wanted = FUNCTIONS.iter().filter(|function| function.is_statement() == are_statements);
     wanted
         .map(|function| {
             (
                 function.name.to_owned(),
-                format!("{} {}", function.signature, function.summary),
-                ending(function.signature),
+                format!("{} {}", function.signature(), function.summary),
+                ending(&function.signature()),
             )
         })
         .collect()

@@ -6,7 +6,7 @@ use super::outside::Outside;
 use super::twins;
 use crate::document::pointer::{self, get};
 use crate::workspace::{Neighbours, Snapshot, is_script};
-use botchart::{Sources, json};
+use botchart::Sources;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::File;
@@ -49,7 +49,8 @@ impl Project {
         let (scripts, others): (Vec<_>, Vec<_>) =
             neighbours.files.iter().partition(|it| is_script(it));
         others.iter().for_each(|path| project.read(path));
-        let machines = project.documents.iter().filter(|it| json::is_machine_file(it.1));
+        let machines =
+            project.documents.iter().filter(|it| botchart::format::is_machine_file(it.1));
         let machines =
             around.map_or_else(|| machines.clone().collect(), |file| users(machines.clone(), file));
         project.bots =
@@ -68,7 +69,7 @@ impl Project {
         for (path, document) in &project.documents {
             if is_script(path) {
                 outside.script(path, document);
-            } else if json::is_scenario(document) {
+            } else if botchart::format::is_scenario(document) {
                 outside.scenario(path, document);
             }
         }

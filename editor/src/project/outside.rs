@@ -4,7 +4,7 @@ use super::index::{Gap, Project};
 use super::link::{Link, Place, Use};
 use crate::document::pointer::{child, entries, get, items, split};
 use crate::workspace::normalize;
-use botchart::json::is_scenario;
+use botchart::format::is_scenario;
 use botchart::syntax::{TokenKind, tokens};
 use botchart::{ReferenceKind, State, StatePaths, StateRole};
 use serde_json::Value;

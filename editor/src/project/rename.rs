@@ -6,7 +6,7 @@ use super::twins;
 use crate::document::pointer::{self, child, entries, get, items, split};
 use crate::document::texts;
 use crate::workspace::{Neighbours, Snapshot};
-use botchart::json::is_machine_file;
+use botchart::format::is_machine_file;
 use botchart::syntax::is_name;
 use serde_json::Value;
 use std::collections::BTreeSet;

@@ -65,7 +65,7 @@ fn a_game_is_watched_asked_why_edited_and_paused() {
         desk.shows("Bot #0")
             && desk.editor().breakpoints()[0].trigger == Trigger::Enter("fight".to_owned())
     );
-    assert_eq!(desk.text("sentry.json"), botchart::json::format(&sentry()));
+    assert_eq!(desk.text("sentry.json"), botchart::format::to_text(&sentry()));
 
     desk.act(Edit::Set("/conditions/near".to_owned(), "sees &&".into()));
     desk.act(Command::Save);

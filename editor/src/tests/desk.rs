@@ -56,7 +56,7 @@ impl Desk {
     pub(super) fn new(files: &[(&str, Value)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         for (name, document) in files {
-            std::fs::write(folder.path().join(name), botchart::json::format(document)).unwrap();
+            std::fs::write(folder.path().join(name), botchart::format::to_text(document)).unwrap();
         }
         let mut editor = Editor::new();
         editor.open(folder.path());

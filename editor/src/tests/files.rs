@@ -5,7 +5,7 @@ use crate::Editor;
 use crate::action::{Action, FileAction};
 use crate::command::Command;
 use crate::document::Edit;
-use botchart::json::format;
+use botchart::format::to_text as format;
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 use serde_json::json;
 use std::fs;

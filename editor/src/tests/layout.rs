@@ -16,7 +16,7 @@ pub(super) fn machines(folder: &Path) -> Vec<PathBuf> {
         .filter(|path| {
             Snapshot::default()
                 .document(path)
-                .is_some_and(|document| botchart::json::is_machine_file(&document))
+                .is_some_and(|document| botchart::format::is_machine_file(&document))
         })
         .collect()
 }
@@ -130,7 +130,7 @@ fn shipped_machines_have_no_overlaps_with_their_layout_or_without() {
     for path in paths {
         let mut document = Snapshot::default().document(&path).unwrap();
         assert_eq!(
-            botchart::json::format(&document),
+            botchart::format::to_text(&document),
             botchart::files::read(&path).unwrap(),
             "{} is not as the editor saves it",
             path.display()

@@ -6,7 +6,7 @@ use crate::action::Action;
 use crate::command::Command;
 use crate::document::pointer::child;
 use crate::document::{Edit, Outline};
-use botchart::json::format;
+use botchart::format::to_text as format;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

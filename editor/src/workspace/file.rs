@@ -2,7 +2,7 @@
 
 use super::text;
 use crate::document::identical;
-use botchart::json::{self, Document};
+use botchart::json::Document;
 use botchart::{Problem, Problems, files};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -132,7 +132,7 @@ impl File {
         let written = self
             .disk_text
             .as_ref()
-            .filter(|_| text::is_script(&self.path) || json::is_scenario(document));
+            .filter(|_| text::is_script(&self.path) || botchart::format::is_scenario(document));
         let text = written
             .map(|written| text::respell(&self.path, written, document))
             .filter(|text| {

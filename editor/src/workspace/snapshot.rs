@@ -2,7 +2,7 @@
 
 use super::file::load;
 use super::normalize;
-use botchart::{Disk, Problem, Sources, files, json};
+use botchart::{Disk, Problem, Sources, files};
 use serde_json::Value;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -40,7 +40,7 @@ impl Sources for Snapshot {
     fn read(&self, name: &str) -> Result<String, Problem> {
         self.0
             .get(&normalize(Path::new(name)))
-            .map_or_else(|| files::read(name), |document| Ok(json::format(document)))
+            .map_or_else(|| files::read(name), |document| Ok(botchart::format::to_text(document)))
     }
 
     fn resolve(&self, from: &str, path: &str) -> String {

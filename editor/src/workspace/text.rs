@@ -28,7 +28,7 @@ pub(super) fn parse_script(name: &str, text: &str) -> Result<Value, Problems> {
 /// The text that a document has as a script, or else as JSON.
 pub(super) fn format(path: &Path, document: &Value) -> String {
     if !is_script(path) {
-        return botchart::json::format(document);
+        return botchart::format::to_text(document);
     }
     items(&document["lines"]).iter().map(|line| botchart::json::format_line(line) + "\n").collect()
 }

@@ -1,6 +1,6 @@
 //! Writes the editor's own files beside the window's thread, since a busy disk can take seconds to confirm one.
 
-use botchart::{Problem, files, json};
+use botchart::{Problem, files};
 use serde_json::Value;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -26,7 +26,7 @@ impl Writer {
                     Job::Write(path, value) => {
                         // If the folder cannot be made, the save says why.
                         path.parent().map(std::fs::create_dir_all);
-                        files::save(&path, &json::format(&value))
+                        files::save(&path, &botchart::format::to_text(&value))
                             .or_else(|problem| failed.send(problem))
                             .ok();
                     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use botchart::files::{Kind, Output};
-use botchart::{Machine, Problem, Problems, import, json};
+use botchart::{Machine, Problem, Problems, import};
 
 use crate::console::{self, Status, plain, say};
 
@@ -20,7 +20,7 @@ pub(crate) fn import(args: &Args) -> Result<Status, Problems> {
     let output = claim(args, Kind::MACHINE, [args.file.as_path()])?;
     let imported = import::import(&args.file.display().to_string(), &import::read(&args.file)?)?;
     console::report(&imported.warnings);
-    write(output, &json::format(&imported.machine))
+    write(output, &botchart::format::to_text(&imported.machine))
 }
 
 pub(crate) fn export(args: &Args) -> Result<Status, Problems> {

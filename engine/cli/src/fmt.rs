@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use botchart::{Problem, Problems, files, json};
+use botchart::{Problem, Problems, files};
 
 use crate::console::{self, Status, plain, say};
 use crate::{read, walk};
@@ -42,6 +42,6 @@ fn tidied(path: &Path) -> Result<Option<String>, Problems> {
     if walk::is_script(path) {
         return read::script(path).map(|_| None);
     }
-    let text = json::format(read::machine_document(path)?.value());
+    let text = botchart::format::to_text(read::machine_document(path)?.value());
     Ok((!files::holds(path, &text)).then_some(text))
 }

@@ -66,7 +66,7 @@ fn main() -> ExitCode {
         Command::Diff(args) => diff::run(&args),
         Command::Import(args) => convert::import(&args),
         Command::Export(args) => convert::export(&args),
-        Command::Schema => Ok(print(&botchart::json::format(&botchart::schema()))),
+        Command::Schema => Ok(print(&botchart::format::to_text(&botchart::schema()))),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "botchart", &mut script);

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use botchart::files::{Kind, Output};
-use botchart::json::{self, Document};
+use botchart::json::Document;
 use botchart::{Problem, Problems, files};
 
 use crate::console::{Status, plain, say};
@@ -47,7 +47,8 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
             .into());
     }
     make_folder(&args.dir)?;
-    let schema = (args.dir.join("botchart.schema.json"), json::format(&botchart::schema()));
+    let schema =
+        (args.dir.join("botchart.schema.json"), botchart::format::to_text(&botchart::schema()));
     Output::claim(&schema.0, SCHEMA, starter.iter().map(|(path, _)| path))?;
     for (path, _) in &starter {
         make_folder(path.parent().unwrap_or(&args.dir))?;
@@ -66,7 +67,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
 fn named(template: &str, name: &str) -> Result<String, Problems> {
     let escaped = serde_json::Value::from(name).to_string();
     let text = template.replace("NAME", &escaped[1..escaped.len() - 1]);
-    Ok(json::format(Document::parse("", &text)?.value()))
+    Ok(botchart::format::to_text(Document::parse("", &text)?.value()))
 }
 
 fn make_folder(folder: &Path) -> Result<(), Problem> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use botchart::{Problem, Problems, json};
+use botchart::{Problem, Problems};
 use serde_json::Value as Json;
 use walkdir::{DirEntry, WalkDir};
 
@@ -41,8 +41,10 @@ pub(crate) fn machines_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
 
 /// One whose `root` is missing or misspelt must not be passed over.
 fn may_be_machine(file: &Json) -> bool {
-    json::is_machine_file(file)
-        || (file["format"].is_number() && file["name"].is_string() && !json::is_scenario(file))
+    botchart::format::is_machine_file(file)
+        || (file["format"].is_number()
+            && file["name"].is_string()
+            && !botchart::format::is_scenario(file))
 }
 
 pub(crate) fn is_script(path: &Path) -> bool {

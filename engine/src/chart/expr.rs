@@ -7,6 +7,7 @@ use std::ops::Index;
 use super::{CellId, Place, Raw, Shape, StateIndex};
 use crate::Value;
 use crate::digest::NumberMap;
+pub(crate) use crate::syntax::{Binary, Ternary, Unary};
 
 /// An expression's parts always have smaller ids than it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,51 +78,6 @@ pub(crate) enum Compare {
     AtMost,
     Greater,
     AtLeast,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Unary {
-    Negate,
-    Abs,
-    Sign,
-    ToFloat,
-    Floor,
-    Ceil,
-    Round,
-    Sqrt,
-    Exp,
-    Ln,
-    Sin,
-    Cos,
-    Tan,
-    Length,
-    Normalize,
-    X,
-    Y,
-    Z,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Binary {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    Min,
-    Max,
-    Pow,
-    Atan2,
-    Distance,
-    Dot,
-    Cross,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Ternary {
-    Clamp,
-    Lerp,
-    Vec3,
 }
 
 #[derive(Debug)]

@@ -13,6 +13,7 @@ use crate::chart::{
     Cell, CellId, Chart, EventId, ExprId, Fact, Owner, Place, Raw, Shape, StateIndex, Statement,
     Transition, TransitionIndex,
 };
+use crate::model::{Object, Position, violations};
 use crate::{Origin, Problem, Text, Type, Value, limits};
 
 pub(super) struct Builder<'a> {
@@ -130,6 +131,12 @@ impl<'a> Builder<'a> {
         // Repeats from files that are used several times are dropped later, hence the margin.
         self.has_given_up = self.problems.len() >= 4 * limits::PROBLEMS
             && self.problems.iter().any(Problem::is_error);
+    }
+
+    pub(super) fn check_keys(&mut self, object: &dyn Object, position: Position, at: &Origin) {
+        for (key, problem) in violations(object, position) {
+            self.report(&key.map_or_else(|| at.clone(), |key| at.join(key)), problem);
+        }
     }
 
     /// Among how many names a misspelt one is looked for. A file full of errors gets suggestions only for the first.

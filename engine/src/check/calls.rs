@@ -4,18 +4,18 @@ use super::builder::Builder;
 use super::expression::{Context, Typed};
 use super::game_calls::Provided;
 use crate::Type;
-use crate::chart::{Binary, Compare, ExprId, Fact, Op, Shape, StateIndex, Ternary, Unary};
-use crate::syntax::FUNCTIONS;
+use crate::chart::{Compare, ExprId, Fact, Op, Shape, StateIndex, Unary};
 use crate::syntax::ast::{Call, Expr, Kind, Span};
+use crate::syntax::{Function, Meaning, Operand};
 
 impl Builder<'_> {
     pub(super) fn call(&mut self, cx: Context, call: &Call) -> Option<Typed> {
         let name = call.name.text;
-        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
+        let Some(function) = Function::named(name) else {
             let asked = self.game_call(cx, call, Provided::Condition)?;
             return Some(self.node(Op::Ask(asked.index, asked.args.into()), Type::Bool));
         };
-        if function.is_statement {
+        if function.is_statement() {
             return self.reject(
                 cx,
                 &call.name.span,
@@ -24,25 +24,20 @@ impl Builder<'_> {
                 "use it as a statement",
             );
         }
-        let is_sound = match name {
-            "is_on" => call.args.len() <= 1,
-            "min" | "max" => call.args.len() >= 2,
-            _ => call.args.len() == function.signature.split(',').count(),
-        };
-        if !is_sound || !call.fields.is_empty() {
+        if !function.arity().contains(&call.args.len()) || !call.fields.is_empty() {
             let message = format!("`{name}` does not take these arguments");
             return self.reject(
                 cx,
                 &call.name.span,
                 "arguments",
                 message,
-                &format!("write `{}`", function.signature),
+                &format!("write `{}`", function.signature()),
             );
         }
-        match name {
-            "in" => self.is_in(cx, &call.args[0]),
-            "is_on" => Some(Typed { id: self.is_on(cx, call)?, ty: Type::Bool }),
-            "random" if !cx.may_draw => {
+        match function.meaning {
+            Meaning::In => self.is_in(cx, &call.args[0]),
+            Meaning::IsOn => Some(Typed { id: self.is_on(cx, call)?, ty: Type::Bool }),
+            Meaning::Random if !cx.may_draw => {
                 let remedy = "draw into a variable in a statement, or use `choose` or a meter";
                 self.reject(
                     cx,
@@ -52,7 +47,7 @@ impl Builder<'_> {
                     remedy,
                 )
             }
-            _ => self.maths(cx, name, &call.args),
+            _ => self.maths(cx, function, &call.args),
         }
     }
 
@@ -91,78 +86,50 @@ impl Builder<'_> {
         Some(self.node(Op::Active(state), Type::Bool))
     }
 
-    fn maths(&mut self, cx: Context, name: &str, exprs: &[Expr]) -> Option<Typed> {
-        use Type::{Bool, Entity, Float, Int, Vec3};
+    fn maths(&mut self, cx: Context, function: &Function, exprs: &[Expr]) -> Option<Typed> {
         let typed: Vec<_> = exprs.iter().map(|argument| self.typed(cx, argument, None)).collect();
         let typed: Vec<Typed> = typed.into_iter().collect::<Option<_>>()?;
-        let number = if typed.iter().all(|argument| argument.ty == Int) { Int } else { Float };
-        let (takes, gives) = match name {
-            "abs" | "sign" | "min" | "max" | "clamp" | "random" => (number.clone(), number),
-            "floor" | "ceil" | "round" if number == Int => return typed.into_iter().next(),
-            "floor" | "ceil" | "round" => (Float, Int),
-            "lerp" if typed[0].ty == Vec3 => (Vec3, Vec3),
-            "vec3" => (Float, Vec3),
-            "length" | "distance" | "dot" => (Vec3, Float),
-            "cross" | "normalize" => (Vec3, Vec3),
-            "full" | "empty" => (Float, Bool),
-            "exists" => (Entity, Bool),
-            _ => (Float, Float),
+        let are_ints = typed.iter().all(|argument| argument.ty == Type::Int);
+        let is_vector = typed[0].ty == Type::Vec3;
+        let type_of = |operand| match operand {
+            Operand::Bool => Type::Bool,
+            Operand::Int => Type::Int,
+            Operand::Number if are_ints => Type::Int,
+            Operand::Vec3 => Type::Vec3,
+            Operand::FloatOrVec3 if is_vector => Type::Vec3,
+            Operand::Entity => Type::Entity,
+            _ => Type::Float,
         };
+        if are_ints
+            && matches!(function.meaning, Meaning::Unary(Unary::Floor | Unary::Ceil | Unary::Round))
+        {
+            return typed.into_iter().next();
+        }
+        let (ty, last) = (type_of(function.result?), function.parameters.len() - 1);
         let args = typed.into_iter().zip(exprs).enumerate().map(|(index, (typed, expr))| {
-            self.convert(
-                cx,
-                typed,
-                if name == "lerp" && index == 2 { &Float } else { &takes },
-                &expr.span,
-            )
+            self.convert(cx, typed, &type_of(function.parameters[index.min(last)].1), &expr.span)
         });
         let args: Vec<ExprId> = args.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-        let op = match name {
-            "random" => return Some(Typed { id: self.random(args[0], args[1]), ty: gives }),
-            "min" => {
-                return Some(Typed { id: self.chart.exprs.fold(Binary::Min, &args), ty: gives });
+        let op = match (function.meaning, &args[..]) {
+            (Meaning::Unary(operation), &[a]) => Op::Unary(operation, a),
+            (Meaning::Binary(operation), &[a, b]) => Op::Binary(operation, a, b),
+            (Meaning::Binary(operation), _) => {
+                return Some(Typed { id: self.chart.exprs.fold(operation, &args), ty });
             }
-            "max" => {
-                return Some(Typed { id: self.chart.exprs.fold(Binary::Max, &args), ty: gives });
+            (Meaning::Ternary(operation), &[a, b, c]) => Op::Ternary(operation, a, b, c),
+            (Meaning::Random, &[low, high]) => {
+                return Some(Typed { id: self.random(low, high), ty });
             }
-            "full" => {
-                self.notes.fulls.push((cx.origin.clone(), exprs[0].span.clone(), args[0]));
-                Op::Compare(Compare::AtLeast, args[0], self.chart.exprs.constant(1.0))
+            (Meaning::Exists, &[entity]) => Op::Exists(entity),
+            (Meaning::Full, &[level]) => {
+                self.notes.fulls.push((cx.origin.clone(), exprs[0].span.clone(), level));
+                Op::Compare(Compare::AtLeast, level, self.chart.exprs.constant(1.0))
             }
-            "empty" => Op::Compare(Compare::AtMost, args[0], self.chart.exprs.constant(0.0)),
-            _ => operation(name, &args)?,
+            (Meaning::Empty, &[level]) => {
+                Op::Compare(Compare::AtMost, level, self.chart.exprs.constant(0.0))
+            }
+            _ => unreachable!("the table gives `{}` other parameters", function.name),
         };
-        Some(self.node(op, gives))
+        Some(self.node(op, ty))
     }
-}
-
-fn operation(name: &str, args: &[ExprId]) -> Option<Op> {
-    let unary = |operation| Op::Unary(operation, args[0]);
-    let binary = |operation| Op::Binary(operation, args[0], args[1]);
-    let ternary = |operation| Op::Ternary(operation, args[0], args[1], args[2]);
-    Some(match name {
-        "abs" => unary(Unary::Abs),
-        "sign" => unary(Unary::Sign),
-        "floor" => unary(Unary::Floor),
-        "ceil" => unary(Unary::Ceil),
-        "round" => unary(Unary::Round),
-        "sqrt" => unary(Unary::Sqrt),
-        "exp" => unary(Unary::Exp),
-        "ln" => unary(Unary::Ln),
-        "sin" => unary(Unary::Sin),
-        "cos" => unary(Unary::Cos),
-        "tan" => unary(Unary::Tan),
-        "length" => unary(Unary::Length),
-        "normalize" => unary(Unary::Normalize),
-        "pow" => binary(Binary::Pow),
-        "atan2" => binary(Binary::Atan2),
-        "distance" => binary(Binary::Distance),
-        "dot" => binary(Binary::Dot),
-        "cross" => binary(Binary::Cross),
-        "clamp" => ternary(Ternary::Clamp),
-        "lerp" => ternary(Ternary::Lerp),
-        "vec3" => ternary(Ternary::Vec3),
-        "exists" => Op::Exists(args[0]),
-        _ => return None,
-    })
 }

@@ -98,7 +98,7 @@ impl Builder<'_> {
         };
         let built_in = FUNCTIONS
             .iter()
-            .filter(|function| is_wanted(function.is_statement))
+            .filter(|function| is_wanted(function.is_statement()))
             .map(|function| &function.name);
         let kinds = [
             (&scope.asks, "a condition", "ask it in a guard"),

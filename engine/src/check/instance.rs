@@ -103,7 +103,7 @@ impl<'a> Builder<'a> {
         if units.iter().any(|known| std::ptr::eq(*known, unit)) {
             return;
         }
-        self.check_file_keys(unit);
+        self.check_keys(&unit.file, Default::default(), &unit.origin);
         self.check_allow(&unit.file.allow, &unit.origin);
         for (index, path) in unit.file.libraries.iter().enumerate() {
             let at = unit.origin.join("use").item(index);

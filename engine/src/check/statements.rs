@@ -87,8 +87,8 @@ impl Builder<'_> {
                 (name, _) => match FUNCTIONS.iter().find(|function| function.name == name) {
                     None => Statement::Act(self.game_call(cx, call, Provided::Action)?),
                     Some(function) => {
-                        let start = if function.is_statement { "" } else { "x = " };
-                        let remedy = format!("write `{start}{}`", function.signature);
+                        let start = if function.is_statement() { "" } else { "x = " };
+                        let remedy = format!("write `{start}{}`", function.signature());
                         return self.reject(
                             cx,
                             &call.name.span,

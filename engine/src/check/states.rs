@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::expression::Context;
 use super::structure::{Draft, Part};
 use crate::chart::{Fact, Shape, StateIndex};
-use crate::model::Choose;
+use crate::model::{Choose, Object, Position};
 use crate::{StateKind, StateRole};
 
 impl<'a> Builder<'a> {
@@ -36,6 +36,22 @@ impl<'a> Builder<'a> {
         if let Some(call) = &body.model.task {
             self.lower_task(id, body.scope, call, &body.origin.join("task"), None);
         }
+    }
+
+    /// `is_written` is false for the root of a sub-machine.
+    fn check_state_keys(&mut self, id: StateIndex, part: &Part, is_written: bool) {
+        let (state, parts) = (self.chart.state(id), self.parts(id));
+        let mut around = self.chart.lineage(id).skip(1).filter(|_| is_written);
+        let parent = around.find_map(|above| Some(self.parts(above).last()?.model));
+        let mut siblings = state.parent.into_iter().flat_map(|it| self.chart.real_children(it));
+        let position = Position {
+            parent: parent.map(|parent| parent as &dyn Object),
+            kind: parts.last().and_then(|body| body.model.kind).map(|kind| kind.word()),
+            is_alone: state.is_history()
+                && siblings.all(|it| matches!(self.drafts[it.index()], Draft::Hidden)),
+        };
+        drop((around, siblings));
+        self.check_keys(part.model, position, &part.origin);
     }
 
     /// The passes that add to a state's children, and so come after all that is written.

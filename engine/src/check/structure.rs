@@ -109,14 +109,6 @@ impl<'a> Builder<'a> {
         let base = self.scopes[scope].chain[0];
         let written = base.file.root.as_ref().map(|root| (root, base.origin.join("root")));
         let (model, origin) = self.replacement(scope, "").or(written)?;
-        if model.name.is_some() {
-            self.error::<()>(
-                &origin.join("name"),
-                "misuse",
-                "the root has no name",
-                "remove it; the file's `name` names the machine",
-            );
-        }
         Some(Part { model, origin, scope })
     }
 
@@ -174,14 +166,6 @@ impl<'a> Builder<'a> {
         switch: model::Switch,
     ) -> Option<StateIndex> {
         let (at, scope) = (part.origin.clone(), part.scope);
-        if self.chart.state(parent).kind != StateKind::Parallel {
-            self.error::<()>(
-                &at.join("module"),
-                "misuse",
-                "a module must be a layer",
-                "give its parent the kind `parallel`",
-            );
-        }
         let wrapper = self.open(Some(parent), name, Draft::Module(switch), &at)?;
         let module = self.grow(Some((wrapper, name)), part);
         let off = self.open(Some(wrapper), "(off)", Draft::Hidden, &at);

@@ -17,7 +17,7 @@ impl Builder<'_> {
         at: Origin,
     ) -> Option<()> {
         self.spend(&at, 2)?;
-        self.check_transition_keys(model, &at);
+        self.check_keys(model, Default::default(), &at);
         self.check_allow(&model.allow, &at);
         let events =
             model.on.as_ref().map(|names| self.patterns(scope, source, names, &at.join("on")));

@@ -5,7 +5,6 @@ use std::sync::OnceLock;
 
 use serde_json::Value as Json;
 
-use super::shapes;
 use crate::json::{self, Document};
 use crate::model::{self, FileKind};
 use crate::{Origin, Problem, Sources, limits};
@@ -205,13 +204,13 @@ impl Loader<'_> {
             let problem = self.past_limit(&format!("{} values in all its files", json::MAX_VALUES));
             return self.refuse([place.place(problem)]);
         }
-        if let Some(problem) = shapes::refusal(&document.outline()) {
+        if let Some(problem) = model::refusal(&document.outline()) {
             let mut problems = [problem];
             document.locate(&mut problems);
             return self.refuse(problems);
         }
-        let (file, problems) = document.read();
-        self.problems.extend(problems.into_iter().map(shapes::with_example));
+        let (file, problems) = document.read(model::synonym);
+        self.problems.extend(problems.into_iter().map(model::with_example));
         Some(Unit { origin: Origin::new(name, ""), file: file?, document })
     }
 

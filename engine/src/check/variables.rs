@@ -58,14 +58,7 @@ impl<'a> Builder<'a> {
             Some(model::Role::Param) => Role::Param,
             None => Role::Own,
         };
-        if model.group && Shape::of(&ty) != Shape::Text {
-            self.error::<()>(
-                &at.join("group"),
-                "misuse",
-                "a group is named by text or an enum",
-                "change the type",
-            );
-        }
+        self.check_keys(model, Default::default(), at);
         if model.min.zip(model.max).is_some_and(|(min, max)| min > max) {
             self.error::<()>(&at.join("min"), "range", "`min` is above `max`", "swap them");
         }

@@ -10,7 +10,7 @@ mod xstate;
 
 use serde_json::Value as Json;
 
-use crate::json::{self, Document};
+use crate::json::Document;
 use crate::{Problem, Problems};
 
 pub use encoding::decode;
@@ -20,7 +20,7 @@ pub use export::to_scxml;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Imported {
-    /// The machine, which loads without errors. Save it with [`json::format`].
+    /// The machine, which loads without errors. Save it with [`format::to_text`](crate::format::to_text).
     pub machine: Json,
     /// Each part of the original that was not carried over as it stood, with its line there.
     pub warnings: Problems,
@@ -37,7 +37,7 @@ pub fn read(path: impl AsRef<std::path::Path>) -> Result<String, Problem> {
 /// ```
 /// let chart = r#"{ "id": "door", "initial": "shut", "states": { "shut": { "on": { "push": "open" } }, "open": {} } }"#;
 /// let imported = botchart::import::import("door.json", chart)?;
-/// let machine = botchart::Machine::from_json(&botchart::json::format(&imported.machine))?;
+/// let machine = botchart::Machine::from_json(&botchart::format::to_text(&imported.machine))?;
 /// assert!(machine.event("push").is_ok());
 /// # Ok::<(), botchart::Problems>(())
 /// ```
@@ -48,7 +48,7 @@ pub fn import(file: &str, text: &str) -> Result<Imported, Problems> {
         (machine, problems) = scxml::read(file, text);
     } else {
         let document = Document::parse(file, text)?;
-        if json::is_machine_file(document.value()) {
+        if crate::format::is_machine_file(document.value()) {
             let problem = Problem::error("import", "this is a botchart machine already");
             return Err(problem.remedy("use it as it is").in_file(file).into());
         }
@@ -63,7 +63,7 @@ pub fn import(file: &str, text: &str) -> Result<Imported, Problems> {
 /// Whether `text` is a chart for [`import`], and not a machine, whole or broken.
 pub fn is_foreign(text: &str) -> bool {
     is_xml(text)
-        || Document::parse("", text).is_ok_and(|document| json::is_xstate(document.value()))
+        || Document::parse("", text).is_ok_and(|document| crate::model::is_xstate(document.value()))
 }
 
 fn is_xml(text: &str) -> bool {

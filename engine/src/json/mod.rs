@@ -1,8 +1,7 @@
-//! JSON as people write it: read with every fault located, and written in one canonical form.
+//! JSON as people write it: read with every fault located. It knows nothing of what a file is for.
 
-mod format;
+mod line;
 mod neutral;
-mod order;
 mod parse;
 mod places;
 mod read;
@@ -16,13 +15,14 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::{Problem, Problems};
-pub use format::{format, format_line};
-pub(crate) use order::is_xstate;
-pub use order::{is_machine_file, is_scenario};
+pub use line::format_line;
 use places::Places;
 #[cfg(feature = "import")]
 pub(crate) use places::set_lines;
 use tree::Tree;
+
+/// Finds the word that another stands for.
+pub type Synonym = fn(&str) -> Option<&'static str>;
 
 /// The largest file that is read, in bytes.
 pub const MAX_BYTES: usize = 64 << 20;
@@ -31,7 +31,7 @@ pub const MAX_BYTES: usize = 64 << 20;
 /// Unlike with `deserialize_any`, reading then goes on after a fault in one of its keys.
 pub(crate) const STRUCT_OR_ANY: &str = "struct or any";
 
-/// How deep objects and lists may nest. Each level of states takes two.
+/// How deep objects and lists may nest.
 const MAX_DEPTH: usize = 256;
 
 /// How many values a file may hold, which bounds the memory that reading it takes.
@@ -175,8 +175,10 @@ impl Document {
     ///
     /// What is at fault is skipped or replaced by an empty value, so that a `T` usually comes back
     /// even with errors, and later checks can add theirs. Items of lists keep their indexes.
-    pub fn read<T: DeserializeOwned>(&self) -> (Option<T>, Vec<Problem>) {
-        let (read, mut problems) = read::forgiving(self.tree.root());
+    ///
+    /// `synonym` gives the key or the choice that an unknown word may be meant as.
+    pub fn read<T: DeserializeOwned>(&self, synonym: Synonym) -> (Option<T>, Vec<Problem>) {
+        let (read, mut problems) = read::forgiving(self.tree.root(), synonym);
         self.locate(&mut problems);
         problems.sort_by_key(|problem| (problem.line, problem.column));
         (read, problems)

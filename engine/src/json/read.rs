@@ -12,6 +12,7 @@ use serde::de::{
     Visitor,
 };
 
+use super::Synonym;
 use super::neutral::Neutral;
 use super::shape::{self, Stop};
 use super::tree::{Children, Content, Node};
@@ -24,9 +25,12 @@ const MOST_SLIPS: usize = 4;
 /// A struct's name and keys.
 type Struct = (&'static str, &'static [&'static str]);
 
-pub(super) fn forgiving<T: DeserializeOwned>(value: Node) -> (Option<T>, Vec<Problem>) {
+pub(super) fn forgiving<T: DeserializeOwned>(
+    value: Node,
+    synonym: Synonym,
+) -> (Option<T>, Vec<Problem>) {
     let findings = Findings::default();
-    let root = Reader { value, path: &Path::Root, findings: &findings };
+    let root = Reader { value, path: &Path::Root, findings: &findings, synonym };
     let mut read = None;
     for _ in 0..MOST_PASSES {
         let known = findings.faulty.borrow().len();
@@ -94,6 +98,7 @@ struct Reader<'a> {
     value: Node<'a>,
     path: &'a Path<'a>,
     findings: &'a Findings,
+    synonym: Synonym,
 }
 
 impl<'a> Reader<'a> {
@@ -294,7 +299,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 text if variants.contains(&text) => {
                     return visitor.visit_enum(text.into_deserializer());
                 }
-                text => shape::unknown_choice(text, variants),
+                text => shape::unknown_choice(text, variants, self.synonym),
             },
             Content::Object(1) => {
                 return visitor.visit_enum(MapAccessDeserializer::new(self.members(None)));
@@ -358,14 +363,15 @@ impl<'a> Members<'a> {
         let Some(known) = self.known.filter(|known| !known.contains(&key)) else {
             return Some(key);
         };
-        let problem = shape::unknown_key(key, known);
+        let unknown = |key| shape::unknown_key(key, known, self.owner.synonym);
+        let problem = unknown(key);
         let meant = known.iter().copied().find(|name| problem.fix.as_deref() == Some(name));
         Reader { value, path: &Path::Key(self.owner.path, key), ..self.owner }.report(problem, "");
         let is_first_slip_for = |meant: &str| {
             let earlier =
                 keys().take_while(|other| *other != key).filter(|other| !known.contains(other));
             earlier.enumerate().all(|(index, other)| {
-                index < MOST_SLIPS && shape::unknown_key(other, known).fix.as_deref() != Some(meant)
+                index < MOST_SLIPS && unknown(other).fix.as_deref() != Some(meant)
             })
         };
         meant.filter(|meant| is_first_slip_for(meant) && keys().all(|other| other != *meant))

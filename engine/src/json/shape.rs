@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::de::{self, Expected, Unexpected};
 use serde_json::Value;
 
+use super::Synonym;
 use crate::Problem;
 
 pub(super) const UNKNOWN_KEY: &str = "unknown-key";
@@ -63,11 +64,11 @@ impl de::Error for Stop {
     }
 
     fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
-        unknown_choice(name, known).into()
+        unknown_choice(name, known, |_| None).into()
     }
 
     fn unknown_field(key: &str, known: &'static [&'static str]) -> Self {
-        unknown_key(key, known).into()
+        unknown_key(key, known, |_| None).into()
     }
 
     fn missing_field(key: &'static str) -> Self {
@@ -107,31 +108,10 @@ fn choices(known: &[&str]) -> String {
     known.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 
-/// Other tools' words for ours.
-const SYNONYMS: [(&str, &str); 14] = [
-    ("format", "version"),
-    ("name", "id"),
-    ("kind", "type"),
-    ("states", "children substates layers regions"),
-    ("after", "delay timeout"),
-    ("exit", "onexit on_exit"),
-    ("when", "guard cond condition if"),
-    ("to", "target goto next"),
-    ("on", "event trigger"),
-    ("do", "action actions"),
-    ("enter", "entry onentry on_enter"),
-    ("tick", "update on_update on_tick"),
-    ("vars", "variables context blackboard"),
-    ("note", "comment description"),
-];
-
-/// Suggests the nearest name, or else lists them all.
-fn with_choices(problem: Problem, wrong: &str, known: &[&str]) -> Problem {
-    let means_it = |(ours, theirs): &&(&str, &str)| {
-        known.contains(ours) && theirs.split(' ').any(|word| word == wrong)
-    };
-    if let Some((ours, _)) = SYNONYMS.iter().find(means_it) {
-        return problem.offer(ours);
+/// Suggests a synonym or the nearest name, or else lists them all.
+fn with_choices(problem: Problem, wrong: &str, known: &[&str], synonym: Synonym) -> Problem {
+    if let Some(meant) = synonym(wrong).filter(|meant| known.contains(meant)) {
+        return problem.offer(meant);
     }
     match problem.suggest(wrong, known) {
         problem if problem.fix.is_some() => problem,
@@ -140,13 +120,13 @@ fn with_choices(problem: Problem, wrong: &str, known: &[&str]) -> Problem {
     }
 }
 
-pub(super) fn unknown_key(key: &str, known: &[&str]) -> Problem {
-    with_choices(Problem::error(UNKNOWN_KEY, format!("unknown key `{key}`")), key, known)
+pub(super) fn unknown_key(key: &str, known: &[&str], synonym: Synonym) -> Problem {
+    with_choices(Problem::error(UNKNOWN_KEY, format!("unknown key `{key}`")), key, known, synonym)
 }
 
-pub(super) fn unknown_choice(name: &str, known: &[&str]) -> Problem {
+pub(super) fn unknown_choice(name: &str, known: &[&str], synonym: Synonym) -> Problem {
     let problem = Problem::error("unknown-choice", format!("`{name}` is not a choice here"));
-    with_choices(problem, name, known)
+    with_choices(problem, name, known, synonym)
 }
 
 pub(super) fn missing_key(key: &str) -> Problem {

@@ -116,7 +116,7 @@ fn read_line(
         }
     };
     *values += document.size();
-    let (line, mut problems) = document.read::<Line>();
+    let (line, mut problems) = document.read::<Line>(crate::model::synonym);
     if !may_spawn && line.as_ref().is_some_and(|line| !line.spawn.is_empty()) {
         let problem = Problem::error("late-spawn", "only the first line can have `spawn`");
         problems.push(problem.remedy("use `set` here").at("/spawn"));

@@ -5,5 +5,6 @@ mod functions;
 mod lexer;
 pub(crate) mod parser;
 
-pub use functions::{FUNCTIONS, Function};
+pub(crate) use functions::{Binary, Meaning, Ternary, Unary};
+pub use functions::{FUNCTIONS, Function, Operand};
 pub use lexer::{KEYWORDS, Token, TokenKind, is_name, tokens};

@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 
 use super::matching::{located, mismatch};
 use super::{Calls, Events, Field, Signature, Vars};
-use crate::{GameFunction, Machine, Problem, Problems, Role, Type, Variable, json, model};
+use crate::{GameFunction, Machine, Problem, Problems, Role, Type, Variable, model};
 
 /// The variables, events and functions of a game. It checks machines against them, and writes them out for the editor.
 #[derive(Clone, Debug, Default)]
@@ -130,7 +130,7 @@ impl Vocabulary {
                 declare(&mut file["game"][format!("{kind}s")], function.name, written)?;
             }
         }
-        let (text, name) = (json::format(&file), format!("{name}.json"));
+        let (text, name) = (crate::format::to_text(&file), format!("{name}.json"));
         let problems = crate::check("vocabulary", &|_: &str| Ok(text.clone())).problems;
         let errors = problems.into_iter().filter(Problem::is_error).map(|each| each.in_file(&name));
         let errors: Problems = errors.collect();

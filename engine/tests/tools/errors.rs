@@ -3,7 +3,7 @@
 use botchart::{Bindings, Bot, Machine, Problem, Who};
 
 /// Each case is `code | a word of the message or remedy | the keys of a machine`, with `§` where the error points.
-const CASES: &str = include_str!("errors.txt");
+pub(crate) const CASES: &str = include_str!("errors.txt");
 
 const OTHER_FILES: [(&str, &str); 5] = [
     (
@@ -24,7 +24,7 @@ const OTHER_FILES: [(&str, &str); 5] = [
     ),
 ];
 
-fn errors(text: &str) -> Vec<Problem> {
+pub(crate) fn errors(text: &str) -> Vec<Problem> {
     let files = OTHER_FILES
         .into_iter()
         .chain([("m.json", text)])
@@ -34,7 +34,7 @@ fn errors(text: &str) -> Vec<Problem> {
 }
 
 /// Puts a case that is only a state, a transition, a guard, a statement or a tree into a whole machine.
-fn whole(case: &str) -> String {
+pub(crate) fn whole(case: &str) -> String {
     const DECLARED: &str = r#""enums":{"Order":["hold","go"]},"events":{"hit":{"amount":"float"},"ping":{}},
         "vars":{"see":{"type":"bool","role":"input"},"ammo":{"type":"int"},"speed":{"type":"float"},"order":{"type":"Order"},
         "pace":{"type":"float","role":"param"},"at":{"type":"vec3"},"foe":{"type":"entity"}},"conditions":{"armed":"ammo > 0"},

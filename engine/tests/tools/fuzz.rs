@@ -158,7 +158,7 @@ fn any_machine_file_loads_and_runs_or_gets_located_problems() {
         let edited = fuzz.pick(&used);
         let mut file: Json = serde_json::from_str(&files[&edited]).unwrap();
         (0..fuzz.rng.random_range(1..5)).for_each(|_| fuzz.edit(&mut file));
-        assert_eq!(serde_json::from_str::<Json>(&botchart::json::format(&file)).unwrap(), file);
+        assert_eq!(serde_json::from_str::<Json>(&botchart::format::to_text(&file)).unwrap(), file);
         let text = if fuzz.rng.random_ratio(1, 8) {
             fuzz.garble(&file.to_string())
         } else {

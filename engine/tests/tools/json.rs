@@ -27,7 +27,7 @@ enum Stance {
 }
 
 fn read(text: &str) -> (Option<Squad>, Vec<Problem>) {
-    Document::parse("f.json", text).unwrap().read()
+    Document::parse("f.json", text).unwrap().read(|_| None)
 }
 
 #[test]
@@ -153,11 +153,11 @@ const TIDY: &str = r#"{
 #[test]
 fn the_canonical_form_does_not_depend_on_spacing_or_on_the_order_of_keys() {
     let tidy: Value = serde_json::from_str(TIDY).unwrap();
-    assert_eq!(json::format(&tidy), TIDY);
+    assert_eq!(botchart::format::to_text(&tidy), TIDY);
     let mut shuffled = tidy.clone();
     shuffled["root"].sort_all_objects();
     shuffled.as_object_mut().unwrap().sort_keys();
-    assert_eq!(json::format(&shuffled), TIDY);
+    assert_eq!(botchart::format::to_text(&shuffled), TIDY);
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn trap_20_one_edit_changes_one_line() {
     for (pointer, value) in edits {
         let mut edited: Value = serde_json::from_str(TIDY).unwrap();
         *edited.pointer_mut(pointer).unwrap() = value;
-        let text = json::format(&edited);
+        let text = botchart::format::to_text(&edited);
         assert_eq!(text.lines().zip(TIDY.lines()).filter(|(a, b)| a != b).count(), 1, "{text}");
     }
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod errors;
 mod files;
+mod format;
 mod fuzz;
 mod json;
 mod mutate;

@@ -129,7 +129,7 @@ fn read_spec(document: &Document) -> Result<ScenarioFile, Vec<Problem>> {
                 .remedy("name it as the `machine` of a scenario's spawn"),
         ]);
     }
-    match document.read() {
+    match document.read(botchart::format::synonym) {
         (Some(spec), problems) if problems.is_empty() => Ok(spec),
         (_, problems) => Err(problems),
     }

@@ -186,7 +186,7 @@ fn the_shipped_files_are_as_botchart_fmt_writes_them() {
         .map(|&(name, text)| (name, text.to_owned()));
     for (name, text) in machines.chain(shipped_scenarios().map(|name| (name, text_of(name)))) {
         assert!(
-            botchart::json::format(&serde_json::from_str(&text).unwrap())
+            botchart::format::to_text(&serde_json::from_str(&text).unwrap())
                 == text.replace("\r\n", "\n"),
             "{name}"
         );

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use botchart::json::{self, Document};
+use botchart::json::Document;
 
 use crate::in_repository;
 
@@ -37,7 +37,7 @@ fn the_machines_in_the_manual_load_without_a_warning() {
         {
             let document = Document::parse(name, text)
                 .unwrap_or_else(|problems| panic!("{}: {problems}", page.display()));
-            if json::is_machine_file(document.value()) {
+            if botchart::format::is_machine_file(document.value()) {
                 let shipped =
                     |file: &str| botchart::files::read(in_repository("machines").join(file));
                 let read =

@@ -1,60 +1,48 @@
 //! A file's logic alone: without layout, comments, spelt-out defaults, or spacing in expressions.
 
+use botchart::format::{Key, Record, Shape};
 use botchart::syntax::{TokenKind, tokens};
-use serde_json::{Value as Json, json};
-
-/// The keys whose text, or list of texts, is expressions or statements.
-const CODE: &str = "when for after every cooldown commit weight score margin do enter tick exit initial_do task \
-    while fill drain chance start times seconds steps fallback children";
-
-/// The keys whose objects have the designer's names as keys.
-const NAMED: &str = "vars meters trees replace actions tasks conditions";
-
-/// The keys whose objects hold data, to be compared as it is.
-const DATA: &str = "enums events params peers default";
-
-fn is_in(list: &str, key: &str) -> bool {
-    list.split(' ').any(|known| known == key)
-}
+use serde_json::{Map, Value as Json, json};
 
 pub(super) fn of_file(mut file: Json) -> Json {
-    if let Some(members) = file.as_object_mut() {
-        members.retain(|key, value| {
-            !(matches!(key.as_str(), "layout" | "$schema")
-                || (key == "priority" && value == "outer"))
-        });
-    }
-    record(&mut file);
+    Shape::Record(Record::File).for_each_record(&mut file, &mut of_record);
     file
 }
 
-fn record(value: &mut Json) {
-    let Some(members) = value.as_object_mut() else { return };
-    members.retain(|key, value| match key.as_str() {
-        "note" | "allow" => false,
-        "default" => ![json!(false), json!(0), json!(0.0), Json::Null].contains(value),
-        "root" => true,
-        _ => ![json!(false), json!([]), json!({}), Json::Null].contains(value),
-    });
-    for (key, value) in members {
-        match value {
-            Json::Array(only) if only.len() == 1 && is_in("on to initial", key) => {
-                *value = only[0].take()
-            }
-            _ if is_in(DATA, key) => numbers(value),
-            Json::Object(named) if is_in(NAMED, key) || key == "inputs" => {
-                named.values_mut().for_each(|value| part(value, true));
-            }
-            _ => part(value, is_in(CODE, key)),
+fn of_record(record: Record, members: &mut Map<String, Json>) {
+    members.retain(|name, value| record.key(name).is_none_or(|key| says_something(key, value)));
+    for (name, value) in members {
+        match record.key(name) {
+            Some(key) => of_value(key, key.shape, value),
+            None => numbers(value),
         }
     }
 }
 
-fn part(value: &mut Json, is_code: bool) {
-    match value {
-        Json::String(text) if is_code => *text = respaced(text),
-        Json::Array(items) => items.iter_mut().for_each(|item| part(item, is_code)),
-        Json::Object(_) => record(value),
+fn says_something(key: &Key, value: &Json) -> bool {
+    let is_default = match key.shape {
+        Shape::Any => [json!(false), json!(0), json!(0.0)].contains(value),
+        // A file with an empty root is still a machine.
+        Shape::Record(Record::State) => false,
+        Shape::Choice(_) => key.default_word.is_some_and(|word| value == word),
+        _ => [json!(false), json!([]), json!({})].contains(value),
+    };
+    !(key.is_inert || value.is_null() || is_default)
+}
+
+fn of_value(key: &Key, shape: Shape, value: &mut Json) {
+    match (shape, &mut *value) {
+        (Shape::OneOrMore, Json::Array(only)) if only.len() == 1 => *value = only[0].take(),
+        (Shape::List(item), Json::Array(items)) => {
+            items.iter_mut().for_each(|value| of_value(key, *item, value));
+        }
+        (Shape::Map(item), Json::Object(members)) => {
+            members.values_mut().for_each(|value| of_value(key, *item, value));
+        }
+        (_, Json::String(text)) if key.content.is_code() => *text = respaced(text),
+        (_, Json::Object(_)) if shape.record().is_some() => {
+            shape.for_each_record(value, &mut of_record)
+        }
         _ => numbers(value),
     }
 }

@@ -6,7 +6,7 @@ mod states;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use botchart::json::{self, format_line};
+use botchart::json::format_line;
 use botchart::{Problem, Problems};
 use serde_json::Value as Json;
 
@@ -52,7 +52,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
 
 fn logic_of(path: &Path) -> Result<Json, Problems> {
     let document = read::machine_document(path)?;
-    if json::is_scenario(document.value()) {
+    if botchart::format::is_scenario(document.value()) {
         let mut problem = [Problem::error("wrong-type", "this is a scenario, not a machine")
             .remedy("give two machines")];
         document.locate(&mut problem);

@@ -12,8 +12,6 @@ use crate::{Role, Type, Value, clock};
 
 const DEFAULT_CHANCE: f32 = 0.5;
 const DEFAULT_PERIOD: f32 = 0.25;
-/// The shortest period, which bounds the work of one tick.
-const LEAST_PERIOD: f32 = 0.01;
 /// More than adding up the ticks of one filling loses, so that rounding never costs a tick.
 const ROUNDING: f32 = 1e-4;
 
@@ -104,13 +102,9 @@ impl<'a> Builder<'a> {
             }
         }
         let period = meter.period.unwrap_or(DEFAULT_PERIOD);
-        if period < LEAST_PERIOD {
-            return self.error(
-                &cx.origin.join("period"),
-                "range",
-                format!("`period` is at least {LEAST_PERIOD}"),
-                "give more seconds",
-            );
+        if let Some(problem) = Meter::period.out_of_range(period) {
+            self.report(&cx.origin.join("period"), problem);
+            return None;
         }
         let salt =
             self.cell(state, Fact::MeterSeed(self.scopes[cx.scope].layer, name.into()), Shape::Int);

@@ -39,14 +39,14 @@ impl<'a> Builder<'a> {
         let (kind, model, call) = match step {
             Step::Call(call) => (NodeKind::Task, None, Some((call.as_str(), at.clone()))),
             Step::Node(node) => {
-                self.check_node_keys(node, &at);
+                self.check_keys(&**node, Default::default(), &at);
                 self.check_allow(&node.allow, &at);
                 (node.kind, Some(&**node), node.task.as_deref().map(|call| (call, at.join("task"))))
             }
         };
         let called = call.as_ref().and_then(|call| call.0.split('(').next());
         let label = model.and_then(|node| node.name.as_deref().or(node.tree.as_deref())).or(called);
-        let label = label.map_or_else(|| format!("{kind:?}").to_lowercase(), str::to_owned);
+        let label = label.map_or_else(|| kind.word().to_owned(), str::to_owned);
         let id = self.open_node(parent, NodeDraft { kind, model, call, scope, label }, &at)?;
         if let Some(name) =
             model.and_then(|node| node.tree.as_deref()).filter(|_| kind == NodeKind::Subtree)
@@ -131,14 +131,7 @@ impl<'a> Builder<'a> {
         at: &Origin,
         scope: usize,
     ) -> Option<()> {
-        if schedule.steps.is_empty() {
-            self.error::<()>(
-                &at.join("steps"),
-                "misuse",
-                "a schedule needs a step",
-                "list the calls of its tasks",
-            );
-        }
+        self.check_keys(schedule, Default::default(), at);
         let draft = |kind, label: &str| NodeDraft {
             kind,
             model: None,

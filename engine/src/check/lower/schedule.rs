@@ -19,6 +19,7 @@ impl Builder<'_> {
                 .on
                 .as_ref()
                 .map(|names| self.patterns(part.scope, id, names, &at.join("on")));
+            self.check_keys(interrupt, Default::default(), &at);
             self.check_allow(&interrupt.allow, &at);
             let when_at = at.join("when");
             let cx = Context {
@@ -34,16 +35,7 @@ impl Builder<'_> {
                 (None, Some(guard), Some(text)) => {
                     Transition::new(id, Trigger::Polled, at).when(self.turned_true(id, guard, text))
                 }
-                (None, _, Some(_)) => continue,
-                (None, _, None) => {
-                    self.error::<()>(
-                        &at,
-                        "missing-key",
-                        "an interrupt needs `when` or `on`",
-                        "add one",
-                    );
-                    continue;
-                }
+                (None, ..) => continue,
             };
             let wording = [
                 ("on", interrupt.on.as_ref().map(Names::joined)),

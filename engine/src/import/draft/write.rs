@@ -3,7 +3,7 @@
 use serde_json::{Map, Value as Json, json};
 
 use super::{Draft, Kind, ROOT, Transition};
-use crate::{Machine, Problem, json, model};
+use crate::{Machine, Problem, model};
 
 impl Draft {
     /// Writes the machine, and reports what keeps it from loading at the state of the original that it belongs to.
@@ -24,7 +24,7 @@ impl Draft {
             ("game", self.declarations.game.clone().into()),
         ]);
         machine["root"] = self.state(ROOT);
-        for problem in Machine::from_json(&json::format(&machine))
+        for problem in Machine::from_json(&crate::format::to_text(&machine))
             .err()
             .into_iter()
             .flatten()

@@ -46,7 +46,7 @@ fn each_misuse_gets_an_error_at_its_line_with_a_remedy() {
             .err()
             .unwrap_or_else(|| panic!("{state} loads"));
         let (text, error) = (
-            botchart::json::format(&main),
+            botchart::format::to_text(&main),
             problems.iter().find(|problem| problem.is_error()).unwrap(),
         );
         let lines: Vec<&str> =

@@ -6,12 +6,12 @@ mod fuzz;
 mod scxml;
 mod xstate;
 
+use botchart::Machine;
 use botchart::import::{Imported, import};
-use botchart::{Machine, json};
 use botchart_tests::rig::Rig;
 
 fn load(imported: &Imported) -> Machine {
-    Machine::from_json(&json::format(&imported.machine)).expect("an import that loads")
+    Machine::from_json(&botchart::format::to_text(&imported.machine)).expect("an import that loads")
 }
 
 fn spawn(text: &str) -> Rig {

@@ -339,7 +339,7 @@ fn guards(first: &str, second: &str) -> (usize, [String; 2]) {
 
 #[test]
 fn a_foreign_condition_and_its_negation_are_one_input() {
-    let text = botchart::json::format(
+    let text = botchart::format::to_text(
         &import("chart", include_str!("samples/negated-cond.scxml")).unwrap().machine,
     );
     let problems = botchart::check("m.json", &[("m.json", text.as_str())]).problems;

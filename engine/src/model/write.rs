@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::order;
+use super::{File, Record, Shape, State, is_machine_file};
+use crate::json::format_line;
 
 const WIDTH: usize = 120;
 
@@ -10,10 +11,10 @@ const WIDTH: usize = 120;
 ///
 /// Each state, transition, variable and layout entry starts a line of its own. In a machine file
 /// the format's own keys are put in their usual order; all others keep theirs.
-pub fn format(value: &Value) -> String {
+pub fn to_text(value: &Value) -> String {
     let mut value = value.clone();
-    if order::is_machine_file(&value) {
-        order::arrange(&mut value);
+    if is_machine_file(&value) {
+        Shape::Record(Record::File).for_each_record(&mut value, &mut arrange);
     }
     let mut out = String::new();
     match &value {
@@ -24,18 +25,17 @@ pub fn format(value: &Value) -> String {
     out
 }
 
-/// Writes a value on one line, without a line break.
-pub fn format_line(value: &Value) -> String {
-    match value {
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(format_line).collect::<Vec<_>>().join(", "))
+/// Sorts the format's own keys. The names that the designer chose keep their order, and so do unknown keys, which come last.
+fn arrange(record: Record, members: &mut Map<String, Value>) {
+    let mut sorted: Vec<_> = std::mem::take(members).into_iter().collect();
+    let rank = |name: &str| record.keys().iter().position(|key| key.name == name);
+    sorted.sort_by_cached_key(|(name, _)| rank(name).unwrap_or(usize::MAX));
+    for (name, value) in &mut sorted {
+        if let Some(key) = record.key(name).filter(|key| key.is_sorted) {
+            key.shape.for_each_record(value, &mut arrange);
         }
-        Value::Object(members) if !members.is_empty() => {
-            let member = |(key, value): (&String, _)| label(key) + &format_line(value);
-            format!("{{ {} }}", members.iter().map(member).collect::<Vec<_>>().join(", "))
-        }
-        _ => value.to_string(),
     }
+    members.extend(sorted);
 }
 
 fn label(key: &str) -> String {
@@ -96,7 +96,7 @@ fn table(out: &mut String, members: &Map<String, Value>, indent: usize) {
         new_line(out, indent + 2);
         out.push_str(&label(key));
         match value {
-            Value::Object(inner) if indent == 0 && key == "root" && !inner.is_empty() => {
+            Value::Object(inner) if indent == 0 && key == File::root.name && !inner.is_empty() => {
                 record(out, inner, 2);
             }
             Value::Object(inner) if indent == 0 && inner.len() > 1 => table(out, inner, 2),
@@ -128,7 +128,8 @@ fn record(out: &mut String, members: &Map<String, Value>, indent: usize) {
     for (index, (key, value)) in members.iter().enumerate() {
         out.push_str(if index == 0 { "" } else { "," });
         let label = label(key);
-        let children = value.as_array().filter(|items| key == "states" && !items.is_empty());
+        let children =
+            value.as_array().filter(|items| key == State::states.name && !items.is_empty());
         let beside = match children {
             Some(_) => line_indent == indent && index + 1 == members.len(),
             None => short(value, column(out) + label.chars().count() + 3).is_some(),
