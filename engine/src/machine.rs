@@ -210,6 +210,11 @@ impl Machine {
         Brand::new(names.fold(mix_text(0, self.name()), |digest, name| mix_text(digest, name)))
     }
 
+    /// Whether its bots and those of `other` can change places as they are.
+    pub(crate) fn runs_like(&self, other: &Machine) -> bool {
+        self == other || self.bare_files() == other.bare_files()
+    }
+
     /// Its files as a snapshot holds them.
     pub(crate) fn bare_files(&self) -> &[String] {
         self.0.bare_files.get_or_init(|| crate::crowd::bare_files(&self.0.files, &self.0.uses))

@@ -7,7 +7,7 @@ use super::journal::Journal;
 use super::post::Message;
 use super::{Bots, Crowd, Loss};
 use crate::game::Game;
-use crate::runtime::{BLOCK, Block, Command, Output};
+use crate::runtime::{BLOCK, Command, Output};
 use crate::{BotId, Change, Status, TaskId};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
@@ -91,45 +91,35 @@ impl Bots {
 
     #[inline(never)]
     fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
-        let (chart, Block { output, first_slot, .. }) =
-            (self.machine.chart(), &mut self.blocks[block]);
-        output.commands.drain(..).for_each(|(key, command)| {
-            let bot = self.roster.who(*first_slot + Output::lane_of(key));
-            let values = |first: u32, function: &crate::GameFunction| {
-                &output.arguments[first as usize..][..function.args.len()]
-            };
+        let (first_slot, mut output) = (self.blocks[block].first_slot, std::mem::take(&mut self.blocks[block].output));
+        self.carry_out_output(game, &mut output, first_slot);
+        self.blocks[block].output = output;
+    }
+
+    /// Empties the output of the block that starts at that slot.
+    #[inline]
+    pub(super) fn carry_out_output(&mut self, game: &mut dyn Game, output: &mut Output, first_slot: usize) {
+        for &(key, command) in &output.commands {
+            let bot = self.roster.who(first_slot + Output::lane_of(key));
+            let values = |[start, end]: [u32; 2]| &output.arguments[start as usize..end as usize];
             match command {
-                Command::Act { action, arguments } => game.act(
-                    action as usize,
-                    bot,
-                    values(arguments, &chart.actions[action as usize]),
-                ),
-                Command::Start { task, serial, arguments } => {
-                    game.start(
-                        task as usize,
-                        TaskId { bot, serial },
-                        values(arguments, &chart.tasks[task as usize]),
-                    );
-                }
-                Command::Stop { task, serial } => {
-                    game.stop(task as usize, TaskId { bot, serial }, Status::Running)
-                }
+                Command::Act { action, arguments } => game.act(action as usize, bot, values(arguments)),
+                Command::Start { task, serial, arguments } => game.start(task as usize, TaskId { bot, serial }, values(arguments)),
+                Command::Stop { task, serial } => game.stop(task as usize, TaskId { bot, serial }, Status::Running),
             }
-        });
+        }
+        output.commands.clear();
         output.arguments.clear();
         for (_, to, letter) in output.messages.drain(..) {
             self.post.send(Message { to, letter }, &self.roster, self.ticks);
         }
-        output.noted.clear();
-        let id = |lane: usize| self.roster.id(*first_slot + lane);
-        output
-            .faults
-            .drain(..)
-            .for_each(|(lane, message)| self.report.fault(Fault { bot: id(lane), message }));
+        let id = |lane: usize| self.roster.id(first_slot + lane);
+        if !output.faults.is_empty() {
+            output.noted.clear();
+            self.report.faults.extend(output.faults.drain(..).map(|(lane, message)| Fault { bot: id(lane), message }));
+        }
         if self.moment.is_observed {
-            self.report.changes.extend(
-                output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }),
-            );
+            self.report.changes.extend(output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }));
         }
         output.happenings.clear();
         output.is_used = false;

@@ -59,3 +59,24 @@ impl<S: Senses + ?Sized> Host for Newcomer<'_, S> {
         self.outside.exists(slot, entity) && self.sees(slot, entity)
     }
 }
+
+/// For a bot of another machine, on its way in. It can ask the game, but sees no other bot.
+pub(super) struct Stranger<'a>(pub &'a dyn Host);
+
+impl Host for Stranger<'_> {
+    fn who(&self, slot: usize) -> Who {
+        self.0.who(slot)
+    }
+
+    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
+        self.0.ask(condition, callers, lanes);
+    }
+
+    fn peer(&self, _: usize, _: usize, _: Entity) -> Option<Published> {
+        None
+    }
+
+    fn exists(&self, _: usize, _: Entity) -> bool {
+        false
+    }
+}

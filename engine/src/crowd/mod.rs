@@ -16,6 +16,8 @@ mod reload;
 mod snapshot;
 mod spawn;
 mod tick;
+mod time;
+mod transfer;
 #[cfg(feature = "debug")]
 mod watch;
 
@@ -33,6 +35,7 @@ pub use snapshot::Snapshot;
 pub(crate) use snapshot::bare_files;
 pub use spawn::Spawn;
 pub use tick::Job;
+pub use transfer::SavedBot;
 
 use crate::game::{Bound, Roster};
 use crate::reuse::clone_in_place;
@@ -119,11 +122,6 @@ impl<G> Crowd<G> {
     /// How often it has ticked.
     pub fn ticks(&self) -> u64 {
         self.bots.ticks
-    }
-
-    /// The seconds that its ticks add up to.
-    pub fn time(&self) -> f64 {
-        crate::clock::seconds(self.bots.moment.time.now)
     }
 
     /// The memory that its bots take, without the machine.

@@ -95,6 +95,11 @@ impl Peers {
         self.publish_lanes(program, block, || std::iter::once(lane));
     }
 
+    pub(super) fn make_room(&mut self, program: &Program, slots: usize) {
+        self.width = program.chart.peers.len();
+        self.own.resize((slots * self.width).max(self.own.len()), Ok(Raw::default()));
+    }
+
     pub(super) fn forget_foreign(&mut self, program: &Program) {
         self.width = program.chart.peers.len();
         self.foreign.clear();
@@ -173,9 +178,7 @@ impl Peers {
         block: &Block,
         lanes: impl Fn() -> I,
     ) {
-        self.width = program.chart.peers.len();
-        let room = (block.first_slot + block.lanes) * self.width;
-        self.own.resize(room.max(self.own.len()), Ok(Raw::default()));
+        self.make_room(program, block.first_slot + block.lanes);
         for (index, (peer, &source)) in
             program.chart.peers.iter().zip(&program.own_peers).enumerate()
         {

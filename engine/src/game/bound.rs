@@ -23,7 +23,7 @@ pub(crate) trait Game: Senses {
     fn stop(&mut self, task: usize, id: TaskId, status: Status);
 }
 
-/// A function is missing only for the machine of an old snapshot, which runs no further than its reload.
+/// A function is missing only for the machine of an old snapshot or of a bot that comes in, which runs no further than its reload.
 pub(crate) struct Bound<G> {
     pub bindings: Bindings<G>,
     conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
@@ -42,6 +42,11 @@ impl<G> Bound<G> {
     /// For the machine in a snapshot. Its tasks can be stopped, but it performs no action, since that is no longer the game's machine.
     pub(crate) fn of_snapshot(machine: &Machine, bindings: &Bindings<G>) -> Bound<G> {
         Bound { actions: vec![None; machine.actions().len()], ..Bound::partly(machine, bindings).0 }
+    }
+
+    /// For the machine that a bot is leaving.
+    pub(crate) fn as_far_as_it_fits(machine: &Machine, bindings: &Bindings<G>) -> Bound<G> {
+        Bound::partly(machine, bindings).0
     }
 
     /// Binds what fits, and reports the rest.

@@ -7,7 +7,7 @@ use crate::digest::NumberMap;
 use crate::{Entity, Error, Event, Text, Type, Value, limits};
 
 /// An event on its way to a bot.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Letter {
     pub name: Text,
     pub sender: Entity,

@@ -4,7 +4,7 @@ use super::mask::set_bit;
 use super::{BLOCK, Clocks, Mail, Mask, Moment, Output, Scratch};
 use crate::chart::{Chart, Raw, Shape, StateIndex};
 use crate::game::Serial;
-use crate::program::{Column, Columns, PAUSED, Plane, Program, Site, plane_of};
+use crate::program::{Column, Columns, PAUSED, Plane, Program, Site, UNSETTLED, plane_of};
 use crate::reuse::{bytes_of, clone_in_place};
 use crate::{RunningTask, TaskId, Who};
 
@@ -102,8 +102,16 @@ impl Block {
         }
     }
 
-    /// Makes the bot in `lane` a copy of one of the same machine, but for its clock and its events.
-    pub(crate) fn copy_lane(&mut self, lane: usize, from: &Block, from_lane: usize) {
+    /// Makes the bot in `lane` a copy of one of the same machine. The moments are those of this crowd and of that bot's.
+    pub(crate) fn adopt(&mut self, lane: usize, (from, from_lane): (&Block, usize), moments: [&Moment; 2]) {
+        self.copy_lane(lane, from, from_lane);
+        self.set_bit(UNSETTLED, lane, true);
+        let (now, scale) = (from.clocks.time(from_lane, moments[1]).now, from.clocks.scale(from_lane));
+        self.set_clock(lane, now, scale, moments[0]);
+        self.mail.copy_lane(lane, &from.mail, from_lane);
+    }
+
+    fn copy_lane(&mut self, lane: usize, from: &Block, from_lane: usize) {
         let (own, other) = (self.columns(), from.columns());
         for plane in (0..own.planes.min(other.planes)).map(Plane) {
             self.set_bit(plane, lane, from.bit(plane, from_lane));

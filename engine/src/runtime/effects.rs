@@ -81,14 +81,14 @@ fn halt(bot: &mut Scalar) {
     );
 }
 
-/// Returns the index of the first.
-fn keep_arguments(bot: &mut Scalar, args: &[Column]) -> u32 {
+/// Returns where they start and end.
+fn keep_arguments(bot: &mut Scalar, args: &[Column]) -> [u32; 2] {
     let first = bot.block.output.arguments.len() as u32;
     for &arg in args {
         let value = bot.block.get(arg, bot.lane).value(arg.shape);
         bot.block.output.arguments.push(value);
     }
-    first
+    [first, first + args.len() as u32]
 }
 
 fn start_task(bot: &mut Scalar, index: usize) {

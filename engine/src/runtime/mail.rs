@@ -55,6 +55,14 @@ impl Mail {
         has_room
     }
 
+    pub(super) fn copy_lane(&mut self, lane: usize, from: &Mail, from_lane: usize) {
+        from.waiting.iter(from_lane).for_each(|&letter| self.waiting.push(lane, letter));
+        for &delayed in from.delayed.iter(from_lane) {
+            self.next_due = self.next_due.min(delayed.due);
+            self.delayed.push(lane, delayed);
+        }
+    }
+
     pub(crate) fn forget(&mut self, lane: usize) {
         self.waiting.retain(lane, |_| false);
         self.raised.retain(lane, |_| false);

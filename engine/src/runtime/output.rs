@@ -48,11 +48,11 @@ pub(crate) struct Scratch {
     pub was_masked: bool,
 }
 
-/// A call of the game, with the index of its first argument.
+/// A call of the game, with the start and the end of its arguments.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Command {
-    Act { action: u32, arguments: u32 },
-    Start { task: u32, serial: Serial, arguments: u32 },
+    Act { action: u32, arguments: [u32; 2] },
+    Start { task: u32, serial: Serial, arguments: [u32; 2] },
     Stop { task: u32, serial: Serial },
 }
 

@@ -22,6 +22,9 @@ pub struct Line {
     /// Values for variables, and answers for the game's conditions.
     #[serde(skip_serializing_if = "Map::is_empty")]
     pub set: Map<String, Json>,
+    /// How fast time passes for the bots from now on. At 0 they stand still.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_scale: Option<f64>,
     /// Other bots by their entities' numbers: values that they publish, or `None` for one that is gone.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub peers: BTreeMap<String, Option<Map<String, Json>>>,

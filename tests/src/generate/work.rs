@@ -27,7 +27,10 @@ impl Writer<'_> {
     pub(super) fn add_decisions(&mut self, state: &mut Json) {
         let here = self.here;
         if self.wants(Think, 20) {
-            state["think"] = json!(self.dice.pick(&[0.0, 0.25, 0.375, 1.0]));
+            state["think"] = match self.dice.chance(30) {
+                true => json!(self.dice.pick(&["a ? 0.25 : 1", "b ? 0 : 0.375", "clamp(n, -1, 4) * 0.125"])),
+                false => json!(self.dice.pick(&[0.0, 0.25, 0.375, 1.0])),
+            };
         }
         if here != 0 && self.wants(Commit, 25) {
             state["commit"] = match self.dice.below(3) {

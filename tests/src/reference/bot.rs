@@ -7,7 +7,7 @@ use botchart::{Entity, Status, Value};
 use rand::SeedableRng;
 use rand_xoshiro::SplitMix64;
 
-use super::chart::{Chart, Implied, Kind, ROOT, Role};
+use super::chart::{Chart, Implied, Kind, ROOT, Role, Think};
 use super::evaluate::Place;
 use super::functions::{float, like};
 use super::pick::Cause;
@@ -59,6 +59,8 @@ pub struct Bot<'a> {
     pub(super) calls: Vec<Call>,
     task_ended: bool,
     steps: u32,
+    /// How fast its time passes.
+    pub time_scale: f32,
 }
 
 /// What a bot remembers of one state or node.
@@ -67,6 +69,9 @@ pub(super) struct Stay {
     pub(super) entered: u64,
     /// When it last thought before this tick.
     thought: u64,
+    /// For a state whose `think` is a formula.
+    next_think: u64,
+    is_thinking: bool,
     pub(super) rest: Rest,
     /// The seconds of its `commit`, or of a wait or timeout.
     pub(super) length: u64,
@@ -131,11 +136,17 @@ impl<'a> Bot<'a> {
             calls: Vec::new(),
             task_ended: false,
             steps: 0,
+            time_scale: 1.0,
         }
     }
 
     pub(super) fn spawn(&mut self, peers: Rc<Published>, game_tick: u32) {
         (self.peers, self.game_tick) = (peers, game_tick);
+        for owner in 0..self.states.len() {
+            if let Some(interval) = self.think_interval(owner) {
+                self.states[owner].next_think = interval - self.head_start(interval);
+            }
+        }
         self.enter_root();
         self.settle();
     }
@@ -158,10 +169,10 @@ impl<'a> Bot<'a> {
     /// One tick, in the five parts of the manual.
     pub(super) fn tick(&mut self, peers: Rc<Published>, dt: f32, game_tick: u32) {
         (self.peers, self.game_tick, self.steps) = (peers, game_tick, 0);
-        if self.is_finished() {
+        if self.is_finished() || self.time_scale == 0.0 {
             return;
         }
-        self.advance_clock(duration(dt.into()));
+        self.advance_clock(duration((dt * self.time_scale).into()));
         if std::mem::take(&mut self.task_ended) {
             self.settle();
         }
@@ -177,6 +188,7 @@ impl<'a> Bot<'a> {
         self.run_tick_statements();
         self.settle();
         self.handle_waiting();
+        self.plan_next_thinks();
         self.tick_tasks();
     }
 
@@ -214,6 +226,7 @@ impl<'a> Bot<'a> {
         (self.dt, self.now) = (dt, self.now + dt);
         self.delayed.sort_by_key(|delayed| delayed.sent + delayed.delay);
         let now = self.now;
+        self.states.iter_mut().for_each(|stay| stay.is_thinking = stay.next_think <= now);
         for due in self.delayed.extract_if(.., |it| is_due(now - it.sent, it.delay)) {
             match due.to {
                 Some(to) => self.sent.push((to, due.event)),
@@ -223,11 +236,37 @@ impl<'a> Bot<'a> {
     }
 
     pub(super) fn thinks(&self, state: usize) -> bool {
-        let interval = duration(self.chart.states[state].think);
-        let head_start =
-            ((self.entity as f64 * 0.618_033_988_749_895).fract() * interval as f64) as u64;
-        interval == 0
-            || passes_multiple(self.now - self.dt + head_start, self.now + head_start, interval)
+        match self.chart.states[state].think {
+            Think::Every(seconds) => {
+                let interval = duration(seconds);
+                let head_start = self.head_start(interval);
+                interval == 0 || passes_multiple(self.now - self.dt + head_start, self.now + head_start, interval)
+            }
+            Think::ByFormulaOf(owner) => self.states[owner].is_thinking,
+        }
+    }
+
+    /// What the state's own `think` gives now, if that is a formula.
+    fn think_interval(&mut self, state: usize) -> Option<u64> {
+        let (formula, scope) = self.chart.states[state].think_formula.as_ref()?;
+        let length = self.duration(formula, Place::of(state, *scope));
+        Some(length - length / 1_000_000)
+    }
+
+    fn plan_next_thinks(&mut self) {
+        for owner in 0..self.states.len() {
+            if self.states[owner].is_thinking && let Some(interval) = self.think_interval(owner) {
+                let next = &mut self.states[owner].next_think;
+                while interval > 0 && *next <= self.now {
+                    *next += interval;
+                }
+                *next = self.now.max(*next);
+            }
+        }
+    }
+
+    fn head_start(&self, interval: u64) -> u64 {
+        ((self.entity as f64 * 0.618_033_988_749_895).fract() * interval as f64) as u64
     }
 
     /// The time since the state's last think, or since the last tick.

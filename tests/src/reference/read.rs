@@ -3,7 +3,7 @@
 use botchart::{Entity, Value};
 use serde_json::{Value as Json, json};
 
-use super::chart::{Chart, Implied, Kind, Meter, Node, Part, Role, Scope, State, Transition};
+use super::chart::{Think, Chart, Implied, Kind, Meter, Node, Part, Role, Scope, State, Transition};
 use super::syntax::{self, Expr, Statement};
 
 struct Reader<'a> {
@@ -93,14 +93,19 @@ impl Reader<'_> {
 
     fn add_state(&mut self, json: &Json, parent: Option<usize>, scope: usize) {
         let mut parts = vec![(json.clone(), scope)];
-        let mut think = json["think"].as_f64();
+        let mut think = (json["think"].clone(), scope);
         if let Some(name) = json["machine"].as_str() {
             let file = merged(self.files, name);
             let prefix = format!("{}{}.", self.chart.scopes[scope].prefix, text(&json["name"]));
             let inner =
                 Scope { root: self.chart.states.len(), host: scope, prefix, ..Scope::default() };
-            think = think.or(file["root"]["think"].as_f64()).or(file["think"].as_f64());
-            parts.push((file["root"].clone(), self.add_scope(&file, inner, json)));
+            let inner = self.add_scope(&file, inner, json);
+            for written in [&file["root"]["think"], &file["think"]] {
+                if think.0.is_null() {
+                    think = (written.clone(), inner);
+                }
+            }
+            parts.push((file["root"].clone(), inner));
         }
         let (body, inner) = parts[parts.len() - 1].clone();
         let kind = match body["kind"].as_str() {
@@ -124,8 +129,11 @@ impl Reader<'_> {
         };
         let id = self.add(parent, json["name"].as_str(), state);
         self.written[id] = parts.into_iter().map(|part| part.0).collect();
-        if let Some(think) = think {
-            self.chart.states[id].think = think;
+        if let Some(seconds) = think.0.as_f64() {
+            self.chart.states[id].think = Think::Every(seconds);
+        } else if let Some(formula) = expression(&think.0) {
+            self.chart.states[id].think = Think::ByFormulaOf(id);
+            self.chart.states[id].think_formula = Some((formula, think.1));
         }
         if !body["choose"].is_null() {
             self.add(Some(id), None, State { role: Role::Choosing, ..State::default() });

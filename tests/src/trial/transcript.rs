@@ -60,6 +60,7 @@ pub fn play_reference(files: &Json, plan: &Plan) -> Transcript {
             let (inputs, events) = plan.orders(entity, tick);
             inputs.into_iter().filter(is_declared).for_each(|(name, value)| bot.set(name, value));
             events.into_iter().for_each(|event| bot.send(event));
+            bot.time_scale = plan.time_scale(entity, tick);
         }
         world.tick(plan.dt(tick), tick);
         world.bots.iter_mut().for_each(|(&entity, bot)| record(entity, bot));

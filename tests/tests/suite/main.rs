@@ -3,15 +3,16 @@
 mod allocation;
 mod columns;
 mod differential;
+mod executors;
 mod faults;
 mod features;
 mod game_code;
 mod import;
 mod manual;
+mod own_bots;
 mod reload;
 mod saves;
 mod scripted;
-mod short_cuts;
 mod stack;
 mod stored;
 mod traps;

@@ -10,10 +10,10 @@ mod trees;
 
 use std::sync::Arc;
 
-use super::host::Outside;
+use super::host::{Outside, Stranger};
 use super::{Bots, Crowd};
 use crate::game::{Bound, Game};
-use crate::runtime::Context;
+use crate::runtime::{Block, Context, Moment, Time};
 use crate::{Bindings, Change, Happening, Machine, Problems, StateId};
 use carry::Course;
 use loss::Losses;
@@ -66,6 +66,33 @@ impl Bots {
         self.report.begin();
         let halfway = self.leave_old(&mut (old, &mut *game), machine);
         self.enter_new(&mut (new, game), machine, halfway);
+    }
+
+    /// Brings the bot of the crowd `alone`, in a block that already has its slot here, over to this crowd's machine.
+    pub(super) fn reload_alone<G>(&mut self, game: &mut G, [old_bound, new_bound]: [&Bound<G>; 2], alone: &mut Bots, mut block: Block) -> Block {
+        let (before, machine) = (alone.machine.clone(), self.machine.clone());
+        let (old, new, mut losses) = (before.program(), machine.program(), Losses::default());
+        let time = Time { now: alone.moment.time.now, ..self.pause().time };
+        let moment = Moment { time, is_observed: false, ..self.pause() };
+        let pairs = Pairs::new(&old.chart, &new.chart);
+        let mut course = Course::new(&pairs, &old.chart, &new.chart, &block);
+        course.count_losses(&pairs, old, &block, &mut losses);
+        let host = Outside { senses: &(old_bound, &*game), roster: &self.roster, peers: &self.peers };
+        course.leave(&pairs, &Context::new(old, &moment, &Stranger(&host)), &mut block);
+        let mut translate = |letter: &_| carry::translate(letter, old, new, &mut losses);
+        block.output.messages.retain_mut(|message| translate(&message.2).map(|it| message.2 = it).is_some());
+        alone.post.filter_map(translate);
+        block.end_run();
+        self.carry_out_output(&mut (old_bound, &mut *game), &mut block.output, block.first_slot);
+
+        let mut block = course.carry(&pairs, old, new, &mut block, &mut losses);
+        self.report.losses = losses.list();
+        self.peers.publish_one(new, &block, 0);
+        let host = Outside { senses: &(new_bound, &*game), roster: &self.roster, peers: &self.peers };
+        course.arrive(&pairs, &Context::new(new, &moment, &host), &mut block);
+        block.end_run();
+        self.carry_out_output(&mut (new_bound, game), &mut block.output, block.first_slot);
+        block
     }
 
     fn leave_old(&mut self, game: &mut dyn Game, machine: &Machine) -> Halfway {

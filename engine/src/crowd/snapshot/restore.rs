@@ -38,12 +38,12 @@ fn bad(cause: impl Into<String>) -> Error {
 
 impl Bots {
     /// The bots of `snapshot` under the machine that it was made with.
-    fn restored(&self, snapshot: &Snapshot) -> Result<Bots, Error> {
+    pub(in crate::crowd) fn restored(&self, snapshot: &Snapshot) -> Result<Bots, Error> {
         if snapshot.checksum != snapshot.content.checksum() {
             return Err(bad("it is damaged, for its checksum does not match"));
         }
         let machine = match &snapshot.content {
-            Content::Current(crowd) if crowd.files == self.machine.bare_files() => {
+            Content::Current(crowd) if crowd.states.is_empty() || crowd.files == self.machine.bare_files() => {
                 self.machine.clone()
             }
             Content::Current(crowd) => {
@@ -60,6 +60,7 @@ impl Bots {
         }
         let misfit = || bad("its bots do not fit its machine");
         let crowd = match &snapshot.content {
+            Content::Current(crowd) if crowd.states.is_empty() => Cow::Owned(crowd.expanded(&machine)?),
             Content::Current(crowd) => Cow::Borrowed(crowd),
             Content::Version1(crowd) => {
                 Cow::Owned(crowd.migrate(machine.chart()).ok_or_else(misfit)?)
@@ -135,6 +136,16 @@ impl Bots {
 }
 
 impl StoredCrowd {
+    /// A compact one with the files and the names of `machine`.
+    fn expanded(&self, machine: &Machine) -> Result<StoredCrowd, Error> {
+        let own = StoredCrowd { files: machine.bare_files().to_vec(), ..StoredCrowd::describing(machine.chart()) };
+        if self.files != [own.digest()] {
+            return Err(bad(format!("it is compact, and was not made by this very version of `{}`", machine.name())));
+        }
+        let StoredCrowd { files, states, facts, peers, .. } = own;
+        Ok(StoredCrowd { files, states, facts, peers, ..self.clone() })
+    }
+
     fn spellings(&self) -> impl Iterator<Item = &String> {
         let delayed = || self.bots.iter().flat_map(|bot| &bot.delayed);
         let events = self.bots.iter().flat_map(|bot| &bot.waiting).chain(delayed().map(|it| &it.2));

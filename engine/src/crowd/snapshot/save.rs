@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Content, Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, stored_cells,
+    Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, stored_cells,
     stored_states,
 };
 use crate::Text;
@@ -16,8 +16,13 @@ use crate::runtime::{Address, BLOCK, Published};
 impl<G> Crowd<G> {
     /// All of the crowd, to store. For a rollback a clone is much faster.
     pub fn snapshot(&self) -> Snapshot {
-        let content = Content::Current(Saver { bots: &self.bots, texts: BTreeSet::new() }.save());
-        Snapshot { checksum: content.checksum(), content, suits_any_machine: false }
+        self.bots.snapshot()
+    }
+}
+
+impl Bots {
+    pub(in crate::crowd) fn snapshot(&self) -> Snapshot {
+        Snapshot::of(Saver { bots: self, texts: BTreeSet::new() }.save())
     }
 }
 

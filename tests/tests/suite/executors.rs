@@ -1,10 +1,10 @@
-//! What a busy block's circuit, and settling that asks only what was woken, could get wrong and random machines seldom show.
+//! What running by masks, and skipping a settling that nothing woke, could get wrong and random machines seldom show.
 
 use botchart::{BotId, Crowd, Executor, Machine, Spawn};
 use botchart_tests::rig::{DT, Rig, machine};
 use serde_json::{Value as Json, json};
 
-/// Enough for a circuit.
+/// Enough for masks.
 const BOTS: usize = 200;
 
 /// A machine with the input `n`, and `log`, to which statements add a digit.
@@ -106,4 +106,18 @@ fn wakes_the_other_layer(when: &str) {
 #[test]
 fn an_entry_an_exit_and_what_they_write_wake_an_immediate_transition() {
     ["in('/first/c')", "!in('/first/a')", "log == 1"].into_iter().for_each(wakes_the_other_layer);
+}
+
+#[test]
+fn a_crowd_tells_which_executor_ran() {
+    let machine = with_root(json!({ "tick": ["log += 1"] }));
+    let by_masks = |bots: usize, executor: Executor| {
+        let mut crowd = Crowd::new(&machine, &Default::default(), 0).unwrap();
+        crowd.set_executor(executor);
+        (0..bots).for_each(|_| _ = crowd.spawn(&mut (), &Spawn::new()).unwrap());
+        crowd.tick(&mut (), DT);
+        crowd.ticked_by_masks()
+    };
+    assert_eq!(Executor::ALL.map(|executor| by_masks(1, executor)), [false, false, true, true]);
+    assert_eq!(Executor::ALL.map(|executor| by_masks(BOTS, executor)), [true, false, true, true]);
 }
