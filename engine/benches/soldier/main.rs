@@ -8,6 +8,8 @@ mod by_statig;
 mod large;
 mod plain;
 mod race;
+#[path = "../common/timing.rs"]
+mod timing;
 mod upkeep;
 mod workload;
 

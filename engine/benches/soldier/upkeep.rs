@@ -5,7 +5,8 @@ use std::hint::black_box;
 use botchart::{Kernels, Machine, Spawn};
 
 use crate::by_botchart::{Charted, SOLDIER};
-use crate::race::{Case, Contender, ROUNDS, median, timed};
+use crate::race::{Case, Contender, ROUNDS};
+use crate::timing::{median, timed};
 use crate::{large, workload};
 
 const BOTS: usize = 100_000;
