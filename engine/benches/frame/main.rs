@@ -4,6 +4,7 @@
 
 mod race;
 mod raider;
+mod soldier;
 mod tape;
 #[path = "../common/timing.rs"]
 mod timing;
@@ -29,7 +30,7 @@ struct Row {
     transition_rate: fn(Roster) -> f64,
 }
 
-const ROWS: [Row; 3] = [
+const ROWS: [Row; 4] = [
     Row {
         key: "raider",
         sizes: &SIZES,
@@ -50,6 +51,13 @@ const ROWS: [Row; 3] = [
         run: raider::with_gaps,
         check: raider::check,
         transition_rate: raider::transition_rate,
+    },
+    Row {
+        key: "soldier",
+        sizes: &SIZES,
+        run: soldier::by_columns,
+        check: soldier::check,
+        transition_rate: soldier::transition_rate,
     },
 ];
 
