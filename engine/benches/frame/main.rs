@@ -1,6 +1,6 @@
 //! The frame benchmark: `cargo bench -p botchart --bench frame`. `docs/performance.md` has the method.
 //!
-//! After `--`, words pick rows and sizes. `--no-peers` leaves out statig and bonsai-bt, and `--json` ends with botchart's shares as JSON.
+//! After `--`, words pick rows and sizes. `--no-peers` and `--all-peers` say who else runs, and `--json` ends with botchart's shares as JSON.
 
 mod race;
 mod raider;
@@ -11,7 +11,7 @@ mod timing;
 
 use std::process::ExitCode;
 
-use race::Outcome;
+use race::{Outcome, Peers};
 use serde_json::{Map, Value};
 use tape::Roster;
 
@@ -24,8 +24,8 @@ const TEN_THOUSAND: [Size; 1] = [SIZES[4]];
 struct Row {
     key: &'static str,
     sizes: &'static [Size],
-    /// Races so many bots, with the peers or without.
-    run: fn(usize, bool) -> Vec<Outcome>,
+    /// Races so many bots.
+    run: fn(usize, Peers) -> Vec<Outcome>,
     check: fn(),
     transition_rate: fn(Roster) -> f64,
 }
@@ -82,6 +82,11 @@ fn main() -> ExitCode {
         "ns for a bot and a frame (speed as a share of match); medians of {} rounds",
         race::ROUNDS
     );
+    let peers = match (has_flag("--no-peers"), has_flag("--all-peers")) {
+        (true, _) => Peers::None,
+        (false, false) => Peers::Quick,
+        (false, true) => Peers::All,
+    };
     let mut shares = Map::new();
     for row in ROWS.iter().filter(|row| is_picked(row.key, &rows)) {
         let picked: Vec<_> = row.sizes.iter().filter(|size| is_picked(size.0, &sizes)).collect();
@@ -89,7 +94,7 @@ fn main() -> ExitCode {
             (row.check)();
         }
         for &(size, bots) in picked {
-            let outcomes = (row.run)(bots, !has_flag("--no-peers"));
+            let outcomes = (row.run)(bots, peers);
             print(row.key, size, (row.transition_rate)(Roster::full(bots)), &outcomes);
             let share = (outcomes[1].share * 1000.0).round() / 1000.0;
             shares.insert(format!("{}/{size}", row.key), share.into());

@@ -31,6 +31,15 @@ pub(crate) trait Contender<S> {
 
 pub(crate) type Entry<S> = (&'static str, Box<dyn Contender<S>>);
 
+/// Which other libraries take part.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Peers {
+    None,
+    /// Not bonsai-bt above 10,000 bots, where it would take longer than all the rest of a run.
+    Quick,
+    All,
+}
+
 /// Medians over the rounds.
 pub(crate) struct Outcome {
     pub name: &'static str,
@@ -44,7 +53,7 @@ pub(crate) struct Outcome {
 pub(crate) fn race<S: Sensed>(roster: Roster, mut entries: Vec<Entry<S>>) -> Vec<Outcome> {
     let (length, mut tape) = (round_length(roster), Vec::new());
     let mut round = |frames: Range<u32>| -> Vec<f64> {
-        let work = (roster.living().count() * frames.len()) as f64;
+        let work = (roster.living().count() * (frames.len() - 1)) as f64;
         let turn = |entry: &mut Entry<S>| turn(&mut *entry.1, &mut tape, roster, frames.clone());
         let times = entries.iter_mut().map(turn).map(|time| time / work).collect();
         compare(&entries, frames.end - 1);
@@ -92,22 +101,26 @@ pub(crate) fn transition_rate<S: Sensed, C: Contender<S>>(
     count as f64 * f64::from(RATE) / (sample.slots * frames.len()) as f64
 }
 
-/// At least four frames, so that most of a turn finds the caches as the contender itself left them.
+/// With the frame that is not timed.
 fn round_length(roster: Roster) -> u32 {
-    (ROUND / roster.slots).max(4) as u32
+    1 + (ROUND / roster.slots).max(3) as u32
 }
 
 fn timed_frames(roster: Roster) -> Range<u32> {
     WARM_UP + 1..WARM_UP + 1 + ROUNDS * round_length(roster)
 }
 
-/// The nanoseconds that `frames` take. Each contender records its own tape, so that all find it equally fresh in the cache.
+/// The nanoseconds that `frames` take, but for the first, which fills the caches that the last contender emptied.
+///
+/// Each contender records its own tape, so that all find it equally fresh in the cache.
 fn turn<S: Sensed>(
     contender: &mut dyn Contender<S>,
     tape: &mut Vec<Frame<S>>,
     roster: Roster,
     frames: Range<u32>,
 ) -> f64 {
+    tape::record(tape, roster, frames.start..frames.start + 1);
+    contender.play(tape);
     let (stretch, end) = ((STRETCH / roster.slots).max(1), frames.end);
     let play = |start: u32| {
         tape::record(tape, roster, start..end.min(start + stretch as u32));
@@ -115,7 +128,7 @@ fn turn<S: Sensed>(
         let idle = timed(|| ());
         timed(|| contender.play(tape)) - idle
     };
-    frames.step_by(stretch).map(play).sum()
+    frames.skip(1).step_by(stretch).map(play).sum()
 }
 
 fn compare<S>(entries: &[Entry<S>], now: u32) {

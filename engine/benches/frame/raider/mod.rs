@@ -14,29 +14,26 @@ use by_statig::ByStatig;
 use by_typed::ByStructs;
 use game::Senses;
 
-use crate::race::{self, Entry, Outcome};
+use crate::race::{self, Entry, Outcome, Peers};
 use crate::tape::Roster;
 
-pub(crate) fn by_columns(bots: usize, has_peers: bool) -> Vec<Outcome> {
-    let mut entries = pair(Roster::full(bots));
-    entries.extend(has_peers.then(|| peers(bots)).into_iter().flatten());
-    race::race(Roster::full(bots), entries)
+pub(crate) fn by_columns(bots: usize, peers: Peers) -> Vec<Outcome> {
+    race::race(Roster::full(bots), field(bots, peers))
 }
 
-pub(crate) fn by_structs(bots: usize, _: bool) -> Vec<Outcome> {
+pub(crate) fn by_structs(bots: usize, _: Peers) -> Vec<Outcome> {
     let roster = Roster::full(bots);
     race::race(roster, vec![by_hand(roster), ("botchart", Box::new(ByStructs::new(bots)))])
 }
 
-pub(crate) fn with_gaps(slots: usize, _: bool) -> Vec<Outcome> {
+pub(crate) fn with_gaps(slots: usize, _: Peers) -> Vec<Outcome> {
     let roster = Roster { slots, has_gaps: true };
     race::race(roster, pair(roster))
 }
 
 pub(crate) fn check() {
     let roster = Roster::full(70);
-    let mut entries = pair(roster);
-    entries.extend(peers(roster.slots));
+    let mut entries = field(roster.slots, Peers::All);
     entries.push(("typed", Box::new(ByStructs::new(roster.slots))));
     race::check(roster, entries);
 }
@@ -53,6 +50,13 @@ fn pair(roster: Roster) -> Vec<Entry<Senses>> {
     vec![by_hand(roster), ("botchart", Box::new(ByColumns::new(roster)))]
 }
 
-fn peers(bots: usize) -> [Entry<Senses>; 2] {
-    [("statig", Box::new(ByStatig::new(bots))), ("bonsai-bt", Box::new(ByBonsai::new(bots)))]
+fn field(bots: usize, peers: Peers) -> Vec<Entry<Senses>> {
+    let mut entries = pair(Roster::full(bots));
+    if peers != Peers::None {
+        entries.push(("statig", Box::new(ByStatig::new(bots))));
+    }
+    if peers == Peers::All || (peers == Peers::Quick && bots <= 10_000) {
+        entries.push(("bonsai-bt", Box::new(ByBonsai::new(bots))));
+    }
+    entries
 }

@@ -8,10 +8,10 @@ use by_botchart::ByColumns;
 use by_hand::ByHand;
 use game::Senses;
 
-use crate::race::{self, Entry, Outcome};
+use crate::race::{self, Entry, Outcome, Peers};
 use crate::tape::Roster;
 
-pub(crate) fn by_columns(bots: usize, _: bool) -> Vec<Outcome> {
+pub(crate) fn by_columns(bots: usize, _: Peers) -> Vec<Outcome> {
     race::race(Roster::full(bots), pair(bots))
 }
 
