@@ -91,21 +91,33 @@ impl Bots {
 
     #[inline(never)]
     fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
-        let (first_slot, mut output) = (self.blocks[block].first_slot, std::mem::take(&mut self.blocks[block].output));
+        let (first_slot, mut output) =
+            (self.blocks[block].first_slot, std::mem::take(&mut self.blocks[block].output));
         self.carry_out_output(game, &mut output, first_slot);
         self.blocks[block].output = output;
     }
 
     /// Empties the output of the block that starts at that slot.
     #[inline]
-    pub(super) fn carry_out_output(&mut self, game: &mut dyn Game, output: &mut Output, first_slot: usize) {
+    pub(super) fn carry_out_output(
+        &mut self,
+        game: &mut dyn Game,
+        output: &mut Output,
+        first_slot: usize,
+    ) {
         for &(key, command) in &output.commands {
             let bot = self.roster.who(first_slot + Output::lane_of(key));
             let values = |[start, end]: [u32; 2]| &output.arguments[start as usize..end as usize];
             match command {
-                Command::Act { action, arguments } => game.act(action as usize, bot, values(arguments)),
-                Command::Start { task, serial, arguments } => game.start(task as usize, TaskId { bot, serial }, values(arguments)),
-                Command::Stop { task, serial } => game.stop(task as usize, TaskId { bot, serial }, Status::Running),
+                Command::Act { action, arguments } => {
+                    game.act(action as usize, bot, values(arguments))
+                }
+                Command::Start { task, serial, arguments } => {
+                    game.start(task as usize, TaskId { bot, serial }, values(arguments))
+                }
+                Command::Stop { task, serial } => {
+                    game.stop(task as usize, TaskId { bot, serial }, Status::Running)
+                }
             }
         }
         output.commands.clear();
@@ -116,10 +128,14 @@ impl Bots {
         let id = |lane: usize| self.roster.id(first_slot + lane);
         if !output.faults.is_empty() {
             output.noted.clear();
-            self.report.faults.extend(output.faults.drain(..).map(|(lane, message)| Fault { bot: id(lane), message }));
+            self.report.faults.extend(
+                output.faults.drain(..).map(|(lane, message)| Fault { bot: id(lane), message }),
+            );
         }
         if self.moment.is_observed {
-            self.report.changes.extend(output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }));
+            self.report.changes.extend(
+                output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }),
+            );
         }
         output.happenings.clear();
         output.is_used = false;

@@ -11,9 +11,12 @@ impl<G> Crowd<G> {
     pub fn set_time_scale(&mut self, bot: BotId, scale: f32) -> Result<(), Error> {
         let slot = self.bots.roster.slot(bot)?;
         if !(0.0..f32::INFINITY).contains(&scale) {
-            return Err(Error::WrongType(format!("a time scale is a number from 0 up, not {scale}")));
+            return Err(Error::WrongType(format!(
+                "a time scale is a number from 0 up, not {scale}"
+            )));
         }
-        let (block, lane, moment) = (&mut self.bots.blocks[slot / BLOCK], slot % BLOCK, &self.bots.moment);
+        let (block, lane, moment) =
+            (&mut self.bots.blocks[slot / BLOCK], slot % BLOCK, &self.bots.moment);
         block.set_clock(lane, block.clocks.time(lane, moment).now, scale.abs(), moment);
         Ok(())
     }

@@ -74,24 +74,34 @@ impl SavedBot {
 impl Bots {
     /// A crowd with a copy of the bot in `slot`, whose time is the bot's.
     fn alone(&self, slot: usize) -> Result<Bots, Error> {
-        let (block, lane, entity) = (&self.blocks[slot / BLOCK], slot % BLOCK, self.roster.entity(slot));
+        let (block, lane, entity) =
+            (&self.blocks[slot / BLOCK], slot % BLOCK, self.roster.entity(slot));
         let mut alone = Bots::new(&self.machine, self.moment.seed);
         alone.moment.time.now = block.clocks.time(lane, &self.moment).now;
         alone.roster.add(Some(entity))?;
         alone.blocks.push(Block::new(self.machine.program().code.columns, 0, 1));
         alone.blocks[0].adopt(0, (block, lane), [&alone.moment, &self.moment]);
         alone.peers.publish_one(self.machine.program(), &alone.blocks[0], 0);
-        let groups = || self.machine.program().groups.iter().map(|&it| block.get(it, lane).as_wide());
+        let groups =
+            || self.machine.program().groups.iter().map(|&it| block.get(it, lane).as_wide());
         let is_for_it = |message: &&Message| match message.to {
             Address::Bot(to) => to == entity && to != Entity::NONE,
-            Address::Group(group) => message.letter.sender != entity && groups().any(|it| it == group.0),
+            Address::Group(group) => {
+                message.letter.sender != entity && groups().any(|it| it == group.0)
+            }
         };
         self.post.inbox().filter(is_for_it).for_each(|&message| alone.post.receive(message));
         Ok(alone)
     }
 
     /// `old` has the functions of the bot's machine, if that is not this crowd's.
-    fn insert<G>(&mut self, game: &mut G, mut alone: Bots, old: Option<&Bound<G>>, new: &Bound<G>) -> Result<BotId, Error> {
+    fn insert<G>(
+        &mut self,
+        game: &mut G,
+        mut alone: Bots,
+        old: Option<&Bound<G>>,
+        new: &Bound<G>,
+    ) -> Result<BotId, Error> {
         if alone.roster.slots != 1 || alone.roster.len != 1 {
             return Err(Error::BadSnapshot(format!("it holds {} bots, not one", alone.roster.len)));
         }
@@ -112,7 +122,9 @@ impl Bots {
         // Its messages may be on their way here too, if it is back before the next tick.
         let is_here = |message: &&Message| self.post.inbox().any(|other| other == *message);
         let missed: Vec<Message> = alone.post.inbox().filter(|it| !is_here(it)).copied().collect();
-        missed.into_iter().for_each(|it| self.post.receive(Message { to: Address::Bot(entity), ..it }));
+        missed
+            .into_iter()
+            .for_each(|it| self.post.receive(Message { to: Address::Bot(entity), ..it }));
         self.report_all([slot], Happening::Entered);
         Ok(bot)
     }
@@ -126,14 +138,17 @@ impl Serialize for SavedBot {
 
 impl<'de> Deserialize<'de> for SavedBot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<SavedBot, D::Error> {
-        Snapshot::deserialize(deserializer).map(|it| SavedBot(Form::Stored(Arc::new(it.for_any_machine()))))
+        Snapshot::deserialize(deserializer)
+            .map(|it| SavedBot(Form::Stored(Arc::new(it.for_any_machine()))))
     }
 }
 
 impl fmt::Debug for SavedBot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Form::Live(bots) => write!(f, "SavedBot({:?}, {})", bots.machine.name(), bots.roster.entity(0)),
+            Form::Live(bots) => {
+                write!(f, "SavedBot({:?}, {})", bots.machine.name(), bots.roster.entity(0))
+            }
             Form::Stored(snapshot) => write!(f, "SavedBot({snapshot:?})"),
         }
     }

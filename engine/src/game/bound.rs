@@ -29,7 +29,7 @@ pub(crate) struct Bound<G> {
     conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
     actions: Vec<Option<Arc<dyn AnyAction<G>>>>,
     tasks: Vec<Option<Arc<dyn AnyTask<G>>>>,
-    /// The sites whose tasks do not sleep, each with the plane of the bots in which it runs.
+    /// The sites whose tasks do not sleep, in document order, each with the plane of the bots in which it runs.
     awake: Vec<(Plane, usize, Arc<dyn AnyTask<G>>)>,
 }
 
@@ -64,7 +64,8 @@ impl<G> Bound<G> {
             actions: bind("action", machine.actions(), &bindings.actions, &mut problems),
             tasks: bind("task", machine.tasks(), &bindings.tasks, &mut problems),
         };
-        for (index, site) in machine.program().sites.iter().enumerate() {
+        for index in machine.chart().states.iter().filter_map(|state| state.task) {
+            let site = &machine.program().sites[index];
             let task = bound.tasks[site.task].clone().filter(|task| !task.sleeps());
             bound.awake.extend(task.map(|task| (site.running, index, task)));
         }

@@ -103,10 +103,16 @@ impl Block {
     }
 
     /// Makes the bot in `lane` a copy of one of the same machine. The moments are those of this crowd and of that bot's.
-    pub(crate) fn adopt(&mut self, lane: usize, (from, from_lane): (&Block, usize), moments: [&Moment; 2]) {
+    pub(crate) fn adopt(
+        &mut self,
+        lane: usize,
+        (from, from_lane): (&Block, usize),
+        moments: [&Moment; 2],
+    ) {
         self.copy_lane(lane, from, from_lane);
         self.set_bit(UNSETTLED, lane, true);
-        let (now, scale) = (from.clocks.time(from_lane, moments[1]).now, from.clocks.scale(from_lane));
+        let (now, scale) =
+            (from.clocks.time(from_lane, moments[1]).now, from.clocks.scale(from_lane));
         self.set_clock(lane, now, scale, moments[0]);
         self.mail.copy_lane(lane, &from.mail, from_lane);
     }

@@ -153,8 +153,15 @@ impl Player<'_> {
         }
         stage.set(&line.set)?;
         if let Some(scale) = line.time_scale {
-            let scaled = stage.bots.iter().try_for_each(|&bot| stage.crowd.set_time_scale(bot, scale as f32));
-            scaled.map_err(|error| Problem::error("range", error.to_string()).remedy("give 0 to stop the bots, or 1 for the usual pace").at("/time_scale"))?;
+            let scaled = stage
+                .bots
+                .iter()
+                .try_for_each(|&bot| stage.crowd.set_time_scale(bot, scale as f32));
+            scaled.map_err(|error| {
+                Problem::error("range", error.to_string())
+                    .remedy("give 0 to stop the bots, or 1 for the usual pace")
+                    .at("/time_scale")
+            })?;
         }
         stage.set_peers(&line.peers)?;
         for (task, ending) in &line.finish {

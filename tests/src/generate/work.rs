@@ -28,7 +28,11 @@ impl Writer<'_> {
         let here = self.here;
         if self.wants(Think, 20) {
             state["think"] = match self.dice.chance(30) {
-                true => json!(self.dice.pick(&["a ? 0.25 : 1", "b ? 0 : 0.375", "clamp(n, -1, 4) * 0.125"])),
+                true => json!(self.dice.pick(&[
+                    "a ? 0.25 : 1",
+                    "b ? 0 : 0.375",
+                    "clamp(n, -1, 4) * 0.125"
+                ])),
                 false => json!(self.dice.pick(&[0.0, 0.25, 0.375, 1.0])),
             };
         }

@@ -240,7 +240,12 @@ impl<'a> Bot<'a> {
             Think::Every(seconds) => {
                 let interval = duration(seconds);
                 let head_start = self.head_start(interval);
-                interval == 0 || passes_multiple(self.now - self.dt + head_start, self.now + head_start, interval)
+                interval == 0
+                    || passes_multiple(
+                        self.now - self.dt + head_start,
+                        self.now + head_start,
+                        interval,
+                    )
             }
             Think::ByFormulaOf(owner) => self.states[owner].is_thinking,
         }
@@ -255,7 +260,9 @@ impl<'a> Bot<'a> {
 
     fn plan_next_thinks(&mut self) {
         for owner in 0..self.states.len() {
-            if self.states[owner].is_thinking && let Some(interval) = self.think_interval(owner) {
+            if self.states[owner].is_thinking
+                && let Some(interval) = self.think_interval(owner)
+            {
                 let next = &mut self.states[owner].next_think;
                 while interval > 0 && *next <= self.now {
                     *next += interval;

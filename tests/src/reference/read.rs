@@ -3,7 +3,9 @@
 use botchart::{Entity, Value};
 use serde_json::{Value as Json, json};
 
-use super::chart::{Think, Chart, Implied, Kind, Meter, Node, Part, Role, Scope, State, Transition};
+use super::chart::{
+    Chart, Implied, Kind, Meter, Node, Part, Role, Scope, State, Think, Transition,
+};
 use super::syntax::{self, Expr, Statement};
 
 struct Reader<'a> {

@@ -15,7 +15,9 @@ impl Rest {
     }
 }
 
+/// A float stands for the decimal that a designer would write for it.
 pub(super) fn duration(seconds: f64) -> u64 {
+    let seconds: f64 = (seconds as f32).to_string().parse().expect("a number");
     (seconds * SECOND).round() as u64
 }
 

@@ -190,9 +190,13 @@ impl<'a> Stage<'a> {
                     .expect("a restore");
             }
             Upset::Transfer => {
-                let taken: Vec<_> = self.ids.values().map(|&bot| self.crowd.take(bot).expect("a bot")).collect();
+                let taken: Vec<_> =
+                    self.ids.values().map(|&bot| self.crowd.take(bot).expect("a bot")).collect();
                 for (index, (id, saved)) in self.ids.values_mut().zip(taken).enumerate() {
-                    let through_text = |saved| serde_json::from_str(&serde_json::to_string(&saved).expect("text")).expect("a bot");
+                    let through_text = |saved| {
+                        serde_json::from_str(&serde_json::to_string(&saved).expect("text"))
+                            .expect("a bot")
+                    };
                     let saved = match index % 3 {
                         0 => saved,
                         1 => through_text(saved),
@@ -230,7 +234,9 @@ impl<'a> Stage<'a> {
         for life in self.lives.iter().filter(|life| life.spans(tick)) {
             let bot = self.ids[&life.entity];
             let (inputs, events) = orders(self.crowd.machine(), self.plan, life, tick);
-            self.crowd.set_time_scale(bot, self.plan.time_scale(life.entity, tick)).expect("a scale");
+            self.crowd
+                .set_time_scale(bot, self.plan.time_scale(life.entity, tick))
+                .expect("a scale");
             let old = column.map(|x| self.crowd.get(bot, x).expect("an input"));
             inputs
                 .into_iter()

@@ -90,7 +90,8 @@ impl Plan {
 
     /// How fast time passes for a bot on a tick. In a third of all plans some bots are slowed, hurried or stopped for a while.
     pub fn time_scale(&self, entity: u64, tick: u32) -> f32 {
-        let scales: &[f32] = if self.seed % 3 == 1 { &[1.0, 1.0, 1.0, 0.0, 0.5, 2.0] } else { &[1.0] };
+        let scales: &[f32] =
+            if self.seed % 3 == 1 { &[1.0, 1.0, 1.0, 0.0, 0.5, 2.0] } else { &[1.0] };
         Dice::new(&[self.seed, 6, entity, (tick / 4).into()]).pick(scales)
     }
 

@@ -19,9 +19,7 @@ fn plan(seed: u64, sizes: &[usize]) -> Plan {
 }
 
 fn every_executor() -> impl Iterator<Item = Setup> + Clone {
-    Executor::ALL
-        .into_iter()
-        .map(|executor| Setup { executor: Some(executor), ..Setup::default() })
+    Executor::ALL.into_iter().map(|executor| Setup { executor: Some(executor), ..Setup::default() })
 }
 
 /// Plays a crowd in each of these ways. All must match the plain way, hash for hash.
@@ -94,7 +92,8 @@ fn crowds_of_several_blocks_follow_the_reference_on_threads_and_as_jobs() {
         let plan = Plan { ticks: 8, ..plan(seed, &LARGE_SIZES) };
         check(seed, &Sketch::with_everything(seed).files(), |machine, files| {
             let expected = play_reference(files, &plan);
-            let mut setups = every_executor().cycle().skip(seed as usize).zip([(2, false), (1, true)]);
+            let mut setups =
+                every_executor().cycle().skip(seed as usize).zip([(2, false), (1, true)]);
             setups.try_for_each(|(setup, (threads, jobs))| {
                 let setup = Setup { threads, jobs, ..setup };
                 compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
@@ -111,7 +110,9 @@ fn bots_that_never_settle_stop_alike_alone_and_in_a_crowd() {
         check(seed, &sketch.files(), |machine, files| {
             let alone = play_alone(machine, &plan, None);
             compare(&play_reference(files, &plan), &alone, "one bot")?;
-            every_executor().try_for_each(|setup| compare(&alone, &play_crowd(machine, &plan, &setup).0, &setup.to_string()))
+            every_executor().try_for_each(|setup| {
+                compare(&alone, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+            })
         });
     }
 }
@@ -172,7 +173,10 @@ fn neither_the_order_of_bots_nor_their_crowds_matter() {
 fn a_bot_that_is_taken_out_and_put_back_goes_on_as_if_it_had_stayed() {
     for seed in seeds(8) {
         let plan = plan(seed, &[3, 9, 14]);
-        let setup = Setup { upsets: [5, 6, 17, 26].map(|tick| (tick, Upset::Transfer)).into(), ..Setup::default() };
+        let setup = Setup {
+            upsets: [5, 6, 17, 26].map(|tick| (tick, Upset::Transfer)).into(),
+            ..Setup::default()
+        };
         check(seed, &Sketch::with_everything(seed + 5000).files(), |machine, _| {
             let stayed = play_crowd(machine, &plan, &Setup::default()).0;
             compare(&stayed, &play_crowd(machine, &plan, &setup).0, &setup.to_string())

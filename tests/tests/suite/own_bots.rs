@@ -1,6 +1,9 @@
 //! What belongs to each bot and not to its crowd: its time, its sleeping tasks, and its leaving.
 
-use botchart::{Bindings, BotId, Crowd, Entity, Error, Event, Executor, LossKind, Machine, SavedBot, Spawn, Status, TaskId};
+use botchart::{
+    Bindings, BotId, Crowd, Entity, Error, Event, Executor, LossKind, Machine, SavedBot, Spawn,
+    Status, TaskId,
+};
 use botchart_tests::rig::{DT, Diary, Rig, machine};
 use serde_json::{Value as Json, json};
 
@@ -28,8 +31,10 @@ fn guard() -> Json {
 
 #[test]
 fn each_bot_goes_by_its_own_time() {
-    let machine = machine(json!({ "vars": { "sum": { "type": "float" } }, "root": { "tick": ["sum += dt"], "states": [
-        { "name": "a", "transitions": [{ "after": 1, "to": "b" }] }, { "name": "b" }] } }));
+    let machine = machine(
+        json!({ "vars": { "sum": { "type": "float" } }, "root": { "tick": ["sum += dt"], "states": [
+        { "name": "a", "transitions": [{ "after": 1, "to": "b" }] }, { "name": "b" }] } }),
+    );
     for executor in Executor::ALL {
         let (mut crowd, diary) = (crowd_of(&machine), &mut Diary::default());
         crowd.set_executor(executor);
@@ -37,7 +42,8 @@ fn each_bot_goes_by_its_own_time() {
         let scales = [1.0, 0.5, 0.0, 2.0];
         bots.iter().zip(scales).for_each(|(&bot, scale)| crowd.set_time_scale(bot, scale).unwrap());
         (0..6).for_each(|_| crowd.tick(diary, 0.125));
-        let sums = [0, 1, 2, 3, 99].map(|index| crowd.get::<f32>(bots[index], machine.var("sum").unwrap()).unwrap());
+        let sums = [0, 1, 2, 3, 99]
+            .map(|index| crowd.get::<f32>(bots[index], machine.var("sum").unwrap()).unwrap());
         assert_eq!(sums, [0.75, 0.375, 0.0, 1.5, 0.75]);
         assert_eq!([0, 1, 2, 3].map(|index| leaves(&crowd, bots[index])), ["a", "a", "a", "b"]);
         assert_eq!(crowd.time_in_state(bots[1], machine.state("a").unwrap()), Ok(Some(0.375)));
@@ -46,7 +52,11 @@ fn each_bot_goes_by_its_own_time() {
         let heir = crowd.spawn(diary, &Spawn::new()).unwrap();
         (0..8).for_each(|_| crowd.tick(diary, 0.125));
         assert_eq!((crowd.time_scale(heir), leaves(&crowd, heir).as_str()), (Ok(1.0), "b"));
-        assert!([-1.0, f32::NAN, f32::INFINITY].iter().all(|&bad| crowd.set_time_scale(heir, bad).is_err()));
+        assert!(
+            [-1.0, f32::NAN, f32::INFINITY]
+                .iter()
+                .all(|&bad| crowd.set_time_scale(heir, bad).is_err())
+        );
     }
 }
 
@@ -58,7 +68,15 @@ fn a_paused_bot_keeps_its_events_timers_and_tasks_for_later() {
     let saved = rig.bot.snapshot();
     rig.bot.restore(&mut rig.diary, &saved).unwrap();
     rig.reload(&machine(guard())).ticks(3).has("hits", 0).bot.set_time_scale(1.0).unwrap();
-    rig.tick().has("hits", 1).did("").tick().did("ding").ticks(2).is_in("watch").tick().did("-look salute");
+    rig.tick()
+        .has("hits", 1)
+        .did("")
+        .tick()
+        .did("ding")
+        .ticks(2)
+        .is_in("watch")
+        .tick()
+        .did("-look salute");
 }
 
 #[test]
@@ -76,7 +94,11 @@ fn a_task_gets_its_bots_own_dt_and_a_sleeping_one_gets_none() {
             game.walked += dt;
             Status::Running
         })
-        .sleeping_task("wave", |game: &mut Game, task, (): ()| game.waving = Some(task), |game, _, _| game.waving = None);
+        .sleeping_task(
+            "wave",
+            |game: &mut Game, task, (): ()| game.waving = Some(task),
+            |game, _, _| game.waving = None,
+        );
     let (mut crowd, mut game) = (Crowd::new(&machine, &bindings, 0).unwrap(), Game::default());
     let bot = crowd.spawn(&mut game, &Spawn::new()).unwrap();
     for scale in [1.0, 0.25, 0.0] {
@@ -84,7 +106,11 @@ fn a_task_gets_its_bots_own_dt_and_a_sleeping_one_gets_none() {
         crowd.tick(&mut game, 1.0);
     }
     let waving = game.waving.unwrap();
-    assert!(game.walked == 1.25 && crowd.finish(&mut game, waving, Status::Success) && game.waving.is_none());
+    assert!(
+        game.walked == 1.25
+            && crowd.finish(&mut game, waving, Status::Success)
+            && game.waving.is_none()
+    );
     crowd.set_time_scale(bot, 1.0).unwrap();
     crowd.tick(&mut game, 1.0);
     assert_eq!(crowd.count(machine.state("b").unwrap()), 1);
@@ -93,21 +119,31 @@ fn a_task_gets_its_bots_own_dt_and_a_sleeping_one_gets_none() {
 #[test]
 fn think_is_worked_out_at_each_think() {
     let vars = json!({ "far": { "type": "bool", "role": "input" }, "thinks": { "type": "int" }, "sum": { "type": "float" } });
-    let mut rig = Rig::new(json!({ "vars": vars, "think": "far ? 1 : 0", "root": { "tick": ["thinks += 1", "sum += dt"] } }));
+    let mut rig = Rig::new(
+        json!({ "vars": vars, "think": "far ? 1 : 0", "root": { "tick": ["thinks += 1", "sum += dt"] } }),
+    );
     rig.ticks(3).has("thinks", 3).set("far", true).tick().has("thinks", 4);
-    rig.set("far", false).ticks(8).has("thinks", 4).tick().has("thinks", 5).ticks(2).has("thinks", 7);
+    rig.set("far", false)
+        .ticks(8)
+        .has("thinks", 4)
+        .tick()
+        .has("thinks", 5)
+        .ticks(2)
+        .has("thinks", 7);
     assert!((rig.get::<f32>("sum") - 1.5).abs() < 1e-5);
 }
 
 #[test]
 fn a_bot_moves_to_another_crowd_with_all_that_it_has() {
     let machine = machine(guard());
-    let (mut home, mut away, mut diary) = (crowd_of(&machine), crowd_of(&machine), Diary::default());
+    let (mut home, mut away, mut diary) =
+        (crowd_of(&machine), crowd_of(&machine), Diary::default());
     let bot = home.spawn(&mut diary, &Spawn::new().entity(Entity::new(7))).unwrap();
     (0..5).for_each(|_| home.tick(&mut diary, DT));
     (0..99).for_each(|_| away.tick(&mut diary, DT));
     home.send(bot, &Event::new("hit")).unwrap();
-    let (mut twin, mut its_diary, task) = (home.clone(), diary.clone(), home.tasks(bot).unwrap()[0].id);
+    let (mut twin, mut its_diary, task) =
+        (home.clone(), diary.clone(), home.tasks(bot).unwrap()[0].id);
 
     let saved = home.take(bot).unwrap();
     assert!(home.is_empty() && home.take(bot).is_err());
@@ -123,18 +159,25 @@ fn a_bot_moves_to_another_crowd_with_all_that_it_has() {
         let dice = machine.var::<f32>("dice").unwrap();
         assert_eq!((away.get(moved, dice), &diary.lines), (twin.get(bot, dice), &its_diary.lines));
     }
-    assert_eq!((diary.take().as_str(), away.get(moved, machine.var("hits").unwrap())), ("+look ding -look salute", Ok(1)));
+    assert_eq!(
+        (diary.take().as_str(), away.get(moved, machine.var("hits").unwrap())),
+        ("+look ding -look salute", Ok(1))
+    );
 }
 
 #[test]
 fn a_bot_gets_another_brain_by_the_rules_of_a_reload() {
     let mut file = guard();
-    file["root"]["states"] = json!([{ "name": "rage", "task": "charge()", "enter": ["roar(hits)"] }]);
+    file["root"]["states"] =
+        json!([{ "name": "rage", "task": "charge()", "enter": ["roar(hits)"] }]);
     let (calm, wild) = (named("guard", guard()), named("berserker", file));
     let (bindings, mut diary) = (Diary::bindings(&[&calm, &wild]), Diary::default());
-    let [mut guards, mut berserkers] = [&calm, &wild].map(|it| Crowd::new(it, &bindings, 0).unwrap());
+    let [mut guards, mut berserkers] =
+        [&calm, &wild].map(|it| Crowd::new(it, &bindings, 0).unwrap());
     berserkers.spawn(&mut Diary::default(), &Spawn::new()).unwrap();
-    let bot = guards.spawn(&mut diary, &Spawn::new().entity(Entity::new(7)).set_named("hits", 4.into())).unwrap();
+    let bot = guards
+        .spawn(&mut diary, &Spawn::new().entity(Entity::new(7)).set_named("hits", 4.into()))
+        .unwrap();
     let saved = guards.take(bot).unwrap();
     assert!(matches!(berserkers.insert(&mut diary, &saved.compact()), Err(Error::BadSnapshot(_))));
 
@@ -145,7 +188,10 @@ fn a_bot_gets_another_brain_by_the_rules_of_a_reload() {
 
     let bot = berserkers.insert(&mut diary, &saved).unwrap();
     assert_eq!(diary.take(), "+look -look salute roar(4) +charge");
-    assert_eq!((leaves(&berserkers, bot).as_str(), diary.running.keys().next().unwrap().bot.id), ("rage", bot));
+    assert_eq!(
+        (leaves(&berserkers, bot).as_str(), diary.running.keys().next().unwrap().bot.id),
+        ("rage", bot)
+    );
     let losses: Vec<_> = berserkers.losses().iter().map(|loss| (loss.kind, &*loss.name)).collect();
     assert_eq!(losses, [(LossKind::State, "watch"), (LossKind::Task, "look")]);
 }

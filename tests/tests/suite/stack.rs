@@ -114,7 +114,8 @@ fn the_deepest_machines_load_and_run_on_512_kib() {
         let files: BTreeMap<_, _> = (0..).map(|index| format!("{index}.json")).zip(files).collect();
         let thread = std::thread::Builder::new().name(name.into()).stack_size(512 << 10);
         let play = move || {
-            let machine = Machine::from_sources("0.json", &files).unwrap_or_else(|it| panic!("{name}: {it}"));
+            let machine =
+                Machine::from_sources("0.json", &files).unwrap_or_else(|it| panic!("{name}: {it}"));
             let mut diary = Diary::default();
             let mut bot = Bot::new(&machine, &Diary::bindings(&[&machine]), &mut diary, 0).unwrap();
             bot.tick(&mut diary, 0.1);

@@ -69,7 +69,13 @@ impl Bots {
     }
 
     /// Brings the bot of the crowd `alone`, in a block that already has its slot here, over to this crowd's machine.
-    pub(super) fn reload_alone<G>(&mut self, game: &mut G, [old_bound, new_bound]: [&Bound<G>; 2], alone: &mut Bots, mut block: Block) -> Block {
+    pub(super) fn reload_alone<G>(
+        &mut self,
+        game: &mut G,
+        [old_bound, new_bound]: [&Bound<G>; 2],
+        alone: &mut Bots,
+        mut block: Block,
+    ) -> Block {
         let (before, machine) = (alone.machine.clone(), self.machine.clone());
         let (old, new, mut losses) = (before.program(), machine.program(), Losses::default());
         let time = Time { now: alone.moment.time.now, ..self.pause().time };
@@ -77,10 +83,14 @@ impl Bots {
         let pairs = Pairs::new(&old.chart, &new.chart);
         let mut course = Course::new(&pairs, &old.chart, &new.chart, &block);
         course.count_losses(&pairs, old, &block, &mut losses);
-        let host = Outside { senses: &(old_bound, &*game), roster: &self.roster, peers: &self.peers };
+        let host =
+            Outside { senses: &(old_bound, &*game), roster: &self.roster, peers: &self.peers };
         course.leave(&pairs, &Context::new(old, &moment, &Stranger(&host)), &mut block);
         let mut translate = |letter: &_| carry::translate(letter, old, new, &mut losses);
-        block.output.messages.retain_mut(|message| translate(&message.2).map(|it| message.2 = it).is_some());
+        block
+            .output
+            .messages
+            .retain_mut(|message| translate(&message.2).map(|it| message.2 = it).is_some());
         alone.post.filter_map(translate);
         block.end_run();
         self.carry_out_output(&mut (old_bound, &mut *game), &mut block.output, block.first_slot);
@@ -88,7 +98,8 @@ impl Bots {
         let mut block = course.carry(&pairs, old, new, &mut block, &mut losses);
         self.report.losses = losses.list();
         self.peers.publish_one(new, &block, 0);
-        let host = Outside { senses: &(new_bound, &*game), roster: &self.roster, peers: &self.peers };
+        let host =
+            Outside { senses: &(new_bound, &*game), roster: &self.roster, peers: &self.peers };
         course.arrive(&pairs, &Context::new(new, &moment, &host), &mut block);
         block.end_run();
         self.carry_out_output(&mut (new_bound, game), &mut block.output, block.first_slot);

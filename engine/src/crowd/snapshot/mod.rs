@@ -130,7 +130,9 @@ impl Snapshot {
     /// With a digest in place of its files and its names. A damaged one stays as it is, so that it is still refused.
     pub(super) fn compact(&self) -> Snapshot {
         match &self.content {
-            Content::Current(crowd) if !crowd.states.is_empty() && self.checksum == self.content.checksum() => {
+            Content::Current(crowd)
+                if !crowd.states.is_empty() && self.checksum == self.content.checksum() =>
+            {
                 let (files, (states, facts, peers)) = (vec![crowd.digest()], Default::default());
                 Snapshot::of(StoredCrowd { files, states, facts, peers, ..crowd.clone() })
             }
@@ -142,7 +144,12 @@ impl Snapshot {
 impl StoredCrowd {
     /// Of its files and its names.
     fn digest(&self) -> String {
-        let names = self.files.iter().chain(&self.states).chain(self.facts.iter().map(|it| &it.0)).chain(&self.peers);
+        let names = self
+            .files
+            .iter()
+            .chain(&self.states)
+            .chain(self.facts.iter().map(|it| &it.0))
+            .chain(&self.peers);
         format!("{:016x}", names.fold(0, |digest, name| mix_text(digest, name)))
     }
 

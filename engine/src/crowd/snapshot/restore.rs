@@ -43,7 +43,9 @@ impl Bots {
             return Err(bad("it is damaged, for its checksum does not match"));
         }
         let machine = match &snapshot.content {
-            Content::Current(crowd) if crowd.states.is_empty() || crowd.files == self.machine.bare_files() => {
+            Content::Current(crowd)
+                if crowd.states.is_empty() || crowd.files == self.machine.bare_files() =>
+            {
                 self.machine.clone()
             }
             Content::Current(crowd) => {
@@ -60,7 +62,9 @@ impl Bots {
         }
         let misfit = || bad("its bots do not fit its machine");
         let crowd = match &snapshot.content {
-            Content::Current(crowd) if crowd.states.is_empty() => Cow::Owned(crowd.expanded(&machine)?),
+            Content::Current(crowd) if crowd.states.is_empty() => {
+                Cow::Owned(crowd.expanded(&machine)?)
+            }
             Content::Current(crowd) => Cow::Borrowed(crowd),
             Content::Version1(crowd) => {
                 Cow::Owned(crowd.migrate(machine.chart()).ok_or_else(misfit)?)
@@ -138,9 +142,15 @@ impl Bots {
 impl StoredCrowd {
     /// A compact one with the files and the names of `machine`.
     fn expanded(&self, machine: &Machine) -> Result<StoredCrowd, Error> {
-        let own = StoredCrowd { files: machine.bare_files().to_vec(), ..StoredCrowd::describing(machine.chart()) };
+        let own = StoredCrowd {
+            files: machine.bare_files().to_vec(),
+            ..StoredCrowd::describing(machine.chart())
+        };
         if self.files != [own.digest()] {
-            return Err(bad(format!("it is compact, and was not made by this very version of `{}`", machine.name())));
+            return Err(bad(format!(
+                "it is compact, and was not made by this very version of `{}`",
+                machine.name()
+            )));
         }
         let StoredCrowd { files, states, facts, peers, .. } = own;
         Ok(StoredCrowd { files, states, facts, peers, ..self.clone() })
