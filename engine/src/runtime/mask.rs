@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, Not};
 
 /// Lanes in the largest block.
 pub(crate) const BLOCK: usize = 4096;
-pub(super) const WORDS: usize = BLOCK / 64;
+const WORDS: usize = BLOCK / 64;
 
 /// A bit for each lane.
 #[derive(Clone, Copy)]

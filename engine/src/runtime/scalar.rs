@@ -120,6 +120,11 @@ impl<'a> Scalar<'a> {
     }
 
     #[inline(always)]
+    pub(super) fn sustain(&mut self, to: u32, mark: u32, entry: u32) {
+        self.registers().sustain(to, mark, entry);
+    }
+
+    #[inline(always)]
     pub(super) fn word(&mut self, word: Word) -> u32 {
         self.registers().word(word)
     }
@@ -254,15 +259,17 @@ impl Registers<'_> {
                 Compute { operation, to, a, b } => {
                     self.words[self.at(to)] = apply(operation, self.word(a), self.word(b))
                 }
-                Sustain { to, mark, entry } => {
-                    let [mark, entry] = [mark, entry].map(|column| self.wides[self.at(column)]);
-                    self.wides[self.at(to)] =
-                        clock::sustained(mark, entry, self.time.now - self.time.dt);
-                }
+                Sustain { to, mark, entry } => self.sustain(to, mark, entry),
                 Fire(_) | TakeWaiting if is_quiet => {}
                 _ => return instruction,
             }
         }
+    }
+
+    #[inline(always)]
+    fn sustain(&mut self, to: u32, mark: u32, entry: u32) {
+        let (mark, entry) = (self.wides[self.at(mark)], self.wides[self.at(entry)]);
+        self.wides[self.at(to)] = clock::sustained(mark, entry, self.time.now - self.time.dt);
     }
 
     #[inline(always)]

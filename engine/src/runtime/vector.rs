@@ -4,101 +4,89 @@
 
 use std::cell::Cell;
 
+use fearless_simd::{Level, Simd};
+
 use super::block::LINE;
-use super::kernels::{blend, truths, with_best_vectors};
-use super::mask::{WORDS, count};
-use super::maths::{apply, is_at_most, is_equal, is_int_less, is_less};
-use super::{Bits, Block, Callers, Context, Executor, Mask, Scalar, effects, lanes_of};
+use super::kernels::{self, Lanes, Line, Operand, Test, combine};
+use super::mask::count;
+use super::{Bits, Block, Callers, Clocks, Context, Executor, Mask, Scalar, Time, effects, lanes_of};
+use crate::Happening;
 use crate::chart::TransitionIndex;
-use crate::program::{
-    Ask, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide, Word, plane_of,
-};
-use crate::{Happening, clock};
+use crate::program::{Ask, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide, Word, plane_of};
 
-/// Up to so many of 64 lanes are written one by one.
-const SPARSE: u32 = 6;
-
-const WHOLE_WORDS: &str = "a block that runs by masks has whole words of lanes";
-
-type Line = [u64; LINE];
-/// The index of a mask in the pool.
-type MaskId = usize;
+/// Masks are boxed so that they can change hands without being copied.
+type Owned = Box<Mask>;
 
 /// Memory that a thread keeps from one run to the next.
 #[derive(Default)]
 struct Memory {
-    masks: Vec<Mask>,
-    free: Vec<MaskId>,
+    free: Vec<Owned>,
     /// The lanes that have jumped ahead, each with its instruction. Within a call the nearest is last.
-    waiting: Vec<(u32, MaskId)>,
+    waiting: Vec<(u32, Owned)>,
     returns: Vec<Return>,
-    picks: Vec<(TransitionIndex, MaskId)>,
+    picks: Vec<(TransitionIndex, Owned)>,
 }
 
 /// Where to go on after a routine.
-#[derive(Clone, Copy)]
 struct Return {
     next: u32,
     /// How many of the waiting lanes belong to its callers.
     outer: usize,
     /// The lanes that go on, unless they are those that have returned.
-    lanes: Option<MaskId>,
-    /// A transition to log for them first.
+    lanes: Option<Owned>,
+    /// If there is one, this only logs that those lanes fire it.
     fired: Option<TransitionIndex>,
 }
 
-struct Vector<'a> {
+struct Vector<'a, S> {
+    simd: S,
     context: &'a Context<'a>,
     block: &'a mut Block,
-    memory: &'a mut Memory,
+    memory: Memory,
     /// The lanes that the next instruction applies to. There is always one.
-    lanes: &'a mut Mask,
+    lanes: Owned,
     /// Of the last comparison. Only the bits of the lanes mean anything.
-    results: &'a mut Mask,
+    results: Owned,
+    /// Where a split puts the lanes that jump.
+    spare: Owned,
     lines: usize,
     next: u32,
     outer: usize,
+    /// The instruction at which the nearest lanes wait.
+    meeting: u32,
     few: usize,
 }
 
-/// An operand for 64 lanes at a time.
-enum Operand<T> {
-    Same([T; 64]),
-    /// A column, by its start in the block's list.
-    Column(usize),
-    /// Each bot's own time.
-    Clock,
-}
-
 thread_local! {
-    static MEMORY: Cell<Option<Box<Memory>>> = const { Cell::new(None) };
+    static MEMORY: Cell<Memory> = Cell::default();
 }
 
 pub(super) fn run(context: &Context, block: &mut Block, routine: Label, lanes: &[u64]) {
-    // Taken out, since a condition of the game may run another crowd.
-    let mut memory = MEMORY.take().unwrap_or_default();
-    let (lines, few) = (block.width / LINE, context.moment.executor.few(block));
-    let (lanes, results) = (&mut Mask::from_words(lanes), &mut { Mask::EMPTY });
-    let vector = Vector {
-        context,
-        block,
-        memory: &mut memory,
-        lanes,
-        results,
-        lines,
-        next: routine.0,
-        outer: 0,
-        few,
-    };
-    if context.moment.executor == Executor::PortableMasks {
-        vector.run_portably();
-    } else {
-        with_best_vectors(
-            #[inline(always)]
-            || vector.run(),
-        );
+    let level = if context.moment.executor == Executor::PortableMasks { Level::baseline() } else { Level::new() };
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = level.as_avx2() {
+        run_with(avx2, context, block, routine, lanes);
+    } else if let Some(sse2) = level.as_sse2() {
+        run_with(sse2, context, block, routine, lanes);
     }
-    MEMORY.set(Some(memory));
+    #[cfg(not(target_arch = "x86_64"))]
+    fearless_simd::dispatch!(level, simd => run_with(simd, context, block, routine, lanes));
+}
+
+fn run_with<S: Simd>(simd: S, context: &Context, block: &mut Block, routine: Label, start: &[u64]) {
+    // Taken out, since a condition of the game may run another crowd.
+    let mut memory = MEMORY.take();
+    let [mut lanes, results, spare] = [(); 3].map(|()| memory.allocate());
+    lanes.0[..start.len()].copy_from_slice(start);
+    let (lines, few, next) = (block.width / LINE, context.moment.executor.few(block), routine.0);
+    let mut vector = Vector { simd, context, block, memory, lanes, results, spare, lines, next, outer: 0, meeting: u32::MAX, few };
+    simd.vectorize(
+        #[inline(always)]
+        || vector.run(),
+    );
+    let Vector { mut memory, lanes, results, spare, .. } = vector;
+    memory.free.extend([lanes, results, spare]);
+    MEMORY.set(memory);
 }
 
 #[inline(always)]
@@ -111,181 +99,144 @@ fn lines_mut(mask: &mut Mask, count: usize) -> &mut [Line] {
     &mut mask.0.as_chunks_mut().0[..count]
 }
 
-/// Combines each word of `to` with that of `from`, and tells whether any is left.
-#[inline(always)]
-fn combine(to: &mut [Line], from: &[Line], with: impl Fn(u64, u64) -> u64) -> bool {
-    let mut any = [0; LINE];
-    for (to, from) in to.iter_mut().zip(from) {
-        *to = std::array::from_fn(|index| with(to[index], from[index]));
-        any = std::array::from_fn(|index| any[index] | to[index]);
-    }
-    any != [0; LINE]
-}
-
 impl Memory {
     #[inline(always)]
-    fn allocate(&mut self) -> MaskId {
-        self.free.pop().unwrap_or_else(|| self.add_mask())
-    }
-
-    #[cold]
-    fn add_mask(&mut self) -> MaskId {
-        self.masks.push(Mask::EMPTY);
-        self.masks.len() - 1
+    fn allocate(&mut self) -> Owned {
+        self.free.pop().unwrap_or_else(|| Box::new(Mask::EMPTY))
     }
 
     #[inline(always)]
-    fn copy_of(&mut self, mask: &Mask, count: usize) -> MaskId {
-        let copy = self.allocate();
-        combine(lines_mut(&mut self.masks[copy], count), lines(mask, count), |_, from| from);
+    fn copy_of<S: Simd>(&mut self, simd: S, mask: &[Line]) -> Owned {
+        let mut copy = self.allocate();
+        combine!(simd, lines_mut(&mut copy, mask.len()), mask, |_, from| from);
         copy
     }
 }
 
-impl<T> Operand<T> {
+impl<S: Simd> Vector<'_, S> {
     #[inline(always)]
-    fn chunk<'a>(&'a self, [columns, clock]: [&'a [T]; 2], word: usize) -> &'a [T; 64] {
-        let values = match *self {
-            Operand::Same(ref values) => return values,
-            Operand::Column(start) => &columns[start + word * 64..],
-            Operand::Clock => &clock[word * 64..],
-        };
-        values.first_chunk().expect(WHOLE_WORDS)
-    }
-}
-
-impl Vector<'_> {
-    #[inline(never)]
-    fn run_portably(self) {
-        self.run();
-    }
-
-    #[inline(always)]
-    fn run(mut self) {
+    fn run(&mut self) {
         use Instruction::*;
-        let (code, catalog) = (&self.context.code.instructions, &self.context.program.catalog);
+        let (code, catalog) = (&self.context.code.instructions[..], &self.context.program.catalog);
         loop {
-            self.catch_up();
+            if self.next == self.meeting {
+                let (_, waiting) = self.take_nearest();
+                combine!(self.simd, lines_mut(&mut self.lanes, self.lines), lines(&waiting, self.lines), |a, b| a | b);
+                self.memory.free.push(waiting);
+            }
             let instruction = &code[self.next as usize];
             self.next += 1;
-            match *instruction {
-                Jump(to) => self.jump(to),
-                Switch(otherwise, ref cases) => self.switch(cases, otherwise),
-                Call(routine) => self.call(routine),
+            let (plane, truth, to) = match *instruction {
+                IfFlag(truth, to, plane) => (Some(plane), truth, to),
+                IfLess(truth, to, a, b) => (self.compare(Test::Less, a, b), truth, to),
+                IfAtMost(truth, to, a, b) => (self.compare(Test::AtMost, a, b), truth, to),
+                IfEqual(truth, to, a, b) => (self.compare(Test::Equal, a, b), truth, to),
+                IfIntLess(truth, to, a, b) => (self.compare(Test::IntLess, a, b), truth, to),
+                IfIntEqual(truth, to, a, b) => (self.compare(Test::IntEqual, a, b), truth, to),
+                IfWideEqual(truth, to, a, b) => (self.compare_wide(a, b, None), truth, to),
+                IfElapsed(truth, to, since, wait) => (self.compare_wide(since, Wide::Now, Some(wait)), truth, to),
                 Return if self.memory.returns.is_empty() => return,
-                Return => self.go_back(),
-                IfFlag(truth, to, plane) => self.branch(Some(plane), truth, to),
-                IfLess(truth, to, a, b) => self.compare(a, b, is_less, truth, to),
-                IfAtMost(truth, to, a, b) => self.compare(a, b, is_at_most, truth, to),
-                IfEqual(truth, to, a, b) => self.compare(a, b, is_equal, truth, to),
-                IfIntLess(truth, to, a, b) => self.compare(a, b, is_int_less, truth, to),
-                IfIntEqual(truth, to, a, b) => self.compare(a, b, |a, b| a == b, truth, to),
-                IfWideEqual(truth, to, a, b) => self.compare_wide(a, b, |a, b| a == b, truth, to),
-                IfElapsed(truth, to, since, wait) => {
-                    self.compare_wide(since, Wide::Now, |since, now| since <= now - wait, truth, to)
-                }
-                SetFlag(is_set, plane) => self.set(plane, is_set),
-                ClearFlags(first, count) => {
-                    (first.0..first.0 + count).for_each(|it| self.set(Plane(it), false))
-                }
-                CopyFlag { to, from } => self.copy_flag(to, from),
-                CopyWord { to, from } => self.compute(to, from, from, |a, _| a),
-                CopyWide { to, from } => self.copy_wide(to, from),
-                Compute { operation, to, a, b } => self.operate(operation, to, a, b),
-                Sustain { to, mark, entry } => self.sustain(to, mark, entry),
-                Ask(ref ask) => self.ask(ask),
-                Enter(state, time) => {
-                    self.set(plane_of(state), true);
-                    if let Some(column) = time {
-                        self.copy_wide(column, Wide::Now);
-                    }
-                    self.log(|| Happening::Entered(catalog.state(state).id));
-                }
-                Exit(state) => {
-                    self.set(plane_of(state), false);
-                    self.log(|| Happening::Exited(catalog.state(state).id));
-                }
-                Pick(transition, then) => {
-                    let lanes = self.memory.copy_of(self.lanes, self.lines);
-                    self.memory.picks.push((transition, lanes));
-                    self.jump(then);
-                }
-                Fire(_) if self.memory.picks.is_empty() => {}
-                Fire(occasion) => self.fire(occasion),
-                TakeRaised if self.block.mail.raised.is_empty() => {}
-                TakeWaiting if self.block.mail.waiting.is_empty() => {}
-                TakeRaised | TakeWaiting => self.take_events(instruction),
-                Perform(ref effect) => {
-                    for word in Bits(self.filled()) {
-                        for lane in Bits(self.lanes.0[word]).map(|bit| word * 64 + bit) {
-                            effects::perform(
-                                &mut Scalar::new(self.context, self.block, lane),
-                                effect,
-                            );
+                _ => {
+                    match *instruction {
+                        Jump(to) => self.jump(to),
+                        Switch(otherwise, ref cases) => self.switch(cases, otherwise),
+                        Call(routine) => self.call(routine),
+                        Return => self.go_back(),
+                        SetFlag(is_set, plane) => self.set(plane, is_set),
+                        ClearFlags(first, count) => {
+                            for plane in first.0..first.0 + count {
+                                self.set(Plane(plane), false);
+                            }
+                        }
+                        CopyFlag { to, from } => self.copy_flag(to, from),
+                        CopyWord { to, from } => self.compute(None, to, from, Word::Const(0)),
+                        Compute { operation, to, a, b } => self.compute(Some(operation), to, a, b),
+                        CopyWide { to, from } => self.copy_wide(to, from, None),
+                        Sustain { to, mark, entry } if self.block.clocks.is_shared() => {
+                            self.copy_wide(to, Wide::Column(mark), Some(entry))
+                        }
+                        Ask(ref ask) => self.ask(ask),
+                        Enter(state, time) => {
+                            self.set(plane_of(state), true);
+                            if let Some(column) = time {
+                                self.copy_wide(column, Wide::Now, None);
+                            }
+                            self.log(|| Happening::Entered(catalog.state(state).id));
+                        }
+                        Exit(state) => {
+                            self.set(plane_of(state), false);
+                            self.log(|| Happening::Exited(catalog.state(state).id));
+                        }
+                        Pick(transition, then) => {
+                            let lanes = self.memory.copy_of(self.simd, lines(&self.lanes, self.lines));
+                            self.memory.picks.push((transition, lanes));
+                            self.jump(then);
+                        }
+                        Fire(_) if self.memory.picks.is_empty() => {}
+                        Fire(occasion) => self.fire(occasion),
+                        TakeRaised if self.block.mail.raised.is_empty() => {}
+                        TakeWaiting if self.block.mail.waiting.is_empty() => {}
+                        TakeRaised | TakeWaiting => self.take_events(instruction),
+                        _ => {
+                            let lanes = Lanes::new(self.simd, &self.lanes.0, self.block.lanes / 64);
+                            one_by_one(self.context, self.block, instruction, lanes);
                         }
                     }
+                    continue;
                 }
+            };
+            if !self.split(plane, truth, to) {
+                self.resume();
             }
         }
     }
 
-    /// Takes along the lanes that wait at the next instruction.
     #[inline(always)]
-    fn catch_up(&mut self) {
-        if let [.., (at, waiting)] = self.memory.waiting[self.outer..]
-            && at == self.next
-        {
-            combine(
-                lines_mut(self.lanes, self.lines),
-                lines(&self.memory.masks[waiting], self.lines),
-                |a, b| a | b,
-            );
-            self.memory.waiting.pop();
-            self.memory.free.push(waiting);
-        }
+    fn take_nearest(&mut self) -> (u32, Owned) {
+        let nearest = self.memory.waiting.pop().expect("every lane reaches the end of its routine");
+        self.find_meeting();
+        nearest
     }
 
-    /// Has `lanes` wait at `at`.
     #[inline(always)]
-    fn park(&mut self, at: u32, lanes: MaskId) {
-        let Memory { masks, free, waiting, .. } = &mut *self.memory;
-        let nearer = waiting[self.outer..].iter().rev().take_while(|other| other.0 < at).count();
-        let index = waiting.len() - nearer;
+    fn find_meeting(&mut self) {
+        self.meeting = self.memory.waiting[self.outer..].last().map_or(u32::MAX, |nearest| nearest.0);
+    }
+
+    /// Has the spare lanes wait at `at`.
+    #[inline(always)]
+    fn park(&mut self, at: u32) {
+        let waiting = &mut self.memory.waiting;
+        let mut index = waiting.len();
+        while index > self.outer && waiting[index - 1].0 < at {
+            index -= 1;
+        }
         if index > self.outer && waiting[index - 1].0 == at {
-            if let Ok([to, from]) = masks.get_disjoint_mut([waiting[index - 1].1, lanes]) {
-                combine(lines_mut(to, self.lines), lines(from, self.lines), |a, b| a | b);
-            }
-            free.push(lanes);
-        } else {
-            waiting.push((at, lanes));
-            (index..waiting.len() - 1).rev().for_each(|index| waiting.swap(index, index + 1));
+            combine!(self.simd, lines_mut(&mut waiting[index - 1].1, self.lines), lines(&self.spare, self.lines), |a, b| a | b);
+            return;
         }
+        let fresh = self.memory.allocate();
+        let waiting = &mut self.memory.waiting;
+        waiting.push((at, std::mem::replace(&mut self.spare, fresh)));
+        for index in (index..waiting.len() - 1).rev() {
+            waiting.swap(index, index + 1);
+        }
+        self.meeting = self.meeting.min(at);
     }
 
     /// Goes on with the lanes that are furthest behind.
     #[inline(always)]
     fn resume(&mut self) {
-        let (at, lanes) =
-            self.memory.waiting.pop().expect("every lane reaches the end of its routine");
-        self.next = at;
-        self.load(lanes);
-    }
-
-    #[inline(always)]
-    fn load(&mut self, lanes: MaskId) {
-        combine(
-            lines_mut(self.lanes, self.lines),
-            lines(&self.memory.masks[lanes], self.lines),
-            |_, from| from,
-        );
-        self.memory.free.push(lanes);
+        let lanes;
+        (self.next, lanes) = self.take_nearest();
+        self.memory.free.push(std::mem::replace(&mut self.lanes, lanes));
     }
 
     #[inline(always)]
     fn jump(&mut self, to: Label) {
-        if self.memory.waiting[self.outer..].last().is_some_and(|nearest| nearest.0 < to.0) {
-            let lanes = self.memory.copy_of(self.lanes, self.lines);
-            self.park(to.0, lanes);
+        if self.meeting < to.0 {
+            std::mem::swap(&mut self.lanes, &mut self.spare);
+            self.park(to.0);
             self.resume();
         } else {
             self.next = to.0;
@@ -295,32 +246,16 @@ impl Vector<'_> {
     /// Sends to `to` the lanes whose bit in `plane`, or else in the results, is `truth`. Tells whether any lane is left.
     #[inline(always)]
     fn split(&mut self, plane: Option<Plane>, truth: bool, to: Label) -> bool {
-        let results = plane
-            .map_or(lines(self.results, self.lines), |plane| self.block.plane(plane).as_chunks().0);
-        let (taken, flip) = (self.memory.allocate(), if truth { 0 } else { u64::MAX });
-        let (mut any_taken, mut any_left) = ([0; LINE], [0; LINE]);
-        let masks = lines_mut(self.lanes, self.lines)
-            .iter_mut()
-            .zip(lines_mut(&mut self.memory.masks[taken], self.lines));
-        for ((left, taken), results) in masks.zip(results) {
-            *taken = std::array::from_fn(|index| left[index] & (results[index] ^ flip));
-            *left = std::array::from_fn(|index| left[index] ^ taken[index]);
-            any_taken = std::array::from_fn(|index| any_taken[index] | taken[index]);
-            any_left = std::array::from_fn(|index| any_left[index] | left[index]);
+        let results = match plane {
+            Some(plane) => self.block.plane(plane).as_chunks().0,
+            None => lines(&self.results, self.lines),
+        };
+        let (lanes, taken) = (lines_mut(&mut self.lanes, self.lines), lines_mut(&mut self.spare, self.lines));
+        let [any_left, any_taken] = kernels::split(self.simd, lanes, taken, results, truth);
+        if any_taken {
+            self.park(to.0);
         }
-        if any_taken == [0; LINE] {
-            self.memory.free.push(taken);
-        } else {
-            self.park(to.0, taken);
-        }
-        any_left != [0; LINE]
-    }
-
-    #[inline(always)]
-    fn branch(&mut self, plane: Option<Plane>, truth: bool, to: Label) {
-        if !self.split(plane, truth, to) {
-            self.resume();
-        }
+        any_left
     }
 
     #[inline(always)]
@@ -339,13 +274,8 @@ impl Vector<'_> {
         if count(&self.lanes.0[..self.block.width]) <= self.few {
             return self.call_one_by_one(routine);
         }
-        self.memory.returns.push(Return {
-            next: self.next,
-            outer: self.outer,
-            lanes: None,
-            fired: None,
-        });
-        (self.next, self.outer) = (routine.0, self.memory.waiting.len());
+        self.memory.returns.push(Return { next: self.next, outer: self.outer, lanes: None, fired: None });
+        (self.next, self.outer, self.meeting) = (routine.0, self.memory.waiting.len(), u32::MAX);
     }
 
     #[inline(never)]
@@ -354,8 +284,9 @@ impl Vector<'_> {
             self.context.run_one(self.block, routine, lane);
             // Under `inner` priority a routine may pick.
             for transition in self.block.scratch.picks.drain(..) {
-                let only = self.memory.copy_of(&Mask::EMPTY, self.lines);
-                self.memory.masks[only].set(lane, true);
+                let mut only = self.memory.allocate();
+                *only = Mask::EMPTY;
+                only.set(lane, true);
                 self.memory.picks.push((transition, only));
             }
         }
@@ -366,97 +297,89 @@ impl Vector<'_> {
         while let Some(Return { next, outer, lanes, fired }) = self.memory.returns.pop() {
             (self.next, self.outer) = (next, outer);
             if let Some(lanes) = lanes {
-                self.load(lanes);
+                self.memory.free.push(std::mem::replace(&mut self.lanes, lanes));
             }
-            let (Some(fired), program) = (fired, self.context.program) else { return };
+            let (Some(fired), program) = (fired, self.context.program) else { break };
             self.log(|| Happening::Fired(program.catalog.transition(fired).id));
         }
+        self.find_meeting();
     }
 
     /// Schedules the three parts of all picks as routines to return to, the last first.
     #[inline(always)]
     fn fire(&mut self, occasion: Occasion) {
-        let (routes, size) = (&self.context.program.routines.routes, self.lines);
-        let (mut picked, mut contested) = (Mask::EMPTY, Mask::EMPTY);
+        let (simd, routes, size) = (self.simd, &self.context.program.routines.routes, self.lines);
+        let (mut picked, mut contested) = (self.memory.allocate(), self.memory.allocate());
+        combine!(simd, lines_mut(&mut picked, size), lines(&self.lanes, size), |_, lanes| lanes & 0);
         let may_conflict = self.memory.picks.iter().any(|pick| routes[pick.0.index()].may_conflict);
-        for &(_, lanes) in &self.memory.picks {
-            let lanes = &self.memory.masks[lanes];
-            if may_conflict {
-                contested.add(&(picked & *lanes));
-            }
-            combine(lines_mut(&mut picked, size), lines(lanes, size), |a, b| a | b);
+        if may_conflict {
+            *contested = Mask::EMPTY;
         }
-        combine(self.block.plane_mut(UNSETTLED).as_chunks_mut().0, lines(&picked, size), |a, b| {
-            a | b
-        });
-        if count(&picked.0[..self.block.width]) <= self.few * self.memory.picks.len().div_ceil(2)
-            || self.block.scratch.is_near_limit
-        {
+        for (_, lanes) in &self.memory.picks {
+            if may_conflict {
+                contested.add(&(*picked & **lanes));
+            }
+            combine!(simd, lines_mut(&mut picked, size), lines(lanes, size), |a, b| a | b);
+        }
+        combine!(simd, self.block.plane_mut(UNSETTLED).as_chunks_mut().0, lines(&picked, size), |a, b| a | b);
+        let are_few = count(&picked.0[..self.block.width]) <= self.few * self.memory.picks.len().div_ceil(2);
+        if are_few || self.block.scratch.is_near_limit {
             self.fire_one_by_one(occasion, &picked);
         } else if may_conflict {
             self.fire_one_by_one(occasion, &contested);
         }
-        if self.memory.picks.is_empty() {
+        let memory = &mut self.memory;
+        memory.free.extend([picked, contested]);
+        if memory.picks.is_empty() {
             return;
         }
-        let (outer, memory) = (self.memory.waiting.len(), &mut *self.memory);
-        let lanes = Some(memory.copy_of(self.lanes, size));
+        let (outer, mut picks) = (memory.waiting.len(), std::mem::take(&mut memory.picks));
+        let lanes = Some(memory.copy_of(simd, lines(&self.lanes, size)));
         memory.returns.push(Return { next: self.next, outer: self.outer, lanes, fired: None });
-        let picks = std::mem::take(&mut memory.picks);
-        let mut schedule =
-            |routine: Option<Label>, fired: Option<TransitionIndex>, lanes: MaskId| {
-                if routine.is_some() || fired.is_some() {
-                    let copy = memory.allocate();
-                    if let Ok([to, from]) = memory.masks.get_disjoint_mut([copy, lanes]) {
-                        combine(lines_mut(to, size), lines(from, size), |_, from| from);
-                    }
-                    memory.returns.push(Return {
-                        next: routine.unwrap_or_default().0,
-                        outer,
-                        lanes: Some(copy),
-                        fired,
-                    });
-                }
-            };
-        for &(transition, lanes) in picks.iter().rev() {
-            schedule(routes[transition.index()].entry, None, lanes);
+        for (transition, lanes) in picks.iter().rev() {
+            if let Some(Label(next)) = routes[transition.index()].entry {
+                let lanes = Some(memory.copy_of(simd, lines(lanes, size)));
+                memory.returns.push(Return { next, outer, lanes, fired: None });
+            }
         }
-        for &(transition, lanes) in picks.iter().rev() {
-            schedule(routes[transition.index()].statements, None, lanes);
-            schedule(None, self.context.moment.is_observed.then_some(transition), lanes);
+        for (transition, lanes) in picks.iter().rev() {
+            let statements = routes[transition.index()].statements.map(|it| (it.0, None));
+            let log = self.context.moment.is_observed.then_some((0, Some(*transition)));
+            for (next, fired) in statements.into_iter().chain(log) {
+                let lanes = Some(memory.copy_of(simd, lines(lanes, size)));
+                memory.returns.push(Return { next, outer, lanes, fired });
+            }
         }
-        for &(transition, lanes) in &picks {
-            schedule(routes[transition.index()].exit, None, lanes);
+        for (transition, lanes) in picks.drain(..) {
+            match routes[transition.index()].exit {
+                Some(Label(next)) => memory.returns.push(Return { next, outer, lanes: Some(lanes), fired: None }),
+                None => memory.free.push(lanes),
+            }
         }
         memory.picks = picks;
-        memory.free.extend(memory.picks.drain(..).map(|pick| pick.1));
         self.go_back();
     }
 
     /// Fires the picks of `lanes`, and takes them out.
     #[inline(never)]
     fn fire_one_by_one(&mut self, occasion: Occasion, lanes: &Mask) {
-        let Memory { masks, free, picks, .. } = &mut *self.memory;
-        for lane in lanes_of(&lanes.0[..self.block.width]) {
-            let own = picks.iter().filter(|pick| masks[pick.1].contains(lane));
-            self.block.scratch.picks.extend(own.map(|pick| pick.0));
+        let (Memory { free, picks, .. }, width) = (&mut self.memory, self.block.width);
+        for lane in lanes_of(&lanes.0[..width]) {
+            for (transition, own) in picks.iter_mut().filter(|pick| pick.1.contains(lane)) {
+                self.block.scratch.picks.push(*transition);
+                own.set(lane, false);
+            }
             Scalar::new(self.context, self.block, lane).fire(occasion);
         }
-        let remove = |mask: &mut Mask| {
-            combine(lines_mut(mask, self.lines), lines(lanes, self.lines), |a, b| a & !b)
-        };
-        free.extend(picks.extract_if(.., |pick| !remove(&mut masks[pick.1])).map(|pick| pick.1));
+        let is_empty = |mask: &Mask| mask.0[..width].iter().fold(0, |all, word| all | word) == 0;
+        free.extend(picks.extract_if(.., |pick| is_empty(&pick.1)).map(|pick| pick.1));
     }
 
     #[inline(never)]
     fn take_events(&mut self, instruction: &Instruction) {
-        for word in 0..self.block.width {
+        for word in 0..self.block.lanes / 64 {
             let mail = &self.block.mail;
-            let queues = if matches!(instruction, Instruction::TakeRaised) {
-                &mail.raised
-            } else {
-                &mail.waiting
-            };
+            let queues = if matches!(instruction, Instruction::TakeRaised) { &mail.raised } else { &mail.waiting };
             for bit in Bits(self.lanes.0[word] & queues.filled().get(word).unwrap_or(&0)) {
                 Scalar::new(self.context, self.block, word * 64 + bit).step(instruction);
             }
@@ -465,248 +388,111 @@ impl Vector<'_> {
 
     #[inline(always)]
     fn ask(&mut self, ask: &Ask) {
-        let (size, asking) = (self.lines, self.memory.copy_of(self.lanes, self.lines));
-        let lanes = &mut self.memory.masks[asking];
-        if combine(lines_mut(lanes, size), self.block.plane(ask.known).as_chunks().0, |a, b| a & !b)
-        {
-            combine(
-                self.block.plane_mut(ask.known).as_chunks_mut().0,
-                lines(lanes, size),
-                |a, b| a | b,
-            );
-            combine(
-                self.block.plane_mut(ask.answer).as_chunks_mut().0,
-                lines(lanes, size),
-                |a, b| a & !b,
-            );
-            let callers = Callers { block: self.block, args: &ask.args, first_lane: 0 };
-            self.context.host.ask(ask.condition, callers, &mut lanes.0[..self.block.width]);
-            combine(
-                self.block.plane_mut(ask.answer).as_chunks_mut().0,
-                lines(lanes, size),
-                |a, b| a | b,
-            );
+        let (simd, size, block) = (self.simd, self.lines, &mut *self.block);
+        let asking = lines_mut(&mut self.spare, size);
+        combine!(simd, &mut *asking, lines(&self.lanes, size), |_, lanes| lanes);
+        if combine!(simd, &mut *asking, block.plane(ask.known).as_chunks().0, |a, b| a & !b) {
+            combine!(simd, block.plane_mut(ask.known).as_chunks_mut().0, &*asking, |a, b| a | b);
+            combine!(simd, block.plane_mut(ask.answer).as_chunks_mut().0, &*asking, |a, b| a & !b);
+            let callers = Callers { block, args: &ask.args, first_lane: 0 };
+            self.context.host.ask(ask.condition, callers, &mut asking.as_flattened_mut()[..block.lanes / 64]);
+            combine!(simd, block.plane_mut(ask.answer).as_chunks_mut().0, &*asking, |a, b| a | b);
         }
-        self.memory.free.push(asking);
     }
 
     #[inline(always)]
     fn log(&mut self, happening: impl FnOnce() -> Happening) {
         if self.context.moment.is_observed {
-            let happening = happening();
-            lanes_of(&self.lanes.0[..self.block.width])
-                .for_each(|lane| self.block.output.log(lane, happening));
-        }
-    }
-
-    /// A bit for each word of the lanes that is not empty.
-    #[inline(always)]
-    fn filled(&self) -> u64 {
-        if self.lines * LINE == WORDS {
-            return truths(|word| self.lanes.0[word] != 0);
-        }
-        let of_line =
-            |line: &Line| (0..LINE).fold(0, |bits, word| bits | u64::from(line[word] != 0) << word);
-        lines(self.lanes, self.lines)
-            .iter()
-            .rev()
-            .fold(0, |bits, line| bits << LINE | of_line(line))
-    }
-
-    #[inline(always)]
-    fn set(&mut self, plane: Plane, is_set: bool) {
-        let (plane, bits) =
-            (self.block.plane_mut(plane).as_chunks_mut().0, if is_set { u64::MAX } else { 0 });
-        combine(plane, lines(self.lanes, self.lines), |old, lanes| old & !lanes | bits & lanes);
-    }
-
-    #[inline(always)]
-    fn copy_flag(&mut self, to: Plane, from: Plane) {
-        let (size, set) = (self.lines, self.memory.copy_of(self.lanes, self.lines));
-        combine(
-            lines_mut(&mut self.memory.masks[set], size),
-            self.block.plane(from).as_chunks().0,
-            |a, b| a & b,
-        );
-        self.set(to, false);
-        combine(
-            self.block.plane_mut(to).as_chunks_mut().0,
-            lines(&self.memory.masks[set], size),
-            |a, b| a | b,
-        );
-        self.memory.free.push(set);
-    }
-
-    #[inline(always)]
-    fn compare(
-        &mut self,
-        a: Word,
-        b: Word,
-        test: impl Fn(u32, u32) -> bool,
-        truth: bool,
-        to: Label,
-    ) {
-        let (a, b) = (self.word(a), self.word(b));
-        for word in Bits(self.filled()) {
-            let (a, b) =
-                (a.chunk(self.block.word_lists(), word), b.chunk(self.block.word_lists(), word));
-            self.results.0[word] = truths(|bit| test(a[bit], b[bit]));
-        }
-        self.branch(None, truth, to);
-    }
-
-    #[inline(always)]
-    fn compare_wide(
-        &mut self,
-        a: u32,
-        b: Wide,
-        test: impl Fn(i64, i64) -> bool,
-        truth: bool,
-        to: Label,
-    ) {
-        let (a, b) = (self.wide(Wide::Column(a)), self.wide(b));
-        for word in Bits(self.filled()) {
-            let (a, b) =
-                (a.chunk(self.block.wide_lists(), word), b.chunk(self.block.wide_lists(), word));
-            let lanes = self.lanes.0[word];
-            self.results.0[word] = match lanes.count_ones() {
-                ..=SPARSE => {
-                    Bits(lanes).fold(0, |bits, bit| bits | u64::from(test(a[bit], b[bit])) << bit)
-                }
-                _ => truths(|bit| test(a[bit], b[bit])),
-            };
-        }
-        self.branch(None, truth, to);
-    }
-
-    #[inline(always)]
-    fn operate(&mut self, operation: Operation, to: u32, a: Word, b: Word) {
-        macro_rules! with_kernels {
-            ($($name:ident)*) => {
-                match operation {
-                    $(Operation::$name => self.compute(to, a, b, |a, b| apply(Operation::$name, a, b)),)*
-                    _ => self.compute_one_by_one(operation, to, a, b),
-                }
-            };
-        }
-        with_kernels!(Add Subtract Multiply Divide Min Max Abs Sqrt ToFloat IntAdd IntSubtract);
-    }
-
-    #[inline(always)]
-    fn compute(&mut self, to: u32, a: Word, b: Word, operation: impl Fn(u32, u32) -> u32) {
-        let (a, b, start) = (self.word(a), self.word(b), self.block.at(to, 0));
-        for word in Bits(self.filled()) {
-            let lanes = self.lanes.0[word];
-            let value = |block: &Block, bit: usize| {
-                operation(
-                    a.chunk(block.word_lists(), word)[bit],
-                    b.chunk(block.word_lists(), word)[bit],
-                )
-            };
-            write(self.block, |block| &mut block.words[start + word * 64..], lanes, value);
+            self.log_all(happening());
         }
     }
 
     #[inline(never)]
-    fn compute_one_by_one(&mut self, operation: Operation, to: u32, a: Word, b: Word) {
-        for lane in lanes_of(&self.lanes.0[..self.block.width]) {
-            let mut bot = Scalar::new(self.context, self.block, lane);
-            let (value, at) = (apply(operation, bot.word(a), bot.word(b)), self.block.at(to, lane));
-            self.block.words[at] = value;
-        }
+    fn log_all(&mut self, happening: Happening) {
+        lanes_of(&self.lanes.0[..self.block.width]).for_each(|lane| self.block.output.log(lane, happening));
     }
 
     #[inline(always)]
-    fn copy_wide(&mut self, to: u32, from: Wide) {
-        let (from, start) = (self.wide(from), self.block.at(to, 0));
-        for word in Bits(self.filled()) {
-            let value = |block: &Block, bit: usize| from.chunk(block.wide_lists(), word)[bit];
-            write(
-                self.block,
-                |block| &mut block.wides[start + word * 64..],
-                self.lanes.0[word],
-                value,
-            );
-        }
+    fn set(&mut self, plane: Plane, is_set: bool) {
+        let (plane, bits) = (self.block.plane_mut(plane).as_chunks_mut().0, if is_set { u64::MAX } else { 0 });
+        combine!(self.simd, plane, lines(&self.lanes, self.lines), |old, lanes| old & !lanes | lanes & bits);
     }
 
     #[inline(always)]
-    fn sustain(&mut self, to: u32, mark: u32, entry: u32) {
-        let ([mark, entry], start) =
-            ([mark, entry].map(|it| Operand::Column(self.block.at(it, 0))), self.block.at(to, 0));
-        let moment = self.context.moment;
-        for word in Bits(self.filled()) {
-            let value = |block: &Block, bit: usize| {
-                let [mark, entry] =
-                    [&mark, &entry].map(|it| it.chunk(block.wide_lists(), word)[bit]);
-                let time = block.clocks.time(word * 64 + bit, moment);
-                clock::sustained(mark, entry, time.now - time.dt)
-            };
-            write(
-                self.block,
-                |block| &mut block.wides[start + word * 64..],
-                self.lanes.0[word],
-                value,
-            );
-        }
+    fn copy_flag(&mut self, to: Plane, from: Plane) {
+        let (simd, size) = (self.simd, self.lines);
+        combine!(simd, lines_mut(&mut self.spare, size), self.block.plane(from).as_chunks().0, |_, from| from);
+        combine!(simd, lines_mut(&mut self.spare, size), lines(&self.lanes, size), |a, b| a & b);
+        self.set(to, false);
+        combine!(simd, self.block.plane_mut(to).as_chunks_mut().0, lines(&self.spare, size), |a, b| a | b);
+    }
+
+    /// This and the next leave their answer in the results, and so name no plane.
+    #[inline(always)]
+    fn compare(&mut self, test: Test, a: Word, b: Word) -> Option<Plane> {
+        let Block { words, clocks, stride, lanes, .. } = &*self.block;
+        let (lanes, time) = (Lanes::new(self.simd, &self.lanes.0, lanes / 64), self.context.moment.time);
+        let operands = [word(a, *stride, clocks, time), word(b, *stride, clocks, time)];
+        kernels::compare(self.simd, test, lanes, words, operands, &mut self.results.0);
+        None
     }
 
     #[inline(always)]
-    fn word(&self, word: Word) -> Operand<u32> {
-        let seconds = self.context.moment.time.dt_seconds;
-        match word {
-            Word::Column(column) => Operand::Column(self.block.at(column, 0)),
-            Word::Const(bits) => Operand::Same([bits; 64]),
-            Word::Dt if self.block.clocks.is_shared() || seconds == 0.0 => {
-                Operand::Same([seconds.to_bits(); 64])
+    fn compare_wide(&mut self, a: u32, b: Wide, wait: Option<i64>) -> Option<Plane> {
+        let Block { wides, clocks, stride, lanes, .. } = &*self.block;
+        let operands = (a as usize * stride, wide(b, *stride, clocks, self.context.moment.time));
+        let lanes = Lanes::new(self.simd, &self.lanes.0, lanes / 64);
+        kernels::compare_wide(self.simd, wait, lanes, wides, operands, &mut self.results.0);
+        None
+    }
+
+    #[inline(always)]
+    fn compute(&mut self, operation: Option<Operation>, to: u32, a: Word, b: Word) {
+        let Block { words, clocks, stride, lanes, .. } = &mut *self.block;
+        let (lanes, time) = (Lanes::new(self.simd, &self.lanes.0, *lanes / 64), self.context.moment.time);
+        let operands = [word(a, *stride, clocks, time), word(b, *stride, clocks, time)];
+        kernels::compute(self.simd, operation, lanes, words, to as usize * *stride, operands);
+    }
+
+    #[inline(always)]
+    fn copy_wide(&mut self, to: u32, from: Wide, sustained_from: Option<u32>) {
+        let Block { wides, clocks, stride, lanes, .. } = &mut *self.block;
+        let (lanes, time) = (Lanes::new(self.simd, &self.lanes.0, *lanes / 64), self.context.moment.time);
+        let sustained = sustained_from.map(|entry| (entry as usize * *stride, time.now - time.dt));
+        kernels::copy_wide(self.simd, lanes, wides, to as usize * *stride, wide(from, *stride, clocks, time), sustained);
+    }
+}
+
+#[inline(never)]
+fn one_by_one(context: &Context, block: &mut Block, instruction: &Instruction, lanes: Lanes) {
+    for (index, word) in lanes.words() {
+        for lane in Bits(word).map(|bit| index * 64 + bit) {
+            let mut bot = Scalar::new(context, block, lane);
+            match *instruction {
+                Instruction::Perform(ref effect) => effects::perform(&mut bot, effect),
+                Instruction::Sustain { to, mark, entry } => bot.sustain(to, mark, entry),
+                ref other => unreachable!("{other:?} has a kernel"),
             }
-            Word::Dt => Operand::Clock,
-        }
-    }
-
-    #[inline(always)]
-    fn wide(&self, wide: Wide) -> Operand<i64> {
-        match wide {
-            Wide::Column(column) => Operand::Column(self.block.at(column, 0)),
-            Wide::Const(value) => Operand::Same([value; 64]),
-            Wide::Now if self.block.clocks.is_shared() => {
-                Operand::Same([self.context.moment.time.now; 64])
-            }
-            Wide::Now => Operand::Clock,
         }
     }
 }
 
-/// Gives `lanes` of the 64 that `to` starts with their values.
 #[inline(always)]
-fn write<T: Copy + Default>(
-    block: &mut Block,
-    to: impl Fn(&mut Block) -> &mut [T],
-    lanes: u64,
-    value: impl Fn(&Block, usize) -> T,
-) {
-    if lanes.count_ones() <= SPARSE {
-        for bit in Bits(lanes) {
-            to(block)[bit] = value(block, bit);
-        }
-    } else {
-        let mut values = [T::default(); 64];
-        for (bit, slot) in values.iter_mut().enumerate() {
-            *slot = value(block, bit);
-        }
-        blend(to(block).first_chunk_mut().expect(WHOLE_WORDS), &values, lanes);
+fn word(word: Word, stride: usize, clocks: &Clocks, time: Time) -> Operand<'_, u32> {
+    match word {
+        Word::Column(column) => Operand::Column(column as usize * stride),
+        Word::Const(bits) => Operand::Same(bits),
+        Word::Dt if clocks.is_shared() || time.dt_seconds == 0.0 => Operand::Same(time.dt_seconds.to_bits()),
+        Word::Dt => Operand::Apart(&clocks.seconds),
     }
 }
 
-impl Block {
-    /// The lists that an operand can lie in.
-    #[inline(always)]
-    fn word_lists(&self) -> [&[u32]; 2] {
-        [&self.words, &self.clocks.seconds]
-    }
-
-    #[inline(always)]
-    fn wide_lists(&self) -> [&[i64]; 2] {
-        [&self.wides, &self.clocks.now]
+#[inline(always)]
+fn wide(wide: Wide, stride: usize, clocks: &Clocks, time: Time) -> Operand<'_, i64> {
+    match wide {
+        Wide::Column(column) => Operand::Column(column as usize * stride),
+        Wide::Const(value) => Operand::Same(value),
+        Wide::Now if clocks.is_shared() => Operand::Same(time.now),
+        Wide::Now => Operand::Apart(&clocks.now),
     }
 }
