@@ -31,6 +31,10 @@ use crate::{Entity, Text, Type, Value};
 /// }
 /// ```
 pub trait Data: Copy + Into<Value> + 'static {
+    /// One of its values, if all are of that kind and stand for themselves. Code for columns is then compiled for that kind alone.
+    #[doc(hidden)]
+    const SAMPLE: Option<Value> = None;
+
     /// Whether this can stand for values of type `ty`.
     fn fits(ty: &Type) -> bool;
 
@@ -49,7 +53,7 @@ pub struct Var<T> {
 }
 
 macro_rules! data {
-    ($($rust:ty: $variant:ident fits $types:pat,)*) => {$(
+    ($($rust:ty: $variant:ident($sample:expr) fits $types:pat,)*) => {$(
         impl From<$rust> for Value {
             #[inline]
             fn from(value: $rust) -> Value {
@@ -58,6 +62,8 @@ macro_rules! data {
         }
 
         impl Data for $rust {
+            const SAMPLE: Option<Value> = Some(Value::$variant($sample));
+
             #[inline]
             fn fits(ty: &Type) -> bool {
                 matches!(ty, $types)
@@ -72,12 +78,12 @@ macro_rules! data {
 }
 
 data! {
-    bool: Bool fits Type::Bool,
-    i32: Int fits Type::Int,
-    f32: Float fits Type::Float,
-    [f32; 3]: Vec3 fits Type::Vec3,
-    Entity: Entity fits Type::Entity,
-    Text: Text fits Type::Text | Type::Enum(_),
+    bool: Bool(false) fits Type::Bool,
+    i32: Int(0) fits Type::Int,
+    f32: Float(0.0) fits Type::Float,
+    [f32; 3]: Vec3([0.0; 3]) fits Type::Vec3,
+    Entity: Entity(Entity::NONE) fits Type::Entity,
+    Text: Text(Text(0)) fits Type::Text | Type::Enum(_),
 }
 
 impl Data for Value {
@@ -87,6 +93,13 @@ impl Data for Value {
 
     fn from_value(value: Value) -> Option<Value> {
         Some(value)
+    }
+}
+
+impl<T> Var<T> {
+    #[inline]
+    pub(crate) fn cast<U>(self) -> Var<U> {
+        Var { name: self.name, index: self.index, data: PhantomData }
     }
 }
 

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
 use crate::catalog::Catalog;
-use crate::chart::{Chart, ExprId};
+use crate::chart::{Chart, ExprId, Shape};
 use crate::check::{Built, Purpose};
 use crate::digest::mix_text;
 use crate::game::Brand;
@@ -243,11 +243,12 @@ impl Machine {
         }
     }
 
-    /// The column of a variable that is where its handle says, and that takes any value of its shape.
+    /// The column of a variable that is where its handle says, has that shape, and takes any value of it.
     #[inline(always)]
-    pub(crate) fn plain_column<T>(&self, var: Var<T>) -> Option<Column> {
+    pub(crate) fn plain_column<T>(&self, var: Var<T>, shape: Shape) -> Option<Column> {
         let slot = self.program().slots.get(var.index)?;
-        (slot.name == var.name && slot.is_plain).then_some(slot.column)
+        (slot.name == var.name && slot.plain == Some(shape))
+            .then_some(Column { shape, index: slot.index })
     }
 
     pub(crate) fn column<T: Data>(&self, var: Var<T>) -> Result<Column, Error> {

@@ -53,13 +53,16 @@ pub(crate) fn vars(input: &DeriveInput) -> Result<TokenStream> {
     }
     let case = cases(input)?.remove(0);
     let declared = case.declare_fields();
-    let (mut gets, mut sets) = (Vec::new(), Vec::new());
-    for (index, field) in case.fields.iter().enumerate() {
-        let ident = &field.ident;
-        let (encoded, decoded) = (field.encode(quote!(self.#ident)), field.decode(quote!(value)));
-        gets.push(quote!(#index => ::core::option::Option::Some(#encoded),));
-        sets.push(quote!(#index => self.#ident = #decoded.unwrap_or(self.#ident),));
-    }
+    let visits = case.fields.iter().enumerate().map(|(index, field)| {
+        let (ident, ty) = (&field.ident, &field.ty);
+        quote! {
+            visitor.field::<#ty>(
+                #index,
+                |this| ::core::convert::Into::into(this.#ident),
+                |this, value| this.#ident = ::core::convert::Into::into(value),
+            );
+        }
+    });
     Ok(quote! {
         #[automatically_derived]
         impl ::botchart::typed::Vars for #ident {
@@ -67,12 +70,9 @@ pub(crate) fn vars(input: &DeriveInput) -> Result<TokenStream> {
                 #declared
             }
 
-            fn get(&self, index: usize) -> ::core::option::Option<::botchart::Value> {
-                match index { #(#gets)* _ => ::core::option::Option::None }
-            }
-
-            fn set(&mut self, index: usize, value: ::botchart::Value) {
-                match index { #(#sets)* _ => {} }
+            #[inline(always)]
+            fn visit(visitor: &mut impl ::botchart::typed::Visitor<Self>) {
+                #(#visits)*
             }
         }
     })

@@ -22,7 +22,7 @@ pub(crate) struct Field {
     name: String,
     note: String,
     /// The type that the machine sees, which is the field's own unless `as` gives another.
-    ty: Type,
+    pub ty: Type,
 }
 
 #[derive(Default)]

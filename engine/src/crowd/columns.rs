@@ -1,37 +1,81 @@
-//! Reads variables, and writes those of one bot.
+//! Reads and writes a variable of all bots at once.
+
+use std::fmt;
 
 use super::Crowd;
+use super::variables::store;
 use crate::chart::{Raw, Shape};
-use crate::program::{Column, Program};
-use crate::runtime::{BLOCK, Bits, Block};
-use crate::{BotId, Data, Error, Machine, Value, Var, Variable};
+use crate::program::Column;
+use crate::runtime::{BLOCK, Bits, Block, lanes_of};
+use crate::{Data, Error, Machine, Var};
+
+/// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
+pub struct Intake<'a, I> {
+    machine: &'a Machine,
+    block: &'a mut Block,
+    items: &'a [I],
+    outcome: &'a mut Result<(), Error>,
+}
 
 impl<G> Crowd<G> {
-    /// The value of one bot's variable.
+    /// Sets a variable of every bot to what `value` gives for its [slot](crate::BotId::index).
+    ///
+    /// If a value does not fit, that bot keeps its old one, and the others are still written.
     #[inline]
-    pub fn get<T: Data>(&self, bot: BotId, var: Var<T>) -> Result<T, Error> {
-        let (machine, (block, lane)) = (&self.bots.machine, self.bots.lane(bot)?);
-        let value =
-            machine.plain_column(var).map(|column| block.get(column, lane).value(column.shape));
-        match value.and_then(T::from_value) {
-            Some(value) => Ok(value),
-            None => load(machine, var, block, lane),
+    pub fn write<T: Data>(
+        &mut self,
+        var: Var<T>,
+        mut value: impl FnMut(usize) -> T,
+    ) -> Result<(), Error> {
+        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
+        machine.variable(var)?;
+        for block in &mut self.bots.blocks {
+            let first = block.first_slot;
+            let mut intake = Intake { machine, block, items: &[(); BLOCK], outcome: &mut outcome };
+            intake.write_by_lane(var, |lane, ()| value(first + lane));
         }
+        outcome
     }
 
-    /// Sets one bot's variable. A `param` that was set keeps its value when the file's default changes.
+    /// Like [`Crowd::write`], from a list by slot that reaches every bot.
+    pub fn write_slice<T: Data>(&mut self, var: Var<T>, values: &[T]) -> Result<(), Error> {
+        self.copy_in(values, |intake| intake.write(var, |&value| value))
+    }
+
+    /// Sets several variables of every bot from the game's structs, a list by slot that reaches them all. This is the fastest way in.
+    ///
+    /// It calls `copy` for one part of the list after the other, so that each is read from memory once. What does not fit is left
+    /// out, and the rest is still written.
+    ///
+    /// ```
+    /// # use botchart::{Bindings, Crowd, Machine, Spawn};
+    /// # let machine = Machine::from_json(r#"{ "format": 1, "name": "guard", "root": {}, "vars": {
+    /// #     "health": { "type": "float", "role": "input" }, "armed": { "type": "bool", "role": "input" } } }"#)?;
+    /// # let mut crowd = Crowd::new(&machine, &Bindings::new(), 0)?;
+    /// # let bot = crowd.spawn(&mut (), &Spawn::new())?;
+    /// struct Unit { health: f32, rounds: u32 }
+    /// let units = [Unit { health: 80.0, rounds: 3 }];
+    /// let (health, armed) = (machine.var("health")?, machine.var("armed")?);
+    /// crowd.copy_in(&units, |intake| {
+    ///     intake.write(health, |unit| unit.health);
+    ///     intake.write(armed, |unit| unit.rounds > 0);
+    /// })?;
+    /// assert_eq!((crowd.get(bot, health)?, crowd.get(bot, armed)?), (80.0, true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
-    pub fn set<T: Data>(&mut self, bot: BotId, var: Var<T>, value: T) -> Result<(), Error> {
-        let (slot, machine, value) =
-            (self.bots.roster.slot(bot)?, &self.bots.machine, value.into());
-        let (block, lane) = (&mut self.bots.blocks[slot / BLOCK], slot % BLOCK);
-        // The shape of the value is known when compiling.
-        let shape = Shape::of_value(value);
-        match machine.plain_column(var).filter(|column| column.shape == shape) {
-            Some(column) => block.put(Column { shape, ..column }, lane, value.into()),
-            None => return store_by_handle(machine, var, value, block, lane),
+    pub fn copy_in<I>(
+        &mut self,
+        items: &[I],
+        mut copy: impl FnMut(&mut Intake<'_, I>),
+    ) -> Result<(), Error> {
+        self.check_length(items.len())?;
+        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
+        for block in &mut self.bots.blocks {
+            let items = items.get(block.first_slot..).unwrap_or_default();
+            copy(&mut Intake { machine, block, items, outcome: &mut outcome });
         }
-        Ok(())
+        outcome
     }
 
     /// Copies a variable of every bot into a list by slot that reaches them all. The vacant slots are left alone.
@@ -48,28 +92,43 @@ impl<G> Crowd<G> {
         items: &mut [I],
         mut take: impl FnMut(&mut I, T),
     ) -> Result<(), Error> {
-        let machine = &self.bots.machine;
-        let column = machine.plain_column(var).map_or_else(|| machine.column(var), Ok)?;
+        let (machine, shape) = (&self.bots.machine, T::SAMPLE.map(Shape::of_value));
         self.check_length(items.len())?;
-        let mut all_fit = true;
-        for block in &self.bots.blocks {
-            let items = items.get_mut(block.first_slot..).unwrap_or_default();
-            // One loop for each shape, in which the conversion is known when compiling.
-            macro_rules! for_shapes {
-                ($($shape:ident)*) => {
-                    match column.shape {
-                        $(Shape::$shape => read_column(block, Column { shape: Shape::$shape, ..column }, items, &mut take),)*
-                        Shape::Wide => false,
-                    }
-                };
+        match (shape.and_then(|shape| machine.plain_column(var, shape)), &self.bots.blocks[..]) {
+            (Some(column), [block]) if block.lanes < 64 => {
+                for lane in Bits(block.alive()[0]) {
+                    give(&mut take, &mut items[lane], column, block.get(column, lane));
+                }
             }
-            all_fit &= for_shapes!(Bool Int Float Vec3 Entity Text);
+            (Some(column), blocks) => read_columns(blocks, column.index, items, take),
+            (None, _) => return self.copy_out_one_by_one(var, items, take),
         }
-        if all_fit { Ok(()) } else { self.bots().try_for_each(|bot| self.get(bot, var).map(drop)) }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn copy_out_one_by_one<T: Data, I>(
+        &self,
+        var: Var<T>,
+        items: &mut [I],
+        mut take: impl FnMut(&mut I, T),
+    ) -> Result<(), Error> {
+        let column = self.bots.machine.column(var)?;
+        for block in &self.bots.blocks {
+            for lane in lanes_of(block.alive()) {
+                let slot = block.first_slot + lane;
+                let value = T::from_value(block.get(column, lane).value(column.shape));
+                take(
+                    &mut items[slot],
+                    value.map_or_else(|| self.get(self.bots.roster.id(slot), var), Ok)?,
+                );
+            }
+        }
+        Ok(())
     }
 
     #[inline]
-    pub(super) fn check_length(&self, length: usize) -> Result<(), Error> {
+    fn check_length(&self, length: usize) -> Result<(), Error> {
         if length >= self.bots.roster.slots {
             Ok(())
         } else {
@@ -78,82 +137,168 @@ impl<G> Crowd<G> {
     }
 }
 
-/// Tells whether every value could be converted.
+impl<I> Intake<'_, I> {
+    /// Sets a variable of each bot to what `value` gives for its struct.
+    #[inline]
+    pub fn write<T: Data>(&mut self, var: Var<T>, value: impl Fn(&I) -> T) {
+        self.write_by_lane(var, |_, item| value(item));
+    }
+
+    #[inline(always)]
+    fn write_by_lane<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
+        let (block, shape) = (&mut *self.block, T::SAMPLE.map(Shape::of_value));
+        match shape.and_then(|shape| self.machine.plain_column(var, shape)) {
+            Some(column) if block.lanes < 64 => {
+                for lane in Bits(block.alive()[0]) {
+                    block.put(column, lane, Raw::from(value(lane, &self.items[lane]).into()));
+                }
+            }
+            Some(column) => write_column(block, column.index, self.items, value),
+            None => self.write_one_by_one(var, value),
+        }
+    }
+
+    #[inline(never)]
+    fn write_one_by_one<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
+        let variable = match self.machine.variable(var) {
+            Ok(variable) => variable,
+            Err(error) => return *self.outcome = Err(error),
+        };
+        for index in 0..self.block.width {
+            for lane in Bits(self.block.alive()[index]).map(|bit| index * 64 + bit) {
+                let value = value(lane, &self.items[lane]).into();
+                if let Err(error) = store(self.machine.program(), variable, value, self.block, lane)
+                {
+                    *self.outcome = Err(error);
+                }
+            }
+        }
+    }
+}
+
+impl<I> fmt::Debug for Intake<'_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Intake(from slot {})", self.block.first_slot)
+    }
+}
+
+/// The column with that index, for a `T` that has a sample.
 #[inline(always)]
-fn read_column<T: Data, I>(
-    block: &Block,
-    column: Column,
-    items: &mut [I],
-    take: &mut impl FnMut(&mut I, T),
-) -> bool {
-    let mut all_fit = true;
-    let mut give = |item: &mut I, raw: Raw| match T::from_value(raw.value(column.shape)) {
-        Some(value) => take(item, value),
-        None => all_fit = false,
-    };
-    for ((index, &alive), items) in block.alive().iter().enumerate().zip(items.chunks_mut(64)) {
-        let (first, count) = (index * 64, alive.trailing_ones() as usize);
-        let (row, others) = (&mut items[..count], alive & alive.wrapping_add(1));
+fn column_of<T: Data>(index: u32) -> Column {
+    Column { shape: T::SAMPLE.map_or(Shape::Wide, Shape::of_value), index }
+}
+
+/// The bots of a word before its first gap, which go in a plain loop, and the others.
+#[inline(always)]
+fn row_and_rest(alive: u64) -> (usize, Bits) {
+    (alive.trailing_ones() as usize, Bits(alive & alive.wrapping_add(1)))
+}
+
+#[inline(never)]
+fn write_column<T: Data, I>(
+    block: &mut Block,
+    index: u32,
+    items: &[I],
+    mut value: impl FnMut(usize, &I) -> T,
+) {
+    let (column, mut raw) =
+        (column_of::<T>(index), |lane, item: &I| Raw::from(value(lane, item).into()));
+    for (index, items) in items.chunks(64).enumerate().take(block.width) {
+        let (first, alive) = (index * 64, block.alive()[index]);
+        let (row, rest) = row_and_rest(alive);
         match column.shape {
             Shape::Bool => {
-                let bits = block.plane(column.plane())[index];
-                (0..)
-                    .zip(row)
-                    .for_each(|(bit, item)| give(item, Raw::word((bits >> bit & 1) as u32)));
+                let mut truth = |bit: usize, item: &I| u64::from(raw(first + bit, item).0[0]);
+                let (eights, odd) = items[..row].as_chunks::<8>();
+                let mut bits = 0;
+                for (index, eight) in eights.iter().enumerate() {
+                    let bytes =
+                        std::array::from_fn(|bit| truth(index * 8 + bit, &eight[bit]) as u8);
+                    bits |= pack(bytes) << (index * 8);
+                }
+                for bit in (row - odd.len()..row).chain(rest) {
+                    bits |= truth(bit, &items[bit]) << bit;
+                }
+                block.plane_mut(column.plane())[index] = bits;
             }
             Shape::Int | Shape::Float => {
-                let words = block.words.get(block.at(column.index, first)..).unwrap_or_default();
-                row.iter_mut().zip(words).for_each(|(item, &word)| give(item, Raw::word(word)));
+                let start = block.at(column.index, first);
+                let words = block.words.get_mut(start..).unwrap_or_default();
+                for (bit, (word, item)) in words.iter_mut().zip(&items[..row]).enumerate() {
+                    *word = raw(first + bit, item).0[0];
+                }
+                rest.for_each(|bit| words[bit] = raw(first + bit, &items[bit]).0[0]);
             }
-            _ => (first..).zip(row).for_each(|(lane, item)| give(item, block.get(column, lane))),
+            _ => Bits(alive)
+                .for_each(|bit| block.put(column, first + bit, raw(first + bit, &items[bit]))),
         }
-        Bits(others).for_each(|bit| give(&mut items[bit], block.get(column, first + bit)));
     }
-    all_fit
-}
-
-#[inline]
-pub(super) fn admit(variable: &Variable, value: Value) -> Result<Raw, Error> {
-    variable.admit(value).map(Raw::from).ok_or_else(|| wrong_type(variable, value))
-}
-
-pub(super) fn store(
-    program: &Program,
-    variable: &Variable,
-    value: Value,
-    block: &mut Block,
-    lane: usize,
-) -> Result<(), Error> {
-    block.put(program.layout[variable.place], lane, admit(variable, value)?);
-    if let Some(flag) = variable.overridden {
-        block.set_bit(program.layout.flag(flag), lane, true);
-    }
-    Ok(())
 }
 
 #[inline(never)]
-pub(super) fn store_by_handle<T: Data>(
-    machine: &Machine,
-    var: Var<T>,
-    value: Value,
-    block: &mut Block,
-    lane: usize,
-) -> Result<(), Error> {
-    store(machine.program(), machine.variable(var)?, value, block, lane)
+fn read_columns<T: Data, I>(
+    blocks: &[Block],
+    index: u32,
+    items: &mut [I],
+    mut take: impl FnMut(&mut I, T),
+) {
+    let column = column_of::<T>(index);
+    for (block, items) in blocks.iter().zip(items.chunks_mut(BLOCK)) {
+        for ((index, &alive), items) in block.alive().iter().enumerate().zip(items.chunks_mut(64)) {
+            let (first, (row, rest)) = (index * 64, row_and_rest(alive));
+            match column.shape {
+                Shape::Bool => {
+                    let bits = block.plane(column.plane())[index];
+                    let (eights, odd) = items[..row].as_chunks_mut::<8>();
+                    let done = row - odd.len();
+                    for (eight, byte) in eights.iter_mut().zip(bits.to_le_bytes()) {
+                        for (item, truth) in eight.iter_mut().zip(unpack(byte)) {
+                            give(&mut take, item, column, Raw::word((truth & 1).into()));
+                        }
+                    }
+                    for bit in (done..row).chain(rest) {
+                        give(
+                            &mut take,
+                            &mut items[bit],
+                            column,
+                            Raw::word((bits >> bit & 1) as u32),
+                        );
+                    }
+                }
+                Shape::Int | Shape::Float => {
+                    let words =
+                        block.words.get(block.at(column.index, first)..).unwrap_or_default();
+                    for (item, &word) in items[..row].iter_mut().zip(words) {
+                        give(&mut take, item, column, Raw::word(word));
+                    }
+                    rest.for_each(|bit| {
+                        give(&mut take, &mut items[bit], column, Raw::word(words[bit]))
+                    });
+                }
+                _ => Bits(alive).for_each(|bit| {
+                    give(&mut take, &mut items[bit], column, block.get(column, first + bit))
+                }),
+            }
+        }
+    }
 }
 
-#[inline(never)]
-fn load<T: Data>(machine: &Machine, var: Var<T>, block: &Block, lane: usize) -> Result<T, Error> {
-    let column = machine.column(var)?;
-    let value = block.get(column, lane).value(column.shape);
-    let rust = std::any::type_name::<T>();
-    T::from_value(value).ok_or_else(|| {
-        Error::WrongType(format!("`{}` is {value}, which `{rust}` cannot stand for", var.name))
-    })
+#[inline(always)]
+fn give<T: Data, I>(take: &mut impl FnMut(&mut I, T), item: &mut I, column: Column, raw: Raw) {
+    if let Some(value) = T::from_value(raw.value(column.shape)) {
+        take(item, value);
+    }
 }
 
-#[cold]
-fn wrong_type(variable: &Variable, value: Value) -> Error {
-    let message = format!("`{}` is {}, not {value}", variable.name, variable.ty.describe());
-    value.kept().err().unwrap_or(Error::WrongType(message))
+/// Eight bytes of 0 or 1 as eight bits. The product has each in its top byte.
+#[inline(always)]
+fn pack(bytes: [u8; 8]) -> u64 {
+    u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
+/// The reverse, but only the lowest bit of each byte counts.
+#[inline(always)]
+fn unpack(bits: u8) -> [u8; 8] {
+    let low = u64::from(bits & 0x7f) * 0x0000_0408_1020_4081;
+    (low | u64::from(bits >> 7) << 56).to_le_bytes()
 }

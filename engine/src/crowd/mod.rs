@@ -8,7 +8,6 @@ mod exchange;
 mod hash;
 mod host;
 mod inspect;
-mod intake;
 mod journal;
 mod peers;
 mod post;
@@ -18,16 +17,17 @@ mod spawn;
 mod tick;
 mod time;
 mod transfer;
+mod variables;
 #[cfg(feature = "debug")]
 mod watch;
 
 use std::fmt;
 use std::sync::Arc;
 
+pub use columns::Intake;
 pub use dispatch::Fault;
 use dispatch::Report;
 pub use exchange::exchange;
-pub use intake::Intake;
 use peers::Peers;
 use post::Post;
 pub use reload::{Loss, LossKind};
@@ -36,6 +36,7 @@ pub(crate) use snapshot::bare_files;
 pub use spawn::Spawn;
 pub use tick::Job;
 pub use transfer::SavedBot;
+pub(crate) use variables::Lane;
 
 use crate::game::{Bound, Roster};
 use crate::reuse::clone_in_place;

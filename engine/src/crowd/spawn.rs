@@ -1,7 +1,7 @@
 //! Adds and removes bots.
 
 use super::host::{Newcomer, Outside};
-use super::{Bots, Crowd, columns};
+use super::{Bots, Crowd, variables};
 use crate::chart::StateIndex;
 use crate::game::Game;
 use crate::program::{RUNNING, plane_of};
@@ -149,7 +149,7 @@ impl Bots {
 
     fn spawn(&mut self, game: &mut dyn Game, spawn: &Spawn) -> Result<BotId, Error> {
         for &(name, value) in &spawn.values {
-            columns::admit(self.machine.named_variable(name)?, value)?;
+            variables::admit(self.machine.named_variable(name)?, value)?;
         }
         let bot = self.admit(spawn.entity)?;
         let (slot, lane, program) = (bot.index(), bot.index() % BLOCK, self.machine.program());
@@ -163,7 +163,7 @@ impl Bots {
         block.set_clock(lane, moment.time.now, 1.0, &moment);
         block.set_bit(RUNNING, lane, true);
         for &(name, value) in &spawn.values {
-            columns::store(program, self.machine.named_variable(name)?, value, block, lane)?;
+            variables::store(program, self.machine.named_variable(name)?, value, block, lane)?;
         }
         self.peers.publish_one(program, block, lane);
         if program.reads_peers {

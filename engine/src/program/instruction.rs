@@ -5,26 +5,37 @@
 
 use super::{Column, Columns, Plane};
 use crate::Text;
-use crate::chart::{EventId, StateIndex, TransitionIndex};
+use crate::chart::{EventId, Shape, StateIndex, TransitionIndex};
 
 #[derive(Debug)]
 pub(crate) struct Code {
     pub instructions: Vec<Instruction>,
     /// What a block needs to run it.
     pub columns: Columns,
+    /// How many comparisons are shared.
+    pub shared: usize,
 }
 
 /// The index of an instruction. While code is being written, that of a place in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Label(pub u32);
 
-/// An int or a float, as its bits.
+/// An int or a float. A constant has a column that no block has, so one test of bounds also tells the two apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Word {
+    pub column: u32,
+    pub bits: u32,
+}
+
+/// It jumps if its result is `truth`.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Word {
-    Column(u32),
-    Const(u32),
-    /// The seconds of this tick.
-    Dt,
+pub(crate) struct Comparison {
+    pub truth: bool,
+    /// Equal comparisons of what the code never writes have a number, by which a run can keep their results.
+    pub shared: Option<u8>,
+    pub to: Label,
+    pub a: Word,
+    pub b: Word,
 }
 
 /// A time, an entity or a text.
@@ -45,11 +56,11 @@ pub(crate) enum Instruction {
     Call(Label),
     Return,
     IfFlag(bool, Label, Plane),
-    IfLess(bool, Label, Word, Word),
-    IfAtMost(bool, Label, Word, Word),
-    IfEqual(bool, Label, Word, Word),
-    IfIntLess(bool, Label, Word, Word),
-    IfIntEqual(bool, Label, Word, Word),
+    IfLess(Comparison),
+    IfAtMost(Comparison),
+    IfEqual(Comparison),
+    IfIntLess(Comparison),
+    IfIntEqual(Comparison),
     IfWideEqual(bool, Label, u32, Wide),
     /// Tests whether so long has passed since the time in that column.
     IfElapsed(bool, Label, u32, i64),
@@ -69,6 +80,8 @@ pub(crate) enum Instruction {
         to: u32,
         from: Wide,
     },
+    /// Puts the seconds of this tick into that column.
+    CopyDt(u32),
     /// An operation with one operand ignores the second.
     Compute {
         operation: Operation,
@@ -151,8 +164,8 @@ pub(crate) struct Ask {
     pub condition: usize,
     pub args: Box<[Column]>,
     pub answer: Plane,
-    /// The bots that have the answer already.
-    pub known: Plane,
+    /// The bots that have the answer already, if any can.
+    pub known: Option<Plane>,
 }
 
 /// A time is named by its wide column. Without a `last_think`, the last tick counts.
@@ -227,7 +240,46 @@ pub(crate) enum Period {
     Seconds(Word),
 }
 
+impl Word {
+    pub(crate) const fn constant(bits: u32) -> Word {
+        Word { column: u32::MAX, bits }
+    }
+
+    pub(crate) fn in_column(column: u32) -> Word {
+        Word { column, bits: 0 }
+    }
+
+    #[inline]
+    pub(crate) fn as_constant(self) -> Option<u32> {
+        (self.column == u32::MAX).then_some(self.bits)
+    }
+}
+
 impl Instruction {
+    pub(super) fn comparison(&mut self) -> Option<&mut Comparison> {
+        use Instruction::*;
+        match self {
+            IfLess(it) | IfAtMost(it) | IfEqual(it) | IfIntLess(it) | IfIntEqual(it) => Some(it),
+            _ => None,
+        }
+    }
+
+    /// The columns of words that it writes.
+    pub(super) fn written_words(&self) -> std::ops::Range<u32> {
+        match self {
+            Instruction::CopyWord { to, .. }
+            | Instruction::CopyDt(to)
+            | Instruction::Compute { to, .. } => *to..to + 1,
+            Instruction::Perform(effect) if let Effect::Read(to, _) = **effect => match to.shape {
+                Shape::Int | Shape::Float | Shape::Vec3 => {
+                    to.index..to.index + to.shape.words() as u32
+                }
+                _ => 0..0,
+            },
+            _ => 0..0,
+        }
+    }
+
     pub(super) fn for_labels(&mut self, mut visit: impl FnMut(&mut Label)) {
         use Instruction::*;
         match self {
@@ -236,10 +288,8 @@ impl Instruction {
                 cases.iter_mut().for_each(|case| visit(&mut case.1));
             }
             Jump(to) | Call(to) | Pick(_, to) | IfFlag(_, to, _) => visit(to),
-            IfLess(_, to, ..) | IfAtMost(_, to, ..) | IfEqual(_, to, ..) => visit(to),
-            IfIntLess(_, to, ..) | IfIntEqual(_, to, ..) => visit(to),
             IfWideEqual(_, to, ..) | IfElapsed(_, to, ..) => visit(to),
-            _ => {}
+            _ => self.comparison().into_iter().for_each(|it| visit(&mut it.to)),
         }
     }
 }

@@ -13,7 +13,8 @@ use std::sync::OnceLock;
 pub(crate) use compile::{Moves, Routines, StateMoves};
 pub(crate) use events::{Events, Letter};
 pub(crate) use instruction::{
-    Ask, Code, Effect, Instruction, Label, Occasion, Operation, Period, Reading, Wide, Word,
+    Ask, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Period, Reading, Wide,
+    Word,
 };
 pub(crate) use layout::{
     Column, Columns, HALTED, Layout, PAUSED, Plane, RUNNING, UNSETTLED, plane_of,
@@ -23,7 +24,7 @@ pub(crate) use plan::{Plans, resolve_conflicts, think_of};
 use sharing::Sharing;
 
 use crate::catalog::Catalog;
-use crate::chart::{Chart, ExprId, Op, TaskSite};
+use crate::chart::{Chart, ExprId, Op, Shape, TaskSite};
 use crate::digest::NumberMap;
 use crate::{Role, Text, Type, Variable};
 
@@ -41,6 +42,8 @@ pub(crate) struct Program {
     moves: OnceLock<Moves>,
     /// In the chart's order.
     pub sites: Vec<Site>,
+    /// The bots in which a task has ended since the last tick, if there are tasks.
+    pub task_ended: Option<Plane>,
     pub slots: Vec<Slot>,
     /// The index of each variable.
     pub variables: NumberMap<Text, usize>,
@@ -65,9 +68,10 @@ pub(crate) struct Site {
 /// Where a variable lives.
 pub(crate) struct Slot {
     pub name: Text,
-    pub column: Column,
-    /// Whether every value of its shape can be stored as it is, with nothing more to do.
-    pub is_plain: bool,
+    /// Of its column.
+    pub index: u32,
+    /// Its shape, if every value of that can be stored as it is, with nothing more to do.
+    pub plain: Option<Shape>,
 }
 
 impl Program {
@@ -90,6 +94,7 @@ impl Program {
                 .nodes
                 .iter()
                 .any(|it| matches!(it.op, Op::Peer(..) | Op::Exists(_))),
+            task_ended: chart.task_ended.map(|flag| layout.flag(flag)),
             moves: OnceLock::new(),
             chart,
             layout,
@@ -132,10 +137,8 @@ impl Slot {
     fn new(layout: &Layout, variable: &Variable) -> Slot {
         let is_checked =
             variable.role == Role::Meter || matches!(variable.ty, Type::Text | Type::Enum(_));
-        Slot {
-            name: variable.key,
-            column: layout[variable.place],
-            is_plain: !is_checked && variable.overridden.is_none(),
-        }
+        let (Column { shape, index }, is_plain) =
+            (layout[variable.place], !is_checked && variable.overridden.is_none());
+        Slot { name: variable.key, index, plain: is_plain.then_some(shape) }
     }
 }

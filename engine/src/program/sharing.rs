@@ -76,6 +76,21 @@ impl Sharing {
         Some(Memo { known: Plane(known), value: Plane(known + self.memos) })
     }
 
+    /// Each use of one of the game's conditions in `ids`, sorted. `None` if they may use other memos too.
+    pub(super) fn plain_asks(&self, exprs: &Exprs, ids: &[ExprId]) -> Option<Vec<ExprId>> {
+        let (mut waiting, mut asks) = (ids.to_vec(), Vec::new());
+        while let Some(id) = waiting.pop() {
+            match self.of(id) {
+                Traits { reach, .. } if reach.is_empty() => continue,
+                Traits { is_routine: true, .. } => return None,
+                Traits { memo, .. } => asks.extend(memo.map(|_| id)),
+            }
+            waiting.extend(exprs[id].op.parts());
+        }
+        asks.sort_unstable();
+        Some(asks)
+    }
+
     /// The first plane and the number of planes that say which parts of `exprs` are known.
     pub(super) fn known_planes(&self, exprs: impl Iterator<Item = ExprId>) -> (Plane, u32) {
         let reach = hull(exprs.map(|id| self.of(id).reach.clone()));

@@ -1,11 +1,11 @@
 //! The storage of up to four thousand bots, by columns.
 
 use super::mask::set_bit;
-use super::{BLOCK, Clocks, Mail, Mask, Moment, Output, Scratch};
+use super::{Aligned, BLOCK, Clocks, Mail, Mask, Moment, Output, Scratch};
 use crate::chart::{Chart, Raw, Shape, StateIndex};
 use crate::game::Serial;
 use crate::program::{Column, Columns, PAUSED, Plane, Program, Site, UNSETTLED, plane_of};
-use crate::reuse::{bytes_of, clone_in_place};
+use crate::reuse::clone_in_place;
 use crate::{RunningTask, TaskId, Who};
 
 /// The lanes that a block grows through. Only those from 64 on can be run by masks.
@@ -23,9 +23,10 @@ pub(crate) struct Block {
     pub stride: usize,
     /// The crowd's slot for lane 0.
     pub first_slot: usize,
-    pub planes: Vec<u64>,
-    pub words: Vec<u32>,
-    pub wides: Vec<i64>,
+    columns: Columns,
+    pub planes: Aligned<u64>,
+    pub words: Aligned<u32>,
+    pub wides: Aligned<i64>,
     pub clocks: Clocks,
     pub mail: Mail,
     pub output: Output,
@@ -37,6 +38,7 @@ clone_in_place!(Block {
     width,
     stride,
     first_slot,
+    columns,
     planes,
     words,
     wides,
@@ -54,9 +56,10 @@ impl Block {
             // Columns that lie whole pages apart would compete for the same places in the cache.
             stride: if lanes < 1024 { lanes } else { lanes + 16 },
             first_slot,
-            planes: Vec::new(),
-            words: Vec::new(),
-            wides: Vec::new(),
+            columns,
+            planes: Aligned::default(),
+            words: Aligned::default(),
+            wides: Aligned::default(),
             clocks: Clocks::default(),
             mail: Mail::default(),
             output: Output::default(),
@@ -68,23 +71,20 @@ impl Block {
 
     /// Makes room for the temporaries of some code.
     pub(crate) fn reserve(&mut self, columns: Columns) {
-        fn lengthen<T: Copy + Default>(list: &mut Vec<T>, length: usize) {
-            list.reserve_exact(length.saturating_sub(list.len()));
-            list.resize(length.max(list.len()), T::default());
-        }
-        lengthen(&mut self.planes, columns.planes as usize * self.width);
-        lengthen(&mut self.words, columns.words as usize * self.stride);
-        lengthen(&mut self.wides, columns.wides as usize * self.stride);
+        self.columns = self.columns.max(columns);
+        self.planes.lengthen(columns.planes as usize * self.width);
+        self.words.lengthen(columns.words as usize * self.stride);
+        self.wides.lengthen(columns.wides as usize * self.stride);
     }
 
     /// Makes room for `lanes` bots.
     pub(crate) fn grow(&mut self, lanes: usize) {
         fn spread<T: Copy>(to: &mut [T], from: &[T], [new, old]: [usize; 2]) {
-            to.chunks_mut(new)
-                .zip(from.chunks(old))
+            to.chunks_exact_mut(new)
+                .zip(from.chunks_exact(old))
                 .for_each(|(to, from)| to[..old].copy_from_slice(from));
         }
-        let mut grown = Block::new(self.columns(), self.first_slot, lanes);
+        let mut grown = Block::new(self.columns, self.first_slot, lanes);
         spread(&mut grown.planes, &self.planes, [grown.width, self.width]);
         spread(&mut grown.words, &self.words, [grown.stride, self.stride]);
         spread(&mut grown.wides, &self.wides, [grown.stride, self.stride]);
@@ -118,7 +118,7 @@ impl Block {
     }
 
     fn copy_lane(&mut self, lane: usize, from: &Block, from_lane: usize) {
-        let (own, other) = (self.columns(), from.columns());
+        let (own, other) = (self.columns, from.columns);
         for plane in (0..own.planes.min(other.planes)).map(Plane) {
             self.set_bit(plane, lane, from.bit(plane, from_lane));
         }
@@ -132,7 +132,7 @@ impl Block {
 
     /// A block with a copy of one bot, but for its clock and its events.
     pub(crate) fn lone(&self, lane: usize) -> Block {
-        let mut lone = Block::new(self.columns(), 0, 1);
+        let mut lone = Block::new(self.columns, 0, 1);
         lone.copy_lane(0, self, lane);
         lone
     }
@@ -147,7 +147,7 @@ impl Block {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let columns = bytes_of(&self.planes) + bytes_of(&self.words) + bytes_of(&self.wides);
+        let columns = self.planes.bytes() + self.words.bytes() + self.wides.bytes();
         let queues = self.mail.bytes() + self.output.bytes() + self.scratch.bytes();
         size_of::<Block>() + columns + self.clocks.bytes() + queues
     }
@@ -288,11 +288,5 @@ impl Block {
         site.ends[usize::from(has_succeeded)]
             .iter()
             .for_each(|&flag| self.set_bit(flag, lane, true));
-    }
-
-    fn columns(&self) -> Columns {
-        let count = |length: usize, each: usize| (length / each) as u32;
-        let [words, wides] = [self.words.len(), self.wides.len()].map(|it| count(it, self.stride));
-        Columns { planes: count(self.planes.len(), self.width), words, wides }
     }
 }

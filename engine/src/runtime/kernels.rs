@@ -1,6 +1,7 @@
 //! Operations on whole masks and columns, in the vector instructions of the processor.
 //!
-//! Those on columns visit only the words of 64 lanes that have a bot in the mask.
+//! Those on columns visit only the words of 64 lanes that have a bot in the mask. They are written with macros and not with
+//! closures, since a closure that is not inlined would be compiled without the processor's vectors.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, i64x8, mask32x16, mask64x8, u32x16, u64x4};
@@ -10,8 +11,6 @@ use super::block::LINE;
 use super::maths::apply;
 use crate::clock;
 use crate::program::Operation;
-
-const WHOLE_WORDS: &str = "a block that runs by masks has whole words of lanes";
 
 /// As much of a mask as one instruction takes.
 pub(super) type Line = [u64; LINE];
@@ -41,15 +40,9 @@ pub(super) enum Test {
 pub(super) struct Lanes<'a> {
     words: &'a [u64; 64],
     /// A bit for each word that is not empty.
-    filled: u64,
+    pub filled: u64,
     /// Whether so few are filled that most of those have one lane, which is then quicker to take alone.
     is_sparse: bool,
-}
-
-/// An operand that can be read 64 lanes at a time.
-struct Reader<'a, T> {
-    operand: Operand<'a, T>,
-    same: [T; 64],
 }
 
 /// Combines each line of `$to` with that of `$from`, and tells whether any bit is left.
@@ -69,15 +62,70 @@ macro_rules! combine {
 
 pub(super) use combine;
 
-/// Moves from `lanes` to `taken` those whose bit in `results` is `truth`. Tells of each whether it has any.
+/// Visits the first lane of each word and then the others, so that the usual word takes no branch of its own.
+macro_rules! each_lane {
+    ($lanes:expr, |$lane:ident| $visit:expr) => {{
+        let mut with_more = 0;
+        for (index, word) in $lanes.words() {
+            with_more |= u64::from(word & word.wrapping_sub(1) != 0) << index;
+            let $lane = index * 64 + word.trailing_zeros() as usize;
+            $visit;
+        }
+        for (index, word) in (Lanes { filled: with_more, ..$lanes }).words() {
+            for $lane in Bits(word & word.wrapping_sub(1)).map(|bit| index * 64 + bit) {
+                $visit;
+            }
+        }
+    }};
+}
+
+/// The values of an operand for the word with that index, as `$parts` vectors.
+macro_rules! load {
+    ($simd:expr, $operand:expr, $list:expr, $index:expr => [$vector:ident; $parts:literal]) => {
+        match $operand.word($list, $index) {
+            Err(value) => [$vector::splat($simd, value); $parts],
+            Ok(values) => {
+                let mut parts = [$vector::splat($simd, 0); $parts];
+                for (part, values) in parts.iter_mut().zip(values.as_chunks().0) {
+                    *part = $vector::load_array_ref($simd, values);
+                }
+                parts
+            }
+        }
+    };
+}
+
+/// Stores the parts of `$values` for the lanes in `$word`.
+macro_rules! blend {
+    ($simd:expr, $values:expr, $word:expr, $to:expr => $vector:ident, $mask:ident, $width:literal) => {
+        let to: &mut [_; 64] = $to.first_chunk_mut().expect(WHOLE_WORDS);
+        for (part, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
+            let mask = $mask::from_bitmask($simd, $word >> (part * $width));
+            mask.select($values[part], $vector::load_array_ref($simd, to)).store_array(to);
+        }
+    };
+}
+
+const WHOLE_WORDS: &str = "a block that runs by masks has whole words of lanes";
+
+/// Moves from `lanes` to `taken` those whose bit in `verdicts` is `truth`. Tells of each whether it has any.
+///
+/// `taken` keeps what it has if it `IS_JOINED`.
 #[inline(always)]
-pub(super) fn split<S: Simd>(simd: S, lanes: &mut [Line], taken: &mut [Line], results: &[Line], truth: bool) -> [bool; 2] {
+pub(super) fn split<S: Simd, const IS_JOINED: bool>(
+    simd: S,
+    lanes: &mut [Line],
+    taken: &mut [Line],
+    verdicts: &[Line],
+    truth: bool,
+) -> [bool; 2] {
     let flip = u64x4::splat(simd, if truth { 0 } else { u64::MAX });
     let (mut any_left, mut any_taken) = (u64x4::splat(simd, 0), u64x4::splat(simd, 0));
-    for ((lanes, taken), results) in lanes.iter_mut().zip(taken).zip(results) {
+    for ((lanes, taken), verdicts) in lanes.iter_mut().zip(taken).zip(verdicts) {
         let all = u64x4::load_array_ref(simd, lanes);
-        let moved = all & (u64x4::load_array_ref(simd, results) ^ flip);
-        moved.store_array(taken);
+        let moved = all & (u64x4::load_array_ref(simd, verdicts) ^ flip);
+        (if IS_JOINED { moved | u64x4::load_array_ref(simd, taken) } else { moved })
+            .store_array(taken);
         (all ^ moved).store_array(lanes);
         (any_left, any_taken) = (any_left | (all ^ moved), any_taken | moved);
     }
@@ -103,25 +151,7 @@ impl<'a> Lanes<'a> {
     }
 }
 
-impl<'a, T: Copy + Default> Reader<'a, T> {
-    #[inline(always)]
-    fn new(operand: Operand<'a, T>) -> Self {
-        let same = if let Operand::Same(value) = operand { value } else { T::default() };
-        Reader { operand, same: [same; 64] }
-    }
-
-    #[inline(always)]
-    fn word<'b>(&'b self, list: &'b [T], index: usize) -> &'b [T; 64] {
-        let values = match self.operand {
-            Operand::Same(_) => return &self.same,
-            Operand::Column(start) => &list[start + index * 64..],
-            Operand::Apart(values) => &values[index * 64..],
-        };
-        values.first_chunk().expect(WHOLE_WORDS)
-    }
-}
-
-impl<T: Copy> Operand<'_, T> {
+impl<'a, T: Copy> Operand<'a, T> {
     #[inline(always)]
     fn at(self, list: &[T], lane: usize) -> T {
         match self {
@@ -130,53 +160,52 @@ impl<T: Copy> Operand<'_, T> {
             Operand::Apart(values) => values[lane],
         }
     }
+
+    /// The values of the word with this index, or the one that they all have.
+    #[inline(always)]
+    fn word(self, list: &'a [T], index: usize) -> Result<&'a [T; 64], T> {
+        let values = match self {
+            Operand::Same(value) => return Err(value),
+            Operand::Column(start) => &list[start + index * 64..],
+            Operand::Apart(values) => &values[index * 64..],
+        };
+        Ok(values.first_chunk().expect(WHOLE_WORDS))
+    }
 }
 
-/// The part with this index of 64 values, as a vector of that type.
-macro_rules! load {
-    ($simd:expr, $values:expr, $part:expr => i64x8) => {
-        i64x8::load_array_ref($simd, &$values.as_chunks().0[$part])
-    };
-    ($simd:expr, $values:expr, $part:expr => $vector:ident) => {
-        u32x16::load_array_ref($simd, &$values.as_chunks().0[$part]).bitcast::<$vector<S>>()
-    };
-}
-
-/// Puts each lane's result into `results`.
+/// Puts into `results` those of the words in `filled`.
 #[inline(never)]
-pub(super) fn compare<S: Simd>(simd: S, test: Test, lanes: Lanes, list: &[u32], [a, b]: [Operand<u32>; 2], results: &mut [u64; 64]) {
+pub(super) fn compare<S: Simd>(
+    simd: S,
+    test: Test,
+    filled: u64,
+    list: &[u32],
+    [a, b]: [Operand<u32>; 2],
+    results: &mut [u64; 64],
+) {
     simd.vectorize(
         #[inline(always)]
-        || {
+        move || {
             macro_rules! each_word {
-                ($vector:ident, $method:ident) => {{
-                    macro_rules! with {
-                        (|$index:ident, $part:ident| $left:expr, $right:expr) => {
-                            for ($index, _) in lanes.words() {
-                                let mut bits = 0;
-                                for $part in 0..4 {
-                                    bits |= $left.$method($right).to_bitmask() << ($part * 16);
-                                }
-                                results[$index % 64] = bits;
-                            }
-                        };
-                    }
-                    let splat = |value| u32x16::splat(simd, value).bitcast::<$vector<S>>();
+                ($vector:ident, $method:ident) => {
+                    // A loop for each kind of operands, in which that is known.
                     match (a, b) {
-                        (Operand::Column(a), Operand::Same(b)) => {
-                            let (a, b) = (list[a..].as_chunks::<64>().0, splat(b));
-                            with!(|index, part| load!(simd, a[index], part => $vector), b)
-                        }
-                        (Operand::Same(a), Operand::Column(b)) => {
-                            let (a, b) = (splat(a), list[b..].as_chunks::<64>().0);
-                            with!(|index, part| a, load!(simd, b[index], part => $vector))
-                        }
-                        _ => {
-                            let (a, b) = (Reader::new(a), Reader::new(b));
-                            with!(|index, part| load!(simd, a.word(list, index), part => $vector), load!(simd, b.word(list, index), part => $vector))
-                        }
+                        (Operand::Column(_), Operand::Same(_)) => each_word!(@loop $vector, $method),
+                        (Operand::Same(_), Operand::Column(_)) => each_word!(@loop $vector, $method),
+                        _ => each_word!(@loop $vector, $method),
                     }
-                }};
+                };
+                (@loop $vector:ident, $method:ident) => {
+                    for index in Bits(filled) {
+                        let (a, b) = (load!(simd, a, list, index => [u32x16; 4]), load!(simd, b, list, index => [u32x16; 4]));
+                        let mut bits = 0;
+                        for part in 0..4 {
+                            let truths = a[part].bitcast::<$vector<S>>().$method(b[part].bitcast::<$vector<S>>());
+                            bits |= truths.to_bitmask() << (part * 16);
+                        }
+                        results[index % 64] = bits;
+                    }
+                };
             }
             match test {
                 Test::Less => each_word!(f32x16, simd_lt),
@@ -189,35 +218,40 @@ pub(super) fn compare<S: Simd>(simd: S, test: Test, lanes: Lanes, list: &[u32], 
     );
 }
 
-/// The same for whether a wide column is at most `b - wait`, or without a wait, equal to `b`.
+/// The same for whether the wide column at `a` is at most `b - wait`, or without a wait, equal to `b`.
 #[inline(never)]
-pub(super) fn compare_wide<S: Simd>(simd: S, wait: Option<i64>, lanes: Lanes, list: &[i64], (a, b): (usize, Operand<i64>), results: &mut [u64; 64]) {
+pub(super) fn compare_wide<S: Simd>(
+    simd: S,
+    wait: Option<i64>,
+    lanes: Lanes,
+    list: &[i64],
+    (a, b): (usize, Operand<i64>),
+    results: &mut [u64; 64],
+) {
     simd.vectorize(
         #[inline(always)]
-        || {
-            if lanes.is_sparse {
-                for (index, word) in lanes.words() {
-                    let mut bits = 0;
-                    for bit in Bits(word) {
-                        let (a, b) = (list[a + index * 64 + bit], b.at(list, index * 64 + bit));
-                        bits |= u64::from(wait.map_or(a == b, |wait| a <= b - wait)) << bit;
+        move || match (wait, b, lanes.is_sparse) {
+            (Some(wait), Operand::Same(now), false) => {
+                let (column, latest) =
+                    (list[a..].as_chunks::<64>().0, i64x8::splat(simd, now - wait));
+                for index in Bits(lanes.filled) {
+                    let mut later = 0;
+                    for (part, times) in column[index].as_chunks().0.iter().enumerate() {
+                        later |= latest.simd_lt(i64x8::load_array_ref(simd, times)).to_bitmask()
+                            << (part * 8);
                     }
-                    results[index % 64] = bits;
+                    results[index % 64] = !later;
                 }
-                return;
             }
-            let (a, reader) = (list[a..].as_chunks::<64>().0, Reader::new(b));
-            for (index, _) in lanes.words() {
-                let (a, others, mut bits) = (&a[index], reader.word(list, index), 0);
-                for part in 0..8 {
-                    let (a, b) = (load!(simd, a, part => i64x8), load!(simd, others, part => i64x8));
-                    let truths = match wait {
-                        Some(wait) => (b - wait).simd_lt(a).to_bitmask() ^ 0xff,
-                        None => a.simd_eq(b).to_bitmask(),
-                    };
-                    bits |= truths << (part * 8);
+            _ => {
+                for index in Bits(lanes.filled) {
+                    results[index % 64] = 0;
                 }
-                results[index % 64] = bits;
+                each_lane!(lanes, |lane| {
+                    let (a, b) = (list[a + lane], b.at(list, lane));
+                    results[lane / 64 % 64] |=
+                        u64::from(wait.map_or(a == b, |wait| a <= b - wait)) << (lane % 64);
+                });
             }
         },
     );
@@ -225,39 +259,32 @@ pub(super) fn compare_wide<S: Simd>(simd: S, wait: Option<i64>, lanes: Lanes, li
 
 /// Gives the column at `to` the operation's results, or without one the values of `a`.
 #[inline(never)]
-pub(super) fn compute<S: Simd>(simd: S, operation: Option<Operation>, lanes: Lanes, list: &mut [u32], to: usize, [a, b]: [Operand<u32>; 2]) {
+pub(super) fn compute<S: Simd>(
+    simd: S,
+    operation: Option<Operation>,
+    lanes: Lanes,
+    list: &mut [u32],
+    to: usize,
+    [a, b]: [Operand<u32>; 2],
+) {
     simd.vectorize(
         #[inline(always)]
-        || {
-            macro_rules! one_by_one {
-                (|$a:ident, $b:ident| $value:expr) => {
+        move || {
+            macro_rules! each_word {
+                (|$a:ident, $b:ident: $vector:ident| $value:expr) => {
                     for (index, word) in lanes.words() {
-                        for lane in Bits(word).map(|bit| index * 64 + bit) {
-                            let ($a, $b) = (a.at(list, lane), b.at(list, lane));
-                            list[to + lane] = $value;
+                        let (mut values, b) = (load!(simd, a, list, index => [u32x16; 4]), load!(simd, b, list, index => [u32x16; 4]));
+                        for (value, b) in values.iter_mut().zip(b) {
+                            let ($a, $b) = (value.bitcast::<$vector<S>>(), b.bitcast::<$vector<S>>());
+                            *value = $value.bitcast();
                         }
+                        blend!(simd, values, word, list[to + index * 64..] => u32x16, mask32x16, 16);
                     }
                 };
             }
-            macro_rules! each_word {
-                (|$a:ident, $b:ident: $vector:ident| $value:expr) => {{
-                    let (a, b) = (Reader::new(a), Reader::new(b));
-                    for (index, word) in lanes.words() {
-                        let (a, b, mut values) = (a.word(list, index), b.word(list, index), [u32x16::splat(simd, 0); 4]);
-                        for (part, value) in values.iter_mut().enumerate() {
-                            let ($a, $b) = (load!(simd, a, part => $vector), load!(simd, b, part => $vector));
-                            *value = $value.bitcast();
-                        }
-                        let to: &mut [u32; 64] = list[to + index * 64..].first_chunk_mut().expect(WHOLE_WORDS);
-                        for (part, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
-                            let mask = mask32x16::from_bitmask(simd, word >> (part * 16));
-                            mask.select(values[part], u32x16::load_array_ref(simd, to)).store_array(to);
-                        }
-                    }
-                }};
-            }
             match (operation, lanes.is_sparse) {
-                (None, true) => one_by_one!(|a, _b| a),
+                (None, true) if let Operand::Same(value) = a => each_lane!(lanes, |lane| list[to + lane] = value),
+                (None, true) => each_lane!(lanes, |lane| list[to + lane] = a.at(list, lane)),
                 (None, false) => each_word!(|a, _b: u32x16| a),
                 (Some(Operation::Add), false) => each_word!(|a, b: f32x16| a + b),
                 (Some(Operation::Subtract), false) => each_word!(|a, b: f32x16| a - b),
@@ -268,7 +295,9 @@ pub(super) fn compute<S: Simd>(simd: S, operation: Option<Operation>, lanes: Lan
                 (Some(Operation::Max), false) => each_word!(|a, b: f32x16| (a.simd_lt(b) | !a.simd_eq(a)).select(b, a)),
                 (Some(Operation::IntAdd), false) => each_word!(|a, b: i32x16| a.saturating_add(b)),
                 (Some(Operation::IntSubtract), false) => each_word!(|a, b: i32x16| a.saturating_sub(b)),
-                (Some(operation), _) => one_by_one!(|a, b| apply(operation, a, b)),
+                (Some(operation), _) => {
+                    each_lane!(lanes, |lane| list[to + lane] = apply(operation, a.at(list, lane), b.at(list, lane)))
+                }
             }
         },
     );
@@ -276,35 +305,35 @@ pub(super) fn compute<S: Simd>(simd: S, operation: Option<Operation>, lanes: Lan
 
 /// Gives the wide column at `to` the values of `from`. With `sustained`, the start of a `for` whose mark that is: see [`clock::sustained`].
 #[inline(never)]
-pub(super) fn copy_wide<S: Simd>(simd: S, lanes: Lanes, list: &mut [i64], to: usize, from: Operand<i64>, sustained: Option<(usize, i64)>) {
+pub(super) fn copy_wide<S: Simd>(
+    simd: S,
+    lanes: Lanes,
+    list: &mut [i64],
+    to: usize,
+    from: Operand<i64>,
+    sustained: Option<(usize, i64)>,
+) {
     simd.vectorize(
         #[inline(always)]
-        || {
-            if lanes.is_sparse {
+        move || match (from, sustained, lanes.is_sparse) {
+            (Operand::Same(value), None, true) => each_lane!(lanes, |lane| list[to + lane] = value),
+            (_, _, true) => each_lane!(lanes, |lane| {
+                let value = from.at(list, lane);
+                list[to + lane] = sustained.map_or(value, |(entry, tick)| {
+                    clock::sustained(value, list[entry + lane], tick)
+                });
+            }),
+            (_, _, false) => {
                 for (index, word) in lanes.words() {
-                    for lane in Bits(word).map(|bit| index * 64 + bit) {
-                        let value = from.at(list, lane);
-                        list[to + lane] = sustained.map_or(value, |(entry, tick)| clock::sustained(value, list[entry + lane], tick));
+                    let mut values = load!(simd, from, list, index => [i64x8; 8]);
+                    if let Some((entry, tick)) = sustained {
+                        let entries =
+                            load!(simd, Operand::Column(entry), list, index => [i64x8; 8]);
+                        for (mark, entry) in values.iter_mut().zip(entries) {
+                            *mark = mark.simd_eq(clock::LONG_AGO).select(entry.max(tick), *mark);
+                        }
                     }
-                }
-                return;
-            }
-            let from = Reader::new(from);
-            for (index, word) in lanes.words() {
-                let (from, mut values) = (from.word(list, index), [i64x8::splat(simd, 0); 8]);
-                for (part, value) in values.iter_mut().enumerate() {
-                    *value = load!(simd, from, part => i64x8);
-                }
-                if let Some((entry, tick)) = sustained {
-                    let entry: &[i64; 64] = list[entry + index * 64..].first_chunk().expect(WHOLE_WORDS);
-                    for (part, mark) in values.iter_mut().enumerate() {
-                        *mark = mark.simd_eq(clock::LONG_AGO).select(load!(simd, entry, part => i64x8).max(tick), *mark);
-                    }
-                }
-                let to: &mut [i64; 64] = list[to + index * 64..].first_chunk_mut().expect(WHOLE_WORDS);
-                for (part, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
-                    let mask = mask64x8::from_bitmask(simd, word >> (part * 8));
-                    mask.select(values[part], i64x8::load_array_ref(simd, to)).store_array(to);
+                    blend!(simd, values, word, list[to + index * 64..] => i64x8, mask64x8, 8);
                 }
             }
         },

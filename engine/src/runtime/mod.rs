@@ -1,5 +1,6 @@
 //! Runs a program on a block of bots: one by one, or many at once by masks. Both ways give the same bits.
 
+mod aligned;
 mod block;
 mod clocks;
 mod effects;
@@ -14,6 +15,7 @@ mod record;
 mod scalar;
 mod vector;
 
+use aligned::Aligned;
 pub(crate) use block::{Block, SIZES};
 use clocks::Clocks;
 pub(crate) use clocks::Time;
@@ -27,7 +29,9 @@ pub(crate) use record::{Answer, Frame, Question, Record};
 use scalar::Scalar;
 
 use crate::chart::Raw;
-use crate::program::{Code, Column, HALTED, Label, Letter, PAUSED, Program, RUNNING, UNSETTLED};
+use crate::program::{
+    Code, Column, HALTED, Label, Letter, PAUSED, Program, RUNNING, Routines, UNSETTLED,
+};
 use crate::{Entity, Text, Value, Who, limits};
 
 /// How a crowd runs its bots, for tests and measurements. Results do not depend on it.
@@ -151,8 +155,15 @@ impl<'a> Context<'a> {
             mail::release_delayed(block, self.moment);
         }
         if block.lanes < 64 && self.moment.watched.is_none() {
-            let awake = block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
-            Bits(awake).for_each(|lane| self.run_one(block, self.program.routines.tick, lane));
+            let Routines { catch_up, tick, .. } = self.program.routines;
+            let awake =
+                |block: &Block| block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
+            for lane in Bits(awake(block) & self.behind(block, 0)) {
+                self.run_one(block, catch_up, lane);
+            }
+            for lane in Bits(awake(block)) {
+                self.run_one(block, tick, lane);
+            }
             block.scratch.was_masked = false;
         } else {
             self.tick_many(block);
@@ -181,20 +192,34 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn tick_many(&self, block: &mut Block) {
-        let (tick, mut awake) = (self.program.routines.tick, Mask::EMPTY);
-        for (awake, (running, paused)) in
-            awake.0.iter_mut().zip(block.plane(RUNNING).iter().zip(block.plane(PAUSED)))
-        {
-            *awake = running & !paused;
-        }
+        let Routines { catch_up, tick, .. } = self.program.routines;
         let watched = self.moment.watched.and_then(|slot| block.lane_of(slot));
-        if let Some(lane) = watched.filter(|&lane| awake.contains(lane)) {
-            awake.set(lane, false);
-            // It settles even if it need not, so that its trace can explain the immediate transitions.
-            block.set_bit(UNSETTLED, lane, true);
-            self.run_one(block, tick, lane);
+        for (routine, is_for_all) in [(catch_up, false), (tick, true)] {
+            let (mut lanes, running, paused) =
+                (Mask::EMPTY, block.plane(RUNNING), block.plane(PAUSED));
+            for (index, word) in lanes.0[..block.width].iter_mut().enumerate() {
+                *word = running[index]
+                    & !paused[index]
+                    & if is_for_all { !0 } else { self.behind(block, index) };
+            }
+            if let Some(lane) = watched.filter(|&lane| lanes.contains(lane)) {
+                lanes.set(lane, false);
+                // It settles even if it need not, so that its trace can explain the immediate transitions.
+                block.set_bit(UNSETTLED, lane, true);
+                self.run_one(block, routine, lane);
+            }
+            block.scratch.was_masked = self.run(block, routine, &lanes);
         }
-        block.scratch.was_masked = self.run(block, tick, &awake);
+    }
+
+    /// One word of the bots that have an ended task or an event to take up.
+    #[inline(always)]
+    fn behind(&self, block: &Block, index: usize) -> u64 {
+        let ended = self
+            .program
+            .task_ended
+            .map_or(0, |ended| block.planes[ended.0 as usize * block.width + index]);
+        ended | block.mail.waiting.filled().get(index).unwrap_or(&0)
     }
 }
 

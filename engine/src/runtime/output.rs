@@ -4,7 +4,7 @@ use super::Address;
 use crate::chart::TransitionIndex;
 use crate::digest::NumberMap;
 use crate::game::Serial;
-use crate::program::Letter;
+use crate::program::{Label, Letter};
 use crate::reuse::bytes_of;
 use crate::{Happening, Value, limits};
 
@@ -34,7 +34,7 @@ pub(crate) struct Output {
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     /// These three are of the bot that is being run alone.
-    pub returns: Vec<usize>,
+    pub returns: Vec<Label>,
     pub picks: Vec<TransitionIndex>,
     pub event: Letter,
     /// By lane, as far as it reaches: the steps of settling that it has taken, and the events that it has sent.

@@ -1,5 +1,7 @@
 //! Runs code for one bot.
 
+use std::slice::Iter;
+
 use super::mask::set_bit;
 use super::maths::{apply, is_at_most, is_equal, is_int_less, is_less};
 use super::{Block, Callers, Context, Time, effects};
@@ -33,25 +35,27 @@ impl<'a> Scalar<'a> {
         Scalar { time: block.clocks.time(lane, context.moment), context, block, lane }
     }
 
+    #[inline(never)]
     pub(super) fn run(&mut self, routine: Label) {
         let code = &self.context.code.instructions[..];
-        let (mut next, callers) = (routine.0 as usize, self.block.scratch.returns.len());
+        let (mut next, mut depth) = (code[routine.0 as usize..].iter(), 0_usize);
+        let go = |to: Label| code[to.0 as usize..].iter();
         loop {
-            let is_quiet = self.block.mail.waiting.is_empty()
-                && self.block.scratch.picks.is_empty()
-                && self.context.moment.watched.is_none();
+            let is_quiet =
+                self.block.scratch.picks.is_empty() && self.context.moment.watched.is_none();
             match *self.registers().run(code, &mut next, is_quiet) {
-                Instruction::Call(routine) => {
-                    self.block
-                        .scratch
-                        .returns
-                        .push(std::mem::replace(&mut next, routine.0 as usize));
+                Instruction::Return if depth == 0 => return,
+                Instruction::Return => {
+                    (next, depth) =
+                        (go(self.block.scratch.returns.pop().unwrap_or_default()), depth - 1)
                 }
-                Instruction::Return if self.block.scratch.returns.len() == callers => return,
-                Instruction::Return => next = self.block.scratch.returns.pop().unwrap_or_default(),
+                Instruction::Call(routine) => {
+                    self.block.scratch.returns.push(Label((code.len() - next.len()) as u32));
+                    (next, depth) = (go(routine), depth + 1);
+                }
                 Instruction::Pick(transition, then) => {
                     self.block.scratch.picks.push(transition);
-                    next = then.0 as usize;
+                    next = go(then);
                 }
                 ref other => self.step(other),
             }
@@ -160,12 +164,12 @@ impl<'a> Scalar<'a> {
 
     #[inline(always)]
     fn ask(&mut self, ask: &Ask) {
-        if !self.block.bit(ask.known, self.lane) {
+        if ask.known.is_none_or(|known| !self.block.bit(known, self.lane)) {
             let (callers, mut answer) =
                 (Callers { block: self.block, args: &ask.args, first_lane: self.lane }, [1]);
             self.context.host.ask(ask.condition, callers, &mut answer);
             self.set(ask.answer, answer != [0]);
-            self.set(ask.known, true);
+            ask.known.into_iter().for_each(|known| self.set(known, true));
         }
     }
 
@@ -204,51 +208,53 @@ impl<'a> Scalar<'a> {
 }
 
 impl Registers<'_> {
-    /// Goes on from `next` up to an instruction that it cannot run, and returns that. A quiet bot has no pick, event or trace.
+    /// Goes on from `next` up to an instruction that it cannot run, and returns that. A quiet bot has no pick and no trace.
     #[inline(always)]
     fn run<'c>(
         mut self,
         code: &'c [Instruction],
-        next: &mut usize,
+        next: &mut Iter<'c, Instruction>,
         is_quiet: bool,
     ) -> &'c Instruction {
         use Instruction::*;
-        loop {
-            let instruction = &code[*next];
-            *next += 1;
-            let mut jump_if = |is_so: bool, to: Label| {
-                if is_so {
-                    // A jump is quicker than a choice of address, since the processor runs ahead of it.
-                    std::hint::black_box(());
-                    *next = to.0 as usize;
+        macro_rules! jump_if {
+            ($is_so:expr, $to:expr) => {
+                if $is_so {
+                    *next = code[$to.0 as usize..].iter();
                 }
             };
+        }
+        macro_rules! compare {
+            ($it:ident, $test:expr) => {
+                jump_if!($test(self.word($it.a), self.word($it.b)) == $it.truth, $it.to)
+            };
+        }
+        loop {
+            let instruction = next.next().expect("every routine ends with a return");
             match *instruction {
-                Jump(to) => *next = to.0 as usize,
+                Jump(to) => jump_if!(true, to),
                 Switch(otherwise, ref cases) => {
-                    let case = cases.iter().find(|case| self.flag(case.0));
-                    *next = case.map_or(otherwise, |case| case.1).0 as usize;
+                    jump_if!(
+                        true,
+                        cases
+                            .iter()
+                            .find(|case| self.flag(case.0))
+                            .map_or(otherwise, |case| case.1)
+                    )
                 }
-                IfFlag(truth, to, plane) => jump_if(self.flag(plane) == truth, to),
-                IfLess(truth, to, a, b) => {
-                    jump_if(is_less(self.word(a), self.word(b)) == truth, to)
-                }
-                IfAtMost(truth, to, a, b) => {
-                    jump_if(is_at_most(self.word(a), self.word(b)) == truth, to)
-                }
-                IfEqual(truth, to, a, b) => {
-                    jump_if(is_equal(self.word(a), self.word(b)) == truth, to)
-                }
-                IfIntLess(truth, to, a, b) => {
-                    jump_if(is_int_less(self.word(a), self.word(b)) == truth, to)
-                }
-                IfIntEqual(truth, to, a, b) => jump_if((self.word(a) == self.word(b)) == truth, to),
+                IfFlag(truth, to, plane) => jump_if!(self.flag(plane) == truth, to),
+                IfLess(ref it) => compare!(it, is_less),
+                IfAtMost(ref it) => compare!(it, is_at_most),
+                IfEqual(ref it) => compare!(it, is_equal),
+                IfIntLess(ref it) => compare!(it, is_int_less),
+                IfIntEqual(ref it) => compare!(it, |a, b| a == b),
                 IfWideEqual(truth, to, a, b) => {
-                    jump_if((self.wides[self.at(a)] == self.wide(b)) == truth, to)
+                    jump_if!((self.wides[self.at(a)] == self.wide(b)) == truth, to)
                 }
                 IfElapsed(truth, to, since, wait) => {
-                    jump_if((self.wides[self.at(since)] <= self.time.now - wait) == truth, to)
+                    jump_if!((self.wides[self.at(since)] <= self.time.now - wait) == truth, to)
                 }
+                CopyDt(to) => self.words[self.at(to)] = self.time.dt_seconds.to_bits(),
                 SetFlag(is_set, plane) => self.set(plane, is_set),
                 ClearFlags(first, count) => {
                     (first.0..first.0 + count).for_each(|it| self.set(Plane(it), false))
@@ -260,8 +266,11 @@ impl Registers<'_> {
                     self.words[self.at(to)] = apply(operation, self.word(a), self.word(b))
                 }
                 Sustain { to, mark, entry } => self.sustain(to, mark, entry),
-                Fire(_) | TakeWaiting if is_quiet => {}
-                _ => return instruction,
+                Fire(_) if is_quiet => {}
+                Call(_) | Return | Ask(_) | Enter(..) | Exit(_) | Pick(..) | Fire(_) => {
+                    return instruction;
+                }
+                TakeRaised | TakeWaiting | Perform(_) => return instruction,
             }
         }
     }
@@ -293,11 +302,8 @@ impl Registers<'_> {
 
     #[inline(always)]
     fn word(&self, word: Word) -> u32 {
-        match word {
-            Word::Column(column) => self.words[self.at(column)],
-            Word::Const(bits) => bits,
-            Word::Dt => self.time.dt_seconds.to_bits(),
-        }
+        let at = u64::from(word.column) * self.stride as u64 + self.lane as u64;
+        usize::try_from(at).ok().and_then(|at| self.words.get(at)).map_or(word.bits, |&bits| bits)
     }
 
     #[inline(always)]

@@ -9,10 +9,14 @@ use fearless_simd::{Level, Simd};
 use super::block::LINE;
 use super::kernels::{self, Lanes, Line, Operand, Test, combine};
 use super::mask::count;
-use super::{Bits, Block, Callers, Clocks, Context, Executor, Mask, Scalar, Time, effects, lanes_of};
+use super::{
+    Bits, Block, Callers, Clocks, Context, Executor, Mask, Scalar, Time, effects, lanes_of,
+};
 use crate::Happening;
 use crate::chart::TransitionIndex;
-use crate::program::{Ask, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide, Word, plane_of};
+use crate::program::{
+    Ask, Comparison, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide, Word, plane_of,
+};
 
 /// Masks are boxed so that they can change hands without being copied.
 type Owned = Box<Mask>;
@@ -25,6 +29,8 @@ struct Memory {
     waiting: Vec<(u32, Owned)>,
     returns: Vec<Return>,
     picks: Vec<(TransitionIndex, Owned)>,
+    /// Of each shared comparison, with a bit for each word that is known in this run; and last, of any other.
+    results: Vec<(Mask, u64)>,
 }
 
 /// Where to go on after a routine.
@@ -38,6 +44,14 @@ struct Return {
     fired: Option<TransitionIndex>,
 }
 
+/// Where the bits that decide a jump are.
+#[derive(Clone, Copy)]
+enum Verdicts {
+    Plane(Plane),
+    /// By its index among the results.
+    Result(usize),
+}
+
 struct Vector<'a, S> {
     simd: S,
     context: &'a Context<'a>,
@@ -45,8 +59,6 @@ struct Vector<'a, S> {
     memory: Memory,
     /// The lanes that the next instruction applies to. There is always one.
     lanes: Owned,
-    /// Of the last comparison. Only the bits of the lanes mean anything.
-    results: Owned,
     /// Where a split puts the lanes that jump.
     spare: Owned,
     lines: usize,
@@ -62,7 +74,11 @@ thread_local! {
 }
 
 pub(super) fn run(context: &Context, block: &mut Block, routine: Label, lanes: &[u64]) {
-    let level = if context.moment.executor == Executor::PortableMasks { Level::baseline() } else { Level::new() };
+    let level = if context.moment.executor == Executor::PortableMasks {
+        Level::baseline()
+    } else {
+        Level::new()
+    };
     #[cfg(target_arch = "x86_64")]
     if let Some(avx2) = level.as_avx2() {
         run_with(avx2, context, block, routine, lanes);
@@ -76,16 +92,29 @@ pub(super) fn run(context: &Context, block: &mut Block, routine: Label, lanes: &
 fn run_with<S: Simd>(simd: S, context: &Context, block: &mut Block, routine: Label, start: &[u64]) {
     // Taken out, since a condition of the game may run another crowd.
     let mut memory = MEMORY.take();
-    let [mut lanes, results, spare] = [(); 3].map(|()| memory.allocate());
+    let (mut lanes, spare) = (memory.allocate(), memory.allocate());
+    memory.results.resize(memory.results.len().max(context.code.shared + 1), (Mask::EMPTY, 0));
+    memory.results[..context.code.shared].iter_mut().for_each(|shared| shared.1 = 0);
     lanes.0[..start.len()].copy_from_slice(start);
     let (lines, few, next) = (block.width / LINE, context.moment.executor.few(block), routine.0);
-    let mut vector = Vector { simd, context, block, memory, lanes, results, spare, lines, next, outer: 0, meeting: u32::MAX, few };
+    let mut vector = Vector {
+        simd,
+        context,
+        block,
+        memory,
+        lanes, spare,
+        lines,
+        next,
+        outer: 0,
+        meeting: u32::MAX,
+        few,
+    };
     simd.vectorize(
         #[inline(always)]
         || vector.run(),
     );
-    let Vector { mut memory, lanes, results, spare, .. } = vector;
-    memory.free.extend([lanes, results, spare]);
+    let Vector { mut memory, lanes, spare, .. } = vector;
+    memory.free.extend([lanes, spare]);
     MEMORY.set(memory);
 }
 
@@ -121,20 +150,27 @@ impl<S: Simd> Vector<'_, S> {
         loop {
             if self.next == self.meeting {
                 let (_, waiting) = self.take_nearest();
-                combine!(self.simd, lines_mut(&mut self.lanes, self.lines), lines(&waiting, self.lines), |a, b| a | b);
+                combine!(
+                    self.simd,
+                    lines_mut(&mut self.lanes, self.lines),
+                    lines(&waiting, self.lines),
+                    |a, b| a | b
+                );
                 self.memory.free.push(waiting);
             }
             let instruction = &code[self.next as usize];
             self.next += 1;
-            let (plane, truth, to) = match *instruction {
-                IfFlag(truth, to, plane) => (Some(plane), truth, to),
-                IfLess(truth, to, a, b) => (self.compare(Test::Less, a, b), truth, to),
-                IfAtMost(truth, to, a, b) => (self.compare(Test::AtMost, a, b), truth, to),
-                IfEqual(truth, to, a, b) => (self.compare(Test::Equal, a, b), truth, to),
-                IfIntLess(truth, to, a, b) => (self.compare(Test::IntLess, a, b), truth, to),
-                IfIntEqual(truth, to, a, b) => (self.compare(Test::IntEqual, a, b), truth, to),
+            let (bits, truth, to) = match *instruction {
+                IfFlag(truth, to, plane) => (Verdicts::Plane(plane), truth, to),
+                IfLess(ref it) => (self.compare(Test::Less, it), it.truth, it.to),
+                IfAtMost(ref it) => (self.compare(Test::AtMost, it), it.truth, it.to),
+                IfEqual(ref it) => (self.compare(Test::Equal, it), it.truth, it.to),
+                IfIntLess(ref it) => (self.compare(Test::IntLess, it), it.truth, it.to),
+                IfIntEqual(ref it) => (self.compare(Test::IntEqual, it), it.truth, it.to),
                 IfWideEqual(truth, to, a, b) => (self.compare_wide(a, b, None), truth, to),
-                IfElapsed(truth, to, since, wait) => (self.compare_wide(since, Wide::Now, Some(wait)), truth, to),
+                IfElapsed(truth, to, since, wait) => {
+                    (self.compare_wide(since, Wide::Now, Some(wait)), truth, to)
+                }
                 Return if self.memory.returns.is_empty() => return,
                 _ => {
                     match *instruction {
@@ -149,8 +185,11 @@ impl<S: Simd> Vector<'_, S> {
                             }
                         }
                         CopyFlag { to, from } => self.copy_flag(to, from),
-                        CopyWord { to, from } => self.compute(None, to, from, Word::Const(0)),
-                        Compute { operation, to, a, b } => self.compute(Some(operation), to, a, b),
+                        CopyWord { to, from } => self.compute(None, to, Some(from), from),
+                        CopyDt(to) => self.compute(None, to, None, Word::constant(0)),
+                        Compute { operation, to, a, b } => {
+                            self.compute(Some(operation), to, Some(a), b)
+                        }
                         CopyWide { to, from } => self.copy_wide(to, from, None),
                         Sustain { to, mark, entry } if self.block.clocks.is_shared() => {
                             self.copy_wide(to, Wide::Column(mark), Some(entry))
@@ -168,7 +207,8 @@ impl<S: Simd> Vector<'_, S> {
                             self.log(|| Happening::Exited(catalog.state(state).id));
                         }
                         Pick(transition, then) => {
-                            let lanes = self.memory.copy_of(self.simd, lines(&self.lanes, self.lines));
+                            let lanes =
+                                self.memory.copy_of(self.simd, lines(&self.lanes, self.lines));
                             self.memory.picks.push((transition, lanes));
                             self.jump(then);
                         }
@@ -185,7 +225,7 @@ impl<S: Simd> Vector<'_, S> {
                     continue;
                 }
             };
-            if !self.split(plane, truth, to) {
+            if !self.split(bits, truth, to) {
                 self.resume();
             }
         }
@@ -200,21 +240,26 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(always)]
     fn find_meeting(&mut self) {
-        self.meeting = self.memory.waiting[self.outer..].last().map_or(u32::MAX, |nearest| nearest.0);
+        self.meeting =
+            self.memory.waiting[self.outer..].last().map_or(u32::MAX, |nearest| nearest.0);
     }
 
-    /// Has the spare lanes wait at `at`.
+    /// Where lanes that wait at `at` stand in the list, or else where they would.
     #[inline(always)]
-    fn park(&mut self, at: u32) {
-        let waiting = &mut self.memory.waiting;
-        let mut index = waiting.len();
-        while index > self.outer && waiting[index - 1].0 < at {
+    fn waiting_at(&self, at: u32) -> Result<usize, usize> {
+        let mut index = self.memory.waiting.len();
+        while index > self.outer && self.memory.waiting[index - 1].0 <= at {
             index -= 1;
+            if self.memory.waiting[index].0 == at {
+                return Ok(index);
+            }
         }
-        if index > self.outer && waiting[index - 1].0 == at {
-            combine!(self.simd, lines_mut(&mut waiting[index - 1].1, self.lines), lines(&self.spare, self.lines), |a, b| a | b);
-            return;
-        }
+        Err(index)
+    }
+
+    /// Has the spare lanes wait at `at`, where none do yet.
+    #[inline(always)]
+    fn park(&mut self, at: u32, index: usize) {
         let fresh = self.memory.allocate();
         let waiting = &mut self.memory.waiting;
         waiting.push((at, std::mem::replace(&mut self.spare, fresh)));
@@ -234,35 +279,53 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(always)]
     fn jump(&mut self, to: Label) {
-        if self.meeting < to.0 {
-            std::mem::swap(&mut self.lanes, &mut self.spare);
-            self.park(to.0);
-            self.resume();
-        } else {
+        if to.0 <= self.meeting {
             self.next = to.0;
+            return;
         }
+        match self.waiting_at(to.0) {
+            Ok(index) => {
+                let waiting = lines_mut(&mut self.memory.waiting[index].1, self.lines);
+                combine!(self.simd, waiting, lines(&self.lanes, self.lines), |a, b| a | b);
+            }
+            Err(index) => {
+                std::mem::swap(&mut self.lanes, &mut self.spare);
+                self.park(to.0, index);
+            }
+        }
+        self.resume();
     }
 
-    /// Sends to `to` the lanes whose bit in `plane`, or else in the results, is `truth`. Tells whether any lane is left.
+    /// Sends to `to` the lanes whose verdict is `truth`. Tells whether any lane is left.
     #[inline(always)]
-    fn split(&mut self, plane: Option<Plane>, truth: bool, to: Label) -> bool {
-        let results = match plane {
-            Some(plane) => self.block.plane(plane).as_chunks().0,
-            None => lines(&self.results, self.lines),
+    fn split(&mut self, verdicts: Verdicts, truth: bool, to: Label) -> bool {
+        let (place, lanes) = (self.waiting_at(to.0), lines_mut(&mut self.lanes, self.lines));
+        let verdicts = match verdicts {
+            Verdicts::Plane(plane) => self.block.plane(plane).as_chunks().0,
+            Verdicts::Result(index) => lines(&self.memory.results[index].0, self.lines),
         };
-        let (lanes, taken) = (lines_mut(&mut self.lanes, self.lines), lines_mut(&mut self.spare, self.lines));
-        let [any_left, any_taken] = kernels::split(self.simd, lanes, taken, results, truth);
-        if any_taken {
-            self.park(to.0);
+        match place {
+            Ok(index) => {
+                let waiting = lines_mut(&mut self.memory.waiting[index].1, self.lines);
+                kernels::split::<S, true>(self.simd, lanes, waiting, verdicts, truth)[0]
+            }
+            Err(index) => {
+                let taken = lines_mut(&mut self.spare, self.lines);
+                let [any_left, any_taken] =
+                    kernels::split::<S, false>(self.simd, lanes, taken, verdicts, truth);
+                if any_taken {
+                    self.park(to.0, index);
+                }
+                any_left
+            }
         }
-        any_left
     }
 
     #[inline(always)]
     fn switch(&mut self, cases: &[(Plane, Label)], otherwise: Label) {
         // The last first, so that each is parked without a search.
         for &(plane, to) in cases.iter().rev() {
-            if !self.split(Some(plane), true, to) {
+            if !self.split(Verdicts::Plane(plane), true, to) {
                 return self.resume();
             }
         }
@@ -274,7 +337,12 @@ impl<S: Simd> Vector<'_, S> {
         if count(&self.lanes.0[..self.block.width]) <= self.few {
             return self.call_one_by_one(routine);
         }
-        self.memory.returns.push(Return { next: self.next, outer: self.outer, lanes: None, fired: None });
+        self.memory.returns.push(Return {
+            next: self.next,
+            outer: self.outer,
+            lanes: None,
+            fired: None,
+        });
         (self.next, self.outer, self.meeting) = (routine.0, self.memory.waiting.len(), u32::MAX);
     }
 
@@ -310,7 +378,8 @@ impl<S: Simd> Vector<'_, S> {
     fn fire(&mut self, occasion: Occasion) {
         let (simd, routes, size) = (self.simd, &self.context.program.routines.routes, self.lines);
         let (mut picked, mut contested) = (self.memory.allocate(), self.memory.allocate());
-        combine!(simd, lines_mut(&mut picked, size), lines(&self.lanes, size), |_, lanes| lanes & 0);
+        combine!(simd, lines_mut(&mut picked, size), lines(&self.lanes, size), |_, lanes| lanes
+            & 0);
         let may_conflict = self.memory.picks.iter().any(|pick| routes[pick.0.index()].may_conflict);
         if may_conflict {
             *contested = Mask::EMPTY;
@@ -321,8 +390,14 @@ impl<S: Simd> Vector<'_, S> {
             }
             combine!(simd, lines_mut(&mut picked, size), lines(lanes, size), |a, b| a | b);
         }
-        combine!(simd, self.block.plane_mut(UNSETTLED).as_chunks_mut().0, lines(&picked, size), |a, b| a | b);
-        let are_few = count(&picked.0[..self.block.width]) <= self.few * self.memory.picks.len().div_ceil(2);
+        combine!(
+            simd,
+            self.block.plane_mut(UNSETTLED).as_chunks_mut().0,
+            lines(&picked, size),
+            |a, b| a | b
+        );
+        let are_few =
+            count(&picked.0[..self.block.width]) <= self.few * self.memory.picks.len().div_ceil(2);
         if are_few || self.block.scratch.is_near_limit {
             self.fire_one_by_one(occasion, &picked);
         } else if may_conflict {
@@ -352,7 +427,9 @@ impl<S: Simd> Vector<'_, S> {
         }
         for (transition, lanes) in picks.drain(..) {
             match routes[transition.index()].exit {
-                Some(Label(next)) => memory.returns.push(Return { next, outer, lanes: Some(lanes), fired: None }),
+                Some(Label(next)) => {
+                    memory.returns.push(Return { next, outer, lanes: Some(lanes), fired: None })
+                }
                 None => memory.free.push(lanes),
             }
         }
@@ -379,7 +456,11 @@ impl<S: Simd> Vector<'_, S> {
     fn take_events(&mut self, instruction: &Instruction) {
         for word in 0..self.block.lanes / 64 {
             let mail = &self.block.mail;
-            let queues = if matches!(instruction, Instruction::TakeRaised) { &mail.raised } else { &mail.waiting };
+            let queues = if matches!(instruction, Instruction::TakeRaised) {
+                &mail.raised
+            } else {
+                &mail.waiting
+            };
             for bit in Bits(self.lanes.0[word] & queues.filled().get(word).unwrap_or(&0)) {
                 Scalar::new(self.context, self.block, word * 64 + bit).step(instruction);
             }
@@ -391,11 +472,19 @@ impl<S: Simd> Vector<'_, S> {
         let (simd, size, block) = (self.simd, self.lines, &mut *self.block);
         let asking = lines_mut(&mut self.spare, size);
         combine!(simd, &mut *asking, lines(&self.lanes, size), |_, lanes| lanes);
-        if combine!(simd, &mut *asking, block.plane(ask.known).as_chunks().0, |a, b| a & !b) {
-            combine!(simd, block.plane_mut(ask.known).as_chunks_mut().0, &*asking, |a, b| a | b);
+        let mut is_any = true;
+        if let Some(known) = ask.known {
+            is_any = combine!(simd, &mut *asking, block.plane(known).as_chunks().0, |a, b| a & !b);
+            combine!(simd, block.plane_mut(known).as_chunks_mut().0, &*asking, |a, b| a | b);
+        }
+        if is_any {
             combine!(simd, block.plane_mut(ask.answer).as_chunks_mut().0, &*asking, |a, b| a & !b);
             let callers = Callers { block, args: &ask.args, first_lane: 0 };
-            self.context.host.ask(ask.condition, callers, &mut asking.as_flattened_mut()[..block.lanes / 64]);
+            self.context.host.ask(
+                ask.condition,
+                callers,
+                &mut asking.as_flattened_mut()[..block.lanes / 64],
+            );
             combine!(simd, block.plane_mut(ask.answer).as_chunks_mut().0, &*asking, |a, b| a | b);
         }
     }
@@ -409,57 +498,107 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(never)]
     fn log_all(&mut self, happening: Happening) {
-        lanes_of(&self.lanes.0[..self.block.width]).for_each(|lane| self.block.output.log(lane, happening));
+        lanes_of(&self.lanes.0[..self.block.width])
+            .for_each(|lane| self.block.output.log(lane, happening));
     }
 
     #[inline(always)]
     fn set(&mut self, plane: Plane, is_set: bool) {
-        let (plane, bits) = (self.block.plane_mut(plane).as_chunks_mut().0, if is_set { u64::MAX } else { 0 });
-        combine!(self.simd, plane, lines(&self.lanes, self.lines), |old, lanes| old & !lanes | lanes & bits);
+        let (plane, bits) =
+            (self.block.plane_mut(plane).as_chunks_mut().0, if is_set { u64::MAX } else { 0 });
+        combine!(self.simd, plane, lines(&self.lanes, self.lines), |old, lanes| old & !lanes
+            | lanes & bits);
     }
 
     #[inline(always)]
     fn copy_flag(&mut self, to: Plane, from: Plane) {
         let (simd, size) = (self.simd, self.lines);
-        combine!(simd, lines_mut(&mut self.spare, size), self.block.plane(from).as_chunks().0, |_, from| from);
+        combine!(
+            simd,
+            lines_mut(&mut self.spare, size),
+            self.block.plane(from).as_chunks().0,
+            |_, from| from
+        );
         combine!(simd, lines_mut(&mut self.spare, size), lines(&self.lanes, size), |a, b| a & b);
         self.set(to, false);
-        combine!(simd, self.block.plane_mut(to).as_chunks_mut().0, lines(&self.spare, size), |a, b| a | b);
-    }
-
-    /// This and the next leave their answer in the results, and so name no plane.
-    #[inline(always)]
-    fn compare(&mut self, test: Test, a: Word, b: Word) -> Option<Plane> {
-        let Block { words, clocks, stride, lanes, .. } = &*self.block;
-        let (lanes, time) = (Lanes::new(self.simd, &self.lanes.0, lanes / 64), self.context.moment.time);
-        let operands = [word(a, *stride, clocks, time), word(b, *stride, clocks, time)];
-        kernels::compare(self.simd, test, lanes, words, operands, &mut self.results.0);
-        None
+        combine!(
+            simd,
+            self.block.plane_mut(to).as_chunks_mut().0,
+            lines(&self.spare, size),
+            |a, b| a | b
+        );
     }
 
     #[inline(always)]
-    fn compare_wide(&mut self, a: u32, b: Wide, wait: Option<i64>) -> Option<Plane> {
+    fn compare(&mut self, test: Test, comparison: &Comparison) -> Verdicts {
+        let Block { words, stride, lanes, .. } = &*self.block;
+        let index = comparison.shared.map_or(self.context.code.shared, usize::from);
+        let (results, known) = &mut self.memory.results[index];
+        let mut filled = Lanes::new(self.simd, &self.lanes.0, lanes / 64).filled;
+        if comparison.shared.is_some() {
+            (filled, *known) = (filled & !*known, filled | *known);
+        }
+        if filled != 0 {
+            let (a, b) = (word(comparison.a, *stride), word(comparison.b, *stride));
+            kernels::compare(self.simd, test, filled, words, [a, b], &mut results.0);
+        }
+        Verdicts::Result(index)
+    }
+
+    #[inline(always)]
+    fn compare_wide(&mut self, a: u32, b: Wide, wait: Option<i64>) -> Verdicts {
         let Block { wides, clocks, stride, lanes, .. } = &*self.block;
         let operands = (a as usize * stride, wide(b, *stride, clocks, self.context.moment.time));
-        let lanes = Lanes::new(self.simd, &self.lanes.0, lanes / 64);
-        kernels::compare_wide(self.simd, wait, lanes, wides, operands, &mut self.results.0);
-        None
+        let (lanes, index) =
+            (Lanes::new(self.simd, &self.lanes.0, lanes / 64), self.context.code.shared);
+        kernels::compare_wide(
+            self.simd,
+            wait,
+            lanes,
+            wides,
+            operands,
+            &mut self.memory.results[index].0.0,
+        );
+        Verdicts::Result(index)
     }
 
+    /// Without `a`, the first operand is the seconds of this tick.
     #[inline(always)]
-    fn compute(&mut self, operation: Option<Operation>, to: u32, a: Word, b: Word) {
+    fn compute(&mut self, operation: Option<Operation>, to: u32, a: Option<Word>, b: Word) {
         let Block { words, clocks, stride, lanes, .. } = &mut *self.block;
-        let (lanes, time) = (Lanes::new(self.simd, &self.lanes.0, *lanes / 64), self.context.moment.time);
-        let operands = [word(a, *stride, clocks, time), word(b, *stride, clocks, time)];
-        kernels::compute(self.simd, operation, lanes, words, to as usize * *stride, operands);
+        let (lanes, seconds) = (
+            Lanes::new(self.simd, &self.lanes.0, *lanes / 64),
+            self.context.moment.time.dt_seconds,
+        );
+        let a = match a {
+            Some(a) => word(a, *stride),
+            None if clocks.is_shared() || seconds == 0.0 => Operand::Same(seconds.to_bits()),
+            None => Operand::Apart(&clocks.seconds),
+        };
+        kernels::compute(
+            self.simd,
+            operation,
+            lanes,
+            words,
+            to as usize * *stride,
+            [a, word(b, *stride)],
+        );
     }
 
     #[inline(always)]
     fn copy_wide(&mut self, to: u32, from: Wide, sustained_from: Option<u32>) {
         let Block { wides, clocks, stride, lanes, .. } = &mut *self.block;
-        let (lanes, time) = (Lanes::new(self.simd, &self.lanes.0, *lanes / 64), self.context.moment.time);
+        let (lanes, time) =
+            (Lanes::new(self.simd, &self.lanes.0, *lanes / 64), self.context.moment.time);
         let sustained = sustained_from.map(|entry| (entry as usize * *stride, time.now - time.dt));
-        kernels::copy_wide(self.simd, lanes, wides, to as usize * *stride, wide(from, *stride, clocks, time), sustained);
+        kernels::copy_wide(
+            self.simd,
+            lanes,
+            wides,
+            to as usize * *stride,
+            wide(from, *stride, clocks, time),
+            sustained,
+        );
     }
 }
 
@@ -478,13 +617,8 @@ fn one_by_one(context: &Context, block: &mut Block, instruction: &Instruction, l
 }
 
 #[inline(always)]
-fn word(word: Word, stride: usize, clocks: &Clocks, time: Time) -> Operand<'_, u32> {
-    match word {
-        Word::Column(column) => Operand::Column(column as usize * stride),
-        Word::Const(bits) => Operand::Same(bits),
-        Word::Dt if clocks.is_shared() || time.dt_seconds == 0.0 => Operand::Same(time.dt_seconds.to_bits()),
-        Word::Dt => Operand::Apart(&clocks.seconds),
-    }
+fn word(word: Word, stride: usize) -> Operand<'static, u32> {
+    word.as_constant().map_or_else(|| Operand::Column(word.column as usize * stride), Operand::Same)
 }
 
 #[inline(always)]

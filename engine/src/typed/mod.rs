@@ -25,14 +25,17 @@ pub trait Typed: Data {
 
 /// A struct whose fields are a machine's variables.
 pub trait Vars: 'static {
-    /// The variables. Their order gives the indices below.
+    /// The variables. Their order gives their indices.
     fn fields() -> Vec<Field>;
 
-    /// The value of a field, unless there is none at `index`.
-    fn get(&self, index: usize) -> Option<Value>;
+    /// Shows `visitor` each field, in that order.
+    fn visit(visitor: &mut impl Visitor<Self>);
+}
 
-    /// Sets a field, if `value` fits it.
-    fn set(&mut self, index: usize, value: Value);
+/// What [`Vars::visit`] calls. Each field keeps its own type, so copying it needs no test of what it is.
+pub trait Visitor<S: ?Sized> {
+    /// Takes the field with this index, and how to read and write it.
+    fn field<T: Data>(&mut self, index: usize, get: impl Fn(&S) -> T, set: impl Fn(&mut S, T));
 }
 
 /// An enum whose variants are a machine's events, or a struct that is one.

@@ -145,10 +145,8 @@ impl Vocabulary {
     }
 
     fn with_vars<T: Vars + Default>(mut self, role: &'static str) -> Vocabulary {
-        let defaults = T::default();
-        for (index, field) in T::fields().into_iter().enumerate() {
-            let default = defaults.get(index).unwrap_or(field.ty.default_value()).to_json();
-            self.vars.push((field, role, default));
+        for (field, default) in T::fields().into_iter().zip(super::fields::values_of(&T::default())) {
+            self.vars.push((field, role, default.to_json()));
         }
         self
     }

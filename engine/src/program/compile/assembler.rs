@@ -5,7 +5,10 @@ use std::collections::VecDeque;
 use super::{Routine, Source};
 use crate::chart::Shape;
 use crate::digest::NumberMap;
-use crate::program::{Code, Column, Columns, Effect, Instruction, Label, Plane};
+use crate::program::{Code, Column, Columns, Comparison, Effect, Instruction, Label, Plane, Word};
+
+/// Each takes a mask of memory during a run.
+const MOST_SHARED: u8 = 64;
 
 pub(super) struct Assembler<'a> {
     pub source: &'a Source<'a>,
@@ -19,6 +22,8 @@ pub(super) struct Assembler<'a> {
     /// The columns up to the last temporary that is in use.
     pub in_use: Columns,
     columns: Columns,
+    /// Whether the answers of the game are remembered in the expressions that are being written.
+    pub uses_memos: bool,
 }
 
 impl<'a> Assembler<'a> {
@@ -32,6 +37,7 @@ impl<'a> Assembler<'a> {
             unwritten: VecDeque::new(),
             in_use: source.columns,
             columns: source.columns,
+            uses_memos: true,
         }
     }
 
@@ -109,6 +115,7 @@ impl<'a> Assembler<'a> {
     pub(super) fn finish(mut self) -> (Code, impl Fn(&mut Label) + use<>) {
         while let Some((routine, label)) = self.unwritten.pop_front() {
             self.place(label);
+            self.uses_memos = true;
             self.scope(|code| routine.write(code));
             self.emit(Instruction::Return);
         }
@@ -123,6 +130,38 @@ impl<'a> Assembler<'a> {
         places.iter_mut().for_each(|place| *place = ends[*place as usize]);
         let link = move |label: &mut Label| label.0 = places[label.0 as usize];
         instructions.iter_mut().for_each(|instruction| instruction.for_labels(&link));
-        (Code { instructions, columns }, link)
+        let shared = share_comparisons(&mut instructions, columns);
+        (Code { instructions, columns, shared }, link)
     }
+}
+
+/// Numbers the comparisons that come more than once and read only what the game writes. Returns how many there are.
+fn share_comparisons(instructions: &mut [Instruction], columns: Columns) -> usize {
+    let mut is_written = vec![false; columns.words as usize];
+    instructions
+        .iter()
+        .flat_map(Instruction::written_words)
+        .for_each(|it| is_written[it as usize] = true);
+    let is_steady = |word: Word| is_written.get(word.column as usize) != Some(&true);
+    let (mut seen, mut count) = (NumberMap::<_, Vec<&mut Comparison>>::default(), 0);
+    let mut keys = Vec::new();
+    for instruction in instructions {
+        let kind = std::mem::discriminant(instruction);
+        if let Some(comparison) =
+            instruction.comparison().filter(|it| is_steady(it.a) && is_steady(it.b))
+        {
+            let key = (kind, comparison.a, comparison.b);
+            let uses = seen.entry(key).or_default();
+            uses.push(comparison);
+            keys.extend((uses.len() == 2).then_some(key));
+        }
+    }
+    for (key, number) in keys.iter().zip(0..MOST_SHARED) {
+        seen.remove(key)
+            .into_iter()
+            .flatten()
+            .for_each(|comparison| comparison.shared = Some(number));
+        count += 1;
+    }
+    count
 }

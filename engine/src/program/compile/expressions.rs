@@ -4,16 +4,25 @@ use super::{Assembler, Routine};
 use crate::chart::{Binary, Compare, ExprId, Op, Shape, Since, StateIndex, Ternary, Unary};
 use crate::clock;
 use crate::program::{
-    Ask, Column, Effect, Instruction, Label, Operation, Period, Reading, Wide, Word, plane_of,
+    Ask, Column, Comparison, Effect, Instruction, Label, Operation, Period, Reading, Wide, Word,
+    plane_of,
 };
 
-const ZERO: Word = Word::Const(0);
+const ZERO: Word = Word::constant(0);
 
-/// Has the next use of each memo in `exprs` work it out again.
+/// Begins to work out `exprs`, each at most once. What they share is not remembered from before.
 pub(super) fn forget(code: &mut Assembler, exprs: impl IntoIterator<Item = ExprId>) {
-    match code.source.sharing.known_planes(exprs.into_iter()) {
-        (_, 0) => {}
-        (first, count) => code.emit(Instruction::ClearFlags(first, count)),
+    let exprs: Vec<ExprId> = exprs.into_iter().collect();
+    let asks = code.source.sharing.plain_asks(&code.source.chart.exprs, &exprs);
+    forget_unless(code, &exprs, asks.is_some_and(|asks| asks.is_sorted_by(|a, b| a < b)));
+}
+
+/// The same, where the caller knows whether no memo can be needed twice.
+pub(super) fn forget_unless(code: &mut Assembler, exprs: &[ExprId], is_each_used_once: bool) {
+    code.uses_memos = !is_each_used_once;
+    let (first, count) = code.source.sharing.known_planes(exprs.iter().copied());
+    if code.uses_memos && count > 0 {
+        code.emit(Instruction::ClearFlags(first, count));
     }
 }
 
@@ -70,9 +79,8 @@ pub(super) fn columns(code: &mut Assembler, ids: &[ExprId]) -> Box<[Column]> {
 
 pub(super) fn word(code: &mut Assembler, id: ExprId) -> Word {
     match code.source.chart.exprs[id].op {
-        Op::Const(raw) => Word::Const(raw.0[0]),
-        Op::Dt(None) => Word::Dt,
-        _ => Word::Column(column(code, id).index),
+        Op::Const(raw) => Word::constant(raw.0[0]),
+        _ => Word::in_column(column(code, id).index),
     }
 }
 
@@ -111,13 +119,13 @@ fn vector(code: &mut Assembler, id: ExprId) -> [Word; 3] {
     let node = &code.source.chart.exprs[id];
     match node.op {
         _ if node.shape != Shape::Vec3 => [word(code, id); 3],
-        Op::Const(raw) => raw.0.map(Word::Const),
+        Op::Const(raw) => raw.0.map(Word::constant),
         _ => parts_of(column(code, id)),
     }
 }
 
 fn parts_of(column: Column) -> [Word; 3] {
-    [0, 1, 2].map(|part| Word::Column(column.part(part).index))
+    [0, 1, 2].map(|part| Word::in_column(column.part(part).index))
 }
 
 fn copy(code: &mut Assembler, to: Column, from: Column) {
@@ -161,12 +169,10 @@ fn jump_inline(code: &mut Assembler, id: ExprId, truth: bool, to: Label) {
             code.emit(Instruction::IfElapsed(truth, to, since, clock::wait(seconds.as_float())));
         }
         Op::Ask(condition, ref args) => {
-            let memo = code.source.sharing.memo(id).map(|memo| [memo.known, memo.value]);
-            let [known, answer] = memo.unwrap_or_else(|| {
-                let planes = [(); 2].map(|()| code.temporary(Shape::Bool).plane());
-                code.emit(Instruction::SetFlag(false, planes[0]));
-                planes
-            });
+            let memo = code.source.sharing.memo(id).filter(|_| code.uses_memos);
+            let known = memo.map(|memo| memo.known);
+            let answer =
+                memo.map_or_else(|| code.temporary(Shape::Bool).plane(), |memo| memo.value);
             let args = columns(code, args);
             code.emit(Instruction::Ask(Box::new(Ask { condition, args, answer, known })));
             code.emit(Instruction::IfFlag(truth, to, answer));
@@ -193,24 +199,29 @@ fn jump_if_compared(
         Shape::Int | Shape::Float => {
             let [a, b] = sides.map(|side| word(code, side));
             code.emit(match (shape == Shape::Int, compare) {
-                (false, Compare::Less) => IfLess(truth, to, a, b),
-                (false, Compare::Greater) => IfLess(truth, to, b, a),
-                (false, Compare::AtMost) => IfAtMost(truth, to, a, b),
-                (false, Compare::AtLeast) => IfAtMost(truth, to, b, a),
-                (false, _) => IfEqual(if_equal, to, a, b),
-                (true, Compare::Less) => IfIntLess(truth, to, a, b),
-                (true, Compare::Greater) => IfIntLess(truth, to, b, a),
-                (true, Compare::AtMost) => IfIntLess(!truth, to, b, a),
-                (true, Compare::AtLeast) => IfIntLess(!truth, to, a, b),
-                (true, _) => IfIntEqual(if_equal, to, a, b),
+                (false, Compare::Less) => IfLess(comparison(truth, to, a, b)),
+                (false, Compare::Greater) => IfLess(comparison(truth, to, b, a)),
+                (false, Compare::AtMost) => IfAtMost(comparison(truth, to, a, b)),
+                (false, Compare::AtLeast) => IfAtMost(comparison(truth, to, b, a)),
+                (false, _) => IfEqual(comparison(if_equal, to, a, b)),
+                (true, Compare::Less) => IfIntLess(comparison(truth, to, a, b)),
+                (true, Compare::Greater) => IfIntLess(comparison(truth, to, b, a)),
+                (true, Compare::AtMost) => IfIntLess(comparison(!truth, to, b, a)),
+                (true, Compare::AtLeast) => IfIntLess(comparison(!truth, to, a, b)),
+                (true, _) => IfIntEqual(comparison(if_equal, to, a, b)),
             });
         }
         Shape::Vec3 => code.block(|code, end| {
             let [a, b] = sides.map(|side| vector(code, side));
             for part in 0..2 {
-                code.emit(IfEqual(false, if if_equal { end } else { to }, a[part], b[part]));
+                code.emit(IfEqual(comparison(
+                    false,
+                    if if_equal { end } else { to },
+                    a[part],
+                    b[part],
+                )));
             }
-            code.emit(IfEqual(if_equal, to, a[2], b[2]));
+            code.emit(IfEqual(comparison(if_equal, to, a[2], b[2])));
         }),
         Shape::Bool => code.block(|code, end| {
             let [a, b] = sides.map(|side| column(code, side).plane());
@@ -225,6 +236,10 @@ fn jump_if_compared(
             code.emit(IfWideEqual(if_equal, to, a, b));
         }
     }
+}
+
+fn comparison(truth: bool, to: Label, a: Word, b: Word) -> Comparison {
+    Comparison { truth, shared: None, to, a, b }
 }
 
 /// Writes the first of `sides` for the bots for which `test` is true, and the second for the others.
@@ -257,7 +272,8 @@ fn compute_inline(code: &mut Assembler, id: ExprId, to: Column) {
             });
             code.emit(Instruction::SetFlag(false, to.plane()));
         }),
-        (Op::Const(_) | Op::Dt(None), Shape::Int | Shape::Float | Shape::Vec3) => {
+        (Op::Dt(None), _) => code.emit(Instruction::CopyDt(to.index)),
+        (Op::Const(_), Shape::Int | Shape::Float | Shape::Vec3) => {
             let words = vector(code, id);
             copy_words(code, to, words);
         }
@@ -278,7 +294,7 @@ fn compute_inline(code: &mut Assembler, id: ExprId, to: Column) {
 
 fn operate(code: &mut Assembler, operation: Operation, to: Column, a: Word, b: Word) -> Word {
     code.emit(Instruction::Compute { operation, to: to.index, a, b });
-    Word::Column(to.index)
+    Word::in_column(to.index)
 }
 
 fn by_parts(code: &mut Assembler, operation: Operation, to: Column, a: [Word; 3], b: [Word; 3]) {
@@ -298,7 +314,7 @@ fn dot(code: &mut Assembler, to: Column, a: [Word; 3], b: [Word; 3]) {
 
 fn length(code: &mut Assembler, to: Column, vector: [Word; 3]) {
     dot(code, to, vector, vector);
-    operate(code, Operation::Sqrt, to, Word::Column(to.index), ZERO);
+    operate(code, Operation::Sqrt, to, Word::in_column(to.index), ZERO);
 }
 
 fn unary(code: &mut Assembler, unary: Unary, operand: ExprId, to: Column) {
@@ -327,10 +343,10 @@ fn unary(code: &mut Assembler, unary: Unary, operand: ExprId, to: Column) {
         Unary::Normalize => {
             let size = code.temporary(Shape::Float);
             length(code, size, a);
-            let size = Word::Column(size.index);
+            let size = Word::in_column(size.index);
             copy_words(code, to, [ZERO; 3]);
             return code.block(|code, end| {
-                code.emit(Instruction::IfLess(false, end, ZERO, size));
+                code.emit(Instruction::IfLess(comparison(false, end, ZERO, size)));
                 by_parts(code, Operation::Divide, to, a, [size; 3]);
             });
         }
@@ -438,7 +454,9 @@ fn read(code: &mut Assembler, id: ExprId, to: Column) {
         }
         Op::Every(state, seconds) => {
             let period = match word(code, seconds) {
-                Word::Const(bits) => Period::Fixed(clock::span(f32::from_bits(bits))),
+                word if let Some(bits) = word.as_constant() => {
+                    Period::Fixed(clock::span(f32::from_bits(bits)))
+                }
                 seconds => Period::Seconds(seconds),
             };
             Reading::PassesMultiple {

@@ -23,6 +23,8 @@ use wakes::Wakes;
 
 /// The routines that are called from outside the code.
 pub(crate) struct Routines {
+    /// The two parts of a tick: for the bots that have an ended task or an event to take up, and then for all.
+    pub catch_up: Label,
     pub tick: Label,
     /// Gives hidden cells their values at spawn.
     pub birth: Label,
@@ -85,6 +87,7 @@ struct Source<'a> {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Routine {
+    CatchUp,
     Tick,
     Birth,
     Settle,
@@ -124,6 +127,7 @@ impl Routine {
     fn write(&self, code: &mut Assembler) {
         let chart = code.source.chart;
         match *self {
+            Routine::CatchUp => tick::catch_up(code),
             Routine::Tick => tick::tick(code),
             Routine::Birth => statements::write(code, chart.birth.iter().map(|it| &it.1)),
             Routine::Settle => tick::settle(code),
@@ -203,6 +207,7 @@ pub(super) fn compile(
     let start = Routine::Descend(Entry::new(chart, StateIndex::ROOT, &[], false));
     let mut fixed = [
         Routine::Tick,
+        Routine::CatchUp,
         Routine::Settle,
         Routine::Birth,
         Routine::Finish,
@@ -224,8 +229,12 @@ pub(super) fn compile(
     let of_routes =
         routes.iter_mut().flat_map(|it| [&mut it.exit, &mut it.statements, &mut it.entry]);
     of_routes.flatten().chain(&mut events).chain(&mut fixed).for_each(link);
-    let [tick, settle, birth, finish, finish_if_ended, start] = fixed;
-    (code, Routines { tick, birth, settle, finish, finish_if_ended, events, routes }, start)
+    let [tick, catch_up, settle, birth, finish, finish_if_ended, start] = fixed;
+    (
+        code,
+        Routines { catch_up, tick, birth, settle, finish, finish_if_ended, events, routes },
+        start,
+    )
 }
 
 pub(super) fn compile_moves(program: &Program) -> Moves {

@@ -1,11 +1,12 @@
 //! Compiles the picking of transitions, under either priority.
 
-use super::expressions::{forget, jump_if};
+use super::expressions::{forget_unless, jump_if};
 use super::states::switch;
 use super::walk::{Stop, walk};
 use super::{Assembler, Routine};
 use crate::StateKind;
 use crate::chart::{ExprId, Op, State, StateIndex, Transition, TransitionIndex};
+use crate::digest::NumberMap;
 use crate::model::Priority;
 use crate::program::{Instruction, Label, Occasion, Plane, plane_of, think_of};
 
@@ -13,7 +14,8 @@ use crate::program::{Instruction, Label, Occasion, Plane, plane_of, think_of};
 pub(super) fn step(code: &mut Assembler, occasion: Occasion) {
     let (chart, plans) = (code.source.chart, code.source.plans);
     let plan = plans.of(occasion);
-    forget(code, plan.iter().flat_map(|&id| &chart.transition(id).gates).map(|gate| gate.1));
+    let gates = plan.iter().flat_map(|&id| &chart.transition(id).gates).map(|gate| gate.1);
+    forget_unless(code, &gates.collect::<Vec<_>>(), is_each_ask_alone(code, plan).is_some());
     let lists =
         plan.chunk_by(|&a, &b| chart.transition(a).asked_at == chart.transition(b).asked_at);
     let stop = |list: &[TransitionIndex]| {
@@ -33,6 +35,22 @@ pub(super) fn step(code: &mut Assembler, occasion: Occasion) {
         Priority::Inner => sink(code, occasion, &chart.states[0], &stops),
     }
     code.emit(Instruction::Fire(occasion));
+}
+
+/// `Some` if all uses of each of the game's conditions lie in states that are never active together.
+fn is_each_ask_alone(code: &Assembler, plan: &[TransitionIndex]) -> Option<()> {
+    let (chart, mut last_users) = (code.source.chart, NumberMap::default());
+    for transition in plan.iter().map(|&id| chart.transition(id)) {
+        let (state, gates) =
+            (transition.asked_at, transition.gates.iter().map(|gate| gate.1).collect::<Vec<_>>());
+        for ask in code.source.sharing.plain_asks(&chart.exprs, &gates)? {
+            // The plan is in document order, so if any two users can be active together, two neighbours can.
+            let Some(before) = last_users.insert(ask, state) else { continue };
+            let meeting = chart.state(chart.lineage(before).find(|&it| chart.holds(it, state))?);
+            (meeting.id != before && meeting.kind != StateKind::Parallel).then_some(())?;
+        }
+    }
+    Some(())
 }
 
 /// Picks every enabled reaction, and the first enabled transition with a target. That one then jumps to `skip`.

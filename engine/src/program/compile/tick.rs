@@ -10,6 +10,18 @@ use crate::clock;
 use crate::program::Instruction::{self, IfFlag, Jump, SetFlag};
 use crate::program::{Effect, HALTED, Label, Occasion, RUNNING, UNSETTLED, Wide, plane_of};
 
+/// The start of a tick, for the bots in which a task has ended or an event waits.
+pub(super) fn catch_up(code: &mut Assembler) {
+    if let Some(ended) = code.source.chart.task_ended.map(|flag| code.source.layout.flag(flag)) {
+        code.only_for(ended, |code| {
+            code.emit(SetFlag(false, ended));
+            code.call(Routine::Settle);
+        });
+    }
+    code.emit(Instruction::TakeWaiting);
+}
+
+/// The rest of a tick, for those that are still running.
 pub(super) fn tick(code: &mut Assembler) {
     let (chart, layout) = (code.source.chart, code.source.layout);
     for (think, &thinking) in chart.thinks.iter().zip(&layout.thinking) {
@@ -21,20 +33,13 @@ pub(super) fn tick(code: &mut Assembler) {
         });
     }
     code.block(|code, end| {
-        if let Some(ended) = chart.task_ended.map(|flag| layout.flag(flag)) {
-            code.only_for(ended, |code| {
-                code.emit(SetFlag(false, ended));
-                code.call(Routine::Settle);
-            });
-        }
-        code.emit(Instruction::TakeWaiting);
-        jump_if_finished(code, end);
         step_and_finish(code, Occasion::Polled);
         jump_if_finished(code, end);
         run_on_thinks(code, |state| state.tree.as_ref().map_or(&[], |tree| &tree.think));
         wake(code);
         settle_on_demand(code, end);
-        if run_on_thinks(code, |state| &state.tick) {
+        run_on_thinks(code, |state| &state.tick);
+        if chart.states.iter().any(|state| may_unsettle(code, &state.tick)) {
             settle_on_demand(code, end);
         }
     });
@@ -123,8 +128,8 @@ fn settle_on_demand(code: &mut Assembler, finished: Label) {
     }
 }
 
-/// Runs some statements of each active state that thinks, and tells whether any state has them.
-fn run_on_thinks(code: &mut Assembler, of: fn(&State) -> &[Statement]) -> bool {
+/// Runs some statements of each active state that thinks.
+fn run_on_thinks(code: &mut Assembler, of: fn(&State) -> &[Statement]) {
     let (chart, layout) = (code.source.chart, code.source.layout);
     let states = chart.states.iter().filter(|state| !of(state).is_empty());
     let stops: Vec<Stop> =
@@ -134,7 +139,17 @@ fn run_on_thinks(code: &mut Assembler, of: fn(&State) -> &[Statement]) -> bool {
             statements::write_with(code, of(chart.state(stop.state)), Settling::OnDemand);
         });
     });
-    !stops.is_empty()
+}
+
+fn may_unsettle(code: &Assembler, statements: &[Statement]) -> bool {
+    statements.iter().any(|statement| match statement {
+        Statement::Set(place, _) => code.source.wakes.is_watched(*place),
+        Statement::If(_, then, otherwise) => {
+            may_unsettle(code, then) || may_unsettle(code, otherwise)
+        }
+        Statement::Act(_) | Statement::Cancel(_) => false,
+        _ => true,
+    })
 }
 
 fn step_tree(code: &mut Assembler, state: StateIndex, skip: Label) {
