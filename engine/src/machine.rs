@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
 use crate::catalog::Catalog;
-use crate::chart::{Chart, ExprId, Shape};
+use crate::chart::{Chart, ExprId};
 use crate::check::{Built, Purpose};
 use crate::digest::mix_text;
 use crate::game::Brand;
@@ -241,14 +241,6 @@ impl Machine {
             Some(variable) if variable.key == var.name && T::fits(&variable.ty) => Ok(variable),
             _ => self.moved_variable(var.name, T::fits, std::any::type_name::<T>()),
         }
-    }
-
-    /// The column of a variable that is where its handle says, has that shape, and takes any value of it.
-    #[inline(always)]
-    pub(crate) fn plain_column<T>(&self, var: Var<T>, shape: Shape) -> Option<Column> {
-        let slot = self.program().slots.get(var.index)?;
-        (slot.name == var.name && slot.plain == Some(shape))
-            .then_some(Column { shape, index: slot.index })
     }
 
     pub(crate) fn column<T: Data>(&self, var: Var<T>) -> Result<Column, Error> {

@@ -5,14 +5,17 @@ use std::fmt;
 use super::Crowd;
 use super::variables::store;
 use crate::chart::{Raw, Shape};
-use crate::program::Column;
+use crate::program::{Column, Slot};
 use crate::runtime::{BLOCK, Bits, Block, lanes_of};
 use crate::{Data, Error, Machine, Var};
 
 /// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
 pub struct Intake<'a, I> {
     machine: &'a Machine,
+    slots: &'a [Slot],
     block: &'a mut Block,
+    /// The bots of a block that is too small for masks.
+    few: Option<u64>,
     items: &'a [I],
     outcome: &'a mut Result<(), Error>,
 }
@@ -31,7 +34,7 @@ impl<G> Crowd<G> {
         machine.variable(var)?;
         for block in &mut self.bots.blocks {
             let first = block.first_slot;
-            let mut intake = Intake { machine, block, items: &[(); BLOCK], outcome: &mut outcome };
+            let mut intake = Intake::new(machine, block, &[(); BLOCK], &mut outcome);
             intake.write_by_lane(var, |lane, ()| value(first + lane));
         }
         outcome
@@ -73,7 +76,7 @@ impl<G> Crowd<G> {
         let (machine, mut outcome) = (&self.bots.machine, Ok(()));
         for block in &mut self.bots.blocks {
             let items = items.get(block.first_slot..).unwrap_or_default();
-            copy(&mut Intake { machine, block, items, outcome: &mut outcome });
+            copy(&mut Intake::new(machine, block, items, &mut outcome));
         }
         outcome
     }
@@ -92,12 +95,12 @@ impl<G> Crowd<G> {
         items: &mut [I],
         mut take: impl FnMut(&mut I, T),
     ) -> Result<(), Error> {
-        let (machine, shape) = (&self.bots.machine, T::SAMPLE.map(Shape::of_value));
+        let slots = &self.bots.machine.program().slots;
         self.check_length(items.len())?;
-        match (shape.and_then(|shape| machine.plain_column(var, shape)), &self.bots.blocks[..]) {
-            (Some(column), [block]) if block.lanes < 64 => {
-                for lane in Bits(block.alive()[0]) {
-                    give(&mut take, &mut items[lane], column, block.get(column, lane));
+        match (T::SAMPLE.and_then(|like| Slot::plain(slots, var, like)), &self.bots.blocks[..]) {
+            (Some(column), [block]) if let Some(few) = block.few() => {
+                for lane in Bits(few) {
+                    give(&mut take, &mut items[lane], column, block.get_of_few(column, lane));
                 }
             }
             (Some(column), blocks) => read_columns(blocks, column.index, items, take),
@@ -137,7 +140,7 @@ impl<G> Crowd<G> {
     }
 }
 
-impl<I> Intake<'_, I> {
+impl<'a, I> Intake<'a, I> {
     /// Sets a variable of each bot to what `value` gives for its struct.
     #[inline]
     pub fn write<T: Data>(&mut self, var: Var<T>, value: impl Fn(&I) -> T) {
@@ -145,35 +148,52 @@ impl<I> Intake<'_, I> {
     }
 
     #[inline(always)]
-    fn write_by_lane<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
-        let (block, shape) = (&mut *self.block, T::SAMPLE.map(Shape::of_value));
-        match shape.and_then(|shape| self.machine.plain_column(var, shape)) {
-            Some(column) if block.lanes < 64 => {
-                for lane in Bits(block.alive()[0]) {
-                    block.put(column, lane, Raw::from(value(lane, &self.items[lane]).into()));
-                }
-            }
-            Some(column) => write_column(block, column.index, self.items, value),
-            None => self.write_one_by_one(var, value),
-        }
+    fn new(
+        machine: &'a Machine,
+        block: &'a mut Block,
+        items: &'a [I],
+        outcome: &'a mut Result<(), Error>,
+    ) -> Self {
+        Intake { machine, slots: &machine.program().slots, few: block.few(), block, items, outcome }
     }
 
-    #[inline(never)]
-    fn write_one_by_one<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
-        let variable = match self.machine.variable(var) {
-            Ok(variable) => variable,
-            Err(error) => return *self.outcome = Err(error),
-        };
-        for index in 0..self.block.width {
-            for lane in Bits(self.block.alive()[index]).map(|bit| index * 64 + bit) {
-                let value = value(lane, &self.items[lane]).into();
-                if let Err(error) = store(self.machine.program(), variable, value, self.block, lane)
-                {
+    #[inline(always)]
+    fn write_by_lane<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
+        let (block, items) = (&mut *self.block, self.items);
+        match (T::SAMPLE.and_then(|like| Slot::plain(self.slots, var, like)), self.few) {
+            (Some(column), Some(few)) => {
+                for lane in Bits(few) {
+                    block.put_of_few(column, lane, Raw::from(value(lane, &items[lane]).into()));
+                }
+            }
+            (Some(column), None) => write_column(block, column.index, items, value),
+            (None, _) => {
+                if let Err(error) = write_one_by_one(self.machine, block, var, items, value) {
                     *self.outcome = Err(error);
                 }
             }
         }
     }
+}
+
+/// Goes on after a value that does not fit.
+#[inline(never)]
+fn write_one_by_one<T: Data, I>(
+    machine: &Machine,
+    block: &mut Block,
+    var: Var<T>,
+    items: &[I],
+    mut value: impl FnMut(usize, &I) -> T,
+) -> Result<(), Error> {
+    let (variable, mut outcome) = (machine.variable(var)?, Ok(()));
+    for index in 0..block.width {
+        for lane in Bits(block.alive()[index]).map(|bit| index * 64 + bit) {
+            outcome =
+                store(machine.program(), variable, value(lane, &items[lane]).into(), block, lane)
+                    .and(outcome);
+        }
+    }
+    outcome
 }
 
 impl<I> fmt::Debug for Intake<'_, I> {

@@ -38,7 +38,7 @@ pub use tick::Job;
 pub use transfer::SavedBot;
 pub(crate) use variables::Lane;
 
-use crate::game::{Bound, Roster};
+use crate::game::{Bound, Roster, Round};
 use crate::reuse::clone_in_place;
 use crate::runtime::{BLOCK, Block, Moment, Time};
 use crate::{Bindings, BotId, Entity, Error, Executor, Machine, Problems};
@@ -63,9 +63,21 @@ struct Bots {
     moment: Moment,
     watched: Option<BotId>,
     report: Report,
+    round: Round,
 }
 
-clone_in_place!(Bots { machine, blocks, roster, post, peers, ticks, moment, watched, report });
+clone_in_place!(Bots {
+    machine,
+    blocks,
+    roster,
+    post,
+    peers,
+    ticks,
+    moment,
+    watched,
+    report,
+    round
+});
 
 impl<G> Crowd<G> {
     /// An empty crowd. It fails if the machine needs a function that `bindings` lacks, or has with other arguments.
@@ -159,6 +171,7 @@ impl Bots {
             moment: Moment::new(seed),
             watched: None,
             report: Report::default(),
+            round: Round::default(),
         }
     }
 

@@ -103,7 +103,7 @@ impl Bots {
             (time.dt, time.dt_seconds) = (clock::span(dt), dt);
         }
         time.now = (time.now + time.dt).min(clock::END);
-        self.ticks += 1;
+        (self.ticks, self.round.dt) = (self.ticks + 1, dt);
         self.report.faults.begin_tick();
         self.report.changes.begin_tick();
         if !self.post.is_empty() {
@@ -125,7 +125,10 @@ impl Bots {
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
         let program = self.machine.program();
         for block in self.blocks.iter_mut().take_while(|_| !program.sites.is_empty()) {
-            game.tick(&program.sites, block, &self.roster, &self.moment);
+            game.tick(&program.sites, block, &self.roster, &mut self.round);
+            while let Some((site, lane, has_succeeded)) = self.round.ended.pop() {
+                block.end_task(&program.sites[site], lane, has_succeeded);
+            }
         }
         if !program.own_peers.is_empty() {
             self.blocks.iter().for_each(|block| self.peers.publish(program, block));

@@ -1,14 +1,15 @@
 //! Reads and writes the variables of one bot.
 
 use super::Crowd;
-use crate::chart::{Raw, Shape};
-use crate::program::Program;
+use crate::chart::Raw;
+use crate::program::{Program, Slot};
 use crate::runtime::{BLOCK, Block};
 use crate::{BotId, Data, Error, Machine, Value, Var, Variable};
 
 /// One bot whose handle has been checked. `B` is a reference to its block.
 pub(crate) struct Lane<'a, B> {
     machine: &'a Machine,
+    slots: &'a [Slot],
     block: B,
     lane: usize,
 }
@@ -16,8 +17,7 @@ pub(crate) struct Lane<'a, B> {
 impl Lane<'_, &Block> {
     #[inline(always)]
     pub(crate) fn get<T: Data>(&self, var: Var<T>) -> Result<T, Error> {
-        let column =
-            T::SAMPLE.and_then(|sample| self.machine.plain_column(var, Shape::of_value(sample)));
+        let column = T::SAMPLE.and_then(|sample| Slot::plain(self.slots, var, sample));
         match column
             .and_then(|column| T::from_value(self.block.get(column, self.lane).value(column.shape)))
         {
@@ -31,7 +31,7 @@ impl Lane<'_, &mut Block> {
     /// The shape of the value is known when compiling.
     #[inline(always)]
     pub(crate) fn set<T: Data>(&mut self, var: Var<T>, value: Value) -> Result<(), Error> {
-        match self.machine.plain_column(var, Shape::of_value(value)) {
+        match Slot::plain(self.slots, var, value) {
             Some(column) => self.block.put(column, self.lane, value.into()),
             None => return store_by_handle(self.machine, var, value, self.block, self.lane),
         }
@@ -55,7 +55,12 @@ impl<G> Crowd<G> {
     #[inline(always)]
     pub(crate) fn lane(&self, bot: BotId) -> Result<Lane<'_, &Block>, Error> {
         let (block, lane) = self.bots.lane(bot)?;
-        Ok(Lane { machine: &self.bots.machine, block, lane })
+        Ok(Lane {
+            machine: &self.bots.machine,
+            slots: &self.bots.machine.program().slots,
+            block,
+            lane,
+        })
     }
 
     #[inline(always)]
@@ -63,6 +68,7 @@ impl<G> Crowd<G> {
         let slot = self.bots.roster.slot(bot)?;
         Ok(Lane {
             machine: &self.bots.machine,
+            slots: &self.bots.machine.program().slots,
             block: &mut self.bots.blocks[slot / BLOCK],
             lane: slot % BLOCK,
         })

@@ -10,11 +10,11 @@ pub trait Args: Sized + 'static {
     /// Converts arguments whose types [fit](Args::fits).
     fn from_values(values: &[Value]) -> Option<Self>;
 
-    /// The same for `count` arguments that `value` gives by their indices.
+    /// The same for `count` arguments that `value` gives by their indices, and the sooner for a sample of what they are.
     #[doc(hidden)]
     #[inline]
-    fn gather(count: usize, value: impl Fn(usize) -> Value) -> Option<Self> {
-        with_values(count, value, Self::from_values)
+    fn gather(count: usize, value: impl Fn(usize, Option<Value>) -> Value) -> Option<Self> {
+        with_values(count, |index| value(index, None), Self::from_values)
     }
 }
 
@@ -56,9 +56,9 @@ macro_rules! tuples {
             }
 
             #[inline(always)]
-            fn gather(_: usize, _value: impl Fn(usize) -> Value) -> Option<Self> {
+            fn gather(_: usize, _value: impl Fn(usize, Option<Value>) -> Value) -> Option<Self> {
                 let mut _indices = 0..;
-                Some(($(taken::<$rust>(_value(_indices.next()?))?,)*))
+                Some(($(taken::<$rust>(_value(_indices.next()?, $rust::SAMPLE))?,)*))
             }
         }
     )*};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::{Action, Args, Condition, Roster, Status, Task, TaskId, Who};
 use crate::program::{PAUSED, Site};
-use crate::runtime::{Bits, Block, Callers, Moment};
+use crate::runtime::{Bits, Block, Callers};
 use crate::{Type, Value};
 
 /// The conditions, actions and tasks that the game `G` offers. A machine may use any part of them.
@@ -113,17 +113,25 @@ pub(crate) trait AnyAction<G>: Signature {
 
 pub(crate) trait AnyTask<G>: Signature {
     fn start(&self, game: &mut G, task: TaskId, args: &[Value]);
-    fn tick_all(&self, game: &mut G, all: Activations);
+    fn tick_all(
+        &self,
+        game: &mut G,
+        site: &Site,
+        block: &Block,
+        roster: &Roster,
+        round: &mut Round,
+    );
     fn stop(&self, game: &mut G, task: TaskId, status: Status);
     fn sleeps(&self) -> bool;
 }
 
-/// The tasks that run at one site in one block.
-pub(crate) struct Activations<'a> {
-    pub site: &'a Site,
-    pub block: &'a mut Block,
-    pub roster: &'a Roster,
-    pub moment: &'a Moment,
+/// What the tasks of a block are ticked with.
+#[derive(Default)]
+pub(crate) struct Round {
+    /// For the bots that have no clock of their own.
+    pub dt: f32,
+    /// Each task that has ended, for the caller to note in the block: its site, its lane, and whether it has succeeded.
+    pub ended: Vec<(usize, usize, bool)>,
 }
 
 /// Asks for all lanes in one loop, into which the game's code is inlined.
@@ -142,42 +150,40 @@ pub(crate) fn check_each(
     }
 }
 
-impl Activations<'_> {
-    /// Ticks them in one loop, into which the game's code is inlined. Those that end are stopped.
-    #[inline(always)]
-    pub(crate) fn tick<G, A>(
-        self,
-        game: &mut G,
-        task: &impl Task<G, A>,
-        args: impl Fn(&Callers, usize) -> Option<A>,
-    ) {
-        let Activations { site, block, roster, moment } = self;
-        for index in 0..block.width {
-            let lanes = block.plane(site.running)[index] & !block.plane(PAUSED)[index];
-            let (callers, mut ended, mut succeeded) =
-                (Callers { block, args: &site.args, first_lane: 0 }, 0, 0);
-            for bit in Bits(lanes) {
-                let lane = index * 64 + bit;
-                let id = TaskId {
-                    bot: roster.who(block.first_slot + lane),
-                    serial: block.serial(site, lane),
-                };
-                let dt = block
-                    .clocks
-                    .seconds
-                    .get(lane)
-                    .map_or(moment.time.dt_seconds, |&it| f32::from_bits(it));
-                let status = args(&callers, lane)
-                    .map_or(Status::Failure, |args| task.tick(game, id, args, dt));
-                if status != Status::Running {
-                    task.stop(game, id, status);
-                    ended |= 1 << bit;
-                    succeeded |= u64::from(status == Status::Success) << bit;
-                }
+/// Ticks the tasks of one site in one loop, into which the game's code is inlined. Those that end are stopped.
+#[inline(always)]
+pub(crate) fn tick_each<G, A>(
+    game: &mut G,
+    (site, block, roster): (&Site, &Block, &Roster),
+    round: &mut Round,
+    task: &impl Task<G, A>,
+    args: impl Fn(&Callers, usize) -> Option<A>,
+) {
+    let (callers, shared_dt) = (Callers { block, args: &site.args, first_lane: 0 }, round.dt);
+    for (index, &running) in block.plane(site.running).iter().enumerate() {
+        let paused = if block.clocks.is_shared() { 0 } else { block.plane(PAUSED)[index] };
+        for lane in Bits(running & !paused).map(|bit| index * 64 + bit) {
+            let id = TaskId {
+                bot: roster.who(block.first_slot + lane),
+                serial: block.serial(site, lane),
+            };
+            let dt = block.clocks.seconds.get(lane).map_or(shared_dt, |&it| f32::from_bits(it));
+            let status =
+                args(&callers, lane).map_or(Status::Failure, |args| task.tick(game, id, args, dt));
+            if status != Status::Running {
+                task.stop(game, id, status);
+                round.note_end(site, lane, status);
             }
-            Bits(ended)
-                .for_each(|bit| block.end_task(site, index * 64 + bit, succeeded >> bit & 1 == 1));
         }
+    }
+}
+
+crate::reuse::clone_in_place!(Round { dt, ended });
+
+impl Round {
+    #[cold]
+    fn note_end(&mut self, site: &Site, lane: usize, status: Status) {
+        self.ended.push((site.index, lane, status == Status::Success));
     }
 }
 
@@ -194,7 +200,8 @@ impl<F: Send + Sync, A: Args> Signature for Typed<F, A> {
 impl<G, A: Args, F: Condition<G, A>> AnyCondition<G> for Typed<F, A> {
     fn check_all(&self, game: &G, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
         check_each(roster, callers, lanes, |bot, lane| {
-            let args = A::gather(callers.args.len(), |index| callers.argument(index, lane));
+            let args =
+                A::gather(callers.args.len(), |index, like| callers.argument(index, lane, like));
             args.is_some_and(|args| self.0.check(game, bot, args))
         });
     }
@@ -215,9 +222,16 @@ impl<G, A: Args, F: Task<G, A>> AnyTask<G> for Typed<F, A> {
         }
     }
 
-    fn tick_all(&self, game: &mut G, all: Activations) {
-        all.tick(game, &self.0, |callers, lane| {
-            A::gather(callers.args.len(), |index| callers.argument(index, lane))
+    fn tick_all(
+        &self,
+        game: &mut G,
+        site: &Site,
+        block: &Block,
+        roster: &Roster,
+        round: &mut Round,
+    ) {
+        tick_each(game, (site, block, roster), round, &self.0, |callers, lane| {
+            A::gather(callers.args.len(), |index, like| callers.argument(index, lane, like))
         });
     }
 

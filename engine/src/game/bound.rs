@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature, Table};
+use super::bindings::{AnyAction, AnyCondition, AnyTask, Round, Signature, Table};
 use super::{Bindings, Roster, Status, TaskId, Who};
 use crate::program::{Plane, Site};
-use crate::runtime::{Block, Callers, Moment};
+use crate::runtime::{Block, Callers};
 use crate::{GameFunction, Machine, Problem, Problems, Value};
 
 /// The game as guards see it. Hiding its type keeps the runtime compiled once.
@@ -19,7 +19,7 @@ pub(crate) trait Game: Senses {
     fn act(&mut self, action: usize, bot: Who, args: &[Value]);
     fn start(&mut self, task: usize, id: TaskId, args: &[Value]);
     /// Ticks the running tasks of a block, site by site.
-    fn tick(&mut self, sites: &[Site], block: &mut Block, roster: &Roster, moment: &Moment);
+    fn tick(&mut self, sites: &[Site], block: &Block, roster: &Roster, round: &mut Round);
     fn stop(&mut self, task: usize, id: TaskId, status: Status);
 }
 
@@ -129,10 +129,11 @@ impl<G> Game for (&Bound<G>, &mut G) {
         }
     }
 
-    fn tick(&mut self, sites: &[Site], block: &mut Block, roster: &Roster, moment: &Moment) {
+    fn tick(&mut self, sites: &[Site], block: &Block, roster: &Roster, round: &mut Round) {
+        let (planes, is_small) = (&*block.planes, block.width == 1);
         for (running, index, task) in &self.0.awake {
-            if block.width > 1 || block.planes[running.0 as usize] != 0 {
-                task.tick_all(self.1, Activations { site: &sites[*index], block, roster, moment });
+            if !is_small || planes[running.0 as usize] != 0 {
+                task.tick_all(self.1, &sites[*index], block, roster, round);
             }
         }
     }

@@ -9,7 +9,9 @@ mod roster;
 pub use args::Args;
 pub(crate) use args::with_values;
 pub use bindings::Bindings;
-pub(crate) use bindings::{Activations, AnyAction, AnyCondition, AnyTask, Signature, check_each};
+pub(crate) use bindings::{
+    AnyAction, AnyCondition, AnyTask, Round, Signature, check_each, tick_each,
+};
 pub(crate) use bound::{Bound, Game, Senses};
 pub use ids::{BotId, TaskId, Who};
 pub(crate) use ids::{Brand, Serial};

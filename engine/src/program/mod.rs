@@ -24,9 +24,9 @@ pub(crate) use plan::{Plans, resolve_conflicts, think_of};
 use sharing::Sharing;
 
 use crate::catalog::Catalog;
-use crate::chart::{Chart, ExprId, Op, Shape, TaskSite};
+use crate::chart::{Chart, ExprId, Op, Shape};
 use crate::digest::NumberMap;
-use crate::{Role, Text, Type, Variable};
+use crate::{Role, Text, Type, Value, Var, Variable};
 
 pub(crate) struct Program {
     pub chart: Chart,
@@ -56,6 +56,7 @@ pub(crate) struct Program {
 
 /// Where one call of a task keeps its state.
 pub(crate) struct Site {
+    pub index: usize,
     pub task: usize,
     pub running: Plane,
     pub serial: u32,
@@ -84,7 +85,9 @@ impl Program {
         let variables = || chart.variables.iter();
         Program {
             catalog: Catalog::new(&chart),
-            sites: chart.task_sites.iter().map(|site| Site::new(&chart, &layout, site)).collect(),
+            sites: (0..chart.task_sites.len())
+                .map(|index| Site::new(&chart, &layout, index))
+                .collect(),
             slots: variables().map(|variable| Slot::new(&layout, variable)).collect(),
             variables: variables().map(|variable| variable.key).zip(0..).collect(),
             groups: variables().filter(|it| it.is_group).map(|it| layout[it.place]).collect(),
@@ -119,9 +122,11 @@ impl Program {
 }
 
 impl Site {
-    fn new(chart: &Chart, layout: &Layout, site: &TaskSite) -> Site {
+    fn new(chart: &Chart, layout: &Layout, index: usize) -> Site {
+        let site = &chart.task_sites[index];
         let flags = |result| [result].into_iter().chain(chart.task_ended).chain(site.moving);
         Site {
+            index,
             task: site.task,
             running: layout.flag(site.running),
             serial: layout[site.serial].index,
@@ -134,6 +139,14 @@ impl Site {
 }
 
 impl Slot {
+    /// The column of a variable that is where its handle says, and takes any value of the kind of `like`.
+    #[inline(always)]
+    pub(crate) fn plain<T>(slots: &[Slot], var: Var<T>, like: Value) -> Option<Column> {
+        let (slot, shape) = (slots.get(var.index)?, Shape::of_value(like));
+        (slot.name == var.name && slot.plain == Some(shape))
+            .then_some(Column { shape, index: slot.index })
+    }
+
     fn new(layout: &Layout, variable: &Variable) -> Slot {
         let is_checked =
             variable.role == Role::Meter || matches!(variable.ty, Type::Text | Type::Enum(_));

@@ -6,10 +6,10 @@ use crate::chart::{Chart, Raw, Shape, StateIndex};
 use crate::game::Serial;
 use crate::program::{Column, Columns, PAUSED, Plane, Program, Site, UNSETTLED, plane_of};
 use crate::reuse::clone_in_place;
-use crate::{RunningTask, TaskId, Who};
+use crate::{RunningTask, TaskId, Value, Who};
 
 /// The lanes that a block grows through. Only those from 64 on can be run by masks.
-pub(crate) const SIZES: [usize; 11] = [1, 2, 4, 8, 64, 128, 256, 512, 1024, 2048, BLOCK];
+pub(crate) const SIZES: [usize; 12] = [1, 2, 4, 8, 16, 64, 128, 256, 512, 1024, 2048, BLOCK];
 /// The words of a mask that are handled together.
 pub(super) const LINE: usize = 4;
 
@@ -183,6 +183,29 @@ impl Block {
         self.plane(plane_of(StateIndex::ROOT))
     }
 
+    /// The same, if the block is too small for masks, so that each plane is one word.
+    #[inline(always)]
+    pub(crate) fn few(&self) -> Option<u64> {
+        (self.width == 1).then(|| self.planes[plane_of(StateIndex::ROOT).0 as usize])
+    }
+
+    /// This and the next are for such a block.
+    #[inline(always)]
+    pub(crate) fn get_of_few(&self, column: Column, lane: usize) -> Raw {
+        match column.shape {
+            Shape::Bool => Raw::word((self.planes[column.index as usize] >> lane & 1) as u32),
+            _ => self.get(column, lane),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn put_of_few(&mut self, column: Column, lane: usize, raw: Raw) {
+        match column.shape {
+            Shape::Bool => set_bit(&mut self.planes[column.index as usize], lane, raw.0[0] != 0),
+            _ => self.put(column, lane, raw),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn bit(&self, plane: Plane, lane: usize) -> bool {
         self.planes[plane.0 as usize * self.width + lane / 64] >> (lane % 64) & 1 == 1
@@ -208,6 +231,10 @@ impl Block {
             Shape::Vec3 => Raw([0, 1, 2].map(|part| self.words[index + part * self.stride])),
             Shape::Entity | Shape::Text | Shape::Wide => Raw::wide(self.wides[index] as u64),
         }
+    }
+
+    pub(crate) fn value(&self, column: Column, lane: usize) -> Value {
+        self.get(column, lane).value(column.shape)
     }
 
     #[inline(always)]
@@ -276,7 +303,7 @@ impl Block {
             id: TaskId { bot, serial: self.serial(site, lane) },
             state: catalog.state(state).id,
             name: chart.tasks[site.task].name.clone(),
-            args: site.args.iter().map(|&arg| self.get(arg, lane).value(arg.shape)).collect(),
+            args: site.args.iter().map(|&arg| self.value(arg, lane)).collect(),
         };
         active.filter(|(_, site)| self.bit(site.running, lane)).map(task).collect()
     }

@@ -85,7 +85,7 @@ fn halt(bot: &mut Scalar) {
 fn keep_arguments(bot: &mut Scalar, args: &[Column]) -> [u32; 2] {
     let first = bot.block.output.arguments.len() as u32;
     for &arg in args {
-        let value = bot.block.get(arg, bot.lane).value(arg.shape);
+        let value = bot.block.value(arg, bot.lane);
         bot.block.output.arguments.push(value);
     }
     [first, first + args.len() as u32]

@@ -17,12 +17,10 @@ pub(super) type Line = [u64; LINE];
 
 /// Where the values of an operand are.
 #[derive(Clone, Copy)]
-pub(super) enum Operand<'a, T> {
+pub(super) enum Operand<T> {
     Same(T),
-    /// A column, by its start in the block's list.
+    /// A column, by its start in the list.
     Column(usize),
-    /// The bots' own clocks.
-    Apart(&'a [T]),
 }
 
 /// How two words are compared.
@@ -79,34 +77,46 @@ macro_rules! each_lane {
     }};
 }
 
-/// The values of an operand for the word with that index, as `$parts` vectors.
-macro_rules! load {
-    ($simd:expr, $operand:expr, $list:expr, $index:expr => [$vector:ident; $parts:literal]) => {
-        match $operand.word($list, $index) {
-            Err(value) => [$vector::splat($simd, value); $parts],
-            Ok(values) => {
-                let mut parts = [$vector::splat($simd, 0); $parts];
-                for (part, values) in parts.iter_mut().zip(values.as_chunks().0) {
-                    *part = $vector::load_array_ref($simd, values);
-                }
-                parts
+/// Runs `$visit` with `$part` as a macro that gives an operand's vector with some index. Each kind of operand gets its own copy.
+macro_rules! with_operand {
+    ($simd:expr, $operand:expr, $list:ident, $vector:ident, $width:literal, $part:ident => $visit:expr) => {
+        match $operand {
+            Operand::Same(value) => {
+                let same = $vector::splat($simd, value);
+                macro_rules! $part (($word:expr, $index:expr) => { same });
+                $visit
+            }
+            Operand::Column(start) => {
+                macro_rules! $part (($word:expr, $index:expr) => {
+                    $vector::load_array_ref($simd, &word_of(&*$list, start, $word).as_chunks::<$width>().0[$index])
+                });
+                $visit
             }
         }
     };
 }
 
-/// Stores the parts of `$values` for the lanes in `$word`.
+/// Stores the vector `$value` as the part with that index of a word, for the lanes in `$lanes`.
 macro_rules! blend {
-    ($simd:expr, $values:expr, $word:expr, $to:expr => $vector:ident, $mask:ident, $width:literal) => {
-        let to: &mut [_; 64] = $to.first_chunk_mut().expect(WHOLE_WORDS);
-        for (part, to) in to.as_chunks_mut().0.iter_mut().enumerate() {
-            let mask = $mask::from_bitmask($simd, $word >> (part * $width));
-            mask.select($values[part], $vector::load_array_ref($simd, to)).store_array(to);
-        }
-    };
+    ($simd:expr, $value:expr, $lanes:expr, $to:expr, $part:expr => $vector:ident, $mask:ident, $width:literal) => {{
+        let (value, mask) = ($value, $mask::from_bitmask($simd, $lanes >> ($part * $width)));
+        let to = &mut $to.as_chunks_mut::<$width>().0[$part];
+        mask.select(value, $vector::load_array_ref($simd, to)).store_array(to);
+    }};
 }
 
 const WHOLE_WORDS: &str = "a block that runs by masks has whole words of lanes";
+
+/// The 64 values with that index of the column at `start`.
+#[inline(always)]
+fn word_of<T>(list: &[T], start: usize, index: usize) -> &[T; 64] {
+    list[start + index * 64..].first_chunk().expect(WHOLE_WORDS)
+}
+
+#[inline(always)]
+fn word_mut<T>(list: &mut [T], start: usize, index: usize) -> &mut [T; 64] {
+    list[start + index * 64..].first_chunk_mut().expect(WHOLE_WORDS)
+}
 
 /// Moves from `lanes` to `taken` those whose bit in `verdicts` is `truth`. Tells of each whether it has any.
 ///
@@ -133,11 +143,11 @@ pub(super) fn split<S: Simd, const IS_JOINED: bool>(
 }
 
 impl<'a> Lanes<'a> {
-    /// For a block of so many words of lanes.
+    /// For a block of so many lines and words of lanes.
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, words: &'a [u64; 64], count: usize) -> Self {
+    pub(super) fn new<S: Simd>(simd: S, words: &'a [u64; 64], lines: usize, count: usize) -> Self {
         let mut empty = 0;
-        for line in words.as_chunks::<LINE>().0[..count.div_ceil(LINE)].iter().rev() {
+        for line in words.as_chunks::<LINE>().0[..lines].iter().rev() {
             empty = empty << LINE | u64x4::load_array_ref(simd, line).simd_eq(0).to_bitmask();
         }
         let filled = !empty & u64::MAX >> (64 - count);
@@ -151,30 +161,18 @@ impl<'a> Lanes<'a> {
     }
 }
 
-impl<'a, T: Copy> Operand<'a, T> {
+impl<T: Copy> Operand<T> {
     #[inline(always)]
     fn at(self, list: &[T], lane: usize) -> T {
         match self {
             Operand::Same(value) => value,
             Operand::Column(start) => list[start + lane],
-            Operand::Apart(values) => values[lane],
         }
-    }
-
-    /// The values of the word with this index, or the one that they all have.
-    #[inline(always)]
-    fn word(self, list: &'a [T], index: usize) -> Result<&'a [T; 64], T> {
-        let values = match self {
-            Operand::Same(value) => return Err(value),
-            Operand::Column(start) => &list[start + index * 64..],
-            Operand::Apart(values) => &values[index * 64..],
-        };
-        Ok(values.first_chunk().expect(WHOLE_WORDS))
     }
 }
 
 /// Puts into `results` those of the words in `filled`.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn compare<S: Simd>(
     simd: S,
     test: Test,
@@ -183,43 +181,31 @@ pub(super) fn compare<S: Simd>(
     [a, b]: [Operand<u32>; 2],
     results: &mut [u64; 64],
 ) {
-    simd.vectorize(
-        #[inline(always)]
-        move || {
-            macro_rules! each_word {
-                ($vector:ident, $method:ident) => {
-                    // A loop for each kind of operands, in which that is known.
-                    match (a, b) {
-                        (Operand::Column(_), Operand::Same(_)) => each_word!(@loop $vector, $method),
-                        (Operand::Same(_), Operand::Column(_)) => each_word!(@loop $vector, $method),
-                        _ => each_word!(@loop $vector, $method),
+    macro_rules! each_word {
+        ($vector:ident, $method:ident) => {
+            with_operand!(simd, a, list, u32x16, 16, left => with_operand!(simd, b, list, u32x16, 16, right => {
+                for index in Bits(filled) {
+                    let mut bits = 0;
+                    for part in 0..4 {
+                        let (a, b) = (left!(index, part).bitcast::<$vector<S>>(), right!(index, part).bitcast::<$vector<S>>());
+                        bits |= a.$method(b).to_bitmask() << (part * 16);
                     }
-                };
-                (@loop $vector:ident, $method:ident) => {
-                    for index in Bits(filled) {
-                        let (a, b) = (load!(simd, a, list, index => [u32x16; 4]), load!(simd, b, list, index => [u32x16; 4]));
-                        let mut bits = 0;
-                        for part in 0..4 {
-                            let truths = a[part].bitcast::<$vector<S>>().$method(b[part].bitcast::<$vector<S>>());
-                            bits |= truths.to_bitmask() << (part * 16);
-                        }
-                        results[index % 64] = bits;
-                    }
-                };
-            }
-            match test {
-                Test::Less => each_word!(f32x16, simd_lt),
-                Test::AtMost => each_word!(f32x16, simd_le),
-                Test::Equal => each_word!(f32x16, simd_eq),
-                Test::IntLess => each_word!(i32x16, simd_lt),
-                Test::IntEqual => each_word!(i32x16, simd_eq),
-            }
-        },
-    );
+                    results[index % 64] = bits;
+                }
+            }))
+        };
+    }
+    match test {
+        Test::Less => each_word!(f32x16, simd_lt),
+        Test::AtMost => each_word!(f32x16, simd_le),
+        Test::Equal => each_word!(f32x16, simd_eq),
+        Test::IntLess => each_word!(i32x16, simd_lt),
+        Test::IntEqual => each_word!(i32x16, simd_eq),
+    }
 }
 
 /// The same for whether the wide column at `a` is at most `b - wait`, or without a wait, equal to `b`.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn compare_wide<S: Simd>(
     simd: S,
     wait: Option<i64>,
@@ -228,37 +214,29 @@ pub(super) fn compare_wide<S: Simd>(
     (a, b): (usize, Operand<i64>),
     results: &mut [u64; 64],
 ) {
-    simd.vectorize(
-        #[inline(always)]
-        move || match (wait, b, lanes.is_sparse) {
-            (Some(wait), Operand::Same(now), false) => {
-                let (column, latest) =
-                    (list[a..].as_chunks::<64>().0, i64x8::splat(simd, now - wait));
-                for index in Bits(lanes.filled) {
-                    let mut later = 0;
-                    for (part, times) in column[index].as_chunks().0.iter().enumerate() {
-                        later |= latest.simd_lt(i64x8::load_array_ref(simd, times)).to_bitmask()
-                            << (part * 8);
-                    }
-                    results[index % 64] = !later;
+    if let (Some(wait), false) = (wait, lanes.is_sparse) {
+        return with_operand!(simd, b, list, i64x8, 8, now => {
+            for index in Bits(lanes.filled) {
+                let mut later = 0;
+                for (part, times) in word_of(list, a, index).as_chunks().0.iter().enumerate() {
+                    later |= (now!(index, part) - wait).simd_lt(i64x8::load_array_ref(simd, times)).to_bitmask() << (part * 8);
                 }
+                results[index % 64] = !later;
             }
-            _ => {
-                for index in Bits(lanes.filled) {
-                    results[index % 64] = 0;
-                }
-                each_lane!(lanes, |lane| {
-                    let (a, b) = (list[a + lane], b.at(list, lane));
-                    results[lane / 64 % 64] |=
-                        u64::from(wait.map_or(a == b, |wait| a <= b - wait)) << (lane % 64);
-                });
-            }
-        },
-    );
+        });
+    }
+    for index in Bits(lanes.filled) {
+        results[index % 64] = 0;
+    }
+    each_lane!(lanes, |lane| {
+        let (a, b) = (list[a + lane], b.at(list, lane));
+        results[lane / 64 % 64] |=
+            u64::from(wait.map_or(a == b, |wait| a <= b - wait)) << (lane % 64);
+    });
 }
 
 /// Gives the column at `to` the operation's results, or without one the values of `a`.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn compute<S: Simd>(
     simd: S,
     operation: Option<Operation>,
@@ -267,75 +245,89 @@ pub(super) fn compute<S: Simd>(
     to: usize,
     [a, b]: [Operand<u32>; 2],
 ) {
-    simd.vectorize(
-        #[inline(always)]
-        move || {
-            macro_rules! each_word {
-                (|$a:ident, $b:ident: $vector:ident| $value:expr) => {
-                    for (index, word) in lanes.words() {
-                        let (mut values, b) = (load!(simd, a, list, index => [u32x16; 4]), load!(simd, b, list, index => [u32x16; 4]));
-                        for (value, b) in values.iter_mut().zip(b) {
-                            let ($a, $b) = (value.bitcast::<$vector<S>>(), b.bitcast::<$vector<S>>());
-                            *value = $value.bitcast();
-                        }
-                        blend!(simd, values, word, list[to + index * 64..] => u32x16, mask32x16, 16);
+    macro_rules! each_word {
+        (|$a:ident, $b:ident: $vector:ident| $value:expr) => {
+            with_operand!(simd, a, list, u32x16, 16, left => with_operand!(simd, b, list, u32x16, 16, right => {
+                for (index, word) in lanes.words() {
+                    for part in 0..4 {
+                        let ($a, $b) = (left!(index, part).bitcast::<$vector<S>>(), right!(index, part).bitcast::<$vector<S>>());
+                        blend!(simd, $value.bitcast::<u32x16<S>>(), word, word_mut(list, to, index), part => u32x16, mask32x16, 16);
                     }
-                };
-            }
-            match (operation, lanes.is_sparse) {
-                (None, true) if let Operand::Same(value) = a => each_lane!(lanes, |lane| list[to + lane] = value),
-                (None, true) => each_lane!(lanes, |lane| list[to + lane] = a.at(list, lane)),
-                (None, false) => each_word!(|a, _b: u32x16| a),
-                (Some(Operation::Add), false) => each_word!(|a, b: f32x16| a + b),
-                (Some(Operation::Subtract), false) => each_word!(|a, b: f32x16| a - b),
-                (Some(Operation::Multiply), false) => each_word!(|a, b: f32x16| a * b),
-                (Some(Operation::Divide), false) => each_word!(|a, b: f32x16| a / b),
-                (Some(Operation::Sqrt), false) => each_word!(|a, _b: f32x16| a.sqrt()),
-                (Some(Operation::Min), false) => each_word!(|a, b: f32x16| (b.simd_lt(a) | !a.simd_eq(a)).select(b, a)),
-                (Some(Operation::Max), false) => each_word!(|a, b: f32x16| (a.simd_lt(b) | !a.simd_eq(a)).select(b, a)),
-                (Some(Operation::IntAdd), false) => each_word!(|a, b: i32x16| a.saturating_add(b)),
-                (Some(Operation::IntSubtract), false) => each_word!(|a, b: i32x16| a.saturating_sub(b)),
-                (Some(operation), _) => {
-                    each_lane!(lanes, |lane| list[to + lane] = apply(operation, a.at(list, lane), b.at(list, lane)))
                 }
-            }
-        },
-    );
+            }))
+        };
+    }
+    match (operation, lanes.is_sparse) {
+        (None, true) if let Operand::Same(value) = a => {
+            each_lane!(lanes, |lane| list[to + lane] = value)
+        }
+        (None, true) => each_lane!(lanes, |lane| list[to + lane] = a.at(list, lane)),
+        (None, false) => each_word!(|a, _b: u32x16| a),
+        (Some(Operation::Add), false) => each_word!(|a, b: f32x16| a + b),
+        (Some(Operation::Subtract), false) => each_word!(|a, b: f32x16| a - b),
+        (Some(Operation::Multiply), false) => each_word!(|a, b: f32x16| a * b),
+        (Some(Operation::Divide), false) => each_word!(|a, b: f32x16| a / b),
+        (Some(Operation::Min), false) => {
+            each_word!(|a, b: f32x16| (b.simd_lt(a) | !a.simd_eq(a)).select(b, a))
+        }
+        (Some(Operation::Max), false) => {
+            each_word!(|a, b: f32x16| (a.simd_lt(b) | !a.simd_eq(a)).select(b, a))
+        }
+        (Some(Operation::IntAdd), false) => each_word!(|a, b: i32x16| a.saturating_add(b)),
+        (Some(Operation::IntSubtract), false) => each_word!(|a, b: i32x16| a.saturating_sub(b)),
+        (Some(operation), _) => each_lane!(lanes, |lane| list[to + lane] =
+            apply(operation, a.at(list, lane), b.at(list, lane))),
+    }
 }
 
-/// Gives the wide column at `to` the values of `from`. With `sustained`, the start of a `for` whose mark that is: see [`clock::sustained`].
-#[inline(never)]
+/// Gives the wide column at `to` the values of `from`.
+#[inline(always)]
 pub(super) fn copy_wide<S: Simd>(
     simd: S,
     lanes: Lanes,
     list: &mut [i64],
     to: usize,
     from: Operand<i64>,
-    sustained: Option<(usize, i64)>,
 ) {
-    simd.vectorize(
-        #[inline(always)]
-        move || match (from, sustained, lanes.is_sparse) {
-            (Operand::Same(value), None, true) => each_lane!(lanes, |lane| list[to + lane] = value),
-            (_, _, true) => each_lane!(lanes, |lane| {
-                let value = from.at(list, lane);
-                list[to + lane] = sustained.map_or(value, |(entry, tick)| {
-                    clock::sustained(value, list[entry + lane], tick)
-                });
-            }),
-            (_, _, false) => {
-                for (index, word) in lanes.words() {
-                    let mut values = load!(simd, from, list, index => [i64x8; 8]);
-                    if let Some((entry, tick)) = sustained {
-                        let entries =
-                            load!(simd, Operand::Column(entry), list, index => [i64x8; 8]);
-                        for (mark, entry) in values.iter_mut().zip(entries) {
-                            *mark = mark.simd_eq(clock::LONG_AGO).select(entry.max(tick), *mark);
-                        }
-                    }
-                    blend!(simd, values, word, list[to + index * 64..] => i64x8, mask64x8, 8);
+    match (from, lanes.is_sparse) {
+        (Operand::Same(value), true) => each_lane!(lanes, |lane| list[to + lane] = value),
+        (_, true) => each_lane!(lanes, |lane| list[to + lane] = from.at(list, lane)),
+        (_, false) => with_operand!(simd, from, list, i64x8, 8, value => {
+            for (index, word) in lanes.words() {
+                for part in 0..8 {
+                    blend!(simd, value!(index, part), word, word_mut(list, to, index), part => i64x8, mask64x8, 8);
                 }
             }
-        },
-    );
+        }),
+    }
+}
+
+/// Gives the wide column at `to` the start of a `for`: see [`clock::sustained`].
+#[inline(always)]
+pub(super) fn sustain<S: Simd>(
+    simd: S,
+    lanes: Lanes,
+    list: &mut [i64],
+    [to, mark, entry]: [usize; 3],
+    start_of_tick: Operand<i64>,
+) {
+    if lanes.is_sparse {
+        return each_lane!(lanes, |lane| {
+            list[to + lane] = clock::sustained(
+                list[mark + lane],
+                list[entry + lane],
+                start_of_tick.at(list, lane),
+            );
+        });
+    }
+    with_operand!(simd, start_of_tick, list, i64x8, 8, tick => {
+        for (index, word) in lanes.words() {
+            for part in 0..8 {
+                let mark = i64x8::load_array_ref(simd, &word_of(list, mark, index).as_chunks().0[part]);
+                let entry = i64x8::load_array_ref(simd, &word_of(list, entry, index).as_chunks().0[part]);
+                let start = mark.simd_eq(clock::LONG_AGO).select(entry.max(tick!(index, part)), mark);
+                blend!(simd, start, word, word_mut(list, to, index), part => i64x8, mask64x8, 8);
+            }
+        }
+    });
 }

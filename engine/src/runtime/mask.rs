@@ -95,6 +95,16 @@ pub(super) fn count(words: &[u64]) -> usize {
     words.iter().map(|word| word.count_ones() as usize).sum()
 }
 
+/// Whether more than `limit` bits are set.
+#[inline(always)]
+pub(super) fn is_more_than(words: &[u64], limit: usize) -> bool {
+    let mut so_far = 0;
+    words.iter().filter(|&&word| word != 0).any(|word| {
+        so_far += word.count_ones() as usize;
+        so_far > limit
+    })
+}
+
 #[inline(always)]
 pub(crate) fn set_bit(word: &mut u64, bit: usize, is_set: bool) {
     *word = *word & !(1 << bit) | u64::from(is_set) << bit;

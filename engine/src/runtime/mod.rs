@@ -28,7 +28,7 @@ use queues::Queues;
 pub(crate) use record::{Answer, Frame, Question, Record};
 use scalar::Scalar;
 
-use crate::chart::Raw;
+use crate::chart::{Raw, Shape};
 use crate::program::{
     Code, Column, HALTED, Label, Letter, PAUSED, Program, RUNNING, Routines, UNSETTLED,
 };
@@ -133,10 +133,16 @@ impl Moment {
 }
 
 impl Callers<'_> {
+    /// Where it has the shape of `like`, that is known when compiling.
     #[inline(always)]
-    pub(crate) fn argument(&self, index: usize, lane: usize) -> Value {
+    pub(crate) fn argument(&self, index: usize, lane: usize, like: Option<Value>) -> Value {
         let column = self.args[index];
-        self.block.get(column, lane).value(column.shape)
+        match like.map(Shape::of_value) {
+            Some(shape) if shape == column.shape => {
+                self.block.get(Column { shape, ..column }, lane).value(shape)
+            }
+            _ => self.block.value(column, lane),
+        }
     }
 }
 
@@ -146,7 +152,7 @@ impl<'a> Context<'a> {
         Context { program, code: &program.code, moment, host }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn tick(&self, block: &mut Block) {
         if !block.clocks.is_shared() {
             block.clocks.advance(self.moment.time.dt_seconds);
@@ -158,12 +164,8 @@ impl<'a> Context<'a> {
             let Routines { catch_up, tick, .. } = self.program.routines;
             let awake =
                 |block: &Block| block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
-            for lane in Bits(awake(block) & self.behind(block, 0)) {
-                self.run_one(block, catch_up, lane);
-            }
-            for lane in Bits(awake(block)) {
-                self.run_one(block, tick, lane);
-            }
+            self.run_word(block, catch_up, 0, awake(block) & self.behind(block, 0));
+            self.run_word(block, tick, 0, awake(block));
             block.scratch.was_masked = false;
         } else {
             self.tick_many(block);
@@ -179,28 +181,49 @@ impl<'a> Context<'a> {
         Scalar::new(self, block, lane).run(routine);
     }
 
-    /// Runs a routine for `lanes`, and tells whether that was by masks.
-    pub(crate) fn run(&self, block: &mut Block, routine: Label, lanes: &Mask) -> bool {
-        let lanes = &lanes.0[..block.width];
-        if block.lanes < 64 || mask::count(lanes) <= self.moment.executor.few(block) {
-            lanes_of(lanes).for_each(|lane| self.run_one(block, routine, lane));
-            return false;
+    /// Runs a routine for `lanes`.
+    pub(crate) fn run(&self, block: &mut Block, routine: Label, lanes: &Mask) {
+        self.run_either_way(
+            block,
+            routine,
+            &lanes.0[..block.width],
+            self.moment.executor.few(block),
+        );
+    }
+
+    /// Goes by masks for more than `few` lanes, and tells whether it did.
+    #[inline(always)]
+    fn run_either_way(&self, block: &mut Block, routine: Label, lanes: &[u64], few: usize) -> bool {
+        let is_masked = block.lanes >= 64 && mask::is_more_than(lanes, few);
+        if is_masked {
+            vector::run(self, block, routine, lanes);
+        } else {
+            lanes
+                .iter()
+                .enumerate()
+                .for_each(|(index, &word)| self.run_word(block, routine, index, word));
         }
-        vector::run(self, block, routine, lanes);
-        true
+        is_masked
+    }
+
+    /// Goes one by one through the word of lanes with that index.
+    #[inline(always)]
+    fn run_word(&self, block: &mut Block, routine: Label, index: usize, word: u64) {
+        let mut bits = Bits(word);
+        if let Some(first) = bits.next() {
+            Scalar::new(self, block, index * 64 + first).run_with(routine, bits);
+        }
     }
 
     #[inline(never)]
     fn tick_many(&self, block: &mut Block) {
         let Routines { catch_up, tick, .. } = self.program.routines;
         let watched = self.moment.watched.and_then(|slot| block.lane_of(slot));
+        let (mut lanes, few) = (Mask::EMPTY, self.moment.executor.few(block));
         for (routine, is_for_all) in [(catch_up, false), (tick, true)] {
-            let (mut lanes, running, paused) =
-                (Mask::EMPTY, block.plane(RUNNING), block.plane(PAUSED));
-            for (index, word) in lanes.0[..block.width].iter_mut().enumerate() {
-                *word = running[index]
-                    & !paused[index]
-                    & if is_for_all { !0 } else { self.behind(block, index) };
+            let awake = block.plane(RUNNING).iter().zip(block.plane(PAUSED));
+            for (index, (word, (running, paused))) in lanes.0.iter_mut().zip(awake).enumerate() {
+                *word = running & !paused & if is_for_all { !0 } else { self.behind(block, index) };
             }
             if let Some(lane) = watched.filter(|&lane| lanes.contains(lane)) {
                 lanes.set(lane, false);
@@ -208,7 +231,10 @@ impl<'a> Context<'a> {
                 block.set_bit(UNSETTLED, lane, true);
                 self.run_one(block, routine, lane);
             }
-            block.scratch.was_masked = self.run(block, routine, &lanes);
+            // Events go one by one anyway, and a whole tick has more instructions to pay for than a routine.
+            let few = few.saturating_mul(if is_for_all { 5 } else { 8 });
+            block.scratch.was_masked =
+                self.run_either_way(block, routine, &lanes.0[..block.width], few);
         }
     }
 

@@ -4,7 +4,7 @@ use std::slice::Iter;
 
 use super::mask::set_bit;
 use super::maths::{apply, is_at_most, is_equal, is_int_less, is_less};
-use super::{Block, Callers, Context, Time, effects};
+use super::{Bits, Block, Callers, Context, Time, effects};
 use crate::program::{
     Ask, HALTED, Instruction, Label, Letter, Occasion, Plane, RUNNING, UNSETTLED, Wide, Word,
     plane_of, resolve_conflicts,
@@ -35,16 +35,34 @@ impl<'a> Scalar<'a> {
         Scalar { time: block.clocks.time(lane, context.moment), context, block, lane }
     }
 
-    #[inline(never)]
+    #[inline(always)]
+    pub(super) fn turn_to(&mut self, lane: usize) {
+        self.lane = lane;
+        if !self.block.clocks.is_shared() {
+            self.time = self.block.clocks.time(lane, self.context.moment);
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn run(&mut self, routine: Label) {
+        self.run_with(routine, Bits(0));
+    }
+
+    /// Runs a routine for this bot, and then for the `others` of its word of lanes.
+    #[inline(never)]
+    pub(super) fn run_with(&mut self, routine: Label, mut others: Bits) {
         let code = &self.context.code.instructions[..];
-        let (mut next, mut depth) = (code[routine.0 as usize..].iter(), 0_usize);
         let go = |to: Label| code[to.0 as usize..].iter();
+        let (mut next, mut depth) = (go(routine), 0_usize);
         loop {
             let is_quiet =
                 self.block.scratch.picks.is_empty() && self.context.moment.watched.is_none();
             match *self.registers().run(code, &mut next, is_quiet) {
-                Instruction::Return if depth == 0 => return,
+                Instruction::Return if depth == 0 => {
+                    let Some(bit) = others.next() else { return };
+                    self.turn_to(self.lane / 64 * 64 + bit);
+                    next = go(routine);
+                }
                 Instruction::Return => {
                     (next, depth) =
                         (go(self.block.scratch.returns.pop().unwrap_or_default()), depth - 1)
@@ -121,11 +139,6 @@ impl<'a> Scalar<'a> {
         self.block.scratch.note_fired(self.lane, &picks);
         picks.clear();
         self.block.scratch.picks = picks;
-    }
-
-    #[inline(always)]
-    pub(super) fn sustain(&mut self, to: u32, mark: u32, entry: u32) {
-        self.registers().sustain(to, mark, entry);
     }
 
     #[inline(always)]

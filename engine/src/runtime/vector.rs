@@ -10,12 +10,13 @@ use super::block::LINE;
 use super::kernels::{self, Lanes, Line, Operand, Test, combine};
 use super::mask::count;
 use super::{
-    Bits, Block, Callers, Clocks, Context, Executor, Mask, Scalar, Time, effects, lanes_of,
+    BLOCK, Bits, Block, Callers, Context, Executor, Mask, Scalar, Time, effects, lanes_of,
 };
 use crate::Happening;
-use crate::chart::TransitionIndex;
+use crate::chart::{Shape, TransitionIndex};
 use crate::program::{
-    Ask, Comparison, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide, Word, plane_of,
+    Ask, Comparison, Effect, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide, Word,
+    plane_of,
 };
 
 /// Masks are boxed so that they can change hands without being copied.
@@ -52,16 +53,20 @@ enum Verdicts {
     Result(usize),
 }
 
-struct Vector<'a, S> {
+/// A narrow block has one line of lanes. Knowing that when compiling takes the loops out of its instructions.
+struct Vector<'a, S, const IS_NARROW: bool> {
     simd: S,
     context: &'a Context<'a>,
     block: &'a mut Block,
-    memory: Memory,
+    memory: &'a mut Memory,
     /// The lanes that the next instruction applies to. There is always one.
     lanes: Owned,
     /// Where a split puts the lanes that jump.
     spare: Owned,
-    lines: usize,
+    /// The bots' time, the start of this tick, and its seconds.
+    now: Operand<i64>,
+    start: Operand<i64>,
+    dt: Operand<u32>,
     next: u32,
     outer: usize,
     /// The instruction at which the nearest lanes wait.
@@ -69,8 +74,25 @@ struct Vector<'a, S> {
     few: usize,
 }
 
+/// The lanes of an executor, for a kernel. It borrows nothing else.
+macro_rules! lanes {
+    ($vector:ident) => {
+        Lanes::new($vector.simd, &$vector.lanes.0, $vector.size(), $vector.block.lanes / 64)
+    };
+}
+
+/// Calls a kernel as a function of its own, which is compiled for the same vectors.
+macro_rules! call {
+    ($module:ident::$kernel:ident($simd:ident $(, $argument:expr)*)) => {
+        $simd.vectorize(
+            #[inline(always)]
+            move || $module::$kernel($simd $(, $argument)*),
+        )
+    };
+}
+
 thread_local! {
-    static MEMORY: Cell<Memory> = Cell::default();
+    static MEMORY: Cell<Option<Box<Memory>>> = const { Cell::new(None) };
 }
 
 pub(super) fn run(context: &Context, block: &mut Block, routine: Label, lanes: &[u64]) {
@@ -89,33 +111,36 @@ pub(super) fn run(context: &Context, block: &mut Block, routine: Label, lanes: &
     fearless_simd::dispatch!(level, simd => run_with(simd, context, block, routine, lanes));
 }
 
-fn run_with<S: Simd>(simd: S, context: &Context, block: &mut Block, routine: Label, start: &[u64]) {
-    // Taken out, since a condition of the game may run another crowd.
-    let mut memory = MEMORY.take();
-    let (mut lanes, spare) = (memory.allocate(), memory.allocate());
-    memory.results.resize(memory.results.len().max(context.code.shared + 1), (Mask::EMPTY, 0));
-    memory.results[..context.code.shared].iter_mut().for_each(|shared| shared.1 = 0);
-    lanes.0[..start.len()].copy_from_slice(start);
-    let (lines, few, next) = (block.width / LINE, context.moment.executor.few(block), routine.0);
-    let mut vector = Vector {
-        simd,
-        context,
-        block,
-        memory,
-        lanes, spare,
-        lines,
-        next,
-        outer: 0,
-        meeting: u32::MAX,
-        few,
-    };
-    simd.vectorize(
-        #[inline(always)]
-        || vector.run(),
-    );
-    let Vector { mut memory, lanes, spare, .. } = vector;
-    memory.free.extend([lanes, spare]);
-    MEMORY.set(memory);
+fn run_with<S: Simd>(simd: S, context: &Context, block: &mut Block, routine: Label, lanes: &[u64]) {
+    if block.width == LINE {
+        Vector::<S, true>::run(simd, context, block, routine, lanes);
+    } else {
+        Vector::<S, false>::run(simd, context, block, routine, lanes);
+    }
+}
+
+/// The operands for the time, the start of this tick, and its seconds. Where bots have their own, those are copied into columns.
+fn times(context: &Context, block: &mut Block) -> (Operand<i64>, Operand<i64>, Operand<u32>) {
+    if block.clocks.is_shared() {
+        let Time { now, dt, dt_seconds } = context.moment.time;
+        return (Operand::Same(now), Operand::Same(now - dt), Operand::Same(dt_seconds.to_bits()));
+    }
+    let mut columns = context.code.columns;
+    let [now, start, dt] =
+        [Shape::Wide, Shape::Wide, Shape::Float].map(|it| block.at(columns.add(it).index, 0));
+    block.reserve(columns);
+    let Block { lanes, words, wides, clocks, .. } = block;
+    let is_moving = context.moment.time.dt_seconds != 0.0;
+    wides[now..][..*lanes].copy_from_slice(&clocks.now);
+    for (start, (now, dt)) in wides[start..].iter_mut().zip(clocks.now.iter().zip(&clocks.dt)) {
+        *start = if is_moving { now - dt } else { *now };
+    }
+    words[dt..][..*lanes].copy_from_slice(&clocks.seconds);
+    (
+        Operand::Column(now),
+        Operand::Column(start),
+        if is_moving { Operand::Column(dt) } else { Operand::Same(0) },
+    )
 }
 
 #[inline(always)]
@@ -126,6 +151,16 @@ fn lines(mask: &Mask, count: usize) -> &[Line] {
 #[inline(always)]
 fn lines_mut(mask: &mut Mask, count: usize) -> &mut [Line] {
     &mut mask.0.as_chunks_mut().0[..count]
+}
+
+#[inline(always)]
+fn plane_lines(block: &Block, plane: Plane, count: usize) -> &[Line] {
+    &block.planes.as_chunks().0[plane.0 as usize * count..][..count]
+}
+
+#[inline(always)]
+fn plane_lines_mut(block: &mut Block, plane: Plane, count: usize) -> &mut [Line] {
+    &mut block.planes.as_chunks_mut().0[plane.0 as usize * count..][..count]
 }
 
 impl Memory {
@@ -142,18 +177,60 @@ impl Memory {
     }
 }
 
-impl<S: Simd> Vector<'_, S> {
+impl<S: Simd, const IS_NARROW: bool> Vector<'_, S, IS_NARROW> {
+    fn run(simd: S, context: &Context, block: &mut Block, Label(next): Label, first: &[u64]) {
+        // Taken out, since a condition of the game may run another crowd.
+        let mut memory = MEMORY.take().unwrap_or_default();
+        let (mut lanes, spare) = (memory.allocate(), memory.allocate());
+        lanes.0[..first.len()].copy_from_slice(first);
+        if memory.results.len() <= context.code.shared {
+            memory.results.resize(context.code.shared + 1, (Mask::EMPTY, 0));
+        }
+        memory.results[..context.code.shared].iter_mut().for_each(|shared| shared.1 = 0);
+        let ((now, start, dt), few) = (times(context, block), context.moment.executor.few(block));
+        let (outer, meeting) = (0, u32::MAX);
+        let mut vector = Vector::<S, IS_NARROW> {
+            simd,
+            context,
+            block,
+            memory: &mut memory,
+            lanes,
+            spare,
+            now,
+            start,
+            dt,
+            next,
+            outer,
+            meeting,
+            few,
+        };
+        simd.vectorize(
+            #[inline(always)]
+            || vector.follow(),
+        );
+        let Vector { lanes, spare, .. } = vector;
+        memory.free.extend([lanes, spare]);
+        MEMORY.set(Some(memory));
+    }
+
+    /// The lines of a mask.
     #[inline(always)]
-    fn run(&mut self) {
+    fn size(&self) -> usize {
+        if IS_NARROW { 1 } else { (self.block.width / LINE).min(BLOCK / 64 / LINE) }
+    }
+
+    #[inline(always)]
+    fn follow(&mut self) {
         use Instruction::*;
+        let size = self.size();
         let (code, catalog) = (&self.context.code.instructions[..], &self.context.program.catalog);
         loop {
             if self.next == self.meeting {
                 let (_, waiting) = self.take_nearest();
                 combine!(
                     self.simd,
-                    lines_mut(&mut self.lanes, self.lines),
-                    lines(&waiting, self.lines),
+                    lines_mut(&mut self.lanes, size),
+                    lines(&waiting, size),
                     |a, b| a | b
                 );
                 self.memory.free.push(waiting);
@@ -185,20 +262,20 @@ impl<S: Simd> Vector<'_, S> {
                             }
                         }
                         CopyFlag { to, from } => self.copy_flag(to, from),
-                        CopyWord { to, from } => self.compute(None, to, Some(from), from),
-                        CopyDt(to) => self.compute(None, to, None, Word::constant(0)),
+                        CopyWord { to, from } => {
+                            self.compute(None, to, [self.word(from), Operand::Same(0)])
+                        }
+                        CopyDt(to) => self.compute(None, to, [self.dt, Operand::Same(0)]),
                         Compute { operation, to, a, b } => {
-                            self.compute(Some(operation), to, Some(a), b)
+                            self.compute(Some(operation), to, [self.word(a), self.word(b)])
                         }
-                        CopyWide { to, from } => self.copy_wide(to, from, None),
-                        Sustain { to, mark, entry } if self.block.clocks.is_shared() => {
-                            self.copy_wide(to, Wide::Column(mark), Some(entry))
-                        }
+                        CopyWide { to, from } => self.copy_wide(to, from),
+                        Sustain { to, mark, entry } => self.sustain(to, mark, entry),
                         Ask(ref ask) => self.ask(ask),
                         Enter(state, time) => {
                             self.set(plane_of(state), true);
                             if let Some(column) = time {
-                                self.copy_wide(column, Wide::Now, None);
+                                self.copy_wide(column, Wide::Now);
                             }
                             self.log(|| Happening::Entered(catalog.state(state).id));
                         }
@@ -207,8 +284,7 @@ impl<S: Simd> Vector<'_, S> {
                             self.log(|| Happening::Exited(catalog.state(state).id));
                         }
                         Pick(transition, then) => {
-                            let lanes =
-                                self.memory.copy_of(self.simd, lines(&self.lanes, self.lines));
+                            let lanes = self.memory.copy_of(self.simd, lines(&self.lanes, size));
                             self.memory.picks.push((transition, lanes));
                             self.jump(then);
                         }
@@ -217,10 +293,11 @@ impl<S: Simd> Vector<'_, S> {
                         TakeRaised if self.block.mail.raised.is_empty() => {}
                         TakeWaiting if self.block.mail.waiting.is_empty() => {}
                         TakeRaised | TakeWaiting => self.take_events(instruction),
-                        _ => {
-                            let lanes = Lanes::new(self.simd, &self.lanes.0, self.block.lanes / 64);
-                            one_by_one(self.context, self.block, instruction, lanes);
+                        Perform(ref effect) => {
+                            let lanes = lanes!(self);
+                            perform(self.context, self.block, effect, lanes);
                         }
+                        _ => unreachable!("the tests are taken above"),
                     }
                     continue;
                 }
@@ -279,14 +356,15 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(always)]
     fn jump(&mut self, to: Label) {
+        let size = self.size();
         if to.0 <= self.meeting {
             self.next = to.0;
             return;
         }
         match self.waiting_at(to.0) {
             Ok(index) => {
-                let waiting = lines_mut(&mut self.memory.waiting[index].1, self.lines);
-                combine!(self.simd, waiting, lines(&self.lanes, self.lines), |a, b| a | b);
+                let waiting = lines_mut(&mut self.memory.waiting[index].1, size);
+                combine!(self.simd, waiting, lines(&self.lanes, size), |a, b| a | b);
             }
             Err(index) => {
                 std::mem::swap(&mut self.lanes, &mut self.spare);
@@ -299,18 +377,19 @@ impl<S: Simd> Vector<'_, S> {
     /// Sends to `to` the lanes whose verdict is `truth`. Tells whether any lane is left.
     #[inline(always)]
     fn split(&mut self, verdicts: Verdicts, truth: bool, to: Label) -> bool {
-        let (place, lanes) = (self.waiting_at(to.0), lines_mut(&mut self.lanes, self.lines));
+        let size = self.size();
+        let (place, lanes) = (self.waiting_at(to.0), lines_mut(&mut self.lanes, size));
         let verdicts = match verdicts {
-            Verdicts::Plane(plane) => self.block.plane(plane).as_chunks().0,
-            Verdicts::Result(index) => lines(&self.memory.results[index].0, self.lines),
+            Verdicts::Plane(plane) => plane_lines(self.block, plane, size),
+            Verdicts::Result(index) => lines(&self.memory.results[index].0, size),
         };
         match place {
             Ok(index) => {
-                let waiting = lines_mut(&mut self.memory.waiting[index].1, self.lines);
+                let waiting = lines_mut(&mut self.memory.waiting[index].1, size);
                 kernels::split::<S, true>(self.simd, lanes, waiting, verdicts, truth)[0]
             }
             Err(index) => {
-                let taken = lines_mut(&mut self.spare, self.lines);
+                let taken = lines_mut(&mut self.spare, size);
                 let [any_left, any_taken] =
                     kernels::split::<S, false>(self.simd, lanes, taken, verdicts, truth);
                 if any_taken {
@@ -334,7 +413,7 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(always)]
     fn call(&mut self, routine: Label) {
-        if count(&self.lanes.0[..self.block.width]) <= self.few {
+        if count(lines(&self.lanes, self.size()).as_flattened()) <= self.few {
             return self.call_one_by_one(routine);
         }
         self.memory.returns.push(Return {
@@ -376,7 +455,7 @@ impl<S: Simd> Vector<'_, S> {
     /// Schedules the three parts of all picks as routines to return to, the last first.
     #[inline(always)]
     fn fire(&mut self, occasion: Occasion) {
-        let (simd, routes, size) = (self.simd, &self.context.program.routines.routes, self.lines);
+        let (simd, routes, size) = (self.simd, &self.context.program.routines.routes, self.size());
         let (mut picked, mut contested) = (self.memory.allocate(), self.memory.allocate());
         combine!(simd, lines_mut(&mut picked, size), lines(&self.lanes, size), |_, lanes| lanes
             & 0);
@@ -396,14 +475,14 @@ impl<S: Simd> Vector<'_, S> {
             lines(&picked, size),
             |a, b| a | b
         );
-        let are_few =
-            count(&picked.0[..self.block.width]) <= self.few * self.memory.picks.len().div_ceil(2);
+        let are_few = count(lines(&picked, size).as_flattened())
+            <= self.few * self.memory.picks.len().div_ceil(2);
         if are_few || self.block.scratch.is_near_limit {
             self.fire_one_by_one(occasion, &picked);
         } else if may_conflict {
             self.fire_one_by_one(occasion, &contested);
         }
-        let memory = &mut self.memory;
+        let memory = &mut *self.memory;
         memory.free.extend([picked, contested]);
         if memory.picks.is_empty() {
             return;
@@ -440,7 +519,7 @@ impl<S: Simd> Vector<'_, S> {
     /// Fires the picks of `lanes`, and takes them out.
     #[inline(never)]
     fn fire_one_by_one(&mut self, occasion: Occasion, lanes: &Mask) {
-        let (Memory { free, picks, .. }, width) = (&mut self.memory, self.block.width);
+        let (Memory { free, picks, .. }, width) = (&mut *self.memory, self.block.width);
         for lane in lanes_of(&lanes.0[..width]) {
             for (transition, own) in picks.iter_mut().filter(|pick| pick.1.contains(lane)) {
                 self.block.scratch.picks.push(*transition);
@@ -469,7 +548,7 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(always)]
     fn ask(&mut self, ask: &Ask) {
-        let (simd, size, block) = (self.simd, self.lines, &mut *self.block);
+        let (simd, size, block) = (self.simd, self.size(), &mut *self.block);
         let asking = lines_mut(&mut self.spare, size);
         combine!(simd, &mut *asking, lines(&self.lanes, size), |_, lanes| lanes);
         let mut is_any = true;
@@ -504,15 +583,16 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(always)]
     fn set(&mut self, plane: Plane, is_set: bool) {
+        let size = self.size();
         let (plane, bits) =
-            (self.block.plane_mut(plane).as_chunks_mut().0, if is_set { u64::MAX } else { 0 });
-        combine!(self.simd, plane, lines(&self.lanes, self.lines), |old, lanes| old & !lanes
+            (plane_lines_mut(self.block, plane, size), if is_set { u64::MAX } else { 0 });
+        combine!(self.simd, plane, lines(&self.lanes, size), |old, lanes| old & !lanes
             | lanes & bits);
     }
 
     #[inline(always)]
     fn copy_flag(&mut self, to: Plane, from: Plane) {
-        let (simd, size) = (self.simd, self.lines);
+        let (simd, size) = (self.simd, self.size());
         combine!(
             simd,
             lines_mut(&mut self.spare, size),
@@ -531,102 +611,82 @@ impl<S: Simd> Vector<'_, S> {
 
     #[inline(always)]
     fn compare(&mut self, test: Test, comparison: &Comparison) -> Verdicts {
-        let Block { words, stride, lanes, .. } = &*self.block;
-        let index = comparison.shared.map_or(self.context.code.shared, usize::from);
+        let (index, mut filled) =
+            (comparison.shared.map_or(self.context.code.shared, usize::from), lanes!(self).filled);
+        let (simd, words, operands) =
+            (self.simd, &*self.block.words, [self.word(comparison.a), self.word(comparison.b)]);
         let (results, known) = &mut self.memory.results[index];
-        let mut filled = Lanes::new(self.simd, &self.lanes.0, lanes / 64).filled;
         if comparison.shared.is_some() {
             (filled, *known) = (filled & !*known, filled | *known);
         }
         if filled != 0 {
-            let (a, b) = (word(comparison.a, *stride), word(comparison.b, *stride));
-            kernels::compare(self.simd, test, filled, words, [a, b], &mut results.0);
+            call!(kernels::compare(simd, test, filled, words, operands, &mut results.0));
         }
         Verdicts::Result(index)
     }
 
     #[inline(always)]
     fn compare_wide(&mut self, a: u32, b: Wide, wait: Option<i64>) -> Verdicts {
-        let Block { wides, clocks, stride, lanes, .. } = &*self.block;
-        let operands = (a as usize * stride, wide(b, *stride, clocks, self.context.moment.time));
-        let (lanes, index) =
-            (Lanes::new(self.simd, &self.lanes.0, lanes / 64), self.context.code.shared);
-        kernels::compare_wide(
-            self.simd,
-            wait,
-            lanes,
-            wides,
-            operands,
-            &mut self.memory.results[index].0.0,
-        );
+        let (simd, lanes, wides, index) =
+            (self.simd, lanes!(self), &*self.block.wides, self.context.code.shared);
+        let (operands, results) =
+            ((self.block.at(a, 0), self.wide(b)), &mut self.memory.results[index].0);
+        call!(kernels::compare_wide(simd, wait, lanes, wides, operands, &mut results.0));
         Verdicts::Result(index)
     }
 
-    /// Without `a`, the first operand is the seconds of this tick.
     #[inline(always)]
-    fn compute(&mut self, operation: Option<Operation>, to: u32, a: Option<Word>, b: Word) {
-        let Block { words, clocks, stride, lanes, .. } = &mut *self.block;
-        let (lanes, seconds) = (
-            Lanes::new(self.simd, &self.lanes.0, *lanes / 64),
-            self.context.moment.time.dt_seconds,
-        );
-        let a = match a {
-            Some(a) => word(a, *stride),
-            None if clocks.is_shared() || seconds == 0.0 => Operand::Same(seconds.to_bits()),
-            None => Operand::Apart(&clocks.seconds),
-        };
-        kernels::compute(
-            self.simd,
-            operation,
-            lanes,
-            words,
-            to as usize * *stride,
-            [a, word(b, *stride)],
-        );
+    fn compute(&mut self, operation: Option<Operation>, to: u32, operands: [Operand<u32>; 2]) {
+        let (simd, lanes, to, words) =
+            (self.simd, lanes!(self), self.block.at(to, 0), &mut *self.block.words);
+        call!(kernels::compute(simd, operation, lanes, words, to, operands));
     }
 
     #[inline(always)]
-    fn copy_wide(&mut self, to: u32, from: Wide, sustained_from: Option<u32>) {
-        let Block { wides, clocks, stride, lanes, .. } = &mut *self.block;
-        let (lanes, time) =
-            (Lanes::new(self.simd, &self.lanes.0, *lanes / 64), self.context.moment.time);
-        let sustained = sustained_from.map(|entry| (entry as usize * *stride, time.now - time.dt));
-        kernels::copy_wide(
+    fn copy_wide(&mut self, to: u32, from: Wide) {
+        let (simd, lanes, to, from, wides) = (
             self.simd,
-            lanes,
-            wides,
-            to as usize * *stride,
-            wide(from, *stride, clocks, time),
-            sustained,
+            lanes!(self),
+            self.block.at(to, 0),
+            self.wide(from),
+            &mut *self.block.wides,
         );
+        call!(kernels::copy_wide(simd, lanes, wides, to, from));
     }
-}
 
-#[inline(never)]
-fn one_by_one(context: &Context, block: &mut Block, instruction: &Instruction, lanes: Lanes) {
-    for (index, word) in lanes.words() {
-        for lane in Bits(word).map(|bit| index * 64 + bit) {
-            let mut bot = Scalar::new(context, block, lane);
-            match *instruction {
-                Instruction::Perform(ref effect) => effects::perform(&mut bot, effect),
-                Instruction::Sustain { to, mark, entry } => bot.sustain(to, mark, entry),
-                ref other => unreachable!("{other:?} has a kernel"),
-            }
+    #[inline(always)]
+    fn sustain(&mut self, to: u32, mark: u32, entry: u32) {
+        let columns = [self.block.at(to, 0), self.block.at(mark, 0), self.block.at(entry, 0)];
+        let (simd, lanes, start, wides) =
+            (self.simd, lanes!(self), self.start, &mut *self.block.wides);
+        call!(kernels::sustain(simd, lanes, wides, columns, start));
+    }
+
+    #[inline(always)]
+    fn word(&self, word: Word) -> Operand<u32> {
+        match word.as_constant() {
+            Some(bits) => Operand::Same(bits),
+            None => Operand::Column(self.block.at(word.column, 0)),
+        }
+    }
+
+    #[inline(always)]
+    fn wide(&self, wide: Wide) -> Operand<i64> {
+        match wide {
+            Wide::Column(column) => Operand::Column(self.block.at(column, 0)),
+            Wide::Const(value) => Operand::Same(value),
+            Wide::Now => self.now,
         }
     }
 }
 
-#[inline(always)]
-fn word(word: Word, stride: usize) -> Operand<'static, u32> {
-    word.as_constant().map_or_else(|| Operand::Column(word.column as usize * stride), Operand::Same)
-}
-
-#[inline(always)]
-fn wide(wide: Wide, stride: usize, clocks: &Clocks, time: Time) -> Operand<'_, i64> {
-    match wide {
-        Wide::Column(column) => Operand::Column(column as usize * stride),
-        Wide::Const(value) => Operand::Same(value),
-        Wide::Now if clocks.is_shared() => Operand::Same(time.now),
-        Wide::Now => Operand::Apart(&clocks.now),
+#[inline(never)]
+fn perform(context: &Context, block: &mut Block, effect: &Effect, lanes: Lanes) {
+    let mut bot = Scalar::new(context, block, 0);
+    for (index, word) in lanes.words() {
+        for bit in Bits(word) {
+            bot.turn_to(index * 64 + bit);
+            effects::perform(&mut bot, effect);
+        }
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::matching::agree;
 use super::{Calls, Field};
 use crate::game::{
-    Activations, AnyAction, AnyCondition, AnyTask, Roster, Signature, check_each, with_values,
+    AnyAction, AnyCondition, AnyTask, Roster, Round, Signature, check_each, tick_each, with_values,
 };
-use crate::runtime::Callers;
+use crate::program::Site;
+use crate::runtime::{Block, Callers};
 use crate::{Action, Bindings, Condition, Status, Task, TaskId, Type, Value, Who};
 
 impl<G> Bindings<G> {
@@ -52,7 +53,7 @@ fn variants<F, C: Calls>(handler: F) -> impl Iterator<Item = (String, Arc<Varian
 impl<F, C: Calls> Variant<F, C> {
     #[inline(always)]
     fn call(&self, callers: &Callers, lane: usize) -> Option<C> {
-        let value = |index| callers.argument(index, lane);
+        let value = |index| callers.argument(index, lane, None);
         with_values(callers.args.len(), value, |args| C::from_arguments(self.index, args))
     }
 }
@@ -91,8 +92,17 @@ impl<G, C: Calls, F: Task<G, C>> AnyTask<G> for Variant<F, C> {
         }
     }
 
-    fn tick_all(&self, game: &mut G, all: Activations) {
-        all.tick(game, &*self.handler, |callers, lane| self.call(callers, lane));
+    fn tick_all(
+        &self,
+        game: &mut G,
+        site: &Site,
+        block: &Block,
+        roster: &Roster,
+        round: &mut Round,
+    ) {
+        tick_each(game, (site, block, roster), round, &*self.handler, |callers, lane| {
+            self.call(callers, lane)
+        });
     }
 
     fn sleeps(&self) -> bool {

@@ -145,7 +145,8 @@ impl Vocabulary {
     }
 
     fn with_vars<T: Vars + Default>(mut self, role: &'static str) -> Vocabulary {
-        for (field, default) in T::fields().into_iter().zip(super::fields::values_of(&T::default())) {
+        for (field, default) in T::fields().into_iter().zip(super::fields::values_of(&T::default()))
+        {
             self.vars.push((field, role, default.to_json()));
         }
         self
