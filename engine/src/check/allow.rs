@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value as Json;
 
-use super::builder::Builder;
+use super::report::Report;
 use super::units::Units;
 use crate::{Origin, Problem, limits};
 
@@ -69,32 +69,28 @@ impl Units {
     }
 }
 
-impl Builder<'_> {
-    /// Warns of each of `entries` that can silence nothing. They are the `allow` of the object at `at`.
-    pub(super) fn check_allow(&mut self, entries: &[String], at: &Origin) {
-        let (units, mut names) = (self.units, None);
-        for (index, entry) in entries.iter().enumerate() {
-            let problem = match entry.strip_prefix(UNUSED) {
-                _ if self.problems.len() >= limits::PROBLEMS => return,
-                None if CODES.contains(&entry.as_str()) => continue,
-                None => {
-                    Problem::warning("unknown-allow", format!("no warning has the code `{entry}`"))
-                        .remedy("copy the code from the brackets at the end of the warning")
-                        .suggest(entry, CODES)
+/// Warns of each of `entries` that can silence nothing. They are the `allow` of the object at `at`.
+pub(super) fn check(units: &Units, entries: &[String], at: &Origin, report: &mut Report) {
+    let mut names = None;
+    for (index, entry) in entries.iter().enumerate() {
+        let problem = match entry.strip_prefix(UNUSED) {
+            _ if report.problems.len() >= limits::PROBLEMS => return,
+            None if CODES.contains(&entry.as_str()) => continue,
+            None => Problem::warning("unknown-allow", format!("no warning has the code `{entry}`"))
+                .remedy("copy the code from the brackets at the end of the warning")
+                .suggest(entry, CODES),
+            Some(name) => {
+                let names = names.get_or_insert_with(|| declared(units, at));
+                if names.contains(name) || name == last_key(&at.pointer) {
+                    continue;
                 }
-                Some(name) => {
-                    let names = names.get_or_insert_with(|| declared(units, at));
-                    if names.contains(name) || name == last_key(&at.pointer) {
-                        continue;
-                    }
-                    Problem::warning("unknown-allow", format!("nothing here is called `{name}`"))
-                        .remedy("name a variable, meter, condition, event or tree, or remove it")
-                        .suggest(name, names.iter().take(self.patience()))
-                        .span(UNUSED.len()..entry.len())
-                }
-            };
-            self.report(&at.join("allow").item(index), problem);
-        }
+                Problem::warning("unknown-allow", format!("nothing here is called `{name}`"))
+                    .remedy("name a variable, meter, condition, event or tree, or remove it")
+                    .suggest(name, names.iter().take(report.suggestion_limit()))
+                    .span(UNUSED.len()..entry.len())
+            }
+        };
+        report.add(&at.join("allow").item(index), problem);
     }
 }
 

@@ -1,44 +1,31 @@
 //! Turns files into a [`Chart`], and reports every problem on the way.
 //!
-//! The passes run in the order of [`Builder::build`]. Each goes on after an error, so that one run finds them all.
+//! Three passes each take what the one before returns: [`resolve`], [`typing`] and [`lower`]. Each goes on after an error, so that one
+//! run finds them all.
 
 mod allow;
-mod builder;
-mod calls;
-mod declare;
-mod events;
-mod expression;
-mod game_calls;
+mod emit;
 mod graph;
-mod instance;
-mod links;
 mod lower;
 mod misread;
-mod names;
 mod notes;
-mod paths;
-mod reach;
 mod reference;
-mod scope;
-mod statements;
-mod states;
-mod structure;
-mod transitions;
-mod types;
+mod report;
+mod resolve;
+mod typing;
 mod units;
-mod variables;
-mod variants;
 mod wildcards;
 
 use std::collections::{BTreeSet, HashSet};
 
 use crate::chart::{Chart, ExprId, TransitionIndex};
 use crate::{Origin, Problem, Sources, Type, Variable, limits, model};
-use builder::Builder;
+use lower::Lowered;
 use misread::Misread;
 pub(crate) use notes::Notes;
-pub use paths::StatePaths;
 pub use reference::{Reference, ReferenceKind};
+use report::Report;
+pub use resolve::StatePaths;
 use units::Units;
 pub(crate) use wildcards::Wildcards;
 
@@ -76,21 +63,23 @@ impl Built {
         let Some(main) = units.main() else {
             return Built { problems, units, ..Built::default() };
         };
-        let mut builder = Builder::new(&units, purpose == Purpose::Review);
-        builder.is_foreign = matches!(purpose, Purpose::Restore | Purpose::Query(_));
         let query = if let Purpose::Query(guard) = purpose { Some(guard) } else { None };
-        let query = builder.build(main, query);
-        let Builder { chart, references, types, notes, problems: found, .. } = { builder };
-        let misread = Misread::new(&problems);
+        let mut report = Report::new(name, purpose);
+
+        let resolved = resolve::resolve(&units, main, &mut report);
+        let checked = typing::check(resolved, query, &mut report);
+        let Lowered { chart, query, notes } = lower::lower(checked, &mut report);
+
+        let (Report { problems: found, uses, .. }, misread) = (report, Misread::new(&problems));
         problems.extend(found.into_iter().filter(|problem| !misread.explains(problem, &units)));
         let can_run = !main.is_library() && !problems.iter().any(Problem::is_error);
         Built {
             variables: chart.variables.clone(),
             chart: can_run.then_some(chart),
             query,
-            references: without_repeats(references, Clone::clone),
-            types: without_repeats(types, |typed| typed.0.clone()),
-            notes,
+            references: without_repeats(uses.references, Clone::clone),
+            types: without_repeats(uses.types, |typed| typed.0.clone()),
+            notes: Notes { file: main.origin.clone(), ..notes },
             problems,
             units,
         }
@@ -151,4 +140,11 @@ fn without_repeats<T, K: std::hash::Hash + Eq>(mut list: Vec<T>, key: impl Fn(&T
     let mut seen = HashSet::new();
     list.retain(|item| seen.insert(key(item)));
     list
+}
+
+/// The values of all `items`, if each has one. Unlike `collect` it goes on after a `None`, so that every error is reported.
+fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    let mut is_whole = true;
+    let values = items.inspect(|item| is_whole &= item.is_some()).flatten().collect();
+    is_whole.then_some(values)
 }

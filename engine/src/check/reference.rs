@@ -3,11 +3,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::builder::Builder;
-use super::expression::Context;
-use super::game_calls::Provided;
+use super::resolve::Provided;
 use super::units::Unit;
-use crate::syntax::ast::{self, Expr, Kind};
+use crate::syntax::ast::{Expr, Kind, Span};
 use crate::{EnumType, Origin, Type};
 
 /// One use of a name, for renaming and for finding uses.
@@ -68,8 +66,16 @@ pub(super) enum Global {
     Peer(String),
 }
 
-/// Where each such name is first declared.
-pub(super) type Globals = HashMap<Global, Origin>;
+/// The cross-reference that editors and the analysis read. A game's load keeps none.
+#[derive(Default)]
+pub(super) struct Uses {
+    pub is_kept: bool,
+    pub references: Vec<Reference>,
+    /// The type of each whole expression.
+    pub types: Vec<(Origin, Type)>,
+    /// Where each global name is first declared.
+    globals: HashMap<Global, Origin>,
+}
 
 impl Global {
     fn kind(&self) -> ReferenceKind {
@@ -83,20 +89,42 @@ impl Global {
     }
 }
 
-impl Builder<'_> {
+/// The type in `name: type`.
+pub(super) fn type_of_parameter(written: &str) -> &str {
+    written.rsplit(':').next().unwrap_or_default().trim()
+}
+
+impl Uses {
+    pub(super) fn new(is_kept: bool) -> Uses {
+        Uses { is_kept, ..Uses::default() }
+    }
+
+    pub(super) fn add(
+        &mut self,
+        kind: ReferenceKind,
+        at: &Origin,
+        span: Option<Span>,
+        to: &Origin,
+    ) {
+        if self.is_kept {
+            let (place, definition) = (at.clone(), to.clone());
+            self.references.push(Reference { kind, place, span, definition });
+        }
+    }
+
     /// Notes the global names that `units` declare, and the enums that their declarations use.
-    pub(super) fn note_globals(&mut self, units: &[&Unit]) {
-        if !self.keeps_uses {
+    pub(super) fn declare_globals(&mut self, units: &[&Unit]) {
+        if !self.is_kept {
             return;
         }
         let mut types: Vec<(&str, Origin)> = Vec::new();
         for Unit { file, origin, .. } in units {
             for (name, values) in &file.enums {
                 let at = origin.join("enums").join(name);
-                self.note_global(Global::Enum(name.clone()), &at);
+                self.declare_global(Global::Enum(name.clone()), &at);
                 for (index, value) in values.iter().enumerate() {
                     let value = Global::Value(name.clone(), value.clone());
-                    self.note_global(value, &at.clone().item(index));
+                    self.declare_global(value, &at.clone().item(index));
                 }
             }
             for (name, variable) in &file.vars {
@@ -105,88 +133,58 @@ impl Builder<'_> {
             for (event, fields) in &file.events {
                 for (name, ty) in fields {
                     let at = origin.join("events").join(event).join(name);
-                    self.note_global(Global::Field(event.clone(), name.clone()), &at);
+                    self.declare_global(Global::Field(event.clone(), name.clone()), &at);
                     types.push((ty, at));
                 }
             }
             for (name, ty) in &file.peers {
                 let at = origin.join("peers").join(name);
-                self.note_global(Global::Peer(name.clone()), &at);
+                self.declare_global(Global::Peer(name.clone()), &at);
                 types.push((ty, at));
             }
-            for (provided, key, functions) in [
-                (Provided::Condition, "conditions", &file.game.conditions),
-                (Provided::Action, "actions", &file.game.actions),
-                (Provided::Task, "tasks", &file.game.tasks),
-            ] {
+            for provided in Provided::ALL {
+                let (key, functions) = provided.declared(&file.game);
                 for (name, function) in functions {
                     let at = origin.join("game").join(key).join(name);
-                    self.note_global(Global::Function(provided, name.clone()), &at);
+                    self.declare_global(Global::Function(provided, name.clone()), &at);
                     types.extend(at.items("args", &function.args).map(|(arg, at)| (&**arg, at)));
                 }
             }
         }
         for (written, at) in types {
-            let name = written.rsplit(':').next().unwrap_or_default().trim();
+            let name = type_of_parameter(written);
             let end = written.trim_end().len();
-            self.refer_to(|| Global::Enum(name.to_owned()), &at, end - name.len()..end);
+            self.add_global(|| Global::Enum(name.to_owned()), &at, end - name.len()..end);
         }
     }
 
-    fn note_global(&mut self, name: Global, at: &Origin) {
+    fn declare_global(&mut self, name: Global, at: &Origin) {
         let kind = name.kind();
         let first = self.globals.entry(name).or_insert_with(|| at.clone()).clone();
         if first != *at {
-            self.refer(kind, at, None, &first);
+            self.add(kind, at, None, &first);
         }
     }
 
     /// Notes a use of a global name, if it is declared. A game's load does not work the name out.
-    pub(super) fn refer_to(&mut self, name: impl FnOnce() -> Global, at: &Origin, span: ast::Span) {
-        let Some(name) = self.keeps_uses.then(name) else { return };
+    pub(super) fn add_global(&mut self, name: impl FnOnce() -> Global, at: &Origin, span: Span) {
+        let Some(name) = self.is_kept.then(name) else { return };
         if let Some(definition) = self.globals.get(&name).cloned() {
-            self.refer(name.kind(), at, Some(span), &definition);
+            self.add(name.kind(), at, Some(span), &definition);
         }
     }
 
     /// Notes each text that `expr` may come to, where it is matched with a value of the enum `of`.
-    pub(super) fn refer_to_values(&mut self, cx: Context, expr: &Expr, of: &EnumType) {
+    pub(super) fn add_enum_values(&mut self, at: &Origin, expr: &Expr, of: &EnumType) {
         match &expr.kind {
             Kind::Text(text) => {
                 let value = || Global::Value(of.name.clone(), text.clone());
-                self.refer_to(value, cx.origin, expr.span.start + 1..expr.span.end - 1);
+                self.add_global(value, at, expr.span.start + 1..expr.span.end - 1);
             }
             Kind::Select(parts) => {
-                parts[1..].iter().for_each(|part| self.refer_to_values(cx, part, of))
+                parts[1..].iter().for_each(|part| self.add_enum_values(at, part, of))
             }
             _ => {}
-        }
-    }
-
-    /// Notes the event of a message to other bots, and the group that it goes to.
-    pub(super) fn refer_to_message(&mut self, cx: Context, send: &ast::Send) {
-        let (Some(to), [Expr { kind: Kind::Text(name), span }], true) =
-            (&send.to, &send.call.args[..], self.keeps_uses)
-        else {
-            return;
-        };
-        if let Some(event) = self.chart.event(name) {
-            let (span, origin) = (span.start + 1..span.end - 1, &self.chart.events[event].origin);
-            self.refer(ReferenceKind::Message, cx.origin, Some(span), &origin.clone());
-        }
-        let groups = self.chart.variables.iter().filter(|variable| variable.is_group);
-        for ty in groups.map(|group| group.ty.clone()).collect::<Vec<_>>() {
-            if let Type::Enum(of) = ty {
-                self.refer_to_values(cx, to, &of);
-            }
-        }
-    }
-
-    /// Notes the sub-machines that the key at `at`, such as `legs.pace`, leads through from `scope` to `inner`.
-    pub(super) fn refer_to_hosts(&mut self, scope: usize, inner: usize, at: &Origin) {
-        for passed in self.enclosing(inner).take_while(|&it| it != scope).collect::<Vec<_>>() {
-            let host = self.chart.state(self.scopes[passed].root).origin.clone();
-            self.refer(ReferenceKind::Module, at, None, &host);
         }
     }
 }

@@ -5,6 +5,6 @@ mod functions;
 mod lexer;
 pub(crate) mod parser;
 
-pub(crate) use functions::{Binary, Meaning, Ternary, Unary};
+pub(crate) use functions::{Action, Binary, Meaning, Ternary, Unary};
 pub use functions::{FUNCTIONS, Function, Operand};
 pub use lexer::{KEYWORDS, Token, TokenKind, is_name, tokens};

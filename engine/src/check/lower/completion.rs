@@ -1,162 +1,137 @@
 //! Final states, and the events of states that complete.
 
+use std::collections::{BTreeMap, HashMap};
+
+use super::Lowering;
 use crate::chart::{
     Call, EventId, ExprId, Fact, Gate, Op, Owner, Pattern, Shape, State, StateIndex, Statement,
     Transition, TransitionIndex, Trigger,
 };
 use crate::check::Wildcards;
-use crate::check::builder::Builder;
-use crate::check::structure::Draft;
 use crate::{EventType, StateKind};
 
-impl Builder<'_> {
-    pub(in crate::check) fn done_event(&mut self, state: StateIndex) -> EventId {
-        if let Some(&known) = self.done_events.get(&state) {
-            return known;
-        }
-        let State { name, origin, .. } = self.chart.state(state);
+#[derive(Default)]
+pub(super) struct Completions {
+    /// The `done.state` events that something waits for.
+    events: BTreeMap<StateIndex, EventId>,
+    tests: HashMap<StateIndex, Option<ExprId>>,
+}
+
+pub(super) fn done_event(l: &mut Lowering, state: StateIndex) -> EventId {
+    *l.completions.events.entry(state).or_insert_with(|| {
+        let State { name, origin, .. } = l.chart.state(state);
         let (name, origin) = (format!("done.state.{name}"), origin.clone());
-        let key = self.intern(&name, &origin);
-        self.done_events.insert(state, self.chart.events.len());
-        self.chart.events.push(EventType::new(name, key, Vec::new(), origin));
-        self.chart.events.len() - 1
-    }
+        let key = l.report.intern(&name, &origin);
+        l.chart.events.push(EventType::new(name, key, Vec::new(), origin));
+        l.chart.events.len() - 1
+    })
+}
 
-    /// Keeps each `done.state` that a commitment holds back, and raises it again for that transition alone when the commitment ends.
-    pub(in crate::check) fn hold_back_completions(&mut self) {
-        let completing: Vec<_> =
-            self.done_events.iter().map(|(&state, &event)| (state, event)).collect();
-        for index in 0..self.chart.transitions.len() {
-            let transition = &self.chart.transitions[index];
-            let Trigger::Events(patterns) = &transition.trigger else { continue };
-            if !transition.is_drawn || !transition.gates.iter().any(is_commitment) {
-                continue;
-            }
-            let is_awaited = |&&(_, event): &&(StateIndex, EventId)| {
-                patterns.iter().any(|pattern| match pattern {
-                    Pattern::Event(awaited) => *awaited == event,
-                    Pattern::Prefix(prefix) => {
-                        Pattern::covers(prefix, &self.chart.events[event].name)
-                    }
-                })
-            };
-            let awaited: Vec<_> = completing.iter().filter(is_awaited).copied().collect();
-            let origin = transition.origin.clone();
-            if self.spend(&origin, completing.len() / 16 + 8 * awaited.len()).is_some()
-                && !awaited.is_empty()
-            {
-                self.hold_back(TransitionIndex(index as u32), &awaited);
-            }
-        }
+/// True while `id` is complete; `None` if it never can be.
+pub(super) fn is_complete(l: &mut Lowering, id: StateIndex) -> Option<ExprId> {
+    if let Some(&known) = l.completions.tests.get(&id) {
+        return known;
     }
+    let children: Vec<StateIndex> = l.chart.real_children(id).collect();
+    let is_in_final = |l: &mut Lowering, state: StateIndex| {
+        let is_final = l.chart.state(state).kind == StateKind::Final;
+        is_final.then(|| l.chart.exprs.test(Op::Active(state)))
+    };
+    let test = if children.is_empty() {
+        None
+    } else if l.is_module(id) {
+        is_complete(l, children[0])
+    } else if l.chart.state(id).kind == StateKind::Parallel {
+        let layers =
+            children.into_iter().map(|it| is_in_final(l, it).or_else(|| is_complete(l, it)));
+        layers.collect::<Option<Vec<_>>>().map(|layers| l.chart.exprs.all(&layers))
+    } else {
+        let finals: Vec<_> = children.into_iter().filter_map(|it| is_in_final(l, it)).collect();
+        (!finals.is_empty()).then(|| l.chart.exprs.any(&finals))
+    };
+    l.completions.tests.insert(id, test);
+    test
+}
 
-    fn hold_back(&mut self, id: TransitionIndex, awaited: &[(StateIndex, EventId)]) {
-        let Transition { source, origin, gates, .. } = self.chart.transition(id).clone();
-        let exprs = &mut self.chart.exprs;
-        let is_free: Vec<_> =
-            gates.iter().filter(|gate| is_commitment(gate)).map(|gate| gate.1).collect();
-        let is_free = exprs.all(&is_free);
-        let mut needs = vec![exprs.test(Op::Active(source)), exprs.not(is_free)];
-        needs.extend(gates.iter().filter(|gate| !is_commitment(gate)).map(|gate| gate.1));
-        let is_held_back = exprs.all(&needs);
-        let (mut release, mut flags) =
-            (Transition::new(source, Trigger::Immediate, origin), Vec::new());
-        for &(state, event) in awaited {
-            let Some(is_complete) = self.completion(state) else { continue };
-            let flag =
-                self.cell_of(Owner::Transition(id), source, Fact::HeldBack(state), Shape::Bool);
-            self.clear_on_entry(source, flag);
-            let keep = Statement::If(is_held_back, vec![self.set(flag, true)], Vec::new());
-            let (events, again) = (&mut self.chart.events, self.chart.exprs.load(flag));
-            let private = EventType {
-                is_private: true,
-                prelude: vec![keep.clone()],
-                ..events[event].clone()
-            };
-            events[event].prelude.push(keep);
-            let index = events.len();
-            events.push(private);
-            if let Trigger::Events(patterns) = &mut self.chart.transitions[id.index()].trigger {
-                patterns.push(Pattern::Event(index));
-            }
-            let raise = Statement::Raise(Call { index, args: Vec::new() });
-            let then =
-                vec![self.set(flag, false), Statement::If(is_complete, vec![raise], Vec::new())];
-            release.statements.push(Statement::If(again, then, Vec::new()));
-            flags.push(again);
-        }
-        let is_waiting = self.chart.exprs.any(&flags);
-        let guard = self.chart.exprs.all(&[is_waiting, is_free]);
-        self.add_transition(release.when(guard));
-    }
-
-    /// True while `id` is complete; `None` if it never can be.
-    pub(in crate::check) fn completion(&mut self, id: StateIndex) -> Option<ExprId> {
-        if let Some(&known) = self.completions.get(&id) {
-            return known;
-        }
-        let children: Vec<StateIndex> = self.chart.real_children(id).collect();
-        let is_final =
-            |builder: &Self, state: StateIndex| builder.chart.state(state).kind == StateKind::Final;
-        let is_complete = match self.chart.state(id).kind {
-            _ if children.is_empty() => None,
-            _ if matches!(self.drafts[id.index()], Draft::Module(_)) => {
-                self.completion(children[0])
-            }
-            StateKind::Parallel => {
-                let layers = children.into_iter().map(|layer| match is_final(self, layer) {
-                    true => Some(self.chart.exprs.test(Op::Active(layer))),
-                    false => self.completion(layer),
-                });
-                layers.collect::<Option<Vec<_>>>().map(|layers| self.chart.exprs.all(&layers))
-            }
-            _ => {
-                let finals: Vec<_> =
-                    children.into_iter().filter(|&child| is_final(self, child)).collect();
-                let finals: Vec<_> = finals
-                    .into_iter()
-                    .map(|child| self.chart.exprs.test(Op::Active(child)))
-                    .collect();
-                (!finals.is_empty()).then(|| self.chart.exprs.any(&finals))
-            }
-        };
-        self.completions.insert(id, is_complete);
-        is_complete
-    }
-
-    /// Has a final state raise the events of the states that it completes, where a transition waits for them.
-    pub(in crate::check) fn lower_final(&mut self, id: StateIndex) {
-        if self.chart.state(id).kind != StateKind::Final {
-            return;
-        }
-        let above: Vec<_> = self.chart.lineage(id).skip(1).collect();
-        for (level, state) in above.into_iter().enumerate() {
-            let is_parallel = self.chart.state(state).kind == StateKind::Parallel;
-            if matches!(self.drafts[state.index()], Draft::Module(_)) {
-                continue;
-            }
-            let Some(is_complete) = self.completion(state).filter(|_| level == 0 || is_parallel)
-            else {
+/// Has each final state raise the events of the states that it completes, where a transition waits for them.
+pub(super) fn raise_done_events(l: &mut Lowering) {
+    let finals = l.chart.states.iter().filter(|state| state.kind == StateKind::Final);
+    let (finals, wildcards) = (Vec::from_iter(finals.map(|it| it.id)), Wildcards::of(&l.chart));
+    for id in finals {
+        let above = l.chart.lineage(id).skip(1).enumerate().filter(|it| !l.is_module(it.1));
+        for (level, state) in above.collect::<Vec<_>>() {
+            let is_parallel = l.chart.state(state).kind == StateKind::Parallel;
+            let Some(test) = is_complete(l, state).filter(|_| level == 0 || is_parallel) else {
                 break;
             };
-            if self.is_awaited(state) {
-                let raise =
-                    Statement::Raise(Call { index: self.done_event(state), args: Vec::new() });
-                let statement = if is_parallel {
-                    Statement::If(is_complete, vec![raise], Vec::new())
-                } else {
-                    raise
-                };
-                self.chart.states[id.index()].enter.push(statement);
+            if l.completions.events.contains_key(&state)
+                || wildcards.cover(&format!("done.state.{}", l.chart.state(state).name))
+            {
+                let mut raise =
+                    Statement::Raise(Call { index: done_event(l, state), args: Vec::new() });
+                if is_parallel {
+                    raise = Statement::If(test, vec![raise], Vec::new());
+                }
+                l.chart.states[id.index()].enter.push(raise);
             }
         }
     }
+}
 
-    fn is_awaited(&mut self, state: StateIndex) -> bool {
-        let wildcards = self.wildcards.get_or_insert_with(|| Wildcards::of(&self.chart));
-        self.done_events.contains_key(&state)
-            || wildcards.cover(&format!("done.state.{}", self.chart.state(state).name))
+/// Defers each `done.state` that a commitment blocks, and raises it again for that transition alone when the commitment ends.
+pub(super) fn defer_done_events(l: &mut Lowering) {
+    let completing = Vec::from_iter(l.completions.events.clone());
+    for index in 0..l.chart.transitions.len() {
+        let transition = &l.chart.transitions[index];
+        let Trigger::Events(patterns) = &transition.trigger else { continue };
+        if !transition.is_drawn || !transition.gates.iter().any(is_commitment) {
+            continue;
+        }
+        let is_awaited = |&(_, event): &(StateIndex, EventId)| {
+            patterns.iter().any(|pattern| match pattern {
+                Pattern::Event(awaited) => *awaited == event,
+                Pattern::Prefix(prefix) => Pattern::covers(prefix, &l.chart.events[event].name),
+            })
+        };
+        let awaited: Vec<_> = completing.iter().copied().filter(is_awaited).collect();
+        let cost = completing.len() / 16 + 8 * awaited.len();
+        if l.report.spend(&transition.origin, cost).is_some() && !awaited.is_empty() {
+            defer(l, TransitionIndex(index as u32), &awaited);
+        }
     }
+}
+
+fn defer(l: &mut Lowering, id: TransitionIndex, awaited: &[(StateIndex, EventId)]) {
+    let Transition { source, origin, gates, .. } = l.chart.transition(id).clone();
+    let exprs = &mut l.chart.exprs;
+    let is_free: Vec<_> = gates.iter().filter(|it| is_commitment(it)).map(|it| it.1).collect();
+    let is_free = exprs.all(&is_free);
+    let mut needs = vec![exprs.test(Op::Active(source)), exprs.not(is_free)];
+    needs.extend(gates.iter().filter(|gate| !is_commitment(gate)).map(|gate| gate.1));
+    let is_blocked = exprs.all(&needs);
+    let (mut release, mut flags) =
+        (Transition::new(source, Trigger::Immediate, origin), Vec::new());
+    for &(state, event) in awaited {
+        let (Some(is_complete), chart) = (is_complete(l, state), &mut l.chart) else { continue };
+        let flag = chart.cell_of(Owner::Transition(id), source, Fact::HeldBack(state), Shape::Bool);
+        chart.clear_on_entry(source, flag);
+        let keep = Statement::If(is_blocked, vec![chart.set(flag, true)], Vec::new());
+        let (index, prelude) = (chart.events.len(), vec![keep.clone()]);
+        chart.events.push(EventType { is_private: true, prelude, ..chart.events[event].clone() });
+        chart.events[event].prelude.push(keep);
+        if let Trigger::Events(patterns) = &mut chart.transitions[id.index()].trigger {
+            patterns.push(Pattern::Event(index));
+        }
+        let is_deferred = chart.exprs.load(flag);
+        let raise = Statement::Raise(Call { index, args: Vec::new() });
+        let then =
+            vec![chart.set(flag, false), Statement::If(is_complete, vec![raise], Vec::new())];
+        release.statements.push(Statement::If(is_deferred, then, Vec::new()));
+        flags.push(is_deferred);
+    }
+    let is_waiting = l.chart.exprs.any(&flags);
+    let guard = l.chart.exprs.all(&[is_waiting, is_free]);
+    l.chart.add_transition(release.when(guard));
 }
 
 fn is_commitment(gate: &(Gate, ExprId)) -> bool {

@@ -1,221 +1,105 @@
-//! Timers, cooldowns, commitments and think intervals.
+//! Timers, cooldowns and commitments.
 
+use super::{Lowering, completion, task};
 use crate::chart::{
-    Compare, ExprId, Fact, Kept, Op, Owner, Place, Raw, Shape, Since, StateIndex, Statement, Think,
+    Compare, ExprId, Fact, Kept, Op, Owner, Raw, Shape, Since, StateIndex, Statement,
 };
-use crate::check::builder::Builder;
-use crate::check::expression::Context;
-use crate::check::structure::Part;
-use crate::syntax::parser;
-use crate::{Problem, Type, Value, clock};
+use crate::check::typing::checked::{Commit, Written};
+use crate::{Origin, Problem, clock};
 
-#[derive(Clone)]
 pub(super) struct Cooldown {
     pub is_over: ExprId,
     pub start: Vec<Statement>,
 }
 
-impl Builder<'_> {
-    /// The seconds under `key`, which are worked out when the context's state is entered.
-    pub(super) fn timer(
-        &mut self,
-        cx: Context,
-        owner: Owner,
-        key: &'static str,
-        text: &str,
-    ) -> Option<ExprId> {
-        let seconds = self.seconds(cx.at(&cx.origin.join(key)), text)?;
-        Some(self.kept_from_entry(cx.state?, owner, key, seconds, text))
+/// The value that `written` had when `state` was entered. Snapshots name its cell by `key`.
+pub(super) fn sampled_on_entry(
+    l: &mut Lowering,
+    state: StateIndex,
+    owner: Owner,
+    key: &'static str,
+    written: Written,
+) -> ExprId {
+    let (value, chart) = (l.expr(written.id), &mut l.chart);
+    if chart.exprs.as_constant(value).is_some() {
+        return value;
     }
+    let place = chart.cell_of(owner, state, Fact::Kept(key), chart.exprs[value].shape);
+    chart.depends_on(place, written.text);
+    chart.states[state.index()].timers.push((place.cell, Statement::Set(place, value)));
+    let is_needed = chart.exprs.test(Op::Active(state));
+    chart.kept.push(Kept { place, value, is_needed });
+    chart.exprs.load(place)
+}
 
-    /// `value` as it was when `state` was entered.
-    pub(super) fn kept_from_entry(
-        &mut self,
-        state: StateIndex,
-        owner: Owner,
-        key: &'static str,
-        value: ExprId,
-        text: &str,
-    ) -> ExprId {
-        if self.chart.exprs.as_constant(value).is_some() {
-            return value;
+/// A cooldown's length is worked out when it starts.
+pub(super) fn cooldown(
+    l: &mut Lowering,
+    state: StateIndex,
+    owner: Owner,
+    length: Written,
+) -> Cooldown {
+    let (mut seconds, chart) = (l.expr(length.id), &mut l.chart);
+    let is_known = chart.fact(owner, Fact::CooldownStart).is_some();
+    let mark = chart.cell_of(owner, state, Fact::CooldownStart, Shape::Wide);
+    let mut start = vec![Statement::Set(mark, chart.exprs.add(Op::Now, Shape::Wide))];
+    if chart.exprs.as_constant(seconds).is_none() {
+        let place = chart.cell_of(owner, state, Fact::Kept("cooldown"), Shape::Float);
+        // A reload has no event to work it out from.
+        if !is_known && !chart.exprs.reads_event(seconds) {
+            chart.depends_on(place, length.text);
+            let never = chart.exprs.add(Op::Const(Raw::wide(clock::LONG_AGO as u64)), Shape::Wide);
+            let started = chart.exprs.load(mark);
+            let is_needed = chart.exprs.compare(Compare::NotEqual, started, never);
+            chart.kept.push(Kept { place, value: seconds, is_needed });
         }
-        let place = self.cell_of(owner, state, Fact::Kept(key), self.chart.exprs[value].shape);
-        self.follows_from(place, text);
-        self.chart.states[state.index()].timers.push((place.cell, Statement::Set(place, value)));
-        let is_needed = self.chart.exprs.test(Op::Active(state));
-        self.chart.kept.push(Kept { place, value, is_needed });
-        self.chart.exprs.load(place)
+        start.push(Statement::Set(place, seconds));
+        seconds = chart.exprs.load(place);
     }
+    Cooldown { is_over: chart.exprs.test(Op::Elapsed(Since::Mark(mark), seconds)), start }
+}
 
-    /// The cooldown under `key`. Its length is worked out when it starts.
-    pub(super) fn cooldown(
-        &mut self,
-        cx: Context,
-        owner: Owner,
-        key: &str,
-        text: &str,
-    ) -> Option<Cooldown> {
-        let mut seconds = self.seconds(cx.at(&cx.origin.join(key)), text)?;
-        let is_known = self.chart.fact(owner, Fact::CooldownStart).is_some();
-        let mark = self.cell_of(owner, cx.state?, Fact::CooldownStart, Shape::Wide);
-        let mut start = vec![Statement::Set(mark, self.chart.exprs.add(Op::Now, Shape::Wide))];
-        if self.chart.exprs.as_constant(seconds).is_none() {
-            let place = self.cell_of(owner, cx.state?, Fact::Kept("cooldown"), Shape::Float);
-            // A reload has no event to work it out from.
-            if !is_known && !self.chart.exprs.reads_event(seconds) {
-                self.follows_from(place, text);
-                let exprs = &mut self.chart.exprs;
-                let never = exprs.add(Op::Const(Raw::wide(clock::LONG_AGO as u64)), Shape::Wide);
-                let started = exprs.load(mark);
-                let is_needed = exprs.compare(Compare::NotEqual, started, never);
-                self.chart.kept.push(Kept { place, value: seconds, is_needed });
-            }
-            start.push(Statement::Set(place, seconds));
-            seconds = self.chart.exprs.load(place);
+pub(super) fn state_cooldown(l: &mut Lowering, id: StateIndex) -> Option<Cooldown> {
+    l.states[id.index()].cooldown.map(|length| cooldown(l, id, id.into(), length))
+}
+
+pub(super) fn commitment(l: &mut Lowering, id: StateIndex) {
+    let Some((commit, at)) = l.states[id.index()].commit.take() else { return };
+    let lasts = match commit {
+        Commit::While(guard) => l.expr(guard),
+        Commit::For(seconds) => {
+            let seconds = sampled_on_entry(l, id, id.into(), "commit", seconds);
+            let is_over = l.chart.exprs.test(Op::Elapsed(Since::Entry(id), seconds));
+            l.chart.exprs.not(is_over)
         }
-        Some(Cooldown {
-            is_over: self.chart.exprs.test(Op::Elapsed(Since::Mark(mark), seconds)),
-            start,
-        })
-    }
-
-    pub(super) fn state_cooldown(&mut self, id: StateIndex) -> Option<Cooldown> {
-        let parts = self.parts(id);
-        let (part, seconds) =
-            parts.iter().find_map(|part| Some((part, part.model.cooldown.as_ref()?)))?;
-        self.cooldown(
-            Context::guard(part.scope, id, &part.origin),
-            id.into(),
-            "cooldown",
-            &seconds.0,
-        )
-    }
-
-    pub(in crate::check) fn lower_cooldown(&mut self, id: StateIndex) {
-        if let Some(cooldown) = self.state_cooldown(id) {
-            self.chart.states[id.index()].exit.extend(cooldown.start);
-        }
-    }
-
-    pub(in crate::check) fn commit_state(&mut self, id: StateIndex) {
-        let parts = self.parts(id);
-        let Some((part, commit)) =
-            parts.iter().find_map(|part| Some((part, part.model.commit.as_ref()?)))
-        else {
-            return;
-        };
-        if let Some(lasts) = self.commitment(
-            Context::guard(part.scope, id, &part.origin.join("commit")),
-            id,
-            &commit.0,
-        ) {
-            let is_active = self.chart.exprs.test(Op::Active(id));
-            self.chart.states[id.index()].commit = Some(self.chart.exprs.all(&[is_active, lasts]));
-        }
-    }
-
-    pub(in crate::check) fn choose_think(&mut self, id: StateIndex, parts: &[Part]) {
-        let written = parts.iter().find_map(|part| {
-            let scope = &self.scopes[part.scope];
-            let of_file = || {
-                scope
-                    .chain
-                    .iter()
-                    .rev()
-                    .find_map(|unit| Some((unit.file.think?, unit.origin.join("think"))))
-            };
-            part.model
-                .think
-                .map(|think| (think, part.origin.join("think")))
-                .or_else(|| of_file().filter(|_| scope.root == id))
-        });
-        let Some((seconds, at)) = written else { return };
-        if seconds < 0.0 {
-            self.error::<()>(
-                &at,
-                "range",
-                "a think interval cannot be negative",
-                "give seconds, or 0 for every tick",
-            );
-        }
-        let interval = clock::span(seconds);
-        self.chart.states[id.index()].think = (interval > 0).then(|| self.think(interval));
-    }
-
-    /// Has `place` take `value` at spawn, and not again when the root is re-entered.
-    pub(in crate::check) fn set_up_once(&mut self, place: Place, value: ExprId) {
-        self.chart.birth.push((place.cell, Statement::Set(place, value)));
-    }
-
-    fn think(&mut self, interval: i64) -> usize {
-        if let Some(known) = self.chart.thinks.iter().position(|think| think.interval == interval) {
-            return known;
-        }
-        let starts = [
-            (Fact::LastThink(interval), Op::Now),
-            (Fact::NextThink(interval), Op::FirstThink(interval)),
-        ];
-        let [last, next] = starts.map(|(fact, start)| {
-            let place = self.cell(StateIndex::ROOT, fact, Shape::Wide);
-            let start = self.chart.exprs.add(start, Shape::Wide);
-            self.set_up_once(place, start);
-            place
-        });
-        self.chart.thinks.push(Think { interval, last, next });
-        self.chart.thinks.len() - 1
-    }
-
-    fn seconds(&mut self, cx: Context, text: &str) -> Option<ExprId> {
-        let seconds = self.formula(cx.drawing(), text, &Type::Float)?;
-        match self.chart.exprs.as_constant(seconds) {
-            Some(Value::Float(seconds)) if seconds < 0.0 => {
-                self.error(cx.origin, "range", "a time cannot be negative", "give seconds")
-            }
-            _ => Some(seconds),
-        }
-    }
-
-    /// With neither work nor a final child, only the state's own transitions and interrupts can end its commitment.
-    fn warn_if_endless(&mut self, cx: Context, id: StateIndex) {
-        let chart = &self.chart;
-        let is_outside = |state: &StateIndex| !chart.holds(id, *state);
-        let has_way_out = chart.transitions.iter().any(|transition| {
-            (transition.is_interrupt || !is_outside(&transition.source))
-                && transition.targets.iter().any(is_outside)
-        });
-        if !has_way_out {
-            let message = format!(
-                "`{}` commits for ever: it has no work, final child or transition that leaves it",
-                chart.state(id).label()
-            );
-            let problem = Problem::warning("endless-commit", message)
-                .remedy("commit for some seconds, or give it a way out");
-            self.report(cx.origin, problem);
-        }
-    }
-
-    /// True for as long as the commitment lasts.
-    fn commitment(&mut self, cx: Context, id: StateIndex, text: &str) -> Option<ExprId> {
-        let expr = self.parsed(cx, parser::expression(text))?;
-        let typed = self.typed(cx.drawing(), &expr, None)?;
-        let is_over = if self.chart.exprs.as_constant(typed.id) == Some(Value::Bool(true)) {
-            let mut ends: Vec<_> =
-                self.work(id).map(|work| self.has_ended(work)).into_iter().collect();
-            ends.extend(self.completion(id));
+        Commit::UntilDone => {
+            let has_ended = task::work(l, id).map(|work| task::has_ended(&mut l.chart, work));
+            let ends: Vec<_> =
+                has_ended.into_iter().chain(completion::is_complete(l, id)).collect();
             if ends.is_empty() {
-                self.warn_if_endless(cx, id);
+                warn_if_endless(l, id, &at);
             }
-            self.chart.exprs.any(&ends)
-        } else if self.chart.exprs.as_constant(typed.id) == Some(Value::Bool(false)) {
-            return None;
-        } else if typed.ty == Type::Bool {
-            return self.formula(cx, text, &Type::Bool);
-        } else {
-            let seconds = self.seconds(cx, text)?;
-            let seconds = self.kept_from_entry(id, id.into(), "commit", seconds, text);
-            self.chart.exprs.test(Op::Elapsed(Since::Entry(id), seconds))
-        };
-        Some(self.chart.exprs.not(is_over))
+            let is_over = l.chart.exprs.any(&ends);
+            l.chart.exprs.not(is_over)
+        }
+    };
+    let is_active = l.chart.exprs.test(Op::Active(id));
+    l.chart.states[id.index()].commit = Some(l.chart.exprs.all(&[is_active, lasts]));
+}
+
+/// With neither work nor a final child, only the state's own transitions and interrupts can end its commitment.
+fn warn_if_endless(l: &mut Lowering, id: StateIndex, at: &Origin) {
+    let is_outside = |state: &StateIndex| !l.chart.holds(id, *state);
+    let has_way_out = l.chart.transitions.iter().any(|transition| {
+        (transition.is_interrupt || !is_outside(&transition.source))
+            && transition.targets.iter().any(is_outside)
+    });
+    if !has_way_out {
+        let message = format!(
+            "`{}` commits for ever: it has no work, final child or transition that leaves it",
+            l.chart.state(id).label()
+        );
+        let remedy = "commit for some seconds, or give it a way out";
+        l.report.add(at, Problem::warning("endless-commit", message).remedy(remedy));
     }
 }

@@ -13,8 +13,8 @@ use crate::model::NodeKind;
 
 type Code = Vec<Statement>;
 
-/// A node whose expressions have been checked.
-pub(super) struct Typed {
+/// A node that has its cells.
+pub(super) struct TreeNode {
     pub id: StateIndex,
     pub node: Node,
     pub detail: Detail,
@@ -85,7 +85,7 @@ struct Procedures {
 struct Writer<'a> {
     chart: &'a mut Chart,
     flags: Flags,
-    nodes: &'a [Typed],
+    nodes: &'a [TreeNode],
     procedures: Vec<Procedures>,
     /// By node: the conditions that read what it writes.
     readers: Vec<Vec<StateIndex>>,
@@ -95,7 +95,7 @@ struct Writer<'a> {
 pub(super) fn write(
     chart: &mut Chart,
     owner: StateIndex,
-    nodes: Vec<Typed>,
+    nodes: Vec<TreeNode>,
     flags: Flags,
     work: Work,
 ) {
@@ -103,8 +103,8 @@ pub(super) fn write(
         (vec![Procedures::default(); nodes.len()], vec![Vec::new(); nodes.len()]);
     let first_do = nodes.iter().find(|it| it.node.kind == NodeKind::Do).map(|it| it.id);
     let mut writer = Writer { chart, flags, nodes: &nodes, procedures, readers, first_do };
-    for typed in nodes.iter().rev() {
-        writer.add(typed);
+    for this in nodes.iter().rev() {
+        writer.add(this);
     }
     let tree = writer.tree(owner, work);
     chart.states[owner.index()].tree = Some(Box::new(tree));
@@ -124,7 +124,7 @@ impl<'a> Writer<'a> {
         let Flags { moving, succeeds, fails, has_acted, .. } = self.flags;
         let (root, mut think, mut reasons) =
             (self.procedures[0].clone(), Vec::new(), vec![self.is(moving)]);
-        for Typed { id, node, detail, .. } in self.nodes {
+        for TreeNode { id, node, detail, .. } in self.nodes {
             match *detail {
                 Detail::Timer { is_due } => {
                     let end = node
@@ -159,19 +159,19 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the procedures of a node, after those of all later ones.
-    fn add(&mut self, typed: &'a Typed) {
-        if let Detail::Condition { writers, .. } = &typed.detail {
+    fn add(&mut self, this: &'a TreeNode) {
+        if let Detail::Condition { writers, .. } = &this.detail {
             for &writer in writers {
                 let index = self.index(writer);
-                self.readers[index].push(typed.id);
+                self.readers[index].push(this.id);
             }
         }
         let bodies = [
-            self.walk(typed),
-            self.recheck(typed),
-            self.look_ahead(typed),
-            self.lead(typed),
-            self.forget(typed),
+            self.walk(this),
+            self.recheck(this),
+            self.look_ahead(this),
+            self.lead(this),
+            self.forget(this),
         ];
         let [walk, recheck, look_ahead, lead, forget] = bodies.map(|body| match body[..] {
             [] | [Run(_)] => body,
@@ -180,13 +180,13 @@ impl<'a> Writer<'a> {
                 vec![Run(self.chart.procedures.len() - 1)]
             }
         });
-        let index = self.index(typed.id);
+        let index = self.index(this.id);
         self.procedures[index] = Procedures { walk, recheck, look_ahead, lead, forget };
     }
 
-    fn walk(&mut self, typed: &Typed) -> Code {
+    fn walk(&mut self, this: &TreeNode) -> Code {
         let Flags { moving, has_acted, .. } = self.flags;
-        let mut begin = vec![Enter(typed.id)];
+        let mut begin = vec![Enter(this.id)];
         if self.first_do.is_some() {
             begin = either(
                 self.is(has_acted),
@@ -194,58 +194,57 @@ impl<'a> Writer<'a> {
                 begin,
             );
         }
-        if let Some(stands) = self.stands(typed) {
-            begin = either(stands, self.recall(typed), begin);
+        if let Some(stands) = self.stands(this) {
+            begin = either(stands, self.recall(this), begin);
         }
-        let advance = [self.advance(typed), when(self.has_ended(), vec![Exit(typed.id)])].concat();
-        let is_active = self.is_active(typed.id);
+        let advance = [self.advance(this), when(self.has_ended(), vec![Exit(this.id)])].concat();
+        let is_active = self.is_active(this.id);
         [either(is_active, Vec::new(), begin), when(is_active, advance)].concat()
     }
 
     /// What an active node does in a step.
-    fn advance(&mut self, typed: &Typed) -> Code {
-        let (node, inner) = (&typed.node, self.first_child(typed).walk);
-        match (&typed.detail, node.kind) {
-            (_, NodeKind::Task | NodeKind::Wait) => self.recall(typed),
+    fn advance(&mut self, this: &TreeNode) -> Code {
+        let (node, inner) = (&this.node, self.first_child(this).walk);
+        match (&this.detail, node.kind) {
+            (_, NodeKind::Task | NodeKind::Wait) => self.recall(this),
             (Detail::Do { .. }, _) => {
-                let readers = self.readers[self.index(typed.id)].clone();
+                let readers = self.readers[self.index(this.id)].clone();
                 let mut code: Code =
-                    readers.into_iter().flat_map(|it| self.clear(self.typed(it))).collect();
+                    readers.into_iter().flat_map(|it| self.clear(self.entry(it))).collect();
                 code.extend(
                     [
                         self.set(self.flags.has_acted, true),
                         self.end(Some(true)),
-                        self.remember(typed),
+                        self.remember(this),
                     ]
                     .concat(),
                 );
                 code
             }
             (Detail::Condition { guard, writers }, _) => {
-                let remember =
-                    either(self.has_run(writers), self.remember(typed), self.clear(typed));
+                let remember = either(self.has_run(writers), self.remember(this), self.clear(this));
                 [self.ask(*guard), remember].concat()
             }
             (Detail::Cooldown(cooldown), _) => {
-                let start = [cooldown.start.clone(), self.remember(typed)].concat();
+                let start = [cooldown.start.clone(), self.remember(this)].concat();
                 let run = [inner, when(self.is(self.flags.succeeds), start)].concat();
                 either(cooldown.is_over, run, self.end(Some(false)))
             }
             (&Detail::Loop { between, start, rounds }, _) => {
-                [self.advance_loop(typed, between, start, rounds), self.remember(typed)].concat()
+                [self.advance_loop(this, between, start, rounds), self.remember(this)].concat()
             }
             (_, NodeKind::Invert) => [inner, self.invert()].concat(),
-            (_, NodeKind::Timeout) => either(self.has_result(typed), self.end(Some(false)), inner),
+            (_, NodeKind::Timeout) => either(self.has_result(this), self.end(Some(false)), inner),
             (_, NodeKind::Subtree) => inner,
-            _ => self.advance_children(typed),
+            _ => self.advance_children(this),
         }
     }
 
-    fn advance_children(&mut self, typed: &Typed) -> Code {
-        let (goes_on, decides) = (self.flag(typed.node.goes_on), self.flag(!typed.node.goes_on));
-        let (mut code, mut all_passed) = (self.end(Some(typed.node.goes_on)), Vec::new());
-        for (child, passed) in self.passable_children(typed) {
-            let mut needs = match typed.node.is_list() {
+    fn advance_children(&mut self, this: &TreeNode) -> Code {
+        let (goes_on, decides) = (self.flag(this.node.goes_on), self.flag(!this.node.goes_on));
+        let (mut code, mut all_passed) = (self.end(Some(this.node.goes_on)), Vec::new());
+        for (child, passed) in self.passable_children(this) {
+            let mut needs = match this.node.is_list() {
                 true => vec![self.is(goes_on)],
                 false => vec![self.is_not(decides), self.is_not(self.flags.moving)],
             };
@@ -254,7 +253,7 @@ impl<'a> Writer<'a> {
             code.extend(when(self.all(&needs), walk));
             all_passed.push(self.is(passed));
         }
-        if !typed.node.is_list() {
+        if !this.node.is_list() {
             code.push(Set(goes_on, self.all(&all_passed)));
         }
         code
@@ -262,16 +261,16 @@ impl<'a> Writer<'a> {
 
     fn advance_loop(
         &mut self,
-        typed: &Typed,
+        this: &TreeNode,
         between: Place,
         start: Place,
         rounds: Option<Rounds>,
     ) -> Code {
-        let (child, has_aged) = (self.first_child(typed), self.has_aged(start));
+        let (child, has_aged) = (self.first_child(this), self.has_aged(start));
         let now = self.chart.exprs.add(Op::Now, Shape::Wide);
         let mut next_round =
             [child.forget, vec![Set(start, now)], self.set(between, false)].concat();
-        let mut goes_round = vec![self.is(self.flag(typed.node.goes_on))];
+        let mut goes_round = vec![self.is(self.flag(this.node.goes_on))];
         if let Some(Rounds { round, times }) = rounds {
             let (current, one) = (self.is(round), self.chart.exprs.constant(1));
             next_round.push(Set(round, self.chart.exprs.binary(Binary::Add, current, one)));
@@ -290,28 +289,28 @@ impl<'a> Writer<'a> {
                 .concat();
         match rounds {
             Some(rounds) => {
-                either(self.runs_nothing(rounds), self.end(Some(typed.node.goes_on)), code)
+                either(self.runs_nothing(rounds), self.end(Some(this.node.goes_on)), code)
             }
             None => code,
         }
     }
 
-    fn recheck(&mut self, typed: &Typed) -> Code {
+    fn recheck(&mut self, this: &TreeNode) -> Code {
         let Flags { moving, went_back, .. } = self.flags;
-        if !typed.node.is_list() && typed.node.kind != NodeKind::Parallel {
-            let child = self.chart.state(typed.id).children.first().copied();
+        if !this.node.is_list() && this.node.kind != NodeKind::Parallel {
+            let child = self.chart.state(this.id).children.first().copied();
             return child
                 .map_or(Vec::new(), |child| when(self.is_active(child), self.of(child).recheck));
         }
         let (mut code, mut may_have_gone_back) = (Vec::new(), false);
-        for (child, passed) in self.passable_children(typed) {
+        for (child, passed) in self.passable_children(this) {
             let procedures = self.of(child);
             let (has_conditions, mut running) =
                 (self.has_inside(child, is_asked), procedures.recheck);
             // Where all lists inside it recheck, they find the same themselves.
             let has_plain_list = || self.has_inside(child, |node| node.is_list() && !node.rechecks);
-            if typed.node.kind == NodeKind::Selector
-                && typed.node.rechecks
+            if this.node.kind == NodeKind::Selector
+                && this.node.rechecks
                 && has_conditions
                 && has_plain_list()
             {
@@ -323,9 +322,9 @@ impl<'a> Writer<'a> {
             if !running.is_empty() {
                 running.extend(self.set(went_back, false));
             }
-            let looks_back = has_conditions && self.asks_again(typed, child);
+            let looks_back = has_conditions && self.asks_again(this, child);
             let passed_by =
-                if looks_back { self.look_back(typed, child, passed) } else { Vec::new() };
+                if looks_back { self.look_back(this, child, passed) } else { Vec::new() };
             let own = either(self.is(passed), passed_by, when(self.is_active(child), running));
             code.extend(if may_have_gone_back {
                 let abort =
@@ -334,13 +333,13 @@ impl<'a> Writer<'a> {
             } else {
                 own
             });
-            may_have_gone_back |= looks_back && typed.node.is_list();
+            may_have_gone_back |= looks_back && this.node.is_list();
         }
         if may_have_gone_back { [self.set(went_back, false), code].concat() } else { code }
     }
 
     /// Goes back to a child that was passed, if it would now end otherwise or has work to do.
-    fn look_back(&mut self, parent: &Typed, child: StateIndex, passed: Place) -> Code {
+    fn look_back(&mut self, parent: &TreeNode, child: StateIndex, passed: Place) -> Code {
         let Flags { moving, has_skipped, went_back, .. } = self.flags;
         let (mut code, mut changes) =
             (Vec::new(), vec![self.is_not(self.flag(parent.node.goes_on))]);
@@ -362,7 +361,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A parallel goes by the lists nearest inside the child, or with none by the nearest one around it.
-    fn asks_again(&self, parent: &Typed, child: StateIndex) -> bool {
+    fn asks_again(&self, parent: &TreeNode, child: StateIndex) -> bool {
         if parent.node.is_list() {
             return parent.node.rechecks;
         }
@@ -373,54 +372,54 @@ impl<'a> Writer<'a> {
         }
         if lists.is_empty() {
             let around = self.chart.lineage(parent.id).take_while(|&id| id >= self.nodes[0].id);
-            lists.extend(around.map(|id| self.typed(id)).find(|it| it.node.is_list()));
+            lists.extend(around.map(|id| self.entry(id)).find(|it| it.node.is_list()));
         }
         lists.iter().all(|list| list.node.rechecks)
     }
 
-    fn look_ahead(&mut self, typed: &Typed) -> Code {
+    fn look_ahead(&mut self, this: &TreeNode) -> Code {
         let Flags { succeeds, fails, has_skipped, .. } = self.flags;
-        let (child, node) = (self.first_child(typed), &typed.node);
+        let (child, node) = (self.first_child(this), &this.node);
         let has_skipped = self.first_do.map(|_| self.is(has_skipped));
-        let is_void = has_skipped.filter(|_| self.first_do < Some(typed.id));
-        let mut code = is_void.map_or(Vec::new(), |is_void| when(is_void, self.clear(typed)));
-        code.extend(match (&typed.detail, node.kind) {
-            (_, NodeKind::Task | NodeKind::Wait) => self.recall(typed),
+        let is_void = has_skipped.filter(|_| self.first_do < Some(this.id));
+        let mut code = is_void.map_or(Vec::new(), |is_void| when(is_void, self.clear(this)));
+        code.extend(match (&this.detail, node.kind) {
+            (_, NodeKind::Task | NodeKind::Wait) => self.recall(this),
             (&Detail::Do { is_skipped }, _) => {
-                let is_read = !self.readers[self.index(typed.id)].is_empty();
+                let is_read = !self.readers[self.index(this.id)].is_empty();
                 let flags =
                     [self.flags.has_skipped].into_iter().chain(is_read.then_some(is_skipped));
                 let skip = flags.flat_map(|flag| self.set(flag, true)).collect();
-                [either(self.has_result(typed), Vec::new(), skip), self.end(Some(true))].concat()
+                [either(self.has_result(this), Vec::new(), skip), self.end(Some(true))].concat()
             }
-            (Detail::Condition { guard, writers }, _) => match self.stands(typed) {
+            (Detail::Condition { guard, writers }, _) => match self.stands(this) {
                 None => self.ask(*guard),
                 Some(stands) => {
-                    let skipped = writers.iter().filter_map(|&it| match self.typed(it).detail {
+                    let skipped = writers.iter().filter_map(|&it| match self.entry(it).detail {
                         Detail::Do { is_skipped } => Some(self.is(is_skipped)),
                         _ => None,
                     });
                     let skipped: Vec<_> = skipped.collect();
-                    let known = either(stands, self.recall(typed), self.ask(*guard));
+                    let known = either(stands, self.recall(this), self.ask(*guard));
                     either(self.any(&skipped), self.end(Some(true)), known)
                 }
             },
             (Detail::Cooldown(cooldown), _) => {
                 let refuse = either(cooldown.is_over, Vec::new(), self.end(Some(false)));
                 let inner =
-                    [child.look_ahead, self.unless_it_stands(typed, has_skipped, refuse)].concat();
-                let is_open = [self.has_result(typed), cooldown.is_over];
+                    [child.look_ahead, self.unless_it_stands(this, has_skipped, refuse)].concat();
+                let is_open = [self.has_result(this), cooldown.is_over];
                 either(self.any(&is_open), inner, [child.forget, self.end(Some(false))].concat())
             }
             (&Detail::Loop { rounds, .. }, _) => {
-                let goes_round = self.go_round(typed, rounds);
+                let goes_round = self.go_round(this, rounds);
                 let mut code =
-                    [child.look_ahead, self.unless_it_stands(typed, has_skipped, goes_round)]
+                    [child.look_ahead, self.unless_it_stands(this, has_skipped, goes_round)]
                         .concat();
                 if let Some(rounds) = rounds {
                     let is_idle = match self.constant_times(Some(rounds)) {
                         Some(0) => self.chart.exprs.constant(true),
-                        _ => self.ran_nothing(typed, rounds),
+                        _ => self.ran_nothing(this, rounds),
                     };
                     code = either(is_idle, self.end(Some(node.goes_on)), code);
                 }
@@ -429,20 +428,25 @@ impl<'a> Writer<'a> {
             (_, NodeKind::Timeout) => {
                 let changes: Vec<_> =
                     [self.is(succeeds), self.is(fails)].into_iter().chain(has_skipped).collect();
-                let late = when(self.has_result(typed), self.end(Some(false)));
-                [child.look_ahead, either(self.any(&changes), self.clear(typed), late)].concat()
+                let late = when(self.has_result(this), self.end(Some(false)));
+                [child.look_ahead, either(self.any(&changes), self.clear(this), late)].concat()
             }
             (_, NodeKind::Invert) => [child.look_ahead, self.invert()].concat(),
             (_, NodeKind::Subtree) => child.look_ahead,
-            _ => self.fold(typed, |child| (child.look_ahead, child.forget)),
+            _ => self.fold(this, |child| (child.look_ahead, child.forget)),
         });
         code
     }
 
     /// After a look into a decorator's child: drops the decorator's result and runs `code`, unless the child still ends that way.
-    fn unless_it_stands(&mut self, typed: &Typed, has_skipped: Option<ExprId>, code: Code) -> Code {
+    fn unless_it_stands(
+        &mut self,
+        this: &TreeNode,
+        has_skipped: Option<ExprId>,
+        code: Code,
+    ) -> Code {
         let mut agreements = Vec::new();
-        for (stood, result) in [(typed.node.succeeded, true), (typed.node.failed, false)] {
+        for (stood, result) in [(this.node.succeeded, true), (this.node.failed, false)] {
             if let Some(stood) = stood {
                 let both = [self.is(stood), self.is(self.flag(result))];
                 agreements.push(self.all(&both));
@@ -450,44 +454,44 @@ impl<'a> Writer<'a> {
         }
         let mut needs = vec![self.any(&agreements)];
         needs.extend(has_skipped.map(|test| self.chart.exprs.not(test)));
-        either(self.all(&needs), Vec::new(), [self.clear(typed), code].concat())
+        either(self.all(&needs), Vec::new(), [self.clear(this), code].concat())
     }
 
-    fn lead(&mut self, typed: &Typed) -> Code {
-        let inner = self.first_child(typed).lead;
-        match (&typed.detail, typed.node.kind) {
+    fn lead(&mut self, this: &TreeNode) -> Code {
+        let inner = self.first_child(this).lead;
+        match (&this.detail, this.node.kind) {
             (_, NodeKind::Task | NodeKind::Wait) => self.end(None),
-            (Detail::Do { .. }, _) => self.recall(typed),
+            (Detail::Do { .. }, _) => self.recall(this),
             (Detail::Condition { guard, writers }, _) if writers.is_empty() => self.ask(*guard),
             (Detail::Condition { guard, writers }, _) => {
-                either(self.has_run(writers), self.recall(typed), self.ask(*guard))
+                either(self.has_run(writers), self.recall(this), self.ask(*guard))
             }
             (Detail::Cooldown(cooldown), _) => {
-                let is_open = [self.has_result(typed), cooldown.is_over];
+                let is_open = [self.has_result(this), cooldown.is_over];
                 either(self.any(&is_open), inner, self.end(Some(false)))
             }
             (&Detail::Loop { rounds, .. }, _) if self.constant_times(rounds) == Some(0) => {
                 self.end(None)
             }
             (&Detail::Loop { between, rounds, .. }, _) => {
-                let rests = [self.is_active(typed.id), self.is(between)];
+                let rests = [self.is_active(this.id), self.is(between)];
                 let mut is_idle = vec![self.all(&rests)];
-                is_idle.extend(rounds.map(|rounds| self.ran_nothing(typed, rounds)));
+                is_idle.extend(rounds.map(|rounds| self.ran_nothing(this, rounds)));
                 either(
                     self.any(&is_idle),
                     self.end(None),
-                    [inner, self.go_round(typed, rounds)].concat(),
+                    [inner, self.go_round(this, rounds)].concat(),
                 )
             }
             (_, NodeKind::Invert) => [inner, self.invert()].concat(),
             (_, NodeKind::Timeout | NodeKind::Subtree) => inner,
             (_, kind) => {
-                let code = self.fold(typed, |child| (child.lead, Vec::new()));
+                let code = self.fold(this, |child| (child.lead, Vec::new()));
                 let is_work = |node: &Node| {
                     matches!(node.kind, NodeKind::Task | NodeKind::Wait | NodeKind::Do)
                 };
-                match kind == NodeKind::Parallel && self.has_inside(typed.id, is_work) {
-                    true => either(self.is_active(typed.id), code, self.end(None)),
+                match kind == NodeKind::Parallel && self.has_inside(this.id, is_work) {
+                    true => either(self.is_active(this.id), code, self.end(None)),
                     false => code,
                 }
             }
@@ -495,10 +499,10 @@ impl<'a> Writer<'a> {
     }
 
     /// Joins the results of the children of a list or a parallel. `parts` gives what runs for a child that is reached, and for one that is not.
-    fn fold(&mut self, typed: &Typed, parts: fn(Procedures) -> (Code, Code)) -> Code {
-        let (goes_on, decides) = (self.flag(typed.node.goes_on), self.flag(!typed.node.goes_on));
-        let children = self.chart.state(typed.id).children.clone();
-        let Detail::Parallel { has_work } = typed.detail else {
+    fn fold(&mut self, this: &TreeNode, parts: fn(Procedures) -> (Code, Code)) -> Code {
+        let (goes_on, decides) = (self.flag(this.node.goes_on), self.flag(!this.node.goes_on));
+        let children = self.chart.state(this.id).children.clone();
+        let Detail::Parallel { has_work } = this.detail else {
             let mut code = parts(self.of(children[0])).0;
             for &child in &children[1..] {
                 let (reached, unreached) = parts(self.of(child));
@@ -516,22 +520,22 @@ impl<'a> Writer<'a> {
         code
     }
 
-    fn forget(&mut self, typed: &Typed) -> Code {
+    fn forget(&mut self, this: &TreeNode) -> Code {
         let children =
-            self.chart.state(typed.id).children.iter().flat_map(|&child| self.of(child).forget);
+            self.chart.state(this.id).children.iter().flat_map(|&child| self.of(child).forget);
         let inside: Code = children.collect();
-        let inside = match typed.was_entered.filter(|_| !inside.is_empty()) {
+        let inside = match this.was_entered.filter(|_| !inside.is_empty()) {
             Some(flag) => when(self.is(flag), [self.set(flag, false), inside].concat()),
             None => inside,
         };
-        [self.clear(typed), inside].concat()
+        [self.clear(this), inside].concat()
     }
 
     /// Where a loop's child ends a round, the loop has work to do, unless it is known to have only one.
-    fn go_round(&mut self, typed: &Typed, rounds: Option<Rounds>) -> Code {
+    fn go_round(&mut self, this: &TreeNode, rounds: Option<Rounds>) -> Code {
         match self.constant_times(rounds) {
             Some(1) => Vec::new(),
-            _ => self.set(self.flag(typed.node.goes_on), false),
+            _ => self.set(self.flag(this.node.goes_on), false),
         }
     }
 
@@ -548,51 +552,51 @@ impl<'a> Writer<'a> {
         self.chart.exprs.compare(Compare::Equal, round, zero)
     }
 
-    fn ran_nothing(&mut self, typed: &Typed, rounds: Rounds) -> ExprId {
-        let needs = [self.has_result(typed), self.runs_nothing(rounds)];
+    fn ran_nothing(&mut self, this: &TreeNode, rounds: Rounds) -> ExprId {
+        let needs = [self.has_result(this), self.runs_nothing(rounds)];
         self.all(&needs)
     }
 
     /// Whether the node has a result that stands; `None` if it never has.
-    fn stands(&mut self, typed: &Typed) -> Option<ExprId> {
-        typed.node.results().next()?;
-        let mut needs = vec![self.has_result(typed)];
-        if let Detail::Condition { writers, .. } = &typed.detail {
+    fn stands(&mut self, this: &TreeNode) -> Option<ExprId> {
+        this.node.results().next()?;
+        let mut needs = vec![self.has_result(this)];
+        if let Detail::Condition { writers, .. } = &this.detail {
             needs.push(self.has_run(writers));
         }
         Some(self.all(&needs))
     }
 
-    fn has_result(&mut self, typed: &Typed) -> ExprId {
-        let results: Vec<_> = typed.node.results().map(|flag| self.is(flag)).collect();
+    fn has_result(&mut self, this: &TreeNode) -> ExprId {
+        let results: Vec<_> = this.node.results().map(|flag| self.is(flag)).collect();
         self.any(&results)
     }
 
     fn has_run(&mut self, writers: &[StateIndex]) -> ExprId {
-        let results: Vec<_> = writers.iter().map(|&id| self.has_result(self.typed(id))).collect();
+        let results: Vec<_> = writers.iter().map(|&id| self.has_result(self.entry(id))).collect();
         self.any(&results)
     }
 
     /// Ends as the node's result says.
-    fn recall(&mut self, typed: &Typed) -> Code {
+    fn recall(&mut self, this: &TreeNode) -> Code {
         let no = self.chart.exprs.constant(false);
-        let results = [(true, typed.node.succeeded), (false, typed.node.failed)];
+        let results = [(true, this.node.succeeded), (false, this.node.failed)];
         results
             .map(|(result, stood)| Set(self.flag(result), stood.map_or(no, |it| self.is(it))))
             .into()
     }
 
     /// Lets the result in the flags stand.
-    fn remember(&mut self, typed: &Typed) -> Code {
-        let results = [(true, typed.node.succeeded), (false, typed.node.failed)];
+    fn remember(&mut self, this: &TreeNode) -> Code {
+        let results = [(true, this.node.succeeded), (false, this.node.failed)];
         results
             .into_iter()
             .filter_map(|(result, stood)| Some(Set(stood?, self.is(self.flag(result)))))
             .collect()
     }
 
-    fn clear(&mut self, typed: &Typed) -> Code {
-        typed.node.results().flat_map(|flag| self.set(flag, false)).collect()
+    fn clear(&mut self, this: &TreeNode) -> Code {
+        this.node.results().flat_map(|flag| self.set(flag, false)).collect()
     }
 
     fn end(&mut self, result: Option<bool>) -> Code {
@@ -659,11 +663,11 @@ impl<'a> Writer<'a> {
         node.index() - self.nodes[0].id.index()
     }
 
-    fn typed(&self, node: StateIndex) -> &'a Typed {
+    fn entry(&self, node: StateIndex) -> &'a TreeNode {
         &self.nodes[self.index(node)]
     }
 
-    fn subtree(&self, node: StateIndex) -> &'a [Typed] {
+    fn subtree(&self, node: StateIndex) -> &'a [TreeNode] {
         &self.nodes[self.index(node)..][..self.chart.state(node).subtree().len()]
     }
 
@@ -675,17 +679,17 @@ impl<'a> Writer<'a> {
         self.procedures[self.index(node)].clone()
     }
 
-    fn first_child(&self, typed: &Typed) -> Procedures {
+    fn first_child(&self, this: &TreeNode) -> Procedures {
         self.chart
-            .state(typed.id)
+            .state(this.id)
             .children
             .first()
             .map_or_else(Procedures::default, |&it| self.of(it))
     }
 
-    fn passable_children(&self, typed: &Typed) -> Vec<(StateIndex, Place)> {
-        let children = self.chart.state(typed.id).children.iter();
-        children.filter_map(|&child| Some((child, self.typed(child).node.passed?))).collect()
+    fn passable_children(&self, this: &TreeNode) -> Vec<(StateIndex, Place)> {
+        let children = self.chart.state(this.id).children.iter();
+        children.filter_map(|&child| Some((child, self.entry(child).node.passed?))).collect()
     }
 }
 

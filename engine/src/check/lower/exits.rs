@@ -1,48 +1,41 @@
-//! Works out how far each transition reaches: where it is asked, what it exits, and what holds it back.
+//! Computes each transition's exit set, the state in whose list it is asked, and the commitments that block it.
 
 use std::ops::Range;
 
-use super::builder::Builder;
 use crate::StateKind;
 use crate::chart::{Chart, Gate, StateIndex, Transition, Trigger};
+use crate::check::report::Report;
 use crate::model::Priority;
 
-impl Builder<'_> {
-    pub(super) fn work_out_reach(&mut self) {
-        let committing: Vec<_> =
-            self.chart.states.iter().filter_map(|state| Some((state.id, state.commit?))).collect();
-        let mut transitions = std::mem::take(&mut self.chart.transitions);
-        for transition in transitions.iter_mut().filter(|transition| !transition.targets.is_empty())
-        {
-            transition.asked_at = asked_at(&self.chart, transition);
-            transition.exits = exits(&self.chart, transition);
-            transition.holds_in = holds_in(&self.chart, transition);
-            if transition.is_interrupt || committing.is_empty() {
-                continue;
+pub(super) fn compute(chart: &mut Chart, report: &mut Report) {
+    let committing: Vec<_> =
+        chart.states.iter().filter_map(|state| Some((state.id, state.commit?))).collect();
+    let from = |index: usize| committing.partition_point(|(state, _)| state.index() < index);
+    let mut transitions = std::mem::take(&mut chart.transitions);
+    for transition in transitions.iter_mut().filter(|transition| !transition.targets.is_empty()) {
+        transition.asked_at = asked_at(chart, transition);
+        transition.exits = exits(chart, transition);
+        transition.holds_in = holds_in(chart, transition);
+        if transition.is_interrupt || committing.is_empty() {
+            continue;
+        }
+        for range in active_beside(chart, transition.asked_at) {
+            let start = range.start.max(transition.exits.start);
+            let end = range.end.min(transition.exits.end).max(start);
+            let exited = &committing[from(start)..from(end)];
+            if !exited.is_empty() && report.spend(&transition.origin, exited.len() / 4).is_none() {
+                break;
             }
-            let from =
-                |index: usize| committing.partition_point(|(state, _)| state.index() < index);
-            for range in active_beside(&self.chart, transition.asked_at) {
-                let (start, end) =
-                    (range.start.max(transition.exits.start), range.end.min(transition.exits.end));
-                let exited = &committing[from(start)..from(end.max(start))];
-                if !exited.is_empty() && self.spend(&transition.origin, exited.len() / 4).is_none()
-                {
-                    break;
-                }
-                for &(state, is_committed) in exited {
-                    let is_own = self.chart.holds(state, transition.source)
-                        && !(transition.is_patient && state == transition.source);
-                    if !is_own {
-                        transition
-                            .gates
-                            .push((Gate::Commitment(state), self.chart.exprs.not(is_committed)));
-                    }
+            for &(state, is_committed) in exited {
+                let is_own = chart.holds(state, transition.source)
+                    && !(transition.is_patient && state == transition.source);
+                if !is_own {
+                    transition.gates.push((Gate::Commitment(state), chart.exprs.not(is_committed)));
                 }
             }
         }
-        self.chart.transitions = transitions;
     }
+    chart.transitions = transitions;
 }
 
 /// The indices of the states that can be active together with `state`, in order.
