@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::logic::{Formula, GaveUp, Logic};
-use super::picking::{self, Occasion};
+use super::picking::{self, StepKind};
 use super::{Analysis, describe};
 use crate::chart::{Candidate, Chart, Chooser, StateIndex, Transition, TransitionIndex, Trigger};
 use crate::model::Choose;
@@ -21,36 +21,24 @@ impl Analysis<'_> {
         for (origin, state, guard) in notes.guards.iter().filter(|guard| notes.is_own(&guard.0)) {
             let parts = [logic.active(*state), logic.truth(*guard)];
             if self.decide("guards", origin, logic.is_possible(&parts)) == Some(false) {
-                let is_elsewhere = logic.is_possible(&parts[1..]).unwrap_or(false);
-                let place = if is_elsewhere {
-                    format!(" while `{}` is active", chart.state(*state).label())
-                } else {
-                    String::new()
-                };
-                let problem = Problem::warning(
-                    "never-true",
-                    format!("the guard `{}` can never be true{place}", chart.print(*guard)),
-                );
-                self.warn(
-                    origin,
-                    problem.remedy("mend the parts that contradict each other, or remove it"),
-                );
+                let mut message = format!("the guard `{}` can never be true", chart.print(*guard));
+                if logic.is_possible(&parts[1..]).unwrap_or(false) {
+                    message += &format!(" while `{}` is active", chart.state(*state).label());
+                }
+                let remedy = "mend the parts that contradict each other, or remove it";
+                self.warn(origin, "never-true", message, remedy);
                 never.insert((*state, *guard));
             }
         }
         let mut dead = BTreeSet::new();
-        for transition in chart
-            .transitions
-            .iter()
-            .filter(|transition| transition.is_drawn && notes.is_own(&transition.origin))
-        {
+        for transition in self.own_transitions() {
             if transition.guard().is_some_and(|guard| never.contains(&(transition.source, guard))) {
                 dead.insert(transition.id);
                 continue;
             }
             let shadowed = self.shadowed(&mut logic, transition);
             if let Some(Some(problem)) = self.decide("guards", &transition.origin, shadowed) {
-                self.warn(&transition.origin, problem);
+                self.report(&transition.origin, problem);
                 dead.insert(transition.id);
             }
         }
@@ -65,17 +53,16 @@ impl Analysis<'_> {
         logic: &mut Logic<'_>,
         transition: &Transition,
     ) -> Result<Option<Problem>, GaveUp> {
-        if let Some(passer) = self
-            .passes_through(transition.source)
-            .filter(|_| transition.trigger != Trigger::Immediate)
+        if transition.trigger != Trigger::Immediate
+            && let Some(exit) = self.passes_through(transition.source)
         {
-            let problem = shadow_warning(self.chart, transition, Some(passer));
+            let problem = shadow_warning(self.chart, transition, Some(exit));
             let remedy = "that one is `immediate` and has no guard, so the bot never stays here: give it a `when`";
             return Ok(Some(Problem { remedy: remedy.into(), ..problem }));
         }
         let mut culprits = Vec::new();
-        for occasion in Occasion::all_of(transition) {
-            let rivals = self.lists.rivals(logic, transition, occasion)?;
+        for step in StepKind::all_of(transition) {
+            let rivals = self.lists.rivals(logic, transition, step)?;
             if rivals.is_empty() {
                 return Ok(None);
             }
@@ -92,12 +79,9 @@ impl Analysis<'_> {
             culprits.push(alone.map(|rival| rival.0.id));
         }
         culprits.dedup();
-        Ok(Some(match culprits[..] {
-            [Some(culprit)] => {
-                shadow_warning(self.chart, transition, Some(self.chart.transition(culprit)))
-            }
-            _ => shadow_warning(self.chart, transition, None),
-        }))
+        let culprit = if let [Some(only)] = culprits[..] { Some(only) } else { None };
+        let culprit = culprit.map(|id| self.chart.transition(id));
+        Ok(Some(shadow_warning(self.chart, transition, culprit)))
     }
 
     /// The transition that is sure to take a bot out of `state` as soon as it is entered.
@@ -126,15 +110,10 @@ impl Analysis<'_> {
                 && self.decide("guards", &origin, is_shadowed(logic)) == Some(true)
                 && !self.is_target(child)
             {
-                let message = format!(
-                    "`{}` is never chosen: it is shadowed by the states before it",
-                    state.path
-                );
-                self.warn(
-                    &origin,
-                    Problem::warning("shadowed", message)
-                        .remedy("move it up, or narrow their `when`"),
-                );
+                let path = &state.path;
+                let message =
+                    format!("`{path}` is never chosen: it is shadowed by the states before it");
+                self.warn(&origin, "shadowed", message, "move it up, or narrow their `when`");
             }
             earlier.pop();
             earlier.push(!is_eligible);

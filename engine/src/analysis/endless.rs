@@ -4,32 +4,25 @@ use std::collections::BTreeSet;
 
 use super::logic::{GaveUp, Logic};
 use super::{Analysis, describe, effects, picking};
+use crate::Value;
 use crate::chart::{Gate, Transition, TransitionIndex, Trigger};
-use crate::{Problem, Value};
 
 impl Analysis<'_> {
     pub(super) fn endless_reactions(&mut self, dead: &BTreeSet<TransitionIndex>) {
         let chart = self.chart;
-        let immediates = || {
-            chart.transitions.iter().filter(|transition| transition.trigger == Trigger::Immediate)
-        };
-        let (watched, _) = chart
-            .exprs
-            .reads(immediates().flat_map(|transition| &transition.gates).map(|gate| gate.1));
+        let is_immediate = |transition: &&Transition| transition.trigger == Trigger::Immediate;
+        let gates = chart.transitions.iter().filter(is_immediate).flat_map(|it| &it.gates);
+        let (watched, _) = chart.exprs.reads(gates.map(|gate| gate.1));
         let mut logic = Logic::general(chart);
         for reaction in
-            immediates().filter(|transition| transition.is_drawn && transition.targets.is_empty())
+            self.own_transitions().filter(|it| is_immediate(it) && it.targets.is_empty())
         {
             // Without a guard it is a cycle of the graph, which loading reports.
-            let is_guarded = matches!(reaction.gates[..], [(Gate::Guard, guard)] if chart.exprs.as_constant(guard) != Some(Value::Bool(true)));
-            let may_stop_itself = effects::writes(&reaction.statements)
-                .iter()
-                .any(|write| watched.contains(&write.cell));
-            if !is_guarded
-                || may_stop_itself
-                || dead.contains(&reaction.id)
-                || !self.notes.is_own(&reaction.origin)
-            {
+            let [(Gate::Guard, guard)] = reaction.gates[..] else { continue };
+            let is_guarded = chart.exprs.as_constant(guard) != Some(Value::Bool(true));
+            let writes = effects::writes(&reaction.statements);
+            let may_stop_itself = writes.iter().any(|write| watched.contains(&write.cell));
+            if !is_guarded || may_stop_itself || dead.contains(&reaction.id) {
                 continue;
             }
             let stays = self.stays_enabled(&mut logic, reaction);
@@ -39,7 +32,7 @@ impl Analysis<'_> {
                     describe(chart, reaction)
                 );
                 let remedy = "have it change what its guard reads, or remove `immediate` to run it once a tick";
-                self.warn(&reaction.origin, Problem::warning("cycle", message).remedy(remedy));
+                self.warn(&reaction.origin, "cycle", message, remedy);
             }
         }
     }

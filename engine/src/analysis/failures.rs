@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use super::Analysis;
-use crate::Problem;
 use crate::chart::{
     Chart, Compare, ExprId, Fact, Gate, Op, Since, StateIndex, Transition, Trigger,
 };
@@ -12,15 +11,12 @@ use crate::model::NodeKind;
 impl Analysis<'_> {
     pub(super) fn unhandled_failures(&mut self) {
         let chart = self.chart;
-        let gates =
-            chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate).flat_map(
-                |transition| {
-                    let is_about_work = |gate: Gate| {
-                        gate == Gate::Result || (gate == Gate::Guard && !transition.is_drawn)
-                    };
-                    transition.gates.iter().filter(move |gate| is_about_work(gate.0))
-                },
-            );
+        let immediates = chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate);
+        let gates = immediates.flat_map(|transition| {
+            let is_about_work =
+                |it| it == Gate::Result || (it == Gate::Guard && !transition.is_drawn);
+            transition.gates.iter().filter(move |gate| is_about_work(gate.0))
+        });
         let (awaited, _) = chart.exprs.reads(gates.map(|gate| gate.1));
         for (id, work) in &self.notes.works {
             let state = chart.state(*id);
@@ -31,19 +27,17 @@ impl Analysis<'_> {
                 && self.notes.is_own(&state.origin)
                 && !self.times_out(*id)
             {
-                let (what, origin) = match state.task {
-                    Some(site) => (
-                        format!("the task `{}`", chart.tasks[chart.task_sites[site].task].name),
-                        state.origin.join("task"),
-                    ),
-                    None => ("a task".to_owned(), state.origin.clone()),
-                };
+                let (mut what, mut origin) = ("a task".to_owned(), state.origin.clone());
+                if let Some(site) = state.task {
+                    what = format!("the task `{}`", chart.tasks[chart.task_sites[site].task].name);
+                    origin = origin.join("task");
+                }
                 let message = format!(
                     "nothing handles the failure of {what}, so the bot would stand idle in `{}`",
                     state.label()
                 );
                 let remedy = "add a transition with `\"result\": \"failure\"` or `\"any\"`";
-                self.warn(&origin, Problem::warning("unhandled-failure", message).remedy(remedy));
+                self.warn(&origin, "unhandled-failure", message, remedy);
             }
         }
     }
@@ -55,14 +49,14 @@ impl Analysis<'_> {
             transition.exits.contains(&state.index())
                 && !matches!(transition.trigger, Trigger::Events(_))
                 && gates.peek().is_some()
-                && gates.all(|gate| self.comes_with_time(gate.1))
+                && gates.all(|gate| self.is_timer(gate.1))
         };
         let ancestors = self.chart.lineage(state).skip(1);
         let of_ancestors = ancestors.flat_map(|above| self.lists.first_at(above));
         self.lists.at(state).iter().chain(of_ancestors).any(is_timeout)
     }
 
-    fn comes_with_time(&self, gate: ExprId) -> bool {
+    fn is_timer(&self, gate: ExprId) -> bool {
         let exprs = &self.chart.exprs;
         match exprs[gate].op {
             Op::Elapsed(Since::Entry(_), _) | Op::Every(..) => true,

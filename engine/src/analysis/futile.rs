@@ -1,7 +1,9 @@
-//! Transitions that wait for what never comes, cancels of what is never sent, and choices that pick nothing.
+//! Transitions that wait for what never comes, cancels of what is never sent, choices that pick nothing, and `full` of what is no meter.
+
+use std::collections::HashMap;
 
 use super::{Analysis, describe};
-use crate::chart::Candidate;
+use crate::chart::{Candidate, Op, Unary};
 use crate::model::Choose;
 use crate::{Problem, Value};
 
@@ -12,36 +14,25 @@ impl Analysis<'_> {
     pub(super) fn futile_parts(&mut self) {
         let (chart, notes) = (self.chart, self.notes);
         for (origin, state) in notes.vain_waits.iter().filter(|wait| notes.is_own(&wait.0)) {
-            let message = format!(
-                "this event never comes: `{}` cannot complete",
-                chart.state(*state).label()
-            );
+            let state = chart.state(*state).label();
+            let message = format!("this event never comes: `{state}` cannot complete");
             let remedy = "give it, or each of its layers, a final state; to wait for a task, tree or schedule, use `result`";
-            self.warn(origin, Problem::warning("no-effect", message).remedy(remedy));
+            self.warn(origin, "no-effect", message, remedy);
         }
-        let from_end = chart.transitions.iter().filter(|transition| {
-            transition.is_drawn && chart.is_end(chart.state(transition.source))
-        });
-        for transition in from_end.filter(|transition| notes.is_own(&transition.origin)) {
-            let message = format!(
-                "{} never fires: a final child of the root finishes the bot",
-                describe(chart, transition)
-            );
+        for transition in self.own_transitions().filter(|it| chart.is_end(chart.state(it.source))) {
+            let what = describe(chart, transition);
+            let message = format!("{what} never fires: a final child of the root finishes the bot");
             let remedy = "remove `\"kind\": \"final\"` from its state, or remove it";
-            self.warn(&transition.origin, Problem::warning("no-effect", message).remedy(remedy));
+            self.warn(&transition.origin, "no-effect", message, remedy);
         }
         // Only a near miss is named, since another module of the bot may send the message.
-        for (origin, id) in notes
-            .cancels
-            .iter()
-            .filter(|(origin, id)| notes.is_own(origin) && !notes.message_ids.contains(id))
-            .take(MOST_CANCELS)
-        {
+        let own = notes.cancels.iter().filter(|cancel| notes.is_own(&cancel.0));
+        for (origin, id) in own.filter(|it| !notes.message_ids.contains(&it.1)).take(MOST_CANCELS) {
             let problem = Problem::warning("no-effect", format!("no message is sent as `{id}`"))
                 .remedy("name the id that follows `as` in a `send`")
                 .suggest(id, &notes.message_ids);
             if problem.fix.is_some() {
-                self.warn(origin, Problem { fix: None, ..problem });
+                self.report(origin, Problem { fix: None, ..problem });
             }
         }
     }
@@ -58,8 +49,28 @@ impl Analysis<'_> {
                 let message =
                     format!("`{}` never picks a child: no weight is above 0", state.label());
                 let remedy = "raise a `weight`, or leave it out for 1";
-                self.warn(origin, Problem::warning("no-effect", message).remedy(remedy));
+                self.warn(origin, "no-effect", message, remedy);
             }
+        }
+    }
+
+    pub(super) fn full_without_meter(&mut self) {
+        let (chart, notes) = (self.chart, self.notes);
+        // A meter's `max` is 1 too.
+        let plain = chart.variables.iter().filter(|variable| variable.max != Some(1.0));
+        let plain: HashMap<_, _> = plain.map(|variable| (variable.place, variable)).collect();
+        for (origin, span, number) in notes.fulls.iter().filter(|full| notes.is_own(&full.0)) {
+            let read = match chart.exprs[*number].op {
+                Op::Unary(Unary::ToFloat, whole) => whole,
+                _ => *number,
+            };
+            let Op::Load(place) = chart.exprs[read].op else { continue };
+            let Some(name) = plain.get(&place).map(|variable| &variable.name) else { continue };
+            let message = format!("`{name}` is no meter, so it counts as full from 1 up");
+            let remedy =
+                "compare it with its limit; if it does run from 0 to 1, give it `\"max\": 1`";
+            let problem = Problem::warning("not-a-meter", message).remedy(remedy);
+            self.report(origin, problem.span(span.clone()));
         }
     }
 }

@@ -9,7 +9,6 @@ mod failures;
 mod flicker;
 mod futile;
 mod logic;
-mod meters;
 mod outputs;
 mod picking;
 mod unused;
@@ -45,10 +44,7 @@ struct Analysis<'c> {
 pub(crate) fn analyse(machine: &Machine, built: &Built) -> Findings {
     let (chart, notes) = (machine.chart(), &built.notes);
     let drawn = chart.transitions.iter().filter(|transition| transition.is_drawn);
-    let targets = drawn
-        .flat_map(|transition| &transition.targets)
-        .flat_map(|&target| chart.lineage(target))
-        .collect();
+    let targets = drawn.flat_map(|it| &it.targets).flat_map(|&it| chart.lineage(it)).collect();
     let (warnings, undecided) = Default::default();
     let lists = Lists::new(chart);
     let mut analysis =
@@ -56,7 +52,7 @@ pub(crate) fn analyse(machine: &Machine, built: &Built) -> Findings {
     let dead = analysis.dead_parts();
     analysis.futile_parts();
     analysis.weightless_choices();
-    analysis.false_meters();
+    analysis.full_without_meter();
     analysis.endless_reactions(&dead);
     analysis.flicker(&dead);
     analysis.output_conflicts();
@@ -65,21 +61,21 @@ pub(crate) fn analyse(machine: &Machine, built: &Built) -> Findings {
     for (subject, (origin, count)) in std::mem::take(&mut analysis.undecided) {
         let others =
             if count > 1 { format!(", and at {} more places", count - 1) } else { String::new() };
-        let problem = Problem::warning(
-            "gave-up",
-            format!("the analysis of {subject} gave up here{others}, so a fault may be hidden"),
-        );
-        analysis.warn(
-            &origin,
-            problem.remedy("simplify the guards, or check the parts as sub-machines of their own"),
-        );
+        let message =
+            format!("the analysis of {subject} gave up here{others}, so a fault may be hidden");
+        let remedy = "simplify the guards, or check the parts as sub-machines of their own";
+        analysis.warn(&origin, "gave-up", message, remedy);
     }
     Findings { warnings: analysis.warnings, dead }
 }
 
-impl Analysis<'_> {
-    fn warn(&mut self, origin: &Origin, problem: Problem) {
+impl<'c> Analysis<'c> {
+    fn report(&mut self, origin: &Origin, problem: Problem) {
         self.warnings.push(origin.place(problem));
+    }
+
+    fn warn(&mut self, origin: &Origin, code: &'static str, message: String, remedy: &str) {
+        self.report(origin, Problem::warning(code, message).remedy(remedy));
     }
 
     /// Warns at `origin` of what `parts` do together, unless one of them allows it.
@@ -94,7 +90,7 @@ impl Analysis<'_> {
                 // That file may be sound by itself.
                 problem.remedy += &format!(" (found as part of {})", self.notes.file.file);
             }
-            self.warn(origin, problem);
+            self.report(origin, problem);
         }
     }
 
@@ -109,6 +105,12 @@ impl Analysis<'_> {
             self.undecided.entry(subject).or_insert_with(|| (origin.clone(), 0)).1 += 1;
         }
         answer.ok()
+    }
+
+    /// The drawn transitions of the file that is checked.
+    fn own_transitions(&self) -> impl Iterator<Item = &'c Transition> + use<'c> {
+        let (chart, notes) = (self.chart, self.notes);
+        chart.transitions.iter().filter(move |it| it.is_drawn && notes.is_own(&it.origin))
     }
 
     fn is_target(&self, state: StateIndex) -> bool {

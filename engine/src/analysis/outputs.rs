@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Analysis;
 use super::effects::{self, Write};
 use super::logic::{Formula, GaveUp, Logic};
-use super::picking::{self, Occasion};
+use super::picking::{self, StepKind};
 use crate::chart::{CellId, Chart, StateIndex, Transition, Trigger};
 use crate::{Origin, Problem, Role, StateKind, StateRole};
 
@@ -44,23 +44,17 @@ impl<'c> Analysis<'c> {
         let by_output = sites(chart);
         if by_output.values().any(|layers| layers.len() > 1) {
             for transition in &chart.transitions {
-                chart
-                    .entered_by(transition)
-                    .into_iter()
-                    .for_each(|state| entering.entry(state).or_default().push(transition));
+                for state in chart.entered_by(transition) {
+                    entering.entry(state).or_default().push(transition);
+                }
             }
         }
         for (&cell, layers) in &by_output {
             let Some(output) = logic.variable(cell) else { continue };
             let name = &output.name;
             for (index, (&layer, later)) in layers.iter().enumerate() {
-                let found = self.first_conflict(
-                    &mut logic,
-                    &entering,
-                    layers.iter().take(index),
-                    layer,
-                    later,
-                );
+                let earlier = layers.iter().take(index);
+                let found = self.first_conflict(&mut logic, &entering, earlier, layer, later);
                 if let Some(Some([first, second])) =
                     self.decide("outputs", &place(chart, &later[0]), found)
                 {
@@ -69,11 +63,9 @@ impl<'c> Analysis<'c> {
                         "two layers can write the output `{name}` at the same time: `{one}` and `{other}`"
                     );
                     let remedy = "let one layer own it, or have one ask `in(...)` about the other";
-                    self.warn_of_all(
-                        [&place(chart, first), &output.origin],
-                        &place(chart, second),
-                        Problem::warning("output-conflict", message).remedy(remedy),
-                    );
+                    let problem = Problem::warning("output-conflict", message).remedy(remedy);
+                    let parts = [&place(chart, first), &output.origin];
+                    self.warn_of_all(parts, &place(chart, second), problem);
                 }
             }
         }
@@ -124,7 +116,7 @@ impl<'c> Analysis<'c> {
         seconds: &[Case<'_>],
     ) -> Result<bool, GaveUp> {
         let together = |a: &Transition, b: &Transition| {
-            Occasion::all_of(a).iter().any(|occasion| occasion.asks(self.chart, b))
+            StepKind::all_of(a).iter().any(|step| step.asks(self.chart, b))
         };
         for pair in
             firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)))
@@ -166,12 +158,8 @@ impl<'c> Analysis<'c> {
         fork: StateIndex,
     ) -> Result<Vec<Case<'c>>, GaveUp> {
         let chart = self.chart;
-        let tests: Vec<Formula> = site
-            .write
-            .tests
-            .iter()
-            .map(|&(test, result)| if result { logic.truth(test) } else { !logic.truth(test) })
-            .collect();
+        let tests = site.write.tests.iter();
+        let tests: Vec<_> = tests.map(|&(test, result)| logic.truth(test).is(result)).collect();
         let (tests, is_active) = (logic.all(tests), logic.active(site.state));
         let is_initial = |state: StateIndex| {
             let parent = chart.state(state).parent.map(|parent| chart.state(parent));
@@ -194,13 +182,8 @@ impl<'c> Analysis<'c> {
             When::Enter => (entering.get(&site.state).cloned().unwrap_or_default(), tests),
             When::Exit => {
                 let lists = chart.lineage(site.state).flat_map(|above| self.lists.at(above));
-                (
-                    lists
-                        .copied()
-                        .filter(|transition| transition.exits.contains(&site.state.index()))
-                        .collect(),
-                    logic.all([is_active, tests]),
-                )
+                let exiting = lists.copied().filter(|it| it.exits.contains(&site.state.index()));
+                (exiting.collect(), logic.all([is_active, tests]))
             }
         };
         logic.spend(8 * transitions.len())?;
@@ -229,30 +212,19 @@ fn sites<'c>(chart: &'c Chart) -> BTreeMap<CellId, BTreeMap<StateIndex, Vec<Site
         [(When::Enter, &state.enter), (When::Tick, &state.tick), (When::Exit, &state.exit)]
             .map(|(when, list)| (state.id, when, list))
     });
-    let of_transitions = chart
-        .transitions
-        .iter()
-        .map(|transition| (transition.asked_at, When::Do(transition), &transition.statements));
-    let outputs: BTreeSet<CellId> = chart
-        .variables
-        .iter()
-        .filter(|variable| variable.role == Role::Output)
-        .map(|variable| variable.place.cell)
-        .collect();
+    let transitions = chart.transitions.iter();
+    let of_transitions = transitions.map(|it| (it.asked_at, When::Do(it), &it.statements));
+    let outputs = chart.variables.iter().filter(|variable| variable.role == Role::Output);
+    let outputs: BTreeSet<CellId> = outputs.map(|variable| variable.place.cell).collect();
+    let is_layer = |&state: &StateIndex| chart.state(state).parent.is_some_and(is_parallel);
     let mut sites: BTreeMap<CellId, BTreeMap<StateIndex, Vec<Site<'c>>>> = BTreeMap::new();
     for (state, when, statements) in of_states.chain(of_transitions) {
-        for write in
-            effects::writes(statements).into_iter().filter(|write| outputs.contains(&write.cell))
-        {
-            if let Some(layer) = chart
-                .lineage(state)
-                .find(|&above| chart.state(above).parent.is_some_and(is_parallel))
+        for write in effects::writes(statements) {
+            if outputs.contains(&write.cell)
+                && let Some(layer) = chart.lineage(state).find(is_layer)
             {
-                sites.entry(write.cell).or_default().entry(layer).or_default().push(Site {
-                    write,
-                    state,
-                    when,
-                });
+                let layers = sites.entry(write.cell).or_default();
+                layers.entry(layer).or_default().push(Site { write, state, when });
             }
         }
     }

@@ -9,7 +9,7 @@ const ANCESTORS_TRANSITIONS: usize = 64;
 
 /// A step in which transitions are asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Occasion<'c> {
+pub(super) enum StepKind<'c> {
     Polling,
     Settling,
     Event(&'c Pattern),
@@ -21,21 +21,21 @@ pub(super) struct Lists<'c> {
     lists: Vec<Vec<&'c Transition>>,
 }
 
-impl<'c> Occasion<'c> {
-    /// Those on which `transition` is asked.
-    pub(super) fn all_of(transition: &'c Transition) -> Vec<Occasion<'c>> {
+impl<'c> StepKind<'c> {
+    /// Those in which `transition` is asked.
+    pub(super) fn all_of(transition: &'c Transition) -> Vec<StepKind<'c>> {
         match &transition.trigger {
-            Trigger::Polled => vec![Occasion::Polling],
-            Trigger::Immediate => vec![Occasion::Settling],
-            Trigger::Events(patterns) => patterns.iter().map(Occasion::Event).collect(),
+            Trigger::Polled => vec![StepKind::Polling],
+            Trigger::Immediate => vec![StepKind::Settling],
+            Trigger::Events(patterns) => patterns.iter().map(StepKind::Event).collect(),
         }
     }
 
-    /// Whether `transition` is sure to be asked on this occasion.
+    /// Whether `transition` is sure to be asked in such a step.
     pub(super) fn asks(self, chart: &Chart, transition: &Transition) -> bool {
         match (self, &transition.trigger) {
-            (Occasion::Polling, Trigger::Polled) | (Occasion::Settling, Trigger::Immediate) => true,
-            (Occasion::Event(wanted), Trigger::Events(patterns)) => {
+            (StepKind::Polling, Trigger::Polled) | (StepKind::Settling, Trigger::Immediate) => true,
+            (StepKind::Event(wanted), Trigger::Events(patterns)) => {
                 patterns.iter().any(|pattern| match (pattern, wanted) {
                     (Pattern::Prefix(prefix), Pattern::Prefix(name)) => {
                         Pattern::covers(prefix, name)
@@ -76,16 +76,16 @@ impl<'c> Lists<'c> {
         &self,
         logic: &mut Logic<'_>,
         transition: &Transition,
-        occasion: Occasion<'_>,
+        step: StepKind<'_>,
     ) -> Result<Vec<(&'c Transition, Formula)>, GaveUp> {
         let chart = self.chart;
         let is_outer = chart.priority == Priority::Outer;
         let think =
             |of: &Transition| [of.source, of.asked_at].map(|state| chart.state(state).think);
         let competes = |rival: &&&Transition| {
-            let is_awake = occasion != Occasion::Polling
-                || [[None; 2], think(transition)].contains(&think(rival));
-            is_awake && !(is_outer && rival.targets.is_empty()) && occasion.asks(chart, rival)
+            let is_awake =
+                step != StepKind::Polling || [[None; 2], think(transition)].contains(&think(rival));
+            is_awake && !(is_outer && rival.targets.is_empty()) && step.asks(chart, rival)
         };
         let mut rivals = Vec::new();
         if !(is_outer && transition.targets.is_empty()) {
@@ -111,17 +111,15 @@ impl<'c> Lists<'c> {
         Ok(rivals)
     }
 
-    /// It is picked on its first occasion, given that its source is active.
+    /// It is picked in the first kind of step that asks it, given that its source is active.
     pub(super) fn wins(
         &self,
         logic: &mut Logic<'_>,
         transition: &Transition,
     ) -> Result<Formula, GaveUp> {
         let mut parts = vec![fires(logic, transition)];
-        if let Some(&occasion) = Occasion::all_of(transition).first() {
-            parts.extend(
-                self.rivals(logic, transition, occasion)?.into_iter().map(|rival| !rival.1),
-            );
+        if let Some(&step) = StepKind::all_of(transition).first() {
+            parts.extend(self.rivals(logic, transition, step)?.into_iter().map(|rival| !rival.1));
         }
         Ok(logic.all(parts))
     }
@@ -138,22 +136,16 @@ impl<'c> Lists<'c> {
             let list = self.at(above);
             logic.spend(1 + 4 * list.len())?;
             let mut is_asked = Formula::TRUE;
-            for other in list
-                .iter()
-                .take(ANCESTORS_TRANSITIONS)
-                .filter(|other| !matches!(other.trigger, Trigger::Events(_)))
-            {
+            let list = list.iter().take(ANCESTORS_TRANSITIONS);
+            for other in list.filter(|other| !matches!(other.trigger, Trigger::Events(_))) {
                 if but.is_some_and(|but| but.id == other.id) {
                     break;
                 }
                 let (is_enabled, holds) = (enabled(logic, other), holds(logic, other));
                 is_asked = logic.all([is_asked, !holds]);
-                parts.extend(
-                    other
-                        .exits
-                        .contains(&state.index())
-                        .then(|| !logic.all([is_asked, is_enabled])),
-                );
+                if other.exits.contains(&state.index()) {
+                    parts.push(!logic.all([is_asked, is_enabled]));
+                }
             }
         }
         Ok(logic.all(parts))

@@ -4,41 +4,31 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysis;
 use crate::check::Wildcards;
-use crate::{Origin, Problem, Reference, ReferenceKind, Role};
+use crate::{Origin, Reference, ReferenceKind, Role};
 
 impl Analysis<'_> {
     pub(super) fn unused(&mut self) {
         let Some(file) = self.built.file() else { return };
-        let (chart, top) = (self.chart, &self.notes.file);
-        let place = |key: &str, name: &str| top.join(key).join(name);
-        let wildcards = Wildcards::of(chart);
-        let mut declared: Vec<(&str, &str, Origin)> = Vec::new();
-        let variables =
-            file.vars.iter().filter(|(_, variable)| !variable.published && !variable.group);
-        declared
-            .extend(variables.map(|(name, _)| ("variable", name.as_str(), place("vars", name))));
-        let meters = chart
-            .variables
-            .iter()
-            .filter(|variable| variable.role == Role::Meter && self.notes.is_own(&variable.origin));
-        declared.extend(meters.map(|meter| ("meter", meter.name.as_str(), meter.origin.clone())));
-        declared.extend(
-            file.conditions
-                .keys()
-                .map(|name| ("condition", name.as_str(), place("conditions", name))),
-        );
-        let events = file.events.keys().filter(|name| !wildcards.cover(name));
-        declared.extend(events.map(|name| ("event", name.as_str(), place("events", name))));
-        declared
-            .extend(file.trees.keys().map(|name| ("tree", name.as_str(), place("trees", name))));
-
-        let used = used(&self.built.references);
-        for (what, name, origin) in
-            declared.into_iter().filter(|declared| !used.contains(&declared.2))
-        {
-            let problem = Problem::warning("unused", format!("the {what} `{name}` is unused"));
-            self.warn(&origin, problem.remedy("use it, or remove it"));
+        let (chart, notes, used) = (self.chart, self.notes, used(&self.built.references));
+        let mut check = |what: &str, name: &str, origin: &Origin| {
+            if !used.contains(origin) {
+                let message = format!("the {what} `{name}` is unused");
+                self.warn(origin, "unused", message, "use it, or remove it");
+            }
+        };
+        for meter in chart.variables.iter().filter(|variable| variable.role == Role::Meter) {
+            if notes.is_own(&meter.origin) {
+                check("meter", &meter.name, &meter.origin);
+            }
         }
+        let mut check = |what, key, name| check(what, name, &notes.file.join(key).join(name));
+        let private = file.vars.iter().filter(|(_, it)| !it.published && !it.group);
+        private.for_each(|(name, _)| check("variable", "vars", name));
+        file.conditions.keys().for_each(|name| check("condition", "conditions", name));
+        let wildcards = Wildcards::of(chart);
+        let events = file.events.keys().filter(|name| !wildcards.cover(name));
+        events.for_each(|name| check("event", "events", name));
+        file.trees.keys().for_each(|name| check("tree", "trees", name));
     }
 }
 

@@ -8,7 +8,7 @@ use super::report::Report;
 use super::units::Units;
 use crate::{Origin, Problem, limits};
 
-const CODES: [&str; 17] = [
+const CODES: &[&str] = &[
     "flicker",
     "pull-back",
     "never-true",
@@ -61,7 +61,9 @@ impl Units {
         for (place, used) in self.uses.iter().rev() {
             let mut here = by_file.get(&*place.file).cloned().unwrap_or_default();
             let entries = self.allowed_around(&place.file, &place.pointer);
-            here.extend(entries.filter_map(|entry| CODES.into_iter().find(|code| *code == entry)));
+            here.extend(
+                entries.filter_map(|entry| CODES.iter().copied().find(|code| *code == entry)),
+            );
             let everywhere = by_file.entry(used.clone());
             everywhere.and_modify(|codes| codes.retain(|code| here.contains(code))).or_insert(here);
         }

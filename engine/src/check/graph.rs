@@ -8,7 +8,8 @@ use petgraph::visit::Dfs;
 
 use super::units::Units;
 use crate::chart::{
-    Chart, EventId, Gate, Pattern, StateIndex, Statement, Transition, TransitionIndex, Trigger,
+    Chart, EventId, Gate, Pattern, State, StateIndex, Statement, Transition, TransitionIndex,
+    Trigger,
 };
 use crate::{Problem, StateKind, StateRole, Value};
 
@@ -24,46 +25,42 @@ pub(super) fn warnings(
     let mut warnings = unreachable_states(chart, dead);
     let heard = cycles(chart)
         .into_iter()
-        .filter(|ring| !units.allows_one_of("cycle", ring.iter().map(|it| &it.origin)));
-    warnings.extend(heard.map(|ring| cycle_warning(chart, ring)));
+        .filter(|cycle| !units.allows_one_of("cycle", cycle.iter().map(|it| &it.origin)));
+    warnings.extend(heard.map(|cycle| cycle_warning(chart, cycle)));
     warnings
 }
 
 /// Each state has two nodes: it can be active, and it can be entered as a target, which leads on to its initial states.
 fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionIndex>) -> Vec<Problem> {
-    let (active, aimed_at) = (|state: StateIndex| 2 * state.0, |state: StateIndex| 2 * state.0 + 1);
+    let (active, targeted) = (|state: StateIndex| 2 * state.0, |state: StateIndex| 2 * state.0 + 1);
     let mut edges = Vec::new();
     for state in &chart.states {
-        edges.push((aimed_at(state.id), active(state.id)));
+        edges.push((targeted(state.id), active(state.id)));
         edges.extend(state.parent.map(|parent| (active(state.id), active(parent))));
-        edges.extend(state.initial.iter().map(|&initial| (aimed_at(state.id), aimed_at(initial))));
+        edges.extend(state.initial.iter().map(|&initial| (targeted(state.id), targeted(initial))));
         if state.kind == StateKind::Parallel {
             edges.extend(
-                chart.real_children(state.id).map(|layer| (active(state.id), aimed_at(layer))),
+                chart.real_children(state.id).map(|layer| (active(state.id), targeted(layer))),
             );
         }
         if let Some(parent) =
             state.parent.filter(|_| state.is_history() && state.initial.is_empty())
         {
-            edges.push((aimed_at(state.id), aimed_at(parent)));
-            edges.extend(
-                chart
-                    .real_children(parent)
-                    .take(1)
-                    .map(|first| (aimed_at(state.id), aimed_at(first))),
-            );
+            edges.push((targeted(state.id), targeted(parent)));
+            let first = chart.real_children(parent).next();
+            edges.extend(first.map(|first| (targeted(state.id), targeted(first))));
         }
         if state.kind == StateKind::History {
-            edges.extend(state.memory.iter().map(|&(child, _)| (active(child), aimed_at(child))));
+            edges.extend(state.memory.iter().map(|&(child, _)| (active(child), targeted(child))));
         }
     }
     for transition in chart.transitions.iter().filter(|transition| !dead.contains(&transition.id)) {
         edges.extend(
-            transition.targets.iter().map(|&target| (active(transition.source), aimed_at(target))),
+            transition.targets.iter().map(|&target| (active(transition.source), targeted(target))),
         );
     }
     let graph = DiGraph::<(), ()>::from_edges(edges);
-    let mut search = Dfs::new(&graph, NodeIndex::from(aimed_at(StateIndex::ROOT)));
+    let mut search = Dfs::new(&graph, NodeIndex::from(targeted(StateIndex::ROOT)));
     while search.next(&graph).is_some() {}
     let is_reached = |state: StateIndex| search.discovered.contains(active(state) as usize);
     let lost =
@@ -71,22 +68,17 @@ fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionIndex>) -> Vec<Pr
     let mut is_target = vec![false; chart.states.len()];
     let targets = chart.transitions.iter().flat_map(|transition| &transition.targets);
     targets.for_each(|target| is_target[target.index()] = true);
-    lost.filter(|state| !is_reached(state.id) && state.parent.is_some_and(is_reached))
-        .map(|state| {
-            let (cause, remedy) = match is_target[state.id.index()] {
-                true => (
-                    "the transitions to it never fire",
-                    "mend their guards or the way to their states, or remove it",
-                ),
-                false => ("nothing leads to it", "add a transition to it, or remove it"),
-            };
-            let problem = Problem::warning(
-                "unreachable",
-                format!("the state `{}` is unreachable: {cause}", state.path),
-            );
-            state.origin.join("name").place(problem.remedy(remedy))
-        })
-        .collect()
+    let warning = |state: &State| {
+        let (cause, remedy) = if is_target[state.id.index()] {
+            let remedy = "mend their guards or the way to their states, or remove it";
+            ("the transitions to it never fire", remedy)
+        } else {
+            ("nothing leads to it", "add a transition to it, or remove it")
+        };
+        let message = format!("the state `{}` is unreachable: {cause}", state.path);
+        state.origin.join("name").place(Problem::warning("unreachable", message).remedy(remedy))
+    };
+    lost.filter(|it| !is_reached(it.id) && it.parent.is_some_and(is_reached)).map(warning).collect()
 }
 
 /// Transitions that are sure to fire are nodes, and one leads to those that it is sure to enable.
@@ -125,10 +117,10 @@ fn cycles(chart: &Chart) -> Vec<Vec<&Transition>> {
         }
     }
     let graph = DiGraph::<(), ()>::from_edges(edges);
-    let rings = kosaraju_scc(&graph)
+    let cycles = kosaraju_scc(&graph)
         .into_iter()
-        .filter(|ring| ring.len() > 1 || graph.contains_edge(ring[0], ring[0]));
-    rings.map(|ring| ring.iter().map(|node| sure[node.index()]).collect()).collect()
+        .filter(|cycle| cycle.len() > 1 || graph.contains_edge(cycle[0], cycle[0]));
+    cycles.map(|cycle| cycle.iter().map(|node| sure[node.index()]).collect()).collect()
 }
 
 /// The drawn transitions without a guard or a timer that no earlier one of their list can keep from firing.
@@ -152,22 +144,13 @@ fn sure_transitions(chart: &Chart) -> Vec<&Transition> {
     sure
 }
 
-fn cycle_warning(chart: &Chart, mut ring: Vec<&Transition>) -> Problem {
-    ring.sort_by_key(|transition| transition.id);
-    let names: Vec<_> = ring
-        .iter()
-        .take(8)
-        .map(|transition| format!("`{}`", chart.state(transition.source).label()))
-        .collect();
-    let effect = if ring.iter().any(|transition| transition.trigger == Trigger::Polled) {
-        "never rests"
-    } else {
-        "never settles"
-    };
-    let message =
-        format!("a cycle without guards goes through {}, so the bot {effect}", names.join(", "));
-    ring[0].origin.place(
-        Problem::warning("cycle", message)
-            .remedy("give one of its transitions a `when`, an `on` or an `after`"),
-    )
+fn cycle_warning(chart: &Chart, mut cycle: Vec<&Transition>) -> Problem {
+    cycle.sort_by_key(|transition| transition.id);
+    let name = |transition: &&Transition| format!("`{}`", chart.state(transition.source).label());
+    let names = cycle.iter().take(8).map(name).collect::<Vec<_>>().join(", ");
+    let is_polled = cycle.iter().any(|transition| transition.trigger == Trigger::Polled);
+    let effect = if is_polled { "never rests" } else { "never settles" };
+    let message = format!("a cycle without guards goes through {names}, so the bot {effect}");
+    let remedy = "give one of its transitions a `when`, an `on` or an `after`";
+    cycle[0].origin.place(Problem::warning("cycle", message).remedy(remedy))
 }

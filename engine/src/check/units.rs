@@ -50,12 +50,7 @@ impl Unit {
         let (file, at) = (&self.file, &self.origin);
         let mut found: Vec<_> =
             file.base.iter().map(|base| (base.as_str(), at.join("base"))).collect();
-        found.extend(
-            file.libraries
-                .iter()
-                .enumerate()
-                .map(|(i, path)| (path.as_str(), at.join("use").item(i))),
-        );
+        found.extend(at.items("use", &file.libraries).map(|(path, at)| (path.as_str(), at)));
         let mut states: Vec<_> = file.root.iter().map(|root| (root, at.join("root"))).collect();
         states.extend(
             file.replace.iter().map(|(path, state)| (state, at.join("replace").join(path))),
@@ -75,14 +70,8 @@ impl Unit {
 
 impl Units {
     pub(super) fn load(name: &str, sources: &dyn Sources) -> (Units, Vec<Problem>) {
-        let mut loader = Loader {
-            units: Units::default(),
-            sources,
-            chain: Vec::new(),
-            bytes: 0,
-            values: 0,
-            problems: Vec::new(),
-        };
+        let (units, chain, bytes, values, problems) = Default::default();
+        let mut loader = Loader { units, sources, chain, bytes, values, problems };
         loader.load(name, None);
         (loader.units, loader.problems)
     }
@@ -152,30 +141,22 @@ impl Loader<'_> {
     fn refusal(&mut self, name: &str) -> Option<Problem> {
         if let Some(start) = self.chain.iter().position(|earlier| earlier == name) {
             self.units.has_cycle = true;
-            let message = format!(
-                "these files use each other in a cycle: {} -> {name}",
-                self.chain[start..].join(" -> ")
-            );
-            return Some(
-                Problem::error("file-cycle", message)
-                    .remedy("move what they share into a third file"),
-            );
+            let cycle = self.chain[start..].join(" -> ");
+            let message = format!("these files use each other in a cycle: {cycle} -> {name}");
+            let remedy = "move what they share into a third file";
+            return Some(Problem::error("file-cycle", message).remedy(remedy));
         }
-        let limit = match () {
-            _ if self.units.by_name.contains_key(name) => return None,
-            _ if self.units.asked.len() >= limits::FILES => format!("{} files", limits::FILES),
-            _ if self.chain.len() >= limits::FILE_DEPTH => {
-                format!("{} files inside each other", limits::FILE_DEPTH)
-            }
-            _ if self.bytes > json::MAX_BYTES => {
-                format!("{} bytes in all its files", json::MAX_BYTES)
-            }
-            _ if self.values > json::MAX_VALUES => {
-                format!("{} values in all its files", json::MAX_VALUES)
-            }
-            _ => return None,
-        };
-        Some(self.past_limit(&limit))
+        if self.units.by_name.contains_key(name) {
+            return None;
+        }
+        let limits = [
+            (self.units.asked.len() + 1, limits::FILES, "files"),
+            (self.chain.len() + 1, limits::FILE_DEPTH, "files inside each other"),
+            (self.bytes, json::MAX_BYTES, "bytes in all its files"),
+            (self.values, json::MAX_VALUES, "values in all its files"),
+        ];
+        let (_, most, what) = limits.into_iter().find(|(count, most, _)| count > most)?;
+        Some(self.past_limit(&format!("{most} {what}")))
     }
 
     fn past_limit(&self, limit: &str) -> Problem {

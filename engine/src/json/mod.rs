@@ -1,8 +1,8 @@
 //! JSON as people write it: read with every fault located. It knows nothing of what a file is for.
 
 mod line;
-mod neutral;
 mod parse;
+mod placeholder;
 mod places;
 mod read;
 mod shape;
@@ -178,7 +178,7 @@ impl Document {
     ///
     /// `synonym` gives the key or the choice that an unknown word may be meant as.
     pub fn read<T: DeserializeOwned>(&self, synonym: Synonym) -> (Option<T>, Vec<Problem>) {
-        let (read, mut problems) = read::forgiving(self.tree.root(), synonym);
+        let (read, mut problems) = read::tolerant(self.tree.root(), synonym);
         self.locate(&mut problems);
         problems.sort_by_key(|problem| (problem.line, problem.column));
         (read, problems)

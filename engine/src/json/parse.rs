@@ -1,6 +1,6 @@
 //! Walks the brackets and commas of a JSON text, and leaves escapes and numbers to serde_json.
 //!
-//! serde_json alone would accept a key given twice, stop at 63 nested states, and keep no places.
+//! serde_json alone would accept a key given twice, stop at 128 levels, and keep no places.
 
 use std::borrow::Cow;
 use std::collections::HashSet;

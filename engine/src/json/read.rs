@@ -13,19 +13,19 @@ use serde::de::{
 };
 
 use super::Synonym;
-use super::neutral::Neutral;
+use super::placeholder::Placeholder;
 use super::shape::{self, Stop};
 use super::tree::{Children, Content, Node};
 use crate::{Problem, limits};
 
 const MOST_PASSES: usize = 100;
 /// How many misspelt keys of one object are read as meant.
-const MOST_SLIPS: usize = 4;
+const MOST_TYPOS: usize = 4;
 
 /// A struct's name and keys.
 type Struct = (&'static str, &'static [&'static str]);
 
-pub(super) fn forgiving<T: DeserializeOwned>(
+pub(super) fn tolerant<T: DeserializeOwned>(
     value: Node,
     synonym: Synonym,
 ) -> (Option<T>, Vec<Problem>) {
@@ -113,10 +113,10 @@ impl<'a> Reader<'a> {
     }
 
     /// Reports this value, and gives what stands in for it.
-    fn reject(self, problem: Problem) -> Neutral<'a> {
+    fn reject(self, problem: Problem) -> Placeholder<'a> {
         self.report(problem, "");
         self.leave_out();
-        Neutral(self.findings)
+        Placeholder(self.findings)
     }
 
     fn leave_out(self) -> Stop {
@@ -124,7 +124,7 @@ impl<'a> Reader<'a> {
         Stop::Retry
     }
 
-    fn expected(self, wanted: &str) -> Neutral<'a> {
+    fn expected(self, wanted: &str) -> Placeholder<'a> {
         self.reject(shape::wrong_type(wanted, &self.value.to_value(1)))
     }
 
@@ -145,7 +145,7 @@ impl<'a> Reader<'a> {
 
     /// Fills a gap in this list or object. If nothing can, the whole of it is left out.
     fn fill<'de, S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Stop> {
-        seed.deserialize(Neutral(self.findings)).map_err(|stop| match stop {
+        seed.deserialize(Placeholder(self.findings)).map_err(|stop| match stop {
             Stop::Retry => Stop::Retry,
             _ => self.leave_out(),
         })
@@ -223,7 +223,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
                 (_, Some(whole)) => visitor.visit_i64(whole),
                 _ => visitor.visit_f64(number.as_f64().unwrap_or(0.0)),
             },
-            Content::Text(text) => visitor.visit_str(self.value.spell(*text)),
+            Content::Text(text) => visitor.visit_str(self.value.string(*text)),
             Content::List(_) => visitor.visit_seq(Items(self, self.value.children().enumerate())),
             Content::Object(_) => visitor.visit_map(self.members(None)),
         }
@@ -295,7 +295,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         visitor: V,
     ) -> Result<V::Value, Stop> {
         let problem = match self.value.content() {
-            Content::Text(text) => match self.value.spell(*text) {
+            Content::Text(text) => match self.value.string(*text) {
                 text if variants.contains(&text) => {
                     return visitor.visit_enum(text.into_deserializer());
                 }
@@ -367,14 +367,14 @@ impl<'a> Members<'a> {
         let problem = unknown(key);
         let meant = known.iter().copied().find(|name| problem.fix.as_deref() == Some(name));
         Reader { value, path: &Path::Key(self.owner.path, key), ..self.owner }.report(problem, "");
-        let is_first_slip_for = |meant: &str| {
+        let is_first_typo_for = |meant: &str| {
             let earlier =
                 keys().take_while(|other| *other != key).filter(|other| !known.contains(other));
             earlier.enumerate().all(|(index, other)| {
-                index < MOST_SLIPS && unknown(other).fix.as_deref() != Some(meant)
+                index < MOST_TYPOS && unknown(other).fix.as_deref() != Some(meant)
             })
         };
-        meant.filter(|meant| is_first_slip_for(meant) && keys().all(|other| other != *meant))
+        meant.filter(|meant| is_first_typo_for(meant) && keys().all(|other| other != *meant))
     }
 
     fn next_key(&mut self) -> Option<&'a str> {

@@ -86,10 +86,10 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn key(self) -> &'a str {
-        self.spell(self.entry().key)
+        self.string(self.entry().key)
     }
 
-    pub(super) fn spell(self, string: Quoted) -> &'a str {
+    pub(super) fn string(self, string: Quoted) -> &'a str {
         let store = if string.is_unescaped { &self.tree.unescaped } else { &self.tree.text };
         &store[string.start as usize..string.end as usize]
     }
@@ -113,7 +113,7 @@ impl<'a> Node<'a> {
             Content::Null => Value::Null,
             Content::Bool(truth) => Value::Bool(*truth),
             Content::Number(number) => Value::Number(number.clone()),
-            Content::Text(text) => self.spell(*text).into(),
+            Content::Text(text) => self.string(*text).into(),
             Content::List(_) => children.map(|item| item.to_value(depth - 1)).collect(),
             Content::Object(_) => {
                 children.map(|member| (member.key(), member.to_value(depth - 1))).collect()

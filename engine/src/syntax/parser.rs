@@ -7,7 +7,7 @@ use crate::{Problem, limits};
 type Parsed<T> = Result<T, Box<Problem>>;
 
 /// How tightly a binary operator binds, from 0.
-fn level(operator: &str) -> Option<usize> {
+fn precedence(operator: &str) -> Option<usize> {
     Some(match operator {
         "||" => 0,
         "&&" => 1,
@@ -41,9 +41,8 @@ impl<'t> Parser<'t> {
         if text.len() > limits::EXPRESSION_BYTES {
             let message =
                 format!("this is longer than the limit of {} bytes", limits::EXPRESSION_BYTES);
-            return Err(Problem::error("limit", message)
-                .remedy("split it into named conditions or statements")
-                .into());
+            let remedy = "split it into named conditions or statements";
+            return Err(Problem::error("limit", message).remedy(remedy).into());
         }
         let mut parser = Parser { text, tokens: tokens(text), next: 0, depth: 0 };
         let parsed = part(&mut parser)?;
@@ -118,18 +117,18 @@ impl<'t> Parser<'t> {
         let then = self.nested(Self::expression)?;
         self.expect(":")?;
         let otherwise = self.nested(Self::expression)?;
-        Ok(self.ending(test.span.start, Kind::Select(Box::new([test, then, otherwise]))))
+        Ok(self.spanning(test.span.start, Kind::Select(Box::new([test, then, otherwise]))))
     }
 
-    /// An expression whose operators have at least the level `loosest`.
-    fn binary(&mut self, loosest: usize) -> Parsed<Expr<'t>> {
+    /// An expression whose operators have at least the precedence `least`.
+    fn binary(&mut self, least: usize) -> Parsed<Expr<'t>> {
         let depth = self.depth;
         let mut left = self.operand()?;
         while let operator = self.peek(0)
-            && let Some(level) = level(operator).filter(|&level| level >= loosest)
+            && let Some(precedence) = precedence(operator).filter(|&precedence| precedence >= least)
         {
             self.next += 1;
-            let right = self.binary(level + 1)?;
+            let right = self.binary(precedence + 1)?;
             let start = left.span.start;
             let kind = match (operator, &mut left.kind) {
                 ("&&", Kind::All(parts)) | ("||", Kind::Any(parts)) => {
@@ -142,7 +141,7 @@ impl<'t> Parser<'t> {
                 _ => Kind::Binary(operator, Box::new([left, right])),
             };
             self.deepen()?;
-            left = self.ending(start, kind);
+            left = self.spanning(start, kind);
         }
         self.depth = depth;
         Ok(left)
@@ -154,7 +153,7 @@ impl<'t> Parser<'t> {
             self.next += 1;
             let inner = Box::new(self.nested(Self::operand)?);
             let kind = if sign == "!" { Kind::Not(inner) } else { Kind::Negative(inner) };
-            return Ok(self.ending(start, kind));
+            return Ok(self.spanning(start, kind));
         }
         let mut operand = self.atom()?;
         while self.eat(".") {
@@ -162,13 +161,13 @@ impl<'t> Parser<'t> {
             let member = self.word()?;
             operand = match operand.kind {
                 Kind::Word(first) => {
-                    self.ending(operand.span.start, Kind::Words(vec![first, member]))
+                    self.spanning(operand.span.start, Kind::Words(vec![first, member]))
                 }
                 Kind::Words(mut words) => {
                     words.push(member);
-                    self.ending(operand.span.start, Kind::Words(words))
+                    self.spanning(operand.span.start, Kind::Words(words))
                 }
-                _ => self.ending(start, Kind::Member(Box::new(operand), member)),
+                _ => self.spanning(start, Kind::Member(Box::new(operand), member)),
             };
         }
         self.depth = depth;
@@ -178,8 +177,8 @@ impl<'t> Parser<'t> {
     fn atom(&mut self) -> Parsed<Expr<'t>> {
         let (text, start) = (self.peek(0), self.span().start);
         let kind = match self.tokens.get(self.next).map(|token| token.kind) {
-            Some(TokenKind::Number) => self.taking(Kind::Number(text)),
-            Some(TokenKind::Text) => self.taking(Kind::Text(unquote(text))),
+            Some(TokenKind::Number) => self.advance(Kind::Number(text)),
+            Some(TokenKind::Text) => self.advance(Kind::Text(unquote(text))),
             Some(TokenKind::Name) if self.peek(1) == "(" => Kind::Call(self.call()?.into()),
             Some(TokenKind::Name | TokenKind::Keyword) => Kind::Word(self.word()?),
             _ if self.eat("(") => {
@@ -189,7 +188,7 @@ impl<'t> Parser<'t> {
             }
             _ => return Err(self.unexpected("a value")),
         };
-        Ok(self.ending(start, kind))
+        Ok(self.spanning(start, kind))
     }
 
     fn call(&mut self) -> Parsed<Call<'t>> {
@@ -213,7 +212,7 @@ impl<'t> Parser<'t> {
     fn word(&mut self) -> Parsed<Word<'t>> {
         match self.tokens.get(self.next).map(|token| token.kind) {
             Some(TokenKind::Name | TokenKind::Keyword) => {
-                Ok(self.taking(Word { text: self.peek(0), span: self.span() }))
+                Ok(self.advance(Word { text: self.peek(0), span: self.span() }))
             }
             _ => Err(self.unexpected("a name")),
         }
@@ -232,10 +231,8 @@ impl<'t> Parser<'t> {
             return Ok(());
         }
         let message = format!("this nests deeper than the limit of {}", limits::EXPRESSION_DEPTH);
-        Err(Problem::error("limit", message)
-            .span(self.span())
-            .remedy("work a part out into a variable first")
-            .into())
+        let remedy = "work a part out into a variable first";
+        Err(Problem::error("limit", message).span(self.span()).remedy(remedy).into())
     }
 
     #[inline]
@@ -249,21 +246,23 @@ impl<'t> Parser<'t> {
             .map_or(self.text.len()..self.text.len(), |token| token.span.clone())
     }
 
-    fn taking<T>(&mut self, result: T) -> T {
+    fn advance<T>(&mut self, result: T) -> T {
         self.next += 1;
         result
     }
 
     #[inline]
     fn eat(&mut self, text: &str) -> bool {
-        self.peek(0) == text && self.taking(true)
+        let is_next = self.peek(0) == text;
+        self.next += usize::from(is_next);
+        is_next
     }
 
     fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
     }
 
-    fn ending(&self, start: usize, kind: Kind<'t>) -> Expr<'t> {
+    fn spanning(&self, start: usize, kind: Kind<'t>) -> Expr<'t> {
         Expr { kind, span: start..self.tokens[self.next - 1].span.end }
     }
 

@@ -6,28 +6,28 @@ use crate::analysis::logic::{Logic, Model};
 use crate::chart::{Chart, Transition, Trigger};
 use crate::{Origin, Problem};
 
-pub(super) fn ring<'c>(
+pub(super) fn cycle<'c>(
     logic: &mut Logic<'_>,
-    ring: &[&'c Transition],
+    cycle: &[&'c Transition],
     model: &Model,
     example: &Example<'_>,
 ) -> (&'c Origin, Problem) {
     let chart = logic.chart;
-    let before = |index: usize| ring[(index + ring.len() - 1) % ring.len()];
+    let before = |index: usize| cycle[(index + cycle.len() - 1) % cycle.len()];
     let is_pull = |&index: &usize| {
         let leaves_winner =
-            |winner: &_| ring.iter().any(|other| chart.holds(*winner, other.asked_at));
-        ring[index].holds_in.iter().any(leaves_winner)
+            |winner: &_| cycle.iter().any(|other| chart.holds(*winner, other.asked_at));
+        cycle[index].holds_in.iter().any(leaves_winner)
     };
-    if let Some(index) = (0..ring.len()).find(is_pull) {
-        return (&ring[index].origin, pull_back(chart, ring[index], before(index), example));
+    if let Some(index) = (0..cycle.len()).find(is_pull) {
+        return (&cycle[index].origin, pull_back(chart, cycle[index], before(index), example));
     }
-    let names: Vec<String> = (0..ring.len())
+    let names: Vec<String> = (0..cycle.len())
         .map(|index| format!("`{}`", chart.state(before(index).targets[0]).label()))
         .collect();
-    let pace = match ring.iter().all(|transition| transition.trigger == Trigger::Immediate) {
+    let pace = match cycle.iter().all(|transition| transition.trigger == Trigger::Immediate) {
         true => "without end",
-        false if chart.state(ring[0].source).think.is_some() => "on every think",
+        false if chart.state(cycle[0].source).think.is_some() => "on every think",
         false => "every tick",
     };
     let message = match &names[..] {
@@ -38,14 +38,14 @@ pub(super) fn ring<'c>(
         ),
         [] => String::new(),
     };
-    let remedy = gap(logic, ring, model).unwrap_or_else(|| match ring.len() {
+    let remedy = gap(logic, cycle, model).unwrap_or_else(|| match cycle.len() {
         1 => "have it change what its guard reads, or give it an `on` or a `cooldown`".to_owned(),
         _ => {
             "make the guards exclude each other, or slow one down with `after`, `for` or `cooldown`"
                 .to_owned()
         }
     });
-    (&ring[0].origin, Problem::warning("flicker", message).remedy(remedy))
+    (&cycle[0].origin, Problem::warning("flicker", message).remedy(remedy))
 }
 
 /// `onward` leads to the state that `pull` takes the bot out of.

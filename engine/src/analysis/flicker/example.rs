@@ -30,7 +30,7 @@ impl<'c> Example<'c> {
                     chart.state(state).children.get(number as usize).map(|&child| (state, child)),
                 ),
                 Term::Value(expr) if matches!(chart.exprs[expr].op, Op::Load(_)) => {
-                    _ = example.give(logic, expr, number)
+                    example.give(logic, expr, number);
                 }
                 Term::Value(expr) => functions.push((expr, number)),
                 _ => {}

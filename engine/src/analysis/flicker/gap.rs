@@ -12,7 +12,7 @@ const SEARCHED_TERMS: usize = 500;
 /// A comparison of one number with a constant, as a guard needs it.
 struct Threshold {
     number: ExprId,
-    is_whole: bool,
+    is_integer: bool,
     /// What the number keeps within.
     bounds: [f64; 2],
     compare: Compare,
@@ -29,7 +29,7 @@ impl Threshold {
     /// The last value for which it is true, or for a float its limit.
     fn edge(&self) -> f32 {
         match self.compare {
-            _ if !self.is_whole => self.limit,
+            _ if !self.is_integer => self.limit,
             Compare::Less => self.limit.ceil() - 1.0,
             Compare::AtMost => self.limit.floor(),
             Compare::Greater => self.limit.floor() + 1.0,
@@ -41,7 +41,7 @@ impl Threshold {
     fn beyond(&self) -> Option<f32> {
         let size = if self.limit == 0.0 { 5.0 } else { self.limit.abs() };
         let step = 10f32.powf((size / 5.0).log10().floor());
-        let step = if self.is_whole { step.max(1.0) } else { step };
+        let step = if self.is_integer { step.max(1.0) } else { step };
         let beyond = if self.is_upper() { self.limit + step } else { self.limit - step };
         let beyond: f32 = format!("{beyond:.5e}").parse().ok()?;
         let [least, most] = self.bounds.map(|bound| bound as f32);
@@ -50,10 +50,10 @@ impl Threshold {
 }
 
 /// Two guards whose thresholds on one number overlap, and how far one has to move.
-pub(super) fn gap(logic: &mut Logic<'_>, ring: &[&Transition], model: &Model) -> Option<String> {
-    logic.go_to(Moment { state: ring[0].asked_at, written: BTreeSet::new() });
+pub(super) fn gap(logic: &mut Logic<'_>, cycle: &[&Transition], model: &Model) -> Option<String> {
+    logic.go_to(Moment { state: cycle[0].asked_at, written: BTreeSet::new() });
     let lists: Vec<Vec<Threshold>> =
-        ring.iter().map(|transition| thresholds(logic, transition, model)).collect();
+        cycle.iter().map(|transition| thresholds(logic, transition, model)).collect();
     let later = |index: usize| lists[index + 1..].iter().flatten();
     let pairs = lists
         .iter()
@@ -137,6 +137,7 @@ fn threshold(
             (false, true) => (Compare::Greater, value > limit),
             (false, false) => (Compare::AtLeast, value >= limit),
         };
-    let (is_whole, bounds) = (logic.chart.exprs[number].shape == Shape::Int, logic.bounds(unknown));
-    is_met.then_some(Threshold { number, is_whole, bounds, compare, limit, sides: [left, right] })
+    let (is_integer, bounds) =
+        (logic.chart.exprs[number].shape == Shape::Int, logic.bounds(unknown));
+    is_met.then_some(Threshold { number, is_integer, bounds, compare, limit, sides: [left, right] })
 }

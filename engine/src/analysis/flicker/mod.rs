@@ -1,11 +1,11 @@
 //! States that swap on unchanged inputs. The logic proposes values, and the runtime has to bear them out.
 
 mod advice;
+mod cycles;
 mod example;
 mod gap;
 mod pull_back;
 mod replay;
-mod rings;
 
 use std::collections::BTreeSet;
 
@@ -16,28 +16,28 @@ use crate::chart::{CellId, Chart, Gate, StateIndex, Transition, TransitionIndex,
 use replay::Replay;
 
 /// What the searches for flicker share.
-struct Hunt<'c> {
+struct Detector<'c> {
     logic: Logic<'c>,
     replay: Replay<'c>,
     /// The transitions that never fire, and those that a warning has named.
-    settled: BTreeSet<TransitionIndex>,
+    excluded: BTreeSet<TransitionIndex>,
 }
 
 impl Analysis<'_> {
     pub(super) fn flicker(&mut self, dead: &BTreeSet<TransitionIndex>) {
-        let mut hunt = Hunt {
-            logic: Logic::as_tuned(self.chart),
+        let mut detector = Detector {
+            logic: Logic::with_defaults(self.chart),
             replay: Replay::new(self.machine),
-            settled: dead.clone(),
+            excluded: dead.clone(),
         };
-        self.rings(&mut hunt);
-        hunt.logic = Logic::as_tuned(self.chart);
-        self.pull_backs(&mut hunt);
+        self.cycles(&mut detector);
+        detector.logic = Logic::with_defaults(self.chart);
+        self.pull_backs(&mut detector);
     }
 }
 
 /// Whether it leads somewhere and waits for no event, time or result.
-fn is_prompt(transition: &Transition) -> bool {
+fn is_eventless(transition: &Transition) -> bool {
     transition.is_drawn
         && !transition.targets.is_empty()
         && !matches!(transition.trigger, Trigger::Events(_))
@@ -45,7 +45,7 @@ fn is_prompt(transition: &Transition) -> bool {
 }
 
 /// The innermost single state that `transition` is sure to enter, or for a history likely to.
-fn landing(chart: &Chart, transition: &Transition) -> StateIndex {
+fn entry_state(chart: &Chart, transition: &Transition) -> StateIndex {
     let mut state = chart.state(transition.targets[0]);
     loop {
         let next = match (&state.initial[..], state.kind) {
@@ -66,8 +66,10 @@ fn landing(chart: &Chart, transition: &Transition) -> StateIndex {
 fn written_by(chart: &Chart, from: StateIndex, transition: &Transition) -> BTreeSet<CellId> {
     let is_moved = |state: &StateIndex| transition.exits.contains(&state.index());
     let exits = chart.lineage(from).filter(is_moved).map(|state| &chart.state(state).exit);
-    let entered =
-        chart.lineage(landing(chart, transition)).filter(is_moved).map(|state| chart.state(state));
+    let entered = chart
+        .lineage(entry_state(chart, transition))
+        .filter(is_moved)
+        .map(|state| chart.state(state));
     let lists = exits
         .chain([&transition.statements])
         .chain(entered.flat_map(|state| [&state.enter, &state.tick]));

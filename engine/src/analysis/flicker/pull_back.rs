@@ -3,25 +3,21 @@
 use std::collections::BTreeSet;
 
 use super::example::Example;
-use super::{Hunt, advice, is_prompt, landing, written_by};
+use super::{Detector, advice, entry_state, is_eventless, written_by};
 use crate::Problem;
 use crate::analysis::logic::{GaveUp, Moment};
 use crate::analysis::{Analysis, picking};
 use crate::chart::{Gate, Transition};
 
 impl<'c> Analysis<'c> {
-    pub(super) fn pull_backs(&mut self, hunt: &mut Hunt<'c>) {
-        let chart = self.chart;
-        for pull in chart
-            .transitions
-            .iter()
-            .filter(|transition| is_prompt(transition) && transition.holds_in.len() == 1)
-        {
-            if !hunt.settled.contains(&pull.id) {
-                let found = self.pull_back(hunt, pull);
-                if let Some(Some((onward, problem))) = self.decide("flicker", &pull.origin, found) {
-                    self.warn_of_all([&onward.origin], &pull.origin, problem);
-                }
+    pub(super) fn pull_backs(&mut self, detector: &mut Detector<'c>) {
+        let pulls = self.chart.transitions.iter().filter(|it| is_eventless(it));
+        for pull in pulls.filter(|it| it.holds_in.len() == 1) {
+            if !detector.excluded.contains(&pull.id)
+                && let found = self.pull_back(detector, pull)
+                && let Some(Some((onward, problem))) = self.decide("flicker", &pull.origin, found)
+            {
+                self.warn_of_all([&onward.origin], &pull.origin, problem);
             }
         }
     }
@@ -29,7 +25,7 @@ impl<'c> Analysis<'c> {
     /// The transition whose work `pull` undoes, with the warning.
     fn pull_back(
         &self,
-        hunt: &mut Hunt<'c>,
+        detector: &mut Detector<'c>,
         pull: &'c Transition,
     ) -> Result<Option<(&'c Transition, Problem)>, GaveUp> {
         let (chart, winner) = (self.chart, pull.holds_in[0]);
@@ -41,21 +37,21 @@ impl<'c> Analysis<'c> {
                     && !chart.holds(winner, *target)
             };
             onward.is_drawn
-                && !is_prompt(onward)
+                && !is_eventless(onward)
                 && onward.targets.first().is_some_and(stays)
                 && onward.gates.iter().all(|gate| gate.0 != Gate::Result)
         };
         let (read, terms) = chart.exprs.reads(pull.guard());
-        hunt.logic.spend(terms)?;
+        detector.logic.spend(terms)?;
         for state in &chart.states[chart.state(winner).subtree()] {
-            hunt.logic.spend(1 + self.lists.at(state.id).len())?;
+            detector.logic.spend(1 + self.lists.at(state.id).len())?;
             for &onward in self.lists.at(state.id).iter().filter(leads_on) {
-                if hunt.settled.contains(&onward.id)
+                if detector.excluded.contains(&onward.id)
                     || !written_by(chart, state.id, onward).is_disjoint(&read)
                 {
                     continue;
                 }
-                let (logic, sibling) = (&mut hunt.logic, landing(chart, onward));
+                let (logic, sibling) = (&mut detector.logic, entry_state(chart, onward));
                 logic.go_to(Moment { state: state.id, written: BTreeSet::new() });
                 let mut needs = vec![picking::holds(logic, pull)];
                 needs.extend(onward.guard().map(|guard| logic.truth(guard)));
@@ -63,7 +59,7 @@ impl<'c> Analysis<'c> {
                 needs.push(self.lists.wins(logic, pull)?);
                 let Some(model) = logic.solve(&needs)? else { continue };
                 let example = Example::new(logic, &model, sibling);
-                if hunt.replay.fires_at_once(logic, &example, pull)? {
+                if detector.replay.fires_at_once(logic, &example, pull)? {
                     return Ok(Some((onward, advice::pull_back(chart, pull, onward, &example))));
                 }
             }

@@ -9,7 +9,7 @@ use crate::{
     Bindings, BotId, Crowd, Happening, Machine, Role, Spawn, Status, TaskId, Value, Who, clock,
 };
 
-/// A ring flickers once it has gone round this often with the same variables,
+/// A cycle flickers once it has gone round this often with the same variables,
 const SAME_ROUNDS: usize = 3;
 /// or this often while they change. A loop that counts to less is taken as meant.
 const CHANGING_ROUNDS: usize = 200;
@@ -29,17 +29,17 @@ impl<'c> Replay<'c> {
         Replay { machine, crowd: None, game: Game::new() }
     }
 
-    /// Whether every transition of `ring` keeps firing.
-    pub(super) fn goes_round(
+    /// Whether every transition of `cycle` keeps firing.
+    pub(super) fn keeps_cycling(
         &mut self,
         logic: &mut Logic<'_>,
         example: &Example<'_>,
-        ring: &[&Transition],
+        cycle: &[&Transition],
     ) -> Result<bool, GaveUp> {
-        let (mut counts, mut rounds, mut idle, mut same) = (vec![0; ring.len()], 0, 0, 0);
+        let (mut counts, mut rounds, mut idle, mut same) = (vec![0; cycle.len()], 0, 0, 0);
         let mut before = Vec::new();
         let machine = self.machine;
-        self.play(logic, example, ring, |crowd, bot, fired| {
+        self.play(logic, example, cycle, |crowd, bot, fired| {
             counts.iter_mut().zip(fired).for_each(|(count, fired)| *count += fired);
             idle += 1;
             if let Some(&least) = counts.iter().min().filter(|&&least| least > rounds) {
@@ -57,7 +57,7 @@ impl<'c> Replay<'c> {
                 (rounds, idle, before) = (least, 0, now);
             }
             let flickers = same >= SAME_ROUNDS || rounds >= CHANGING_ROUNDS;
-            (flickers || idle > ring.len() + 1).then_some(flickers)
+            (flickers || idle > cycle.len() + 1).then_some(flickers)
         })
     }
 
@@ -85,16 +85,10 @@ impl<'c> Replay<'c> {
             Some(crowd) => crowd,
             none => none.insert(Crowd::new(machine, &bindings(machine), 0).map_err(|_| GaveUp)?),
         };
-        self.game = example
-            .answers
-            .iter()
-            .filter(|answer| *answer.1)
-            .map(|answer| (*answer.0).to_owned())
-            .collect();
-        let spawn = example
-            .values
-            .iter()
-            .fold(Spawn::new(), |spawn, (name, value)| spawn.set_named(name, *value));
+        let true_answers = example.answers.iter().filter(|answer| *answer.1);
+        self.game = true_answers.map(|answer| (*answer.0).to_owned()).collect();
+        let values = example.values.iter();
+        let spawn = values.fold(Spawn::new(), |spawn, (name, value)| spawn.set_named(name, *value));
         crowd.observe(true);
         let Ok(bot) = crowd.spawn(&mut self.game, &spawn.starting_in(example.states.clone()))
         else {

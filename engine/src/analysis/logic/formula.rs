@@ -20,7 +20,7 @@ pub(super) enum Node {
 /// An unknown number, or a sum of unknowns.
 pub(super) struct Quantity {
     pub range: [f64; 2],
-    pub is_whole: bool,
+    pub is_integer: bool,
     /// The value that an example gives it if it can.
     pub usual: f64,
     /// Unknowns with their factors. Empty for an unknown.
@@ -56,7 +56,7 @@ impl Formula {
     }
 
     /// Itself if `truth`, and else its negation.
-    pub(super) fn is(self, truth: bool) -> Formula {
+    pub(in crate::analysis) fn is(self, truth: bool) -> Formula {
         if truth { self } else { !self }
     }
 }
@@ -123,7 +123,7 @@ impl Formulas {
         };
         let quantity = self.quantity(&sum.times(lead.recip()));
         let limit = -sum.constant / lead;
-        let (high, low) = if self.quantities[quantity].is_whole {
+        let (high, low) = if self.quantities[quantity].is_integer {
             let limit = if (limit - limit.round()).abs() < 1e-6 { limit.round() } else { limit };
             let high = if lead > 0.0 { limit.floor() } else { limit.ceil() - 1.0 };
             (high, high + 1.0)
@@ -144,10 +144,10 @@ impl Formulas {
         }
         let key = parts.iter().map(|(unknown, factor)| (*unknown, factor.to_bits())).collect();
         *self.sums.entry(key).or_insert_with(|| {
-            let is_whole = parts.iter().all(|&(unknown, factor)| {
-                self.quantities[unknown].is_whole && factor.fract() == 0.0
+            let is_integer = parts.iter().all(|&(unknown, factor)| {
+                self.quantities[unknown].is_integer && factor.fract() == 0.0
             });
-            self.quantities.push(Quantity { range: ANY, is_whole, usual: 0.0, parts });
+            self.quantities.push(Quantity { range: ANY, is_integer, usual: 0.0, parts });
             self.quantities.len() - 1
         })
     }
@@ -179,7 +179,7 @@ impl Quantity {
         let is_inside = |value: &f64| (low as f32) < *value as f32 && (*value as f32) < high as f32;
         match self.usual {
             usual if is_inside(&usual) => usual,
-            _ if self.is_whole => nearest,
+            _ if self.is_integer => nearest,
             _ => (0..6).map(rounded).find(is_inside).unwrap_or(middle),
         }
     }

@@ -60,7 +60,7 @@ pub(super) struct GaveUp;
 pub(super) struct Logic<'c> {
     pub chart: &'c Chart,
     /// Whether params have their defaults, variables keep to their sliders, and no time passes.
-    is_as_tuned: bool,
+    has_defaults: bool,
     variables: HashMap<CellId, &'c Variable>,
     formulas: Formulas,
     search: Search,
@@ -82,12 +82,8 @@ impl<'c> Logic<'c> {
     pub(super) fn general(chart: &'c Chart) -> Logic<'c> {
         Logic {
             chart,
-            is_as_tuned: false,
-            variables: chart
-                .variables
-                .iter()
-                .map(|variable| (variable.place.cell, variable))
-                .collect(),
+            has_defaults: false,
+            variables: chart.variables.iter().map(|it| (it.place.cell, it)).collect(),
             formulas: Formulas::new(),
             search: Search::default(),
             steps: STEPS_OF_A_CHECK + STEPS_OF_A_TRANSITION * chart.transitions.len().min(50_000),
@@ -104,8 +100,8 @@ impl<'c> Logic<'c> {
     }
 
     /// Reasons about a bot as the files tune it, whose states have all just been entered.
-    pub(super) fn as_tuned(chart: &'c Chart) -> Logic<'c> {
-        Logic { is_as_tuned: true, ..Logic::general(chart) }
+    pub(super) fn with_defaults(chart: &'c Chart) -> Logic<'c> {
+        Logic { has_defaults: true, ..Logic::general(chart) }
     }
 
     /// Makes the formulas that follow speak of `moment`.
@@ -131,7 +127,7 @@ impl<'c> Logic<'c> {
         self.steps -= fuel - self.search.fuel;
         match found {
             Ok(model) => Ok(Some(model)),
-            Err(Stop::Contradiction(_)) => Ok(None),
+            Err(Stop::Conflict(_)) => Ok(None),
             Err(Stop::TooHard) => Err(GaveUp),
         }
     }
@@ -164,9 +160,9 @@ impl<'c> Logic<'c> {
         self.variables.get(&cell).copied()
     }
 
-    fn unknown(&mut self, term: Term, range: [f64; 2], is_whole: bool, usual: f64) -> Sum {
+    fn unknown(&mut self, term: Term, range: [f64; 2], is_integer: bool, usual: f64) -> Sum {
         Sum::of(*self.unknowns.entry(term).or_insert_with(|| {
-            self.formulas.quantities.push(Quantity { range, is_whole, usual, parts: Vec::new() });
+            self.formulas.quantities.push(Quantity { range, is_integer, usual, parts: Vec::new() });
             self.terms.insert(self.formulas.quantities.len() - 1, term);
             self.formulas.quantities.len() - 1
         }))

@@ -17,20 +17,15 @@ impl<'c> Logic<'c> {
             return known.clone();
         }
         self.steps = self.steps.saturating_sub(STEPS_OF_A_TERM);
-        let is_tame = |sum: &Sum| {
+        let is_well_conditioned = |sum: &Sum| {
             let fits = |factor: &f64| (1e-12..1e12).contains(&factor.abs());
             sum.parts.len() <= MOST_PARTS
                 && sum.constant.abs() < 1e24
                 && sum.parts.values().all(fits)
         };
-        let sum = self.linear(expr).filter(is_tame).unwrap_or_else(|| {
-            let range = self.range(expr);
-            self.unknown(
-                Term::Value(expr),
-                range,
-                self.chart.exprs[expr].shape != Shape::Float,
-                0.0,
-            )
+        let sum = self.linear(expr).filter(is_well_conditioned).unwrap_or_else(|| {
+            let (range, shape) = (self.range(expr), self.chart.exprs[expr].shape);
+            self.unknown(Term::Value(expr), range, shape != Shape::Float, 0.0)
         });
         self.sums.insert(self.key(expr), sum.clone());
         sum
@@ -56,7 +51,7 @@ impl<'c> Logic<'c> {
     }
 
     pub(super) fn time(&mut self, state: StateIndex) -> Sum {
-        match self.is_as_tuned {
+        match self.has_defaults {
             true => Sum::constant(INSTANT.into()),
             false => self.unknown(Term::Time(state), NOT_NEGATIVE, false, 0.0),
         }
@@ -73,7 +68,7 @@ impl<'c> Logic<'c> {
             Op::Load(place) => (self.read(place.cell, expr), self.variable(place.cell)),
             _ => (Term::Value(expr), None),
         };
-        let tuned = variable.filter(|variable| self.is_as_tuned && variable.role == Role::Param);
+        let tuned = variable.filter(|variable| self.has_defaults && variable.role == Role::Param);
         if let Some(Value::Text(text)) =
             self.chart.exprs.as_constant(expr).or(tuned.map(|param| param.default))
         {
@@ -91,11 +86,8 @@ impl<'c> Logic<'c> {
     fn number_of(&mut self, text: Text, of: Option<&EnumType>) -> f64 {
         if let Some(of) = of {
             self.steps = self.steps.saturating_sub(of.values.len() / 16);
-            return of
-                .values
-                .iter()
-                .position(|&value| value == text)
-                .map_or(-1.0, |index| index as f64);
+            let index = of.values.iter().position(|&value| value == text);
+            return index.map_or(-1.0, |index| index as f64);
         }
         *self.text_numbers.entry(text).or_insert_with(|| {
             self.texts.push(text);
@@ -123,16 +115,12 @@ impl<'c> Logic<'c> {
             Op::Load(place) => {
                 let variable = self.variable(place.cell)?;
                 let usual = number(variable.default)?;
-                let range = match (variable.role, self.is_as_tuned) {
+                let range = match (variable.role, self.has_defaults) {
                     (Role::Param, true) => return Some(Sum::constant(usual)),
                     _ if node.shape == Shape::Entity => NOT_NEGATIVE,
-                    (_, true)
-                        if variable.min.zip(variable.max).is_none_or(|(min, max)| min <= max) =>
-                    {
-                        [
-                            variable.min.map_or(ANY[0], f64::from),
-                            variable.max.map_or(ANY[1], f64::from),
-                        ]
+                    (_, true) => {
+                        let min = variable.min.map_or(ANY[0], f64::from);
+                        [min, variable.max.map_or(ANY[1], f64::from)]
                     }
                     _ => ANY,
                 };

@@ -1,27 +1,26 @@
-//! Looks for values that make a formula true: it narrows bounds, guesses where it must, and after a
-//! contradiction jumps back to the last guess that had a part in it.
+//! Looks for values that make a formula true: DPLL over bounds, with unit propagation and conflict-directed backjumping.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::formula::{Formula, Formulas, Node};
 use super::sums::{self, Row};
 
-/// The guesses that a fact rests on, one bit each. The deepest ones share the last bit.
-pub(super) type Because = u128;
+/// The decisions that a fact rests on, one bit each. The deepest ones share the last bit.
+pub(super) type Reasons = u128;
 
 /// Values for the unknowns that matter.
 pub(in crate::analysis) type Model = BTreeMap<usize, f64>;
 
 /// Why a search found no values.
 pub(super) enum Stop {
-    Contradiction(Because),
+    Conflict(Reasons),
     TooHard,
 }
 
-const MOST_GUESSES: u32 = 400;
+const MOST_DECISIONS: u32 = 400;
 
 /// The lower and the upper bound of a quantity.
-type Bounds = [(f64, Because); 2];
+type Bounds = [(f64, Reasons); 2];
 
 /// Scratch space that one search leaves to the next.
 #[derive(Default)]
@@ -31,9 +30,9 @@ pub(super) struct Search {
     narrowed: Vec<Option<Bounds>>,
     trail: Vec<(usize, Option<Bounds>)>,
     /// Each node's truth, with the round in which it was worked out.
-    truths: Vec<(u64, Option<(bool, Because)>)>,
-    /// The round in which each node was last forced.
-    forced: Vec<u64>,
+    truths: Vec<(u64, Option<(bool, Reasons)>)>,
+    /// The round in which each node was last propagated.
+    propagated: Vec<u64>,
     round: u64,
 }
 
@@ -41,32 +40,32 @@ impl Search {
     pub(super) fn run(&mut self, formulas: &Formulas, goal: Formula) -> Result<Model, Stop> {
         self.narrowed.resize(formulas.quantities.len(), None);
         self.truths.resize(formulas.nodes.len(), (0, None));
-        self.forced.resize(formulas.nodes.len(), 0);
+        self.propagated.resize(formulas.nodes.len(), 0);
         let found = self.search(formulas, goal, 0);
         self.undo(0);
         found
     }
 
     fn search(&mut self, formulas: &Formulas, goal: Formula, depth: u32) -> Result<Model, Stop> {
-        while self.fuel > 0 && depth < MOST_GUESSES {
+        while self.fuel > 0 && depth < MOST_DECISIONS {
             self.round += 1;
             match self.truth(formulas, goal) {
                 Some((true, _)) => return self.model(formulas),
-                Some((false, because)) => return Err(Stop::Contradiction(because)),
+                Some((false, reasons)) => return Err(Stop::Conflict(reasons)),
                 None => {}
             }
             let mark = self.trail.len();
-            self.force(formulas, goal, 0)?;
+            self.propagate(formulas, goal, 0)?;
             if self.trail.len() > mark {
                 continue;
             }
-            let (guess, bit) = (self.open_bound(formulas, goal), 1 << depth.min(127));
-            let tried = self.assume(formulas, guess, bit);
+            let (decision, bit) = (self.open_bound(formulas, goal), 1 << depth.min(127));
+            let tried = self.assume(formulas, decision, bit);
             match tried.and_then(|()| self.search(formulas, goal, depth + 1)) {
-                Err(Stop::Contradiction(because)) if because & bit != 0 => {
+                Err(Stop::Conflict(reasons)) if reasons & bit != 0 => {
                     self.undo(mark);
-                    let rest = if depth < 127 { because & !bit } else { because };
-                    self.assume(formulas, !guess, rest)?;
+                    let rest = if depth < 127 { reasons & !bit } else { reasons };
+                    self.assume(formulas, !decision, rest)?;
                 }
                 other => return other,
             }
@@ -75,58 +74,58 @@ impl Search {
     }
 
     /// The formula's truth under the bounds at the start of this round, unless they leave it open.
-    fn truth(&mut self, formulas: &Formulas, formula: Formula) -> Option<(bool, Because)> {
+    fn truth(&mut self, formulas: &Formulas, formula: Formula) -> Option<(bool, Reasons)> {
         self.fuel = self.fuel.saturating_sub(1);
         let node = formula.node();
         if self.truths[node].0 != self.round {
             let truth = match formulas.nodes[node] {
                 Node::All(ref parts) => self.truth_of_all(formulas, parts),
                 Node::Bound { quantity, high, low } => match self.bounds(formulas, quantity) {
-                    [(least, because), _] if least > high => Some((false, because)),
-                    [_, (most, because)] if most < low => Some((true, because)),
+                    [(least, reasons), _] if least > high => Some((false, reasons)),
+                    [_, (most, reasons)] if most < low => Some((true, reasons)),
                     _ => None,
                 },
             };
             self.truths[node] = (self.round, truth);
         }
-        self.truths[node].1.map(|(truth, because)| (truth != formula.is_negated(), because))
+        self.truths[node].1.map(|(truth, reasons)| (truth != formula.is_negated(), reasons))
     }
 
-    fn truth_of_all(&mut self, formulas: &Formulas, parts: &[Formula]) -> Option<(bool, Because)> {
+    fn truth_of_all(&mut self, formulas: &Formulas, parts: &[Formula]) -> Option<(bool, Reasons)> {
         let mut all = Some(0);
         for &part in parts {
             match self.truth(formulas, part) {
-                Some((true, because)) => all = all.map(|all| all | because),
+                Some((true, reasons)) => all = all.map(|all| all | reasons),
                 None => all = None,
                 refuted => return refuted,
             }
         }
-        all.map(|because| (true, because))
+        all.map(|reasons| (true, reasons))
     }
 
-    /// Assumes all that follows without a guess from the open `formula` being true.
-    fn force(
+    /// Assumes all that follows without a decision from the open `formula` being true.
+    fn propagate(
         &mut self,
         formulas: &Formulas,
         formula: Formula,
-        mut because: Because,
+        mut reasons: Reasons,
     ) -> Result<(), Stop> {
-        if std::mem::replace(&mut self.forced[formula.node()], self.round) == self.round {
+        if std::mem::replace(&mut self.propagated[formula.node()], self.round) == self.round {
             return Ok(());
         }
         let Node::All(parts) = &formulas.nodes[formula.node()] else {
-            return self.assume(formulas, formula, because);
+            return self.assume(formulas, formula, reasons);
         };
         let (mut open, mut last) = (0, formula);
         for &part in parts {
             match self.truth(formulas, part) {
                 None if formula.is_negated() => (open, last) = (open + 1, part),
-                None => self.force(formulas, part, because)?,
-                Some((_, its)) if formula.is_negated() => because |= its,
+                None => self.propagate(formulas, part, reasons)?,
+                Some((_, its)) if formula.is_negated() => reasons |= its,
                 Some(_) => {}
             }
         }
-        if open == 1 { self.force(formulas, !last, because) } else { Ok(()) }
+        if open == 1 { self.propagate(formulas, !last, reasons) } else { Ok(()) }
     }
 
     /// An open bound that would help to make the open `formula` true.
@@ -140,19 +139,19 @@ impl Search {
         &mut self,
         formulas: &Formulas,
         bound: Formula,
-        because: Because,
+        reasons: Reasons,
     ) -> Result<(), Stop> {
         let Node::Bound { quantity, high, low } = formulas.nodes[bound.node()] else {
             return Err(Stop::TooHard);
         };
         let [mut least, mut most] = self.bounds(formulas, quantity);
         if bound.is_negated() && low > least.0 {
-            least = (low, because);
+            least = (low, reasons);
         } else if !bound.is_negated() && high < most.0 {
-            most = (high, because);
+            most = (high, reasons);
         }
         self.trail.push((quantity, self.narrowed[quantity].replace([least, most])));
-        if least.0 > most.0 { Err(Stop::Contradiction(least.1 | most.1)) } else { Ok(()) }
+        if least.0 > most.0 { Err(Stop::Conflict(least.1 | most.1)) } else { Ok(()) }
     }
 
     fn bounds(&self, formulas: &Formulas, quantity: usize) -> Bounds {
@@ -181,8 +180,8 @@ impl Search {
                     rows.extend(Row::between(&[(*quantity, 1.0)], least, most))
                 }
                 [] => {
-                    _ = model
-                        .insert(*quantity, formulas.quantities[*quantity].pick(least.0, most.0))
+                    let value = formulas.quantities[*quantity].pick(least.0, most.0);
+                    model.insert(*quantity, value);
                 }
                 parts => rows.extend(Row::between(parts, least, most)),
             }

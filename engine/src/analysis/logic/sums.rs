@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::formula::{Formulas, Sum};
-use super::search::{Because, Model, Stop};
+use super::search::{Model, Reasons, Stop};
 
 /// What one row costs, in the steps of a search.
 const ROW_COST: usize = 16;
@@ -11,19 +11,19 @@ const ROW_COST: usize = 16;
 /// `sum <= 0`.
 pub(super) struct Row {
     sum: Sum,
-    because: Because,
+    reasons: Reasons,
 }
 
 impl Row {
     pub(super) fn between(
         parts: &[(usize, f64)],
-        least: (f64, Because),
-        most: (f64, Because),
+        least: (f64, Reasons),
+        most: (f64, Reasons),
     ) -> impl Iterator<Item = Row> {
         let ends = [(-1.0, least), (1.0, most)].into_iter().filter(|(_, end)| end.0.is_finite());
-        ends.map(|(sign, (limit, because))| {
+        ends.map(|(sign, (limit, reasons))| {
             let sum = Sum { parts: parts.iter().copied().collect(), constant: -limit };
-            Row { sum: sum.times(sign), because }
+            Row { sum: sum.times(sign), reasons }
         })
     }
 }
@@ -48,10 +48,10 @@ pub(super) fn solve(
             sum.parts.retain(|other, factor| *other != unknown && factor.abs() > 1e-12);
             match sum.as_constant() {
                 Some(excess) if excess > 1e-13 => {
-                    return Err(Stop::Contradiction(a.because | b.because));
+                    return Err(Stop::Conflict(a.reasons | b.reasons));
                 }
                 Some(_) => {}
-                None => rows.push(Row { sum, because: a.because | b.because }),
+                None => rows.push(Row { sum, reasons: a.reasons | b.reasons }),
             }
         }
         stages.push((unknown, own));

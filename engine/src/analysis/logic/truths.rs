@@ -35,17 +35,10 @@ impl Logic<'_> {
         let is_chosen = if parent.kind == StateKind::Compound {
             let place =
                 |child: StateIndex| parent.children.partition_point(|&other| other < child) as f64;
-            let usual = parent
-                .initial
-                .first()
-                .filter(|first| chart.state(**first).parent == Some(parent.id));
+            let first = parent.initial.first().copied();
+            let usual = first.filter(|&it| chart.state(it).parent == Some(parent.id));
             let range = [0.0, parent.children.len() as f64 - 1.0];
-            let child = self.unknown(
-                Term::Child(parent.id),
-                range,
-                true,
-                usual.map_or(0.0, |first| place(*first)),
-            );
+            let child = self.unknown(Term::Child(parent.id), range, true, usual.map_or(0.0, place));
             self.compare(Compare::Equal, child, &Sum::constant(place(state)))
         } else {
             Formula::TRUE
@@ -65,7 +58,7 @@ impl Logic<'_> {
                 let variable = self.variable(place.cell);
                 let usual = variable.is_some_and(|variable| variable.default == Value::Bool(true));
                 match variable {
-                    Some(variable) if self.is_as_tuned && variable.role == Role::Param => {
+                    Some(variable) if self.has_defaults && variable.role == Role::Param => {
                         Formula::TRUE.is(usual)
                     }
                     _ => self.flag(self.read(place.cell, expr), usual),
@@ -86,7 +79,7 @@ impl Logic<'_> {
                 let (time, seconds) = (self.time(state), self.sum(seconds));
                 self.compare(Compare::AtLeast, time, &seconds)
             }
-            Op::Elapsed(Since::Entry(_), _) | Op::Every(..) if self.is_as_tuned => Formula::FALSE,
+            Op::Elapsed(Since::Entry(_), _) | Op::Every(..) if self.has_defaults => Formula::FALSE,
             _ => self.flag(Term::Value(expr), false),
         }
     }
@@ -134,7 +127,7 @@ impl Logic<'_> {
 
     fn compare(&mut self, compare: Compare, left: Sum, right: &Sum) -> Formula {
         let excess = left.plus(-1.0, right);
-        if self.is_as_tuned && excess.parts.len() > 1 {
+        if self.has_defaults && excess.parts.len() > 1 {
             // Else `d < 0.8 * reach` would meet `d > reach` at a negative reach, which no game has.
             for &unknown in excess.parts.keys() {
                 let unknown = &mut self.formulas.quantities[unknown];

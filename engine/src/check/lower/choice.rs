@@ -8,7 +8,7 @@ use crate::chart::{
     Binary, Candidate, Chart, Chooser, Compare, ExprId, Exprs, Fact, Op, Pattern, Place, Shape,
     StateIndex, Statement, Transition, Trigger,
 };
-use crate::check::typing::checked::{self, Choice};
+use crate::check::typing::{self, Choice};
 use crate::model::Choose;
 
 pub(super) fn lower(l: &mut Lowering, id: StateIndex, choice: Choice) {
@@ -42,7 +42,7 @@ pub(super) fn lower(l: &mut Lowering, id: StateIndex, choice: Choice) {
     l.chart.choosers.push(Chooser { state: id, choosing, rule, candidates });
 }
 
-fn candidate(l: &mut Lowering, written: &checked::Candidate, rule: Choose) -> Candidate {
+fn candidate(l: &mut Lowering, written: &typing::Candidate, rule: Choose) -> Candidate {
     let (state, is_wanted, merit) =
         (written.state, l.expr(written.is_wanted), l.expr(written.merit));
     let has_cooled = timing::state_cooldown(l, state).map(|cooldown| cooldown.is_over);

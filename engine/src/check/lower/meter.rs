@@ -4,7 +4,7 @@ use super::Lowering;
 use crate::chart::{
     Binary, Chart, Compare, ExprId, Exprs, Fact, Op, Place, Shape, StateIndex, Statement, Ternary,
 };
-use crate::check::typing::checked::Meter;
+use crate::check::typing::Meter;
 use crate::clock;
 
 /// More than adding up the ticks of one filling loses, so that rounding never costs a tick.

@@ -15,7 +15,7 @@ use std::mem::take;
 
 use super::Notes;
 use super::report::Report;
-use super::typing::checked::{self, Checked};
+use super::typing::{self, Checked};
 use crate::chart::{Call, Chart, ExprId, Exprs, Fact, Op, Shape, StateIndex, Statement};
 use crate::model::Switch;
 use crate::{Role, StateKind, StateRole};
@@ -30,7 +30,7 @@ pub(super) struct Lowered {
 /// The chart that is being filled, and what it is filled from. Each feature is a module of functions on this.
 struct Lowering<'r, 'a> {
     chart: Chart,
-    states: Vec<checked::State<'a>>,
+    states: Vec<typing::State<'a>>,
     exprs: Exprs,
     /// By checked expression: its copy in the chart. Only what is used gets one.
     copies: Vec<Option<ExprId>>,
@@ -41,13 +41,13 @@ struct Lowering<'r, 'a> {
 
 pub(super) fn lower(checked: Checked, report: &mut Report) -> Lowered {
     let Checked { mut chart, code, states, query } = checked;
-    let checked::Code { exprs, fields, peers, functions, notes } = code;
+    let typing::Code { exprs, fields, peers, functions, notes } = code;
     (chart.fields, chart.peers) = (fields, peers);
     [chart.conditions, chart.actions, chart.tasks] = functions;
     chart.exprs.reserve(exprs.nodes.len());
     chart
         .transitions
-        .reserve(states.iter().flat_map(|it| &it.parts).map(|it| it.transitions.len()).sum());
+        .reserve(states.iter().flat_map(|it| &it.sections).map(|it| it.transitions.len()).sum());
     let (copies, completions) = (vec![None; exprs.nodes.len()], Completions::default());
     let mut l = Lowering { chart, states, exprs, copies, completions, notes, report };
 
@@ -80,11 +80,12 @@ pub(super) fn lower(checked: Checked, report: &mut Report) -> Lowered {
 
 fn behaviour(l: &mut Lowering, id: StateIndex) {
     let mut position = 0;
-    for part in take(&mut l.states[id.index()].parts) {
-        part.meters.iter().for_each(|it| meter::lower(l, id, it));
+    for section in take(&mut l.states[id.index()].sections) {
+        section.meters.iter().for_each(|it| meter::lower(l, id, it));
         let [enter, tick, exit, initial_do] =
-            [part.enter, part.tick, part.exit, part.initial_do].map(|it| l.statements(it));
-        for written in part.transitions {
+            [section.enter, section.tick, section.exit, section.initial_do]
+                .map(|it| l.statements(it));
+        for written in section.transitions {
             transition::lower(l, written, position);
             position += 1;
         }
@@ -197,11 +198,11 @@ impl Lowering<'_, '_> {
         call
     }
 
-    fn statements(&mut self, statements: Vec<checked::Statement>) -> Vec<Statement> {
+    fn statements(&mut self, statements: Vec<typing::Statement>) -> Vec<Statement> {
         let mut lowered = Vec::with_capacity(statements.len());
         for statement in statements {
             match statement {
-                checked::Statement::Assign(index, value) => {
+                typing::Statement::Assign(index, value) => {
                     let (mut value, variable) = (self.expr(value), &self.chart.variables[index]);
                     let (place, overridden) = (variable.place, variable.overridden);
                     if variable.role == Role::Meter {
@@ -210,22 +211,22 @@ impl Lowering<'_, '_> {
                     lowered.push(Statement::Set(place, value));
                     lowered.extend(overridden.map(|flag| self.chart.set(flag, true)));
                 }
-                checked::Statement::If(test, then, otherwise) => {
+                typing::Statement::If(test, then, otherwise) => {
                     let (test, then) = (self.expr(test), self.statements(then));
                     lowered.push(Statement::If(test, then, self.statements(otherwise)));
                 }
-                checked::Statement::Raise(call) => lowered.push(Statement::Raise(self.call(call))),
-                checked::Statement::Act(call) => lowered.push(Statement::Act(self.call(call))),
-                checked::Statement::Send(mut it) => {
+                typing::Statement::Raise(call) => lowered.push(Statement::Raise(self.call(call))),
+                typing::Statement::Act(call) => lowered.push(Statement::Act(self.call(call))),
+                typing::Statement::Send(mut it) => {
                     self.copy_each(it.fields.iter_mut().chain(&mut it.to).chain(&mut it.delay));
                     lowered.push(Statement::Send(it));
                 }
-                checked::Statement::Cancel(id) => lowered.push(Statement::Cancel(id)),
-                checked::Statement::Switch(wrapper, switch) => {
+                typing::Statement::Cancel(id) => lowered.push(Statement::Cancel(id)),
+                typing::Statement::Switch(wrapper, switch) => {
                     let flags = module::flags(&mut self.chart, wrapper);
                     lowered.push(self.chart.set(flags.is_on, switch == Switch::On));
                 }
-                checked::Statement::Restart(wrapper) => {
+                typing::Statement::Restart(wrapper) => {
                     let flags = module::flags(&mut self.chart, wrapper);
                     lowered.extend(
                         [flags.is_on, flags.is_restarting].map(|it| self.chart.set(it, true)),

@@ -8,7 +8,7 @@ use crate::chart::{
     Transition, Work,
 };
 use crate::check::emit::compact;
-use crate::check::typing::checked::Task;
+use crate::check::typing::Task;
 use crate::digest::mix_text;
 
 /// Where the result of the state's task, tree or schedule is kept, if it has one.

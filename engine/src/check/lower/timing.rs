@@ -4,7 +4,7 @@ use super::{Lowering, completion, task};
 use crate::chart::{
     Compare, ExprId, Fact, Kept, Op, Owner, Raw, Shape, Since, StateIndex, Statement,
 };
-use crate::check::typing::checked::{Commit, Written};
+use crate::check::typing::{Commit, Written};
 use crate::{Origin, Problem, clock};
 
 pub(super) struct Cooldown {

@@ -5,11 +5,11 @@ use crate::chart::{
     ExprId, Fact, Gate, Op, Owner, Pattern, Raw, Shape, Since, StateIndex, Statement, Transition,
     Trigger,
 };
-use crate::check::typing::checked::{self, Awaited, Written};
+use crate::check::typing::{self, Awaited, Written};
 use crate::clock;
 use crate::model::Outcome;
 
-pub(super) fn lower(l: &mut Lowering, written: checked::Transition, position: usize) {
+pub(super) fn lower(l: &mut Lowering, written: typing::Transition, position: usize) {
     let mut transition = Transition { is_drawn: true, position, ..written.bare };
     let (source, owner) = (transition.source, Owner::Transition(l.chart.next_transition()));
     if let Some(events) = written.events {
@@ -55,7 +55,7 @@ pub(super) fn lower(l: &mut Lowering, written: checked::Transition, position: us
         gates.push((Gate::Cooldown, cooldown.is_over));
         statements.extend(cooldown.start);
     }
-    let cooling = checked::cooling(&l.chart, &transition);
+    let cooling = typing::cooling(&l.chart, &transition);
     let cooling: Vec<_> = cooling.filter(|it| l.states[it.0.index()].cooldown.is_some()).collect();
     for (state, is_target) in cooling {
         let Some(mut is_open) = timing::state_cooldown(l, state).map(|it| it.is_over) else {
@@ -71,7 +71,7 @@ pub(super) fn lower(l: &mut Lowering, written: checked::Transition, position: us
     l.chart.add_transition(transition);
 }
 
-pub(super) fn lower_interrupt(l: &mut Lowering, written: checked::Transition) {
+pub(super) fn lower_interrupt(l: &mut Lowering, written: typing::Transition) {
     let mut transition = Transition { is_drawn: true, ..written.bare };
     let guard = match written.events {
         Some(events) => {

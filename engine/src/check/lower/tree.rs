@@ -7,7 +7,7 @@ use super::{Lowering, task, timing};
 use crate::chart::{
     CellId, Chart, Fact, Op, Place, Raw, Shape, Since, StateIndex, Statement, Ternary, Work,
 };
-use crate::check::typing::checked::{self, NodeCode, Written};
+use crate::check::typing::{self, NodeCode, Written};
 use crate::model::NodeKind;
 use crate::{StateKind, StateRole};
 
@@ -45,7 +45,7 @@ fn scratch(chart: &mut Chart, owner: StateIndex, purpose: &str) -> Place {
 }
 
 fn node(l: &mut Lowering, id: StateIndex, tree: &mut Tree) -> Option<TreeNode> {
-    let checked::Node { bare: mut node, code } = *l.states[id.index()].node.take()?;
+    let typing::Node { bare: mut node, code } = *l.states[id.index()].node.take()?;
     let parent = l.chart.state(id).parent?;
     if node.is_list() || node.kind == NodeKind::Parallel {
         tree.composites.push(id);

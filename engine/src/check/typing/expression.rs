@@ -1,17 +1,28 @@
 //! Types expressions: constants, operators, names and calls.
 
-use super::checked::Code;
 use super::lookup::Lookup;
 use crate::chart::{
-    self, Binary, Compare, EventId, ExprId, Field, Op, Peer, Shape, StateIndex, Unary,
+    self, Binary, Compare, EventId, ExprId, Exprs, Field, Op, Peer, Shape, StateIndex, Unary,
 };
-use crate::check::all;
 use crate::check::reference::Global;
 use crate::check::report::Report;
 use crate::check::resolve::{Name, Provided, Resolved};
+use crate::check::{Notes, all};
 use crate::syntax::ast::{Call, Expr, Kind, Span, Word};
 use crate::syntax::{Function, KEYWORDS, Meaning, Operand, parser};
 use crate::{Entity, GameFunction, Origin, Problem, Type, Value, limits};
+
+/// The typed expressions, and the lists that they index, which are in the order of first use.
+#[derive(Default)]
+pub(in crate::check) struct Code {
+    /// Here a module is switched on if its wrapper is [`Active`](chart::Op::Active), since its switch has no cell yet.
+    pub exprs: Exprs,
+    pub fields: Vec<Field>,
+    pub peers: Vec<Peer>,
+    /// By [`Provided`].
+    pub functions: [Vec<GameFunction>; 3],
+    pub notes: Notes,
+}
 
 pub(super) struct Typer<'r, 'a> {
     pub resolved: &'r Resolved<'a>,

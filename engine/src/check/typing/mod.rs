@@ -1,6 +1,8 @@
 //! The second pass: binds the names and checks the types in all that states, transitions and tree nodes say.
+//!
+//! It returns the designer's features without what has an error. An [`ExprId`] in them is an index into [`Code::exprs`], not yet into
+//! the chart's.
 
-pub(super) mod checked;
 mod expression;
 mod lookup;
 mod statement;
@@ -9,20 +11,157 @@ use super::allow;
 use super::emit::compact;
 use super::report::Report;
 use super::resolve::{Name, NodeSource, Part, Provided, Resolved, Source};
-use crate::chart::{self, EventId, ExprId, Pattern, StateIndex, Trigger};
+use crate::chart::{self, Chart, EventId, ExprId, Pattern, Place, StateIndex, Trigger};
 use crate::digest::mix_text;
-use crate::model::{self, Choose, Content, Formula, Key, Names, Need, NodeKind, Object, Position};
+use crate::model::{
+    self, Choose, Content, Formula, Key, Names, Need, NodeKind, Object, Outcome, Position, Switch,
+};
 use crate::syntax::ast::{Call, Kind};
 use crate::syntax::parser;
 use crate::{Origin, StateRole, Type, Value};
-use checked::{
-    Awaited, Candidate, Checked, Choice, Commit, Meter, NodeCode, State, Task, Transition, Written,
-};
+pub(super) use expression::Code;
 use expression::{Context, Typer};
 use lookup::placed;
+pub(super) use statement::Statement;
 use statement::statements;
 
 const DONE: &str = "done.state.";
+
+pub(super) struct Checked<'a> {
+    /// As resolving left it.
+    pub chart: Chart,
+    pub code: Code,
+    /// By state.
+    pub states: Vec<State<'a>>,
+    pub query: Option<ExprId>,
+}
+
+/// An expression with its text, by which a reload knows whether it was edited.
+#[derive(Clone, Copy)]
+pub(super) struct Written<'a> {
+    pub id: ExprId,
+    pub text: &'a str,
+}
+
+#[derive(Default)]
+pub(super) struct State<'a> {
+    /// One for the state as written, and one for the root of each sub-machine that it stands for.
+    pub sections: Vec<Section<'a>>,
+    pub initial: Option<Vec<StateIndex>>,
+    /// The call of its task, or empty for a tree or a schedule.
+    pub work: Option<&'a str>,
+    pub task: Option<Task<'a>>,
+    pub cooldown: Option<Written<'a>>,
+    pub interrupts: Vec<Transition<'a>>,
+    pub choice: Option<Box<Choice>>,
+    pub commit: Option<(Commit<'a>, Origin)>,
+    /// For the wrapper of a module: how it starts.
+    pub module: Option<Switch>,
+    pub node: Option<Box<Node<'a>>>,
+}
+
+pub(super) struct Section<'a> {
+    pub meters: Vec<Meter<'a>>,
+    pub enter: Vec<Statement>,
+    pub tick: Vec<Statement>,
+    pub exit: Vec<Statement>,
+    pub initial_do: Vec<Statement>,
+    pub transitions: Vec<Transition<'a>>,
+}
+
+pub(super) struct Transition<'a> {
+    /// All but its events, gates and statements.
+    pub bare: chart::Transition,
+    pub events: Option<Vec<Awaited>>,
+    pub guard: Option<Written<'a>>,
+    pub result: Option<Outcome>,
+    pub after: Option<Written<'a>>,
+    pub every: Option<Written<'a>>,
+    pub sustained: Option<Written<'a>>,
+    pub cooldown: Option<Written<'a>>,
+    pub statements: Vec<Statement>,
+}
+
+pub(super) enum Awaited {
+    Pattern(Pattern),
+    /// `done.state` of that state, with its place unless a declared event has the same name.
+    Done(StateIndex, Option<Origin>),
+}
+
+pub(super) struct Task<'a> {
+    pub call: chart::Call,
+    pub text: &'a str,
+}
+
+pub(super) struct Meter<'a> {
+    pub name: &'a str,
+    /// That of its scope.
+    pub layer: usize,
+    pub level: Place,
+    pub is_filling: ExprId,
+    pub fill: ExprId,
+    pub drain: ExprId,
+    pub start: ExprId,
+    pub chance: ExprId,
+    pub period: f32,
+}
+
+pub(super) struct Choice {
+    pub rule: Choose,
+    pub origin: Origin,
+    pub candidates: Vec<Candidate>,
+    pub margin: Option<ExprId>,
+}
+
+pub(super) struct Candidate {
+    pub state: StateIndex,
+    pub is_wanted: ExprId,
+    /// Its weight or score.
+    pub merit: ExprId,
+}
+
+pub(super) enum Commit<'a> {
+    UntilDone,
+    While(ExprId),
+    For(Written<'a>),
+}
+
+pub(super) struct Node<'a> {
+    /// All but its cells.
+    pub bare: chart::Node,
+    pub code: NodeCode<'a>,
+}
+
+pub(super) enum NodeCode<'a> {
+    None,
+    Guard(ExprId),
+    Do(Vec<Statement>),
+    Task(Task<'a>),
+    Timer(Written<'a>),
+    Cooldown(Written<'a>),
+    /// With the number of its rounds, unless it has no end.
+    Loop(Option<Written<'a>>),
+}
+
+impl<'a> Transition<'a> {
+    fn new(bare: chart::Transition) -> Transition<'a> {
+        let (events, guard, result, after, every, sustained, cooldown, statements) =
+            Default::default();
+        Transition { bare, events, guard, result, after, every, sustained, cooldown, statements }
+    }
+}
+
+/// The states whose cooldowns keep `transition` from firing: each target, followed by the states on the way to it, with `false`.
+pub(super) fn cooling<'c>(
+    chart: &'c Chart,
+    transition: &'c chart::Transition,
+) -> impl Iterator<Item = (StateIndex, bool)> + 'c {
+    transition.targets.iter().flat_map(move |&target| {
+        let is_entered =
+            move |&state: &StateIndex| state == target || !chart.holds(state, transition.source);
+        chart.lineage(target).take_while(is_entered).map(move |state| (state, state == target))
+    })
+}
 
 struct Checker<'r, 'a> {
     resolved: &'r Resolved<'a>,
@@ -81,8 +220,8 @@ impl<'a> Checker<'_, 'a> {
             for (model, at) in origin.items("transitions", &model.transitions) {
                 transitions.extend(self.transition(id, *scope, model, at));
             }
-            let part = checked::Part { meters, enter, tick, exit, initial_do, transitions };
-            self.states[id.index()].parts.push(part);
+            let section = Section { meters, enter, tick, exit, initial_do, transitions };
+            self.states[id.index()].sections.push(section);
         }
         self.states[id.index()].initial = self.initial(id, body);
         if let Some(call) = &body.model.task {
@@ -140,7 +279,8 @@ impl<'a> Checker<'_, 'a> {
         let position = Position {
             parent: parent.map(|parent| parent as &dyn Object),
             kind: body(id).and_then(|body| body.kind).map(|kind| kind.word()),
-            is_alone: siblings.all(|it| matches!(resolved.sources[it.index()], Source::Hidden)),
+            is_alone: state.is_history()
+                && siblings.all(|it| matches!(resolved.sources[it.index()], Source::Hidden)),
         };
         self.typer.report.check_keys(part.model, position, &part.origin);
     }
@@ -293,7 +433,7 @@ impl<'a> Checker<'_, 'a> {
         let every = self.seconds(plain, &Keys::every, &model.every);
         let sustained = guard.and_then(|_| self.seconds(plain, &Keys::sustained, &model.sustained));
         let cooldown = self.seconds(cx, &Keys::cooldown, &model.cooldown);
-        checked::cooling(&self.resolved.chart, &bare).for_each(|(state, _)| self.cooldown(state));
+        cooling(&self.resolved.chart, &bare).for_each(|(state, _)| self.cooldown(state));
         let statements = statements(&mut self.typer, cx, "do", &model.statements);
         let (bare, result) = (chart::Transition { origin: at, ..bare }, model.result);
         Some(Transition {
@@ -437,7 +577,7 @@ impl<'a> Checker<'_, 'a> {
                 && let Some(code) =
                     self.node(Context::guard(node.scope, state.id, &state.origin), node, owner)
             {
-                let node = checked::Node { bare: describe(node), code };
+                let node = Node { bare: describe(node), code };
                 self.states[state.id.index()].node = Some(Box::new(node));
             }
         }

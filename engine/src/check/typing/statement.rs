@@ -1,8 +1,7 @@
 //! Types statements.
 
-use super::checked::Statement;
 use super::expression::{Context, Typer};
-use crate::chart::{self, Binary, ExprId, Message};
+use crate::chart::{self, Binary, ExprId, Message, StateIndex};
 use crate::check::ReferenceKind;
 use crate::check::reference::Global;
 use crate::check::resolve::{Name, Provided};
@@ -10,6 +9,19 @@ use crate::model::Switch;
 use crate::syntax::ast::{self, Call, Expr, Kind};
 use crate::syntax::{Action, Function, KEYWORDS, Meaning, parser};
 use crate::{Problem, Text, Type};
+
+pub(in crate::check) enum Statement {
+    /// To the chart's variable with this index.
+    Assign(usize, ExprId),
+    If(ExprId, Vec<Statement>, Vec<Statement>),
+    Raise(chart::Call),
+    Send(Box<Message>),
+    Cancel(Text),
+    Act(chart::Call),
+    /// Of the module in this wrapper.
+    Switch(StateIndex, Switch),
+    Restart(StateIndex),
+}
 
 /// Types the list of statements that stands under `key` at the context's place.
 pub(super) fn statements(

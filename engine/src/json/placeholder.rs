@@ -7,9 +7,9 @@ use super::shape::Stop;
 
 /// Holds the keys that a struct cannot do without, by the struct's list of keys.
 #[derive(Clone, Copy)]
-pub(super) struct Neutral<'a>(pub(super) &'a super::read::Findings);
+pub(super) struct Placeholder<'a>(pub(super) &'a super::read::Findings);
 
-impl IntoDeserializer<'_, Stop> for Neutral<'_> {
+impl IntoDeserializer<'_, Stop> for Placeholder<'_> {
     type Deserializer = Self;
     fn into_deserializer(self) -> Self {
         self
@@ -24,7 +24,7 @@ macro_rules! zeros {
     )*};
 }
 
-impl<'de> Deserializer<'de> for Neutral<'_> {
+impl<'de> Deserializer<'de> for Placeholder<'_> {
     type Error = Stop;
 
     serde::forward_to_deserialize_any! {
