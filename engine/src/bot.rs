@@ -74,6 +74,11 @@ impl<G> Bot<G> {
         self.crowd.tick(game, dt);
     }
 
+    /// See [`Crowd::set_time_scale`].
+    pub fn set_time_scale(&mut self, scale: f32) -> Result<(), Error> {
+        self.crowd.set_time_scale(self.id, scale)
+    }
+
     /// Whether it is in `state`.
     pub fn is_active(&self, state: StateId) -> bool {
         self.crowd.is_active(self.id, state) == Ok(true)

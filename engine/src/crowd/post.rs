@@ -29,7 +29,7 @@ pub(super) struct Post {
 
 clone_in_place!(Post { inbox, outbox, is_exchanging, unsent, company, twins, groups, members });
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Message {
     pub to: Address,
     pub letter: Letter,

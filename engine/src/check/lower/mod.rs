@@ -117,6 +117,9 @@ fn decisions(l: &mut Lowering, id: StateIndex) {
     if let Some(work) = task::work(l, id) {
         l.notes.works.push((id, work));
     }
+    if let Some((formula, think)) = l.states[id.index()].think.zip(l.chart.state(id).think) {
+        l.chart.thinks[think].formula = Some(l.expr(formula));
+    }
     if let Some(cooldown) = timing::state_cooldown(l, id) {
         l.chart.states[id.index()].exit.extend(cooldown.start);
     }

@@ -10,7 +10,7 @@ use crate::chart::{Chart, Fact, Op, Shape, State, StateIndex, Think};
 use crate::check::report::Report;
 use crate::check::units::{Unit, Units};
 use crate::check::{ReferenceKind, allow};
-use crate::model::{self, NodeKind, Position, Schedule, Step, Switch};
+use crate::model::{self, Formula, NodeKind, Position, Schedule, Step, Switch};
 use crate::{Origin, Problem, StateKind, StateRole, clock, limits};
 
 struct Expander<'r, 'a> {
@@ -337,19 +337,20 @@ impl<'a> Expander<'_, 'a> {
         self.chart.states[id.index()].uid = Some(uid.clone());
     }
 
-    /// The state's own `think` counts first, and then its file's. Its children inherit it.
-    fn choose_think(&mut self, id: StateIndex, parts: &[Part]) {
-        let written = parts.iter().find_map(|part| {
-            let scope = &self.symbols.scopes[part.scope];
-            let mut files = scope.chain.iter().rev().filter(|_| scope.root == id);
-            let own = part.model.think.map(|think| (think, &part.origin));
-            own.or_else(|| files.find_map(|unit| Some((unit.file.think?, &unit.origin))))
-        });
-        let Some((seconds, at)) = written else { return };
+    /// Gives the state its clock, which its children inherit. A formula is typed later, when all names are known.
+    fn choose_think(&mut self, id: StateIndex, parts: &[Part<'a>]) {
+        let Some((Formula(text), _, at)) = self.symbols.think(id, parts) else { return };
+        let is_number = |it: &f32| !it.is_nan() && !text.contains(['i', 'I']);
+        let Some(seconds) = text.parse().ok().filter(is_number) else {
+            self.chart.states[id.index()].think = Some(add_think(&mut self.chart, id, 0));
+            return;
+        };
         self.report.check_range(&model::State::think, seconds, &at.join("think"));
-        let interval = clock::span(seconds);
-        self.chart.states[id.index()].think =
-            (interval > 0).then(|| think(&mut self.chart, interval));
+        let (chart, interval) = (&mut self.chart, clock::span(seconds));
+        chart.states[id.index()].think = (interval > 0).then(|| {
+            let known = chart.thinks.iter().position(|think| think.interval == interval);
+            known.unwrap_or_else(|| add_think(chart, StateIndex::ROOT, interval))
+        });
     }
 
     fn node(&mut self, parent: StateIndex, step: &'a Step, at: Origin, scope: usize) -> Option<()> {
@@ -452,22 +453,19 @@ impl<'a> Expander<'_, 'a> {
 const RENAME: &str = "rename one of them";
 const USE_IT: &str = "list it under `use`";
 
-/// The index of the clock that all states with this interval share.
-fn think(chart: &mut Chart, interval: i64) -> usize {
-    if let Some(known) = chart.thinks.iter().position(|think| think.interval == interval) {
-        return known;
-    }
+/// Adds a clock, and returns its index.
+fn add_think(chart: &mut Chart, owner: StateIndex, interval: i64) -> usize {
     let starts = [
         (Fact::LastThink(interval), Op::Now),
-        (Fact::NextThink(interval), Op::FirstThink(interval)),
+        (Fact::NextThink(interval), Op::FirstThink(chart.thinks.len())),
     ];
     let [last, next] = starts.map(|(fact, start)| {
-        let place = chart.state_cell(StateIndex::ROOT, fact, Shape::Wide);
+        let place = chart.cell_of(owner.into(), StateIndex::ROOT, fact, Shape::Wide);
         let start = chart.exprs.add(start, Shape::Wide);
         chart.set_at_spawn(place, start);
         place
     });
-    chart.thinks.push(Think { interval, last, next });
+    chart.thinks.push(Think { interval, formula: None, last, next });
     chart.thinks.len() - 1
 }
 

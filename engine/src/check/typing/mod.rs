@@ -18,7 +18,7 @@ use crate::model::{
 };
 use crate::syntax::ast::{Call, Kind};
 use crate::syntax::parser;
-use crate::{Origin, StateRole, Type, Value};
+use crate::{Origin, StateRole, Type, Value, limits};
 pub(super) use expression::Code;
 use expression::{Context, Typer};
 use lookup::placed;
@@ -51,6 +51,8 @@ pub(super) struct State<'a> {
     /// The call of its task, or empty for a tree or a schedule.
     pub work: Option<&'a str>,
     pub task: Option<Task<'a>>,
+    /// Its think interval, if that is a formula.
+    pub think: Option<ExprId>,
     pub cooldown: Option<Written<'a>>,
     pub interrupts: Vec<Transition<'a>>,
     pub choice: Option<Box<Choice>>,
@@ -184,6 +186,10 @@ pub(super) fn check<'a>(
         states: std::iter::repeat_with(State::default).take(count).collect(),
         has_cooldown: vec![false; count],
     };
+    // About two new terms for each transition, since growing the table costs more.
+    let parts = (0..count as u32).flat_map(|id| resolved.parts(StateIndex(id)));
+    let transitions: usize = parts.map(|part| part.model.transitions.len()).sum();
+    checker.typer.code.exprs.reserve(2 * transitions.min(limits::STATES));
     // Snapshots of format 1 list peers in the order of first use, so the order of these sweeps stays.
     for sweep in [Checker::behaviour, Checker::decisions, Checker::commitment] {
         for id in (0..count as u32).map(StateIndex) {
@@ -230,11 +236,12 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// A state's cooldown, interrupts, choice and tree.
+    /// A state's think interval, cooldown, interrupts, choice and tree.
     fn decisions(&mut self, id: StateIndex) {
         match &self.resolved.sources[id.index()] {
             Source::Drawn(parts) => {
                 let body = &parts[parts.len() - 1];
+                self.states[id.index()].think = self.think(id, parts);
                 self.cooldown(id);
                 self.interrupts(id, body);
                 self.states[id.index()].choice = self.choice(id, body).map(Box::new);
@@ -381,6 +388,15 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         Some(Task { call: self.typer.game_call(cx.drawing(), &call, Provided::Task)?, text })
+    }
+
+    fn think(&mut self, id: StateIndex, parts: &[Part<'a>]) -> Option<ExprId> {
+        let Resolved { chart, symbols, .. } = self.resolved;
+        chart.state(id).think.filter(|&think| chart.thinks[think].interval == 0)?;
+        let (formula, scope, at) = symbols.think(id, parts)?;
+        // The clock runs while the state is not active, so the formula is read as a named condition is.
+        let cx = Context::global(scope, at).drawing();
+        self.number(cx, &model::State::think, formula).map(|seconds| seconds.id)
     }
 
     fn cooldown(&mut self, id: StateIndex) {

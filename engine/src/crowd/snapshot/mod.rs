@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::StateRole;
 use crate::chart::{Cell, Chart, Peer, State};
-use crate::digest::mix;
+use crate::digest::{mix, mix_text};
 pub(crate) use files::bare_files;
 use whole::Whole;
 
@@ -41,7 +41,7 @@ enum Content {
 
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct StoredCrowd {
-    /// Starting with the main one.
+    /// Starting with the main one. A compact one has a digest here, and no `states`, `facts` or `peers`.
     files: Vec<String>,
     /// The paths of the states and nodes, which the bots name by their indices here.
     states: Vec<String>,
@@ -78,6 +78,8 @@ struct StoredBot {
     entity: StoredEntity,
     /// Each state with the time of its entry.
     active: Vec<(Whole, Whole)>,
+    /// Its own time and the bits of its scale, unless it goes by the crowd's.
+    clock: Option<(Whole, Whole)>,
     words: Vec<Whole>,
     /// What other bots read of it.
     published: Vec<[Whole; 3]>,
@@ -119,9 +121,38 @@ impl Snapshot {
     pub fn for_any_machine(self) -> Snapshot {
         Snapshot { suits_any_machine: true, ..self }
     }
+
+    fn of(crowd: StoredCrowd) -> Snapshot {
+        let content = Content::Current(crowd);
+        Snapshot { checksum: content.checksum(), content, suits_any_machine: false }
+    }
+
+    /// With a digest in place of its files and its names. A damaged one stays as it is, so that it is still refused.
+    pub(super) fn compact(&self) -> Snapshot {
+        match &self.content {
+            Content::Current(crowd)
+                if !crowd.states.is_empty() && self.checksum == self.content.checksum() =>
+            {
+                let (files, (states, facts, peers)) = (vec![crowd.digest()], Default::default());
+                Snapshot::of(StoredCrowd { files, states, facts, peers, ..crowd.clone() })
+            }
+            _ => self.clone(),
+        }
+    }
 }
 
 impl StoredCrowd {
+    /// Of its files and its names.
+    fn digest(&self) -> String {
+        let names = self
+            .files
+            .iter()
+            .chain(&self.states)
+            .chain(self.facts.iter().map(|it| &it.0))
+            .chain(&self.peers);
+        format!("{:016x}", names.fold(0, |digest, name| mix_text(digest, name)))
+    }
+
     /// One without bots, for a machine.
     fn describing(chart: &Chart) -> StoredCrowd {
         let states = distinct(stored_states(chart).map(|state| state.label().to_owned()));
