@@ -32,7 +32,13 @@ impl Origin {
 
     /// The place of an item of the list that is here.
     pub(crate) fn item(mut self, index: usize) -> Origin {
-        write!(self.pointer, "/{index}").ok();
+        // Most lists are short, and formatting is slow.
+        if let Some(digit) = u32::try_from(index).ok().and_then(|it| char::from_digit(it, 10)) {
+            self.pointer.push('/');
+            self.pointer.push(digit);
+        } else {
+            write!(self.pointer, "/{index}").ok();
+        }
         self
     }
 

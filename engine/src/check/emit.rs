@@ -66,6 +66,11 @@ impl Chart {
 
 /// Code without its spaces, and a call without empty brackets, since neither is an edit.
 pub(super) fn compact(code: &str) -> String {
-    let words: String = syntax::tokens(code).into_iter().map(|token| &code[token.span]).collect();
-    words.trim_end_matches("()").to_owned()
+    let mut words: String = if code.contains(['"', '\'']) {
+        syntax::tokens(code).into_iter().map(|token| &code[token.span]).collect()
+    } else {
+        code.split_whitespace().collect()
+    };
+    words.truncate(words.trim_end_matches("()").len());
+    words
 }

@@ -80,6 +80,13 @@ fn token(text: &str, first: char) -> (TokenKind, usize) {
 /// The table of Unicode is slow, so it is asked only from the first letter that needs it.
 fn name_length(text: &str) -> usize {
     let plain = text.bytes().take_while(|byte| matches!(byte, b'a'..=b'z' | b'_')).count();
+    if text
+        .as_bytes()
+        .get(plain)
+        .is_none_or(|next| matches!(next, b' ' | b'(' | b')' | b'.' | b','))
+    {
+        return plain;
+    }
     let rest = text[plain..].find(|next| !unicode_ident::is_xid_continue(next));
     rest.map_or(text.len(), |rest| plain + rest)
 }

@@ -645,19 +645,23 @@ fn wording(model: &model::Transition) -> Vec<(&'static str, String)> {
         ("for", &model.sustained),
         ("cooldown", &model.cooldown),
     ];
-    if timers.iter().all(|timer| timer.1.is_none()) && model.result.is_none() && model.on.is_none()
-    {
-        return Vec::new();
+    let mut words = Vec::new();
+    if model.on.is_none() && model.result.is_none() && timers.iter().all(|it| it.1.is_none()) {
+        return words;
     }
-    let timers = timers.map(|(key, seconds)| (key, seconds.as_ref().map(|it| compact(&it.0))));
-    let others = [
-        ("on", model.on.as_ref().map(Names::joined)),
-        ("to", model.to.as_ref().map(Names::joined)),
-        ("result", model.result.map(|result| format!("{result:?}"))),
-        ("do", Some(compact(&model.statements.join(";"))).filter(|code| !code.is_empty())),
-        ("when", model.when.as_deref().map(compact)),
-    ];
-    others.into_iter().chain(timers).filter_map(|(key, text)| Some((key, text?))).collect()
+    words.extend(model.on.as_ref().map(|on| ("on", on.joined())));
+    words.extend(model.to.as_ref().map(|to| ("to", to.joined())));
+    words.extend(model.result.map(|result| ("result", format!("{result:?}"))));
+    if !model.statements.is_empty() {
+        words.extend(
+            Some(("do", compact(&model.statements.join(";")))).filter(|it| !it.1.is_empty()),
+        );
+    }
+    words.extend(model.when.as_ref().map(|when| ("when", compact(when))));
+    for (key, seconds) in timers {
+        words.extend(seconds.as_ref().map(|seconds| (key, compact(&seconds.0))));
+    }
+    words
 }
 
 fn describe(source: &NodeSource) -> chart::Node {
