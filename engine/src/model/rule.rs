@@ -57,8 +57,10 @@ pub(crate) enum Given<'a> {
 
 /// A record with its values.
 pub(crate) trait Object {
-    fn record(&self) -> Record;
     fn get(&self, key: &str) -> Given<'_>;
+
+    /// Visits at least the keys whose rules it could break. Loading asks this of every record, so most are skipped at compile time.
+    fn for_each_ruled(&self, visit: &mut dyn FnMut(&'static Key, Given));
 }
 
 /// Where a state stands. Other records take the default.
@@ -89,11 +91,24 @@ impl Rule {
     }
 }
 
+impl Key {
+    /// Whether a record can break one of its rules by leaving it out.
+    pub(super) const fn may_be_needed(&self) -> bool {
+        let mut rules = self.rules;
+        while let [Rule { demand: Demand::Absent, .. }, rest @ ..] = rules {
+            rules = rest;
+        }
+        !rules.is_empty()
+    }
+}
+
 impl Given<'_> {
     /// An empty value counts as none, unless the key has another way to say so or must be there.
     pub(super) fn under(self, key: &Key) -> Self {
-        let is_none = self == Given::Count(0) && !key.is_nullable && !key.is_required;
-        if is_none { Given::Absent } else { self }
+        match self {
+            Given::Count(0) if !key.is_nullable && !key.is_required => Given::Absent,
+            given => given,
+        }
     }
 }
 
@@ -123,8 +138,7 @@ pub(crate) fn violations(
     position: Position,
 ) -> Vec<(Option<&'static str>, Problem)> {
     let mut found = Vec::new();
-    for key in object.record().keys().iter().filter(|key| !key.rules.is_empty()) {
-        let given = object.get(key.name);
+    object.for_each_ruled(&mut |key, given| {
         for rule in key.rules {
             let (is_met, code, place) = match rule.demand {
                 Demand::Absent => (given == Given::Absent, "misuse", Some(key.name)),
@@ -141,7 +155,7 @@ pub(crate) fn violations(
                 break;
             }
         }
-    }
+    });
     found
 }
 
@@ -154,8 +168,8 @@ struct Written<'a> {
 }
 
 impl Object for Written<'_> {
-    fn record(&self) -> Record {
-        self.record
+    fn for_each_ruled(&self, visit: &mut dyn FnMut(&'static Key, Given)) {
+        self.record.keys().iter().for_each(|key| visit(key, self.get(key.name)));
     }
 
     fn get(&self, name: &str) -> Given<'_> {
