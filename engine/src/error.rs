@@ -12,7 +12,7 @@ pub enum Error {
     NoSuchBot,
     /// The handle is of another machine's crowd, or names a state that this machine lacks.
     ForeignHandle,
-    /// No state, variable or field has that name. The text says which, and may suggest another.
+    /// No state, variable, field or kind has that name. The text says which, and may suggest another.
     UnknownName(String),
     /// A value or a Rust type does not fit. The text says what would.
     WrongType(String),
@@ -20,7 +20,7 @@ pub enum Error {
     QueueFull,
     /// The crowd cannot hold another bot.
     CrowdFull,
-    /// Another bot of the crowd has that entity.
+    /// Another bot of the crowd or the population has that entity.
     EntityTaken(crate::Entity),
     /// The program has made too many different [texts](crate::Text).
     TextLimit,

@@ -22,8 +22,12 @@ pub struct Event {
 impl Event {
     /// The event called `name`, with every field at its type's default.
     pub fn new(name: &str) -> Event {
+        Event::named(Text::new(name))
+    }
+
+    pub(crate) fn named(name: Text) -> Event {
         Event {
-            name: Text::new(name),
+            name,
             sender: Entity::NONE,
             fields: [(Text::default(), Value::Bool(false)); _],
             count: 0,
@@ -32,15 +36,19 @@ impl Event {
 
     /// Sets a field.
     #[must_use]
-    pub fn with(mut self, field: &str, value: impl Into<Value>) -> Event {
-        let field = Text::new(field);
+    pub fn with(self, field: &str, value: impl Into<Value>) -> Event {
+        self.with_field(Text::new(field), value.into())
+    }
+
+    #[inline]
+    pub(crate) fn with_field(mut self, field: Text, value: Value) -> Event {
         let index = self
             .fields()
             .iter()
             .position(|given| given.0 == field)
             .unwrap_or(self.count)
             .min(limits::EVENT_WORDS);
-        self.fields[index] = (field, value.into());
+        self.fields[index] = (field, value);
         self.count = self.count.max(index + 1);
         self
     }

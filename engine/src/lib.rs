@@ -26,7 +26,8 @@
 //! | To | Use |
 //! |---|---|
 //! | Load | [`Machine`], from [`Sources`]; what is wrong comes back as [`Problems`] |
-//! | Run | [`Crowd`] or [`Bot`], with [`Spawn`], [`Var`] and [`Event`]; [`exchange`] between crowds |
+//! | Run | [`Crowd`] or [`Bot`], with [`Spawn`], [`Var`] and [`Event`] |
+//! | Run several machines | [`Population`], with [`Kind`] and [`Requests`]; or [`exchange`] between crowds |
 //! | Offer the game's functions | [`Bindings`] of a [`Condition`], [`Action`] or [`Task`]; [`typed`] for structs and enums |
 //! | Save | [`Snapshot`] |
 //! | Ask why | [`Trace`], [`Verdict`] and [`Query`] |
@@ -89,6 +90,7 @@ pub mod link;
 mod machine;
 mod model;
 pub mod paths;
+mod population;
 mod problem;
 mod program;
 mod reuse;
@@ -122,6 +124,7 @@ pub use game::{Action, Args, Bindings, BotId, Condition, RunningTask, Status, Ta
 pub use machine::{Machine, Query};
 #[cfg(feature = "schema")]
 pub use model::schema;
+pub use population::{Kind, Population, PopulationSnapshot, Requests};
 pub use problem::{Problem, Problems, Severity};
 pub use review::{Checked, check, resolve};
 pub use runtime::Executor;

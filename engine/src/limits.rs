@@ -30,6 +30,8 @@ pub(crate) const QUEUED_EVENTS: usize = 10_000;
 const CROWD_EVENTS: usize = 1_000_000;
 /// Ticks for which a crowd that has been in no exchange keeps its messages for one.
 pub(crate) const UNEXCHANGED_TICKS: u64 = 64;
+/// Requests that wait for the tick of a population.
+pub(crate) const REQUESTS: usize = 1_000_000;
 /// Bytes of the text that games and snapshots pass in.
 pub(crate) const TEXT_BYTES: usize = 8 << 20;
 /// Bots in one crowd.

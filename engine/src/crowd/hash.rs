@@ -29,7 +29,7 @@ impl Bots {
                 );
             }
         }
-        self.post.inbox().chain(self.post.outbox.iter().map(|it| &it.1)).fold(
+        self.post.inbox().chain(self.post.outbox.iter().map(|it| it.1)).fold(
             hash,
             |hash, message| {
                 mix_letter(mix_address(hash, Some(message.to)), program, &message.letter)

@@ -27,11 +27,11 @@ impl<S: Senses + ?Sized> Host for Outside<'_, S> {
     }
 
     fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Published> {
-        self.peers.row(self.roster, entity).map(|row| row[peer])
+        self.peers.read(self.roster, entity, peer)
     }
 
     fn exists(&self, _: usize, entity: Entity) -> bool {
-        self.peers.row(self.roster, entity).is_some()
+        self.peers.exists(self.roster, entity)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// News that is told once. What comes up between two ticks waits for the next one, unless it is read before.
-pub(super) struct Journal<T> {
+pub(crate) struct Journal<T> {
     items: Vec<T>,
     /// How many of them have been read.
     read: AtomicUsize,
@@ -12,26 +12,26 @@ pub(super) struct Journal<T> {
 }
 
 impl<T> Journal<T> {
-    pub(super) fn read(&self) -> &[T] {
+    pub(crate) fn read(&self) -> &[T] {
         self.read.store(self.items.len(), Relaxed);
         &self.items
     }
 
     /// For a debugger, which must not take the news from the game.
-    pub(super) fn peek(&self) -> &[T] {
+    pub(crate) fn peek(&self) -> &[T] {
         &self.items
     }
 
     /// Drops what has been read, before the crowd changes between ticks.
     #[inline]
-    pub(super) fn begin(&mut self) {
+    pub(crate) fn begin(&mut self) {
         let read = std::mem::take(self.read.get_mut());
         self.items.drain(..read);
         self.ticked = self.ticked.saturating_sub(read);
     }
 
     #[inline]
-    pub(super) fn begin_tick(&mut self) {
+    pub(crate) fn begin_tick(&mut self) {
         if !self.items.is_empty() {
             let old = self.ticked.max(std::mem::take(self.read.get_mut()));
             self.items.drain(..old);
@@ -39,11 +39,11 @@ impl<T> Journal<T> {
     }
 
     #[inline]
-    pub(super) fn end_tick(&mut self) {
+    pub(crate) fn end_tick(&mut self) {
         self.ticked = self.items.len();
     }
 
-    pub(super) fn extend(&mut self, items: impl IntoIterator<Item = T>) {
+    pub(crate) fn extend(&mut self, items: impl IntoIterator<Item = T>) {
         self.items.extend(items);
     }
 }

@@ -1,5 +1,8 @@
 //! The published variables of other bots, as of the previous tick.
 
+use std::collections::BTreeSet;
+
+use super::exchange::View;
 use super::{Bots, Crowd, Roster};
 use crate::Entity;
 use crate::chart::{Peer, Raw, Shape};
@@ -9,12 +12,14 @@ use crate::reuse::{bytes_of, clone_in_place};
 use crate::runtime::{Block, Published, lanes_of};
 
 /// Each bot has a row, with a value for each name that the machine reads. It is empty if the machine reads none.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Peers {
     width: usize,
     /// The rows of this crowd, by slot.
     own: Vec<Published>,
-    /// The rows of the bots of other crowds.
+    /// The bots of other crowds, as of the last exchange.
+    pub view: Option<View>,
+    /// The rows of such bots that came another way: from a snapshot, a reload, a script or a move. They go before the view.
     foreign: Vec<Published>,
     /// Where each of those starts.
     foreign_rows: NumberMap<Entity, usize>,
@@ -22,7 +27,7 @@ pub(super) struct Peers {
     first_ticks: Vec<u64>,
 }
 
-clone_in_place!(Peers { width, own, foreign, foreign_rows, first_ticks });
+clone_in_place!(Peers { width, own, view, foreign, foreign_rows, first_ticks });
 
 /// Bots that are not there, which a script has the crowd's own read.
 impl<G> Crowd<G> {
@@ -42,11 +47,16 @@ impl<G> Crowd<G> {
 
 impl Peers {
     #[inline]
-    pub(super) fn row(&self, roster: &Roster, entity: Entity) -> Option<&[Published]> {
+    pub(super) fn read(&self, roster: &Roster, entity: Entity, peer: usize) -> Option<Published> {
         match roster.slot_of(entity) {
-            Some(slot) => Some(self.own_row(slot)),
-            None => self.foreign_row(entity),
+            Some(slot) => Some(self.own_row(slot)[peer]),
+            None => self.read_foreign(entity, peer),
         }
+    }
+
+    #[inline]
+    pub(super) fn exists(&self, roster: &Roster, entity: Entity) -> bool {
+        roster.slot_of(entity).is_some() || self.has_foreign(entity)
     }
 
     /// Notes that the bot in `slot` was spawned after that many ticks.
@@ -69,14 +79,17 @@ impl Peers {
     }
 
     /// The rows of other crowds' bots, by entity.
-    pub(super) fn foreign_rows(&self) -> Vec<(Entity, &[Published])> {
-        let rows = self
-            .foreign_rows
-            .iter()
-            .map(|(&entity, &start)| (entity, &self.foreign[start..][..self.width]));
-        let mut rows: Vec<_> = rows.collect();
-        rows.sort_unstable_by_key(|row| row.0);
-        rows
+    pub(super) fn foreign_rows(&self) -> Vec<(Entity, Vec<Published>)> {
+        let seen = self.view.iter().flat_map(View::entities).filter(|&it| self.has_foreign(it));
+        let entities: BTreeSet<Entity> = seen.chain(self.foreign_rows.keys().copied()).collect();
+        let row = |entity| (0..self.width).filter_map(|it| self.read_foreign(entity, it)).collect();
+        entities.into_iter().map(|entity| (entity, row(entity))).collect()
+    }
+
+    /// Keeps the row of a bot that moves to another crowd.
+    pub(super) fn keep_as_foreign(&mut self, slot: usize, entity: Entity) {
+        self.foreign_rows.insert(entity, self.foreign.len());
+        self.foreign.extend_from_slice(&self.own[slot * self.width..][..self.width]);
     }
 
     pub(super) fn add_foreign(&mut self, entity: Entity, row: impl Iterator<Item = Published>) {
@@ -102,36 +115,9 @@ impl Peers {
 
     pub(super) fn forget_foreign(&mut self, program: &Program) {
         self.width = program.chart.peers.len();
+        self.view = None;
         self.foreign.clear();
         self.foreign_rows.clear();
-    }
-
-    /// Takes the values that the bots of another crowd have now.
-    pub(super) fn meet(&mut self, program: &Program, other: &Bots) {
-        let peers = &program.chart.peers;
-        let first = self.foreign.len();
-        for block in &other.blocks {
-            for lane in lanes_of(block.alive()) {
-                self.add_foreign(
-                    other.roster.entity(block.first_slot + lane),
-                    peers.iter().map(|peer| Ok(peer.default)),
-                );
-            }
-        }
-        for (index, peer) in peers.iter().enumerate() {
-            let source = Source::new(other.machine.chart(), &other.machine.program().layout, peer);
-            for block in &other.blocks {
-                for lane in lanes_of(block.alive()) {
-                    if let Some(start) = self
-                        .foreign_rows
-                        .get(&other.roster.entity(block.first_slot + lane))
-                        .filter(|&&start| start >= first)
-                    {
-                        self.foreign[start + index] = read(peer, source, block, lane);
-                    }
-                }
-            }
-        }
     }
 
     /// The table for `new` and its `blocks`, with the values that `old` read too carried over.
@@ -163,13 +149,23 @@ impl Peers {
     pub(super) fn bytes(&self) -> usize {
         bytes_of(&self.own)
             + bytes_of(&self.foreign)
+            + self.view.as_ref().map_or(0, View::bytes)
             + bytes_of(&self.first_ticks)
             + self.foreign_rows.capacity() * size_of::<(Entity, usize)>()
     }
 
     #[inline]
-    fn foreign_row(&self, entity: Entity) -> Option<&[Published]> {
-        self.foreign_rows.get(&entity).map(|&start| &self.foreign[start..][..self.width])
+    fn read_foreign(&self, entity: Entity, peer: usize) -> Option<Published> {
+        match self.foreign_rows.get(&entity) {
+            Some(start) => Some(self.foreign[start + peer]),
+            None => self.view.as_ref()?.row(entity).map(|row| row(peer)),
+        }
+    }
+
+    #[inline]
+    fn has_foreign(&self, entity: Entity) -> bool {
+        self.foreign_rows.contains_key(&entity)
+            || self.view.as_ref().is_some_and(|view| view.row(entity).is_some())
     }
 
     fn publish_lanes<I: Iterator<Item = usize>>(
@@ -191,7 +187,7 @@ impl Peers {
 }
 
 #[inline]
-fn read(peer: &Peer, source: Source, block: &Block, lane: usize) -> Published {
+pub(super) fn read(peer: &Peer, source: Source, block: &Block, lane: usize) -> Published {
     match source {
         Source::Absent => Ok(peer.default),
         Source::At(place) if (place.shape, peer.shape) == (Shape::Int, Shape::Float) => {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::exchange::{Kept, View};
 use super::{Bots, Crowd, Fault, Roster};
 use crate::digest::NumberMap;
 use crate::program::{Letter, Program, RUNNING};
@@ -9,25 +10,38 @@ use crate::reuse::{bytes_of, clone_in_place};
 use crate::runtime::{Address, BLOCK, Block, lanes_of};
 use crate::{BotId, Error, Event, Text, limits};
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(super) struct Post {
     /// What arrives on the next tick. The numbers keep each sender's in order through a sort that does not allocate.
     inbox: Vec<(usize, Message)>,
+    /// The number of the next message.
+    next: usize,
+    /// The messages to groups from the last exchange, with the number that their own count from. They belong to the inbox, but
+    /// stay on the board until the tick shows which groups have members here.
+    broadcasts: Option<(usize, View)>,
     /// What other crowds have yet to see, each with the tick on which it left.
     pub outbox: VecDeque<(u64, Message)>,
     /// Whether the crowd has been in an exchange. Until then nobody may ever fetch its messages.
     pub is_exchanging: bool,
     /// How many messages found the outbox full, and the sender of the first.
     pub unsent: Option<(usize, BotId)>,
-    /// Of the crowds in its last exchange: a digest of who was in them, and the faults of the entities that two of them have.
-    pub company: u64,
-    pub twins: Vec<Fault>,
+    pub exchange: Kept,
     /// The groups that the inbox names, and the slots of those groups' members. Both are empty between ticks.
     groups: NumberMap<u64, ()>,
     members: Vec<(u64, usize)>,
 }
 
-clone_in_place!(Post { inbox, outbox, is_exchanging, unsent, company, twins, groups, members });
+clone_in_place!(Post {
+    inbox,
+    next,
+    broadcasts,
+    outbox,
+    is_exchanging,
+    unsent,
+    exchange,
+    groups,
+    members
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Message {
@@ -47,15 +61,47 @@ impl<G> Crowd<G> {
 impl Post {
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.inbox.is_empty() && self.outbox.is_empty()
+        !self.is_waiting() && self.outbox.is_empty()
     }
 
-    pub(super) fn inbox(&self) -> impl Iterator<Item = &Message> {
-        self.inbox.iter().map(|it| &it.1)
+    /// All that is on its way here, in the order in which it came.
+    pub(super) fn inbox(&self) -> impl Iterator<Item = Message> {
+        let mut own = self.inbox.iter().copied().peekable();
+        let mut shared = self.broadcasts.iter().flat_map(all_broadcasts).peekable();
+        std::iter::from_fn(move || {
+            let before = own.peek().map_or(usize::MAX, |it| it.0);
+            shared.next_if(|it| it.0 < before).or_else(|| own.next()).map(|it| it.1)
+        })
     }
 
     pub(super) fn receive(&mut self, message: Message) {
-        self.inbox.push((self.inbox.len(), message));
+        self.receive_at(0, message);
+        self.next += 1;
+    }
+
+    /// Takes the message that has this place among those of the exchange under way.
+    pub(super) fn receive_at(&mut self, order: usize, message: Message) {
+        self.inbox.push((self.next + order, message));
+    }
+
+    /// `sent` is how many messages the exchange had in all.
+    pub(super) fn end_exchange(&mut self, sent: usize, broadcasts: Option<View>) {
+        self.broadcasts = broadcasts.map(|view| (self.next, view));
+        self.next = if self.is_waiting() { self.next + sent } else { 0 };
+        self.outbox.clear();
+        self.is_exchanging = true;
+    }
+
+    /// Copies all messages to groups from the board.
+    pub(super) fn fetch_broadcasts(&mut self) {
+        if let Some(broadcasts) = self.broadcasts.take() {
+            self.inbox.extend(all_broadcasts(&broadcasts));
+            self.inbox.sort_unstable_by_key(|it| it.0);
+        }
+    }
+
+    fn is_waiting(&self) -> bool {
+        !self.inbox.is_empty() || self.broadcasts.is_some()
     }
 
     /// Takes the message of one of the crowd's own bots.
@@ -75,10 +121,10 @@ impl Post {
 
     /// Replaces each letter by what `change` makes of it, if anything.
     pub(super) fn filter_map(&mut self, mut change: impl FnMut(&Letter) -> Option<Letter>) {
+        self.fetch_broadcasts();
         let mut keep =
             |message: &mut Message| change(&message.letter).map(|it| message.letter = it).is_some();
         self.inbox.retain_mut(|it| keep(&mut it.1));
-        self.inbox.iter_mut().enumerate().for_each(|(order, it)| it.0 = order);
         self.outbox.retain_mut(|it| keep(&mut it.1));
     }
 
@@ -88,6 +134,11 @@ impl Post {
             + self.groups.capacity() * size_of::<u64>()
             + bytes_of(&self.members)
     }
+}
+
+/// Those that fit, each with its number.
+fn all_broadcasts((first, view): &(usize, View)) -> impl Iterator<Item = (usize, Message)> {
+    view.broadcasts().filter_map(move |sent| Some((first + sent.order, view.translate(sent).ok()?)))
 }
 
 impl Bots {
@@ -137,6 +188,7 @@ impl Bots {
             );
             self.report.fault(Fault { bot: self.roster.id(slot), message });
         }
+        post.next = 0;
         post.groups.clear();
         post.members.clear();
         self.post = post;
@@ -171,7 +223,19 @@ impl Bots {
     }
 
     fn gather_groups(&mut self) {
-        let Post { inbox, groups, members, .. } = &mut self.post;
+        let Post { inbox, broadcasts, groups, members, .. } = &mut self.post;
+        if let Some((base, view)) = broadcasts.take() {
+            for (group, _) in Bots::memberships(&self.blocks, self.machine.program()) {
+                if let Some(first) = view.first_to(group)
+                    && groups.insert(group, ()).is_none()
+                {
+                    let sent = view.broadcasts_to(group, first);
+                    inbox.extend(
+                        sent.filter_map(|it| Some((base + it.order, view.translate(it).ok()?))),
+                    );
+                }
+            }
+        }
         groups.extend(inbox.iter().filter_map(|(_, message)| {
             if let Address::Group(group) = message.to { Some((group.0, ())) } else { None }
         }));

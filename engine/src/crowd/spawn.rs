@@ -1,7 +1,7 @@
 //! Adds and removes bots.
 
 use super::host::{Newcomer, Outside};
-use super::{Bots, Crowd, variables};
+use super::{Bots, Crowd, Whole, variables};
 use crate::chart::StateIndex;
 use crate::game::Game;
 use crate::program::{RUNNING, plane_of};
@@ -14,8 +14,19 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub struct Spawn {
     entity: Option<Entity>,
-    seed: u64,
+    seed: Whole,
     values: Vec<(Text, Value)>,
+    start: Vec<StateIndex>,
+}
+
+/// A spawn in a request that is saved. Only scripts choose the states to start in.
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(remote = "Spawn")]
+pub(crate) struct StoredSpawn {
+    entity: Option<Entity>,
+    seed: Whole,
+    values: Vec<(Text, Value)>,
+    #[serde(skip)]
     start: Vec<StateIndex>,
 }
 
@@ -27,7 +38,7 @@ impl Spawn {
 
     /// What the bot is in the game: its `self`, its address, and the key to its random numbers.
     ///
-    /// By default that is its slot, plus 2^32 for each bot that had the slot before.
+    /// By default that is its slot, plus 2^32 for each bot that had the slot before. A [`Population`](crate::Population) counts its own.
     #[must_use]
     pub fn entity(self, entity: Entity) -> Spawn {
         Spawn { entity: Some(entity), ..self }
@@ -36,7 +47,7 @@ impl Spawn {
     /// Is mixed into the crowd's seed, so that an entity that respawns need not draw the same numbers again.
     #[must_use]
     pub fn seed(self, seed: u64) -> Spawn {
-        Spawn { seed, ..self }
+        Spawn { seed: Whole(seed), ..self }
     }
 
     /// Gives a variable its value before the first states are entered.
@@ -53,6 +64,10 @@ impl Spawn {
         self
     }
 
+    pub(crate) fn named_entity(&self) -> Option<Entity> {
+        self.entity
+    }
+
     /// Has the bot start in these states, which must be able to be active together.
     pub(crate) fn starting_in(self, start: Vec<StateIndex>) -> Spawn {
         Spawn { start, ..self }
@@ -64,7 +79,16 @@ impl<G> Crowd<G> {
     ///
     /// While it does, it sees no other bot that was spawned since the last tick, so the order of spawns changes nothing.
     pub fn spawn(&mut self, game: &mut G, spawn: &Spawn) -> Result<BotId, Error> {
-        self.bots.spawn(&mut (&*self.bound, game), spawn)
+        self.bots.spawn(&mut (&*self.bound, game), spawn, spawn.entity)
+    }
+
+    pub(crate) fn spawn_as(
+        &mut self,
+        game: &mut G,
+        spawn: &Spawn,
+        entity: Entity,
+    ) -> Result<BotId, Error> {
+        self.bots.spawn(&mut (&*self.bound, game), spawn, Some(entity))
     }
 
     /// Removes a bot. Its tasks are stopped; no `exit` statements run.
@@ -147,13 +171,18 @@ impl Bots {
         }
     }
 
-    fn spawn(&mut self, game: &mut dyn Game, spawn: &Spawn) -> Result<BotId, Error> {
+    fn spawn(
+        &mut self,
+        game: &mut dyn Game,
+        spawn: &Spawn,
+        entity: Option<Entity>,
+    ) -> Result<BotId, Error> {
         for &(name, value) in &spawn.values {
             variables::admit(self.machine.named_variable(name)?, value)?;
         }
-        let bot = self.admit(spawn.entity)?;
+        let bot = self.admit(entity)?;
         let (slot, lane, program) = (bot.index(), bot.index() % BLOCK, self.machine.program());
-        let moment = Moment { seed: self.moment.seed ^ spawn.seed, ..self.pause() };
+        let moment = Moment { seed: self.moment.seed ^ spawn.seed.0, ..self.pause() };
         let block = &mut self.blocks[slot / BLOCK];
         program
             .chart

@@ -45,13 +45,62 @@ impl<G> Crowd<G> {
     /// If it ran another machine, or this one before an edit, it goes through a [reload](Crowd::reload), and
     /// [`Crowd::losses`] tells what it could not keep. As in a restore, one that was deserialised performs no action of its old machine.
     pub fn insert(&mut self, game: &mut G, saved: &SavedBot) -> Result<BotId, Error> {
-        let (alone, bind): (_, fn(_, _) -> _) = match &saved.0 {
-            Form::Live(bots) => (Bots::clone(bots), Bound::as_far_as_it_fits),
-            Form::Stored(snapshot) => (self.bots.restored(snapshot)?, Bound::of_snapshot),
+        let unpacked = self.unpack(saved)?;
+        let entity = unpacked.entity();
+        self.insert_as(game, unpacked, entity)
+    }
+
+    pub(crate) fn unpack(&self, saved: &SavedBot) -> Result<Unpacked, Error> {
+        let alone = match &saved.0 {
+            Form::Live(bots) => Bots::clone(bots),
+            Form::Stored(snapshot) => self.bots.restored(snapshot, true)?,
         };
+        if alone.roster.slots != 1 || alone.roster.len != 1 {
+            return Err(Error::BadSnapshot(format!("it holds {} bots, not one", alone.roster.len)));
+        }
+        Ok(Unpacked { alone, was_stored: matches!(saved.0, Form::Stored(_)) })
+    }
+
+    pub(crate) fn insert_as(
+        &mut self,
+        game: &mut G,
+        Unpacked { alone, was_stored }: Unpacked,
+        entity: Entity,
+    ) -> Result<BotId, Error> {
+        let bind = if was_stored { Bound::of_snapshot } else { Bound::as_far_as_it_fits };
         let old = (!alone.machine.runs_like(self.machine())).then(|| alone.machine.clone());
         let old = old.as_ref().map(|machine| bind(machine, &self.bound.bindings));
-        self.bots.insert(game, alone, old.as_ref(), &self.bound)
+        self.bots.insert(game, alone, entity, old.as_ref(), &self.bound)
+    }
+
+    /// Moves `bot` to another crowd. Until the next exchange, those who stay read it as they last did.
+    pub(crate) fn hand_over(
+        &mut self,
+        game: &mut G,
+        bot: BotId,
+        to: &mut Crowd<G>,
+    ) -> Result<BotId, Error> {
+        let (slot, entity) = (bot.index(), self.entity(bot)?);
+        let alone = self.bots.alone(slot)?;
+        let old = (!self.machine().runs_like(to.machine())).then_some(&*self.bound);
+        let moved = to.bots.insert(game, alone, entity, old, &to.bound)?;
+        if self.machine().program().reads_peers {
+            self.bots.peers.keep_as_foreign(slot, entity);
+        }
+        self.bots.vacate(slot);
+        Ok(moved)
+    }
+}
+
+/// A saved bot that was found sound, as a crowd of one.
+pub(crate) struct Unpacked {
+    alone: Bots,
+    was_stored: bool,
+}
+
+impl Unpacked {
+    pub(crate) fn entity(&self) -> Entity {
+        self.alone.roster.entity(0)
     }
 }
 
@@ -84,13 +133,13 @@ impl Bots {
         alone.peers.publish_one(self.machine.program(), &alone.blocks[0], 0);
         let groups =
             || self.machine.program().groups.iter().map(|&it| block.get(it, lane).as_wide());
-        let is_for_it = |message: &&Message| match message.to {
+        let is_for_it = |message: &Message| match message.to {
             Address::Bot(to) => to == entity && to != Entity::NONE,
             Address::Group(group) => {
                 message.letter.sender != entity && groups().any(|it| it == group.0)
             }
         };
-        self.post.inbox().filter(is_for_it).for_each(|&message| alone.post.receive(message));
+        self.post.inbox().filter(is_for_it).for_each(|message| alone.post.receive(message));
         Ok(alone)
     }
 
@@ -99,13 +148,10 @@ impl Bots {
         &mut self,
         game: &mut G,
         mut alone: Bots,
+        entity: Entity,
         old: Option<&Bound<G>>,
         new: &Bound<G>,
     ) -> Result<BotId, Error> {
-        if alone.roster.slots != 1 || alone.roster.len != 1 {
-            return Err(Error::BadSnapshot(format!("it holds {} bots, not one", alone.roster.len)));
-        }
-        let entity = alone.roster.entity(0);
         let bot = self.admit(Some(entity))?;
         let (slot, lane) = (bot.index(), bot.index() % BLOCK);
         let mut block = alone.blocks.swap_remove(0);
@@ -120,8 +166,8 @@ impl Bots {
             self.peers.note_spawn(slot, self.ticks);
         }
         // Its messages may be on their way here too, if it is back before the next tick.
-        let is_here = |message: &&Message| self.post.inbox().any(|other| other == *message);
-        let missed: Vec<Message> = alone.post.inbox().filter(|it| !is_here(it)).copied().collect();
+        let is_here = |message: &Message| self.post.inbox().any(|other| other == *message);
+        let missed: Vec<Message> = alone.post.inbox().filter(|it| !is_here(it)).collect();
         missed
             .into_iter()
             .for_each(|it| self.post.receive(Message { to: Address::Bot(entity), ..it }));
@@ -138,8 +184,7 @@ impl Serialize for SavedBot {
 
 impl<'de> Deserialize<'de> for SavedBot {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<SavedBot, D::Error> {
-        Snapshot::deserialize(deserializer)
-            .map(|it| SavedBot(Form::Stored(Arc::new(it.for_any_machine()))))
+        Snapshot::deserialize(deserializer).map(|it| SavedBot(Form::Stored(Arc::new(it))))
     }
 }
 

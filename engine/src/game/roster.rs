@@ -77,7 +77,7 @@ impl Roster {
 
     /// Makes the bot in `slot` this entity.
     pub(crate) fn name(&mut self, slot: usize, entity: Entity) {
-        self.version = mix(mix(self.version, slot as u64), entity.0);
+        self.version = mix(mix(self.version, self.id(slot).to_bits()), entity.0);
         let is_spelt = entity == spelt(self.id(slot));
         while !is_spelt && self.entities.len() <= slot {
             self.entities.push(spelt(self.id(self.entities.len())));

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Watcher;
 use crate::{Disk, Machine, Problem, Problems, Sources};
@@ -22,20 +22,16 @@ use crate::{Disk, Machine, Problem, Problems, Sources};
 /// # Ok::<(), botchart::Problems>(())
 /// ```
 pub struct HotMachine {
-    name: String,
     machine: Machine,
-    /// Those that the last load asked for, whether or not it succeeded.
-    files: BTreeSet<String>,
+    files: Followed,
     watcher: Watcher,
 }
 
 impl HotMachine {
     /// Loads the machine, and starts to watch it and all the files that it uses.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problems> {
-        let name = path.as_ref().display().to_string();
-        let mut watcher = Watcher::new();
-        let (machine, files) = load_watching(&name, &mut watcher);
-        Ok(Self { name, machine: machine?, files, watcher })
+        let (mut files, mut watcher) = (Followed::new(path.as_ref()), Watcher::new());
+        Ok(Self { machine: files.load(&mut watcher)?, files, watcher })
     }
 
     /// The last machine that loaded.
@@ -45,12 +41,10 @@ impl HotMachine {
 
     /// After a save: the new machine, or why it does not load. Call it once a frame; it never waits.
     pub fn poll(&mut self) -> Option<Result<Machine, Problems>> {
-        let changed = self.watcher.changed();
-        if !changed.iter().any(|path| self.files.iter().any(|file| Path::new(file) == path)) {
+        if !self.files.uses_any(&self.watcher.changed()) {
             return None;
         }
-        let (loaded, files) = load_watching(&self.name, &mut self.watcher);
-        self.files = files;
+        let loaded = self.files.load(&mut self.watcher);
         Some(loaded.inspect(|machine| self.machine = machine.clone()))
     }
 
@@ -60,13 +54,29 @@ impl HotMachine {
     }
 }
 
-/// Each file is watched before it is read, so that no save can fall between the two.
-fn load_watching(
-    name: &str,
-    watcher: &mut Watcher,
-) -> (Result<Machine, Problems>, BTreeSet<String>) {
-    let sources = Watching(RefCell::new((watcher, BTreeSet::new())));
-    (Machine::from_sources(name, &sources), sources.0.into_inner().1)
+/// The files of one machine.
+pub(crate) struct Followed {
+    name: String,
+    /// Those that the last load asked for, whether or not it succeeded.
+    files: BTreeSet<String>,
+}
+
+impl Followed {
+    pub(crate) fn new(path: &Path) -> Followed {
+        Followed { name: path.display().to_string(), files: BTreeSet::new() }
+    }
+
+    /// Each file is watched before it is read, so that no save can fall between the two.
+    pub(crate) fn load(&mut self, watcher: &mut Watcher) -> Result<Machine, Problems> {
+        let sources = Watching(RefCell::new((watcher, BTreeSet::new())));
+        let machine = Machine::from_sources(&self.name, &sources);
+        self.files = sources.0.into_inner().1;
+        machine
+    }
+
+    pub(crate) fn uses_any(&self, paths: &[PathBuf]) -> bool {
+        paths.iter().any(|path| self.files.iter().any(|file| Path::new(file) == path))
+    }
 }
 
 /// The disk, with the watcher and the files that were asked for.

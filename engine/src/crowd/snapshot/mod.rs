@@ -17,7 +17,7 @@ use crate::StateRole;
 use crate::chart::{Cell, Chart, Peer, State};
 use crate::digest::{mix, mix_text};
 pub(crate) use files::bare_files;
-use whole::Whole;
+pub(crate) use whole::Whole;
 
 const FORMAT: u32 = 2;
 

@@ -22,13 +22,37 @@ impl<G> Crowd<G> {
     /// The game restores its own side of running tasks, so none is started or stopped. If the machine was edited since,
     /// the bots then go through a [reload](Crowd::reload), which may do both. That performs no action of the old machine.
     pub fn restore(&mut self, game: &mut G, snapshot: &Snapshot) -> Result<(), Error> {
-        let mut bots = self.bots.restored(snapshot)?;
+        let bots = self.bots.restored(snapshot, snapshot.suits_any_machine)?;
+        self.take_over(game, Opened(bots));
+        Ok(())
+    }
+
+    /// The part of a restore that can fail. The machine may have had any name.
+    pub(crate) fn open(&self, snapshot: &Snapshot) -> Result<Opened, Error> {
+        self.bots.restored(snapshot, true).map(Opened)
+    }
+
+    /// What to take over in order to have no bots.
+    pub(crate) fn emptied(&self, seed: u64) -> Opened {
+        Opened(self.bots.successor(&self.bots.machine, seed))
+    }
+
+    /// The part of a restore that cannot fail.
+    pub(crate) fn take_over(&mut self, game: &mut G, Opened(mut bots): Opened) {
         if bots.machine != self.bots.machine {
             let old = Bound::of_snapshot(&bots.machine, &self.bound.bindings);
             bots.reload(game, &self.bots.machine, &old, &self.bound);
         }
         self.bots.replace_by(bots);
-        Ok(())
+    }
+}
+
+/// The bots of a snapshot that was found sound.
+pub(crate) struct Opened(Bots);
+
+impl Opened {
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.0.roster.occupied().map(|slot| self.0.roster.entity(slot))
     }
 }
 
@@ -38,7 +62,11 @@ fn bad(cause: impl Into<String>) -> Error {
 
 impl Bots {
     /// The bots of `snapshot` under the machine that it was made with.
-    pub(in crate::crowd) fn restored(&self, snapshot: &Snapshot) -> Result<Bots, Error> {
+    pub(in crate::crowd) fn restored(
+        &self,
+        snapshot: &Snapshot,
+        suits_any_machine: bool,
+    ) -> Result<Bots, Error> {
         if snapshot.checksum != snapshot.content.checksum() {
             return Err(bad("it is damaged, for its checksum does not match"));
         }
@@ -53,7 +81,7 @@ impl Bots {
             }
             Content::Version1(crowd) => load(crowd.files.clone())?,
         };
-        if machine.name() != self.machine.name() && !snapshot.suits_any_machine {
+        if machine.name() != self.machine.name() && !suits_any_machine {
             return Err(bad(format!(
                 "it is of the machine `{}`, and this is `{}`",
                 machine.name(),
@@ -71,11 +99,17 @@ impl Bots {
             }
         };
         crowd.spellings().try_for_each(|text| Text::new(text).kept().map(drop))?;
-        let mut bots = Bots::new(&machine, crowd.seed.0);
-        bots.moment.executor = self.moment.executor;
+        let mut bots = self.successor(&machine, crowd.seed.0);
         bots.fill(&crowd).ok_or_else(misfit)?;
-        bots.moment.restores = self.moment.restores + u64::from(self.ticks > 0);
         Ok(bots)
+    }
+
+    /// An empty crowd that is to replace this one.
+    fn successor(&self, machine: &Machine, seed: u64) -> Bots {
+        let mut bots = Bots::new(machine, seed);
+        bots.moment.executor = self.moment.executor;
+        bots.moment.restores = self.moment.restores + u64::from(self.ticks > 0);
+        bots
     }
 
     /// Takes over the bots of another crowd, and goes on telling the game of them.

@@ -45,14 +45,14 @@ impl Saver<'_> {
             generations: roster.generations.iter().copied().map(Whole::of).collect(),
             free: roster.free.iter().copied().map(Whole::of).collect(),
             bots: roster.occupied().map(|slot| self.bot(slot)).collect(),
-            inbox: post.inbox().map(|message| self.message(message)).collect(),
+            inbox: post.inbox().map(|message| self.message(&message)).collect(),
             outbox: post
                 .outbox
                 .iter()
                 .map(|(tick, message)| (Whole(*tick), self.message(message)))
                 .collect(),
             is_exchanging: post.is_exchanging,
-            strangers: strangers.map(|(entity, row)| (Whole(entity.0), self.row(row))).collect(),
+            strangers: strangers.map(|(entity, row)| (Whole(entity.0), self.row(&row))).collect(),
             texts: self.texts.into_iter().map(|hash| Text(hash).to_string()).collect(),
             ..StoredCrowd::describing(machine.chart())
         }

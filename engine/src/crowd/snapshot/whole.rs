@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// In a format for people it is written as text if a double cannot hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Whole(pub u64);
+pub(crate) struct Whole(pub u64);
 
 const EXACT_IN_A_DOUBLE: u64 = 1 << f64::MANTISSA_DIGITS;
 

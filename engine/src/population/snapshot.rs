@@ -1,0 +1,83 @@
+//! A population as it is stored. The types here are part of a released format: change none without a migration.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Population};
+use crate::crowd::Whole;
+use crate::{Entity, Error, Snapshot};
+
+const FORMAT: u32 = 1;
+
+/// A [`Population`] at one moment, for any serde format: a [`Snapshot`] of each kind, under its name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PopulationSnapshot {
+    format: u32,
+    seed: Whole,
+    next_entity: Whole,
+    kinds: Vec<(String, Snapshot)>,
+}
+
+impl PopulationSnapshot {
+    /// The name and the snapshot of each kind.
+    pub fn kinds(&self) -> impl Iterator<Item = (&str, &Snapshot)> {
+        self.kinds.iter().map(|(name, snapshot)| (name.as_str(), snapshot))
+    }
+}
+
+impl<G> Population<G> {
+    /// All of the population, to store. For a rollback a clone is much faster.
+    pub fn snapshot(&self) -> PopulationSnapshot {
+        let kinds = self.kinds.iter().zip(&self.crowds);
+        PopulationSnapshot {
+            format: FORMAT,
+            seed: Whole(self.seed),
+            next_entity: Whole(self.next_entity),
+            kinds: kinds.map(|(kind, crowd)| (kind.name().to_owned(), crowd.snapshot())).collect(),
+        }
+    }
+
+    /// Replaces all bots by those of `snapshot`, as [`Crowd::restore`](crate::Crowd::restore) does for each kind.
+    ///
+    /// Kinds are matched by name, and one that the snapshot lacks is emptied. If any part is damaged, or has bots of a kind that
+    /// was not added, nothing changes.
+    pub fn restore(&mut self, game: &mut G, snapshot: &PopulationSnapshot) -> Result<(), Error> {
+        let bad = Error::BadSnapshot;
+        if snapshot.format != FORMAT {
+            return Err(bad(format!(
+                "it has format {}, and this version of botchart reads {FORMAT}",
+                snapshot.format
+            )));
+        }
+        let mut opened: Vec<_> = self.crowds.iter().map(|_| None).collect();
+        let mut entities = HashSet::new();
+        for (name, stored) in snapshot.kinds() {
+            let index = match self.index(Kind::new(name)) {
+                Ok(index) => index,
+                Err(_) if stored.bots() == 0 => continue,
+                Err(error) => return Err(bad(error.to_string())),
+            };
+            let bots = self.crowds[index].open(stored).map_err(|error| match error {
+                Error::BadSnapshot(cause) => bad(format!("of the kind `{name}`, {cause}")),
+                other => other,
+            })?;
+            if let Some(twin) =
+                bots.entities().find(|&it| it != Entity::NONE && !entities.insert(it))
+            {
+                return Err(bad(format!("two of its bots are the entity {twin}")));
+            }
+            if opened[index].replace(bots).is_some() {
+                return Err(bad(format!("it has the kind `{name}` twice")));
+            }
+        }
+        (self.seed, self.next_entity) = (snapshot.seed.0, snapshot.next_entity.0);
+        for (index, bots) in opened.into_iter().enumerate() {
+            let bots = bots.unwrap_or_else(|| self.crowds[index].emptied(self.seed));
+            self.crowds[index].take_over(game, bots);
+            self.note_losses(index);
+        }
+        self.exchange.directory.rebuild::<G>(&self.crowds);
+        Ok(())
+    }
+}
