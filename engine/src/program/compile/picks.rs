@@ -15,7 +15,9 @@ pub(super) fn step(code: &mut Assembler, occasion: Occasion) {
     let (chart, plans) = (code.source.chart, code.source.plans);
     let plan = plans.of(occasion);
     let gates = plan.iter().flat_map(|&id| &chart.transition(id).gates).map(|gate| gate.1);
-    forget_unless(code, &gates.collect::<Vec<_>>(), is_each_ask_alone(code, plan).is_some());
+    // The climbs of `inner` priority are routines, which always remember.
+    let is_alone = chart.priority == Priority::Outer && is_each_ask_alone(code, plan).is_some();
+    forget_unless(code, &gates.collect::<Vec<_>>(), is_alone);
     let lists =
         plan.chunk_by(|&a, &b| chart.transition(a).asked_at == chart.transition(b).asked_at);
     let stop = |list: &[TransitionIndex]| {
