@@ -11,27 +11,34 @@
 //! # }
 //! ```
 
-mod action;
-mod breakpoint;
-mod canvas;
-mod chart;
-mod command;
+// A module uses only those in the groups above its own, which `tests/imports.rs` enforces.
+mod error;
+
 mod document;
-mod editor;
-mod export;
-mod live;
-mod panels;
-mod project;
-mod running;
-#[cfg(test)]
-mod tests;
-mod view;
+
 mod workspace;
 
-pub use breakpoint::{Breakpoint, Trigger};
+mod project;
+
+mod chart;
+
+mod export;
+mod running;
+mod widgets;
+
+mod commands;
+
+mod canvas;
+mod panels;
+
+mod editor;
+
+#[cfg(test)]
+mod tests;
+
 pub use editor::{Editor, EditorEvent};
 pub use export::ExportFormat;
-pub use live::Live;
+pub use running::{Breakpoint, Live, Trigger};
 
 /// The Rust in the manual is built as doc tests.
 #[cfg(doctest)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use botchart::json::{self, Document};
+use botchart::json::Document;
 use botchart::{Problem, Problems, files, paths};
 use serde::{Deserialize, Serialize};
 
@@ -108,8 +108,9 @@ impl Folders {
     /// Whether the file of this name beside the scenario is that or another scenario, which may be called like a machine.
     fn is_scenario(&self, name: &str) -> bool {
         let Some(path) = self.beside.as_ref().map(|folder| folder.join(name)) else { return false };
-        let parses_as_one =
-            |text: String| Document::parse("", &text).is_ok_and(|it| json::is_scenario(it.value()));
+        let parses_as_one = |text: String| {
+            Document::parse("", &text).is_ok_and(|it| botchart::format::is_scenario(it.value()))
+        };
         self.scenario.as_deref().and_then(Path::file_name) == Some(name.as_ref())
             || name.ends_with(".json")
                 && path.is_file()

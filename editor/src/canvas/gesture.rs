@@ -2,10 +2,11 @@
 
 use super::hit::{self, Hit};
 use super::ink::Screen;
-use crate::action::{Action, Link};
+use crate::canvas::View;
 use crate::chart::{Arrow, Chart, Ink, NodeKind, Picture, RowKind, snap};
+use crate::commands::{Action, Link};
+use crate::document::Pointer;
 use crate::document::{Edit, pointer};
-use crate::view::View;
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 /// A drag under way, and where on the chart it began.
@@ -17,7 +18,7 @@ pub(crate) struct Gesture {
 enum Kind {
     Move(Vec<usize>),
     /// With what was selected before.
-    Select(Vec<String>),
+    Select(Vec<Pointer>),
     Link(Link, Pos2),
     Row(usize, usize),
 }
@@ -193,7 +194,7 @@ impl Gesture {
                     let parent =
                         hit::node_at(chart, now, &[]).filter(takes_states).unwrap_or(beside_source);
                     Action::AddState {
-                        parent,
+                        parent: chart.nodes[parent].pointer.clone(),
                         at: Some(now - vec2(50.0, 20.0)),
                         link: Some(link.clone()),
                     }

@@ -1,6 +1,7 @@
 //! What lies under the mouse.
 
 use crate::chart::{Chart, Node, Place, TITLE_HEIGHT};
+use crate::document::Pointer;
 use egui::{Pos2, Rect, vec2};
 
 /// How near the mouse must come to a line or a handle, on the screen.
@@ -116,7 +117,7 @@ impl Hit {
         }
     }
 
-    pub(super) fn pointer(self, chart: &Chart) -> Option<String> {
+    pub(super) fn pointer(self, chart: &Chart) -> Option<Pointer> {
         let (node, row) = self.place(chart)?;
         let node = &chart.nodes[node];
         Some(row.map_or(&node.pointer, |row| &node.card.rows[row].pointer).clone())

@@ -1,10 +1,11 @@
 //! Moving about the chart with the keyboard.
 
 use super::gesture::move_edits;
-use crate::action::Action;
+use crate::canvas::View;
 use crate::chart::GRID;
-use crate::command::Command;
-use crate::view::View;
+use crate::commands::Action;
+use crate::commands::Command;
+use crate::document::Pointer;
 use egui::{Key, Modifiers, Vec2};
 
 pub(crate) fn press(view: &mut View, key: Key, modifiers: Modifiers) -> Option<Action> {
@@ -54,7 +55,7 @@ pub(crate) fn press(view: &mut View, key: Key, modifiers: Modifiers) -> Option<A
     None
 }
 
-fn next_row(view: &View, node: usize, row: Option<usize>, is_forward: bool) -> Option<String> {
+fn next_row(view: &View, node: usize, row: Option<usize>, is_forward: bool) -> Option<Pointer> {
     let rows = &view.chart.nodes[node].card.rows;
     let start = row.unwrap_or(if is_forward { rows.len().checked_sub(1)? } else { 0 });
     let mut round = (1..=rows.len()).map(|step| {

@@ -1,7 +1,7 @@
 //! A small map of the whole chart, shown while some of it is out of sight.
 
+use crate::canvas::View;
 use crate::chart::{Marks, Palette};
-use crate::view::View;
 use egui::emath::TSTransform;
 use egui::{Mesh, Rect, Sense, Stroke, StrokeKind, Ui, Vec2, vec2};
 

@@ -9,15 +9,15 @@ mod menu;
 mod minimap;
 mod reader;
 mod sketch;
+mod view;
 
 pub(crate) use camera::Camera;
 pub(crate) use gesture::Gesture;
-pub(crate) use menu::color_picker;
+pub(crate) use view::View;
 
-use crate::action::Action;
 use crate::chart::{Ink, Marks, Palette, Picture};
-use crate::command::Command;
-use crate::view::View;
+use crate::commands::Action;
+use crate::commands::Command;
 use egui::accesskit::Role;
 use egui::{
     CursorIcon, Event, Key, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui,
@@ -32,8 +32,6 @@ pub(crate) struct Canvas<'a> {
     pub view: &'a mut View,
     pub marks: Marks,
     pub actions: &'a mut Vec<Action>,
-    /// Where on the chart the mouse is, or was when it opened the context menu. New things go there.
-    pub spot: &'a mut Option<Pos2>,
     /// A tooltip for what a pointer names.
     pub describe: &'a dyn Fn(&str) -> Vec<String>,
 }
@@ -64,17 +62,17 @@ impl Canvas<'_> {
             .filter(|_| self.view.gesture.is_none())
             .map_or(Hit::Nothing, |mouse| self.hit(mouse));
         if !response.context_menu_opened() {
-            *self.spot = mouse;
+            self.view.mouse = mouse;
         }
         if let Some(mouse) = mouse {
             self.click(ui, &response, hit, mouse);
             self.drag(ui, &response, mouse);
         }
         self.draw(ui, hit, mouse);
-        self.name_boxes(ui);
+        reader::name_boxes(ui, self.id, self.view);
         self.rename_in_place(ui);
         minimap::minimap(ui, self.view, &self.marks);
-        response.context_menu(|ui| self.context_menu(ui));
+        response.context_menu(|ui| menu::context_menu(ui, self.view, self.actions));
         let hints = hit
             .pointer(&self.view.chart)
             .filter(|_| !matches!(hit, Hit::Inside(_) | Hit::Handle(_)))
@@ -157,7 +155,7 @@ impl Canvas<'_> {
         };
         self.actions.push(match hit {
             Hit::Inside(_) | Hit::Nothing => {
-                let parent = hit::home_at(&view.chart, mouse);
+                let parent = view.chart.nodes[hit::home_at(&view.chart, mouse)].pointer.clone();
                 Action::AddState { parent, at: Some(mouse - vec2(50.0, 20.0)), link: None }
             }
             Hit::Node(node) | Hit::Row(node, 0)
@@ -170,7 +168,7 @@ impl Canvas<'_> {
             }
             Hit::Node(_) | Hit::Handle(_) => Action::Run(Command::Rename),
             Hit::Row(node, row) if !view.chart.nodes[node].card.rows[row].is_selectable() => {
-                Action::Reveal(None, view.chart.nodes[node].card.rows[row].pointer.clone())
+                Action::Reveal(view.chart.nodes[node].card.rows[row].pointer.clone())
             }
             Hit::Row(..) | Hit::Arrow(_) => Action::Run(Command::Inspect),
         });
@@ -265,9 +263,9 @@ impl Canvas<'_> {
         let id = self.id.with("name");
         let is_new = ui.ctx().read_response(id).is_none();
         if is_new {
-            crate::panels::focus_and_select(ui, id, text);
+            crate::widgets::focus_and_select(ui, id, text);
         }
-        crate::panels::note_draft(ui, id);
+        crate::widgets::note_draft(ui, id);
         let filter = egui::EventFilter {
             tab: true,
             horizontal_arrows: true,
@@ -282,10 +280,11 @@ impl Canvas<'_> {
             return;
         }
         if !is_cancelled {
-            self.actions.push(Action::Rename(pointer.clone(), text.trim().to_owned()));
+            self.actions
+                .push(Action::Rename { target: pointer.clone(), name: text.trim().to_owned() });
         }
         let next = after_renaming.take().filter(|_| is_entered || is_tabbed);
-        let next = next.map(|field| Action::Reveal(None, field));
+        let next = next.map(|field| Action::Reveal(field));
         self.actions.extend(next.or(is_tabbed.then(|| Command::Inspect.into())));
         *renaming = None;
     }

@@ -1,8 +1,10 @@
 //! Finds the boxes and arrows of a document, before they have places.
 
 use super::card::{Card, RowKind};
-use super::text::{Tone, plain};
+use super::text::Tone;
 use super::{Arrow, Chart, Node, NodeKind};
+use crate::document::Pointer;
+use crate::document::plain;
 use crate::document::pointer::{child, entries, get, items};
 use crate::document::{Lookup, Outline, Target, layout, texts};
 use serde_json::Value;
@@ -56,7 +58,7 @@ fn tags_of(state: &Value) -> Vec<String> {
 impl Builder<'_> {
     fn add(
         &mut self,
-        pointer: String,
+        pointer: Pointer,
         kind: NodeKind,
         card: Card,
         parent: Option<usize>,
@@ -73,7 +75,7 @@ impl Builder<'_> {
         let is_empty_frame = parent.is_none_or(is_bare_layer);
         self.chart.nodes.push(Node {
             is_empty_frame,
-            identity: pointer.clone(),
+            identity: pointer.to_string(),
             pointer,
             kind,
             card,

@@ -1,7 +1,9 @@
 //! What a box says: its title, and a row for each statement list, meter, step, tree node and transition.
 
-use super::text::{self, LINE_HEIGHT, Line, Tone, plain};
+use super::text::{self, LINE_HEIGHT, Line, Tone};
 use super::{GRID, TITLE_HEIGHT};
+use crate::document::Pointer;
+use crate::document::plain;
 use crate::document::pointer::{child, entries, items};
 use crate::document::texts;
 use serde_json::Value;
@@ -27,7 +29,7 @@ pub(crate) enum RowKind {
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
     pub kind: RowKind,
-    pub pointer: String,
+    pub pointer: Pointer,
     pub lines: Vec<Line>,
     pub top: f32,
     pub height: f32,
@@ -163,12 +165,12 @@ impl Card {
     pub(super) fn note(pointer: &str, note: &Value) -> Self {
         let mut card = Self::default();
         for paragraph in note["text"].as_str().unwrap_or_default().lines() {
-            card.push(RowKind::Text, pointer.to_owned(), &[vec![span(paragraph, Tone::Plain)]]);
+            card.push(RowKind::Text, pointer.into(), &[vec![span(paragraph, Tone::Plain)]]);
         }
         card
     }
 
-    pub(super) fn push(&mut self, kind: RowKind, pointer: String, paragraphs: &[Line]) {
+    pub(super) fn push(&mut self, kind: RowKind, pointer: Pointer, paragraphs: &[Line]) {
         let lines = text::wrap(paragraphs);
         if lines.is_empty() {
             return;
@@ -240,7 +242,7 @@ impl Card {
             let paragraphs: Vec<Line> = [first].into_iter().chain(statements).collect();
             self.push(
                 RowKind::Transition(index),
-                format!("{pointer}/transitions/{index}"),
+                format!("{pointer}/transitions/{index}").into(),
                 &paragraphs,
             );
         }
@@ -260,11 +262,11 @@ impl Card {
             let line =
                 [vec![span("interrupt", Tone::Keyword)], clauses(interrupt, &["on", "when"])]
                     .concat();
-            self.push(RowKind::Text, format!("{pointer}/interrupts/{index}"), &[line]);
+            self.push(RowKind::Text, format!("{pointer}/interrupts/{index}").into(), &[line]);
         }
     }
 
-    pub(super) fn push_tree(&mut self, pointer: String, node: &Value, kind: RowKind) {
+    pub(super) fn push_tree(&mut self, pointer: Pointer, node: &Value, kind: RowKind) {
         let row = self.rows.len();
         let line = node_line(node);
         let is_blank = line.iter().all(|(text, _)| text.trim().is_empty());
@@ -276,7 +278,7 @@ impl Card {
         let depth = if let RowKind::Branch(depth, _) = kind { depth } else { 1 };
         for (index, below) in items(&node["children"]).iter().enumerate() {
             self.push_tree(
-                format!("{pointer}/children/{index}"),
+                format!("{pointer}/children/{index}").into(),
                 below,
                 RowKind::Branch(depth + 1, Some(row)),
             );

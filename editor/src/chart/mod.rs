@@ -21,9 +21,10 @@ pub(crate) use marks::Mark;
 pub(crate) use marks::{Marks, Place};
 pub(crate) use palette::{COLORS, Palette};
 pub(crate) use place::Memory;
-pub(crate) use text::{ROW_FONT, Tone, code_ems, plain, title_ems};
+pub(crate) use text::{ROW_FONT, Tone, code_ems, title_ems};
 
 use crate::document::Lookup;
+use crate::document::Pointer;
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -55,7 +56,7 @@ pub(crate) enum NodeKind {
 /// A box.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
-    pub pointer: String,
+    pub pointer: Pointer,
     /// Names the box across edits.
     pub identity: String,
     pub kind: NodeKind,
@@ -141,7 +142,7 @@ pub(crate) struct Arrow {
 pub(crate) struct Chart {
     pub nodes: Vec<Node>,
     pub arrows: Vec<Arrow>,
-    by_pointer: HashMap<String, usize>,
+    by_pointer: HashMap<Pointer, usize>,
 }
 
 impl Chart {
@@ -216,7 +217,7 @@ impl Chart {
     }
 
     /// The present places of a box's children, to be stored. Layers have none: they line up by themselves.
-    pub(crate) fn places_in(&self, parent: usize) -> Vec<(String, Pos2)> {
+    pub(crate) fn places_in(&self, parent: usize) -> Vec<(Pointer, Pos2)> {
         let children = self.nodes[parent].children.iter().filter(|child| !self.is_layer(**child));
         children.map(|child| (self.nodes[*child].pointer.clone(), self.position(*child))).collect()
     }
@@ -229,7 +230,7 @@ impl Chart {
     }
 
     /// New places for these boxes and all inside them. The others stay.
-    pub(crate) fn tidy(&self, selection: &[usize]) -> Vec<(String, Pos2)> {
+    pub(crate) fn tidy(&self, selection: &[usize]) -> Vec<(Pointer, Pos2)> {
         place::tidy(self.clone(), selection)
     }
 }

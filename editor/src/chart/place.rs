@@ -2,6 +2,7 @@
 
 use super::arrange::Siblings;
 use super::{Chart, GRID, NodeKind, PADDING, ROW_INSET, TITLE_HEIGHT};
+use crate::document::Pointer;
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use std::collections::HashMap;
 
@@ -35,7 +36,7 @@ pub(super) fn place(chart: &mut Chart, memory: &mut Memory) {
     }
 }
 
-pub(super) fn tidy(mut chart: Chart, selection: &[usize]) -> Vec<(String, Pos2)> {
+pub(super) fn tidy(mut chart: Chart, selection: &[usize]) -> Vec<(Pointer, Pos2)> {
     let before = chart.clone();
     let is_inside =
         |node: usize| before.lineage(node).skip(1).any(|above| selection.contains(&above));

@@ -1,6 +1,6 @@
 //! Coloured lines of text, measured by counting columns so that a chart is the same on every computer.
 
-use serde_json::Value;
+use unicode_width::UnicodeWidthChar;
 
 pub(crate) const ROW_FONT: f32 = 12.0;
 pub(super) const TITLE_FONT: f32 = 15.0;
@@ -22,18 +22,9 @@ pub(crate) enum Tone {
 
 pub(crate) type Line = Vec<(String, Tone)>;
 
-/// A value as a designer would write it.
-pub(crate) fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Array(list) => list.iter().map(plain).collect::<Vec<_>>().join(", "),
-        other => other.to_string(),
-    }
-}
-
-/// Ideographs, Hangul and emoji take two columns.
+/// Ideographs, Hangul and emoji take two columns. Every character takes at least one, since a font may draw a box for it.
 fn width_of(character: char) -> usize {
-    if character >= '\u{2e80}' || ('\u{1100}'..'\u{1200}').contains(&character) { 2 } else { 1 }
+    character.width().unwrap_or(1).max(1)
 }
 
 fn columns(text: &str) -> usize {

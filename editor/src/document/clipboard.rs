@@ -1,10 +1,12 @@
 //! Copies of states. A copy is a whole machine, so it can be pasted in any file or kept as one.
 
+use super::Pointer;
 use super::lookup::Site;
 use super::outline::Outline;
 use super::pointer::{self, child, entries, items};
 use super::restructure::Restructuring;
 use super::states;
+use crate::error::{Error, Result};
 use egui::Pos2;
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -23,15 +25,15 @@ pub(crate) const DECLARATIONS: [&str; 9] = [
 ];
 
 /// A declaration's pointer, and what it says.
-type Declaration = (String, Value);
+type Declaration = (Pointer, Value);
 
 /// A machine that holds these states, and what they use of the file's declarations and of those that it has `inherited`.
 pub(crate) fn copy(
     document: &Value,
     site: Site,
-    selection: &[String],
+    selection: &[Pointer],
     inherited: Vec<Declaration>,
-) -> Result<Value, String> {
+) -> Result<Value> {
     let mut source = document.clone();
     let work = Restructuring::begin(&mut source, site);
     let mut copy = json!({ "format": 1, "name": "copy", "root": {} });
@@ -39,7 +41,7 @@ pub(crate) fn copy(
         states::adopt(&mut copy, "/root", usize::MAX, state)?;
     }
     if copy["root"].get("states").is_none() {
-        return Err("Select the states to copy first.".to_owned());
+        return Err(Error::NothingToCopy);
     }
     carry(&mut copy, [declarations(&source), inherited].concat());
     work.finish(&mut copy)?;
@@ -70,7 +72,7 @@ pub(super) fn paste(
     copy: &Value,
     parent: &str,
     at: Option<Pos2>,
-) -> Result<(), String> {
+) -> Result {
     let mut copy = copy.clone();
     work.take_in(&mut copy, true);
     // The meters of the states around the originals go to the state around the copies.

@@ -1,66 +1,74 @@
 //! Every change that the editor can make to a document.
 
+use super::Pointer;
 use super::lookup::{Lookup, Site};
 use super::pointer::{self, child};
 use super::restructure::{Outcome, Restructuring};
 use super::{clipboard, layout, states};
+use crate::error::{Error, Result};
 use egui::Pos2;
 use serde_json::{Value, json};
 
 /// One change. States, transitions and all else are named by their JSON pointers.
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {
-    Set(String, Value),
-    Remove(String),
+    Set(Pointer, Value),
+    Remove(Pointer),
     /// Puts an item in a list, at this index or at the end.
-    Insert(String, usize, Value),
+    Insert(Pointer, usize, Value),
     /// Changes nothing, but has something selected afterwards.
-    Select(String),
+    Select(Pointer),
     /// Moves an item of a list to another index.
-    Reorder(String, usize),
-    RenameKey(String, String),
+    Reorder(Pointer, usize),
+    RenameKey {
+        key: Pointer,
+        name: String,
+    },
     /// Gives boxes their places in their parents.
-    Place(Vec<(String, Pos2)>),
+    Place(Vec<(Pointer, Pos2)>),
     /// Sets or clears a property of boxes' layout.
-    Style(Vec<String>, &'static str, Option<Value>),
+    Style(Vec<Pointer>, &'static str, Option<Value>),
     AddNote(Pos2),
     AddState {
-        parent: String,
+        parent: Pointer,
         at: Option<Pos2>,
     },
-    RenameState(String, String),
-    Delete(Vec<String>),
+    RenameState {
+        state: Pointer,
+        name: String,
+    },
+    Delete(Vec<Pointer>),
     Nest {
-        states: Vec<(String, Option<Pos2>)>,
-        parent: String,
+        states: Vec<(Pointer, Option<Pos2>)>,
+        parent: Pointer,
         index: usize,
     },
-    Wrap(Vec<String>),
+    Wrap(Vec<Pointer>),
     Paste {
         copy: Value,
-        parent: String,
+        parent: Pointer,
         at: Option<Pos2>,
     },
     Connect {
-        source: String,
-        target: String,
+        source: Pointer,
+        target: Pointer,
     },
     Retarget {
-        transition: String,
-        target: String,
+        transition: Pointer,
+        target: Pointer,
     },
     MoveSource {
-        transition: String,
-        source: String,
+        transition: Pointer,
+        source: Pointer,
     },
-    MakeInitial(String),
+    MakeInitial(Pointer),
 }
 
 impl Edit {
     /// After an error the document is half changed, so apply edits to a copy.
-    pub(crate) fn apply(&self, document: &mut Value, site: Site) -> Result<Outcome, String> {
+    pub(crate) fn apply(&self, document: &mut Value, site: Site) -> Result<Outcome> {
         let select =
-            |pointer: String| Outcome { selection: Some(vec![pointer]), ..Outcome::default() };
+            |pointer: Pointer| Outcome { selection: Some(vec![pointer]), ..Outcome::default() };
         match self {
             Self::Set(at, value) => pointer::set(document, at, value.clone())?,
             Self::Remove(at) => drop(pointer::remove(document, at)),
@@ -69,21 +77,19 @@ impl Edit {
             }
             Self::Select(pointer) => return Ok(select(pointer.clone())),
             Self::Reorder(item, index) => return Ok(select(reorder(document, item, *index)?)),
-            Self::RenameKey(at, name) => pointer::rename_key(document, at, name)?,
+            Self::RenameKey { key, name } => pointer::rename_key(document, key, name)?,
             Self::Place(boxes) => {
                 let axes =
                     boxes.iter().flat_map(|(owner, at)| [(owner, "x", at.x), (owner, "y", at.y)]);
                 layout::set_all(
                     document,
-                    axes.map(|(owner, axis, value)| {
-                        (owner.as_str(), axis, Some((value as i64).into()))
-                    }),
+                    axes.map(|(owner, axis, value)| (&**owner, axis, Some((value as i64).into()))),
                 )?;
             }
             Self::Style(boxes, property, value) => {
                 layout::set_all(
                     document,
-                    boxes.iter().map(|owner| (owner.as_str(), *property, value.clone())),
+                    boxes.iter().map(|owner| (&**owner, *property, value.clone())),
                 )?;
             }
             Self::AddNote(at) => {
@@ -111,63 +117,71 @@ impl Edit {
                 let path = path_between(document, site, parent, state)?;
                 pointer::set(document, &child(parent, "initial"), path.into())?;
             }
-            _ => return self.restructure(document, site),
+            Self::AddState { parent, at } => {
+                return restructure(document, site, |it, work| states::add(it, work, parent, *at));
+            }
+            Self::RenameState { state, name } => {
+                return restructure(document, site, |it, _| states::rename(it, state, name));
+            }
+            Self::Nest { states, parent, index } => {
+                return restructure(document, site, |it, work| {
+                    states::nest(it, work, states, parent, *index)
+                });
+            }
+            Self::Wrap(wrapped) => {
+                return restructure(document, site, |it, work| states::wrap(it, work, wrapped));
+            }
+            Self::Paste { copy, parent, at } => {
+                return restructure(document, site, |it, work| {
+                    clipboard::paste(it, work, copy, parent, *at)
+                });
+            }
+            Self::MoveSource { transition, source } => {
+                let work = Restructuring::begin(document, site);
+                let selection = Some(vec![states::move_source(document, transition, source)?]);
+                return Ok(Outcome { selection, ..work.finish(document)? });
+            }
+            Self::Delete(pointers) => {
+                let work = Restructuring::begin(document, site);
+                states::delete(document, &work, pointers);
+                return Ok(Outcome { selection: Some(Vec::new()), ..work.finish(document)? });
+            }
         }
         Ok(Outcome::default())
     }
 
     pub(crate) fn may_move_states(&self) -> bool {
-        matches!(self, Self::RenameState(..) | Self::Nest { .. } | Self::Wrap(_))
-    }
-
-    fn restructure(&self, document: &mut Value, site: Site) -> Result<Outcome, String> {
-        let mut work = Restructuring::begin(document, site);
-        let mut selection = None;
-        match self {
-            Self::AddState { parent, at } => states::add(document, &mut work, parent, *at)?,
-            Self::RenameState(state, name) => states::rename(document, state, name)?,
-            Self::Nest { states, parent, index } => {
-                states::nest(document, &mut work, states, parent, *index)?
-            }
-            Self::Wrap(wrapped) => states::wrap(document, &mut work, wrapped)?,
-            Self::Paste { copy, parent, at } => {
-                clipboard::paste(document, &mut work, copy, parent, *at)?
-            }
-            Self::MoveSource { transition, source } => {
-                selection = Some(vec![states::move_source(document, transition, source)?])
-            }
-            Self::Delete(pointers) => {
-                states::delete(document, &work, pointers);
-                selection = Some(Vec::new());
-            }
-            _ => {}
-        }
-        let outcome = work.finish(document)?;
-        Ok(Outcome { selection: selection.or(outcome.selection), ..outcome })
+        matches!(self, Self::RenameState { .. } | Self::Nest { .. } | Self::Wrap(_))
     }
 }
 
+fn restructure(
+    document: &mut Value,
+    site: Site,
+    change: impl FnOnce(&mut Value, &mut Restructuring) -> Result,
+) -> Result<Outcome> {
+    let mut work = Restructuring::begin(document, site);
+    change(document, &mut work)?;
+    work.finish(document)
+}
+
 /// Returns the item's new pointer.
-fn reorder(document: &mut Value, item: &str, to: usize) -> Result<String, String> {
+fn reorder(document: &mut Value, item: &str, to: usize) -> Result<Pointer> {
     let (list, from) = pointer::split(item);
-    let items = document
-        .pointer_mut(list)
-        .and_then(Value::as_array_mut)
-        .ok_or("Only the items of a list have an order.")?;
-    let moved = items.remove(
-        from.parse().ok().filter(|from| *from < items.len()).ok_or("That is no longer there.")?,
-    );
+    let items = document.pointer_mut(list).and_then(Value::as_array_mut).ok_or(Error::Unordered)?;
+    let moved =
+        items.remove(from.parse().ok().filter(|from| *from < items.len()).ok_or(Error::Gone)?);
     pointer::insert(document, list, to, moved)
 }
 
 /// The path by which the state around `from` names `target`.
-fn path_between(document: &Value, site: Site, from: &str, target: &str) -> Result<String, String> {
+fn path_between(document: &Value, site: Site, from: &str, target: &str) -> Result<String> {
     let lookup = Lookup::new(document, site);
     let outline = &lookup.outline;
     let ends = outline
         .around(from)
         .zip(outline.at(target))
         .filter(|(source, _)| !outline.states[*source].pointer.is_empty());
-    let (source, target) = ends.ok_or("Both ends must be states.")?;
+    let (source, target) = ends.ok_or(Error::EndIsNoState)?;
     Ok(lookup.shortest_path(source, target))
 }

@@ -5,6 +5,7 @@
 
 use super::outline::{Outline, OutlineState};
 use super::pointer::{self, entries};
+use crate::error::{Error, Result};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
@@ -52,7 +53,7 @@ pub(crate) fn stored_keys(document: &Value, outline: &Outline) -> Vec<Option<Str
 pub(super) fn set_all<'a>(
     document: &mut Value,
     changes: impl Iterator<Item = (&'a str, &'a str, Option<Value>)>,
-) -> Result<(), String> {
+) -> Result {
     let outline = Outline::new(document);
     let keys = stored_keys(document, &outline);
     for (owner, property, value) in changes {
@@ -61,8 +62,8 @@ pub(super) fn set_all<'a>(
                 "/layout/states",
                 keys[state].clone().unwrap_or_else(|| key(&outline.states[state])),
             ),
-            None if owner.starts_with(NOTES) => owner.to_owned(),
-            None => format!("/layout{owner}"),
+            None if owner.starts_with(NOTES) => owner.into(),
+            None => format!("/layout{owner}").into(),
         };
         let at = pointer::child(&entry, property);
         match value {
@@ -81,13 +82,11 @@ pub(super) fn set_all<'a>(
 }
 
 /// Makes sure that there is a `layout` to write in.
-pub(super) fn prepare(document: &mut Value) -> Result<(), String> {
+pub(super) fn prepare(document: &mut Value) -> Result {
     match document["layout"].get("version") {
         None => pointer::set(document, "/layout/version", VERSION.into()),
         Some(version) if *version == VERSION => Ok(()),
-        Some(version) => Err(format!(
-            "This layout has version {version}, and this editor writes {VERSION}. Use a newer editor."
-        )),
+        Some(version) => Err(Error::LayoutVersion { found: version.to_string(), known: VERSION }),
     }
 }
 

@@ -17,5 +17,6 @@ pub(crate) use edit::Edit;
 pub(crate) use lookup::{Lookup, Site, Target, alone};
 pub(crate) use outline::{Outline, OutlineState, texts};
 pub(crate) use patch::{Patch, identical};
+pub(crate) use pointer::{Pointer, plain};
 pub(crate) use restructure::Outcome;
 pub(crate) use subject::Subject;

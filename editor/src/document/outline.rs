@@ -1,5 +1,6 @@
 //! The states of a document as a flat list.
 
+use super::Pointer;
 use super::pointer::{self, entries, items};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -7,7 +8,7 @@ use std::collections::HashMap;
 /// One state as it is written.
 #[derive(Clone, Debug)]
 pub(crate) struct OutlineState {
-    pub pointer: String,
+    pub pointer: Pointer,
     pub name: String,
     /// From the root, without a leading `/`.
     pub path: String,
@@ -29,7 +30,7 @@ impl OutlineState {
 pub(crate) struct Outline {
     pub states: Vec<OutlineState>,
     by_path: HashMap<String, usize>,
-    by_pointer: HashMap<String, usize>,
+    by_pointer: HashMap<Pointer, usize>,
 }
 
 /// A text, or each text of a list.
@@ -49,19 +50,19 @@ impl Outline {
     pub(crate) fn new(document: &Value) -> Self {
         let mut outline = Self::default();
         if document.get("base").is_some() || document["kind"] == "library" {
-            outline.add(&Value::Null, String::new(), None, "");
+            outline.add(&Value::Null, String::new().into(), None, "");
             for (path, state) in entries(&document["replace"]) {
                 let above =
                     path.trim_start_matches('/').rsplit_once('/').map_or("", |(above, _)| above);
                 outline.add(state, pointer::child("/replace", path), Some(0), above);
             }
         } else {
-            outline.add(&document["root"], "/root".to_owned(), None, "");
+            outline.add(&document["root"], "/root".into(), None, "");
         }
         outline
     }
 
-    fn add(&mut self, state: &Value, pointer: String, parent: Option<usize>, above: &str) {
+    fn add(&mut self, state: &Value, pointer: Pointer, parent: Option<usize>, above: &str) {
         let index = self.states.len();
         let name = parent.map_or("", |_| state["name"].as_str().unwrap_or("?")).to_owned();
         let path = join(above, &name);
@@ -80,7 +81,7 @@ impl Outline {
             self.states[parent].children.push(index);
         }
         for (place, child) in items(&state["states"]).iter().enumerate() {
-            self.add(child, format!("{pointer}/states/{place}"), Some(index), &path);
+            self.add(child, format!("{pointer}/states/{place}").into(), Some(index), &path);
         }
     }
 

@@ -1,11 +1,12 @@
 //! The difference between two versions of a document, which undo keeps in place of whole copies.
 
+use super::Pointer;
 use super::pointer;
 use serde_json::Value;
 
 /// The parts of a document that an edit replaced.
 #[derive(Debug, Default)]
-pub(crate) struct Patch(Vec<(String, Value)>);
+pub(crate) struct Patch(Vec<(Pointer, Value)>);
 
 /// Equality that also minds the order of keys, as the saved bytes do.
 pub(crate) fn identical(a: &Value, b: &Value) -> bool {
@@ -24,11 +25,11 @@ impl Patch {
     /// What turns `from` into `to`.
     pub(crate) fn between(from: &Value, to: &Value) -> Self {
         let mut patch = Self::default();
-        patch.collect(from, to, String::new());
+        patch.collect(from, to, String::new().into());
         patch
     }
 
-    fn collect(&mut self, from: &Value, to: &Value, at: String) {
+    fn collect(&mut self, from: &Value, to: &Value, at: Pointer) {
         match (from, to) {
             (Value::Object(from), Value::Object(to)) if from.keys().eq(to.keys()) => {
                 for ((key, from), to) in

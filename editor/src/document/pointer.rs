@@ -1,8 +1,60 @@
 //! Reading and writing a document by JSON pointer.
 
+use crate::error::{Error, Result};
 use serde_json::{Map, Value};
 
-pub(crate) use botchart::json::pointer as child;
+/// The place of a value in a document, as a JSON pointer. It is what states, transitions and declarations are known by.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Pointer(String);
+
+impl std::ops::Deref for Pointer {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl std::borrow::Borrow<str> for Pointer {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl std::fmt::Display for Pointer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self)
+    }
+}
+
+impl<T: Into<String>> From<T> for Pointer {
+    fn from(text: T) -> Self {
+        Self(text.into())
+    }
+}
+
+impl PartialEq<str> for Pointer {
+    fn eq(&self, other: &str) -> bool {
+        self.0 == other
+    }
+}
+
+impl PartialEq<&str> for Pointer {
+    fn eq(&self, other: &&str) -> bool {
+        self.0 == *other
+    }
+}
+
+impl PartialEq<Pointer> for &str {
+    fn eq(&self, other: &Pointer) -> bool {
+        *self == other.0
+    }
+}
+
+/// The pointer to a key or an index of what `parent` points to.
+pub(crate) fn child(parent: &str, key: impl std::fmt::Display) -> Pointer {
+    Pointer(botchart::json::pointer(parent, key))
+}
 
 /// The pointer to the container, and the key or index in it.
 pub(crate) fn split(pointer: &str) -> (&str, String) {
@@ -37,7 +89,7 @@ pub(crate) fn get<'a>(document: &'a Value, pointer: &str) -> &'a Value {
 }
 
 /// Writes a value, and makes the objects on the way to it. An index one past a list's end appends.
-pub(crate) fn set(document: &mut Value, pointer: &str, value: Value) -> Result<(), String> {
+pub(crate) fn set(document: &mut Value, pointer: &str, value: Value) -> Result {
     if let Some(slot) = document.pointer_mut(pointer) {
         *slot = value;
         return Ok(());
@@ -50,9 +102,7 @@ pub(crate) fn set(document: &mut Value, pointer: &str, value: Value) -> Result<(
         Some(Value::Object(object)) => drop(object.insert(key, value)),
         Some(Value::Array(list)) if key.parse() == Ok(list.len()) => list.push(value),
         _ => {
-            return Err(format!(
-                "There is no room for `{key}` at `{parent}`: mend or remove what is there first."
-            ));
+            return Err(Error::NoRoom { key, parent: parent.to_owned() });
         }
     }
     Ok(())
@@ -64,12 +114,12 @@ pub(crate) fn insert(
     list: &str,
     index: usize,
     item: Value,
-) -> Result<String, String> {
+) -> Result<Pointer> {
     if document.pointer(list).is_none() {
         set(document, list, Value::Array(Vec::new()))?;
     }
     let items = document.pointer_mut(list).and_then(Value::as_array_mut);
-    let items = items.ok_or_else(|| format!("`{list}` is not a list: mend or remove it first."))?;
+    let items = items.ok_or_else(|| Error::NotAList(list.to_owned()))?;
     let index = index.min(items.len());
     items.insert(index, item);
     Ok(child(list, index))
@@ -92,14 +142,11 @@ pub(crate) fn remove(document: &mut Value, pointer: &str) -> Option<Value> {
 }
 
 /// Gives a key another name, in the same place.
-pub(crate) fn rename_key(document: &mut Value, pointer: &str, name: &str) -> Result<(), String> {
+pub(crate) fn rename_key(document: &mut Value, pointer: &str, name: &str) -> Result {
     let (parent, key) = split(pointer);
-    let object = document
-        .pointer_mut(parent)
-        .and_then(Value::as_object_mut)
-        .ok_or("That is no longer there.")?;
+    let object = document.pointer_mut(parent).and_then(Value::as_object_mut).ok_or(Error::Gone)?;
     if key != name && object.contains_key(name) {
-        return Err(format!("There is already something called `{name}`."));
+        return Err(Error::NameTaken(name.to_owned()));
     }
     if let Some(place) = object.keys().position(|other| *other == key)
         && let Some(value) = object.shift_remove(&key)
@@ -110,10 +157,10 @@ pub(crate) fn rename_key(document: &mut Value, pointer: &str, name: &str) -> Res
 }
 
 /// Sorts pointers so that removing them in turn never shifts one that is still to come, and drops nested ones.
-pub(crate) fn last_first(pointers: &[String]) -> Vec<String> {
+pub(crate) fn last_first(pointers: &[Pointer]) -> Vec<Pointer> {
     let is_nested =
-        |pointer: &String| pointers.iter().any(|outer| outer != pointer && within(pointer, outer));
-    let mut sorted: Vec<String> =
+        |pointer: &Pointer| pointers.iter().any(|outer| outer != pointer && within(pointer, outer));
+    let mut sorted: Vec<Pointer> =
         pointers.iter().filter(|pointer| !is_nested(pointer)).cloned().collect();
     sorted.sort_by_cached_key(|pointer| {
         pointer.split('/').map(|part| (part.len(), part.to_owned())).collect::<Vec<_>>()
@@ -139,4 +186,13 @@ pub(crate) fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String
 /// The pointer itself, then those of its containers.
 pub(crate) fn outward(pointer: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(pointer), |rest| Some(rest.rsplit_once('/')?.0))
+}
+
+/// A value as a designer would write it.
+pub(crate) fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(list) => list.iter().map(plain).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
 }

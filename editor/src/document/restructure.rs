@@ -4,10 +4,12 @@
 //! marker that remembers its target's tag. Afterwards the markers become paths again: the old text
 //! where it still names the same state, and otherwise one that does.
 
+use super::Pointer;
 use super::lookup::{Lookup, Site, Target};
 use super::outline::{Outline, is_history};
 use super::paths::{escape, paths_in, unescape, visit_texts};
 use super::{layout, pointer};
+use crate::error::{Error, Result};
 use serde_json::{Map, Value};
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -19,17 +21,17 @@ const MARK: char = '\u{1}';
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
     /// What should be selected now, if that changes.
-    pub selection: Option<Vec<String>>,
+    pub selection: Option<Vec<Pointer>>,
     /// For each state whose path changed, by its old pointer: the old path and the new.
-    pub moved: HashMap<String, (String, String)>,
+    pub moved: HashMap<Pointer, (String, String)>,
     /// The new pointer of each state that was there before, by its old one.
-    pub pointers: HashMap<String, String>,
+    pub pointers: HashMap<Pointer, Pointer>,
 }
 
 #[derive(Default)]
 struct Tagged {
     /// Its pointer and path before the change. A new state has none.
-    before: Option<(String, String)>,
+    before: Option<(Pointer, String)>,
     look: Map<String, Value>,
     is_selected: bool,
 }
@@ -122,7 +124,7 @@ impl<'a> Restructuring<'a> {
         Some(self.markers.get(text.split(MARK).nth(1)?.parse::<usize>().ok()?)?.target.state)
     }
 
-    pub(super) fn finish(self, document: &mut Value) -> Result<Outcome, String> {
+    pub(super) fn finish(self, document: &mut Value) -> Result<Outcome> {
         let lookup = Lookup::new(document, self.site);
         let outline = lookup.outline.clone();
         let tags: Vec<Option<usize>> = outline
@@ -234,11 +236,11 @@ pub(super) fn tag_of(state: &Value) -> Option<usize> {
 }
 
 /// Where the state with this tag is now.
-pub(super) fn find_tag(document: &Value, tag: Option<usize>) -> Result<String, String> {
+pub(super) fn find_tag(document: &Value, tag: Option<usize>) -> Result<Pointer> {
     let mut pointers = Outline::new(document).states.into_iter().map(|state| state.pointer);
     let found =
         pointers.find(|pointer| tag.is_some() && tag_of(pointer::get(document, pointer)) == tag);
-    found.ok_or_else(|| "A state cannot go inside itself.".to_owned())
+    found.ok_or(Error::InsideItself)
 }
 
 fn fresh_uid() -> String {
@@ -246,7 +248,7 @@ fn fresh_uid() -> String {
 }
 
 /// Entries that stay keep their lines, so that the saved difference is small.
-fn store_looks(document: &mut Value, mut looks: Map<String, Value>) -> Result<(), String> {
+fn store_looks(document: &mut Value, mut looks: Map<String, Value>) -> Result {
     if looks.is_empty() && document["layout"].get("states").is_none() {
         return Ok(());
     }

@@ -1,8 +1,10 @@
 //! Edits to the tree of states. Each runs inside a [`Restructuring`].
 
+use super::Pointer;
 use super::outline::{Outline, texts};
 use super::pointer::{self, child, free_name, get, items};
 use super::restructure::{Restructuring, find_tag, tag_of};
+use crate::error::{Error, Result};
 use egui::Pos2;
 use serde_json::Value;
 use std::collections::HashSet;
@@ -13,9 +15,9 @@ pub(super) fn adopt(
     parent: &str,
     index: usize,
     mut state: Value,
-) -> Result<String, String> {
+) -> Result<Pointer> {
     if parent.is_empty() {
-        return Err("This file has no root of its own to hold states.".to_owned());
+        return Err(Error::NoRoot);
     }
     let list = child(parent, "states");
     if let Some(name) = state["name"].as_str() {
@@ -31,7 +33,7 @@ pub(super) fn add(
     work: &mut Restructuring,
     parent: &str,
     at: Option<Pos2>,
-) -> Result<(), String> {
+) -> Result {
     let state =
         work.new_state(if get(document, parent)["kind"] == "parallel" { "layer" } else { "state" });
     work.place(&state, at);
@@ -39,25 +41,22 @@ pub(super) fn add(
     adopt(document, parent, usize::MAX, state).map(drop)
 }
 
-pub(super) fn rename(document: &mut Value, state: &str, name: &str) -> Result<(), String> {
+pub(super) fn rename(document: &mut Value, state: &str, name: &str) -> Result {
     if name.is_empty() || name.contains('/') {
-        return Err("A state's name cannot be empty or hold a `/`.".to_owned());
+        return Err(Error::BadStateName);
     }
     let list = pointer::split(state).0;
     let mut siblings = items(get(document, list)).iter().enumerate();
     if siblings.any(|(index, sibling)| sibling["name"] == name && child(list, index) != state) {
-        return Err(format!("There is already a state called `{name}` here."));
+        return Err(Error::StateNameTaken(name.to_owned()));
     }
     pointer::set(document, &child(state, "name"), name.into())
 }
 
 /// Removes anything. Transitions to a state that goes go with it.
-pub(super) fn delete(document: &mut Value, work: &Restructuring, pointers: &[String]) {
-    let removable: Vec<String> = pointers
-        .iter()
-        .filter(|pointer| !["", "/root"].contains(&pointer.as_str()))
-        .cloned()
-        .collect();
+pub(super) fn delete(document: &mut Value, work: &Restructuring, pointers: &[Pointer]) {
+    let removable: Vec<Pointer> =
+        pointers.iter().filter(|pointer| !["", "/root"].contains(&&***pointer)).cloned().collect();
     for pointer in pointer::last_first(&removable) {
         pointer::remove(document, &pointer);
     }
@@ -77,14 +76,14 @@ pub(super) fn delete(document: &mut Value, work: &Restructuring, pointers: &[Str
 }
 
 /// Takes states out of the document, and gives them in document order with the pointers that they had.
-pub(super) fn take(document: &mut Value, states: &[String]) -> Vec<(String, Value)> {
+pub(super) fn take(document: &mut Value, states: &[Pointer]) -> Vec<(Pointer, Value)> {
     let outline = Outline::new(document);
-    let movable: Vec<String> = states
+    let movable: Vec<Pointer> = states
         .iter()
         .filter(|state| outline.at(state).is_some_and(|index| index > 0))
         .cloned()
         .collect();
-    let take = |state: String| Some((state.clone(), pointer::remove(document, &state)?));
+    let take = |state: Pointer| Some((state.clone(), pointer::remove(document, &state)?));
     let mut taken: Vec<_> = pointer::last_first(&movable).into_iter().filter_map(take).collect();
     taken.reverse();
     taken
@@ -93,10 +92,10 @@ pub(super) fn take(document: &mut Value, states: &[String]) -> Vec<(String, Valu
 pub(super) fn nest(
     document: &mut Value,
     work: &mut Restructuring,
-    states: &[(String, Option<Pos2>)],
+    states: &[(Pointer, Option<Pos2>)],
     parent: &str,
     index: usize,
-) -> Result<(), String> {
+) -> Result {
     let parent = tag_of(get(document, parent));
     for (state, at) in states {
         work.place(get(document, state), *at);
@@ -111,15 +110,11 @@ pub(super) fn nest(
 }
 
 /// Puts states in a new parent, which takes the place of the first.
-pub(super) fn wrap(
-    document: &mut Value,
-    work: &mut Restructuring,
-    states: &[String],
-) -> Result<(), String> {
+pub(super) fn wrap(document: &mut Value, work: &mut Restructuring, states: &[Pointer]) -> Result {
     let taken = take(document, states);
-    let (list, index) = pointer::split(&taken.first().ok_or("Select the states to wrap first.")?.0);
+    let (list, index) = pointer::split(&taken.first().ok_or(Error::NothingToWrap)?.0);
     if taken.iter().any(|(state, _)| pointer::split(state).0 != list) {
-        return Err("Only states that have the same parent can be wrapped together.".to_owned());
+        return Err(Error::NotSiblings);
     }
     let corner = taken.iter().filter_map(|(_, state)| work.position(state)).reduce(Pos2::min);
     let group = work.new_state("group");
@@ -135,12 +130,7 @@ pub(super) fn wrap(
 }
 
 /// Moves a transition to the end of another state's list.
-pub(super) fn move_source(
-    document: &mut Value,
-    transition: &str,
-    source: &str,
-) -> Result<String, String> {
-    let moved =
-        pointer::remove(document, transition).ok_or("That transition is no longer there.")?;
+pub(super) fn move_source(document: &mut Value, transition: &str, source: &str) -> Result<Pointer> {
+    let moved = pointer::remove(document, transition).ok_or(Error::Gone)?;
     pointer::insert(document, &child(source, "transitions"), usize::MAX, moved)
 }

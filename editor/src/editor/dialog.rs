@@ -1,7 +1,7 @@
 //! Asks for a path: with the system's file dialog, or where there is none with a prompt.
 
-use crate::action::{Action, FileAction};
-use crate::panels::Picker;
+use crate::commands::Picker;
+use crate::commands::{Action, FileAction};
 use crate::workspace::FileId;
 use egui::Context;
 use egui::mutex::Mutex;

@@ -1,102 +1,55 @@
-//! The widget: its state and its public interface.
+//! The widget: its parts, its public interface, and the order of a frame.
 
-mod actions;
-mod breadcrumb;
-mod breakpoints;
-mod changes;
-mod commands;
+mod bars;
+mod debugger;
 mod dialog;
-mod files;
-mod frame;
-mod game;
-mod input;
-mod page;
+mod edits;
+mod keyboard;
+mod modals;
+mod outbox;
+mod panes;
 mod params;
-mod question;
+mod perform;
+mod recovery;
 mod search;
 mod selection;
 mod tab;
+mod tabs;
 mod type_ahead;
 
-use crate::action::Action;
-use crate::panels::{Page, Picker};
-use crate::running::Attachment;
-use crate::workspace::{FileId, Storage, Workspace};
-use crate::{Breakpoint, Live};
-use dialog::Dialog;
-use question::Question;
+pub use outbox::EditorEvent;
+
+use crate::chart::Palette;
+use crate::commands::{Action, Command, GameAction, Picker, order_around_rename};
+use crate::panels::Page;
+use crate::running::{Breakpoint, Live, Report, bot_name};
+use crate::workspace::Storage;
+use botchart::Problem;
+use debugger::Debugger;
+use egui::{Panel, Ui};
+use keyboard::Keyboard;
+use modals::{Answer, Modals, Question};
+use outbox::Outbox;
+use panes::Panes;
+use recovery::Recovery;
 use std::path::{Path, PathBuf};
-pub(crate) use tab::Tab;
+use tab::Tab;
+use tabs::Tabs;
 
 /// The editor: keep one, and call [`Editor::show`] every frame.
 #[derive(Default)]
 pub struct Editor {
-    pub(crate) workspace: Workspace,
-    tabs: Vec<Tab>,
-    current: Option<FileId>,
-    live: Option<Live>,
-    attachment: Option<Attachment>,
-    breakpoints: Vec<Breakpoint>,
-    page: Page,
-    hides_panel: bool,
-    /// Until the designer says, it depends on the room.
-    shows_files: Option<bool>,
-    shows_heat: bool,
-    picker: Option<Picker>,
-    /// What was picked waits a frame, since until then no field below the picker can take the keyboard.
-    picked: Option<Action>,
-    question: Option<Question>,
-    dialog: Option<Dialog>,
-    notice: Option<Notice>,
-    input: input::Input,
-    /// Where on the chart the mouse is.
-    spot: Option<egui::Pos2>,
-    /// The workspace's revision that the recovery copies have, and when they are next due.
-    recovery: (u64, Option<f64>),
+    pub(crate) tabs: Tabs,
+    debugger: Debugger,
+    panes: Panes,
+    modals: Modals,
+    keyboard: Keyboard,
+    recovery: Recovery,
+    outbox: Outbox,
+    /// Whether the designer has answered the question about closing the window.
     may_close: bool,
     /// The context in which it was last shown, or one of its own before that.
     ctx: egui::Context,
-    is_watching: bool,
-    events: Vec<EditorEvent>,
-}
-
-/// A line at the bottom that says what has just happened.
-struct Notice {
-    text: String,
-    is_error: bool,
-}
-
-/// What happened in the editor that its host may want to act on.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum EditorEvent {
-    /// A file was written.
-    Saved(PathBuf),
-    /// A param's value was edited. The file changes only when it is saved.
-    ParamChanged {
-        /// The file that was edited.
-        file: PathBuf,
-        /// The param's name in the running machine, such as `movement.speed`.
-        name: String,
-        /// Its new value.
-        value: serde_json::Value,
-    },
-    /// A file's params were edited. This is for a host that reloads its bots, where [`Self::ParamChanged`] is for one that sets them.
-    Tuned {
-        /// The file that was edited.
-        file: PathBuf,
-        /// The file as it is saved, but with the params as they are now.
-        document: serde_json::Value,
-    },
-    /// The designer asked for the bots that are in a state.
-    FindBots {
-        /// The file that shows the state.
-        file: PathBuf,
-        /// The state's full path in the running machine.
-        state: String,
-    },
-    /// [`Editor::breakpoints`] changed.
-    BreakpointsChanged,
 }
 
 impl Editor {
@@ -110,8 +63,8 @@ impl Editor {
     /// Several editors may share the folder at once: each leaves the copies of the others alone.
     pub fn with_storage(folder: impl Into<PathBuf>) -> Self {
         let mut editor = Self::new();
-        editor.workspace.storage = Storage::new(folder.into());
-        for path in editor.workspace.storage.recoverable() {
+        editor.tabs.workspace.storage = Storage::new(folder.into());
+        for path in editor.tabs.workspace.storage.recoverable() {
             editor.open(path);
         }
         editor
@@ -129,55 +82,54 @@ impl Editor {
 
     /// Counts a file outside the open folder, such as a scenario, as a part of the project, so that renames reach it.
     pub fn include(&mut self, file: impl AsRef<Path>) {
-        self.workspace.included.push(crate::workspace::normalize(file.as_ref()));
+        self.tabs.workspace.included.push(crate::workspace::normalize(file.as_ref()));
     }
 
     /// Draws the editor in all the room that `ui` has left.
     pub fn show(&mut self, ui: &mut egui::Ui) -> Vec<EditorEvent> {
         self.ctx = ui.ctx().clone();
         self.frame(ui);
-        std::mem::take(&mut self.events)
+        std::mem::take(&mut self.outbox.events)
     }
 
     /// Shows a running game on the chart, or stops doing so.
     pub fn set_live(&mut self, live: Option<Live>) {
-        self.live = live;
+        self.debugger.live = live;
     }
 
     /// Where the designer wants the game to pause.
     pub fn breakpoints(&self) -> &[Breakpoint] {
-        &self.breakpoints
+        self.debugger.breakpoints()
     }
 
     /// Adds a breakpoint, as if the designer had set it.
     pub fn add_breakpoint(&mut self, mut breakpoint: Breakpoint) {
-        let file = self.workspace.files.iter().find(|file| file.path == breakpoint.file);
+        let file = self.tabs.workspace.find(&breakpoint.file);
         if let Some(document) = file.and_then(|file| file.document()) {
             breakpoint.follow(document, &crate::document::Outline::new(document));
         }
-        self.breakpoints.push(breakpoint);
-        self.events.push(EditorEvent::BreakpointsChanged);
+        self.debugger.breakpoints_mut(&mut self.outbox).push(breakpoint);
     }
 
     /// Whether any tab has edits that are not saved.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.workspace.files.iter().any(|file| file.is_dirty())
+        self.tabs.workspace.has_unsaved_edits()
     }
 
     /// Saves every file that has edits. A failure is shown in the editor.
     pub fn save_all(&mut self) {
-        self.perform(crate::command::Command::SaveAll.into());
+        self.perform(Command::SaveAll.into());
     }
 
     /// Shows a line of text at the bottom.
     pub fn notify(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: false });
+        self.outbox.notify(text);
     }
 
     /// Call this in every frame that is drawn, also without the editor, to have the window ask about unsaved edits before it closes.
     pub fn guard_close(&mut self, ctx: &egui::Context) {
         self.keep_edits_safe(ctx);
-        if matches!(self.question, Some(Question::Quit)) {
+        if self.modals.question == Some(Question::Quit) {
             self.ask(ctx);
         }
     }
@@ -190,32 +142,157 @@ impl Editor {
         let viewport = ctx.input(|input| input.viewport().clone());
         let is_closing = viewport.close_requested() && !self.may_close;
         let is_hidden = viewport.visible() == Some(false);
-        let is_behind = || self.recovery.0 != self.workspace.revision;
-        if is_closing || is_hidden && is_behind() {
-            // No later frame may come. This also drops the copies of edits that were undone.
-            self.recovery = (self.workspace.revision, None);
-            self.workspace.write_recovery();
-            self.workspace.storage.flush();
+        // Closing leaves the field in which a name is typed, and so enters that name.
+        let name = is_closing.then(|| self.keyboard.take_name(&mut self.tabs)).flatten();
+        let is_refused = name.is_some_and(|rename| !self.perform(rename));
+        let workspace = &self.tabs.workspace;
+        if is_closing || is_hidden && self.recovery.is_behind(workspace) {
+            // No later frame may come.
+            self.recovery.write(workspace);
+            workspace.storage.flush();
         }
-        if is_closing && self.has_unsaved_edits() {
-            [CancelClose, Minimized(false), Focus]
-                .into_iter()
-                .for_each(|it| ctx.send_viewport_cmd(it));
-            self.question = Some(Question::Quit);
+        if is_closing && workspace.has_unsaved_edits() {
+            self.modals.question = Some(Question::Quit);
+        } else if !is_refused {
+            return;
         }
+        [CancelClose, Minimized(false), Focus].into_iter().for_each(|it| ctx.send_viewport_cmd(it));
+    }
+
+    /// Attaches to a game on this computer whose [debug link](botchart::link) listens on `port`, and opens its machine.
+    pub fn attach(&mut self, port: u16, token: &str) -> Result<(), Problem> {
+        self.debugger.attach(port, token)?;
+        self.panes.open(Page::Run);
+        self.notify(format!("Attached to the game on port {port}."));
+        Ok(())
     }
 
     /// Whether keys go to the editor now, so that the host should leave them alone. They do after a click in it.
     pub fn has_keyboard(&self) -> bool {
-        self.input.is_active || self.picker.is_some() || self.question.is_some()
+        self.keyboard.is_active || self.modals.has_keyboard()
     }
 
     /// Gives the editor the keyboard, as a click in it does.
     pub fn take_keyboard(&mut self) {
-        self.input.is_active = true;
+        self.keyboard.is_active = true;
     }
 
-    pub(crate) fn tab(&self) -> Option<&Tab> {
-        self.tabs.iter().find(|tab| Some(tab.file) == self.current)
+    /// Takes in what happened outside, draws everything, and only then carries out what was asked.
+    fn frame(&mut self, ui: &mut Ui) {
+        let mut child = ui.new_child(
+            egui::UiBuilder::new()
+                .id_salt("botchart editor")
+                .max_rect(ui.available_rect_before_wrap()),
+        );
+        ui.advance_cursor_after_rect(child.max_rect());
+        let ui = &mut child;
+        style(ui);
+        let canvas = ui.scope_id().with("canvas");
+        self.poll_files();
+        self.poll_game();
+        let Self { tabs, debugger, panes, modals, keyboard, outbox, ctx, .. } = self;
+        let pressed = keyboard.read(ui, canvas, tabs, modals, outbox);
+        let mut actions = Vec::from_iter(modals.poll_dialog());
+        ui.input(|input| {
+            actions
+                .extend(input.raw.dropped_files.iter().map(|it| Action::Open(it.path().to_owned())))
+        });
+        actions.extend(tabs.editing().ok().and_then(|it| it.tab.due_tick(ctx)).map(Action::Trial));
+        tabs.update(debugger.live.as_ref(), ctx);
+
+        Panel::top("menus").show(ui, |ui| bars::menus(ui, tabs, &mut actions));
+        outbox.show(ui);
+        panes.show(ui, canvas, tabs, debugger, &mut keyboard.draft, &mut actions);
+        actions.extend(modals.show_picker(ui, canvas.with("picker")));
+        if let Some(Question::Close(_)) = modals.question {
+            self.ask(ui.ctx());
+        }
+
+        order_around_rename(&mut actions);
+        for action in actions.into_iter().chain(pressed) {
+            self.perform(action);
+            ui.ctx().request_repaint();
+        }
+        self.keyboard.settle(ui, canvas, &self.tabs, &self.modals, !self.panes.hides_panel);
     }
+
+    fn poll_files(&mut self) {
+        let workspace = &mut self.tabs.workspace;
+        if !workspace.is_watching() {
+            let ctx = self.ctx.clone();
+            workspace.start_watching(move || ctx.request_repaint());
+        }
+        workspace.look_at_disk();
+        self.recovery.update(workspace, &self.ctx).unwrap_or_else(|error| self.outbox.warn(error));
+    }
+
+    fn poll_game(&mut self) {
+        let Self { tabs, debugger, modals, outbox, ctx, .. } = self;
+        for report in debugger.update(ctx) {
+            match report {
+                Report::Followed => {
+                    if let Some(Err(error)) =
+                        debugger.live.as_ref().map(|it| tabs.open_running(it, outbox))
+                    {
+                        outbox.warn(error);
+                    }
+                }
+                Report::Bots(bots) => {
+                    let choices = bots
+                        .into_iter()
+                        .map(|bot| (bot_name(bot), String::new(), GameAction::Watch(bot).into()));
+                    modals.picker = Some(Picker::list("Watch a bot", choices.collect()));
+                }
+                Report::Note(text) => outbox.notify(text),
+                Report::Refused(text) => outbox.warn(text),
+                Report::Closed(text) => {
+                    debugger.detach();
+                    outbox.warn(text);
+                }
+            }
+        }
+    }
+
+    /// Asks whether to save before closing. After a failed save nothing closes.
+    fn ask(&mut self, ctx: &egui::Context) {
+        let (workspace, question) = (&self.tabs.workspace, self.modals.question);
+        let quits = question == Some(Question::Quit);
+        let files = workspace
+            .files
+            .iter()
+            .filter(|it| quits && it.is_dirty() || question == Some(Question::Close(it.id)));
+        let (ids, names): (Vec<_>, Vec<_>) = files.map(|file| (file.id, file.name())).unzip();
+        let Some(answer) = self.modals.show_question(ctx, &names) else { return };
+        let together = ids.iter().flat_map(|id| workspace.saved_together(*id)).collect();
+        if answer == Answer::Save
+            && let Err(error) = self.save(together)
+        {
+            return self.outbox.warn(error);
+        }
+        ids.into_iter().for_each(|id| self.tabs.close(id, &mut self.outbox));
+        if quits {
+            self.may_close = true;
+            self.tabs.workspace.storage.flush();
+            ctx.send_viewport_cmd(egui::ViewportCommand::Close);
+        }
+    }
+}
+
+/// Gives the panels the chart's colours, without touching the host's style.
+fn style(ui: &mut Ui) {
+    let palette = Palette::of(ui);
+    let visuals = ui.visuals_mut();
+    (visuals.panel_fill, visuals.extreme_bg_color) = (palette.panel, palette.field);
+    visuals.window_fill = palette.card;
+    // A blinking cursor would have an idle editor repaint.
+    visuals.text_cursor.blink = false;
+    visuals.selection.bg_fill = palette.panel.lerp_to_gamma(palette.selected, 0.35);
+    visuals.selection.stroke.color = palette.text;
+    let widgets = &mut visuals.widgets;
+    (widgets.noninteractive.fg_stroke.color, widgets.inactive.fg_stroke.color) =
+        (palette.text, palette.text);
+    (widgets.inactive.weak_bg_fill, widgets.inactive.bg_fill) = (palette.title, palette.title);
+    widgets.noninteractive.bg_stroke.color = palette.panel.lerp_to_gamma(palette.border, 0.6);
+    ui.spacing_mut().item_spacing.y = 4.0;
+    ui.style_mut().interaction.selectable_labels = false;
 }

@@ -1,11 +1,12 @@
 //! Tells the host of edited params, so that they act before the file is saved.
 
-use super::actions::Editing;
-use super::{Editor, EditorEvent};
+use super::EditorEvent;
+use super::tabs::Editing;
 use crate::document::Outline;
+use crate::document::Pointer;
 use crate::document::pointer::{self, child, entries, get};
-use crate::live::{Live, file_of};
-use crate::workspace::{File, Snapshot, normalize};
+use crate::running::{Live, file_of};
+use crate::workspace::{File, Snapshot, Workspace, normalize};
 use botchart::json::Document;
 use botchart::{Machine, Role};
 use serde_json::Value;
@@ -23,7 +24,7 @@ pub(super) struct Tuning {
 }
 
 /// The identity, the name and the pointer of the params of each sub-machine, and of the file itself.
-fn holders(document: &Value) -> impl Iterator<Item = (String, String, String)> {
+fn holders(document: &Value) -> impl Iterator<Item = (String, String, Pointer)> {
     let states = Outline::new(document).states.into_iter();
     states
         .filter(|state| state.is_sub_machine || state.parent.is_none())
@@ -33,7 +34,7 @@ fn holders(document: &Value) -> impl Iterator<Item = (String, String, String)> {
 impl Tuning {
     pub(super) fn of(document: &Value) -> Self {
         let own = entries(&document["vars"]).filter(|(_, variable)| variable["role"] == "param");
-        let given = |(identity, name, at): (String, String, String)| {
+        let given = |(identity, name, at): (String, String, Pointer)| {
             let prefix = if name.is_empty() { name } else { name + "." };
             (identity, (prefix, get(document, &at).clone()))
         };
@@ -53,7 +54,7 @@ impl Tuning {
         });
         let given =
             holders(&original).filter_map(|(it, _, at)| Some((at, &self.overrides.get(&it)?.1)));
-        let mut values: Vec<(String, &Value)> = own.collect();
+        let mut values: Vec<(Pointer, &Value)> = own.collect();
         for (at, params) in given {
             // Only the whole object takes any away, so that one which was renamed keeps its value.
             values.push((at.clone(), params));
@@ -65,7 +66,7 @@ impl Tuning {
             problems.iter().filter(|problem| problem.is_error()).count()
         };
         let errors_before = LazyCell::new(|| errors(&original));
-        let with = |document: &Value, values: &[(String, &Value)]| {
+        let with = |document: &Value, values: &[(Pointer, &Value)]| {
             let mut tried = document.clone();
             for (at, value) in values {
                 match value {
@@ -85,7 +86,7 @@ impl Tuning {
     }
 
     /// The values that are new since `before`, by the names that the file has for them.
-    fn news(&self, before: &Self) -> Vec<(String, Value)> {
+    fn changed_since(&self, before: &Self) -> Vec<(String, Value)> {
         let own = self.defaults.iter().filter(|(name, now)| {
             !now.is_null() && before.defaults.get(*name).is_some_and(|old| old != *now)
         });
@@ -98,52 +99,45 @@ impl Tuning {
     }
 }
 
-impl Editor {
-    /// Reports how the params of the open file differ from those before.
-    pub(super) fn report_params(&mut self, before: &Tuning) -> Result<(), String> {
-        let Editing { file, document, .. } = self.open_file()?;
-        let now = Tuning::of(document);
-        if now == *before {
-            return Ok(());
+/// The events that say how the params of an edited file differ from those before.
+pub(super) fn events(before: &Tuning, editing: &Editing, live: Option<&Live>) -> Vec<EditorEvent> {
+    let (path, now) = (&editing.file.path, Tuning::of(editing.document));
+    if now == *before {
+        return Vec::new();
+    }
+    let changed = match live.filter(|it| file_of(&it.machine, &it.folder, path).is_some()) {
+        Some(live) => {
+            changed_in_game(editing.workspace, live, path, [before, &now]).unwrap_or_default()
         }
-        let (path, tuned) = (file.path.clone(), tuned(file, &now));
-        self.events.extend(tuned);
-        let running =
-            self.live.as_ref().filter(|it| file_of(&it.machine, &it.folder, &path).is_some());
-        let changed = match running {
-            Some(live) => self.running_news(live, &path, [before, &now]).unwrap_or_default(),
-            None => now.news(before),
-        };
-        let event = |(name, value)| EditorEvent::ParamChanged { file: path.clone(), name, value };
-        self.events.extend(changed.into_iter().map(event));
-        Ok(())
-    }
+        None => now.changed_since(before),
+    };
+    let event = |(name, value)| EditorEvent::ParamChanged { file: path.clone(), name, value };
+    tuned(editing.file, &now).into_iter().chain(changed.into_iter().map(event)).collect()
+}
 
-    /// The params of a running machine that get other values. A host's value beats its sub-machine's own, so the engine is asked.
-    fn running_news(
-        &self,
-        live: &Live,
-        path: &Path,
-        tunings: [&Tuning; 2],
-    ) -> Option<Vec<(String, Value)>> {
-        let load = |tuning: &Tuning| {
-            let text = |(name, text): (&str, &str)| {
-                let file = normalize(&live.folder.join(name));
-                let tuned = match self.workspace.find(&file).and_then(File::document) {
-                    _ if file == path => tuning.apply(path, text),
-                    open => open.and_then(|document| Tuning::of(document).apply(&file, text)),
-                };
-                (name.to_owned(), tuned.map_or_else(|| text.to_owned(), |it| it.to_string()))
+/// The params of a running machine that get other values. A host's value beats its sub-machine's own, so the engine is asked.
+fn changed_in_game(
+    workspace: &Workspace,
+    live: &Live,
+    path: &Path,
+    tunings: [&Tuning; 2],
+) -> Option<Vec<(String, Value)>> {
+    let load = |tuning: &Tuning| {
+        let text = |(name, text): (&str, &str)| {
+            let file = normalize(&live.folder.join(name));
+            let tuned = match workspace.find(&file).and_then(File::document) {
+                _ if file == path => tuning.apply(path, text),
+                open => open.and_then(|document| Tuning::of(document).apply(&file, text)),
             };
-            let files: BTreeMap<String, String> = live.machine.files().map(text).collect();
-            Machine::from_sources(live.machine.files().next()?.0, &files).ok()
+            (name.to_owned(), tuned.map_or_else(|| text.to_owned(), |it| it.to_string()))
         };
-        let (old, new) = (load(tunings[0]), load(tunings[1])?);
-        let params = old.as_ref().unwrap_or(&live.machine).variables().iter().zip(new.variables());
-        let changed =
-            params.filter(|(old, new)| new.role == Role::Param && old.default != new.default);
-        Some(changed.map(|(_, new)| (new.name.clone(), new.default.to_json())).collect())
-    }
+        let files: BTreeMap<String, String> = live.machine.files().map(text).collect();
+        Machine::from_sources(live.machine.files().next()?.0, &files).ok()
+    };
+    let (old, new) = (load(tunings[0]), load(tunings[1])?);
+    let params = old.as_ref().unwrap_or(&live.machine).variables().iter().zip(new.variables());
+    let changed = params.filter(|(old, new)| new.role == Role::Param && old.default != new.default);
+    Some(changed.map(|(_, new)| (new.name.clone(), new.default.to_json())).collect())
 }
 
 /// The file as it is saved, with these values.

@@ -1,229 +1,232 @@
-//! The commands that work on what is selected.
+//! The commands that work on what is selected. Each comes to a list of actions.
 
-use crate::Trigger;
-use crate::action::{Action, Link};
+use super::search;
+use crate::canvas::View;
 use crate::chart::{NodeKind, snap};
-use crate::command::Command;
+use crate::commands::{Action, Command, Link, Picker};
 use crate::document::pointer::{self, child, get, items, split};
-use crate::document::{Edit, Subject};
-use crate::panels::Picker;
-use crate::view::View;
+use crate::document::{Edit, Pointer, Subject, layout};
+use crate::error::{Error, Result};
+use crate::running::Trigger;
 use egui::Pos2;
 use serde_json::{Value, json};
 
-const SELECT_A_STATE: &str = "Select a state first.";
+pub(super) type Actions = Result<Vec<Action>>;
 
-/// The actions that a command stands for. `spot` is where the mouse is.
-pub(super) fn on_selection(
-    command: Command,
-    document: &Value,
-    view: &mut View,
-    spot: Option<Pos2>,
-) -> Result<Vec<Action>, String> {
-    use Command::*;
-    let (chart, outline, node) = (&view.chart, &view.outline, view.current_node());
-    let first = view.selection.first().cloned().unwrap_or_else(|| chart.nodes[0].pointer.clone());
-    let boxed = chart.nodes[node].pointer.clone();
-    let state = outline.at(&boxed).filter(|_| !boxed.is_empty()).ok_or(SELECT_A_STATE);
-    let inner = state.and_then(|state| if state > 0 { Ok(state) } else { Err(SELECT_A_STATE) });
-    let nodes = view.selected_nodes();
-    let boxes: Vec<String> = nodes.iter().map(|node| chart.nodes[*node].pointer.clone()).collect();
-    let keep_places = Edit::Place(
-        chart.nodes[node].parent.map(|parent| chart.places_in(parent)).unwrap_or_default(),
-    );
-    let action = match command {
-        Delete if view.selection.iter().all(|pointer| *pointer == chart.nodes[0].pointer) => {
-            return Err("Select what to delete first.".to_owned());
-        }
-        Delete => {
-            let holder = if chart.node_at(&first).is_some() {
-                chart.nodes[node].parent
-            } else {
-                chart.locate(&first).map(|_| node)
-            };
-            let holder = holder
-                .filter(|_| view.selection.len() == 1)
-                .map(|holder| Edit::Select(chart.nodes[holder].pointer.clone()));
-            Action::Edit([Edit::Delete(view.selection.clone())].into_iter().chain(holder).collect())
-        }
-        Duplicate if outline.at(&first).is_some() => {
-            let parent = split(split(&outline.states[inner?].pointer).0).0.to_owned();
-            Action::Duplicate(boxes, parent)
-        }
-        Duplicate | Raise | Lower => in_list(command, document, &first)?,
-        SelectAll => {
-            let frame = &chart.nodes
-                [chart.lineage(node).find(|node| chart.nodes[*node].is_open()).unwrap_or(0)];
-            view.select(
-                frame.children.iter().map(|child| chart.nodes[*child].pointer.clone()).collect(),
-            );
-            return Ok(Vec::new());
-        }
-        AddState => {
-            let is_frame = chart.is_layer(node) && chart.nodes[node].is_open();
-            Action::AddState {
-                parent: chart.nodes[node].parent.filter(|_| !is_frame).unwrap_or(node),
-                at: None,
-                link: None,
-            }
-        }
-        AddChild => Action::AddState {
-            parent: state.map(|_| node)?,
-            at: spot.filter(|spot| chart.frame_at(*spot) == Some(node)),
-            link: None,
-        },
-        AddNote => {
-            let below = egui::pos2(0.0, chart.bounds().height());
-            let at = snap(
-                spot.map_or(below, |spot| spot - chart.nodes[0].content_origin().to_vec2())
-                    .max(Pos2::ZERO),
-            );
-            let text = format!(
-                "{}/{}/text",
-                crate::document::layout::NOTES,
-                items(&document["layout"]["notes"]).len()
-            );
-            return Ok(vec![
-                Action::Edit(vec![Edit::Place(chart.places_in(0)), Edit::AddNote(at)]),
-                Action::Reveal(None, text),
-            ]);
-        }
-        Connect => {
-            let mut targets: Vec<usize> = (1..outline.states.len()).collect();
-            targets.sort_by_key(|target| {
-                (
-                    outline.states[*target].parent != outline.states[state.unwrap_or(0)].parent,
-                    Ok(*target) == state,
-                )
-            });
-            let link = |target: &str| Action::Link(Link::From(boxed.clone()), target.to_owned());
-            Action::Pick(
-                state.map(|_| {
-                    super::search::states("Add a transition to", outline, targets, link)
-                })?,
-            )
-        }
-        AddReaction => {
-            let list = state.map(|_| child(&boxed, "transitions"))?;
-            let event = format!("{list}/{}/on", items(get(document, &list)).len());
-            return Ok(vec![
-                Edit::Insert(list, usize::MAX, json!({})).into(),
-                Action::Reveal(None, event),
-            ]);
-        }
-        Rename
-            if outline.at(&first).is_some_and(|state| state > 0)
-                && chart.node_at(&first).is_some() =>
-        {
-            view.renaming = Some((first, outline.states[inner?].name.clone()));
-            view.should_reveal = true;
-            return Ok(Vec::new());
-        }
-        Rename | Inspect => Action::Reveal(
-            None,
-            match Subject::around(outline, &first).0 {
-                Subject::File => "/name".to_owned(),
-                Subject::State => child(
-                    &first,
-                    if get(document, &first).get("states").is_some() { "kind" } else { "task" },
-                ),
-                Subject::Transition => child(&first, "when"),
-                _ => first,
-            },
-        ),
-        MakeInitial if chart.is_layer(node) => {
-            return Err("Layers all start together. Select a state in one.".to_owned());
-        }
-        MakeInitial => inner.map(|_| Edit::MakeInitial(boxed))?.into(),
-        MoveInto => {
-            let moved: Vec<usize> =
-                boxes.iter().filter_map(|pointer| outline.at(pointer)).collect();
-            let parents = (0..outline.states.len())
-                .filter(|parent| !outline.lineage(*parent).any(|above| moved.contains(&above)));
-            let nest = |parent: &str| {
-                Edit::Nest {
-                    states: boxes.iter().map(|state| (state.clone(), None)).collect(),
-                    parent: parent.to_owned(),
-                    index: usize::MAX,
-                }
-                .into()
-            };
-            Action::Pick(
-                inner.map(|_| {
-                    super::search::states("Move into", outline, parents.collect(), nest)
-                })?,
-            )
-        }
-        Wrap => return Ok(vec![Action::Edit(vec![keep_places, Edit::Wrap(boxes)]), Rename.into()]),
-        Extract => Action::Pick(Picker::prompt(
-            "Name of the new file",
-            &outline.states[inner?].name,
-            move |name| Action::ExtractState(boxed.clone(), name),
-        )),
-        FindUses => Action::FindUses(Subject::around(outline, &first).1.to_owned()),
-        Collapse => inner
-            .map(|_| {
-                Edit::Style(
-                    boxes,
-                    "collapsed",
-                    (!chart.nodes[node].is_collapsed).then(|| true.into()),
-                )
-            })?
-            .into(),
-        Enter => match get(document, &boxed)
-            .get(if boxed.is_empty() { "base" } else { "machine" })
-            .and_then(Value::as_str)
-        {
-            Some(file) => Action::Descend(file.to_owned()),
-            None => Action::OpenState(state?),
-        },
-        Tidy => {
-            let is_one_leaf = nodes.len() == 1
-                && chart.nodes[node].kind != NodeKind::Layers
-                && chart.nodes[node].children.is_empty();
-            let whole = if is_one_leaf { chart.nodes[node].parent.unwrap_or(0) } else { 0 };
-            Edit::Place(chart.tidy(&if nodes.is_empty() || is_one_leaf {
-                vec![whole]
-            } else {
-                nodes
-            }))
-            .into()
-        }
-        Breakpoint => {
-            let path = outline.states[state?].path.clone();
-            Action::ToggleBreakpoint(pointer::as_transition(&first).map_or_else(
-                || Trigger::Enter(path.clone()),
-                |(_, index)| Trigger::Transition(path.clone(), index),
-            ))
-        }
-        _ => {
-            match command {
-                ZoomIn | ZoomOut => view.camera.zoom_by(
-                    if command == ZoomIn { 1.25 } else { 0.8 },
-                    view.camera.screen.center(),
-                ),
-                _ => view.camera.fit(),
-            }
-            return Ok(Vec::new());
-        }
-    };
-    Ok(vec![action])
+pub(super) struct Selection<'a> {
+    document: &'a Value,
+    view: &'a mut View,
+    /// What was selected first, or else the outermost box.
+    first: Pointer,
+    /// The box that is or holds that, and its pointer.
+    node: usize,
+    boxed: Pointer,
 }
 
-/// Repeats or moves an item of a list: a transition, a step, a tree's node or a state.
-fn in_list(command: Command, document: &Value, item: &str) -> Result<Action, String> {
-    let (list, key) = split(item);
-    let index: usize = key
-        .parse()
-        .ok()
-        .filter(|_| get(document, list).is_array())
-        .ok_or("Select a transition, a step or a state first.")?;
-    Ok(match command {
-        Command::Raise => Edit::Reorder(item.to_owned(), index.saturating_sub(1)).into(),
-        Command::Lower => Edit::Reorder(item.to_owned(), index + 1).into(),
-        _ => Action::Edit(vec![
-            Edit::Insert(list.to_owned(), index + 1, get(document, item).clone()),
+fn only(action: impl Into<Action>) -> Actions {
+    Ok(vec![action.into()])
+}
+
+impl<'a> Selection<'a> {
+    pub(super) fn new(document: &'a Value, view: &'a mut View) -> Self {
+        let (nodes, node) = (&view.chart.nodes, view.current_node());
+        let first = view.selection.first().unwrap_or(&nodes[0].pointer).clone();
+        Self { document, first, node, boxed: nodes[node].pointer.clone(), view }
+    }
+
+    fn state(&self) -> Result<usize> {
+        let state = self.view.outline.at(&self.boxed).filter(|_| !self.boxed.is_empty());
+        state.ok_or(Error::NoStateSelected)
+    }
+
+    /// The selected state, unless that is the root.
+    fn substate(&self) -> Result<usize> {
+        self.state().ok().filter(|state| *state > 0).ok_or(Error::NoStateSelected)
+    }
+
+    fn pointer(&self, node: usize) -> Pointer {
+        self.view.chart.nodes[node].pointer.clone()
+    }
+
+    fn boxes(&self) -> Vec<Pointer> {
+        self.view.selected_nodes().into_iter().map(|node| self.pointer(node)).collect()
+    }
+
+    /// The list that holds the selected transition, step, node or state, and its index there.
+    fn item(&self) -> Result<(&str, usize)> {
+        let (list, key) = split(&self.first);
+        let index = key.parse().ok().filter(|_| get(self.document, list).is_array());
+        Ok((list, index.ok_or(Error::NoItemSelected)?))
+    }
+
+    pub(super) fn delete(self) -> Actions {
+        let View { chart, selection, .. } = &*self.view;
+        if selection.iter().all(|pointer| *pointer == chart.nodes[0].pointer) {
+            return Err(Error::NothingToDelete);
+        }
+        let holder = match chart.node_at(&self.first) {
+            Some(_) => chart.nodes[self.node].parent,
+            None => chart.locate(&self.first).map(|_| self.node),
+        };
+        let holder =
+            holder.filter(|_| selection.len() == 1).map(|it| Edit::Select(self.pointer(it)));
+        only(Action::Edit([Edit::Delete(selection.clone())].into_iter().chain(holder).collect()))
+    }
+
+    pub(super) fn duplicate(self) -> Actions {
+        if self.view.outline.at(&self.first).is_some() {
+            let state = &self.view.outline.states[self.substate()?];
+            let parent = split(split(&state.pointer).0).0.into();
+            return only(Action::Duplicate { states: self.boxes(), parent });
+        }
+        let ((list, index), item) = (self.item()?, get(self.document, &self.first).clone());
+        only(Action::Edit(vec![
+            Edit::Insert(list.into(), index + 1, item),
             Edit::Select(child(list, index + 1)),
-        ]),
-    })
+        ]))
+    }
+
+    pub(super) fn reorder(self, step: isize) -> Actions {
+        only(Edit::Reorder(self.first.clone(), self.item()?.1.saturating_add_signed(step)))
+    }
+
+    pub(super) fn select_all(self) -> Actions {
+        let chart = &self.view.chart;
+        let frame = chart.lineage(self.node).find(|node| chart.nodes[*node].is_open()).unwrap_or(0);
+        let all = chart.nodes[frame].children.iter().map(|child| self.pointer(*child)).collect();
+        self.view.select(all);
+        Ok(Vec::new())
+    }
+
+    pub(super) fn add_sibling(self) -> Actions {
+        let node = &self.view.chart.nodes[self.node];
+        let is_frame = self.view.chart.is_layer(self.node) && node.is_open();
+        let parent = self.pointer(node.parent.filter(|_| !is_frame).unwrap_or(self.node));
+        only(Action::AddState { parent, at: None, link: None })
+    }
+
+    pub(super) fn add_child(self) -> Actions {
+        self.state()?;
+        let at = self.view.mouse.filter(|at| self.view.chart.frame_at(*at) == Some(self.node));
+        only(Action::AddState { parent: self.boxed, at, link: None })
+    }
+
+    pub(super) fn add_note(self) -> Actions {
+        let View { chart, mouse, .. } = &*self.view;
+        let below = egui::pos2(0.0, chart.bounds().height());
+        let at = mouse.map_or(below, |mouse| mouse - chart.nodes[0].content_origin().to_vec2());
+        let note = child(layout::NOTES, items(get(self.document, layout::NOTES)).len());
+        let edits = vec![Edit::Place(chart.places_in(0)), Edit::AddNote(snap(at.max(Pos2::ZERO)))];
+        Ok(vec![Action::Edit(edits), Action::Reveal(child(&note, "text"))])
+    }
+
+    pub(super) fn connect(self) -> Actions {
+        let (outline, source) = (&self.view.outline, self.state()?);
+        let mut targets: Vec<usize> = (1..outline.states.len()).collect();
+        targets.sort_by_key(|&it| {
+            (outline.states[it].parent != outline.states[source].parent, it == source)
+        });
+        let link = |target: &Pointer| Action::Link(Link::From(self.boxed.clone()), target.clone());
+        only(Action::Pick(search::states("Add a transition to", outline, targets, link)))
+    }
+
+    pub(super) fn add_reaction(self) -> Actions {
+        self.state()?;
+        let list = child(&self.boxed, "transitions");
+        let event = child(&child(&list, items(get(self.document, &list)).len()), "on");
+        Ok(vec![Edit::Insert(list, usize::MAX, json!({})).into(), Action::Reveal(event)])
+    }
+
+    pub(super) fn rename(self) -> Actions {
+        if self.substate().is_err() || self.first != self.boxed {
+            return self.inspect();
+        }
+        self.view.start_renaming(self.first);
+        Ok(Vec::new())
+    }
+
+    pub(super) fn inspect(self) -> Actions {
+        let has_states = get(self.document, &self.first).get("states").is_some();
+        only(Action::Reveal(match Subject::around(&self.view.outline, &self.first).0 {
+            Subject::File => child("", "name"),
+            Subject::State => child(&self.first, if has_states { "kind" } else { "task" }),
+            Subject::Transition => child(&self.first, "when"),
+            Subject::Meter | Subject::Node | Subject::Note | Subject::Declaration(_) => self.first,
+        }))
+    }
+
+    pub(super) fn make_initial(self) -> Actions {
+        if self.view.chart.is_layer(self.node) {
+            return Err(Error::InitialLayer);
+        }
+        self.substate()?;
+        only(Edit::MakeInitial(self.boxed))
+    }
+
+    pub(super) fn move_into(self) -> Actions {
+        self.substate()?;
+        let (outline, boxes) = (&self.view.outline, self.boxes());
+        let moved: Vec<usize> = boxes.iter().filter_map(|pointer| outline.at(pointer)).collect();
+        let parents = (0..outline.states.len())
+            .filter(|parent| !outline.lineage(*parent).any(|above| moved.contains(&above)));
+        let nest = |parent: &Pointer| {
+            let states = boxes.iter().map(|state| (state.clone(), None)).collect();
+            Edit::Nest { states, parent: parent.clone(), index: usize::MAX }.into()
+        };
+        only(Action::Pick(search::states("Move into", outline, parents.collect(), nest)))
+    }
+
+    pub(super) fn wrap(self) -> Actions {
+        let chart = &self.view.chart;
+        let places =
+            chart.nodes[self.node].parent.map(|it| chart.places_in(it)).unwrap_or_default();
+        Ok(vec![
+            Action::Edit(vec![Edit::Place(places), Edit::Wrap(self.boxes())]),
+            Command::Rename.into(),
+        ])
+    }
+
+    pub(super) fn extract(self) -> Actions {
+        let name = &self.view.outline.states[self.substate()?].name;
+        let extract = move |name| Action::ExtractState { state: self.boxed.clone(), name };
+        only(Action::Pick(Picker::prompt("Name of the new file", name, extract)))
+    }
+
+    pub(super) fn find_uses(self) -> Actions {
+        only(Action::FindUses(Subject::around(&self.view.outline, &self.first).1.into()))
+    }
+
+    pub(super) fn collapse(self) -> Actions {
+        self.substate()?;
+        let collapses = !self.view.chart.nodes[self.node].is_collapsed;
+        only(Edit::Style(self.boxes(), "collapsed", collapses.then(|| true.into())))
+    }
+
+    pub(super) fn enter(self) -> Actions {
+        let key = if self.boxed.is_empty() { "base" } else { "machine" };
+        match get(self.document, &self.boxed)[key].as_str() {
+            Some(file) => only(Action::Descend(file.into())),
+            None => self.state().and(only(Action::OpenState(self.boxed))),
+        }
+    }
+
+    pub(super) fn tidy(self) -> Actions {
+        let (chart, nodes) = (&self.view.chart, self.view.selected_nodes());
+        let node = &chart.nodes[self.node];
+        only(Edit::Place(chart.tidy(&match nodes.len() {
+            0 => vec![0],
+            1 if node.kind != NodeKind::Layers && node.children.is_empty() => {
+                vec![node.parent.unwrap_or(0)]
+            }
+            _ => nodes,
+        })))
+    }
+
+    pub(super) fn toggle_breakpoint(self) -> Actions {
+        let path = self.view.outline.states[self.state()?].path.clone();
+        only(Action::ToggleBreakpoint(match pointer::as_transition(&self.first) {
+            Some((_, index)) => Trigger::Transition(path, index),
+            None => Trigger::Enter(path),
+        }))
+    }
 }

@@ -1,11 +1,11 @@
 //! All that the editor keeps for one open file.
 
+use crate::canvas::View;
 use crate::chart::{Marks, Palette};
 use crate::project::Reviewer;
-use crate::running::{Overlay, Trial};
-use crate::view::View;
+use crate::running::{Breakpoint, Live};
+use crate::running::{DT, Move, Overlay, Trial};
 use crate::workspace::{File, FileId, Workspace};
-use crate::{Breakpoint, Live};
 use botchart::Problem;
 
 pub(crate) struct Tab {
@@ -14,7 +14,7 @@ pub(crate) struct Tab {
     pub reviewer: Reviewer,
     pub trial: Option<Trial>,
     /// When the playing trial's next tick is due.
-    pub next_tick: f64,
+    next_tick: f64,
     pub overlay: Option<Overlay>,
     /// The file from which this one was opened, for the breadcrumb.
     pub opened_from: Option<FileId>,
@@ -71,6 +71,18 @@ impl Tab {
             self.view.problems = None;
             workspace.watch_used(&self.reviewer.review.checked.files);
         }
+    }
+
+    /// The next move of a trial that is playing, once its time has come.
+    pub(super) fn due_tick(&mut self, ctx: &egui::Context) -> Option<Move> {
+        self.trial.as_ref().filter(|trial| trial.is_playing)?;
+        let now = ctx.input(|input| input.time);
+        let is_due = now >= self.next_tick;
+        if is_due {
+            self.next_tick = (self.next_tick + DT).max(now);
+        }
+        ctx.request_repaint_after_secs((self.next_tick - now) as f32);
+        is_due.then_some(Move::Tick(1))
     }
 
     /// What the chart shows besides the document and running bots: problems and breakpoints.

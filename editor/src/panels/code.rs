@@ -1,8 +1,8 @@
 //! A text field that highlights, underlines problems and completes.
 
-use super::{entry, set_cursor};
 use crate::chart::Palette;
 use crate::project::{Completion, Language, Scope};
+use crate::widgets::{entry, set_cursor};
 use botchart::syntax::{FUNCTIONS, TokenKind, tokens};
 use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::{
@@ -235,7 +235,7 @@ impl Typing {
             if let Some(more) =
                 self.offers.len().checked_sub(first + SHOWN_COMPLETIONS).filter(|more| *more > 0)
             {
-                super::dim(ui, format!("and {more} more: type to narrow down"));
+                crate::widgets::dim(ui, format!("and {more} more: type to narrow down"));
             }
             clicked.map(|(_, offer)| offer.clone())
         })?;

@@ -1,8 +1,8 @@
 //! The project browser, and the page that is shown while nothing is open.
 
-use super::{dim, entry, heading, sign};
-use crate::action::Action;
-use crate::command::{self, Command};
+use crate::commands::Action;
+use crate::commands::{Command, command};
+use crate::widgets::{dim, entry, heading, sign};
 use crate::workspace::Workspace;
 use egui::Ui;
 use std::path::{Path, PathBuf};

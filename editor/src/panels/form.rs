@@ -2,18 +2,30 @@
 
 use super::code::{CodeField, Typed};
 use super::fields::{Field, Kind};
-use super::{Picker, focus_and_select, from_right, note_draft, select_after_tab, sign, steady};
-use crate::action::Action;
-use crate::chart::{Palette, plain};
-use crate::document::pointer::{child, entries, get, outward, split, within};
+use crate::chart::Palette;
+use crate::commands::Action;
+use crate::commands::Picker;
+use crate::document::Pointer;
+use crate::document::plain;
+use crate::document::pointer::{child, entries, free_name, get, outward, split, within};
 use crate::document::{DECLARATIONS, Edit, Lookup, Outline};
 use crate::project::{Language, Review, Scope};
+use crate::widgets::{focus_and_select, from_right, note_draft, select_after_tab, sign, steady};
 use egui::{Align, Id, Key, Layout, RichText, TextEdit, Ui, vec2};
 use serde_json::Value;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 const LABEL_WIDTH: f32 = 88.0;
+
+/// A name that is being typed. It reaches the document when its field is left.
+pub(crate) struct Draft {
+    pub field: Id,
+    /// What it is the name of.
+    pub target: Pointer,
+    pub text: String,
+    pub is_changed: bool,
+}
 
 /// What the panels need to show one document.
 pub(crate) struct Form<'a> {
@@ -23,15 +35,15 @@ pub(crate) struct Form<'a> {
     pub lookup: &'a Lookup,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
-    pub selection: &'a [String],
+    pub selection: &'a [Pointer],
     /// Fields that are shown although they are empty.
-    pub revealed: &'a mut HashSet<String>,
+    pub revealed: &'a mut HashSet<Pointer>,
     /// The field that should take the keyboard.
-    pub focus: Option<String>,
-    /// The name that was being typed in the last frame, and its field.
-    pub typed: Option<(Id, String)>,
+    pub focus: Option<Pointer>,
+    /// The name that was being typed in the last frame.
+    pub typed: Option<Draft>,
     /// The one that is being typed now.
-    pub draft: &'a mut Option<(Id, String)>,
+    pub draft: &'a mut Option<Draft>,
     pub actions: &'a mut Vec<Action>,
 }
 
@@ -89,8 +101,8 @@ impl<'a> Form<'a> {
     }
 
     /// Makes an edit, and then puts the keyboard in a field that it has made.
-    pub(super) fn edit_and_reveal(&mut self, edit: Edit, pointer: String) {
-        self.actions.extend([edit.into(), Action::Reveal(None, pointer)]);
+    pub(super) fn edit_and_reveal(&mut self, edit: Edit, pointer: Pointer) {
+        self.actions.extend([edit.into(), Action::Reveal(pointer)]);
     }
 
     /// Shows the fields of the object at `pointer`, a menu of those that it lacks, and keys that are in neither `fields` nor `others`.
@@ -124,7 +136,7 @@ impl<'a> Form<'a> {
                         self.actions.push(if field.kind == Kind::Flag {
                             Edit::Set(at, true.into()).into()
                         } else {
-                            Action::Reveal(None, at)
+                            Action::Reveal(at)
                         });
                     }
                 })
@@ -138,7 +150,7 @@ impl<'a> Form<'a> {
         row(ui, &key, "", |ui| {
             from_right(ui, |ui| {
                 if sign(ui, "×", &format!("Remove the unknown key {key}")) {
-                    self.edit(Edit::Remove(pointer.to_owned()));
+                    self.edit(Edit::Remove(pointer.into()));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
                     ui.add(egui::Label::new(value.to_string()).truncate())
@@ -150,7 +162,7 @@ impl<'a> Form<'a> {
 
     pub(super) fn field(&mut self, ui: &mut Ui, pointer: &str, field: &Field) {
         if self.focus.as_deref() == Some(pointer) {
-            self.revealed.insert(pointer.to_owned());
+            self.revealed.insert(pointer.into());
         }
         steady(ui, self.id_of(pointer), |ui| {
             row(ui, field.label, field.hint, |ui| match field.kind {
@@ -234,12 +246,127 @@ impl<'a> Form<'a> {
 
     /// Sets or removes a value, in one step of undo with the keystrokes before.
     pub(super) fn adjust(&mut self, pointer: &str, value: Option<Value>) {
-        self.revealed.insert(pointer.to_owned());
-        let edit = value.map_or_else(
-            || Edit::Remove(pointer.to_owned()),
-            |value| Edit::Set(pointer.to_owned(), value),
-        );
+        self.revealed.insert(pointer.into());
+        let edit = value
+            .map_or_else(|| Edit::Remove(pointer.into()), |value| Edit::Set(pointer.into(), value));
         self.actions.push(Action::Adjust(self.id.with(pointer), edit));
+    }
+
+    /// A line for each item and an empty one for the next. An item that is left empty goes.
+    fn list(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        label: &str,
+        language: Language,
+        may_be_one: bool,
+    ) {
+        let value = self.value(pointer);
+        let items = match value {
+            Value::Array(items) => items.clone(),
+            Value::Null => Vec::new(),
+            one => vec![one.clone()],
+        };
+        let next = child(pointer, items.len());
+        if self.focus.as_ref() == Some(&next) {
+            self.revealed.insert(next.clone());
+        }
+        let has_spare = !may_be_one || items.is_empty() || self.revealed.contains(&next);
+        let mut removed = None;
+        for index in 0..items.len() + usize::from(has_spare) {
+            let place = child(pointer, index);
+            let at = if index == 0 && !value.is_array() { pointer } else { &place };
+            let label =
+                if index == 0 { label.to_owned() } else { format!("{label} {}", index + 1) };
+            let typed = from_right(ui, |ui| {
+                if may_be_one && sign(ui, "+", &format!("Add to {label}")) {
+                    self.actions.push(Action::Reveal(next.clone()));
+                }
+                self.code(ui, at, Some(&place), &label, language)
+            });
+            let mut changed = items.clone();
+            match typed.text {
+                Some(text) if index == items.len() => changed.push(text.into()),
+                Some(text) if text.is_empty() && index + 1 == items.len() => {
+                    self.revealed.insert(place);
+                    changed.pop();
+                }
+                Some(text) => changed[index] = text.into(),
+                None if typed.response.lost_focus()
+                    && !typed.is_open
+                    && items.get(index).is_some_and(|item| item == "") =>
+                {
+                    changed.remove(index);
+                    removed = Some(index);
+                }
+                None => {}
+            }
+            if typed.is_entered
+                && !may_be_one
+                && index < changed.len()
+                && language == Language::Statement
+            {
+                self.actions.push(Action::Reveal(child(pointer, index + 1)));
+            }
+            if changed != items {
+                let whole = if may_be_one && changed.len() == 1 {
+                    changed.pop()
+                } else {
+                    (!changed.is_empty()).then(|| changed.into())
+                };
+                self.adjust(pointer, whole);
+            }
+        }
+        // The line that has the keyboard moves up.
+        let has_keyboard =
+            |index: &usize| ui.memory(|it| it.has_focus(self.id_of(&child(pointer, index))));
+        if let Some(index) =
+            removed.and_then(|removed| (removed + 1..=items.len()).find(has_keyboard))
+        {
+            self.actions.push(Action::Reveal(child(pointer, index - 1)));
+        }
+    }
+
+    /// Names, each with a type or an expression.
+    fn map(&mut self, ui: &mut Ui, pointer: &str, label: &str, language: Language) {
+        let map = self.value(pointer);
+        for (name, _) in entries(map) {
+            let at = child(pointer, name);
+            from_right(ui, |ui| {
+                if sign(ui, "×", &format!("Remove {name}")) {
+                    self.edit(Edit::Remove(at.clone()));
+                }
+                ui.vertical(|ui| {
+                    ui.columns_const(|[left, right]| {
+                        self.name(left, &at, &format!("Name of {name}"), name);
+                        if let Some(text) = self.code(right, &at, None, name, language).text {
+                            self.adjust(
+                                &at,
+                                Some(if language == Language::Type {
+                                    text.into()
+                                } else {
+                                    formula(&text)
+                                }),
+                            );
+                        }
+                    });
+                });
+            });
+        }
+        let add = ui.small_button("Add").accessible_name(format!("Add to {label}"));
+        if self.takes_focus(pointer) {
+            add.request_focus();
+        }
+        if add.clicked() {
+            let at = child(pointer, free_name("name", |name| map.get(name).is_some()));
+            self.edit_and_reveal(
+                Edit::Set(
+                    at.clone(),
+                    if language == Language::Type { "float".into() } else { 0.into() },
+                ),
+                at,
+            );
+        }
     }
 
     fn guard(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
@@ -254,11 +381,11 @@ impl<'a> Form<'a> {
                 .on_hover_text("Makes it a named condition that other guards can use.")
                 .clicked()
         {
-            let pointer = pointer.to_owned();
+            let guard = Pointer::from(pointer);
             self.actions.push(Action::Pick(Picker::prompt(
                 "Name of the condition",
                 "",
-                move |name| Action::ExtractCondition(pointer.clone(), name),
+                move |name| Action::ExtractCondition { guard: guard.clone(), name },
             )));
         }
     }
@@ -285,11 +412,11 @@ impl<'a> Form<'a> {
             response.request_focus();
         }
         if response.changed() {
-            self.revealed.insert(pointer.to_owned());
+            self.revealed.insert(pointer.into());
             self.edit(if is_on {
-                Edit::Set(pointer.to_owned(), true.into())
+                Edit::Set(pointer.into(), true.into())
             } else {
-                Edit::Remove(pointer.to_owned())
+                Edit::Remove(pointer.into())
             });
         }
     }
@@ -299,11 +426,11 @@ impl<'a> Form<'a> {
         let value = self.value(pointer);
         let current = if value.is_null() { words[0].to_owned() } else { plain(value) };
         if let Some(word) = self.pick(ui, pointer, label, &current, words) {
-            self.revealed.insert(pointer.to_owned());
+            self.revealed.insert(pointer.into());
             self.edit(if word == words[0] {
-                Edit::Remove(pointer.to_owned())
+                Edit::Remove(pointer.into())
             } else {
-                Edit::Set(pointer.to_owned(), word.into())
+                Edit::Set(pointer.into(), word.into())
             });
         }
     }
@@ -341,16 +468,18 @@ impl<'a> Form<'a> {
         if self.takes_focus(pointer) {
             focus_and_select(ui, id, name);
         }
-        let typed = self.typed.take_if(|typed| typed.0 == id);
-        let mut text = typed.map_or_else(|| name.to_owned(), |typed| typed.1);
+        let typed = self.typed.take_if(|typed| typed.field == id);
+        let mut text = typed.map_or_else(|| name.to_owned(), |typed| typed.text);
         let field = TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width());
         select_after_tab(&ui.add(field).accessible_name(label), &text);
         // Another window in front does not end it.
         if ui.memory(|memory| memory.has_focus(id)) {
             note_draft(ui, id);
-            *self.draft = Some((id, text));
+            *self.draft =
+                Some(Draft { field: id, target: pointer.into(), is_changed: text != name, text });
         } else if text != name && !ui.input(|input| input.key_pressed(Key::Escape)) {
-            self.actions.push(Action::Rename(pointer.to_owned(), text.trim().to_owned()));
+            self.actions
+                .push(Action::Rename { target: pointer.into(), name: text.trim().to_owned() });
         }
     }
 
@@ -364,7 +493,7 @@ impl<'a> Form<'a> {
             self.review.own_problems().filter(|problem| is_here(&problem.pointer)).take(3)
         {
             super::problems::describe(ui, problem);
-            self.fixes(ui, problem);
+            super::problems::fix_buttons(self, ui, problem);
         }
     }
 }

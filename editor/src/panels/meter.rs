@@ -1,13 +1,14 @@
 //! A meter's form, with a plot of its time to fill.
 
+use super::fields;
 use super::form::{Form, row};
 use super::value::Look;
-use super::{dim, fields, heading};
 use crate::chart::Palette;
-use crate::command::{self, Command};
+use crate::commands::{Command, command};
 use crate::document::mentions;
 use crate::document::pointer::split;
 use crate::running::fill_time;
+use crate::widgets::{dim, heading};
 use egui::Ui;
 use egui_plot::{Bar, BarChart, Plot};
 use serde_json::{Map, Value, json};
@@ -16,60 +17,58 @@ use std::sync::Arc;
 const BARS: usize = 24;
 
 /// What was sampled, and the result.
-type Sampled = Arc<(Value, Result<Vec<f32>, String>)>;
+type Sampled = Arc<(Value, Result<Vec<f32>, fill_time::NoSample>)>;
 
-impl Form<'_> {
-    pub(super) fn meter(&mut self, ui: &mut Ui, pointer: &str) {
-        self.back_to_state(ui, pointer, |this, ui| {
-            command::button(ui, "Find uses", Command::FindUses, this.actions)
-        });
-        row(ui, "Meter", "Guards use it as full(NAME) and empty(NAME).", |ui| {
-            self.name(ui, pointer, "Name", &split(pointer).1)
-        });
-        self.fields(ui, pointer, fields::METER, &[]);
-        self.problems_where(ui, |at| at == pointer);
+pub(super) fn meter_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
+    super::inspector::back_to_state(form, ui, pointer, |form, ui| {
+        command::button(ui, "Find uses", Command::FindUses, form.actions)
+    });
+    row(ui, "Meter", "Guards use it as full(NAME) and empty(NAME).", |ui| {
+        form.name(ui, pointer, "Name", &split(pointer).1)
+    });
+    form.fields(ui, pointer, fields::METER, &[]);
+    form.problems_where(ui, |at| at == pointer);
 
-        heading(ui, "Time to fill", |_| {});
-        let meter = self.value(pointer);
-        let vars = self.assumed(ui, meter);
-        let (id, asked) = (self.id.with("time to fill"), json!([meter, vars]));
-        let known = ui.data(|data| data.get_temp::<Sampled>(id)).filter(|known| known.0 == asked);
-        let sampled = known.unwrap_or_else(|| Arc::new((asked, fill_time::sample(meter, vars))));
-        match &sampled.1 {
-            Ok(times) => plot(ui, times),
-            Err(cause) => drop(dim(ui, format!("No plot: {cause}."))),
-        }
-        ui.data_mut(|data| data.insert_temp(id, sampled));
+    heading(ui, "Time to fill", |_| {});
+    let meter = form.value(pointer);
+    let vars = assumed(form, ui, meter);
+    let (id, asked) = (form.id.with("time to fill"), json!([meter, vars]));
+    let known = ui.data(|data| data.get_temp::<Sampled>(id)).filter(|known| known.0 == asked);
+    let sampled = known.unwrap_or_else(|| Arc::new((asked, fill_time::sample(meter, vars))));
+    match &sampled.1 {
+        Ok(times) => plot(ui, times),
+        Err(cause) => drop(dim(ui, format!("No plot: {cause}."))),
     }
+    ui.data_mut(|data| data.insert_temp(id, sampled));
+}
 
-    /// Declares the variables that a meter's pace depends on, at values that the designer can try out.
-    fn assumed(&mut self, ui: &mut Ui, meter: &Value) -> Map<String, Value> {
-        let words = mentions(&json!([meter["fill"], meter["chance"], meter["start"]]));
-        let mut vars = Map::new();
-        for variable in
-            self.review.checked.variables.iter().filter(|variable| words.contains(&variable.name))
+/// Declares the variables that a meter's pace depends on, at values that the designer can try out.
+fn assumed(form: &mut Form, ui: &mut Ui, meter: &Value) -> Map<String, Value> {
+    let words = mentions(&json!([meter["fill"], meter["chance"], meter["start"]]));
+    let mut vars = Map::new();
+    for variable in
+        form.review.checked.variables.iter().filter(|variable| words.contains(&variable.name))
+    {
+        let id = form.id.with(("assumed", &variable.name));
+        let mut value =
+            ui.data(|data| data.get_temp(id)).unwrap_or_else(|| variable.default.to_json());
+        if variable.role != botchart::Role::Param
+            && let Some(changed) = super::data::named_value(ui, &Look::of(variable), &value)
         {
-            let id = self.id.with(("assumed", &variable.name));
-            let mut value =
-                ui.data(|data| data.get_temp(id)).unwrap_or_else(|| variable.default.to_json());
-            if variable.role != botchart::Role::Param
-                && let Some(changed) = super::data::named_value(ui, &Look::of(variable), &value)
-            {
-                value = changed;
-                ui.data_mut(|data| data.insert_temp(id, value.clone()));
-            }
-            let ty = if matches!(variable.ty, botchart::Type::Enum(_)) {
-                "text".to_owned()
-            } else {
-                variable.ty.to_string()
-            };
-            vars.insert(
-                variable.name.clone(),
-                json!({ "type": ty, "default": value, "role": "input" }),
-            );
+            value = changed;
+            ui.data_mut(|data| data.insert_temp(id, value.clone()));
         }
-        vars
+        let ty = if matches!(variable.ty, botchart::Type::Enum(_)) {
+            "text".to_owned()
+        } else {
+            variable.ty.to_string()
+        };
+        vars.insert(
+            variable.name.clone(),
+            json!({ "type": ty, "default": value, "role": "input" }),
+        );
     }
+    vars
 }
 
 fn plot(ui: &mut Ui, times: &[f32]) {

@@ -2,13 +2,14 @@
 
 use super::data::named_value;
 use super::value::Look;
-use super::{Picker, dim, from_right, heading, sign};
-use crate::action::{Action, FileAction};
 use crate::chart::Palette;
-use crate::command::{self, Command};
+use crate::commands::Picker;
+use crate::commands::{Action, BreakpointId, CrowdId, FileAction, GameAction};
+use crate::commands::{Command, command};
 use crate::project::Review;
 use crate::running::{Attachment, DT, Move, Overlay, Trial};
-use crate::{Breakpoint, Live, Trigger};
+use crate::running::{Breakpoint, Live, Trigger};
+use crate::widgets::{dim, entry, from_right, heading, sign};
 use botchart::script::Ending;
 use botchart::{EventType, Role};
 use egui::{RichText, Ui};
@@ -84,6 +85,37 @@ impl Running<'_> {
         }
     }
 
+    fn attached(&mut self, ui: &mut Ui, game: &Attachment) {
+        heading(ui, &format!("Game on port {}", game.port), |ui| {
+            command::button(ui, "Detach", Command::Detach, self.actions)
+        });
+        ui.horizontal_wrapped(|ui| {
+            command::button(
+                ui,
+                if game.client.is_paused() { "Resume" } else { "Pause" },
+                Command::Pause,
+                self.actions,
+            );
+            command::button(ui, "Step", Command::Step, self.actions);
+            command::button(ui, "Push edits", Command::Push, self.actions);
+            if ui.button("Watch a bot…").clicked() {
+                self.actions.push(GameAction::ListBots.into());
+            }
+        });
+        for (index, crowd) in game.client.crowds().iter().enumerate() {
+            if entry(
+                ui,
+                crowd.machine.name(),
+                &format!("{} bots, tick {}", crowd.bots, crowd.ticks),
+                index == game.followed,
+            )
+            .clicked()
+            {
+                self.actions.push(GameAction::Follow(CrowdId(index)).into());
+            }
+        }
+    }
+
     fn watched(&mut self, ui: &mut Ui, live: &Live) {
         let unnamed = if live.trace.is_some() { "The watched bot" } else { "No bot is watched" };
         heading(ui, live.bot.as_deref().unwrap_or(unnamed), |ui| {
@@ -132,10 +164,10 @@ impl Running<'_> {
         for (index, breakpoint) in self.breakpoints.iter().enumerate() {
             from_right(ui, |ui| {
                 if sign(ui, "×", &format!("Remove {}", breakpoint.trigger)) {
-                    self.actions.push(Action::RemoveBreakpoint(index));
+                    self.actions.push(Action::RemoveBreakpoint(BreakpointId(index)));
                 }
                 if ui.checkbox(&mut { breakpoint.any_bot }, "any bot").changed() {
-                    self.actions.push(Action::SetAnyBot(index, !breakpoint.any_bot));
+                    self.actions.push(Action::ToggleAnyBot(BreakpointId(index)));
                 }
                 ui.vertical(|ui| ui.add(egui::Label::new(breakpoint.trigger.to_string()).wrap()));
             });
@@ -186,7 +218,7 @@ impl Running<'_> {
                 self.actions.push(Action::Pick(Picker::prompt(
                     "Name of the test",
                     "trial",
-                    |name| FileAction::SaveScript(name).into(),
+                    |name| FileAction::SaveScript { name }.into(),
                 )));
             }
             dim(ui, format!("{:.1} s", standing.ticks as f64 * DT));
@@ -296,7 +328,7 @@ fn short(value: &Value) -> String {
         }
         Value::Array(parts) => parts.iter().map(short).collect::<Vec<_>>().join(", "),
         Value::Null => "none".to_owned(),
-        other => crate::chart::plain(other),
+        other => crate::document::plain(other),
     }
 }
 

@@ -2,13 +2,13 @@
 
 use super::fields::{INTERRUPT, NODES};
 use super::form::{Form, row};
-use super::{heading, sign};
-use crate::action::Action;
 use crate::chart::node_label;
-use crate::command::{self, Command};
+use crate::commands::Action;
+use crate::commands::{Command, command};
 use crate::document::Edit;
 use crate::document::pointer::{child, entries, items, split};
 use crate::project::Language;
+use crate::widgets::{heading, sign};
 use egui::Ui;
 use serde_json::{Value, json};
 
@@ -45,140 +45,140 @@ fn kind_menu(ui: &mut Ui, text: &str, name: &str, only_parents: bool) -> Option<
     shown.inner.flatten()
 }
 
-impl Form<'_> {
-    /// A state's schedule or tree, or buttons that give it one.
-    pub(super) fn work(&mut self, ui: &mut Ui, pointer: &str) {
-        let (state, schedule, tree) =
-            (self.value(pointer), child(pointer, "schedule"), child(pointer, "tree"));
-        if state.get("schedule").is_some() {
-            if heading(ui, "Schedule", |ui| sign(ui, "×", "Remove the schedule")) {
-                self.edit(Edit::Remove(schedule.clone()));
+/// A state's schedule or tree, or buttons that give it one.
+pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
+    let (state, schedule, tree) =
+        (form.value(pointer), child(pointer, "schedule"), child(pointer, "tree"));
+    if state.get("schedule").is_some() {
+        if heading(ui, "Schedule", |ui| sign(ui, "×", "Remove the schedule")) {
+            form.edit(Edit::Remove(schedule.clone()));
+        }
+        form.problems_where(ui, |at| at == schedule || at == child(&schedule, "steps"));
+        nodes(form, ui, &child(&schedule, "steps"), "Steps");
+        nodes(form, ui, &child(&schedule, "fallback"), "If a step fails");
+        interrupts(form, ui, &child(&schedule, "interrupts"));
+    }
+    if let Some(root) = state.get("tree") {
+        heading(ui, "Behaviour tree", |_| {});
+        super::inspector::item(form, ui, &tree, &node_label(root), "");
+    }
+    if ["schedule", "tree", "task", "states", "machine"].iter().all(|key| state.get(key).is_none())
+    {
+        heading(ui, "Work", |ui| {
+            if ui.button("+ Tree").clicked() {
+                // Without a child it would be an error.
+                let root = json!({ "kind": "selector", "children": [new_node("wait")] });
+                form.actions
+                    .push(Action::Edit(vec![Edit::Set(tree.clone(), root), Edit::Select(tree)]));
             }
-            self.problems_where(ui, |at| at == schedule || at == child(&schedule, "steps"));
-            self.nodes(ui, &child(&schedule, "steps"), "Steps");
-            self.nodes(ui, &child(&schedule, "fallback"), "If a step fails");
-            self.interrupts(ui, &child(&schedule, "interrupts"));
-        }
-        if let Some(root) = state.get("tree") {
-            heading(ui, "Behaviour tree", |_| {});
-            self.item(ui, &tree, &node_label(root), "");
-        }
-        if ["schedule", "tree", "task", "states", "machine"]
-            .iter()
-            .all(|key| state.get(key).is_none())
-        {
-            heading(ui, "Work", |ui| {
-                if ui.button("+ Tree").clicked() {
-                    // Without a child it would be an error.
-                    let root = json!({ "kind": "selector", "children": [new_node("wait")] });
-                    self.actions.push(Action::Edit(vec![
-                        Edit::Set(tree.clone(), root),
-                        Edit::Select(tree),
-                    ]));
-                }
-                if ui.button("+ Schedule").clicked() {
-                    self.edit_and_reveal(
-                        Edit::Set(schedule.clone(), json!({ "steps": [""] })),
-                        format!("{schedule}/steps/0"),
-                    );
-                }
-            });
-        }
-    }
-
-    fn interrupts(&mut self, ui: &mut Ui, list: &str) {
-        let count = items(self.value(list)).len();
-        if heading(ui, "Interrupts", |ui| sign(ui, "+", "Add interrupt")) {
-            self.edit_and_reveal(
-                Edit::Insert(list.to_owned(), count, json!({})),
-                format!("{list}/{count}/when"),
-            );
-        }
-        for at in (0..count).map(|index| child(list, index)) {
-            ui.group(|ui| {
-                self.fields(ui, &at, INTERRUPT, &[]);
-                self.problems_where(ui, |other| other == at);
-                if ui.small_button("Remove interrupt").clicked() {
-                    self.edit(Edit::Remove(at.clone()));
-                }
-            });
-        }
-    }
-
-    /// A list of nodes, with a menu that adds one.
-    fn nodes(&mut self, ui: &mut Ui, list: &str, title: &str) {
-        let count = items(self.value(list)).len();
-        if let Some(kind) =
-            heading(ui, title, |ui| kind_menu(ui, "+ Add", &format!("Add to {title}"), false))
-        {
-            self.add_node(list, count, kind);
-        }
-        for (index, node) in items(self.value(list)).iter().enumerate() {
-            self.item(ui, &child(list, index), &format!("{}  {}", index + 1, node_label(node)), "");
-        }
-    }
-
-    fn add_node(&mut self, list: &str, index: usize, kind: &str) {
-        let node = if kind == "task" { "".into() } else { new_node(kind) };
-        self.edit_and_reveal(Edit::Insert(list.to_owned(), index, node), child(list, index));
-    }
-
-    pub(super) fn node(&mut self, ui: &mut Ui, pointer: &str) {
-        let (node, (container, key)) = (self.value(pointer), split(pointer));
-        let index = key.parse::<usize>().ok().filter(|_| self.value(container).is_array());
-        self.back_to_state(ui, pointer, |this, ui| {
-            if index.is_some() {
-                command::button(ui, "Lower", Command::Lower, this.actions);
-                command::button(ui, "Raise", Command::Raise, this.actions);
+            if ui.button("+ Schedule").clicked() {
+                form.edit_and_reveal(
+                    Edit::Set(schedule.clone(), json!({ "steps": [""] })),
+                    format!("{schedule}/steps/0").into(),
+                );
             }
         });
-        if container == "/trees" {
-            row(ui, "Name", "", |ui| self.name(ui, pointer, "Name", &key));
+    }
+}
+
+fn interrupts(form: &mut Form, ui: &mut Ui, list: &str) {
+    let count = items(form.value(list)).len();
+    if heading(ui, "Interrupts", |ui| sign(ui, "+", "Add interrupt")) {
+        form.edit_and_reveal(
+            Edit::Insert(list.into(), count, json!({})),
+            format!("{list}/{count}/when").into(),
+        );
+    }
+    for at in (0..count).map(|index| child(list, index)) {
+        ui.group(|ui| {
+            form.fields(ui, &at, INTERRUPT, &[]);
+            form.problems_where(ui, |other| other == at);
+            if ui.small_button("Remove interrupt").clicked() {
+                form.edit(Edit::Remove(at.clone()));
+            }
+        });
+    }
+}
+
+/// A list of nodes, with a menu that adds one.
+fn nodes(form: &mut Form, ui: &mut Ui, list: &str, title: &str) {
+    let count = items(form.value(list)).len();
+    if let Some(kind) =
+        heading(ui, title, |ui| kind_menu(ui, "+ Add", &format!("Add to {title}"), false))
+    {
+        add_node(form, list, count, kind);
+    }
+    for (index, node) in items(form.value(list)).iter().enumerate() {
+        super::inspector::item(
+            form,
+            ui,
+            &child(list, index),
+            &format!("{}  {}", index + 1, node_label(node)),
+            "",
+        );
+    }
+}
+
+fn add_node(form: &mut Form, list: &str, index: usize, kind: &str) {
+    let node = if kind == "task" { "".into() } else { new_node(kind) };
+    form.edit_and_reveal(Edit::Insert(list.into(), index, node), child(list, index));
+}
+
+pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
+    let (node, (container, key)) = (form.value(pointer), split(pointer));
+    let index = key.parse::<usize>().ok().filter(|_| form.value(container).is_array());
+    super::inspector::back_to_state(form, ui, pointer, |form, ui| {
+        if index.is_some() {
+            command::button(ui, "Lower", Command::Lower, form.actions);
+            command::button(ui, "Raise", Command::Raise, form.actions);
         }
-        let kind = node["kind"].as_str().unwrap_or("task");
-        let focus = self.focus.take();
-        if let Some(kind) = row(ui, "Kind", "", |ui| {
-            self.pick(ui, &child(pointer, "kind"), "Kind", kind, &NODES.map(|(kind, ..)| kind))
-        }) {
-            self.edit(Edit::Set(pointer.to_owned(), converted(node, kind)));
-        }
-        self.focus = focus;
-        let (has_children, fields) = NODES
-            .iter()
-            .find(|(name, ..)| *name == kind)
-            .map_or((true, &[][..]), |(_, has_children, fields)| (*has_children, fields));
-        if node.is_object() {
-            self.fields(ui, pointer, fields, &["kind", "children"]);
-        } else if let Some(text) = row(ui, "Task", "The call of a task of the game.", |ui| {
-            self.code(ui, pointer, None, "Task", Language::Task)
-        })
-        .text
+    });
+    if container == "/trees" {
+        row(ui, "Name", "", |ui| form.name(ui, pointer, "Name", &key));
+    }
+    let kind = node["kind"].as_str().unwrap_or("task");
+    let focus = form.focus.take();
+    if let Some(kind) = row(ui, "Kind", "", |ui| {
+        form.pick(ui, &child(pointer, "kind"), "Kind", kind, &NODES.map(|(kind, ..)| kind))
+    }) {
+        form.edit(Edit::Set(pointer.into(), converted(node, kind)));
+    }
+    form.focus = focus;
+    let (has_children, fields) = NODES
+        .iter()
+        .find(|(name, ..)| *name == kind)
+        .map_or((true, &[][..]), |(_, has_children, fields)| (*has_children, fields));
+    if node.is_object() {
+        form.fields(ui, pointer, fields, &["kind", "children"]);
+    } else if let Some(text) = row(ui, "Task", "The call of a task of the game.", |ui| {
+        form.code(ui, pointer, None, "Task", Language::Task)
+    })
+    .text
+    {
+        form.adjust(pointer, Some(text.into()));
+    }
+    form.problems_where(ui, |at| {
+        at == pointer || at == child(pointer, "kind") || at == child(pointer, "children")
+    });
+    ui.horizontal_wrapped(|ui| {
+        if let Some(index) = index
+            && let Some(kind) = kind_menu(ui, "Add after…", "Add after…", false)
         {
-            self.adjust(pointer, Some(text.into()));
+            add_node(form, container, index + 1, kind);
         }
-        self.problems_where(ui, |at| {
-            at == pointer || at == child(pointer, "kind") || at == child(pointer, "children")
-        });
-        ui.horizontal_wrapped(|ui| {
-            if let Some(index) = index
-                && let Some(kind) = kind_menu(ui, "Add after…", "Add after…", false)
-            {
-                self.add_node(container, index + 1, kind);
-            }
-            if let Some(kind) = kind_menu(ui, "Wrap in…", "Wrap in…", true) {
-                let mut parent = new_node(kind);
-                parent["children"] = json!([node]);
-                self.edit(Edit::Set(pointer.to_owned(), parent));
-            }
-            if let [only] = items(&node["children"])
-                && ui.button("Unwrap").clicked()
-            {
-                self.edit(Edit::Set(pointer.to_owned(), only.clone()));
-            }
-            command::button(ui, "Delete", Command::Delete, self.actions);
-        });
-        if has_children || node.get("children").is_some() {
-            self.nodes(ui, &child(pointer, "children"), "Children");
+        if let Some(kind) = kind_menu(ui, "Wrap in…", "Wrap in…", true) {
+            let mut parent = new_node(kind);
+            parent["children"] = json!([node]);
+            form.edit(Edit::Set(pointer.into(), parent));
         }
+        if let [only] = items(&node["children"])
+            && ui.button("Unwrap").clicked()
+        {
+            form.edit(Edit::Set(pointer.into(), only.clone()));
+        }
+        command::button(ui, "Delete", Command::Delete, form.actions);
+    });
+    if has_children || node.get("children").is_some() {
+        nodes(form, ui, &child(pointer, "children"), "Children");
     }
 }

@@ -1,7 +1,7 @@
 //! What is amiss with a file: a change from outside, edits left by a crash, or text that is not JSON.
 
-use crate::action::{Action, FileAction};
 use crate::chart::Palette;
+use crate::commands::{Action, FileAction};
 use crate::workspace::File;
 use botchart::Problems;
 use egui::{Panel, RichText, Ui};
@@ -29,15 +29,15 @@ pub(crate) fn banners(ui: &mut Ui, file: &File, actions: &mut Vec<Action>) {
     };
     if file.has_conflict {
         let choices = [
-            ("Keep my edits", FileAction::Settle(file.id, true)),
-            ("Take the other version", FileAction::Settle(file.id, false)),
+            ("Keep my edits", FileAction::KeepEdits(file.id)),
+            ("Take the other version", FileAction::Reload(file.id)),
         ];
         banner(format!("Another program has changed {}.", file.name()), choices);
     }
     if file.recovered.is_some() && file.fault.is_none() {
         let choices = [
-            ("Restore them", FileAction::Recover(file.id, true)),
-            ("Discard them", FileAction::Recover(file.id, false)),
+            ("Restore them", FileAction::Recover(file.id)),
+            ("Discard them", FileAction::DiscardRecovery(file.id)),
         ];
         banner(format!("The editor ended with unsaved edits to {}.", file.name()), choices);
     }

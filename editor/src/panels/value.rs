@@ -29,7 +29,8 @@ impl<'a> Look<'a> {
 
     /// Likewise, under an id that outlasts its name.
     pub(super) fn edit_as(&self, ui: &mut Ui, id: egui::Id, value: &Value) -> Option<Value> {
-        let changed = super::steady(ui, id, |ui| ui.horizontal(|ui| self.widget(ui, value)).inner);
+        let changed =
+            crate::widgets::steady(ui, id, |ui| ui.horizontal(|ui| self.widget(ui, value)).inner);
         changed.filter(|changed| changed != value)
     }
 
@@ -89,7 +90,7 @@ impl<'a> Look<'a> {
             _ => {
                 let mut text = value.as_str().unwrap_or_default().to_owned();
                 let field = ui.text_edit_singleline(&mut text).accessible_name(self.name);
-                super::select_after_tab(&field, &text);
+                crate::widgets::select_after_tab(&field, &text);
                 field.changed().then(|| text.into())
             }
         }

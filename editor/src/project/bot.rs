@@ -131,7 +131,7 @@ impl Bot {
     }
 
     pub(super) fn place(&self, origin: &Origin) -> Place {
-        (self.path_of(&origin.file), origin.pointer.clone())
+        (self.path_of(&origin.file), origin.pointer.clone().into())
     }
 
     pub(super) fn path_of(&self, name: &str) -> PathBuf {

@@ -1,8 +1,8 @@
 //! What could be written at the cursor.
 
 use super::Review;
-use crate::chart::plain;
 use crate::document::paths::escape;
+use crate::document::plain;
 use crate::document::pointer::{entries, get, outward};
 use crate::document::{Lookup, Outline, texts};
 use crate::workspace::relative;

@@ -2,7 +2,8 @@
 
 use super::Documents;
 use crate::document::pointer::{self, child, entries, get};
-use crate::document::{Edit, Lookup, Outline, copy, layout, mentions};
+use crate::document::{Edit, Lookup, Outline, Pointer, copy, layout, mentions};
+use crate::error::{Error, Result};
 use crate::workspace::{Snapshot, links};
 use botchart::syntax::{is_name, tokens};
 use serde_json::{Map, Value, json};
@@ -32,18 +33,18 @@ pub(crate) fn condition(
     lookup: &Lookup,
     at: &str,
     name: &str,
-) -> Result<Vec<Edit>, String> {
+) -> Result<Vec<Edit>> {
     let outline = &lookup.outline;
-    let guard = get(document, at).as_str().ok_or("Write the guard first.")?;
+    let guard = get(document, at).as_str().ok_or(Error::NoGuard)?;
     if !is_name(name) || document["conditions"].get(name).or(document["vars"].get(name)).is_some() {
-        return Err(format!("`{name}` is taken, or cannot be used in expressions."));
+        return Err(Error::BadConditionName(name.to_owned()));
     }
     if let Some(word) = tokens(guard)
         .into_iter()
         .map(|token| &guard[token.span])
         .find(|word| ["event", "time_in_state"].contains(word))
     {
-        return Err(format!("A named condition cannot use `{word}`."));
+        return Err(Error::NotInCondition(word.to_owned()));
     }
     // A condition looks paths up from the root.
     let (source, mut body) = (outline.around(at).unwrap_or(0), guard.to_owned());
@@ -63,7 +64,7 @@ pub(crate) fn condition(
         (0..count).map(move |index| format!("{}/transitions/{index}/when", state.pointer))
     });
     let same = transitions.filter(|other| paths.is_empty() && get(document, other) == guard);
-    let named = same.chain([at.to_owned()]).map(|at| Edit::Set(at, name.into()));
+    let named = same.chain([at.to_owned()]).map(|at| Edit::Set(at.into(), name.into()));
     Ok(named.chain([Edit::Set(child("/conditions", name), body.into())]).collect())
 }
 
@@ -73,15 +74,14 @@ pub(crate) fn state(
     host_path: &Path,
     at: &str,
     path: &Path,
-) -> Result<Documents, String> {
-    let mut host = files.document(host_path).ok_or("That file is no longer there.")?;
+) -> Result<Documents> {
+    let mut host = files.document(host_path).ok_or(Error::Gone)?;
     let was_sound = !files.check(host_path).problems.has_errors();
     let mut stripped = host.clone();
     if let Some(state) = stripped.pointer_mut(at).and_then(Value::as_object_mut) {
         state.retain(|key, _| INSIDE.contains(&key.as_str()) || key == "name" || key == "uid");
     }
-    let mut part =
-        as_machine(copy(&stripped, &files.site(host_path), &[at.to_owned()], Vec::new())?)?;
+    let mut part = as_machine(copy(&stripped, &files.site(host_path), &[at.into()], Vec::new())?)?;
     part["name"] = path.file_stem().unwrap_or_default().to_string_lossy().into();
     for key in ["use", "modules"].into_iter().filter(|key| host.get(key).is_some()) {
         part[key] = host[key].clone();
@@ -94,7 +94,7 @@ pub(crate) fn state(
         .pointer_mut(at)
         .and_then(Value::as_object_mut)
         .filter(|state| !state.contains_key("machine"));
-    let state = state.ok_or("That state is a file already.")?;
+    let state = state.ok_or(Error::ExtractedAlready)?;
     state.retain(|key, _| !INSIDE.contains(&key.as_str()));
     state.insert("machine".to_owned(), links::relative(host_path, path).into());
     share_declarations(&mut host, &mut part, at)?;
@@ -103,16 +103,13 @@ pub(crate) fn state(
     let documents = Documents::from([(host_path.to_owned(), host), (path.to_owned(), part)]);
     files.0.extend(documents.clone());
     match files.check(host_path).problems.iter().find(|problem| was_sound && problem.is_error()) {
-        Some(problem) => Err(format!(
-            "A file of its own cannot reach outside itself: {}. Move such transitions to the state itself first.",
-            problem.message
-        )),
+        Some(problem) => Err(Error::ReachesOutside(problem.clone().into())),
         None => Ok(documents),
     }
 }
 
 /// Makes the one state of a copy its root.
-fn as_machine(mut part: Value) -> Result<Value, String> {
+fn as_machine(mut part: Value) -> Result<Value> {
     let (outline, state) = (Outline::new(&part), "/root/states/0");
     let inner: Vec<_> =
         outline.states.iter().zip(layout::stored_keys(&part, &outline)).skip(2).collect();
@@ -133,14 +130,14 @@ fn as_machine(mut part: Value) -> Result<Value, String> {
 }
 
 /// What only the part uses leaves the host. Since a part's own variables and params are private, the others are tied to the host's.
-fn share_declarations(host: &mut Value, part: &mut Value, at: &str) -> Result<(), String> {
+fn share_declarations(host: &mut Value, part: &mut Value, at: &str) -> Result {
     let names = |part: &Value, section: &str| {
         entries(&part[section]).map(|(name, _)| name.clone()).collect::<Vec<_>>()
     };
     let declared = |section: &'static str| {
         names(part, section).into_iter().map(move |name| (child(&child("", section), &name), name))
     };
-    let mut movable: Vec<(String, String)> =
+    let mut movable: Vec<(Pointer, String)> =
         ["conditions", "trees", "vars"].into_iter().flat_map(declared).collect();
     movable.retain(|(pointer, _)| get(host, pointer).get("role").is_none());
     while let Some(unused) = movable.iter().position(|(_, name)| !mentions(host).contains(name)) {

@@ -1,7 +1,7 @@
 //! The edits that mend a problem.
 
 use crate::document::pointer::{child, get, split};
-use crate::document::{Edit, Lookup, Outline, Subject};
+use crate::document::{Edit, Lookup, Outline, Pointer, Subject};
 use botchart::Problem;
 use botchart::syntax::is_name;
 use serde_json::{Value, json};
@@ -12,7 +12,7 @@ pub(crate) fn fixes(
     document: &Value,
     lookup: &Lookup,
 ) -> Vec<(String, Vec<Edit>)> {
-    let at = problem.pointer.clone();
+    let at = Pointer::from(&problem.pointer);
     let text = get(document, &at).as_str().unwrap_or_default();
     let span = problem.span.clone().unwrap_or(0..text.len());
     let mut fixes = Vec::new();
@@ -24,9 +24,10 @@ pub(crate) fn fixes(
             let mended = format!("{}{fix}{}", &text[..span.start], &text[span.end..]);
             fixes.push((format!("Change to {fix}"), Edit::Set(at.clone(), mended.into())));
         }
-        (Some(fix), _) => {
-            fixes.push((format!("Change to {fix}"), Edit::RenameKey(at.clone(), fix.clone())))
-        }
+        (Some(fix), _) => fixes.push((
+            format!("Change to {fix}"),
+            Edit::RenameKey { key: at.clone(), name: fix.clone() },
+        )),
         (None, _) if problem.code == "unknown-key" => {
             fixes.push(("Remove it".to_owned(), Edit::Remove(at.clone())))
         }
@@ -47,7 +48,7 @@ pub(crate) fn fixes(
         let variable = guess_variable(&text[..span.start], &text[span.end..]);
         let label = format!(
             "Declare {word} as {}",
-            [&variable["type"], &variable["role"]].map(crate::chart::plain).join(" ")
+            [&variable["type"], &variable["role"]].map(crate::document::plain).join(" ")
         );
         let could_be_condition = variable["type"] == "bool" && variable["role"] == "input";
         fixes.push((label, Edit::Set(child("/vars", word), variable)));

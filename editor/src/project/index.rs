@@ -5,6 +5,7 @@ use super::link::{Link, Place, Use};
 use super::outside::Outside;
 use super::twins;
 use crate::document::pointer::{self, get};
+use crate::error::{Error, Result};
 use crate::workspace::{Neighbours, Snapshot, is_script};
 use botchart::Sources;
 use serde_json::Value;
@@ -137,7 +138,7 @@ impl Project {
 
     /// The uses of what is declared at a pointer, and the declarations of the same thing in other files.
     pub(crate) fn uses(&self, file: &Path, pointer: &str) -> Vec<Use> {
-        let declared = twins::in_project(self, &(file.to_owned(), pointer.to_owned()));
+        let declared = twins::in_project(self, &(file.to_owned(), pointer.into()));
         let mut found: Vec<Use> = self.uses_of(&declared).into_iter().collect();
         found.sort_by_cached_key(|at| {
             let start = at.span.as_ref().map(|span| span.start);
@@ -167,14 +168,14 @@ impl Project {
     }
 
     /// The first error of a machine that has none without these changes.
-    pub(super) fn new_error(&self, changed: &Documents) -> Option<String> {
+    pub(super) fn new_error(&self, changed: &Documents) -> Option<Error> {
         let mut files = self.files.clone();
         files.0.extend(changed.clone());
         let sound = self.bots.iter().filter(|bot| !bot.checked.problems.has_errors());
         sound.filter(|bot| changed.keys().any(|file| bot.uses(file))).find_map(|bot| {
             let problems = botchart::resolve(&bot.path.to_string_lossy(), &files).problems;
             let error = problems.iter().find(|problem| problem.is_error())?;
-            Some(format!("That would break {}: {}.", file_name(&bot.path), error.message))
+            Some(Error::WouldBreak { file: file_name(&bot.path), problem: error.clone().into() })
         })
     }
 
@@ -182,7 +183,7 @@ impl Project {
     pub(super) fn rewrite(
         &self,
         changes: impl IntoIterator<Item = (Use, String)>,
-    ) -> Result<Documents, String> {
+    ) -> Result<Documents> {
         // Texts change from their ends, and keys last and from the inside, so that no place moves before its turn.
         let mut changes: Vec<(Use, String)> = changes.into_iter().collect();
         changes.sort_by_cached_key(|(at, _)| {
@@ -205,7 +206,8 @@ impl Project {
             } else {
                 pointer::set(document, pointer, new.into())
             };
-            written.map_err(|cause| format!("{}: {cause}", file_name(file)))?;
+            written
+                .map_err(|cause| Error::InFile { file: file_name(file), cause: cause.into() })?;
         }
         Ok(documents)
     }

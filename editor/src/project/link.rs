@@ -1,5 +1,6 @@
 //! A name where it is written, and what it names.
 
+use crate::document::Pointer;
 use crate::document::paths::{escape, unescape};
 use crate::document::pointer::{get, split};
 use botchart::ReferenceKind;
@@ -8,13 +9,13 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// A file, and a pointer into it.
-pub(super) type Place = (PathBuf, String);
+pub(super) type Place = (PathBuf, Pointer);
 
 /// One place where a name is written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Use {
     pub file: PathBuf,
-    pub pointer: String,
+    pub pointer: Pointer,
     /// Whether the name is in the pointer's last key, and not in the string there.
     pub is_key: bool,
     /// The bytes of that key or string. Without them it declares the name, or gives it a value.
@@ -30,7 +31,7 @@ pub(super) struct Link {
 
 impl Use {
     pub(super) fn in_text(file: &Path, pointer: &str, span: Range<usize>) -> Self {
-        Self { file: file.to_owned(), pointer: pointer.to_owned(), is_key: false, span: Some(span) }
+        Self { file: file.to_owned(), pointer: pointer.into(), is_key: false, span: Some(span) }
     }
 
     pub(super) fn in_key(file: &Path, pointer: &str, span: Range<usize>) -> Self {

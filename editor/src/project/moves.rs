@@ -8,6 +8,7 @@ use super::rename::Rewritten;
 use crate::document::paths::spell;
 use crate::document::pointer::{child, split, within};
 use crate::document::{Edit, Outcome, Outline};
+use crate::error::Result;
 use crate::workspace::{Neighbours, Snapshot, is_script};
 use botchart::{ReferenceKind, State, StatePaths, StateRole};
 use std::collections::{BTreeSet, HashMap};
@@ -19,8 +20,8 @@ pub(crate) fn rename_state(
     neighbours: &Neighbours,
     (file, at): (&Path, &str),
     name: &str,
-) -> Result<Rewritten, String> {
-    let place = (file.to_owned(), at.to_owned());
+) -> Result<Rewritten> {
+    let place = (file.to_owned(), at.into());
     let document = files.document(file).unwrap_or_default();
     let state = crate::document::pointer::get(&document, at);
     // Modules and libraries name states of each machine that uses them.
@@ -35,7 +36,7 @@ pub(crate) fn rename_state(
     let mut all = Rewritten::default();
     for (index, (file, at)) in states.iter().enumerate() {
         let later = (index > 0).then(|| Project::new(files.clone(), neighbours));
-        let edit = Edit::RenameState(at.clone(), name.to_owned());
+        let edit = Edit::RenameState { state: at.clone(), name: name.to_owned() };
         let (rewritten, _) = follow(later.as_ref().unwrap_or(&project), file, &edit)?;
         files.0.extend(rewritten.documents.clone());
         all.documents.extend(rewritten.documents);
@@ -85,7 +86,7 @@ pub(crate) fn move_states(
     neighbours: &Neighbours,
     file: &Path,
     edit: &Edit,
-) -> Result<(Rewritten, Outcome), String> {
+) -> Result<(Rewritten, Outcome)> {
     let mut document = files.document(file).unwrap_or_default();
     let outcome = edit.apply(&mut document, &files.site(file))?;
     if outcome.moved.is_empty() {
@@ -94,7 +95,7 @@ pub(crate) fn move_states(
     follow(&Project::around(files, neighbours, file), file, edit)
 }
 
-fn follow(project: &Project, file: &Path, edit: &Edit) -> Result<(Rewritten, Outcome), String> {
+fn follow(project: &Project, file: &Path, edit: &Edit) -> Result<(Rewritten, Outcome)> {
     let edited = |mut document| {
         edit.apply(&mut document, &project.files.site(file)).map(|outcome| (document, outcome))
     };
@@ -245,8 +246,9 @@ impl Moves<'_> {
         let moved = self.outcome.pointers.get(&pointer).filter(|_| file == self.file).cloned();
         let rekeyed =
             self.keys.iter().find(|(key, _)| key.file == file && within(&pointer, &key.pointer));
-        let rekeyed =
-            rekeyed.map(|(key, new)| child("/replace", new) + &pointer[key.pointer.len()..]);
+        let rekeyed = rekeyed.map(|(key, new)| {
+            format!("{}{}", child("/replace", new), &pointer[key.pointer.len()..]).into()
+        });
         (file, moved.or(rekeyed).unwrap_or(pointer))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::index::{Gap, Project};
 use super::link::{Link, Place, Use};
+use crate::document::Pointer;
 use crate::document::pointer::{child, entries, get, items, split};
 use crate::workspace::normalize;
 use botchart::format::is_scenario;
@@ -123,7 +124,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// The pointers of what an object or a list holds.
-    fn inside(&self, pointer: &str) -> Vec<String> {
+    fn inside(&self, pointer: &str) -> Vec<Pointer> {
         let value = self.value(pointer);
         let keys = entries(value).map(|(key, _)| child(pointer, key));
         keys.chain((0..items(value).len()).map(|index| child(pointer, index))).collect()
@@ -133,7 +134,7 @@ impl<'a> Reader<'a, '_> {
     fn declared(&self, pointer: &str) -> Vec<(Place, &'a Value)> {
         let project = self.found.project;
         let declared = |file: &PathBuf| {
-            Some(((file.clone(), pointer.to_owned()), project.document(file).pointer(pointer)?))
+            Some(((file.clone(), pointer.into()), project.document(file).pointer(pointer)?))
         };
         project.bots[self.bot].files().filter_map(declared).collect()
     }
@@ -206,7 +207,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn event(&mut self, at: &str) {
-        let named = if self.value(at).is_string() { at.to_owned() } else { child(at, "event") };
+        let named = if self.value(at).is_string() { at.into() } else { child(at, "event") };
         let (from, name) = self.string(&named);
         let event = child("/events", name);
         self.link(ReferenceKind::Event, from, &event);

@@ -3,7 +3,8 @@
 use super::index::{Project, file_name};
 use super::{Vocabulary, moves, rename};
 use crate::document::pointer::{self, child, entries, free_name, get, items, split};
-use crate::document::{self, Edit, Outline, declarations, mentions, meters, texts};
+use crate::document::{self, Edit, Outline, Pointer, declarations, mentions, meters, texts};
+use crate::error::{Error, Result};
 use crate::workspace::{Neighbours, Snapshot, links, normalize};
 use botchart::Role;
 use botchart::syntax::tokens;
@@ -32,7 +33,7 @@ enum Likeness {
 }
 
 /// The selected states with all that they use, fit to be pasted in a file of any folder.
-pub(crate) fn copy(files: &Snapshot, file: &Path, selection: &[String]) -> Result<Value, String> {
+pub(crate) fn copy(files: &Snapshot, file: &Path, selection: &[Pointer]) -> Result<Value> {
     let (document, (vocabulary, _)) =
         (files.document(file).unwrap_or_default(), Vocabulary::of(file, files));
     let inner = meters(&document)
@@ -54,14 +55,9 @@ pub(crate) fn copy(files: &Snapshot, file: &Path, selection: &[String]) -> Resul
 }
 
 /// `parent` is the state of `file` that the copy goes into.
-pub(crate) fn fit(
-    files: &Snapshot,
-    file: &Path,
-    parent: &str,
-    mut copy: Value,
-) -> Result<Fitted, String> {
+pub(crate) fn fit(files: &Snapshot, file: &Path, parent: &str, mut copy: Value) -> Result<Fitted> {
     if items(&copy["root"]["states"]).is_empty() {
-        return Err("The clipboard holds no states.".to_owned());
+        return Err(Error::NothingToPaste);
     }
     links::make_relative(&mut copy, file);
     let fitted = Fitted { copy, edits: Vec::new(), remarks: Vec::new() };
@@ -104,7 +100,7 @@ impl Fitting<'_> {
                 && !is_listed
             {
                 // Later libraries override earlier ones, and the file keeps what it has.
-                self.fitted.edits.push(Edit::Insert("/use".to_owned(), 0, library.into()));
+                self.fitted.edits.push(Edit::Insert("/use".into(), 0, library.into()));
                 brought.extend(own);
             }
         }
@@ -112,7 +108,7 @@ impl Fitting<'_> {
     }
 
     /// Expressions name a sub-machine's variables by its state, whose name must be the only such in its file.
-    fn rename_sub_machines(&mut self, document: &Value, parent: &str) -> Result<(), String> {
+    fn rename_sub_machines(&mut self, document: &Value, parent: &str) -> Result {
         let hosts = |document: &Value| {
             Outline::new(document).states.into_iter().filter(|it| it.is_sub_machine)
         };
@@ -125,7 +121,8 @@ impl Fitting<'_> {
             let name = free_name(&host.name, |name| {
                 taken.iter().chain(own.iter().map(|state| &state.name)).any(|it| it == name)
             });
-            let ((files, neighbours), edit) = (self.alone(), Edit::RenameState(host.pointer, name));
+            let ((files, neighbours), edit) =
+                (self.alone(), Edit::RenameState { state: host.pointer, name });
             let (mut rewritten, _) = moves::move_states(files, &neighbours, &self.scratch, &edit)?;
             self.fitted.copy = rewritten.documents.remove(&self.scratch).unwrap_or_default();
         }
@@ -133,10 +130,10 @@ impl Fitting<'_> {
     }
 
     /// Each new name may make a declaration that uses it differ too, so they are looked for one by one.
-    fn rename_others(&mut self, known: &[Declared], brought: &[Declared]) -> Result<(), String> {
+    fn rename_others(&mut self, known: &[Declared], brought: &[Declared]) -> Result {
         loop {
             let own = own_declarations(&self.fitted.copy);
-            let differs = |(at, declared): &&(String, Declared)| match likeness(declared, known) {
+            let differs = |(at, declared): &&(Pointer, Declared)| match likeness(declared, known) {
                 // A pasted state has meters of its own.
                 Some(_) if at.starts_with("/root/states/") => true,
                 likeness => likeness == Some(Likeness::Other),
@@ -156,7 +153,8 @@ impl Fitting<'_> {
             let all =
                 || known.iter().chain(brought).chain(own.iter().map(|(_, declared)| declared));
             let new = free_name(old, |name| all().any(|declared| declared.1 == name));
-            let changes = rename::changes(&project, &(self.scratch.clone(), at.clone()), &new);
+            let changes =
+                rename::changes(&project, &(self.scratch.clone(), at.clone().into()), &new);
             let mut renamed =
                 project.rewrite(changes.into_iter().filter(|it| it.0.file == self.scratch))?;
             self.fitted.copy = renamed.remove(&self.scratch).unwrap_or_default();
@@ -192,8 +190,8 @@ impl Fitting<'_> {
 }
 
 /// Each with its pointer.
-fn own_declarations(copy: &Value) -> Vec<(String, Declared)> {
-    let declared = |(at, value): (String, Value)| {
+fn own_declarations(copy: &Value) -> Vec<(Pointer, Declared)> {
+    let declared = |(at, value): (Pointer, Value)| {
         let (container, name) = split(&at);
         let section = if at.starts_with("/root/") { "/meters" } else { container }.to_owned();
         (at, (section, name, value))

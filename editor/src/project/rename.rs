@@ -4,7 +4,8 @@ use super::index::{Documents, Project, file_name};
 use super::link::{Place, Use, parts};
 use super::twins;
 use crate::document::pointer::{self, child, entries, get, items, split};
-use crate::document::texts;
+use crate::document::{Pointer, texts};
+use crate::error::{Error, Result};
 use crate::workspace::{Neighbours, Snapshot};
 use botchart::format::is_machine_file;
 use botchart::syntax::is_name;
@@ -35,20 +36,18 @@ pub(crate) fn declaration(
     file: &Path,
     at: &str,
     name: &str,
-) -> Result<Rewritten, String> {
+) -> Result<Rewritten> {
     let project = Project::new(files, neighbours);
-    let place = (file.to_owned(), at.to_owned());
+    let place = (file.to_owned(), at.into());
     let (container, declaring) = (split(at).0, Use::declaring(&place));
     let old = project.text(&declaring);
     if project.document(file).pointer(at).is_none() || old == name {
         return Ok(Rewritten::default());
     }
     if name.is_empty() || !(is_free_text(at) || name.split('.').all(is_name)) {
-        return Err(format!(
-            "`{name}` cannot be used in expressions. Use letters, digits and `_`, and no keyword."
-        ));
+        return Err(Error::BadName(name.to_owned()));
     }
-    let taken = format!("There is already something called `{name}`.");
+    let taken = Error::NameTaken(name.to_owned());
     if is_taken(&project, &place, name) {
         return Err(taken);
     }
@@ -61,7 +60,7 @@ pub(crate) fn declaration(
     changed.0.extend(rewritten.documents.clone());
     let after = Project::new(changed, neighbours);
     let renamed =
-        (file.to_owned(), if declaring.is_key { child(container, name) } else { at.to_owned() });
+        (file.to_owned(), if declaring.is_key { child(container, name) } else { at.into() });
     // In a file with errors, a name may be given so that it takes over the uses of one that is unknown.
     let is_sound = project.using(file).all(|bot| !bot.checked.problems.has_errors());
     if count_uses(&after, &renamed, is_sound) > count_uses(&project, &place, is_sound) {
@@ -133,7 +132,7 @@ pub(super) fn changes(project: &Project, place: &Place, name: &str) -> Vec<(Use,
 }
 
 /// The pointer of each value that stands under `key`.
-fn find_key(value: &Value, pointer: &str, key: &str, found: &mut Vec<String>) {
+fn find_key(value: &Value, pointer: &str, key: &str, found: &mut Vec<Pointer>) {
     for (name, member) in entries(value) {
         let at = child(pointer, name);
         find_key(member, &at, key, found);

@@ -62,7 +62,7 @@ impl Twins {
         let groups = section("/vars").filter(|(_, variable, _)| variable["group"] == true);
         shared.extend(variables.into_iter().chain(groups).map(|(.., place)| place));
         let is_shared = |(file, pointer): Place| {
-            let outer = (file.clone(), pointer.trim_end_matches("/type").to_owned());
+            let outer = (file.clone(), pointer.trim_end_matches("/type").into());
             shared.contains(&outer) || shared.contains(&(file, pointer))
         };
         let types = project.links().filter(|link| link.kind == ReferenceKind::Enum);

@@ -1,7 +1,7 @@
 //! A game in another process, seen over the debug link.
 
+use crate::running::{Breakpoint, Live, Trigger};
 use crate::workspace::Snapshot;
-use crate::{Breakpoint, Live, Trigger};
 use botchart::link::{self, Client, News};
 use botchart::{Machine, Problem, Problems, Sources, Who};
 use std::collections::{BTreeMap, VecDeque};

@@ -1,6 +1,6 @@
 //! How long a meter takes to fill, found by running it in the engine.
 
-use botchart::{Bindings, Crowd, Machine, Spawn};
+use botchart::{Bindings, Crowd, Machine, Problems, Spawn};
 use serde_json::{Map, Value, json};
 
 const BOTS: usize = 400;
@@ -8,8 +8,16 @@ const MAX_TICKS: usize = 600;
 /// The tick grows through these until the meters fill in time.
 const TICK_SECONDS: [f32; 3] = [0.01, 0.1, 1.0];
 
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum NoSample {
+    #[error("{}", .0.first().map_or("", |problem| &problem.message))]
+    Broken(#[from] Problems),
+    #[error("it is not full after ten minutes")]
+    TooSlow,
+}
+
 /// The seconds that each of many bots took, sorted, while the guard held and the variables stayed as `vars` declares them.
-pub(crate) fn sample(meter: &Value, vars: Map<String, Value>) -> Result<Vec<f32>, String> {
+pub(crate) fn sample(meter: &Value, vars: Map<String, Value>) -> Result<Vec<f32>, NoSample> {
     let mut alone = json!({ "while": "true" });
     for key in
         ["fill", "chance", "period", "start"].into_iter().filter(|key| meter.get(key).is_some())
@@ -18,15 +26,12 @@ pub(crate) fn sample(meter: &Value, vars: Map<String, Value>) -> Result<Vec<f32>
     }
     let states = json!([{ "name": "filling", "transitions": [{ "immediate": true, "when": "full(_meter)", "to": "full" }] }, { "name": "full" }]);
     let text = json!({ "format": 1, "name": "meter", "vars": vars, "root": { "meters": { "_meter": alone }, "states": states } });
-    let first = |problems: botchart::Problems| {
-        problems.first().map(|problem| problem.message.clone()).unwrap_or_default()
-    };
-    let machine = Machine::from_json(&text.to_string()).map_err(first)?;
-    let full = machine.state("full").map_err(|error| error.to_string())?;
+    let machine = Machine::from_json(&text.to_string())?;
+    let full = machine.state("full").map_err(Problems::from)?;
     for dt in TICK_SECONDS {
-        let mut crowd = Crowd::new(&machine, &Bindings::new(), 0).map_err(first)?;
+        let mut crowd = Crowd::new(&machine, &Bindings::new(), 0)?;
         for _ in 0..BOTS {
-            crowd.spawn(&mut (), &Spawn::new()).map_err(|error| error.to_string())?;
+            crowd.spawn(&mut (), &Spawn::new()).map_err(Problems::from)?;
         }
         let mut times = Vec::new();
         for tick in 1..=MAX_TICKS {
@@ -37,5 +42,5 @@ pub(crate) fn sample(meter: &Value, vars: Map<String, Value>) -> Result<Vec<f32>
             }
         }
     }
-    Err("it is not full after ten minutes".to_owned())
+    Err(NoSample::TooSlow)
 }

@@ -1,10 +1,15 @@
 //! Running bots as the editor sees them: a game's, or one on trial. Knows no window.
 
 mod attachment;
+mod breakpoint;
 pub(crate) mod fill_time;
+mod live;
 mod overlay;
 mod trial;
 
 pub(crate) use attachment::{Attachment, Report, bot_name};
+pub use breakpoint::{Breakpoint, Trigger};
+pub use live::Live;
+pub(crate) use live::file_of;
 pub(crate) use overlay::Overlay;
 pub(crate) use trial::{DT, Move, Trial};

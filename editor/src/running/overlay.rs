@@ -3,7 +3,7 @@
 use crate::chart::{Chart, Marks, Place};
 use crate::document::Outline;
 use crate::document::pointer::{as_transition, get, items};
-use crate::live::{Live, file_of};
+use crate::running::{Live, file_of};
 use botchart::json::Document;
 use botchart::{Machine, Origin, Role, State, StateRole, TransitionId, Value};
 use std::path::Path;

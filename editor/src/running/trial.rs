@@ -1,6 +1,6 @@
 //! A bot without a game. What the designer does is a script, which is played afresh after each move and each edit.
 
-use crate::Live;
+use crate::running::Live;
 use crate::workspace::Snapshot;
 use botchart::script::{Ending, Expect, Line, Moment, Options, Script, Stage};
 use botchart::{Machine, Problems, Role};

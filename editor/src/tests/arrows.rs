@@ -2,10 +2,10 @@
 
 use super::desk::Desk;
 use crate::ExportFormat;
-use crate::action::Action;
-use crate::command::Command;
+use crate::canvas::View;
+use crate::commands::Action;
+use crate::commands::Command;
 use crate::document::Edit;
-use crate::view::View;
 use crate::workspace::Workspace;
 use botchart::{Machine, ReferenceKind};
 use proptest::prelude::*;
@@ -30,7 +30,7 @@ fn desk() -> Desk {
 
 fn drawn(desk: &Desk) -> Vec<&str> {
     let chart = &desk.view().chart;
-    chart.arrows.iter().map(|arrow| chart.nodes[arrow.target].pointer.as_str()).collect()
+    chart.arrows.iter().map(|arrow| &*chart.nodes[arrow.target].pointer).collect()
 }
 
 fn run_to(desk: &mut Desk) -> Vec<String> {
@@ -57,7 +57,7 @@ fn an_arrow_to_a_state_of_a_sub_machine_is_not_drawn_to_its_namesake() {
     assert!(write(ExportFormat::Svg).contains("→ fight/idle"));
 
     desk.act(Action::Open(desk.path("sub.json")));
-    desk.act(Edit::Delete(vec![IDLE.to_owned()]));
+    desk.act(Edit::Delete(vec![IDLE.into()]));
     desk.act(Action::Open(desk.path("arrow.json")));
     assert_eq!(drawn(&desk), [IDLE]);
 }
@@ -65,18 +65,18 @@ fn an_arrow_to_a_state_of_a_sub_machine_is_not_drawn_to_its_namesake() {
 #[test]
 fn edits_keep_each_arrow_on_its_state() {
     let mut desk = desk();
-    desk.act(Edit::Connect { source: FIGHT.to_owned(), target: IDLE.to_owned() });
+    desk.act(Edit::Connect { source: FIGHT.into(), target: IDLE.into() });
     assert_eq!(run_to(&mut desk), ["fight/idle", "idle"]);
     for name in ["rest", "busy", "rest"] {
-        desk.act(Action::Rename(IDLE.to_owned(), name.to_owned()));
+        desk.act(Action::Rename { target: IDLE.into(), name: name.to_owned() });
         assert_eq!(run_to(&mut desk), ["fight/idle", name]);
     }
-    desk.act(Edit::Set(format!("{FIGHT}/transitions/1/to"), "rest".into()));
+    desk.act(Edit::Set(format!("{FIGHT}/transitions/1/to").into(), "rest".into()));
     desk.act(Action::Open(desk.path("sub.json")));
-    desk.act(Action::Rename(IDLE.to_owned(), "rest".to_owned()));
+    desk.act(Action::Rename { target: IDLE.into(), name: "rest".to_owned() });
     assert_eq!(run_to(&mut desk), ["fight/rest", "rest"]);
     desk.act(Action::Open(desk.path("arrow.json")));
-    desk.act(Edit::Delete(vec![IDLE.to_owned()]));
+    desk.act(Edit::Delete(vec![IDLE.into()]));
     assert_eq!(run_to(&mut desk), ["fight/rest"]);
 }
 
@@ -122,7 +122,7 @@ proptest! {
             for reference in paths.filter(|reference| own(&reference.place)) {
                 let place = chart.locate(&reference.place.pointer).unwrap();
                 let arrows: Vec<_> = unsound.extract_if(.., |it| (it.source, Some(it.row)) == place).collect();
-                let ends: Vec<&str> = arrows.iter().map(|it| chart.nodes[it.target].pointer.as_str()).collect();
+                let ends: Vec<&str> = arrows.iter().map(|it| &*chart.nodes[it.target].pointer).collect();
                 if own(&reference.definition) {
                     prop_assert_eq!(ends, [&reference.definition.pointer]);
                 } else {

@@ -1,7 +1,7 @@
 //! The editor attached to a game, over a real socket.
 
 use super::desk::{Desk, FIGHT, IDLE, sentry};
-use crate::command::Command;
+use crate::commands::Command;
 use crate::document::Edit;
 use crate::{Editor, Trigger};
 use botchart::link::Server;
@@ -58,7 +58,7 @@ fn a_game_is_watched_asked_why_edited_and_paused() {
     desk.select(FIGHT);
     desk.key(Key::B);
     desk.click("any bot");
-    desk.act(Edit::Set("/vars/reach/default".to_owned(), 35.into()));
+    desk.act(Edit::Set("/vars/reach/default".into(), 35.into()));
     desk.click("Push edits");
     desk.wait_until(|desk| desk.shows("Resume") && desk.shows("Bots in this state: 1"));
     assert!(
@@ -67,7 +67,7 @@ fn a_game_is_watched_asked_why_edited_and_paused() {
     );
     assert_eq!(desk.text("sentry.json"), botchart::format::to_text(&sentry()));
 
-    desk.act(Edit::Set("/conditions/near".to_owned(), "sees &&".into()));
+    desk.act(Edit::Set("/conditions/near".into(), "sees &&".into()));
     desk.act(Command::Save);
     assert!(desk.shows("The game keeps its version"));
     drop(stop);

@@ -1,6 +1,6 @@
 //! An editor in a test window, on a folder of its own.
 
-use crate::action::Action;
+use crate::commands::Action;
 use crate::{Editor, EditorEvent};
 use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect};
@@ -92,13 +92,13 @@ impl Desk {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    pub(super) fn view(&self) -> &crate::view::View {
-        &self.window.state().0.tab().unwrap().view
+    pub(super) fn view(&self) -> &crate::canvas::View {
+        &self.window.state().0.tabs.tab().unwrap().view
     }
 
     pub(super) fn document(&self) -> &Value {
         let editor = &self.window.state().0;
-        editor.workspace.file(editor.tab().unwrap().file).unwrap().document().unwrap()
+        editor.tabs.workspace.file(editor.tabs.tab().unwrap().file).unwrap().document().unwrap()
     }
 
     pub(super) fn at(&self, pointer: &str) -> &Value {
@@ -106,7 +106,7 @@ impl Desk {
     }
 
     pub(super) fn errors(&self) -> Vec<String> {
-        let problems = &self.window.state().0.tab().unwrap().reviewer.review.checked.problems;
+        let problems = &self.window.state().0.tabs.tab().unwrap().reviewer.review.checked.problems;
         problems.iter().filter(|problem| problem.is_error()).map(ToString::to_string).collect()
     }
 
@@ -125,9 +125,9 @@ impl Desk {
         self.window.run_steps(4);
         self.wait_until(|desk| {
             let editor = &desk.window.state().0;
-            editor.tab().is_none_or(|tab| {
-                editor.workspace.file(tab.file).unwrap().fault.is_some()
-                    || !tab.reviewer.is_behind(&editor.workspace)
+            editor.tabs.tab().is_none_or(|tab| {
+                editor.tabs.workspace.file(tab.file).unwrap().fault.is_some()
+                    || !tab.reviewer.is_behind(&editor.tabs.workspace)
             })
         });
         self.window.run_steps(2);
@@ -139,7 +139,7 @@ impl Desk {
     }
 
     pub(super) fn select(&mut self, pointer: &str) {
-        self.act(crate::document::Edit::Select(pointer.to_owned()));
+        self.act(crate::document::Edit::Select(pointer.into()));
     }
 
     pub(super) fn press(&mut self, modifiers: Modifiers, key: Key) {

@@ -1,8 +1,8 @@
 //! Edits to the tree of states.
 
 use super::desk::{AIM, DEAD, Desk, FIGHT, IDLE, sentry};
-use crate::action::Action;
-use crate::command::Command;
+use crate::commands::Action;
+use crate::commands::Command;
 use crate::document::Edit;
 use botchart::script::{Options, Outcome, Script};
 use botchart::{Bindings, Bot, Machine};
@@ -21,7 +21,7 @@ fn a_copy_shares_nothing_and_points_inside_itself() {
     assert_eq!(desk.at("/root/states/3/states/0/transitions/0/to"), "/fight_2/shoot");
     assert_eq!(desk.at("/root/states/3/transitions/0/to"), "idle");
     assert_ne!(desk.at("/root/states/3/uid"), "f");
-    desk.act(Action::Rename("/root/states/3/states/1".to_owned(), "blast".to_owned()));
+    desk.act(Action::Rename { target: "/root/states/3/states/1".into(), name: "blast".to_owned() });
     assert_eq!(desk.at("/root/states/3/transitions/0/when"), "!sees && !in('blast')");
     assert_eq!(*desk.at(FIGHT), machine["root"]["states"][1]);
     assert_eq!(desk.errors(), [""; 0]);
@@ -43,8 +43,8 @@ fn a_running_bot_stays_in_a_state_that_is_renamed_and_moved() {
     bot.set(machine.var("sees").unwrap(), true).unwrap();
     bot.set(machine.var("range").unwrap(), 1.0_f32).unwrap();
     (0..12).for_each(|_| bot.tick(&mut (), 0.1));
-    desk.act(Action::Rename(super::desk::SHOOT.to_owned(), "blast".to_owned()));
-    desk.act(Edit::Wrap(vec![FIGHT.to_owned()]));
+    desk.act(Action::Rename { target: super::desk::SHOOT.into(), name: "blast".to_owned() });
+    desk.act(Edit::Wrap(vec![FIGHT.into()]));
     desk.act(Command::Save);
     let edited = Machine::load(desk.path("sentry.json")).unwrap();
     bot.reload(&mut (), &edited).unwrap();
@@ -58,7 +58,7 @@ fn an_extracted_state_behaves_as_before() {
     machine["root"]["states"][1]["states"][0]["transitions"][0] =
         json!({ "when": "range < reach / 2 && shots < 5", "to": "shoot", "do": ["shots += 1"] });
     let mut desk = Desk::new(&[("sentry.json", machine)]);
-    desk.act(Action::ExtractState(FIGHT.to_owned(), "duel".to_owned()));
+    desk.act(Action::ExtractState { state: FIGHT.into(), name: "duel".to_owned() });
     assert_eq!(
         (desk.at("/root/states/1/machine"), desk.at("/vars/shots")),
         (&json!("duel.json"), &json!(null))
@@ -80,8 +80,8 @@ fn an_extracted_state_behaves_as_before() {
 #[test]
 fn a_state_whose_inside_leads_out_is_not_extracted() {
     let mut desk = Desk::sentry();
-    desk.act(Edit::Connect { source: AIM.to_owned(), target: IDLE.to_owned() });
-    desk.act(Action::ExtractState(FIGHT.to_owned(), "duel".to_owned()));
+    desk.act(Edit::Connect { source: AIM.into(), target: IDLE.into() });
+    desk.act(Action::ExtractState { state: FIGHT.into(), name: "duel".to_owned() });
     assert!(desk.shows("cannot reach outside") && desk.at("/root/states/1/machine").is_null());
 }
 

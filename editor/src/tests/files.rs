@@ -2,8 +2,8 @@
 
 use super::desk::{AIM, DEAD, Desk, FIGHT, sentry};
 use crate::Editor;
-use crate::action::{Action, FileAction};
-use crate::command::Command;
+use crate::commands::Command;
+use crate::commands::{Action, FileAction};
 use crate::document::Edit;
 use botchart::format::to_text as format;
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
@@ -12,7 +12,7 @@ use std::fs;
 use std::time::Duration;
 
 fn note(text: &str) -> Edit {
-    Edit::Set("/note".to_owned(), text.into())
+    Edit::Set("/note".into(), text.into())
 }
 
 /// Trap 20.
@@ -35,8 +35,8 @@ fn one_edit_makes_one_small_diff() {
     let mut desk = Desk::sentry();
     desk.act(Command::Tidy);
     let edits = [
-        Edit::Place(vec![(DEAD.to_owned(), egui::pos2(900.0, 900.0))]),
-        Edit::Set(format!("{AIM}/transitions/0/after"), 2.into()),
+        Edit::Place(vec![(DEAD.into(), egui::pos2(900.0, 900.0))]),
+        Edit::Set(format!("{AIM}/transitions/0/after").into(), 2.into()),
         note("x"),
     ];
     for edit in edits {
@@ -57,8 +57,8 @@ fn editing_the_text_by_hand_keeps_the_layout() {
     let mut desk = Desk::sentry();
     desk.act(Command::Tidy);
     desk.act(Edit::Place(vec![
-        (FIGHT.to_owned(), egui::pos2(700.0, 600.0)),
-        (AIM.to_owned(), egui::pos2(300.0, 400.0)),
+        (FIGHT.into(), egui::pos2(700.0, 600.0)),
+        (AIM.into(), egui::pos2(300.0, 400.0)),
     ]));
     desk.act(Command::Save);
     let (mut edited, before) = (desk.document().clone(), desk.view().chart.rect_of(AIM));
@@ -125,7 +125,7 @@ fn a_machine_with_errors_is_edited_and_saved_with_nothing_dropped() {
         json!([{ "wen": "near", "to": "nowhere" }, 3, { "to": { "a": 1 }, "do": "x" }]);
     broken["root"]["states"][1]["states"] = json!([null, "text", { "name": 4, "states": 5, "tree": [], "meters": { "m": 1 }, "schedule": 2 }]);
     let mut desk = Desk::new(&[("broken.json", broken.clone())]);
-    let pointers: Vec<String> = desk
+    let pointers: Vec<_> = desk
         .view()
         .chart
         .nodes
@@ -136,7 +136,7 @@ fn a_machine_with_errors_is_edited_and_saved_with_nothing_dropped() {
     pointers.iter().for_each(|pointer| desk.select(pointer));
     desk.act(Command::ShowData);
     desk.select("/vars/sees");
-    desk.act(Action::Rename(DEAD.to_owned(), "gone".to_owned()));
+    desk.act(Action::Rename { target: DEAD.into(), name: "gone".to_owned() });
     desk.act(Command::Save);
     broken["root"]["states"][2] = json!({ "name": "gone", "uid": "dead" });
     assert_eq!(desk.text("broken.json"), format(&broken));
@@ -218,7 +218,7 @@ fn editing_with(storage: &std::path::Path, text: &str) -> Desk {
     let mut desk = Desk::with(folder, editor);
     desk.act(note(text));
     desk.window.run_steps(60);
-    desk.editor().workspace.storage.flush();
+    desk.editor().tabs.workspace.storage.flush();
     desk
 }
 
@@ -232,12 +232,12 @@ fn a_crash_leaves_a_recovery_copy() {
     let storage = tempfile::tempdir().unwrap();
     let folder = crash(editing_with(storage.path(), "mine"));
     let mut desk = Desk::with(folder, Editor::with_storage(storage.path()));
-    assert_eq!(desk.editor().workspace.storage.recent.len(), 1);
+    assert_eq!(desk.editor().tabs.workspace.storage.recent.len(), 1);
     desk.click("Restore them");
     desk.act(Command::Save);
     assert!(desk.text("sentry.json").contains("mine"));
     let _folder = crash(desk);
-    assert!(Editor::with_storage(storage.path()).tab().is_none());
+    assert!(Editor::with_storage(storage.path()).tabs.tab().is_none());
 }
 
 #[test]
@@ -245,15 +245,15 @@ fn a_second_editor_leaves_the_copies_of_the_first_alone() {
     let storage = tempfile::tempdir().unwrap();
     let [first, second] = ["first", "second"].map(|text| editing_with(storage.path(), text));
     let mut third = Editor::with_storage(storage.path());
-    assert!(third.tab().is_none());
+    assert!(third.tabs.tab().is_none());
     third.open(first.folder.path().join("sentry.json"));
-    assert!(third.workspace.files[0].recovered.is_none());
-    third.workspace.write_recovery();
+    assert!(third.tabs.workspace.files[0].recovered.is_none());
+    third.tabs.workspace.write_recovery();
     drop(third);
 
     let _folders = [first, second].map(crash);
     let next = Editor::with_storage(storage.path());
-    assert_eq!(next.workspace.files.iter().filter(|file| file.recovered.is_some()).count(), 2);
+    assert_eq!(next.tabs.workspace.files.iter().filter(|file| file.recovered.is_some()).count(), 2);
 }
 
 /// From the repository's `tests/stored`, which every later version must open.
@@ -267,8 +267,8 @@ fn what_the_first_release_kept_is_found() {
         std::fs::copy(file, copy).unwrap();
     }
     let editor = Editor::with_storage(storage.path());
-    assert!(editor.workspace.storage.recent.iter().any(|path| path.ends_with("game/bots")));
-    assert_eq!(editor.workspace.files[0].recovered.as_ref().unwrap()["name"], "sentry");
+    assert!(editor.tabs.workspace.storage.recent.iter().any(|path| path.ends_with("game/bots")));
+    assert_eq!(editor.tabs.workspace.files[0].recovered.as_ref().unwrap()["name"], "sentry");
 }
 
 /// Runs itself in a second process, which saves until it is killed.
@@ -316,7 +316,7 @@ fn what_goes_to_another_folder_still_finds_its_files() {
     fs::create_dir(desk.path("deep")).unwrap();
     desk.select("/root/states/0");
     let copied = desk.copy();
-    let id = desk.editor().tab().unwrap().file;
+    let id = desk.editor().tabs.tab().unwrap().file;
     desk.act(FileAction::SaveAs(id, desk.path("deep/moved.json")));
     assert!(!desk.editor().has_unsaved_edits());
     desk.act(Action::Open(desk.path("deep/pasted.json")));

@@ -1,8 +1,8 @@
 //! The side panel.
 
 use super::desk::{DEAD, Desk, IDLE, SHOOT, shipped};
-use crate::action::Action;
-use crate::command::Command;
+use crate::commands::Action;
+use crate::commands::Command;
 use crate::document::pointer::entries;
 use crate::document::{Edit, Subject};
 use crate::project::templates;
@@ -14,7 +14,7 @@ use serde_json::json;
 const GUARD: &str = "/root/states/0/transitions/0/when";
 
 fn focus(desk: &mut Desk, pointer: &str) {
-    desk.act(Action::Reveal(None, pointer.to_owned()));
+    desk.act(Action::Reveal(pointer.into()));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_typo_is_shown_in_place_with_its_fix() {
     assert!(desk.shows("there is no variable or condition `rnage`"));
     desk.click("Change to range");
     assert_eq!(desk.at(GUARD), "sees && range < 3");
-    desk.act(Edit::Set(GUARD.to_owned(), "!is_cornered".into()));
+    desk.act(Edit::Set(GUARD.into(), "!is_cornered".into()));
     desk.click("Make is_cornered a condition");
     assert!(desk.errors().is_empty() && desk.view().selection == ["/conditions/is_cornered"]);
 }
@@ -59,7 +59,7 @@ fn a_typo_is_shown_in_place_with_its_fix() {
 #[test]
 fn the_problems_page_jumps_fixes_and_silences() {
     let mut desk = Desk::sentry();
-    desk.act(Edit::Set(format!("{SHOOT}/enter/0"), "noise = 3".into()));
+    desk.act(Edit::Set(format!("{SHOOT}/enter/0").into(), "noise = 3".into()));
     desk.act(Command::ShowProblems);
     desk.click("Go to fight/shoot");
     assert_eq!(desk.view().selection, [SHOOT]);
@@ -117,7 +117,7 @@ fn a_guard_becomes_a_named_condition() {
         (desk.at("/root/states/1/transitions/0/when"), desk.at("/conditions/lost")),
         (&json!("lost"), &json!("!sees && !in('shoot')"))
     );
-    desk.act(Action::FindUses("/vars/sees".to_owned()));
+    desk.act(Action::FindUses("/vars/sees".into()));
     assert!(desk.shows("Uses of sees: 2"));
 }
 
@@ -166,7 +166,7 @@ fn schedules_trees_and_meters_are_made_without_json() {
     desk.click("Add meter");
     desk.enter("alarm");
     desk.act(Edit::Set(
-        "/root/states/0/meters/alarm".to_owned(),
+        "/root/states/0/meters/alarm".into(),
         json!({ "while": "sees", "fill": 0.5, "chance": 0 }),
     ));
     assert!(desk.shows("Half fill within 2.0"));
@@ -198,7 +198,7 @@ fn every_part_of_every_shipped_machine_has_a_form() {
         let nodes = &desk.view().chart.nodes;
         let rows =
             nodes.iter().flat_map(|node| node.card.rows.iter().map(|row| row.pointer.clone()));
-        let mut pointers: Vec<String> =
+        let mut pointers: Vec<_> =
             nodes.iter().map(|node| node.pointer.clone()).chain(rows).collect();
         // Each key of each kind of thing is looked at once.
         pointers.retain(|pointer| {
@@ -212,7 +212,7 @@ fn every_part_of_every_shipped_machine_has_a_form() {
             desk.settle();
         }
         for pointer in pointers {
-            desk.editor().perform(Edit::Select(pointer.clone()).into());
+            desk.editor().perform(Edit::Select(pointer.clone().into()).into());
             desk.window.step();
             for node in desk.window.root().children_recursive().map(|node| node.accesskit_node()) {
                 let label = node.label().unwrap_or_default();
@@ -256,10 +256,10 @@ fn a_slider_names_just_the_running_params_that_it_decides() {
     ]);
     let running = botchart::Machine::load(desk.path("deer.json")).unwrap();
     desk.editor().set_live(Some(crate::Live::new(&running)));
-    let given = "/root/states/0/params/pace".to_owned();
+    let given = crate::document::Pointer::from("/root/states/0/params/pace");
     for (file, edit, expected) in [
-        ("body.json", Edit::Set(given.clone(), 3.into()), ("body.left.pace", 3)),
-        ("legs.json", Edit::Set("/vars/pace/default".to_owned(), 4.into()), ("body.right.pace", 4)),
+        ("body.json", Edit::Set(given.clone().into(), 3.into()), ("body.left.pace", 3)),
+        ("legs.json", Edit::Set("/vars/pace/default".into(), 4.into()), ("body.right.pace", 4)),
         ("body.json", Edit::Remove(given), ("body.left.pace", 4)),
     ] {
         desk.act(Action::Open(desk.path(file)));
@@ -285,12 +285,12 @@ fn sliders_go_on_acting_after_edits_that_the_saved_file_cannot_take() {
         ("legs.json", json!({ "format": 1, "name": "legs", "vars": vars, "root": {} })),
     ]);
     desk.act(Action::Open(desk.path("legs.json")));
-    desk.act(Action::Rename("/vars/stride".to_owned(), "step".to_owned()));
+    desk.act(Action::Rename { target: "/vars/stride".into(), name: "step".to_owned() });
     desk.act(Action::Open(desk.path("body.json")));
-    desk.act(Action::Rename("/enums/orders/0".to_owned(), "stay".to_owned()));
+    desk.act(Action::Rename { target: "/enums/orders/0".into(), name: "stay".to_owned() });
     let mut expected = body;
     for at in ["/vars/pace/default", "/root/states/0/params/pace"] {
-        desk.act(Edit::Set(at.to_owned(), 5.into()));
+        desk.act(Edit::Set(at.into(), 5.into()));
         *expected.pointer_mut(at).unwrap() = 5.into();
     }
     let tuned = desk.window.state_mut().1.drain(..).rev().find_map(|event| match event {

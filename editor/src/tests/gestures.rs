@@ -1,7 +1,7 @@
 //! The canvas, by mouse and by keyboard.
 
 use super::desk::{AIM, DEAD, Desk, FIGHT, IDLE};
-use crate::command::Command;
+use crate::commands::Command;
 use egui::{Event, Key, Modifiers, vec2};
 use serde_json::json;
 
@@ -210,10 +210,10 @@ fn every_command_is_safe_on_every_selection() {
     for selection in ["", FIGHT, "/root/states/0/transitions/1", "/vars/reach"] {
         let mut desk = Desk::sentry();
         for command in Command::ALL.iter().filter(|command| !opens_a_dialog.contains(command)) {
-            desk.editor().perform(crate::document::Edit::Select(selection.to_owned()).into());
+            desk.editor().perform(crate::document::Edit::Select(selection.into()).into());
             desk.editor().perform((*command).into());
             desk.window.step();
-            while desk.editor().workspace.next_step(false).is_some() {
+            while desk.editor().tabs.workspace.next_step(false).is_some() {
                 desk.editor().perform(Command::Undo.into());
             }
             assert_eq!(*desk.document(), super::desk::sentry(), "{command:?} on {selection}");

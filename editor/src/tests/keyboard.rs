@@ -1,8 +1,8 @@
 //! Text that is meant for a field never becomes commands.
 
 use super::desk::{DEAD, Desk, IDLE, sentry};
-use crate::action::Action;
-use crate::command::Command;
+use crate::commands::Action;
+use crate::commands::Command;
 use crate::document::Edit;
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 use egui_kittest::kittest::Queryable;
@@ -31,7 +31,7 @@ fn desk() -> Desk {
 }
 
 fn focus(desk: &mut Desk, pointer: &str) {
-    desk.act(Action::Reveal(None, pointer.to_owned()));
+    desk.act(Action::Reveal(pointer.into()));
 }
 
 fn states(desk: &Desk) -> usize {
@@ -157,7 +157,7 @@ fn the_line_after_an_emptied_one_keeps_the_keyboard() {
 fn keys_for_a_field_that_has_gone_do_nothing_until_escape() {
     let ways: [fn(&mut Desk); 3] = [
         |desk| desk.press(Modifiers::COMMAND, Key::Z),
-        |desk| desk.act(Edit::Remove("/root/states/2/transitions".to_owned())),
+        |desk| desk.act(Edit::Remove("/root/states/2/transitions".into())),
         |desk| desk.act(Action::Open(desk.path("part.json"))),
     ];
     for take_away in ways {
@@ -188,7 +188,7 @@ fn keys_for_a_field_that_cannot_open_do_nothing() {
 fn the_chart_has_the_keys_again_after_a_picker_or_a_question() {
     for (key, leave) in [(Key::F, Key::Escape), (Key::F, Key::Enter), (Key::W, Key::Escape)] {
         let mut desk = desk();
-        desk.act(Edit::Remove("/peers".to_owned()));
+        desk.act(Edit::Remove("/peers".into()));
         desk.press(Modifiers::COMMAND, key);
         desk.key(leave);
         let before = states(&desk);
@@ -197,18 +197,50 @@ fn the_chart_has_the_keys_again_after_a_picker_or_a_question() {
     }
 }
 
-#[test]
-fn closing_a_hidden_window_brings_it_back_to_ask() {
-    let mut desk = Desk::sentry();
-    desk.act(Command::AddState);
+/// Closes the window while it is minimised, and says whether it came back.
+fn close_is_cancelled(desk: &mut Desk) -> bool {
     let mut input = egui::RawInput::default();
     let viewport = input.viewports.entry(ViewportId::ROOT).or_default();
     (viewport.minimized, viewport.events) = (Some(true), vec![ViewportEvent::Close]);
     let ctx = desk.window.ctx.clone();
     let output = ctx.run_logic(&input, |ctx| desk.editor().keep_edits_safe(ctx));
-    for command in [ViewportCommand::CancelClose, ViewportCommand::Minimized(false)] {
-        assert!(output.viewport_commands[&ViewportId::ROOT].contains(&command));
-    }
     desk.settle();
-    assert!(desk.shows("Save the edits to sentry.json?"));
+    let sent = output.viewport_commands.get(&ViewportId::ROOT).cloned().unwrap_or_default();
+    [ViewportCommand::CancelClose, ViewportCommand::Minimized(false)]
+        .iter()
+        .all(|it| sent.contains(it))
+}
+
+#[test]
+fn closing_a_hidden_window_brings_it_back_to_ask() {
+    let mut desk = Desk::sentry();
+    desk.act(Command::AddState);
+    assert!(close_is_cancelled(&mut desk) && desk.shows("Save the edits to sentry.json?"));
+}
+
+#[test]
+fn closing_asks_about_a_name_that_is_typed_and_not_entered() {
+    let on_canvas: fn(&mut Desk) = |desk| {
+        desk.select(DEAD);
+        desk.key(Key::F2);
+    };
+    for open_field in [on_canvas, |desk| focus(desk, "/vars/sees")] {
+        let mut desk = Desk::sentry();
+        open_field(&mut desk);
+        assert!(!close_is_cancelled(&mut desk), "nothing was typed");
+
+        let mut desk = Desk::sentry();
+        open_field(&mut desk);
+        desk.write("gone");
+        assert!(close_is_cancelled(&mut desk));
+        desk.click("Save");
+        assert!(desk.text("sentry.json").contains("\"gone\""));
+
+        // A name that is refused keeps the window open once, to say why.
+        let mut desk = Desk::sentry();
+        open_field(&mut desk);
+        desk.write("a/b");
+        assert!(close_is_cancelled(&mut desk) && desk.shows("cannot be"));
+        assert!(!close_is_cancelled(&mut desk));
+    }
 }

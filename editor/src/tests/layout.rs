@@ -2,7 +2,7 @@
 
 use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
 use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
-use crate::command::Command;
+use crate::commands::Command;
 use crate::document::{Edit, Lookup, alone};
 use crate::workspace::{Listing, Snapshot};
 use egui::{Color32, FontId, Pos2, Rect, Stroke};
@@ -105,9 +105,9 @@ fn faults(chart: &Chart) -> Vec<String> {
             .iter()
             .enumerate()
             .filter(|(index, _)| !is_around_an_end(*index))
-            .map(|(_, node)| (&node.pointer, node.rect));
+            .map(|(_, node)| (&*node.pointer, node.rect));
         let hit = boxes
-            .chain(labels.iter().map(|(text, rect)| (text, *rect)))
+            .chain(labels.iter().map(|(text, rect)| (&**text, *rect)))
             .filter(|(_, rect)| lines().any(|line| overlap(*rect, line)));
         faults.extend(hit.map(|(other, _)| format!("{name} runs through {other}")));
         let tip = arrow.points[arrow.points.len() - 1];
@@ -166,7 +166,7 @@ fn random_charts_have_no_overlaps() {
     };
     for round in 0..12 {
         let mut document = json!({ "format": 1, "name": "random", "root": {} });
-        let mut states = vec!["/root".to_owned()];
+        let mut states = vec![crate::document::Pointer::from("/root")];
         for index in 1..16 {
             let name = format!("{}{index}", ["W", "a_rather_long_name_", "s"][below(3)]);
             let state: Value = if below(6) == 0 {
@@ -180,9 +180,12 @@ fn random_charts_have_no_overlaps() {
             );
         }
         for _ in 0..25 {
-            Edit::Connect { source: states[below(16)].clone(), target: states[below(16)].clone() }
-                .apply(&mut document, &alone)
-                .unwrap();
+            Edit::Connect {
+                source: states[below(16)].clone().into(),
+                target: states[below(16)].clone().into(),
+            }
+            .apply(&mut document, &alone)
+            .unwrap();
         }
         if round % 2 == 1 {
             let places = states
@@ -198,7 +201,7 @@ fn random_charts_have_no_overlaps() {
 fn arrows_between_boxes_that_are_far_apart_still_go_around() {
     let mut document = sentry();
     let places = [(IDLE, 0.0), (FIGHT, 10_000.0), (DEAD, 20_000.0)];
-    let places = places.map(|(state, at)| (state.to_owned(), egui::pos2(at, at)));
+    let places = places.map(|(state, at)| (state.into(), egui::pos2(at, at)));
     Edit::Place(places.to_vec()).apply(&mut document, &alone).unwrap();
     assert_eq!(faults(&chart_of(&document)), [""; 0]);
 }
@@ -213,9 +216,7 @@ fn tidying_a_selection_leaves_the_rest() {
         (super::desk::AIM, 600.0, 500.0),
         (super::desk::SHOOT, 0.0, 0.0),
     ];
-    desk.act(Edit::Place(
-        places.map(|(state, x, y)| (state.to_owned(), egui::pos2(x, y))).to_vec(),
-    ));
+    desk.act(Edit::Place(places.map(|(state, x, y)| (state.into(), egui::pos2(x, y))).to_vec()));
     let rects =
         |desk: &Desk| [IDLE, DEAD, FIGHT].map(|state| desk.view().chart.rect_of(state).unwrap());
     let before = rects(&desk);

@@ -8,6 +8,7 @@ mod export;
 mod files;
 mod forms;
 mod gestures;
+mod imports;
 mod keyboard;
 mod layout;
 mod pasting;

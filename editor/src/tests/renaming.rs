@@ -1,8 +1,8 @@
 //! Trap 17: a rename updates every reference, in expressions and in other files, as one step of undo.
 
 use super::desk::Desk;
-use crate::action::Action;
-use crate::command::Command;
+use crate::commands::Action;
+use crate::commands::Command;
 use serde_json::{Value, json};
 
 fn project() -> Vec<(&'static str, Value)> {
@@ -77,7 +77,7 @@ fn every_kind_of_name_is_renamed_everywhere_and_undone_at_once() {
     let before = texts(&desk);
     for (file, pointer, old) in NAMES {
         desk.act(Action::Open(desk.path(file)));
-        desk.act(Action::Rename(pointer.to_owned(), "größe".to_owned()));
+        desk.act(Action::Rename { target: pointer.into(), name: "größe".to_owned() });
         desk.act(Command::Save);
         for ((name, _), (text, before)) in files.iter().zip(texts(&desk).iter().zip(&before)) {
             let checked = botchart::check(&desk.path(name).to_string_lossy(), &botchart::Disk);
@@ -117,7 +117,7 @@ fn a_name_that_is_taken_or_cannot_be_spelt_is_refused() {
         ("/root/states/0", "dead"),
         ("/root/states/0", "a/b"),
     ] {
-        desk.act(Action::Rename(pointer.to_owned(), name.to_owned()));
+        desk.act(Action::Rename { target: pointer.into(), name: name.to_owned() });
         assert!(!desk.editor().has_unsaved_edits() && desk.shows("Dismiss"), "{name}");
     }
 }
@@ -136,7 +136,7 @@ fn a_rename_in_a_subfolder_reaches_the_machine_above_that_uses_it() {
     editor.open(&parts);
     editor.open(parts.join("sentry.json"));
     let mut desk = Desk::with(folder, editor);
-    desk.act(Action::Rename("/vars/reach".to_owned(), "radius".to_owned()));
+    desk.act(Action::Rename { target: "/vars/reach".into(), name: "radius".to_owned() });
     desk.act(Command::Save);
     assert!(desk.text("host.json").contains(r#""radius": 9"#), "{}", desk.text("host.json"));
 }
@@ -146,15 +146,18 @@ fn quotes_in_a_new_name_stay_text() {
     let mut desk = Desk::sentry();
     // The test window has none of the system's fonts.
     desk.window.ctx.set_missing_glyph_policy(egui::MissingGlyphPolicy::Tofu);
-    desk.act(Action::Rename(super::desk::SHOOT.to_owned(), r#"it's "on" \ 射撃"#.to_owned()));
-    desk.act(Action::Rename(super::desk::SHOOT.to_owned(), "it's".to_owned()));
+    desk.act(Action::Rename {
+        target: super::desk::SHOOT.into(),
+        name: r#"it's "on" \ 射撃"#.to_owned(),
+    });
+    desk.act(Action::Rename { target: super::desk::SHOOT.into(), name: "it's".to_owned() });
     assert_eq!(desk.at("/root/states/1/transitions/0/when"), r"!sees && !in('it\'s')");
     assert_eq!(desk.errors(), [""; 0]);
 }
 
 fn rename(desk: &mut Desk, file: &str, pointer: &str, name: &str) {
     desk.act(Action::Open(desk.path(file)));
-    desk.act(Action::Rename(pointer.to_owned(), name.to_owned()));
+    desk.act(Action::Rename { target: pointer.into(), name: name.to_owned() });
 }
 
 fn machine(mut keys: Value) -> Value {
@@ -266,7 +269,7 @@ fn a_script_follows_states_that_move_or_get_a_namesake() {
     let mut desk = Desk::sentry();
     let script = r#"{"set": {"sees": true, "range": 1}, "ticks": 1, "expect": {"active": ["aim"], "when": "in('/fight/aim')"}}"#;
     std::fs::write(desk.path("sentry.jsonl"), script).unwrap();
-    desk.act(crate::document::Edit::Wrap(vec![super::desk::FIGHT.to_owned()]));
+    desk.act(crate::document::Edit::Wrap(vec![super::desk::FIGHT.into()]));
     rename(&mut desk, "sentry.json", super::desk::DEAD, "aim");
     desk.act(Command::Save);
     assert_eq!(
@@ -472,7 +475,7 @@ fn the_shipped_scripts_pass_after_any_rename() {
     let mut names = Vec::new();
     for path in &files {
         let document = Snapshot::default().document(path).unwrap();
-        let mut pointers: Vec<String> =
+        let mut pointers: Vec<_> =
             Outline::new(&document).states.into_iter().skip(1).map(|it| it.pointer).collect();
         for (at, value) in declarations(&document).into_iter().chain(meters(&document)) {
             pointers.extend((0..items(&value).len()).map(|index| child(&at, index)));
@@ -492,7 +495,7 @@ fn the_shipped_scripts_pass_after_any_rename() {
         let module = pointer.strip_prefix("/vars/").and_then(|name| name.rsplit_once('.'));
         let name = module.map_or("größe".to_owned(), |(module, _)| format!("{module}.größe"));
         editor.open(path);
-        editor.perform(Action::Rename(pointer.clone(), name));
+        editor.perform(Action::Rename { target: pointer.clone().into(), name });
         assert!(editor.has_unsaved_edits(), "{pointer} in {} was refused", path.display());
         editor.save_all();
         for script in scripts.iter().map(|script| copy_of(script)) {

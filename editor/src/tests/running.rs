@@ -1,9 +1,9 @@
 //! Trials, live bots and breakpoints.
 
 use super::desk::{Desk, FIGHT, IDLE, SHOOT};
-use crate::action::Action;
 use crate::chart::{Mark, Marks};
-use crate::command::Command;
+use crate::commands::Action;
+use crate::commands::Command;
 use crate::document::Edit;
 use crate::running::Move;
 use crate::{EditorEvent, Live};
@@ -36,6 +36,7 @@ fn mark(desk: &Desk, live: &Live, pointer: &str) -> Mark {
     desk.window
         .state()
         .0
+        .tabs
         .tab()
         .unwrap()
         .overlay
@@ -55,8 +56,8 @@ fn the_chart_shows_the_watched_bot_and_the_crowd() {
 
     // Edits that the game has not seen yet do not confuse it.
     desk.act(Action::Edit(vec![
-        Edit::RenameState(FIGHT.to_owned(), "brawl".to_owned()),
-        Edit::Reorder(FIGHT.to_owned(), 0),
+        Edit::RenameState { state: FIGHT.into(), name: "brawl".to_owned() },
+        Edit::Reorder(FIGHT.into(), 0),
     ]));
     assert!(
         mark(&desk, &live, "/root/states/0/states/0").is_active
@@ -86,9 +87,9 @@ fn breakpoints_survive_edits_and_a_reload() {
         desk.key(Key::B);
     }
     let old = Machine::load(desk.path("sentry.json")).unwrap();
-    desk.act(Action::Rename(SHOOT.to_owned(), "blast".to_owned()));
-    desk.act(Edit::Set(format!("{TO_FIGHT}/when"), "sees".into()));
-    desk.act(Edit::Reorder(TO_FIGHT.to_owned(), 1));
+    desk.act(Action::Rename { target: SHOOT.into(), name: "blast".to_owned() });
+    desk.act(Edit::Set(format!("{TO_FIGHT}/when").into(), "sees".into()));
+    desk.act(Edit::Reorder(TO_FIGHT.into(), 1));
     desk.act(Command::Save);
     let new = Machine::load(desk.path("sentry.json")).unwrap();
     for (machine, shoot) in [(old, "shoot"), (new, "blast")] {
@@ -112,7 +113,7 @@ fn breakpoints_survive_edits_and_a_reload() {
 fn a_trial_that_is_left_playing_comes_to_an_end() {
     let mut desk = Desk::sentry();
     desk.key(egui::Key::F5);
-    desk.act(crate::action::Action::Trial(crate::running::Move::Tick(5995)));
+    desk.act(crate::commands::Action::Trial(crate::running::Move::Tick(5995)));
     desk.click("Play");
     desk.wait_until(|desk| desk.shows("after ten minutes") && !desk.shows("Pause"));
     assert!(desk.shows("600.0 s"));
@@ -122,7 +123,7 @@ fn a_trial_that_is_left_playing_comes_to_an_end() {
 fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
     let mut desk = Desk::sentry();
     desk.act(Edit::Set(
-        "/vars/never_read".to_owned(),
+        "/vars/never_read".into(),
         serde_json::json!({ "type": "bool", "role": "input" }),
     ));
     desk.key(Key::F5);
@@ -150,7 +151,7 @@ fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
     );
     assert_eq!(report.outcome, Outcome::Passed);
 
-    desk.act(Edit::Set("/vars/reach/default".to_owned(), 2.into()));
-    let live = desk.editor().tab().unwrap().trial.as_ref().unwrap().live.clone();
+    desk.act(Edit::Set("/vars/reach/default".into(), 2.into()));
+    let live = desk.editor().tabs.tab().unwrap().trial.as_ref().unwrap().live.clone();
     assert!(mark(&desk, &live, IDLE).is_active);
 }

@@ -2,8 +2,8 @@
 
 use super::desk::sentry;
 use crate::Editor;
-use crate::action::Action;
-use crate::command::Command;
+use crate::commands::Action;
+use crate::commands::Command;
 use crate::document::pointer::child;
 use crate::document::{Edit, Outline};
 use botchart::format::to_text as format;
@@ -12,7 +12,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 fn document(editor: &Editor) -> &Value {
-    editor.workspace.files[0].document().unwrap()
+    editor.tabs.workspace.files[0].document().unwrap()
 }
 
 /// An edit of one of all kinds, between two of the document's states.
@@ -20,14 +20,17 @@ fn action(document: &Value, kind: usize, a: usize, b: usize) -> Action {
     let states = Outline::new(document).states;
     let [first, second] = [a, b].map(|index| states[index % states.len()].pointer.clone());
     let (at, transition) =
-        (egui::pos2(10.0 * a as f32, 10.0 * b as f32), format!("{first}/transitions/0"));
+        (egui::pos2(10.0 * a as f32, 10.0 * b as f32), child(&child(&first, "transitions"), 0));
     match kind {
         0 => Edit::AddState { parent: first, at: Some(at) }.into(),
-        1 => Action::Rename(first, ["aim", "idle", "é \"x\"", "new"][b % 4].to_owned()),
-        2 => Edit::Delete(vec![first, format!("{second}/transitions/1")]).into(),
+        1 => Action::Rename {
+            target: first,
+            name: ["aim", "idle", "é \"x\"", "new"][b % 4].to_owned(),
+        },
+        2 => Edit::Delete(vec![first, format!("{second}/transitions/1").into()]).into(),
         3 => Edit::Nest { states: vec![(first, Some(at))], parent: second, index: b % 3 }.into(),
         4 => Edit::Wrap(vec![first, second]).into(),
-        5 => Action::Duplicate(vec![first], second),
+        5 => Action::Duplicate { states: vec![first], parent: second },
         6 => Edit::Connect { source: first, target: second }.into(),
         7 => Edit::Retarget { transition, target: second }.into(),
         8 => Edit::MoveSource { transition, source: second }.into(),
@@ -44,7 +47,7 @@ fn action(document: &Value, kind: usize, a: usize, b: usize) -> Action {
         )
         .into(),
         15 => Edit::Remove(child(&first, "enter")).into(),
-        16 => Action::Rename("/vars/sees".to_owned(), "spots".to_owned()),
+        16 => Action::Rename { target: "/vars/sees".into(), name: "spots".to_owned() },
         _ => Command::Tidy.into(),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::text;
 use crate::document::identical;
+use crate::error::{Error, Result};
 use botchart::json::Document;
 use botchart::{Problem, Problems, files};
 use serde_json::{Value, json};
@@ -117,17 +118,16 @@ impl File {
     }
 
     /// Settles a conflict in favour of the edits, which the next save writes.
-    pub(crate) fn keep_edits(&mut self) -> Result<(), String> {
+    pub(crate) fn keep_edits(&mut self) -> Result {
         if self.path.exists() && load(&self.path).is_err() {
-            return Err("The other version is not valid JSON, and is never overwritten. Mend it, or use Save as.".to_owned());
+            return Err(Error::OtherVersionBroken);
         }
         self.read_again();
         Ok(())
     }
 
-    pub(super) fn write(&mut self) -> Result<(), String> {
-        let document =
-            self.document().ok_or("This file is not valid JSON, so there is nothing to save.")?;
+    pub(super) fn write(&mut self) -> Result {
+        let document = self.document().ok_or(Error::NotSavable)?;
         // Scripts and scenarios keep the layout that their writer gave them.
         let written = self
             .disk_text
@@ -139,9 +139,8 @@ impl File {
                 parse(&self.path, text).is_ok_and(|read| read.as_ref() == Some(document))
             })
             .unwrap_or_else(|| text::format(&self.path, document));
-        files::save(&self.path, &text).map_err(|problem| {
-            format!("{} was not saved: {}. Your edits are kept.", self.name(), problem.message)
-        })?;
+        files::save(&self.path, &text)
+            .map_err(|problem| Error::NotSaved { file: self.name(), problem: problem.into() })?;
         (self.disk_text, self.saved) = (Some(text), Some(self.document.clone()));
         (self.is_dirty, self.has_conflict) = (false, false);
         Ok(())

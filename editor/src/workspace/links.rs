@@ -17,15 +17,12 @@ pub(crate) fn relative(from: &Path, to: &Path) -> String {
 }
 
 fn from_folder(folder: &Path, to: &Path) -> String {
-    let shared = folder.iter().zip(to).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        // It is on another drive.
-        return to.to_string_lossy().into_owned();
+    // Another drive has no relative path.
+    let is_reachable = folder.iter().next() == to.iter().next();
+    match pathdiff::diff_paths(to, folder).filter(|_| is_reachable) {
+        Some(path) => path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
+        None => to.to_string_lossy().into_owned(),
     }
-    let up = folder.iter().skip(shared).map(|_| "..".into());
-    up.chain(to.iter().skip(shared).map(|part| part.to_string_lossy()))
-        .collect::<Vec<_>>()
-        .join("/")
 }
 
 /// Has a document that was written for the file `from` name the same files from anywhere.
@@ -46,8 +43,9 @@ pub(crate) fn make_relative(document: &mut Value, to: &Path) {
 
 fn visit(document: &mut Value, mut change: impl FnMut(&mut String)) {
     let hosts = Outline::new(document).states.into_iter().filter(|state| state.is_sub_machine);
-    for pointer in
-        hosts.map(|state| state.pointer + "/machine").chain(["/base", "/use"].map(str::to_owned))
+    for pointer in hosts
+        .map(|state| crate::document::pointer::child(&state.pointer, "machine"))
+        .chain(["/base", "/use"].map(Into::into))
     {
         let names = match document.pointer_mut(&pointer) {
             Some(Value::Array(names)) => names.as_mut_slice(),

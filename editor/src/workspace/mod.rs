@@ -19,7 +19,9 @@ pub(crate) use snapshot::Snapshot;
 pub(crate) use storage::Storage;
 pub(crate) use text::is_script;
 
+use crate::document::Pointer;
 use crate::document::{Patch, identical};
+use crate::error::{Error, Result};
 use botchart::watch::Watcher;
 use listing::{Lister, is_json};
 use serde_json::Value;
@@ -35,14 +37,14 @@ pub(crate) struct Change {
     /// The first is the file in which the designer made the change.
     pub documents: Vec<(FileId, Value)>,
     /// What was selected there.
-    pub selection: Vec<String>,
+    pub selection: Vec<Pointer>,
     /// Changes in a row with the same key, such as keystrokes in one field, become one step.
     pub merge: Option<u64>,
 }
 
 struct Step {
     patches: Vec<(FileId, Patch)>,
-    selection: Vec<String>,
+    selection: Vec<Pointer>,
     merge: Option<u64>,
 }
 
@@ -96,9 +98,9 @@ impl Workspace {
     }
 
     /// Opens a file that is not on disk yet.
-    pub(crate) fn create(&mut self, path: &Path, document: Value) -> Result<FileId, String> {
+    pub(crate) fn create(&mut self, path: &Path, document: Value) -> Result<FileId> {
         if path.exists() || self.find(path).is_some() {
-            return Err(format!("There is already a file called {}.", path.display()));
+            return Err(Error::FileExists(path.to_owned()));
         }
         Ok(self.add(|id| File::unsaved(id, path, document)))
     }
@@ -152,6 +154,14 @@ impl Workspace {
         self.watcher.insert(Watcher::new()).on_change(wake);
         let paths: Vec<PathBuf> = self.files.iter().map(|file| file.path.clone()).collect();
         paths.iter().for_each(|path| self.watch(path));
+    }
+
+    pub(crate) fn is_watching(&self) -> bool {
+        self.watcher.is_some()
+    }
+
+    pub(crate) fn has_unsaved_edits(&self) -> bool {
+        self.files.iter().any(File::is_dirty)
     }
 
     pub(crate) fn look_at_disk(&mut self) {
@@ -230,7 +240,7 @@ impl Workspace {
     }
 
     /// Undoes or redoes a step, and swaps the selection of its file.
-    pub(crate) fn step(&mut self, is_redo: bool, selection: &mut Vec<String>) {
+    pub(crate) fn step(&mut self, is_redo: bool, selection: &mut Vec<Pointer>) {
         let Some(mut step) = if is_redo { &mut self.redo } else { &mut self.undo }.pop() else {
             return;
         };
@@ -261,7 +271,7 @@ impl Workspace {
     }
 
     /// Writes a file, if it has edits, and says whether it did.
-    pub(crate) fn save(&mut self, id: FileId) -> Result<bool, String> {
+    pub(crate) fn save(&mut self, id: FileId) -> Result<bool> {
         self.end_merging();
         self.notice_change(id);
         let Some(file) =
@@ -270,25 +280,19 @@ impl Workspace {
             return Ok(false);
         };
         if file.has_conflict {
-            return Err(format!(
-                "{} was changed by another program. Choose which version to keep first.",
-                file.name()
-            ));
+            return Err(Error::Conflict(file.name()));
         }
         file.write()?;
         self.storage.forget_recovery(&file.path);
         Ok(true)
     }
 
-    pub(crate) fn save_as(&mut self, id: FileId, path: &Path) -> Result<(), String> {
+    pub(crate) fn save_as(&mut self, id: FileId, path: &Path) -> Result {
         if self.find(path).is_some_and(|other| other.id != id) {
-            return Err(format!("{} is open in another tab. Close it first.", path.display()));
+            return Err(Error::OpenElsewhere(path.to_owned()));
         }
-        let file = self.file_mut(id).ok_or("That file is no longer open.")?;
-        let mut moved = file
-            .document()
-            .ok_or("This file is not valid JSON, so there is nothing to save.")?
-            .clone();
+        let file = self.file_mut(id).ok_or(Error::Closed)?;
+        let mut moved = file.document().ok_or(Error::NotSavable)?.clone();
         if file.path.parent() != path.parent() {
             links::make_absolute(&mut moved, &file.path);
             links::make_relative(&mut moved, path);

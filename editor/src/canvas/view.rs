@@ -1,9 +1,9 @@
 //! What a tab remembers besides its document: the chart, the camera and the selection.
 
-use crate::canvas::{Camera, Gesture};
+use super::{Camera, Gesture};
 use crate::chart::{Chart, Memory, Place};
 use crate::document::pointer::within;
-use crate::document::{Lookup, Outline};
+use crate::document::{Lookup, Outline, Pointer};
 use crate::workspace::{File, Workspace};
 use std::collections::HashSet;
 
@@ -14,16 +14,18 @@ pub(crate) struct View {
     pub chart: Chart,
     pub camera: Camera,
     /// Pointers of boxes and rows.
-    pub selection: Vec<String>,
+    pub selection: Vec<Pointer>,
+    /// Where on the chart the mouse is, or was when it opened the context menu. New things go there.
+    pub mouse: Option<egui::Pos2>,
     pub gesture: Option<Gesture>,
     /// The state whose name is being typed on the canvas, and the text so far.
-    pub renaming: Option<(String, String)>,
+    pub renaming: Option<(Pointer, String)>,
     /// The field that takes the keyboard once that name is typed.
-    pub after_renaming: Option<String>,
+    pub after_renaming: Option<Pointer>,
     /// Fields that the inspector shows although they are empty.
-    pub revealed: HashSet<String>,
+    pub revealed: HashSet<Pointer>,
     /// The field that should take the keyboard.
-    pub focus: Option<String>,
+    pub focus: Option<Pointer>,
     /// Whether to bring the selection into sight.
     pub should_reveal: bool,
     /// Where on the chart the problems are, and whether each is an error. None until it is worked out again.
@@ -69,17 +71,29 @@ impl View {
         self.camera.fit();
     }
 
-    pub(crate) fn select(&mut self, selection: Vec<String>) {
+    pub(crate) fn select(&mut self, selection: Vec<Pointer>) {
         if selection != self.selection {
             self.revealed.clear();
             self.selection = selection;
         }
     }
 
+    /// Opens the field on the canvas in which a state's name is typed.
+    pub(crate) fn start_renaming(&mut self, state: Pointer) {
+        self.renaming =
+            self.outline.at(&state).map(|it| (state, self.outline.states[it].name.clone()));
+        (self.should_reveal, self.after_renaming) = (true, None);
+    }
+
+    pub(crate) fn zoom_by(&mut self, factor: f32) {
+        self.camera.zoom_by(factor, self.camera.screen.center());
+    }
+
     /// Goes on pointing at what lies in a declaration whose pointer has changed.
     pub(crate) fn follow_rename(&mut self, old: &str, new: &str) {
-        let renamed =
-            |at: String| if within(&at, old) { format!("{new}{}", &at[old.len()..]) } else { at };
+        let renamed = |at: Pointer| {
+            if within(&at, old) { format!("{new}{}", &at[old.len()..]).into() } else { at }
+        };
         self.selection = self.selection.drain(..).map(renamed).collect();
         self.revealed = self.revealed.drain().map(renamed).collect();
         self.focus = self.focus.take().map(renamed);

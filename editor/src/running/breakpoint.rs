@@ -1,8 +1,9 @@
 //! Where the designer wants the game to pause.
 
 use crate::document::Outline;
+use crate::document::Pointer;
 use crate::document::pointer::{self, get, items};
-use crate::live::file_of;
+use crate::running::file_of;
 use botchart::json::Document;
 use botchart::{Happening, Machine, Origin};
 use serde_json::Value;
@@ -61,7 +62,7 @@ impl Breakpoint {
     pub fn happenings(&self, machine: &Machine, folder: &Path) -> Vec<Happening> {
         let place = file_of(machine, folder, &self.file).and_then(|(name, text)| {
             let document = Document::parse(name, text).ok()?.into_value();
-            Some(Origin::new(name, self.pointer(&document, &Outline::new(&document))?))
+            Some(Origin::new(name, &*self.pointer(&document, &Outline::new(&document))?))
         });
         let states = machine.states().iter().filter(|state| {
             place.is_some() && (place.as_ref() == Some(&state.origin) || place == state.root_of)
@@ -82,7 +83,7 @@ impl Breakpoint {
     }
 
     /// Where its state or transition is in a document.
-    pub(crate) fn pointer(&self, document: &Value, outline: &Outline) -> Option<String> {
+    pub(crate) fn pointer(&self, document: &Value, outline: &Outline) -> Option<Pointer> {
         let by_path = outline.with_path(self.trigger.state()?);
         let state = &outline.states[outline.with_identity(&self.identity).or(by_path)?].pointer;
         let Trigger::Transition(_, index) = self.trigger else { return Some(state.clone()) };
@@ -95,7 +96,7 @@ impl Breakpoint {
         let best = (0..list.len())
             .max_by_key(likeness)
             .filter(|best| likeness(best) > (false, 0, false))?;
-        Some(format!("{state}/transitions/{best}"))
+        Some(format!("{state}/transitions/{best}").into())
     }
 
     /// Notes what its state or transition is called in a document now.

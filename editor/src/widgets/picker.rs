@@ -1,32 +1,31 @@
 //! A box over the editor that asks for one thing: a command, a state, a file or a name.
 
 use super::{dim, entry, focus_and_select, note_draft};
-use crate::action::Action;
 use egui::{Align2, Id, Key, Modifiers, TextEdit, Ui, vec2};
 
 const SHOWN: usize = 14;
 
 /// A label, a detail, and what picking it does.
-pub(crate) type Choice = (String, String, Action);
+pub(crate) type Choice<A> = (String, String, A);
 
-pub(crate) struct Picker {
+pub(crate) struct Picker<A> {
     title: String,
     text: String,
-    choices: Vec<Choice>,
+    choices: Vec<Choice<A>>,
     /// What a typed answer does, where one is wanted in place of a choice.
-    answer: Option<Box<dyn Fn(String) -> Action>>,
+    answer: Option<Box<dyn Fn(String) -> A>>,
     chosen: usize,
     is_new: bool,
 }
 
-pub(crate) enum Response {
+pub(crate) enum PickerResponse<A> {
     Waiting,
     Cancelled,
-    Picked(Box<Action>),
+    Picked(A),
 }
 
-impl Picker {
-    pub(crate) fn list(title: &str, choices: Vec<Choice>) -> Self {
+impl<A> Picker<A> {
+    pub(crate) fn list(title: &str, choices: Vec<Choice<A>>) -> Self {
         Self {
             title: title.to_owned(),
             text: String::new(),
@@ -37,11 +36,7 @@ impl Picker {
         }
     }
 
-    pub(crate) fn prompt(
-        title: &str,
-        text: &str,
-        answer: impl Fn(String) -> Action + 'static,
-    ) -> Self {
+    pub(crate) fn prompt(title: &str, text: &str, answer: impl Fn(String) -> A + 'static) -> Self {
         Self {
             text: text.to_owned(),
             answer: Some(Box::new(answer)),
@@ -57,7 +52,7 @@ impl Picker {
     /// The choices that hold every typed word, the closest first.
     fn matches(&self) -> Vec<usize> {
         let typed = self.text.trim().to_lowercase();
-        let rank = |(index, (label, detail, _)): (usize, &Choice)| {
+        let rank = |(index, (label, detail, _)): (usize, &Choice<A>)| {
             let (label, detail) = (label.to_lowercase(), detail.to_lowercase());
             let is_match =
                 typed.split_whitespace().all(|word| label.contains(word) || detail.contains(word));
@@ -71,7 +66,7 @@ impl Picker {
     }
 
     /// Shows it at the top of `ui`.
-    pub(crate) fn show(&mut self, ui: &Ui, id: Id) -> Response {
+    pub(crate) fn show(&mut self, ui: &Ui, id: Id) -> PickerResponse<A> {
         let room = ui.max_rect();
         let area = egui::Modal::default_area(id)
             .anchor(Align2::LEFT_TOP, (room.center_top() + vec2(-220.0, 60.0)).to_vec2());
@@ -82,14 +77,13 @@ impl Picker {
             self.contents(inner, id.with("text"))
         });
         let is_dismissed = shown.should_close();
-        shown
-            .inner
-            .map_or(if is_dismissed { Response::Cancelled } else { Response::Waiting }, |action| {
-                Response::Picked(Box::new(action))
-            })
+        shown.inner.map_or(
+            if is_dismissed { PickerResponse::Cancelled } else { PickerResponse::Waiting },
+            |action| PickerResponse::Picked(action),
+        )
     }
 
-    fn contents(&mut self, ui: &mut Ui, id: Id) -> Option<Action> {
+    fn contents(&mut self, ui: &mut Ui, id: Id) -> Option<A> {
         ui.set_width(430.0);
         ui.strong(&self.title);
         if std::mem::take(&mut self.is_new) {

@@ -1,12 +1,20 @@
 //! What the panels and the canvas ask of the editor. Nothing changes until the frame is drawn.
 
-use crate::Trigger;
-use crate::command::Command;
-use crate::document::Edit;
-use crate::panels::Picker;
-use crate::running::Move;
+use super::Command;
+use crate::document::{Edit, Pointer};
+use crate::running::{Move, Trigger};
 use crate::workspace::FileId;
 use std::path::PathBuf;
+
+pub(crate) type Picker = crate::widgets::Picker<Action>;
+
+/// A breakpoint's place in the editor's list.
+#[derive(Clone, Copy)]
+pub(crate) struct BreakpointId(pub usize);
+
+/// A crowd's place in the attached game's list.
+#[derive(Clone, Copy)]
+pub(crate) struct CrowdId(pub usize);
 
 pub(crate) enum Action {
     /// One step of undo.
@@ -16,38 +24,52 @@ pub(crate) enum Action {
     Run(Command),
     /// Adds a state at a place in a box, perhaps with an arrow to it, and asks for its name.
     AddState {
-        parent: usize,
+        parent: Pointer,
         at: Option<egui::Pos2>,
         link: Option<Link>,
     },
-    /// Links to the state at this pointer.
-    Link(Link, String),
-    /// Selects what a pointer names, in another file if one is given, and brings it into sight.
-    Reveal(Option<PathBuf>, String),
+    /// Ends an arrow at this state.
+    Link(Link, Pointer),
+    /// Selects something, and brings it into sight.
+    Reveal(Pointer),
+    /// Likewise in another file.
+    RevealIn(PathBuf, Pointer),
     /// The mouse has selected something.
     Selected,
-    /// Fills the canvas with this state of the outline.
-    OpenState(usize),
+    /// Fills the canvas with this state.
+    OpenState(Pointer),
     Open(PathBuf),
-    /// Opens a file that the present one names, with a breadcrumb back.
-    Descend(String),
+    /// Opens a file by a path relative to the present one, with a breadcrumb back.
+    Descend(PathBuf),
     File(FileAction),
     Game(GameAction),
-    /// Renames the state or the declaration at a pointer, with every use of it.
-    Rename(String, String),
-    FindUses(String),
-    /// Turns the guard at this pointer into a condition of this name.
-    ExtractCondition(String, String),
-    /// Moves what is inside the state at this pointer to a file of this name.
-    ExtractState(String, String),
+    /// Renames a state or a declaration, with every use of it.
+    Rename {
+        target: Pointer,
+        name: String,
+    },
+    FindUses(Pointer),
+    /// Turns a guard into a named condition.
+    ExtractCondition {
+        guard: Pointer,
+        name: String,
+    },
+    /// Moves what is inside a state to a file of this name.
+    ExtractState {
+        state: Pointer,
+        name: String,
+    },
+    /// With the clipboard's text.
     Paste(String),
-    /// Pastes a copy of these states in this one.
-    Duplicate(Vec<String>, String),
+    Duplicate {
+        states: Vec<Pointer>,
+        parent: Pointer,
+    },
     Pick(Picker),
     Trial(Move),
     ToggleBreakpoint(Trigger),
-    RemoveBreakpoint(usize),
-    SetAnyBot(usize, bool),
+    RemoveBreakpoint(BreakpointId),
+    ToggleAnyBot(BreakpointId),
 }
 
 pub(crate) enum FileAction {
@@ -55,31 +77,35 @@ pub(crate) enum FileAction {
     OpenFolder(PathBuf),
     /// Closes a tab, but asks first if it has edits.
     Close(FileId),
-    /// Starts a file of this name.
-    Create(String, serde_json::Value),
+    Create {
+        name: String,
+        template: serde_json::Value,
+    },
     SaveAs(FileId, PathBuf),
     Export(FileId, PathBuf),
-    /// Saves the trial as a script of this name.
-    SaveScript(String),
-    /// After a change outside: whether to keep the edits.
-    Settle(FileId, bool),
-    /// After a crash: whether to take the recovery copy.
-    Recover(FileId, bool),
+    /// Saves the trial as a script.
+    SaveScript {
+        name: String,
+    },
+    /// Settles a conflict with another program in favour of the edits.
+    KeepEdits(FileId),
+    /// Settles it in favour of the version on disk.
+    Reload(FileId),
+    /// Takes the recovery copy that a crash left.
+    Recover(FileId),
+    DiscardRecovery(FileId),
 }
 
 /// What is asked of a game in another process.
 pub(crate) enum GameAction {
-    /// With the port and the token, as they were typed.
-    Attach(String, String),
-    Detach,
-    /// Pauses it, or lets it run on.
-    Pause,
-    Step,
-    Push,
-    /// Shows the crowd with this index.
-    Follow(usize),
-    /// Offers the bots to watch: all, or those in the state with this path.
-    ListBots(Option<String>),
+    /// Both are as they were typed.
+    Attach {
+        port: String,
+        token: String,
+    },
+    Follow(CrowdId),
+    /// Offers the bots to watch.
+    ListBots,
     Watch(botchart::Who),
 }
 
@@ -87,13 +113,13 @@ pub(crate) enum GameAction {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Link {
     /// A new transition from this state.
-    From(String),
+    From(Pointer),
     /// This transition.
-    Retarget(String),
+    Retarget(Pointer),
 }
 
 impl Link {
-    pub(crate) fn edit(&self, target: String) -> Edit {
+    pub(crate) fn edit(&self, target: Pointer) -> Edit {
         match self.clone() {
             Self::From(source) => Edit::Connect { source, target },
             Self::Retarget(transition) => Edit::Retarget { transition, target },
@@ -130,11 +156,11 @@ impl Action {
 pub(crate) fn order_around_rename(actions: &mut [Action]) {
     let is_item =
         |pointer: &str| pointer.rsplit('/').next().is_some_and(|key| key.parse::<usize>().is_ok());
-    if actions.iter().any(|action| matches!(action, Action::Rename(..))) {
+    if actions.iter().any(|action| matches!(action, Action::Rename { .. })) {
         actions.sort_by_key(|action| match action {
-            Action::Rename(pointer, _) if is_item(pointer) => 0,
-            Action::Edit(_) | Action::Adjust(..) | Action::Reveal(None, _) => 1,
-            Action::Rename(..) => 2,
+            Action::Rename { target, .. } if is_item(target) => 0,
+            Action::Edit(_) | Action::Adjust(..) | Action::Reveal(_) => 1,
+            Action::Rename { .. } => 2,
             _ => 3,
         });
     }

@@ -1,6 +1,6 @@
 //! The commands that menus, shortcuts and the palette share.
 
-use crate::action::Action;
+use super::Action;
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 
 const PLAIN: Modifiers = Modifiers::NONE;

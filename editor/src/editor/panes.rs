@@ -1,0 +1,259 @@
+//! The panes of the window: the project browser, the side panel and the canvas.
+
+use super::tabs::Editing;
+use super::{Debugger, Tab, Tabs, bars};
+use crate::canvas::Canvas;
+use crate::chart::Palette;
+use crate::commands::Action;
+use crate::document::pointer::{as_transition, get};
+use crate::panels::{self, Draft, Form, Page, Running};
+use crate::workspace::File;
+use egui::{CentralPanel, Id, Panel, RichText, Sense, Ui};
+
+/// In less room than this the project browser starts hidden.
+const ROOM_FOR_FILES: f32 = 1100.0;
+
+/// Which panes are shown.
+#[derive(Default)]
+pub(super) struct Panes {
+    pub page: Page,
+    pub hides_panel: bool,
+    /// Whether a key has asked for the side panel, which then takes the keyboard.
+    wants_keyboard: bool,
+    /// Whether the designer wants the project browser. Until they say, it depends on the room.
+    wants_files: Option<bool>,
+    has_files: bool,
+}
+
+impl Panes {
+    pub(super) fn open(&mut self, page: Page) {
+        (self.page, self.hides_panel) = (page, false);
+    }
+
+    pub(super) fn focus(&mut self, page: Page) {
+        self.open(page);
+        self.wants_keyboard = true;
+    }
+
+    pub(super) fn toggle_files(&mut self) {
+        self.wants_files = Some(!self.has_files);
+    }
+
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        canvas: Id,
+        tabs: &mut Tabs,
+        debugger: &Debugger,
+        draft: &mut Option<Draft>,
+        actions: &mut Vec<Action>,
+    ) {
+        let (file, workspace) = (tabs.file(), &tabs.workspace);
+        let has_room = ui.available_width() > ROOM_FOR_FILES || file.is_none();
+        self.has_files = self.wants_files.unwrap_or(workspace.folder.is_some() && has_room);
+        if self.has_files {
+            let current = file.map(|file| file.path.as_path());
+            let panel = Panel::left("files").default_size(160.0).size_range(100.0..=400.0);
+            panel.show(ui, |ui| panels::browser(ui, workspace, current, actions));
+        }
+        if let Some(file) = file {
+            panels::banners(ui, file, actions);
+        }
+        let typed = draft.take();
+        if !file.and_then(File::document).is_some_and(is_machine) {
+            without_chart(ui, canvas, tabs, actions);
+            // No field will take the keyboard, so keys must not wait for one.
+            return tabs
+                .list
+                .iter_mut()
+                .for_each(|tab| (tab.view.focus, tab.view.renaming) = (None, None));
+        }
+        if let Some(editing) = tabs.editing().ok().filter(|_| !self.hides_panel) {
+            let panel = if ui.available_height() > 0.9 * ui.available_width() {
+                Panel::bottom("panel below").default_size(270.0)
+            } else {
+                Panel::right("panel").default_size(310.0)
+            };
+            let panel = panel.resizable(true).size_range(220.0..=700.0);
+            panel.show(ui, |ui| self.side_panel(ui, editing, debugger, typed, draft, actions));
+        }
+        Panel::top("breadcrumb").show(ui, |ui| bars::breadcrumb(ui, tabs, actions));
+        if let Ok(editing) = tabs.editing() {
+            chart(ui, canvas, editing, debugger, actions);
+        }
+    }
+
+    fn side_panel(
+        &mut self,
+        ui: &mut Ui,
+        Editing { workspace, file, document, tab }: Editing,
+        debugger: &Debugger,
+        typed: Option<Draft>,
+        draft: &mut Option<Draft>,
+        actions: &mut Vec<Action>,
+    ) {
+        let Tab { view, reviewer, trial, overlay, imported, .. } = tab;
+        let (review, wants_keyboard) = (&reviewer.review, std::mem::take(&mut self.wants_keyboard));
+        // The page that is left is shown once more, so that its field can hand in what was typed.
+        let page = self.page;
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            let count = review.checked.problems.len() + imported.len();
+            let worst = review
+                .checked
+                .problems
+                .iter()
+                .chain(imported.iter())
+                .min_by_key(|problem| problem.severity);
+            let problems = worst.map_or_else(
+                || RichText::new("Problems"),
+                |worst| {
+                    RichText::new(format!("Problems {count}"))
+                        .color(Palette::of(ui).severity(worst))
+                },
+            );
+            for (page, title) in [
+                (Page::Inspector, "Inspector".into()),
+                (Page::Data, "Data".into()),
+                (Page::Run, "Run".into()),
+                (Page::Problems, problems),
+            ] {
+                let response = ui.selectable_value(&mut self.page, page, title);
+                if wants_keyboard && page == Page::Problems {
+                    // Tab leads from here to the page's first widget.
+                    response.request_focus();
+                }
+            }
+        });
+        ui.separator();
+
+        let mut asked = Vec::new();
+        let shown = trial
+            .as_ref()
+            .map(|trial| &trial.live)
+            .or(debugger.live.as_ref())
+            .zip(overlay.as_ref());
+        let mut running = Running {
+            shown,
+            trial: trial.as_ref(),
+            game: debugger.attachment.as_ref(),
+            review,
+            breakpoints: debugger.breakpoints(),
+            shows_heat: debugger.shows_heat,
+            actions: &mut asked,
+        };
+        let (outline, selection, focus) = (&view.outline, &view.selection[..], view.focus.take());
+        let id = ui.scope_id().with(file.id);
+        let mut form = Form {
+            id,
+            document,
+            outline,
+            lookup: &view.lookup,
+            typed,
+            draft,
+            review,
+            listing: &workspace.listing.files,
+            selection,
+            revealed: &mut view.revealed,
+            focus,
+            actions,
+        };
+        let selected = selection.first().map_or("", |it| it);
+        if matches!(page, Page::Inspector | Page::Run) {
+            running.why(ui, selected);
+            running.occupants(ui, selected);
+        }
+        egui::ScrollArea::vertical().id_salt(page as u8).auto_shrink(false).show(ui, |ui| {
+            ui.set_max_width((ui.available_width() - 6.0).min(560.0));
+            match page {
+                Page::Inspector => panels::inspector::page(&mut form, ui),
+                Page::Data => panels::data::page(&mut form, ui),
+                Page::Run => running.page(ui),
+                Page::Problems => panels::problems::page(&mut form, ui, imported),
+            }
+            if let Some(state) = outline
+                .at(selected)
+                .filter(|state| *state > 0 && page == Page::Inspector && debugger.live.is_some())
+            {
+                running.state_breakpoints(ui, &file.path, &outline.states[state].path);
+            }
+        });
+        actions.append(&mut asked);
+    }
+}
+
+fn without_chart(ui: &mut Ui, canvas: Id, tabs: &Tabs, actions: &mut Vec<Action>) {
+    CentralPanel::default_margins().show(ui, |ui| {
+        // Shortcuts need somewhere to go.
+        ui.interact(ui.max_rect(), canvas, Sense::focusable_noninteractive())
+            .accessible_name("Editor");
+        match tabs.file() {
+            None => panels::start_page(ui, &tabs.workspace, actions),
+            Some(File { fault: Some(fault), disk_text, .. }) => {
+                panels::show_fault(ui, fault, disk_text.as_deref().unwrap_or_default())
+            }
+            Some(file) => {
+                _ = ui.label(format!(
+                    "{} is not a machine, a variant or a library. Open it in a text editor.",
+                    file.name()
+                ))
+            }
+        }
+    });
+}
+
+fn chart(
+    ui: &mut Ui,
+    id: Id,
+    Editing { file, document, tab, .. }: Editing,
+    debugger: &Debugger,
+    actions: &mut Vec<Action>,
+) {
+    let mut marks = tab.marks(file, debugger.breakpoints(), Palette::of(ui));
+    let shown = tab
+        .trial
+        .as_ref()
+        .map(|trial| &trial.live)
+        .or(debugger.live.as_ref())
+        .zip(tab.overlay.as_ref());
+    if let Some((live, overlay)) = shown {
+        overlay.mark(live, &tab.view.chart, debugger.shows_heat && tab.trial.is_none(), &mut marks);
+    }
+    let describe = |pointer: &str| {
+        let is_own = |at: &str| {
+            at == pointer
+                || (crate::document::pointer::within(at, pointer)
+                    && !at[pointer.len()..].starts_with("/states/"))
+        };
+        let problems = tab
+            .reviewer
+            .review
+            .own_problems()
+            .filter(|problem| is_own(&problem.pointer))
+            .take(3)
+            .map(|problem| problem.message.clone());
+        let verdict = shown
+            .filter(|_| as_transition(pointer).is_some())
+            .and_then(|(live, overlay)| overlay.explain(live, pointer));
+        get(document, pointer)["note"]
+            .as_str()
+            .map(str::to_owned)
+            .into_iter()
+            .chain(problems)
+            .chain(verdict)
+            .collect()
+    };
+    let canvas = Canvas { id, view: &mut tab.view, marks, actions, describe: &describe };
+    CentralPanel::no_frame().show(ui, |ui| canvas.show(ui));
+}
+
+/// A machine that lacks its root is still one, but a scenario or a package's manifest is not.
+fn is_machine(document: &serde_json::Value) -> bool {
+    let is_unfinished = crate::document::pointer::entries(document).all(|(key, _)| {
+        ["$schema", "format", "name", "note", "use", "vars", "events", "conditions", "layout"]
+            .contains(&key.as_str())
+    });
+    let has_states =
+        crate::document::pointer::entries(document).any(|(_, value)| value.get("states").is_some());
+    botchart::format::is_machine_file(document) || is_unfinished || has_states
+}
