@@ -31,7 +31,7 @@
 //! | Save | [`Snapshot`] |
 //! | Ask why | [`Trace`], [`Verdict`] and [`Query`] |
 //! | Test a bot | [`script`] |
-//! | Build a tool | [`check()`], [`format`](mod@format), [`json`] and [`syntax`] |
+//! | Build a tool | [`check()`], [`outline`], [`format`](mod@format), [`json`] and [`syntax`] |
 //!
 //! The features `files`, `watch` and `debug` are on by default: they load from disk, hot-reload, and trace and test bots. The others
 //! are `threads`, `derive`, `link`, `import` and `schema`.
@@ -88,6 +88,7 @@ mod limits;
 pub mod link;
 mod machine;
 mod model;
+pub mod outline;
 pub mod paths;
 mod problem;
 mod program;

@@ -5,8 +5,8 @@ use super::ink::Screen;
 use crate::canvas::View;
 use crate::chart::{Arrow, Chart, Ink, NodeKind, Picture, RowKind, snap};
 use crate::commands::{Action, Link};
-use crate::document::Pointer;
-use crate::document::{Edit, pointer};
+use crate::document::Edit;
+use botchart::outline::{Pointer, split};
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 /// A drag under way, and where on the chart it began.
@@ -340,12 +340,12 @@ fn row_drop(chart: &Chart, node: usize, row: usize, position: Pos2) -> Option<Ro
             .filter(|state| is_transition && *state != node)
             .map(RowDrop::State);
     }
-    let list = pointer::split(&dragged.pointer).0;
+    let list = split(&dragged.pointer).0;
     let siblings = owner
         .card
         .rows
         .iter()
-        .filter(|other| other.is_list_item() && pointer::split(&other.pointer).0 == list);
+        .filter(|other| other.is_list_item() && split(&other.pointer).0 == list);
     let distance = |rect: &Rect| (rect.center().y - position.y).abs();
     let (index, rect) = siblings
         .map(|other| owner.row_rect(other))

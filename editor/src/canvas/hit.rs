@@ -1,7 +1,7 @@
 //! What lies under the mouse.
 
 use crate::chart::{Chart, Node, Place, TITLE_HEIGHT};
-use crate::document::Pointer;
+use botchart::outline::Pointer;
 use egui::{Pos2, Rect, vec2};
 
 /// How near the mouse must come to a line or a handle, on the screen.

@@ -5,7 +5,7 @@ use crate::canvas::View;
 use crate::chart::GRID;
 use crate::commands::Action;
 use crate::commands::Command;
-use crate::document::Pointer;
+use botchart::outline::Pointer;
 use egui::{Key, Modifiers, Vec2};
 
 pub(crate) fn press(view: &mut View, key: Key, modifiers: Modifiers) -> Option<Action> {

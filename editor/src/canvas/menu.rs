@@ -4,9 +4,9 @@ use super::View;
 use crate::chart::NodeKind;
 use crate::commands::Action;
 use crate::commands::{Command, command};
-use crate::document::Pointer;
 use crate::document::pointer;
 use crate::widgets::color_picker;
+use botchart::outline::Pointer;
 use egui::Ui;
 
 pub(super) fn context_menu(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) {

@@ -18,6 +18,7 @@ pub(crate) use view::View;
 use crate::chart::{Ink, Marks, Palette, Picture};
 use crate::commands::Action;
 use crate::commands::Command;
+use botchart::outline::{child, key};
 use egui::accesskit::Role;
 use egui::{
     CursorIcon, Event, Key, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui,
@@ -163,7 +164,9 @@ impl Canvas<'_> {
             {
                 Action::Run(Command::Enter)
             }
-            Hit::Row(node, row) if view.chart.nodes[node].card.rows[row].pointer == "/base" => {
+            Hit::Row(node, row)
+                if view.chart.nodes[node].card.rows[row].pointer == child("", key::BASE) =>
+            {
                 Action::Run(Command::Enter)
             }
             Hit::Node(_) | Hit::Handle(_) => Action::Run(Command::Rename),

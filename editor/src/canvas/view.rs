@@ -2,9 +2,8 @@
 
 use super::{Camera, Gesture};
 use crate::chart::{Chart, Memory, Place};
-use crate::document::pointer::within;
-use crate::document::{Lookup, Outline, Pointer};
 use crate::workspace::{File, Workspace};
+use botchart::outline::{Lookup, Outline, Pointer, within};
 use std::collections::HashSet;
 
 #[derive(Default)]
@@ -49,7 +48,7 @@ impl View {
         if !(is_edited || have_files_changed && Lookup::needs_files(document, &self.outline)) {
             return;
         }
-        let lookup = Lookup::new(document, &|it| workspace.snapshot().site(&file.path)(it));
+        let lookup = workspace.snapshot().site(&file.path)(document);
         if !is_edited && lookup.is_like(&self.lookup) {
             return;
         }

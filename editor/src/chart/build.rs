@@ -1,12 +1,14 @@
 //! Finds the boxes and arrows of a document, before they have places.
 
-use super::card::{Card, RowKind};
+use super::card::{Card, RowKind, TAGS, clauses};
 use super::text::Tone;
 use super::{Arrow, Chart, Node, NodeKind};
-use crate::document::Pointer;
+use crate::document::layout;
 use crate::document::plain;
-use crate::document::pointer::{child, entries, get, items};
-use crate::document::{Lookup, Outline, Target, layout, texts};
+use botchart::outline::{
+    Lookup, Outline, OutlineState, Pointer, Section, Target, child, entries, get, items, key,
+    texts, word,
+};
 use serde_json::Value;
 
 struct Builder<'a> {
@@ -38,20 +40,19 @@ pub(super) fn build(document: &Value, lookup: &Lookup, top: usize) -> Chart {
     builder.chart
 }
 
-fn kind_of(state: &Value) -> NodeKind {
-    match state["kind"].as_str() {
-        Some("parallel") => NodeKind::Layers,
-        Some("final") => NodeKind::Final,
-        Some("history" | "deep_history") => NodeKind::History,
+fn kind_of(state: &OutlineState) -> NodeKind {
+    match state {
+        OutlineState { is_parallel: true, .. } => NodeKind::Layers,
+        OutlineState { is_final: true, .. } => NodeKind::Final,
+        OutlineState { is_history: true, .. } => NodeKind::History,
         _ => NodeKind::State,
     }
 }
 
 fn tags_of(state: &Value) -> Vec<String> {
-    let kind = state["kind"].as_str().map(|kind| kind.replace('_', " "));
-    let keyed = ["choose", "module", "think"]
-        .into_iter()
-        .filter_map(|key| Some(format!("{key} {}", plain(state.get(key)?))));
+    let kind = state[key::KIND].as_str().map(|kind| kind.replace('_', " "));
+    let keyed =
+        TAGS.into_iter().filter_map(|key| Some(format!("{key} {}", plain(state.get(key)?))));
     kind.into_iter().chain(keyed).collect()
 }
 
@@ -105,14 +106,17 @@ impl Builder<'_> {
         let value = get(document, &state.pointer);
         let look = self.layout_keys[index]
             .as_ref()
-            .map_or(&Value::Null, |key| &document["layout"]["states"][key]);
+            .map_or(&Value::Null, |key| &document[key::LAYOUT]["states"][key]);
         let is_collapsed =
             parent.is_some() && !state.children.is_empty() && look["collapsed"] == true;
         let mut tags = tags_of(value);
         tags.extend(rank.map(|rank| format!("#{}", rank + 1)));
         tags.extend(is_collapsed.then(|| format!("+{}", state.children.len())));
-        let title =
-            if index == 0 { document["name"].as_str().unwrap_or("machine") } else { &state.name };
+        let title = if index == 0 {
+            document[key::NAME].as_str().unwrap_or("machine")
+        } else {
+            &state.name
+        };
         let mut card = Card::new(title, tags.join(" · "));
         if state.pointer.is_empty() {
             push_summary(&mut card, document);
@@ -126,7 +130,7 @@ impl Builder<'_> {
             });
         }
 
-        let node = self.add(state.pointer.clone(), kind_of(value), card, parent, look);
+        let node = self.add(state.pointer.clone(), kind_of(state), card, parent, look);
         self.shown[index] = Some(node);
         let added = &mut self.chart.nodes[node];
         (added.identity, added.is_initial, added.is_collapsed) =
@@ -138,7 +142,7 @@ impl Builder<'_> {
                     *child,
                     Some(node),
                     initial == Some(*child),
-                    (value["choose"] == "first").then_some(place),
+                    (value[key::CHOOSE] == word::FIRST).then_some(place),
                 );
             }
         }
@@ -146,11 +150,17 @@ impl Builder<'_> {
 
     fn add_extras(&mut self) {
         let document = self.document;
-        for (name, tree) in entries(&document["trees"]) {
-            let pointer = child("/trees", name);
+        for (name, tree) in entries(&document[key::TREES]) {
+            let pointer = Section::Trees.at(name);
             let mut card = Card::new(name, "tree".to_owned());
             card.push_tree(pointer.clone(), tree, RowKind::Branch(0, None));
-            self.add(pointer, NodeKind::Extra, card, Some(0), &document["layout"]["trees"][name]);
+            self.add(
+                pointer,
+                NodeKind::Extra,
+                card,
+                Some(0),
+                &document[key::LAYOUT]["trees"][name],
+            );
         }
         for (index, note) in items(get(document, layout::NOTES)).iter().enumerate() {
             let pointer = child(layout::NOTES, index);
@@ -163,10 +173,10 @@ impl Builder<'_> {
             self.shown.iter().enumerate().filter_map(|(state, node)| Some((state, (*node)?)))
         {
             let transitions =
-                &get(self.document, &self.outline.states[state].pointer)["transitions"];
+                &get(self.document, &self.outline.states[state].pointer)[key::TRANSITIONS];
             for (row, content) in self.chart.nodes[source].card.rows.iter().enumerate() {
                 let RowKind::Transition(index) = content.kind else { continue };
-                for Target { state: target, .. } in texts(&transitions[index]["to"])
+                for Target { state: target, .. } in texts(&transitions[index][key::TO])
                     .filter_map(|path| self.lookup.target(state, path))
                     // A variant does not show its base.
                     .filter(|target| !self.outline.states[target.state].pointer.is_empty())
@@ -190,13 +200,18 @@ impl Builder<'_> {
 
 /// A variant or a library has no root, so its box says what it holds.
 fn push_summary(card: &mut Card, document: &Value) {
-    card.push_keys("", document, &["base", "use"]);
-    for (section, word) in
-        [("params", "param"), ("vars", "var"), ("conditions", "condition"), ("events", "event")]
-    {
+    for key in [key::BASE, key::USE] {
+        card.push(RowKind::Text, child("", key), &[clauses(document, [key])]);
+    }
+    for (section, word) in [
+        (key::PARAMS, "param"),
+        (key::VARS, "var"),
+        (key::CONDITIONS, "condition"),
+        (key::EVENTS, "event"),
+    ] {
         for (name, value) in entries(&document[section]) {
             let detail = if value.is_object() {
-                value["type"].as_str().map(|ty| format!(": {ty}"))
+                value[key::TYPE].as_str().map(|ty| format!(": {ty}"))
             } else {
                 Some(format!("= {}", plain(value)))
             };

@@ -2,10 +2,9 @@
 
 use super::text::{self, LINE_HEIGHT, Line, Tone};
 use super::{GRID, TITLE_HEIGHT};
-use crate::document::Pointer;
 use crate::document::plain;
-use crate::document::pointer::{child, entries, items};
-use crate::document::texts;
+use botchart::format::{Content, Record, Shape};
+use botchart::outline::{Pointer, child, entries, item, items, key, texts, word};
 use serde_json::Value;
 
 /// How far each level of a tree is set in.
@@ -14,6 +13,12 @@ pub(super) const MARGIN: f32 = 10.0;
 /// The room for a row's number.
 pub(super) const BADGE: f32 = 18.0;
 pub(super) const TAG_FONT: f32 = 10.0;
+
+/// The keys of a state that stand beside its title.
+pub(super) const TAGS: [&str; 3] = [key::CHOOSE, key::MODULE, key::THINK];
+/// Those that the box itself shows, or only the inspector. Every other key gets a row.
+const WITHOUT_ROW: [&str; 6] =
+    [key::NAME, key::UID, key::KIND, key::MARGIN, key::INITIAL, key::STATES];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RowKind {
@@ -88,16 +93,19 @@ fn seconds(value: &Value) -> String {
 }
 
 /// `key value` for each of these keys that the object has.
-fn clauses(object: &Value, keys: &[&str]) -> Line {
+pub(super) fn clauses<'a>(object: &Value, keys: impl IntoIterator<Item = &'a str>) -> Line {
     let clause = |key: &str, value: &Value| match (key, value) {
-        (_, Value::Bool(false)) if key != "when" => vec![],
-        (_, Value::Bool(true)) if key != "when" => vec![span(key, Tone::Keyword)],
-        ("on", _) => vec![span(key, Tone::Keyword), span(plain(value), Tone::Event)],
-        ("result", _) => vec![
+        (_, Value::Bool(false)) if key != key::WHEN => vec![],
+        (_, Value::Bool(true)) if key != key::WHEN => vec![span(key, Tone::Keyword)],
+        (key::ON, _) => vec![span(key, Tone::Keyword), span(plain(value), Tone::Event)],
+        (key::RESULT, _) => vec![
             span("on", Tone::Keyword),
-            span(if value == "any" { "any result".to_owned() } else { plain(value) }, Tone::Event),
+            span(
+                if value == word::ANY { "any result".to_owned() } else { plain(value) },
+                Tone::Event,
+            ),
         ],
-        ("after" | "every" | "for" | "cooldown" | "think", _) => {
+        (key::AFTER | key::EVERY | key::FOR | key::COOLDOWN | key::THINK, _) => {
             vec![span(key, Tone::Keyword), span(seconds(value), Tone::Constant)]
         }
         _ => vec![
@@ -105,18 +113,27 @@ fn clauses(object: &Value, keys: &[&str]) -> Line {
             span(plain(value), if value.is_number() { Tone::Constant } else { Tone::Plain }),
         ],
     };
-    keys.iter().filter_map(|key| Some(clause(key, object.get(key)?))).flatten().collect()
+    keys.into_iter().filter_map(|key| Some(clause(key, object.get(key)?))).flatten().collect()
+}
+
+/// The keys of a record that bots depend on, but for those that are shown in another way.
+fn other_keys(
+    record: Record,
+    shown: &[&str],
+) -> impl Iterator<Item = &'static botchart::format::Key> {
+    record.keys().iter().filter(|key| !key.is_inert && !shown.contains(&key.name))
 }
 
 fn trigger(transition: &Value) -> Line {
-    let asked = clauses(transition, &["on", "result", "after", "every", "when", "for"]);
+    let (before, middle) = (
+        [key::IMMEDIATE, key::INTERRUPT],
+        [key::ON, key::RESULT, key::AFTER, key::EVERY, key::WHEN, key::FOR],
+    );
+    let asked = clauses(transition, middle);
     let asked = if asked.is_empty() { vec![span("always", Tone::Keyword)] } else { asked };
-    [
-        clauses(transition, &["immediate", "interrupt"]),
-        asked,
-        clauses(transition, &["cooldown", "reenter"]),
-    ]
-    .concat()
+    let shown = [&before[..], &middle, &[key::TO, key::INSIDE, key::DO]].concat();
+    let after = other_keys(Record::Transition, &shown).map(|key| key.name);
+    [clauses(transition, before), asked, clauses(transition, after)].concat()
 }
 
 fn joined(line: Line) -> String {
@@ -134,21 +151,22 @@ pub(crate) fn node_label(node: &Value) -> String {
 }
 
 fn node_line(node: &Value) -> Line {
-    let Some(kind) = node["kind"].as_str() else { return vec![span(plain(node), Tone::Plain)] };
+    let Some(kind) = node[key::KIND].as_str() else { return vec![span(plain(node), Tone::Plain)] };
     let mut line = match kind {
-        "task" => vec![],
-        "condition" => vec![span("if", Tone::Keyword)],
+        word::TASK => vec![],
+        word::CONDITION => vec![span("if", Tone::Keyword)],
         _ => vec![span(kind, Tone::Keyword)],
     };
-    line.extend(
-        ["task", "when", "do", "tree", "need"]
-            .iter()
-            .filter_map(|key| Some(span(plain(node.get(key)?), Tone::Plain))),
-    );
-    line.extend(node.get("seconds").map(|value| span(seconds(value), Tone::Constant)));
-    line.extend(node.get("times").map(|value| span(format!("×{}", plain(value)), Tone::Constant)));
-    line.extend(clauses(node, &["recheck"]));
-    line.extend(node.get("name").map(|name| span(plain(name), Tone::Dim)));
+    for key in other_keys(Record::Node, &[key::KIND, key::NAME, key::CHILDREN]) {
+        let Some(value) = node.get(key.name) else { continue };
+        line.extend(match (key.name, key.shape) {
+            (key::SECONDS, _) => vec![span(seconds(value), Tone::Constant)],
+            (key::TIMES, _) => vec![span(format!("×{}", plain(value)), Tone::Constant)],
+            (_, Shape::Flag | Shape::Number | Shape::Formula) => clauses(node, [key.name]),
+            _ => vec![span(plain(value), Tone::Plain)],
+        });
+    }
+    line.extend(node.get(key::NAME).map(|name| span(plain(name), Tone::Dim)));
     line
 }
 
@@ -187,69 +205,59 @@ impl Card {
         self.rows.push(row);
     }
 
-    /// A row of `key value` for each of these keys that the object has.
-    pub(super) fn push_keys(&mut self, pointer: &str, object: &Value, keys: &[&str]) {
-        for key in keys {
-            self.push(RowKind::Text, child(pointer, key), &[clauses(object, &[key])]);
-        }
-    }
-
     pub(super) fn push_state(
         &mut self,
         pointer: &str,
         state: &Value,
         target: impl Fn(&str) -> String,
     ) {
-        self.push_keys(
-            pointer,
-            state,
-            &["machine", "when", "weight", "score", "cooldown", "commit"],
-        );
-        for (key, sign) in [("params", "="), ("inputs", "←")] {
-            let line = |(name, value): (&String, &Value)| {
-                vec![span(format!("{name} {sign} {}", plain(value)), Tone::Dim)]
-            };
-            self.push(
-                RowKind::Text,
-                child(pointer, key),
-                &entries(&state[key]).map(line).collect::<Vec<_>>(),
-            );
-        }
-        for (name, meter) in entries(&state["meters"]) {
-            let line = [vec![span(name, Tone::Event)], clauses(meter, &["while"])].concat();
-            self.push(RowKind::Meter, child(&child(pointer, "meters"), name), &[line]);
-        }
-        for key in ["enter", "initial_do", "tick", "exit"] {
-            let mut paragraphs: Vec<Line> =
-                texts(&state[key]).map(|text| vec![span(text, Tone::Dim)]).collect();
-            if let Some(first) = paragraphs.first_mut() {
-                first.insert(0, span(key, Tone::Keyword));
+        for key in other_keys(Record::State, &[&TAGS[..], &WITHOUT_ROW].concat()) {
+            let Some(value) = state.get(key.name) else { continue };
+            let at = child(pointer, key.name);
+            match (key.name, key.shape) {
+                (key::METERS, _) => entries(value).for_each(|(name, meter)| {
+                    let line =
+                        [vec![span(name, Tone::Event)], clauses(meter, [key::WHILE])].concat();
+                    self.push(RowKind::Meter, child(&at, name), &[line]);
+                }),
+                (key::SCHEDULE, _) => self.push_schedule(&at, value),
+                (key::TRANSITIONS, _) => self.push_transitions(&at, value, &target),
+                (_, Shape::Step) => self.push_tree(at, value, RowKind::Branch(0, None)),
+                (_, Shape::Map(_)) => {
+                    let sign = if key.content.is_code() { "←" } else { "=" };
+                    let line = |(name, value)| {
+                        vec![span(format!("{name} {sign} {}", plain(value)), Tone::Dim)]
+                    };
+                    self.push(RowKind::Text, at, &entries(value).map(line).collect::<Vec<_>>());
+                }
+                _ if key.content == Content::Statements => {
+                    let mut lines: Vec<Line> =
+                        texts(value).map(|text| vec![span(text, Tone::Dim)]).collect();
+                    if let Some(first) = lines.first_mut() {
+                        first.insert(0, span(key.name, Tone::Keyword));
+                    }
+                    self.push(RowKind::Text, at, &lines);
+                }
+                _ => self.push(RowKind::Text, at, &[clauses(state, [key.name])]),
             }
-            self.push(RowKind::Text, child(pointer, key), &paragraphs);
         }
-        self.push_keys(pointer, state, &["task"]);
-        self.push_schedule(&child(pointer, "schedule"), &state["schedule"]);
-        if let Some(tree) = state.get("tree") {
-            self.push_tree(child(pointer, "tree"), tree, RowKind::Branch(0, None));
-        }
-        for (index, transition) in items(&state["transitions"]).iter().enumerate() {
+    }
+
+    fn push_transitions(&mut self, pointer: &str, list: &Value, target: impl Fn(&str) -> String) {
+        for (index, transition) in items(list).iter().enumerate() {
             let mut first = trigger(transition);
             first.extend(
-                texts(&transition["to"])
+                texts(&transition[key::TO])
                     .map(|path| span(format!("→ {}", target(path)), Tone::Target)),
             );
-            let statements = texts(&transition["do"]).map(|text| vec![span(text, Tone::Dim)]);
+            let statements = texts(&transition[key::DO]).map(|text| vec![span(text, Tone::Dim)]);
             let paragraphs: Vec<Line> = [first].into_iter().chain(statements).collect();
-            self.push(
-                RowKind::Transition(index),
-                format!("{pointer}/transitions/{index}").into(),
-                &paragraphs,
-            );
+            self.push(RowKind::Transition(index), child(pointer, index), &paragraphs);
         }
     }
 
     fn push_schedule(&mut self, pointer: &str, schedule: &Value) {
-        for (key, heading) in [("steps", "schedule"), ("fallback", "if a step fails")] {
+        for (key, heading) in [(key::STEPS, "schedule"), (key::FALLBACK, "if a step fails")] {
             let list = child(pointer, key);
             if schedule.get(key).is_some() {
                 self.push(RowKind::Text, list.clone(), &[vec![span(heading, Tone::Keyword)]]);
@@ -258,11 +266,11 @@ impl Card {
                 self.push_tree(child(&list, index), step, RowKind::Step(index));
             }
         }
-        for (index, interrupt) in items(&schedule["interrupts"]).iter().enumerate() {
+        for (index, interrupt) in items(&schedule[key::INTERRUPTS]).iter().enumerate() {
             let line =
-                [vec![span("interrupt", Tone::Keyword)], clauses(interrupt, &["on", "when"])]
+                [vec![span("interrupt", Tone::Keyword)], clauses(interrupt, [key::ON, key::WHEN])]
                     .concat();
-            self.push(RowKind::Text, format!("{pointer}/interrupts/{index}").into(), &[line]);
+            self.push(RowKind::Text, item(pointer, key::INTERRUPTS, index), &[line]);
         }
     }
 
@@ -276,9 +284,9 @@ impl Card {
             &[if is_blank { vec![span("…", Tone::Dim)] } else { line }],
         );
         let depth = if let RowKind::Branch(depth, _) = kind { depth } else { 1 };
-        for (index, below) in items(&node["children"]).iter().enumerate() {
+        for (index, below) in items(&node[key::CHILDREN]).iter().enumerate() {
             self.push_tree(
-                format!("{pointer}/children/{index}").into(),
+                item(&pointer, key::CHILDREN, index),
                 below,
                 RowKind::Branch(depth + 1, Some(row)),
             );

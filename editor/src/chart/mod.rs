@@ -23,8 +23,7 @@ pub(crate) use palette::{COLORS, Palette};
 pub(crate) use place::Memory;
 pub(crate) use text::{ROW_FONT, Tone, code_ems, title_ems};
 
-use crate::document::Lookup;
-use crate::document::Pointer;
+use botchart::outline::{Lookup, Pointer, outward};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -177,7 +176,7 @@ impl Chart {
 
     /// The innermost box that shows what a pointer names, and the row if it has one.
     pub(crate) fn locate(&self, pointer: &str) -> Option<Place> {
-        let prefixes = || crate::document::pointer::outward(pointer);
+        let prefixes = || outward(pointer);
         let node = prefixes().find_map(|prefix| self.node_at(prefix))?;
         let rows = &self.nodes[node].card.rows;
         let mut inner = prefixes().take_while(|prefix| *prefix != self.nodes[node].pointer);

@@ -2,7 +2,7 @@
 
 use super::arrange::Siblings;
 use super::{Chart, GRID, NodeKind, PADDING, ROW_INSET, TITLE_HEIGHT};
-use crate::document::Pointer;
+use botchart::outline::Pointer;
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use std::collections::HashMap;
 

@@ -1,9 +1,10 @@
 //! What the panels and the canvas ask of the editor. Nothing changes until the frame is drawn.
 
 use super::Command;
-use crate::document::{Edit, Pointer};
+use crate::document::Edit;
 use crate::running::{Move, Trigger};
 use crate::workspace::FileId;
+use botchart::outline::Pointer;
 use std::path::PathBuf;
 
 pub(crate) type Picker = crate::widgets::Picker<Action>;

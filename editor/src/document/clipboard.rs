@@ -1,31 +1,13 @@
 //! Copies of states. A copy is a whole machine, so it can be pasted in any file or kept as one.
 
-use super::Pointer;
-use super::lookup::Site;
-use super::outline::Outline;
-use super::pointer::{self, child, entries, items};
+use super::Site;
+use super::pointer;
 use super::restructure::Restructuring;
 use super::states;
 use crate::error::{Error, Result};
+use botchart::outline::{Declaration, Pointer, ROOT, Section, Uses, child, entries, items, key};
 use egui::Pos2;
 use serde_json::{Value, json};
-use std::collections::HashSet;
-
-/// The declarations that travel with the states that use them.
-pub(crate) const DECLARATIONS: [&str; 9] = [
-    "/enums",
-    "/vars",
-    "/events",
-    "/conditions",
-    "/trees",
-    "/peers",
-    "/game/conditions",
-    "/game/actions",
-    "/game/tasks",
-];
-
-/// A declaration's pointer, and what it says.
-type Declaration = (Pointer, Value);
 
 /// A machine that holds these states, and what they use of the file's declarations and of those that it has `inherited`.
 pub(crate) fn copy(
@@ -38,26 +20,27 @@ pub(crate) fn copy(
     let work = Restructuring::begin(&mut source, site);
     let mut copy = json!({ "format": 1, "name": "copy", "root": {} });
     for (_, state) in states::take(&mut source, selection) {
-        states::adopt(&mut copy, "/root", usize::MAX, state)?;
+        states::adopt(&mut copy, ROOT, usize::MAX, state)?;
     }
-    if copy["root"].get("states").is_none() {
+    if copy[key::ROOT].get(key::STATES).is_none() {
         return Err(Error::NothingToCopy);
     }
-    carry(&mut copy, [declarations(&source), inherited].concat());
+    carry(&mut copy, of_file(&source).chain(inherited).collect());
     work.finish(&mut copy)?;
     Ok(copy)
 }
 
-/// Gives a copy those of these declarations that it mentions. Of two at one pointer the first counts.
+/// Gives a copy those of these declarations that it uses. Of two at one pointer the first counts.
 fn carry(copy: &mut Value, mut offered: Vec<Declaration>) {
     loop {
-        let words = mentions(copy);
-        let wanted = offered.extract_if(.., |(at, _)| words.contains(&pointer::split(at).1));
-        let wanted: Vec<Declaration> = wanted.collect();
+        let uses = Uses::of(copy);
+        let wanted: Vec<_> =
+            offered.extract_if(.., |it| uses.contains(it.section, &it.name)).collect();
         if wanted.is_empty() {
             return;
         }
-        for (at, value) in wanted {
+        for Declaration { section, name, value, .. } in wanted {
+            let at = section.at(&name);
             if copy.pointer(&at).is_none() {
                 pointer::set(copy, &at, value).ok();
             }
@@ -76,12 +59,12 @@ pub(super) fn paste(
     let mut copy = copy.clone();
     work.take_in(&mut copy, true);
     // The meters of the states around the originals go to the state around the copies.
-    let outer = entries(&copy["root"]["meters"])
-        .map(|(name, meter)| (child(&child(parent, "meters"), name), meter.clone()));
-    for (at, value) in declarations(&copy).into_iter().chain(outer) {
+    let outer = entries(&copy[key::ROOT][key::METERS])
+        .map(|(name, meter)| (child(&child(parent, key::METERS), name), meter.clone()));
+    for (at, value) in of_file(&copy).map(|it| (it.pointer, it.value)).chain(outer) {
         pointer::set(document, &at, value)?;
     }
-    let pasted = items(&copy["root"]["states"]);
+    let pasted = items(&copy[key::ROOT][key::STATES]);
     let corner = pasted
         .iter()
         .filter_map(|state| work.position(state))
@@ -96,46 +79,7 @@ pub(super) fn paste(
     Ok(())
 }
 
-fn under(document: &Value, container: &str) -> Vec<Declaration> {
-    let members = entries(pointer::get(document, container));
-    members.map(|(name, value)| (child(container, name), value.clone())).collect()
-}
-
-pub(crate) fn declarations(document: &Value) -> Vec<Declaration> {
-    DECLARATIONS.into_iter().flat_map(|section| under(document, section)).collect()
-}
-
-/// Those of all its states.
-pub(crate) fn meters(document: &Value) -> Vec<Declaration> {
-    let states = Outline::new(document).states.into_iter();
-    states.flat_map(|state| under(document, &child(&state.pointer, "meters"))).collect()
-}
-
-/// Everything in a value's texts that could be a declared name.
-pub(crate) fn mentions(value: &Value) -> HashSet<String> {
-    let mut words = HashSet::new();
-    collect_words(value, &mut words);
-    words
-}
-
-fn collect_words(value: &Value, words: &mut HashSet<String>) {
-    match value {
-        Value::String(text) => {
-            let in_name = |character: char| character.is_alphanumeric() || character == '_';
-            let dotted = text.split(|character| !in_name(character) && character != '.');
-            words.extend(
-                text.split(|character| !in_name(character))
-                    .chain(dotted)
-                    .chain(text.split(['"', '\'']))
-                    .map(str::to_owned),
-            );
-        }
-        Value::Array(list) => list.iter().for_each(|item| collect_words(item, words)),
-        Value::Object(object) => {
-            let meaningful =
-                object.iter().filter(|(key, _)| !["name", "note", "uid"].contains(&key.as_str()));
-            meaningful.for_each(|(_, value)| collect_words(value, words));
-        }
-        _ => {}
-    }
+/// Meters stay with their states.
+fn of_file(document: &Value) -> impl Iterator<Item = Declaration> + use<> {
+    Declaration::all_in(document).into_iter().filter(|it| it.section != Section::Meters)
 }

@@ -1,11 +1,11 @@
 //! Every change that the editor can make to a document.
 
-use super::Pointer;
-use super::lookup::{Lookup, Site};
-use super::pointer::{self, child};
+use super::Site;
+use super::pointer;
 use super::restructure::{Outcome, Restructuring};
 use super::{clipboard, layout, states};
 use crate::error::{Error, Result};
+use botchart::outline::{Pointer, child, key, split};
 use egui::Pos2;
 use serde_json::{Value, json};
 
@@ -101,7 +101,7 @@ impl Edit {
                 let transition = json!({ "to": path_between(document, site, source, target)? });
                 return pointer::insert(
                     document,
-                    &child(source, "transitions"),
+                    &child(source, key::TRANSITIONS),
                     usize::MAX,
                     transition,
                 )
@@ -109,13 +109,13 @@ impl Edit {
             }
             Self::Retarget { transition, target } => {
                 let path = path_between(document, site, transition, target)?;
-                pointer::set(document, &child(transition, "to"), path.into())?;
+                pointer::set(document, &child(transition, key::TO), path.into())?;
                 return Ok(select(transition.clone()));
             }
             Self::MakeInitial(state) => {
-                let parent = pointer::split(pointer::split(state).0).0;
+                let parent = split(split(state).0).0;
                 let path = path_between(document, site, parent, state)?;
-                pointer::set(document, &child(parent, "initial"), path.into())?;
+                pointer::set(document, &child(parent, key::INITIAL), path.into())?;
             }
             Self::AddState { parent, at } => {
                 return restructure(document, site, |it, work| states::add(it, work, parent, *at));
@@ -167,7 +167,7 @@ fn restructure(
 
 /// Returns the item's new pointer.
 fn reorder(document: &mut Value, item: &str, to: usize) -> Result<Pointer> {
-    let (list, from) = pointer::split(item);
+    let (list, from) = split(item);
     let items = document.pointer_mut(list).and_then(Value::as_array_mut).ok_or(Error::Unordered)?;
     let moved =
         items.remove(from.parse().ok().filter(|from| *from < items.len()).ok_or(Error::Gone)?);
@@ -176,7 +176,7 @@ fn reorder(document: &mut Value, item: &str, to: usize) -> Result<Pointer> {
 
 /// The path by which the state around `from` names `target`.
 fn path_between(document: &Value, site: Site, from: &str, target: &str) -> Result<String> {
-    let lookup = Lookup::new(document, site);
+    let lookup = site(document);
     let outline = &lookup.outline;
     let ends = outline
         .around(from)

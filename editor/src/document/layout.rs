@@ -3,9 +3,9 @@
 //! `{"states": {KEY: {"x", "y", "color", "collapsed"}}, "trees": {NAME: {...}}, "notes": [{"text", "x", "y"}]}`.
 //! A state's KEY is its uid, or else its path with a leading `/`.
 
-use super::outline::{Outline, OutlineState};
-use super::pointer::{self, entries};
+use super::pointer;
 use crate::error::{Error, Result};
+use botchart::outline::{Outline, OutlineState, child, entries, key};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
@@ -20,7 +20,7 @@ pub(super) fn key(state: &OutlineState) -> String {
 
 /// The key under which each state's entry is found now, if it has one.
 pub(crate) fn stored_keys(document: &Value, outline: &Outline) -> Vec<Option<String>> {
-    let stored = &document["layout"]["states"];
+    let stored = &document[key::LAYOUT]["states"];
     let direct = |state: &OutlineState| {
         [key(state), format!("/{}", state.path)].into_iter().find(|key| stored.get(key).is_some())
     };
@@ -58,14 +58,14 @@ pub(super) fn set_all<'a>(
     let keys = stored_keys(document, &outline);
     for (owner, property, value) in changes {
         let entry = match outline.at(owner) {
-            Some(state) => pointer::child(
+            Some(state) => child(
                 "/layout/states",
                 keys[state].clone().unwrap_or_else(|| key(&outline.states[state])),
             ),
             None if owner.starts_with(NOTES) => owner.into(),
             None => format!("/layout{owner}").into(),
         };
-        let at = pointer::child(&entry, property);
+        let at = child(&entry, property);
         match value {
             Some(value) => prepare(document).and_then(|()| pointer::set(document, &at, value))?,
             None => drop(pointer::remove(document, &at)),
@@ -83,7 +83,7 @@ pub(super) fn set_all<'a>(
 
 /// Makes sure that there is a `layout` to write in.
 pub(super) fn prepare(document: &mut Value) -> Result {
-    match document["layout"].get("version") {
+    match document[key::LAYOUT].get("version") {
         None => pointer::set(document, "/layout/version", VERSION.into()),
         Some(version) if *version == VERSION => Ok(()),
         Some(version) => Err(Error::LayoutVersion { found: version.to_string(), known: VERSION }),

@@ -1,7 +1,6 @@
 //! The difference between two versions of a document, which undo keeps in place of whole copies.
 
-use super::Pointer;
-use super::pointer;
+use botchart::outline::{Pointer, child};
 use serde_json::Value;
 
 /// The parts of a document that an edit replaced.
@@ -35,14 +34,14 @@ impl Patch {
                 for ((key, from), to) in
                     from.iter().zip(to.values()).filter(|((_, from), to)| !identical(from, to))
                 {
-                    self.collect(from, to, pointer::child(&at, key));
+                    self.collect(from, to, child(&at, key));
                 }
             }
             (Value::Array(from), Value::Array(to)) if from.len() == to.len() => {
                 for (index, (from, to)) in
                     from.iter().zip(to).enumerate().filter(|(_, (from, to))| !identical(from, to))
                 {
-                    self.collect(from, to, pointer::child(&at, index));
+                    self.collect(from, to, child(&at, index));
                 }
             }
             _ if identical(from, to) => {}

@@ -1,91 +1,14 @@
-//! Reading and writing a document by JSON pointer.
+//! Changing a document by JSON pointer.
 
 use crate::error::{Error, Result};
+use botchart::outline::{Pointer, child, key, split, within};
 use serde_json::{Map, Value};
-
-/// The place of a value in a document, as a JSON pointer. It is what states, transitions and declarations are known by.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Pointer(String);
-
-impl std::ops::Deref for Pointer {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl std::borrow::Borrow<str> for Pointer {
-    fn borrow(&self) -> &str {
-        self
-    }
-}
-
-impl std::fmt::Display for Pointer {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self)
-    }
-}
-
-impl<T: Into<String>> From<T> for Pointer {
-    fn from(text: T) -> Self {
-        Self(text.into())
-    }
-}
-
-impl PartialEq<str> for Pointer {
-    fn eq(&self, other: &str) -> bool {
-        self.0 == other
-    }
-}
-
-impl PartialEq<&str> for Pointer {
-    fn eq(&self, other: &&str) -> bool {
-        self.0 == *other
-    }
-}
-
-impl PartialEq<Pointer> for &str {
-    fn eq(&self, other: &Pointer) -> bool {
-        *self == other.0
-    }
-}
-
-/// The pointer to a key or an index of what `parent` points to.
-pub(crate) fn child(parent: &str, key: impl std::fmt::Display) -> Pointer {
-    Pointer(botchart::json::pointer(parent, key))
-}
-
-/// The pointer to the container, and the key or index in it.
-pub(crate) fn split(pointer: &str) -> (&str, String) {
-    let (parent, key) = pointer.rsplit_once('/').unwrap_or(("", pointer));
-    (parent, key.replace("~1", "/").replace("~0", "~"))
-}
-
-/// Whether `pointer` is `outer` or lies inside it.
-pub(crate) fn within(pointer: &str, outer: &str) -> bool {
-    pointer.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
 
 /// The state that holds this transition and its place in the list, if `pointer` names a transition.
 pub(crate) fn as_transition(pointer: &str) -> Option<(&str, usize)> {
-    let (state, index) = pointer.rsplit_once("/transitions/")?;
-    Some((state, index.parse().ok()?))
-}
-
-/// The items of a list, and none if it is anything else.
-pub(crate) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The entries of an object, and none if it is anything else.
-pub(crate) fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-/// What `pointer` names, or null.
-pub(crate) fn get<'a>(document: &'a Value, pointer: &str) -> &'a Value {
-    document.pointer(pointer).unwrap_or(&Value::Null)
+    let (list, index) = split(pointer);
+    let (state, key) = split(list);
+    Some((state, index.parse().ok()?)).filter(|_| key == key::TRANSITIONS)
 }
 
 /// Writes a value, and makes the objects on the way to it. An index one past a list's end appends.
@@ -181,11 +104,6 @@ pub(crate) fn free_name(wanted: &str, is_taken: impl Fn(&str) -> bool) -> String
         .chain(numbered)
         .find(|name| !is_taken(name))
         .unwrap_or_default()
-}
-
-/// The pointer itself, then those of its containers.
-pub(crate) fn outward(pointer: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(pointer), |rest| Some(rest.rsplit_once('/')?.0))
 }
 
 /// A value as a designer would write it.

@@ -4,12 +4,13 @@
 //! marker that remembers its target's tag. Afterwards the markers become paths again: the old text
 //! where it still names the same state, and otherwise one that does.
 
-use super::Pointer;
-use super::lookup::{Lookup, Site, Target};
-use super::outline::{Outline, is_history};
-use super::paths::{escape, paths_in, unescape, visit_texts};
+use super::Site;
 use super::{layout, pointer};
 use crate::error::{Error, Result};
+use botchart::outline::{
+    Lookup, Name, Outline, Pointer, Target, TextAt, all_texts, child, entries, escape, get, key,
+    names, unescape,
+};
 use serde_json::{Map, Value};
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -59,27 +60,29 @@ impl<'a> Restructuring<'a> {
 
     /// Tags and marks a document. The states of a copy get new uids.
     pub(super) fn take_in(&mut self, document: &mut Value, is_copy: bool) {
-        let lookup = Lookup::new(document, self.site);
+        let lookup = (self.site)(document);
         let (outline, first_tag) = (&lookup.outline, self.tags.len());
-        visit_texts(document, outline, &mut |owner, key, text| {
-            for (span, quote) in paths_in(key, text).into_iter().rev() {
-                let written = text[span.clone()].to_owned();
-                let Some(mut target) = lookup.target(owner, &unescape(&written, quote)) else {
-                    continue;
-                };
+        rewrite_texts(document, outline, |owner, TextAt { key, text, .. }| {
+            let mut marked = None;
+            for name in names(key.content, text).into_iter().rev().filter(Name::is_path) {
+                let Some(mut target) = lookup.target(owner, &name.read(text)) else { continue };
                 target.state += first_tag;
-                text.replace_range(span, &format!("{MARK}{}{MARK}", self.markers.len()));
-                self.markers.push(Marker { written, quote, target });
+                let (written, marker) = (text[name.span.clone()].to_owned(), self.markers.len());
+                marked
+                    .get_or_insert_with(|| (*text).to_owned())
+                    .replace_range(name.span, &format!("{MARK}{marker}{MARK}"));
+                self.markers.push(Marker { written, quote: name.quote, target });
             }
+            marked
         });
         for (state, key) in outline.states.iter().zip(layout::stored_keys(document, outline)) {
             let look = key
-                .and_then(|key| document["layout"]["states"][&key].as_object().cloned())
+                .and_then(|key| document[key::LAYOUT]["states"][&key].as_object().cloned())
                 .unwrap_or_default();
             if let Some(Value::Object(object)) = document.pointer_mut(&state.pointer) {
                 object.insert(TAG.to_owned(), self.tags.len().into());
                 if is_copy {
-                    object.insert("uid".to_owned(), fresh_uid().into());
+                    object.insert(key::UID.to_owned(), fresh_uid().into());
                 }
             }
             let before = (!is_copy).then(|| (state.pointer.clone(), state.path.clone()));
@@ -125,20 +128,15 @@ impl<'a> Restructuring<'a> {
     }
 
     pub(super) fn finish(self, document: &mut Value) -> Result<Outcome> {
-        let lookup = Lookup::new(document, self.site);
+        let lookup = (self.site)(document);
         let outline = lookup.outline.clone();
-        let tags: Vec<Option<usize>> = outline
-            .states
-            .iter()
-            .map(|state| tag_of(pointer::get(document, &state.pointer)))
-            .collect();
+        let tags: Vec<Option<usize>> =
+            outline.states.iter().map(|state| tag_of(get(document, &state.pointer))).collect();
         let by_tag: HashMap<usize, usize> =
             tags.iter().enumerate().filter_map(|(state, tag)| Some(((*tag)?, state))).collect();
         self.drop_stray_initials(document, &outline, &by_tag);
-        visit_texts(document, &outline, &mut |owner, _, text| {
-            if text.contains(MARK) {
-                *text = self.unmark(text, &lookup, owner, &by_tag);
-            }
+        rewrite_texts(document, &outline, |owner, TextAt { text, .. }| {
+            text.contains(MARK).then(|| self.unmark(text, &lookup, owner, &by_tag))
         });
 
         let mut outcome = Outcome::default();
@@ -157,11 +155,11 @@ impl<'a> Restructuring<'a> {
             if let Some((old_pointer, old_path)) =
                 before.clone().filter(|(_, path)| *path != state.path)
             {
-                if !object.contains_key("uid") {
+                if !object.contains_key(key::UID) {
                     // A reload matches this uid with the old path, so running bots stay where they are.
                     let uid =
                         if uids.insert(old_path.clone()) { old_path.clone() } else { fresh_uid() };
-                    object.insert("uid".to_owned(), uid.as_str().into());
+                    object.insert(key::UID.to_owned(), uid.as_str().into());
                     state.uid = Some(uid);
                 }
                 outcome.moved.insert(old_pointer, (old_path, state.path.clone()));
@@ -185,16 +183,17 @@ impl<'a> Restructuring<'a> {
         by_tag: &HashMap<usize, usize>,
     ) {
         for (index, state) in outline.states.iter().enumerate() {
-            let value = pointer::get(document, &state.pointer);
-            let Some(tag) = value["initial"].as_str().and_then(|text| self.target_of(text)) else {
+            let value = get(document, &state.pointer);
+            let Some(tag) = value[key::INITIAL].as_str().and_then(|text| self.target_of(text))
+            else {
                 continue;
             };
-            let scope = state.parent.filter(|_| is_history(value)).unwrap_or(index);
+            let scope = state.parent.filter(|_| state.is_history).unwrap_or(index);
             if !by_tag
                 .get(&tag)
                 .is_some_and(|target| outline.lineage(*target).any(|above| above == scope))
             {
-                pointer::remove(document, &pointer::child(&state.pointer, "initial"));
+                pointer::remove(document, &child(&state.pointer, key::INITIAL));
             }
         }
     }
@@ -231,6 +230,19 @@ impl<'a> Restructuring<'a> {
     }
 }
 
+/// Replaces the texts for which `change` has a new one. It is told the state that their paths start from.
+fn rewrite_texts(
+    document: &mut Value,
+    outline: &Outline,
+    mut change: impl FnMut(usize, &TextAt) -> Option<String>,
+) {
+    let changed =
+        |it: TextAt| Some((change(outline.around(&it.pointer).unwrap_or(0), &it)?, it.pointer));
+    for (text, at) in all_texts(document).into_iter().filter_map(changed).collect::<Vec<_>>() {
+        document.pointer_mut(&at).into_iter().for_each(|slot| *slot = text.as_str().into());
+    }
+}
+
 pub(super) fn tag_of(state: &Value) -> Option<usize> {
     state[TAG].as_u64().map(|tag| tag as usize)
 }
@@ -238,8 +250,7 @@ pub(super) fn tag_of(state: &Value) -> Option<usize> {
 /// Where the state with this tag is now.
 pub(super) fn find_tag(document: &Value, tag: Option<usize>) -> Result<Pointer> {
     let mut pointers = Outline::new(document).states.into_iter().map(|state| state.pointer);
-    let found =
-        pointers.find(|pointer| tag.is_some() && tag_of(pointer::get(document, pointer)) == tag);
+    let found = pointers.find(|pointer| tag.is_some() && tag_of(get(document, pointer)) == tag);
     found.ok_or(Error::InsideItself)
 }
 
@@ -249,10 +260,10 @@ fn fresh_uid() -> String {
 
 /// Entries that stay keep their lines, so that the saved difference is small.
 fn store_looks(document: &mut Value, mut looks: Map<String, Value>) -> Result {
-    if looks.is_empty() && document["layout"].get("states").is_none() {
+    if looks.is_empty() && document[key::LAYOUT].get(key::STATES).is_none() {
         return Ok(());
     }
-    let old = pointer::entries(&document["layout"]["states"]);
+    let old = entries(&document[key::LAYOUT]["states"]);
     let mut ordered: Map<String, Value> =
         old.filter_map(|(key, _)| Some((key.clone(), looks.get_mut(key)?.take()))).collect();
     ordered.extend(looks.into_iter().filter(|(_, look)| !look.is_null()));

@@ -1,10 +1,9 @@
 //! Edits to the tree of states. Each runs inside a [`Restructuring`].
 
-use super::Pointer;
-use super::outline::{Outline, texts};
-use super::pointer::{self, child, free_name, get, items};
+use super::pointer::{self, free_name};
 use super::restructure::{Restructuring, find_tag, tag_of};
 use crate::error::{Error, Result};
+use botchart::outline::{Outline, Pointer, ROOT, child, get, items, key, split, texts, word};
 use egui::Pos2;
 use serde_json::Value;
 use std::collections::HashSet;
@@ -19,11 +18,12 @@ pub(super) fn adopt(
     if parent.is_empty() {
         return Err(Error::NoRoot);
     }
-    let list = child(parent, "states");
-    if let Some(name) = state["name"].as_str() {
+    let list = child(parent, key::STATES);
+    if let Some(name) = state[key::NAME].as_str() {
         let siblings = items(get(document, &list));
-        state["name"] =
-            free_name(name, |name| siblings.iter().any(|sibling| sibling["name"] == name)).into();
+        state[key::NAME] =
+            free_name(name, |name| siblings.iter().any(|sibling| sibling[key::NAME] == name))
+                .into();
     }
     pointer::insert(document, &list, index, state)
 }
@@ -34,8 +34,11 @@ pub(super) fn add(
     parent: &str,
     at: Option<Pos2>,
 ) -> Result {
-    let state =
-        work.new_state(if get(document, parent)["kind"] == "parallel" { "layer" } else { "state" });
+    let state = work.new_state(if get(document, parent)[key::KIND] == word::PARALLEL {
+        "layer"
+    } else {
+        "state"
+    });
     work.place(&state, at);
     work.select(&state);
     adopt(document, parent, usize::MAX, state).map(drop)
@@ -45,18 +48,18 @@ pub(super) fn rename(document: &mut Value, state: &str, name: &str) -> Result {
     if name.is_empty() || name.contains('/') {
         return Err(Error::BadStateName);
     }
-    let list = pointer::split(state).0;
+    let list = split(state).0;
     let mut siblings = items(get(document, list)).iter().enumerate();
-    if siblings.any(|(index, sibling)| sibling["name"] == name && child(list, index) != state) {
+    if siblings.any(|(index, sibling)| sibling[key::NAME] == name && child(list, index) != state) {
         return Err(Error::StateNameTaken(name.to_owned()));
     }
-    pointer::set(document, &child(state, "name"), name.into())
+    pointer::set(document, &child(state, key::NAME), name.into())
 }
 
 /// Removes anything. Transitions to a state that goes go with it.
 pub(super) fn delete(document: &mut Value, work: &Restructuring, pointers: &[Pointer]) {
     let removable: Vec<Pointer> =
-        pointers.iter().filter(|pointer| !["", "/root"].contains(&&***pointer)).cloned().collect();
+        pointers.iter().filter(|pointer| !["", ROOT].contains(&&***pointer)).cloned().collect();
     for pointer in pointer::last_first(&removable) {
         pointer::remove(document, &pointer);
     }
@@ -64,11 +67,11 @@ pub(super) fn delete(document: &mut Value, work: &Restructuring, pointers: &[Poi
     let alive: HashSet<usize> =
         outline.states.iter().filter_map(|state| tag_of(get(document, &state.pointer))).collect();
     for state in &outline.states {
-        let list = child(&state.pointer, "transitions");
+        let list = child(&state.pointer, key::TRANSITIONS);
         for index in (0..items(get(document, &list)).len()).rev() {
             let transition = child(&list, index);
             let is_gone = |path| work.target_of(path).is_some_and(|tag| !alive.contains(&tag));
-            if texts(&get(document, &transition)["to"]).any(is_gone) {
+            if texts(&get(document, &transition)[key::TO]).any(is_gone) {
                 pointer::remove(document, &transition);
             }
         }
@@ -112,15 +115,15 @@ pub(super) fn nest(
 /// Puts states in a new parent, which takes the place of the first.
 pub(super) fn wrap(document: &mut Value, work: &mut Restructuring, states: &[Pointer]) -> Result {
     let taken = take(document, states);
-    let (list, index) = pointer::split(&taken.first().ok_or(Error::NothingToWrap)?.0);
-    if taken.iter().any(|(state, _)| pointer::split(state).0 != list) {
+    let (list, index) = split(&taken.first().ok_or(Error::NothingToWrap)?.0);
+    if taken.iter().any(|(state, _)| split(state).0 != list) {
         return Err(Error::NotSiblings);
     }
     let corner = taken.iter().filter_map(|(_, state)| work.position(state)).reduce(Pos2::min);
     let group = work.new_state("group");
     work.place(&group, corner);
     work.select(&group);
-    let group = adopt(document, pointer::split(list).0, index.parse().unwrap_or(0), group)?;
+    let group = adopt(document, split(list).0, index.parse().unwrap_or(0), group)?;
     for (_, state) in taken.iter().cloned() {
         let at = work.position(&state).zip(corner).map(|(at, corner)| at - corner.to_vec2());
         work.place(&state, at);
@@ -132,5 +135,5 @@ pub(super) fn wrap(document: &mut Value, work: &mut Restructuring, states: &[Poi
 /// Moves a transition to the end of another state's list.
 pub(super) fn move_source(document: &mut Value, transition: &str, source: &str) -> Result<Pointer> {
     let moved = pointer::remove(document, transition).ok_or(Error::Gone)?;
-    pointer::insert(document, &child(source, "transitions"), usize::MAX, moved)
+    pointer::insert(document, &child(source, key::TRANSITIONS), usize::MAX, moved)
 }

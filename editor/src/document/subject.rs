@@ -1,7 +1,8 @@
 //! What kind of thing a pointer names.
 
-use super::pointer::{outward, split};
-use super::{DECLARATIONS, Outline, layout};
+use super::layout;
+use botchart::format::{Record, key_at};
+use botchart::outline::{Outline, Section, outward, split};
 
 /// Something that can be selected, and has a form of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,8 +15,7 @@ pub(crate) enum Subject {
     /// A node of a tree, or a step of a schedule.
     Node,
     Note,
-    /// An entry of this section, such as `/vars`.
-    Declaration(&'static str),
+    Declaration(Section),
 }
 
 impl Subject {
@@ -26,21 +26,16 @@ impl Subject {
     }
 
     fn at(outline: &Outline, pointer: &str) -> Option<Self> {
-        let (container, key) = split(pointer);
-        let (owner, list) = split(container);
-        let is_state = |pointer: &str| !pointer.is_empty() && outline.at(pointer).is_some();
-        let is_schedule = || split(owner).1 == "schedule" && is_state(split(owner).0);
-        Some(match (outline.at(pointer), list.as_str()) {
+        let record = key_at(pointer).and_then(|(_, shape)| shape.record());
+        Some(match (outline.at(pointer), record) {
             (Some(0), _) if pointer.is_empty() => return None,
             (Some(0), _) => Self::File,
             (Some(_), _) => Self::State,
-            _ if container == layout::NOTES => Self::Note,
-            _ if container == "/trees" || (key == "tree" && is_state(container)) => Self::Node,
-            (_, "transitions") if is_state(owner) => Self::Transition,
-            (_, "meters") if is_state(owner) => Self::Meter,
-            (_, "steps" | "fallback") if is_schedule() => Self::Node,
-            (_, "children") if Self::at(outline, owner) == Some(Self::Node) => Self::Node,
-            _ => Self::Declaration(DECLARATIONS.into_iter().find(|section| *section == container)?),
+            (_, Some(Record::Transition)) => Self::Transition,
+            (_, Some(Record::Meter)) => Self::Meter,
+            (_, Some(Record::Node)) => Self::Node,
+            _ if split(pointer).0 == layout::NOTES => Self::Note,
+            _ => Self::Declaration(Section::of(pointer)?),
         })
     }
 }

@@ -4,11 +4,12 @@ use super::tabs::Editing;
 use super::{Outbox, Tabs};
 use crate::chart::{NodeKind, snap};
 use crate::commands::Link;
-use crate::document::pointer::{child, get, items, split};
-use crate::document::{Edit, Pointer};
+use crate::document::Edit;
 use crate::error::{Error, Result};
 use crate::project::{extract, moves, paste, rename};
 use crate::workspace::normalize;
+use botchart::format::{Content, key_at};
+use botchart::outline::{Pointer, child, get, items, key, split, word};
 use egui::{Pos2, Vec2};
 use serde_json::Value;
 
@@ -34,7 +35,8 @@ pub(super) fn add_state(
         *at = at.max(Pos2::ZERO);
         view.camera.pan(overflow * view.camera.zoom());
     }
-    let new = child(&child(&parent, "states"), items(&get(document, &parent)["states"]).len());
+    let new =
+        child(&child(&parent, key::STATES), items(&get(document, &parent)[key::STATES]).len());
     let mut edits = vec![
         Edit::Place(places),
         Edit::Style(vec![parent.clone()], "collapsed", None),
@@ -45,8 +47,9 @@ pub(super) fn add_state(
     let Editing { document, tab, .. } = tabs.editing()?;
     tab.view.start_renaming(new);
     if let Some(Link::From(source)) = link {
-        let last = items(&get(document, &source)["transitions"]).len() - 1;
-        tab.view.after_renaming = Some(child(&child(&child(&source, "transitions"), last), "when"));
+        let last = items(&get(document, &source)[key::TRANSITIONS]).len() - 1;
+        tab.view.after_renaming =
+            Some(child(&child(&child(&source, key::TRANSITIONS), last), key::WHEN));
     }
     Ok(())
 }
@@ -57,12 +60,12 @@ pub(super) fn add_layer(tabs: &mut Tabs, outbox: &mut Outbox) -> Result {
     let (chart, node) = (&tab.view.chart, tab.view.current_node());
     let owner = if chart.is_layer(node) { chart.nodes[node].parent.unwrap_or(0) } else { node };
     let parent = chart.nodes[owner].pointer.clone();
-    let (state, list) = (get(document, &parent), child(&parent, "states"));
+    let (state, list) = (get(document, &parent), child(&parent, key::STATES));
     let first = child(&list, 0);
     let mut edits = vec![Edit::Place(chart.places_in(owner))];
-    let mut count = items(&state["states"]).len();
-    if state["kind"] != "parallel" && count > 0 {
-        let held = ["initial", "initial_do", "choose", "margin"]
+    let mut count = items(&state[key::STATES]).len();
+    if state[key::KIND] != word::PARALLEL && count > 0 {
+        let held = [key::INITIAL, key::INITIAL_DO, key::CHOOSE, key::MARGIN]
             .into_iter()
             .filter(|key| state.get(key).is_some());
         edits.extend(held.clone().map(|key| Edit::Remove(child(&parent, key))));
@@ -71,7 +74,7 @@ pub(super) fn add_layer(tabs: &mut Tabs, outbox: &mut Outbox) -> Result {
         count = 1;
     }
     edits.extend([
-        Edit::Set(child(&parent, "kind"), "parallel".into()),
+        Edit::Set(child(&parent, key::KIND), word::PARALLEL.into()),
         Edit::AddState { parent: parent.clone(), at: None },
     ]);
     tabs.edit(&edits, None, outbox)?;
@@ -84,17 +87,17 @@ pub(super) fn rename(tabs: &mut Tabs, at: &Pointer, name: &str, outbox: &mut Out
     let (path, container) = (file.path.clone(), split(at).0);
     let (is_state, is_key) =
         (tab.view.outline.at(at).is_some(), get(document, container).is_object());
-    if is_state && get(document, at)["name"] == name {
+    if is_state && get(document, at)[key::NAME] == name {
         return Ok(());
     }
-    if split(container).1 == "inputs" && !container.starts_with("/events") {
+    if key_at(at).is_some_and(|(key, _)| key.names == Some(Content::Variable)) {
         return tabs.edit(
             &[Edit::RenameKey { key: at.to_owned(), name: name.to_owned() }],
             None,
             outbox,
         );
     }
-    let old = get(document, at).get("name").filter(|_| is_state).cloned();
+    let old = get(document, at).get(key::NAME).filter(|_| is_state).cloned();
     let old =
         old.unwrap_or_else(|| if is_key { split(at).1.into() } else { get(document, at).clone() });
     let was_saved = file.disk_text.as_ref().is_some_and(|text| text.contains(&old.to_string()));

@@ -5,9 +5,9 @@ use super::{Modals, Outbox, Tabs};
 use crate::canvas::keys;
 use crate::commands::Action;
 use crate::commands::Command;
-use crate::document::Pointer;
 use crate::panels::Draft;
 use crate::widgets::is_draft;
+use botchart::outline::Pointer;
 use egui::{Context, Event, Id, Key, Ui};
 
 #[derive(Default)]

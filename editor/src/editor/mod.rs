@@ -25,6 +25,7 @@ use crate::panels::Page;
 use crate::running::{Breakpoint, Live, Report, bot_name};
 use crate::workspace::Storage;
 use botchart::Problem;
+use botchart::outline::Outline;
 use debugger::Debugger;
 use egui::{Panel, Ui};
 use keyboard::Keyboard;
@@ -106,7 +107,7 @@ impl Editor {
     pub fn add_breakpoint(&mut self, mut breakpoint: Breakpoint) {
         let file = self.tabs.workspace.find(&breakpoint.file);
         if let Some(document) = file.and_then(|file| file.document()) {
-            breakpoint.follow(document, &crate::document::Outline::new(document));
+            breakpoint.follow(document, &Outline::new(document));
         }
         self.debugger.breakpoints_mut(&mut self.outbox).push(breakpoint);
     }

@@ -5,9 +5,10 @@ use super::{Debugger, Tab, Tabs, bars};
 use crate::canvas::Canvas;
 use crate::chart::Palette;
 use crate::commands::Action;
-use crate::document::pointer::{as_transition, get};
+use crate::document::pointer::as_transition;
 use crate::panels::{self, Draft, Form, Page, Running};
 use crate::workspace::File;
+use botchart::outline::{child, entries, get, key, split, within};
 use egui::{CentralPanel, Id, Panel, RichText, Sense, Ui};
 
 /// In less room than this the project browser starts hidden.
@@ -222,8 +223,7 @@ fn chart(
     let describe = |pointer: &str| {
         let is_own = |at: &str| {
             at == pointer
-                || (crate::document::pointer::within(at, pointer)
-                    && !at[pointer.len()..].starts_with("/states/"))
+                || (within(at, pointer) && !within(split(at).0, &child(pointer, key::STATES)))
         };
         let problems = tab
             .reviewer
@@ -235,7 +235,7 @@ fn chart(
         let verdict = shown
             .filter(|_| as_transition(pointer).is_some())
             .and_then(|(live, overlay)| overlay.explain(live, pointer));
-        get(document, pointer)["note"]
+        get(document, pointer)[key::NOTE]
             .as_str()
             .map(str::to_owned)
             .into_iter()
@@ -249,11 +249,8 @@ fn chart(
 
 /// A machine that lacks its root is still one, but a scenario or a package's manifest is not.
 fn is_machine(document: &serde_json::Value) -> bool {
-    let is_unfinished = crate::document::pointer::entries(document).all(|(key, _)| {
-        ["$schema", "format", "name", "note", "use", "vars", "events", "conditions", "layout"]
-            .contains(&key.as_str())
-    });
-    let has_states =
-        crate::document::pointer::entries(document).any(|(_, value)| value.get("states").is_some());
+    let is_unfinished =
+        entries(document).all(|(key, _)| botchart::format::Record::File.key(key).is_some());
+    let has_states = entries(document).any(|(_, value)| value.get(key::STATES).is_some());
     botchart::format::is_machine_file(document) || is_unfinished || has_states
 }

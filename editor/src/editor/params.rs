@@ -2,12 +2,11 @@
 
 use super::EditorEvent;
 use super::tabs::Editing;
-use crate::document::Outline;
-use crate::document::Pointer;
-use crate::document::pointer::{self, child, entries, get};
+use crate::document::pointer;
 use crate::running::{Live, file_of};
 use crate::workspace::{File, Snapshot, Workspace, normalize};
 use botchart::json::Document;
+use botchart::outline::{Outline, Pointer, Section, child, entries, get, key, word};
 use botchart::{Machine, Role};
 use serde_json::Value;
 use std::cell::LazyCell;
@@ -28,18 +27,19 @@ fn holders(document: &Value) -> impl Iterator<Item = (String, String, Pointer)> 
     let states = Outline::new(document).states.into_iter();
     states
         .filter(|state| state.is_sub_machine || state.parent.is_none())
-        .map(|state| (state.identity().to_owned(), state.name, child(&state.pointer, "params")))
+        .map(|state| (state.identity().to_owned(), state.name, child(&state.pointer, key::PARAMS)))
 }
 
 impl Tuning {
     pub(super) fn of(document: &Value) -> Self {
-        let own = entries(&document["vars"]).filter(|(_, variable)| variable["role"] == "param");
+        let own = entries(&document[key::VARS])
+            .filter(|(_, variable)| variable[key::ROLE] == word::PARAM);
         let given = |(identity, name, at): (String, String, Pointer)| {
             let prefix = if name.is_empty() { name } else { name + "." };
             (identity, (prefix, get(document, &at).clone()))
         };
         Self {
-            defaults: own.map(|(name, it)| (name.clone(), it["default"].clone())).collect(),
+            defaults: own.map(|(name, it)| (name.clone(), it[key::DEFAULT].clone())).collect(),
             overrides: holders(document).map(given).collect(),
         }
     }
@@ -50,7 +50,7 @@ impl Tuning {
     fn apply(&self, path: &Path, text: &str) -> Option<Value> {
         let original = Document::parse("", text).ok()?.into_value();
         let own = Self::of(&original).defaults.into_keys().filter_map(|name| {
-            Some((child(&child("/vars", &name), "default"), self.defaults.get(&name)?))
+            Some((child(&Section::Variables.at(&name), key::DEFAULT), self.defaults.get(&name)?))
         });
         let given =
             holders(&original).filter_map(|(it, _, at)| Some((at, &self.overrides.get(&it)?.1)));

@@ -9,13 +9,13 @@ use super::tabs::Editing;
 use super::{Editor, debugger, edits, params, search};
 use crate::canvas::View;
 use crate::commands::{Action, Command, FileAction, GameAction, Link};
-use crate::document::pointer::child;
-use crate::document::{Pointer, Subject};
+use crate::document::Subject;
 use crate::error::{Error, Result};
 use crate::panels::Page;
 use crate::project::{extract, paste};
 use crate::running::{Move, Trial};
 use crate::workspace::{FileId, normalize};
+use botchart::outline::{Pointer, child, key};
 use egui::{Theme, ViewportCommand};
 use std::path::Path;
 
@@ -51,7 +51,7 @@ impl Editor {
                 tabs.edit(&[link.edit(target)], None, outbox)?;
                 // A new transition's guard is what the designer wants to type next.
                 if let (Link::From(_), Some(new)) = (link, self.view()?.selection.first()) {
-                    let guard = child(new, "when");
+                    let guard = child(new, key::WHEN);
                     self.reveal(guard)?
                 }
             }

@@ -5,10 +5,11 @@ use super::tabs::Editing;
 use crate::commands::Command;
 use crate::commands::Picker;
 use crate::commands::{Action, FileAction};
-use crate::document::Pointer;
-use crate::document::pointer::{child, entries, get, split};
-use crate::document::{DECLARATIONS, Outline, Subject};
+use crate::document::Subject;
 use crate::project::{Project, templates};
+use botchart::outline::{
+    Declaration, Outline, Pointer, ROOT, Section, TextAt, all_texts, get, key, split, within,
+};
 use serde_json::{Value, json};
 
 /// A picker of these states. `pick` gets a state's pointer.
@@ -32,7 +33,9 @@ pub(super) fn states(
 /// Where a pointer is, in a designer's words.
 fn place(outline: &Outline, pointer: &str) -> String {
     match Subject::around(outline, pointer) {
-        (Subject::Declaration(section), at) => format!("{} {}", &section[1..], split(at).1),
+        (Subject::Declaration(section), at) => {
+            format!("{} {}", &section.pointer()[1..], split(at).1)
+        }
         _ => outline
             .around(pointer)
             .map(|state| outline.states[state].path.clone())
@@ -56,26 +59,29 @@ pub(super) fn palette(ctx: &egui::Context) -> Picker {
 /// States, declarations, files, and every text of the present chart.
 pub(super) fn search(tabs: &mut Tabs) -> Picker {
     let mut choices = Vec::new();
-    let mut texts = Vec::new();
+    let mut others = Vec::new();
     if let Ok(open) = tabs.editing() {
         let (document, outline) = (open.document, &open.tab.view.outline);
         choices.extend(outline.states.iter().skip(1).map(|state| {
             (state.name.clone(), state.path.clone(), Action::Reveal(state.pointer.clone()))
         }));
-        for section in DECLARATIONS {
-            choices.extend(entries(get(document, section)).map(|(name, _)| {
-                (name.clone(), section[1..].to_owned(), Action::Reveal(child(section, name)))
-            }));
+        for Declaration { section, name, pointer, .. } in Declaration::all_in(document) {
+            if section != Section::Meters {
+                choices.push((name, section.pointer()[1..].to_owned(), Action::Reveal(pointer)));
+            }
         }
-        let mut found = Vec::new();
-        for part in ["/root", "/replace", "/conditions", "/trees", "/layout/notes"] {
-            collect_texts(get(document, part), part.into(), &mut found);
-        }
-        texts.extend(
-            found
-                .into_iter()
-                .map(|(pointer, text)| (text, place(outline, &pointer), Action::Reveal(pointer))),
-        );
+        let is_wanted = |it: &TextAt| match Subject::around(outline, &it.pointer).0 {
+            Subject::File => within(&it.pointer, ROOT),
+            Subject::Note => split(&it.pointer).1 == "text",
+            Subject::Declaration(section) => section == Section::Conditions,
+            _ => true,
+        };
+        let found = all_texts(document)
+            .into_iter()
+            .filter(|it| ![key::NAME, key::UID, key::KIND, key::TO].contains(&it.key.name));
+        others.extend(found.filter(is_wanted).map(|it| {
+            (it.text.to_owned(), place(outline, &it.pointer), Action::Reveal(it.pointer))
+        }));
     }
     let folder = tabs.workspace.folder.clone().unwrap_or_default();
     let file = |path: &std::path::PathBuf| {
@@ -85,12 +91,12 @@ pub(super) fn search(tabs: &mut Tabs) -> Picker {
             Action::Open(path.clone()),
         )
     };
-    choices.extend(tabs.workspace.listing.files.iter().map(file).chain(texts));
+    choices.extend(tabs.workspace.listing.files.iter().map(file).chain(others));
     Picker::list("Search", choices)
 }
 
 pub(super) fn uses(open: &Editing, pointer: &str) -> Picker {
-    let name = get(open.document, pointer)["name"]
+    let name = get(open.document, pointer)[key::NAME]
         .as_str()
         .filter(|_| open.tab.view.outline.at(pointer).is_some())
         .map_or_else(|| split(pointer).1, str::to_owned);
@@ -133,19 +139,4 @@ pub(super) fn templates(tabs: &Tabs) -> Picker {
         (label.to_owned(), detail.to_owned(), Action::Pick(prompt))
     };
     Picker::list("New", templates::all().into_iter().chain(variant).map(choice).collect())
-}
-
-fn collect_texts(value: &Value, pointer: Pointer, found: &mut Vec<(Pointer, String)>) {
-    match value {
-        Value::String(text) => found.push((pointer, text.clone())),
-        Value::Array(items) => items
-            .iter()
-            .enumerate()
-            .for_each(|(index, item)| collect_texts(item, child(&pointer, index), found)),
-        _ => {
-            let members = entries(value)
-                .filter(|(key, _)| !["name", "uid", "kind", "to", "color"].contains(&key.as_str()));
-            members.for_each(|(key, member)| collect_texts(member, child(&pointer, key), found));
-        }
-    }
 }

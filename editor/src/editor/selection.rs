@@ -4,10 +4,11 @@ use super::search;
 use crate::canvas::View;
 use crate::chart::{NodeKind, snap};
 use crate::commands::{Action, Command, Link, Picker};
-use crate::document::pointer::{self, child, get, items, split};
-use crate::document::{Edit, Pointer, Subject, layout};
+use crate::document::pointer;
+use crate::document::{Edit, Subject, layout};
 use crate::error::{Error, Result};
 use crate::running::Trigger;
+use botchart::outline::{Pointer, child, get, items, key, split};
 use egui::Pos2;
 use serde_json::{Value, json};
 
@@ -132,8 +133,8 @@ impl<'a> Selection<'a> {
 
     pub(super) fn add_reaction(self) -> Actions {
         self.state()?;
-        let list = child(&self.boxed, "transitions");
-        let event = child(&child(&list, items(get(self.document, &list)).len()), "on");
+        let list = child(&self.boxed, key::TRANSITIONS);
+        let event = child(&child(&list, items(get(self.document, &list)).len()), key::ON);
         Ok(vec![Edit::Insert(list, usize::MAX, json!({})).into(), Action::Reveal(event)])
     }
 
@@ -146,11 +147,11 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn inspect(self) -> Actions {
-        let has_states = get(self.document, &self.first).get("states").is_some();
+        let has_states = get(self.document, &self.first).get(key::STATES).is_some();
         only(Action::Reveal(match Subject::around(&self.view.outline, &self.first).0 {
-            Subject::File => child("", "name"),
-            Subject::State => child(&self.first, if has_states { "kind" } else { "task" }),
-            Subject::Transition => child(&self.first, "when"),
+            Subject::File => child("", key::NAME),
+            Subject::State => child(&self.first, if has_states { key::KIND } else { key::TASK }),
+            Subject::Transition => child(&self.first, key::WHEN),
             Subject::Meter | Subject::Node | Subject::Note | Subject::Declaration(_) => self.first,
         }))
     }
@@ -203,7 +204,7 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn enter(self) -> Actions {
-        let key = if self.boxed.is_empty() { "base" } else { "machine" };
+        let key = if self.boxed.is_empty() { key::BASE } else { key::MACHINE };
         match get(self.document, &self.boxed)[key].as_str() {
             Some(file) => only(Action::Descend(file.into())),
             None => self.state().and(only(Action::OpenState(self.boxed))),

@@ -2,8 +2,8 @@
 
 use super::params::{self, Tuning};
 use super::{EditorEvent, Outbox, Tab};
+use crate::document::Edit;
 use crate::document::pointer::free_name;
-use crate::document::{Edit, Pointer};
 use crate::error::{Error, Result};
 use crate::export::ExportFormat;
 use crate::project::rename::Rewritten;
@@ -11,6 +11,7 @@ use crate::project::{moves, templates};
 use crate::running::Live;
 use crate::workspace::{Change, File, FileId, Workspace, normalize, relative};
 use botchart::json::Document;
+use botchart::outline::Pointer;
 use botchart::{files, import};
 use serde_json::Value;
 use std::path::{Path, PathBuf};

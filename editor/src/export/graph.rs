@@ -1,21 +1,22 @@
 //! The chart as Mermaid and as Graphviz's DOT. States are `s1`, `s2`, ..., so that names are only ever labels.
 
 use crate::chart::transition_label;
-use crate::document::pointer::{get, items};
-use crate::document::{Lookup, Target, texts};
+use botchart::outline::{Lookup, Target, get, items, key, texts};
 use serde_json::Value;
 
-struct Graph<'a> {
+struct Graph {
     /// The document's states, and then those of other files that its arrows lead to.
-    nodes: Vec<Node<'a>>,
+    nodes: Vec<Node>,
     /// Source, target and label. A label starts with the transition's priority.
     edges: Vec<(usize, usize, String)>,
     lines: Vec<String>,
 }
 
-struct Node<'a> {
+#[derive(Default)]
+struct Node {
     name: String,
-    value: &'a Value,
+    is_parallel: bool,
+    is_final: bool,
     parent: Option<usize>,
     children: Vec<usize>,
     initial: Option<usize>,
@@ -78,24 +79,28 @@ fn dot_text(text: &str) -> String {
     )
 }
 
-impl<'a> Graph<'a> {
-    fn new(document: &'a Value, lookup: &Lookup, head: &[&str]) -> Self {
+impl Graph {
+    fn new(document: &Value, lookup: &Lookup, head: &[&str]) -> Self {
         let nodes = lookup.outline.states.iter().enumerate().map(|(index, state)| Node {
             name: state.name.clone(),
-            value: get(document, &state.pointer),
+            is_parallel: state.is_parallel,
+            is_final: state.is_final,
             parent: state.parent,
             children: state.children.clone(),
             initial: lookup.initial_child(document, index),
         });
         let lines = head.iter().map(|line| (*line).to_owned()).collect();
         let mut graph = Self { nodes: nodes.collect(), edges: Vec::new(), lines };
-        graph.nodes[0].name = document["name"].as_str().unwrap_or("machine").to_owned();
+        graph.nodes[0].name = document[key::NAME].as_str().unwrap_or("machine").to_owned();
         let own = graph.nodes.len();
         for source in 0..own {
-            for (index, transition) in items(&graph.value(source)["transitions"]).iter().enumerate()
+            for (index, transition) in
+                items(&get(document, &lookup.outline.states[source].pointer)[key::TRANSITIONS])
+                    .iter()
+                    .enumerate()
             {
                 for target in
-                    texts(&transition["to"]).filter_map(|path| lookup.target(source, path))
+                    texts(&transition[key::TO]).filter_map(|path| lookup.target(source, path))
                 {
                     let label = format!("({}) {}", index + 1, transition_label(transition));
                     let target = graph.node_of(target, own);
@@ -114,14 +119,8 @@ impl<'a> Graph<'a> {
         let known =
             self.children(state).into_iter().find(|it| *it >= own && self.name(*it) == below);
         known.unwrap_or_else(|| {
-            let (index, parent, children) = (self.nodes.len(), Some(state), Vec::new());
-            self.nodes.push(Node {
-                name: below,
-                value: &Value::Null,
-                parent,
-                children,
-                initial: None,
-            });
+            let index = self.nodes.len();
+            self.nodes.push(Node { name: below, parent: Some(state), ..Node::default() });
             self.nodes[state].children.push(index);
             index
         })
@@ -129,10 +128,6 @@ impl<'a> Graph<'a> {
 
     fn push(&mut self, depth: usize, line: String) {
         self.lines.push("  ".repeat(depth) + &line);
-    }
-
-    fn value(&self, state: usize) -> &'a Value {
-        self.nodes[state].value
     }
 
     fn name(&self, state: usize) -> &str {
@@ -144,8 +139,7 @@ impl<'a> Graph<'a> {
     }
 
     fn mermaid_state(&mut self, state: usize, depth: usize) {
-        let (children, is_parallel) =
-            (self.children(state), self.value(state)["kind"] == "parallel");
+        let (children, is_parallel) = (self.children(state), self.nodes[state].is_parallel);
         let opening = if children.is_empty() { "" } else { " {" };
         self.push(
             depth,
@@ -159,7 +153,7 @@ impl<'a> Graph<'a> {
                 self.push(depth + 1, "--".to_owned());
             }
             self.mermaid_state(*child, depth + 1);
-            if self.value(*child)["kind"] == "final" {
+            if self.nodes[*child].is_final {
                 self.push(depth + 1, format!("s{child} --> [*]"));
             }
         }
@@ -171,11 +165,10 @@ impl<'a> Graph<'a> {
     fn dot_state(&mut self, state: usize, depth: usize) {
         let (children, label) = (self.children(state), dot_text(self.name(state)));
         if children.is_empty() {
-            let rings = if self.value(state)["kind"] == "final" { 2 } else { 1 };
+            let rings = if self.nodes[state].is_final { 2 } else { 1 };
             return self.push(depth, format!("s{state} [label={label}, peripheries={rings}];"));
         }
-        let style =
-            if self.value(state)["kind"] == "parallel" { "rounded,dashed" } else { "rounded" };
+        let style = if self.nodes[state].is_parallel { "rounded,dashed" } else { "rounded" };
         self.push(depth, format!("subgraph cluster{state} {{"));
         self.push(depth + 1, format!("label={label}; style=\"{style}\"; s{state} [shape=point];"));
         children.iter().for_each(|child| self.dot_state(*child, depth + 1));

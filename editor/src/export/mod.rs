@@ -3,8 +3,9 @@
 mod graph;
 mod svg;
 
-use crate::document::{Lookup, Site, alone};
+use crate::document::Site;
 use crate::workspace::{Snapshot, normalize};
+use botchart::outline::Lookup;
 use serde_json::Value;
 use std::path::Path;
 
@@ -33,7 +34,7 @@ impl ExportFormat {
 
     /// Writes the chart of a machine's JSON, which may have errors and uses no other file. Needs no display.
     pub fn write(self, document: &Value) -> String {
-        self.write_on(document, &alone)
+        self.write_on(document, &Lookup::alone)
     }
 
     /// Likewise for the JSON of the file at `path`, whose sub-machines and base are read from disk.
@@ -42,7 +43,7 @@ impl ExportFormat {
     }
 
     pub(crate) fn write_on(self, document: &Value, site: Site) -> String {
-        let lookup = Lookup::new(document, site);
+        let lookup = site(document);
         match self {
             Self::Svg => svg::svg(document, &lookup),
             Self::Mermaid => graph::mermaid(document, &lookup),

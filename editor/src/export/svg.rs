@@ -1,7 +1,7 @@
 //! The chart as SVG.
 
 use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
-use crate::document::Lookup;
+use botchart::outline::Lookup;
 use egui::{Color32, Pos2, Rect, Stroke};
 use serde_json::Value;
 

@@ -1,9 +1,11 @@
 //! A text field that highlights, underlines problems and completes.
 
 use crate::chart::Palette;
-use crate::project::{Completion, Language, Scope};
+use crate::project::{Completer, Completion};
 use crate::widgets::{entry, set_cursor};
-use botchart::syntax::{FUNCTIONS, TokenKind, tokens};
+use botchart::format::Content;
+use botchart::outline::Section;
+use botchart::syntax::{Function, TokenKind, tokens};
 use egui::text::{CCursor, CCursorRange, LayoutJob};
 use egui::{
     Color32, EventFilter, FontId, Id, Key, Modifiers, Response, Stroke, TextBuffer, TextEdit,
@@ -29,8 +31,8 @@ struct Typing {
 pub(super) struct CodeField<'a> {
     pub id: Id,
     pub label: &'a str,
-    pub language: Language,
-    pub scope: Scope<'a>,
+    pub content: Content,
+    pub completer: Completer<'a>,
 }
 
 pub(super) struct Typed {
@@ -86,15 +88,13 @@ impl CodeField<'_> {
 
         let is_typed = typing.text != before;
         if response.has_focus()
-            && (is_typed
-                || asks
-                || (is_new && (!self.language.is_code() || typing.text.is_empty())))
+            && (is_typed || asks || (is_new && (!self.content.is_code() || typing.text.is_empty())))
         {
             let index = output.cursor_range.map_or(usize::MAX, |range| range.primary.index.0);
             let cursor =
                 typing.text.char_indices().nth(index).map_or(typing.text.len(), |(byte, _)| byte);
             self.offer(&mut typing, cursor, is_typed, asks);
-        } else if response.clicked() && self.language.is_code() && !typing.text.is_empty() {
+        } else if response.clicked() && self.content.is_code() && !typing.text.is_empty() {
             typing.offers.clear();
         }
         if response.has_focus() || typing.is_under_mouse {
@@ -122,11 +122,11 @@ impl CodeField<'_> {
 
     fn offer(&self, typing: &mut Typing, cursor: usize, is_typed: bool, asks: bool) {
         let text = &typing.text;
-        typing.offers = if is_typed || self.language.is_code() {
-            self.scope.complete(self.language, text, cursor)
+        typing.offers = if is_typed || self.content.is_code() {
+            self.completer.complete(self.content, text, cursor)
         } else {
             let whole = |offer: Completion| Completion { span: 0..text.len(), ..offer };
-            self.scope.complete(self.language, "", 0).into_iter().map(whole).collect()
+            self.completer.complete(self.content, "", 0).into_iter().map(whole).collect()
         };
         let first = typing.offers.first();
         let starts_word = first.is_some_and(|first| first.span.is_empty())
@@ -147,10 +147,10 @@ impl CodeField<'_> {
 
     fn highlight(&self, text: &str, stored: &str, palette: &Palette) -> LayoutJob {
         let problems = self
-            .scope
+            .completer
             .review
             .own_problems()
-            .filter(|problem| problem.pointer == self.scope.pointer && text == stored);
+            .filter(|problem| problem.pointer == self.completer.pointer && text == stored);
         let marks: Vec<(Range<usize>, Color32)> = problems
             .map(|problem| {
                 (problem.span.clone().unwrap_or(0..text.len()), palette.severity(problem))
@@ -168,18 +168,16 @@ impl CodeField<'_> {
             );
         };
         let mut end = 0;
-        for token in tokens(text).into_iter().filter(|_| self.language.is_code()) {
+        for token in tokens(text).into_iter().filter(|_| self.content.is_code()) {
             let word = &text[token.span.clone()];
-            let color = match (token.kind, self.scope.review.vocabulary.section_of(word)) {
+            let mut declared = self.completer.review.scope.declarations().iter();
+            let declared = declared.find(|it| it.name == word && it.section != Section::Events);
+            let color = match (token.kind, declared.map(|it| it.section)) {
                 (TokenKind::Keyword, _) => palette.keyword,
                 (TokenKind::Number | TokenKind::Text, _) => palette.constant,
-                (TokenKind::Name, Some("/conditions")) => palette.target,
-                (TokenKind::Name, Some(section)) if section.starts_with("/game") => palette.event,
-                (TokenKind::Name, None)
-                    if FUNCTIONS.iter().any(|function| function.name == word) =>
-                {
-                    palette.keyword
-                }
+                (TokenKind::Name, Some(Section::Conditions)) => palette.target,
+                (TokenKind::Name, Some(section)) if section.is_of_game() => palette.event,
+                (TokenKind::Name, None) if Function::named(word).is_some() => palette.keyword,
                 (TokenKind::Symbol, _) => palette.dim,
                 _ => palette.text,
             };

@@ -1,32 +1,32 @@
 //! What a file declares: params, variables, conditions, events and the rest.
 
-use super::fields::{self, Field};
-use super::form::{Form, row};
+use super::form::{Form, Offer, row};
 use super::value::Look;
 use crate::chart::node_label;
 use crate::commands::Action;
 use crate::commands::{Command, command};
-use crate::document::Pointer;
+use crate::document::Edit;
 use crate::document::plain;
-use crate::document::pointer::{child, entries, free_name, items, split, within};
-use crate::document::{Edit, texts};
-use crate::project::Language;
-use crate::widgets::{entry, heading, sign};
+use crate::document::pointer::free_name;
+use crate::widgets::{entry, heading, sign, steady};
 use botchart::Variable;
+use botchart::format::{Content, Key, Record};
+use botchart::outline::{Pointer, Section, child, entries, items, key, split, texts, within, word};
 use egui::Ui;
 use serde_json::{Value, json};
+use std::path::Path;
 
-/// Each section's pointer, its title, what one entry is called, and whether it is shown while it is empty.
-const SECTIONS: [(&str, &str, &str, bool); 9] = [
-    ("/vars", "Variables", "variable", true),
-    ("/conditions", "Conditions", "condition", true),
-    ("/events", "Events", "event", true),
-    ("/enums", "Enums", "Enum", false),
-    ("/trees", "Named trees", "tree", false),
-    ("/game/tasks", "The game's tasks", "task", false),
-    ("/game/actions", "The game's actions", "action", false),
-    ("/game/conditions", "The game's conditions", "question", false),
-    ("/peers", "Variables of other bots", "peer", false),
+/// Each section, its title, what one entry is called, and whether it is shown while it is empty.
+const SECTIONS: [(Section, &str, &str, bool); 9] = [
+    (Section::Variables, "Variables", "variable", true),
+    (Section::Conditions, "Conditions", "condition", true),
+    (Section::Events, "Events", "event", true),
+    (Section::Enums, "Enums", "Enum", false),
+    (Section::Trees, "Named trees", "tree", false),
+    (Section::GameTasks, "The game's tasks", "task", false),
+    (Section::GameActions, "The game's actions", "action", false),
+    (Section::GameConditions, "The game's conditions", "question", false),
+    (Section::Peers, "Variables of other bots", "peer", false),
 ];
 
 /// A value with its name beside it, or above it where a slider needs the room.
@@ -41,17 +41,17 @@ pub(super) fn named_value(ui: &mut Ui, look: &Look, value: &Value) -> Option<Val
     })
 }
 
-fn summary(section: &str, value: &Value) -> String {
+fn summary(section: Section, value: &Value) -> String {
     let list = |words: Vec<&str>| words.join(", ");
     match section {
-        "/vars" => [&value["type"], &value["role"]]
+        Section::Variables => [&value[key::TYPE], &value[key::ROLE]]
             .iter()
             .filter_map(|word| word.as_str())
             .collect::<Vec<_>>()
             .join(" "),
-        "/events" => list(entries(value).map(|(field, _)| field.as_str()).collect()),
-        "/trees" => node_label(value),
-        _ if section.starts_with("/game") => list(texts(&value["args"]).collect()),
+        Section::Events => list(entries(value).map(|(field, _)| field.as_str()).collect()),
+        Section::Trees => node_label(value),
+        _ if section.is_of_game() => list(texts(&value[key::ARGS]).collect()),
         _ => plain(value),
     }
 }
@@ -60,29 +60,35 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
     if heading(ui, "Params", |ui| sign(ui, "+", "Add param")) {
         declare(
             form,
-            "/vars",
+            Section::Variables,
             "param",
             json!({ "type": "float", "default": 1, "role": "param", "min": 0, "max": 10 }),
         );
     }
-    for (name, variable) in
-        entries(&form.document["vars"]).filter(|(_, variable)| variable["role"] == "param")
+    for (name, variable) in entries(&form.document[key::VARS])
+        .filter(|(_, variable)| variable[key::ROLE] == word::PARAM)
     {
-        let at = child("/vars", name);
-        if !listed(form, ui, "/vars", &at, variable["note"].as_str().unwrap_or_default()) {
+        let at = Section::Variables.at(name);
+        if !listed(
+            form,
+            ui,
+            Section::Variables,
+            &at,
+            variable[key::NOTE].as_str().unwrap_or_default(),
+        ) {
             ui.indent(&at, |ui| default_value(form, ui, &at));
         }
     }
     let mut hidden = Vec::new();
     for (section, title, word, is_usual) in SECTIONS {
-        let own: Vec<_> = entries(form.value(section))
-            .filter(|(_, value)| section != "/vars" || value["role"] != "param")
+        let own: Vec<_> = entries(form.value(section.pointer()))
+            .filter(|(_, value)| section != Section::Variables || value[key::ROLE] != word::PARAM)
             .collect();
         let shared: Vec<_> = form
             .review
-            .vocabulary
+            .scope
             .section(section)
-            .filter(|entry| entry.file != form.review.path)
+            .filter(|entry| Path::new(&entry.file) != form.review.path)
             .collect();
         if !is_usual && own.is_empty() && shared.is_empty() {
             hidden.push((section, title, word));
@@ -92,23 +98,23 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
             declare(form, section, word, blank(section));
         }
         own.into_iter().for_each(|(name, value)| {
-            _ = listed(form, ui, section, &child(section, name), &summary(section, value))
+            _ = listed(form, ui, section, &section.at(name), &summary(section, value))
         });
         if !shared.is_empty() {
             egui::CollapsingHeader::new(format!("{} from other files", shared.len()))
                 .id_salt(section)
                 .show(ui, |ui| {
                     for shared in shared {
-                        let hint = shared.value["note"]
+                        let hint = shared.value[key::NOTE]
                             .as_str()
-                            .map_or_else(|| shared.file.display().to_string(), str::to_owned);
+                            .map_or_else(|| shared.file.clone(), str::to_owned);
                         if entry(ui, &shared.name, &summary(section, &shared.value), false)
                             .on_hover_text(hint)
                             .clicked()
                         {
                             form.actions.push(Action::RevealIn(
-                                shared.file.clone(),
-                                child(section, &shared.name),
+                                shared.file.clone().into(),
+                                section.at(&shared.name),
                             ));
                         }
                     }
@@ -126,19 +132,18 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
     }
 }
 
-fn declare(form: &mut Form, section: &str, word: &str, value: Value) {
+fn declare(form: &mut Form, section: Section, word: &str, value: Value) {
     // `event` alone is a keyword.
-    let at = child(
-        section,
-        free_name(&format!("new_{word}"), |name| form.value(section).get(name).is_some()),
-    );
+    let at = section.at(&free_name(&format!("new_{word}"), |name| {
+        form.value(section.pointer()).get(name).is_some()
+    }));
     form.edit_and_reveal(Edit::Set(at.clone(), value), at);
 }
 
 /// A line of a section, which opens into a form when it is selected. Says whether it did.
-fn listed(form: &mut Form, ui: &mut Ui, section: &str, pointer: &str, detail: &str) -> bool {
+fn listed(form: &mut Form, ui: &mut Ui, section: Section, pointer: &str, detail: &str) -> bool {
     let is_selected = form.selection.first().is_some_and(|selected| within(selected, pointer))
-        && section != "/trees";
+        && section != Section::Trees;
     let response = entry(ui, &split(pointer).1, detail, is_selected);
     if let Some(problem) = form.review.problems_in(pointer).next() {
         ui.painter().circle_filled(
@@ -148,7 +153,7 @@ fn listed(form: &mut Form, ui: &mut Ui, section: &str, pointer: &str, detail: &s
         );
     }
     if response.clicked() {
-        form.actions.push(if section == "/trees" {
+        form.actions.push(if section == Section::Trees {
             Action::Reveal(pointer.into())
         } else {
             Edit::Select(if is_selected { Pointer::default() } else { pointer.into() }).into()
@@ -162,32 +167,36 @@ fn listed(form: &mut Form, ui: &mut Ui, section: &str, pointer: &str, detail: &s
     is_selected
 }
 
-pub(super) fn declaration_form(form: &mut Form, ui: &mut Ui, section: &str, pointer: &str) {
-    let alone = |label, kind| Field { key: "", label, kind, hint: "", is_usual: true };
+pub(super) fn declaration_form(form: &mut Form, ui: &mut Ui, section: Section, pointer: &str) {
     row(ui, "Name", "Renaming it updates every use, in all files.", |ui| {
         form.name(ui, pointer, "Name", &split(pointer).1)
     });
     match section {
-        "/vars" => variable_form(form, ui, pointer),
-        "/conditions" | "/peers" => {
-            let (label, language) = if section == "/peers" {
-                ("Type", Language::Type)
+        Section::Variables => variable_form(form, ui, pointer),
+        Section::Conditions | Section::Peers => {
+            let (label, content) = if section == Section::Peers {
+                ("Type", Content::Type)
             } else {
-                ("Means", Language::Expression)
+                ("Means", Content::Expression)
             };
             if let Some(text) =
-                row(ui, label, "", |ui| form.code(ui, pointer, None, label, language)).text
+                row(ui, label, "", |ui| form.code(ui, pointer, None, label, content)).text
             {
                 form.adjust(pointer, Some(text.into()));
             }
             form.problems(ui, pointer);
         }
-        "/events" => form.field(ui, pointer, &alone("Fields", fields::Kind::Map(Language::Type))),
-        "/enums" => {
+        Section::Events => {
+            steady(ui, form.id_of(pointer), |ui| {
+                row(ui, "Fields", "", |ui| form.map(ui, pointer, "Fields", Content::Type))
+            });
+            form.problems(ui, pointer);
+        }
+        Section::Enums => {
             row(ui, "Values", "The first is the default.", |ui| enum_values(form, ui, pointer));
             form.problems(ui, pointer);
         }
-        _ => form.fields(ui, pointer, fields::GAME_FUNCTION, &[]),
+        _ => form.fields(ui, pointer, Record::GameFunction, Offer::of),
     }
     ui.horizontal(|ui| {
         command::button(ui, "Find uses", Command::FindUses, form.actions);
@@ -196,39 +205,35 @@ pub(super) fn declaration_form(form: &mut Form, ui: &mut Ui, section: &str, poin
 }
 
 fn variable_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
-    let (variable, at) = (form.value(pointer), child(pointer, "type"));
-    let enums = form.review.vocabulary.section("/enums").map(|entry| entry.name.as_str());
-    let types: Vec<&str> =
-        ["bool", "int", "float", "vec3", "entity", "text"].into_iter().chain(enums).collect();
-    if let Some(ty) = row(ui, fields::TYPE.label, fields::TYPE.hint, |ui| {
-        form.pick(ui, &at, "Type", &plain(&variable["type"]), &types)
-    }) {
-        let keeps_default = ty == "float" && variable["default"].is_number();
-        let dropped = (!keeps_default).then(|| Edit::Remove(child(pointer, "default")));
+    let (variable, at) = (form.value(pointer), child(pointer, key::TYPE));
+    let types: Vec<String> = form.review.scope.types().collect();
+    let types: Vec<&str> = types.iter().map(String::as_str).collect();
+    let hint = Record::Variable.key(key::TYPE).map_or("", |key| key.help);
+    if let Some(ty) =
+        row(ui, "Type", hint, |ui| form.pick(ui, &at, "Type", &plain(&variable[key::TYPE]), &types))
+    {
+        let keeps_default = ty == "float" && variable[key::DEFAULT].is_number();
+        let dropped = (!keeps_default).then(|| Edit::Remove(child(pointer, key::DEFAULT)));
         form.actions.push(Action::Edit(
             [Edit::Set(at.clone(), ty.into())].into_iter().chain(dropped).collect(),
         ));
     }
     row(ui, "Default", "Its value at spawn.", |ui| default_value(form, ui, pointer));
     form.problems_where(ui, |other| {
-        other == pointer || other == at || within(other, &child(pointer, "default"))
+        other == pointer || other == at || within(other, &child(pointer, key::DEFAULT))
     });
-    let is_slider =
-        variable["role"] == "param" && (variable["type"] == "float" || variable["type"] == "int");
-    let suit = |field: &Field| Field {
-        is_usual: field.is_usual || (is_slider && ["min", "max", "unit"].contains(&field.key)),
-        ..*field
+    let is_slider = variable[key::ROLE] == word::PARAM
+        && (variable[key::TYPE] == "float" || variable[key::TYPE] == "int");
+    let offer = |key: &Key| match key.name {
+        key::TYPE => Offer::Elsewhere,
+        key::MIN | key::MAX | key::UNIT => Offer::field_if(is_slider),
+        _ => Offer::of(key),
     };
-    form.fields(
-        ui,
-        pointer,
-        &fields::VARIABLE.iter().map(suit).collect::<Vec<_>>(),
-        &["type", "default"],
-    );
+    form.fields(ui, pointer, Record::Variable, offer);
 }
 
 fn default_value(form: &mut Form, ui: &mut Ui, pointer: &str) {
-    let (name, at) = (split(pointer).1, child(pointer, "default"));
+    let (name, at) = (split(pointer).1, child(pointer, key::DEFAULT));
     let Some(variable) = checked_variable(form, &name) else {
         if form.document.pointer(&at).is_some() && ui.button("Remove the default").clicked() {
             form.edit(Edit::Remove(at));
@@ -250,10 +255,11 @@ fn checked_variable<'a>(form: &Form<'a>, name: &str) -> Option<&'a Variable> {
     let review = form.review;
     let named = |name: &str| review.checked.variables.iter().find(|it| it.name == name);
     named(name).or_else(|| {
-        let place = entries(&form.document["vars"]).position(|(own, _)| own == name)?;
-        let old = review.vocabulary.section("/vars").nth(place)?;
+        let place = entries(&form.document[key::VARS]).position(|(own, _)| own == name)?;
+        let old = review.scope.section(Section::Variables).nth(place)?;
         named(&old.name).filter(|_| {
-            old.file == review.path && old.value["type"] == form.document["vars"][name]["type"]
+            Path::new(&old.file) == review.path
+                && old.value[key::TYPE] == form.document[key::VARS][name][key::TYPE]
         })
     })
 }
@@ -277,13 +283,13 @@ fn enum_values(form: &mut Form, ui: &mut Ui, pointer: &str) {
     }
 }
 
-fn blank(section: &str) -> Value {
+fn blank(section: Section) -> Value {
     match section {
-        "/vars" => json!({ "type": "bool" }),
-        "/conditions" => "true".into(),
-        "/enums" => json!(["value"]),
-        "/trees" => super::trees::new_node("sequence"),
-        "/peers" => "float".into(),
+        Section::Variables => json!({ "type": "bool" }),
+        Section::Conditions => "true".into(),
+        Section::Enums => json!(["value"]),
+        Section::Trees => super::trees::new_node("sequence"),
+        Section::Peers => "float".into(),
         _ => json!({}),
     }
 }

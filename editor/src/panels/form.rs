@@ -1,22 +1,72 @@
-//! Forms: a row for each key of an object, with its problems beneath it.
+//! Forms: a row for each key of a record, with its problems beneath it. The format's table says which there are.
 
 use super::code::{CodeField, Typed};
-use super::fields::{Field, Kind};
 use crate::chart::Palette;
 use crate::commands::Action;
 use crate::commands::Picker;
-use crate::document::Pointer;
+use crate::document::Edit;
 use crate::document::plain;
-use crate::document::pointer::{child, entries, free_name, get, outward, split, within};
-use crate::document::{DECLARATIONS, Edit, Lookup, Outline};
-use crate::project::{Language, Review, Scope};
+use crate::document::pointer::free_name;
+use crate::project::{Completer, Review};
 use crate::widgets::{focus_and_select, from_right, note_draft, select_after_tab, sign, steady};
-use egui::{Align, Id, Key, Layout, RichText, TextEdit, Ui, vec2};
+use botchart::format::{Content, Key, Record, Shape, key_at};
+use botchart::outline::{
+    Lookup, Outline, Pointer, child, entries, get, key, outward, split, within,
+};
+use egui::{Align, Id, Layout, RichText, TextEdit, Ui, vec2};
 use serde_json::Value;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 const LABEL_WIDTH: f32 = 88.0;
+
+/// These fields come first. The others keep the table's order, with those that no bot depends on last.
+const LEADING: [&str; 6] = [key::KIND, key::WHEN, key::ON, key::AFTER, key::RESULT, key::TASK];
+
+/// Where a form has a key while that has no value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Offer {
+    Field,
+    /// Under *More…*.
+    Menu,
+    /// Nowhere. A value that it has all the same can only be removed.
+    Refused,
+    /// Another part of the form looks after it.
+    Elsewhere,
+}
+
+impl Offer {
+    pub(super) fn field_if(is_shown: bool) -> Self {
+        if is_shown { Self::Field } else { Self::Menu }
+    }
+
+    /// What the table suggests.
+    pub(super) fn of(key: &Key) -> Self {
+        Self::field_if(key.is_common)
+    }
+}
+
+/// Whether one row can edit it. A record, or a value of any type, needs a part of its own.
+fn has_field(key: &Key) -> bool {
+    let inner =
+        if let Shape::List(inner) | Shape::Map(inner) = key.shape { *inner } else { key.shape };
+    !matches!(inner, Shape::Record(_) | Shape::Step | Shape::Any | Shape::List(_) | Shape::Map(_))
+}
+
+pub(super) fn has_any(object: &Value, keys: &[&str]) -> bool {
+    keys.iter().any(|key| object.get(key).is_some())
+}
+
+/// Whether `at` is `pointer`, or one of these keys of it.
+pub(super) fn is_at(at: &str, pointer: &str, keys: &[&str]) -> bool {
+    at == pointer || keys.iter().any(|key| at == child(pointer, key))
+}
+
+fn hint(key: &Key) -> String {
+    let default =
+        key.default_number.map(|it| it.to_string()).or(key.default_word.map(str::to_owned));
+    default.map_or_else(|| key.help.to_owned(), |it| format!("{} By default {it}.", key.help))
+}
 
 /// A name that is being typed. It reaches the document when its field is left.
 pub(crate) struct Draft {
@@ -84,11 +134,8 @@ impl<'a> Form<'a> {
     /// The id of the field for a pointer. Declarations count by their places, so that a field keeps the keyboard through a rename.
     pub(super) fn id_of(&self, pointer: &str) -> Id {
         outward(pointer).map(split).fold(self.id, |id, (container, key)| {
-            let (owner, list) = split(container);
-            let has_names = DECLARATIONS.contains(&container)
-                || owner == "/events"
-                || list == "meters"
-                || list == "inputs";
+            let is_map = matches!(key_at(container), Some((_, Shape::Map(_))));
+            let has_names = is_map && ![key::PARAMS, key::REPLACE].contains(&&*split(container).1);
             let mut names = entries(self.value(container)).filter(|_| has_names);
             names
                 .position(|(name, _)| *name == key)
@@ -105,22 +152,33 @@ impl<'a> Form<'a> {
         self.actions.extend([edit.into(), Action::Reveal(pointer)]);
     }
 
-    /// Shows the fields of the object at `pointer`, a menu of those that it lacks, and keys that are in neither `fields` nor `others`.
-    pub(super) fn fields(&mut self, ui: &mut Ui, pointer: &str, fields: &[Field], others: &[&str]) {
+    /// Shows the fields of the record at `pointer`, a menu of those that it lacks, and the keys that it should not have.
+    pub(super) fn fields(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        record: Record,
+        offer: impl Fn(&Key) -> Offer,
+    ) {
         let object = self.value(pointer);
-        let is_shown = |field: &&Field| {
-            let at = child(pointer, field.key);
-            field.is_usual
-                || object.get(field.key).is_some()
+        let mut keys: Vec<&Key> = record.keys().iter().filter(|key| has_field(key)).collect();
+        keys.retain(|key| matches!(offer(key), Offer::Field | Offer::Menu));
+        keys.sort_by_key(|key| {
+            (LEADING.iter().position(|it| *it == key.name).unwrap_or(LEADING.len()), key.is_inert)
+        });
+        let is_shown = |key: &&Key| {
+            let at = child(pointer, key.name);
+            offer(key) == Offer::Field
+                || object.get(key.name).is_some()
                 || self.revealed.contains(&at)
                 || self.focus.as_ref() == Some(&at)
         };
-        let (shown, hidden): (Vec<&Field>, Vec<&Field>) = fields.iter().partition(is_shown);
-        shown.into_iter().for_each(|field| self.field(ui, &child(pointer, field.key), field));
-        for (key, value) in entries(object).filter(|(key, _)| {
-            !others.contains(&key.as_str()) && !fields.iter().any(|field| field.key == *key)
-        }) {
-            self.stray(ui, &child(pointer, key), value);
+        let (shown, hidden): (Vec<&Key>, Vec<&Key>) = keys.into_iter().partition(is_shown);
+        shown.into_iter().for_each(|key| self.field(ui, &child(pointer, key.name), key));
+        for (name, value) in entries(object) {
+            if record.key(name).is_none_or(|key| has_field(key) && offer(key) == Offer::Refused) {
+                self.stray(ui, &child(pointer, name), value);
+            }
         }
         if hidden.is_empty() {
             return;
@@ -128,12 +186,12 @@ impl<'a> Form<'a> {
         row(ui, "", "", |ui| {
             ui.push_id(self.id_of(pointer), |ui| {
                 ui.menu_button("More…", |ui| {
-                    for field in hidden
+                    for key in hidden
                         .into_iter()
-                        .filter(|field| ui.button(field.label).on_hover_text(field.hint).clicked())
+                        .filter(|key| ui.button(key.label).on_hover_text(hint(key)).clicked())
                     {
-                        let at = child(pointer, field.key);
-                        self.actions.push(if field.kind == Kind::Flag {
+                        let at = child(pointer, key.name);
+                        self.actions.push(if key.shape == Shape::Flag {
                             Edit::Set(at, true.into()).into()
                         } else {
                             Action::Reveal(at)
@@ -160,23 +218,23 @@ impl<'a> Form<'a> {
         self.problems(ui, pointer);
     }
 
-    pub(super) fn field(&mut self, ui: &mut Ui, pointer: &str, field: &Field) {
+    fn field(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
         if self.focus.as_deref() == Some(pointer) {
             self.revealed.insert(pointer.into());
         }
+        let (label, content) = (key.label, key.content);
         steady(ui, self.id_of(pointer), |ui| {
-            row(ui, field.label, field.hint, |ui| match field.kind {
-                Kind::Line(language) => {
-                    self.line(ui, pointer, field.label, language, |text| text.into())
-                }
-                Kind::Formula => self.line(ui, pointer, field.label, Language::Expression, formula),
-                Kind::Guard => self.guard(ui, pointer, field.label),
-                Kind::Paragraph => self.paragraph(ui, pointer, field.label),
-                Kind::Flag => self.flag(ui, pointer, field.label),
-                Kind::Choice(words) => self.choice(ui, pointer, field.label, words),
-                Kind::List(language) => self.list(ui, pointer, field.label, language, false),
-                Kind::OneOrMore(language) => self.list(ui, pointer, field.label, language, true),
-                Kind::Map(language) => self.map(ui, pointer, field.label, language),
+            row(ui, label, &hint(key), |ui| match key.shape {
+                Shape::Flag => self.flag(ui, pointer, label),
+                Shape::Number | Shape::Formula => self.line(ui, pointer, label, content, formula),
+                Shape::Text if content == Content::Guard => self.guard(ui, pointer, label),
+                Shape::Text if content == Content::Comment => self.paragraph(ui, pointer, label),
+                Shape::Text => self.line(ui, pointer, label, content, |text| text.into()),
+                Shape::Choice(words) => self.choice(ui, pointer, key, words),
+                Shape::OneOrMore => self.list(ui, pointer, label, content, true),
+                Shape::List(_) => self.list(ui, pointer, label, content, false),
+                Shape::Map(_) => self.map(ui, pointer, label, content),
+                Shape::Record(_) | Shape::Step | Shape::Any => {}
             })
         });
         self.problems(ui, pointer);
@@ -193,7 +251,7 @@ impl<'a> Form<'a> {
         pointer: &str,
         place: Option<&str>,
         label: &str,
-        language: Language,
+        content: Content,
     ) -> Typed {
         let (id, value) = (self.id_of(place.unwrap_or(pointer)), self.value(pointer));
         let text = if value.is_null() { String::new() } else { plain(value) };
@@ -201,21 +259,20 @@ impl<'a> Form<'a> {
         if is_asked_for {
             focus_and_select(ui, id, &text);
         }
-        let scope = Scope {
+        let completer = Completer {
             document: self.document,
-            outline: self.outline,
             lookup: self.lookup,
             review: self.review,
             listing: self.listing,
             pointer,
         };
-        let typed = CodeField { id, label, language, scope }.show(ui, &text);
+        let typed = CodeField { id, label, content, completer }.show(ui, &text);
         select_after_tab(&typed.response, &text);
         if is_asked_for || typed.response.gained_focus() {
             typed.response.scroll_to_me(None);
         }
         if typed.is_open
-            && language.is_code()
+            && content.is_code()
             && let Some(ty) = self.review.type_at(pointer)
         {
             let corner = typed.response.rect.right_bottom() - vec2(4.0, 3.0);
@@ -235,10 +292,10 @@ impl<'a> Form<'a> {
         ui: &mut Ui,
         pointer: &str,
         label: &str,
-        language: Language,
+        content: Content,
         read: fn(&str) -> Value,
     ) {
-        let typed = self.code(ui, pointer, None, label, language);
+        let typed = self.code(ui, pointer, None, label, content);
         if let Some(text) = typed.text {
             self.adjust(pointer, Some(read(&text)).filter(|_| !text.is_empty()));
         }
@@ -258,7 +315,7 @@ impl<'a> Form<'a> {
         ui: &mut Ui,
         pointer: &str,
         label: &str,
-        language: Language,
+        content: Content,
         may_be_one: bool,
     ) {
         let value = self.value(pointer);
@@ -282,7 +339,7 @@ impl<'a> Form<'a> {
                 if may_be_one && sign(ui, "+", &format!("Add to {label}")) {
                     self.actions.push(Action::Reveal(next.clone()));
                 }
-                self.code(ui, at, Some(&place), &label, language)
+                self.code(ui, at, Some(&place), &label, content)
             });
             let mut changed = items.clone();
             match typed.text {
@@ -304,7 +361,7 @@ impl<'a> Form<'a> {
             if typed.is_entered
                 && !may_be_one
                 && index < changed.len()
-                && language == Language::Statement
+                && content == Content::Statements
             {
                 self.actions.push(Action::Reveal(child(pointer, index + 1)));
             }
@@ -328,7 +385,7 @@ impl<'a> Form<'a> {
     }
 
     /// Names, each with a type or an expression.
-    fn map(&mut self, ui: &mut Ui, pointer: &str, label: &str, language: Language) {
+    pub(super) fn map(&mut self, ui: &mut Ui, pointer: &str, label: &str, content: Content) {
         let map = self.value(pointer);
         for (name, _) in entries(map) {
             let at = child(pointer, name);
@@ -339,10 +396,10 @@ impl<'a> Form<'a> {
                 ui.vertical(|ui| {
                     ui.columns_const(|[left, right]| {
                         self.name(left, &at, &format!("Name of {name}"), name);
-                        if let Some(text) = self.code(right, &at, None, name, language).text {
+                        if let Some(text) = self.code(right, &at, None, name, content).text {
                             self.adjust(
                                 &at,
-                                Some(if language == Language::Type {
+                                Some(if content == Content::Type {
                                     text.into()
                                 } else {
                                     formula(&text)
@@ -362,7 +419,7 @@ impl<'a> Form<'a> {
             self.edit_and_reveal(
                 Edit::Set(
                     at.clone(),
-                    if language == Language::Type { "float".into() } else { 0.into() },
+                    if content == Content::Type { "float".into() } else { 0.into() },
                 ),
                 at,
             );
@@ -370,7 +427,7 @@ impl<'a> Form<'a> {
     }
 
     fn guard(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
-        self.line(ui, pointer, label, Language::Expression, |text| text.into());
+        self.line(ui, pointer, label, Content::Guard, |text| text.into());
         let is_compound = self
             .value(pointer)
             .as_str()
@@ -390,7 +447,7 @@ impl<'a> Form<'a> {
         }
     }
 
-    fn paragraph(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
+    pub(super) fn paragraph(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
         let (id, mut text) =
             (self.id_of(pointer), self.value(pointer).as_str().unwrap_or_default().to_owned());
         if self.takes_focus(pointer) {
@@ -421,8 +478,14 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// The first word stands for no value.
-    fn choice(&mut self, ui: &mut Ui, pointer: &str, label: &str, words: &[&str]) {
+    fn choice(&mut self, ui: &mut Ui, pointer: &str, key: &Key, words: &[&str]) {
+        let no_value = match key.name {
+            key::KIND => "plain",
+            key::ROLE => "own",
+            _ if key.default_word.is_some() => "default",
+            _ => "no",
+        };
+        let (label, words) = (key.label, &[&[no_value], words].concat());
         let value = self.value(pointer);
         let current = if value.is_null() { words[0].to_owned() } else { plain(value) };
         if let Some(word) = self.pick(ui, pointer, label, &current, words) {
@@ -477,7 +540,7 @@ impl<'a> Form<'a> {
             note_draft(ui, id);
             *self.draft =
                 Some(Draft { field: id, target: pointer.into(), is_changed: text != name, text });
-        } else if text != name && !ui.input(|input| input.key_pressed(Key::Escape)) {
+        } else if text != name && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
             self.actions
                 .push(Action::Rename { target: pointer.into(), name: text.trim().to_owned() });
         }

@@ -1,44 +1,24 @@
 //! The form of whatever is selected.
 
-use super::fields::{self, Field};
-use super::form::{Form, row};
+use super::form::{Form, Offer, has_any, is_at, row};
 use super::value::Look;
 use crate::chart::transition_label;
 use crate::commands::Action;
 use crate::commands::Picker;
 use crate::commands::{Command, command};
-use crate::document::Pointer;
 use crate::document::plain;
-use crate::document::pointer::{self, child, entries, free_name, get, items, split};
-use crate::document::{Edit, Outline, Subject};
+use crate::document::pointer::{self, free_name};
+use crate::document::{Edit, Subject};
 use crate::widgets::color_picker;
 use crate::widgets::{dim, entry, from_right, heading, sign};
 use botchart::Role;
+use botchart::format::{Key, Record, Shape};
+use botchart::outline::{
+    Outline, OutlineState, Pointer, ROOT, child, entries, get, is_library, item, items, key, split,
+    word,
+};
 use egui::{RichText, Ui};
 use serde_json::{Value, json};
-
-/// The keys of a file that other forms, or none, look after.
-const ELSEWHERE: &[&str] = &[
-    "$schema",
-    "format",
-    "kind",
-    "params",
-    "enums",
-    "vars",
-    "peers",
-    "events",
-    "conditions",
-    "game",
-    "trees",
-    "replace",
-    "root",
-    "layout",
-];
-/// The keys of a state that are not plain fields.
-const PARTS: &[&str] =
-    &["name", "uid", "params", "meters", "schedule", "tree", "transitions", "states"];
-/// The fields that only a state with a parent can use.
-const NOT_FOR_ROOT: &[&str] = &["module", "when", "weight", "score", "cooldown", "commit"];
 
 pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
     if form.selection.len() > 1 {
@@ -52,7 +32,9 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
         Subject::Transition => transition_form(form, ui, pointer),
         Subject::Meter => super::meter::meter_form(form, ui, pointer),
         Subject::Node => super::trees::node_form(form, ui, pointer),
-        Subject::Note => form.fields(ui, pointer, fields::STICKY_NOTE, &["x", "y", "color"]),
+        Subject::Note => row(ui, "Text", "What the note says.", |ui| {
+            form.paragraph(ui, &child(pointer, "text"), "Text")
+        }),
         Subject::Declaration(section) => super::data::declaration_form(form, ui, section, pointer),
     });
     if matches!(subject, Subject::State | Subject::Note) {
@@ -77,29 +59,30 @@ fn several(form: &mut Form, ui: &mut Ui) {
 }
 
 fn file_form(form: &mut Form, ui: &mut Ui) {
-    let is_library = form.document["kind"] == "library";
-    let own: Vec<Field> = fields::FILE
-        .iter()
-        .copied()
-        .filter(|field| !is_library || ["name", "use", "note"].contains(&field.key))
-        .collect();
-    form.fields(ui, "", &own, ELSEWHERE);
-    form.problems_where(ui, |at| ["", "/format", "/kind"].contains(&at));
-    if form.document.get("base").is_some() {
-        overrides(form, ui, "/params", "");
+    let document = form.document;
+    let offer = |key: &Key| match key.name {
+        key::SCHEMA | key::FORMAT | key::KIND => Offer::Elsewhere,
+        _ if matches!(key.shape, Shape::Map(_)) => Offer::Elsewhere,
+        _ if !Record::File.allows(key.name, document, None) => Offer::Refused,
+        _ => Offer::of(key),
+    };
+    form.fields(ui, "", Record::File, offer);
+    form.problems_where(ui, |at| is_at(at, "", &[key::FORMAT, key::KIND]));
+    if form.document.get(key::BASE).is_some() {
+        overrides(form, ui, &child("", key::PARAMS), "");
         replacements(form, ui);
-    } else if !is_library {
+    } else if !is_library(document) {
         heading(ui, "Root state", |_| {});
-        state_form(form, ui, "/root");
+        state_form(form, ui, ROOT);
     }
 }
 
 /// The states of its base that a variant has its own version of.
 fn replacements(form: &mut Form, ui: &mut Ui) {
-    let Some(base) = &form.review.vocabulary.base else { return };
+    let Some(base) = &form.review.scope.base else { return };
     if heading(ui, "Replaced states", |ui| sign(ui, "+", "Replace a state of the base")) {
-        let choice = |state: crate::document::OutlineState| {
-            let at = child("/replace", &state.path);
+        let choice = |state: OutlineState| {
+            let at = child(&child("", key::REPLACE), &state.path);
             (
                 state.path,
                 String::new(),
@@ -113,55 +96,49 @@ fn replacements(form: &mut Form, ui: &mut Ui) {
             .states
             .into_iter()
             .skip(1)
-            .filter(|state| form.document["replace"].get(&state.path).is_none());
+            .filter(|state| form.document[key::REPLACE].get(&state.path).is_none());
         form.actions
             .push(Action::Pick(Picker::list("State to replace", states.map(choice).collect())));
     }
-    for (path, _) in entries(&form.document["replace"]) {
-        item(form, ui, &child("/replace", path), path, "");
+    for (path, _) in entries(&form.document[key::REPLACE]) {
+        list_item(form, ui, &child(&child("", key::REPLACE), path), path, "");
     }
 }
 
 fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
-    let (state, is_root) = (form.value(pointer), pointer == "/root");
+    let (state, is_root) = (form.value(pointer), pointer == ROOT);
     if !is_root {
         row(ui, "Name", "Renaming it updates every use, in all files.", |ui| {
-            form.name(ui, pointer, "Name", state["name"].as_str().unwrap_or_default())
+            form.name(ui, pointer, "Name", state[key::NAME].as_str().unwrap_or_default())
         });
     }
-    form.problems_where(ui, |at| {
-        matches!(at.strip_prefix(pointer), Some("" | "/name" | "/uid" | "/states"))
-    });
-    let parent = form.value(split(split(pointer).0).0);
-    let is_history = state["kind"].as_str().is_some_and(|kind| kind.ends_with("history"));
-    let suit = |field: &Field| {
-        let is_usual = match field.key {
-            "kind" => true,
-            "initial" => is_history,
-            "when" => parent.get("choose").is_some(),
-            "weight" => parent["choose"] == "random",
-            "score" => parent["choose"] == "best",
-            "margin" => state["choose"] == "best",
-            "module" | "inputs" => {
-                state.get("machine").is_some()
-                    && (field.key == "inputs" || parent["kind"] == "parallel")
-            }
-            "task" => {
-                !is_root
-                    && !is_history
-                    && ["tree", "schedule", "machine", "states"]
-                        .iter()
-                        .all(|key| state.get(key).is_none())
-            }
-            _ => field.is_usual && !is_history && !is_root,
-        };
-        Field { is_usual, ..*field }
+    form.problems_where(ui, |at| is_at(at, pointer, &[key::NAME, key::UID, key::STATES]));
+    let parent = (!is_root).then(|| form.value(split(split(pointer).0).0));
+    let is_history = form.outline.at(pointer).is_some_and(|it| form.outline.states[it].is_history);
+    let allows = |key: &Key| Record::State.allows(key.name, state, parent);
+    let offer = |key: &Key| match key.name {
+        key::NAME | key::UID => Offer::Elsewhere,
+        key::KIND => Offer::Field,
+        key::INITIAL => Offer::field_if(is_history),
+        _ if is_root && !allows(key) && state.get(key.name).is_none() => Offer::Refused,
+        key::WHEN | key::WEIGHT | key::SCORE | key::MARGIN | key::INPUTS => {
+            Offer::field_if(allows(key))
+        }
+        key::MODULE => Offer::field_if(allows(key) && state.get(key::MACHINE).is_some()),
+        _ if is_root || is_history => Offer::Menu,
+        key::TASK => {
+            Offer::field_if(!has_any(state, &[key::TREE, key::SCHEDULE, key::MACHINE, key::STATES]))
+        }
+        _ => Offer::of(key),
     };
-    let offered =
-        fields::STATE.iter().filter(|field| !is_root || !NOT_FOR_ROOT.contains(&field.key));
-    form.fields(ui, pointer, &offered.map(suit).collect::<Vec<_>>(), PARTS);
-    if state.get("machine").or(state.get("params")).is_some() {
-        overrides(form, ui, &child(pointer, "params"), &format!("{}.", plain(&state["name"])));
+    form.fields(ui, pointer, Record::State, offer);
+    if state.get(key::MACHINE).or(state.get(key::PARAMS)).is_some() {
+        overrides(
+            form,
+            ui,
+            &child(pointer, key::PARAMS),
+            &format!("{}.", plain(&state[key::NAME])),
+        );
     }
     if is_history {
         return;
@@ -169,15 +146,15 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     transitions(form, ui, pointer);
     super::trees::work(form, ui, pointer);
     meters(form, ui, pointer);
-    if state["choose"] == "first" {
+    if state[key::CHOOSE] == word::FIRST {
         heading(ui, "Order of choice", |_| {});
-        for (index, choice) in items(&state["states"]).iter().enumerate() {
-            item(
+        for (index, choice) in items(&state[key::STATES]).iter().enumerate() {
+            list_item(
                 form,
                 ui,
-                &format!("{pointer}/states/{index}"),
-                &format!("{}  {}", index + 1, plain(&choice["name"])),
-                choice["when"].as_str().unwrap_or_default(),
+                &item(pointer, key::STATES, index),
+                &format!("{}  {}", index + 1, plain(&choice[key::NAME])),
+                choice[key::WHEN].as_str().unwrap_or_default(),
             );
         }
     }
@@ -188,12 +165,13 @@ fn transitions(form: &mut Form, ui: &mut Ui, state: &str) {
         command::button(ui, "+ Reaction", Command::AddReaction, form.actions);
         command::button(ui, "+ To…", Command::Connect, form.actions);
     });
-    for (index, transition) in items(&form.value(state)["transitions"]).iter().enumerate() {
-        let target = transition.get("to").map(|to| format!("to {}", plain(to))).unwrap_or_default();
-        item(
+    for (index, transition) in items(&form.value(state)[key::TRANSITIONS]).iter().enumerate() {
+        let target =
+            transition.get(key::TO).map(|to| format!("to {}", plain(to))).unwrap_or_default();
+        list_item(
             form,
             ui,
-            &format!("{state}/transitions/{index}"),
+            &item(state, key::TRANSITIONS, index),
             &format!("{}  {}", index + 1, transition_label(transition)),
             &target,
         );
@@ -201,7 +179,7 @@ fn transitions(form: &mut Form, ui: &mut Ui, state: &str) {
 }
 
 fn meters(form: &mut Form, ui: &mut Ui, state: &str) {
-    let list = child(state, "meters");
+    let list = child(state, key::METERS);
     if heading(ui, "Meters", |ui| sign(ui, "+", "Add meter")) {
         let is_taken =
             |name: &str| form.review.checked.variables.iter().any(|variable| variable.name == name);
@@ -212,12 +190,18 @@ fn meters(form: &mut Form, ui: &mut Ui, state: &str) {
         form.edit_and_reveal(Edit::Set(at.clone(), json!({ "while": "true" })), at);
     }
     for (name, meter) in entries(form.value(&list)) {
-        item(form, ui, &child(&list, name), name, meter["while"].as_str().unwrap_or_default());
+        list_item(
+            form,
+            ui,
+            &child(&list, name),
+            name,
+            meter[key::WHILE].as_str().unwrap_or_default(),
+        );
     }
 }
 
 /// A line that selects something, with buttons that move and remove it.
-pub(super) fn item(form: &mut Form, ui: &mut Ui, pointer: &str, name: &str, detail: &str) {
+pub(super) fn list_item(form: &mut Form, ui: &mut Ui, pointer: &str, name: &str, detail: &str) {
     let (list, key) = split(pointer);
     let place =
         form.value(list).as_array().and_then(|list| Some((key.parse::<usize>().ok()?, list.len())));
@@ -244,7 +228,7 @@ pub(super) fn item(form: &mut Form, ui: &mut Ui, pointer: &str, name: &str, deta
 
 fn transition_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     let Some((source, index)) = pointer::as_transition(pointer) else { return };
-    let count = items(&form.value(source)["transitions"]).len();
+    let count = items(&form.value(source)[key::TRANSITIONS]).len();
     back_to_state(form, ui, source, |form, ui| {
         ui.add_enabled_ui(index + 1 < count, |ui| {
             command::button(ui, "Lower", Command::Lower, form.actions)
@@ -254,14 +238,10 @@ fn transition_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         });
         ui.label(format!("Priority {} of {count}", index + 1));
     });
-    let has_work = ["task", "tree", "schedule", "machine"]
-        .iter()
-        .any(|key| form.value(source).get(key).is_some());
-    let suit = |field: &Field| Field {
-        is_usual: field.is_usual && (field.key != "result" || has_work),
-        ..*field
-    };
-    form.fields(ui, pointer, &fields::TRANSITION.iter().map(suit).collect::<Vec<_>>(), &[]);
+    let has_work =
+        has_any(form.value(source), &[key::TASK, key::TREE, key::SCHEDULE, key::MACHINE]);
+    let offer = |key: &Key| Offer::field_if(key.is_common && (key.name != key::RESULT || has_work));
+    form.fields(ui, pointer, Record::Transition, offer);
     form.problems_where(ui, |at| at == pointer);
 }
 

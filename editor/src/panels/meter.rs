@@ -1,14 +1,13 @@
 //! A meter's form, with a plot of its time to fill.
 
-use super::fields;
-use super::form::{Form, row};
+use super::form::{Form, Offer, row};
 use super::value::Look;
 use crate::chart::Palette;
 use crate::commands::{Command, command};
-use crate::document::mentions;
-use crate::document::pointer::split;
 use crate::running::fill_time;
 use crate::widgets::{dim, heading};
+use botchart::format::Record;
+use botchart::outline::{names, split};
 use egui::Ui;
 use egui_plot::{Bar, BarChart, Plot};
 use serde_json::{Map, Value, json};
@@ -26,7 +25,7 @@ pub(super) fn meter_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     row(ui, "Meter", "Guards use it as full(NAME) and empty(NAME).", |ui| {
         form.name(ui, pointer, "Name", &split(pointer).1)
     });
-    form.fields(ui, pointer, fields::METER, &[]);
+    form.fields(ui, pointer, Record::Meter, Offer::of);
     form.problems_where(ui, |at| at == pointer);
 
     heading(ui, "Time to fill", |_| {});
@@ -44,7 +43,11 @@ pub(super) fn meter_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
 
 /// Declares the variables that a meter's pace depends on, at values that the designer can try out.
 fn assumed(form: &mut Form, ui: &mut Ui, meter: &Value) -> Map<String, Value> {
-    let words = mentions(&json!([meter["fill"], meter["chance"], meter["start"]]));
+    let mut words = Vec::new();
+    for (key, value) in fill_time::pace(meter) {
+        let text = value.as_str().unwrap_or_default();
+        words.extend(names(key.content, text).iter().map(|name| name.read(text)));
+    }
     let mut vars = Map::new();
     for variable in
         form.review.checked.variables.iter().filter(|variable| words.contains(&variable.name))

@@ -2,7 +2,6 @@
 
 mod code;
 pub(crate) mod data;
-mod fields;
 mod files;
 mod form;
 pub(crate) mod inspector;

@@ -1,45 +1,55 @@
 //! The forms of schedules, trees and their nodes.
 
-use super::fields::{INTERRUPT, NODES};
-use super::form::{Form, row};
+use super::form::{Form, Offer, has_any, is_at, row};
 use crate::chart::node_label;
 use crate::commands::Action;
 use crate::commands::{Command, command};
-use crate::document::Edit;
-use crate::document::pointer::{child, entries, items, split};
-use crate::project::Language;
+use crate::document::{Edit, plain};
 use crate::widgets::{heading, sign};
+use botchart::format::{Content, Key, Record, Shape};
+use botchart::outline::{Section, child, entries, item, items, key, split, word};
 use egui::Ui;
 use serde_json::{Value, json};
 
-/// A node of a kind, with what it must have.
-pub(super) fn new_node(kind: &str) -> Value {
-    match kind {
-        "task" => json!({ "kind": kind, "task": "" }),
-        "condition" => json!({ "kind": kind, "when": "true" }),
-        "wait" | "timeout" | "cooldown" => json!({ "kind": kind, "seconds": 1 }),
-        _ => json!({ "kind": kind }),
-    }
+/// Whether a node of a kind can have a key.
+fn takes(kind: &str, name: &str) -> bool {
+    Record::Node.allows(name, &json!({ key::KIND: kind }), None)
 }
 
-/// A node as another kind, with all that the new kind can use.
-fn converted(node: &Value, kind: &str) -> Value {
-    let mut new = new_node(kind);
-    let Some((_, has_children, fields)) = NODES.iter().find(|(name, ..)| *name == kind) else {
-        return new;
+/// The kinds of node, with the leaves first.
+fn kinds() -> Vec<&'static str> {
+    let Some(Shape::Choice(words)) = Record::Node.key(key::KIND).map(|key| key.shape) else {
+        return Vec::new();
     };
-    let is_kept = |key: &str| {
-        fields.iter().any(|field| field.key == key) || (*has_children && key == "children")
-    };
-    entries(node).filter(|(key, _)| is_kept(key)).for_each(|(key, value)| new[key] = value.clone());
+    let mut kinds = words.to_vec();
+    kinds.sort_by_cached_key(|kind| (takes(kind, key::CHILDREN), *kind != word::TASK));
+    kinds
+}
+
+/// A node of a kind, with what it must have.
+pub(super) fn new_node(kind: &str) -> Value {
+    converted(
+        &json!({ key::TASK: "", key::WHEN: "true", key::SECONDS: 1 }),
+        json!({ key::KIND: kind }),
+    )
+}
+
+/// The node `new`, with all of `node` that its kind can use.
+fn converted(node: &Value, mut new: Value) -> Value {
+    let kind = plain(&new[key::KIND]);
+    let kept = entries(node).filter(|(name, _)| *name != key::KIND && takes(&kind, name));
+    kept.for_each(|(name, value)| new[name] = value.clone());
     new
 }
 
 /// A menu of kinds of node, which gives the one that is picked.
 fn kind_menu(ui: &mut Ui, text: &str, name: &str, only_parents: bool) -> Option<&'static str> {
-    let kinds = NODES.iter().filter(|(_, has_children, _)| *has_children || !only_parents);
     let shown = ui.menu_button(text, |ui| {
-        kinds.map(|(kind, ..)| *kind).filter(|kind| ui.button(*kind).clicked()).last()
+        kinds()
+            .into_iter()
+            .filter(|kind| !only_parents || takes(kind, key::CHILDREN))
+            .filter(|kind| ui.button(*kind).clicked())
+            .last()
     });
     shown.response.accessible_name(name);
     shown.inner.flatten()
@@ -48,22 +58,21 @@ fn kind_menu(ui: &mut Ui, text: &str, name: &str, only_parents: bool) -> Option<
 /// A state's schedule or tree, or buttons that give it one.
 pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
     let (state, schedule, tree) =
-        (form.value(pointer), child(pointer, "schedule"), child(pointer, "tree"));
-    if state.get("schedule").is_some() {
+        (form.value(pointer), child(pointer, key::SCHEDULE), child(pointer, key::TREE));
+    if state.get(key::SCHEDULE).is_some() {
         if heading(ui, "Schedule", |ui| sign(ui, "×", "Remove the schedule")) {
             form.edit(Edit::Remove(schedule.clone()));
         }
-        form.problems_where(ui, |at| at == schedule || at == child(&schedule, "steps"));
-        nodes(form, ui, &child(&schedule, "steps"), "Steps");
-        nodes(form, ui, &child(&schedule, "fallback"), "If a step fails");
-        interrupts(form, ui, &child(&schedule, "interrupts"));
+        form.problems_where(ui, |at| at == schedule || at == child(&schedule, key::STEPS));
+        nodes(form, ui, &child(&schedule, key::STEPS), "Steps");
+        nodes(form, ui, &child(&schedule, key::FALLBACK), "If a step fails");
+        interrupts(form, ui, &child(&schedule, key::INTERRUPTS));
     }
-    if let Some(root) = state.get("tree") {
+    if let Some(root) = state.get(key::TREE) {
         heading(ui, "Behaviour tree", |_| {});
-        super::inspector::item(form, ui, &tree, &node_label(root), "");
+        super::inspector::list_item(form, ui, &tree, &node_label(root), "");
     }
-    if ["schedule", "tree", "task", "states", "machine"].iter().all(|key| state.get(key).is_none())
-    {
+    if !has_any(state, &[key::SCHEDULE, key::TREE, key::TASK, key::STATES, key::MACHINE]) {
         heading(ui, "Work", |ui| {
             if ui.button("+ Tree").clicked() {
                 // Without a child it would be an error.
@@ -74,7 +83,7 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
             if ui.button("+ Schedule").clicked() {
                 form.edit_and_reveal(
                     Edit::Set(schedule.clone(), json!({ "steps": [""] })),
-                    format!("{schedule}/steps/0").into(),
+                    item(&schedule, key::STEPS, 0),
                 );
             }
         });
@@ -86,12 +95,12 @@ fn interrupts(form: &mut Form, ui: &mut Ui, list: &str) {
     if heading(ui, "Interrupts", |ui| sign(ui, "+", "Add interrupt")) {
         form.edit_and_reveal(
             Edit::Insert(list.into(), count, json!({})),
-            format!("{list}/{count}/when").into(),
+            child(&child(list, count), key::WHEN),
         );
     }
     for at in (0..count).map(|index| child(list, index)) {
         ui.group(|ui| {
-            form.fields(ui, &at, INTERRUPT, &[]);
+            form.fields(ui, &at, Record::Interrupt, Offer::of);
             form.problems_where(ui, |other| other == at);
             if ui.small_button("Remove interrupt").clicked() {
                 form.edit(Edit::Remove(at.clone()));
@@ -109,7 +118,7 @@ fn nodes(form: &mut Form, ui: &mut Ui, list: &str, title: &str) {
         add_node(form, list, count, kind);
     }
     for (index, node) in items(form.value(list)).iter().enumerate() {
-        super::inspector::item(
+        super::inspector::list_item(
             form,
             ui,
             &child(list, index),
@@ -120,7 +129,7 @@ fn nodes(form: &mut Form, ui: &mut Ui, list: &str, title: &str) {
 }
 
 fn add_node(form: &mut Form, list: &str, index: usize, kind: &str) {
-    let node = if kind == "task" { "".into() } else { new_node(kind) };
+    let node = if kind == word::TASK { "".into() } else { new_node(kind) };
     form.edit_and_reveal(Edit::Insert(list.into(), index, node), child(list, index));
 }
 
@@ -133,33 +142,32 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
             command::button(ui, "Raise", Command::Raise, form.actions);
         }
     });
-    if container == "/trees" {
+    if container == Section::Trees.pointer() {
         row(ui, "Name", "", |ui| form.name(ui, pointer, "Name", &key));
     }
-    let kind = node["kind"].as_str().unwrap_or("task");
+    let kind = node[key::KIND].as_str().unwrap_or(word::TASK);
     let focus = form.focus.take();
-    if let Some(kind) = row(ui, "Kind", "", |ui| {
-        form.pick(ui, &child(pointer, "kind"), "Kind", kind, &NODES.map(|(kind, ..)| kind))
-    }) {
-        form.edit(Edit::Set(pointer.into(), converted(node, kind)));
+    if let Some(kind) =
+        row(ui, "Kind", "", |ui| form.pick(ui, &child(pointer, key::KIND), "Kind", kind, &kinds()))
+    {
+        form.edit(Edit::Set(pointer.into(), converted(node, new_node(kind))));
     }
     form.focus = focus;
-    let (has_children, fields) = NODES
-        .iter()
-        .find(|(name, ..)| *name == kind)
-        .map_or((true, &[][..]), |(_, has_children, fields)| (*has_children, fields));
+    let offer = |key: &Key| match key.name {
+        key::KIND => Offer::Elsewhere,
+        name if takes(kind, name) => Offer::of(key),
+        _ => Offer::Refused,
+    };
     if node.is_object() {
-        form.fields(ui, pointer, fields, &["kind", "children"]);
+        form.fields(ui, pointer, Record::Node, offer);
     } else if let Some(text) = row(ui, "Task", "The call of a task of the game.", |ui| {
-        form.code(ui, pointer, None, "Task", Language::Task)
+        form.code(ui, pointer, None, "Task", Content::Task)
     })
     .text
     {
         form.adjust(pointer, Some(text.into()));
     }
-    form.problems_where(ui, |at| {
-        at == pointer || at == child(pointer, "kind") || at == child(pointer, "children")
-    });
+    form.problems_where(ui, |at| is_at(at, pointer, &[key::KIND, key::CHILDREN]));
     ui.horizontal_wrapped(|ui| {
         if let Some(index) = index
             && let Some(kind) = kind_menu(ui, "Add after…", "Add after…", false)
@@ -168,17 +176,17 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         }
         if let Some(kind) = kind_menu(ui, "Wrap in…", "Wrap in…", true) {
             let mut parent = new_node(kind);
-            parent["children"] = json!([node]);
+            parent[key::CHILDREN] = json!([node]);
             form.edit(Edit::Set(pointer.into(), parent));
         }
-        if let [only] = items(&node["children"])
+        if let [only] = items(&node[key::CHILDREN])
             && ui.button("Unwrap").clicked()
         {
             form.edit(Edit::Set(pointer.into(), only.clone()));
         }
         command::button(ui, "Delete", Command::Delete, form.actions);
     });
-    if has_children || node.get("children").is_some() {
-        nodes(form, ui, &child(pointer, "children"), "Children");
+    if takes(kind, key::CHILDREN) || node.get(key::CHILDREN).is_some() {
+        nodes(form, ui, &child(pointer, key::CHILDREN), "Children");
     }
 }

@@ -1,8 +1,9 @@
 //! One machine of a project, as the engine resolves it with all the files that it uses.
 
 use super::link::{Link, Place, Use, parts};
-use crate::document::pointer::{self, child, entries};
+use crate::document::pointer;
 use crate::workspace::{Snapshot, normalize};
+use botchart::outline::{ROOT, Section, child, entries, is_library, key, split, within};
 use botchart::{Checked, Origin, Reference, ReferenceKind, State, StatePaths};
 use serde_json::{Value, json};
 use std::cell::OnceCell;
@@ -47,23 +48,28 @@ impl Bot {
     /// The engine reads a tree only where it runs, so it is given a state that runs the others.
     fn link_unused_trees(&mut self, document: &Value, files: &Snapshot) {
         let is_run = |name: &str| {
-            let tree = (self.path.clone(), child("/trees", name));
+            let tree = (self.path.clone(), Section::Trees.at(name));
             self.links.iter().any(|link| link.to == tree)
         };
-        let unused = entries(&document["trees"]).filter(|(name, _)| !is_run(name)).enumerate();
+        let unused = entries(&document[key::TREES]).filter(|(name, _)| !is_run(name)).enumerate();
         let runs = unused.map(|(index, (name, _))| {
             json!({ "name": format!("\u{1}{index}"), "tree": { "kind": "subtree", "tree": name } })
         });
         let runs: Vec<Value> = runs.collect();
-        if runs.is_empty() || document["kind"] == "library" {
+        if runs.is_empty() || is_library(document) {
             return;
         }
-        let list =
-            if document.get("base").is_some() { "/replace/~1/states" } else { "/root/states" };
+        let root = if document.get(key::BASE).is_some() {
+            child(&child("", key::REPLACE), "/")
+        } else {
+            ROOT.into()
+        };
+        let list = &child(&root, key::STATES);
         let mut probe = document.clone();
         runs.into_iter().for_each(|run| drop(pointer::insert(&mut probe, list, usize::MAX, run)));
         let links = Self::resolved(&self.path, &files.with(&self.path, probe)).links.into_iter();
-        self.links.extend(links.filter(|link| link.from.pointer.starts_with("/trees/")));
+        self.links
+            .extend(links.filter(|link| within(&link.from.pointer, Section::Trees.pointer())));
     }
 
     /// The names in guards that are asked of it from outside. Each guard is a string of `file`, with its pointer.
@@ -84,13 +90,8 @@ impl Bot {
         let path = self.path.with_file_name(".guards.json");
         let Self { links, checked, .. } = Self::resolved(&path, &files.with(&path, variant));
         let guard = |pointer: &str| {
-            guards.get(
-                pointer
-                    .strip_prefix("/conditions/")?
-                    .strip_prefix(PREFIX)?
-                    .parse::<usize>()
-                    .ok()?,
-            )
+            let name = Section::of(pointer).map(|_| split(pointer).1)?;
+            guards.get(name.strip_prefix(PREFIX)?.parse::<usize>().ok()?)
         };
         let links = links.into_iter().filter_map(|link| {
             let from = Use::in_text(file, &guard(&link.from.pointer)?.0, link.from.span.clone()?);
@@ -102,7 +103,7 @@ impl Bot {
 
     /// The names in the key at `pointer`, which is a variable's as the game knows it, such as `legs.pace`.
     pub(super) fn link_variable(&self, file: &Path, pointer: &str, files: &Snapshot) -> Vec<Link> {
-        let name = pointer::split(pointer).1;
+        let name = split(pointer).1;
         let Some(variable) = self.checked.variables.iter().find(|it| it.name == name) else {
             return Vec::new();
         };

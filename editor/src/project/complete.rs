@@ -1,40 +1,16 @@
 //! What could be written at the cursor.
 
 use super::Review;
-use crate::document::paths::escape;
-use crate::document::plain;
-use crate::document::pointer::{entries, get, outward};
-use crate::document::{Lookup, Outline, texts};
 use crate::workspace::relative;
 use botchart::Role;
-use botchart::syntax::{FUNCTIONS, TokenKind, tokens};
+use botchart::format::Content;
+use botchart::outline::{
+    DONE, Declaration, Lookup, Outline, Section, entries, escape, key, texts, word,
+};
+use botchart::syntax::{FUNCTIONS, Function, KEYWORDS, Operand, TokenKind, tokens};
 use serde_json::Value;
 use std::ops::Range;
 use std::path::PathBuf;
-
-const TYPES: [&str; 6] = ["bool", "int", "float", "vec3", "entity", "text"];
-
-/// What a field holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    /// Text that means nothing to the machine.
-    Plain,
-    Expression,
-    Statement,
-    /// The call of a task.
-    Task,
-    Event,
-    State,
-    Tree,
-    Type,
-    File,
-}
-
-impl Language {
-    pub(crate) fn is_code(self) -> bool {
-        matches!(self, Self::Expression | Self::Statement | Self::Task)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Completion {
@@ -52,27 +28,21 @@ pub(crate) struct Completion {
 type Offer = (String, String, &'static str);
 
 /// A place in a document, with the names that can be used there.
-pub(crate) struct Scope<'a> {
+pub(crate) struct Completer<'a> {
     pub document: &'a Value,
-    pub outline: &'a Outline,
     pub lookup: &'a Lookup,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
     pub pointer: &'a str,
 }
 
-impl Scope<'_> {
+impl Completer<'_> {
     /// Those that start with what is typed come first, then those that hold it.
-    pub(crate) fn complete(
-        &self,
-        language: Language,
-        text: &str,
-        cursor: usize,
-    ) -> Vec<Completion> {
-        let (span, quote, offers) = if language.is_code() {
-            self.in_code(language, text, cursor)
+    pub(crate) fn complete(&self, content: Content, text: &str, cursor: usize) -> Vec<Completion> {
+        let (span, quote, offers) = if content.is_code() {
+            self.in_code(content, text, cursor)
         } else {
-            (0..text.len(), None, self.names(language))
+            (0..text.len(), None, self.names(content))
         };
         let typed = text[span.clone()].to_lowercase();
         let mut offers: Vec<Offer> =
@@ -101,7 +71,7 @@ impl Scope<'_> {
 
     fn in_code(
         &self,
-        language: Language,
+        content: Content,
         text: &str,
         cursor: usize,
     ) -> (Range<usize>, Option<char>, Vec<Offer>) {
@@ -113,10 +83,11 @@ impl Scope<'_> {
         if let Some(last) =
             last.filter(|last| last.kind == TokenKind::Unknown && word(1).starts_with(['"', '\'']))
         {
-            let offers = match (word(3), word(2)) {
-                ("in", "(") => self.names(Language::State),
-                ("raise" | "send", "(") => self.declared("/events", ""),
-                ("is_on" | "switch_on" | "switch_off" | "restart", "(") => self.modules(),
+            let function = Function::named(word(3)).filter(|_| word(2) == "(");
+            let offers = match function.and_then(|it| it.parameters.first()) {
+                Some((_, Operand::State)) => self.names(Content::State),
+                Some((_, Operand::Event)) => self.declared(Section::Events),
+                Some((_, Operand::Module)) => self.modules(),
                 _ => self.enum_values(word(3)),
             };
             return (last.span.start + 1..cursor, word(1).chars().next(), offers);
@@ -128,10 +99,10 @@ impl Scope<'_> {
         }
         let starts_statement =
             text[..start].trim_end().chars().last().is_none_or(|last| "{;".contains(last));
-        let offers = match language {
-            Language::Task if starts_statement => self.calls("/game/tasks"),
-            Language::Statement if starts_statement => {
-                [self.variables(true), self.calls("/game/actions"), functions(true)].concat()
+        let offers = match content {
+            Content::Task if starts_statement => self.calls(Section::GameTasks),
+            Content::Statements if starts_statement => {
+                [self.variables(true), self.calls(Section::GameActions), functions(true)].concat()
             }
             _ => self.values(&text[start..cursor]),
         };
@@ -139,59 +110,35 @@ impl Scope<'_> {
     }
 
     fn values(&self, typed: &str) -> Vec<Offer> {
-        let keywords = ["true", "false", "none", "self", "dt", "time_in_state"]
-            .map(|word| (word.to_owned(), String::new(), ""));
+        let is_value = |word: &&&str| !["event", "if", "else"].contains(word);
+        let keywords =
+            KEYWORDS.iter().filter(is_value).map(|word| ((*word).to_owned(), String::new(), ""));
         let members =
             typed.rsplit_once('.').map(|(owner, _)| self.members(owner)).unwrap_or_default();
         let names = [
-            self.declared("/conditions", ""),
+            self.declared(Section::Conditions),
             self.variables(false),
             self.members("event"),
             members,
         ];
-        [names.concat(), self.calls("/game/conditions"), keywords.to_vec(), functions(false)]
+        [names.concat(), self.calls(Section::GameConditions), keywords.collect(), functions(false)]
             .concat()
     }
 
     fn members(&self, owner: &str) -> Vec<Offer> {
-        let vocabulary = &self.review.vocabulary;
-        let member = |name: &str, ty: String| (format!("{owner}.{name}"), ty, "");
-        if owner == "event" {
-            let Some(on) = outward(self.pointer).find_map(|at| get(self.document, at).get("on"))
-            else {
-                return Vec::new();
-            };
-            let events = vocabulary
-                .section("/events")
-                .filter(|event| texts(on).any(|name| name == event.name));
-            let fields = events
-                .flat_map(|event| entries(&event.value))
-                .map(|(name, ty)| member(name, plain(ty)));
-            return fields.chain([member("sender", "entity".to_owned())]).collect();
-        }
-        match vocabulary
-            .section("/vars")
-            .find(|entry| entry.name == owner)
-            .and_then(|entry| entry.value["type"].as_str())
-        {
-            Some("vec3") => ["x", "y", "z"].map(|axis| member(axis, "float".to_owned())).to_vec(),
-            Some("entity") => vocabulary
-                .section("/peers")
-                .map(|peer| member(&peer.name, plain(&peer.value)))
-                .collect(),
-            _ => Vec::new(),
-        }
+        let members = self.review.scope.members(owner, self.document, self.pointer).into_iter();
+        members.map(|(name, ty)| (format!("{owner}.{name}"), ty.to_owned(), "")).collect()
     }
 
     fn variables(&self, only_writable: bool) -> Vec<Offer> {
-        let is_writable = |role: &Value| role != "input" && role != "param";
+        let is_writable = |role: &Value| role != word::INPUT && role != word::PARAM;
         let declared = self
             .review
-            .vocabulary
-            .section("/vars")
-            .filter(|entry| !only_writable || is_writable(&entry.value["role"]));
+            .scope
+            .section(Section::Variables)
+            .filter(|entry| !only_writable || is_writable(&entry.value[key::ROLE]));
         let detail = |value: &Value| {
-            ["type", "role", "note"]
+            [key::TYPE, key::ROLE, key::NOTE]
                 .iter()
                 .filter_map(|key| value[key].as_str())
                 .collect::<Vec<_>>()
@@ -211,7 +158,7 @@ impl Scope<'_> {
         declared.map(|entry| (entry.name.clone(), detail(&entry.value), "")).chain(others).collect()
     }
 
-    fn declared(&self, section: &str, ending: &'static str) -> Vec<Offer> {
+    fn declared(&self, section: Section) -> Vec<Offer> {
         let detail = |value: &Value| {
             value.as_str().map_or_else(
                 || entries(value).map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(", "),
@@ -219,40 +166,36 @@ impl Scope<'_> {
             )
         };
         self.review
-            .vocabulary
+            .scope
             .section(section)
-            .map(|entry| (entry.name.clone(), detail(&entry.value), ending))
+            .map(|entry| (entry.name.clone(), detail(&entry.value), ""))
             .collect()
     }
 
-    fn calls(&self, section: &str) -> Vec<Offer> {
-        let call = |entry: &super::vocabulary::Entry| {
-            let args = texts(&entry.value["args"]).collect::<Vec<_>>().join(", ");
+    fn calls(&self, section: Section) -> Vec<Offer> {
+        let call = |entry: &Declaration| {
+            let args = texts(&entry.value[key::ARGS]).collect::<Vec<_>>().join(", ");
             let ending = if !args.is_empty() {
                 "(|)"
-            } else if section == "/game/conditions" {
+            } else if section == Section::GameConditions {
                 ""
             } else {
                 "()"
             };
             (
                 entry.name.clone(),
-                format!("({args}) {}", entry.value["note"].as_str().unwrap_or_default()),
+                format!("({args}) {}", entry.value[key::NOTE].as_str().unwrap_or_default()),
                 ending,
             )
         };
-        self.review.vocabulary.section(section).map(call).collect()
+        self.review.scope.section(section).map(call).collect()
     }
 
     /// The values of the enum that `variable` has, or else of all.
     fn enum_values(&self, variable: &str) -> Vec<Offer> {
-        let vocabulary = &self.review.vocabulary;
-        let ty = vocabulary
-            .section("/vars")
-            .find(|entry| entry.name == variable)
-            .map(|entry| &entry.value["type"]);
+        let (scope, ty) = (&self.review.scope, self.review.scope.type_of(variable));
         let enums =
-            vocabulary.section("/enums").filter(|entry| ty.is_none_or(|ty| *ty == entry.name));
+            scope.section(Section::Enums).filter(|entry| ty.is_none_or(|ty| ty == entry.name));
         enums
             .flat_map(|entry| {
                 texts(&entry.value).map(|value| (value.to_owned(), entry.name.clone(), ""))
@@ -261,26 +204,26 @@ impl Scope<'_> {
     }
 
     fn modules(&self) -> Vec<Offer> {
-        let own = self
-            .outline
-            .states
-            .iter()
-            .filter(|state| get(self.document, &state.pointer).get("module").is_some());
-        let names = own.map(|state| state.name.as_str()).chain(texts(&self.document["modules"]));
+        let own = self.lookup.outline.states.iter().filter(|state| state.is_module);
+        let names = own.map(|state| state.name.as_str()).chain(texts(&self.document[key::MODULES]));
         names.map(|name| (name.to_owned(), "module".to_owned(), "")).collect()
     }
 
-    fn names(&self, language: Language) -> Vec<Offer> {
-        let source = self.outline.around(self.pointer).unwrap_or(0);
-        let states = 1..self.outline.states.len();
+    fn names(&self, content: Content) -> Vec<Offer> {
+        let source = self.lookup.outline.around(self.pointer).unwrap_or(0);
+        let states = 1..self.lookup.outline.states.len();
         let path = |state: usize| {
-            (self.lookup.shortest_path(source, state), self.outline.states[state].path.clone(), "")
+            (
+                self.lookup.shortest_path(source, state),
+                self.lookup.outline.states[state].path.clone(),
+                "",
+            )
         };
-        match language {
-            Language::State => {
+        match content {
+            Content::State => {
                 let base = self
                     .review
-                    .vocabulary
+                    .scope
                     .base
                     .as_ref()
                     .map(|base| Outline::new(base).states)
@@ -294,24 +237,20 @@ impl Scope<'_> {
                     )
                     .collect()
             }
-            Language::Event => {
+            Content::Event => {
                 let can_finish = |state: &usize| {
-                    self.outline.states[*state].is_sub_machine
-                        || !self.outline.states[*state].children.is_empty()
+                    self.lookup.outline.states[*state].is_sub_machine
+                        || !self.lookup.outline.states[*state].children.is_empty()
                 };
                 let done = states
                     .filter(can_finish)
                     .map(path)
-                    .map(|(path, ..)| (format!("done.state.{path}"), String::new(), ""));
-                self.declared("/events", "").into_iter().chain(done).collect()
+                    .map(|(path, ..)| (format!("{DONE}{path}"), String::new(), ""));
+                self.declared(Section::Events).into_iter().chain(done).collect()
             }
-            Language::Tree => self.declared("/trees", ""),
-            Language::Type => TYPES
-                .map(|ty| (ty.to_owned(), String::new(), ""))
-                .into_iter()
-                .chain(self.declared("/enums", ""))
-                .collect(),
-            Language::File => {
+            Content::Tree => self.declared(Section::Trees),
+            Content::Type => self.review.scope.types().map(|ty| (ty, String::new(), "")).collect(),
+            Content::File => {
                 let others = self.listing.iter().filter(|path| **path != self.review.path);
                 others.map(|path| (relative(&self.review.path, path), String::new(), "")).collect()
             }
@@ -321,14 +260,16 @@ impl Scope<'_> {
 }
 
 fn functions(are_statements: bool) -> Vec<Offer> {
-    let ending = |signature: &str| if signature.contains("(\"") { "('|')" } else { "(|)" };
+    let ending = |function: &Function| {
+        if function.parameters.first().is_some_and(|it| it.1.is_quoted()) { "('|')" } else { "(|)" }
+    };
     let wanted = FUNCTIONS.iter().filter(|function| function.is_statement() == are_statements);
     wanted
         .map(|function| {
             (
                 function.name.to_owned(),
                 format!("{} {}", function.signature(), function.summary),
-                ending(&function.signature()),
+                ending(function),
             )
         })
         .collect()

@@ -1,31 +1,26 @@
 //! Moves a guard to a named condition, and a state's inside to a file of its own.
 
 use super::Documents;
-use crate::document::pointer::{self, child, entries, get};
-use crate::document::{Edit, Lookup, Outline, Pointer, copy, layout, mentions};
+use crate::document::pointer;
+use crate::document::{Edit, copy, layout};
 use crate::error::{Error, Result};
 use crate::workspace::{Snapshot, links};
+use botchart::format::{Content, Record};
+use botchart::outline::{
+    Declaration, Lookup, Name, Outline, OutlineState, ROOT, Section, Uses, child, escape, get,
+    item, items, key, names, word,
+};
 use botchart::syntax::{is_name, tokens};
 use serde_json::{Map, Value, json};
 use std::path::Path;
 
-/// The keys of a state that go to the new file's root. The others say how the host uses the state.
-const INSIDE: [&str; 14] = [
-    "kind",
-    "choose",
-    "margin",
-    "initial",
-    "initial_do",
-    "meters",
-    "enter",
-    "tick",
-    "exit",
-    "task",
-    "schedule",
-    "tree",
-    "states",
-    "think",
-];
+/// Whether a key of a state goes to the new file's root. The others say how the host uses the state.
+fn moves_out(name: &str, state: &Value) -> bool {
+    let allows = |state: &Value| Record::State.allows(name, state, None);
+    let needs_root = allows(state) && !allows(&json!({ key::MACHINE: "" }));
+    let is_code = Record::State.key(name).is_some_and(|key| key.content == Content::Statements);
+    needs_root || is_code || [key::METERS, key::THINK].contains(&name)
+}
 
 /// The edits that name the guard at `at`, there and wherever else it is written.
 pub(crate) fn condition(
@@ -36,7 +31,9 @@ pub(crate) fn condition(
 ) -> Result<Vec<Edit>> {
     let outline = &lookup.outline;
     let guard = get(document, at).as_str().ok_or(Error::NoGuard)?;
-    if !is_name(name) || document["conditions"].get(name).or(document["vars"].get(name)).is_some() {
+    if !is_name(name)
+        || document[key::CONDITIONS].get(name).or(document[key::VARS].get(name)).is_some()
+    {
         return Err(Error::BadConditionName(name.to_owned()));
     }
     if let Some(word) = tokens(guard)
@@ -48,24 +45,23 @@ pub(crate) fn condition(
     }
     // A condition looks paths up from the root.
     let (source, mut body) = (outline.around(at).unwrap_or(0), guard.to_owned());
-    let paths = crate::document::paths::paths_in("when", guard);
-    for (span, quote) in paths.iter().rev() {
-        if let Some(target) =
-            lookup.target(source, &crate::document::paths::unescape(&guard[span.clone()], *quote))
-        {
+    let paths: Vec<Name> = names(Content::Guard, guard).into_iter().filter(Name::is_path).collect();
+    for path in paths.iter().rev() {
+        if let Some(target) = lookup.target(source, &path.read(guard)) {
             body.replace_range(
-                span.clone(),
-                &crate::document::paths::escape(&lookup.path(0, &target, ""), *quote),
+                path.span.clone(),
+                &escape(&lookup.path(0, &target, ""), path.quote),
             );
         }
     }
     let transitions = outline.states.iter().flat_map(|state| {
-        let count = pointer::items(&get(document, &state.pointer)["transitions"]).len();
-        (0..count).map(move |index| format!("{}/transitions/{index}/when", state.pointer))
+        let count = items(&get(document, &state.pointer)[key::TRANSITIONS]).len();
+        (0..count)
+            .map(move |index| child(&item(&state.pointer, key::TRANSITIONS, index), key::WHEN))
     });
     let same = transitions.filter(|other| paths.is_empty() && get(document, other) == guard);
-    let named = same.chain([at.to_owned()]).map(|at| Edit::Set(at.into(), name.into()));
-    Ok(named.chain([Edit::Set(child("/conditions", name), body.into())]).collect())
+    let named = same.chain([at.into()]).map(|at| Edit::Set(at, name.into()));
+    Ok(named.chain([Edit::Set(Section::Conditions.at(name), body.into())]).collect())
 }
 
 /// The host and the new file, which together behave as the host did.
@@ -77,13 +73,13 @@ pub(crate) fn state(
 ) -> Result<Documents> {
     let mut host = files.document(host_path).ok_or(Error::Gone)?;
     let was_sound = !files.check(host_path).problems.has_errors();
-    let mut stripped = host.clone();
+    let (mut stripped, written) = (host.clone(), get(&host, at).clone());
     if let Some(state) = stripped.pointer_mut(at).and_then(Value::as_object_mut) {
-        state.retain(|key, _| INSIDE.contains(&key.as_str()) || key == "name" || key == "uid");
+        state.retain(|key, _| moves_out(key, &written) || key == key::NAME || key == key::UID);
     }
     let mut part = as_machine(copy(&stripped, &files.site(host_path), &[at.into()], Vec::new())?)?;
-    part["name"] = path.file_stem().unwrap_or_default().to_string_lossy().into();
-    for key in ["use", "modules"].into_iter().filter(|key| host.get(key).is_some()) {
+    part[key::NAME] = path.file_stem().unwrap_or_default().to_string_lossy().into();
+    for key in [key::USE, key::MODULES].into_iter().filter(|key| host.get(key).is_some()) {
         part[key] = host[key].clone();
     }
 
@@ -93,10 +89,10 @@ pub(crate) fn state(
     let state = host
         .pointer_mut(at)
         .and_then(Value::as_object_mut)
-        .filter(|state| !state.contains_key("machine"));
+        .filter(|state| !state.contains_key(key::MACHINE));
     let state = state.ok_or(Error::ExtractedAlready)?;
-    state.retain(|key, _| !INSIDE.contains(&key.as_str()));
-    state.insert("machine".to_owned(), links::relative(host_path, path).into());
+    state.retain(|key, _| !moves_out(key, &written));
+    state.insert(key::MACHINE.to_owned(), links::relative(host_path, path).into());
     share_declarations(&mut host, &mut part, at)?;
     Edit::Delete(Vec::new()).apply(&mut host, &files.site(host_path))?;
 
@@ -110,50 +106,55 @@ pub(crate) fn state(
 
 /// Makes the one state of a copy its root.
 fn as_machine(mut part: Value) -> Result<Value> {
-    let (outline, state) = (Outline::new(&part), "/root/states/0");
+    let (outline, state) = (Outline::new(&part), &item(ROOT, key::STATES, 0));
     let inner: Vec<_> =
         outline.states.iter().zip(layout::stored_keys(&part, &outline)).skip(2).collect();
-    let key = |state: &crate::document::OutlineState| {
+    let key = |state: &OutlineState| {
         state.uid.clone().or_else(|| Some(state.path[state.path.find('/')?..].to_owned()))
     };
     let looks = inner.into_iter().filter_map(|(state, stored)| {
-        Some((key(state)?, part["layout"]["states"][&stored?].clone()))
+        Some((key(state)?, part[key::LAYOUT]["states"][&stored?].clone()))
     });
     let looks: Map<String, Value> = looks.collect();
-    if part.get("layout").is_some() {
+    if part.get(key::LAYOUT).is_some() {
         pointer::set(&mut part, "/layout/states", looks.into())?;
     }
     let mut root = pointer::remove(&mut part, state).unwrap_or_default();
-    ["/name", "/uid"].iter().for_each(|key| drop(pointer::remove(&mut root, key)));
-    part["root"] = root;
+    [key::NAME, key::UID].iter().for_each(|key| drop(pointer::remove(&mut root, &child("", key))));
+    part[key::ROOT] = root;
     Ok(part)
 }
 
 /// What only the part uses leaves the host. Since a part's own variables and params are private, the others are tied to the host's.
 fn share_declarations(host: &mut Value, part: &mut Value, at: &str) -> Result {
-    let names = |part: &Value, section: &str| {
-        entries(&part[section]).map(|(name, _)| name.clone()).collect::<Vec<_>>()
+    let declared = Declaration::all_in(part);
+    let can_move = |it: &&Declaration| {
+        matches!(it.section, Section::Conditions | Section::Trees | Section::Variables)
+            && get(host, &it.pointer).get(key::ROLE).is_none()
     };
-    let declared = |section: &'static str| {
-        names(part, section).into_iter().map(move |name| (child(&child("", section), &name), name))
-    };
-    let mut movable: Vec<(Pointer, String)> =
-        ["conditions", "trees", "vars"].into_iter().flat_map(declared).collect();
-    movable.retain(|(pointer, _)| get(host, pointer).get("role").is_none());
-    while let Some(unused) = movable.iter().position(|(_, name)| !mentions(host).contains(name)) {
-        pointer::remove(host, &movable.remove(unused).0);
+    let mut movable: Vec<&Declaration> = declared.iter().filter(can_move).collect();
+    // One that goes may have been the only use of another.
+    loop {
+        let uses = Uses::of(host);
+        let Some(unused) = movable.iter().position(|it| !uses.contains(it.section, &it.name))
+        else {
+            break;
+        };
+        pointer::remove(host, &movable.remove(unused).pointer);
     }
-    for name in names(part, "vars") {
-        let Some(variable) = host["vars"].get_mut(&name).filter(|variable| variable.is_object())
+    for Declaration { name, .. } in
+        declared.into_iter().filter(|it| it.section == Section::Variables)
+    {
+        let Some(variable) = host[key::VARS].get_mut(&name).filter(|variable| variable.is_object())
         else {
             continue;
         };
-        if variable["role"] == "param" {
-            part["vars"][&name] = json!({ "type": variable["type"], "role": "input" });
-            pointer::set(host, &child(&child(at, "inputs"), &name), name.into())?;
-        } else if variable.get("role").is_none() {
-            variable["role"] = "output".into();
-            part["vars"][&name] = variable.clone();
+        if variable[key::ROLE] == word::PARAM {
+            part[key::VARS][&name] = json!({ "type": variable[key::TYPE], "role": "input" });
+            pointer::set(host, &child(&child(at, key::INPUTS), &name), name.into())?;
+        } else if variable.get(key::ROLE).is_none() {
+            variable[key::ROLE] = word::OUTPUT.into();
+            part[key::VARS][&name] = variable.clone();
         }
     }
     Ok(())

@@ -1,8 +1,8 @@
 //! The edits that mend a problem.
 
-use crate::document::pointer::{child, get, split};
-use crate::document::{Edit, Lookup, Outline, Pointer, Subject};
+use crate::document::{Edit, Subject};
 use botchart::Problem;
+use botchart::outline::{Lookup, Outline, Pointer, Section, child, get, key, split, word};
 use botchart::syntax::is_name;
 use serde_json::{Value, json};
 
@@ -37,7 +37,7 @@ pub(crate) fn fixes(
     if problem.code == "unknown-event" && !word.is_empty() {
         fixes.push((
             format!("Declare the event {word}"),
-            Edit::Set(child("/events", word), json!({})),
+            Edit::Set(Section::Events.at(word), json!({})),
         ));
     }
     if problem.code == "unknown-name"
@@ -48,14 +48,15 @@ pub(crate) fn fixes(
         let variable = guess_variable(&text[..span.start], &text[span.end..]);
         let label = format!(
             "Declare {word} as {}",
-            [&variable["type"], &variable["role"]].map(crate::document::plain).join(" ")
+            [&variable[key::TYPE], &variable[key::ROLE]].map(crate::document::plain).join(" ")
         );
-        let could_be_condition = variable["type"] == "bool" && variable["role"] == "input";
-        fixes.push((label, Edit::Set(child("/vars", word), variable)));
+        let could_be_condition =
+            variable[key::TYPE] == "bool" && variable[key::ROLE] == word::INPUT;
+        fixes.push((label, Edit::Set(Section::Variables.at(word), variable)));
         if could_be_condition {
             fixes.push((
                 format!("Make {word} a condition"),
-                Edit::Set(child("/conditions", word), "false".into()),
+                Edit::Set(Section::Conditions.at(word), "false".into()),
             ));
         }
     }
@@ -66,12 +67,12 @@ pub(crate) fn fixes(
         let (owner, code) = allowance(problem, &lookup.outline);
         fixes.push((
             "Silence".to_owned(),
-            Edit::Insert(child(owner, "allow"), usize::MAX, code.into()),
+            Edit::Insert(child(owner, key::ALLOW), usize::MAX, code.into()),
         ));
     }
     // A new condition has yet to be given its meaning.
     let follow_up = |edit: &Edit| match edit {
-        Edit::Set(new, _) if split(new).0 == "/conditions" && *new != at => {
+        Edit::Set(new, _) if split(new).0 == Section::Conditions.pointer() && *new != at => {
             Some(Edit::Select(new.clone()))
         }
         _ => None,
@@ -90,7 +91,7 @@ fn start_over(at: &str, document: &Value, lookup: &Lookup) -> Option<(String, Ed
     let state = outline.around(at)?;
     let target =
         lookup.shortest_path(state, lookup.initial_child(document, outline.states[state].parent?)?);
-    let list = child(&outline.states[state].pointer, "transitions");
+    let list = child(&outline.states[state].pointer, key::TRANSITIONS);
     Some((
         format!("Go to {target} when it ends"),
         Edit::Insert(list, usize::MAX, json!({ "result": "any", "to": target })),
@@ -113,7 +114,7 @@ fn guess_variable(before: &str, after: &str) -> Value {
 fn allowance<'a>(problem: &'a Problem, outline: &'a Outline) -> (&'a str, String) {
     let code = problem.code.to_owned();
     match Subject::around(outline, &problem.pointer) {
-        (Subject::Transition | Subject::Declaration("/vars"), at) => (at, code),
+        (Subject::Transition | Subject::Declaration(Section::Variables), at) => (at, code),
         (_, at)
             if code == "unused"
                 && outline

@@ -1,9 +1,7 @@
 //! A name where it is written, and what it names.
 
-use crate::document::Pointer;
-use crate::document::paths::{escape, unescape};
-use crate::document::pointer::{get, split};
 use botchart::ReferenceKind;
+use botchart::outline::{Pointer, Section, escape, get, split, unescape};
 use serde_json::Value;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -40,7 +38,7 @@ impl Use {
 
     /// The name of a declaration: a key, or a value in an enum's list.
     pub(super) fn declaring((file, pointer): &Place) -> Self {
-        let is_key = split(split(pointer).0).0 != "/enums";
+        let is_key = Section::of(split(pointer).0) != Some(Section::Enums);
         Self { file: file.clone(), pointer: pointer.clone(), is_key, span: None }
     }
 

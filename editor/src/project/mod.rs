@@ -13,10 +13,8 @@ pub(crate) mod rename;
 mod review;
 pub(crate) mod templates;
 mod twins;
-mod vocabulary;
 
-pub(crate) use complete::{Completion, Language, Scope};
+pub(crate) use complete::{Completer, Completion};
 pub(crate) use fix::fixes;
 pub(crate) use index::{Documents, Project};
 pub(crate) use review::{Review, Reviewer};
-pub(crate) use vocabulary::Vocabulary;

@@ -3,13 +3,13 @@
 use super::bot::{Bot, hosts};
 use super::index::{Documents, Project};
 use super::link::{Link, Place, Use, parts};
-use super::outside::active_state;
 use super::rename::Rewritten;
-use crate::document::paths::spell;
-use crate::document::pointer::{child, split, within};
-use crate::document::{Edit, Outcome, Outline};
+use crate::document::{Edit, Outcome};
 use crate::error::Result;
 use crate::workspace::{Neighbours, Snapshot, is_script};
+use botchart::outline::{
+    Outline, Section, active_state, child, is_library, key, spell, split, within,
+};
 use botchart::{ReferenceKind, State, StatePaths, StateRole};
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -23,16 +23,19 @@ pub(crate) fn rename_state(
 ) -> Result<Rewritten> {
     let place = (file.to_owned(), at.into());
     let document = files.document(file).unwrap_or_default();
-    let state = crate::document::pointer::get(&document, at);
+    let outline = Outline::new(&document);
     // Modules and libraries name states of each machine that uses them.
-    let is_module = state.get("machine").or(state.get("module")).is_some();
-    let project = match is_module || document.get("use").is_some() {
+    let is_module = outline
+        .at(at)
+        .map(|it| &outline.states[it])
+        .is_some_and(|it| it.is_sub_machine || it.is_module);
+    let project = match is_module || document.get(key::USE).is_some() {
         true => Project::new(files.clone(), neighbours),
         false => Project::around(files.clone(), neighbours, file),
     };
     let mut states: Vec<Place> = namesakes(&project, place).into_iter().collect();
     // A variant's state lies under a key that changes with its base.
-    states.sort_by_key(|(_, pointer)| !pointer.starts_with("/replace/"));
+    states.sort_by_key(|(_, pointer)| !within(pointer, &child("", key::REPLACE)));
     let mut all = Rewritten::default();
     for (index, (file, at)) in states.iter().enumerate() {
         let later = (index > 0).then(|| Project::new(files.clone(), neighbours));
@@ -52,11 +55,11 @@ pub(crate) fn rename_state(
 
 /// A state, those that a shared file names by the same word, and the variants' versions of them.
 fn namesakes(project: &Project, state: Place) -> BTreeSet<Place> {
-    let name = &project.value(&state)["name"];
+    let name = &project.value(&state)[key::NAME];
     let links: Vec<&Link> =
-        project.links().filter(|it| project.value(&it.to)["name"] == *name).collect();
+        project.links().filter(|it| project.value(&it.to)[key::NAME] == *name).collect();
     let is_shared = |link: &Link| match link.kind {
-        ReferenceKind::State => project.document(&link.from.file)["kind"] == "library",
+        ReferenceKind::State => is_library(project.document(&link.from.file)),
         kind => kind == ReferenceKind::Module,
     };
     let (mut found, mut waiting) = (BTreeSet::new(), vec![state]);
@@ -68,7 +71,8 @@ fn namesakes(project: &Project, state: Place) -> BTreeSet<Place> {
             if is_shared(link) {
                 let same = links.iter().filter(|it| it.kind == link.kind && it.from == link.from);
                 waiting.extend(same.map(|other| other.to.clone()));
-            } else if is_replacement(link) && project.value(&link.from.place())["name"] == *name {
+            } else if is_replacement(link) && project.value(&link.from.place())[key::NAME] == *name
+            {
                 waiting.push(link.from.place());
             }
         }
@@ -141,12 +145,8 @@ impl Moves<'_> {
         let new_key = |link: &Link| {
             let state = after.at(self.outcome.pointers.get(&link.to.1)?)?;
             let key = self.project.text(&link.from);
-            let new = spell(&after.states[state].path, &key, |key| {
-                let ending = format!("/{key}");
-                let matches =
-                    |path: &str| path == key.trim_start_matches('/') || path.ends_with(&ending);
-                (0..after.states.len()).filter(|it| matches(&after.states[*it].path)).eq([state])
-            });
+            let new =
+                spell(&after.states[state].path, &key, |key| after.with_ending(key) == Some(state));
             (new != key && !self.outcome.moved.is_empty()).then(|| (link.from.clone(), new))
         };
         let links = self.project.links().filter(|it| is_replacement(it) && it.to.0 == self.file);
@@ -167,10 +167,10 @@ impl Moves<'_> {
             // A file that names another module also runs alone, and its own entry then stands for that.
             let entry = from.place();
             let alone = self.project.links().filter(|link| link.to == entry);
-            if split(&from.pointer).0 == "/modules" {
+            if split(&from.pointer).0 == child("", key::MODULES) {
                 changes.extend(alone.map(|link| (link.from.clone(), new.to_owned())));
                 continue;
-            } else if split(&from.pointer).0 != "/vars" || !from.is_key {
+            } else if split(&from.pointer).0 != Section::Variables.pointer() || !from.is_key {
                 continue;
             }
             // Expressions spell such a declaration out.
@@ -192,7 +192,7 @@ impl Moves<'_> {
     /// The paths in a machine's own file, its libraries and its scripts that would lead elsewhere, as they must be now.
     fn paths(&self, bot: &Bot, after: &Snapshot) -> Vec<(Use, String)> {
         let is_outer = |file: &Path| {
-            file == bot.path || is_script(file) || self.project.document(file)["kind"] == "library"
+            file == bot.path || is_script(file) || is_library(self.project.document(file))
         };
         let links = bot.links.iter().filter(|link| {
             let Link { kind, from, .. } = link;
@@ -221,7 +221,7 @@ impl Moves<'_> {
                 file == from.file && within(&from.pointer, &pointer)
             };
             // The states that run a named tree do not hold it.
-            let others = drawn(before).take(if from.pointer.starts_with("/trees/") {
+            let others = drawn(before).take(if within(&from.pointer, Section::Trees.pointer()) {
                 usize::MAX
             } else {
                 1
@@ -247,7 +247,7 @@ impl Moves<'_> {
         let rekeyed =
             self.keys.iter().find(|(key, _)| key.file == file && within(&pointer, &key.pointer));
         let rekeyed = rekeyed.map(|(key, new)| {
-            format!("{}{}", child("/replace", new), &pointer[key.pointer.len()..]).into()
+            format!("{}{}", child(split(&key.pointer).0, new), &pointer[key.pointer.len()..]).into()
         });
         (file, moved.or(rekeyed).unwrap_or(pointer))
     }

@@ -2,12 +2,11 @@
 
 use super::index::{Gap, Project};
 use super::link::{Link, Place, Use};
-use crate::document::Pointer;
-use crate::document::pointer::{child, entries, get, items, split};
 use crate::workspace::normalize;
+use botchart::ReferenceKind;
 use botchart::format::is_scenario;
+use botchart::outline::{Pointer, Section, active_state, child, entries, get, items, key, split};
 use botchart::syntax::{TokenKind, tokens};
-use botchart::{ReferenceKind, State, StatePaths, StateRole};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
@@ -25,16 +24,6 @@ struct Reader<'a, 'o> {
     found: &'o mut Outside<'a>,
     file: &'a Path,
     bot: usize,
-}
-
-/// The state that a script's `active` means by a path: the only leaf that ends so, or else the one with that path.
-pub(super) fn active_state<'p>(paths: &'p StatePaths, path: &str) -> Option<&'p State> {
-    let drawn = || paths.states().iter().filter(|state| state.role == StateRole::Drawn);
-    let ending = format!("/{path}");
-    let mut leaves =
-        drawn().filter(|it| it.is_leaf && (it.path == path || it.path.ends_with(&ending)));
-    let only = leaves.next().filter(|_| leaves.next().is_none());
-    only.or_else(|| drawn().find(|state| state.path == path.trim_start_matches('/')))
 }
 
 impl<'a> Outside<'a> {
@@ -160,15 +149,17 @@ impl<'a> Reader<'a, '_> {
         self.variables(&format!("{line}/set"));
         self.variables(&format!("{line}/expect/vars"));
         for peer in self.inside(&child(line, "peers")) {
-            self.inside(&peer).iter().for_each(|at| self.typed(ReferenceKind::Peer, at, "/peers"));
+            self.inside(&peer)
+                .iter()
+                .for_each(|at| self.typed(ReferenceKind::Peer, at, Section::Peers.pointer()));
         }
         self.inside(&child(line, "send")).iter().for_each(|at| self.event(at));
         for at in self.inside(&child(line, "finish")) {
-            self.call(self.key(&at), "/game/tasks");
+            self.call(self.key(&at), Section::GameTasks);
         }
-        for kind in ["actions", "tasks"] {
+        for (kind, section) in [("actions", Section::GameActions), ("tasks", Section::GameTasks)] {
             for at in self.inside(&format!("{line}/expect/{kind}")) {
-                self.call(self.string(&at), &child("/game", kind));
+                self.call(self.string(&at), section);
             }
         }
         let project = self.found.project;
@@ -192,16 +183,16 @@ impl<'a> Reader<'a, '_> {
             match bot.checked.variables.iter().find(|variable| variable.name == name) {
                 Some(variable) => self.enum_value(self.string(&at), &variable.ty.to_string()),
                 None => {
-                    _ = self.link(ReferenceKind::Function, key, &child("/game/conditions", name))
+                    _ = self.link(ReferenceKind::Function, key, &Section::GameConditions.at(&name))
                 }
             }
         }
     }
 
-    /// A key that is declared under `section` with a type, and its value.
-    fn typed(&mut self, kind: ReferenceKind, at: &str, section: &str) {
+    /// A key that is declared in `container` with a type, and its value.
+    fn typed(&mut self, kind: ReferenceKind, at: &str, container: &str) {
         let (key, name) = self.key(at);
-        if let Some(ty) = self.link(kind, key, &child(section, name)).and_then(Value::as_str) {
+        if let Some(ty) = self.link(kind, key, &child(container, name)).and_then(Value::as_str) {
             self.enum_value(self.string(at), ty);
         }
     }
@@ -209,7 +200,7 @@ impl<'a> Reader<'a, '_> {
     fn event(&mut self, at: &str) {
         let named = if self.value(at).is_string() { at.into() } else { child(at, "event") };
         let (from, name) = self.string(&named);
-        let event = child("/events", name);
+        let event = Section::Events.at(&name);
         self.link(ReferenceKind::Event, from, &event);
         for field in self.inside(at).iter().filter(|field| **field != named) {
             self.typed(ReferenceKind::Field, field, &event);
@@ -217,11 +208,11 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// A function's name, or its whole call with constants for arguments.
-    fn call(&mut self, (whole, text): (Use, String), section: &str) {
+    fn call(&mut self, (whole, text): (Use, String), section: Section) {
         let words = tokens(&text);
         let part = |span| Use { span: Some(span), ..whole.clone() };
         let Some(name) = words.first().map(|name| name.span.clone()) else { return };
-        let function = child(section, &text[name.clone()]);
+        let function = section.at(&text[name.clone()]);
         let Some(declared) = self.link(ReferenceKind::Function, part(name), &function) else {
             return;
         };
@@ -236,7 +227,7 @@ impl<'a> Reader<'a, '_> {
                     continue;
                 }
             };
-            let ty = declared["args"][argument].as_str().and_then(|it| it.rsplit(':').next());
+            let ty = declared[key::ARGS][argument].as_str().and_then(|it| it.rsplit(':').next());
             let value = part(span);
             if let Some((ty, written)) = ty.zip(value.read(&text)) {
                 self.enum_value((value, written), ty.trim());
@@ -246,7 +237,7 @@ impl<'a> Reader<'a, '_> {
 
     fn enum_value(&mut self, (from, written): (Use, String), ty: &str) {
         let found =
-            self.declared(&child("/enums", ty)).into_iter().find_map(|((file, list), values)| {
+            self.declared(&Section::Enums.at(ty)).into_iter().find_map(|((file, list), values)| {
                 Some((
                     file,
                     child(&list, items(values).iter().position(|value| *value == written)?),

@@ -3,13 +3,15 @@
 use super::index::{Documents, Project, file_name};
 use super::link::{Place, Use, parts};
 use super::twins;
-use crate::document::pointer::{self, child, entries, get, items, split};
-use crate::document::{Pointer, texts};
+use crate::document::pointer;
 use crate::error::{Error, Result};
 use crate::workspace::{Neighbours, Snapshot};
-use botchart::format::is_machine_file;
+use botchart::format::{Content, Shape, is_machine_file, key_at};
+use botchart::outline::{
+    NameKind, Pointer, Section, TextAt, all_texts, child, get, items, matches_event, names, split,
+    texts,
+};
 use botchart::syntax::is_name;
-use serde_json::Value;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -66,7 +68,7 @@ pub(crate) fn declaration(
     if count_uses(&after, &renamed, is_sound) > count_uses(&project, &place, is_sound) {
         return Err(taken);
     }
-    if container == "/events" {
+    if container == Section::Events.pointer() {
         follow_wildcards(&project, &place, name, &mut rewritten);
     }
     if let Some(error) = project.new_error(&rewritten.documents) {
@@ -77,19 +79,18 @@ pub(crate) fn declaration(
 }
 
 fn is_free_text(pointer: &str) -> bool {
-    let container = split(pointer).0;
-    ["/events", "/trees"].contains(&container) || container.starts_with("/enums/")
+    matches!(Section::of(pointer), Some(Section::Events | Section::Trees))
+        || Section::of(split(pointer).0) == Some(Section::Enums)
 }
 
 fn is_taken(project: &Project, (file, at): &Place, name: &str) -> bool {
-    const VALUES: [&str; 3] = ["/vars", "/conditions", "/game/conditions"];
     let (document, container) = (project.document(file), split(at).0);
     let is_variable = project.using(file).any(|bot| {
         bot.checked.variables.iter().any(|it| it.name == name && bot.place(&it.origin).0 == *file)
     });
-    let is_declared = VALUES.iter().any(|section| get(document, section).get(name).is_some());
-    ((VALUES.contains(&container) || container.ends_with("/meters"))
-        && (is_variable || is_declared))
+    let mut values = Section::OF_FILE.into_iter().filter(|it| it.is_value());
+    let is_declared = values.any(|section| document.pointer(&section.at(name)).is_some());
+    Section::of(at).is_some_and(Section::is_value) && (is_variable || is_declared)
         || items(get(document, container)).iter().any(|value| value == name)
 }
 
@@ -97,7 +98,8 @@ fn is_taken(project: &Project, (file, at): &Place, name: &str) -> bool {
 fn count_uses(project: &Project, place: &Place, with_uses: bool) -> usize {
     let uses = project.uses_of(&twins::in_bots(project, place)).into_iter();
     let is_declaration = |at: &Use| {
-        at.span.is_none() && !["params", "inputs"].contains(&split(split(&at.pointer).0).1.as_str())
+        at.span.is_none()
+            && key_at(&at.pointer).is_none_or(|(key, _)| key.names != Some(Content::Variable))
     };
     uses.filter(|at| {
         is_machine_file(project.document(&at.file)) && (with_uses || is_declaration(at))
@@ -131,28 +133,15 @@ pub(super) fn changes(project: &Project, place: &Place, name: &str) -> Vec<(Use,
     own.filter_map(whole).map(|at| (at, name.to_owned())).collect()
 }
 
-/// The pointer of each value that stands under `key`.
-fn find_key(value: &Value, pointer: &str, key: &str, found: &mut Vec<Pointer>) {
-    for (name, member) in entries(value) {
-        let at = child(pointer, name);
-        find_key(member, &at, key, found);
-        found.extend((name == key).then_some(at));
-    }
-    for (index, item) in items(value).iter().enumerate() {
-        find_key(item, &child(pointer, index), key, found);
-    }
-}
-
 /// Where `unused:NAME` silences the warning about a declaration of these files.
 fn allowances(project: &Project, files: &[&PathBuf], name: &str) -> impl Iterator<Item = Use> {
-    let (entry, mut found) = (format!("unused:{name}"), Vec::new());
+    let mut found = Vec::new();
     for file in files {
-        let (document, mut lists) = (project.document(file), Vec::new());
-        find_key(document, "", "allow", &mut lists);
-        for list in lists {
-            let index = items(get(document, &list)).iter().position(|it| *it == entry);
-            let span = entry.len() - name.len()..entry.len();
-            found.extend(index.map(|index| Use::in_text(file, &child(&list, index), span)));
+        for TextAt { pointer, key, text, .. } in all_texts(project.document(file)) {
+            let own = names(key.content, text)
+                .into_iter()
+                .filter(|it| it.kind == NameKind::Unused && it.read(text) == name);
+            found.extend(own.map(|it| Use::in_text(file, &pointer, it.span)));
         }
     }
     found.into_iter()
@@ -164,16 +153,16 @@ fn follow_wildcards(project: &Project, event: &Place, new: &str, rewritten: &mut
     let declared = twins::in_project(project, event);
     let bots = project.bots.iter().filter(|bot| declared.iter().any(|it| bot.uses(&it.0)));
     for file in bots.flat_map(|bot| bot.files()).collect::<BTreeSet<_>>() {
-        let (document, mut lists) = (project.document(file), Vec::new());
-        find_key(document, "", "on", &mut lists);
+        let document = project.document(file);
+        let events = all_texts(document).into_iter().filter(|it| it.key.content == Content::Event);
+        let whole = |at: Pointer| match key_at(&at) {
+            Some((_, Shape::OneOrMore)) => at,
+            _ => split(&at).0.into(),
+        };
+        let lists: BTreeSet<Pointer> = events.map(|it| whole(it.pointer)).collect();
         for at in lists {
             let patterns = || texts(get(document, &at));
-            let wildcard = |name: &str| {
-                patterns().find(|pattern| {
-                    let rest = pattern.strip_suffix(".*").and_then(|it| name.strip_prefix(it));
-                    *pattern == "*" || rest.is_some_and(|it| it.is_empty() || it.starts_with('.'))
-                })
-            };
+            let wildcard = |name: &str| patterns().find(|pattern| matches_event(pattern, name));
             match (wildcard(&old), wildcard(new)) {
                 _ if patterns().any(|pattern| pattern == old) => {}
                 (Some(_), None) => {

@@ -1,8 +1,7 @@
 //! Checks a file beside the window's thread, so that typing never waits for the analysis.
 
-use super::Vocabulary;
-use crate::document::pointer::within;
 use crate::workspace::{Snapshot, Workspace, normalize};
+use botchart::outline::{Scope, within};
 use botchart::{Checked, Problem, Role, Type, Variable};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +17,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub(crate) struct Review {
     pub path: PathBuf,
     pub checked: Checked,
-    pub vocabulary: Vocabulary,
+    pub scope: Scope,
     /// The name under which the checker knows the file.
     name: String,
     /// The problems in the file itself.
@@ -39,7 +38,7 @@ impl Review {
         let own = checked.problems.iter().filter(|problem| problem.file == name).cloned().collect();
         let uses = checked.references.iter().filter(|reference| reference.span.is_some());
         let used = uses.map(|reference| reference.definition.pointer.clone()).collect();
-        Self { vocabulary: Vocabulary::new(&path, files, &checked), path, checked, name, own, used }
+        Self { scope: Scope::new(&checked, files), path, checked, name, own, used }
     }
 
     /// Whether a variable is worth showing. A game's vocabulary has many inputs that one machine never reads.

@@ -1,5 +1,6 @@
 //! What a new file can start as.
 
+use botchart::outline::entries;
 use serde_json::{Value, json};
 
 /// Each template's name, what it shows, and its document without `format` and `name`.
@@ -51,9 +52,7 @@ pub(crate) fn all() -> Vec<(&'static str, &'static str, Value)> {
 /// A whole file from a template.
 pub(crate) fn named(template: &Value, name: &str) -> Value {
     let mut document = json!({ "format": 1, "name": name });
-    for (key, value) in
-        crate::document::pointer::entries(template).filter(|(key, _)| *key != "name")
-    {
+    for (key, value) in entries(template).filter(|(key, _)| *key != "name") {
         document[key] = value.clone();
     }
     document

@@ -2,8 +2,8 @@
 
 use super::Project;
 use super::link::{Place, Use};
-use crate::document::pointer::{child, entries, items, split};
 use botchart::ReferenceKind;
+use botchart::outline::{Section, child, entries, get, items, key, split};
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
@@ -37,32 +37,33 @@ impl Twins {
     }
 
     fn join_bots(&mut self, project: &Project) {
-        let section = |section: &'static str| {
+        let section = |section: Section| {
             project.documents.iter().flat_map(move |(file, document)| {
-                entries(crate::document::pointer::get(document, section))
-                    .map(move |(name, value)| (name, value, (file.clone(), child(section, name))))
+                entries(get(document, section.pointer()))
+                    .map(move |(name, value)| (name, value, (file.clone(), section.at(name))))
             })
         };
         let sent = project.links().filter(|link| link.kind == ReferenceKind::Message);
         let sent: HashSet<String> = sent.map(|link| split(&link.to.1).1).collect();
         let mut shared: Vec<Place> = Vec::new();
-        for (_, fields, event) in section("/events").filter(|event| sent.contains(event.0)) {
+        for (_, fields, event) in section(Section::Events).filter(|event| sent.contains(event.0)) {
             shared.extend(entries(fields).map(|field| (event.0.clone(), child(&event.1, field.0))));
             shared.push(event);
         }
         self.join_by(shared.iter().map(|place| (&place.1, place.clone())));
 
-        let read: HashSet<&String> = section("/peers").map(|(name, ..)| name).collect();
-        let published =
-            section("/vars").filter(|it| it.1["published"] == true && read.contains(it.0));
-        let variables: Vec<_> = section("/peers").chain(published).collect();
+        let read: HashSet<&String> = section(Section::Peers).map(|(name, ..)| name).collect();
+        let published = section(Section::Variables)
+            .filter(|it| it.1[key::PUBLISHED] == true && read.contains(it.0));
+        let variables: Vec<_> = section(Section::Peers).chain(published).collect();
         self.join_by(variables.iter().map(|(name, _, place)| (name, place.clone())));
 
         // The values of these travel as text.
-        let groups = section("/vars").filter(|(_, variable, _)| variable["group"] == true);
+        let groups =
+            section(Section::Variables).filter(|(_, variable, _)| variable[key::GROUP] == true);
         shared.extend(variables.into_iter().chain(groups).map(|(.., place)| place));
         let is_shared = |(file, pointer): Place| {
-            let outer = (file.clone(), pointer.trim_end_matches("/type").into());
+            let outer = (file.clone(), pointer.trim_end_matches(&*child("", key::TYPE)).into());
             shared.contains(&outer) || shared.contains(&(file, pointer))
         };
         let types = project.links().filter(|link| link.kind == ReferenceKind::Enum);

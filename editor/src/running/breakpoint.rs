@@ -1,10 +1,9 @@
 //! Where the designer wants the game to pause.
 
-use crate::document::Outline;
-use crate::document::Pointer;
-use crate::document::pointer::{self, get, items};
+use crate::document::pointer;
 use crate::running::file_of;
 use botchart::json::Document;
+use botchart::outline::{Outline, Pointer, entries, get, item, items, key};
 use botchart::{Happening, Machine, Origin};
 use serde_json::Value;
 use std::fmt;
@@ -87,16 +86,16 @@ impl Breakpoint {
         let by_path = outline.with_path(self.trigger.state()?);
         let state = &outline.states[outline.with_identity(&self.identity).or(by_path)?].pointer;
         let Trigger::Transition(_, index) = self.trigger else { return Some(state.clone()) };
-        let list = items(&get(document, state)["transitions"]);
+        let list = items(&get(document, state)[key::TRANSITIONS]);
         let likeness = |place: &usize| {
-            let shared = pointer::entries(&self.written)
-                .filter(|(key, value)| list[*place].get(key) == Some(value));
+            let shared =
+                entries(&self.written).filter(|(key, value)| list[*place].get(key) == Some(value));
             (list[*place] == self.written, shared.count(), *place == index)
         };
         let best = (0..list.len())
             .max_by_key(likeness)
             .filter(|best| likeness(best) > (false, 0, false))?;
-        Some(format!("{state}/transitions/{best}").into())
+        Some(item(state, key::TRANSITIONS, best))
     }
 
     /// Notes what its state or transition is called in a document now.

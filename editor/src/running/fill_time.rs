@@ -1,5 +1,7 @@
 //! How long a meter takes to fill, found by running it in the engine.
 
+use botchart::format::{Key, Record};
+use botchart::outline::key;
 use botchart::{Bindings, Crowd, Machine, Problems, Spawn};
 use serde_json::{Map, Value, json};
 
@@ -16,14 +18,19 @@ pub(crate) enum NoSample {
     TooSlow,
 }
 
+/// The keys of a meter that its time to fill depends on, with their values.
+pub(crate) fn pace(meter: &Value) -> impl Iterator<Item = (&'static Key, &Value)> {
+    let keys = Record::Meter
+        .keys()
+        .iter()
+        .filter(|it| !it.is_inert && ![key::WHILE, key::DRAIN].contains(&it.name));
+    keys.filter_map(|key| Some((key, meter.get(key.name)?)))
+}
+
 /// The seconds that each of many bots took, sorted, while the guard held and the variables stayed as `vars` declares them.
 pub(crate) fn sample(meter: &Value, vars: Map<String, Value>) -> Result<Vec<f32>, NoSample> {
-    let mut alone = json!({ "while": "true" });
-    for key in
-        ["fill", "chance", "period", "start"].into_iter().filter(|key| meter.get(key).is_some())
-    {
-        alone[key] = meter[key].clone();
-    }
+    let mut alone = json!({ key::WHILE: "true" });
+    pace(meter).for_each(|(key, value)| alone[key.name] = value.clone());
     let states = json!([{ "name": "filling", "transitions": [{ "immediate": true, "when": "full(_meter)", "to": "full" }] }, { "name": "full" }]);
     let text = json!({ "format": 1, "name": "meter", "vars": vars, "root": { "meters": { "_meter": alone }, "states": states } });
     let machine = Machine::from_json(&text.to_string())?;

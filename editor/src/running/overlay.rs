@@ -1,10 +1,10 @@
 //! Ties the states and transitions of a running machine to the document, which may have been edited since.
 
 use crate::chart::{Chart, Marks, Place};
-use crate::document::Outline;
-use crate::document::pointer::{as_transition, get, items};
+use crate::document::pointer::as_transition;
 use crate::running::{Live, file_of};
 use botchart::json::Document;
+use botchart::outline::{Outline, Pointer, get, item, items, key};
 use botchart::{Machine, Origin, Role, State, StateRole, TransitionId, Value};
 use std::path::Path;
 
@@ -15,10 +15,10 @@ const GLOW_TICKS: f32 = 40.0;
 pub(crate) struct Overlay {
     machine: Machine,
     revision: u64,
-    states: Vec<Option<String>>,
-    transitions: Vec<Option<String>>,
+    states: Vec<Option<Pointer>>,
+    transitions: Vec<Option<Pointer>>,
     /// Each meter's name and pointer.
-    meters: Vec<(String, String)>,
+    meters: Vec<(String, Pointer)>,
 }
 
 impl Overlay {
@@ -36,20 +36,20 @@ impl Overlay {
         let place = |origin: &Origin| {
             let pointer = Some(&origin.pointer).filter(|_| *origin.file == *name)?;
             let Some(old) = before.around(pointer).map(|state| &before.states[state]) else {
-                return Some(pointer.clone());
+                return Some(pointer.into());
             };
             let now = &outline.states[outline.with_identity(old.identity())?].pointer;
             let Some((_, index)) = as_transition(pointer) else {
-                return Some(format!("{now}{}", &pointer[old.pointer.len()..]));
+                return Some(format!("{now}{}", &pointer[old.pointer.len()..]).into());
             };
             let (list, written) =
-                (items(&get(document, now)["transitions"]), get(&running, pointer));
+                (items(&get(document, now)[key::TRANSITIONS]), get(&running, pointer));
             let same = if list.get(index) == Some(written) {
                 index
             } else {
                 list.iter().position(|other| other == written)?
             };
-            Some(format!("{now}/transitions/{same}"))
+            Some(item(now, key::TRANSITIONS, same))
         };
         let state = |state: &State| {
             place(&state.origin)
@@ -108,7 +108,7 @@ impl Overlay {
     }
 
     pub(crate) fn mark(&self, live: &Live, chart: &Chart, shows_heat: bool, marks: &mut Marks) {
-        let exact = |pointer: &Option<String>| {
+        let exact = |pointer: &Option<Pointer>| {
             let pointer = pointer.as_deref()?;
             let (node, row) = chart.locate(pointer)?;
             let shown = row.map_or(&chart.nodes[node].pointer, |row| {

@@ -2,6 +2,7 @@
 
 use crate::commands::Action;
 use crate::{Editor, EditorEvent};
+use botchart::outline::get;
 use egui::accesskit::Role;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, Rect};
 use egui_kittest::Harness;
@@ -102,7 +103,7 @@ impl Desk {
     }
 
     pub(super) fn at(&self, pointer: &str) -> &Value {
-        crate::document::pointer::get(self.document(), pointer)
+        get(self.document(), pointer)
     }
 
     pub(super) fn errors(&self) -> Vec<String> {

@@ -3,10 +3,10 @@
 use super::desk::{DEAD, Desk, IDLE, SHOOT, shipped};
 use crate::commands::Action;
 use crate::commands::Command;
-use crate::document::pointer::entries;
 use crate::document::{Edit, Subject};
 use crate::project::templates;
 use crate::{Editor, EditorEvent};
+use botchart::outline::{Pointer, entries};
 use egui::{Key, Modifiers};
 use egui_kittest::kittest::{NodeT, Queryable};
 use serde_json::json;
@@ -256,7 +256,7 @@ fn a_slider_names_just_the_running_params_that_it_decides() {
     ]);
     let running = botchart::Machine::load(desk.path("deer.json")).unwrap();
     desk.editor().set_live(Some(crate::Live::new(&running)));
-    let given = crate::document::Pointer::from("/root/states/0/params/pace");
+    let given = Pointer::from("/root/states/0/params/pace");
     for (file, edit, expected) in [
         ("body.json", Edit::Set(given.clone().into(), 3.into()), ("body.left.pace", 3)),
         ("legs.json", Edit::Set("/vars/pace/default".into(), 4.into()), ("body.right.pace", 4)),

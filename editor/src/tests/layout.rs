@@ -3,8 +3,9 @@
 use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
 use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
 use crate::commands::Command;
-use crate::document::{Edit, Lookup, alone};
+use crate::document::Edit;
 use crate::workspace::{Listing, Snapshot};
+use botchart::outline::{Lookup, Pointer};
 use egui::{Color32, FontId, Pos2, Rect, Stroke};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -120,7 +121,7 @@ fn faults(chart: &Chart) -> Vec<String> {
 }
 
 fn chart_of(document: &Value) -> Chart {
-    Chart::of(document, &Lookup::new(document, &alone))
+    Chart::of(document, &Lookup::alone(document))
 }
 
 #[test]
@@ -166,7 +167,7 @@ fn random_charts_have_no_overlaps() {
     };
     for round in 0..12 {
         let mut document = json!({ "format": 1, "name": "random", "root": {} });
-        let mut states = vec![crate::document::Pointer::from("/root")];
+        let mut states = vec![Pointer::from("/root")];
         for index in 1..16 {
             let name = format!("{}{index}", ["W", "a_rather_long_name_", "s"][below(3)]);
             let state: Value = if below(6) == 0 {
@@ -184,14 +185,14 @@ fn random_charts_have_no_overlaps() {
                 source: states[below(16)].clone().into(),
                 target: states[below(16)].clone().into(),
             }
-            .apply(&mut document, &alone)
+            .apply(&mut document, &Lookup::alone)
             .unwrap();
         }
         if round % 2 == 1 {
             let places = states
                 .iter()
                 .map(|state| (state.clone(), egui::pos2(below(300) as f32, below(300) as f32)));
-            Edit::Place(places.collect()).apply(&mut document, &alone).unwrap();
+            Edit::Place(places.collect()).apply(&mut document, &Lookup::alone).unwrap();
         }
         assert_eq!(faults(&chart_of(&document)), [""; 0], "{document}");
     }
@@ -202,7 +203,7 @@ fn arrows_between_boxes_that_are_far_apart_still_go_around() {
     let mut document = sentry();
     let places = [(IDLE, 0.0), (FIGHT, 10_000.0), (DEAD, 20_000.0)];
     let places = places.map(|(state, at)| (state.into(), egui::pos2(at, at)));
-    Edit::Place(places.to_vec()).apply(&mut document, &alone).unwrap();
+    Edit::Place(places.to_vec()).apply(&mut document, &Lookup::alone).unwrap();
     assert_eq!(faults(&chart_of(&document)), [""; 0]);
 }
 

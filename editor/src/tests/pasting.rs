@@ -223,3 +223,27 @@ fn a_library_comes_along_with_what_the_file_changed_of_it() {
         (&json!("near"), &reach(5))
     );
 }
+
+#[test]
+fn a_copy_of_any_shipped_state_declares_all_that_it_uses() {
+    use crate::workspace::Snapshot;
+    let files = Snapshot::default();
+    for path in super::layout::machines(&super::desk::shipped()) {
+        let outline = botchart::outline::Outline::new(&files.document(&path).unwrap());
+        for state in outline.states[0].children.iter().map(|it| &outline.states[*it]) {
+            let selection = std::slice::from_ref(&state.pointer);
+            let mut copy = crate::project::paste::copy(&files, &path, selection).unwrap();
+            copy.as_object_mut().unwrap().remove("use");
+            let checked = files.with(&path, copy).check(&path);
+            // States and modules that stay behind are another matter.
+            let is_missing = |it: &&botchart::Problem| {
+                it.code.starts_with("unknown-")
+                    && it.code != "unknown-state"
+                    && !it.message.contains("module")
+            };
+            let missing: Vec<_> =
+                checked.problems.iter().filter(is_missing).map(|it| &it.message).collect();
+            assert_eq!(missing, [""; 0], "{} in {path:?}", state.path);
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use super::desk::Desk;
 use crate::commands::Action;
 use crate::commands::Command;
+use botchart::outline::{Declaration, Outline, child, entries, items};
 use serde_json::{Value, json};
 
 fn project() -> Vec<(&'static str, Value)> {
@@ -462,8 +463,6 @@ fn a_name_that_another_file_of_the_bot_has_is_refused() {
 /// `BOTCHART_FUZZ` sets the number of renames.
 #[test]
 fn the_shipped_scripts_pass_after_any_rename() {
-    use crate::document::pointer::{child, entries, items};
-    use crate::document::{Outline, declarations, meters};
     use crate::workspace::{Listing, Snapshot};
     let (shipped, folder) = (super::desk::shipped(), tempfile::tempdir().unwrap());
     let Listing { files, scripts, .. } = Listing::of(&shipped);
@@ -477,7 +476,7 @@ fn the_shipped_scripts_pass_after_any_rename() {
         let document = Snapshot::default().document(path).unwrap();
         let mut pointers: Vec<_> =
             Outline::new(&document).states.into_iter().skip(1).map(|it| it.pointer).collect();
-        for (at, value) in declarations(&document).into_iter().chain(meters(&document)) {
+        for Declaration { pointer: at, value, .. } in Declaration::all_in(&document) {
             pointers.extend((0..items(&value).len()).map(|index| child(&at, index)));
             pointers.extend(
                 entries(&value).filter(|_| at.starts_with("/events/")).map(|it| child(&at, it.0)),

@@ -5,7 +5,8 @@ mod picker;
 pub(crate) use picker::{Picker, PickerResponse};
 
 use crate::chart::{COLORS, Palette};
-use crate::document::{Edit, Pointer};
+use crate::document::Edit;
+use botchart::outline::Pointer;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Context, Id, Layout, Response, RichText, TextEdit, Ui, Vec2};
 

@@ -19,9 +19,9 @@ pub(crate) use snapshot::Snapshot;
 pub(crate) use storage::Storage;
 pub(crate) use text::is_script;
 
-use crate::document::Pointer;
 use crate::document::{Patch, identical};
 use crate::error::{Error, Result};
+use botchart::outline::Pointer;
 use botchart::watch::Watcher;
 use listing::{Lister, is_json};
 use serde_json::Value;

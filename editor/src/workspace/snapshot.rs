@@ -2,6 +2,7 @@
 
 use super::file::load;
 use super::normalize;
+use botchart::outline::Lookup;
 use botchart::{Disk, Problem, Sources, files};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -24,11 +25,8 @@ impl Snapshot {
     }
 
     /// The [site](crate::document::Site) of the file at `path`.
-    pub(crate) fn site<'a>(
-        &'a self,
-        path: &'a Path,
-    ) -> impl Fn(Value) -> botchart::StatePaths + 'a {
-        |document| botchart::StatePaths::load(&path.to_string_lossy(), &self.with(path, document))
+    pub(crate) fn site<'a>(&'a self, path: &'a Path) -> impl Fn(&Value) -> Lookup + 'a {
+        |document| Lookup::new(document, &path.to_string_lossy(), self)
     }
 
     pub(crate) fn check(&self, path: &Path) -> botchart::Checked {

@@ -3,8 +3,8 @@
 use super::file::load;
 use super::shelf::Shelf;
 use super::writer::Writer;
-use crate::document::texts;
 use botchart::Problem;
+use botchart::outline::texts;
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 

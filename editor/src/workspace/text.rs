@@ -1,7 +1,7 @@
 //! The text of the files that a rename reaches and the editor does not show: scripts and scenarios.
 
-use crate::document::pointer::{entries, items};
 use botchart::json::Document;
+use botchart::outline::{entries, items};
 use botchart::syntax::{TokenKind, tokens};
 use botchart::{Problem, Problems};
 use serde_json::{Value, json};

@@ -1,31 +1,29 @@
-//! Where a document's paths lead. The engine is asked, since the states of sub-machines and of a base count too.
+//! Where a document's paths lead. The loader's own lookup answers, since the states of sub-machines and of a base count too.
 
-use super::outline::{Outline, is_history, texts};
-use super::paths::spell;
-use super::pointer::{get, items, split};
-use botchart::{State, StatePaths};
 use serde_json::{Value, json};
 
-/// Loads a document as if it stood in the place of its file.
-pub(crate) type Site<'a> = &'a dyn Fn(Value) -> StatePaths;
+use super::{Outline, get, key, split, texts};
+use crate::{Problem, Sources, State, StatePaths, StateRole};
 
-/// What stands before a state's index in the uid by which the engine's copy of it is known.
+/// What stands before a state's index in the uid by which the loader's copy of it is known.
 const OWN: &str = "\u{1}";
 
 /// Where a path leads.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Target {
+pub struct Target {
     /// The innermost state of the outline that is or holds it.
     pub state: usize,
     /// The path on from there, into a sub-machine or a base.
     pub below: String,
 }
 
+/// An outline with its paths resolved.
 #[derive(Default)]
-pub(crate) struct Lookup {
+pub struct Lookup {
+    /// The document's states, to which all indices here refer.
     pub outline: Outline,
     paths: StatePaths,
-    /// For each state of the outline, its index among the engine's.
+    /// For each state of the outline, its index among the loader's.
     loaded: Vec<Option<usize>>,
 }
 
@@ -35,9 +33,21 @@ impl From<usize> for Target {
     }
 }
 
-/// The site of a document that has no other files around it.
-pub(crate) fn alone(document: Value) -> StatePaths {
-    StatePaths::load("machine.json", &[("machine.json", document.to_string().as_str())])
+/// Files with another text for one of them.
+struct Overlay<'a> {
+    name: &'a str,
+    text: String,
+    others: &'a dyn Sources,
+}
+
+impl Sources for Overlay<'_> {
+    fn read(&self, name: &str) -> Result<String, Problem> {
+        if name == self.name { Ok(self.text.clone()) } else { self.others.read(name) }
+    }
+
+    fn resolve(&self, from: &str, path: &str) -> String {
+        self.others.resolve(from, path)
+    }
 }
 
 fn own_index(state: &State) -> Option<usize> {
@@ -51,7 +61,7 @@ fn skeleton(document: &Value, outline: &Outline, index: usize, has_files: bool) 
         state.children.iter().map(|child| skeleton(document, outline, *child, has_files));
     let mut bare = json!({ "uid": format!("{OWN}{index}"), "states": children.collect::<Value>() });
     let written = get(document, &state.pointer);
-    for (key, is_kept) in [("name", index > 0), ("machine", has_files)] {
+    for (key, is_kept) in [(key::NAME, index > 0), (key::MACHINE, has_files)] {
         if is_kept && written[key].is_string() {
             bare[key] = written[key].clone();
         }
@@ -60,33 +70,44 @@ fn skeleton(document: &Value, outline: &Outline, index: usize, has_files: bool) 
 }
 
 impl Lookup {
-    pub(crate) fn new(document: &Value, site: Site) -> Self {
+    /// Resolves a document that has no other files around it.
+    pub fn alone(document: &Value) -> Self {
+        Self::new(document, "machine.json", &[("", ""); 0])
+    }
+
+    /// Resolves a document as if it were the file called `name` among `sources`.
+    pub fn new(document: &Value, name: &str, sources: &dyn Sources) -> Self {
+        // The loader asks for a file by its tidied name.
+        let name = &sources.resolve("", name);
+        let load = |file: Value| {
+            StatePaths::load(name, &Overlay { name, text: file.to_string(), others: sources })
+        };
         let outline = Outline::new(document);
         let mut file = json!({ "format": 1, "name": "outline" });
         if Self::needs_files(document, &outline) {
             let mut file = file.clone();
-            if let Some(base) = document.get("base") {
+            if let Some(base) = document.get(key::BASE) {
                 let replaced = outline.states[0].children.iter().map(|&state| {
                     let key = split(&outline.states[state].pointer).1;
                     (key, skeleton(document, &outline, state, true))
                 });
-                (file["base"], file["replace"]) = (base.clone(), replaced.collect());
+                (file[key::BASE], file[key::REPLACE]) = (base.clone(), replaced.collect());
             } else {
-                file["root"] = skeleton(document, &outline, 0, true);
+                file[key::ROOT] = skeleton(document, &outline, 0, true);
             }
-            let lookup = Self::of(outline.clone(), site(file));
-            // Without its base, or in a cycle of files, the engine leaves states out.
+            let lookup = Self::of(outline.clone(), load(file));
+            // Without its base, or in a cycle of files, the loader leaves states out.
             if lookup.loaded.iter().all(Option::is_some) {
                 return lookup;
             }
         }
-        file["root"] = skeleton(document, &outline, 0, false);
-        Self::of(outline, alone(file))
+        file[key::ROOT] = skeleton(document, &outline, 0, false);
+        Self::of(outline, load(file))
     }
 
     /// Whether other files have a say in where its paths lead.
-    pub(crate) fn needs_files(document: &Value, outline: &Outline) -> bool {
-        document.get("base").is_some() || outline.states.iter().any(|state| state.is_sub_machine)
+    pub fn needs_files(document: &Value, outline: &Outline) -> bool {
+        document.get(key::BASE).is_some() || outline.states.iter().any(|state| state.is_sub_machine)
     }
 
     fn of(outline: Outline, paths: StatePaths) -> Self {
@@ -99,7 +120,7 @@ impl Lookup {
     }
 
     /// Whether both know the same states.
-    pub(crate) fn is_like(&self, other: &Self) -> bool {
+    pub fn is_like(&self, other: &Self) -> bool {
         let [ours, theirs] =
             [self, other].map(|lookup| lookup.paths.states().iter().map(|state| &state.path));
         ours.eq(theirs)
@@ -110,7 +131,7 @@ impl Lookup {
     }
 
     /// Where `path` leads from `source`. One that gets as far as a sub-machine counts as leading into it.
-    pub(crate) fn target(&self, source: usize, path: &str) -> Option<Target> {
+    pub fn target(&self, source: usize, path: &str) -> Option<Target> {
         self.exact(source, path).or_else(|| {
             path.rmatch_indices('/').find_map(|(end, _)| {
                 let Target { state, below } = self.exact(source, &path[..end])?;
@@ -130,7 +151,7 @@ impl Lookup {
     }
 
     /// A path from `source` to `target`: `written` if that still leads there, and else one as like it as can be.
-    pub(crate) fn path(&self, source: usize, target: &Target, written: &str) -> String {
+    pub fn path(&self, source: usize, target: &Target, written: &str) -> String {
         let above = self.state(target.state).map(|state| &state.path);
         let above = above.unwrap_or(&self.outline.states[target.state].path);
         let full = format!("{above}/{}", target.below);
@@ -140,21 +161,40 @@ impl Lookup {
     }
 
     /// The shortest path that names `target`, seen from `source`.
-    pub(crate) fn shortest_path(&self, source: usize, target: usize) -> String {
+    pub fn shortest_path(&self, source: usize, target: usize) -> String {
         self.path(source, &target.into(), "")
     }
 
     /// The child that a state starts in. One that has layers, or chooses, has none.
-    pub(crate) fn initial_child(&self, document: &Value, state: usize) -> Option<usize> {
-        let (outline, value) = (&self.outline, get(document, &self.outline.states[state].pointer));
-        if value["kind"] == "parallel" || value.get("choose").is_some() {
+    pub fn initial_child(&self, document: &Value, state: usize) -> Option<usize> {
+        let (outline, own) = (&self.outline, &self.outline.states[state]);
+        let value = get(document, &own.pointer);
+        if own.is_parallel || value.get(key::CHOOSE).is_some() {
             return None;
         }
-        if let Some(path) = texts(&value["initial"]).next() {
+        if let Some(path) = texts(&value[key::INITIAL]).next() {
             let mut lineage = outline.lineage(self.target(state, path)?.state);
             return lineage.find(|above| outline.states[*above].parent == Some(state));
         }
-        let first = items(&value["states"]).iter().position(|child| !is_history(child))?;
-        outline.states[state].children.get(first).copied()
+        own.children.iter().copied().find(|child| !outline.states[*child].is_history)
     }
+}
+
+/// A way to write the path `full` that passes a test: `written` if it does, and else the shortest ending that says as much.
+pub fn spell(full: &str, written: &str, leads_there: impl Fn(&str) -> bool) -> String {
+    let endings = full.rmatch_indices('/').map(|(slash, _)| &full[slash + 1..]).chain([full]);
+    let too_short = written.matches('/').count().min(full.matches('/').count());
+    let endings = endings.skip(too_short).filter(|_| !written.starts_with('/'));
+    let found = [written].into_iter().chain(endings).find(|it| !it.is_empty() && leads_there(it));
+    found.map_or_else(|| format!("/{full}"), str::to_owned)
+}
+
+/// The state that a script's `active` means by a path: the only leaf that ends so, or else the one with that path.
+pub fn active_state<'p>(paths: &'p StatePaths, path: &str) -> Option<&'p State> {
+    let drawn = || paths.states().iter().filter(|state| state.role == StateRole::Drawn);
+    let ending = format!("/{path}");
+    let mut leaves =
+        drawn().filter(|it| it.is_leaf && (it.path == path || it.path.ends_with(&ending)));
+    let only = leaves.next().filter(|_| leaves.next().is_none());
+    only.or_else(|| drawn().find(|state| state.path == path.trim_start_matches('/')))
 }
