@@ -1,9 +1,9 @@
 //! Drags: what starts each, how it is shown, and the edit that it ends in.
 
 use super::hit::{self, Hit};
-use super::ink::Screen;
+use super::screen::Screen;
 use crate::canvas::View;
-use crate::chart::{Arrow, Chart, Ink, NodeKind, Picture, RowKind, snap};
+use crate::chart::{Arrow, Chart, NodeKind, Picture, RowKind, Surface, snap};
 use crate::commands::{Action, Link};
 use crate::document::Edit;
 use botchart::outline::{Pointer, split};
@@ -172,7 +172,7 @@ impl Gesture {
                         }
                 };
                 let outermost = (0..chart.nodes.len()).filter(|node| {
-                    is_caught(*node) && !chart.lineage(*node).skip(1).any(is_caught)
+                    is_caught(*node) && !chart.ancestors(*node).skip(1).any(is_caught)
                 });
                 let caught = outermost
                     .map(|node| chart.nodes[node].pointer.clone())

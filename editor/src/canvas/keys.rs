@@ -3,8 +3,7 @@
 use super::gesture::move_edits;
 use crate::canvas::View;
 use crate::chart::GRID;
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use botchart::outline::Pointer;
 use egui::{Key, Modifiers, Vec2};
 

@@ -2,8 +2,7 @@
 
 use super::View;
 use crate::chart::NodeKind;
-use crate::commands::Action;
-use crate::commands::{Command, command};
+use crate::commands::{Action, Command, command};
 use crate::document::pointer;
 use crate::widgets::color_picker;
 use botchart::outline::Pointer;
@@ -33,12 +32,8 @@ pub(super) fn context_menu(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) 
         ],
     };
     command::menu(ui, groups, actions);
-    let boxes: Vec<Pointer> = view
-        .selected_nodes()
-        .into_iter()
-        .filter(|node| *node > 0)
-        .map(|node| view.chart.nodes[node].pointer.clone())
-        .collect();
+    let nodes = view.selected_nodes().into_iter().filter(|node| *node > 0);
+    let boxes: Vec<Pointer> = nodes.map(|node| view.chart.nodes[node].pointer.clone()).collect();
     if !boxes.is_empty() {
         ui.separator();
         actions.extend(color_picker(ui, &boxes).map(Action::from));

@@ -1,13 +1,13 @@
 //! The canvas: shows a chart, and turns the mouse into actions.
 
+mod accessibility;
 mod camera;
 mod gesture;
 mod hit;
-mod ink;
 pub(crate) mod keys;
 mod menu;
 mod minimap;
-mod reader;
+mod screen;
 mod sketch;
 mod view;
 
@@ -15,9 +15,8 @@ pub(crate) use camera::Camera;
 pub(crate) use gesture::Gesture;
 pub(crate) use view::View;
 
-use crate::chart::{Ink, Marks, Palette, Picture};
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::chart::{Marks, Palette, Picture, Surface};
+use crate::commands::{Action, Command};
 use botchart::outline::{child, key};
 use egui::accesskit::Role;
 use egui::{
@@ -25,7 +24,7 @@ use egui::{
     Vec2, WidgetInfo, vec2,
 };
 use hit::Hit;
-use ink::Screen;
+use screen::Screen;
 
 /// One frame of the canvas.
 pub(crate) struct Canvas<'a> {
@@ -70,7 +69,7 @@ impl Canvas<'_> {
             self.drag(ui, &response, mouse);
         }
         self.draw(ui, hit, mouse);
-        reader::name_boxes(ui, self.id, self.view);
+        accessibility::name_boxes(ui, self.id, self.view);
         self.rename_in_place(ui);
         minimap::minimap(ui, self.view, &self.marks);
         response.context_menu(|ui| menu::context_menu(ui, self.view, self.actions));
@@ -151,8 +150,8 @@ impl Canvas<'_> {
         }
         let is_sub_machine = |node: usize| {
             view.outline
-                .at(&view.chart.nodes[node].pointer)
-                .is_some_and(|state| view.outline.states[state].is_sub_machine)
+                .state_at(&view.chart.nodes[node].pointer)
+                .is_some_and(|it| it.is_sub_machine)
         };
         self.actions.push(match hit {
             Hit::Inside(_) | Hit::Nothing => {
@@ -221,31 +220,17 @@ impl Canvas<'_> {
         if let Some((node, _)) = hovered.filter(|(node, _)| {
             chart.nodes[*node].is_state() && picture.detail() > 0.0 && !matches!(hit, Hit::Arrow(_))
         }) {
-            let (centre, radius) = (
-                hit::handle(&chart.nodes[node]),
-                if hit == Hit::Handle(node) { 9.0 } else { 7.0 } / camera.zoom(),
-            );
-            screen.rect(
-                Rect::from_center_size(centre, Vec2::splat(2.0 * radius)),
-                radius,
-                palette.selected,
-                Stroke::NONE,
-            );
-            screen.triangle(
-                [vec2(-0.3, -0.5), vec2(0.55, 0.0), vec2(-0.3, 0.5)]
-                    .map(|corner| centre + corner * radius),
-                palette.canvas,
-            );
+            let centre = hit::handle(&chart.nodes[node]);
+            let radius = if hit == Hit::Handle(node) { 9.0 } else { 7.0 } / camera.zoom();
+            let disc = Rect::from_center_size(centre, Vec2::splat(2.0 * radius));
+            screen.rect(disc, radius, palette.selected, Stroke::NONE);
+            let corners = [vec2(-0.3, -0.5), vec2(0.55, 0.0), vec2(-0.3, 0.5)];
+            screen.triangle(corners.map(|corner| centre + corner * radius), palette.canvas);
         }
         if chart.nodes.len() == 1 && chart.nodes[0].card.rows.is_empty() {
             let centre = camera.transform * chart.bounds().center();
-            ui.painter().text(
-                centre,
-                egui::Align2::CENTER_CENTER,
-                "Double-click to add a state",
-                egui::FontId::proportional(14.0),
-                palette.dim,
-            );
+            let (text, font) = ("Double-click to add a state", egui::FontId::proportional(14.0));
+            ui.painter().text(centre, egui::Align2::CENTER_CENTER, text, font, palette.dim);
         }
         if matches!(hit, Hit::Handle(_)) {
             ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
@@ -287,7 +272,7 @@ impl Canvas<'_> {
                 .push(Action::Rename { target: pointer.clone(), name: text.trim().to_owned() });
         }
         let next = after_renaming.take().filter(|_| is_entered || is_tabbed);
-        let next = next.map(|field| Action::Reveal(field));
+        let next = next.map(Action::Reveal);
         self.actions.extend(next.or(is_tabbed.then(|| Command::Inspect.into())));
         *renaming = None;
     }

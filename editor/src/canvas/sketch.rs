@@ -1,7 +1,7 @@
 //! Draws a large chart from afar, as one mesh of whole pixels. Smooth edges and tiny letters would cost several times as much.
 
-use super::ink::Screen;
-use crate::chart::{Ink, ROW_FONT, Type, code_ems, title_ems};
+use super::screen::Screen;
+use crate::chart::{ROW_FONT, Surface, Type, code_ems, title_ems};
 use egui::{Color32, Mesh, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
 
 /// Text that is smaller than this on the screen is drawn as bars.
@@ -62,7 +62,7 @@ impl<'a> Sketch<'a> {
     }
 }
 
-impl Ink for Sketch<'_> {
+impl Surface for Sketch<'_> {
     const IS_ROUGH: bool = true;
 
     fn rect(&mut self, rect: Rect, _: f32, fill: Color32, stroke: Stroke) {

@@ -3,13 +3,12 @@
 use super::{Camera, Gesture};
 use crate::chart::{Chart, Memory, Place};
 use crate::workspace::{File, Workspace};
-use botchart::outline::{Lookup, Outline, Pointer, within};
+use botchart::outline::{Pointer, ResolvedOutline, within};
 use std::collections::HashSet;
 
 #[derive(Default)]
 pub(crate) struct View {
-    pub outline: Outline,
-    pub lookup: Lookup,
+    pub outline: ResolvedOutline,
     pub chart: Chart,
     pub camera: Camera,
     /// Pointers of boxes and rows.
@@ -34,7 +33,7 @@ pub(crate) struct View {
     memory: Memory,
     /// The revision of the document that `chart` shows.
     revision: Option<u64>,
-    /// The revision of the workspace that `lookup` knows.
+    /// The revision of the workspace that `outline` knows.
     files_revision: u64,
 }
 
@@ -45,16 +44,18 @@ impl View {
         let is_edited = self.revision.replace(file.revision) != Some(file.revision);
         let have_files_changed =
             std::mem::replace(&mut self.files_revision, workspace.revision) != workspace.revision;
-        if !(is_edited || have_files_changed && Lookup::needs_files(document, &self.outline)) {
+        if !(is_edited
+            || have_files_changed && ResolvedOutline::needs_files(document, &self.outline))
+        {
             return;
         }
-        let lookup = workspace.snapshot().site(&file.path)(document);
-        if !is_edited && lookup.is_like(&self.lookup) {
+        let outline = workspace.snapshot().resolver(&file.path)(document);
+        if !is_edited && outline.is_like(&self.outline) {
             return;
         }
-        (self.outline, self.lookup) = (lookup.outline.clone(), lookup);
+        self.outline = outline;
         self.chart =
-            Chart::new(document, &self.lookup, self.top_state(), &mut self.memory, &self.chart);
+            Chart::new(document, &self.outline, self.top_state(), &mut self.memory, &self.chart);
         self.selection.retain(|pointer| document.pointer(pointer).is_some());
         (self.gesture, self.problems) = (None, None);
     }
@@ -79,8 +80,7 @@ impl View {
 
     /// Opens the field on the canvas in which a state's name is typed.
     pub(crate) fn start_renaming(&mut self, state: Pointer) {
-        self.renaming =
-            self.outline.at(&state).map(|it| (state, self.outline.states[it].name.clone()));
+        self.renaming = self.outline.state_at(&state).map(|it| (state, it.name.clone()));
         (self.should_reveal, self.after_renaming) = (true, None);
     }
 
@@ -102,18 +102,21 @@ impl View {
     pub(crate) fn selected_nodes(&self) -> Vec<usize> {
         let nodes: Vec<usize> =
             self.selection.iter().filter_map(|pointer| self.chart.node_at(pointer)).collect();
-        nodes
-            .iter()
-            .copied()
-            .filter(|node| !self.chart.lineage(*node).skip(1).any(|above| nodes.contains(&above)))
-            .collect()
+        let is_nested =
+            |node: usize| self.chart.ancestors(node).skip(1).any(|it| nodes.contains(&it));
+        nodes.iter().copied().filter(|node| !is_nested(*node)).collect()
     }
 
     /// The box that is selected, or that holds the selected row; else the outermost.
     pub(crate) fn current_node(&self) -> usize {
-        self.selection
-            .first()
-            .and_then(|pointer| self.chart.locate(pointer))
-            .map_or(0, |(node, _)| node)
+        self.selection.first().and_then(|it| self.chart.locate(it)).map_or(0, |(node, _)| node)
+    }
+
+    /// The innermost frame that is or holds that box.
+    pub(crate) fn current_frame(&self) -> usize {
+        self.chart
+            .ancestors(self.current_node())
+            .find(|it| self.chart.nodes[*it].is_open())
+            .unwrap_or(0)
     }
 }

@@ -3,35 +3,26 @@
 use super::card::{Card, RowKind, TAGS, clauses};
 use super::text::Tone;
 use super::{Arrow, Chart, Node, NodeKind};
-use crate::document::layout;
-use crate::document::plain;
+use crate::document::{layout, plain};
 use botchart::outline::{
-    Lookup, Outline, OutlineState, Pointer, Section, Target, child, entries, get, items, key,
+    OutlineState, Pointer, ResolvedOutline, Section, Target, child, entries, get, items, key,
     texts, word,
 };
 use serde_json::Value;
 
 struct Builder<'a> {
     document: &'a Value,
-    outline: &'a Outline,
-    lookup: &'a Lookup,
-    layout_keys: Vec<Option<String>>,
+    outline: &'a ResolvedOutline,
+    /// The layout's entry for each state.
+    styles: Vec<&'a Value>,
     /// The box of each state of the outline that has one.
     shown: Vec<Option<usize>>,
     chart: Chart,
 }
 
-pub(super) fn build(document: &Value, lookup: &Lookup, top: usize) -> Chart {
-    let outline = &lookup.outline;
-    let layout_keys = layout::stored_keys(document, outline);
-    let mut builder = Builder {
-        document,
-        outline,
-        lookup,
-        layout_keys,
-        shown: vec![None; outline.states.len()],
-        chart: Chart::default(),
-    };
+pub(super) fn build(document: &Value, outline: &ResolvedOutline, top: usize) -> Chart {
+    let (styles, shown) = (layout::of_states(document, outline), vec![None; outline.states.len()]);
+    let mut builder = Builder { document, outline, styles, shown, chart: Chart::default() };
     builder.add_state(top, None, false, None);
     if top == 0 {
         builder.add_extras();
@@ -63,7 +54,7 @@ impl Builder<'_> {
         kind: NodeKind,
         card: Card,
         parent: Option<usize>,
-        look: &Value,
+        style: &Value,
     ) -> usize {
         let index = self.chart.nodes.len();
         self.chart.by_pointer.insert(pointer.clone(), index);
@@ -84,8 +75,8 @@ impl Builder<'_> {
             children: Vec::new(),
             is_initial: false,
             is_collapsed: false,
-            color: look["color"].as_str().map(str::to_owned),
-            wanted: layout::position(look).map(super::snap),
+            color: style["color"].as_str().map(str::to_owned),
+            wanted: layout::position(style).map(super::snap),
             rect: egui::Rect::ZERO,
         });
         if let Some(parent) = parent {
@@ -104,11 +95,9 @@ impl Builder<'_> {
     ) {
         let (document, state) = (self.document, &self.outline.states[index]);
         let value = get(document, &state.pointer);
-        let look = self.layout_keys[index]
-            .as_ref()
-            .map_or(&Value::Null, |key| &document[key::LAYOUT]["states"][key]);
+        let style = self.styles[index];
         let is_collapsed =
-            parent.is_some() && !state.children.is_empty() && look["collapsed"] == true;
+            parent.is_some() && !state.children.is_empty() && style["collapsed"] == true;
         let mut tags = tags_of(value);
         tags.extend(rank.map(|rank| format!("#{}", rank + 1)));
         tags.extend(is_collapsed.then(|| format!("+{}", state.children.len())));
@@ -122,7 +111,7 @@ impl Builder<'_> {
             push_summary(&mut card, document);
         } else {
             // A row says so where its arrow ends at a sub-machine and the bot goes on to a state inside.
-            card.push_state(&state.pointer, value, |path| match self.lookup.target(index, path) {
+            card.push_state(&state.pointer, value, |path| match self.outline.target(index, path) {
                 Some(Target { state, below }) if state > 0 && !below.is_empty() => {
                     format!("{}/{below}", self.outline.states[state].name)
                 }
@@ -130,20 +119,16 @@ impl Builder<'_> {
             });
         }
 
-        let node = self.add(state.pointer.clone(), kind_of(state), card, parent, look);
+        let node = self.add(state.pointer.clone(), kind_of(state), card, parent, style);
         self.shown[index] = Some(node);
         let added = &mut self.chart.nodes[node];
         (added.identity, added.is_initial, added.is_collapsed) =
             (state.identity().to_owned(), is_initial, is_collapsed);
         if !is_collapsed {
-            let initial = self.lookup.initial_child(document, index);
+            let initial = self.outline.initial_child(document, index);
             for (place, child) in state.children.iter().enumerate() {
-                self.add_state(
-                    *child,
-                    Some(node),
-                    initial == Some(*child),
-                    (value[key::CHOOSE] == word::FIRST).then_some(place),
-                );
+                let rank = (value[key::CHOOSE] == word::FIRST).then_some(place);
+                self.add_state(*child, Some(node), initial == Some(*child), rank);
             }
         }
     }
@@ -154,13 +139,8 @@ impl Builder<'_> {
             let pointer = Section::Trees.at(name);
             let mut card = Card::new(name, "tree".to_owned());
             card.push_tree(pointer.clone(), tree, RowKind::Branch(0, None));
-            self.add(
-                pointer,
-                NodeKind::Extra,
-                card,
-                Some(0),
-                &document[key::LAYOUT]["trees"][name],
-            );
+            let style = get(document, &layout::of_tree(&pointer));
+            self.add(pointer, NodeKind::Extra, card, Some(0), style);
         }
         for (index, note) in items(get(document, layout::NOTES)).iter().enumerate() {
             let pointer = child(layout::NOTES, index);
@@ -169,28 +149,22 @@ impl Builder<'_> {
     }
 
     fn add_arrows(&mut self) {
-        for (state, source) in
-            self.shown.iter().enumerate().filter_map(|(state, node)| Some((state, (*node)?)))
-        {
+        for (state, source) in self.shown.iter().enumerate() {
+            let Some(source) = *source else { continue };
             let transitions =
                 &get(self.document, &self.outline.states[state].pointer)[key::TRANSITIONS];
             for (row, content) in self.chart.nodes[source].card.rows.iter().enumerate() {
                 let RowKind::Transition(index) = content.kind else { continue };
                 for Target { state: target, .. } in texts(&transitions[index][key::TO])
-                    .filter_map(|path| self.lookup.target(state, path))
+                    .filter_map(|path| self.outline.target(state, path))
                     // A variant does not show its base.
                     .filter(|target| !self.outline.states[target.state].pointer.is_empty())
                 {
                     // A target in a collapsed state is stood for by that state.
-                    let shown = self.outline.lineage(target).find_map(|state| self.shown[state]);
+                    let shown = self.outline.ancestors(target).find_map(|state| self.shown[state]);
                     if let Some(node) = shown.filter(|node| *node != source || target == state) {
-                        self.chart.arrows.push(Arrow {
-                            source,
-                            row,
-                            target: node,
-                            points: Vec::new(),
-                            bounds: egui::Rect::NOTHING,
-                        });
+                        let (points, bounds) = (Vec::new(), egui::Rect::NOTHING);
+                        self.chart.arrows.push(Arrow { source, row, target: node, points, bounds });
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use super::text::{self, LINE_HEIGHT, Line, Tone};
 use super::{GRID, TITLE_HEIGHT};
 use crate::document::plain;
-use botchart::format::{Content, Record, Shape};
+use botchart::format::{Content, Key, Record, Shape};
 use botchart::outline::{Pointer, child, entries, item, items, key, texts, word};
 use serde_json::Value;
 
@@ -16,7 +16,9 @@ pub(super) const TAG_FONT: f32 = 10.0;
 
 /// The keys of a state that stand beside its title.
 pub(super) const TAGS: [&str; 3] = [key::CHOOSE, key::MODULE, key::THINK];
-/// Those that the box itself shows, or only the inspector. Every other key gets a row.
+/// The keys whose numbers are shown as seconds.
+const TIMES: [&str; 5] = [key::AFTER, key::EVERY, key::FOR, key::COOLDOWN, key::THINK];
+/// The keys of a state that the box itself shows, or only the inspector. Every other key gets a row.
 const WITHOUT_ROW: [&str; 6] =
     [key::NAME, key::UID, key::KIND, key::MARGIN, key::INITIAL, key::STATES];
 
@@ -94,41 +96,30 @@ fn seconds(value: &Value) -> String {
 
 /// `key value` for each of these keys that the object has.
 pub(super) fn clauses<'a>(object: &Value, keys: impl IntoIterator<Item = &'a str>) -> Line {
-    let clause = |key: &str, value: &Value| match (key, value) {
-        (_, Value::Bool(false)) if key != key::WHEN => vec![],
-        (_, Value::Bool(true)) if key != key::WHEN => vec![span(key, Tone::Keyword)],
-        (key::ON, _) => vec![span(key, Tone::Keyword), span(plain(value), Tone::Event)],
-        (key::RESULT, _) => vec![
-            span("on", Tone::Keyword),
-            span(
-                if value == word::ANY { "any result".to_owned() } else { plain(value) },
-                Tone::Event,
-            ),
-        ],
-        (key::AFTER | key::EVERY | key::FOR | key::COOLDOWN | key::THINK, _) => {
-            vec![span(key, Tone::Keyword), span(seconds(value), Tone::Constant)]
-        }
-        _ => vec![
-            span(key, Tone::Keyword),
-            span(plain(value), if value.is_number() { Tone::Constant } else { Tone::Plain }),
-        ],
+    let clause = |key: &str, value: &Value| {
+        let (word, text, tone) = match (key, value) {
+            (_, Value::Bool(is_on)) if key != key::WHEN => {
+                return Vec::from_iter(is_on.then(|| span(key, Tone::Keyword)));
+            }
+            (key::RESULT, _) if value == word::ANY => (key::ON, "any result".into(), Tone::Event),
+            (key::ON | key::RESULT, _) => (key::ON, plain(value), Tone::Event),
+            _ if TIMES.contains(&key) => (key, seconds(value), Tone::Constant),
+            (_, Value::Number(_)) => (key, plain(value), Tone::Constant),
+            _ => (key, plain(value), Tone::Plain),
+        };
+        vec![span(word, Tone::Keyword), span(text, tone)]
     };
     keys.into_iter().filter_map(|key| Some(clause(key, object.get(key)?))).flatten().collect()
 }
 
 /// The keys of a record that bots depend on, but for those that are shown in another way.
-fn other_keys(
-    record: Record,
-    shown: &[&str],
-) -> impl Iterator<Item = &'static botchart::format::Key> {
+fn other_keys(record: Record, shown: &[&str]) -> impl Iterator<Item = &'static Key> {
     record.keys().iter().filter(|key| !key.is_inert && !shown.contains(&key.name))
 }
 
 fn trigger(transition: &Value) -> Line {
-    let (before, middle) = (
-        [key::IMMEDIATE, key::INTERRUPT],
-        [key::ON, key::RESULT, key::AFTER, key::EVERY, key::WHEN, key::FOR],
-    );
+    let before = [key::IMMEDIATE, key::INTERRUPT];
+    let middle = [key::ON, key::RESULT, key::AFTER, key::EVERY, key::WHEN, key::FOR];
     let asked = clauses(transition, middle);
     let asked = if asked.is_empty() { vec![span("always", Tone::Keyword)] } else { asked };
     let shown = [&before[..], &middle, &[key::TO, key::INSIDE, key::DO]].concat();
@@ -246,10 +237,8 @@ impl Card {
     fn push_transitions(&mut self, pointer: &str, list: &Value, target: impl Fn(&str) -> String) {
         for (index, transition) in items(list).iter().enumerate() {
             let mut first = trigger(transition);
-            first.extend(
-                texts(&transition[key::TO])
-                    .map(|path| span(format!("→ {}", target(path)), Tone::Target)),
-            );
+            let targets = texts(&transition[key::TO]).map(|path| format!("→ {}", target(path)));
+            first.extend(targets.map(|text| span(text, Tone::Target)));
             let statements = texts(&transition[key::DO]).map(|text| vec![span(text, Tone::Dim)]);
             let paragraphs: Vec<Line> = [first].into_iter().chain(statements).collect();
             self.push(RowKind::Transition(index), child(pointer, index), &paragraphs);
@@ -278,18 +267,12 @@ impl Card {
         let row = self.rows.len();
         let line = node_line(node);
         let is_blank = line.iter().all(|(text, _)| text.trim().is_empty());
-        self.push(
-            kind,
-            pointer.clone(),
-            &[if is_blank { vec![span("…", Tone::Dim)] } else { line }],
-        );
+        let line = if is_blank { vec![span("…", Tone::Dim)] } else { line };
+        self.push(kind, pointer.clone(), &[line]);
         let depth = if let RowKind::Branch(depth, _) = kind { depth } else { 1 };
         for (index, below) in items(&node[key::CHILDREN]).iter().enumerate() {
-            self.push_tree(
-                item(&pointer, key::CHILDREN, index),
-                below,
-                RowKind::Branch(depth + 1, Some(row)),
-            );
+            let at = item(&pointer, key::CHILDREN, index);
+            self.push_tree(at, below, RowKind::Branch(depth + 1, Some(row)));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Draws a chart. The canvas and the SVG export are two kinds of [`Ink`].
+//! Draws a chart. The canvas and the SVG export are two kinds of [`Surface`].
 
 use super::card::{INDENT, MARGIN, TAG_FONT};
 use super::marks::{Mark, Marks};
@@ -21,7 +21,7 @@ pub(crate) enum Type {
 }
 
 /// Something to draw on, in the chart's coordinates.
-pub(crate) trait Ink {
+pub(crate) trait Surface {
     /// Whether it draws nothing but upright lines and square corners.
     const IS_ROUGH: bool = false;
 
@@ -58,8 +58,8 @@ fn rounded(corners: &[Pos2]) -> Vec<Pos2> {
     points
 }
 
-fn dot(ink: &mut impl Ink, centre: Pos2, radius: f32, fill: Color32, stroke: Stroke) {
-    ink.rect(Rect::from_center_size(centre, Vec2::splat(2.0 * radius)), radius, fill, stroke);
+fn dot(surface: &mut impl Surface, centre: Pos2, radius: f32, fill: Color32, stroke: Stroke) {
+    surface.rect(Rect::from_center_size(centre, Vec2::splat(2.0 * radius)), radius, fill, stroke);
 }
 
 impl Picture<'_> {
@@ -73,14 +73,14 @@ impl Picture<'_> {
         Stroke::new(width.max(0.7 * width / self.zoom), color)
     }
 
-    pub(crate) fn draw(&self, ink: &mut impl Ink) {
-        self.draw_part(ink, |_| true, |_| true);
+    pub(crate) fn draw(&self, surface: &mut impl Surface) {
+        self.draw_part(surface, |_| true, |_| true);
     }
 
     /// Draws the boxes and arrows that pass these tests.
     pub(crate) fn draw_part(
         &self,
-        ink: &mut impl Ink,
+        surface: &mut impl Surface,
         has_node: impl Fn(usize) -> bool,
         has_arrow: impl Fn(&Arrow) -> bool,
     ) {
@@ -89,7 +89,7 @@ impl Picture<'_> {
                 && has_node(*index)
         };
         let nodes: Vec<usize> = (0..self.chart.nodes.len()).filter(is_shown).collect();
-        nodes.iter().for_each(|node| self.node(ink, *node));
+        nodes.iter().for_each(|node| self.node(surface, *node));
         let arrows = self
             .chart
             .arrows
@@ -101,8 +101,8 @@ impl Picture<'_> {
         others
             .into_iter()
             .chain(stressed)
-            .for_each(|(arrow, stroke)| self.arrow(ink, &arrow.points, stroke));
-        nodes.iter().for_each(|node| self.badges(ink, *node));
+            .for_each(|(arrow, stroke)| self.arrow(surface, &arrow.points, stroke));
+        nodes.iter().for_each(|node| self.badges(surface, *node));
     }
 
     fn arrow_stroke(&self, arrow: &Arrow) -> Stroke {
@@ -124,28 +124,28 @@ impl Picture<'_> {
         }
     }
 
-    pub(crate) fn arrow<I: Ink>(&self, ink: &mut I, corners: &[Pos2], stroke: Stroke) {
+    pub(crate) fn arrow<I: Surface>(&self, surface: &mut I, corners: &[Pos2], stroke: Stroke) {
         let &[.., before, tip] = corners else { return };
         if self.zoom < FAR_ZOOM {
-            return ink.line(corners, stroke);
+            return surface.line(corners, stroke);
         }
         let along = (tip - before).normalized() * (6.5 + stroke.width);
         if I::IS_ROUGH {
-            ink.line(corners, stroke);
+            surface.line(corners, stroke);
         } else {
             let mut points = rounded(corners);
             points.pop();
             points.push(tip - along * 0.5);
-            ink.line(&points, stroke);
-            dot(ink, corners[0], 3.0, stroke.color, Stroke::NONE);
+            surface.line(&points, stroke);
+            dot(surface, corners[0], 3.0, stroke.color, Stroke::NONE);
         }
-        ink.triangle(
+        surface.triangle(
             [tip, tip - along + along.rot90() * 0.52, tip - along - along.rot90() * 0.52],
             stroke.color,
         );
     }
 
-    fn node(&self, ink: &mut impl Ink, index: usize) {
+    fn node(&self, surface: &mut impl Surface, index: usize) {
         let (node, palette, mark) =
             (&self.chart.nodes[index], self.palette, self.marks.get((index, None)));
         let tint = COLORS
@@ -176,27 +176,27 @@ impl Picture<'_> {
         };
         let has_rows = !node.card.rows.is_empty() && self.detail() > 0.0;
         if node.is_open() {
-            ink.rect(
+            surface.rect(
                 node.rect,
                 radius,
-                shade(palette.frames[self.chart.lineage(index).skip(1).count() % 2], 0.03),
+                shade(palette.frames[self.chart.ancestors(index).skip(1).count() % 2], 0.03),
                 border,
             );
             if has_rows {
-                ink.rect(node.rows_rect(), 4.0, palette.card, self.stroke(1.0, palette.border));
+                surface.rect(node.rows_rect(), 4.0, palette.card, self.stroke(1.0, palette.border));
             }
         } else if has_rows && node.kind != NodeKind::Note {
-            ink.rect(node.rect, radius, shade(palette.card, 0.08), Stroke::NONE);
-            ink.rect(node.title_rect(), radius, shade(palette.title, 0.35), Stroke::NONE);
-            ink.rect(
+            surface.rect(node.rect, radius, shade(palette.card, 0.08), Stroke::NONE);
+            surface.rect(node.title_rect(), radius, shade(palette.title, 0.35), Stroke::NONE);
+            surface.rect(
                 node.title_rect().with_min_y(node.rect.top() + TITLE_HEIGHT / 2.0),
                 0.0,
                 shade(palette.title, 0.35),
                 Stroke::NONE,
             );
-            ink.rect(node.rect, radius, Color32::TRANSPARENT, border);
+            surface.rect(node.rect, radius, Color32::TRANSPARENT, border);
         } else {
-            ink.rect(
+            surface.rect(
                 node.rect,
                 radius,
                 shade(palette.title, if node.kind == NodeKind::Note { 0.18 } else { 0.35 }),
@@ -204,22 +204,22 @@ impl Picture<'_> {
             );
         }
         if node.kind == NodeKind::Final {
-            ink.rect(
+            surface.rect(
                 node.rect.shrink(3.0),
                 radius / 2.0,
                 Color32::TRANSPARENT,
                 self.stroke(1.0, palette.dim),
             );
         }
-        self.title(ink, node);
+        self.title(surface, node);
         if has_rows {
             node.card.rows.iter().enumerate().for_each(|(place, row)| {
-                self.row(ink, node, row, self.marks.get((index, Some(place))))
+                self.row(surface, node, row, self.marks.get((index, Some(place))))
             });
         }
     }
 
-    fn title(&self, ink: &mut impl Ink, node: &Node) {
+    fn title(&self, surface: &mut impl Surface, node: &Node) {
         let (card, palette, ems) = (&node.card, self.palette, node.card.title_ems);
         let fills_box = !node.is_open() && (card.rows.is_empty() || self.detail() == 0.0);
         let area = if fills_box { node.rect } else { node.title_rect() };
@@ -234,15 +234,15 @@ impl Picture<'_> {
         }
         let y = area.center().y;
         if node.is_initial {
-            ink.triangle(
+            surface.triangle(
                 [pos2(left - 12.0, y - 4.5), pos2(left - 4.5, y), pos2(left - 12.0, y + 4.5)],
                 palette.text,
             );
         }
-        ink.text(pos2(left, y), Type::Title(size), &[(&card.title, palette.text)]);
+        surface.text(pos2(left, y), Type::Title(size), &[(&card.title, palette.text)]);
         if !card.tag.is_empty() && self.detail() > 0.0 {
             let width = text::code_ems(&card.tag) * TAG_FONT;
-            ink.text(
+            surface.text(
                 pos2(area.right() - MARGIN - width, y + 1.0),
                 Type::Code(TAG_FONT),
                 &[(&card.tag, palette.dim.gamma_multiply(self.detail()))],
@@ -250,7 +250,7 @@ impl Picture<'_> {
         }
     }
 
-    fn row(&self, ink: &mut impl Ink, node: &Node, row: &Row, mark: &Mark) {
+    fn row(&self, surface: &mut impl Surface, node: &Node, row: &Row, mark: &Mark) {
         let (rect, palette) = (node.row_rect(row), self.palette);
         if !self.visible.intersects(rect) {
             return;
@@ -267,22 +267,22 @@ impl Picture<'_> {
             _ => None,
         };
         if let Some(wash) = wash {
-            ink.rect(rect.shrink(1.0), 3.0, wash, Stroke::NONE);
+            surface.rect(rect.shrink(1.0), 3.0, wash, Stroke::NONE);
         }
         let first_line = pos2(rect.left() + row.indent(), rect.top() + GRID);
         match row.kind {
             RowKind::Transition(index) | RowKind::Step(index) => {
-                self.number(ink, rect, index, row.kind == RowKind::Step(index), mark)
+                self.number(surface, rect, index, row.kind == RowKind::Step(index), mark)
             }
-            RowKind::Branch(_, parent) => self.branch(ink, node, row, parent),
+            RowKind::Branch(_, parent) => self.branch(surface, node, row, parent),
             RowKind::Meter => {
                 let gauge = Rect::from_x_y_ranges(
                     rect.shrink(MARGIN).x_range(),
                     rect.bottom() - 11.0..=rect.bottom() - 5.0,
                 );
-                ink.rect(gauge, 3.0, palette.canvas, self.stroke(1.0, fade(palette.border)));
+                surface.rect(gauge, 3.0, palette.canvas, self.stroke(1.0, fade(palette.border)));
                 if let Some(level) = mark.level.filter(|level| *level > 0.0) {
-                    ink.rect(
+                    surface.rect(
                         gauge.with_max_x(gauge.left() + gauge.width() * level.min(1.0)),
                         3.0,
                         palette.event,
@@ -297,7 +297,7 @@ impl Picture<'_> {
                 .iter()
                 .map(|(text, tone)| (text.as_str(), fade(palette.tone(*tone))))
                 .collect();
-            ink.text(
+            surface.text(
                 first_line + vec2(0.0, place as f32 * LINE_HEIGHT),
                 Type::Code(ROW_FONT),
                 &spans,
@@ -309,21 +309,34 @@ impl Picture<'_> {
             } else {
                 (Color32::TRANSPARENT, palette.error)
             };
-            dot(ink, pos2(rect.right() - 10.0, first_line.y), 3.5, fill, self.stroke(1.3, ring));
+            dot(
+                surface,
+                pos2(rect.right() - 10.0, first_line.y),
+                3.5,
+                fill,
+                self.stroke(1.3, ring),
+            );
         }
     }
 
     /// A transition's priority, or a step's turn.
-    fn number(&self, ink: &mut impl Ink, row: Rect, index: usize, is_step: bool, mark: &Mark) {
+    fn number(
+        &self,
+        surface: &mut impl Surface,
+        row: Rect,
+        index: usize,
+        is_step: bool,
+        mark: &Mark,
+    ) {
         let palette = self.palette;
         let centre = row.min + vec2(15.0, GRID);
         if !is_step {
-            ink.line(
+            surface.line(
                 &[row.left_top(), row.right_top()],
                 Stroke::new(1.0, palette.border.gamma_multiply(0.5 * self.detail())),
             );
             dot(
-                ink,
+                surface,
                 centre,
                 7.0,
                 if mark.has_breakpoint { palette.error } else { palette.title },
@@ -332,7 +345,7 @@ impl Picture<'_> {
         }
         let label = if is_step { format!("{}.", index + 1) } else { (index + 1).to_string() };
         let start = centre - vec2(text::code_ems(&label) * TAG_FONT / 2.0, 0.0);
-        ink.text(
+        surface.text(
             start,
             Type::Code(TAG_FONT),
             &[(&label, palette.text.gamma_multiply(self.detail()))],
@@ -340,14 +353,14 @@ impl Picture<'_> {
     }
 
     /// A tree's node: its outline, and the line from its parent.
-    fn branch(&self, ink: &mut impl Ink, node: &Node, row: &Row, parent: Option<usize>) {
+    fn branch(&self, surface: &mut impl Surface, node: &Node, row: &Row, parent: Option<usize>) {
         let (rect, stroke) = (
             node.row_rect(row),
             Stroke::new(1.0, self.palette.arrow.gamma_multiply(self.detail())),
         );
         let left = rect.left() + row.indent() - 4.0;
         let width = row.lines.iter().map(text::line_width).fold(0.0, f32::max) + 8.0;
-        ink.rect(
+        surface.rect(
             Rect::from_min_size(pos2(left, rect.top() + 2.0), vec2(width, rect.height() - 4.0)),
             4.0,
             Color32::TRANSPARENT,
@@ -355,7 +368,7 @@ impl Picture<'_> {
         );
         if let Some(parent) = parent {
             let (x, y) = (left - INDENT / 2.0, rect.top() + GRID);
-            ink.line(
+            surface.line(
                 &[
                     pos2(x, node.row_rect(&node.card.rows[parent]).bottom() - 2.0),
                     pos2(x, y),
@@ -366,7 +379,7 @@ impl Picture<'_> {
         }
     }
 
-    fn region_name(&self, ink: &mut impl Ink, node: &Node) {
+    fn region_name(&self, surface: &mut impl Surface, node: &Node) {
         let is_large = |node: &Node| node.rect.size().max_elem() * self.zoom > LARGEST_REGION;
         let is_outermost = |parent: usize| parent == 0 || is_large(&self.chart.nodes[parent]);
         let size = 13.0 / self.zoom;
@@ -378,16 +391,21 @@ impl Picture<'_> {
             && !(is_large(node) && holds_frames())
             && node.rect.contains_rect(label)
         {
-            ink.rect(label, 0.3 * size, self.palette.canvas, self.stroke(1.0, self.palette.border));
+            surface.rect(
+                label,
+                0.3 * size,
+                self.palette.canvas,
+                self.stroke(1.0, self.palette.border),
+            );
             let start = label.left_center() + vec2(0.4 * size, 0.0);
-            ink.text(start, Type::Title(size), &[(&node.card.title, self.palette.text)]);
+            surface.text(start, Type::Title(size), &[(&node.card.title, self.palette.text)]);
         }
     }
 
     /// What sits on a box's top border, above the arrows.
-    fn badges(&self, ink: &mut impl Ink, index: usize) {
+    fn badges(&self, surface: &mut impl Surface, index: usize) {
         if self.zoom < MAP_ZOOM {
-            self.region_name(ink, &self.chart.nodes[index]);
+            self.region_name(surface, &self.chart.nodes[index]);
         }
         if self.zoom < FAR_ZOOM {
             return;
@@ -396,17 +414,17 @@ impl Picture<'_> {
         let (rect, palette, size) =
             (self.chart.nodes[index].rect, self.palette, (10.0 / self.zoom).clamp(11.0, 24.0));
         if mark.has_breakpoint {
-            dot(ink, rect.min, size / 2.0, palette.error, Stroke::new(1.5, palette.canvas));
+            dot(surface, rect.min, size / 2.0, palette.error, Stroke::new(1.5, palette.canvas));
         }
         let mut pill = |label: &str, right: f32, y: f32, fill: Color32| {
             let width = (text::code_ems(label) + 0.9) * size;
-            ink.rect(
+            surface.rect(
                 Rect::from_min_size(pos2(right - width, y - 0.7 * size), vec2(width, 1.4 * size)),
                 0.7 * size,
                 fill,
                 Stroke::NONE,
             );
-            ink.text(
+            surface.text(
                 pos2(right - width + 0.45 * size, y),
                 Type::Code(size),
                 &[(label, palette.canvas)],

@@ -15,7 +15,7 @@ mod route;
 mod text;
 
 pub(crate) use card::{Card, Row, RowKind, node_label, transition_label};
-pub(crate) use draw::{Ink, Picture, Type};
+pub(crate) use draw::{Picture, Surface, Type};
 #[cfg(test)]
 pub(crate) use marks::Mark;
 pub(crate) use marks::{Marks, Place};
@@ -23,7 +23,7 @@ pub(crate) use palette::{COLORS, Palette};
 pub(crate) use place::Memory;
 pub(crate) use text::{ROW_FONT, Tone, code_ems, title_ems};
 
-use botchart::outline::{Lookup, Pointer, outward};
+use botchart::outline::{Pointer, ResolvedOutline, outward};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -146,20 +146,20 @@ pub(crate) struct Chart {
 
 impl Chart {
     /// The chart of a whole document.
-    pub(crate) fn of(document: &Value, lookup: &Lookup) -> Self {
-        Self::new(document, lookup, 0, &mut Memory::default(), &Self::default())
+    pub(crate) fn of(document: &Value, outline: &ResolvedOutline) -> Self {
+        Self::new(document, outline, 0, &mut Memory::default(), &Self::default())
     }
 
     /// The chart of the state `top`. Boxes without a stored place stay where `memory` has them, and a
     /// large chart keeps the arrows of `previous` that still fit.
     pub(crate) fn new(
         document: &Value,
-        lookup: &Lookup,
+        outline: &ResolvedOutline,
         top: usize,
         memory: &mut Memory,
         previous: &Self,
     ) -> Self {
-        let mut chart = build::build(document, lookup, top);
+        let mut chart = build::build(document, outline, top);
         place::place(&mut chart, memory);
         route::route(&mut chart, previous);
         chart.arrows.iter_mut().for_each(|arrow| arrow.bounds = Rect::from_points(&arrow.points));
@@ -190,12 +190,12 @@ impl Chart {
     }
 
     /// The box itself, then those around it.
-    pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent)
     }
 
     pub(crate) fn holds(&self, outer: usize, inner: usize) -> bool {
-        self.lineage(inner).any(|node| node == outer)
+        self.ancestors(inner).any(|node| node == outer)
     }
 
     /// The innermost frame around a place.

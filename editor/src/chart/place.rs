@@ -39,7 +39,7 @@ pub(super) fn place(chart: &mut Chart, memory: &mut Memory) {
 pub(super) fn tidy(mut chart: Chart, selection: &[usize]) -> Vec<(Pointer, Pos2)> {
     let before = chart.clone();
     let is_inside =
-        |node: usize| before.lineage(node).skip(1).any(|above| selection.contains(&above));
+        |node: usize| before.ancestors(node).skip(1).any(|above| selection.contains(&above));
     for (index, node) in chart.nodes.iter_mut().enumerate() {
         node.wanted = (!is_inside(index)).then(|| before.position(index));
     }
@@ -92,10 +92,10 @@ pub(super) fn tidy(mut chart: Chart, selection: &[usize]) -> Vec<(Pointer, Pos2)
 fn links(chart: &Chart) -> Vec<Vec<(usize, usize)>> {
     let mut links = vec![Vec::new(); chart.nodes.len()];
     for arrow in &chart.arrows {
-        let meeting = chart.lineage(arrow.source).find_map(|from| {
+        let meeting = chart.ancestors(arrow.source).find_map(|from| {
             let parent = chart.nodes[from].parent?;
             let to =
-                chart.lineage(arrow.target).find(|to| chart.nodes[*to].parent == Some(parent))?;
+                chart.ancestors(arrow.target).find(|to| chart.nodes[*to].parent == Some(parent))?;
             Some((parent, from, to))
         });
         if let Some((parent, from, to)) = meeting.filter(|(_, from, to)| from != to) {

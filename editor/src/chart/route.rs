@@ -174,7 +174,7 @@ impl Router {
         .into_iter()
         .flatten()
         {
-            for node in chart.lineage(start) {
+            for node in chart.ancestors(start) {
                 self.allowed[node] = true;
                 if is_common(node) {
                     break;

@@ -173,6 +173,12 @@ impl From<Edit> for Action {
     }
 }
 
+impl From<Picker> for Action {
+    fn from(picker: Picker) -> Self {
+        Self::Pick(picker)
+    }
+}
+
 impl From<Command> for Action {
     fn from(command: Command) -> Self {
         Self::Run(command)

@@ -115,8 +115,8 @@ impl Command {
         .map(|(command, _)| command)
     }
 
-    pub(crate) fn shortcut_text(self, ui: &Ui) -> String {
-        self.shortcut().map(|shortcut| ui.ctx().format_shortcut(&shortcut)).unwrap_or_default()
+    pub(crate) fn shortcut_text(self, ctx: &egui::Context) -> String {
+        self.shortcut().map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
     }
 }
 
@@ -127,10 +127,8 @@ pub(crate) fn menu(ui: &mut Ui, groups: &[&[Command]], actions: &mut Vec<Action>
             ui.separator();
         }
         for command in *group {
-            if ui
-                .add(egui::Button::new(command.label()).shortcut_text(command.shortcut_text(ui)))
-                .clicked()
-            {
+            let button = egui::Button::new(command.label());
+            if ui.add(button.shortcut_text(command.shortcut_text(ui.ctx()))).clicked() {
                 actions.push(Action::Run(*command));
             }
         }
@@ -139,7 +137,7 @@ pub(crate) fn menu(ui: &mut Ui, groups: &[&[Command]], actions: &mut Vec<Action>
 
 /// A button with a short text, whose tooltip gives the command's name and shortcut.
 pub(crate) fn button(ui: &mut Ui, text: &str, command: Command, actions: &mut Vec<Action>) {
-    let hint = format!("{}   {}", command.label(), command.shortcut_text(ui));
+    let hint = format!("{}   {}", command.label(), command.shortcut_text(ui.ctx()));
     if ui.button(text).on_hover_text(hint.trim_end()).clicked() {
         actions.push(Action::Run(command));
     }

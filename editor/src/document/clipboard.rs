@@ -1,9 +1,7 @@
 //! Copies of states. A copy is a whole machine, so it can be pasted in any file or kept as one.
 
-use super::Site;
-use super::pointer;
 use super::restructure::Restructuring;
-use super::states;
+use super::{Resolver, pointer, states};
 use crate::error::{Error, Result};
 use botchart::outline::{Declaration, Pointer, ROOT, Section, Uses, child, entries, items, key};
 use egui::Pos2;
@@ -12,12 +10,12 @@ use serde_json::{Value, json};
 /// A machine that holds these states, and what they use of the file's declarations and of those that it has `inherited`.
 pub(crate) fn copy(
     document: &Value,
-    site: Site,
+    resolver: Resolver,
     selection: &[Pointer],
     inherited: Vec<Declaration>,
 ) -> Result<Value> {
     let mut source = document.clone();
-    let work = Restructuring::begin(&mut source, site);
+    let work = Restructuring::begin(&mut source, resolver);
     let mut copy = json!({ "format": 1, "name": "copy", "root": {} });
     for (_, state) in states::take(&mut source, selection) {
         states::adopt(&mut copy, ROOT, usize::MAX, state)?;

@@ -1,9 +1,7 @@
 //! Every change that the editor can make to a document.
 
-use super::Site;
-use super::pointer;
 use super::restructure::{Outcome, Restructuring};
-use super::{clipboard, layout, states};
+use super::{Resolver, clipboard, layout, pointer, states};
 use crate::error::{Error, Result};
 use botchart::outline::{Pointer, child, key, split};
 use egui::Pos2;
@@ -65,8 +63,13 @@ pub(crate) enum Edit {
 }
 
 impl Edit {
+    /// Sets a value, or without one removes it.
+    pub(crate) fn set(at: &str, value: Option<Value>) -> Self {
+        value.map_or_else(|| Self::Remove(at.into()), |value| Self::Set(at.into(), value))
+    }
+
     /// After an error the document is half changed, so apply edits to a copy.
-    pub(crate) fn apply(&self, document: &mut Value, site: Site) -> Result<Outcome> {
+    pub(crate) fn apply(&self, document: &mut Value, resolver: Resolver) -> Result<Outcome> {
         let select =
             |pointer: Pointer| Outcome { selection: Some(vec![pointer]), ..Outcome::default() };
         match self {
@@ -81,16 +84,12 @@ impl Edit {
             Self::Place(boxes) => {
                 let axes =
                     boxes.iter().flat_map(|(owner, at)| [(owner, "x", at.x), (owner, "y", at.y)]);
-                layout::set_all(
-                    document,
-                    axes.map(|(owner, axis, value)| (&**owner, axis, Some((value as i64).into()))),
-                )?;
+                let changes =
+                    axes.map(|(owner, axis, value)| (owner, axis, Some((value as i64).into())));
+                layout::set_all(document, changes)?;
             }
             Self::Style(boxes, property, value) => {
-                layout::set_all(
-                    document,
-                    boxes.iter().map(|owner| (&**owner, *property, value.clone())),
-                )?;
+                layout::set_all(document, boxes.iter().map(|it| (it, *property, value.clone())))?
             }
             Self::AddNote(at) => {
                 layout::prepare(document)?;
@@ -98,51 +97,49 @@ impl Edit {
                 return pointer::insert(document, layout::NOTES, usize::MAX, note).map(select);
             }
             Self::Connect { source, target } => {
-                let transition = json!({ "to": path_between(document, site, source, target)? });
-                return pointer::insert(
-                    document,
-                    &child(source, key::TRANSITIONS),
-                    usize::MAX,
-                    transition,
-                )
-                .map(select);
+                let transition =
+                    json!({ key::TO: path_between(document, resolver, source, target)? });
+                let list = child(source, key::TRANSITIONS);
+                return pointer::insert(document, &list, usize::MAX, transition).map(select);
             }
             Self::Retarget { transition, target } => {
-                let path = path_between(document, site, transition, target)?;
+                let path = path_between(document, resolver, transition, target)?;
                 pointer::set(document, &child(transition, key::TO), path.into())?;
                 return Ok(select(transition.clone()));
             }
             Self::MakeInitial(state) => {
                 let parent = split(split(state).0).0;
-                let path = path_between(document, site, parent, state)?;
+                let path = path_between(document, resolver, parent, state)?;
                 pointer::set(document, &child(parent, key::INITIAL), path.into())?;
             }
             Self::AddState { parent, at } => {
-                return restructure(document, site, |it, work| states::add(it, work, parent, *at));
+                return restructure(document, resolver, |it, work| {
+                    states::add(it, work, parent, *at)
+                });
             }
             Self::RenameState { state, name } => {
-                return restructure(document, site, |it, _| states::rename(it, state, name));
+                return restructure(document, resolver, |it, _| states::rename(it, state, name));
             }
             Self::Nest { states, parent, index } => {
-                return restructure(document, site, |it, work| {
+                return restructure(document, resolver, |it, work| {
                     states::nest(it, work, states, parent, *index)
                 });
             }
             Self::Wrap(wrapped) => {
-                return restructure(document, site, |it, work| states::wrap(it, work, wrapped));
+                return restructure(document, resolver, |it, work| states::wrap(it, work, wrapped));
             }
             Self::Paste { copy, parent, at } => {
-                return restructure(document, site, |it, work| {
+                return restructure(document, resolver, |it, work| {
                     clipboard::paste(it, work, copy, parent, *at)
                 });
             }
             Self::MoveSource { transition, source } => {
-                let work = Restructuring::begin(document, site);
+                let work = Restructuring::begin(document, resolver);
                 let selection = Some(vec![states::move_source(document, transition, source)?]);
                 return Ok(Outcome { selection, ..work.finish(document)? });
             }
             Self::Delete(pointers) => {
-                let work = Restructuring::begin(document, site);
+                let work = Restructuring::begin(document, resolver);
                 states::delete(document, &work, pointers);
                 return Ok(Outcome { selection: Some(Vec::new()), ..work.finish(document)? });
             }
@@ -157,10 +154,10 @@ impl Edit {
 
 fn restructure(
     document: &mut Value,
-    site: Site,
+    resolver: Resolver,
     change: impl FnOnce(&mut Value, &mut Restructuring) -> Result,
 ) -> Result<Outcome> {
-    let mut work = Restructuring::begin(document, site);
+    let mut work = Restructuring::begin(document, resolver);
     change(document, &mut work)?;
     work.finish(document)
 }
@@ -175,13 +172,10 @@ fn reorder(document: &mut Value, item: &str, to: usize) -> Result<Pointer> {
 }
 
 /// The path by which the state around `from` names `target`.
-fn path_between(document: &Value, site: Site, from: &str, target: &str) -> Result<String> {
-    let lookup = site(document);
-    let outline = &lookup.outline;
-    let ends = outline
-        .around(from)
-        .zip(outline.at(target))
-        .filter(|(source, _)| !outline.states[*source].pointer.is_empty());
+fn path_between(document: &Value, resolver: Resolver, from: &str, target: &str) -> Result<String> {
+    let outline = resolver(document);
+    let source = outline.around(from).filter(|it| !outline.states[*it].pointer.is_empty());
+    let ends = source.zip(outline.at(target));
     let (source, target) = ends.ok_or(Error::EndIsNoState)?;
-    Ok(lookup.shortest_path(source, target))
+    Ok(outline.shortest_path(source, target))
 }

@@ -5,13 +5,15 @@
 
 use super::pointer;
 use crate::error::{Error, Result};
-use botchart::outline::{Outline, OutlineState, child, entries, key};
+use botchart::outline::{Outline, OutlineState, Pointer, child, entries, get};
 use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
 /// The version of what `layout` holds.
 const VERSION: u32 = 1;
 
+const VERSION_AT: &str = "/layout/version";
+pub(crate) const STATES: &str = "/layout/states";
 pub(crate) const NOTES: &str = "/layout/notes";
 
 pub(super) fn key(state: &OutlineState) -> String {
@@ -19,8 +21,8 @@ pub(super) fn key(state: &OutlineState) -> String {
 }
 
 /// The key under which each state's entry is found now, if it has one.
-pub(crate) fn stored_keys(document: &Value, outline: &Outline) -> Vec<Option<String>> {
-    let stored = &document[key::LAYOUT]["states"];
+fn stored_keys(document: &Value, outline: &Outline) -> Vec<Option<String>> {
+    let stored = get(document, STATES);
     let direct = |state: &OutlineState| {
         [key(state), format!("/{}", state.path)].into_iter().find(|key| stored.get(key).is_some())
     };
@@ -49,32 +51,38 @@ pub(crate) fn stored_keys(document: &Value, outline: &Outline) -> Vec<Option<Str
     keys
 }
 
+/// The entry of each state, or null.
+pub(crate) fn of_states<'a>(document: &'a Value, outline: &Outline) -> Vec<&'a Value> {
+    let entry = |key: Option<String>| key.map_or(&Value::Null, |key| &get(document, STATES)[key]);
+    stored_keys(document, outline).into_iter().map(entry).collect()
+}
+
+/// Where the entry of the named tree at `pointer` is.
+pub(crate) fn of_tree(pointer: &str) -> Pointer {
+    format!("/layout{pointer}").into()
+}
+
 /// Sets or clears one property for each of these boxes, which are named by their pointers.
 pub(super) fn set_all<'a>(
     document: &mut Value,
-    changes: impl Iterator<Item = (&'a str, &'a str, Option<Value>)>,
+    changes: impl Iterator<Item = (&'a Pointer, &'a str, Option<Value>)>,
 ) -> Result {
     let outline = Outline::new(document);
     let keys = stored_keys(document, &outline);
     for (owner, property, value) in changes {
         let entry = match outline.at(owner) {
-            Some(state) => child(
-                "/layout/states",
-                keys[state].clone().unwrap_or_else(|| key(&outline.states[state])),
-            ),
-            None if owner.starts_with(NOTES) => owner.into(),
-            None => format!("/layout{owner}").into(),
+            Some(state) => {
+                child(STATES, keys[state].clone().unwrap_or_else(|| key(&outline.states[state])))
+            }
+            None if owner.starts_with(NOTES) => owner.clone(),
+            None => of_tree(owner),
         };
         let at = child(&entry, property);
         match value {
             Some(value) => prepare(document).and_then(|()| pointer::set(document, &at, value))?,
             None => drop(pointer::remove(document, &at)),
         }
-        if document
-            .pointer(&entry)
-            .and_then(Value::as_object)
-            .is_some_and(serde_json::Map::is_empty)
-        {
+        if get(document, &entry).as_object().is_some_and(serde_json::Map::is_empty) {
             pointer::remove(document, &entry);
         }
     }
@@ -83,8 +91,8 @@ pub(super) fn set_all<'a>(
 
 /// Makes sure that there is a `layout` to write in.
 pub(super) fn prepare(document: &mut Value) -> Result {
-    match document[key::LAYOUT].get("version") {
-        None => pointer::set(document, "/layout/version", VERSION.into()),
+    match document.pointer(VERSION_AT) {
+        None => pointer::set(document, VERSION_AT, VERSION.into()),
         Some(version) if *version == VERSION => Ok(()),
         Some(version) => Err(Error::LayoutVersion { found: version.to_string(), known: VERSION }),
     }

@@ -17,4 +17,4 @@ pub(crate) use restructure::Outcome;
 pub(crate) use subject::Subject;
 
 /// Resolves a document's paths among the files around the one that is edited.
-pub(crate) type Site<'a> = &'a dyn Fn(&serde_json::Value) -> botchart::outline::Lookup;
+pub(crate) type Resolver<'a> = &'a dyn Fn(&serde_json::Value) -> botchart::outline::ResolvedOutline;

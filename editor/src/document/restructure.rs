@@ -4,12 +4,11 @@
 //! marker that remembers its target's tag. Afterwards the markers become paths again: the old text
 //! where it still names the same state, and otherwise one that does.
 
-use super::Site;
-use super::{layout, pointer};
+use super::{Resolver, layout, pointer};
 use crate::error::{Error, Result};
 use botchart::outline::{
-    Lookup, Name, Outline, Pointer, Target, TextAt, all_texts, child, entries, escape, get, key,
-    names, unescape,
+    Name, Outline, Pointer, ResolvedOutline, Target, TextAt, all_texts, child, entries, escape,
+    get, key, names, unescape,
 };
 use serde_json::{Map, Value};
 use std::collections::{HashMap, HashSet};
@@ -33,7 +32,7 @@ pub(crate) struct Outcome {
 struct Tagged {
     /// Its pointer and path before the change. A new state has none.
     before: Option<(Pointer, String)>,
-    look: Map<String, Value>,
+    style: Map<String, Value>,
     is_selected: bool,
 }
 
@@ -46,26 +45,25 @@ struct Marker {
 
 /// One change to the tree of states, from [`Self::begin`] to [`Self::finish`].
 pub(super) struct Restructuring<'a> {
-    site: Site<'a>,
+    resolver: Resolver<'a>,
     tags: Vec<Tagged>,
     markers: Vec<Marker>,
 }
 
 impl<'a> Restructuring<'a> {
-    pub(super) fn begin(document: &mut Value, site: Site<'a>) -> Self {
-        let mut restructuring = Self { site, tags: Vec::new(), markers: Vec::new() };
+    pub(super) fn begin(document: &mut Value, resolver: Resolver<'a>) -> Self {
+        let mut restructuring = Self { resolver, tags: Vec::new(), markers: Vec::new() };
         restructuring.take_in(document, false);
         restructuring
     }
 
     /// Tags and marks a document. The states of a copy get new uids.
     pub(super) fn take_in(&mut self, document: &mut Value, is_copy: bool) {
-        let lookup = (self.site)(document);
-        let (outline, first_tag) = (&lookup.outline, self.tags.len());
+        let (outline, first_tag) = (&(self.resolver)(document), self.tags.len());
         rewrite_texts(document, outline, |owner, TextAt { key, text, .. }| {
             let mut marked = None;
             for name in names(key.content, text).into_iter().rev().filter(Name::is_path) {
-                let Some(mut target) = lookup.target(owner, &name.read(text)) else { continue };
+                let Some(mut target) = outline.target(owner, &name.read(text)) else { continue };
                 target.state += first_tag;
                 let (written, marker) = (text[name.span.clone()].to_owned(), self.markers.len());
                 marked
@@ -75,10 +73,9 @@ impl<'a> Restructuring<'a> {
             }
             marked
         });
-        for (state, key) in outline.states.iter().zip(layout::stored_keys(document, outline)) {
-            let look = key
-                .and_then(|key| document[key::LAYOUT]["states"][&key].as_object().cloned())
-                .unwrap_or_default();
+        let styles = layout::of_states(document, outline).into_iter();
+        let styles: Vec<_> = styles.map(|it| it.as_object().cloned().unwrap_or_default()).collect();
+        for (state, style) in outline.states.iter().zip(styles) {
             if let Some(Value::Object(object)) = document.pointer_mut(&state.pointer) {
                 object.insert(TAG.to_owned(), self.tags.len().into());
                 if is_copy {
@@ -86,14 +83,14 @@ impl<'a> Restructuring<'a> {
                 }
             }
             let before = (!is_copy).then(|| (state.pointer.clone(), state.path.clone()));
-            self.tags.push(Tagged { before, look, is_selected: false });
+            self.tags.push(Tagged { before, style, is_selected: false });
         }
     }
 
     /// A new state, ready to be put in the document.
     pub(super) fn new_state(&mut self, name: &str) -> Value {
         self.tags.push(Tagged::default());
-        serde_json::json!({ "name": name, "uid": fresh_uid(), TAG: self.tags.len() - 1 })
+        serde_json::json!({ key::NAME: name, key::UID: fresh_uid(), TAG: self.tags.len() - 1 })
     }
 
     fn tagged(&mut self, state: &Value) -> Option<&mut Tagged> {
@@ -107,18 +104,18 @@ impl<'a> Restructuring<'a> {
     }
 
     pub(super) fn position(&mut self, state: &Value) -> Option<egui::Pos2> {
-        layout::position(&Value::Object(self.tagged(state)?.look.clone()))
+        layout::position(&Value::Object(self.tagged(state)?.style.clone()))
     }
 
     /// Gives a state a place, or leaves it to be placed automatically.
     pub(super) fn place(&mut self, state: &Value, at: Option<egui::Pos2>) {
-        let Some(Tagged { look, .. }) = self.tagged(state) else { return };
+        let Some(Tagged { style, .. }) = self.tagged(state) else { return };
         match at {
-            Some(at) => look.extend([
+            Some(at) => style.extend([
                 ("x".to_owned(), (at.x as i64).into()),
                 ("y".to_owned(), (at.y as i64).into()),
             ]),
-            None => look.retain(|key, _| key != "x" && key != "y"),
+            None => style.retain(|key, _| key != "x" && key != "y"),
         }
     }
 
@@ -128,29 +125,28 @@ impl<'a> Restructuring<'a> {
     }
 
     pub(super) fn finish(self, document: &mut Value) -> Result<Outcome> {
-        let lookup = (self.site)(document);
-        let outline = lookup.outline.clone();
-        let tags: Vec<Option<usize>> =
-            outline.states.iter().map(|state| tag_of(get(document, &state.pointer))).collect();
+        let outline = &(self.resolver)(document);
+        let tags: Vec<_> =
+            outline.states.iter().map(|it| tag_of(get(document, &it.pointer))).collect();
         let by_tag: HashMap<usize, usize> =
             tags.iter().enumerate().filter_map(|(state, tag)| Some(((*tag)?, state))).collect();
-        self.drop_stray_initials(document, &outline, &by_tag);
-        rewrite_texts(document, &outline, |owner, TextAt { text, .. }| {
-            text.contains(MARK).then(|| self.unmark(text, &lookup, owner, &by_tag))
+        self.drop_stray_initials(document, outline, &by_tag);
+        rewrite_texts(document, outline, |owner, TextAt { text, .. }| {
+            text.contains(MARK).then(|| self.unmark(text, outline, owner, &by_tag))
         });
 
         let mut outcome = Outcome::default();
         let mut uids: HashSet<String> =
             outline.states.iter().filter_map(|state| state.uid.clone()).collect();
-        let mut looks = Map::new();
-        for (mut state, tag) in outline.states.into_iter().zip(tags) {
+        let mut styles = Map::new();
+        for (mut state, tag) in outline.states.iter().cloned().zip(tags) {
             let (Some(tag), Some(Value::Object(object))) =
                 (tag, document.pointer_mut(&state.pointer))
             else {
                 continue;
             };
             object.shift_remove(TAG);
-            let Tagged { before, look, is_selected } = &self.tags[tag];
+            let Tagged { before, style, is_selected } = &self.tags[tag];
             outcome.pointers.extend(before.clone().map(|(old, _)| (old, state.pointer.clone())));
             if let Some((old_pointer, old_path)) =
                 before.clone().filter(|(_, path)| *path != state.path)
@@ -164,14 +160,14 @@ impl<'a> Restructuring<'a> {
                 }
                 outcome.moved.insert(old_pointer, (old_path, state.path.clone()));
             }
-            if !look.is_empty() {
-                looks.insert(layout::key(&state), Value::Object(look.clone()));
+            if !style.is_empty() {
+                styles.insert(layout::key(&state), Value::Object(style.clone()));
             }
             if *is_selected {
                 outcome.selection.get_or_insert_default().push(state.pointer);
             }
         }
-        store_looks(document, looks)?;
+        store_styles(document, styles)?;
         Ok(outcome)
     }
 
@@ -191,7 +187,7 @@ impl<'a> Restructuring<'a> {
             let scope = state.parent.filter(|_| state.is_history).unwrap_or(index);
             if !by_tag
                 .get(&tag)
-                .is_some_and(|target| outline.lineage(*target).any(|above| above == scope))
+                .is_some_and(|target| outline.ancestors(*target).any(|above| above == scope))
             {
                 pointer::remove(document, &child(&state.pointer, key::INITIAL));
             }
@@ -201,26 +197,22 @@ impl<'a> Restructuring<'a> {
     fn unmark(
         &self,
         text: &str,
-        lookup: &Lookup,
+        outline: &ResolvedOutline,
         owner: usize,
         by_tag: &HashMap<usize, usize>,
     ) -> String {
         let path = |Marker { written, quote, target }: &Marker| {
             let old = unescape(written, *quote);
             let new = by_tag.get(&target.state).map(|&state| {
-                lookup.path(owner, &Target { state, below: target.below.clone() }, &old)
+                outline.path(owner, &Target { state, below: target.below.clone() }, &old)
             });
             new.filter(|new| *new != old)
                 .map_or_else(|| written.clone(), |new| escape(&new, *quote))
         };
-        let part = |(place, part): (usize, &str)| match part
-            .parse()
-            .ok()
-            .and_then(|index: usize| self.markers.get(index))
-        {
-            Some(marker) if place % 2 == 1 => path(marker),
-            _ if place % 2 == 1 => format!("{MARK}{part}{MARK}"),
-            _ => part.to_owned(),
+        let marker = |part: &str| self.markers.get(part.parse::<usize>().ok()?);
+        let part = |(place, part): (usize, &str)| match place % 2 {
+            0 => part.to_owned(),
+            _ => marker(part).map_or_else(|| format!("{MARK}{part}{MARK}"), path),
         };
         if text.matches(MARK).count() % 2 == 1 {
             text.to_owned()
@@ -259,14 +251,14 @@ fn fresh_uid() -> String {
 }
 
 /// Entries that stay keep their lines, so that the saved difference is small.
-fn store_looks(document: &mut Value, mut looks: Map<String, Value>) -> Result {
-    if looks.is_empty() && document[key::LAYOUT].get(key::STATES).is_none() {
+fn store_styles(document: &mut Value, mut styles: Map<String, Value>) -> Result {
+    if styles.is_empty() && document.pointer(layout::STATES).is_none() {
         return Ok(());
     }
-    let old = entries(&document[key::LAYOUT]["states"]);
+    let old = entries(get(document, layout::STATES));
     let mut ordered: Map<String, Value> =
-        old.filter_map(|(key, _)| Some((key.clone(), looks.get_mut(key)?.take()))).collect();
-    ordered.extend(looks.into_iter().filter(|(_, look)| !look.is_null()));
+        old.filter_map(|(key, _)| Some((key.clone(), styles.get_mut(key)?.take()))).collect();
+    ordered.extend(styles.into_iter().filter(|(_, style)| !style.is_null()));
     layout::prepare(document)?;
-    pointer::set(document, "/layout/states", Value::Object(ordered))
+    pointer::set(document, layout::STATES, Value::Object(ordered))
 }

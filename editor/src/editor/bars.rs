@@ -2,6 +2,7 @@
 
 use super::Tabs;
 use crate::commands::{Action, Command, FileAction, command};
+use crate::workspace::file_stem;
 use egui::{Align, Layout, Ui};
 
 pub(super) fn menus(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
@@ -10,12 +11,8 @@ pub(super) fn menus(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
         ui.menu_button("File", |ui| {
             command::menu(ui, &[&[New, Open, OpenFolder]], actions);
             ui.menu_button("Recent", |ui| {
-                let picked = tabs
-                    .workspace
-                    .storage
-                    .recent
-                    .iter()
-                    .filter(|path| ui.button(path.to_string_lossy()).clicked());
+                let recent = tabs.workspace.storage.recent.iter();
+                let picked = recent.filter(|path| ui.button(path.to_string_lossy()).clicked());
                 actions.extend(picked.map(|path| Action::Open(path.clone())));
             });
             command::menu(ui, &[&[], &[Save, SaveAs, SaveAll, Export], &[Close]], actions);
@@ -51,11 +48,8 @@ fn tab_bar(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing.x = 0.0;
     for file in tabs.list.iter().filter_map(|tab| tabs.workspace.file(tab.file)) {
         let is_current = tabs.current == Some(file.id);
-        let label = if file.is_dirty() || file.recovered.is_some() {
-            format!("{} •", file.name())
-        } else {
-            file.name()
-        };
+        let mark = if file.is_dirty() || file.recovered.is_some() { " •" } else { "" };
+        let label = file.name() + mark;
         let response =
             ui.selectable_label(is_current, label).on_hover_text(file.path.to_string_lossy());
         let shown = ui.scope_id().with("current tab");
@@ -84,51 +78,35 @@ pub(super) fn breadcrumb(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
         tabs.iter().find(|tab| tab.file == *id)?.opened_from
     })
     .take(tabs.len() - 1);
-    let stem = |id| {
-        workspace
-            .file(id)
-            .and_then(|file| file.path.file_stem())
-            .unwrap_or_default()
-            .display()
-            .to_string()
-    };
-    let states = view.outline.lineage(view.top_state()).map(|state| {
-        (
-            if state == 0 { stem(tab.file) } else { view.outline.states[state].name.clone() },
-            Action::OpenState(view.outline.states[state].pointer.clone()),
-        )
+    let stem = |id| workspace.file(id).map(|file| file_stem(&file.path)).unwrap_or_default();
+    let states = view.outline.ancestors(view.top_state()).map(|index| {
+        let state = &view.outline.states[index];
+        let name = if index == 0 { stem(tab.file) } else { state.name.clone() };
+        (name, Action::OpenState(state.pointer.clone()))
     });
     let crumbs: Vec<(String, Action)> =
         states.chain(hosts.map(|id| (stem(id), FileAction::Show(id).into()))).collect();
-    ui.allocate_ui_with_layout(
-        egui::vec2(ui.available_width(), 22.0),
-        Layout::right_to_left(Align::Center),
-        |ui| {
-            let trial = if tab.trial.is_some() { "Stop trying" } else { "Try" };
-            let tools = [
-                (trial, Command::Try),
-                ("Fit", Command::Fit),
-                ("Tidy", Command::Tidy),
-                ("+ Layer", Command::AddLayer),
-                ("+ State", Command::AddState),
-            ];
-            tools
-                .into_iter()
-                .for_each(|(text, command)| command::button(ui, text, command, actions));
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                for (place, (name, action)) in crumbs.into_iter().rev().enumerate() {
-                    if place > 0 {
-                        ui.label("›");
-                    }
-                    if ui
-                        .add(egui::Button::new(&name).frame_when_inactive(false).truncate())
-                        .accessible_name(format!("Back to {name}"))
-                        .clicked()
-                    {
-                        actions.push(action);
-                    }
+    let size = egui::vec2(ui.available_width(), 22.0);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+        let trial = if tab.trial.is_some() { "Stop trying" } else { "Try" };
+        let tools = [
+            (trial, Command::Try),
+            ("Fit", Command::Fit),
+            ("Tidy", Command::Tidy),
+            ("+ Layer", Command::AddLayer),
+            ("+ State", Command::AddState),
+        ];
+        tools.into_iter().for_each(|(text, command)| command::button(ui, text, command, actions));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            for (place, (name, action)) in crumbs.into_iter().rev().enumerate() {
+                if place > 0 {
+                    ui.label("›");
                 }
-            });
-        },
-    );
+                let button = egui::Button::new(&name).frame_when_inactive(false).truncate();
+                if ui.add(button).accessible_name(format!("Back to {name}")).clicked() {
+                    actions.push(action);
+                }
+            }
+        });
+    });
 }

@@ -4,7 +4,7 @@ use super::tabs::Editing;
 use super::{EditorEvent, Outbox};
 use crate::commands::{Action, GameAction, Picker};
 use crate::error::{Error, Result};
-use crate::running::{Attachment, Breakpoint, Live, Report, Trigger};
+use crate::running::{Attachment, Breakpoint, Live, Report, Trial, Trigger};
 use crate::workspace::Workspace;
 use botchart::Problem;
 
@@ -39,6 +39,11 @@ impl Debugger {
         if self.attachment.take().is_some() {
             self.live = None;
         }
+    }
+
+    /// The bots that a tab shows: the one on trial there, or else the game's.
+    pub(super) fn shown<'a>(&'a self, trial: &'a Option<Trial>) -> Option<&'a Live> {
+        trial.as_ref().map(|trial| &trial.live).or(self.live.as_ref())
     }
 
     pub(super) fn game(&mut self) -> Result<&mut Attachment> {

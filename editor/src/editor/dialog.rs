@@ -1,7 +1,6 @@
 //! Asks for a path: with the system's file dialog, or where there is none with a prompt.
 
-use crate::commands::Picker;
-use crate::commands::{Action, FileAction};
+use crate::commands::{Action, FileAction, Picker};
 use crate::workspace::FileId;
 use egui::Context;
 use egui::mutex::Mutex;
@@ -32,18 +31,18 @@ pub(super) struct Dialog {
     name: String,
     choice: Pin<Box<dyn Future<Output = Option<FileHandle>>>>,
     shown: Option<Instant>,
-    alarm: Arc<Alarm>,
+    waker: Arc<DialogWaker>,
 }
 
 /// Notes when the dialog ends, since the next frame may come much later.
-struct Alarm {
+struct DialogWaker {
     ctx: Context,
-    rung: Mutex<Option<Instant>>,
+    time: Mutex<Option<Instant>>,
 }
 
-impl Wake for Alarm {
+impl Wake for DialogWaker {
     fn wake(self: Arc<Self>) {
-        *self.rung.lock() = Some(Instant::now());
+        *self.time.lock() = Some(Instant::now());
         self.ctx.request_repaint();
     }
 }
@@ -112,16 +111,16 @@ impl Dialog {
                     .save_file(),
             ),
         };
-        let alarm = Arc::new(Alarm { ctx: ctx.clone(), rung: Mutex::new(None) });
-        Self { purpose, folder, name, choice, shown: None, alarm }
+        let waker = Arc::new(DialogWaker { ctx: ctx.clone(), time: Mutex::new(None) });
+        Self { purpose, folder, name, choice, shown: None, waker }
     }
 
     pub(super) fn poll(&mut self) -> Poll<Option<Action>> {
         let (shown, purpose) = (*self.shown.get_or_insert_with(Instant::now), self.purpose);
-        let waker = Waker::from(self.alarm.clone());
+        let waker = Waker::from(self.waker.clone());
         let choice =
             task::ready!(self.choice.as_mut().poll(&mut task::Context::from_waker(&waker)));
-        let ended = self.alarm.rung.lock().unwrap_or_else(Instant::now);
+        let ended = self.waker.time.lock().unwrap_or_else(Instant::now);
         Poll::Ready(match choice {
             Some(file) => Some(purpose.action(file.path().to_owned(), true)),
             None if ended - shown < TIME_TO_CANCEL => {

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::project::{extract, moves, paste, rename};
 use crate::workspace::normalize;
 use botchart::format::{Content, key_at};
-use botchart::outline::{Pointer, child, get, items, key, split, word};
+use botchart::outline::{Pointer, child, get, item, items, key, split, word};
 use egui::{Pos2, Vec2};
 use serde_json::Value;
 
@@ -35,8 +35,7 @@ pub(super) fn add_state(
         *at = at.max(Pos2::ZERO);
         view.camera.pan(overflow * view.camera.zoom());
     }
-    let new =
-        child(&child(&parent, key::STATES), items(&get(document, &parent)[key::STATES]).len());
+    let new = item(&parent, key::STATES, items(&get(document, &parent)[key::STATES]).len());
     let mut edits = vec![
         Edit::Place(places),
         Edit::Style(vec![parent.clone()], "collapsed", None),
@@ -48,8 +47,7 @@ pub(super) fn add_state(
     tab.view.start_renaming(new);
     if let Some(Link::From(source)) = link {
         let last = items(&get(document, &source)[key::TRANSITIONS]).len() - 1;
-        tab.view.after_renaming =
-            Some(child(&child(&child(&source, key::TRANSITIONS), last), key::WHEN));
+        tab.view.after_renaming = Some(child(&item(&source, key::TRANSITIONS, last), key::WHEN));
     }
     Ok(())
 }
@@ -91,11 +89,8 @@ pub(super) fn rename(tabs: &mut Tabs, at: &Pointer, name: &str, outbox: &mut Out
         return Ok(());
     }
     if key_at(at).is_some_and(|(key, _)| key.names == Some(Content::Variable)) {
-        return tabs.edit(
-            &[Edit::RenameKey { key: at.to_owned(), name: name.to_owned() }],
-            None,
-            outbox,
-        );
+        let edit = Edit::RenameKey { key: at.clone(), name: name.to_owned() };
+        return tabs.edit(&[edit], None, outbox);
     }
     let old = get(document, at).get(key::NAME).filter(|_| is_state).cloned();
     let old =
@@ -140,12 +135,7 @@ pub(super) fn paste(tabs: &mut Tabs, text: &str, outbox: &mut Outbox) -> Result 
     let pointed = mouse
         .and_then(|mouse| view.chart.frame_at(mouse))
         .filter(|_| view.selection.len() != 1 || view.chart.nodes[view.current_node()].is_open());
-    let selected = view
-        .chart
-        .lineage(view.current_node())
-        .find(|node| view.chart.nodes[*node].is_open())
-        .unwrap_or(0);
-    let parent = pointed.unwrap_or(selected);
+    let parent = pointed.unwrap_or(view.current_frame());
     let frame = &view.chart.nodes[parent];
     let at = mouse
         .filter(|mouse| view.chart.frame_at(*mouse) == Some(parent))

@@ -3,8 +3,7 @@
 use super::type_ahead::TypeAhead;
 use super::{Modals, Outbox, Tabs};
 use crate::canvas::keys;
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use crate::panels::Draft;
 use crate::widgets::is_draft;
 use botchart::outline::Pointer;

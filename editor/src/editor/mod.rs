@@ -242,7 +242,7 @@ impl Editor {
                     let choices = bots
                         .into_iter()
                         .map(|bot| (bot_name(bot), String::new(), GameAction::Watch(bot).into()));
-                    modals.picker = Some(Picker::list("Watch a bot", choices.collect()));
+                    modals.picker = Some(Picker::list("Watch a bot", choices));
                 }
                 Report::Note(text) => outbox.notify(text),
                 Report::Refused(text) => outbox.warn(text),

@@ -5,7 +5,6 @@ use super::{Debugger, Tab, Tabs, bars};
 use crate::canvas::Canvas;
 use crate::chart::Palette;
 use crate::commands::Action;
-use crate::document::pointer::as_transition;
 use crate::panels::{self, Draft, Form, Page, Running};
 use crate::workspace::File;
 use botchart::outline::{child, entries, get, key, split, within};
@@ -64,10 +63,8 @@ impl Panes {
         if !file.and_then(File::document).is_some_and(is_machine) {
             without_chart(ui, canvas, tabs, actions);
             // No field will take the keyboard, so keys must not wait for one.
-            return tabs
-                .list
-                .iter_mut()
-                .for_each(|tab| (tab.view.focus, tab.view.renaming) = (None, None));
+            tabs.list.iter_mut().for_each(|it| (it.view.focus, it.view.renaming) = (None, None));
+            return;
         }
         if let Some(editing) = tabs.editing().ok().filter(|_| !self.hides_panel) {
             let panel = if ui.available_height() > 0.9 * ui.available_width() {
@@ -100,19 +97,12 @@ impl Panes {
         ui.add_space(4.0);
         ui.horizontal(|ui| {
             let count = review.checked.problems.len() + imported.len();
-            let worst = review
-                .checked
-                .problems
-                .iter()
-                .chain(imported.iter())
-                .min_by_key(|problem| problem.severity);
-            let problems = worst.map_or_else(
-                || RichText::new("Problems"),
-                |worst| {
-                    RichText::new(format!("Problems {count}"))
-                        .color(Palette::of(ui).severity(worst))
-                },
-            );
+            let all = review.checked.problems.iter().chain(imported.iter());
+            let problems = match all.min_by_key(|problem| problem.severity) {
+                Some(worst) => RichText::new(format!("Problems {count}"))
+                    .color(Palette::of(ui).severity(worst)),
+                None => RichText::new("Problems"),
+            };
             for (page, title) in [
                 (Page::Inspector, "Inspector".into()),
                 (Page::Data, "Data".into()),
@@ -129,11 +119,7 @@ impl Panes {
         ui.separator();
 
         let mut asked = Vec::new();
-        let shown = trial
-            .as_ref()
-            .map(|trial| &trial.live)
-            .or(debugger.live.as_ref())
-            .zip(overlay.as_ref());
+        let shown = debugger.shown(trial).zip(overlay.as_ref());
         let mut running = Running {
             shown,
             trial: trial.as_ref(),
@@ -149,7 +135,7 @@ impl Panes {
             id,
             document,
             outline,
-            lookup: &view.lookup,
+
             typed,
             draft,
             review,
@@ -172,11 +158,11 @@ impl Panes {
                 Page::Run => running.page(ui),
                 Page::Problems => panels::problems::page(&mut form, ui, imported),
             }
-            if let Some(state) = outline
-                .at(selected)
-                .filter(|state| *state > 0 && page == Page::Inspector && debugger.live.is_some())
+            let state = outline.state_at(selected).filter(|state| state.parent.is_some());
+            if let Some(state) =
+                state.filter(|_| page == Page::Inspector && debugger.live.is_some())
             {
-                running.state_breakpoints(ui, &file.path, &outline.states[state].path);
+                running.state_breakpoints(ui, &file.path, &state.path);
             }
         });
         actions.append(&mut asked);
@@ -211,37 +197,17 @@ fn chart(
     actions: &mut Vec<Action>,
 ) {
     let mut marks = tab.marks(file, debugger.breakpoints(), Palette::of(ui));
-    let shown = tab
-        .trial
-        .as_ref()
-        .map(|trial| &trial.live)
-        .or(debugger.live.as_ref())
-        .zip(tab.overlay.as_ref());
+    let shown = debugger.shown(&tab.trial).zip(tab.overlay.as_ref());
     if let Some((live, overlay)) = shown {
         overlay.mark(live, &tab.view.chart, debugger.shows_heat && tab.trial.is_none(), &mut marks);
     }
     let describe = |pointer: &str| {
-        let is_own = |at: &str| {
-            at == pointer
-                || (within(at, pointer) && !within(split(at).0, &child(pointer, key::STATES)))
-        };
-        let problems = tab
-            .reviewer
-            .review
-            .own_problems()
-            .filter(|problem| is_own(&problem.pointer))
-            .take(3)
-            .map(|problem| problem.message.clone());
-        let verdict = shown
-            .filter(|_| as_transition(pointer).is_some())
-            .and_then(|(live, overlay)| overlay.explain(live, pointer));
-        get(document, pointer)[key::NOTE]
-            .as_str()
-            .map(str::to_owned)
-            .into_iter()
-            .chain(problems)
-            .chain(verdict)
-            .collect()
+        let inner = child(pointer, key::STATES);
+        let problems = tab.reviewer.review.problems_in(pointer);
+        let problems = problems.filter(|it| !within(split(&it.pointer).0, &inner)).take(3);
+        let note = get(document, pointer)[key::NOTE].as_str().map(str::to_owned);
+        let verdict = shown.and_then(|(live, overlay)| overlay.explain(live, pointer));
+        note.into_iter().chain(problems.map(|it| it.message.clone())).chain(verdict).collect()
     };
     let canvas = Canvas { id, view: &mut tab.view, marks, actions, describe: &describe };
     CentralPanel::no_frame().show(ui, |ui| canvas.show(ui));

@@ -15,7 +15,7 @@ use std::path::Path;
 
 /// The values that one file gives params.
 #[derive(PartialEq)]
-pub(super) struct Tuning {
+pub(super) struct ParamValues {
     /// Of its own, by name. Null where one has no default.
     defaults: BTreeMap<String, Value>,
     /// By the identity of each state that may have `params`: what stands before their names, and the object or null.
@@ -30,7 +30,7 @@ fn holders(document: &Value) -> impl Iterator<Item = (String, String, Pointer)> 
         .map(|state| (state.identity().to_owned(), state.name, child(&state.pointer, key::PARAMS)))
 }
 
-impl Tuning {
+impl ParamValues {
     pub(super) fn of(document: &Value) -> Self {
         let own = entries(&document[key::VARS])
             .filter(|(_, variable)| variable[key::ROLE] == word::PARAM);
@@ -100,8 +100,12 @@ impl Tuning {
 }
 
 /// The events that say how the params of an edited file differ from those before.
-pub(super) fn events(before: &Tuning, editing: &Editing, live: Option<&Live>) -> Vec<EditorEvent> {
-    let (path, now) = (&editing.file.path, Tuning::of(editing.document));
+pub(super) fn events(
+    before: &ParamValues,
+    editing: &Editing,
+    live: Option<&Live>,
+) -> Vec<EditorEvent> {
+    let (path, now) = (&editing.file.path, ParamValues::of(editing.document));
     if now == *before {
         return Vec::new();
     }
@@ -120,34 +124,34 @@ fn changed_in_game(
     workspace: &Workspace,
     live: &Live,
     path: &Path,
-    tunings: [&Tuning; 2],
+    versions: [&ParamValues; 2],
 ) -> Option<Vec<(String, Value)>> {
-    let load = |tuning: &Tuning| {
+    let load = |values: &ParamValues| {
         let text = |(name, text): (&str, &str)| {
             let file = normalize(&live.folder.join(name));
             let tuned = match workspace.find(&file).and_then(File::document) {
-                _ if file == path => tuning.apply(path, text),
-                open => open.and_then(|document| Tuning::of(document).apply(&file, text)),
+                _ if file == path => values.apply(path, text),
+                open => open.and_then(|document| ParamValues::of(document).apply(&file, text)),
             };
             (name.to_owned(), tuned.map_or_else(|| text.to_owned(), |it| it.to_string()))
         };
         let files: BTreeMap<String, String> = live.machine.files().map(text).collect();
         Machine::from_sources(live.machine.files().next()?.0, &files).ok()
     };
-    let (old, new) = (load(tunings[0]), load(tunings[1])?);
+    let (old, new) = (load(versions[0]), load(versions[1])?);
     let params = old.as_ref().unwrap_or(&live.machine).variables().iter().zip(new.variables());
     let changed = params.filter(|(old, new)| new.role == Role::Param && old.default != new.default);
     Some(changed.map(|(_, new)| (new.name.clone(), new.default.to_json())).collect())
 }
 
 /// The file as it is saved, with these values.
-fn tuned(file: &File, tuning: &Tuning) -> Option<EditorEvent> {
-    let document = tuning.apply(&file.path, file.disk_text.as_ref()?)?;
+fn tuned(file: &File, values: &ParamValues) -> Option<EditorEvent> {
+    let document = values.apply(&file.path, file.disk_text.as_ref()?)?;
     Some(EditorEvent::Tuned { file: file.path.clone(), document })
 }
 
 /// What takes back the edited params of a file that is closed without its edits.
 pub(super) fn untuned(file: &File) -> Option<EditorEvent> {
-    let saved = Tuning::of(Document::parse("", file.disk_text.as_ref()?).ok()?.value());
-    tuned(file, &saved).filter(|_| file.document().is_some_and(|now| Tuning::of(now) != saved))
+    let saved = ParamValues::of(Document::parse("", file.disk_text.as_ref()?).ok()?.value());
+    tuned(file, &saved).filter(|_| file.document().is_some_and(|now| ParamValues::of(now) != saved))
 }

@@ -89,7 +89,7 @@ impl Editor {
             }
             Action::ExtractCondition { guard, name } => {
                 let Editing { document, tab, .. } = tabs.editing()?;
-                let edits = extract::condition(document, &tab.view.lookup, &guard, &name)?;
+                let edits = extract::condition(document, &tab.view.outline, &guard, &name)?;
                 tabs.edit(&edits, None, outbox)?
             }
             Action::ExtractState { state, name } => {

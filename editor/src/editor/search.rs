@@ -2,13 +2,12 @@
 
 use super::Tabs;
 use super::tabs::Editing;
-use crate::commands::Command;
-use crate::commands::Picker;
-use crate::commands::{Action, FileAction};
+use crate::commands::{Action, Command, FileAction, Picker};
 use crate::document::Subject;
 use crate::project::{Project, templates};
+use crate::workspace::{file_name, relative};
 use botchart::outline::{
-    Declaration, Outline, Pointer, ROOT, Section, TextAt, all_texts, get, key, split, within,
+    Declaration, Outline, Pointer, ROOT, Section, TextAt, all_texts, key, split, within,
 };
 use serde_json::{Value, json};
 
@@ -21,13 +20,10 @@ pub(super) fn states(
 ) -> Picker {
     let choice = |state: usize| {
         let state = &outline.states[state];
-        (
-            if state.path.is_empty() { "the root".to_owned() } else { state.name.clone() },
-            state.path.clone(),
-            pick(&state.pointer),
-        )
+        let name = if state.path.is_empty() { "the root" } else { &state.name };
+        (name.to_owned(), state.path.clone(), pick(&state.pointer))
     };
-    Picker::list(title, states.into_iter().map(choice).collect())
+    Picker::list(title, states.into_iter().map(choice))
 }
 
 /// Where a pointer is, in a designer's words.
@@ -36,24 +32,15 @@ fn place(outline: &Outline, pointer: &str) -> String {
         (Subject::Declaration(section), at) => {
             format!("{} {}", &section.pointer()[1..], split(at).1)
         }
-        _ => outline
-            .around(pointer)
-            .map(|state| outline.states[state].path.clone())
-            .unwrap_or_default(),
+        _ => outline.state_around(pointer).map(|it| it.path.clone()).unwrap_or_default(),
     }
 }
 
 pub(super) fn palette(ctx: &egui::Context) -> Picker {
-    let keys = |command: Command| {
-        command.shortcut().map(|shortcut| ctx.format_shortcut(&shortcut)).unwrap_or_default()
+    let choice = |&command: &Command| {
+        (command.label().to_owned(), command.shortcut_text(ctx), command.into())
     };
-    Picker::list(
-        "Command",
-        Command::ALL
-            .iter()
-            .map(|command| (command.label().to_owned(), keys(*command), (*command).into()))
-            .collect(),
-    )
+    Picker::list("Command", Command::ALL.iter().map(choice))
 }
 
 /// States, declarations, files, and every text of the present chart.
@@ -85,21 +72,16 @@ pub(super) fn search(tabs: &mut Tabs) -> Picker {
     }
     let folder = tabs.workspace.folder.clone().unwrap_or_default();
     let file = |path: &std::path::PathBuf| {
-        (
-            path.strip_prefix(&folder).unwrap_or(path).display().to_string(),
-            "file".to_owned(),
-            Action::Open(path.clone()),
-        )
+        let name = path.strip_prefix(&folder).unwrap_or(path).display().to_string();
+        (name, "file".to_owned(), Action::Open(path.clone()))
     };
     choices.extend(tabs.workspace.listing.files.iter().map(file).chain(others));
     Picker::list("Search", choices)
 }
 
 pub(super) fn uses(open: &Editing, pointer: &str) -> Picker {
-    let name = get(open.document, pointer)[key::NAME]
-        .as_str()
-        .filter(|_| open.tab.view.outline.at(pointer).is_some())
-        .map_or_else(|| split(pointer).1, str::to_owned);
+    let state = open.tab.view.outline.state_at(pointer);
+    let name = state.map_or_else(|| split(pointer).1, |state| state.name.clone());
     let path = open.file.path.clone();
     let project = Project::new(open.workspace.snapshot(), &open.workspace.neighbours(&path));
     let mut uses = project.uses(&path, pointer);
@@ -110,26 +92,16 @@ pub(super) fn uses(open: &Editing, pointer: &str) -> Picker {
         let document = project.document(&group[0].file);
         let outline = Outline::new(document);
         choices.extend(group.iter().map(|found| {
-            let (text, file, pointer) =
-                (found.text(document), found.file.clone(), found.pointer.clone());
-            (
-                text,
-                format!(
-                    "{} {}",
-                    file.file_name().unwrap_or_default().display(),
-                    place(&outline, &pointer)
-                ),
-                Action::RevealIn(file, pointer),
-            )
+            let detail = format!("{} {}", file_name(&found.file), place(&outline, &found.pointer));
+            let reveal = Action::RevealIn(found.file.clone(), found.pointer.clone());
+            (found.text(document), detail, reveal)
         }));
     }
     Picker::list(&format!("Uses of {name}: {}", choices.len()), choices)
 }
 
 pub(super) fn templates(tabs: &Tabs) -> Picker {
-    let base = tabs
-        .file()
-        .map(|file| crate::workspace::relative(&tabs.home().join("new.json"), &file.path));
+    let base = tabs.file().map(|file| relative(&tabs.home().join("new.json"), &file.path));
     let variant =
         base.map(|base| ("Variant", "changes a part of the open machine", json!({ "base": base })));
     let choice = |(label, detail, template): (&str, &str, Value)| {
@@ -138,5 +110,5 @@ pub(super) fn templates(tabs: &Tabs) -> Picker {
         });
         (label.to_owned(), detail.to_owned(), Action::Pick(prompt))
     };
-    Picker::list("New", templates::all().into_iter().chain(variant).map(choice).collect())
+    Picker::list("New", templates::all().into_iter().chain(variant).map(choice))
 }

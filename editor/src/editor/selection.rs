@@ -4,8 +4,7 @@ use super::search;
 use crate::canvas::View;
 use crate::chart::{NodeKind, snap};
 use crate::commands::{Action, Command, Link, Picker};
-use crate::document::pointer;
-use crate::document::{Edit, Subject, layout};
+use crate::document::{Edit, Subject, layout, pointer};
 use crate::error::{Error, Result};
 use crate::running::Trigger;
 use botchart::outline::{Pointer, child, get, items, key, split};
@@ -92,9 +91,8 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn select_all(self) -> Actions {
-        let chart = &self.view.chart;
-        let frame = chart.lineage(self.node).find(|node| chart.nodes[*node].is_open()).unwrap_or(0);
-        let all = chart.nodes[frame].children.iter().map(|child| self.pointer(*child)).collect();
+        let frame = &self.view.chart.nodes[self.view.current_frame()];
+        let all = frame.children.iter().map(|child| self.pointer(*child)).collect();
         self.view.select(all);
         Ok(Vec::new())
     }
@@ -169,7 +167,7 @@ impl<'a> Selection<'a> {
         let (outline, boxes) = (&self.view.outline, self.boxes());
         let moved: Vec<usize> = boxes.iter().filter_map(|pointer| outline.at(pointer)).collect();
         let parents = (0..outline.states.len())
-            .filter(|parent| !outline.lineage(*parent).any(|above| moved.contains(&above)));
+            .filter(|parent| !outline.ancestors(*parent).any(|above| moved.contains(&above)));
         let nest = |parent: &Pointer| {
             let states = boxes.iter().map(|state| (state.clone(), None)).collect();
             Edit::Nest { states, parent: parent.clone(), index: usize::MAX }.into()

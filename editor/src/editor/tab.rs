@@ -3,11 +3,11 @@
 use crate::canvas::View;
 use crate::chart::{Marks, Palette};
 use crate::project::Reviewer;
-use crate::running::{Breakpoint, Live};
-use crate::running::{DT, Move, Overlay, Trial};
+use crate::running::{Breakpoint, DT, Live, Move, Overlay, Trial};
 use crate::workspace::{File, FileId, Workspace};
 use botchart::Problem;
 
+#[derive(Default)]
 pub(crate) struct Tab {
     pub file: FileId,
     pub view: View,
@@ -24,16 +24,7 @@ pub(crate) struct Tab {
 
 impl Tab {
     pub(super) fn new(file: FileId) -> Self {
-        Self {
-            file,
-            view: View::default(),
-            reviewer: Reviewer::default(),
-            trial: None,
-            next_tick: 0.0,
-            overlay: None,
-            opened_from: None,
-            imported: Vec::new(),
-        }
+        Self { file, ..Self::default() }
     }
 
     /// Catches up with the document, the checker and the game.
@@ -43,11 +34,8 @@ impl Tab {
         game: Option<&Live>,
         ctx: &egui::Context,
     ) {
-        let Some((file, document)) =
-            workspace.file(self.file).and_then(|file| Some((file, file.document()?)))
-        else {
-            return;
-        };
+        let Some(file) = workspace.file(self.file) else { return };
+        let Some(document) = file.document() else { return };
         self.view.update(file, workspace);
         let ctx = ctx.clone();
         let is_reviewed =
@@ -59,10 +47,8 @@ impl Tab {
             trial.replay(machine);
         }
         let live = self.trial.as_ref().map(|trial| &trial.live).or(game);
-        if !live
-            .zip(self.overlay.as_ref())
-            .is_some_and(|(live, overlay)| overlay.is_current(live, file.revision))
-        {
+        let shown = live.zip(self.overlay.as_ref());
+        if !shown.is_some_and(|(live, overlay)| overlay.is_current(live, file.revision)) {
             self.overlay = live.and_then(|live| {
                 Overlay::new(live, &file.path, document, &self.view.outline, file.revision)
             });

@@ -1,6 +1,6 @@
 //! The open files, each in a tab: opening, changing, saving and closing them.
 
-use super::params::{self, Tuning};
+use super::params::{self, ParamValues};
 use super::{EditorEvent, Outbox, Tab};
 use crate::document::Edit;
 use crate::document::pointer::free_name;
@@ -9,7 +9,7 @@ use crate::export::ExportFormat;
 use crate::project::rename::Rewritten;
 use crate::project::{moves, templates};
 use crate::running::Live;
-use crate::workspace::{Change, File, FileId, Workspace, normalize, relative};
+use crate::workspace::{Change, File, FileId, Workspace, file_stem, normalize, relative};
 use botchart::json::Document;
 use botchart::outline::Pointer;
 use botchart::{files, import};
@@ -22,7 +22,7 @@ pub(crate) struct Tabs {
     pub list: Vec<Tab>,
     pub current: Option<FileId>,
     /// The current file's params before the changes that the host has not heard of yet.
-    unreported: Option<Tuning>,
+    unreported: Option<ParamValues>,
 }
 
 /// The file that is being edited, with its view up to date.
@@ -100,8 +100,7 @@ impl Tabs {
         let beside = |stem: &str| path.with_file_name(format!("{stem}.json"));
         let is_taken =
             |stem: &str| beside(stem).exists() || self.workspace.find(&beside(stem)).is_some();
-        let new =
-            beside(&free_name(&path.file_stem().unwrap_or_default().to_string_lossy(), is_taken));
+        let new = beside(&free_name(&file_stem(path), is_taken));
         self.create(&new, imported.machine)?;
         outbox.notify(format!("Imported. Saving writes {}.", new.display()));
         let tab = self.editing()?.tab;
@@ -131,8 +130,7 @@ impl Tabs {
 
     pub(super) fn create_from(&mut self, template: &Value, name: &str) -> Result {
         let path = normalize(&self.home().join(format!("{}.json", name.trim_end_matches(".json"))));
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        self.create(&path, templates::named(template, &name))
+        self.create(&path, templates::named(template, &file_stem(&path)))
     }
 
     /// The folder in which new files go.
@@ -166,7 +164,7 @@ impl Tabs {
                 all.unsearched.extend(rewritten.unsearched);
                 outcome
             } else {
-                edit.apply(&mut document, &|it| files().site(&path)(it))?
+                edit.apply(&mut document, &|it| files().resolver(&path)(it))?
             };
             selection = outcome.selection.or(selection);
         }
@@ -184,7 +182,7 @@ impl Tabs {
     ) -> Result {
         let Editing { file, document, tab, .. } = self.editing()?;
         let (id, path, before, params) =
-            (file.id, file.path.clone(), tab.view.selection.clone(), Tuning::of(document));
+            (file.id, file.path.clone(), tab.view.selection.clone(), ParamValues::of(document));
         let own = documents.remove(&path).unwrap_or_else(|| document.clone());
         let others: Vec<_> =
             documents.into_iter().map(|(path, document)| (self.add(&path), document)).collect();
@@ -196,10 +194,9 @@ impl Tabs {
         });
         if count > 0 {
             let files = if count == 1 { "file" } else { "files" };
-            remarks.insert(
-                0,
-                format!("This also changed {count} other {files}. They are saved together."),
-            );
+            let remark =
+                format!("This also changed {count} other {files}. They are saved together.");
+            remarks.insert(0, remark);
         }
         if !unsearched.is_empty() {
             let names: Vec<String> =
@@ -228,7 +225,7 @@ impl Tabs {
         self.current = Some(self.workspace.next_step(is_redo).ok_or(nothing)?);
         let Editing { document, tab, .. } = self.editing()?;
         let (params, mut selection) =
-            (Tuning::of(document), std::mem::take(&mut tab.view.selection));
+            (ParamValues::of(document), std::mem::take(&mut tab.view.selection));
         tab.view.renaming = None;
         self.workspace.step(is_redo, &mut selection);
         self.unreported.get_or_insert(params);
@@ -240,7 +237,7 @@ impl Tabs {
     }
 
     /// The current file and its params as they were, if it was changed since the last call.
-    pub(super) fn take_change(&mut self) -> Option<(Tuning, Editing<'_>)> {
+    pub(super) fn take_change(&mut self) -> Option<(ParamValues, Editing<'_>)> {
         Some((self.unreported.take()?, self.editing().ok()?))
     }
 
@@ -294,7 +291,7 @@ impl Tabs {
             import::to_scxml(&machine).map_err(Error::NotConverted)?
         } else {
             let format = ExportFormat::of_path(path).ok_or(Error::UnknownExport)?;
-            format.write_on(file.document().ok_or(Error::NotEditable)?, &files.site(&file.path))
+            format.write_on(file.document().ok_or(Error::NotEditable)?, &files.resolver(&file.path))
         };
         write(path, &text, outbox)
     }

@@ -1,7 +1,7 @@
 //! The chart as Mermaid and as Graphviz's DOT. States are `s1`, `s2`, ..., so that names are only ever labels.
 
 use crate::chart::transition_label;
-use botchart::outline::{Lookup, Target, get, items, key, texts};
+use botchart::outline::{ResolvedOutline, Target, get, items, key, texts};
 use serde_json::Value;
 
 struct Graph {
@@ -22,8 +22,8 @@ struct Node {
     initial: Option<usize>,
 }
 
-pub(super) fn mermaid(document: &Value, lookup: &Lookup) -> String {
-    let mut graph = Graph::new(document, lookup, &["stateDiagram-v2"]);
+pub(super) fn mermaid(document: &Value, outline: &ResolvedOutline) -> String {
+    let mut graph = Graph::new(document, outline, &["stateDiagram-v2"]);
     graph.mermaid_state(0, 1);
     for (source, target, label) in graph.edges.clone() {
         graph.push(1, format!("s{source} --> s{target} : {}", mermaid_text(&label)));
@@ -31,9 +31,9 @@ pub(super) fn mermaid(document: &Value, lookup: &Lookup) -> String {
     graph.lines.join("\n") + "\n"
 }
 
-pub(super) fn dot(document: &Value, lookup: &Lookup) -> String {
+pub(super) fn dot(document: &Value, outline: &ResolvedOutline) -> String {
     let head = ["digraph {", "  compound=true;", "  node [shape=box, style=rounded];"];
-    let mut graph = Graph::new(document, lookup, &head);
+    let mut graph = Graph::new(document, outline, &head);
     graph.dot_state(0, 1);
     for (source, target, label) in graph.edges.clone() {
         // An edge ends at a cluster's border only if its other end is outside.
@@ -80,14 +80,14 @@ fn dot_text(text: &str) -> String {
 }
 
 impl Graph {
-    fn new(document: &Value, lookup: &Lookup, head: &[&str]) -> Self {
-        let nodes = lookup.outline.states.iter().enumerate().map(|(index, state)| Node {
+    fn new(document: &Value, outline: &ResolvedOutline, head: &[&str]) -> Self {
+        let nodes = outline.states.iter().enumerate().map(|(index, state)| Node {
             name: state.name.clone(),
             is_parallel: state.is_parallel,
             is_final: state.is_final,
             parent: state.parent,
             children: state.children.clone(),
-            initial: lookup.initial_child(document, index),
+            initial: outline.initial_child(document, index),
         });
         let lines = head.iter().map(|line| (*line).to_owned()).collect();
         let mut graph = Self { nodes: nodes.collect(), edges: Vec::new(), lines };
@@ -95,12 +95,12 @@ impl Graph {
         let own = graph.nodes.len();
         for source in 0..own {
             for (index, transition) in
-                items(&get(document, &lookup.outline.states[source].pointer)[key::TRANSITIONS])
+                items(&get(document, &outline.states[source].pointer)[key::TRANSITIONS])
                     .iter()
                     .enumerate()
             {
                 for target in
-                    texts(&transition[key::TO]).filter_map(|path| lookup.target(source, path))
+                    texts(&transition[key::TO]).filter_map(|path| outline.target(source, path))
                 {
                     let label = format!("({}) {}", index + 1, transition_label(transition));
                     let target = graph.node_of(target, own);

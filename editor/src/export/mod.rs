@@ -3,9 +3,9 @@
 mod graph;
 mod svg;
 
-use crate::document::Site;
+use crate::document::Resolver;
 use crate::workspace::{Snapshot, normalize};
-use botchart::outline::Lookup;
+use botchart::outline::ResolvedOutline;
 use serde_json::Value;
 use std::path::Path;
 
@@ -34,20 +34,20 @@ impl ExportFormat {
 
     /// Writes the chart of a machine's JSON, which may have errors and uses no other file. Needs no display.
     pub fn write(self, document: &Value) -> String {
-        self.write_on(document, &Lookup::alone)
+        self.write_on(document, &ResolvedOutline::alone)
     }
 
     /// Likewise for the JSON of the file at `path`, whose sub-machines and base are read from disk.
     pub fn write_file(self, path: &Path, document: &Value) -> String {
-        self.write_on(document, &Snapshot::default().site(&normalize(path)))
+        self.write_on(document, &Snapshot::default().resolver(&normalize(path)))
     }
 
-    pub(crate) fn write_on(self, document: &Value, site: Site) -> String {
-        let lookup = site(document);
+    pub(crate) fn write_on(self, document: &Value, resolver: Resolver) -> String {
+        let outline = resolver(document);
         match self {
-            Self::Svg => svg::svg(document, &lookup),
-            Self::Mermaid => graph::mermaid(document, &lookup),
-            Self::Dot => graph::dot(document, &lookup),
+            Self::Svg => svg::svg(document, &outline),
+            Self::Mermaid => graph::mermaid(document, &outline),
+            Self::Dot => graph::dot(document, &outline),
         }
     }
 }

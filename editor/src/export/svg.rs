@@ -1,14 +1,14 @@
 //! The chart as SVG.
 
-use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
-use botchart::outline::Lookup;
+use crate::chart::{Chart, Marks, Palette, Picture, Surface, Type};
+use botchart::outline::ResolvedOutline;
 use egui::{Color32, Pos2, Rect, Stroke};
 use serde_json::Value;
 
 struct Svg(String);
 
-pub(super) fn svg(document: &Value, lookup: &Lookup) -> String {
-    let chart = Chart::of(document, lookup);
+pub(super) fn svg(document: &Value, outline: &ResolvedOutline) -> String {
+    let chart = Chart::of(document, outline);
     let page = chart.bounds().expand(10.0);
     let (width, height) = (page.width(), page.height());
     let mut svg = Svg(format!(
@@ -60,7 +60,7 @@ fn coordinates(points: &[Pos2]) -> String {
         .join(" ")
 }
 
-impl Ink for Svg {
+impl Surface for Svg {
     fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke) {
         let place = format!(
             "x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\"",

@@ -1,17 +1,17 @@
 //! What a file declares: params, variables, conditions, events and the rest.
 
 use super::form::{Form, Offer, row};
-use super::value::Look;
+use super::value::ValueEditor;
 use crate::chart::node_label;
-use crate::commands::Action;
-use crate::commands::{Command, command};
-use crate::document::Edit;
-use crate::document::plain;
+use crate::commands::{Action, Command, command};
 use crate::document::pointer::free_name;
-use crate::widgets::{entry, heading, sign, steady};
+use crate::document::{Edit, plain};
+use crate::widgets::{entry, heading, icon_button, with_id};
 use botchart::Variable;
 use botchart::format::{Content, Key, Record};
-use botchart::outline::{Pointer, Section, child, entries, items, key, split, texts, within, word};
+use botchart::outline::{
+    Declaration, Pointer, Section, child, entries, items, key, split, texts, within, word,
+};
 use egui::Ui;
 use serde_json::{Value, json};
 use std::path::Path;
@@ -29,26 +29,13 @@ const SECTIONS: [(Section, &str, &str, bool); 9] = [
     (Section::Peers, "Variables of other bots", "peer", false),
 ];
 
-/// A value with its name beside it, or above it where a slider needs the room.
-pub(super) fn named_value(ui: &mut Ui, look: &Look, value: &Value) -> Option<Value> {
-    if look.range.is_some() || *look.ty == botchart::Type::Vec3 {
-        ui.add(egui::Label::new(look.name).truncate());
-        return look.edit(ui, value);
-    }
-    ui.columns_const(|[left, right]| {
-        left.add(egui::Label::new(look.name).truncate().halign(egui::Align::Min));
-        look.edit(right, value)
-    })
-}
-
 fn summary(section: Section, value: &Value) -> String {
     let list = |words: Vec<&str>| words.join(", ");
     match section {
-        Section::Variables => [&value[key::TYPE], &value[key::ROLE]]
-            .iter()
-            .filter_map(|word| word.as_str())
-            .collect::<Vec<_>>()
-            .join(" "),
+        Section::Variables => {
+            Vec::from_iter([key::TYPE, key::ROLE].iter().filter_map(|key| value[key].as_str()))
+                .join(" ")
+        }
         Section::Events => list(entries(value).map(|(field, _)| field.as_str()).collect()),
         Section::Trees => node_label(value),
         _ if section.is_of_game() => list(texts(&value[key::ARGS]).collect()),
@@ -57,77 +44,51 @@ fn summary(section: Section, value: &Value) -> String {
 }
 
 pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
-    if heading(ui, "Params", |ui| sign(ui, "+", "Add param")) {
-        declare(
-            form,
-            Section::Variables,
-            "param",
-            json!({ "type": "float", "default": 1, "role": "param", "min": 0, "max": 10 }),
-        );
+    if heading(ui, "Params", |ui| icon_button(ui, "+", "Add param")) {
+        let param = json!({ "type": "float", "default": 1, "role": "param", "min": 0, "max": 10 });
+        declare(form, Section::Variables, "param", param);
     }
-    for (name, variable) in entries(&form.document[key::VARS])
-        .filter(|(_, variable)| variable[key::ROLE] == word::PARAM)
-    {
-        let at = Section::Variables.at(name);
-        if !listed(
-            form,
-            ui,
-            Section::Variables,
-            &at,
-            variable[key::NOTE].as_str().unwrap_or_default(),
-        ) {
+    let is_param = |value: &Value| value[key::ROLE] == word::PARAM;
+    for (name, param) in entries(&form.document[key::VARS]).filter(|it| is_param(it.1)) {
+        let (at, note) = (Section::Variables.at(name), param[key::NOTE].as_str());
+        if !listed(form, ui, Section::Variables, &at, note.unwrap_or_default()) {
             ui.indent(&at, |ui| default_value(form, ui, &at));
         }
     }
     let mut hidden = Vec::new();
     for (section, title, word, is_usual) in SECTIONS {
-        let own: Vec<_> = entries(form.value(section.pointer()))
-            .filter(|(_, value)| section != Section::Variables || value[key::ROLE] != word::PARAM)
-            .collect();
-        let shared: Vec<_> = form
-            .review
-            .scope
-            .section(section)
-            .filter(|entry| Path::new(&entry.file) != form.review.path)
-            .collect();
+        let own = entries(form.value(section.pointer()));
+        let own: Vec<_> =
+            own.filter(|it| section != Section::Variables || !is_param(it.1)).collect();
+        let shared = form.review.scope.section(section);
+        let shared: Vec<_> = shared.filter(|it| Path::new(&it.file) != form.review.path).collect();
         if !is_usual && own.is_empty() && shared.is_empty() {
             hidden.push((section, title, word));
             continue;
         }
-        if heading(ui, title, |ui| sign(ui, "+", &format!("Add {}", word.to_lowercase()))) {
+        if heading(ui, title, |ui| icon_button(ui, "+", &format!("Add {}", word.to_lowercase()))) {
             declare(form, section, word, blank(section));
         }
         own.into_iter().for_each(|(name, value)| {
             _ = listed(form, ui, section, &section.at(name), &summary(section, value))
         });
         if !shared.is_empty() {
-            egui::CollapsingHeader::new(format!("{} from other files", shared.len()))
-                .id_salt(section)
-                .show(ui, |ui| {
-                    for shared in shared {
-                        let hint = shared.value[key::NOTE]
-                            .as_str()
-                            .map_or_else(|| shared.file.clone(), str::to_owned);
-                        if entry(ui, &shared.name, &summary(section, &shared.value), false)
-                            .on_hover_text(hint)
-                            .clicked()
-                        {
-                            form.actions.push(Action::RevealIn(
-                                shared.file.clone().into(),
-                                section.at(&shared.name),
-                            ));
-                        }
+            let header = egui::CollapsingHeader::new(format!("{} from other files", shared.len()));
+            header.id_salt(section).show(ui, |ui| {
+                for Declaration { name, value, file, pointer, .. } in shared {
+                    let line = entry(ui, name, &summary(section, value), false);
+                    if line.on_hover_text(value[key::NOTE].as_str().unwrap_or(file)).clicked() {
+                        form.actions.push(Action::RevealIn(file.into(), pointer.clone()));
                     }
-                });
+                }
+            });
         }
     }
     if !hidden.is_empty() {
         ui.add_space(6.0);
         ui.menu_button("Declare more…", |ui| {
-            hidden
-                .into_iter()
-                .filter(|(_, title, _)| ui.button(*title).clicked())
-                .for_each(|(section, _, word)| declare(form, section, word, blank(section)));
+            let picked = hidden.into_iter().filter(|(_, title, _)| ui.button(*title).clicked());
+            picked.for_each(|(section, _, word)| declare(form, section, word, blank(section)));
         });
     }
 }
@@ -146,11 +107,8 @@ fn listed(form: &mut Form, ui: &mut Ui, section: Section, pointer: &str, detail:
         && section != Section::Trees;
     let response = entry(ui, &split(pointer).1, detail, is_selected);
     if let Some(problem) = form.review.problems_in(pointer).next() {
-        ui.painter().circle_filled(
-            response.rect.right_center() - egui::vec2(6.0, 0.0),
-            3.5,
-            crate::chart::Palette::of(ui).severity(problem),
-        );
+        let color = crate::chart::Palette::of(ui).severity(problem);
+        ui.painter().circle_filled(response.rect.right_center() - egui::vec2(6.0, 0.0), 3.5, color);
     }
     if response.clicked() {
         form.actions.push(if section == Section::Trees {
@@ -173,30 +131,19 @@ pub(super) fn declaration_form(form: &mut Form, ui: &mut Ui, section: Section, p
     });
     match section {
         Section::Variables => variable_form(form, ui, pointer),
-        Section::Conditions | Section::Peers => {
-            let (label, content) = if section == Section::Peers {
-                ("Type", Content::Type)
-            } else {
-                ("Means", Content::Expression)
-            };
-            if let Some(text) =
-                row(ui, label, "", |ui| form.code(ui, pointer, None, label, content)).text
-            {
-                form.adjust(pointer, Some(text.into()));
-            }
-            form.problems(ui, pointer);
-        }
-        Section::Events => {
-            steady(ui, form.id_of(pointer), |ui| {
-                row(ui, "Fields", "", |ui| form.map(ui, pointer, "Fields", Content::Type))
-            });
-            form.problems(ui, pointer);
-        }
+        Section::Conditions => form.text_row(ui, pointer, "Means", Content::Guard),
+        Section::Peers => form.text_row(ui, pointer, "Type", Content::Type),
+        Section::Events => with_id(ui, form.id_of(pointer), |ui| {
+            row(ui, "Fields", "", |ui| form.map(ui, pointer, "Fields", Content::Type))
+        }),
         Section::Enums => {
-            row(ui, "Values", "The first is the default.", |ui| enum_values(form, ui, pointer));
-            form.problems(ui, pointer);
+            row(ui, "Values", "The first is the default.", |ui| enum_values(form, ui, pointer))
         }
         _ => form.fields(ui, pointer, Record::GameFunction, Offer::of),
+    }
+    // A record's problems stand below its fields.
+    if section != Section::Variables && !section.is_of_game() {
+        form.problems(ui, pointer);
     }
     ui.horizontal(|ui| {
         command::button(ui, "Find uses", Command::FindUses, form.actions);
@@ -214,9 +161,8 @@ fn variable_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     {
         let keeps_default = ty == "float" && variable[key::DEFAULT].is_number();
         let dropped = (!keeps_default).then(|| Edit::Remove(child(pointer, key::DEFAULT)));
-        form.actions.push(Action::Edit(
-            [Edit::Set(at.clone(), ty.into())].into_iter().chain(dropped).collect(),
-        ));
+        let edits = [Edit::Set(at.clone(), ty.into())].into_iter().chain(dropped);
+        form.actions.push(Action::Edit(edits.collect()));
     }
     row(ui, "Default", "Its value at spawn.", |ui| default_value(form, ui, pointer));
     form.problems_where(ui, |other| {
@@ -240,12 +186,9 @@ fn default_value(form: &mut Form, ui: &mut Ui, pointer: &str) {
         }
         return;
     };
-    let value = form
-        .document
-        .pointer(&at)
-        .cloned()
-        .unwrap_or_else(|| variable.ty.default_value().to_json());
-    if let Some(value) = Look::of(variable).edit_as(ui, form.id_of(&at), &value) {
+    let given = form.document.pointer(&at).cloned();
+    let value = given.unwrap_or_else(|| variable.ty.default_value().to_json());
+    if let Some(value) = ValueEditor::of(variable).edit(ui, form.id_of(&at), &value) {
         form.adjust(&at, Some(value));
     }
 }
@@ -268,7 +211,7 @@ fn enum_values(form: &mut Form, ui: &mut Ui, pointer: &str) {
     let values = items(form.value(pointer));
     for (index, value) in values.iter().enumerate() {
         crate::widgets::from_right(ui, |ui| {
-            if values.len() > 1 && sign(ui, "×", &format!("Remove {}", plain(value))) {
+            if values.len() > 1 && icon_button(ui, "×", &format!("Remove {}", plain(value))) {
                 form.edit(Edit::Remove(child(pointer, index)));
             }
             form.name(ui, &child(pointer, index), &format!("Value {}", index + 1), &plain(value));
@@ -276,10 +219,7 @@ fn enum_values(form: &mut Form, ui: &mut Ui, pointer: &str) {
     }
     if ui.small_button("Add value").clicked() {
         let value = free_name("value", |name| values.iter().any(|value| value == name));
-        form.edit_and_reveal(
-            Edit::Insert(pointer.into(), usize::MAX, value.into()),
-            child(pointer, values.len()),
-        );
+        form.append(pointer, value.into(), None);
     }
 }
 

@@ -1,9 +1,8 @@
 //! The project browser, and the page that is shown while nothing is open.
 
-use crate::commands::Action;
-use crate::commands::{Command, command};
-use crate::widgets::{dim, entry, heading, sign};
-use crate::workspace::Workspace;
+use crate::commands::{Action, Command, command};
+use crate::widgets::{dim, entry, heading, icon_button};
+use crate::workspace::{Workspace, file_name, file_stem};
 use egui::Ui;
 use std::path::{Path, PathBuf};
 
@@ -16,12 +15,8 @@ pub(crate) fn browser(
     current: Option<&Path>,
     actions: &mut Vec<Action>,
 ) {
-    let title = workspace
-        .folder
-        .as_deref()
-        .and_then(Path::file_name)
-        .map_or("No folder".into(), |name| name.to_string_lossy());
-    if heading(ui, &title, |ui| sign(ui, "+", Command::New.label())) {
+    let title = workspace.folder.as_deref().map_or("No folder".to_owned(), file_name);
+    if heading(ui, &title, |ui| icon_button(ui, "+", Command::New.label())) {
         actions.push(Command::New.into());
     }
     let Some(folder) = &workspace.folder else {
@@ -43,27 +38,15 @@ fn level(
     current: Option<&Path>,
     actions: &mut Vec<Action>,
 ) {
-    let first_part = |path: &PathBuf| {
-        path.strip_prefix(folder)
-            .ok()
-            .and_then(|rest| rest.iter().next())
-            .map(|part| folder.join(part))
-    };
+    let first_part =
+        |path: &PathBuf| Some(folder.join(path.strip_prefix(folder).ok()?.iter().next()?));
     for group in paths.chunk_by(|a, b| first_part(a) == first_part(b)) {
         let Some(path) = first_part(&group[0]) else { continue };
         if path != group[0] {
-            let header =
-                egui::CollapsingHeader::new(path.file_name().unwrap_or_default().to_string_lossy())
-                    .default_open(paths.len() <= UNFOLDED);
+            let header = egui::CollapsingHeader::new(file_name(&path));
+            let header = header.default_open(paths.len() <= UNFOLDED);
             header.show(ui, |ui| level(ui, &path, group, current, actions));
-        } else if entry(
-            ui,
-            &path.file_stem().unwrap_or_default().to_string_lossy(),
-            "",
-            current == Some(&path),
-        )
-        .clicked()
-        {
+        } else if entry(ui, &file_stem(&path), "", current == Some(&path)).clicked() {
             actions.push(Action::Open(path));
         }
     }
@@ -82,14 +65,8 @@ pub(crate) fn start_page(ui: &mut Ui, workspace: &Workspace, actions: &mut Vec<A
         heading(ui, "Recent", |_| {});
     }
     for path in &workspace.storage.recent {
-        if entry(
-            ui,
-            &path.file_name().unwrap_or_default().to_string_lossy(),
-            &path.parent().unwrap_or(path).to_string_lossy(),
-            false,
-        )
-        .clicked()
-        {
+        let folder = path.parent().unwrap_or(path).to_string_lossy();
+        if entry(ui, &file_name(path), &folder, false).clicked() {
             actions.push(Action::Open(path.clone()));
         }
     }

@@ -2,16 +2,16 @@
 
 use super::code::{CodeField, Typed};
 use crate::chart::Palette;
-use crate::commands::Action;
-use crate::commands::Picker;
-use crate::document::Edit;
-use crate::document::plain;
+use crate::commands::{Action, Picker};
 use crate::document::pointer::free_name;
+use crate::document::{Edit, plain};
 use crate::project::{Completer, Review};
-use crate::widgets::{focus_and_select, from_right, note_draft, select_after_tab, sign, steady};
+use crate::widgets::{
+    focus_and_select, from_right, icon_button, note_draft, select_after_tab, with_id,
+};
 use botchart::format::{Content, Key, Record, Shape, key_at};
 use botchart::outline::{
-    Lookup, Outline, Pointer, child, entries, get, key, outward, split, within,
+    Pointer, ResolvedOutline, child, entries, get, key, outward, split, within,
 };
 use egui::{Align, Id, Layout, RichText, TextEdit, Ui, vec2};
 use serde_json::Value;
@@ -81,8 +81,7 @@ pub(crate) struct Draft {
 pub(crate) struct Form<'a> {
     pub id: Id,
     pub document: &'a Value,
-    pub outline: &'a Outline,
-    pub lookup: &'a Lookup,
+    pub outline: &'a ResolvedOutline,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
     pub selection: &'a [Pointer],
@@ -100,19 +99,15 @@ pub(crate) struct Form<'a> {
 /// A label, and a widget beside it.
 pub(super) fn row<R>(ui: &mut Ui, label: &str, hint: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
     let shown = ui.horizontal_top(|ui| {
-        ui.allocate_ui_with_layout(
-            vec2(LABEL_WIDTH, 19.0),
-            Layout::left_to_right(Align::Center),
-            |ui| {
-                ui.set_width(LABEL_WIDTH);
-                let label = ui.add(
-                    egui::Label::new(RichText::new(label).color(Palette::of(ui).dim)).truncate(),
-                );
-                if !hint.is_empty() {
-                    label.on_hover_text(hint);
-                }
-            },
-        );
+        let (size, layout) = (vec2(LABEL_WIDTH, 19.0), Layout::left_to_right(Align::Center));
+        ui.allocate_ui_with_layout(size, layout, |ui| {
+            ui.set_width(LABEL_WIDTH);
+            let text = RichText::new(label).color(Palette::of(ui).dim);
+            let label = ui.add(egui::Label::new(text).truncate());
+            if !hint.is_empty() {
+                label.on_hover_text(hint);
+            }
+        });
         ui.vertical(add).inner
     });
     shown.inner
@@ -120,10 +115,8 @@ pub(super) fn row<R>(ui: &mut Ui, label: &str, hint: &str, add: impl FnOnce(&mut
 
 /// A number or a bool stays one in the file, and anything else is an expression.
 pub(super) fn formula(text: &str) -> Value {
-    text.parse()
-        .ok()
-        .filter(|value: &Value| value.is_number() || value.is_boolean())
-        .unwrap_or_else(|| text.into())
+    let constant = text.parse().ok().filter(|it: &Value| it.is_number() || it.is_boolean());
+    constant.unwrap_or_else(|| text.into())
 }
 
 impl<'a> Form<'a> {
@@ -137,9 +130,8 @@ impl<'a> Form<'a> {
             let is_map = matches!(key_at(container), Some((_, Shape::Map(_))));
             let has_names = is_map && ![key::PARAMS, key::REPLACE].contains(&&*split(container).1);
             let mut names = entries(self.value(container)).filter(|_| has_names);
-            names
-                .position(|(name, _)| *name == key)
-                .map_or_else(|| id.with(&key), |place| id.with(place))
+            let place = names.position(|(name, _)| *name == key);
+            place.map_or_else(|| id.with(&key), |place| id.with(place))
         })
     }
 
@@ -150,6 +142,22 @@ impl<'a> Form<'a> {
     /// Makes an edit, and then puts the keyboard in a field that it has made.
     pub(super) fn edit_and_reveal(&mut self, edit: Edit, pointer: Pointer) {
         self.actions.extend([edit.into(), Action::Reveal(pointer)]);
+    }
+
+    /// Adds an item to a list, and puts the keyboard in its field or in that of one of its keys.
+    pub(super) fn append(&mut self, list: &str, item: Value, key: Option<&str>) {
+        let new = child(list, botchart::outline::items(self.value(list)).len());
+        let field = key.map_or(new.clone(), |key| child(&new, key));
+        self.edit_and_reveal(Edit::Insert(list.into(), usize::MAX, item), field);
+    }
+
+    /// A row for a value that is one text, and stays when it is empty.
+    pub(super) fn text_row(&mut self, ui: &mut Ui, pointer: &str, label: &str, content: Content) {
+        if let Some(text) =
+            row(ui, label, "", |ui| self.code(ui, pointer, None, label, content)).text
+        {
+            self.adjust(pointer, Some(text.into()));
+        }
     }
 
     /// Shows the fields of the record at `pointer`, a menu of those that it lacks, and the keys that it should not have.
@@ -183,23 +191,19 @@ impl<'a> Form<'a> {
         if hidden.is_empty() {
             return;
         }
-        row(ui, "", "", |ui| {
-            ui.push_id(self.id_of(pointer), |ui| {
-                ui.menu_button("More…", |ui| {
-                    for key in hidden
-                        .into_iter()
-                        .filter(|key| ui.button(key.label).on_hover_text(hint(key)).clicked())
-                    {
-                        let at = child(pointer, key.name);
-                        self.actions.push(if key.shape == Shape::Flag {
-                            Edit::Set(at, true.into()).into()
-                        } else {
-                            Action::Reveal(at)
-                        });
+        let id = self.id_of(pointer);
+        let menu = |ui: &mut Ui| {
+            for key in hidden {
+                if ui.button(key.label).on_hover_text(hint(key)).clicked() {
+                    let at = child(pointer, key.name);
+                    match key.shape {
+                        Shape::Flag => self.edit(Edit::Set(at, true.into())),
+                        _ => self.actions.push(Action::Reveal(at)),
                     }
-                })
-            });
-        });
+                }
+            }
+        };
+        row(ui, "", "", |ui| ui.push_id(id, |ui| ui.menu_button("More…", menu)));
     }
 
     /// A key that the format does not know. It is kept until the designer removes it.
@@ -207,7 +211,7 @@ impl<'a> Form<'a> {
         let key = split(pointer).1;
         row(ui, &key, "", |ui| {
             from_right(ui, |ui| {
-                if sign(ui, "×", &format!("Remove the unknown key {key}")) {
+                if icon_button(ui, "×", &format!("Remove the unknown key {key}")) {
                     self.edit(Edit::Remove(pointer.into()));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
@@ -223,16 +227,13 @@ impl<'a> Form<'a> {
             self.revealed.insert(pointer.into());
         }
         let (label, content) = (key.label, key.content);
-        steady(ui, self.id_of(pointer), |ui| {
+        with_id(ui, self.id_of(pointer), |ui| {
             row(ui, label, &hint(key), |ui| match key.shape {
                 Shape::Flag => self.flag(ui, pointer, label),
-                Shape::Number | Shape::Formula => self.line(ui, pointer, label, content, formula),
-                Shape::Text if content == Content::Guard => self.guard(ui, pointer, label),
                 Shape::Text if content == Content::Comment => self.paragraph(ui, pointer, label),
-                Shape::Text => self.line(ui, pointer, label, content, |text| text.into()),
+                Shape::Text | Shape::Number | Shape::Formula => self.line(ui, pointer, key),
                 Shape::Choice(words) => self.choice(ui, pointer, key, words),
-                Shape::OneOrMore => self.list(ui, pointer, label, content, true),
-                Shape::List(_) => self.list(ui, pointer, label, content, false),
+                Shape::OneOrMore | Shape::List(_) => self.list(ui, pointer, key),
                 Shape::Map(_) => self.map(ui, pointer, label, content),
                 Shape::Record(_) | Shape::Step | Shape::Any => {}
             })
@@ -259,13 +260,8 @@ impl<'a> Form<'a> {
         if is_asked_for {
             focus_and_select(ui, id, &text);
         }
-        let completer = Completer {
-            document: self.document,
-            lookup: self.lookup,
-            review: self.review,
-            listing: self.listing,
-            pointer,
-        };
+        let Self { document, outline, review, listing, .. } = *self;
+        let completer = Completer { document, outline, review, listing, pointer };
         let typed = CodeField { id, label, content, completer }.show(ui, &text);
         select_after_tab(&typed.response, &text);
         if is_asked_for || typed.response.gained_focus() {
@@ -276,48 +272,39 @@ impl<'a> Form<'a> {
             && let Some(ty) = self.review.type_at(pointer)
         {
             let corner = typed.response.rect.right_bottom() - vec2(4.0, 3.0);
-            ui.painter().text(
-                corner,
-                egui::Align2::RIGHT_BOTTOM,
-                ty,
-                egui::FontId::proportional(10.0),
-                Palette::of(ui).dim,
-            );
+            let (font, color) = (egui::FontId::proportional(10.0), Palette::of(ui).dim);
+            ui.painter().text(corner, egui::Align2::RIGHT_BOTTOM, ty, font, color);
         }
         typed
     }
 
-    fn line(
-        &mut self,
-        ui: &mut Ui,
-        pointer: &str,
-        label: &str,
-        content: Content,
-        read: fn(&str) -> Value,
-    ) {
-        let typed = self.code(ui, pointer, None, label, content);
-        if let Some(text) = typed.text {
-            self.adjust(pointer, Some(read(&text)).filter(|_| !text.is_empty()));
+    fn line(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
+        if let Some(text) = self.code(ui, pointer, None, key.label, key.content).text {
+            let value =
+                if key.shape == Shape::Text { text.as_str().into() } else { formula(&text) };
+            self.adjust(pointer, Some(value).filter(|_| !text.is_empty()));
+        }
+        let tokens = botchart::syntax::tokens(self.value(pointer).as_str().unwrap_or_default());
+        if key.content != Content::Guard || tokens.len() <= 2 {
+            return;
+        }
+        let hint = "Makes it a named condition that other guards can use.";
+        if ui.small_button("Name this guard…").on_hover_text(hint).clicked() {
+            let guard = Pointer::from(pointer);
+            let extract = move |name| Action::ExtractCondition { guard: guard.clone(), name };
+            self.actions.push(Picker::prompt("Name of the condition", "", extract).into());
         }
     }
 
     /// Sets or removes a value, in one step of undo with the keystrokes before.
     pub(super) fn adjust(&mut self, pointer: &str, value: Option<Value>) {
         self.revealed.insert(pointer.into());
-        let edit = value
-            .map_or_else(|| Edit::Remove(pointer.into()), |value| Edit::Set(pointer.into(), value));
-        self.actions.push(Action::Adjust(self.id.with(pointer), edit));
+        self.actions.push(Action::Adjust(self.id.with(pointer), Edit::set(pointer, value)));
     }
 
     /// A line for each item and an empty one for the next. An item that is left empty goes.
-    fn list(
-        &mut self,
-        ui: &mut Ui,
-        pointer: &str,
-        label: &str,
-        content: Content,
-        may_be_one: bool,
-    ) {
+    fn list(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
+        let (label, content, may_be_one) = (key.label, key.content, key.shape == Shape::OneOrMore);
         let value = self.value(pointer);
         let items = match value {
             Value::Array(items) => items.clone(),
@@ -336,7 +323,7 @@ impl<'a> Form<'a> {
             let label =
                 if index == 0 { label.to_owned() } else { format!("{label} {}", index + 1) };
             let typed = from_right(ui, |ui| {
-                if may_be_one && sign(ui, "+", &format!("Add to {label}")) {
+                if may_be_one && icon_button(ui, "+", &format!("Add to {label}")) {
                     self.actions.push(Action::Reveal(next.clone()));
                 }
                 self.code(ui, at, Some(&place), &label, content)
@@ -386,11 +373,11 @@ impl<'a> Form<'a> {
 
     /// Names, each with a type or an expression.
     pub(super) fn map(&mut self, ui: &mut Ui, pointer: &str, label: &str, content: Content) {
-        let map = self.value(pointer);
+        let (map, is_type) = (self.value(pointer), content == Content::Type);
         for (name, _) in entries(map) {
             let at = child(pointer, name);
             from_right(ui, |ui| {
-                if sign(ui, "×", &format!("Remove {name}")) {
+                if icon_button(ui, "×", &format!("Remove {name}")) {
                     self.edit(Edit::Remove(at.clone()));
                 }
                 ui.vertical(|ui| {
@@ -399,11 +386,7 @@ impl<'a> Form<'a> {
                         if let Some(text) = self.code(right, &at, None, name, content).text {
                             self.adjust(
                                 &at,
-                                Some(if content == Content::Type {
-                                    text.into()
-                                } else {
-                                    formula(&text)
-                                }),
+                                Some(if is_type { text.into() } else { formula(&text) }),
                             );
                         }
                     });
@@ -416,34 +399,8 @@ impl<'a> Form<'a> {
         }
         if add.clicked() {
             let at = child(pointer, free_name("name", |name| map.get(name).is_some()));
-            self.edit_and_reveal(
-                Edit::Set(
-                    at.clone(),
-                    if content == Content::Type { "float".into() } else { 0.into() },
-                ),
-                at,
-            );
-        }
-    }
-
-    fn guard(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
-        self.line(ui, pointer, label, Content::Guard, |text| text.into());
-        let is_compound = self
-            .value(pointer)
-            .as_str()
-            .is_some_and(|guard| botchart::syntax::tokens(guard).len() > 2);
-        if is_compound
-            && ui
-                .small_button("Name this guard…")
-                .on_hover_text("Makes it a named condition that other guards can use.")
-                .clicked()
-        {
-            let guard = Pointer::from(pointer);
-            self.actions.push(Action::Pick(Picker::prompt(
-                "Name of the condition",
-                "",
-                move |name| Action::ExtractCondition { guard: guard.clone(), name },
-            )));
+            let value = if is_type { "float".into() } else { 0.into() };
+            self.edit_and_reveal(Edit::Set(at.clone(), value), at);
         }
     }
 
@@ -453,11 +410,8 @@ impl<'a> Form<'a> {
         if self.takes_focus(pointer) {
             focus_and_select(ui, id, &text);
         }
-        if ui
-            .add(TextEdit::multiline(&mut text).id(id).desired_rows(2).desired_width(f32::INFINITY))
-            .accessible_name(label)
-            .changed()
-        {
+        let field = TextEdit::multiline(&mut text).id(id).desired_rows(2);
+        if ui.add(field.desired_width(f32::INFINITY)).accessible_name(label).changed() {
             self.adjust(pointer, (!text.is_empty()).then(|| text.into()));
         }
     }
@@ -470,11 +424,7 @@ impl<'a> Form<'a> {
         }
         if response.changed() {
             self.revealed.insert(pointer.into());
-            self.edit(if is_on {
-                Edit::Set(pointer.into(), true.into())
-            } else {
-                Edit::Remove(pointer.into())
-            });
+            self.edit(Edit::set(pointer, is_on.then(|| true.into())));
         }
     }
 
@@ -490,11 +440,7 @@ impl<'a> Form<'a> {
         let current = if value.is_null() { words[0].to_owned() } else { plain(value) };
         if let Some(word) = self.pick(ui, pointer, label, &current, words) {
             self.revealed.insert(pointer.into());
-            self.edit(if word == words[0] {
-                Edit::Remove(pointer.into())
-            } else {
-                Edit::Set(pointer.into(), word.into())
-            });
+            self.edit(Edit::set(pointer, (word != no_value).then(|| word.into())));
         }
     }
 
@@ -511,12 +457,9 @@ impl<'a> Form<'a> {
             .selected_text(current.replace('_', " "))
             .height(400.0);
         let shown = menu.show_ui(ui, |ui| {
-            words
-                .iter()
-                .filter(|word| {
-                    ui.selectable_label(**word == current, word.replace('_', " ")).clicked()
-                })
-                .last()
+            let mut is_picked =
+                |word: &str| ui.selectable_label(word == current, word.replace('_', " ")).clicked();
+            words.iter().filter(|word| is_picked(word)).last()
         });
         let response = shown.response.accessible_name(label);
         if self.takes_focus(pointer) {
@@ -552,9 +495,7 @@ impl<'a> Form<'a> {
     }
 
     pub(super) fn problems_where(&mut self, ui: &mut Ui, is_here: impl Fn(&str) -> bool) {
-        for problem in
-            self.review.own_problems().filter(|problem| is_here(&problem.pointer)).take(3)
-        {
+        for problem in self.review.own_problems().filter(|it| is_here(&it.pointer)).take(3) {
             super::problems::describe(ui, problem);
             super::problems::fix_buttons(self, ui, problem);
         }

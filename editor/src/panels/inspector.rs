@@ -1,24 +1,19 @@
 //! The form of whatever is selected.
 
 use super::form::{Form, Offer, has_any, is_at, row};
-use super::value::Look;
+use super::value::ValueEditor;
 use crate::chart::transition_label;
-use crate::commands::Action;
-use crate::commands::Picker;
-use crate::commands::{Command, command};
-use crate::document::plain;
+use crate::commands::{Action, Command, Picker, command};
 use crate::document::pointer::{self, free_name};
-use crate::document::{Edit, Subject};
-use crate::widgets::color_picker;
-use crate::widgets::{dim, entry, from_right, heading, sign};
+use crate::document::{Edit, Subject, plain};
+use crate::widgets::{color_picker, dim, entry, from_right, heading, icon_button};
 use botchart::Role;
 use botchart::format::{Key, Record, Shape};
 use botchart::outline::{
-    Outline, OutlineState, Pointer, ROOT, child, entries, get, is_library, item, items, key, split,
-    word,
+    Outline, OutlineState, ROOT, child, entries, get, is_library, item, items, key, split, word,
 };
 use egui::{RichText, Ui};
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
     if form.selection.len() > 1 {
@@ -49,12 +44,8 @@ fn several(form: &mut Form, ui: &mut Ui) {
     ui.with_layout(egui::Layout::top_down_justified(egui::Align::Min), |ui| {
         command::menu(ui, &[&[Wrap, MoveInto, Tidy, Duplicate, Delete]], form.actions)
     });
-    let boxes: Vec<Pointer> = form
-        .selection
-        .iter()
-        .filter(|pointer| form.outline.at(pointer).is_some())
-        .cloned()
-        .collect();
+    let mut boxes = form.selection.to_vec();
+    boxes.retain(|pointer| form.outline.at(pointer).is_some());
     form.actions.extend(color_picker(ui, &boxes).map(Action::from));
 }
 
@@ -80,25 +71,15 @@ fn file_form(form: &mut Form, ui: &mut Ui) {
 /// The states of its base that a variant has its own version of.
 fn replacements(form: &mut Form, ui: &mut Ui) {
     let Some(base) = &form.review.scope.base else { return };
-    if heading(ui, "Replaced states", |ui| sign(ui, "+", "Replace a state of the base")) {
+    if heading(ui, "Replaced states", |ui| icon_button(ui, "+", "Replace a state of the base")) {
         let choice = |state: OutlineState| {
             let at = child(&child("", key::REPLACE), &state.path);
-            (
-                state.path,
-                String::new(),
-                Action::Edit(vec![
-                    Edit::Set(at.clone(), get(base, &state.pointer).clone()),
-                    Edit::Select(at),
-                ]),
-            )
+            let copy = Edit::Set(at.clone(), get(base, &state.pointer).clone());
+            (state.path, String::new(), Action::Edit(vec![copy, Edit::Select(at)]))
         };
-        let states = Outline::new(base)
-            .states
-            .into_iter()
-            .skip(1)
-            .filter(|state| form.document[key::REPLACE].get(&state.path).is_none());
-        form.actions
-            .push(Action::Pick(Picker::list("State to replace", states.map(choice).collect())));
+        let states = Outline::new(base).states.into_iter().skip(1);
+        let states = states.filter(|state| form.document[key::REPLACE].get(&state.path).is_none());
+        form.actions.push(Picker::list("State to replace", states.map(choice)).into());
     }
     for (path, _) in entries(&form.document[key::REPLACE]) {
         list_item(form, ui, &child(&child("", key::REPLACE), path), path, "");
@@ -114,7 +95,7 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     }
     form.problems_where(ui, |at| is_at(at, pointer, &[key::NAME, key::UID, key::STATES]));
     let parent = (!is_root).then(|| form.value(split(split(pointer).0).0));
-    let is_history = form.outline.at(pointer).is_some_and(|it| form.outline.states[it].is_history);
+    let is_history = form.outline.state_at(pointer).is_some_and(|it| it.is_history);
     let allows = |key: &Key| Record::State.allows(key.name, state, parent);
     let offer = |key: &Key| match key.name {
         key::NAME | key::UID => Offer::Elsewhere,
@@ -133,12 +114,8 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     };
     form.fields(ui, pointer, Record::State, offer);
     if state.get(key::MACHINE).or(state.get(key::PARAMS)).is_some() {
-        overrides(
-            form,
-            ui,
-            &child(pointer, key::PARAMS),
-            &format!("{}.", plain(&state[key::NAME])),
-        );
+        let prefix = format!("{}.", plain(&state[key::NAME]));
+        overrides(form, ui, &child(pointer, key::PARAMS), &prefix);
     }
     if is_history {
         return;
@@ -149,13 +126,8 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     if state[key::CHOOSE] == word::FIRST {
         heading(ui, "Order of choice", |_| {});
         for (index, choice) in items(&state[key::STATES]).iter().enumerate() {
-            list_item(
-                form,
-                ui,
-                &item(pointer, key::STATES, index),
-                &format!("{}  {}", index + 1, plain(&choice[key::NAME])),
-                choice[key::WHEN].as_str().unwrap_or_default(),
-            );
+            let (at, guard) = (item(pointer, key::STATES, index), choice[key::WHEN].as_str());
+            list_item(form, ui, &at, &plain(&choice[key::NAME]), guard.unwrap_or_default());
         }
     }
 }
@@ -168,55 +140,41 @@ fn transitions(form: &mut Form, ui: &mut Ui, state: &str) {
     for (index, transition) in items(&form.value(state)[key::TRANSITIONS]).iter().enumerate() {
         let target =
             transition.get(key::TO).map(|to| format!("to {}", plain(to))).unwrap_or_default();
-        list_item(
-            form,
-            ui,
-            &item(state, key::TRANSITIONS, index),
-            &format!("{}  {}", index + 1, transition_label(transition)),
-            &target,
-        );
+        let at = item(state, key::TRANSITIONS, index);
+        list_item(form, ui, &at, &transition_label(transition), &target);
     }
 }
 
 fn meters(form: &mut Form, ui: &mut Ui, state: &str) {
     let list = child(state, key::METERS);
-    if heading(ui, "Meters", |ui| sign(ui, "+", "Add meter")) {
+    if heading(ui, "Meters", |ui| icon_button(ui, "+", "Add meter")) {
+        let (variables, own) = (&form.review.checked.variables, form.value(&list));
         let is_taken =
-            |name: &str| form.review.checked.variables.iter().any(|variable| variable.name == name);
-        let at = child(
-            &list,
-            free_name("meter", |name| is_taken(name) || form.value(&list).get(name).is_some()),
-        );
-        form.edit_and_reveal(Edit::Set(at.clone(), json!({ "while": "true" })), at);
+            |name: &str| variables.iter().any(|it| it.name == name) || own.get(name).is_some();
+        let at = child(&list, free_name("meter", is_taken));
+        form.edit_and_reveal(Edit::Set(at.clone(), json!({ key::WHILE: "true" })), at);
     }
     for (name, meter) in entries(form.value(&list)) {
-        list_item(
-            form,
-            ui,
-            &child(&list, name),
-            name,
-            meter[key::WHILE].as_str().unwrap_or_default(),
-        );
+        let guard = meter[key::WHILE].as_str().unwrap_or_default();
+        list_item(form, ui, &child(&list, name), name, guard);
     }
 }
 
-/// A line that selects something, with buttons that move and remove it.
+/// A line that selects something, with buttons that move and remove it. An item of a list is numbered.
 pub(super) fn list_item(form: &mut Form, ui: &mut Ui, pointer: &str, name: &str, detail: &str) {
     let (list, key) = split(pointer);
-    let place =
-        form.value(list).as_array().and_then(|list| Some((key.parse::<usize>().ok()?, list.len())));
+    let index = key.parse::<usize>().ok().filter(|_| form.value(list).is_array());
+    let name = &index.map_or_else(|| name.to_owned(), |index| format!("{}  {name}", index + 1));
     let kept = Edit::Select(form.selection.first().cloned().unwrap_or_default());
     from_right(ui, |ui| {
         ui.spacing_mut().item_spacing.x = 0.0;
-        if sign(ui, "×", &format!("Remove {name}")) {
+        if icon_button(ui, "×", &format!("Remove {name}")) {
             form.actions.push(Action::Edit(vec![Edit::Delete(vec![pointer.into()]), kept.clone()]));
         }
-        if let Some((index, _)) = place.filter(|(_, count)| *count > 1)
-            && ui
-                .add_enabled_ui(index > 0, |ui| {
-                    sign(ui, RichText::new("↑").monospace(), &format!("Raise {name}"))
-                })
-                .inner
+        let raise =
+            |ui: &mut Ui| icon_button(ui, RichText::new("↑").monospace(), &format!("Raise {name}"));
+        if let Some(index) = index.filter(|_| items(form.value(list)).len() > 1)
+            && ui.add_enabled_ui(index > 0, raise).inner
         {
             form.actions.push(Action::Edit(vec![Edit::Reorder(pointer.into(), index - 1), kept]));
         }
@@ -255,11 +213,7 @@ pub(super) fn back_to_state(
     let outline = form.outline;
     from_right(ui, |ui| {
         buttons(form, ui);
-        let Some(state) = outline
-            .around(inside)
-            .map(|state| &outline.states[state])
-            .filter(|state| !state.pointer.is_empty())
-        else {
+        let Some(state) = outline.state_around(inside).filter(|it| !it.pointer.is_empty()) else {
             return;
         };
         let name = if state.name.is_empty() { "root" } else { &state.name };
@@ -272,11 +226,9 @@ pub(super) fn back_to_state(
 /// The params of a sub-machine or a base, whose names start with `prefix`, each with the value that it gets here.
 fn overrides(form: &mut Form, ui: &mut Ui, pointer: &str, prefix: &str) {
     let given = form.value(pointer);
-    let params =
-        form.review.checked.variables.iter().filter(|variable| variable.role == Role::Param);
-    let params: Vec<_> = params
-        .filter_map(|variable| Some((variable.name.strip_prefix(prefix)?, variable)))
-        .collect();
+    let params = form.review.checked.variables.iter().filter(|it| it.role == Role::Param);
+    let params: Vec<_> =
+        params.filter_map(|it| Some((it.name.strip_prefix(prefix)?, it))).collect();
     heading(ui, "Params", |_| {});
     if params.is_empty() {
         dim(ui, "It has none.");
@@ -284,27 +236,18 @@ fn overrides(form: &mut Form, ui: &mut Ui, pointer: &str, prefix: &str) {
     for (name, variable) in &params {
         let at = child(pointer, name);
         from_right(ui, |ui| {
-            if ui
-                .add_enabled_ui(given.get(name).is_some(), |ui| {
-                    sign(ui, "×", &format!("Reset {name}"))
-                })
-                .inner
-            {
+            let reset = |ui: &mut Ui| icon_button(ui, "×", &format!("Reset {name}"));
+            if ui.add_enabled_ui(given.get(name).is_some(), reset).inner {
                 form.edit(Edit::Remove(at.clone()));
             }
             let value = given.get(name).cloned().unwrap_or_else(|| variable.default.to_json());
-            if let Some(value) = ui
-                .vertical(|ui| {
-                    super::data::named_value(ui, &Look { name, ..Look::of(variable) }, &value)
-                })
-                .inner
-            {
+            let editor = ValueEditor { name, ..ValueEditor::of(variable) };
+            if let Some(value) = ui.vertical(|ui| editor.labelled(ui, &value)).inner {
                 form.adjust(&at, Some(value));
             }
         });
         form.problems(ui, &at);
     }
-    let strays: Vec<(&String, &Value)> =
-        entries(given).filter(|(key, _)| !params.iter().any(|(name, _)| name == key)).collect();
-    strays.into_iter().for_each(|(key, value)| form.stray(ui, &child(pointer, key), value));
+    let strays = entries(given).filter(|(key, _)| !params.iter().any(|(name, _)| name == key));
+    strays.for_each(|(key, value)| form.stray(ui, &child(pointer, key), value));
 }

@@ -1,13 +1,14 @@
 //! A meter's form, with a plot of its time to fill.
 
 use super::form::{Form, Offer, row};
-use super::value::Look;
+use super::value::ValueEditor;
 use crate::chart::Palette;
 use crate::commands::{Command, command};
 use crate::running::fill_time;
 use crate::widgets::{dim, heading};
 use botchart::format::Record;
 use botchart::outline::{names, split};
+use botchart::{Role, Type};
 use egui::Ui;
 use egui_plot::{Bar, BarChart, Plot};
 use serde_json::{Map, Value, json};
@@ -49,27 +50,19 @@ fn assumed(form: &mut Form, ui: &mut Ui, meter: &Value) -> Map<String, Value> {
         words.extend(names(key.content, text).iter().map(|name| name.read(text)));
     }
     let mut vars = Map::new();
-    for variable in
-        form.review.checked.variables.iter().filter(|variable| words.contains(&variable.name))
-    {
+    for variable in form.review.checked.variables.iter().filter(|it| words.contains(&it.name)) {
         let id = form.id.with(("assumed", &variable.name));
         let mut value =
             ui.data(|data| data.get_temp(id)).unwrap_or_else(|| variable.default.to_json());
-        if variable.role != botchart::Role::Param
-            && let Some(changed) = super::data::named_value(ui, &Look::of(variable), &value)
+        if variable.role != Role::Param
+            && let Some(changed) = ValueEditor::of(variable).labelled(ui, &value)
         {
             value = changed;
             ui.data_mut(|data| data.insert_temp(id, value.clone()));
         }
-        let ty = if matches!(variable.ty, botchart::Type::Enum(_)) {
-            "text".to_owned()
-        } else {
-            variable.ty.to_string()
-        };
-        vars.insert(
-            variable.name.clone(),
-            json!({ "type": ty, "default": value, "role": "input" }),
-        );
+        let ty = if let Type::Enum(_) = variable.ty { &Type::Text } else { &variable.ty };
+        let declared = json!({ "type": ty.to_string(), "default": value, "role": "input" });
+        vars.insert(variable.name.clone(), declared);
     }
     vars
 }
@@ -81,10 +74,8 @@ fn plot(ui: &mut Ui, times: &[f32]) {
     times
         .iter()
         .for_each(|time| counts[(f64::from(*time) / width) as usize] += 100.0 / times.len() as f64);
-    let bars = counts
-        .iter()
-        .enumerate()
-        .map(|(index, count)| Bar::new((index as f64 + 0.5) * width, *count).width(0.9 * width));
+    let bar = |index: usize| Bar::new((index as f64 + 0.5) * width, counts[index]);
+    let bars = (0..BARS).map(|index| bar(index).width(0.9 * width));
     let chart = BarChart::new("% of bots", bars.collect()).color(Palette::of(ui).event);
     let plot = Plot::new("time to fill")
         .height(120.0)
@@ -95,13 +86,9 @@ fn plot(ui: &mut Ui, times: &[f32]) {
     plot.show(ui, |plot| plot.bar_chart(chart))
         .response
         .accessible_name("Plot of the time to fill");
+    let [half, low, high] = [0.5, 0.05, 0.95].map(share);
     dim(
         ui,
-        format!(
-            "Half fill within {:.2} s, and nine in ten between {:.2} and {:.2} s.",
-            share(0.5),
-            share(0.05),
-            share(0.95)
-        ),
+        format!("Half fill within {half:.2} s, and nine in ten between {low:.2} and {high:.2} s."),
     );
 }

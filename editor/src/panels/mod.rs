@@ -1,5 +1,6 @@
 //! The panels beside the canvas. They read the document, and answer with actions.
 
+mod banners;
 mod code;
 pub(crate) mod data;
 mod files;
@@ -9,13 +10,12 @@ mod meter;
 pub(crate) mod problems;
 mod run;
 mod trees;
-mod trouble;
 mod value;
 
+pub(crate) use banners::{banners, show_fault};
 pub(crate) use files::{browser, start_page};
 pub(crate) use form::{Draft, Form};
 pub(crate) use run::Running;
-pub(crate) use trouble::{banners, show_fault};
 
 /// The pages of the side panel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

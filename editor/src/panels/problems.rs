@@ -5,7 +5,7 @@ use crate::chart::Palette;
 use crate::commands::Action;
 use crate::project::fixes;
 use crate::widgets::{dim, entry};
-use crate::workspace::normalize;
+use crate::workspace::{file_name, normalize};
 use botchart::Problem;
 use egui::{RichText, Ui};
 use std::path::Path;
@@ -21,19 +21,12 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui, imported: &[Problem]) {
     for (index, problem) in problems.iter().enumerate().take(MAX_SHOWN) {
         let file = normalize(Path::new(&problem.file));
         let is_own = file == form.review.path;
-        let state = form
-            .outline
-            .around(&problem.pointer)
-            .map(|state| &form.outline.states[state].path)
-            .filter(|path| is_own && !path.is_empty());
-        let place = state
-            .cloned()
-            .unwrap_or_else(|| file.file_name().unwrap_or_default().display().to_string());
+        let state =
+            form.outline.state_around(&problem.pointer).filter(|it| is_own && !it.path.is_empty());
+        let place = state.map_or_else(|| file_name(&file), |state| state.path.clone());
         ui.push_id(index, |ui| {
-            if entry(ui, &place, &format!("line {}", problem.line), false)
-                .accessible_name(format!("Go to {place}"))
-                .clicked()
-            {
+            let line = entry(ui, &place, &format!("line {}", problem.line), false);
+            if line.accessible_name(format!("Go to {place}")).clicked() {
                 form.actions.push(Action::RevealIn(file, problem.pointer.clone().into()));
             }
             describe(ui, problem);
@@ -47,21 +40,15 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui, imported: &[Problem]) {
         dim(ui, format!("and {} more", problems.len() - MAX_SHOWN));
     }
     for problem in imported.iter().take(MAX_SHOWN) {
-        dim(
-            ui,
-            format!(
-                "Imported from {}, line {}",
-                Path::new(&problem.file).file_name().unwrap_or_default().display(),
-                problem.line
-            ),
-        );
+        let file = file_name(Path::new(&problem.file));
+        dim(ui, format!("Imported from {file}, line {}", problem.line));
         describe(ui, problem);
         ui.separator();
     }
 }
 
 pub(super) fn fix_buttons(form: &mut Form, ui: &mut Ui, problem: &Problem) {
-    let fixes = fixes(problem, form.document, form.lookup);
+    let fixes = fixes(problem, form.document, form.outline);
     if !fixes.is_empty() {
         ui.horizontal_wrapped(|ui| {
             let taken = fixes.into_iter().filter(|(label, _)| ui.small_button(label).clicked());
@@ -71,10 +58,8 @@ pub(super) fn fix_buttons(form: &mut Form, ui: &mut Ui, problem: &Problem) {
 }
 
 pub(super) fn describe(ui: &mut Ui, problem: &Problem) {
-    ui.add(
-        egui::Label::new(RichText::new(&problem.message).color(Palette::of(ui).severity(problem)))
-            .wrap(),
-    );
+    let message = RichText::new(&problem.message).color(Palette::of(ui).severity(problem));
+    ui.add(egui::Label::new(message).wrap());
     if !problem.remedy.is_empty() {
         dim(ui, &problem.remedy);
     }

@@ -1,19 +1,18 @@
 //! The running bot: a game's, or one on trial with its inputs at hand. Also the breakpoints.
 
-use super::data::named_value;
-use super::value::Look;
+use super::value::ValueEditor;
 use crate::chart::Palette;
-use crate::commands::Picker;
-use crate::commands::{Action, BreakpointId, CrowdId, FileAction, GameAction};
-use crate::commands::{Command, command};
+use crate::commands::{
+    Action, BreakpointId, Command, CrowdId, FileAction, GameAction, Picker, command,
+};
 use crate::project::Review;
-use crate::running::{Attachment, DT, Move, Overlay, Trial};
-use crate::running::{Breakpoint, Live, Trigger};
-use crate::widgets::{dim, entry, from_right, heading, sign};
+use crate::running::{Attachment, Breakpoint, DT, Live, Move, Overlay, Trial, Trigger};
+use crate::widgets::{dim, entry, from_right, heading, icon_button};
 use botchart::script::Ending;
 use botchart::{EventType, Role};
 use egui::{RichText, Ui};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 pub(crate) struct Running<'a> {
     /// The bots that the chart shows.
@@ -29,12 +28,7 @@ pub(crate) struct Running<'a> {
 impl Running<'_> {
     /// Says why a transition fired, or why not.
     pub(crate) fn why(&self, ui: &mut Ui, pointer: &str) {
-        let is_transition = crate::document::pointer::as_transition(pointer).is_some();
-        let Some(verdict) = self
-            .shown
-            .filter(|_| is_transition)
-            .and_then(|(live, overlay)| overlay.explain(live, pointer))
-        else {
+        let Some(verdict) = self.shown.and_then(|(live, it)| it.explain(live, pointer)) else {
             return;
         };
         egui::Frame::group(ui.style()).fill(Palette::of(ui).card).show(ui, |ui| {
@@ -52,36 +46,27 @@ impl Running<'_> {
         };
         from_right(ui, |ui| {
             command::button(ui, "Find them", Command::FindBots, self.actions);
-            ui.vertical(|ui| {
-                dim(
-                    ui,
-                    format!(
-                        "Bots in this state: {}",
-                        live.counts.get(state.id.index()).unwrap_or(&0)
-                    ),
-                )
-            });
+            let count = live.counts.get(state.id.index()).unwrap_or(&0);
+            ui.vertical(|ui| dim(ui, format!("Bots in this state: {count}")));
         });
     }
 
     pub(crate) fn page(&mut self, ui: &mut Ui) {
-        match (self.trial, self.shown) {
-            (Some(trial), _) => self.trial(ui, trial),
-            (None, shown) => {
-                match self.game {
-                    Some(game) => self.attached(ui, game),
-                    None => drop(ui.horizontal_wrapped(|ui| {
-                        command::button(ui, "Try it without a game", Command::Try, self.actions);
-                        if shown.is_none() {
-                            command::button(ui, "Attach to a game…", Command::Attach, self.actions);
-                        }
-                    })),
+        if let Some(trial) = self.trial {
+            return self.trial(ui, trial);
+        }
+        match self.game {
+            Some(game) => self.attached(ui, game),
+            None => drop(ui.horizontal_wrapped(|ui| {
+                command::button(ui, "Try it without a game", Command::Try, self.actions);
+                if self.shown.is_none() {
+                    command::button(ui, "Attach to a game…", Command::Attach, self.actions);
                 }
-                self.breakpoints(ui);
-                if let Some((live, _)) = shown {
-                    self.watched(ui, live);
-                }
-            }
+            })),
+        }
+        self.breakpoints(ui);
+        if let Some((live, _)) = self.shown {
+            self.watched(ui, live);
         }
     }
 
@@ -90,12 +75,8 @@ impl Running<'_> {
             command::button(ui, "Detach", Command::Detach, self.actions)
         });
         ui.horizontal_wrapped(|ui| {
-            command::button(
-                ui,
-                if game.client.is_paused() { "Resume" } else { "Pause" },
-                Command::Pause,
-                self.actions,
-            );
+            let pause = if game.client.is_paused() { "Resume" } else { "Pause" };
+            command::button(ui, pause, Command::Pause, self.actions);
             command::button(ui, "Step", Command::Step, self.actions);
             command::button(ui, "Push edits", Command::Push, self.actions);
             if ui.button("Watch a bot…").clicked() {
@@ -103,14 +84,8 @@ impl Running<'_> {
             }
         });
         for (index, crowd) in game.client.crowds().iter().enumerate() {
-            if entry(
-                ui,
-                crowd.machine.name(),
-                &format!("{} bots, tick {}", crowd.bots, crowd.ticks),
-                index == game.followed,
-            )
-            .clicked()
-            {
+            let detail = format!("{} bots, tick {}", crowd.bots, crowd.ticks);
+            if entry(ui, crowd.machine.name(), &detail, index == game.followed).clicked() {
                 self.actions.push(GameAction::Follow(CrowdId(index)).into());
             }
         }
@@ -124,26 +99,14 @@ impl Running<'_> {
             }
         });
         let Some(trace) = &live.trace else { return };
-        let mut variables = trace.variables();
-        variables.retain(|(variable, _)| self.review.cares_for(variable));
-        values(
-            ui,
-            variables.iter().map(|(variable, value)| (variable.name.as_str(), value.to_json())),
-        );
+        for (variable, value) in trace.variables().iter().filter(|it| self.review.is_relevant(it.0))
+        {
+            value_row(ui, &variable.name, &value.to_json());
+        }
         heading(ui, "Tasks", |_| {});
         for task in trace.tasks() {
-            ui.add(
-                egui::Label::new(format!(
-                    "{}({})",
-                    task.name,
-                    task.args
-                        .iter()
-                        .map(|arg| short(&arg.to_json()))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                ))
-                .truncate(),
-            );
+            let args = short(&task.args.iter().map(|arg| arg.to_json()).collect());
+            ui.add(egui::Label::new(format!("{}({args})", task.name)).truncate());
         }
         unhandled(ui, live);
     }
@@ -151,11 +114,8 @@ impl Running<'_> {
     fn breakpoints(&mut self, ui: &mut Ui) {
         heading(ui, "Breakpoints", |ui| {
             if ui.button("+ Expression…").clicked() {
-                self.actions.push(Action::Pick(Picker::prompt(
-                    "Pause when this is true",
-                    "",
-                    |text| Action::ToggleBreakpoint(Trigger::Expression(text)),
-                )));
+                let add = |text| Action::ToggleBreakpoint(Trigger::Expression(text));
+                self.actions.push(Picker::prompt("Pause when this is true", "", add).into());
             }
         });
         if self.breakpoints.is_empty() {
@@ -163,7 +123,7 @@ impl Running<'_> {
         }
         for (index, breakpoint) in self.breakpoints.iter().enumerate() {
             from_right(ui, |ui| {
-                if sign(ui, "×", &format!("Remove {}", breakpoint.trigger)) {
+                if icon_button(ui, "×", &format!("Remove {}", breakpoint.trigger)) {
                     self.actions.push(Action::RemoveBreakpoint(BreakpointId(index)));
                 }
                 if ui.checkbox(&mut { breakpoint.any_bot }, "any bot").changed() {
@@ -181,10 +141,8 @@ impl Running<'_> {
                 ("on exit", Trigger::Exit(path.to_owned())),
                 ("on enter", Trigger::Enter(path.to_owned())),
             ] {
-                let is_set = self
-                    .breakpoints
-                    .iter()
-                    .any(|breakpoint| breakpoint.file == file && breakpoint.trigger == trigger);
+                let is_set =
+                    self.breakpoints.iter().any(|it| it.file == file && it.trigger == trigger);
                 if ui.checkbox(&mut { is_set }, label).changed() {
                     self.actions.push(Action::ToggleBreakpoint(trigger));
                 }
@@ -197,7 +155,7 @@ impl Running<'_> {
     }
 
     fn trial(&mut self, ui: &mut Ui, trial: &Trial) {
-        let (machine, standing) = (&trial.live.machine, &trial.standing);
+        let (machine, status) = (&trial.live.machine, &trial.status);
         ui.horizontal_wrapped(|ui| {
             let play = if trial.is_playing { "Pause" } else { "Play" };
             let moves = [
@@ -207,21 +165,16 @@ impl Running<'_> {
                 ("Back", Move::Back),
                 ("Restart", Move::Restart),
             ];
-            moves
-                .into_iter()
-                .filter(|(label, _)| ui.button(*label).clicked())
-                .for_each(|(_, next)| self.make(next));
+            let made = moves.into_iter().filter(|(label, _)| ui.button(*label).clicked());
+            made.for_each(|(_, next)| self.make(next));
         });
         ui.horizontal_wrapped(|ui| {
             command::button(ui, "Stop", Command::Try, self.actions);
             if ui.button("Save as a test…").clicked() {
-                self.actions.push(Action::Pick(Picker::prompt(
-                    "Name of the test",
-                    "trial",
-                    |name| FileAction::SaveScript { name }.into(),
-                )));
+                let save = |name| FileAction::SaveScript { name }.into();
+                self.actions.push(Picker::prompt("Name of the test", "trial", save).into());
             }
-            dim(ui, format!("{:.1} s", standing.ticks as f64 * DT));
+            dim(ui, format!("{:.1} s", status.ticks as f64 * DT));
         });
         if trial.is_full() {
             dim(ui, "A trial ends after ten minutes. Go back, or restart it.");
@@ -229,30 +182,19 @@ impl Running<'_> {
         if self.review.checked.machine.is_none() {
             dim(ui, "The machine has errors, so this is its last good version.");
         }
-        standing.problems.iter().take(3).for_each(|problem| super::problems::describe(ui, problem));
+        status.problems.iter().take(3).for_each(|problem| super::problems::describe(ui, problem));
 
         heading(ui, "Inputs", |_| {});
         let inputs = machine.variables().iter().filter(|variable| variable.role == Role::Input);
-        for variable in inputs.filter(|input| self.review.cares_for(input)) {
-            if let Some(value) = named_value(
-                ui,
-                &Look::of(variable),
-                standing.values.get(&variable.name).unwrap_or(&Value::Null),
-            ) {
+        for variable in inputs.filter(|input| self.review.is_relevant(input)) {
+            let value = status.values.get(&variable.name).unwrap_or(&Value::Null);
+            if let Some(value) = ValueEditor::of(variable).labelled(ui, value) {
                 self.make(Move::Set(variable.name.clone(), value));
             }
         }
-        for name in machine
-            .conditions()
-            .iter()
-            .map(|condition| &condition.name)
-            .collect::<std::collections::BTreeSet<_>>()
-        {
-            if let Some(answer) = named_value(
-                ui,
-                &Look::plain(name, &botchart::Type::Bool),
-                &trial.answer(name).into(),
-            ) {
+        for name in BTreeSet::from_iter(machine.conditions().iter().map(|it| &it.name)) {
+            let editor = ValueEditor::plain(name, &botchart::Type::Bool);
+            if let Some(answer) = editor.labelled(ui, &trial.answer(name).into()) {
                 self.make(Move::Set(name.clone(), answer));
             }
         }
@@ -277,7 +219,7 @@ impl Running<'_> {
         }
         for (field, ty) in &event.fields {
             if let Some(value) =
-                ui.indent(id, |ui| named_value(ui, &Look::plain(field, ty), &sent[field])).inner
+                ui.indent(id, |ui| ValueEditor::plain(field, ty).labelled(ui, &sent[field])).inner
             {
                 sent[field] = value;
                 ui.data_mut(|data| data.insert_temp(id, sent.clone()));
@@ -286,11 +228,11 @@ impl Running<'_> {
     }
 
     fn outcome(&mut self, ui: &mut Ui, trial: &Trial) {
-        let standing = &trial.standing;
-        if !standing.tasks.is_empty() {
+        let status = &trial.status;
+        if !status.tasks.is_empty() {
             heading(ui, "Tasks", |_| {});
         }
-        for task in &standing.tasks {
+        for task in &status.tasks {
             from_right(ui, |ui| {
                 for (label, ending) in [("Fail", Ending::Failure), ("Succeed", Ending::Success)] {
                     if ui.button(label).accessible_name(format!("{label} {task}")).clicked() {
@@ -301,21 +243,15 @@ impl Running<'_> {
             });
         }
         heading(ui, "Variables", |_| {});
-        let written = trial
-            .live
-            .machine
-            .variables()
-            .iter()
-            .filter(|variable| !matches!(variable.role, Role::Input | Role::Param));
-        values(
-            ui,
-            written.filter_map(|variable| {
-                Some((variable.name.as_str(), standing.values.get(&variable.name)?.clone()))
-            }),
-        );
-        if !standing.actions.is_empty() {
+        for variable in trial.live.machine.variables() {
+            let is_written = !matches!(variable.role, Role::Input | Role::Param);
+            if let Some(value) = status.values.get(&variable.name).filter(|_| is_written) {
+                value_row(ui, &variable.name, value);
+            }
+        }
+        if !status.actions.is_empty() {
             heading(ui, "Actions", |_| {});
-            standing.actions.iter().for_each(|action| _ = ui.label(action));
+            status.actions.iter().for_each(|action| _ = ui.label(action));
         }
         unhandled(ui, &trial.live);
     }
@@ -332,13 +268,11 @@ fn short(value: &Value) -> String {
     }
 }
 
-fn values<'a>(ui: &mut Ui, values: impl Iterator<Item = (&'a str, Value)>) {
-    for (name, value) in values {
-        from_right(ui, |ui| {
-            ui.label(RichText::new(short(&value)).monospace().color(Palette::of(ui).constant));
-            ui.vertical(|ui| ui.add(egui::Label::new(name).truncate()));
-        });
-    }
+fn value_row(ui: &mut Ui, name: &str, value: &Value) {
+    from_right(ui, |ui| {
+        ui.label(RichText::new(short(value)).monospace().color(Palette::of(ui).constant));
+        ui.vertical(|ui| ui.add(egui::Label::new(name).truncate()));
+    });
 }
 
 fn unhandled(ui: &mut Ui, live: &Live) {

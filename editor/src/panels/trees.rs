@@ -1,13 +1,13 @@
 //! The forms of schedules, trees and their nodes.
 
 use super::form::{Form, Offer, has_any, is_at, row};
+use super::inspector::{back_to_state, list_item};
 use crate::chart::node_label;
-use crate::commands::Action;
-use crate::commands::{Command, command};
+use crate::commands::{Action, Command, command};
 use crate::document::{Edit, plain};
-use crate::widgets::{heading, sign};
+use crate::widgets::{heading, icon_button};
 use botchart::format::{Content, Key, Record, Shape};
-use botchart::outline::{Section, child, entries, item, items, key, split, word};
+use botchart::outline::{Section, child, entries, items, key, split, word};
 use egui::Ui;
 use serde_json::{Value, json};
 
@@ -28,10 +28,8 @@ fn kinds() -> Vec<&'static str> {
 
 /// A node of a kind, with what it must have.
 pub(super) fn new_node(kind: &str) -> Value {
-    converted(
-        &json!({ key::TASK: "", key::WHEN: "true", key::SECONDS: 1 }),
-        json!({ key::KIND: kind }),
-    )
+    let blanks = json!({ key::TASK: "", key::WHEN: "true", key::SECONDS: 1 });
+    converted(&blanks, json!({ key::KIND: kind }))
 }
 
 /// The node `new`, with all of `node` that its kind can use.
@@ -45,11 +43,8 @@ fn converted(node: &Value, mut new: Value) -> Value {
 /// A menu of kinds of node, which gives the one that is picked.
 fn kind_menu(ui: &mut Ui, text: &str, name: &str, only_parents: bool) -> Option<&'static str> {
     let shown = ui.menu_button(text, |ui| {
-        kinds()
-            .into_iter()
-            .filter(|kind| !only_parents || takes(kind, key::CHILDREN))
-            .filter(|kind| ui.button(*kind).clicked())
-            .last()
+        let kinds = kinds().into_iter().filter(|kind| !only_parents || takes(kind, key::CHILDREN));
+        kinds.filter(|kind| ui.button(*kind).clicked()).last()
     });
     shown.response.accessible_name(name);
     shown.inner.flatten()
@@ -60,7 +55,7 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
     let (state, schedule, tree) =
         (form.value(pointer), child(pointer, key::SCHEDULE), child(pointer, key::TREE));
     if state.get(key::SCHEDULE).is_some() {
-        if heading(ui, "Schedule", |ui| sign(ui, "×", "Remove the schedule")) {
+        if heading(ui, "Schedule", |ui| icon_button(ui, "×", "Remove the schedule")) {
             form.edit(Edit::Remove(schedule.clone()));
         }
         form.problems_where(ui, |at| at == schedule || at == child(&schedule, key::STEPS));
@@ -70,7 +65,7 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
     }
     if let Some(root) = state.get(key::TREE) {
         heading(ui, "Behaviour tree", |_| {});
-        super::inspector::list_item(form, ui, &tree, &node_label(root), "");
+        list_item(form, ui, &tree, &node_label(root), "");
     }
     if !has_any(state, &[key::SCHEDULE, key::TREE, key::TASK, key::STATES, key::MACHINE]) {
         heading(ui, "Work", |ui| {
@@ -81,10 +76,7 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
                     .push(Action::Edit(vec![Edit::Set(tree.clone(), root), Edit::Select(tree)]));
             }
             if ui.button("+ Schedule").clicked() {
-                form.edit_and_reveal(
-                    Edit::Set(schedule.clone(), json!({ "steps": [""] })),
-                    item(&schedule, key::STEPS, 0),
-                );
+                form.append(&child(&schedule, key::STEPS), "".into(), None);
             }
         });
     }
@@ -92,11 +84,8 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
 
 fn interrupts(form: &mut Form, ui: &mut Ui, list: &str) {
     let count = items(form.value(list)).len();
-    if heading(ui, "Interrupts", |ui| sign(ui, "+", "Add interrupt")) {
-        form.edit_and_reveal(
-            Edit::Insert(list.into(), count, json!({})),
-            child(&child(list, count), key::WHEN),
-        );
+    if heading(ui, "Interrupts", |ui| icon_button(ui, "+", "Add interrupt")) {
+        form.append(list, json!({}), Some(key::WHEN));
     }
     for at in (0..count).map(|index| child(list, index)) {
         ui.group(|ui| {
@@ -118,13 +107,7 @@ fn nodes(form: &mut Form, ui: &mut Ui, list: &str, title: &str) {
         add_node(form, list, count, kind);
     }
     for (index, node) in items(form.value(list)).iter().enumerate() {
-        super::inspector::list_item(
-            form,
-            ui,
-            &child(list, index),
-            &format!("{}  {}", index + 1, node_label(node)),
-            "",
-        );
+        list_item(form, ui, &child(list, index), &node_label(node), "");
     }
 }
 
@@ -136,7 +119,7 @@ fn add_node(form: &mut Form, list: &str, index: usize, kind: &str) {
 pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     let (node, (container, key)) = (form.value(pointer), split(pointer));
     let index = key.parse::<usize>().ok().filter(|_| form.value(container).is_array());
-    super::inspector::back_to_state(form, ui, pointer, |form, ui| {
+    back_to_state(form, ui, pointer, |form, ui| {
         if index.is_some() {
             command::button(ui, "Lower", Command::Lower, form.actions);
             command::button(ui, "Raise", Command::Raise, form.actions);
@@ -160,12 +143,8 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     };
     if node.is_object() {
         form.fields(ui, pointer, Record::Node, offer);
-    } else if let Some(text) = row(ui, "Task", "The call of a task of the game.", |ui| {
-        form.code(ui, pointer, None, "Task", Content::Task)
-    })
-    .text
-    {
-        form.adjust(pointer, Some(text.into()));
+    } else {
+        form.text_row(ui, pointer, "Task", Content::Task);
     }
     form.problems_where(ui, |at| is_at(at, pointer, &[key::KIND, key::CHILDREN]));
     ui.horizontal_wrapped(|ui| {

@@ -4,15 +4,15 @@ use botchart::{Type, Variable};
 use egui::{DragValue, Slider, SliderClamping, Ui};
 use serde_json::{Value, json};
 
-/// How a value is shown.
-pub(super) struct Look<'a> {
+/// The widget for a value of one type.
+pub(super) struct ValueEditor<'a> {
     pub name: &'a str,
     pub ty: &'a Type,
     pub range: Option<(f32, f32)>,
     pub unit: Option<&'a str>,
 }
 
-impl<'a> Look<'a> {
+impl<'a> ValueEditor<'a> {
     pub(super) fn of(variable: &'a Variable) -> Self {
         let range = variable.max.map(|max| (variable.min.unwrap_or(0.0), max));
         Self { name: &variable.name, ty: &variable.ty, range, unit: variable.unit.as_deref() }
@@ -22,15 +22,23 @@ impl<'a> Look<'a> {
         Self { name, ty, range: None, unit: None }
     }
 
-    /// Gives the new value when the designer changes it.
-    pub(super) fn edit(&self, ui: &mut Ui, value: &Value) -> Option<Value> {
-        self.edit_as(ui, ui.scope_id().with(self.name), value)
+    /// With its name beside it, or above it where a slider needs the room. Gives the new value when the designer changes it.
+    pub(super) fn labelled(&self, ui: &mut Ui, value: &Value) -> Option<Value> {
+        let (label, id) = (egui::Label::new(self.name).truncate(), ui.scope_id().with(self.name));
+        if self.range.is_some() || *self.ty == Type::Vec3 {
+            ui.add(label);
+            return self.edit(ui, id, value);
+        }
+        ui.columns_const(|[left, right]| {
+            left.add(label.halign(egui::Align::Min));
+            self.edit(right, right.scope_id().with(self.name), value)
+        })
     }
 
-    /// Likewise, under an id that outlasts its name.
-    pub(super) fn edit_as(&self, ui: &mut Ui, id: egui::Id, value: &Value) -> Option<Value> {
+    /// Without the name, under an id that can outlast it.
+    pub(super) fn edit(&self, ui: &mut Ui, id: egui::Id, value: &Value) -> Option<Value> {
         let changed =
-            crate::widgets::steady(ui, id, |ui| ui.horizontal(|ui| self.widget(ui, value)).inner);
+            crate::widgets::with_id(ui, id, |ui| ui.horizontal(|ui| self.widget(ui, value)).inner);
         changed.filter(|changed| changed != value)
     }
 
@@ -70,22 +78,18 @@ impl<'a> Look<'a> {
                     .then(|| json!(u64::try_from(number).ok()))
             }
             Type::Enum(of) => {
-                let current = value
-                    .as_str()
-                    .or(of.values.first().map(|first| first.as_str()))
-                    .unwrap_or_default();
+                let current =
+                    value.as_str().or(of.values.first().map(|it| it.as_str())).unwrap_or_default();
                 let pick = |ui: &mut Ui| {
-                    of.values
-                        .iter()
-                        .filter(|word| {
-                            ui.selectable_label(word.as_str() == current, word.as_str()).clicked()
-                        })
+                    let words = of.values.iter().map(|word| word.as_str());
+                    words
+                        .filter(|word| ui.selectable_label(*word == current, *word).clicked())
                         .last()
                 };
                 let shown =
                     egui::ComboBox::from_id_salt("value").selected_text(current).show_ui(ui, pick);
                 shown.response.accessible_name(self.name);
-                shown.inner.flatten().map(|word| word.as_str().into())
+                shown.inner.flatten().map(Value::from)
             }
             _ => {
                 let mut text = value.as_str().unwrap_or_default().to_owned();

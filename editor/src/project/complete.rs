@@ -5,7 +5,7 @@ use crate::workspace::relative;
 use botchart::Role;
 use botchart::format::Content;
 use botchart::outline::{
-    DONE, Declaration, Lookup, Outline, Section, entries, escape, key, texts, word,
+    DONE, Declaration, Outline, ResolvedOutline, Section, entries, escape, key, texts, word,
 };
 use botchart::syntax::{FUNCTIONS, Function, KEYWORDS, Operand, TokenKind, tokens};
 use serde_json::Value;
@@ -30,7 +30,7 @@ type Offer = (String, String, &'static str);
 /// A place in a document, with the names that can be used there.
 pub(crate) struct Completer<'a> {
     pub document: &'a Value,
-    pub lookup: &'a Lookup,
+    pub outline: &'a ResolvedOutline,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
     pub pointer: &'a str,
@@ -54,17 +54,9 @@ impl Completer<'_> {
         offers.retain(|offer| seen.insert(offer.0.clone()));
         let complete = |(label, detail, ending): Offer| {
             let ending = if text[span.end..].starts_with('(') { "" } else { ending };
-            let (ending, back) =
-                ending.split_once('|').map_or((ending.to_owned(), 0), |(before, after)| {
-                    (format!("{before}{after}"), after.len())
-                });
-            Completion {
-                text: escape(&label, quote) + &ending,
-                label,
-                detail,
-                span: span.clone(),
-                back,
-            }
+            let (before, after) = ending.split_once('|').unwrap_or((ending, ""));
+            let text = escape(&label, quote) + before + after;
+            Completion { text, label, detail, span: span.clone(), back: after.len() }
         };
         offers.into_iter().map(complete).collect()
     }
@@ -132,61 +124,40 @@ impl Completer<'_> {
 
     fn variables(&self, only_writable: bool) -> Vec<Offer> {
         let is_writable = |role: &Value| role != word::INPUT && role != word::PARAM;
-        let declared = self
-            .review
-            .scope
-            .section(Section::Variables)
-            .filter(|entry| !only_writable || is_writable(&entry.value[key::ROLE]));
         let detail = |value: &Value| {
-            [key::TYPE, key::ROLE, key::NOTE]
-                .iter()
-                .filter_map(|key| value[key].as_str())
-                .collect::<Vec<_>>()
-                .join(" · ")
+            let keys = [key::TYPE, key::ROLE, key::NOTE];
+            Vec::from_iter(keys.iter().filter_map(|key| value[key].as_str())).join(" · ")
         };
-        let reachable = |variable: &&botchart::Variable| {
-            variable.role == Role::Meter || variable.role == Role::Param || variable.published
+        let declared = self.review.scope.section(Section::Variables);
+        let declared = declared.filter(|it| !only_writable || is_writable(&it.value[key::ROLE]));
+        let is_reachable = |it: &&botchart::Variable| {
+            it.role == Role::Meter
+                || it.name.contains('.') && (it.role == Role::Param || it.published)
         };
-        let others = self
-            .review
-            .checked
-            .variables
-            .iter()
-            .filter(reachable)
-            .filter(|variable| variable.role == Role::Meter || variable.name.contains('.'));
+        let others = self.review.checked.variables.iter().filter(is_reachable);
         let others = others.map(|variable| (variable.name.clone(), variable.ty.to_string(), ""));
-        declared.map(|entry| (entry.name.clone(), detail(&entry.value), "")).chain(others).collect()
+        declared.map(|it| (it.name.clone(), detail(&it.value), "")).chain(others).collect()
     }
 
     fn declared(&self, section: Section) -> Vec<Offer> {
-        let detail = |value: &Value| {
-            value.as_str().map_or_else(
-                || entries(value).map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(", "),
-                str::to_owned,
-            )
+        let detail = |value: &Value| match value.as_str() {
+            Some(text) => text.to_owned(),
+            None => Vec::from_iter(entries(value).map(|(key, _)| key.as_str())).join(", "),
         };
-        self.review
-            .scope
-            .section(section)
-            .map(|entry| (entry.name.clone(), detail(&entry.value), ""))
-            .collect()
+        let declared = self.review.scope.section(section);
+        declared.map(|it| (it.name.clone(), detail(&it.value), "")).collect()
     }
 
     fn calls(&self, section: Section) -> Vec<Offer> {
         let call = |entry: &Declaration| {
             let args = texts(&entry.value[key::ARGS]).collect::<Vec<_>>().join(", ");
-            let ending = if !args.is_empty() {
-                "(|)"
-            } else if section == Section::GameConditions {
-                ""
-            } else {
-                "()"
+            let ending = match section {
+                _ if !args.is_empty() => "(|)",
+                Section::GameConditions => "",
+                _ => "()",
             };
-            (
-                entry.name.clone(),
-                format!("({args}) {}", entry.value[key::NOTE].as_str().unwrap_or_default()),
-                ending,
-            )
+            let note = entry.value[key::NOTE].as_str().unwrap_or_default();
+            (entry.name.clone(), format!("({args}) {note}"), ending)
         };
         self.review.scope.section(section).map(call).collect()
     }
@@ -204,55 +175,35 @@ impl Completer<'_> {
     }
 
     fn modules(&self) -> Vec<Offer> {
-        let own = self.lookup.outline.states.iter().filter(|state| state.is_module);
+        let own = self.outline.states.iter().filter(|state| state.is_module);
         let names = own.map(|state| state.name.as_str()).chain(texts(&self.document[key::MODULES]));
         names.map(|name| (name.to_owned(), "module".to_owned(), "")).collect()
     }
 
     fn names(&self, content: Content) -> Vec<Offer> {
-        let source = self.lookup.outline.around(self.pointer).unwrap_or(0);
-        let states = 1..self.lookup.outline.states.len();
-        let path = |state: usize| {
-            (
-                self.lookup.shortest_path(source, state),
-                self.lookup.outline.states[state].path.clone(),
-                "",
-            )
-        };
+        let (outline, review) = (self.outline, self.review);
+        let (source, states) =
+            (outline.around(self.pointer).unwrap_or(0), outline.states.iter().enumerate().skip(1));
+        let path = |state: usize| outline.shortest_path(source, state);
+        let bare = |label: String| (label, String::new(), "");
         match content {
             Content::State => {
-                let base = self
-                    .review
-                    .scope
-                    .base
-                    .as_ref()
-                    .map(|base| Outline::new(base).states)
-                    .unwrap_or_default();
-                states
-                    .map(path)
-                    .chain(
-                        base.into_iter()
-                            .skip(1)
-                            .map(|state| (state.path, "in the base".to_owned(), "")),
-                    )
-                    .collect()
+                let base =
+                    review.scope.base.iter().flat_map(|base| Outline::new(base).states).skip(1);
+                let own = states.map(|(index, state)| (path(index), state.path.clone(), ""));
+                own.chain(base.map(|state| (state.path, "in the base".to_owned(), ""))).collect()
             }
             Content::Event => {
-                let can_finish = |state: &usize| {
-                    self.lookup.outline.states[*state].is_sub_machine
-                        || !self.lookup.outline.states[*state].children.is_empty()
-                };
-                let done = states
-                    .filter(can_finish)
-                    .map(path)
-                    .map(|(path, ..)| (format!("{DONE}{path}"), String::new(), ""));
+                let can_finish =
+                    states.filter(|(_, it)| it.is_sub_machine || !it.children.is_empty());
+                let done = can_finish.map(|(index, _)| bare(format!("{DONE}{}", path(index))));
                 self.declared(Section::Events).into_iter().chain(done).collect()
             }
             Content::Tree => self.declared(Section::Trees),
-            Content::Type => self.review.scope.types().map(|ty| (ty, String::new(), "")).collect(),
+            Content::Type => review.scope.types().map(bare).collect(),
             Content::File => {
-                let others = self.listing.iter().filter(|path| **path != self.review.path);
-                others.map(|path| (relative(&self.review.path, path), String::new(), "")).collect()
+                let others = self.listing.iter().filter(|path| **path != review.path);
+                others.map(|path| bare(relative(&review.path, path))).collect()
             }
             _ => Vec::new(),
         }
@@ -260,17 +211,10 @@ impl Completer<'_> {
 }
 
 fn functions(are_statements: bool) -> Vec<Offer> {
-    let ending = |function: &Function| {
-        if function.parameters.first().is_some_and(|it| it.1.is_quoted()) { "('|')" } else { "(|)" }
+    let offer = |function: &Function| {
+        let is_quoted = function.parameters.first().is_some_and(|it| it.1.is_quoted());
+        let detail = format!("{} {}", function.signature(), function.summary);
+        (function.name.to_owned(), detail, if is_quoted { "('|')" } else { "(|)" })
     };
-    let wanted = FUNCTIONS.iter().filter(|function| function.is_statement() == are_statements);
-    wanted
-        .map(|function| {
-            (
-                function.name.to_owned(),
-                format!("{} {}", function.signature(), function.summary),
-                ending(function),
-            )
-        })
-        .collect()
+    FUNCTIONS.iter().filter(|it| it.is_statement() == are_statements).map(offer).collect()
 }

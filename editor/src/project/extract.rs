@@ -1,14 +1,13 @@
 //! Moves a guard to a named condition, and a state's inside to a file of its own.
 
 use super::Documents;
-use crate::document::pointer;
-use crate::document::{Edit, copy, layout};
+use crate::document::{Edit, copy, layout, pointer};
 use crate::error::{Error, Result};
 use crate::workspace::{Snapshot, links};
 use botchart::format::{Content, Record};
 use botchart::outline::{
-    Declaration, Lookup, Name, Outline, OutlineState, ROOT, Section, Uses, child, escape, get,
-    item, items, key, names, word,
+    Declaration, Name, Outline, OutlineState, ROOT, ResolvedOutline, Section, Uses, child, escape,
+    get, item, items, key, names, word,
 };
 use botchart::syntax::{is_name, tokens};
 use serde_json::{Map, Value, json};
@@ -25,11 +24,10 @@ fn moves_out(name: &str, state: &Value) -> bool {
 /// The edits that name the guard at `at`, there and wherever else it is written.
 pub(crate) fn condition(
     document: &Value,
-    lookup: &Lookup,
+    outline: &ResolvedOutline,
     at: &str,
     name: &str,
 ) -> Result<Vec<Edit>> {
-    let outline = &lookup.outline;
     let guard = get(document, at).as_str().ok_or(Error::NoGuard)?;
     if !is_name(name)
         || document[key::CONDITIONS].get(name).or(document[key::VARS].get(name)).is_some()
@@ -47,10 +45,10 @@ pub(crate) fn condition(
     let (source, mut body) = (outline.around(at).unwrap_or(0), guard.to_owned());
     let paths: Vec<Name> = names(Content::Guard, guard).into_iter().filter(Name::is_path).collect();
     for path in paths.iter().rev() {
-        if let Some(target) = lookup.target(source, &path.read(guard)) {
+        if let Some(target) = outline.target(source, &path.read(guard)) {
             body.replace_range(
                 path.span.clone(),
-                &escape(&lookup.path(0, &target, ""), path.quote),
+                &escape(&outline.path(0, &target, ""), path.quote),
             );
         }
     }
@@ -77,7 +75,8 @@ pub(crate) fn state(
     if let Some(state) = stripped.pointer_mut(at).and_then(Value::as_object_mut) {
         state.retain(|key, _| moves_out(key, &written) || key == key::NAME || key == key::UID);
     }
-    let mut part = as_machine(copy(&stripped, &files.site(host_path), &[at.into()], Vec::new())?)?;
+    let mut part =
+        as_machine(copy(&stripped, &files.resolver(host_path), &[at.into()], Vec::new())?)?;
     part[key::NAME] = path.file_stem().unwrap_or_default().to_string_lossy().into();
     for key in [key::USE, key::MODULES].into_iter().filter(|key| host.get(key).is_some()) {
         part[key] = host[key].clone();
@@ -94,7 +93,7 @@ pub(crate) fn state(
     state.retain(|key, _| !moves_out(key, &written));
     state.insert(key::MACHINE.to_owned(), links::relative(host_path, path).into());
     share_declarations(&mut host, &mut part, at)?;
-    Edit::Delete(Vec::new()).apply(&mut host, &files.site(host_path))?;
+    Edit::Delete(Vec::new()).apply(&mut host, &files.resolver(host_path))?;
 
     let documents = Documents::from([(host_path.to_owned(), host), (path.to_owned(), part)]);
     files.0.extend(documents.clone());
@@ -107,17 +106,15 @@ pub(crate) fn state(
 /// Makes the one state of a copy its root.
 fn as_machine(mut part: Value) -> Result<Value> {
     let (outline, state) = (Outline::new(&part), &item(ROOT, key::STATES, 0));
-    let inner: Vec<_> =
-        outline.states.iter().zip(layout::stored_keys(&part, &outline)).skip(2).collect();
+    let inner = outline.states.iter().zip(layout::of_states(&part, &outline)).skip(2);
     let key = |state: &OutlineState| {
         state.uid.clone().or_else(|| Some(state.path[state.path.find('/')?..].to_owned()))
     };
-    let looks = inner.into_iter().filter_map(|(state, stored)| {
-        Some((key(state)?, part[key::LAYOUT]["states"][&stored?].clone()))
-    });
-    let looks: Map<String, Value> = looks.collect();
+    let styles =
+        inner.filter(|it| !it.1.is_null()).filter_map(|it| Some((key(it.0)?, it.1.clone())));
+    let styles: Map<String, Value> = styles.collect();
     if part.get(key::LAYOUT).is_some() {
-        pointer::set(&mut part, "/layout/states", looks.into())?;
+        pointer::set(&mut part, layout::STATES, styles.into())?;
     }
     let mut root = pointer::remove(&mut part, state).unwrap_or_default();
     [key::NAME, key::UID].iter().for_each(|key| drop(pointer::remove(&mut root, &child("", key))));
@@ -150,7 +147,8 @@ fn share_declarations(host: &mut Value, part: &mut Value, at: &str) -> Result {
             continue;
         };
         if variable[key::ROLE] == word::PARAM {
-            part[key::VARS][&name] = json!({ "type": variable[key::TYPE], "role": "input" });
+            part[key::VARS][&name] =
+                json!({ key::TYPE: variable[key::TYPE], key::ROLE: word::INPUT });
             pointer::set(host, &child(&child(at, key::INPUTS), &name), name.into())?;
         } else if variable.get(key::ROLE).is_none() {
             variable[key::ROLE] = word::OUTPUT.into();

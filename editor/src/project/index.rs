@@ -1,12 +1,12 @@
 //! Every use of every name in a project: in its machines, its scripts and its scenarios.
 
+use super::aliases;
 use super::bot::Bot;
+use super::external::External;
 use super::link::{Link, Place, Use};
-use super::outside::Outside;
-use super::twins;
-use crate::document::pointer;
+use crate::document::{layout, pointer};
 use crate::error::{Error, Result};
-use crate::workspace::{Neighbours, Snapshot, is_script};
+use crate::workspace::{Neighbours, Snapshot, file_name, is_script};
 use botchart::Sources;
 use botchart::outline::get;
 use serde_json::Value;
@@ -67,15 +67,15 @@ impl Project {
             }
         }
 
-        let mut outside = Outside::new(&project, &neighbours.folder);
+        let mut external = External::new(&project, &neighbours.folder);
         for (path, document) in &project.documents {
             if is_script(path) {
-                outside.script(path, document);
+                external.script(path, document);
             } else if botchart::format::is_scenario(document) {
-                outside.scenario(path, document);
+                external.scenario(path, document);
             }
         }
-        let Outside { links, gaps, .. } = outside;
+        let External { links, gaps, .. } = external;
         links.into_iter().for_each(|(bot, link)| project.bots[bot].links.push(link));
         project.gaps.extend(gaps);
         project
@@ -139,7 +139,7 @@ impl Project {
 
     /// The uses of what is declared at a pointer, and the declarations of the same thing in other files.
     pub(crate) fn uses(&self, file: &Path, pointer: &str) -> Vec<Use> {
-        let declared = twins::in_project(self, &(file.to_owned(), pointer.into()));
+        let declared = aliases::in_project(self, &(file.to_owned(), pointer.into()));
         let mut found: Vec<Use> = self.uses_of(&declared).into_iter().collect();
         found.sort_by_cached_key(|at| {
             let start = at.span.as_ref().map(|span| span.start);
@@ -202,7 +202,7 @@ impl Project {
                 documents.entry(file.clone()).or_insert_with(|| self.document(file).clone());
             let written = if *is_key {
                 // A tree's place on the canvas goes by its name.
-                pointer::rename_key(document, &format!("/layout{pointer}"), &new).ok();
+                pointer::rename_key(document, &layout::of_tree(pointer), &new).ok();
                 pointer::rename_key(document, pointer, &new)
             } else {
                 pointer::set(document, pointer, new.into())
@@ -212,10 +212,6 @@ impl Project {
         }
         Ok(documents)
     }
-}
-
-pub(super) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// A recording has its own copies of the machines, and may be large. Its first words say what it is.

@@ -1,18 +1,18 @@
 //! What needs the engine's checker and more than one file: problems, names, uses and refactoring. Knows no window.
 
+mod aliases;
 mod bot;
 mod complete;
+mod external;
 pub(crate) mod extract;
 mod fix;
 mod index;
 mod link;
 pub(crate) mod moves;
-mod outside;
 pub(crate) mod paste;
 pub(crate) mod rename;
 mod review;
 pub(crate) mod templates;
-mod twins;
 
 pub(crate) use complete::{Completer, Completion};
 pub(crate) use fix::fixes;

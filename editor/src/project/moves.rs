@@ -25,15 +25,12 @@ pub(crate) fn rename_state(
     let document = files.document(file).unwrap_or_default();
     let outline = Outline::new(&document);
     // Modules and libraries name states of each machine that uses them.
-    let is_module = outline
-        .at(at)
-        .map(|it| &outline.states[it])
-        .is_some_and(|it| it.is_sub_machine || it.is_module);
+    let is_module = outline.state_at(at).is_some_and(|it| it.is_sub_machine || it.is_module);
     let project = match is_module || document.get(key::USE).is_some() {
         true => Project::new(files.clone(), neighbours),
         false => Project::around(files.clone(), neighbours, file),
     };
-    let mut states: Vec<Place> = namesakes(&project, place).into_iter().collect();
+    let mut states: Vec<Place> = same_named(&project, place).into_iter().collect();
     // A variant's state lies under a key that changes with its base.
     states.sort_by_key(|(_, pointer)| !within(pointer, &child("", key::REPLACE)));
     let mut all = Rewritten::default();
@@ -54,7 +51,7 @@ pub(crate) fn rename_state(
 }
 
 /// A state, those that a shared file names by the same word, and the variants' versions of them.
-fn namesakes(project: &Project, state: Place) -> BTreeSet<Place> {
+fn same_named(project: &Project, state: Place) -> BTreeSet<Place> {
     let name = &project.value(&state)[key::NAME];
     let links: Vec<&Link> =
         project.links().filter(|it| project.value(&it.to)[key::NAME] == *name).collect();
@@ -92,7 +89,7 @@ pub(crate) fn move_states(
     edit: &Edit,
 ) -> Result<(Rewritten, Outcome)> {
     let mut document = files.document(file).unwrap_or_default();
-    let outcome = edit.apply(&mut document, &files.site(file))?;
+    let outcome = edit.apply(&mut document, &files.resolver(file))?;
     if outcome.moved.is_empty() {
         return Ok((Documents::from([(file.to_owned(), document)]).into(), outcome));
     }
@@ -101,7 +98,7 @@ pub(crate) fn move_states(
 
 fn follow(project: &Project, file: &Path, edit: &Edit) -> Result<(Rewritten, Outcome)> {
     let edited = |mut document| {
-        edit.apply(&mut document, &project.files.site(file)).map(|outcome| (document, outcome))
+        edit.apply(&mut document, &project.files.resolver(file)).map(|outcome| (document, outcome))
     };
     let (document, outcome) = edited(project.document(file).clone())?;
     let mut moves = Moves { project, file, outcome: &outcome, keys: HashMap::new() };

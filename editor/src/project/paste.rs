@@ -1,11 +1,11 @@
 //! Fits a copy to the file that it is pasted in, so that each of its names goes on meaning what it meant.
 
-use super::index::{Project, file_name};
+use super::index::Project;
 use super::{moves, rename};
 use crate::document::pointer::{self, free_name};
 use crate::document::{self, Edit};
 use crate::error::{Error, Result};
-use crate::workspace::{Neighbours, Snapshot, links, normalize};
+use crate::workspace::{Neighbours, Snapshot, file_name, links, normalize};
 use botchart::outline::{
     Declaration, Outline, Pointer, ROOT, Scope, Section, Uses, child, entries, get, items, key,
     texts, within, word,
@@ -26,7 +26,7 @@ pub(crate) struct Fitted {
 
 /// How a declaration of the copy stands to the file's of that name.
 #[derive(Clone, Copy, PartialEq)]
-enum Likeness {
+enum Similarity {
     Same,
     /// It differs, but the game or the other bots know both as one thing.
     Shared,
@@ -43,7 +43,7 @@ pub(crate) fn copy(files: &Snapshot, file: &Path, selection: &[Pointer]) -> Resu
     let inner: Vec<String> =
         Declaration::all_in(&document).into_iter().filter(is_copied).map(|it| it.name).collect();
     inherited.retain(|it| it.section != Section::Meters || !inner.contains(&it.name));
-    let mut copy = document::copy(&document, &files.site(file), selection, inherited)?;
+    let mut copy = document::copy(&document, &files.resolver(file), selection, inherited)?;
     let libraries = scope.libraries_of(&Uses::of(&copy));
     if !libraries.is_empty() {
         copy[key::USE] = libraries.into();
@@ -92,10 +92,10 @@ impl Fitting<'_> {
         for library in items(&libraries).iter().rev().filter_map(Value::as_str) {
             let path = normalize(&self.file.with_file_name(library));
             let own = declared(&path, self.files).1;
-            let likenesses: Vec<_> = own.iter().map(|own| likeness(own, known)).collect();
+            let similarities: Vec<_> = own.iter().map(|own| similarity(own, known)).collect();
             let is_listed = texts(&document[key::USE]).any(|listed| listed == library);
-            if likenesses.contains(&None)
-                && !likenesses.contains(&Some(Likeness::Other))
+            if similarities.contains(&None)
+                && !similarities.contains(&Some(Similarity::Other))
                 && !is_listed
             {
                 // Later libraries override earlier ones, and the file keeps what it has.
@@ -136,8 +136,9 @@ impl Fitting<'_> {
             // A pasted state has meters of its own.
             let is_inner = |at: &str| within(at, &child(ROOT, key::STATES));
             let differs = |it: &&Declaration| {
-                likeness(it, known)
-                    .is_some_and(|likeness| likeness == Likeness::Other || is_inner(&it.pointer))
+                similarity(it, known).is_some_and(|similarity| {
+                    similarity == Similarity::Other || is_inner(&it.pointer)
+                })
             };
             let Some(Declaration { pointer: at, name: old, .. }) = own.iter().find(differs) else {
                 return Ok(());
@@ -168,10 +169,10 @@ impl Fitting<'_> {
 
     fn drop_known(&mut self, known: &[Declaration], brought: &[Declaration]) {
         for own in Declaration::all_in(&self.fitted.copy) {
-            let in_library = likeness(&own, brought).filter(|it| *it == Likeness::Same);
-            let Some(likeness) = likeness(&own, known).or(in_library) else { continue };
+            let in_library = similarity(&own, brought).filter(|it| *it == Similarity::Same);
+            let Some(similarity) = similarity(&own, known).or(in_library) else { continue };
             pointer::remove(&mut self.fitted.copy, &own.pointer);
-            if likeness == Likeness::Same {
+            if similarity == Similarity::Same {
                 continue;
             }
             let Declaration { section, name, value, pointer: at, .. } = own;
@@ -212,23 +213,23 @@ fn declared(path: &Path, files: &Snapshot) -> (Scope, Vec<Declaration>) {
 }
 
 /// None if the name is free.
-fn likeness(
+fn similarity(
     Declaration { section, name, value: own, .. }: &Declaration,
     known: &[Declaration],
-) -> Option<Likeness> {
+) -> Option<Similarity> {
     let competes = |other: Section| other == *section || other.is_value() && section.is_value();
     let Declaration { section: other_section, value: other, .. } =
         known.iter().find(|it| it.name == *name && competes(it.section))?;
     let grade = |is_same: bool, is_shared: bool| match (is_same, is_shared) {
-        (true, _) => Likeness::Same,
-        (_, true) => Likeness::Shared,
-        _ => Likeness::Other,
+        (true, _) => Similarity::Same,
+        (_, true) => Similarity::Shared,
+        _ => Similarity::Other,
     };
     let agree_on =
         |keys: &[&str]| keys.iter().all(|key| setting(&own[key]) == setting(&other[key]));
     Some(match section {
-        _ if other_section != section => Likeness::Other,
-        Section::Variables if !agree_on(&[key::TYPE, key::ROLE]) => Likeness::Other,
+        _ if other_section != section => Similarity::Other,
+        Section::Variables if !agree_on(&[key::TYPE, key::ROLE]) => Similarity::Other,
         Section::Variables => grade(
             agree_on(&[key::DEFAULT, key::PUBLISHED, key::GROUP]),
             own[key::ROLE] == word::INPUT || own[key::ROLE] == word::OUTPUT || name.contains('.'),

@@ -1,11 +1,11 @@
 //! Renames a declaration in every file.
 
-use super::index::{Documents, Project, file_name};
+use super::aliases;
+use super::index::{Documents, Project};
 use super::link::{Place, Use, parts};
-use super::twins;
 use crate::document::pointer;
 use crate::error::{Error, Result};
-use crate::workspace::{Neighbours, Snapshot};
+use crate::workspace::{Neighbours, Snapshot, file_name};
 use botchart::format::{Content, Shape, is_machine_file, key_at};
 use botchart::outline::{
     NameKind, Pointer, Section, TextAt, all_texts, child, get, items, matches_event, names, split,
@@ -96,7 +96,7 @@ fn is_taken(project: &Project, (file, at): &Place, name: &str) -> bool {
 
 /// How often machines declare something, and perhaps use it. It grows when a new name meets another file's.
 fn count_uses(project: &Project, place: &Place, with_uses: bool) -> usize {
-    let uses = project.uses_of(&twins::in_bots(project, place)).into_iter();
+    let uses = project.uses_of(&aliases::in_bots(project, place)).into_iter();
     let is_declaration = |at: &Use| {
         at.span.is_none()
             && key_at(&at.pointer).is_none_or(|(key, _)| key.names != Some(Content::Variable))
@@ -150,7 +150,7 @@ fn allowances(project: &Project, files: &[&PathBuf], name: &str) -> impl Iterato
 /// A transition that took an event by a wildcard, such as `hit.*`, goes on taking it.
 fn follow_wildcards(project: &Project, event: &Place, new: &str, rewritten: &mut Rewritten) {
     let old = split(&event.1).1;
-    let declared = twins::in_project(project, event);
+    let declared = aliases::in_project(project, event);
     let bots = project.bots.iter().filter(|bot| declared.iter().any(|it| bot.uses(&it.0)));
     for file in bots.flat_map(|bot| bot.files()).collect::<BTreeSet<_>>() {
         let document = project.document(file);

@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 /// A check that is done in this time is shown in the frame that asked for it.
-const PATIENCE: Duration = Duration::from_millis(4);
+const WAIT: Duration = Duration::from_millis(4);
 const STACK_BYTES: usize = 8 << 20;
 
 /// What the checker has found out about a file.
@@ -42,7 +42,7 @@ impl Review {
     }
 
     /// Whether a variable is worth showing. A game's vocabulary has many inputs that one machine never reads.
-    pub(crate) fn cares_for(&self, variable: &Variable) -> bool {
+    pub(crate) fn is_relevant(&self, variable: &Variable) -> bool {
         variable.role != Role::Input || self.used.contains(&variable.origin.pointer)
     }
 
@@ -93,14 +93,13 @@ impl Reviewer {
                 .spawn(work)
                 .ok()
                 .map(|_| receiver);
-            is_new |= self.receive(PATIENCE);
+            is_new |= self.receive(WAIT);
         }
         is_new
     }
 
-    fn receive(&mut self, patience: Duration) -> bool {
-        let Some(result) = self.pending.as_ref().map(|pending| pending.recv_timeout(patience))
-        else {
+    fn receive(&mut self, wait: Duration) -> bool {
+        let Some(result) = self.pending.as_ref().map(|pending| pending.recv_timeout(wait)) else {
             return false;
         };
         if !matches!(result, Err(RecvTimeoutError::Timeout)) {

@@ -87,21 +87,21 @@ impl Breakpoint {
         let state = &outline.states[outline.with_identity(&self.identity).or(by_path)?].pointer;
         let Trigger::Transition(_, index) = self.trigger else { return Some(state.clone()) };
         let list = items(&get(document, state)[key::TRANSITIONS]);
-        let likeness = |place: &usize| {
+        let similarity = |place: &usize| {
             let shared =
                 entries(&self.written).filter(|(key, value)| list[*place].get(key) == Some(value));
             (list[*place] == self.written, shared.count(), *place == index)
         };
         let best = (0..list.len())
-            .max_by_key(likeness)
-            .filter(|best| likeness(best) > (false, 0, false))?;
+            .max_by_key(similarity)
+            .filter(|best| similarity(best) > (false, 0, false))?;
         Some(item(state, key::TRANSITIONS, best))
     }
 
     /// Notes what its state or transition is called in a document now.
     pub(crate) fn follow(&mut self, document: &Value, outline: &Outline) {
         let Some(at) = self.pointer(document, outline) else { return };
-        let Some(state) = outline.around(&at).map(|state| &outline.states[state]) else { return };
+        let Some(state) = outline.state_around(&at) else { return };
         self.identity = state.identity().to_owned();
         match &mut self.trigger {
             Trigger::Enter(path) | Trigger::Exit(path) => path.clone_from(&state.path),

@@ -35,7 +35,7 @@ impl Overlay {
         let before = Outline::new(&running);
         let place = |origin: &Origin| {
             let pointer = Some(&origin.pointer).filter(|_| *origin.file == *name)?;
-            let Some(old) = before.around(pointer).map(|state| &before.states[state]) else {
+            let Some(old) = before.state_around(pointer) else {
                 return Some(pointer.into());
             };
             let now = &outline.states[outline.with_identity(old.identity())?].pointer;
@@ -88,6 +88,7 @@ impl Overlay {
 
     /// Why the transition at a pointer fired on the shown tick, or why not.
     pub(crate) fn explain(&self, live: &Live, pointer: &str) -> Option<String> {
+        as_transition(pointer)?;
         let trace = live.trace.as_ref().filter(|trace| trace.machine == self.machine)?;
         let active = trace.active();
         // A file that is used twice has each transition twice. The one in an active state is the one of interest.
@@ -141,10 +142,10 @@ impl Overlay {
         };
         let states = self.machine.states();
         for state in trace.active().into_iter().map(|state| &states[state.index()]) {
-            let mut lineage =
+            let mut ancestors =
                 std::iter::successors(Some(state), |state| Some(&states[state.parent?.index()]));
-            let Some((shown, place)) =
-                lineage.find_map(|above| Some((above.id, exact(&self.states[above.id.index()])?)))
+            let Some((shown, place)) = ancestors
+                .find_map(|above| Some((above.id, exact(&self.states[above.id.index()])?)))
             else {
                 continue;
             };

@@ -26,7 +26,7 @@ pub(crate) enum Move {
 
 /// What the bot is like at the end of the script.
 #[derive(Default)]
-pub(crate) struct Standing {
+pub(crate) struct Status {
     pub values: Map<String, Value>,
     pub tasks: Vec<String>,
     pub actions: Vec<String>,
@@ -38,7 +38,7 @@ pub(crate) struct Standing {
 
 pub(crate) struct Trial {
     pub live: Live,
-    pub standing: Standing,
+    pub status: Status,
     pub is_playing: bool,
     lines: Vec<Line>,
     /// Whether the last line is a slider's move that is still going on.
@@ -49,7 +49,7 @@ impl Trial {
     pub(crate) fn new(machine: &Machine) -> Self {
         let mut trial = Self {
             live: Live::new(machine),
-            standing: Standing::default(),
+            status: Status::default(),
             is_playing: false,
             lines: Vec::new(),
             is_adjusting: false,
@@ -98,7 +98,7 @@ impl Trial {
 
     /// Whether time can be stepped no further.
     pub(crate) fn is_full(&self) -> bool {
-        self.standing.ticks >= MAX_TICKS
+        self.status.ticks >= MAX_TICKS
     }
 
     pub(crate) fn end_adjusting(&mut self) {
@@ -115,35 +115,34 @@ impl Trial {
     }
 
     pub(crate) fn replay(&mut self, machine: &Machine) {
-        let (mut live, mut standing, mut options) =
-            (Live::new(machine), Standing::default(), Options::default());
+        let (mut live, mut status, mut options) =
+            (Live::new(machine), Status::default(), Options::default());
         options.trace = true;
         let total: u64 = self.lines.iter().map(|line| u64::from(line.ticks)).sum();
         let look = |moment: Moment, stage: &Stage| match moment {
             Moment::Tick { .. } if stage.ticks() + SHOWN_TICKS > total => live.show(stage.trace()),
-            Moment::Line { .. } => standing.note(stage),
+            Moment::Line { .. } => status.note(stage),
             _ => {}
         };
-        standing.problems = Script::new("trial", self.lines.clone())
+        status.problems = Script::new("trial", self.lines.clone())
             .play_with(machine, &Snapshot::default(), &options, look)
             .problems;
         live.bot = Some("The bot on trial".to_owned());
-        (self.live, self.standing) = (live, standing);
+        (self.live, self.status) = (live, status);
     }
 
     /// What was done, with the states and outputs that it led to as expectations.
     pub(crate) fn script(&self) -> String {
-        let lines = self.lines.iter().cloned().zip(&self.standing.expectations).map(
-            |(mut line, expect)| {
+        let lines =
+            self.lines.iter().cloned().zip(&self.status.expectations).map(|(mut line, expect)| {
                 line.expect = Some(expect.clone());
                 line
-            },
-        );
+            });
         Script::new("trial", lines).to_string()
     }
 }
 
-impl Standing {
+impl Status {
     fn note(&mut self, stage: &Stage) {
         self.values = stage
             .variables()

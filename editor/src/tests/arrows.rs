@@ -3,8 +3,7 @@
 use super::desk::Desk;
 use crate::ExportFormat;
 use crate::canvas::View;
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use crate::document::Edit;
 use crate::workspace::Workspace;
 use botchart::{Machine, ReferenceKind};

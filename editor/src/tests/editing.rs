@@ -1,8 +1,7 @@
 //! Edits to the tree of states.
 
 use super::desk::{AIM, DEAD, Desk, FIGHT, IDLE, sentry};
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use crate::document::Edit;
 use botchart::script::{Options, Outcome, Script};
 use botchart::{Bindings, Bot, Machine};

@@ -2,8 +2,7 @@
 
 use super::desk::{AIM, DEAD, Desk, FIGHT, sentry};
 use crate::Editor;
-use crate::commands::Command;
-use crate::commands::{Action, FileAction};
+use crate::commands::{Action, Command, FileAction};
 use crate::document::Edit;
 use botchart::format::to_text as format;
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};

@@ -1,8 +1,7 @@
 //! The side panel.
 
 use super::desk::{DEAD, Desk, IDLE, SHOOT, shipped};
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use crate::document::{Edit, Subject};
 use crate::project::templates;
 use crate::{Editor, EditorEvent};
@@ -212,7 +211,7 @@ fn every_part_of_every_shipped_machine_has_a_form() {
             desk.settle();
         }
         for pointer in pointers {
-            desk.editor().perform(Edit::Select(pointer.clone().into()).into());
+            desk.editor().perform(Edit::Select(pointer.clone()).into());
             desk.window.step();
             for node in desk.window.root().children_recursive().map(|node| node.accesskit_node()) {
                 let label = node.label().unwrap_or_default();
@@ -258,7 +257,7 @@ fn a_slider_names_just_the_running_params_that_it_decides() {
     desk.editor().set_live(Some(crate::Live::new(&running)));
     let given = Pointer::from("/root/states/0/params/pace");
     for (file, edit, expected) in [
-        ("body.json", Edit::Set(given.clone().into(), 3.into()), ("body.left.pace", 3)),
+        ("body.json", Edit::Set(given.clone(), 3.into()), ("body.left.pace", 3)),
         ("legs.json", Edit::Set("/vars/pace/default".into(), 4.into()), ("body.right.pace", 4)),
         ("body.json", Edit::Remove(given), ("body.left.pace", 4)),
     ] {

@@ -1,8 +1,7 @@
 //! Text that is meant for a field never becomes commands.
 
 use super::desk::{DEAD, Desk, IDLE, sentry};
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use crate::document::Edit;
 use egui::{Key, Modifiers, ViewportCommand, ViewportEvent, ViewportId};
 use egui_kittest::kittest::Queryable;

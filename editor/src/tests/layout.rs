@@ -1,11 +1,11 @@
 //! Measures charts: nothing overlaps, and no arrow runs through a box.
 
 use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
-use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
+use crate::chart::{Chart, Marks, Palette, Picture, Surface, Type};
 use crate::commands::Command;
 use crate::document::Edit;
 use crate::workspace::{Listing, Snapshot};
-use botchart::outline::{Lookup, Pointer};
+use botchart::outline::{Pointer, ResolvedOutline};
 use egui::{Color32, FontId, Pos2, Rect, Stroke};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ pub(super) fn machines(folder: &Path) -> Vec<PathBuf> {
 /// Notes where each text falls, in egui's real fonts.
 struct Labels<'a>(&'a egui::Ui, Vec<(String, Rect)>);
 
-impl Ink for Labels<'_> {
+impl Surface for Labels<'_> {
     fn rect(&mut self, _: Rect, _: f32, _: Color32, _: Stroke) {}
     fn line(&mut self, _: &[Pos2], _: Stroke) {}
     fn triangle(&mut self, _: [Pos2; 3], _: Color32) {}
@@ -47,7 +47,7 @@ impl Ink for Labels<'_> {
 fn faults(chart: &Chart) -> Vec<String> {
     let mut labels = Vec::new();
     egui_kittest::Harness::new_ui(|ui| {
-        let mut ink = Labels(ui, Vec::new());
+        let mut surface = Labels(ui, Vec::new());
         Picture {
             chart,
             palette: &Palette::DARK,
@@ -55,8 +55,8 @@ fn faults(chart: &Chart) -> Vec<String> {
             zoom: 1.0,
             visible: Rect::EVERYTHING,
         }
-        .draw(&mut ink);
-        labels = ink.1;
+        .draw(&mut surface);
+        labels = surface.1;
     });
     let overlap = |a: Rect, b: Rect| a.shrink(0.5).intersects(b);
     let mut faults = Vec::new();
@@ -121,7 +121,7 @@ fn faults(chart: &Chart) -> Vec<String> {
 }
 
 fn chart_of(document: &Value) -> Chart {
-    Chart::of(document, &Lookup::alone(document))
+    Chart::of(document, &ResolvedOutline::alone(document))
 }
 
 #[test]
@@ -181,18 +181,15 @@ fn random_charts_have_no_overlaps() {
             );
         }
         for _ in 0..25 {
-            Edit::Connect {
-                source: states[below(16)].clone().into(),
-                target: states[below(16)].clone().into(),
-            }
-            .apply(&mut document, &Lookup::alone)
-            .unwrap();
+            Edit::Connect { source: states[below(16)].clone(), target: states[below(16)].clone() }
+                .apply(&mut document, &ResolvedOutline::alone)
+                .unwrap();
         }
         if round % 2 == 1 {
             let places = states
                 .iter()
                 .map(|state| (state.clone(), egui::pos2(below(300) as f32, below(300) as f32)));
-            Edit::Place(places.collect()).apply(&mut document, &Lookup::alone).unwrap();
+            Edit::Place(places.collect()).apply(&mut document, &ResolvedOutline::alone).unwrap();
         }
         assert_eq!(faults(&chart_of(&document)), [""; 0], "{document}");
     }
@@ -203,7 +200,7 @@ fn arrows_between_boxes_that_are_far_apart_still_go_around() {
     let mut document = sentry();
     let places = [(IDLE, 0.0), (FIGHT, 10_000.0), (DEAD, 20_000.0)];
     let places = places.map(|(state, at)| (state.into(), egui::pos2(at, at)));
-    Edit::Place(places.to_vec()).apply(&mut document, &Lookup::alone).unwrap();
+    Edit::Place(places.to_vec()).apply(&mut document, &ResolvedOutline::alone).unwrap();
     assert_eq!(faults(&chart_of(&document)), [""; 0]);
 }
 

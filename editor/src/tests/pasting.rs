@@ -1,8 +1,7 @@
 //! What is pasted goes on meaning what it meant, whatever names the file has.
 
 use super::desk::Desk;
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use serde_json::{Value, json};
 
 const FIRST: &str = "/root/states/0";

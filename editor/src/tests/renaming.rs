@@ -1,8 +1,7 @@
 //! Trap 17: a rename updates every reference, in expressions and in other files, as one step of undo.
 
 use super::desk::Desk;
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use botchart::outline::{Declaration, Outline, child, entries, items};
 use serde_json::{Value, json};
 
@@ -494,7 +493,7 @@ fn the_shipped_scripts_pass_after_any_rename() {
         let module = pointer.strip_prefix("/vars/").and_then(|name| name.rsplit_once('.'));
         let name = module.map_or("größe".to_owned(), |(module, _)| format!("{module}.größe"));
         editor.open(path);
-        editor.perform(Action::Rename { target: pointer.clone().into(), name });
+        editor.perform(Action::Rename { target: pointer.clone(), name });
         assert!(editor.has_unsaved_edits(), "{pointer} in {} was refused", path.display());
         editor.save_all();
         for script in scripts.iter().map(|script| copy_of(script)) {
@@ -505,4 +504,15 @@ fn the_shipped_scripts_pass_after_any_rename() {
         editor.perform(Command::Undo.into());
         editor.save_all();
     }
+}
+
+#[test]
+fn a_recording_beside_a_machine_is_not_taken_for_its_script() {
+    let mut desk = Desk::sentry();
+    let recording = "{\"kind\":\"recording\"}\n{\"set\":{\"sees\":true}}\n";
+    std::fs::write(desk.path("sentry.fight.jsonl"), recording).unwrap();
+    desk.act(Action::Rename { target: "/vars/sees".into(), name: "spots".to_owned() });
+    desk.act(Command::SaveAll);
+    assert!(desk.text("sentry.json").contains("spots"));
+    assert_eq!(desk.text("sentry.fight.jsonl"), recording);
 }

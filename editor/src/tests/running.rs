@@ -2,8 +2,7 @@
 
 use super::desk::{Desk, FIGHT, IDLE, SHOOT};
 use crate::chart::{Mark, Marks};
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use crate::document::Edit;
 use crate::running::Move;
 use crate::{EditorEvent, Live};

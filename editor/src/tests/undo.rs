@@ -2,8 +2,7 @@
 
 use super::desk::sentry;
 use crate::Editor;
-use crate::commands::Action;
-use crate::commands::Command;
+use crate::commands::{Action, Command};
 use crate::document::Edit;
 use botchart::format::to_text as format;
 use botchart::outline::{Outline, child};

@@ -48,17 +48,17 @@ pub(crate) fn is_draft(ctx: &Context, id: Id) -> bool {
 }
 
 /// Gives widgets ids that do not depend on what stands before them, where a problem may appear at any time.
-pub(crate) fn steady<R>(ui: &mut Ui, id: Id, add: impl FnOnce(&mut Ui) -> R) -> R {
-    ui.scope_builder(egui::UiBuilder::new().scope_id(id.with("steady")), add).inner
+pub(crate) fn with_id<R>(ui: &mut Ui, id: Id, add: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.scope_builder(egui::UiBuilder::new().scope_id(id.with("stable")), add).inner
 }
 
 pub(crate) fn dim(ui: &mut Ui, text: impl Into<String>) -> Response {
     ui.add(egui::Label::new(RichText::new(text).color(Palette::of(ui).dim)).wrap())
 }
 
-/// A small button whose sign stands for these words.
-pub(crate) fn sign(ui: &mut Ui, sign: impl Into<RichText>, words: &str) -> bool {
-    ui.add(egui::Button::new(sign.into()).frame_when_inactive(false))
+/// A small button whose icon stands for these words.
+pub(crate) fn icon_button(ui: &mut Ui, icon: impl Into<RichText>, words: &str) -> bool {
+    ui.add(egui::Button::new(icon.into()).frame_when_inactive(false))
         .accessible_name(words)
         .on_hover_text(words)
         .clicked()
@@ -101,22 +101,16 @@ pub(crate) fn entry(ui: &mut Ui, name: &str, detail: &str, is_selected: bool) ->
 
 /// A row of colours to give these boxes.
 pub(crate) fn color_picker(ui: &mut Ui, boxes: &[Pointer]) -> Option<Edit> {
-    let choices = COLORS
-        .iter()
-        .map(|(name, color)| (Some(*name), *color))
-        .chain([(None, Palette::of(ui).title)]);
+    let choices = COLORS.iter().map(|(name, color)| (Some(*name), *color));
+    let choices = choices.chain([(None, Palette::of(ui).title)]);
     let mut picked = None;
     ui.horizontal(|ui| {
         ui.spacing_mut().interact_size = Vec2::splat(16.0);
         for (name, color) in choices {
             let label = name.unwrap_or("no colour");
+            let button = egui::Button::new(()).fill(color).min_size(Vec2::splat(16.0));
             if ui
-                .add(
-                    egui::Button::new(())
-                        .fill(color)
-                        .min_size(Vec2::splat(16.0))
-                        .corner_radius(8.0),
-                )
+                .add(button.corner_radius(8.0))
                 .accessible_name(label)
                 .on_hover_text(label)
                 .clicked()

@@ -25,11 +25,11 @@ pub(crate) enum PickerResponse<A> {
 }
 
 impl<A> Picker<A> {
-    pub(crate) fn list(title: &str, choices: Vec<Choice<A>>) -> Self {
+    pub(crate) fn list(title: &str, choices: impl IntoIterator<Item = Choice<A>>) -> Self {
         Self {
             title: title.to_owned(),
             text: String::new(),
-            choices,
+            choices: choices.into_iter().collect(),
             answer: None,
             chosen: 0,
             is_new: true,
@@ -76,11 +76,11 @@ impl<A> Picker<A> {
             inner.set_style(ui.style().clone());
             self.contents(inner, id.with("text"))
         });
-        let is_dismissed = shown.should_close();
-        shown.inner.map_or(
-            if is_dismissed { PickerResponse::Cancelled } else { PickerResponse::Waiting },
-            |action| PickerResponse::Picked(action),
-        )
+        match (shown.should_close(), shown.inner) {
+            (_, Some(action)) => PickerResponse::Picked(action),
+            (true, None) => PickerResponse::Cancelled,
+            (false, None) => PickerResponse::Waiting,
+        }
     }
 
     fn contents(&mut self, ui: &mut Ui, id: Id) -> Option<A> {
@@ -95,11 +95,8 @@ impl<A> Picker<A> {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         note_draft(ui, id);
-        if ui
-            .add(TextEdit::singleline(&mut self.text).id(id).desired_width(f32::INFINITY))
-            .accessible_name(format!("{}: text", self.title))
-            .changed()
-        {
+        let field = TextEdit::singleline(&mut self.text).id(id).desired_width(f32::INFINITY);
+        if ui.add(field).accessible_name(format!("{}: text", self.title)).changed() {
             self.chosen = 0;
         }
         if let Some(answer) = &self.answer {

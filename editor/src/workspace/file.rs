@@ -8,7 +8,7 @@ use botchart::{Problem, Problems, files};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(pub(super) u64);
 
 pub(crate) struct File {
@@ -27,6 +27,14 @@ pub(crate) struct File {
     document: Value,
     saved: Option<Value>,
     is_dirty: bool,
+}
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(crate) fn file_stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The document of a text. An empty text has none yet.
@@ -76,7 +84,7 @@ impl File {
     }
 
     pub(crate) fn name(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        file_name(&self.path)
     }
 
     pub(crate) fn document(&self) -> Option<&Value> {
@@ -134,7 +142,7 @@ impl File {
             .as_ref()
             .filter(|_| text::is_script(&self.path) || botchart::format::is_scenario(document));
         let text = written
-            .map(|written| text::respell(&self.path, written, document))
+            .map(|written| text::replace_strings(&self.path, written, document))
             .filter(|text| {
                 parse(&self.path, text).is_ok_and(|read| read.as_ref() == Some(document))
             })

@@ -4,14 +4,14 @@ mod file;
 pub(crate) mod links;
 mod listing;
 mod neighbours;
-mod shelf;
+mod recovery_folder;
 mod snapshot;
 mod storage;
 mod text;
 mod writer;
 
 pub(crate) use botchart::files::normalize;
-pub(crate) use file::{File, FileId};
+pub(crate) use file::{File, FileId, file_name, file_stem};
 pub(crate) use links::relative;
 pub(crate) use listing::Listing;
 pub(crate) use neighbours::Neighbours;

@@ -2,7 +2,7 @@
 
 use super::file::load;
 use super::normalize;
-use botchart::outline::Lookup;
+use botchart::outline::ResolvedOutline;
 use botchart::{Disk, Problem, Sources, files};
 use serde_json::Value;
 use std::collections::BTreeMap;
@@ -24,9 +24,12 @@ impl Snapshot {
         Self(others.chain([(path.to_owned(), document)]).collect())
     }
 
-    /// The [site](crate::document::Site) of the file at `path`.
-    pub(crate) fn site<'a>(&'a self, path: &'a Path) -> impl Fn(&Value) -> Lookup + 'a {
-        |document| Lookup::new(document, &path.to_string_lossy(), self)
+    /// The [resolver](crate::document::Resolver) of the file at `path`.
+    pub(crate) fn resolver<'a>(
+        &'a self,
+        path: &'a Path,
+    ) -> impl Fn(&Value) -> ResolvedOutline + 'a {
+        |document| ResolvedOutline::new(document, &path.to_string_lossy(), self)
     }
 
     pub(crate) fn check(&self, path: &Path) -> botchart::Checked {

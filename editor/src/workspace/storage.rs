@@ -1,7 +1,7 @@
 //! What the editor keeps between runs: the recent files, and copies of unsaved edits.
 
 use super::file::load;
-use super::shelf::Shelf;
+use super::recovery_folder::RecoveryFolder;
 use super::writer::Writer;
 use botchart::Problem;
 use botchart::outline::texts;
@@ -19,9 +19,9 @@ pub(crate) struct Storage {
 
 struct Kept {
     folder: PathBuf,
-    /// It is dropped before the shelf, which is so held until all is written.
+    /// Dropped before `copies`, so that their folder stays locked until all is written.
     writer: Writer,
-    shelf: Shelf,
+    copies: RecoveryFolder,
 }
 
 fn read(path: &Path) -> Option<Value> {
@@ -29,13 +29,13 @@ fn read(path: &Path) -> Option<Value> {
 }
 
 /// Where the copy of the file at `path` is kept.
-fn recovery_path(shelf: &Shelf, path: &Path) -> PathBuf {
+fn recovery_path(copies: &RecoveryFolder, path: &Path) -> PathBuf {
     // FNV-1a, because the name must be the same in every build.
     let bytes = path.as_os_str().as_encoded_bytes().iter();
     let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3)
     });
-    shelf.folder.join(format!("{hash:016x}.json"))
+    copies.folder.join(format!("{hash:016x}.json"))
 }
 
 impl Storage {
@@ -44,7 +44,7 @@ impl Storage {
         Self {
             recent: texts(&stored["files"]).map(PathBuf::from).collect(),
             kept: Some(Kept {
-                shelf: Shelf::take(&folder.join("recovery")),
+                copies: RecoveryFolder::take(&folder.join("recovery")),
                 writer: Writer::new(),
                 folder,
             }),
@@ -79,9 +79,9 @@ impl Storage {
     }
 
     pub(super) fn keep_recovery(&self, path: &Path, document: &Value) {
-        if let Some(Kept { shelf, writer, .. }) = &self.kept {
+        if let Some(Kept { copies, writer, .. }) = &self.kept {
             writer.write(
-                recovery_path(shelf, path),
+                recovery_path(copies, path),
                 json!({ "version": VERSION, "path": path.to_string_lossy(), "document": document }),
             );
         }
@@ -89,21 +89,22 @@ impl Storage {
 
     pub(super) fn recovery(&self, path: &Path) -> Option<Value> {
         let copy =
-            Some(recovery_path(&self.kept.as_ref()?.shelf, path)).filter(|copy| copy.exists())?;
+            Some(recovery_path(&self.kept.as_ref()?.copies, path)).filter(|copy| copy.exists())?;
         // It may be about to go.
         self.flush();
         Some(read(&copy)?["document"].take()).filter(Value::is_object)
     }
 
     pub(crate) fn forget_recovery(&self, path: &Path) {
-        if let Some(Kept { shelf, writer, .. }) = &self.kept {
-            writer.remove(recovery_path(shelf, path));
+        if let Some(Kept { copies, writer, .. }) = &self.kept {
+            writer.remove(recovery_path(copies, path));
         }
     }
 
     /// The files that have a recovery copy.
     pub(crate) fn recoverable(&self) -> Vec<PathBuf> {
-        let copies = self.kept.iter().flat_map(|kept| super::Listing::of(&kept.shelf.folder).files);
+        let copies =
+            self.kept.iter().flat_map(|kept| super::Listing::of(&kept.copies.folder).files);
         copies.filter_map(|copy| Some(PathBuf::from(read(&copy)?["path"].as_str()?))).collect()
     }
 }

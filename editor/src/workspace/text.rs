@@ -34,19 +34,19 @@ pub(super) fn format(path: &Path, document: &Value) -> String {
 }
 
 /// `text` with the keys and strings of `document` in place of its own, and all else as it was written.
-pub(super) fn respell(path: &Path, text: &str, document: &Value) -> String {
+pub(super) fn replace_strings(path: &Path, text: &str, document: &Value) -> String {
     let mut strings = Vec::new();
     collect(if is_script(path) { &document["lines"] } else { document }, &mut strings);
     let written = tokens(text).into_iter().filter(|token| token.kind == TokenKind::Text);
-    let (mut respelt, mut end) = (String::new(), 0);
+    let (mut replaced, mut end) = (String::new(), 0);
     for (token, new) in written.zip(strings) {
         if !serde_json::from_str(&text[token.span.clone()]).is_ok_and(|old: String| old == new) {
-            respelt += &text[end..token.span.start];
-            respelt += &Value::from(new).to_string();
+            replaced += &text[end..token.span.start];
+            replaced += &Value::from(new).to_string();
             end = token.span.end;
         }
     }
-    respelt + &text[end..]
+    replaced + &text[end..]
 }
 
 fn collect<'a>(value: &'a Value, strings: &mut Vec<&'a str>) {

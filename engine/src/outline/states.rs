@@ -116,6 +116,16 @@ impl Outline {
         outward(pointer).find_map(|prefix| self.at(prefix))
     }
 
+    /// What [`Self::at`] finds.
+    pub fn state_at(&self, pointer: &str) -> Option<&OutlineState> {
+        Some(&self.states[self.at(pointer)?])
+    }
+
+    /// What [`Self::around`] finds.
+    pub fn state_around(&self, pointer: &str) -> Option<&OutlineState> {
+        Some(&self.states[self.around(pointer)?])
+    }
+
     /// The state with this [identity](OutlineState::identity).
     pub fn with_identity(&self, identity: &str) -> Option<usize> {
         let by_uid = self.states.iter().position(|state| state.uid.as_deref() == Some(identity));
@@ -136,7 +146,7 @@ impl Outline {
     }
 
     /// The state itself, then its ancestors.
-    pub fn lineage(&self, state: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, state: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(state), |state| self.states[*state].parent)
     }
 }

@@ -1,7 +1,7 @@
 //! Draws a chart with egui's painter.
 
 use super::sketch::Sketch;
-use crate::chart::{Arrow, Ink, Picture, Type};
+use crate::chart::{Arrow, Picture, Surface, Type};
 use egui::emath::TSTransform;
 use egui::text::LayoutJob;
 use egui::{
@@ -65,7 +65,7 @@ impl Screen {
     }
 }
 
-impl Ink for Screen {
+impl Surface for Screen {
     fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke) {
         let (rect, radius) = (self.transform * rect, radius * self.transform.scaling);
         if 2.01 * radius >= rect.size().max_elem() {

@@ -12,20 +12,13 @@ const CONTEXT_LINES: usize = 4;
 pub(crate) fn banners(ui: &mut Ui, file: &File, actions: &mut Vec<Action>) {
     let mut banner = |text: String, choices: [(&str, FileAction); 2]| {
         let fill = Palette::of(ui).panel.lerp_to_gamma(Palette::of(ui).warning, 0.25);
-        Panel::top(choices[0].0).frame(egui::Frame::new().fill(fill).inner_margin(6)).show(
-            ui,
-            |ui| {
-                ui.horizontal_wrapped(|ui| {
-                    ui.label(text);
-                    actions.extend(
-                        choices
-                            .into_iter()
-                            .filter(|(label, _)| ui.button(*label).clicked())
-                            .map(|(_, action)| action.into()),
-                    );
-                });
-            },
-        );
+        let panel = Panel::top(choices[0].0).frame(egui::Frame::new().fill(fill).inner_margin(6));
+        let line = |ui: &mut Ui| {
+            ui.label(text);
+            let picked = choices.into_iter().filter(|(label, _)| ui.button(*label).clicked());
+            actions.extend(picked.map(|(_, action)| action.into()));
+        };
+        panel.show(ui, |ui| ui.horizontal_wrapped(line));
     };
     if file.has_conflict {
         let choices = [
@@ -55,23 +48,13 @@ pub(crate) fn show_fault(ui: &mut Ui, fault: &Problems, text: &str) {
             let (is_at_fault, skipped) =
                 (number == problem.line as usize, (problem.column as usize).saturating_sub(60));
             let line: String = line.chars().skip(skipped).take(120).collect();
-            ui.add(
-                egui::Label::new(
-                    RichText::new(format!("{number:>5}  {line}"))
-                        .monospace()
-                        .color(if is_at_fault { palette.text } else { palette.dim }),
-                )
-                .truncate(),
-            );
+            let line = RichText::new(format!("{number:>5}  {line}")).monospace();
+            let color = if is_at_fault { palette.text } else { palette.dim };
+            ui.add(egui::Label::new(line.color(color)).truncate());
             if is_at_fault {
+                let width = 7 + problem.column as usize - skipped;
                 ui.label(
-                    RichText::new(format!(
-                        "{:>width$}",
-                        "^",
-                        width = 7 + problem.column as usize - skipped
-                    ))
-                    .monospace()
-                    .color(palette.error),
+                    RichText::new(format!("{:>width$}", "^")).monospace().color(palette.error),
                 );
             }
         }

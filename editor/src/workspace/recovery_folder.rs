@@ -4,13 +4,13 @@ use super::Listing;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-pub(super) struct Shelf {
+pub(super) struct RecoveryFolder {
     pub folder: PathBuf,
     /// The system lets go of it in a crash too. `None` where the disk has no locks, or cannot be written.
     lock: Option<File>,
 }
 
-impl Shelf {
+impl RecoveryFolder {
     /// The first numbered folder in `parent` that no editor holds, with the copies of all that have ended.
     pub(super) fn take(parent: &Path) -> Self {
         let mut folders = (0_u64..).map(|number| parent.join(number.to_string()));
@@ -39,7 +39,7 @@ impl Shelf {
     }
 }
 
-impl Drop for Shelf {
+impl Drop for RecoveryFolder {
     /// Closing is not enough while a process that was just started shares the file.
     fn drop(&mut self) {
         self.lock.as_ref().map(File::unlock);

@@ -19,12 +19,19 @@ pub struct Target {
 
 /// An outline with its paths resolved.
 #[derive(Default)]
-pub struct Lookup {
-    /// The document's states, to which all indices here refer.
-    pub outline: Outline,
+pub struct ResolvedOutline {
+    outline: Outline,
     paths: StatePaths,
     /// For each state of the outline, its index among the loader's.
     loaded: Vec<Option<usize>>,
+}
+
+impl std::ops::Deref for ResolvedOutline {
+    type Target = Outline;
+
+    fn deref(&self) -> &Outline {
+        &self.outline
+    }
 }
 
 impl From<usize> for Target {
@@ -69,7 +76,7 @@ fn skeleton(document: &Value, outline: &Outline, index: usize, has_files: bool) 
     bare
 }
 
-impl Lookup {
+impl ResolvedOutline {
     /// Resolves a document that has no other files around it.
     pub fn alone(document: &Value) -> Self {
         Self::new(document, "machine.json", &[("", ""); 0])
@@ -143,9 +150,9 @@ impl Lookup {
 
     fn exact(&self, source: usize, path: &str) -> Option<Target> {
         let (found, states) = (self.paths.find(self.state(source)?, path)?, self.paths.states());
-        let mut lineage =
+        let mut ancestors =
             std::iter::successors(Some(found), |it| Some(&states[it.parent?.index()]));
-        let state = lineage.find_map(own_index).unwrap_or(0);
+        let state = ancestors.find_map(own_index).unwrap_or(0);
         let below = found.path.strip_prefix(&self.state(state)?.path)?.trim_start_matches('/');
         Some(Target { state, below: below.to_owned() })
     }
@@ -173,8 +180,8 @@ impl Lookup {
             return None;
         }
         if let Some(path) = texts(&value[key::INITIAL]).next() {
-            let mut lineage = outline.lineage(self.target(state, path)?.state);
-            return lineage.find(|above| outline.states[*above].parent == Some(state));
+            let mut ancestors = outline.ancestors(self.target(state, path)?.state);
+            return ancestors.find(|above| outline.states[*above].parent == Some(state));
         }
         own.children.iter().copied().find(|child| !outline.states[*child].is_history)
     }

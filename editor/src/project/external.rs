@@ -10,7 +10,7 @@ use botchart::syntax::{TokenKind, tokens};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-pub(super) struct Outside<'a> {
+pub(super) struct External<'a> {
     project: &'a Project,
     /// Where a scenario's machines are looked for last.
     folder: &'a Path,
@@ -21,12 +21,12 @@ pub(super) struct Outside<'a> {
 
 /// One file, where it speaks of one bot.
 struct Reader<'a, 'o> {
-    found: &'o mut Outside<'a>,
+    found: &'o mut External<'a>,
     file: &'a Path,
     bot: usize,
 }
 
-impl<'a> Outside<'a> {
+impl<'a> External<'a> {
     pub(super) fn new(project: &'a Project, folder: &'a Path) -> Self {
         Self { project, folder, links: Vec::new(), gaps: Vec::new() }
     }
@@ -102,8 +102,8 @@ impl<'a> Outside<'a> {
         let folders = file.parent().map(Path::to_owned).into_iter().chain(usual);
         let mut places =
             folders.chain([self.folder.to_owned()]).map(|it| normalize(&it.join(name)));
-        let namesakes = project.documents.keys().filter(|it| it.ends_with(name) && is_machine(it));
-        places.find(is_machine).map_or_else(|| namesakes.cloned().collect(), |path| vec![path])
+        let same_named = project.documents.keys().filter(|it| it.ends_with(name) && is_machine(it));
+        places.find(is_machine).map_or_else(|| same_named.cloned().collect(), |path| vec![path])
     }
 }
 

@@ -9,31 +9,31 @@ use std::hash::Hash;
 
 /// For each declaration, others of the same thing.
 #[derive(Default)]
-struct Twins(HashMap<Place, Vec<Place>>);
+struct Aliases(HashMap<Place, Vec<Place>>);
 
 /// `place`, and what the files of a bot declare as the same thing.
 pub(super) fn in_bots(project: &Project, place: &Place) -> HashSet<Place> {
-    Twins::in_bots(project).of(place)
+    Aliases::in_bots(project).of(place)
 }
 
 /// Also what other bots match with it by name: messages, and the variables that they read of each other.
 pub(super) fn in_project(project: &Project, place: &Place) -> HashSet<Place> {
-    let mut twins = Twins::in_bots(project);
-    twins.join_bots(project);
-    twins.of(place)
+    let mut aliases = Aliases::in_bots(project);
+    aliases.join_bots(project);
+    aliases.of(place)
 }
 
-impl Twins {
+impl Aliases {
     fn in_bots(project: &Project) -> Self {
-        let mut twins = Self::default();
+        let mut aliases = Self::default();
         let links = project
             .links()
             .filter(|link| !matches!(link.kind, ReferenceKind::State | ReferenceKind::Module));
         let (uses, declarations): (Vec<_>, Vec<_>) = links.partition(|it| it.from.span.is_some());
-        declarations.iter().for_each(|link| twins.join(link.from.place(), link.to.clone()));
+        declarations.iter().for_each(|link| aliases.join(link.from.place(), link.to.clone()));
         // One word may mean a declaration in each bot that has its file, or a field of several events.
-        twins.join_by::<&Use>(uses.iter().map(|link| (&link.from, link.to.clone())));
-        twins
+        aliases.join_by::<&Use>(uses.iter().map(|link| (&link.from, link.to.clone())));
+        aliases
     }
 
     fn join_bots(&mut self, project: &Project) {
