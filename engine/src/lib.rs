@@ -114,7 +114,7 @@ pub use catalog::{State, StateId, Transition, TransitionId};
 pub use change::{Change, Happening};
 pub use chart::{EventType, GameFunction, Origin, Role, StateKind, StateRole, Variable};
 pub use check::{Reference, ReferenceKind, StatePaths};
-pub use crowd::{Crowd, Fault, Intake, Job, Loss, LossKind, Snapshot, Spawn, exchange};
+pub use crowd::{Crowd, Fault, Intake, Job, Loss, LossKind, SavedBot, Snapshot, Spawn, exchange};
 pub use data::{Data, Var};
 pub use embedded::Embedded;
 pub use error::Error;
@@ -125,7 +125,7 @@ pub use machine::{Machine, Query};
 pub use model::schema;
 pub use problem::{Problem, Problems, Severity};
 pub use review::{Checked, check, resolve};
-pub use runtime::Kernels;
+pub use runtime::Executor;
 #[cfg(feature = "files")]
 pub use sources::Disk;
 pub use sources::Sources;

@@ -29,10 +29,9 @@ impl Chart {
         fact: Fact,
         shape: Shape,
     ) -> Place {
-        let Chart { facts, cells, columns, .. } = self;
+        let Chart { facts, cells, .. } = self;
         *facts.entry((owner, fact.clone())).or_insert_with(|| {
-            let place =
-                Place { cell: CellId(cells.len() as u32), shape, column: columns.add(shape) };
+            let place = Place { cell: CellId(cells.len() as u32), shape };
             let initial = Raw::wide(if shape == Shape::Wide { clock::LONG_AGO as u64 } else { 0 });
             let live_in = if fact.is_lasting() { StateIndex::ROOT } else { state };
             cells.push(Cell { owner, fact, source: 0, live_in, place, initial });
@@ -67,6 +66,11 @@ impl Chart {
 
 /// Code without its spaces, and a call without empty brackets, since neither is an edit.
 pub(super) fn compact(code: &str) -> String {
-    let words: String = syntax::tokens(code).into_iter().map(|token| &code[token.span]).collect();
-    words.trim_end_matches("()").to_owned()
+    let mut words: String = if code.contains(['"', '\'']) {
+        syntax::tokens(code).into_iter().map(|token| &code[token.span]).collect()
+    } else {
+        code.split_whitespace().collect()
+    };
+    words.truncate(words.trim_end_matches("()").len());
+    words
 }

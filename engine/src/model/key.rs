@@ -376,15 +376,20 @@ macro_rules! records {
             }
 
             impl Object for $record {
-                fn record(&self) -> Record {
-                    Record::$record
-                }
-
                 fn get(&self, key: &str) -> Given<'_> {
-                    $(if key == $record::$field.name {
+                    $(if key == const { $record::$field.name } {
                         return self.$field.given().under(&$record::$field);
                     })*
                     Given::Absent
+                }
+
+                fn for_each_ruled(&self, visit: &mut dyn FnMut(&'static Key, Given)) {
+                    $(if const { !$record::$field.rules.is_empty() } {
+                        match self.$field.given().under(&$record::$field) {
+                            Given::Absent if const { !$record::$field.may_be_needed() } => {}
+                            given => visit(&$record::$field, given),
+                        }
+                    })*
                 }
             }
         )*

@@ -39,7 +39,7 @@ records! {
         /// Whose transitions are asked first: a parent's or its children's.
         priority: Option<Priority> = key("Priority").default_word(Priority::DEFAULT.word()),
         /// Seconds between two thinks.
-        think: Option<f32> = THINK.common().rules(&[in_file(LIBRARY, "a library has no `think`")]),
+        think: Option<Formula> = THINK.common().rules(&[in_file(LIBRARY, "a library has no `think`")]),
         /// Codes of warnings to silence.
         allow: Vec<String> = ALLOW,
         /// A variant's values for its base's params.
@@ -216,7 +216,7 @@ records! {
             in_state(Not(&Is("choose", &["best"])), "`margin` needs `\"choose\": \"best\"`"),
         ]),
         /// Seconds between two thinks, here and inside.
-        think: Option<f32> = THINK.rules(&[NO_HISTORY]),
+        think: Option<Formula> = THINK.rules(&[NO_HISTORY]),
         /// The state to start in, or one for each layer. Without it, the first.
         initial: Option<Names> = key("Starts in").holds(Content::State).rules(&[
             in_state(All(&[Not(&HISTORY), Has("machine")]), FROM_ROOT),
@@ -439,7 +439,7 @@ impl Default for Priority {
 
 const NOTE: Key = key("Note").holds(Content::Comment).inert().also("comment description");
 const ALLOW: Key = key("Silenced").holds(Content::Warning).inert();
-const THINK: Key = key("Think every").bounds(&[Bound::least(
+const THINK: Key = number("Think every").bounds(&[Bound::least(
     0.0,
     "a think interval cannot be negative",
     "give seconds, or 0 for every tick",

@@ -76,7 +76,9 @@ pub(super) struct State {
     /// The state as written, and then the root of its sub-machine.
     pub(super) parts: Vec<Part>,
     pub(super) transitions: Vec<usize>,
-    pub(super) think: f64,
+    pub(super) think: Think,
+    /// With its scope.
+    pub(super) think_formula: Option<(Expr, usize)>,
     pub(super) task: Option<Expr>,
     pub(super) commit: Option<Expr>,
     pub(super) cooldown: Option<Expr>,
@@ -247,5 +249,18 @@ impl Chart {
             Kind::Parallel => children.all(|layer| is_final(layer) || self.can_complete(layer)),
             _ => children.any(is_final),
         }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Think {
+    Every(f64),
+    /// By the formula of that state.
+    ByFormulaOf(usize),
+}
+
+impl Default for Think {
+    fn default() -> Think {
+        Think::Every(0.0)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use botchart::{Bot, BotId, Crowd, Entity, Event, Kernels, Machine, Spawn, Value};
+use botchart::{Bot, BotId, Crowd, Entity, Event, Executor, Machine, Spawn, Value};
 
 use super::{Life, Plan, Transcript, View};
 use crate::game::Game;
@@ -10,8 +10,8 @@ use crate::game::Game;
 /// How to run a crowd. Only an upset with an edited machine may change what happens.
 #[derive(Clone, Default)]
 pub struct Setup {
-    /// The CPU path, if not the best one.
-    pub kernels: Option<Kernels>,
+    /// How it is run, if not as it chooses.
+    pub executor: Option<Executor>,
     /// With more than one, ticks in parallel.
     pub threads: usize,
     /// Runs the blocks as jobs, last first.
@@ -31,6 +31,7 @@ impl std::fmt::Display for Setup {
         let upset = self.upsets.first().map(|(tick, upset)| match upset {
             Upset::Reload(_) => format!("reloaded from tick {tick}"),
             Upset::Restore(_) => format!("restored from tick {tick}"),
+            Upset::Transfer => format!("with its bots taken out and put back from tick {tick}"),
             Upset::Rollback => format!("rolled back from tick {tick}"),
         });
         let flags = [
@@ -41,8 +42,8 @@ impl std::fmt::Display for Setup {
         ];
         let flags = flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1.to_owned());
         let traits: Vec<String> = self
-            .kernels
-            .map(|kernels| format!("{kernels:?}"))
+            .executor
+            .map(|executor| format!("{executor:?}"))
             .into_iter()
             .chain(flags)
             .chain(upset)
@@ -60,6 +61,8 @@ pub enum Upset {
     Restore(Machine),
     /// Ticks on for a while, then goes back to a copy.
     Rollback,
+    /// Takes every bot out and puts it back into another slot, by turns as it is, as text and compact.
+    Transfer,
 }
 
 /// Plays each followed bot as a [`Bot`], reloading `edit` before its tick.
@@ -81,6 +84,7 @@ pub fn play_alone(machine: &Machine, plan: &Plan, edit: Option<(u32, &Machine)>)
             let (inputs, events) = orders(bot.crowd().machine(), plan, life, tick);
             inputs.into_iter().for_each(|(input, value)| bot.set(input, value).expect("an input"));
             events.iter().for_each(|event| bot.send(event).expect("an event"));
+            bot.set_time_scale(plan.time_scale(life.entity, tick)).expect("a scale");
             bot.tick(&mut game, plan.dt(tick));
             views.push(view(bot.crowd(), bot.id(), &mut game));
         }
@@ -163,8 +167,8 @@ impl<'a> Stage<'a> {
         for (_, upset) in self.setup.upsets.iter().filter(|(at, _)| *at == tick) {
             self.upset(upset);
         }
-        if let Some(kernels) = self.setup.kernels {
-            self.crowd.set_kernels(kernels);
+        if let Some(executor) = self.setup.executor {
+            self.crowd.set_executor(executor);
         }
         self.replace_bots(tick);
         if self.setup.watched {
@@ -184,6 +188,22 @@ impl<'a> Stage<'a> {
                 self.crowd
                     .restore(&mut self.game, &serde_json::from_str(&text).expect("a snapshot"))
                     .expect("a restore");
+            }
+            Upset::Transfer => {
+                let taken: Vec<_> =
+                    self.ids.values().map(|&bot| self.crowd.take(bot).expect("a bot")).collect();
+                for (index, (id, saved)) in self.ids.values_mut().zip(taken).enumerate() {
+                    let through_text = |saved| {
+                        serde_json::from_str(&serde_json::to_string(&saved).expect("text"))
+                            .expect("a bot")
+                    };
+                    let saved = match index % 3 {
+                        0 => saved,
+                        1 => through_text(saved),
+                        _ => through_text(saved.compact()),
+                    };
+                    *id = self.crowd.insert(&mut self.game, &saved).expect("room for it");
+                }
             }
             Upset::Rollback => {
                 let (saved, mut game) = (self.crowd.clone(), self.game.clone());
@@ -214,6 +234,9 @@ impl<'a> Stage<'a> {
         for life in self.lives.iter().filter(|life| life.spans(tick)) {
             let bot = self.ids[&life.entity];
             let (inputs, events) = orders(self.crowd.machine(), self.plan, life, tick);
+            self.crowd
+                .set_time_scale(bot, self.plan.time_scale(life.entity, tick))
+                .expect("a scale");
             let old = column.map(|x| self.crowd.get(bot, x).expect("an input"));
             inputs
                 .into_iter()

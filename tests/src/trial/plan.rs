@@ -88,6 +88,13 @@ impl Plan {
         Dice::new(&[self.seed, 2, tick.into()]).pick(rates)
     }
 
+    /// How fast time passes for a bot on a tick. In a third of all plans some bots are slowed, hurried or stopped for a while.
+    pub fn time_scale(&self, entity: u64, tick: u32) -> f32 {
+        let scales: &[f32] =
+            if self.seed % 3 == 1 { &[1.0, 1.0, 1.0, 0.0, 0.5, 2.0] } else { &[1.0] };
+        Dice::new(&[self.seed, 6, entity, (tick / 4).into()]).pick(scales)
+    }
+
     /// The inputs and params that a bot is spawned with.
     pub fn spawn_values(&self, entity: u64) -> Vec<(&'static str, Value)> {
         let mut dice = Dice::new(&[self.seed, 3, entity]);

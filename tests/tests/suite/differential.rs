@@ -2,7 +2,7 @@
 //!
 //! `BOTCHART_EFFORT=20` tries twenty times as many, and `BOTCHART_SEED=7` only that one.
 
-use botchart::{Kernels, Machine};
+use botchart::{Executor, Machine};
 use botchart_tests::generate::{Dice, Feature, MAIN, Reach, Sketch, load, load_from};
 use botchart_tests::trial::{
     Plan, Setup, Upset, check, compare, play_alone, play_crowd, play_exchanging, play_reference,
@@ -18,10 +18,8 @@ fn plan(seed: u64, sizes: &[usize]) -> Plan {
     Plan::new(seed, sizes[seed as usize % sizes.len()], 6)
 }
 
-fn every_path() -> impl Iterator<Item = Setup> + Clone {
-    Kernels::available()
-        .into_iter()
-        .map(|kernels| Setup { kernels: Some(kernels), ..Setup::default() })
+fn every_executor() -> impl Iterator<Item = Setup> + Clone {
+    Executor::ALL.into_iter().map(|executor| Setup { executor: Some(executor), ..Setup::default() })
 }
 
 /// Plays a crowd in each of these ways. All must match the plain way, hash for hash.
@@ -44,7 +42,7 @@ fn agree(
     Ok(())
 }
 
-/// One machine in four is of the core alone, since the simple ones reach the engine's fast paths.
+/// One machine in four is of the core alone, where a fault is not hidden by the features on top.
 fn reach(seed: u64) -> Reach {
     [Reach::Social, Reach::Alone, Reach::Social, Reach::Core][seed as usize % 4]
 }
@@ -76,12 +74,12 @@ fn trees_follow_the_reference() {
 }
 
 #[test]
-fn crowds_follow_the_reference_on_every_cpu_path() {
+fn crowds_follow_the_reference_on_every_executor() {
     for seed in seeds(22) {
         let plan = plan(seed, &SIZES);
         check(seed, &Sketch::new(!seed, reach(seed)).files(), |machine, files| {
             let expected = play_reference(files, &plan);
-            every_path().try_for_each(|setup| {
+            every_executor().try_for_each(|setup| {
                 compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
             })
         });
@@ -94,7 +92,8 @@ fn crowds_of_several_blocks_follow_the_reference_on_threads_and_as_jobs() {
         let plan = Plan { ticks: 8, ..plan(seed, &LARGE_SIZES) };
         check(seed, &Sketch::with_everything(seed).files(), |machine, files| {
             let expected = play_reference(files, &plan);
-            let mut setups = every_path().cycle().zip([(2, false), (1, true)]);
+            let mut setups =
+                every_executor().cycle().skip(seed as usize).zip([(2, false), (1, true)]);
             setups.try_for_each(|(setup, (threads, jobs))| {
                 let setup = Setup { threads, jobs, ..setup };
                 compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
@@ -111,7 +110,9 @@ fn bots_that_never_settle_stop_alike_alone_and_in_a_crowd() {
         check(seed, &sketch.files(), |machine, files| {
             let alone = play_alone(machine, &plan, None);
             compare(&play_reference(files, &plan), &alone, "one bot")?;
-            compare(&alone, &play_crowd(machine, &plan, &Setup::default()).0, "a crowd")
+            every_executor().try_for_each(|setup| {
+                compare(&alone, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+            })
         });
     }
 }
@@ -129,14 +130,14 @@ fn watching_and_writing_by_columns_change_nothing() {
     }
 }
 
-/// A watched block walks the chart and asks every `immediate` transition again. Others use their circuit, and ask fewer.
+/// With so many bots, the engine's own choice hands bots back and forth between its executors within a tick.
 #[test]
-fn a_busy_block_does_the_same_without_its_short_cuts() {
-    for seed in seeds(16) {
+fn a_busy_block_has_the_same_hash_on_every_executor() {
+    for seed in seeds(8) {
         let plan = Plan { ticks: 16, unrest: 60, ..plan(seed, &[120, 200]) };
         let reach = if seed % 3 == 0 { Reach::Core } else { Reach::Social };
         check(seed, &Sketch::new(seed + 4000, reach).files(), |machine, _| {
-            agree(machine, &plan, [Setup { watched: true, ..Setup::default() }])
+            agree(machine, &plan, every_executor().skip(1))
         });
     }
 }
@@ -164,6 +165,21 @@ fn neither_the_order_of_bots_nor_their_crowds_matter() {
                 &play_exchanging(machine, &plan, 3),
                 "several crowds",
             )
+        });
+    }
+}
+
+#[test]
+fn a_bot_that_is_taken_out_and_put_back_goes_on_as_if_it_had_stayed() {
+    for seed in seeds(8) {
+        let plan = plan(seed, &[3, 9, 14]);
+        let setup = Setup {
+            upsets: [5, 6, 17, 26].map(|tick| (tick, Upset::Transfer)).into(),
+            ..Setup::default()
+        };
+        check(seed, &Sketch::with_everything(seed + 5000).files(), |machine, _| {
+            let stayed = play_crowd(machine, &plan, &Setup::default()).0;
+            compare(&stayed, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
         });
     }
 }

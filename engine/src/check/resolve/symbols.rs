@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::Part;
 use crate::chart::{Chart, Place, StateIndex};
 use crate::check::units::Unit;
 use crate::{Origin, Problem, Role, Type, model};
@@ -119,7 +120,22 @@ impl<'a> Scope<'a> {
     }
 }
 
-impl Symbols<'_> {
+impl<'a> Symbols<'a> {
+    /// The `think` of the state with these parts, or else of the file whose root it is, with its scope and the place of its object.
+    pub(in crate::check) fn think<'p>(
+        &'p self,
+        id: StateIndex,
+        parts: &'p [Part<'a>],
+    ) -> Option<(&'a model::Formula, usize, &'p Origin)> {
+        parts.iter().find_map(|part| {
+            let scope = &self.scopes[part.scope];
+            let mut files = scope.chain.iter().rev().filter(|_| scope.root == id);
+            let of_file = || files.find_map(|unit| Some((unit.file.think.as_ref()?, &unit.origin)));
+            let own = part.model.think.as_ref().map(|think| (think, &part.origin));
+            own.or_else(of_file).map(|(think, at)| (think, part.scope, at))
+        })
+    }
+
     /// The scope and the name that a dotted name such as `movement.speed` leads to from `scope`.
     pub(super) fn descend<'n>(&self, mut scope: usize, mut name: &'n str) -> (usize, &'n str) {
         while let Some((head, rest)) = name.split_once('.')

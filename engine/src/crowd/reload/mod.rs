@@ -10,10 +10,10 @@ mod trees;
 
 use std::sync::Arc;
 
-use super::host::Outside;
+use super::host::{Outside, Stranger};
 use super::{Bots, Crowd};
 use crate::game::{Bound, Game};
-use crate::runtime::with_run;
+use crate::runtime::{Block, Context, Moment, Time};
 use crate::{Bindings, Change, Happening, Machine, Problems, StateId};
 use carry::Course;
 use loss::Losses;
@@ -68,20 +68,60 @@ impl Bots {
         self.enter_new(&mut (new, game), machine, halfway);
     }
 
+    /// Brings the bot of the crowd `alone`, in a block that already has its slot here, over to this crowd's machine.
+    pub(super) fn reload_alone<G>(
+        &mut self,
+        game: &mut G,
+        [old_bound, new_bound]: [&Bound<G>; 2],
+        alone: &mut Bots,
+        mut block: Block,
+    ) -> Block {
+        let (before, machine) = (alone.machine.clone(), self.machine.clone());
+        let (old, new, mut losses) = (before.program(), machine.program(), Losses::default());
+        let time = Time { now: alone.moment.time.now, ..self.pause().time };
+        let moment = Moment { time, is_observed: false, ..self.pause() };
+        let pairs = Pairs::new(&old.chart, &new.chart);
+        let mut course = Course::new(&pairs, &old.chart, &new.chart, &block);
+        course.count_losses(&pairs, old, &block, &mut losses);
+        let host =
+            Outside { senses: &(old_bound, &*game), roster: &self.roster, peers: &self.peers };
+        course.leave(&pairs, &Context::new(old, &moment, &Stranger(&host)), &mut block);
+        let mut translate = |letter: &_| carry::translate(letter, old, new, &mut losses);
+        block
+            .output
+            .messages
+            .retain_mut(|message| translate(&message.2).map(|it| message.2 = it).is_some());
+        alone.post.filter_map(translate);
+        block.end_run();
+        self.carry_out_output(&mut (old_bound, &mut *game), &mut block.output, block.first_slot);
+
+        let mut block = course.carry(&pairs, old, new, &mut block, &mut losses);
+        self.report.losses = losses.list();
+        self.peers.publish_one(new, &block, 0);
+        let host =
+            Outside { senses: &(new_bound, &*game), roster: &self.roster, peers: &self.peers };
+        course.arrive(&pairs, &Context::new(new, &moment, &host), &mut block);
+        block.end_run();
+        self.carry_out_output(&mut (new_bound, game), &mut block.output, block.first_slot);
+        block
+    }
+
     fn leave_old(&mut self, game: &mut dyn Game, machine: &Machine) -> Halfway {
         let (pairs, moment) = (Pairs::new(self.machine.chart(), machine.chart()), self.pause());
         let (mut courses, mut losses) = (Vec::new(), Losses::default());
         for index in 0..self.blocks.len() {
             let course =
                 Course::new(&pairs, self.machine.chart(), machine.chart(), &self.blocks[index]);
-            course.count_losses(&pairs, self.machine.chart(), &self.blocks[index], &mut losses);
+            course.count_losses(&pairs, self.machine.program(), &self.blocks[index], &mut losses);
             let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-            with_run!(self.machine.program(), &moment, &host, &mut self.blocks[index], |run| {
-                course.leave(&pairs, run)
-            });
+            course.leave(
+                &pairs,
+                &Context::new(self.machine.program(), &moment, &host),
+                &mut self.blocks[index],
+            );
             courses.push(course);
         }
-        (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
+        (0..self.blocks.len()).for_each(|block| self.end_run(game, block));
         Halfway { pairs, courses, losses }
     }
 
@@ -105,9 +145,9 @@ impl Bots {
         self.peers = self.peers.reloaded(old, new, &self.blocks);
         for (block, course) in self.blocks.iter_mut().zip(&courses) {
             let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-            with_run!(new, &moment, &host, block, |run| course.arrive(&pairs, run));
+            course.arrive(&pairs, &Context::new(new, &moment, &host), block);
         }
-        (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
+        (0..self.blocks.len()).for_each(|block| self.end_run(game, block));
         #[cfg(feature = "debug")]
         self.watch(self.watched);
     }
