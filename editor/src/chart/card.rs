@@ -202,7 +202,15 @@ impl Card {
         state: &Value,
         target: impl Fn(&str) -> String,
     ) {
-        for key in other_keys(Record::State, &[&TAGS[..], &WITHOUT_ROW].concat()) {
+        let mut keys: Vec<&Key> =
+            other_keys(Record::State, &[&TAGS[..], &WITHOUT_ROW].concat()).collect();
+        // Statements stand in the order in which they run.
+        let place = |name: &str| keys.iter().position(|key| key.name == name);
+        if let Some((from, to)) = place(key::INITIAL_DO).zip(place(key::ENTER)) {
+            let moved = keys.remove(from);
+            keys.insert(to, moved);
+        }
+        for key in keys {
             let Some(value) = state.get(key.name) else { continue };
             let at = child(pointer, key.name);
             match (key.name, key.shape) {

@@ -26,7 +26,7 @@ pub mod key {
         GameFunction: ARGS args;
         State: UID uid, MODULE module, MACHINE machine, INPUTS inputs, WHEN when, WEIGHT weight,
             SCORE score, COOLDOWN cooldown, CHOOSE choose, MARGIN margin, INITIAL initial,
-            INITIAL_DO initial_do, METERS meters, TASK task, SCHEDULE schedule, TREE tree,
+            INITIAL_DO initial_do, METERS meters, ENTER enter, TASK task, SCHEDULE schedule, TREE tree,
             TRANSITIONS transitions, STATES states;
         Transition: ON on, RESULT result, IMMEDIATE immediate, FOR sustained, AFTER after, EVERY every,
             INTERRUPT interrupt, TO to, INSIDE inside, DO statements;

@@ -172,11 +172,11 @@ impl ResolvedOutline {
         self.path(source, &target.into(), "")
     }
 
-    /// The child that a state starts in. One that has layers, or chooses, has none.
+    /// The child that a state starts in. One that has layers, or chooses, has none, and a variant does not say.
     pub fn initial_child(&self, document: &Value, state: usize) -> Option<usize> {
         let (outline, own) = (&self.outline, &self.outline.states[state]);
         let value = get(document, &own.pointer);
-        if own.is_parallel || value.get(key::CHOOSE).is_some() {
+        if own.is_parallel || own.pointer.is_empty() || value.get(key::CHOOSE).is_some() {
             return None;
         }
         if let Some(path) = texts(&value[key::INITIAL]).next() {

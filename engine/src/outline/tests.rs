@@ -52,3 +52,12 @@ fn every_name_that_the_checker_resolves_in_the_shipped_machines_is_found() {
     }
     assert!(count > 500, "{count}");
 }
+
+#[test]
+fn a_machine_starts_in_its_first_state_but_a_variant_in_none_of_its_own() {
+    let states = json!([{ "name": "back", "kind": "history" }, { "name": "a" }]);
+    let machine = json!({ "root": { "states": states } });
+    let variant = json!({ "base": "b.json", "replace": { "a": { "name": "a" } } });
+    let initial = |document| ResolvedOutline::alone(document).initial_child(document, 0);
+    assert_eq!([&machine, &variant].map(initial), [Some(2), None]);
+}
