@@ -4,10 +4,12 @@
 //! marker that remembers its target's tag. Afterwards the markers become paths again: the old text
 //! where it still names the same state, and otherwise one that does.
 
-use super::lookup::{Lookup, Site, Target};
-use super::outline::{Outline, is_history};
-use super::paths::{escape, paths_in, unescape, visit_texts};
-use super::{layout, pointer};
+use super::{Resolver, layout, pointer};
+use crate::error::{Error, Result};
+use botchart::outline::{
+    Name, Outline, Pointer, ResolvedOutline, Target, TextAt, all_texts, child, entries, escape,
+    get, key, names, unescape,
+};
 use serde_json::{Map, Value};
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -19,18 +21,18 @@ const MARK: char = '\u{1}';
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
     /// What should be selected now, if that changes.
-    pub selection: Option<Vec<String>>,
+    pub selection: Option<Vec<Pointer>>,
     /// For each state whose path changed, by its old pointer: the old path and the new.
-    pub moved: HashMap<String, (String, String)>,
+    pub moved: HashMap<Pointer, (String, String)>,
     /// The new pointer of each state that was there before, by its old one.
-    pub pointers: HashMap<String, String>,
+    pub pointers: HashMap<Pointer, Pointer>,
 }
 
 #[derive(Default)]
 struct Tagged {
     /// Its pointer and path before the change. A new state has none.
-    before: Option<(String, String)>,
-    look: Map<String, Value>,
+    before: Option<(Pointer, String)>,
+    style: Map<String, Value>,
     is_selected: bool,
 }
 
@@ -43,52 +45,52 @@ struct Marker {
 
 /// One change to the tree of states, from [`Self::begin`] to [`Self::finish`].
 pub(super) struct Restructuring<'a> {
-    site: Site<'a>,
+    resolver: Resolver<'a>,
     tags: Vec<Tagged>,
     markers: Vec<Marker>,
 }
 
 impl<'a> Restructuring<'a> {
-    pub(super) fn begin(document: &mut Value, site: Site<'a>) -> Self {
-        let mut restructuring = Self { site, tags: Vec::new(), markers: Vec::new() };
+    pub(super) fn begin(document: &mut Value, resolver: Resolver<'a>) -> Self {
+        let mut restructuring = Self { resolver, tags: Vec::new(), markers: Vec::new() };
         restructuring.take_in(document, false);
         restructuring
     }
 
     /// Tags and marks a document. The states of a copy get new uids.
     pub(super) fn take_in(&mut self, document: &mut Value, is_copy: bool) {
-        let lookup = Lookup::new(document, self.site);
-        let (outline, first_tag) = (&lookup.outline, self.tags.len());
-        visit_texts(document, outline, &mut |owner, key, text| {
-            for (span, quote) in paths_in(key, text).into_iter().rev() {
-                let written = text[span.clone()].to_owned();
-                let Some(mut target) = lookup.target(owner, &unescape(&written, quote)) else {
-                    continue;
-                };
+        let (outline, first_tag) = (&(self.resolver)(document), self.tags.len());
+        rewrite_texts(document, outline, |owner, TextAt { key, text, .. }| {
+            let mut marked = None;
+            for name in names(key.content, text).into_iter().rev().filter(Name::is_path) {
+                let Some(mut target) = outline.target(owner, &name.read(text)) else { continue };
                 target.state += first_tag;
-                text.replace_range(span, &format!("{MARK}{}{MARK}", self.markers.len()));
-                self.markers.push(Marker { written, quote, target });
+                let (written, marker) = (text[name.span.clone()].to_owned(), self.markers.len());
+                marked
+                    .get_or_insert_with(|| (*text).to_owned())
+                    .replace_range(name.span, &format!("{MARK}{marker}{MARK}"));
+                self.markers.push(Marker { written, quote: name.quote, target });
             }
+            marked
         });
-        for (state, key) in outline.states.iter().zip(layout::stored_keys(document, outline)) {
-            let look = key
-                .and_then(|key| document["layout"]["states"][&key].as_object().cloned())
-                .unwrap_or_default();
+        let styles = layout::of_states(document, outline).into_iter();
+        let styles: Vec<_> = styles.map(|it| it.as_object().cloned().unwrap_or_default()).collect();
+        for (state, style) in outline.states.iter().zip(styles) {
             if let Some(Value::Object(object)) = document.pointer_mut(&state.pointer) {
                 object.insert(TAG.to_owned(), self.tags.len().into());
                 if is_copy {
-                    object.insert("uid".to_owned(), fresh_uid().into());
+                    object.insert(key::UID.to_owned(), fresh_uid().into());
                 }
             }
             let before = (!is_copy).then(|| (state.pointer.clone(), state.path.clone()));
-            self.tags.push(Tagged { before, look, is_selected: false });
+            self.tags.push(Tagged { before, style, is_selected: false });
         }
     }
 
     /// A new state, ready to be put in the document.
     pub(super) fn new_state(&mut self, name: &str) -> Value {
         self.tags.push(Tagged::default());
-        serde_json::json!({ "name": name, "uid": fresh_uid(), TAG: self.tags.len() - 1 })
+        serde_json::json!({ key::NAME: name, key::UID: fresh_uid(), TAG: self.tags.len() - 1 })
     }
 
     fn tagged(&mut self, state: &Value) -> Option<&mut Tagged> {
@@ -102,18 +104,18 @@ impl<'a> Restructuring<'a> {
     }
 
     pub(super) fn position(&mut self, state: &Value) -> Option<egui::Pos2> {
-        layout::position(&Value::Object(self.tagged(state)?.look.clone()))
+        layout::position(&Value::Object(self.tagged(state)?.style.clone()))
     }
 
     /// Gives a state a place, or leaves it to be placed automatically.
     pub(super) fn place(&mut self, state: &Value, at: Option<egui::Pos2>) {
-        let Some(Tagged { look, .. }) = self.tagged(state) else { return };
+        let Some(Tagged { style, .. }) = self.tagged(state) else { return };
         match at {
-            Some(at) => look.extend([
+            Some(at) => style.extend([
                 ("x".to_owned(), (at.x as i64).into()),
                 ("y".to_owned(), (at.y as i64).into()),
             ]),
-            None => look.retain(|key, _| key != "x" && key != "y"),
+            None => style.retain(|key, _| key != "x" && key != "y"),
         }
     }
 
@@ -122,56 +124,50 @@ impl<'a> Restructuring<'a> {
         Some(self.markers.get(text.split(MARK).nth(1)?.parse::<usize>().ok()?)?.target.state)
     }
 
-    pub(super) fn finish(self, document: &mut Value) -> Result<Outcome, String> {
-        let lookup = Lookup::new(document, self.site);
-        let outline = lookup.outline.clone();
-        let tags: Vec<Option<usize>> = outline
-            .states
-            .iter()
-            .map(|state| tag_of(pointer::get(document, &state.pointer)))
-            .collect();
+    pub(super) fn finish(self, document: &mut Value) -> Result<Outcome> {
+        let outline = &(self.resolver)(document);
+        let tags: Vec<_> =
+            outline.states.iter().map(|it| tag_of(get(document, &it.pointer))).collect();
         let by_tag: HashMap<usize, usize> =
             tags.iter().enumerate().filter_map(|(state, tag)| Some(((*tag)?, state))).collect();
-        self.drop_stray_initials(document, &outline, &by_tag);
-        visit_texts(document, &outline, &mut |owner, _, text| {
-            if text.contains(MARK) {
-                *text = self.unmark(text, &lookup, owner, &by_tag);
-            }
+        self.drop_stray_initials(document, outline, &by_tag);
+        rewrite_texts(document, outline, |owner, TextAt { text, .. }| {
+            text.contains(MARK).then(|| self.unmark(text, outline, owner, &by_tag))
         });
 
         let mut outcome = Outcome::default();
         let mut uids: HashSet<String> =
             outline.states.iter().filter_map(|state| state.uid.clone()).collect();
-        let mut looks = Map::new();
-        for (mut state, tag) in outline.states.into_iter().zip(tags) {
+        let mut styles = Map::new();
+        for (mut state, tag) in outline.states.iter().cloned().zip(tags) {
             let (Some(tag), Some(Value::Object(object))) =
                 (tag, document.pointer_mut(&state.pointer))
             else {
                 continue;
             };
             object.shift_remove(TAG);
-            let Tagged { before, look, is_selected } = &self.tags[tag];
+            let Tagged { before, style, is_selected } = &self.tags[tag];
             outcome.pointers.extend(before.clone().map(|(old, _)| (old, state.pointer.clone())));
             if let Some((old_pointer, old_path)) =
                 before.clone().filter(|(_, path)| *path != state.path)
             {
-                if !object.contains_key("uid") {
+                if !object.contains_key(key::UID) {
                     // A reload matches this uid with the old path, so running bots stay where they are.
                     let uid =
                         if uids.insert(old_path.clone()) { old_path.clone() } else { fresh_uid() };
-                    object.insert("uid".to_owned(), uid.as_str().into());
+                    object.insert(key::UID.to_owned(), uid.as_str().into());
                     state.uid = Some(uid);
                 }
                 outcome.moved.insert(old_pointer, (old_path, state.path.clone()));
             }
-            if !look.is_empty() {
-                looks.insert(layout::key(&state), Value::Object(look.clone()));
+            if !style.is_empty() {
+                styles.insert(layout::key(&state), Value::Object(style.clone()));
             }
             if *is_selected {
                 outcome.selection.get_or_insert_default().push(state.pointer);
             }
         }
-        store_looks(document, looks)?;
+        store_styles(document, styles)?;
         Ok(outcome)
     }
 
@@ -183,16 +179,17 @@ impl<'a> Restructuring<'a> {
         by_tag: &HashMap<usize, usize>,
     ) {
         for (index, state) in outline.states.iter().enumerate() {
-            let value = pointer::get(document, &state.pointer);
-            let Some(tag) = value["initial"].as_str().and_then(|text| self.target_of(text)) else {
+            let value = get(document, &state.pointer);
+            let Some(tag) = value[key::INITIAL].as_str().and_then(|text| self.target_of(text))
+            else {
                 continue;
             };
-            let scope = state.parent.filter(|_| is_history(value)).unwrap_or(index);
+            let scope = state.parent.filter(|_| state.is_history).unwrap_or(index);
             if !by_tag
                 .get(&tag)
-                .is_some_and(|target| outline.lineage(*target).any(|above| above == scope))
+                .is_some_and(|target| outline.ancestors(*target).any(|above| above == scope))
             {
-                pointer::remove(document, &pointer::child(&state.pointer, "initial"));
+                pointer::remove(document, &child(&state.pointer, key::INITIAL));
             }
         }
     }
@@ -200,26 +197,22 @@ impl<'a> Restructuring<'a> {
     fn unmark(
         &self,
         text: &str,
-        lookup: &Lookup,
+        outline: &ResolvedOutline,
         owner: usize,
         by_tag: &HashMap<usize, usize>,
     ) -> String {
         let path = |Marker { written, quote, target }: &Marker| {
             let old = unescape(written, *quote);
             let new = by_tag.get(&target.state).map(|&state| {
-                lookup.path(owner, &Target { state, below: target.below.clone() }, &old)
+                outline.path(owner, &Target { state, below: target.below.clone() }, &old)
             });
             new.filter(|new| *new != old)
                 .map_or_else(|| written.clone(), |new| escape(&new, *quote))
         };
-        let part = |(place, part): (usize, &str)| match part
-            .parse()
-            .ok()
-            .and_then(|index: usize| self.markers.get(index))
-        {
-            Some(marker) if place % 2 == 1 => path(marker),
-            _ if place % 2 == 1 => format!("{MARK}{part}{MARK}"),
-            _ => part.to_owned(),
+        let marker = |part: &str| self.markers.get(part.parse::<usize>().ok()?);
+        let part = |(place, part): (usize, &str)| match place % 2 {
+            0 => part.to_owned(),
+            _ => marker(part).map_or_else(|| format!("{MARK}{part}{MARK}"), path),
         };
         if text.matches(MARK).count() % 2 == 1 {
             text.to_owned()
@@ -229,16 +222,28 @@ impl<'a> Restructuring<'a> {
     }
 }
 
+/// Replaces the texts for which `change` has a new one. It is told the state that their paths start from.
+fn rewrite_texts(
+    document: &mut Value,
+    outline: &Outline,
+    mut change: impl FnMut(usize, &TextAt) -> Option<String>,
+) {
+    let changed =
+        |it: TextAt| Some((change(outline.around(&it.pointer).unwrap_or(0), &it)?, it.pointer));
+    for (text, at) in all_texts(document).into_iter().filter_map(changed).collect::<Vec<_>>() {
+        document.pointer_mut(&at).into_iter().for_each(|slot| *slot = text.as_str().into());
+    }
+}
+
 pub(super) fn tag_of(state: &Value) -> Option<usize> {
     state[TAG].as_u64().map(|tag| tag as usize)
 }
 
 /// Where the state with this tag is now.
-pub(super) fn find_tag(document: &Value, tag: Option<usize>) -> Result<String, String> {
+pub(super) fn find_tag(document: &Value, tag: Option<usize>) -> Result<Pointer> {
     let mut pointers = Outline::new(document).states.into_iter().map(|state| state.pointer);
-    let found =
-        pointers.find(|pointer| tag.is_some() && tag_of(pointer::get(document, pointer)) == tag);
-    found.ok_or_else(|| "A state cannot go inside itself.".to_owned())
+    let found = pointers.find(|pointer| tag.is_some() && tag_of(get(document, pointer)) == tag);
+    found.ok_or(Error::InsideItself)
 }
 
 fn fresh_uid() -> String {
@@ -246,14 +251,14 @@ fn fresh_uid() -> String {
 }
 
 /// Entries that stay keep their lines, so that the saved difference is small.
-fn store_looks(document: &mut Value, mut looks: Map<String, Value>) -> Result<(), String> {
-    if looks.is_empty() && document["layout"].get("states").is_none() {
+fn store_styles(document: &mut Value, mut styles: Map<String, Value>) -> Result {
+    if styles.is_empty() && document.pointer(layout::STATES).is_none() {
         return Ok(());
     }
-    let old = pointer::entries(&document["layout"]["states"]);
+    let old = entries(get(document, layout::STATES));
     let mut ordered: Map<String, Value> =
-        old.filter_map(|(key, _)| Some((key.clone(), looks.get_mut(key)?.take()))).collect();
-    ordered.extend(looks.into_iter().filter(|(_, look)| !look.is_null()));
+        old.filter_map(|(key, _)| Some((key.clone(), styles.get_mut(key)?.take()))).collect();
+    ordered.extend(styles.into_iter().filter(|(_, style)| !style.is_null()));
     layout::prepare(document)?;
-    pointer::set(document, "/layout/states", Value::Object(ordered))
+    pointer::set(document, layout::STATES, Value::Object(ordered))
 }

@@ -1,12 +1,12 @@
 //! Tells the host of edited params, so that they act before the file is saved.
 
-use super::actions::Editing;
-use super::{Editor, EditorEvent};
-use crate::document::Outline;
-use crate::document::pointer::{self, child, entries, get};
-use crate::live::{Live, file_of};
-use crate::workspace::{File, Snapshot, normalize};
+use super::EditorEvent;
+use super::tabs::Editing;
+use crate::document::pointer;
+use crate::running::{Live, file_of};
+use crate::workspace::{File, Snapshot, Workspace, normalize};
 use botchart::json::Document;
+use botchart::outline::{Outline, Pointer, Section, child, entries, get, key, word};
 use botchart::{Machine, Role};
 use serde_json::Value;
 use std::cell::LazyCell;
@@ -15,7 +15,7 @@ use std::path::Path;
 
 /// The values that one file gives params.
 #[derive(PartialEq)]
-pub(super) struct Tuning {
+pub(super) struct ParamValues {
     /// Of its own, by name. Null where one has no default.
     defaults: BTreeMap<String, Value>,
     /// By the identity of each state that may have `params`: what stands before their names, and the object or null.
@@ -23,22 +23,23 @@ pub(super) struct Tuning {
 }
 
 /// The identity, the name and the pointer of the params of each sub-machine, and of the file itself.
-fn holders(document: &Value) -> impl Iterator<Item = (String, String, String)> {
+fn holders(document: &Value) -> impl Iterator<Item = (String, String, Pointer)> {
     let states = Outline::new(document).states.into_iter();
     states
         .filter(|state| state.is_sub_machine || state.parent.is_none())
-        .map(|state| (state.identity().to_owned(), state.name, child(&state.pointer, "params")))
+        .map(|state| (state.identity().to_owned(), state.name, child(&state.pointer, key::PARAMS)))
 }
 
-impl Tuning {
+impl ParamValues {
     pub(super) fn of(document: &Value) -> Self {
-        let own = entries(&document["vars"]).filter(|(_, variable)| variable["role"] == "param");
-        let given = |(identity, name, at): (String, String, String)| {
+        let own = entries(&document[key::VARS])
+            .filter(|(_, variable)| variable[key::ROLE] == word::PARAM);
+        let given = |(identity, name, at): (String, String, Pointer)| {
             let prefix = if name.is_empty() { name } else { name + "." };
             (identity, (prefix, get(document, &at).clone()))
         };
         Self {
-            defaults: own.map(|(name, it)| (name.clone(), it["default"].clone())).collect(),
+            defaults: own.map(|(name, it)| (name.clone(), it[key::DEFAULT].clone())).collect(),
             overrides: holders(document).map(given).collect(),
         }
     }
@@ -49,11 +50,11 @@ impl Tuning {
     fn apply(&self, path: &Path, text: &str) -> Option<Value> {
         let original = Document::parse("", text).ok()?.into_value();
         let own = Self::of(&original).defaults.into_keys().filter_map(|name| {
-            Some((child(&child("/vars", &name), "default"), self.defaults.get(&name)?))
+            Some((child(&Section::Variables.at(&name), key::DEFAULT), self.defaults.get(&name)?))
         });
         let given =
             holders(&original).filter_map(|(it, _, at)| Some((at, &self.overrides.get(&it)?.1)));
-        let mut values: Vec<(String, &Value)> = own.collect();
+        let mut values: Vec<(Pointer, &Value)> = own.collect();
         for (at, params) in given {
             // Only the whole object takes any away, so that one which was renamed keeps its value.
             values.push((at.clone(), params));
@@ -65,7 +66,7 @@ impl Tuning {
             problems.iter().filter(|problem| problem.is_error()).count()
         };
         let errors_before = LazyCell::new(|| errors(&original));
-        let with = |document: &Value, values: &[(String, &Value)]| {
+        let with = |document: &Value, values: &[(Pointer, &Value)]| {
             let mut tried = document.clone();
             for (at, value) in values {
                 match value {
@@ -85,7 +86,7 @@ impl Tuning {
     }
 
     /// The values that are new since `before`, by the names that the file has for them.
-    fn news(&self, before: &Self) -> Vec<(String, Value)> {
+    fn changed_since(&self, before: &Self) -> Vec<(String, Value)> {
         let own = self.defaults.iter().filter(|(name, now)| {
             !now.is_null() && before.defaults.get(*name).is_some_and(|old| old != *now)
         });
@@ -98,62 +99,59 @@ impl Tuning {
     }
 }
 
-impl Editor {
-    /// Reports how the params of the open file differ from those before.
-    pub(super) fn report_params(&mut self, before: &Tuning) -> Result<(), String> {
-        let Editing { file, document, .. } = self.open_file()?;
-        let now = Tuning::of(document);
-        if now == *before {
-            return Ok(());
+/// The events that say how the params of an edited file differ from those before.
+pub(super) fn events(
+    before: &ParamValues,
+    editing: &Editing,
+    live: Option<&Live>,
+) -> Vec<EditorEvent> {
+    let (path, now) = (&editing.file.path, ParamValues::of(editing.document));
+    if now == *before {
+        return Vec::new();
+    }
+    let changed = match live.filter(|it| file_of(&it.machine, &it.folder, path).is_some()) {
+        Some(live) => {
+            changed_in_game(editing.workspace, live, path, [before, &now]).unwrap_or_default()
         }
-        let (path, tuned) = (file.path.clone(), tuned(file, &now));
-        self.events.extend(tuned);
-        let running =
-            self.live.as_ref().filter(|it| file_of(&it.machine, &it.folder, &path).is_some());
-        let changed = match running {
-            Some(live) => self.running_news(live, &path, [before, &now]).unwrap_or_default(),
-            None => now.news(before),
-        };
-        let event = |(name, value)| EditorEvent::ParamChanged { file: path.clone(), name, value };
-        self.events.extend(changed.into_iter().map(event));
-        Ok(())
-    }
+        None => now.changed_since(before),
+    };
+    let event = |(name, value)| EditorEvent::ParamChanged { file: path.clone(), name, value };
+    tuned(editing.file, &now).into_iter().chain(changed.into_iter().map(event)).collect()
+}
 
-    /// The params of a running machine that get other values. A host's value beats its sub-machine's own, so the engine is asked.
-    fn running_news(
-        &self,
-        live: &Live,
-        path: &Path,
-        tunings: [&Tuning; 2],
-    ) -> Option<Vec<(String, Value)>> {
-        let load = |tuning: &Tuning| {
-            let text = |(name, text): (&str, &str)| {
-                let file = normalize(&live.folder.join(name));
-                let tuned = match self.workspace.find(&file).and_then(File::document) {
-                    _ if file == path => tuning.apply(path, text),
-                    open => open.and_then(|document| Tuning::of(document).apply(&file, text)),
-                };
-                (name.to_owned(), tuned.map_or_else(|| text.to_owned(), |it| it.to_string()))
+/// The params of a running machine that get other values. A host's value beats its sub-machine's own, so the engine is asked.
+fn changed_in_game(
+    workspace: &Workspace,
+    live: &Live,
+    path: &Path,
+    versions: [&ParamValues; 2],
+) -> Option<Vec<(String, Value)>> {
+    let load = |values: &ParamValues| {
+        let text = |(name, text): (&str, &str)| {
+            let file = normalize(&live.folder.join(name));
+            let tuned = match workspace.find(&file).and_then(File::document) {
+                _ if file == path => values.apply(path, text),
+                open => open.and_then(|document| ParamValues::of(document).apply(&file, text)),
             };
-            let files: BTreeMap<String, String> = live.machine.files().map(text).collect();
-            Machine::from_sources(live.machine.files().next()?.0, &files).ok()
+            (name.to_owned(), tuned.map_or_else(|| text.to_owned(), |it| it.to_string()))
         };
-        let (old, new) = (load(tunings[0]), load(tunings[1])?);
-        let params = old.as_ref().unwrap_or(&live.machine).variables().iter().zip(new.variables());
-        let changed =
-            params.filter(|(old, new)| new.role == Role::Param && old.default != new.default);
-        Some(changed.map(|(_, new)| (new.name.clone(), new.default.to_json())).collect())
-    }
+        let files: BTreeMap<String, String> = live.machine.files().map(text).collect();
+        Machine::from_sources(live.machine.files().next()?.0, &files).ok()
+    };
+    let (old, new) = (load(versions[0]), load(versions[1])?);
+    let params = old.as_ref().unwrap_or(&live.machine).variables().iter().zip(new.variables());
+    let changed = params.filter(|(old, new)| new.role == Role::Param && old.default != new.default);
+    Some(changed.map(|(_, new)| (new.name.clone(), new.default.to_json())).collect())
 }
 
 /// The file as it is saved, with these values.
-fn tuned(file: &File, tuning: &Tuning) -> Option<EditorEvent> {
-    let document = tuning.apply(&file.path, file.disk_text.as_ref()?)?;
+fn tuned(file: &File, values: &ParamValues) -> Option<EditorEvent> {
+    let document = values.apply(&file.path, file.disk_text.as_ref()?)?;
     Some(EditorEvent::Tuned { file: file.path.clone(), document })
 }
 
 /// What takes back the edited params of a file that is closed without its edits.
 pub(super) fn untuned(file: &File) -> Option<EditorEvent> {
-    let saved = Tuning::of(Document::parse("", file.disk_text.as_ref()?).ok()?.value());
-    tuned(file, &saved).filter(|_| file.document().is_some_and(|now| Tuning::of(now) != saved))
+    let saved = ParamValues::of(Document::parse("", file.disk_text.as_ref()?).ok()?.value());
+    tuned(file, &saved).filter(|_| file.document().is_some_and(|now| ParamValues::of(now) != saved))
 }

@@ -1,20 +1,20 @@
 //! All that the editor keeps for one open file.
 
+use crate::canvas::View;
 use crate::chart::{Marks, Palette};
 use crate::project::Reviewer;
-use crate::running::{Overlay, Trial};
-use crate::view::View;
+use crate::running::{Breakpoint, DT, Live, Move, Overlay, Trial};
 use crate::workspace::{File, FileId, Workspace};
-use crate::{Breakpoint, Live};
 use botchart::Problem;
 
+#[derive(Default)]
 pub(crate) struct Tab {
     pub file: FileId,
     pub view: View,
     pub reviewer: Reviewer,
     pub trial: Option<Trial>,
     /// When the playing trial's next tick is due.
-    pub next_tick: f64,
+    next_tick: f64,
     pub overlay: Option<Overlay>,
     /// The file from which this one was opened, for the breadcrumb.
     pub opened_from: Option<FileId>,
@@ -24,16 +24,7 @@ pub(crate) struct Tab {
 
 impl Tab {
     pub(super) fn new(file: FileId) -> Self {
-        Self {
-            file,
-            view: View::default(),
-            reviewer: Reviewer::default(),
-            trial: None,
-            next_tick: 0.0,
-            overlay: None,
-            opened_from: None,
-            imported: Vec::new(),
-        }
+        Self { file, ..Self::default() }
     }
 
     /// Catches up with the document, the checker and the game.
@@ -43,11 +34,8 @@ impl Tab {
         game: Option<&Live>,
         ctx: &egui::Context,
     ) {
-        let Some((file, document)) =
-            workspace.file(self.file).and_then(|file| Some((file, file.document()?)))
-        else {
-            return;
-        };
+        let Some(file) = workspace.file(self.file) else { return };
+        let Some(document) = file.document() else { return };
         self.view.update(file, workspace);
         let ctx = ctx.clone();
         let is_reviewed =
@@ -59,10 +47,8 @@ impl Tab {
             trial.replay(machine);
         }
         let live = self.trial.as_ref().map(|trial| &trial.live).or(game);
-        if !live
-            .zip(self.overlay.as_ref())
-            .is_some_and(|(live, overlay)| overlay.is_current(live, file.revision))
-        {
+        let shown = live.zip(self.overlay.as_ref());
+        if !shown.is_some_and(|(live, overlay)| overlay.is_current(live, file.revision)) {
             self.overlay = live.and_then(|live| {
                 Overlay::new(live, &file.path, document, &self.view.outline, file.revision)
             });
@@ -71,6 +57,18 @@ impl Tab {
             self.view.problems = None;
             workspace.watch_used(&self.reviewer.review.checked.files);
         }
+    }
+
+    /// The next move of a trial that is playing, once its time has come.
+    pub(super) fn due_tick(&mut self, ctx: &egui::Context) -> Option<Move> {
+        self.trial.as_ref().filter(|trial| trial.is_playing)?;
+        let now = ctx.input(|input| input.time);
+        let is_due = now >= self.next_tick;
+        if is_due {
+            self.next_tick = (self.next_tick + DT).max(now);
+        }
+        ctx.request_repaint_after_secs((self.next_tick - now) as f32);
+        is_due.then_some(Move::Tick(1))
     }
 
     /// What the chart shows besides the document and running bots: problems and breakpoints.

@@ -1,56 +1,113 @@
-//! Forms: a row for each key of an object, with its problems beneath it.
+//! Forms: a row for each key of a record, with its problems beneath it. The format's table says which there are.
 
 use super::code::{CodeField, Typed};
-use super::fields::{Field, Kind};
-use super::{Picker, focus_and_select, from_right, note_draft, select_after_tab, sign, steady};
-use crate::action::Action;
-use crate::chart::{Palette, plain};
-use crate::document::pointer::{child, entries, get, outward, split, within};
-use crate::document::{DECLARATIONS, Edit, Lookup, Outline};
-use crate::project::{Language, Review, Scope};
-use egui::{Align, Id, Key, Layout, RichText, TextEdit, Ui, vec2};
+use crate::chart::Palette;
+use crate::commands::{Action, Picker};
+use crate::document::pointer::free_name;
+use crate::document::{Edit, plain};
+use crate::project::{Completer, Review};
+use crate::widgets::{
+    focus_and_select, from_right, icon_button, note_draft, select_after_tab, with_id,
+};
+use botchart::format::{Content, Key, Record, Shape, key_at};
+use botchart::outline::{
+    Pointer, ResolvedOutline, child, entries, get, key, outward, split, within,
+};
+use egui::{Align, Id, Layout, RichText, TextEdit, Ui, vec2};
 use serde_json::Value;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 const LABEL_WIDTH: f32 = 88.0;
 
+/// These fields come first. The others keep the table's order, with those that no bot depends on last.
+const LEADING: [&str; 6] = [key::KIND, key::WHEN, key::ON, key::AFTER, key::RESULT, key::TASK];
+
+/// Where a form has a key while that has no value.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Offer {
+    Field,
+    /// Under *More…*.
+    Menu,
+    /// Nowhere. A value that it has all the same can only be removed.
+    Refused,
+    /// Another part of the form looks after it.
+    Elsewhere,
+}
+
+impl Offer {
+    pub(super) fn field_if(is_shown: bool) -> Self {
+        if is_shown { Self::Field } else { Self::Menu }
+    }
+
+    /// What the table suggests.
+    pub(super) fn of(key: &Key) -> Self {
+        Self::field_if(key.is_common)
+    }
+}
+
+/// Whether one row can edit it. A record, or a value of any type, needs a part of its own.
+fn has_field(key: &Key) -> bool {
+    let inner =
+        if let Shape::List(inner) | Shape::Map(inner) = key.shape { *inner } else { key.shape };
+    !matches!(inner, Shape::Record(_) | Shape::Step | Shape::Any | Shape::List(_) | Shape::Map(_))
+}
+
+pub(super) fn has_any(object: &Value, keys: &[&str]) -> bool {
+    keys.iter().any(|key| object.get(key).is_some())
+}
+
+/// Whether `at` is `pointer`, or one of these keys of it.
+pub(super) fn is_at(at: &str, pointer: &str, keys: &[&str]) -> bool {
+    at == pointer || keys.iter().any(|key| at == child(pointer, key))
+}
+
+fn hint(key: &Key) -> String {
+    let default =
+        key.default_number.map(|it| it.to_string()).or(key.default_word.map(str::to_owned));
+    default.map_or_else(|| key.help.to_owned(), |it| format!("{} By default {it}.", key.help))
+}
+
+/// A name that is being typed. It reaches the document when its field is left.
+pub(crate) struct Draft {
+    pub field: Id,
+    /// What it is the name of.
+    pub target: Pointer,
+    pub text: String,
+    pub is_changed: bool,
+}
+
 /// What the panels need to show one document.
 pub(crate) struct Form<'a> {
     pub id: Id,
     pub document: &'a Value,
-    pub outline: &'a Outline,
-    pub lookup: &'a Lookup,
+    pub outline: &'a ResolvedOutline,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
-    pub selection: &'a [String],
+    pub selection: &'a [Pointer],
     /// Fields that are shown although they are empty.
-    pub revealed: &'a mut HashSet<String>,
+    pub revealed: &'a mut HashSet<Pointer>,
     /// The field that should take the keyboard.
-    pub focus: Option<String>,
-    /// The name that was being typed in the last frame, and its field.
-    pub typed: Option<(Id, String)>,
+    pub focus: Option<Pointer>,
+    /// The name that was being typed in the last frame.
+    pub typed: Option<Draft>,
     /// The one that is being typed now.
-    pub draft: &'a mut Option<(Id, String)>,
+    pub draft: &'a mut Option<Draft>,
     pub actions: &'a mut Vec<Action>,
 }
 
 /// A label, and a widget beside it.
 pub(super) fn row<R>(ui: &mut Ui, label: &str, hint: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
     let shown = ui.horizontal_top(|ui| {
-        ui.allocate_ui_with_layout(
-            vec2(LABEL_WIDTH, 19.0),
-            Layout::left_to_right(Align::Center),
-            |ui| {
-                ui.set_width(LABEL_WIDTH);
-                let label = ui.add(
-                    egui::Label::new(RichText::new(label).color(Palette::of(ui).dim)).truncate(),
-                );
-                if !hint.is_empty() {
-                    label.on_hover_text(hint);
-                }
-            },
-        );
+        let (size, layout) = (vec2(LABEL_WIDTH, 19.0), Layout::left_to_right(Align::Center));
+        ui.allocate_ui_with_layout(size, layout, |ui| {
+            ui.set_width(LABEL_WIDTH);
+            let text = RichText::new(label).color(Palette::of(ui).dim);
+            let label = ui.add(egui::Label::new(text).truncate());
+            if !hint.is_empty() {
+                label.on_hover_text(hint);
+            }
+        });
         ui.vertical(add).inner
     });
     shown.inner
@@ -58,10 +115,8 @@ pub(super) fn row<R>(ui: &mut Ui, label: &str, hint: &str, add: impl FnOnce(&mut
 
 /// A number or a bool stays one in the file, and anything else is an expression.
 pub(super) fn formula(text: &str) -> Value {
-    text.parse()
-        .ok()
-        .filter(|value: &Value| value.is_number() || value.is_boolean())
-        .unwrap_or_else(|| text.into())
+    let constant = text.parse().ok().filter(|it: &Value| it.is_number() || it.is_boolean());
+    constant.unwrap_or_else(|| text.into())
 }
 
 impl<'a> Form<'a> {
@@ -72,15 +127,11 @@ impl<'a> Form<'a> {
     /// The id of the field for a pointer. Declarations count by their places, so that a field keeps the keyboard through a rename.
     pub(super) fn id_of(&self, pointer: &str) -> Id {
         outward(pointer).map(split).fold(self.id, |id, (container, key)| {
-            let (owner, list) = split(container);
-            let has_names = DECLARATIONS.contains(&container)
-                || owner == "/events"
-                || list == "meters"
-                || list == "inputs";
+            let is_map = matches!(key_at(container), Some((_, Shape::Map(_))));
+            let has_names = is_map && ![key::PARAMS, key::REPLACE].contains(&&*split(container).1);
             let mut names = entries(self.value(container)).filter(|_| has_names);
-            names
-                .position(|(name, _)| *name == key)
-                .map_or_else(|| id.with(&key), |place| id.with(place))
+            let place = names.position(|(name, _)| *name == key);
+            place.map_or_else(|| id.with(&key), |place| id.with(place))
         })
     }
 
@@ -89,47 +140,70 @@ impl<'a> Form<'a> {
     }
 
     /// Makes an edit, and then puts the keyboard in a field that it has made.
-    pub(super) fn edit_and_reveal(&mut self, edit: Edit, pointer: String) {
-        self.actions.extend([edit.into(), Action::Reveal(None, pointer)]);
+    pub(super) fn edit_and_reveal(&mut self, edit: Edit, pointer: Pointer) {
+        self.actions.extend([edit.into(), Action::Reveal(pointer)]);
     }
 
-    /// Shows the fields of the object at `pointer`, a menu of those that it lacks, and keys that are in neither `fields` nor `others`.
-    pub(super) fn fields(&mut self, ui: &mut Ui, pointer: &str, fields: &[Field], others: &[&str]) {
+    /// Adds an item to a list, and puts the keyboard in its field or in that of one of its keys.
+    pub(super) fn append(&mut self, list: &str, item: Value, key: Option<&str>) {
+        let new = child(list, botchart::outline::items(self.value(list)).len());
+        let field = key.map_or(new.clone(), |key| child(&new, key));
+        self.edit_and_reveal(Edit::Insert(list.into(), usize::MAX, item), field);
+    }
+
+    /// A row for a value that is one text, and stays when it is empty.
+    pub(super) fn text_row(&mut self, ui: &mut Ui, pointer: &str, label: &str, content: Content) {
+        if let Some(text) =
+            row(ui, label, "", |ui| self.code(ui, pointer, None, label, content)).text
+        {
+            self.adjust(pointer, Some(text.into()));
+        }
+    }
+
+    /// Shows the fields of the record at `pointer`, a menu of those that it lacks, and the keys that it should not have.
+    pub(super) fn fields(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        record: Record,
+        offer: impl Fn(&Key) -> Offer,
+    ) {
         let object = self.value(pointer);
-        let is_shown = |field: &&Field| {
-            let at = child(pointer, field.key);
-            field.is_usual
-                || object.get(field.key).is_some()
+        let mut keys: Vec<&Key> = record.keys().iter().filter(|key| has_field(key)).collect();
+        keys.retain(|key| matches!(offer(key), Offer::Field | Offer::Menu));
+        keys.sort_by_key(|key| {
+            (LEADING.iter().position(|it| *it == key.name).unwrap_or(LEADING.len()), key.is_inert)
+        });
+        let is_shown = |key: &&Key| {
+            let at = child(pointer, key.name);
+            offer(key) == Offer::Field
+                || object.get(key.name).is_some()
                 || self.revealed.contains(&at)
                 || self.focus.as_ref() == Some(&at)
         };
-        let (shown, hidden): (Vec<&Field>, Vec<&Field>) = fields.iter().partition(is_shown);
-        shown.into_iter().for_each(|field| self.field(ui, &child(pointer, field.key), field));
-        for (key, value) in entries(object).filter(|(key, _)| {
-            !others.contains(&key.as_str()) && !fields.iter().any(|field| field.key == *key)
-        }) {
-            self.stray(ui, &child(pointer, key), value);
+        let (shown, hidden): (Vec<&Key>, Vec<&Key>) = keys.into_iter().partition(is_shown);
+        shown.into_iter().for_each(|key| self.field(ui, &child(pointer, key.name), key));
+        for (name, value) in entries(object) {
+            if record.key(name).is_none_or(|key| has_field(key) && offer(key) == Offer::Refused) {
+                self.stray(ui, &child(pointer, name), value);
+            }
         }
         if hidden.is_empty() {
             return;
         }
-        row(ui, "", "", |ui| {
-            ui.push_id(self.id_of(pointer), |ui| {
-                ui.menu_button("More…", |ui| {
-                    for field in hidden
-                        .into_iter()
-                        .filter(|field| ui.button(field.label).on_hover_text(field.hint).clicked())
-                    {
-                        let at = child(pointer, field.key);
-                        self.actions.push(if field.kind == Kind::Flag {
-                            Edit::Set(at, true.into()).into()
-                        } else {
-                            Action::Reveal(None, at)
-                        });
+        let id = self.id_of(pointer);
+        let menu = |ui: &mut Ui| {
+            for key in hidden {
+                if ui.button(key.label).on_hover_text(hint(key)).clicked() {
+                    let at = child(pointer, key.name);
+                    match key.shape {
+                        Shape::Flag => self.edit(Edit::Set(at, true.into())),
+                        _ => self.actions.push(Action::Reveal(at)),
                     }
-                })
-            });
-        });
+                }
+            }
+        };
+        row(ui, "", "", |ui| ui.push_id(id, |ui| ui.menu_button("More…", menu)));
     }
 
     /// A key that the format does not know. It is kept until the designer removes it.
@@ -137,8 +211,8 @@ impl<'a> Form<'a> {
         let key = split(pointer).1;
         row(ui, &key, "", |ui| {
             from_right(ui, |ui| {
-                if sign(ui, "×", &format!("Remove the unknown key {key}")) {
-                    self.edit(Edit::Remove(pointer.to_owned()));
+                if icon_button(ui, "×", &format!("Remove the unknown key {key}")) {
+                    self.edit(Edit::Remove(pointer.into()));
                 }
                 ui.with_layout(Layout::left_to_right(Align::Min), |ui| {
                     ui.add(egui::Label::new(value.to_string()).truncate())
@@ -148,23 +222,20 @@ impl<'a> Form<'a> {
         self.problems(ui, pointer);
     }
 
-    pub(super) fn field(&mut self, ui: &mut Ui, pointer: &str, field: &Field) {
+    fn field(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
         if self.focus.as_deref() == Some(pointer) {
-            self.revealed.insert(pointer.to_owned());
+            self.revealed.insert(pointer.into());
         }
-        steady(ui, self.id_of(pointer), |ui| {
-            row(ui, field.label, field.hint, |ui| match field.kind {
-                Kind::Line(language) => {
-                    self.line(ui, pointer, field.label, language, |text| text.into())
-                }
-                Kind::Formula => self.line(ui, pointer, field.label, Language::Expression, formula),
-                Kind::Guard => self.guard(ui, pointer, field.label),
-                Kind::Paragraph => self.paragraph(ui, pointer, field.label),
-                Kind::Flag => self.flag(ui, pointer, field.label),
-                Kind::Choice(words) => self.choice(ui, pointer, field.label, words),
-                Kind::List(language) => self.list(ui, pointer, field.label, language, false),
-                Kind::OneOrMore(language) => self.list(ui, pointer, field.label, language, true),
-                Kind::Map(language) => self.map(ui, pointer, field.label, language),
+        let (label, content) = (key.label, key.content);
+        with_id(ui, self.id_of(pointer), |ui| {
+            row(ui, label, &hint(key), |ui| match key.shape {
+                Shape::Flag => self.flag(ui, pointer, label),
+                Shape::Text if content == Content::Comment => self.paragraph(ui, pointer, label),
+                Shape::Text | Shape::Number | Shape::Formula => self.line(ui, pointer, key),
+                Shape::Choice(words) => self.choice(ui, pointer, key, words),
+                Shape::OneOrMore | Shape::List(_) => self.list(ui, pointer, key),
+                Shape::Map(_) => self.map(ui, pointer, label, content),
+                Shape::Record(_) | Shape::Step | Shape::Any => {}
             })
         });
         self.problems(ui, pointer);
@@ -181,7 +252,7 @@ impl<'a> Form<'a> {
         pointer: &str,
         place: Option<&str>,
         label: &str,
-        language: Language,
+        content: Content,
     ) -> Typed {
         let (id, value) = (self.id_of(place.unwrap_or(pointer)), self.value(pointer));
         let text = if value.is_null() { String::new() } else { plain(value) };
@@ -189,91 +260,158 @@ impl<'a> Form<'a> {
         if is_asked_for {
             focus_and_select(ui, id, &text);
         }
-        let scope = Scope {
-            document: self.document,
-            outline: self.outline,
-            lookup: self.lookup,
-            review: self.review,
-            listing: self.listing,
-            pointer,
-        };
-        let typed = CodeField { id, label, language, scope }.show(ui, &text);
+        let Self { document, outline, review, listing, .. } = *self;
+        let completer = Completer { document, outline, review, listing, pointer };
+        let typed = CodeField { id, label, content, completer }.show(ui, &text);
         select_after_tab(&typed.response, &text);
         if is_asked_for || typed.response.gained_focus() {
             typed.response.scroll_to_me(None);
         }
         if typed.is_open
-            && language.is_code()
+            && content.is_code()
             && let Some(ty) = self.review.type_at(pointer)
         {
             let corner = typed.response.rect.right_bottom() - vec2(4.0, 3.0);
-            ui.painter().text(
-                corner,
-                egui::Align2::RIGHT_BOTTOM,
-                ty,
-                egui::FontId::proportional(10.0),
-                Palette::of(ui).dim,
-            );
+            let (font, color) = (egui::FontId::proportional(10.0), Palette::of(ui).dim);
+            ui.painter().text(corner, egui::Align2::RIGHT_BOTTOM, ty, font, color);
         }
         typed
     }
 
-    fn line(
-        &mut self,
-        ui: &mut Ui,
-        pointer: &str,
-        label: &str,
-        language: Language,
-        read: fn(&str) -> Value,
-    ) {
-        let typed = self.code(ui, pointer, None, label, language);
-        if let Some(text) = typed.text {
-            self.adjust(pointer, Some(read(&text)).filter(|_| !text.is_empty()));
+    fn line(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
+        if let Some(text) = self.code(ui, pointer, None, key.label, key.content).text {
+            let value =
+                if key.shape == Shape::Text { text.as_str().into() } else { formula(&text) };
+            self.adjust(pointer, Some(value).filter(|_| !text.is_empty()));
+        }
+        let tokens = botchart::syntax::tokens(self.value(pointer).as_str().unwrap_or_default());
+        if key.content != Content::Guard || tokens.len() <= 2 {
+            return;
+        }
+        let hint = "Makes it a named condition that other guards can use.";
+        if ui.small_button("Name this guard…").on_hover_text(hint).clicked() {
+            let guard = Pointer::from(pointer);
+            let extract = move |name| Action::ExtractCondition { guard: guard.clone(), name };
+            self.actions.push(Picker::prompt("Name of the condition", "", extract).into());
         }
     }
 
     /// Sets or removes a value, in one step of undo with the keystrokes before.
     pub(super) fn adjust(&mut self, pointer: &str, value: Option<Value>) {
-        self.revealed.insert(pointer.to_owned());
-        let edit = value.map_or_else(
-            || Edit::Remove(pointer.to_owned()),
-            |value| Edit::Set(pointer.to_owned(), value),
-        );
-        self.actions.push(Action::Adjust(self.id.with(pointer), edit));
+        self.revealed.insert(pointer.into());
+        self.actions.push(Action::Adjust(self.id.with(pointer), Edit::set(pointer, value)));
     }
 
-    fn guard(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
-        self.line(ui, pointer, label, Language::Expression, |text| text.into());
-        let is_compound = self
-            .value(pointer)
-            .as_str()
-            .is_some_and(|guard| botchart::syntax::tokens(guard).len() > 2);
-        if is_compound
-            && ui
-                .small_button("Name this guard…")
-                .on_hover_text("Makes it a named condition that other guards can use.")
-                .clicked()
+    /// A line for each item and an empty one for the next. An item that is left empty goes.
+    fn list(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
+        let (label, content, may_be_one) = (key.label, key.content, key.shape == Shape::OneOrMore);
+        let value = self.value(pointer);
+        let items = match value {
+            Value::Array(items) => items.clone(),
+            Value::Null => Vec::new(),
+            one => vec![one.clone()],
+        };
+        let next = child(pointer, items.len());
+        if self.focus.as_ref() == Some(&next) {
+            self.revealed.insert(next.clone());
+        }
+        let has_spare = !may_be_one || items.is_empty() || self.revealed.contains(&next);
+        let mut removed = None;
+        for index in 0..items.len() + usize::from(has_spare) {
+            let place = child(pointer, index);
+            let at = if index == 0 && !value.is_array() { pointer } else { &place };
+            let label =
+                if index == 0 { label.to_owned() } else { format!("{label} {}", index + 1) };
+            let typed = from_right(ui, |ui| {
+                if may_be_one && icon_button(ui, "+", &format!("Add to {label}")) {
+                    self.actions.push(Action::Reveal(next.clone()));
+                }
+                self.code(ui, at, Some(&place), &label, content)
+            });
+            let mut changed = items.clone();
+            match typed.text {
+                Some(text) if index == items.len() => changed.push(text.into()),
+                Some(text) if text.is_empty() && index + 1 == items.len() => {
+                    self.revealed.insert(place);
+                    changed.pop();
+                }
+                Some(text) => changed[index] = text.into(),
+                None if typed.response.lost_focus()
+                    && !typed.is_open
+                    && items.get(index).is_some_and(|item| item == "") =>
+                {
+                    changed.remove(index);
+                    removed = Some(index);
+                }
+                None => {}
+            }
+            if typed.is_entered
+                && !may_be_one
+                && index < changed.len()
+                && content == Content::Statements
+            {
+                self.actions.push(Action::Reveal(child(pointer, index + 1)));
+            }
+            if changed != items {
+                let whole = if may_be_one && changed.len() == 1 {
+                    changed.pop()
+                } else {
+                    (!changed.is_empty()).then(|| changed.into())
+                };
+                self.adjust(pointer, whole);
+            }
+        }
+        // The line that has the keyboard moves up.
+        let has_keyboard =
+            |index: &usize| ui.memory(|it| it.has_focus(self.id_of(&child(pointer, index))));
+        if let Some(index) =
+            removed.and_then(|removed| (removed + 1..=items.len()).find(has_keyboard))
         {
-            let pointer = pointer.to_owned();
-            self.actions.push(Action::Pick(Picker::prompt(
-                "Name of the condition",
-                "",
-                move |name| Action::ExtractCondition(pointer.clone(), name),
-            )));
+            self.actions.push(Action::Reveal(child(pointer, index - 1)));
         }
     }
 
-    fn paragraph(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
+    /// Names, each with a type or an expression.
+    pub(super) fn map(&mut self, ui: &mut Ui, pointer: &str, label: &str, content: Content) {
+        let (map, is_type) = (self.value(pointer), content == Content::Type);
+        for (name, _) in entries(map) {
+            let at = child(pointer, name);
+            from_right(ui, |ui| {
+                if icon_button(ui, "×", &format!("Remove {name}")) {
+                    self.edit(Edit::Remove(at.clone()));
+                }
+                ui.vertical(|ui| {
+                    ui.columns_const(|[left, right]| {
+                        self.name(left, &at, &format!("Name of {name}"), name);
+                        if let Some(text) = self.code(right, &at, None, name, content).text {
+                            self.adjust(
+                                &at,
+                                Some(if is_type { text.into() } else { formula(&text) }),
+                            );
+                        }
+                    });
+                });
+            });
+        }
+        let add = ui.small_button("Add").accessible_name(format!("Add to {label}"));
+        if self.takes_focus(pointer) {
+            add.request_focus();
+        }
+        if add.clicked() {
+            let at = child(pointer, free_name("name", |name| map.get(name).is_some()));
+            let value = if is_type { "float".into() } else { 0.into() };
+            self.edit_and_reveal(Edit::Set(at.clone(), value), at);
+        }
+    }
+
+    pub(super) fn paragraph(&mut self, ui: &mut Ui, pointer: &str, label: &str) {
         let (id, mut text) =
             (self.id_of(pointer), self.value(pointer).as_str().unwrap_or_default().to_owned());
         if self.takes_focus(pointer) {
             focus_and_select(ui, id, &text);
         }
-        if ui
-            .add(TextEdit::multiline(&mut text).id(id).desired_rows(2).desired_width(f32::INFINITY))
-            .accessible_name(label)
-            .changed()
-        {
+        let field = TextEdit::multiline(&mut text).id(id).desired_rows(2);
+        if ui.add(field.desired_width(f32::INFINITY)).accessible_name(label).changed() {
             self.adjust(pointer, (!text.is_empty()).then(|| text.into()));
         }
     }
@@ -285,26 +423,24 @@ impl<'a> Form<'a> {
             response.request_focus();
         }
         if response.changed() {
-            self.revealed.insert(pointer.to_owned());
-            self.edit(if is_on {
-                Edit::Set(pointer.to_owned(), true.into())
-            } else {
-                Edit::Remove(pointer.to_owned())
-            });
+            self.revealed.insert(pointer.into());
+            self.edit(Edit::set(pointer, is_on.then(|| true.into())));
         }
     }
 
-    /// The first word stands for no value.
-    fn choice(&mut self, ui: &mut Ui, pointer: &str, label: &str, words: &[&str]) {
+    fn choice(&mut self, ui: &mut Ui, pointer: &str, key: &Key, words: &[&str]) {
+        let no_value = match key.name {
+            key::KIND => "plain",
+            key::ROLE => "own",
+            _ if key.default_word.is_some() => "default",
+            _ => "no",
+        };
+        let (label, words) = (key.label, &[&[no_value], words].concat());
         let value = self.value(pointer);
         let current = if value.is_null() { words[0].to_owned() } else { plain(value) };
         if let Some(word) = self.pick(ui, pointer, label, &current, words) {
-            self.revealed.insert(pointer.to_owned());
-            self.edit(if word == words[0] {
-                Edit::Remove(pointer.to_owned())
-            } else {
-                Edit::Set(pointer.to_owned(), word.into())
-            });
+            self.revealed.insert(pointer.into());
+            self.edit(Edit::set(pointer, (word != no_value).then(|| word.into())));
         }
     }
 
@@ -321,12 +457,9 @@ impl<'a> Form<'a> {
             .selected_text(current.replace('_', " "))
             .height(400.0);
         let shown = menu.show_ui(ui, |ui| {
-            words
-                .iter()
-                .filter(|word| {
-                    ui.selectable_label(**word == current, word.replace('_', " ")).clicked()
-                })
-                .last()
+            let mut is_picked =
+                |word: &str| ui.selectable_label(word == current, word.replace('_', " ")).clicked();
+            words.iter().filter(|word| is_picked(word)).last()
         });
         let response = shown.response.accessible_name(label);
         if self.takes_focus(pointer) {
@@ -341,16 +474,18 @@ impl<'a> Form<'a> {
         if self.takes_focus(pointer) {
             focus_and_select(ui, id, name);
         }
-        let typed = self.typed.take_if(|typed| typed.0 == id);
-        let mut text = typed.map_or_else(|| name.to_owned(), |typed| typed.1);
+        let typed = self.typed.take_if(|typed| typed.field == id);
+        let mut text = typed.map_or_else(|| name.to_owned(), |typed| typed.text);
         let field = TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width());
         select_after_tab(&ui.add(field).accessible_name(label), &text);
         // Another window in front does not end it.
         if ui.memory(|memory| memory.has_focus(id)) {
             note_draft(ui, id);
-            *self.draft = Some((id, text));
-        } else if text != name && !ui.input(|input| input.key_pressed(Key::Escape)) {
-            self.actions.push(Action::Rename(pointer.to_owned(), text.trim().to_owned()));
+            *self.draft =
+                Some(Draft { field: id, target: pointer.into(), is_changed: text != name, text });
+        } else if text != name && !ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+            self.actions
+                .push(Action::Rename { target: pointer.into(), name: text.trim().to_owned() });
         }
     }
 
@@ -360,11 +495,9 @@ impl<'a> Form<'a> {
     }
 
     pub(super) fn problems_where(&mut self, ui: &mut Ui, is_here: impl Fn(&str) -> bool) {
-        for problem in
-            self.review.own_problems().filter(|problem| is_here(&problem.pointer)).take(3)
-        {
+        for problem in self.review.own_problems().filter(|it| is_here(&it.pointer)).take(3) {
             super::problems::describe(ui, problem);
-            self.fixes(ui, problem);
+            super::problems::fix_buttons(self, ui, problem);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Every use of every name in a project: in its machines, its scripts and its scenarios.
 
+use super::aliases;
 use super::bot::Bot;
+use super::external::External;
 use super::link::{Link, Place, Use};
-use super::outside::Outside;
-use super::twins;
-use crate::document::pointer::{self, get};
-use crate::workspace::{Neighbours, Snapshot, is_script};
+use crate::document::{layout, pointer};
+use crate::error::{Error, Result};
+use crate::workspace::{Neighbours, Snapshot, file_name, is_script};
 use botchart::Sources;
+use botchart::outline::get;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::File;
@@ -65,15 +67,15 @@ impl Project {
             }
         }
 
-        let mut outside = Outside::new(&project, &neighbours.folder);
+        let mut external = External::new(&project, &neighbours.folder);
         for (path, document) in &project.documents {
             if is_script(path) {
-                outside.script(path, document);
+                external.script(path, document);
             } else if botchart::format::is_scenario(document) {
-                outside.scenario(path, document);
+                external.scenario(path, document);
             }
         }
-        let Outside { links, gaps, .. } = outside;
+        let External { links, gaps, .. } = external;
         links.into_iter().for_each(|(bot, link)| project.bots[bot].links.push(link));
         project.gaps.extend(gaps);
         project
@@ -137,7 +139,7 @@ impl Project {
 
     /// The uses of what is declared at a pointer, and the declarations of the same thing in other files.
     pub(crate) fn uses(&self, file: &Path, pointer: &str) -> Vec<Use> {
-        let declared = twins::in_project(self, &(file.to_owned(), pointer.to_owned()));
+        let declared = aliases::in_project(self, &(file.to_owned(), pointer.into()));
         let mut found: Vec<Use> = self.uses_of(&declared).into_iter().collect();
         found.sort_by_cached_key(|at| {
             let start = at.span.as_ref().map(|span| span.start);
@@ -167,14 +169,14 @@ impl Project {
     }
 
     /// The first error of a machine that has none without these changes.
-    pub(super) fn new_error(&self, changed: &Documents) -> Option<String> {
+    pub(super) fn new_error(&self, changed: &Documents) -> Option<Error> {
         let mut files = self.files.clone();
         files.0.extend(changed.clone());
         let sound = self.bots.iter().filter(|bot| !bot.checked.problems.has_errors());
         sound.filter(|bot| changed.keys().any(|file| bot.uses(file))).find_map(|bot| {
             let problems = botchart::resolve(&bot.path.to_string_lossy(), &files).problems;
             let error = problems.iter().find(|problem| problem.is_error())?;
-            Some(format!("That would break {}: {}.", file_name(&bot.path), error.message))
+            Some(Error::WouldBreak { file: file_name(&bot.path), problem: error.clone().into() })
         })
     }
 
@@ -182,7 +184,7 @@ impl Project {
     pub(super) fn rewrite(
         &self,
         changes: impl IntoIterator<Item = (Use, String)>,
-    ) -> Result<Documents, String> {
+    ) -> Result<Documents> {
         // Texts change from their ends, and keys last and from the inside, so that no place moves before its turn.
         let mut changes: Vec<(Use, String)> = changes.into_iter().collect();
         changes.sort_by_cached_key(|(at, _)| {
@@ -200,19 +202,16 @@ impl Project {
                 documents.entry(file.clone()).or_insert_with(|| self.document(file).clone());
             let written = if *is_key {
                 // A tree's place on the canvas goes by its name.
-                pointer::rename_key(document, &format!("/layout{pointer}"), &new).ok();
+                pointer::rename_key(document, &layout::of_tree(pointer), &new).ok();
                 pointer::rename_key(document, pointer, &new)
             } else {
                 pointer::set(document, pointer, new.into())
             };
-            written.map_err(|cause| format!("{}: {cause}", file_name(file)))?;
+            written
+                .map_err(|cause| Error::InFile { file: file_name(file), cause: cause.into() })?;
         }
         Ok(documents)
     }
-}
-
-pub(super) fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// A recording has its own copies of the machines, and may be large. Its first words say what it is.

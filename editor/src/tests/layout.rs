@@ -1,10 +1,11 @@
 //! Measures charts: nothing overlaps, and no arrow runs through a box.
 
 use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
-use crate::chart::{Chart, Ink, Marks, Palette, Picture, Type};
-use crate::command::Command;
-use crate::document::{Edit, Lookup, alone};
+use crate::chart::{Chart, Marks, Palette, Picture, Surface, Type};
+use crate::commands::Command;
+use crate::document::Edit;
 use crate::workspace::{Listing, Snapshot};
+use botchart::outline::{Pointer, ResolvedOutline};
 use egui::{Color32, FontId, Pos2, Rect, Stroke};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -24,7 +25,7 @@ pub(super) fn machines(folder: &Path) -> Vec<PathBuf> {
 /// Notes where each text falls, in egui's real fonts.
 struct Labels<'a>(&'a egui::Ui, Vec<(String, Rect)>);
 
-impl Ink for Labels<'_> {
+impl Surface for Labels<'_> {
     fn rect(&mut self, _: Rect, _: f32, _: Color32, _: Stroke) {}
     fn line(&mut self, _: &[Pos2], _: Stroke) {}
     fn triangle(&mut self, _: [Pos2; 3], _: Color32) {}
@@ -46,7 +47,7 @@ impl Ink for Labels<'_> {
 fn faults(chart: &Chart) -> Vec<String> {
     let mut labels = Vec::new();
     egui_kittest::Harness::new_ui(|ui| {
-        let mut ink = Labels(ui, Vec::new());
+        let mut surface = Labels(ui, Vec::new());
         Picture {
             chart,
             palette: &Palette::DARK,
@@ -54,8 +55,8 @@ fn faults(chart: &Chart) -> Vec<String> {
             zoom: 1.0,
             visible: Rect::EVERYTHING,
         }
-        .draw(&mut ink);
-        labels = ink.1;
+        .draw(&mut surface);
+        labels = surface.1;
     });
     let overlap = |a: Rect, b: Rect| a.shrink(0.5).intersects(b);
     let mut faults = Vec::new();
@@ -105,9 +106,9 @@ fn faults(chart: &Chart) -> Vec<String> {
             .iter()
             .enumerate()
             .filter(|(index, _)| !is_around_an_end(*index))
-            .map(|(_, node)| (&node.pointer, node.rect));
+            .map(|(_, node)| (&*node.pointer, node.rect));
         let hit = boxes
-            .chain(labels.iter().map(|(text, rect)| (text, *rect)))
+            .chain(labels.iter().map(|(text, rect)| (&**text, *rect)))
             .filter(|(_, rect)| lines().any(|line| overlap(*rect, line)));
         faults.extend(hit.map(|(other, _)| format!("{name} runs through {other}")));
         let tip = arrow.points[arrow.points.len() - 1];
@@ -120,7 +121,7 @@ fn faults(chart: &Chart) -> Vec<String> {
 }
 
 fn chart_of(document: &Value) -> Chart {
-    Chart::of(document, &Lookup::new(document, &alone))
+    Chart::of(document, &ResolvedOutline::alone(document))
 }
 
 #[test]
@@ -166,7 +167,7 @@ fn random_charts_have_no_overlaps() {
     };
     for round in 0..12 {
         let mut document = json!({ "format": 1, "name": "random", "root": {} });
-        let mut states = vec!["/root".to_owned()];
+        let mut states = vec![Pointer::from("/root")];
         for index in 1..16 {
             let name = format!("{}{index}", ["W", "a_rather_long_name_", "s"][below(3)]);
             let state: Value = if below(6) == 0 {
@@ -181,14 +182,14 @@ fn random_charts_have_no_overlaps() {
         }
         for _ in 0..25 {
             Edit::Connect { source: states[below(16)].clone(), target: states[below(16)].clone() }
-                .apply(&mut document, &alone)
+                .apply(&mut document, &ResolvedOutline::alone)
                 .unwrap();
         }
         if round % 2 == 1 {
             let places = states
                 .iter()
                 .map(|state| (state.clone(), egui::pos2(below(300) as f32, below(300) as f32)));
-            Edit::Place(places.collect()).apply(&mut document, &alone).unwrap();
+            Edit::Place(places.collect()).apply(&mut document, &ResolvedOutline::alone).unwrap();
         }
         assert_eq!(faults(&chart_of(&document)), [""; 0], "{document}");
     }
@@ -198,8 +199,8 @@ fn random_charts_have_no_overlaps() {
 fn arrows_between_boxes_that_are_far_apart_still_go_around() {
     let mut document = sentry();
     let places = [(IDLE, 0.0), (FIGHT, 10_000.0), (DEAD, 20_000.0)];
-    let places = places.map(|(state, at)| (state.to_owned(), egui::pos2(at, at)));
-    Edit::Place(places.to_vec()).apply(&mut document, &alone).unwrap();
+    let places = places.map(|(state, at)| (state.into(), egui::pos2(at, at)));
+    Edit::Place(places.to_vec()).apply(&mut document, &ResolvedOutline::alone).unwrap();
     assert_eq!(faults(&chart_of(&document)), [""; 0]);
 }
 
@@ -213,9 +214,7 @@ fn tidying_a_selection_leaves_the_rest() {
         (super::desk::AIM, 600.0, 500.0),
         (super::desk::SHOOT, 0.0, 0.0),
     ];
-    desk.act(Edit::Place(
-        places.map(|(state, x, y)| (state.to_owned(), egui::pos2(x, y))).to_vec(),
-    ));
+    desk.act(Edit::Place(places.map(|(state, x, y)| (state.into(), egui::pos2(x, y))).to_vec()));
     let rects =
         |desk: &Desk| [IDLE, DEAD, FIGHT].map(|state| desk.view().chart.rect_of(state).unwrap());
     let before = rects(&desk);

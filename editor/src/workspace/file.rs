@@ -2,12 +2,13 @@
 
 use super::text;
 use crate::document::identical;
+use crate::error::{Error, Result};
 use botchart::json::Document;
 use botchart::{Problem, Problems, files};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct FileId(pub(super) u64);
 
 pub(crate) struct File {
@@ -26,6 +27,14 @@ pub(crate) struct File {
     document: Value,
     saved: Option<Value>,
     is_dirty: bool,
+}
+
+pub(crate) fn file_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub(crate) fn file_stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The document of a text. An empty text has none yet.
@@ -75,7 +84,7 @@ impl File {
     }
 
     pub(crate) fn name(&self) -> String {
-        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+        file_name(&self.path)
     }
 
     pub(crate) fn document(&self) -> Option<&Value> {
@@ -117,31 +126,29 @@ impl File {
     }
 
     /// Settles a conflict in favour of the edits, which the next save writes.
-    pub(crate) fn keep_edits(&mut self) -> Result<(), String> {
+    pub(crate) fn keep_edits(&mut self) -> Result {
         if self.path.exists() && load(&self.path).is_err() {
-            return Err("The other version is not valid JSON, and is never overwritten. Mend it, or use Save as.".to_owned());
+            return Err(Error::OtherVersionBroken);
         }
         self.read_again();
         Ok(())
     }
 
-    pub(super) fn write(&mut self) -> Result<(), String> {
-        let document =
-            self.document().ok_or("This file is not valid JSON, so there is nothing to save.")?;
+    pub(super) fn write(&mut self) -> Result {
+        let document = self.document().ok_or(Error::NotSavable)?;
         // Scripts and scenarios keep the layout that their writer gave them.
         let written = self
             .disk_text
             .as_ref()
             .filter(|_| text::is_script(&self.path) || botchart::format::is_scenario(document));
         let text = written
-            .map(|written| text::respell(&self.path, written, document))
+            .map(|written| text::replace_strings(&self.path, written, document))
             .filter(|text| {
                 parse(&self.path, text).is_ok_and(|read| read.as_ref() == Some(document))
             })
             .unwrap_or_else(|| text::format(&self.path, document));
-        files::save(&self.path, &text).map_err(|problem| {
-            format!("{} was not saved: {}. Your edits are kept.", self.name(), problem.message)
-        })?;
+        files::save(&self.path, &text)
+            .map_err(|problem| Error::NotSaved { file: self.name(), problem: problem.into() })?;
         (self.disk_text, self.saved) = (Some(text), Some(self.document.clone()));
         (self.is_dirty, self.has_conflict) = (false, false);
         Ok(())
