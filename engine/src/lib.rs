@@ -41,95 +41,59 @@
     allow(dead_code, reason = "a chart keeps notes for explanations")
 )]
 
-mod analysis;
-mod bot;
-mod catalog;
-mod change;
-mod chart;
-mod check;
-mod clock;
-mod crowd;
-mod data;
-mod digest;
-mod embedded;
-mod error;
-mod event;
-#[cfg(feature = "files")]
-pub mod files;
-pub mod format {
-    //! The format of machine files as data, for editors and other tools. The built-in functions are in [`syntax`](crate::syntax).
-    //!
-    //! A file is a [`Record::File`]. Each [`Record`] lists its [`Key`]s; a key has a [`Shape`], and its texts a [`Content`].
-    //!
-    //! ```
-    //! use botchart::format::{Content, Record, key_at};
-    //! use serde_json::json;
-    //!
-    //! // The fields of a form for this node.
-    //! let node = json!({ "kind": "wait" });
-    //! let keys = Record::Node.keys().iter().filter(|key| Record::Node.allows(key.name, &node, None));
-    //! assert_eq!(keys.map(|key| key.name).collect::<Vec<_>>(), ["kind", "name", "seconds", "note", "allow"]);
-    //!
-    //! // What to complete at this place.
-    //! let (key, _) = key_at("/root/states/0/transitions/1/to/0").unwrap();
-    //! assert_eq!((key.label, key.content), ("To", Content::State));
-    //! ```
+// The wings, in the order of the pipeline. Each uses only those above it, which `tests/tools/wings.rs` enforces.
+mod base;
 
-    pub use crate::model::{
-        Content, Key, Record, Shape, is_machine_file, is_scenario, key_at, synonym, to_text,
-    };
-}
+mod document;
+
+mod compile;
+
+mod program;
+
+mod run;
+
 mod game;
-#[cfg(feature = "import")]
-pub mod import;
-pub mod json;
-mod limits;
+
 #[cfg(feature = "link")]
 pub mod link;
-mod machine;
-mod model;
-pub mod outline;
-pub mod paths;
-mod problem;
-mod program;
-mod reuse;
-mod review;
-mod runtime;
-#[cfg(feature = "debug")]
-pub mod script;
-mod sources;
-pub mod syntax;
-mod text;
-#[cfg(feature = "debug")]
-mod trace;
-pub mod typed;
-mod value;
-#[cfg(feature = "watch")]
-pub mod watch;
 
-pub use bot::Bot;
+mod tools;
+
+pub use base::data::{Data, Var};
+pub use base::error::Error;
+pub use base::event::Event;
+pub use base::problem::{Problem, Problems, Severity};
+pub use base::text::Text;
+pub use base::value::{Entity, EnumType, Type, Value};
 #[cfg(feature = "derive")]
 pub use botchart_derive::embed;
-pub use catalog::{State, StateId, Transition, TransitionId};
-pub use change::{Change, Happening};
-pub use chart::{EventType, GameFunction, Origin, Role, StateKind, StateRole, Variable};
-pub use check::{Reference, ReferenceKind, StatePaths};
-pub use crowd::{Crowd, Fault, Intake, Job, Loss, LossKind, SavedBot, Snapshot, Spawn, exchange};
-pub use data::{Data, Var};
-pub use embedded::Embedded;
-pub use error::Error;
-pub use event::Event;
-pub use game::{Action, Args, Bindings, BotId, Condition, RunningTask, Status, Task, TaskId, Who};
-pub use machine::{Machine, Query};
-#[cfg(feature = "schema")]
-pub use model::schema;
-pub use problem::{Problem, Problems, Severity};
-pub use review::{Checked, check, resolve};
-pub use runtime::Executor;
+pub use compile::catalog::{State, StateId, Transition, TransitionId};
+pub use compile::chart::{EventType, GameFunction, Origin, Role, StateKind, StateRole, Variable};
+pub use compile::check::{Reference, ReferenceKind, StatePaths};
+pub use document::embedded::Embedded;
 #[cfg(feature = "files")]
-pub use sources::Disk;
-pub use sources::Sources;
-pub use text::Text;
+pub use document::files;
+#[cfg(feature = "schema")]
+pub use document::model::schema;
+#[cfg(feature = "files")]
+pub use document::sources::Disk;
+pub use document::sources::Sources;
+pub use document::{format, json, paths, syntax};
+pub use game::bot::Bot;
+pub use game::calls::{Action, Args, Bindings, Condition, Status, Task};
+pub use game::crowd::{
+    Crowd, Fault, Intake, Job, Loss, LossKind, SavedBot, Snapshot, Spawn, exchange,
+};
+pub use game::machine::{Machine, Query};
 #[cfg(feature = "debug")]
-pub use trace::{Cause, Choice, Step, Trace, Verdict};
-pub use value::{Entity, EnumType, Type, Value};
+pub use game::trace::{Cause, Choice, Step, Trace, Verdict};
+pub use game::typed;
+#[cfg(feature = "watch")]
+pub use game::watch;
+pub use run::{BotId, Change, Executor, Happening, RunningTask, TaskId, Who};
+#[cfg(feature = "import")]
+pub use tools::import;
+pub use tools::outline;
+pub use tools::review::{Checked, check, resolve};
+#[cfg(feature = "debug")]
+pub use tools::script;

@@ -100,7 +100,7 @@ typedef struct BotchartBinding {
   void (*action)(const struct BotchartCall *call);
   // Starts a task.
   void (*start)(const struct BotchartCall *call);
-  // Ticks a task. Without it the task runs until `botchart_finish_task`.
+  // Ticks a task. Without it the task sleeps until `botchart_finish_task`, and costs nothing meanwhile.
   BotchartTaskStatus (*tick)(const struct BotchartCall *call, float dt);
   // Stops a task, exactly once for each start. It gets no arguments.
   void (*stop)(const struct BotchartCall *call, BotchartTaskStatus status);
@@ -228,6 +228,12 @@ BotchartCode botchart_finish_task(struct BotchartCrowd crowd,
                                   uint64_t task,
                                   BotchartTaskStatus status);
 
+// Sets how fast time passes for one bot: 1 is the crowd's pace. At 0 it stands still, and later goes on where it was.
+BotchartCode botchart_set_time_scale(struct BotchartCrowd crowd, struct BotchartBot bot, float scale);
+
+// How fast time passes for the bot.
+BotchartCode botchart_time_scale(struct BotchartCrowd crowd, struct BotchartBot bot, float *result);
+
 // Whether the bot is in the state with this path, or this unique ending of one.
 BotchartCode botchart_is_active(struct BotchartCrowd crowd, struct BotchartBot bot, const char *path, bool *result);
 
@@ -307,6 +313,15 @@ BotchartCode botchart_snapshot(struct BotchartCrowd crowd, const char **result);
 
 // Replaces all bots with a snapshot's. If the machine was edited since, the rules of a reload apply.
 BotchartCode botchart_restore(struct BotchartCrowd crowd, const char *snapshot);
+
+// One bot as versioned JSON, with its timers, tasks, waiting events and random stream. It stays in its crowd.
+BotchartCode botchart_save_bot(struct BotchartCrowd crowd, struct BotchartBot bot, const char **result);
+
+// The same, and the bot leaves its crowd. No task is stopped: keep your side of them for when the bot is back.
+BotchartCode botchart_take_bot(struct BotchartCrowd crowd, struct BotchartBot bot, const char **result);
+
+// Puts a saved bot into any crowd, with a new handle. If that runs another machine, the rules of a reload apply.
+BotchartCode botchart_insert_bot(struct BotchartCrowd crowd, const char *saved, struct BotchartBot *result);
 
 // Makes `to` a copy of `from`, in the memory that it has, for rollback. It gets the machine and the bindings too, and nothing is called back.
 BotchartCode botchart_copy_crowd(struct BotchartCrowd from,

@@ -150,6 +150,27 @@ pub extern "C" fn botchart_finish_task(
     })
 }
 
+/// Sets how fast time passes for one bot: 1 is the crowd's pace. At 0 it stands still, and later goes on where it was.
+#[unsafe(no_mangle)]
+pub extern "C" fn botchart_set_time_scale(
+    crowd: BotchartCrowd,
+    bot: BotchartBot,
+    scale: f32,
+) -> BotchartCode {
+    guarded(|| crowd.with(|live| Ok(live.crowd.set_time_scale(bot.into(), scale)?)))
+}
+
+/// How fast time passes for the bot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_time_scale(
+    crowd: BotchartCrowd,
+    bot: BotchartBot,
+    result: *mut f32,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe { returning(result, || crowd.with(|live| Ok(live.crowd.time_scale(bot.into())?))) }
+}
+
 /// Whether the bot is in the state with this path, or this unique ending of one.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_is_active(

@@ -50,7 +50,7 @@ pub struct BotchartBinding {
     pub action: Option<unsafe extern "C" fn(call: *const BotchartCall)>,
     /// Starts a task.
     pub start: Option<unsafe extern "C" fn(call: *const BotchartCall)>,
-    /// Ticks a task. Without it the task runs until `botchart_finish_task`.
+    /// Ticks a task. Without it the task sleeps until `botchart_finish_task`, and costs nothing meanwhile.
     pub tick:
         Option<unsafe extern "C" fn(call: *const BotchartCall, dt: f32) -> BotchartTaskStatus>,
     /// Stops a task, exactly once for each start. It gets no arguments.
@@ -178,6 +178,10 @@ impl Task<(), Arguments> for BotchartBinding {
         let Some(tick) = self.tick else { return Status::Running };
         // SAFETY: the callback takes what its type says.
         status(self.call(id.bot, id.number(), &args, |call| unsafe { tick(call, dt) }))
+    }
+
+    fn sleeps(&self) -> bool {
+        self.tick.is_none()
     }
 
     fn stop(&self, _: &mut (), id: TaskId, status: Status) {

@@ -186,6 +186,8 @@ impl From<Number> for Value {
 }
 
 impl Data for Truth {
+    const SAMPLE: Option<Value> = bool::SAMPLE;
+
     fn fits(ty: &Type) -> bool {
         bool::fits(ty)
     }
@@ -196,6 +198,8 @@ impl Data for Truth {
 }
 
 impl Data for Number {
+    const SAMPLE: Option<Value> = Entity::SAMPLE;
+
     fn fits(ty: &Type) -> bool {
         Entity::fits(ty)
     }

@@ -224,6 +224,41 @@ static void debug_link(void) {
     FAILS(botchart_link_port(link, &port), BOTCHART_STALE_HANDLE, "no such link");
 }
 
+static void stun_and_stream(void) {
+    const char *json = "{\"format\": 1, \"name\": \"m\", \"root\": {\"states\": ["
+                       "{\"name\": \"a\", \"transitions\": [{\"after\": 1, \"to\": \"b\"}]}, {\"name\": \"b\"}]}}";
+    BotchartMachine machine;
+    BotchartCrowd here, there;
+    BotchartBot bot, other;
+    const char *text;
+    float scale;
+    OK(load(json, &machine));
+    OK(botchart_new_crowd(machine, NULL, 0, 0, &here));
+    OK(botchart_new_crowd(machine, NULL, 0, 0, &there));
+    OK(botchart_spawn(here, 3, NULL, 0, &bot));
+    FAILS(botchart_set_time_scale(here, bot, -1), BOTCHART_WRONG_TYPE, "from 0 up");
+    OK(botchart_set_time_scale(here, bot, 0));
+    OK(botchart_tick(here, 5));
+    OK(botchart_set_time_scale(here, bot, 0.5f));
+    OK(botchart_tick(here, 1));
+    OK(botchart_save_bot(here, bot, &text));
+    FAILS(botchart_insert_bot(here, text, &other), BOTCHART_BAD_ARGUMENT, "entity");
+    OK(botchart_take_bot(here, bot, &text));
+    FAILS(botchart_time_scale(here, bot, &scale), BOTCHART_STALE_HANDLE, "no such bot");
+    OK(botchart_insert_bot(there, text, &bot));
+    FAILS(botchart_insert_bot(there, "{", &other), BOTCHART_BAD_SNAPSHOT, "EOF");
+    OK(botchart_time_scale(there, bot, &scale));
+    OK(botchart_tick(there, 0.5f));
+    OK(botchart_leaves(there, bot, &text));
+    EXPECT(scale == 0.5f && text[0] == 'a');
+    OK(botchart_tick(there, 0.5f));
+    OK(botchart_leaves(there, bot, &text));
+    EXPECT(text[0] == 'b');
+    OK(botchart_free_crowd(here));
+    OK(botchart_free_crowd(there));
+    OK(botchart_free_machine(machine));
+}
+
 int main(int argc, char **argv) {
     BotchartMachine machine;
     BotchartBot bot;
@@ -237,6 +272,7 @@ int main(int argc, char **argv) {
     rollback_and_exchange(machine, bot);
     hot_reload(argv[1], bot);
     debug_link();
+    stun_and_stream();
 
     OK(botchart_remove(crowd, bot));
     EXPECT(starts == 2 && stops == 1);

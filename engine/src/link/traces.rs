@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use super::protocol::SentBot;
-use crate::game::Serial;
-use crate::trace::Received;
+use crate::game::trace::Received;
+use crate::run::Serial;
 use crate::{
     Cause, Choice, Happening, Machine, RunningTask, Step, TaskId, Trace, Type, Value, Verdict, Who,
 };

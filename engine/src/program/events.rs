@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::chart::{Chart, EventId, Pattern, Raw, Shape, TransitionIndex, Trigger};
-use crate::digest::NumberMap;
-use crate::{Entity, Error, Event, Text, Type, Value, limits};
+use crate::base::digest::NumberMap;
+use crate::base::limits;
+use crate::compile::chart::{Chart, EventId, Pattern, Raw, Shape, TransitionIndex, Trigger};
+use crate::{Entity, Error, Event, Text, Type, Value};
 
 /// An event on its way to a bot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -5,7 +5,7 @@
 
 use super::{Column, Columns, Plane};
 use crate::Text;
-use crate::chart::{EventId, Shape, StateIndex, TransitionIndex};
+use crate::compile::chart::{EventId, Shape, StateIndex, TransitionIndex};
 
 #[derive(Debug)]
 pub(crate) struct Code {
@@ -89,7 +89,7 @@ pub(crate) enum Instruction {
         a: Word,
         b: Word,
     },
-    /// The time that a `for` counts from: see [`crate::clock::sustained`].
+    /// The time that a `for` counts from: see [`crate::base::clock::sustained`].
     Sustain {
         to: u32,
         mark: u32,

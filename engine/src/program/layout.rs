@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use crate::StateKind;
-use crate::chart::{Cell, Chart, Fact, Place, Shape, State, StateIndex};
+use crate::compile::chart::{Cell, Chart, Fact, Place, Shape, State, StateIndex};
 
 /// The bots that are there and have not finished.
 pub(crate) const RUNNING: Plane = Plane(0);

@@ -23,9 +23,9 @@ pub(crate) use peer::Source;
 pub(crate) use plan::{Plans, resolve_conflicts, think_of};
 use sharing::Sharing;
 
-use crate::catalog::Catalog;
-use crate::chart::{Chart, ExprId, Op, Shape};
-use crate::digest::NumberMap;
+use crate::base::digest::NumberMap;
+use crate::compile::catalog::Catalog;
+use crate::compile::chart::{Chart, ExprId, Op, Shape};
 use crate::{Role, Text, Type, Value, Var, Variable};
 
 pub(crate) struct Program {

@@ -2,7 +2,7 @@
 
 use super::{Column, Layout};
 use crate::Text;
-use crate::chart::{Chart, Peer};
+use crate::compile::chart::{Chart, Peer};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Source {

@@ -1,8 +1,8 @@
 //! Which transitions each kind of step asks, and which of two picks gives way.
 
 use super::Occasion;
-use crate::chart::{Chart, State, StateIndex, Transition, TransitionIndex, Trigger};
-use crate::model::Priority;
+use crate::compile::chart::{Chart, State, StateIndex, Transition, TransitionIndex, Trigger};
+use crate::document::model::Priority;
 
 /// Each list is in the order of the states that ask, and then of priority.
 pub(crate) struct Plans {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Columns, Plane};
-use crate::chart::{ExprId, Exprs, Op, Shape};
+use crate::compile::chart::{ExprId, Exprs, Op, Shape};
 
 /// An expression of more operations than this becomes a routine.
 const LARGEST_INLINED: usize = 48;

@@ -10,3 +10,4 @@ mod mutate;
 mod random_guards;
 mod script;
 mod watch;
+mod wings;

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{Routine, Source};
-use crate::chart::Shape;
-use crate::digest::NumberMap;
+use crate::base::digest::NumberMap;
+use crate::compile::chart::Shape;
 use crate::program::{Code, Column, Columns, Comparison, Effect, Instruction, Label, Plane, Word};
 
 /// Each takes a mask of memory during a run.

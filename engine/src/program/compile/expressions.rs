@@ -1,8 +1,10 @@
 //! Compiles expressions: bools to jumps, and the rest to operations on columns.
 
 use super::{Assembler, Routine};
-use crate::chart::{Binary, Compare, ExprId, Op, Shape, Since, StateIndex, Ternary, Unary};
-use crate::clock;
+use crate::base::clock;
+use crate::compile::chart::{
+    Binary, Compare, ExprId, Op, Shape, Since, StateIndex, Ternary, Unary,
+};
 use crate::program::{
     Ask, Column, Comparison, Effect, Instruction, Label, Operation, Period, Reading, Wide, Word,
     plane_of,

@@ -13,9 +13,11 @@ use std::ops::Range;
 
 use super::{Code, Column, Columns, Label, Layout, Occasion, Plane, Plans, Program, Sharing, plan};
 use crate::StateKind;
-use crate::chart::{CellId, Chart, ExprId, Kept, Shape, StateIndex, Statement, TransitionIndex};
-use crate::digest::NumberMap;
-use crate::model::Priority;
+use crate::base::digest::NumberMap;
+use crate::compile::chart::{
+    CellId, Chart, ExprId, Kept, Shape, StateIndex, Statement, TransitionIndex,
+};
+use crate::document::model::Priority;
 use assembler::Assembler;
 use statements::Settling;
 use states::Entry;
@@ -217,7 +219,7 @@ pub(super) fn compile(
     .map(|it| code.routine(it));
     let mut events: Vec<Label> =
         (0..classes).map(|class| code.routine(Routine::Event(class))).collect();
-    let route = |transition: &crate::chart::Transition| {
+    let route = |transition: &crate::compile::chart::Transition| {
         let statements = (!transition.statements.is_empty()).then_some(Routine::Do(transition.id));
         let parts =
             [states::departure(chart, transition), statements, states::arrival(chart, transition)];

@@ -5,9 +5,9 @@ use super::states::switch;
 use super::walk::{Stop, walk};
 use super::{Assembler, Routine};
 use crate::StateKind;
-use crate::chart::{ExprId, Op, State, StateIndex, Transition, TransitionIndex};
-use crate::digest::NumberMap;
-use crate::model::Priority;
+use crate::base::digest::NumberMap;
+use crate::compile::chart::{ExprId, Op, State, StateIndex, Transition, TransitionIndex};
+use crate::document::model::Priority;
 use crate::program::{Instruction, Label, Occasion, Plane, plane_of, think_of};
 
 /// Picks and fires.

@@ -2,7 +2,7 @@
 
 use super::expressions::{assign, column, columns, either, forget, jump_if, word};
 use super::{Assembler, Routine};
-use crate::chart::{Message, Statement};
+use crate::compile::chart::{Message, Statement};
 use crate::program::{Effect, Instruction, UNSETTLED};
 
 /// Whether a bot will settle after some statements whatever they do.

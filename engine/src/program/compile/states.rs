@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::expressions::{forget, jump_if};
 use super::{Assembler, Routine, statements};
 use crate::StateKind;
-use crate::chart::{Chart, State, StateIndex, Transition};
+use crate::compile::chart::{Chart, State, StateIndex, Transition};
 use crate::program::{Effect, Instruction, Label, RUNNING, UNSETTLED, plane_of};
 
 /// How the inside of an active state is entered.

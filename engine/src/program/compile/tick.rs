@@ -5,8 +5,8 @@ use super::picks::step;
 use super::statements::{self, Settling};
 use super::walk::{Stop, walk};
 use super::{Assembler, Routine};
-use crate::chart::{ExprId, Op, State, StateIndex, Statement};
-use crate::clock;
+use crate::base::clock;
+use crate::compile::chart::{ExprId, Op, State, StateIndex, Statement};
 use crate::program::Instruction::{self, IfFlag, Jump, SetFlag};
 use crate::program::{Effect, HALTED, Label, Occasion, RUNNING, UNSETTLED, Wide, plane_of};
 

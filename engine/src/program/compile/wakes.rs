@@ -1,6 +1,6 @@
 //! What can give a bot that has settled a step of settling to take, so that the others skip it.
 
-use crate::chart::{Chart, ExprId, Fact, Op, Place, Since, Transition, Trigger};
+use crate::compile::chart::{Chart, ExprId, Fact, Op, Place, Since, Transition, Trigger};
 
 #[derive(Default)]
 pub(super) struct Wakes {

@@ -3,7 +3,7 @@
 use super::Assembler;
 use super::states::switch;
 use crate::StateKind;
-use crate::chart::{Chart, StateIndex};
+use crate::compile::chart::{Chart, StateIndex};
 use crate::program::{Label, plane_of};
 
 /// A state that has something to do.

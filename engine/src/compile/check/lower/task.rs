@@ -1,0 +1,86 @@
+//! A state's work, and the cells of a task.
+
+use std::collections::HashSet;
+
+use super::Lowering;
+use crate::base::digest::mix_text;
+use crate::compile::chart::{
+    Binary, Chart, ExprId, Fact, Gate, Op, Place, Shape, StateIndex, Statement, TaskSite,
+    Transition, Work,
+};
+use crate::compile::check::emit::compact;
+use crate::compile::check::typing::Task;
+
+/// Where the result of the state's task, tree or schedule is kept, if it has one.
+pub(super) fn work(l: &mut Lowering, id: StateIndex) -> Option<Work> {
+    let call = l.states[id.index()].work?;
+    let [succeeded, failed] = [Fact::Succeeded, Fact::Failed].map(|end| {
+        let place = l.chart.state_cell(id, end, Shape::Bool);
+        l.chart.depends_on(place, call)
+    });
+    Some(Work { succeeded, failed })
+}
+
+pub(super) fn has_ended(chart: &mut Chart, work: Work) -> ExprId {
+    let ends = [work.succeeded, work.failed].map(|flag| chart.exprs.load(flag));
+    chart.exprs.any(&ends)
+}
+
+/// A node brings the cells for its result, and the flag that has its tree take a step.
+pub(super) fn lower(l: &mut Lowering, id: StateIndex, task: Task, in_tree: Option<(Work, Place)>) {
+    let call = l.call(task.call);
+    let Some(work) = in_tree.map(|node| node.0).or_else(|| work(l, id)) else { return };
+    let chart = &mut l.chart;
+    // A reload restarts a task whose call, or the types in it, were edited.
+    let types: Vec<_> = chart.tasks[call.index].args.iter().map(ToString::to_string).collect();
+    let source = format!("{}{}", compact(task.text), types.join(","));
+    let cell = |chart: &mut Chart, fact, shape| {
+        let place = chart.state_cell(id, fact, shape);
+        chart.depends_on(place, &source)
+    };
+    let [serial, stamp] = [Fact::Serial, Fact::Stamp].map(|fact| cell(chart, fact, Shape::Int));
+    let running = cell(chart, Fact::Running, Shape::Bool);
+    let (mut start, mut args) = (Vec::new(), Vec::new());
+    for (index, &value) in call.args.iter().enumerate() {
+        let shape = chart.exprs[value].shape;
+        let place = cell(chart, Fact::Argument(index), shape);
+        args.push(place);
+        start.push(Statement::Set(place, value));
+    }
+    // Before `enter`, so that nothing sees the result of the last time.
+    chart.clear_on_entry(id, work.succeeded);
+    chart.clear_on_entry(id, work.failed);
+    let count = chart.state_cell(StateIndex::ROOT, Fact::TasksStarted, Shape::Int);
+    let (counted, one) = (chart.exprs.load(count), chart.exprs.constant(1));
+    start.extend([
+        Statement::Set(count, chart.exprs.binary(Binary::Add, counted, one)),
+        Statement::Set(serial, counted),
+        chart.set(running, true),
+        chart.set(work.succeeded, false),
+        chart.set(work.failed, false),
+    ]);
+    chart.task_ended = Some(chart.state_cell(StateIndex::ROOT, Fact::TaskEnded, Shape::Bool));
+    chart.states[id.index()].task = Some(chart.task_sites.len());
+    let key = mix_text(mix_text(0, &chart.state(id).path), &source);
+    let (state, task, moving) = (id, call.index, in_tree.map(|node| node.1));
+    let site = TaskSite { state, task, key, start, args, serial, stamp, running, work, moving };
+    chart.task_sites.push(site);
+}
+
+/// A tree can end as it is entered, so where its result re-enters its state, all that wait for the result wait a tick.
+pub(super) fn delay_restarts(chart: &mut Chart) {
+    let result = |it: &Transition| it.gates.iter().position(|gate| gate.0 == Gate::Result);
+    let restarts = |transition: &&Transition| {
+        result(transition).is_some()
+            && chart.state(transition.source).task.is_none()
+            && transition.targets.iter().any(|&target| chart.holds(target, transition.source))
+    };
+    let delayed: HashSet<_> =
+        chart.transitions.iter().filter(restarts).map(|it| it.source).collect();
+    for transition in chart.transitions.iter_mut().filter(|it| delayed.contains(&it.source)) {
+        if let Some(gate) = result(transition) {
+            let needs = [transition.gates[gate].1, chart.exprs.test(Op::Aged(transition.source))];
+            transition.gates[gate].1 = chart.exprs.all(&needs);
+        }
+    }
+}

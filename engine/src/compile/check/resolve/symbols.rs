@@ -1,0 +1,188 @@
+//! The symbol tables: what the names in each use of a machine file stand for.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::Part;
+use crate::compile::chart::{Chart, Place, StateIndex};
+use crate::compile::check::units::Unit;
+use crate::document::model;
+use crate::{Origin, Problem, Role, Type};
+
+#[derive(Default)]
+pub(in crate::compile::check) struct Symbols<'a> {
+    /// The main file, and each use of a sub-machine.
+    pub scopes: Vec<Scope<'a>>,
+    pub formulas: Vec<Formula<'a>>,
+    /// The variables of the whole bot, as indices into the chart's.
+    pub shared: BTreeMap<&'a str, usize>,
+    /// The switches of the modules that a file lists and this bot lacks.
+    pub absent_modules: BTreeMap<&'a str, Place>,
+    pub(super) enums: BTreeMap<&'a str, Type>,
+    /// With their fields, until every file has added its own and they move into the chart.
+    pub(super) events: BTreeMap<&'a str, (BTreeMap<&'a str, Type>, Origin)>,
+}
+
+/// The names that one use of a machine file can see.
+pub(in crate::compile::check) struct Scope<'a> {
+    pub parent: Option<usize>,
+    pub root: StateIndex,
+    /// What stands before the names of its private variables.
+    pub prefix: String,
+    /// What sets its cells apart from those of other files that are merged into the same state.
+    pub layer: usize,
+    /// The base, and then each variant on the way to the file that was named.
+    pub chain: Vec<&'a Unit>,
+    pub names: BTreeMap<&'a str, Name>,
+    /// Declarations of other modules' variables, which are linked once all modules are known.
+    pub foreign: Vec<(&'a str, &'a model::Variable, Origin)>,
+    /// By [`Provided`]: the types of each function's arguments; `None` where they have an error.
+    pub functions: [BTreeMap<&'a str, Option<Vec<Type>>>; 3],
+    pub peers: BTreeMap<&'a str, Option<Type>>,
+    pub trees: BTreeMap<&'a str, (&'a model::Step, Origin)>,
+    pub expected_modules: Vec<(&'a str, Origin)>,
+    pub modules: BTreeMap<&'a str, StateIndex>,
+    /// The scopes of its sub-machines, by their states' names.
+    pub children: BTreeMap<&'a str, usize>,
+    /// How many states each of the variants' `replace` paths has matched.
+    pub replaced: BTreeMap<Origin, usize>,
+}
+
+#[derive(Clone)]
+pub(in crate::compile::check) enum Name {
+    /// A variable of the chart, and why this scope may not write it.
+    Variable { index: usize, read_only: Option<&'static str>, origin: Rc<Origin> },
+    /// An index into the formulas.
+    Formula(usize),
+    /// Its declaration has an error, so its uses need none.
+    Broken,
+}
+
+/// A named condition, or an input that the host ties to an expression.
+pub(in crate::compile::check) struct Formula<'a> {
+    pub text: &'a str,
+    pub written_at: Origin,
+    pub declared_at: Origin,
+    /// The scope whose names it uses.
+    pub scope: usize,
+    pub ty: Type,
+}
+
+/// A kind of function that the game provides.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::compile::check) enum Provided {
+    Condition,
+    Action,
+    Task,
+}
+
+impl Provided {
+    pub(in crate::compile::check) const ALL: [Provided; 3] =
+        [Provided::Condition, Provided::Action, Provided::Task];
+
+    /// The key under `game` that declares such functions, and what it holds.
+    pub(in crate::compile::check) fn declared(
+        self,
+        game: &model::Game,
+    ) -> (&'static str, &BTreeMap<String, model::GameFunction>) {
+        match self {
+            Provided::Condition => (model::Game::conditions.name, &game.conditions),
+            Provided::Action => (model::Game::actions.name, &game.actions),
+            Provided::Task => (model::Game::tasks.name, &game.tasks),
+        }
+    }
+}
+
+impl Formula<'_> {
+    pub(in crate::compile::check) fn is_condition(&self) -> bool {
+        self.declared_at == self.written_at
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// The scope of the main file.
+    pub(super) fn new(root: StateIndex, chain: Vec<&'a Unit>) -> Scope<'a> {
+        Scope {
+            parent: None,
+            root,
+            prefix: String::new(),
+            layer: 0,
+            chain,
+            names: BTreeMap::new(),
+            foreign: Vec::new(),
+            functions: Default::default(),
+            peers: BTreeMap::new(),
+            trees: BTreeMap::new(),
+            expected_modules: Vec::new(),
+            modules: BTreeMap::new(),
+            children: BTreeMap::new(),
+            replaced: BTreeMap::new(),
+        }
+    }
+}
+
+impl<'a> Symbols<'a> {
+    /// The `think` of the state with these parts, or else of the file whose root it is, with its scope and the place of its object.
+    pub(in crate::compile::check) fn think<'p>(
+        &'p self,
+        id: StateIndex,
+        parts: &'p [Part<'a>],
+    ) -> Option<(&'a model::Formula, usize, &'p Origin)> {
+        parts.iter().find_map(|part| {
+            let scope = &self.scopes[part.scope];
+            let mut files = scope.chain.iter().rev().filter(|_| scope.root == id);
+            let of_file = || files.find_map(|unit| Some((unit.file.think.as_ref()?, &unit.origin)));
+            let own = part.model.think.as_ref().map(|think| (think, &part.origin));
+            own.or_else(of_file).map(|(think, at)| (think, part.scope, at))
+        })
+    }
+
+    /// The scope and the name that a dotted name such as `movement.speed` leads to from `scope`.
+    pub(super) fn descend<'n>(&self, mut scope: usize, mut name: &'n str) -> (usize, &'n str) {
+        while let Some((head, rest)) = name.split_once('.')
+            && let Some(&child) = self.scopes[scope].children.get(head)
+        {
+            (scope, name) = (child, rest);
+        }
+        (scope, name)
+    }
+
+    /// `scope`, the one that holds it, and so on out to the main file.
+    pub(super) fn enclosing(&self, scope: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(scope), |&scope| self.scopes[scope].parent)
+    }
+
+    /// The wrapper of the module called `name`.
+    pub(in crate::compile::check) fn module(&self, scope: usize, name: &str) -> Option<StateIndex> {
+        self.enclosing(scope).find_map(|scope| self.scopes[scope].modules.get(name).copied())
+    }
+
+    /// What a variable of the sub-machine `module` is to the files around it.
+    pub(in crate::compile::check) fn exported(
+        &self,
+        chart: &Chart,
+        module: usize,
+        name: &str,
+    ) -> Result<Name, Problem> {
+        let scope = &self.scopes[module];
+        let owner = scope.prefix.trim_end_matches('.');
+        match scope.names.get(name).cloned() {
+            Some(Name::Variable { index, origin, .. }) => {
+                let (role, is_published) =
+                    (chart.variables[index].role, chart.variables[index].published);
+                if !is_published && !matches!(role, Role::Param | Role::Input | Role::Output) {
+                    let remedy = format!("add `\"published\": true` to it in {}", origin.file);
+                    let message = format!("`{owner}` does not publish `{name}`");
+                    return Err(Problem::error("private", message).remedy(remedy));
+                }
+                let read_only =
+                    (role != Role::Param).then_some("another module's, and not a param");
+                Ok(Name::Variable { index, read_only, origin })
+            }
+            Some(Name::Broken) => Ok(Name::Broken),
+            _ => Err(Problem::error("unknown-name", format!("`{owner}` has no variable `{name}`"))
+                .remedy("name one of its params or published variables")
+                .suggest(name, scope.names.keys())),
+        }
+    }
+}

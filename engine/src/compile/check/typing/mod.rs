@@ -1,0 +1,689 @@
+//! The second pass: binds the names and checks the types in all that states, transitions and tree nodes say.
+//!
+//! It returns the designer's features without what has an error. An [`ExprId`] in them is an index into [`Code::exprs`], not yet into
+//! the chart's.
+
+mod expression;
+mod lookup;
+mod statement;
+
+use super::allow;
+use super::emit::compact;
+use super::report::Report;
+use super::resolve::{Name, NodeSource, Part, Provided, Resolved, Source};
+use crate::base::digest::mix_text;
+use crate::base::limits;
+use crate::compile::chart::{self, Chart, EventId, ExprId, Pattern, Place, StateIndex, Trigger};
+use crate::document::model::{
+    self, Choose, Content, Formula, Key, Names, Need, NodeKind, Object, Outcome, Position, Switch,
+};
+use crate::document::syntax::ast::{Call, Kind};
+use crate::document::syntax::parser;
+use crate::{Origin, StateRole, Type, Value};
+pub(super) use expression::Code;
+use expression::{Context, Typer};
+use lookup::placed;
+pub(super) use statement::Statement;
+use statement::statements;
+
+const DONE: &str = "done.state.";
+
+pub(super) struct Checked<'a> {
+    /// As resolving left it.
+    pub chart: Chart,
+    pub code: Code,
+    /// By state.
+    pub states: Vec<State<'a>>,
+    pub query: Option<ExprId>,
+}
+
+/// An expression with its text, by which a reload knows whether it was edited.
+#[derive(Clone, Copy)]
+pub(super) struct Written<'a> {
+    pub id: ExprId,
+    pub text: &'a str,
+}
+
+#[derive(Default)]
+pub(super) struct State<'a> {
+    /// One for the state as written, and one for the root of each sub-machine that it stands for.
+    pub sections: Vec<Section<'a>>,
+    pub initial: Option<Vec<StateIndex>>,
+    /// The call of its task, or empty for a tree or a schedule.
+    pub work: Option<&'a str>,
+    pub task: Option<Task<'a>>,
+    /// Its think interval, if that is a formula.
+    pub think: Option<ExprId>,
+    pub cooldown: Option<Written<'a>>,
+    pub interrupts: Vec<Transition<'a>>,
+    pub choice: Option<Box<Choice>>,
+    pub commit: Option<(Commit<'a>, Origin)>,
+    /// For the wrapper of a module: how it starts.
+    pub module: Option<Switch>,
+    pub node: Option<Box<Node<'a>>>,
+}
+
+pub(super) struct Section<'a> {
+    pub meters: Vec<Meter<'a>>,
+    pub enter: Vec<Statement>,
+    pub tick: Vec<Statement>,
+    pub exit: Vec<Statement>,
+    pub initial_do: Vec<Statement>,
+    pub transitions: Vec<Transition<'a>>,
+}
+
+pub(super) struct Transition<'a> {
+    /// All but its events, gates and statements.
+    pub bare: chart::Transition,
+    pub events: Option<Vec<Awaited>>,
+    pub guard: Option<Written<'a>>,
+    pub result: Option<Outcome>,
+    pub after: Option<Written<'a>>,
+    pub every: Option<Written<'a>>,
+    pub sustained: Option<Written<'a>>,
+    pub cooldown: Option<Written<'a>>,
+    pub statements: Vec<Statement>,
+}
+
+pub(super) enum Awaited {
+    Pattern(Pattern),
+    /// `done.state` of that state, with its place unless a declared event has the same name.
+    Done(StateIndex, Option<Origin>),
+}
+
+pub(super) struct Task<'a> {
+    pub call: chart::Call,
+    pub text: &'a str,
+}
+
+pub(super) struct Meter<'a> {
+    pub name: &'a str,
+    /// That of its scope.
+    pub layer: usize,
+    pub level: Place,
+    pub is_filling: ExprId,
+    pub fill: ExprId,
+    pub drain: ExprId,
+    pub start: ExprId,
+    pub chance: ExprId,
+    pub period: f32,
+}
+
+pub(super) struct Choice {
+    pub rule: Choose,
+    pub origin: Origin,
+    pub candidates: Vec<Candidate>,
+    pub margin: Option<ExprId>,
+}
+
+pub(super) struct Candidate {
+    pub state: StateIndex,
+    pub is_wanted: ExprId,
+    /// Its weight or score.
+    pub merit: ExprId,
+}
+
+pub(super) enum Commit<'a> {
+    UntilDone,
+    While(ExprId),
+    For(Written<'a>),
+}
+
+pub(super) struct Node<'a> {
+    /// All but its cells.
+    pub bare: chart::Node,
+    pub code: NodeCode<'a>,
+}
+
+pub(super) enum NodeCode<'a> {
+    None,
+    Guard(ExprId),
+    Do(Vec<Statement>),
+    Task(Task<'a>),
+    Timer(Written<'a>),
+    Cooldown(Written<'a>),
+    /// With the number of its rounds, unless it has no end.
+    Loop(Option<Written<'a>>),
+}
+
+impl<'a> Transition<'a> {
+    fn new(bare: chart::Transition) -> Transition<'a> {
+        let (events, guard, result, after, every, sustained, cooldown, statements) =
+            Default::default();
+        Transition { bare, events, guard, result, after, every, sustained, cooldown, statements }
+    }
+}
+
+/// The states whose cooldowns keep `transition` from firing: each target, followed by the states on the way to it, with `false`.
+pub(super) fn cooling<'c>(
+    chart: &'c Chart,
+    transition: &'c chart::Transition,
+) -> impl Iterator<Item = (StateIndex, bool)> + 'c {
+    transition.targets.iter().flat_map(move |&target| {
+        let is_entered =
+            move |&state: &StateIndex| state == target || !chart.holds(state, transition.source);
+        chart.lineage(target).take_while(is_entered).map(move |state| (state, state == target))
+    })
+}
+
+struct Checker<'r, 'a> {
+    resolved: &'r Resolved<'a>,
+    typer: Typer<'r, 'a>,
+    states: Vec<State<'a>>,
+    /// By state: whether its cooldown has been checked.
+    has_cooldown: Vec<bool>,
+}
+
+/// `query` is typed as one more named condition of the main file.
+pub(super) fn check<'a>(
+    resolved: Resolved<'a>,
+    query: Option<&str>,
+    report: &mut Report,
+) -> Checked<'a> {
+    let count = resolved.chart.states.len();
+    let mut checker = Checker {
+        resolved: &resolved,
+        typer: Typer::new(&resolved, report),
+        states: std::iter::repeat_with(State::default).take(count).collect(),
+        has_cooldown: vec![false; count],
+    };
+    // About two new terms for each transition, since growing the table costs more.
+    let parts = (0..count as u32).flat_map(|id| resolved.parts(StateIndex(id)));
+    let transitions: usize = parts.map(|part| part.model.transitions.len()).sum();
+    checker.typer.code.exprs.reserve(2 * transitions.min(limits::STATES));
+    // Snapshots of format 1 list peers in the order of first use, so the order of these sweeps stays.
+    for sweep in [Checker::behaviour, Checker::decisions, Checker::commitment] {
+        for id in (0..count as u32).map(StateIndex) {
+            if !checker.typer.report.has_given_up() {
+                sweep(&mut checker, id);
+            }
+        }
+    }
+    let Checker { mut typer, states, .. } = checker;
+    let query = query
+        .and_then(|text| typer.formula(Context::global(0, &Origin::default()), text, &Type::Bool));
+    let code = typer.finish();
+    Checked { chart: resolved.chart, code, states, query }
+}
+
+impl<'a> Checker<'_, 'a> {
+    /// A state's statements, meters, transitions, start and task.
+    fn behaviour(&mut self, id: StateIndex) {
+        let parts = self.resolved.parts(id);
+        let Some(body) = parts.last() else { return };
+        let has_tree = body.model.tree.is_some() || body.model.schedule.is_some();
+        self.states[id.index()].work = body.model.task.as_deref().or(has_tree.then_some(""));
+        for (index, part @ Part { model, origin, scope }) in parts.iter().enumerate() {
+            self.check_state_keys(id, part, index == 0);
+            self.check_allow(&model.allow, origin);
+            let cx = Context::guard(*scope, id, origin);
+            let meters =
+                model.meters.iter().filter_map(|(name, it)| self.meter(cx, name, it)).collect();
+            let enter = statements(&mut self.typer, cx, "enter", &model.enter);
+            let tick = statements(&mut self.typer, cx, "tick", &model.tick);
+            let exit = statements(&mut self.typer, cx, "exit", &model.exit);
+            let initial_do = statements(&mut self.typer, cx, "initial_do", &model.initial_do);
+            let mut transitions = Vec::with_capacity(model.transitions.len());
+            for (model, at) in origin.items("transitions", &model.transitions) {
+                transitions.extend(self.transition(id, *scope, model, at));
+            }
+            let section = Section { meters, enter, tick, exit, initial_do, transitions };
+            self.states[id.index()].sections.push(section);
+        }
+        self.states[id.index()].initial = self.initial(id, body);
+        if let Some(call) = &body.model.task {
+            self.states[id.index()].task =
+                self.task(Context::guard(body.scope, id, &body.origin.join("task")), call);
+        }
+    }
+
+    /// A state's think interval, cooldown, interrupts, choice and tree.
+    fn decisions(&mut self, id: StateIndex) {
+        match &self.resolved.sources[id.index()] {
+            Source::Drawn(parts) => {
+                let body = &parts[parts.len() - 1];
+                self.states[id.index()].think = self.think(id, parts);
+                self.cooldown(id);
+                self.interrupts(id, body);
+                self.states[id.index()].choice = self.choice(id, body).map(Box::new);
+                self.tree(id);
+            }
+            Source::Module(switch) => self.states[id.index()].module = Some(*switch),
+            Source::Hidden if self.resolved.is_library => self.tree(id),
+            Source::Node(_) | Source::Hidden => {}
+        }
+    }
+
+    fn commitment(&mut self, id: StateIndex) {
+        let mut parts = self.resolved.parts(id).iter();
+        if let Some((part, formula)) = parts.find_map(|it| Some((it, it.model.commit.as_ref()?))) {
+            let commit = self.commit(Context::guard(part.scope, id, &part.origin), formula);
+            self.states[id.index()].commit = commit.map(|it| (it, part.origin.join("commit")));
+        }
+    }
+
+    fn commit(&mut self, of_state: Context, formula: &'a Formula) -> Option<Commit<'a>> {
+        let at = of_state.origin.join("commit");
+        let cx = of_state.at(&at);
+        let expr = self.typer.parsed(cx, parser::expression(&formula.0))?;
+        let typed = self.typer.typed(cx.drawing(), &expr, None)?;
+        match (self.typer.code.exprs.as_constant(typed.id), typed.ty) {
+            (Some(Value::Bool(commits)), _) => commits.then_some(Commit::UntilDone),
+            (_, Type::Bool) => self.typer.formula(cx, &formula.0, &Type::Bool).map(Commit::While),
+            _ => self.number(of_state.drawing(), &model::State::commit, formula).map(Commit::For),
+        }
+    }
+
+    fn check_allow(&mut self, entries: &[String], at: &Origin) {
+        allow::check(self.resolved.units, entries, at, self.typer.report);
+    }
+
+    /// `is_written` is false for the root of a sub-machine.
+    fn check_state_keys(&mut self, id: StateIndex, part: &Part, is_written: bool) {
+        let (resolved, state) = (self.resolved, self.resolved.chart.state(id));
+        let body = |id| resolved.parts(id).last().map(|part| part.model);
+        let parent = resolved.chart.lineage(id).skip(1).find_map(body).filter(|_| is_written);
+        let mut siblings = state.parent.into_iter().flat_map(|it| resolved.chart.real_children(it));
+        let position = Position {
+            parent: parent.map(|parent| parent as &dyn Object),
+            kind: body(id).and_then(|body| body.kind).map(|kind| kind.word()),
+            is_alone: state.is_history()
+                && siblings.all(|it| matches!(resolved.sources[it.index()], Source::Hidden)),
+        };
+        self.typer.report.check_keys(part.model, position, &part.origin);
+    }
+
+    /// The guard under `key` at the context's place.
+    fn guard(&mut self, cx: Context, key: &Key, text: &'a str) -> Option<Written<'a>> {
+        let id = self.typer.formula(cx.at(&cx.origin.join(key.name)), text, &Type::Bool)?;
+        Some(Written { id, text })
+    }
+
+    /// The number under `key` at the context's place. If it is constant, it must be in the key's range.
+    fn number(&mut self, cx: Context, key: &Key, formula: &'a Formula) -> Option<Written<'a>> {
+        let (at, text) = (cx.origin.join(key.name), formula.0.as_str());
+        let ty = if key.content == Content::Count { Type::Int } else { Type::Float };
+        let id = self.typer.formula(cx.at(&at), text, &ty)?;
+        match self.typer.code.exprs.as_constant(id) {
+            Some(Value::Float(number)) => self.typer.report.check_range(key, number, &at)?,
+            Some(Value::Int(number)) => self.typer.report.check_range(key, number as f32, &at)?,
+            _ => {}
+        }
+        Some(Written { id, text })
+    }
+
+    fn number_or_default(
+        &mut self,
+        cx: Context,
+        key: &Key,
+        formula: &'a Option<Formula>,
+    ) -> Option<ExprId> {
+        match formula {
+            Some(formula) => self.number(cx, key, formula).map(|number| number.id),
+            None => key.default_number.map(|number| self.typer.code.exprs.constant(number)),
+        }
+    }
+
+    /// A time is worked out once, when its timer starts, so it may be random.
+    fn seconds(
+        &mut self,
+        cx: Context,
+        key: &Key,
+        formula: &'a Option<Formula>,
+    ) -> Option<Written<'a>> {
+        self.number(cx.drawing(), key, formula.as_ref()?)
+    }
+
+    fn meter(
+        &mut self,
+        of_state: Context,
+        name: &'a str,
+        model: &'a model::Meter,
+    ) -> Option<Meter<'a>> {
+        let scope = &self.resolved.symbols.scopes[of_state.scope];
+        let Some(&Name::Variable { index, .. }) = scope.names.get(name) else { return None };
+        let at = of_state.origin.join("meters").join(name);
+        let cx = of_state.at(&at);
+        self.check_allow(&model.allow, &at);
+        let is_filling = self.guard(cx, &model::Meter::filling, &model.filling);
+        let fill = self.number_or_default(cx, &model::Meter::fill, &model.fill);
+        let drain = self.number_or_default(cx, &model::Meter::drain, &model.drain);
+        let start = self.number_or_default(cx.drawing(), &model::Meter::start, &model.start);
+        let chance = self.number_or_default(cx, &model::Meter::chance, &model.chance);
+        let period = model.period.or(model::Meter::period.default_number)?;
+        self.typer.report.check_range(&model::Meter::period, period, &at.join("period"))?;
+        let (is_filling, fill, drain, start, chance) =
+            (is_filling?.id, fill?, drain?, start?, chance?);
+        let (layer, level) = (scope.layer, self.resolved.chart.variables[index].place);
+        Some(Meter { name, layer, level, is_filling, fill, drain, start, chance, period })
+    }
+
+    fn initial(&mut self, id: StateIndex, part: &Part) -> Option<Vec<StateIndex>> {
+        let (chart, names) = (&self.resolved.chart, part.model.initial.as_ref()?);
+        let (is_history, at) = (chart.state(id).is_history(), part.origin.join("initial"));
+        let within = if is_history { chart.state(id).parent? } else { id };
+        let targets = self.typer.lookup().targets(part.scope, within, names, &at)?;
+        let is_inside = |&target: &StateIndex| {
+            let is_sibling = chart.state(target).parent == Some(within);
+            let is_sibling_history = is_history && is_sibling && chart.state(target).is_history();
+            target != within && chart.holds(within, target) && !is_sibling_history
+        };
+        if targets.iter().all(is_inside) {
+            return Some(targets);
+        }
+        let message =
+            format!("`initial` must name a state inside `{}`", chart.state(within).label());
+        let remedy = "name a descendant; a history cannot name a history beside it";
+        self.typer.report.fail(&at, "misuse", message, remedy)
+    }
+
+    fn task(&mut self, cx: Context, text: &'a str) -> Option<Task<'a>> {
+        let expr = self.typer.parsed(cx, parser::expression(text))?;
+        let call = match expr.kind {
+            Kind::Call(call) => *call,
+            Kind::Word(name) => Call { name, args: Vec::new(), fields: Vec::new() },
+            _ => {
+                let (message, remedy) =
+                    ("this is not the call of a task", "write `name(arguments)`");
+                return self.typer.reject(cx, &expr.span, "syntax", message, remedy);
+            }
+        };
+        Some(Task { call: self.typer.game_call(cx.drawing(), &call, Provided::Task)?, text })
+    }
+
+    fn think(&mut self, id: StateIndex, parts: &[Part<'a>]) -> Option<ExprId> {
+        let Resolved { chart, symbols, .. } = self.resolved;
+        chart.state(id).think.filter(|&think| chart.thinks[think].interval == 0)?;
+        let (formula, scope, at) = symbols.think(id, parts)?;
+        // The clock runs while the state is not active, so the formula is read as a named condition is.
+        let cx = Context::global(scope, at).drawing();
+        self.number(cx, &model::State::think, formula).map(|seconds| seconds.id)
+    }
+
+    fn cooldown(&mut self, id: StateIndex) {
+        if let Some(part) = self.resolved.parts(id).iter().find(|it| it.model.cooldown.is_some())
+            && !std::mem::replace(&mut self.has_cooldown[id.index()], true)
+        {
+            let cx = Context::guard(part.scope, id, &part.origin);
+            self.states[id.index()].cooldown =
+                self.seconds(cx, &model::State::cooldown, &part.model.cooldown);
+        }
+    }
+
+    fn transition(
+        &mut self,
+        source: StateIndex,
+        scope: usize,
+        model: &'a model::Transition,
+        at: Origin,
+    ) -> Option<Transition<'a>> {
+        use model::Transition as Keys;
+        self.typer.report.spend(&at, 2)?;
+        self.typer.report.check_keys(model, Position::default(), &at);
+        self.check_allow(&model.allow, &at);
+        let is_immediate = model.immediate || model.result.is_some();
+        let trigger = if is_immediate { Trigger::Immediate } else { Trigger::Polled };
+        let mut bare = chart::Transition::new(source, trigger, Origin::default());
+        (bare.reenter, bare.is_interrupt) = (model.reenter, model.interrupt);
+        bare.wording = wording(model);
+        bare.guard_digest = mix_text(0, model.when.as_deref().unwrap_or_default());
+
+        let plain = Context::guard(scope, source, &at);
+        let (events, declared) =
+            model.on.as_ref().map(|on| self.events(scope, source, on, &at)).unzip();
+        let cx = Context { events: declared.as_deref(), ..plain };
+        if let Some(names) = &model.to {
+            let targets = self.typer.lookup().targets(scope, source, names, &at.join("to"));
+            bare.targets = targets.unwrap_or_default();
+        }
+        if let Some(path) = &model.inside {
+            bare.inside = self.domain(scope, &bare, path, &at.join("inside"));
+        }
+        let guard = model.when.as_ref().and_then(|text| self.guard(cx, &Keys::when, text));
+        let has_work = self.states[source.index()].work.is_some();
+        if model.result.is_some() && !has_work {
+            let message = "this state has no work to give a result";
+            let remedy = "give it a `task`, `tree` or `schedule`";
+            self.typer.report.error(&at.join("result"), "misuse", message, remedy);
+        }
+        let after = self.seconds(plain, &Keys::after, &model.after);
+        let every = self.seconds(plain, &Keys::every, &model.every);
+        let sustained = guard.and_then(|_| self.seconds(plain, &Keys::sustained, &model.sustained));
+        let cooldown = self.seconds(cx, &Keys::cooldown, &model.cooldown);
+        cooling(&self.resolved.chart, &bare).for_each(|(state, _)| self.cooldown(state));
+        let statements = statements(&mut self.typer, cx, "do", &model.statements);
+        let (bare, result) = (chart::Transition { origin: at, ..bare }, model.result);
+        Some(Transition {
+            bare,
+            events,
+            guard,
+            result,
+            after,
+            every,
+            sustained,
+            cooldown,
+            statements,
+        })
+    }
+
+    /// What the `on` of the object at `at` matches, and the declared events among that.
+    fn events(
+        &mut self,
+        scope: usize,
+        source: StateIndex,
+        names: &Names,
+        at: &Origin,
+    ) -> (Vec<Awaited>, Vec<EventId>) {
+        let (chart, at, mut lookup) = (&self.resolved.chart, at.join("on"), self.typer.lookup());
+        let (names, mut awaited, mut events) = (placed(names, &at), Vec::new(), Vec::new());
+        if names.is_empty() {
+            let remedy = "name one, or remove the key";
+            lookup.report.error(&at, "misuse", "this list names no event", remedy);
+        }
+        for (name, at) in names {
+            let is_declared = chart.event(name).is_some();
+            let prefix = if name == "*" { Some("") } else { name.strip_suffix(".*") };
+            if let Some(prefix) = prefix.filter(|_| !is_declared) {
+                let is_covered =
+                    |&event: &EventId| Pattern::covers(prefix, &chart.events[event].name);
+                events.extend((0..chart.events.len()).filter(is_covered));
+                awaited.push(Awaited::Pattern(Pattern::Prefix(prefix.to_owned())));
+                lookup.report.spend(&at, chart.events.len() / 4);
+                continue;
+            }
+            let is_state = |path: &&str| self.resolved.find_state(scope, source, path).is_ok();
+            let path = name.strip_prefix(DONE).filter(|path| !is_declared || is_state(path));
+            if let Some(path) = path
+                && let Some(state) = lookup.state(scope, source, path, &at, DONE.len()..name.len())
+            {
+                awaited.push(Awaited::Done(state, (!is_declared).then(|| at.clone())));
+            }
+            if (is_declared || path.is_none())
+                && let Some(event) = lookup.event(name, &at, 0..name.len())
+            {
+                awaited.push(Awaited::Pattern(Pattern::Event(event)));
+                events.push(event);
+            }
+        }
+        events.sort_unstable();
+        events.dedup();
+        (awaited, events)
+    }
+
+    /// The state that `inside` names.
+    fn domain(
+        &mut self,
+        scope: usize,
+        transition: &chart::Transition,
+        path: &str,
+        at: &Origin,
+    ) -> Option<StateIndex> {
+        let domain =
+            self.typer.lookup().state(scope, transition.source, path, at, 0..path.len())?;
+        let mut ends = transition.targets.iter().chain([&transition.source]);
+        if ends.all(|&state| self.resolved.chart.holds(domain, state)) {
+            return Some(domain);
+        }
+        let message = format!("`{path}` does not hold the source and the targets");
+        self.typer.report.fail(at, "misuse", message, "name a state around them")
+    }
+
+    /// An interrupt has the state's parent choose afresh, or else restarts the state.
+    fn interrupts(&mut self, id: StateIndex, part: &Part<'a>) {
+        let (Some(schedule), chart) = (&part.model.schedule, &self.resolved.chart) else { return };
+        let chooses = |&it: &StateIndex| {
+            self.resolved.parts(it).last().is_some_and(|it| it.model.choose.is_some())
+        };
+        let target =
+            chart.state(id).parent.filter(chooses).map_or(id, |it| chart.state(it).children[0]);
+        for (model, at) in part.origin.join("schedule").items("interrupts", &schedule.interrupts) {
+            self.typer.report.check_keys(model, Position::default(), &at);
+            self.check_allow(&model.allow, &at);
+            let (events, declared) =
+                model.on.as_ref().map(|on| self.events(part.scope, id, on, &at)).unzip();
+            let cx = Context { events: declared.as_deref(), ..Context::guard(part.scope, id, &at) };
+            let guard =
+                model.when.as_ref().and_then(|text| self.guard(cx, &model::Interrupt::when, text));
+            let mut bare = chart::Transition::new(id, Trigger::Polled, at).to(target);
+            bare.wording.extend(model.on.as_ref().map(|on| ("on", on.joined())));
+            bare.wording.extend(model.when.as_ref().map(|when| ("until", compact(when))));
+            if events.is_some() || guard.is_some() {
+                let interrupt = Transition { events, guard, ..Transition::new(bare) };
+                self.states[id.index()].interrupts.push(interrupt);
+            }
+        }
+    }
+
+    fn choice(&mut self, id: StateIndex, part: &Part<'a>) -> Option<Choice> {
+        let rule = part.model.choose?;
+        // The first child is the hidden one in which it chooses.
+        let children = self.resolved.chart.real_children(id).skip(1);
+        let candidates = children.filter_map(|child| self.candidate(id, child, rule)).collect();
+        let cx = Context::guard(part.scope, id, &part.origin);
+        let margin = self.number_or_default(cx, &model::State::margin, &part.model.margin);
+        Some(Choice { rule, origin: part.origin.join("choose"), candidates, margin })
+    }
+
+    fn candidate(
+        &mut self,
+        parent: StateIndex,
+        state: StateIndex,
+        rule: Choose,
+    ) -> Option<Candidate> {
+        let Part { model, origin, scope } = self.resolved.parts(state).first()?;
+        // It is asked while the child is not active, so the time is the parent's.
+        let cx = Context::guard(*scope, parent, origin);
+        let is_wanted = match &model.when {
+            Some(text) => self.guard(cx, &model::State::when, text).map(|guard| guard.id),
+            None => Some(self.typer.code.exprs.constant(true)),
+        };
+        let merit = match rule {
+            Choose::Random => self.number_or_default(cx, &model::State::weight, &model.weight),
+            _ => self.number_or_default(cx, &model::State::score, &model.score),
+        };
+        self.cooldown(state);
+        Some(Candidate { state, is_wanted: is_wanted?, merit: merit? })
+    }
+
+    fn tree(&mut self, owner: StateIndex) {
+        let (chart, sources) = (&self.resolved.chart, &self.resolved.sources);
+        let nodes = chart.states[chart.state(owner).descendants()].iter();
+        for state in nodes.take_while(|state| state.role == StateRole::Node) {
+            if let Source::Node(node) = &sources[state.id.index()]
+                && self.typer.report.spend(&state.origin, 4).is_some()
+                && let Some(code) =
+                    self.node(Context::guard(node.scope, state.id, &state.origin), node, owner)
+            {
+                let node = Node { bare: describe(node), code };
+                self.states[state.id.index()].node = Some(Box::new(node));
+            }
+        }
+    }
+
+    fn node(
+        &mut self,
+        cx: Context,
+        node: &NodeSource<'a>,
+        owner: StateIndex,
+    ) -> Option<NodeCode<'a>> {
+        use model::Node as Keys;
+        Some(match node.kind {
+            NodeKind::Condition => {
+                // A recheck asks it while it is not active, so the time is that of the drawn state.
+                let cx = Context { state: Some(owner), ..cx };
+                NodeCode::Guard(self.guard(cx, &Keys::when, node.model?.when.as_ref()?)?.id)
+            }
+            NodeKind::Do => NodeCode::Do(statements(
+                &mut self.typer,
+                cx,
+                "do",
+                node.model?.statements.as_ref()?,
+            )),
+            NodeKind::Task => {
+                let (call, at) = node.call.as_ref()?;
+                NodeCode::Task(self.task(cx.at(at), call)?)
+            }
+            NodeKind::Wait | NodeKind::Timeout => {
+                NodeCode::Timer(self.seconds(cx, &Keys::seconds, &node.model?.seconds)?)
+            }
+            NodeKind::Cooldown => {
+                NodeCode::Cooldown(self.seconds(cx, &Keys::seconds, &node.model?.seconds)?)
+            }
+            NodeKind::Repeat | NodeKind::Retry => NodeCode::Loop(match &node.model?.times {
+                Some(times) => Some(self.number(cx.drawing(), &Keys::times, times)?),
+                None => None,
+            }),
+            _ => NodeCode::None,
+        })
+    }
+}
+
+/// What a transition says, by which a reload knows it. Empty if it can have nothing to remember.
+fn wording(model: &model::Transition) -> Vec<(&'static str, String)> {
+    let timers = [
+        ("after", &model.after),
+        ("every", &model.every),
+        ("for", &model.sustained),
+        ("cooldown", &model.cooldown),
+    ];
+    let mut words = Vec::new();
+    if model.on.is_none() && model.result.is_none() && timers.iter().all(|it| it.1.is_none()) {
+        return words;
+    }
+    words.extend(model.on.as_ref().map(|on| ("on", on.joined())));
+    words.extend(model.to.as_ref().map(|to| ("to", to.joined())));
+    words.extend(model.result.map(|result| ("result", format!("{result:?}"))));
+    if !model.statements.is_empty() {
+        words.extend(
+            Some(("do", compact(&model.statements.join(";")))).filter(|it| !it.1.is_empty()),
+        );
+    }
+    words.extend(model.when.as_ref().map(|when| ("when", compact(when))));
+    for (key, seconds) in timers {
+        words.extend(seconds.as_ref().map(|seconds| (key, compact(&seconds.0))));
+    }
+    words
+}
+
+fn describe(source: &NodeSource) -> chart::Node {
+    let NodeSource { kind, model, call, label, .. } = source;
+    let label = mix_text(*kind as u64, label.trim());
+    let formulas =
+        model.iter().flat_map(|node| [&node.seconds, &node.times]).flatten().map(|it| &it.0);
+    let code =
+        model.iter().flat_map(|node| node.when.iter().chain(node.statements.iter().flatten()));
+    let texts = formulas.chain(code).map(String::as_str).chain(call.iter().map(|call| call.0));
+    // A task does the same under any name.
+    let start = if call.is_some() { 0 } else { label };
+    chart::Node {
+        kind: *kind,
+        rechecks: model.is_some_and(|node| node.recheck == Some(true)),
+        goes_on: !matches!(kind, NodeKind::Selector | NodeKind::Retry)
+            && model.is_none_or(|node| node.need != Some(Need::Any)),
+        signature: texts.fold(start, |digest, text| mix_text(digest, &compact(text))),
+        label,
+        passed: None,
+        succeeded: None,
+        failed: None,
+    }
+}

@@ -1,0 +1,271 @@
+//! The game's functions by name.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::{Action, Args, Condition, Roster, Status, Task, TaskId, Who};
+use crate::program::{PAUSED, Site};
+use crate::run::{Bits, Block, Callers};
+use crate::{Type, Value};
+
+/// The conditions, actions and tasks that the game `G` offers. A machine may use any part of them.
+///
+/// ```
+/// use botchart::{Bindings, Entity, Status, TaskId, Who};
+///
+/// struct World { shots: u32 }
+///
+/// let bindings = Bindings::new()
+///     .condition("quiet", |world: &World, _: Who, (): ()| world.shots == 0)
+///     .action("shoot_at", |world: &mut World, _: Who, (_target,): (Entity,)| world.shots += 1)
+///     .task("move_to", |_: &mut World, _: TaskId, (_place,): ([f32; 3],), _dt: f32| Status::Success);
+/// ```
+pub struct Bindings<G = ()> {
+    pub(crate) conditions: Table<dyn AnyCondition<G>>,
+    pub(crate) actions: Table<dyn AnyAction<G>>,
+    pub(crate) tasks: Table<dyn AnyTask<G>>,
+}
+
+pub(crate) type Table<F> = BTreeMap<String, Arc<F>>;
+
+impl<G> Bindings<G> {
+    /// None at all.
+    pub fn new() -> Self {
+        Bindings { conditions: Table::new(), actions: Table::new(), tasks: Table::new() }
+    }
+
+    /// Adds or replaces a condition.
+    #[must_use]
+    pub fn condition<A: Args>(mut self, name: &str, condition: impl Condition<G, A>) -> Self {
+        self.conditions.insert(name.into(), Arc::new(Typed(condition, PhantomData::<fn(A)>)));
+        self
+    }
+
+    /// Adds or replaces an action.
+    #[must_use]
+    pub fn action<A: Args>(mut self, name: &str, action: impl Action<G, A>) -> Self {
+        self.actions.insert(name.into(), Arc::new(Typed(action, PhantomData::<fn(A)>)));
+        self
+    }
+
+    /// Adds or replaces a task.
+    #[must_use]
+    pub fn task<A: Args>(mut self, name: &str, task: impl Task<G, A>) -> Self {
+        self.tasks.insert(name.into(), Arc::new(Typed(task, PhantomData::<fn(A)>)));
+        self
+    }
+
+    /// Adds or replaces a task that is never ticked. It sleeps from `start` until the game [finishes](crate::Crowd::finish) it
+    /// or the bot leaves it, and costs nothing meanwhile. `stop` is called as [`Task::stop`] is.
+    #[must_use]
+    pub fn sleeping_task<A: Args>(
+        self,
+        name: &str,
+        start: impl Fn(&mut G, TaskId, A) + Send + Sync + 'static,
+        stop: impl Fn(&mut G, TaskId, Status) + Send + Sync + 'static,
+    ) -> Self {
+        self.task(name, Sleeping(start, stop))
+    }
+}
+
+struct Sleeping<Start, Stop>(Start, Stop);
+
+impl<G, A, Start, Stop> Task<G, A> for Sleeping<Start, Stop>
+where
+    Start: Fn(&mut G, TaskId, A) + Send + Sync + 'static,
+    Stop: Fn(&mut G, TaskId, Status) + Send + Sync + 'static,
+{
+    fn start(&self, game: &mut G, task: TaskId, args: A) {
+        self.0(game, task, args);
+    }
+
+    fn tick(&self, _: &mut G, _: TaskId, _: A, _: f32) -> Status {
+        Status::Running
+    }
+
+    fn stop(&self, game: &mut G, task: TaskId, status: Status) {
+        self.1(game, task, status);
+    }
+
+    fn sleeps(&self) -> bool {
+        true
+    }
+}
+
+/// A function whose arguments are `A`, which takes them as values.
+struct Typed<F, A>(F, PhantomData<fn(A)>);
+
+pub(crate) trait Signature: Send + Sync {
+    fn fits(&self, types: &[Type]) -> bool;
+    fn rust_types(&self) -> &'static str;
+}
+
+pub(crate) trait AnyCondition<G>: Signature {
+    /// Leaves in the lanes those for which it is true.
+    fn check_all(&self, game: &G, roster: &Roster, callers: Callers, lanes: &mut [u64]);
+}
+
+pub(crate) trait AnyAction<G>: Signature {
+    fn perform(&self, game: &mut G, bot: Who, args: &[Value]);
+}
+
+pub(crate) trait AnyTask<G>: Signature {
+    fn start(&self, game: &mut G, task: TaskId, args: &[Value]);
+    fn tick_all(
+        &self,
+        game: &mut G,
+        site: &Site,
+        block: &Block,
+        roster: &Roster,
+        round: &mut Round,
+    );
+    fn stop(&self, game: &mut G, task: TaskId, status: Status);
+    fn sleeps(&self) -> bool;
+}
+
+/// What the tasks of a block are ticked with.
+#[derive(Default)]
+pub(crate) struct Round {
+    /// For the bots that have no clock of their own.
+    pub dt: f32,
+    /// Each task that has ended, for the caller to note in the block: its site, its lane, and whether it has succeeded.
+    pub ended: Vec<(usize, usize, bool)>,
+}
+
+/// Asks for all lanes in one loop, into which the game's code is inlined.
+#[inline(always)]
+pub(crate) fn check_each(
+    roster: &Roster,
+    callers: Callers,
+    lanes: &mut [u64],
+    check: impl Fn(Who, usize) -> bool,
+) {
+    for (index, word) in lanes.iter_mut().enumerate() {
+        for bit in Bits(*word) {
+            let lane = callers.first_lane + index * 64 + bit;
+            *word ^= u64::from(!check(roster.who(callers.block.first_slot + lane), lane)) << bit;
+        }
+    }
+}
+
+/// Ticks the tasks of one site in one loop, into which the game's code is inlined. Those that end are stopped.
+#[inline(always)]
+pub(crate) fn tick_each<G, A>(
+    game: &mut G,
+    (site, block, roster): (&Site, &Block, &Roster),
+    round: &mut Round,
+    task: &impl Task<G, A>,
+    args: impl Fn(&Callers, usize) -> Option<A>,
+) {
+    let (callers, shared_dt) = (Callers { block, args: &site.args, first_lane: 0 }, round.dt);
+    for (index, &running) in block.plane(site.running).iter().enumerate() {
+        let paused = if block.clocks.is_shared() { 0 } else { block.plane(PAUSED)[index] };
+        for lane in Bits(running & !paused).map(|bit| index * 64 + bit) {
+            let id = TaskId {
+                bot: roster.who(block.first_slot + lane),
+                serial: block.serial(site, lane),
+            };
+            let dt = block.clocks.seconds.get(lane).map_or(shared_dt, |&it| f32::from_bits(it));
+            let status =
+                args(&callers, lane).map_or(Status::Failure, |args| task.tick(game, id, args, dt));
+            if status != Status::Running {
+                task.stop(game, id, status);
+                round.note_end(site, lane, status);
+            }
+        }
+    }
+}
+
+crate::base::reuse::clone_in_place!(Round { dt, ended });
+
+impl Round {
+    #[cold]
+    fn note_end(&mut self, site: &Site, lane: usize, status: Status) {
+        self.ended.push((site.index, lane, status == Status::Success));
+    }
+}
+
+impl<F: Send + Sync, A: Args> Signature for Typed<F, A> {
+    fn fits(&self, types: &[Type]) -> bool {
+        A::fits(types)
+    }
+
+    fn rust_types(&self) -> &'static str {
+        std::any::type_name::<A>()
+    }
+}
+
+impl<G, A: Args, F: Condition<G, A>> AnyCondition<G> for Typed<F, A> {
+    fn check_all(&self, game: &G, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
+        check_each(roster, callers, lanes, |bot, lane| {
+            let args =
+                A::gather(callers.args.len(), |index, like| callers.argument(index, lane, like));
+            args.is_some_and(|args| self.0.check(game, bot, args))
+        });
+    }
+}
+
+impl<G, A: Args, F: Action<G, A>> AnyAction<G> for Typed<F, A> {
+    fn perform(&self, game: &mut G, bot: Who, args: &[Value]) {
+        if let Some(args) = A::from_values(args) {
+            self.0.perform(game, bot, args);
+        }
+    }
+}
+
+impl<G, A: Args, F: Task<G, A>> AnyTask<G> for Typed<F, A> {
+    fn start(&self, game: &mut G, task: TaskId, args: &[Value]) {
+        if let Some(args) = A::from_values(args) {
+            self.0.start(game, task, args);
+        }
+    }
+
+    fn tick_all(
+        &self,
+        game: &mut G,
+        site: &Site,
+        block: &Block,
+        roster: &Roster,
+        round: &mut Round,
+    ) {
+        tick_each(game, (site, block, roster), round, &self.0, |callers, lane| {
+            A::gather(callers.args.len(), |index, like| callers.argument(index, lane, like))
+        });
+    }
+
+    fn sleeps(&self) -> bool {
+        self.0.sleeps()
+    }
+
+    fn stop(&self, game: &mut G, task: TaskId, status: Status) {
+        self.0.stop(game, task, status);
+    }
+}
+
+impl<G> Default for Bindings<G> {
+    fn default() -> Self {
+        Bindings::new()
+    }
+}
+
+impl<G> Clone for Bindings<G> {
+    fn clone(&self) -> Self {
+        Bindings {
+            conditions: self.conditions.clone(),
+            actions: self.actions.clone(),
+            tasks: self.tasks.clone(),
+        }
+    }
+}
+
+impl<G> fmt::Debug for Bindings<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set()
+            .entries(self.conditions.keys())
+            .entries(self.actions.keys())
+            .entries(self.tasks.keys())
+            .finish()
+    }
+}

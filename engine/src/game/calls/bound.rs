@@ -1,0 +1,146 @@
+//! The game's functions in the order in which one machine numbers them.
+
+use std::sync::Arc;
+
+use super::bindings::{AnyAction, AnyCondition, AnyTask, Round, Signature, Table};
+use super::{Bindings, Roster, Status, TaskId, Who};
+use crate::program::{Plane, Site};
+use crate::run::{Block, Callers};
+use crate::{GameFunction, Machine, Problem, Problems, Value};
+
+/// The game as guards see it. Hiding its type keeps the runtime compiled once.
+pub(crate) trait Senses {
+    /// Leaves in the lanes those for which the condition is true.
+    fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]);
+}
+
+/// The game as statements see it.
+pub(crate) trait Game: Senses {
+    fn act(&mut self, action: usize, bot: Who, args: &[Value]);
+    fn start(&mut self, task: usize, id: TaskId, args: &[Value]);
+    /// Ticks the running tasks of a block, site by site.
+    fn tick(&mut self, sites: &[Site], block: &Block, roster: &Roster, round: &mut Round);
+    fn stop(&mut self, task: usize, id: TaskId, status: Status);
+}
+
+/// A function is missing only for the machine of an old snapshot or of a bot that comes in, which runs no further than its reload.
+pub(crate) struct Bound<G> {
+    pub bindings: Bindings<G>,
+    conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
+    actions: Vec<Option<Arc<dyn AnyAction<G>>>>,
+    tasks: Vec<Option<Arc<dyn AnyTask<G>>>>,
+    /// The sites whose tasks do not sleep, in document order, each with the plane of the bots in which it runs.
+    awake: Vec<(Plane, usize, Arc<dyn AnyTask<G>>)>,
+}
+
+impl<G> Bound<G> {
+    pub(crate) fn new(machine: &Machine, bindings: &Bindings<G>) -> Result<Bound<G>, Problems> {
+        let (bound, problems) = Bound::partly(machine, bindings);
+        if problems.is_empty() { Ok(bound) } else { Err(machine.locate(problems)) }
+    }
+
+    /// For the machine in a snapshot. Its tasks can be stopped, but it performs no action, since that is no longer the game's machine.
+    pub(crate) fn of_snapshot(machine: &Machine, bindings: &Bindings<G>) -> Bound<G> {
+        Bound { actions: vec![None; machine.actions().len()], ..Bound::partly(machine, bindings).0 }
+    }
+
+    /// For the machine that a bot is leaving.
+    pub(crate) fn as_far_as_it_fits(machine: &Machine, bindings: &Bindings<G>) -> Bound<G> {
+        Bound::partly(machine, bindings).0
+    }
+
+    /// Binds what fits, and reports the rest.
+    fn partly(machine: &Machine, bindings: &Bindings<G>) -> (Bound<G>, Vec<Problem>) {
+        let mut problems = Vec::new();
+        let mut bound = Bound {
+            awake: Vec::new(),
+            bindings: bindings.clone(),
+            conditions: bind(
+                "condition",
+                machine.conditions(),
+                &bindings.conditions,
+                &mut problems,
+            ),
+            actions: bind("action", machine.actions(), &bindings.actions, &mut problems),
+            tasks: bind("task", machine.tasks(), &bindings.tasks, &mut problems),
+        };
+        for index in machine.chart().states.iter().filter_map(|state| state.task) {
+            let site = &machine.program().sites[index];
+            let task = bound.tasks[site.task].clone().filter(|task| !task.sleeps());
+            bound.awake.extend(task.map(|task| (site.running, index, task)));
+        }
+        (bound, problems)
+    }
+}
+
+fn bind<F: Signature + ?Sized>(
+    kind: &str,
+    needed: &[GameFunction],
+    offered: &Table<F>,
+    problems: &mut Vec<Problem>,
+) -> Vec<Option<Arc<F>>> {
+    let find = |GameFunction { name, args, origin }: &GameFunction| {
+        let problem = match offered.get(name) {
+            Some(function) if function.fits(args) => return Some(function.clone()),
+            Some(function) => {
+                let (wanted, given) = (
+                    args.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+                    function.rust_types(),
+                );
+                Problem::error("binding", format!("the {kind} `{name}` is called with ({wanted}), but the game's takes `{given}`"))
+                    .remedy("change the call, or the game's function")
+            }
+            None => Problem::error("binding", format!("the game has no {kind} `{name}`"))
+                .remedy(format!("use one that it has, or add this {kind} to its bindings"))
+                .suggest(name, offered.keys()),
+        };
+        problems.push(origin.place(problem));
+        None
+    };
+    needed.iter().map(find).collect()
+}
+
+impl<G> Senses for (&Bound<G>, &G) {
+    #[inline]
+    fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
+        match &self.0.conditions[condition] {
+            Some(condition) => condition.check_all(self.1, roster, callers, lanes),
+            None => lanes.fill(0),
+        }
+    }
+}
+
+impl<G> Senses for (&Bound<G>, &mut G) {
+    fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
+        (self.0, &*self.1).ask(condition, roster, callers, lanes);
+    }
+}
+
+impl<G> Game for (&Bound<G>, &mut G) {
+    fn act(&mut self, action: usize, bot: Who, args: &[Value]) {
+        if let Some(action) = &self.0.actions[action] {
+            action.perform(self.1, bot, args);
+        }
+    }
+
+    fn start(&mut self, task: usize, id: TaskId, args: &[Value]) {
+        if let Some(task) = &self.0.tasks[task] {
+            task.start(self.1, id, args);
+        }
+    }
+
+    fn tick(&mut self, sites: &[Site], block: &Block, roster: &Roster, round: &mut Round) {
+        let (planes, is_small) = (&*block.planes, block.width == 1);
+        for (running, index, task) in &self.0.awake {
+            if !is_small || planes[running.0 as usize] != 0 {
+                task.tick_all(self.1, &sites[*index], block, roster, round);
+            }
+        }
+    }
+
+    fn stop(&mut self, task: usize, id: TaskId, status: Status) {
+        if let Some(task) = &self.0.tasks[task] {
+            task.stop(self.1, id, status);
+        }
+    }
+}

@@ -1,0 +1,324 @@
+//! Reads and writes a variable of all bots at once.
+
+use std::fmt;
+
+use super::Crowd;
+use super::variables::store;
+use crate::compile::chart::{Raw, Shape};
+use crate::program::{Column, Slot};
+use crate::run::{BLOCK, Bits, Block, lanes_of};
+use crate::{Data, Error, Machine, Var};
+
+/// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
+pub struct Intake<'a, I> {
+    machine: &'a Machine,
+    slots: &'a [Slot],
+    block: &'a mut Block,
+    /// The bots of a block that is too small for masks.
+    few: Option<u64>,
+    items: &'a [I],
+    outcome: &'a mut Result<(), Error>,
+}
+
+impl<G> Crowd<G> {
+    /// Sets a variable of every bot to what `value` gives for its [slot](crate::BotId::index).
+    ///
+    /// If a value does not fit, that bot keeps its old one, and the others are still written.
+    #[inline]
+    pub fn write<T: Data>(
+        &mut self,
+        var: Var<T>,
+        mut value: impl FnMut(usize) -> T,
+    ) -> Result<(), Error> {
+        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
+        machine.variable(var)?;
+        for block in &mut self.bots.blocks {
+            let first = block.first_slot;
+            let mut intake = Intake::new(machine, block, &[(); BLOCK], &mut outcome);
+            intake.write_by_lane(var, |lane, ()| value(first + lane));
+        }
+        outcome
+    }
+
+    /// Like [`Crowd::write`], from a list by slot that reaches every bot.
+    pub fn write_slice<T: Data>(&mut self, var: Var<T>, values: &[T]) -> Result<(), Error> {
+        self.copy_in(values, |intake| intake.write(var, |&value| value))
+    }
+
+    /// Sets several variables of every bot from the game's structs, a list by slot that reaches them all. This is the fastest way in.
+    ///
+    /// It calls `copy` for one part of the list after the other, so that each is read from memory once. What does not fit is left
+    /// out, and the rest is still written.
+    ///
+    /// ```
+    /// # use botchart::{Bindings, Crowd, Machine, Spawn};
+    /// # let machine = Machine::from_json(r#"{ "format": 1, "name": "guard", "root": {}, "vars": {
+    /// #     "health": { "type": "float", "role": "input" }, "armed": { "type": "bool", "role": "input" } } }"#)?;
+    /// # let mut crowd = Crowd::new(&machine, &Bindings::new(), 0)?;
+    /// # let bot = crowd.spawn(&mut (), &Spawn::new())?;
+    /// struct Unit { health: f32, rounds: u32 }
+    /// let units = [Unit { health: 80.0, rounds: 3 }];
+    /// let (health, armed) = (machine.var("health")?, machine.var("armed")?);
+    /// crowd.copy_in(&units, |intake| {
+    ///     intake.write(health, |unit| unit.health);
+    ///     intake.write(armed, |unit| unit.rounds > 0);
+    /// })?;
+    /// assert_eq!((crowd.get(bot, health)?, crowd.get(bot, armed)?), (80.0, true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn copy_in<I>(
+        &mut self,
+        items: &[I],
+        mut copy: impl FnMut(&mut Intake<'_, I>),
+    ) -> Result<(), Error> {
+        self.check_length(items.len())?;
+        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
+        for block in &mut self.bots.blocks {
+            let items = items.get(block.first_slot..).unwrap_or_default();
+            copy(&mut Intake::new(machine, block, items, &mut outcome));
+        }
+        outcome
+    }
+
+    /// Copies a variable of every bot into a list by slot that reaches them all. The vacant slots are left alone.
+    #[inline]
+    pub fn read_slice<T: Data>(&self, var: Var<T>, values: &mut [T]) -> Result<(), Error> {
+        self.copy_out(var, values, |slot, value| *slot = value)
+    }
+
+    /// Hands a variable of every bot to `take`, with the game's struct for that bot from a list by slot that reaches them all.
+    #[inline]
+    pub fn copy_out<T: Data, I>(
+        &self,
+        var: Var<T>,
+        items: &mut [I],
+        mut take: impl FnMut(&mut I, T),
+    ) -> Result<(), Error> {
+        let slots = &self.bots.machine.program().slots;
+        self.check_length(items.len())?;
+        match (T::SAMPLE.and_then(|like| Slot::plain(slots, var, like)), &self.bots.blocks[..]) {
+            (Some(column), [block]) if let Some(few) = block.few() => {
+                for lane in Bits(few) {
+                    give(&mut take, &mut items[lane], column, block.get_of_few(column, lane));
+                }
+            }
+            (Some(column), blocks) => read_columns(blocks, column.index, items, take),
+            (None, _) => return self.copy_out_one_by_one(var, items, take),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn copy_out_one_by_one<T: Data, I>(
+        &self,
+        var: Var<T>,
+        items: &mut [I],
+        mut take: impl FnMut(&mut I, T),
+    ) -> Result<(), Error> {
+        let column = self.bots.machine.column(var)?;
+        for block in &self.bots.blocks {
+            for lane in lanes_of(block.alive()) {
+                let slot = block.first_slot + lane;
+                let value = T::from_value(block.get(column, lane).value(column.shape));
+                take(
+                    &mut items[slot],
+                    value.map_or_else(|| self.get(self.bots.roster.id(slot), var), Ok)?,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_length(&self, length: usize) -> Result<(), Error> {
+        if length >= self.bots.roster.slots {
+            Ok(())
+        } else {
+            self.bots.roster.check_vacant_from(length)
+        }
+    }
+}
+
+impl<'a, I> Intake<'a, I> {
+    /// Sets a variable of each bot to what `value` gives for its struct.
+    #[inline]
+    pub fn write<T: Data>(&mut self, var: Var<T>, value: impl Fn(&I) -> T) {
+        self.write_by_lane(var, |_, item| value(item));
+    }
+
+    #[inline(always)]
+    fn new(
+        machine: &'a Machine,
+        block: &'a mut Block,
+        items: &'a [I],
+        outcome: &'a mut Result<(), Error>,
+    ) -> Self {
+        Intake { machine, slots: &machine.program().slots, few: block.few(), block, items, outcome }
+    }
+
+    #[inline(always)]
+    fn write_by_lane<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
+        let (block, items) = (&mut *self.block, self.items);
+        match (T::SAMPLE.and_then(|like| Slot::plain(self.slots, var, like)), self.few) {
+            (Some(column), Some(few)) => {
+                for lane in Bits(few) {
+                    block.put_of_few(column, lane, Raw::from(value(lane, &items[lane]).into()));
+                }
+            }
+            (Some(column), None) => write_column(block, column.index, items, value),
+            (None, _) => {
+                if let Err(error) = write_one_by_one(self.machine, block, var, items, value) {
+                    *self.outcome = Err(error);
+                }
+            }
+        }
+    }
+}
+
+/// Goes on after a value that does not fit.
+#[inline(never)]
+fn write_one_by_one<T: Data, I>(
+    machine: &Machine,
+    block: &mut Block,
+    var: Var<T>,
+    items: &[I],
+    mut value: impl FnMut(usize, &I) -> T,
+) -> Result<(), Error> {
+    let (variable, mut outcome) = (machine.variable(var)?, Ok(()));
+    for index in 0..block.width {
+        for lane in Bits(block.alive()[index]).map(|bit| index * 64 + bit) {
+            outcome =
+                store(machine.program(), variable, value(lane, &items[lane]).into(), block, lane)
+                    .and(outcome);
+        }
+    }
+    outcome
+}
+
+impl<I> fmt::Debug for Intake<'_, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Intake(from slot {})", self.block.first_slot)
+    }
+}
+
+/// The column with that index, for a `T` that has a sample.
+#[inline(always)]
+fn column_of<T: Data>(index: u32) -> Column {
+    Column { shape: T::SAMPLE.map_or(Shape::Wide, Shape::of_value), index }
+}
+
+/// The bots of a word before its first gap, which go in a plain loop, and the others.
+#[inline(always)]
+fn row_and_rest(alive: u64) -> (usize, Bits) {
+    (alive.trailing_ones() as usize, Bits(alive & alive.wrapping_add(1)))
+}
+
+#[inline(never)]
+fn write_column<T: Data, I>(
+    block: &mut Block,
+    index: u32,
+    items: &[I],
+    mut value: impl FnMut(usize, &I) -> T,
+) {
+    let (column, mut raw) =
+        (column_of::<T>(index), |lane, item: &I| Raw::from(value(lane, item).into()));
+    for (index, items) in items.chunks(64).enumerate().take(block.width) {
+        let (first, alive) = (index * 64, block.alive()[index]);
+        let (row, rest) = row_and_rest(alive);
+        match column.shape {
+            Shape::Bool => {
+                let mut truth = |bit: usize, item: &I| u64::from(raw(first + bit, item).0[0]);
+                let (eights, odd) = items[..row].as_chunks::<8>();
+                let mut bits = 0;
+                for (index, eight) in eights.iter().enumerate() {
+                    let bytes =
+                        std::array::from_fn(|bit| truth(index * 8 + bit, &eight[bit]) as u8);
+                    bits |= pack(bytes) << (index * 8);
+                }
+                for bit in (row - odd.len()..row).chain(rest) {
+                    bits |= truth(bit, &items[bit]) << bit;
+                }
+                block.plane_mut(column.plane())[index] = bits;
+            }
+            Shape::Int | Shape::Float => {
+                let start = block.at(column.index, first);
+                let words = block.words.get_mut(start..).unwrap_or_default();
+                for (bit, (word, item)) in words.iter_mut().zip(&items[..row]).enumerate() {
+                    *word = raw(first + bit, item).0[0];
+                }
+                rest.for_each(|bit| words[bit] = raw(first + bit, &items[bit]).0[0]);
+            }
+            _ => Bits(alive)
+                .for_each(|bit| block.put(column, first + bit, raw(first + bit, &items[bit]))),
+        }
+    }
+}
+
+#[inline(never)]
+fn read_columns<T: Data, I>(
+    blocks: &[Block],
+    index: u32,
+    items: &mut [I],
+    mut take: impl FnMut(&mut I, T),
+) {
+    let column = column_of::<T>(index);
+    for (block, items) in blocks.iter().zip(items.chunks_mut(BLOCK)) {
+        for ((index, &alive), items) in block.alive().iter().enumerate().zip(items.chunks_mut(64)) {
+            let (first, (row, rest)) = (index * 64, row_and_rest(alive));
+            match column.shape {
+                Shape::Bool => {
+                    let bits = block.plane(column.plane())[index];
+                    let (eights, odd) = items[..row].as_chunks_mut::<8>();
+                    let done = row - odd.len();
+                    for (eight, byte) in eights.iter_mut().zip(bits.to_le_bytes()) {
+                        for (item, truth) in eight.iter_mut().zip(unpack(byte)) {
+                            give(&mut take, item, column, Raw::word((truth & 1).into()));
+                        }
+                    }
+                    for bit in (done..row).chain(rest) {
+                        give(
+                            &mut take,
+                            &mut items[bit],
+                            column,
+                            Raw::word((bits >> bit & 1) as u32),
+                        );
+                    }
+                }
+                Shape::Int | Shape::Float => {
+                    let words =
+                        block.words.get(block.at(column.index, first)..).unwrap_or_default();
+                    for (item, &word) in items[..row].iter_mut().zip(words) {
+                        give(&mut take, item, column, Raw::word(word));
+                    }
+                    rest.for_each(|bit| {
+                        give(&mut take, &mut items[bit], column, Raw::word(words[bit]))
+                    });
+                }
+                _ => Bits(alive).for_each(|bit| {
+                    give(&mut take, &mut items[bit], column, block.get(column, first + bit))
+                }),
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn give<T: Data, I>(take: &mut impl FnMut(&mut I, T), item: &mut I, column: Column, raw: Raw) {
+    if let Some(value) = T::from_value(raw.value(column.shape)) {
+        take(item, value);
+    }
+}
+
+/// Eight bytes of 0 or 1 as eight bits. The product has each in its top byte.
+#[inline(always)]
+fn pack(bytes: [u8; 8]) -> u64 {
+    u64::from_le_bytes(bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56
+}
+
+/// The reverse, but only the lowest bit of each byte counts.
+#[inline(always)]
+fn unpack(bits: u8) -> [u8; 8] {
+    let low = u64::from(bits & 0x7f) * 0x0000_0408_1020_4081;
+    (low | u64::from(bits >> 7) << 56).to_le_bytes()
+}

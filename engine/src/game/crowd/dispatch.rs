@@ -1,0 +1,161 @@
+//! Carries out what bots have asked of the game, and runs their tasks.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::journal::Journal;
+use super::post::Message;
+use super::{Bots, Crowd, Loss};
+use crate::game::calls::Game;
+use crate::run::{BLOCK, Command, Output};
+use crate::{BotId, Change, Status, TaskId};
+
+/// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The bot.
+    pub bot: BotId,
+    /// What happened.
+    pub message: String,
+}
+
+/// What the game can read about the last tick, and what has happened between ticks.
+#[derive(Default)]
+pub(super) struct Report {
+    pub faults: Journal<Fault>,
+    pub changes: Journal<Change>,
+    pub losses: Arc<[Loss]>,
+    #[cfg(feature = "debug")]
+    pub trace: Option<Arc<crate::Trace>>,
+}
+
+impl Clone for Report {
+    fn clone(&self) -> Report {
+        let mut copy = Report::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Report) {
+        self.faults.clone_from(&source.faults);
+        self.changes.clone_from(&source.changes);
+        self.losses.clone_from(&source.losses);
+        #[cfg(feature = "debug")]
+        self.trace.clone_from(&source.trace);
+    }
+}
+
+impl<G> Crowd<G> {
+    /// Ends a task from outside its own `tick`. The bot reacts on its next tick.
+    ///
+    /// It returns false, and does nothing, if that activation has already been stopped or `status` is not an end.
+    pub fn finish(&mut self, game: &mut G, task: TaskId, status: Status) -> bool {
+        status != Status::Running
+            && self.bots.finish(&mut (&*self.bound, game), task, status).is_some()
+    }
+
+    /// What has gone wrong. Like [`Crowd::changes`], it tells of each thing once if it is read after every tick.
+    pub fn faults(&self) -> &[Fault] {
+        self.bots.report.faults.read()
+    }
+}
+
+impl Report {
+    pub(super) fn fault(&mut self, fault: Fault) {
+        self.faults.extend([fault]);
+    }
+
+    /// Call it before the crowd changes between ticks.
+    #[inline]
+    pub(super) fn begin(&mut self) {
+        self.faults.begin();
+        self.changes.begin();
+    }
+}
+
+impl Bots {
+    /// Ends a run between ticks, and dispatches what came of it.
+    pub(super) fn end_run(&mut self, game: &mut dyn Game, block: usize) {
+        self.blocks[block].end_run();
+        self.dispatch(game, block);
+    }
+
+    /// Empties the output of one block, bot by bot.
+    #[inline]
+    pub(super) fn dispatch(&mut self, game: &mut dyn Game, block: usize) {
+        if self.blocks[block].output.is_used {
+            self.dispatch_used(game, block);
+        }
+    }
+
+    #[inline(never)]
+    fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
+        let (first_slot, mut output) =
+            (self.blocks[block].first_slot, std::mem::take(&mut self.blocks[block].output));
+        self.carry_out_output(game, &mut output, first_slot);
+        self.blocks[block].output = output;
+    }
+
+    /// Empties the output of the block that starts at that slot.
+    #[inline]
+    pub(super) fn carry_out_output(
+        &mut self,
+        game: &mut dyn Game,
+        output: &mut Output,
+        first_slot: usize,
+    ) {
+        for &(key, command) in &output.commands {
+            let bot = self.roster.who(first_slot + Output::lane_of(key));
+            let values = |[start, end]: [u32; 2]| &output.arguments[start as usize..end as usize];
+            match command {
+                Command::Act { action, arguments } => {
+                    game.act(action as usize, bot, values(arguments))
+                }
+                Command::Start { task, serial, arguments } => {
+                    game.start(task as usize, TaskId { bot, serial }, values(arguments))
+                }
+                Command::Stop { task, serial } => {
+                    game.stop(task as usize, TaskId { bot, serial }, Status::Running)
+                }
+            }
+        }
+        output.commands.clear();
+        output.arguments.clear();
+        for (_, to, letter) in output.messages.drain(..) {
+            self.post.send(Message { to, letter }, &self.roster, self.ticks);
+        }
+        let id = |lane: usize| self.roster.id(first_slot + lane);
+        if !output.faults.is_empty() {
+            output.noted.clear();
+            self.report.faults.extend(
+                output.faults.drain(..).map(|(lane, message)| Fault { bot: id(lane), message }),
+            );
+        }
+        if self.moment.is_observed {
+            self.report.changes.extend(
+                output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }),
+            );
+        }
+        output.happenings.clear();
+        output.is_used = false;
+    }
+
+    fn finish(&mut self, game: &mut dyn Game, task: TaskId, status: Status) -> Option<()> {
+        let slot = self.roster.slot_of(task.bot.entity).or(self.roster.slot(task.bot.id).ok())?;
+        let (bot, block, lane) =
+            (self.roster.who(slot), &mut self.blocks[slot / BLOCK], slot % BLOCK);
+        let mut running =
+            self.machine.program().sites.iter().filter(|site| block.bit(site.running, lane));
+        let site = running.find(|site| task == TaskId { bot, serial: block.serial(site, lane) })?;
+        block.end_task(site, lane, status == Status::Success);
+        game.stop(site.task, TaskId { bot, ..task }, status);
+        Some(())
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "bot {}: {}", self.bot.index(), self.message)
+    }
+}

@@ -1,0 +1,203 @@
+//! The published variables of other bots, as of the previous tick.
+
+use super::{Bots, Crowd, Roster};
+use crate::Entity;
+use crate::base::digest::NumberMap;
+use crate::base::reuse::{bytes_of, clone_in_place};
+use crate::compile::chart::{Peer, Raw, Shape};
+use crate::program::{Program, Source};
+use crate::run::{Block, Published, lanes_of};
+
+/// Each bot has a row, with a value for each name that the machine reads. It is empty if the machine reads none.
+#[derive(Debug, Default)]
+pub(super) struct Peers {
+    width: usize,
+    /// The rows of this crowd, by slot.
+    own: Vec<Published>,
+    /// The rows of the bots of other crowds.
+    foreign: Vec<Published>,
+    /// Where each of those starts.
+    foreign_rows: NumberMap<Entity, usize>,
+    /// By slot, as far as it reaches: the number of the bot's first tick. Kept only if the machine reads peers.
+    first_ticks: Vec<u64>,
+}
+
+clone_in_place!(Peers { width, own, foreign, foreign_rows, first_ticks });
+
+/// Bots that are not there, which a script has the crowd's own read.
+impl<G> Crowd<G> {
+    /// Makes `entity` exist, and gives it these values, each by its index among the chart's peers.
+    pub(crate) fn set_stand_in(&mut self, entity: Entity, values: &[(usize, Raw)]) {
+        let Bots { machine, peers, .. } = &mut self.bots;
+        peers.add_foreign(entity, machine.chart().peers.iter().map(|peer| Ok(peer.default)));
+        if let Some(start) = peers.foreign_rows.get(&entity) {
+            values.iter().for_each(|&(index, value)| peers.foreign[start + index] = Ok(value));
+        }
+    }
+
+    pub(crate) fn remove_stand_in(&mut self, entity: Entity) {
+        self.bots.peers.foreign_rows.remove(&entity);
+    }
+}
+
+impl Peers {
+    #[inline]
+    pub(super) fn row(&self, roster: &Roster, entity: Entity) -> Option<&[Published]> {
+        match roster.slot_of(entity) {
+            Some(slot) => Some(self.own_row(slot)),
+            None => self.foreign_row(entity),
+        }
+    }
+
+    /// Notes that the bot in `slot` was spawned after that many ticks.
+    pub(super) fn note_spawn(&mut self, slot: usize, ticks: u64) {
+        self.first_ticks.resize(self.first_ticks.len().max(slot + 1), 0);
+        self.first_ticks[slot] = ticks + 1;
+    }
+
+    /// Whether the bot in `slot` has had none of that many ticks.
+    pub(super) fn is_new(&self, slot: usize, ticks: u64) -> bool {
+        self.first_ticks.get(slot).is_some_and(|&first| first > ticks)
+    }
+
+    pub(super) fn own_row(&self, slot: usize) -> &[Published] {
+        &self.own[slot * self.width..][..self.width]
+    }
+
+    pub(super) fn own_row_mut(&mut self, slot: usize) -> &mut [Published] {
+        &mut self.own[slot * self.width..][..self.width]
+    }
+
+    /// The rows of other crowds' bots, by entity.
+    pub(super) fn foreign_rows(&self) -> Vec<(Entity, &[Published])> {
+        let rows = self
+            .foreign_rows
+            .iter()
+            .map(|(&entity, &start)| (entity, &self.foreign[start..][..self.width]));
+        let mut rows: Vec<_> = rows.collect();
+        rows.sort_unstable_by_key(|row| row.0);
+        rows
+    }
+
+    pub(super) fn add_foreign(&mut self, entity: Entity, row: impl Iterator<Item = Published>) {
+        if entity != Entity::NONE && !self.foreign_rows.contains_key(&entity) {
+            self.foreign_rows.insert(entity, self.foreign.len());
+            self.foreign.extend(row);
+        }
+    }
+
+    /// Takes the values that the bots of `block` have now.
+    pub(super) fn publish(&mut self, program: &Program, block: &Block) {
+        self.publish_lanes(program, block, || lanes_of(block.alive()));
+    }
+
+    pub(super) fn publish_one(&mut self, program: &Program, block: &Block, lane: usize) {
+        self.publish_lanes(program, block, || std::iter::once(lane));
+    }
+
+    pub(super) fn make_room(&mut self, program: &Program, slots: usize) {
+        self.width = program.chart.peers.len();
+        self.own.resize((slots * self.width).max(self.own.len()), Ok(Raw::default()));
+    }
+
+    pub(super) fn forget_foreign(&mut self, program: &Program) {
+        self.width = program.chart.peers.len();
+        self.foreign.clear();
+        self.foreign_rows.clear();
+    }
+
+    /// Takes the values that the bots of another crowd have now.
+    pub(super) fn meet(&mut self, program: &Program, other: &Bots) {
+        let peers = &program.chart.peers;
+        let first = self.foreign.len();
+        for block in &other.blocks {
+            for lane in lanes_of(block.alive()) {
+                self.add_foreign(
+                    other.roster.entity(block.first_slot + lane),
+                    peers.iter().map(|peer| Ok(peer.default)),
+                );
+            }
+        }
+        for (index, peer) in peers.iter().enumerate() {
+            let source = Source::new(other.machine.chart(), &other.machine.program().layout, peer);
+            for block in &other.blocks {
+                for lane in lanes_of(block.alive()) {
+                    if let Some(start) = self
+                        .foreign_rows
+                        .get(&other.roster.entity(block.first_slot + lane))
+                        .filter(|&&start| start >= first)
+                    {
+                        self.foreign[start + index] = read(peer, source, block, lane);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The table for `new` and its `blocks`, with the values that `old` read too carried over.
+    pub(super) fn reloaded(&self, old: &Program, new: &Program, blocks: &[Block]) -> Peers {
+        let (width, first_ticks) = (new.chart.peers.len(), self.first_ticks.clone());
+        let mut peers = Peers { width, first_ticks, ..Peers::default() };
+        let source = |peer: &Peer| {
+            old.chart.peers.iter().position(|old| old.name == peer.name && old.shape == peer.shape)
+        };
+        let sources: Vec<Option<usize>> = new.chart.peers.iter().map(source).collect();
+        for block in blocks {
+            peers.publish(new, block);
+            for slot in lanes_of(block.alive()).map(|lane| block.first_slot + lane) {
+                for (value, source) in peers.own_row_mut(slot).iter_mut().zip(&sources) {
+                    *value = source.map_or(*value, |source| self.own_row(slot)[source]);
+                }
+            }
+        }
+        for (entity, row) in self.foreign_rows() {
+            let values = sources
+                .iter()
+                .zip(&new.chart.peers)
+                .map(|(source, peer)| source.map_or(Ok(peer.default), |source| row[source]));
+            peers.add_foreign(entity, values);
+        }
+        peers
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        bytes_of(&self.own)
+            + bytes_of(&self.foreign)
+            + bytes_of(&self.first_ticks)
+            + self.foreign_rows.capacity() * size_of::<(Entity, usize)>()
+    }
+
+    #[inline]
+    fn foreign_row(&self, entity: Entity) -> Option<&[Published]> {
+        self.foreign_rows.get(&entity).map(|&start| &self.foreign[start..][..self.width])
+    }
+
+    fn publish_lanes<I: Iterator<Item = usize>>(
+        &mut self,
+        program: &Program,
+        block: &Block,
+        lanes: impl Fn() -> I,
+    ) {
+        self.make_room(program, block.first_slot + block.lanes);
+        for (index, (peer, &source)) in
+            program.chart.peers.iter().zip(&program.own_peers).enumerate()
+        {
+            for lane in lanes() {
+                self.own[(block.first_slot + lane) * self.width + index] =
+                    read(peer, source, block, lane);
+            }
+        }
+    }
+}
+
+#[inline]
+fn read(peer: &Peer, source: Source, block: &Block, lane: usize) -> Published {
+    match source {
+        Source::Absent => Ok(peer.default),
+        Source::At(place) if (place.shape, peer.shape) == (Shape::Int, Shape::Float) => {
+            Ok(Raw::word((block.get(place, lane).0[0] as i32 as f32).to_bits()))
+        }
+        Source::At(place) => Ok(block.get(place, lane)),
+        Source::Misfit(instead) => Err(instead),
+    }
+}

@@ -1,0 +1,187 @@
+//! Events from the game, and messages between bots.
+
+use std::collections::VecDeque;
+
+use super::{Bots, Crowd, Fault, Roster};
+use crate::base::digest::NumberMap;
+use crate::base::limits;
+use crate::base::reuse::{bytes_of, clone_in_place};
+use crate::program::{Letter, Program, RUNNING};
+use crate::run::{Address, BLOCK, Block, lanes_of};
+use crate::{BotId, Error, Event, Text};
+
+#[derive(Debug, Default)]
+pub(super) struct Post {
+    /// What arrives on the next tick. The numbers keep each sender's in order through a sort that does not allocate.
+    inbox: Vec<(usize, Message)>,
+    /// What other crowds have yet to see, each with the tick on which it left.
+    pub outbox: VecDeque<(u64, Message)>,
+    /// Whether the crowd has been in an exchange. Until then nobody may ever fetch its messages.
+    pub is_exchanging: bool,
+    /// How many messages found the outbox full, and the sender of the first.
+    pub unsent: Option<(usize, BotId)>,
+    /// Of the crowds in its last exchange: a digest of who was in them, and the faults of the entities that two of them have.
+    pub company: u64,
+    pub twins: Vec<Fault>,
+    /// The groups that the inbox names, and the slots of those groups' members. Both are empty between ticks.
+    groups: NumberMap<u64, ()>,
+    members: Vec<(u64, usize)>,
+}
+
+clone_in_place!(Post { inbox, outbox, is_exchanging, unsent, company, twins, groups, members });
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Message {
+    pub to: Address,
+    pub letter: Letter,
+}
+
+impl<G> Crowd<G> {
+    /// Queues an event, which the bot handles on the next tick.
+    ///
+    /// An event that the machine does not declare is no error, so that a game can send the same to all its bots. Only wildcards take it.
+    pub fn send(&mut self, bot: BotId, event: &Event) -> Result<(), Error> {
+        self.bots.send(bot, event)
+    }
+}
+
+impl Post {
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.inbox.is_empty() && self.outbox.is_empty()
+    }
+
+    pub(super) fn inbox(&self) -> impl Iterator<Item = &Message> {
+        self.inbox.iter().map(|it| &it.1)
+    }
+
+    pub(super) fn receive(&mut self, message: Message) {
+        self.inbox.push((self.inbox.len(), message));
+    }
+
+    /// Takes the message of one of the crowd's own bots.
+    pub(super) fn send(&mut self, message: Message, roster: &Roster, tick: u64) {
+        self.receive(message);
+        if matches!(message.to, Address::Bot(to) if to.get().is_none() || roster.slot_of(to).is_some())
+        {
+            return;
+        }
+        if self.outbox.len() < limits::messages(roster.len) {
+            self.outbox.push_back((tick, message));
+        } else {
+            let sender = roster.id(roster.slot_of(message.letter.sender).unwrap_or(0));
+            self.unsent.get_or_insert((0, sender)).0 += 1;
+        }
+    }
+
+    /// Replaces each letter by what `change` makes of it, if anything.
+    pub(super) fn filter_map(&mut self, mut change: impl FnMut(&Letter) -> Option<Letter>) {
+        let mut keep =
+            |message: &mut Message| change(&message.letter).map(|it| message.letter = it).is_some();
+        self.inbox.retain_mut(|it| keep(&mut it.1));
+        self.inbox.iter_mut().enumerate().for_each(|(order, it)| it.0 = order);
+        self.outbox.retain_mut(|it| keep(&mut it.1));
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        bytes_of(&self.inbox)
+            + self.outbox.capacity() * size_of::<(u64, Message)>()
+            + self.groups.capacity() * size_of::<u64>()
+            + bytes_of(&self.members)
+    }
+}
+
+impl Bots {
+    /// Hands each message to its bots, in the order of the senders' entities.
+    pub(super) fn deliver_messages(&mut self) {
+        self.gather_groups();
+        let mut post = std::mem::take(&mut self.post);
+        let is_stale = |it: &mut (u64, Message)| {
+            !post.is_exchanging && it.0 + limits::UNEXCHANGED_TICKS < self.ticks
+        };
+        while post.outbox.pop_front_if(is_stale).is_some() {}
+        post.inbox.sort_unstable_by_key(|(order, message)| (message.letter.sender, *order));
+        let (mut room, mut dropped) = (limits::messages(self.roster.len), None);
+        for (_, Message { to, letter }) in post.inbox.drain(..) {
+            let one;
+            let (receivers, sender) = match to {
+                Address::Bot(entity) => {
+                    one = self.roster.slot_of(entity).map(|slot| (0, slot));
+                    (one.as_slice(), None)
+                }
+                Address::Group(Text(group)) => {
+                    let [start, end] = [false, true].map(|past| {
+                        post.members.partition_point(|it| it.0 < group || past && it.0 == group)
+                    });
+                    (&post.members[start..end], self.roster.slot_of(letter.sender))
+                }
+            };
+            let (fitting, others) =
+                receivers.split_at(if receivers.len() <= room { receivers.len() } else { 0 });
+            room -= fitting.len();
+            let mut note = |slot: usize, count: usize| {
+                dropped.get_or_insert((slot, letter.name, 0)).2 += count
+            };
+            others.first().inspect(|first| note(first.1, others.len()));
+            for &(_, slot) in fitting {
+                if Some(slot) != sender && !self.queue(slot, letter) {
+                    note(slot, 1);
+                }
+            }
+        }
+        if let Some((slot, name, count)) = dropped {
+            let message = format!(
+                "`{name}` was dropped, with {} more messages: the limit is {} for a bot, and {} a tick for this crowd",
+                count - 1,
+                limits::QUEUED_EVENTS,
+                limits::messages(self.roster.len)
+            );
+            self.report.fault(Fault { bot: self.roster.id(slot), message });
+        }
+        post.groups.clear();
+        post.members.clear();
+        self.post = post;
+    }
+
+    fn send(&mut self, bot: BotId, event: &Event) -> Result<(), Error> {
+        let (slot, letter) = (self.roster.slot(bot)?, self.machine.program().events.letter(event)?);
+        let letter = Letter { sender: event.sender, ..letter };
+        if self.queue(slot, letter) { Ok(()) } else { Err(Error::QueueFull) }
+    }
+
+    /// Tells whether there was room. A bot that has finished takes all, and keeps none.
+    #[inline]
+    fn queue(&mut self, slot: usize, letter: Letter) -> bool {
+        let block = &mut self.blocks[slot / BLOCK];
+        !block.bit(RUNNING, slot % BLOCK) || block.mail.deliver(slot % BLOCK, letter)
+    }
+
+    /// Each bot with each of its groups.
+    pub(super) fn memberships(
+        blocks: &[Block],
+        program: &Program,
+    ) -> impl Iterator<Item = (u64, usize)> {
+        let places = program
+            .groups
+            .iter()
+            .flat_map(move |&place| blocks.iter().map(move |block| (place, block)));
+        places.flat_map(|(place, block)| {
+            lanes_of(block.alive())
+                .map(move |lane| (block.get(place, lane).as_wide(), block.first_slot + lane))
+        })
+    }
+
+    fn gather_groups(&mut self) {
+        let Post { inbox, groups, members, .. } = &mut self.post;
+        groups.extend(inbox.iter().filter_map(|(_, message)| {
+            if let Address::Group(group) = message.to { Some((group.0, ())) } else { None }
+        }));
+        if groups.is_empty() {
+            return;
+        }
+        let all = Bots::memberships(&self.blocks, self.machine.program());
+        members.extend(all.filter(|member| groups.contains_key(&member.0)));
+        members.sort_unstable();
+        members.dedup();
+    }
+}

@@ -1,0 +1,155 @@
+//! What one bot did in one tick, and why.
+
+mod choice;
+mod explain;
+#[cfg(feature = "link")]
+mod received;
+mod replay;
+mod verdict;
+
+use std::fmt;
+
+pub use choice::Choice;
+#[cfg(feature = "link")]
+pub(crate) use received::Received;
+pub use verdict::Verdict;
+
+use crate::program::Occasion;
+use crate::run::{Block, Moment, Record};
+use crate::{BotId, Happening, Machine, RunningTask, StateId, Value, Variable, Who};
+
+/// One tick of the watched bot. It is complete in itself, so a clone can be kept and asked at any later time.
+#[derive(Clone)]
+pub struct Trace {
+    /// The machine that the handles here belong to.
+    pub machine: Machine,
+    /// The number of the tick, from 1.
+    pub tick: u64,
+    /// The bot.
+    pub bot: BotId,
+    /// The steps in which something fired, and those over events, in order.
+    pub steps: Vec<Step>,
+    who: Who,
+    moment: Moment,
+    record: Record,
+    /// The bot after the tick.
+    end: Block,
+    #[cfg(feature = "link")]
+    received: Option<std::sync::Arc<Received>>,
+}
+
+/// One round of picking and firing transitions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    /// Which transitions were asked.
+    pub cause: Cause,
+    /// What came of it, in order.
+    pub happenings: Vec<Happening>,
+}
+
+/// Which transitions a step asks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// Those that wait for this event.
+    Event(String),
+    /// Those that are asked once a tick.
+    Polled,
+    /// Those that are asked whenever the bot settles.
+    Immediate,
+}
+
+impl Trace {
+    /// The states that the bot is in after the tick, hidden ones included, in document order.
+    pub fn active(&self) -> Vec<StateId> {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return received.active.clone();
+        }
+        self.end
+            .active(self.machine.chart(), 0)
+            .map(|state| self.machine.catalog().state(state).id)
+            .collect()
+    }
+
+    /// Its variables after the tick.
+    pub fn variables(&self) -> Vec<(&Variable, Value)> {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return self.machine.variables().iter().zip(received.values.iter().copied()).collect();
+        }
+        let value = |variable: &Variable| {
+            self.end
+                .get(self.machine.program().layout[variable.place], 0)
+                .value(variable.place.shape)
+        };
+        self.machine.variables().iter().map(|variable| (variable, value(variable))).collect()
+    }
+
+    /// The tasks that run for it after the tick.
+    pub fn tasks(&self) -> Vec<RunningTask> {
+        #[cfg(feature = "link")]
+        if let Some(received) = &self.received {
+            return received.tasks.clone();
+        }
+        self.end.running_tasks(self.machine.program(), 0, self.who)
+    }
+
+    /// The events that no transition took. Those of states that complete are left out, since few of them matter.
+    pub fn unhandled(&self) -> Vec<&str> {
+        let events =
+            self.steps.iter().filter(|step| step.happenings.is_empty()).filter_map(|step| {
+                match &step.cause {
+                    Cause::Event(name) => Some(name.as_str()),
+                    _ => None,
+                }
+            });
+        events
+            .filter(|name| !name.starts_with("done.state.") || self.machine.declares_event(name))
+            .collect()
+    }
+
+    pub(crate) fn new(
+        machine: &Machine,
+        tick: u64,
+        who: Who,
+        moment: Moment,
+        record: Record,
+        end: Block,
+    ) -> Trace {
+        let steps =
+            record.frames.iter().zip(&record.happenings).filter_map(|(frame, happenings)| {
+                let cause = match frame.occasion {
+                    Occasion::Event(_) => Cause::Event(frame.letter.name.to_string()),
+                    _ if happenings.is_empty() => return None,
+                    Occasion::Polled => Cause::Polled,
+                    Occasion::Immediate | Occasion::Trees => Cause::Immediate,
+                };
+                Some(Step { cause, happenings: happenings.clone() })
+            });
+        let moment = Moment { is_observed: false, watched: None, ..moment };
+        Trace {
+            machine: machine.clone(),
+            tick,
+            bot: who.id,
+            steps: steps.collect(),
+            who,
+            moment,
+            record,
+            end,
+            #[cfg(feature = "link")]
+            received: None,
+        }
+    }
+}
+
+impl fmt::Debug for Trace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Trace")
+            .field("tick", &self.tick)
+            .field("bot", &self.bot)
+            .field("steps", &self.steps)
+            .finish()
+    }
+}

@@ -1,0 +1,218 @@
+//! All that a game offers to machines.
+
+use serde_json::{Value as Json, json};
+
+use super::matching::{located, mismatch};
+use super::{Calls, Events, Field, Signature, Vars};
+use crate::document::model;
+use crate::{GameFunction, Machine, Problem, Problems, Role, Type, Variable};
+
+/// The variables, events and functions of a game. It checks machines against them, and writes them out for the editor.
+#[derive(Clone, Debug, Default)]
+pub struct Vocabulary {
+    vars: Vec<(Field, &'static str, Json)>,
+    events: Vec<Signature>,
+    conditions: Vec<Signature>,
+    actions: Vec<Signature>,
+    tasks: Vec<Signature>,
+}
+
+impl Vocabulary {
+    /// An empty one.
+    pub fn new() -> Vocabulary {
+        Vocabulary::default()
+    }
+
+    /// Adds the fields of `T` as inputs, with the defaults of `T`.
+    #[must_use]
+    pub fn inputs<T: Vars + Default>(self) -> Vocabulary {
+        self.with_vars::<T>("input")
+    }
+
+    /// Adds the fields of `T` as outputs, with the defaults of `T`.
+    #[must_use]
+    pub fn outputs<T: Vars + Default>(self) -> Vocabulary {
+        self.with_vars::<T>("output")
+    }
+
+    /// Adds the fields of `T` as params, with the defaults of `T`.
+    #[must_use]
+    pub fn params<T: Vars + Default>(self) -> Vocabulary {
+        self.with_vars::<T>("param")
+    }
+
+    /// Adds events.
+    #[must_use]
+    pub fn events<T: Events>(mut self) -> Vocabulary {
+        self.events.extend(T::signatures());
+        self
+    }
+
+    /// Adds conditions.
+    #[must_use]
+    pub fn conditions<T: Calls>(mut self) -> Vocabulary {
+        self.conditions.extend(T::signatures());
+        self
+    }
+
+    /// Adds actions.
+    #[must_use]
+    pub fn actions<T: Calls>(mut self) -> Vocabulary {
+        self.actions.extend(T::signatures());
+        self
+    }
+
+    /// Adds tasks.
+    #[must_use]
+    pub fn tasks<T: Calls>(mut self) -> Vocabulary {
+        self.tasks.extend(T::signatures());
+        self
+    }
+
+    /// Reports all in `machine` that the game would not understand, each at its place.
+    ///
+    /// That is: another type or role, an input that the game does not write, an output that looks
+    /// like a misspelling of the game's, and a function or an event's field that one side lacks.
+    pub fn check(&self, machine: &Machine) -> Result<(), Problems> {
+        let variables = machine.variables().iter();
+        let mut problems: Vec<_> =
+            variables.filter_map(|variable| self.check_variable(variable, machine)).collect();
+        for event in machine.events() {
+            let Some(ours) = self.events.iter().find(|ours| ours.name == event.name) else {
+                continue;
+            };
+            for field in &ours.fields {
+                let what = format!("the field `{}` of `{}`", field.name, event.name);
+                problems.extend(match event.fields.iter().find(|(name, _)| name == field.name) {
+                    Some((_, ty)) => mismatch(what, &field.ty, ty, &event.origin),
+                    None => {
+                        let problem = Problem::error("mismatch", format!("the game sends {what}"));
+                        Some(event.origin.place(problem.remedy("declare it")))
+                    }
+                });
+            }
+        }
+        let called = [machine.conditions(), machine.actions(), machine.tasks()];
+        for ((kind, ours), theirs) in self.functions().into_iter().zip(called) {
+            problems.extend(theirs.iter().filter_map(|theirs| check_function(kind, ours, theirs)));
+        }
+        located(problems, machine)
+    }
+
+    /// The text of a library called `name`, for machines to `use`. The editor then completes and checks the game's names.
+    ///
+    /// It fails if that would not load, such as for a name that is given twice or is a reserved word.
+    pub fn to_json(&self, name: &str) -> Result<String, Problems> {
+        let note = "Written by the game. Edits here will be lost.";
+        let mut file =
+            json!({ "format": model::FORMAT, "kind": "library", "name": name, "note": note });
+        let signatures =
+            self.functions().map(|(_, list)| list).into_iter().flatten().chain(&self.events);
+        let fields =
+            self.vars.iter().map(|var| &var.0).chain(signatures.flat_map(|each| &each.fields));
+        for field in fields {
+            if let Type::Enum(of) = &field.ty {
+                declare(&mut file["enums"], &of.name, json!(of.values))?;
+            }
+        }
+        for (field, role, default) in &self.vars {
+            let var = json!({ "type": field.ty.to_string(), "default": default, "role": role });
+            declare(&mut file["vars"], field.name, noted(var, field.note))?;
+        }
+        for event in &self.events {
+            let fields = event.fields.iter().map(|field| (field.name, field.ty.to_string()));
+            declare(&mut file["events"], event.name, Json::from_iter(fields))?;
+        }
+        for (kind, functions) in self.functions() {
+            for function in functions {
+                let args =
+                    function.fields.iter().map(|field| format!("{}: {}", field.name, field.ty));
+                let written = noted(json!({ "args": Json::from_iter(args) }), function.note);
+                declare(&mut file["game"][format!("{kind}s")], function.name, written)?;
+            }
+        }
+        let (text, name) = (crate::format::to_text(&file), format!("{name}.json"));
+        let problems = crate::check("vocabulary", &|_: &str| Ok(text.clone())).problems;
+        let errors = problems.into_iter().filter(Problem::is_error).map(|each| each.in_file(&name));
+        let errors: Problems = errors.collect();
+        if errors.is_empty() { Ok(text) } else { Err(errors) }
+    }
+
+    /// Writes [`to_json`](Self::to_json) to `path`, unless the file says that already.
+    #[cfg(feature = "files")]
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<(), Problems> {
+        let name = path.as_ref().file_stem().unwrap_or_default().to_string_lossy();
+        Ok(crate::document::files::save(&path, &self.to_json(&name)?)?)
+    }
+
+    fn with_vars<T: Vars + Default>(mut self, role: &'static str) -> Vocabulary {
+        for (field, default) in T::fields().into_iter().zip(super::fields::values_of(&T::default()))
+        {
+            self.vars.push((field, role, default.to_json()));
+        }
+        self
+    }
+
+    fn functions(&self) -> [(&'static str, &[Signature]); 3] {
+        [("condition", &self.conditions), ("action", &self.actions), ("task", &self.tasks)]
+    }
+
+    fn check_variable(&self, variable: &Variable, machine: &Machine) -> Option<Problem> {
+        let Variable { name, ty, role, origin, .. } = variable;
+        if let Some((field, our_role, _)) = self.vars.iter().find(|var| var.0.name == name) {
+            let is_overwritten = *our_role == "input" && !matches!(role, Role::Input | Role::Param);
+            let conflict = is_overwritten.then(|| {
+                let problem = Problem::error("mismatch", format!("the game writes `{name}`"));
+                origin.place(problem.remedy("give it the role `input`, or another name"))
+            });
+            return mismatch(format!("`{name}`"), &field.ty, ty, origin).or(conflict);
+        }
+        let role = match role {
+            // With a dot, it is another module's.
+            Role::Input if !name.contains('.') => "input",
+            Role::Output => "output",
+            _ => return None,
+        };
+        let is_unused = |name: &&str| machine.variables().iter().all(|each| each.name != *name);
+        let ours = self.vars.iter().filter(|var| var.1 == role).map(|var| var.0.name);
+        let problem = Problem::error("mismatch", format!("the game has no {role} `{name}`"))
+            .remedy("add it to the game, or remove it here")
+            .suggest(name, ours.filter(|name| role == "input" || is_unused(name)));
+        // An output that the game does not read may be meant for a sub-machine.
+        (role == "input" || problem.fix.is_some()).then(|| origin.place(problem))
+    }
+}
+
+fn check_function(kind: &str, ours: &[Signature], theirs: &GameFunction) -> Option<Problem> {
+    let GameFunction { name, args, origin, .. } = theirs;
+    let Some(ours) = ours.iter().find(|ours| ours.name == name) else {
+        let problem = Problem::error("mismatch", format!("the game has no {kind} `{name}`"))
+            .remedy("add it to the game")
+            .suggest(name, ours.iter().map(|ours| ours.name));
+        return Some(origin.place(problem));
+    };
+    if ours.fields.len() != args.len() {
+        let (here, there) = (args.len(), ours.fields.len());
+        let message = format!("`{name}` is given {here} arguments, but in the game takes {there}");
+        return Some(origin.place(Problem::error("mismatch", message).remedy("give it as many")));
+    }
+    ours.fields.iter().zip(args).find_map(|(field, ty)| {
+        mismatch(format!("the argument `{}` of `{name}`", field.name), &field.ty, ty, origin)
+    })
+}
+
+fn declare(section: &mut Json, name: &str, value: Json) -> Result<(), Problem> {
+    let earlier = std::mem::replace(&mut section[name], value);
+    if earlier.is_null() || earlier == section[name] {
+        return Ok(());
+    }
+    let problem = Problem::error("conflict", format!("the game declares `{name}` in two ways"));
+    Err(problem.remedy("rename one of them"))
+}
+
+fn noted(mut value: Json, note: &str) -> Json {
+    if !note.is_empty() {
+        value["note"] = note.into();
+    }
+    value
+}

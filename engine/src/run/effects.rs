@@ -1,0 +1,257 @@
+//! What always goes bot by bot: calls of the game, events, chance, and sums with times.
+
+use std::collections::BTreeSet;
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
+use super::{Address, Command, Delayed, Scalar, maths};
+use crate::base::digest::mix;
+use crate::base::{clock, limits};
+use crate::compile::chart::{EventId, Raw, Shape, StateIndex};
+use crate::program::{Column, Effect, HALTED, Letter, Period, Reading, UNSETTLED, Wide, Word};
+use crate::{Entity, Text, Value};
+
+#[inline]
+pub(super) fn perform(bot: &mut Scalar, effect: &Effect) {
+    let lane = bot.lane;
+    match *effect {
+        Effect::Act { action, ref args } => {
+            let arguments = keep_arguments(bot, args);
+            bot.block.output.command(lane, Command::Act { action: action as u32, arguments });
+        }
+        Effect::StartTask(site) => start_task(bot, site),
+        Effect::StopTask(site) => {
+            let site = &bot.context.program.sites[site];
+            let serial = bot.block.serial(site, lane);
+            bot.block.output.command(lane, Command::Stop { task: site.task as u32, serial });
+            bot.set(site.running, false);
+        }
+        Effect::Raise { event, ref fields } => {
+            let letter = write_letter(bot, event, fields);
+            if bot.block.mail.raised.len(lane) < bot.context.moment.share {
+                bot.block.mail.raised.push(lane, letter);
+                bot.block.output.is_used = true;
+                bot.set(UNSETTLED, true);
+            } else {
+                bot.block.output.overflow(lane, &letter);
+            }
+        }
+        Effect::Send { event, ref fields, to, delay, id } => {
+            let letter = write_letter(bot, event, fields);
+            send(bot, letter, to, delay, id);
+        }
+        Effect::Cancel(id) => bot.block.mail.delayed.retain(lane, |delayed| delayed.id != id),
+        Effect::DropEvents => bot.block.mail.forget(lane),
+        Effect::CountStep => count_step(bot),
+        Effect::EndThink { next, interval } => end_think(bot, next, interval),
+        Effect::Read(to, ref reading) => {
+            let raw = read(bot, reading, to.shape);
+            bot.block.put(to, lane, raw);
+        }
+    }
+}
+
+#[inline]
+pub(super) fn count_step(bot: &mut Scalar) {
+    bot.block.output.is_used = true;
+    if bot.block.scratch.count_step(bot.lane) == limits::SETTLE_STEPS {
+        halt(bot);
+    }
+}
+
+#[cold]
+fn halt(bot: &mut Scalar) {
+    bot.set(HALTED, true);
+    let (program, block, lane) = (bot.context.program, &mut *bot.block, bot.lane);
+    let chart = &program.chart;
+    let mut sources: BTreeSet<StateIndex> =
+        block.scratch.recently_fired(lane).map(|fired| chart.transition(fired).source).collect();
+    let is_moving = |state: &StateIndex| {
+        let tree = chart.state(*state).tree.as_ref();
+        tree.is_some_and(|tree| block.bit(program.layout.flag(tree.moving), lane))
+    };
+    sources.extend(block.active(chart, lane).filter(is_moving));
+    let mut names: Vec<String> =
+        sources.into_iter().map(|state| format!("`{}`", chart.state(state).label())).collect();
+    names.dedup();
+    let (limit, names) = (limits::SETTLE_STEPS, names.join(", "));
+    block.output.fault(
+        lane,
+        format!("it did not settle in {limit} steps: there is a cycle through {names}"),
+    );
+}
+
+/// Returns where they start and end.
+fn keep_arguments(bot: &mut Scalar, args: &[Column]) -> [u32; 2] {
+    let first = bot.block.output.arguments.len() as u32;
+    for &arg in args {
+        let value = bot.block.value(arg, bot.lane);
+        bot.block.output.arguments.push(value);
+    }
+    [first, first + args.len() as u32]
+}
+
+fn start_task(bot: &mut Scalar, index: usize) {
+    let (context, lane) = (bot.context, bot.lane);
+    let (site, key) = (&context.program.sites[index], context.program.chart.task_sites[index].key);
+    let start = mix(key ^ context.host.who(bot.slot()).id.to_bits(), context.moment.restores);
+    let raws = site.args.iter().map(|&arg| bot.block.get(arg, lane));
+    let stamp = raws.fold(mix(start, bot.time.now as u64), |stamp, raw| {
+        mix(stamp ^ u64::from(raw.0[2]), raw.as_wide())
+    });
+    let at = bot.block.at(site.stamp, lane);
+    // The tasks of a snapshot of format 1 have 0.
+    bot.block.words[at] = stamp as u32 | 1;
+    let (serial, arguments) = (bot.block.serial(site, lane), keep_arguments(bot, &site.args));
+    bot.block.output.command(lane, Command::Start { task: site.task as u32, serial, arguments });
+}
+
+fn write_letter(bot: &Scalar, event: EventId, values: &[Column]) -> Letter {
+    let program = bot.context.program;
+    let (name, sender) = (program.chart.events[event].key, entity(bot));
+    let mut letter = Letter { name, sender, class: event as u32, ..Letter::default() };
+    for (field, &value) in program.events.fields[event].iter().zip(values) {
+        field.write(&mut letter, bot.block.get(value, bot.lane));
+    }
+    letter
+}
+
+fn send(bot: &mut Scalar, letter: Letter, to: Option<Column>, delay: Option<Word>, id: Text) {
+    let (lane, share) = (bot.lane, bot.context.moment.share);
+    let to = to.map(|to| match bot.block.get(to, lane).value(to.shape) {
+        Value::Text(group) => Address::Group(group),
+        Value::Entity(entity) => Address::Bot(entity),
+        _ => Address::Bot(Entity::NONE),
+    });
+    let due = delay.map(|seconds| bot.time.now + clock::wait(float(bot, seconds)));
+    let block = &mut *bot.block;
+    block.output.is_used = true;
+    let has_room = match (due, to) {
+        (Some(due), _) => {
+            block.mail.delayed.len(lane) < share
+                && block.mail.delay(lane, Delayed { due, id, to, letter })
+        }
+        _ if usize::from(block.scratch.count_sent(lane)) > share => false,
+        (None, None) => {
+            block.set_bit(UNSETTLED, lane, true);
+            block.mail.deliver(lane, Letter { is_echo: true, ..letter })
+        }
+        (None, Some(to)) => return block.output.message(lane, to, letter),
+    };
+    if !has_room {
+        block.output.overflow(lane, &letter);
+    }
+}
+
+#[inline]
+fn end_think(bot: &mut Scalar, next: u32, interval: Period) {
+    let slack = if let Period::Fixed(interval) = interval { clock::slack(interval) } else { 0 };
+    let (interval, at) = (think_interval(bot, interval), bot.block.at(next, bot.lane));
+    let (due, soon) = (bot.block.wides[at].max(0), bot.time.now + slack);
+    bot.block.wides[at] = match soon - due {
+        _ if interval == 0 => bot.time.now,
+        late if late < interval => due.saturating_add(interval),
+        late => due.saturating_add((late / interval + 1) * interval),
+    };
+}
+
+fn think_interval(bot: &mut Scalar, interval: Period) -> i64 {
+    match interval {
+        Period::Fixed(interval) => interval,
+        Period::Seconds(seconds) => clock::wait(float(bot, seconds)),
+    }
+}
+
+#[inline]
+fn read(bot: &mut Scalar, reading: &Reading, shape: Shape) -> Raw {
+    let (chart, host, slot) = (&bot.context.program.chart, bot.context.host, bot.slot());
+    let (truth, seconds) = (|is: bool| Raw::word(is.into()), |it: f32| Raw::word(it.to_bits()));
+    match *reading {
+        Reading::Random { low, high } => {
+            maths::between(shape, bot.word(low), bot.word(high), draw(bot))
+        }
+        Reading::Field(field) => {
+            let (letter, offsets) = (&bot.block.scratch.event, &chart.fields[field].offsets);
+            let found = offsets.binary_search_by_key(&(letter.class as usize), |offset| offset.0);
+            found.map_or(Raw::default(), |found| {
+                Raw::from_words(shape, &letter.words[offsets[found].1..])
+            })
+        }
+        Reading::Sender => Raw::wide(bot.block.scratch.event.sender.0),
+        Reading::Myself => Raw::wide(entity(bot).0),
+        Reading::Peer(peer, other) => {
+            let (wanted, other) = (&chart.peers[peer], Entity(bot.wide(other) as u64));
+            host.peer(slot, peer, other).unwrap_or(Ok(wanted.default)).unwrap_or_else(|instead| {
+                let (reader, name, ty) = (&chart.name, &wanted.name, &wanted.ty);
+                let message =
+                    || format!("`{reader}` reads `{name}` of {other} as `{ty}`, but {instead}");
+                bot.block.output.fault_once(bot.lane, mix(instead.0, peer as u64), message);
+                wanted.default
+            })
+        }
+        Reading::Exists(other) => truth(host.exists(slot, Entity(bot.wide(other) as u64))),
+        Reading::SecondsSince(since) => seconds(clock::seconds(age(bot, since)) as f32),
+        Reading::HasPassed { since, seconds } => {
+            truth(age(bot, since) >= clock::wait(float(bot, seconds)))
+        }
+        Reading::PassesMultiple { entry, last_think, period } => {
+            let period = match period {
+                Period::Fixed(period) => period,
+                Period::Seconds(seconds) => clock::span(float(bot, seconds)),
+            };
+            let (from, to) = last_stretch(bot, entry, last_think);
+            truth(clock::passes_multiple(from, to, period))
+        }
+        Reading::Effort { entry, last_think, period, salt, chance } => {
+            let stretch = last_stretch(bot, entry, last_think);
+            seconds(maths::effort(stretch, period, bot.word(salt), float(bot, chance)))
+        }
+        Reading::Seed => {
+            Raw::wide(bot.context.moment.seed ^ number(bot).wrapping_mul(0xD134_2543_DE82_EF95))
+        }
+        Reading::FirstThink(interval) => {
+            // Multiples of the golden ratio spread any run of entities evenly.
+            let (interval, fraction) =
+                (think_interval(bot, interval), number(bot).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+            let head_start = ((u128::from(fraction) * interval as u128) >> 64) as i64;
+            Raw::wide((bot.time.now + interval - head_start) as u64)
+        }
+    }
+}
+
+#[inline]
+fn float(bot: &mut Scalar, word: Word) -> f32 {
+    f32::from_bits(bot.word(word))
+}
+
+/// How long ago the time in that column was.
+#[inline]
+fn age(bot: &mut Scalar, column: u32) -> i64 {
+    bot.time.now - bot.wide(Wide::Column(column)).clamp(clock::LONG_AGO, bot.time.now)
+}
+
+/// A state's time at its last tick or think, and now.
+#[inline]
+fn last_stretch(bot: &mut Scalar, entry: u32, last_think: Option<u32>) -> (i64, i64) {
+    let (now, dt) = (age(bot, entry), last_think.map_or(bot.time.dt, |last| age(bot, last)));
+    ((now - dt).max(0), now)
+}
+
+/// The top 32 bits of the bot's next random number.
+fn draw(bot: &mut Scalar) -> u32 {
+    let program = bot.context.program;
+    let Some(column) = program.chart.random.map(|place| program.layout[place]) else { return 0 };
+    let mut stream = SplitMix64::seed_from_u64(bot.block.get(column, bot.lane).as_wide());
+    let drawn = stream.next_u64();
+    bot.block.put(column, bot.lane, Raw::wide(u64::from_le_bytes(stream.state())));
+    (drawn >> 32) as u32
+}
+
+fn entity(bot: &Scalar) -> Entity {
+    bot.context.host.who(bot.slot()).entity
+}
+
+fn number(bot: &Scalar) -> u64 {
+    entity(bot).get().unwrap_or(u64::MAX)
+}

@@ -1,0 +1,277 @@
+//! Runs a program on a block of bots: one by one, or many at once by masks. Both ways give the same bits.
+
+mod aligned;
+mod block;
+mod change;
+mod clocks;
+mod effects;
+mod ids;
+mod kernels;
+mod mail;
+mod mask;
+mod maths;
+mod output;
+mod queues;
+#[cfg(feature = "debug")]
+mod record;
+mod scalar;
+mod vector;
+
+use aligned::Aligned;
+pub(crate) use block::{Block, SIZES};
+pub use change::{Change, Happening, RunningTask};
+use clocks::Clocks;
+pub(crate) use clocks::Time;
+pub use ids::{BotId, TaskId, Who};
+pub(crate) use ids::{Brand, Serial};
+pub(crate) use mail::{Address, Delayed, Mail};
+pub(crate) use mask::{BLOCK, Bits, Mask, lanes_of};
+use output::Scratch;
+pub(crate) use output::{Command, Output};
+use queues::Queues;
+#[cfg(feature = "debug")]
+pub(crate) use record::{Answer, Frame, Question, Record};
+use scalar::Scalar;
+
+use crate::base::limits;
+use crate::compile::chart::{Raw, Shape};
+use crate::program::{
+    Code, Column, HALTED, Label, Letter, PAUSED, Program, RUNNING, Routines, UNSETTLED,
+};
+use crate::{Entity, Text, Value};
+
+/// How a crowd runs its bots, for tests and measurements. Results do not depend on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Executor {
+    /// By masks where there are bots enough, and otherwise bot by bot.
+    #[default]
+    Auto,
+    /// One bot after the other.
+    BotByBot,
+    /// Many bots at once, with the widest vectors of this processor. Only events and the watched bot go one by one.
+    Masks,
+    /// The same, with the vectors that every processor of this family has.
+    PortableMasks,
+}
+
+/// What bots can ask of the world outside their block. They are named by their slots.
+pub(crate) trait Host {
+    fn who(&self, slot: usize) -> Who;
+    /// Leaves in the lanes those for which the game's condition is true.
+    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]);
+    /// A published variable of `entity`, unless that is gone.
+    fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published>;
+    fn exists(&self, slot: usize, entity: Entity) -> bool;
+}
+
+/// What a bot reads of another: a value, or what that one publishes instead.
+pub(crate) type Published = Result<Raw, Text>;
+
+/// Bots that call one of the game's functions.
+#[derive(Clone, Copy)]
+pub(crate) struct Callers<'a> {
+    pub block: &'a Block,
+    pub args: &'a [Column],
+    /// The lane that the first bit of their mask stands for.
+    pub first_lane: usize,
+}
+
+/// What is the same for all bots of a crowd during one tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moment {
+    /// That of the bots which have no clock of their own.
+    pub time: Time,
+    pub seed: u64,
+    /// How often the crowd has been restored over its own bots.
+    pub restores: u64,
+    /// How many events of each kind one bot may queue by itself.
+    pub share: usize,
+    pub executor: Executor,
+    /// Whether all exits, entries and transitions are logged.
+    pub is_observed: bool,
+    /// The slot whose steps are recorded.
+    pub watched: Option<usize>,
+}
+
+/// All that running some code reads besides its block.
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub program: &'a Program,
+    pub code: &'a Code,
+    pub moment: &'a Moment,
+    pub host: &'a dyn Host,
+}
+
+impl Executor {
+    /// Every kind.
+    pub const ALL: [Executor; 4] =
+        [Executor::Auto, Executor::BotByBot, Executor::Masks, Executor::PortableMasks];
+
+    /// The fewest lanes that a block must have for it.
+    pub(crate) fn least_lanes(self) -> usize {
+        if matches!(self, Executor::Masks | Executor::PortableMasks) { 64 } else { 1 }
+    }
+
+    /// Up to how many bots of `block` go through a routine one by one.
+    #[inline]
+    fn few(self, block: &Block) -> usize {
+        match self {
+            Executor::Auto => 3 + block.width / 8,
+            Executor::BotByBot => BLOCK,
+            Executor::Masks | Executor::PortableMasks => 0,
+        }
+    }
+}
+
+impl Moment {
+    pub(crate) fn new(seed: u64) -> Moment {
+        Moment {
+            time: Time { now: 0, dt: 0, dt_seconds: 0.0 },
+            seed,
+            restores: 0,
+            share: limits::share_of_events(0),
+            executor: Executor::Auto,
+            is_observed: false,
+            watched: None,
+        }
+    }
+}
+
+impl Callers<'_> {
+    /// Where it has the shape of `like`, that is known when compiling.
+    #[inline(always)]
+    pub(crate) fn argument(&self, index: usize, lane: usize, like: Option<Value>) -> Value {
+        let column = self.args[index];
+        match like.map(Shape::of_value) {
+            Some(shape) if shape == column.shape => {
+                self.block.get(Column { shape, ..column }, lane).value(shape)
+            }
+            _ => self.block.value(column, lane),
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    #[inline]
+    pub(crate) fn new(program: &'a Program, moment: &'a Moment, host: &'a dyn Host) -> Self {
+        Context { program, code: &program.code, moment, host }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tick(&self, block: &mut Block) {
+        if !block.clocks.is_shared() {
+            block.clocks.advance(self.moment.time.dt_seconds);
+        }
+        if !block.mail.delayed.is_empty() {
+            mail::release_delayed(block, self.moment);
+        }
+        if block.lanes < 64 && self.moment.watched.is_none() {
+            let Routines { catch_up, tick, .. } = self.program.routines;
+            let awake =
+                |block: &Block| block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
+            self.run_word(block, catch_up, 0, awake(block) & self.behind(block, 0));
+            self.run_word(block, tick, 0, awake(block));
+            block.scratch.was_masked = false;
+        } else {
+            self.tick_many(block);
+        }
+        if block.output.is_used {
+            block.end_run();
+        }
+    }
+
+    /// Runs a routine for the bot in `lane`.
+    #[inline]
+    pub(crate) fn run_one(&self, block: &mut Block, routine: Label, lane: usize) {
+        Scalar::new(self, block, lane).run(routine);
+    }
+
+    /// Runs a routine for `lanes`.
+    pub(crate) fn run(&self, block: &mut Block, routine: Label, lanes: &Mask) {
+        self.run_either_way(
+            block,
+            routine,
+            &lanes.0[..block.width],
+            self.moment.executor.few(block),
+        );
+    }
+
+    /// Goes by masks for more than `few` lanes, and tells whether it did.
+    #[inline(always)]
+    fn run_either_way(&self, block: &mut Block, routine: Label, lanes: &[u64], few: usize) -> bool {
+        let is_masked = block.lanes >= 64 && mask::is_more_than(lanes, few);
+        if is_masked {
+            vector::run(self, block, routine, lanes);
+        } else {
+            lanes
+                .iter()
+                .enumerate()
+                .for_each(|(index, &word)| self.run_word(block, routine, index, word));
+        }
+        is_masked
+    }
+
+    /// Goes one by one through the word of lanes with that index.
+    #[inline(always)]
+    fn run_word(&self, block: &mut Block, routine: Label, index: usize, word: u64) {
+        let mut bits = Bits(word);
+        if let Some(first) = bits.next() {
+            Scalar::new(self, block, index * 64 + first).run_with(routine, bits);
+        }
+    }
+
+    #[inline(never)]
+    fn tick_many(&self, block: &mut Block) {
+        let Routines { catch_up, tick, .. } = self.program.routines;
+        let watched = self.moment.watched.and_then(|slot| block.lane_of(slot));
+        let (mut lanes, few) = (Mask::EMPTY, self.moment.executor.few(block));
+        for (routine, is_for_all) in [(catch_up, false), (tick, true)] {
+            let awake = block.plane(RUNNING).iter().zip(block.plane(PAUSED));
+            for (index, (word, (running, paused))) in lanes.0.iter_mut().zip(awake).enumerate() {
+                *word = running & !paused & if is_for_all { !0 } else { self.behind(block, index) };
+            }
+            if let Some(lane) = watched.filter(|&lane| lanes.contains(lane)) {
+                lanes.set(lane, false);
+                // It settles even if it need not, so that its trace can explain the immediate transitions.
+                block.set_bit(UNSETTLED, lane, true);
+                self.run_one(block, routine, lane);
+            }
+            // Events go one by one anyway, and a whole tick has more instructions to pay for than a routine.
+            let few = few.saturating_mul(if is_for_all { 5 } else { 8 });
+            block.scratch.was_masked =
+                self.run_either_way(block, routine, &lanes.0[..block.width], few);
+        }
+    }
+
+    /// One word of the bots that have an ended task or an event to take up.
+    #[inline(always)]
+    fn behind(&self, block: &Block, index: usize) -> u64 {
+        let ended = self
+            .program
+            .task_ended
+            .map_or(0, |ended| block.planes[ended.0 as usize * block.width + index]);
+        ended | block.mail.waiting.filled().get(index).unwrap_or(&0)
+    }
+}
+
+impl Block {
+    /// Whether its last tick went by masks.
+    pub(crate) fn was_masked(&self) -> bool {
+        self.scratch.was_masked
+    }
+
+    /// Makes `letter` the event whose fields expressions read.
+    pub(crate) fn hold(&mut self, letter: Letter) {
+        self.scratch.event = letter;
+    }
+
+    /// Forgets the counts of a run, and puts its output in an order that does not show how it was run.
+    pub(crate) fn end_run(&mut self) {
+        while let Some(lane) = self.scratch.take_counted() {
+            self.set_bit(HALTED, lane, false);
+        }
+        self.mail.raised.clear();
+        self.output.sort();
+    }
+}

@@ -1,0 +1,34 @@
+//! What statements write.
+
+use crate::compile::chart::{CellId, ExprId, Statement};
+
+/// One assignment.
+pub(super) struct Write {
+    pub cell: CellId,
+    pub value: ExprId,
+    /// The tests of the `if`s around it, each with the result that leads to it.
+    pub tests: Vec<(ExprId, bool)>,
+}
+
+pub(super) fn writes(statements: &[Statement]) -> Vec<Write> {
+    fn gather(statements: &[Statement], tests: &mut Vec<(ExprId, bool)>, found: &mut Vec<Write>) {
+        for statement in statements {
+            match statement {
+                Statement::Set(place, value) => {
+                    found.push(Write { cell: place.cell, value: *value, tests: tests.clone() })
+                }
+                Statement::If(test, then, otherwise) => {
+                    for (branch, result) in [(then, true), (otherwise, false)] {
+                        tests.push((*test, result));
+                        gather(branch, tests, found);
+                        tests.pop();
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut found = Vec::new();
+    gather(statements, &mut Vec::new(), &mut found);
+    found
+}

@@ -1,0 +1,94 @@
+//! Tasks whose failure leaves the bot standing.
+
+use std::collections::BTreeMap;
+
+use super::Analysis;
+use crate::compile::chart::{
+    Chart, Compare, ExprId, Fact, Gate, Op, Since, StateIndex, Transition, Trigger,
+};
+use crate::document::model::NodeKind;
+
+impl Analysis<'_> {
+    pub(super) fn unhandled_failures(&mut self) {
+        let chart = self.chart;
+        let immediates = chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate);
+        let gates = immediates.flat_map(|transition| {
+            let is_about_work =
+                |it| it == Gate::Result || (it == Gate::Guard && !transition.is_drawn);
+            transition.gates.iter().filter(move |gate| is_about_work(gate.0))
+        });
+        let (awaited, _) = chart.exprs.reads(gates.map(|gate| gate.1));
+        for (id, work) in &self.notes.works {
+            let state = chart.state(*id);
+            let is_unhandled = (state.task.is_some() || fails_by_a_task(chart, *id))
+                && !awaited.contains(&work.failed.cell);
+            if is_unhandled
+                && !chart.is_end(state)
+                && self.notes.is_own(&state.origin)
+                && !self.times_out(*id)
+            {
+                let (mut what, mut origin) = ("a task".to_owned(), state.origin.clone());
+                if let Some(site) = state.task {
+                    what = format!("the task `{}`", chart.tasks[chart.task_sites[site].task].name);
+                    origin = origin.join("task");
+                }
+                let message = format!(
+                    "nothing handles the failure of {what}, so the bot would stand idle in `{}`",
+                    state.label()
+                );
+                let remedy = "add a transition with `\"result\": \"failure\"` or `\"any\"`";
+                self.warn(&origin, "unhandled-failure", message, remedy);
+            }
+        }
+    }
+
+    /// Whether the state is left after a time, whatever its work has done.
+    fn times_out(&self, state: StateIndex) -> bool {
+        let is_timeout = |transition: &&Transition| {
+            let mut gates = transition.gates.iter().filter(|gate| !gate.0.is_late()).peekable();
+            transition.exits.contains(&state.index())
+                && !matches!(transition.trigger, Trigger::Events(_))
+                && gates.peek().is_some()
+                && gates.all(|gate| self.is_timer(gate.1))
+        };
+        let ancestors = self.chart.lineage(state).skip(1);
+        let of_ancestors = ancestors.flat_map(|above| self.lists.first_at(above));
+        self.lists.at(state).iter().chain(of_ancestors).any(is_timeout)
+    }
+
+    fn is_timer(&self, gate: ExprId) -> bool {
+        let exprs = &self.chart.exprs;
+        match exprs[gate].op {
+            Op::Elapsed(Since::Entry(_), _) | Op::Every(..) => true,
+            Op::Compare(Compare::Greater | Compare::AtLeast, time, _)
+            | Op::Compare(Compare::Less | Compare::AtMost, _, time) => {
+                matches!(exprs[time].op, Op::TimeInState(_))
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Whether the failure of a task can make the state's tree fail.
+fn fails_by_a_task(chart: &Chart, owner: StateIndex) -> bool {
+    // By node: whether a task's failure can make it fail, and whether succeed.
+    let mut ends: BTreeMap<StateIndex, [bool; 2]> = BTreeMap::new();
+    for (state, node) in chart.nodes(owner).rev() {
+        let ends_in = |result: bool| {
+            let inner = usize::from(result != (node.kind == NodeKind::Invert));
+            let mut children = state.children.iter().map(|child| ends[child][inner]);
+            match node.kind {
+                NodeKind::Task => !result,
+                NodeKind::Repeat | NodeKind::Retry
+                    if chart.fact(state.id, Fact::Round).is_none() && result == node.goes_on =>
+                {
+                    false
+                }
+                _ if node.is_list() && result == node.goes_on => children.next_back() == Some(true),
+                _ => children.any(|does| does),
+            }
+        };
+        ends.insert(state.id, [false, true].map(ends_in));
+    }
+    ends.values().next().is_some_and(|root| root[0])
+}

@@ -1,0 +1,9 @@
+//! What no game ships: design warnings, scripts, import and export, and the outline that editors use.
+
+mod analysis;
+#[cfg(feature = "import")]
+pub mod import;
+pub mod outline;
+pub(crate) mod review;
+#[cfg(feature = "debug")]
+pub mod script;
