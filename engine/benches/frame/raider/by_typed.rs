@@ -25,6 +25,7 @@ pub(super) struct ByStructs {
     bots: Vec<BotId>,
     senses: Fields<Senses>,
     orders: Fields<Orders>,
+    ordered: Vec<Orders>,
 }
 
 impl ByStructs {
@@ -32,25 +33,23 @@ impl ByStructs {
         let (world, crowd, bots) = spawn(Roster::full(bots));
         let senses = Fields::new(crowd.machine()).expect("the inputs fit");
         let orders = Fields::new(crowd.machine()).expect("the outputs fit");
-        ByStructs { world, crowd, bots, senses, orders }
+        let ordered = bots.iter().map(|_| Orders::default()).collect();
+        ByStructs { world, crowd, bots, senses, orders, ordered }
     }
 }
 
 impl Contender<Senses> for ByStructs {
     fn frame(&mut self, frame: &Frame<Senses>) {
-        let ByStructs { world, crowd, bots, senses, orders } = self;
+        let ByStructs { world, crowd, bots, senses, orders, ordered } = self;
         world.now = frame.now;
-        for (&bot, sensed) in bots.iter().zip(&frame.senses) {
-            senses.write(crowd, bot, sensed).expect("they fit");
-        }
+        senses.write_all(crowd, &frame.senses).expect("they fit");
         for hit in &frame.hits {
             let event = Happened::Hit { amount: hit.amount }.to_event();
             crowd.send(bots[hit.slot], &event).expect("it fits");
         }
         crowd.tick(world, DT);
-        for (&bot, (_, (speed, aiming))) in bots.iter().zip(world.parts()) {
-            let mut ordered = Orders { speed: *speed, aiming: *aiming };
-            orders.read(crowd, bot, &mut ordered).expect("they fit");
+        orders.read_all(crowd, ordered).expect("they fit");
+        for (ordered, (_, (speed, aiming))) in ordered.iter().zip(world.parts()) {
             (*speed, *aiming) = (ordered.speed, ordered.aiming);
         }
     }
