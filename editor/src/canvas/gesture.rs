@@ -1,11 +1,12 @@
 //! Drags: what starts each, how it is shown, and the edit that it ends in.
 
 use super::hit::{self, Hit};
-use super::ink::Screen;
-use crate::action::{Action, Link};
-use crate::chart::{Arrow, Chart, Ink, NodeKind, Picture, RowKind, snap};
-use crate::document::{Edit, pointer};
-use crate::view::View;
+use super::screen::Screen;
+use crate::canvas::View;
+use crate::chart::{Arrow, Chart, NodeKind, Picture, RowKind, Surface, snap};
+use crate::commands::{Action, Link};
+use crate::document::Edit;
+use botchart::outline::{Pointer, split};
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 /// A drag under way, and where on the chart it began.
@@ -17,7 +18,7 @@ pub(crate) struct Gesture {
 enum Kind {
     Move(Vec<usize>),
     /// With what was selected before.
-    Select(Vec<String>),
+    Select(Vec<Pointer>),
     Link(Link, Pos2),
     Row(usize, usize),
 }
@@ -171,7 +172,7 @@ impl Gesture {
                         }
                 };
                 let outermost = (0..chart.nodes.len()).filter(|node| {
-                    is_caught(*node) && !chart.lineage(*node).skip(1).any(is_caught)
+                    is_caught(*node) && !chart.ancestors(*node).skip(1).any(is_caught)
                 });
                 let caught = outermost
                     .map(|node| chart.nodes[node].pointer.clone())
@@ -193,7 +194,7 @@ impl Gesture {
                     let parent =
                         hit::node_at(chart, now, &[]).filter(takes_states).unwrap_or(beside_source);
                     Action::AddState {
-                        parent,
+                        parent: chart.nodes[parent].pointer.clone(),
                         at: Some(now - vec2(50.0, 20.0)),
                         link: Some(link.clone()),
                     }
@@ -339,12 +340,12 @@ fn row_drop(chart: &Chart, node: usize, row: usize, position: Pos2) -> Option<Ro
             .filter(|state| is_transition && *state != node)
             .map(RowDrop::State);
     }
-    let list = pointer::split(&dragged.pointer).0;
+    let list = split(&dragged.pointer).0;
     let siblings = owner
         .card
         .rows
         .iter()
-        .filter(|other| other.is_list_item() && pointer::split(&other.pointer).0 == list);
+        .filter(|other| other.is_list_item() && split(&other.pointer).0 == list);
     let distance = |rect: &Rect| (rect.center().y - position.y).abs();
     let (index, rect) = siblings
         .map(|other| owner.row_rect(other))

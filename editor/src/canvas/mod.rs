@@ -1,30 +1,30 @@
 //! The canvas: shows a chart, and turns the mouse into actions.
 
+mod accessibility;
 mod camera;
 mod gesture;
 mod hit;
-mod ink;
 pub(crate) mod keys;
 mod menu;
 mod minimap;
-mod reader;
+mod screen;
 mod sketch;
+mod view;
 
 pub(crate) use camera::Camera;
 pub(crate) use gesture::Gesture;
-pub(crate) use menu::color_picker;
+pub(crate) use view::View;
 
-use crate::action::Action;
-use crate::chart::{Ink, Marks, Palette, Picture};
-use crate::command::Command;
-use crate::view::View;
+use crate::chart::{Marks, Palette, Picture, Surface};
+use crate::commands::{Action, Command};
+use botchart::outline::{child, key};
 use egui::accesskit::Role;
 use egui::{
     CursorIcon, Event, Key, MouseWheelUnit, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui,
     Vec2, WidgetInfo, vec2,
 };
 use hit::Hit;
-use ink::Screen;
+use screen::Screen;
 
 /// One frame of the canvas.
 pub(crate) struct Canvas<'a> {
@@ -32,8 +32,6 @@ pub(crate) struct Canvas<'a> {
     pub view: &'a mut View,
     pub marks: Marks,
     pub actions: &'a mut Vec<Action>,
-    /// Where on the chart the mouse is, or was when it opened the context menu. New things go there.
-    pub spot: &'a mut Option<Pos2>,
     /// A tooltip for what a pointer names.
     pub describe: &'a dyn Fn(&str) -> Vec<String>,
 }
@@ -64,17 +62,17 @@ impl Canvas<'_> {
             .filter(|_| self.view.gesture.is_none())
             .map_or(Hit::Nothing, |mouse| self.hit(mouse));
         if !response.context_menu_opened() {
-            *self.spot = mouse;
+            self.view.mouse = mouse;
         }
         if let Some(mouse) = mouse {
             self.click(ui, &response, hit, mouse);
             self.drag(ui, &response, mouse);
         }
         self.draw(ui, hit, mouse);
-        self.name_boxes(ui);
+        accessibility::name_boxes(ui, self.id, self.view);
         self.rename_in_place(ui);
         minimap::minimap(ui, self.view, &self.marks);
-        response.context_menu(|ui| self.context_menu(ui));
+        response.context_menu(|ui| menu::context_menu(ui, self.view, self.actions));
         let hints = hit
             .pointer(&self.view.chart)
             .filter(|_| !matches!(hit, Hit::Inside(_) | Hit::Handle(_)))
@@ -152,12 +150,12 @@ impl Canvas<'_> {
         }
         let is_sub_machine = |node: usize| {
             view.outline
-                .at(&view.chart.nodes[node].pointer)
-                .is_some_and(|state| view.outline.states[state].is_sub_machine)
+                .state_at(&view.chart.nodes[node].pointer)
+                .is_some_and(|it| it.is_sub_machine)
         };
         self.actions.push(match hit {
             Hit::Inside(_) | Hit::Nothing => {
-                let parent = hit::home_at(&view.chart, mouse);
+                let parent = view.chart.nodes[hit::home_at(&view.chart, mouse)].pointer.clone();
                 Action::AddState { parent, at: Some(mouse - vec2(50.0, 20.0)), link: None }
             }
             Hit::Node(node) | Hit::Row(node, 0)
@@ -165,12 +163,14 @@ impl Canvas<'_> {
             {
                 Action::Run(Command::Enter)
             }
-            Hit::Row(node, row) if view.chart.nodes[node].card.rows[row].pointer == "/base" => {
+            Hit::Row(node, row)
+                if view.chart.nodes[node].card.rows[row].pointer == child("", key::BASE) =>
+            {
                 Action::Run(Command::Enter)
             }
             Hit::Node(_) | Hit::Handle(_) => Action::Run(Command::Rename),
             Hit::Row(node, row) if !view.chart.nodes[node].card.rows[row].is_selectable() => {
-                Action::Reveal(None, view.chart.nodes[node].card.rows[row].pointer.clone())
+                Action::Reveal(view.chart.nodes[node].card.rows[row].pointer.clone())
             }
             Hit::Row(..) | Hit::Arrow(_) => Action::Run(Command::Inspect),
         });
@@ -220,31 +220,17 @@ impl Canvas<'_> {
         if let Some((node, _)) = hovered.filter(|(node, _)| {
             chart.nodes[*node].is_state() && picture.detail() > 0.0 && !matches!(hit, Hit::Arrow(_))
         }) {
-            let (centre, radius) = (
-                hit::handle(&chart.nodes[node]),
-                if hit == Hit::Handle(node) { 9.0 } else { 7.0 } / camera.zoom(),
-            );
-            screen.rect(
-                Rect::from_center_size(centre, Vec2::splat(2.0 * radius)),
-                radius,
-                palette.selected,
-                Stroke::NONE,
-            );
-            screen.triangle(
-                [vec2(-0.3, -0.5), vec2(0.55, 0.0), vec2(-0.3, 0.5)]
-                    .map(|corner| centre + corner * radius),
-                palette.canvas,
-            );
+            let centre = hit::handle(&chart.nodes[node]);
+            let radius = if hit == Hit::Handle(node) { 9.0 } else { 7.0 } / camera.zoom();
+            let disc = Rect::from_center_size(centre, Vec2::splat(2.0 * radius));
+            screen.rect(disc, radius, palette.selected, Stroke::NONE);
+            let corners = [vec2(-0.3, -0.5), vec2(0.55, 0.0), vec2(-0.3, 0.5)];
+            screen.triangle(corners.map(|corner| centre + corner * radius), palette.canvas);
         }
         if chart.nodes.len() == 1 && chart.nodes[0].card.rows.is_empty() {
             let centre = camera.transform * chart.bounds().center();
-            ui.painter().text(
-                centre,
-                egui::Align2::CENTER_CENTER,
-                "Double-click to add a state",
-                egui::FontId::proportional(14.0),
-                palette.dim,
-            );
+            let (text, font) = ("Double-click to add a state", egui::FontId::proportional(14.0));
+            ui.painter().text(centre, egui::Align2::CENTER_CENTER, text, font, palette.dim);
         }
         if matches!(hit, Hit::Handle(_)) {
             ui.ctx().set_cursor_icon(CursorIcon::Crosshair);
@@ -265,9 +251,9 @@ impl Canvas<'_> {
         let id = self.id.with("name");
         let is_new = ui.ctx().read_response(id).is_none();
         if is_new {
-            crate::panels::focus_and_select(ui, id, text);
+            crate::widgets::focus_and_select(ui, id, text);
         }
-        crate::panels::note_draft(ui, id);
+        crate::widgets::note_draft(ui, id);
         let filter = egui::EventFilter {
             tab: true,
             horizontal_arrows: true,
@@ -282,10 +268,11 @@ impl Canvas<'_> {
             return;
         }
         if !is_cancelled {
-            self.actions.push(Action::Rename(pointer.clone(), text.trim().to_owned()));
+            self.actions
+                .push(Action::Rename { target: pointer.clone(), name: text.trim().to_owned() });
         }
         let next = after_renaming.take().filter(|_| is_entered || is_tabbed);
-        let next = next.map(|field| Action::Reveal(None, field));
+        let next = next.map(Action::Reveal);
         self.actions.extend(next.or(is_tabbed.then(|| Command::Inspect.into())));
         *renaming = None;
     }

@@ -1,33 +1,28 @@
 //! Finds the boxes and arrows of a document, before they have places.
 
-use super::card::{Card, RowKind};
-use super::text::{Tone, plain};
+use super::card::{Card, RowKind, TAGS, clauses};
+use super::text::Tone;
 use super::{Arrow, Chart, Node, NodeKind};
-use crate::document::pointer::{child, entries, get, items};
-use crate::document::{Lookup, Outline, Target, layout, texts};
+use crate::document::{layout, plain};
+use botchart::outline::{
+    OutlineState, Pointer, ResolvedOutline, Section, Target, child, entries, get, items, key,
+    texts, word,
+};
 use serde_json::Value;
 
 struct Builder<'a> {
     document: &'a Value,
-    outline: &'a Outline,
-    lookup: &'a Lookup,
-    layout_keys: Vec<Option<String>>,
+    outline: &'a ResolvedOutline,
+    /// The layout's entry for each state.
+    styles: Vec<&'a Value>,
     /// The box of each state of the outline that has one.
     shown: Vec<Option<usize>>,
     chart: Chart,
 }
 
-pub(super) fn build(document: &Value, lookup: &Lookup, top: usize) -> Chart {
-    let outline = &lookup.outline;
-    let layout_keys = layout::stored_keys(document, outline);
-    let mut builder = Builder {
-        document,
-        outline,
-        lookup,
-        layout_keys,
-        shown: vec![None; outline.states.len()],
-        chart: Chart::default(),
-    };
+pub(super) fn build(document: &Value, outline: &ResolvedOutline, top: usize) -> Chart {
+    let (styles, shown) = (layout::of_states(document, outline), vec![None; outline.states.len()]);
+    let mut builder = Builder { document, outline, styles, shown, chart: Chart::default() };
     builder.add_state(top, None, false, None);
     if top == 0 {
         builder.add_extras();
@@ -36,31 +31,30 @@ pub(super) fn build(document: &Value, lookup: &Lookup, top: usize) -> Chart {
     builder.chart
 }
 
-fn kind_of(state: &Value) -> NodeKind {
-    match state["kind"].as_str() {
-        Some("parallel") => NodeKind::Layers,
-        Some("final") => NodeKind::Final,
-        Some("history" | "deep_history") => NodeKind::History,
+fn kind_of(state: &OutlineState) -> NodeKind {
+    match state {
+        OutlineState { is_parallel: true, .. } => NodeKind::Layers,
+        OutlineState { is_final: true, .. } => NodeKind::Final,
+        OutlineState { is_history: true, .. } => NodeKind::History,
         _ => NodeKind::State,
     }
 }
 
 fn tags_of(state: &Value) -> Vec<String> {
-    let kind = state["kind"].as_str().map(|kind| kind.replace('_', " "));
-    let keyed = ["choose", "module", "think"]
-        .into_iter()
-        .filter_map(|key| Some(format!("{key} {}", plain(state.get(key)?))));
+    let kind = state[key::KIND].as_str().map(|kind| kind.replace('_', " "));
+    let keyed =
+        TAGS.into_iter().filter_map(|key| Some(format!("{key} {}", plain(state.get(key)?))));
     kind.into_iter().chain(keyed).collect()
 }
 
 impl Builder<'_> {
     fn add(
         &mut self,
-        pointer: String,
+        pointer: Pointer,
         kind: NodeKind,
         card: Card,
         parent: Option<usize>,
-        look: &Value,
+        style: &Value,
     ) -> usize {
         let index = self.chart.nodes.len();
         self.chart.by_pointer.insert(pointer.clone(), index);
@@ -73,7 +67,7 @@ impl Builder<'_> {
         let is_empty_frame = parent.is_none_or(is_bare_layer);
         self.chart.nodes.push(Node {
             is_empty_frame,
-            identity: pointer.clone(),
+            identity: pointer.to_string(),
             pointer,
             kind,
             card,
@@ -81,8 +75,8 @@ impl Builder<'_> {
             children: Vec::new(),
             is_initial: false,
             is_collapsed: false,
-            color: look["color"].as_str().map(str::to_owned),
-            wanted: layout::position(look).map(super::snap),
+            color: style["color"].as_str().map(str::to_owned),
+            wanted: layout::position(style).map(super::snap),
             rect: egui::Rect::ZERO,
         });
         if let Some(parent) = parent {
@@ -101,22 +95,23 @@ impl Builder<'_> {
     ) {
         let (document, state) = (self.document, &self.outline.states[index]);
         let value = get(document, &state.pointer);
-        let look = self.layout_keys[index]
-            .as_ref()
-            .map_or(&Value::Null, |key| &document["layout"]["states"][key]);
+        let style = self.styles[index];
         let is_collapsed =
-            parent.is_some() && !state.children.is_empty() && look["collapsed"] == true;
+            parent.is_some() && !state.children.is_empty() && style["collapsed"] == true;
         let mut tags = tags_of(value);
         tags.extend(rank.map(|rank| format!("#{}", rank + 1)));
         tags.extend(is_collapsed.then(|| format!("+{}", state.children.len())));
-        let title =
-            if index == 0 { document["name"].as_str().unwrap_or("machine") } else { &state.name };
+        let title = if index == 0 {
+            document[key::NAME].as_str().unwrap_or("machine")
+        } else {
+            &state.name
+        };
         let mut card = Card::new(title, tags.join(" · "));
         if state.pointer.is_empty() {
             push_summary(&mut card, document);
         } else {
             // A row says so where its arrow ends at a sub-machine and the bot goes on to a state inside.
-            card.push_state(&state.pointer, value, |path| match self.lookup.target(index, path) {
+            card.push_state(&state.pointer, value, |path| match self.outline.target(index, path) {
                 Some(Target { state, below }) if state > 0 && !below.is_empty() => {
                     format!("{}/{below}", self.outline.states[state].name)
                 }
@@ -124,31 +119,28 @@ impl Builder<'_> {
             });
         }
 
-        let node = self.add(state.pointer.clone(), kind_of(value), card, parent, look);
+        let node = self.add(state.pointer.clone(), kind_of(state), card, parent, style);
         self.shown[index] = Some(node);
         let added = &mut self.chart.nodes[node];
         (added.identity, added.is_initial, added.is_collapsed) =
             (state.identity().to_owned(), is_initial, is_collapsed);
         if !is_collapsed {
-            let initial = self.lookup.initial_child(document, index);
+            let initial = self.outline.initial_child(document, index);
             for (place, child) in state.children.iter().enumerate() {
-                self.add_state(
-                    *child,
-                    Some(node),
-                    initial == Some(*child),
-                    (value["choose"] == "first").then_some(place),
-                );
+                let rank = (value[key::CHOOSE] == word::FIRST).then_some(place);
+                self.add_state(*child, Some(node), initial == Some(*child), rank);
             }
         }
     }
 
     fn add_extras(&mut self) {
         let document = self.document;
-        for (name, tree) in entries(&document["trees"]) {
-            let pointer = child("/trees", name);
+        for (name, tree) in entries(&document[key::TREES]) {
+            let pointer = Section::Trees.at(name);
             let mut card = Card::new(name, "tree".to_owned());
             card.push_tree(pointer.clone(), tree, RowKind::Branch(0, None));
-            self.add(pointer, NodeKind::Extra, card, Some(0), &document["layout"]["trees"][name]);
+            let style = get(document, &layout::of_tree(&pointer));
+            self.add(pointer, NodeKind::Extra, card, Some(0), style);
         }
         for (index, note) in items(get(document, layout::NOTES)).iter().enumerate() {
             let pointer = child(layout::NOTES, index);
@@ -157,28 +149,22 @@ impl Builder<'_> {
     }
 
     fn add_arrows(&mut self) {
-        for (state, source) in
-            self.shown.iter().enumerate().filter_map(|(state, node)| Some((state, (*node)?)))
-        {
+        for (state, source) in self.shown.iter().enumerate() {
+            let Some(source) = *source else { continue };
             let transitions =
-                &get(self.document, &self.outline.states[state].pointer)["transitions"];
+                &get(self.document, &self.outline.states[state].pointer)[key::TRANSITIONS];
             for (row, content) in self.chart.nodes[source].card.rows.iter().enumerate() {
                 let RowKind::Transition(index) = content.kind else { continue };
-                for Target { state: target, .. } in texts(&transitions[index]["to"])
-                    .filter_map(|path| self.lookup.target(state, path))
+                for Target { state: target, .. } in texts(&transitions[index][key::TO])
+                    .filter_map(|path| self.outline.target(state, path))
                     // A variant does not show its base.
                     .filter(|target| !self.outline.states[target.state].pointer.is_empty())
                 {
                     // A target in a collapsed state is stood for by that state.
-                    let shown = self.outline.lineage(target).find_map(|state| self.shown[state]);
+                    let shown = self.outline.ancestors(target).find_map(|state| self.shown[state]);
                     if let Some(node) = shown.filter(|node| *node != source || target == state) {
-                        self.chart.arrows.push(Arrow {
-                            source,
-                            row,
-                            target: node,
-                            points: Vec::new(),
-                            bounds: egui::Rect::NOTHING,
-                        });
+                        let (points, bounds) = (Vec::new(), egui::Rect::NOTHING);
+                        self.chart.arrows.push(Arrow { source, row, target: node, points, bounds });
                     }
                 }
             }
@@ -188,13 +174,18 @@ impl Builder<'_> {
 
 /// A variant or a library has no root, so its box says what it holds.
 fn push_summary(card: &mut Card, document: &Value) {
-    card.push_keys("", document, &["base", "use"]);
-    for (section, word) in
-        [("params", "param"), ("vars", "var"), ("conditions", "condition"), ("events", "event")]
-    {
+    for key in [key::BASE, key::USE] {
+        card.push(RowKind::Text, child("", key), &[clauses(document, [key])]);
+    }
+    for (section, word) in [
+        (key::PARAMS, "param"),
+        (key::VARS, "var"),
+        (key::CONDITIONS, "condition"),
+        (key::EVENTS, "event"),
+    ] {
         for (name, value) in entries(&document[section]) {
             let detail = if value.is_object() {
-                value["type"].as_str().map(|ty| format!(": {ty}"))
+                value[key::TYPE].as_str().map(|ty| format!(": {ty}"))
             } else {
                 Some(format!("= {}", plain(value)))
             };

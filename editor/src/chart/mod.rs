@@ -15,15 +15,15 @@ mod route;
 mod text;
 
 pub(crate) use card::{Card, Row, RowKind, node_label, transition_label};
-pub(crate) use draw::{Ink, Picture, Type};
+pub(crate) use draw::{Picture, Surface, Type};
 #[cfg(test)]
 pub(crate) use marks::Mark;
 pub(crate) use marks::{Marks, Place};
 pub(crate) use palette::{COLORS, Palette};
 pub(crate) use place::Memory;
-pub(crate) use text::{ROW_FONT, Tone, code_ems, plain, title_ems};
+pub(crate) use text::{ROW_FONT, Tone, code_ems, title_ems};
 
-use crate::document::Lookup;
+use botchart::outline::{Pointer, ResolvedOutline, outward};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use serde_json::Value;
 use std::collections::HashMap;
@@ -55,7 +55,7 @@ pub(crate) enum NodeKind {
 /// A box.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
-    pub pointer: String,
+    pub pointer: Pointer,
     /// Names the box across edits.
     pub identity: String,
     pub kind: NodeKind,
@@ -141,25 +141,25 @@ pub(crate) struct Arrow {
 pub(crate) struct Chart {
     pub nodes: Vec<Node>,
     pub arrows: Vec<Arrow>,
-    by_pointer: HashMap<String, usize>,
+    by_pointer: HashMap<Pointer, usize>,
 }
 
 impl Chart {
     /// The chart of a whole document.
-    pub(crate) fn of(document: &Value, lookup: &Lookup) -> Self {
-        Self::new(document, lookup, 0, &mut Memory::default(), &Self::default())
+    pub(crate) fn of(document: &Value, outline: &ResolvedOutline) -> Self {
+        Self::new(document, outline, 0, &mut Memory::default(), &Self::default())
     }
 
     /// The chart of the state `top`. Boxes without a stored place stay where `memory` has them, and a
     /// large chart keeps the arrows of `previous` that still fit.
     pub(crate) fn new(
         document: &Value,
-        lookup: &Lookup,
+        outline: &ResolvedOutline,
         top: usize,
         memory: &mut Memory,
         previous: &Self,
     ) -> Self {
-        let mut chart = build::build(document, lookup, top);
+        let mut chart = build::build(document, outline, top);
         place::place(&mut chart, memory);
         route::route(&mut chart, previous);
         chart.arrows.iter_mut().for_each(|arrow| arrow.bounds = Rect::from_points(&arrow.points));
@@ -176,7 +176,7 @@ impl Chart {
 
     /// The innermost box that shows what a pointer names, and the row if it has one.
     pub(crate) fn locate(&self, pointer: &str) -> Option<Place> {
-        let prefixes = || crate::document::pointer::outward(pointer);
+        let prefixes = || outward(pointer);
         let node = prefixes().find_map(|prefix| self.node_at(prefix))?;
         let rows = &self.nodes[node].card.rows;
         let mut inner = prefixes().take_while(|prefix| *prefix != self.nodes[node].pointer);
@@ -190,12 +190,12 @@ impl Chart {
     }
 
     /// The box itself, then those around it.
-    pub(crate) fn lineage(&self, node: usize) -> impl Iterator<Item = usize> {
+    pub(crate) fn ancestors(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |node| self.nodes[*node].parent)
     }
 
     pub(crate) fn holds(&self, outer: usize, inner: usize) -> bool {
-        self.lineage(inner).any(|node| node == outer)
+        self.ancestors(inner).any(|node| node == outer)
     }
 
     /// The innermost frame around a place.
@@ -216,7 +216,7 @@ impl Chart {
     }
 
     /// The present places of a box's children, to be stored. Layers have none: they line up by themselves.
-    pub(crate) fn places_in(&self, parent: usize) -> Vec<(String, Pos2)> {
+    pub(crate) fn places_in(&self, parent: usize) -> Vec<(Pointer, Pos2)> {
         let children = self.nodes[parent].children.iter().filter(|child| !self.is_layer(**child));
         children.map(|child| (self.nodes[*child].pointer.clone(), self.position(*child))).collect()
     }
@@ -229,7 +229,7 @@ impl Chart {
     }
 
     /// New places for these boxes and all inside them. The others stay.
-    pub(crate) fn tidy(&self, selection: &[usize]) -> Vec<(String, Pos2)> {
+    pub(crate) fn tidy(&self, selection: &[usize]) -> Vec<(Pointer, Pos2)> {
         place::tidy(self.clone(), selection)
     }
 }

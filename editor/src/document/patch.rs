@@ -1,11 +1,11 @@
 //! The difference between two versions of a document, which undo keeps in place of whole copies.
 
-use super::pointer;
+use botchart::outline::{Pointer, child};
 use serde_json::Value;
 
 /// The parts of a document that an edit replaced.
 #[derive(Debug, Default)]
-pub(crate) struct Patch(Vec<(String, Value)>);
+pub(crate) struct Patch(Vec<(Pointer, Value)>);
 
 /// Equality that also minds the order of keys, as the saved bytes do.
 pub(crate) fn identical(a: &Value, b: &Value) -> bool {
@@ -24,24 +24,24 @@ impl Patch {
     /// What turns `from` into `to`.
     pub(crate) fn between(from: &Value, to: &Value) -> Self {
         let mut patch = Self::default();
-        patch.collect(from, to, String::new());
+        patch.collect(from, to, String::new().into());
         patch
     }
 
-    fn collect(&mut self, from: &Value, to: &Value, at: String) {
+    fn collect(&mut self, from: &Value, to: &Value, at: Pointer) {
         match (from, to) {
             (Value::Object(from), Value::Object(to)) if from.keys().eq(to.keys()) => {
                 for ((key, from), to) in
                     from.iter().zip(to.values()).filter(|((_, from), to)| !identical(from, to))
                 {
-                    self.collect(from, to, pointer::child(&at, key));
+                    self.collect(from, to, child(&at, key));
                 }
             }
             (Value::Array(from), Value::Array(to)) if from.len() == to.len() => {
                 for (index, (from, to)) in
                     from.iter().zip(to).enumerate().filter(|(_, (from, to))| !identical(from, to))
                 {
-                    self.collect(from, to, pointer::child(&at, index));
+                    self.collect(from, to, child(&at, index));
                 }
             }
             _ if identical(from, to) => {}

@@ -1,40 +1,16 @@
 //! What could be written at the cursor.
 
 use super::Review;
-use crate::chart::plain;
-use crate::document::paths::escape;
-use crate::document::pointer::{entries, get, outward};
-use crate::document::{Lookup, Outline, texts};
 use crate::workspace::relative;
 use botchart::Role;
-use botchart::syntax::{FUNCTIONS, TokenKind, tokens};
+use botchart::format::Content;
+use botchart::outline::{
+    DONE, Declaration, Outline, ResolvedOutline, Section, entries, escape, key, texts, word,
+};
+use botchart::syntax::{FUNCTIONS, Function, KEYWORDS, Operand, TokenKind, tokens};
 use serde_json::Value;
 use std::ops::Range;
 use std::path::PathBuf;
-
-const TYPES: [&str; 6] = ["bool", "int", "float", "vec3", "entity", "text"];
-
-/// What a field holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    /// Text that means nothing to the machine.
-    Plain,
-    Expression,
-    Statement,
-    /// The call of a task.
-    Task,
-    Event,
-    State,
-    Tree,
-    Type,
-    File,
-}
-
-impl Language {
-    pub(crate) fn is_code(self) -> bool {
-        matches!(self, Self::Expression | Self::Statement | Self::Task)
-    }
-}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Completion {
@@ -52,27 +28,21 @@ pub(crate) struct Completion {
 type Offer = (String, String, &'static str);
 
 /// A place in a document, with the names that can be used there.
-pub(crate) struct Scope<'a> {
+pub(crate) struct Completer<'a> {
     pub document: &'a Value,
-    pub outline: &'a Outline,
-    pub lookup: &'a Lookup,
+    pub outline: &'a ResolvedOutline,
     pub review: &'a Review,
     pub listing: &'a [PathBuf],
     pub pointer: &'a str,
 }
 
-impl Scope<'_> {
+impl Completer<'_> {
     /// Those that start with what is typed come first, then those that hold it.
-    pub(crate) fn complete(
-        &self,
-        language: Language,
-        text: &str,
-        cursor: usize,
-    ) -> Vec<Completion> {
-        let (span, quote, offers) = if language.is_code() {
-            self.in_code(language, text, cursor)
+    pub(crate) fn complete(&self, content: Content, text: &str, cursor: usize) -> Vec<Completion> {
+        let (span, quote, offers) = if content.is_code() {
+            self.in_code(content, text, cursor)
         } else {
-            (0..text.len(), None, self.names(language))
+            (0..text.len(), None, self.names(content))
         };
         let typed = text[span.clone()].to_lowercase();
         let mut offers: Vec<Offer> =
@@ -84,24 +54,16 @@ impl Scope<'_> {
         offers.retain(|offer| seen.insert(offer.0.clone()));
         let complete = |(label, detail, ending): Offer| {
             let ending = if text[span.end..].starts_with('(') { "" } else { ending };
-            let (ending, back) =
-                ending.split_once('|').map_or((ending.to_owned(), 0), |(before, after)| {
-                    (format!("{before}{after}"), after.len())
-                });
-            Completion {
-                text: escape(&label, quote) + &ending,
-                label,
-                detail,
-                span: span.clone(),
-                back,
-            }
+            let (before, after) = ending.split_once('|').unwrap_or((ending, ""));
+            let text = escape(&label, quote) + before + after;
+            Completion { text, label, detail, span: span.clone(), back: after.len() }
         };
         offers.into_iter().map(complete).collect()
     }
 
     fn in_code(
         &self,
-        language: Language,
+        content: Content,
         text: &str,
         cursor: usize,
     ) -> (Range<usize>, Option<char>, Vec<Offer>) {
@@ -113,10 +75,11 @@ impl Scope<'_> {
         if let Some(last) =
             last.filter(|last| last.kind == TokenKind::Unknown && word(1).starts_with(['"', '\'']))
         {
-            let offers = match (word(3), word(2)) {
-                ("in", "(") => self.names(Language::State),
-                ("raise" | "send", "(") => self.declared("/events", ""),
-                ("is_on" | "switch_on" | "switch_off" | "restart", "(") => self.modules(),
+            let function = Function::named(word(3)).filter(|_| word(2) == "(");
+            let offers = match function.and_then(|it| it.parameters.first()) {
+                Some((_, Operand::State)) => self.names(Content::State),
+                Some((_, Operand::Event)) => self.declared(Section::Events),
+                Some((_, Operand::Module)) => self.modules(),
                 _ => self.enum_values(word(3)),
             };
             return (last.span.start + 1..cursor, word(1).chars().next(), offers);
@@ -128,10 +91,10 @@ impl Scope<'_> {
         }
         let starts_statement =
             text[..start].trim_end().chars().last().is_none_or(|last| "{;".contains(last));
-        let offers = match language {
-            Language::Task if starts_statement => self.calls("/game/tasks"),
-            Language::Statement if starts_statement => {
-                [self.variables(true), self.calls("/game/actions"), functions(true)].concat()
+        let offers = match content {
+            Content::Task if starts_statement => self.calls(Section::GameTasks),
+            Content::Statements if starts_statement => {
+                [self.variables(true), self.calls(Section::GameActions), functions(true)].concat()
             }
             _ => self.values(&text[start..cursor]),
         };
@@ -139,120 +102,71 @@ impl Scope<'_> {
     }
 
     fn values(&self, typed: &str) -> Vec<Offer> {
-        let keywords = ["true", "false", "none", "self", "dt", "time_in_state"]
-            .map(|word| (word.to_owned(), String::new(), ""));
+        let is_value = |word: &&&str| !["event", "if", "else"].contains(word);
+        let keywords =
+            KEYWORDS.iter().filter(is_value).map(|word| ((*word).to_owned(), String::new(), ""));
         let members =
             typed.rsplit_once('.').map(|(owner, _)| self.members(owner)).unwrap_or_default();
         let names = [
-            self.declared("/conditions", ""),
+            self.declared(Section::Conditions),
             self.variables(false),
             self.members("event"),
             members,
         ];
-        [names.concat(), self.calls("/game/conditions"), keywords.to_vec(), functions(false)]
+        [names.concat(), self.calls(Section::GameConditions), keywords.collect(), functions(false)]
             .concat()
     }
 
     fn members(&self, owner: &str) -> Vec<Offer> {
-        let vocabulary = &self.review.vocabulary;
-        let member = |name: &str, ty: String| (format!("{owner}.{name}"), ty, "");
-        if owner == "event" {
-            let Some(on) = outward(self.pointer).find_map(|at| get(self.document, at).get("on"))
-            else {
-                return Vec::new();
-            };
-            let events = vocabulary
-                .section("/events")
-                .filter(|event| texts(on).any(|name| name == event.name));
-            let fields = events
-                .flat_map(|event| entries(&event.value))
-                .map(|(name, ty)| member(name, plain(ty)));
-            return fields.chain([member("sender", "entity".to_owned())]).collect();
-        }
-        match vocabulary
-            .section("/vars")
-            .find(|entry| entry.name == owner)
-            .and_then(|entry| entry.value["type"].as_str())
-        {
-            Some("vec3") => ["x", "y", "z"].map(|axis| member(axis, "float".to_owned())).to_vec(),
-            Some("entity") => vocabulary
-                .section("/peers")
-                .map(|peer| member(&peer.name, plain(&peer.value)))
-                .collect(),
-            _ => Vec::new(),
-        }
+        let members = self.review.scope.members(owner, self.document, self.pointer).into_iter();
+        members.map(|(name, ty)| (format!("{owner}.{name}"), ty.to_owned(), "")).collect()
     }
 
     fn variables(&self, only_writable: bool) -> Vec<Offer> {
-        let is_writable = |role: &Value| role != "input" && role != "param";
-        let declared = self
-            .review
-            .vocabulary
-            .section("/vars")
-            .filter(|entry| !only_writable || is_writable(&entry.value["role"]));
+        let is_writable = |role: &Value| role != word::INPUT && role != word::PARAM;
         let detail = |value: &Value| {
-            ["type", "role", "note"]
-                .iter()
-                .filter_map(|key| value[key].as_str())
-                .collect::<Vec<_>>()
-                .join(" · ")
+            let keys = [key::TYPE, key::ROLE, key::NOTE];
+            Vec::from_iter(keys.iter().filter_map(|key| value[key].as_str())).join(" · ")
         };
-        let reachable = |variable: &&botchart::Variable| {
-            variable.role == Role::Meter || variable.role == Role::Param || variable.published
+        let declared = self.review.scope.section(Section::Variables);
+        let declared = declared.filter(|it| !only_writable || is_writable(&it.value[key::ROLE]));
+        let is_reachable = |it: &&botchart::Variable| {
+            it.role == Role::Meter
+                || it.name.contains('.') && (it.role == Role::Param || it.published)
         };
-        let others = self
-            .review
-            .checked
-            .variables
-            .iter()
-            .filter(reachable)
-            .filter(|variable| variable.role == Role::Meter || variable.name.contains('.'));
+        let others = self.review.checked.variables.iter().filter(is_reachable);
         let others = others.map(|variable| (variable.name.clone(), variable.ty.to_string(), ""));
-        declared.map(|entry| (entry.name.clone(), detail(&entry.value), "")).chain(others).collect()
+        declared.map(|it| (it.name.clone(), detail(&it.value), "")).chain(others).collect()
     }
 
-    fn declared(&self, section: &str, ending: &'static str) -> Vec<Offer> {
-        let detail = |value: &Value| {
-            value.as_str().map_or_else(
-                || entries(value).map(|(key, _)| key.as_str()).collect::<Vec<_>>().join(", "),
-                str::to_owned,
-            )
+    fn declared(&self, section: Section) -> Vec<Offer> {
+        let detail = |value: &Value| match value.as_str() {
+            Some(text) => text.to_owned(),
+            None => Vec::from_iter(entries(value).map(|(key, _)| key.as_str())).join(", "),
         };
-        self.review
-            .vocabulary
-            .section(section)
-            .map(|entry| (entry.name.clone(), detail(&entry.value), ending))
-            .collect()
+        let declared = self.review.scope.section(section);
+        declared.map(|it| (it.name.clone(), detail(&it.value), "")).collect()
     }
 
-    fn calls(&self, section: &str) -> Vec<Offer> {
-        let call = |entry: &super::vocabulary::Entry| {
-            let args = texts(&entry.value["args"]).collect::<Vec<_>>().join(", ");
-            let ending = if !args.is_empty() {
-                "(|)"
-            } else if section == "/game/conditions" {
-                ""
-            } else {
-                "()"
+    fn calls(&self, section: Section) -> Vec<Offer> {
+        let call = |entry: &Declaration| {
+            let args = texts(&entry.value[key::ARGS]).collect::<Vec<_>>().join(", ");
+            let ending = match section {
+                _ if !args.is_empty() => "(|)",
+                Section::GameConditions => "",
+                _ => "()",
             };
-            (
-                entry.name.clone(),
-                format!("({args}) {}", entry.value["note"].as_str().unwrap_or_default()),
-                ending,
-            )
+            let note = entry.value[key::NOTE].as_str().unwrap_or_default();
+            (entry.name.clone(), format!("({args}) {note}"), ending)
         };
-        self.review.vocabulary.section(section).map(call).collect()
+        self.review.scope.section(section).map(call).collect()
     }
 
     /// The values of the enum that `variable` has, or else of all.
     fn enum_values(&self, variable: &str) -> Vec<Offer> {
-        let vocabulary = &self.review.vocabulary;
-        let ty = vocabulary
-            .section("/vars")
-            .find(|entry| entry.name == variable)
-            .map(|entry| &entry.value["type"]);
+        let (scope, ty) = (&self.review.scope, self.review.scope.type_of(variable));
         let enums =
-            vocabulary.section("/enums").filter(|entry| ty.is_none_or(|ty| *ty == entry.name));
+            scope.section(Section::Enums).filter(|entry| ty.is_none_or(|ty| ty == entry.name));
         enums
             .flat_map(|entry| {
                 texts(&entry.value).map(|value| (value.to_owned(), entry.name.clone(), ""))
@@ -261,59 +175,35 @@ impl Scope<'_> {
     }
 
     fn modules(&self) -> Vec<Offer> {
-        let own = self
-            .outline
-            .states
-            .iter()
-            .filter(|state| get(self.document, &state.pointer).get("module").is_some());
-        let names = own.map(|state| state.name.as_str()).chain(texts(&self.document["modules"]));
+        let own = self.outline.states.iter().filter(|state| state.is_module);
+        let names = own.map(|state| state.name.as_str()).chain(texts(&self.document[key::MODULES]));
         names.map(|name| (name.to_owned(), "module".to_owned(), "")).collect()
     }
 
-    fn names(&self, language: Language) -> Vec<Offer> {
-        let source = self.outline.around(self.pointer).unwrap_or(0);
-        let states = 1..self.outline.states.len();
-        let path = |state: usize| {
-            (self.lookup.shortest_path(source, state), self.outline.states[state].path.clone(), "")
-        };
-        match language {
-            Language::State => {
-                let base = self
-                    .review
-                    .vocabulary
-                    .base
-                    .as_ref()
-                    .map(|base| Outline::new(base).states)
-                    .unwrap_or_default();
-                states
-                    .map(path)
-                    .chain(
-                        base.into_iter()
-                            .skip(1)
-                            .map(|state| (state.path, "in the base".to_owned(), "")),
-                    )
-                    .collect()
+    fn names(&self, content: Content) -> Vec<Offer> {
+        let (outline, review) = (self.outline, self.review);
+        let (source, states) =
+            (outline.around(self.pointer).unwrap_or(0), outline.states.iter().enumerate().skip(1));
+        let path = |state: usize| outline.shortest_path(source, state);
+        let bare = |label: String| (label, String::new(), "");
+        match content {
+            Content::State => {
+                let base =
+                    review.scope.base.iter().flat_map(|base| Outline::new(base).states).skip(1);
+                let own = states.map(|(index, state)| (path(index), state.path.clone(), ""));
+                own.chain(base.map(|state| (state.path, "in the base".to_owned(), ""))).collect()
             }
-            Language::Event => {
-                let can_finish = |state: &usize| {
-                    self.outline.states[*state].is_sub_machine
-                        || !self.outline.states[*state].children.is_empty()
-                };
-                let done = states
-                    .filter(can_finish)
-                    .map(path)
-                    .map(|(path, ..)| (format!("done.state.{path}"), String::new(), ""));
-                self.declared("/events", "").into_iter().chain(done).collect()
+            Content::Event => {
+                let can_finish =
+                    states.filter(|(_, it)| it.is_sub_machine || !it.children.is_empty());
+                let done = can_finish.map(|(index, _)| bare(format!("{DONE}{}", path(index))));
+                self.declared(Section::Events).into_iter().chain(done).collect()
             }
-            Language::Tree => self.declared("/trees", ""),
-            Language::Type => TYPES
-                .map(|ty| (ty.to_owned(), String::new(), ""))
-                .into_iter()
-                .chain(self.declared("/enums", ""))
-                .collect(),
-            Language::File => {
-                let others = self.listing.iter().filter(|path| **path != self.review.path);
-                others.map(|path| (relative(&self.review.path, path), String::new(), "")).collect()
+            Content::Tree => self.declared(Section::Trees),
+            Content::Type => review.scope.types().map(bare).collect(),
+            Content::File => {
+                let others = self.listing.iter().filter(|path| **path != review.path);
+                others.map(|path| bare(relative(&review.path, path))).collect()
             }
             _ => Vec::new(),
         }
@@ -321,15 +211,10 @@ impl Scope<'_> {
 }
 
 fn functions(are_statements: bool) -> Vec<Offer> {
-    let ending = |signature: &str| if signature.contains("(\"") { "('|')" } else { "(|)" };
-    let wanted = FUNCTIONS.iter().filter(|function| function.is_statement() == are_statements);
-    wanted
-        .map(|function| {
-            (
-                function.name.to_owned(),
-                format!("{} {}", function.signature(), function.summary),
-                ending(&function.signature()),
-            )
-        })
-        .collect()
+    let offer = |function: &Function| {
+        let is_quoted = function.parameters.first().is_some_and(|it| it.1.is_quoted());
+        let detail = format!("{} {}", function.signature(), function.summary);
+        (function.name.to_owned(), detail, if is_quoted { "('|')" } else { "(|)" })
+    };
+    FUNCTIONS.iter().filter(|it| it.is_statement() == are_statements).map(offer).collect()
 }

@@ -1,8 +1,7 @@
 //! Checks a file beside the window's thread, so that typing never waits for the analysis.
 
-use super::Vocabulary;
-use crate::document::pointer::within;
 use crate::workspace::{Snapshot, Workspace, normalize};
+use botchart::outline::{Scope, within};
 use botchart::{Checked, Problem, Role, Type, Variable};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -10,7 +9,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 /// A check that is done in this time is shown in the frame that asked for it.
-const PATIENCE: Duration = Duration::from_millis(4);
+const WAIT: Duration = Duration::from_millis(4);
 const STACK_BYTES: usize = 8 << 20;
 
 /// What the checker has found out about a file.
@@ -18,7 +17,7 @@ const STACK_BYTES: usize = 8 << 20;
 pub(crate) struct Review {
     pub path: PathBuf,
     pub checked: Checked,
-    pub vocabulary: Vocabulary,
+    pub scope: Scope,
     /// The name under which the checker knows the file.
     name: String,
     /// The problems in the file itself.
@@ -39,11 +38,11 @@ impl Review {
         let own = checked.problems.iter().filter(|problem| problem.file == name).cloned().collect();
         let uses = checked.references.iter().filter(|reference| reference.span.is_some());
         let used = uses.map(|reference| reference.definition.pointer.clone()).collect();
-        Self { vocabulary: Vocabulary::new(&path, files, &checked), path, checked, name, own, used }
+        Self { scope: Scope::new(&checked, files), path, checked, name, own, used }
     }
 
     /// Whether a variable is worth showing. A game's vocabulary has many inputs that one machine never reads.
-    pub(crate) fn cares_for(&self, variable: &Variable) -> bool {
+    pub(crate) fn is_relevant(&self, variable: &Variable) -> bool {
         variable.role != Role::Input || self.used.contains(&variable.origin.pointer)
     }
 
@@ -94,14 +93,13 @@ impl Reviewer {
                 .spawn(work)
                 .ok()
                 .map(|_| receiver);
-            is_new |= self.receive(PATIENCE);
+            is_new |= self.receive(WAIT);
         }
         is_new
     }
 
-    fn receive(&mut self, patience: Duration) -> bool {
-        let Some(result) = self.pending.as_ref().map(|pending| pending.recv_timeout(patience))
-        else {
+    fn receive(&mut self, wait: Duration) -> bool {
+        let Some(result) = self.pending.as_ref().map(|pending| pending.recv_timeout(wait)) else {
             return false;
         };
         if !matches!(result, Err(RecvTimeoutError::Timeout)) {

@@ -10,6 +10,7 @@ mod game_code;
 mod import;
 mod manual;
 mod own_bots;
+mod population;
 mod reload;
 mod saves;
 mod scripted;
