@@ -106,14 +106,14 @@ impl World {
 
     /// Of all that decides how the match goes on. It is the same on every computer.
     pub fn hash(&self) -> u64 {
-        let crowds: Vec<u64> = self.crowds().iter().map(|brains| brains.crowd.hash()).collect();
+        let crowds: Vec<u64> = self.minds.crowds().map(|brains| brains.crowd.hash()).collect();
         let bytes = bincode::serialize(&(&self.arena, self.level().cover(), crowds));
         SipHasher13::new().hash(&bytes.expect("the world is plain data"))
     }
 
     /// About how much memory a clone takes.
     pub fn bytes(&self) -> usize {
-        self.arena.bytes() + self.crowds().iter().map(|brains| brains.crowd.bytes()).sum::<usize>()
+        self.arena.bytes() + self.minds.bytes()
     }
 
     /// How many steps have been played.
@@ -197,19 +197,19 @@ impl World {
     }
 
     /// One crowd for each machine file that the scenario has had. A reload only adds to them.
-    pub fn crowds(&self) -> &[Brains] {
-        &self.minds.crowds
+    pub fn crowds(&self) -> Vec<Brains<'_>> {
+        self.minds.crowds().collect()
     }
 
     /// The bot that thinks for a character, and its crowd.
-    pub fn bot_of(&self, id: CharacterId) -> Option<(&Brains, BotId)> {
+    pub fn bot_of(&self, id: CharacterId) -> Option<(Brains<'_>, BotId)> {
         let mind = self.character(id)?.mind?;
-        Some((&self.crowds()[mind.crowd], mind.bot))
+        Some((self.minds.crowds().nth(mind.crowd)?, mind.bot))
     }
 
     /// The character of a bot in the crowd with this index.
     pub fn character_of_bot(&self, crowd: usize, bot: BotId) -> Option<CharacterId> {
-        CharacterId::of(self.crowds().get(crowd)?.crowd.entity(bot).ok()?)
+        CharacterId::of(self.minds.crowds().nth(crowd)?.crowd.entity(bot).ok()?)
     }
 
     /// The full paths of a character's innermost active states.
@@ -243,7 +243,7 @@ impl World {
 
     /// The characters of the crowd with this index for which the query is true.
     pub fn matching(&self, crowd: usize, query: &Query) -> Vec<CharacterId> {
-        let Some(brains) = self.crowds().get(crowd) else { return Vec::new() };
+        let Some(brains) = self.minds.crowds().nth(crowd) else { return Vec::new() };
         let bots = brains.crowd.matching(&self.arena, query).unwrap_or_default();
         bots.into_iter().filter_map(|bot| self.character_of_bot(crowd, bot)).collect()
     }

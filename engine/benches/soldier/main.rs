@@ -5,6 +5,7 @@
 mod by_botchart;
 mod by_hand;
 mod by_statig;
+mod kinds;
 mod large;
 mod plain;
 mod race;

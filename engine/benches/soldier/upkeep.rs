@@ -7,17 +7,18 @@ use botchart::{Executor, Machine, Spawn};
 use crate::by_botchart::{Charted, SOLDIER};
 use crate::race::{Case, Contender, ROUNDS};
 use crate::timing::{median, timed};
-use crate::{large, workload};
+use crate::{kinds, large, workload};
 
 const BOTS: usize = 100_000;
 
-pub(crate) const REPORTS: [(&str, fn()); 6] = [
+pub(crate) const REPORTS: [(&str, fn()); 7] = [
     ("memory", memory),
     ("rollback", rollback),
     ("churn", churn),
     ("loading", loading),
     ("debugging", debugging),
     ("executor", executor),
+    ("exchange", kinds::exchange),
 ];
 
 fn rounds(mut round: impl FnMut() -> f64) -> f64 {

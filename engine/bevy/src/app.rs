@@ -4,14 +4,14 @@ use bevy_app::{App, FixedUpdate, Plugin};
 use bevy_asset::AssetApp;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
-use botchart::Bindings;
 use botchart::typed::{Calls, Events, Vars, Vocabulary};
+use botchart::{Bindings, Population};
 
 use crate::asset::MachineLoader;
 use crate::brain::entity_of;
 use crate::calls::{self, AsEntity, Errands};
 use crate::roster::{self, Roster};
-use crate::{Action, Bots, MachineAsset, Refused, ToBot, bots, signals};
+use crate::{Action, Bots, MachineAsset, Refused, ToBot, bots, signals, time};
 
 /// Loads machines and ticks bots. Add it after Bevy's asset and time plugins.
 #[derive(Clone, Debug, Default)]
@@ -45,7 +45,8 @@ impl BotchartPlugin {
 
 impl Plugin for BotchartPlugin {
     fn build(&self, app: &mut App) {
-        app.world_mut().get_resource_or_init::<Bots>().seed = self.seed;
+        app.world_mut().get_resource_or_init::<Bots>().population =
+            Population::new(&Bindings::new(), self.seed);
         let phases = (Phase::Muster, Phase::Write, Phase::Tick, Phase::Read);
         app.init_asset::<MachineAsset>()
             .register_asset_loader(MachineLoader)
@@ -54,8 +55,12 @@ impl Plugin for BotchartPlugin {
             .add_message::<Refused>()
             .add_observer(roster::arrive)
             .add_observer(roster::leave)
+            .add_observer(roster::resume)
+            .add_observer(roster::swap)
+            .add_observer(time::reset)
             .configure_sets(FixedUpdate, phases.chain().in_set(BotSystems))
             .add_systems(FixedUpdate, roster::muster.in_set(Phase::Muster))
+            .add_systems(FixedUpdate, time::write.in_set(Phase::Write))
             .add_systems(FixedUpdate, bots::tick.in_set(Phase::Tick));
     }
 }
@@ -131,6 +136,8 @@ impl BotApp for App {
     }
 
     fn add_bot_tasks<C: Calls + Send + Sync>(&mut self) -> &mut Self {
+        self.world_mut().get_resource_or_init::<Errands>().register::<C>();
+        self.add_observer(calls::abandon::<C>);
         bind(declare(self, Vocabulary::tasks::<C>), |bindings| bindings.tasks::<C>(AsEntity))
     }
 }

@@ -1,35 +1,46 @@
-//! The crowds behind the entities, and their tick.
+//! The population behind the entities, and its tick.
 
 use bevy_asset::AssetId;
-use bevy_ecs::entity::EntityHashMap;
+use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
 use botchart::typed::Vocabulary;
-use botchart::{Bindings, BotId, Crowd, Event, Machine, Spawn};
+use botchart::{Bindings, BotId, Crowd, Event, Kind, Machine, Population, SavedBot, Spawn};
 
 use crate::MachineAsset;
+use crate::brain::in_machine;
 use crate::calls::Errands;
 
 /// Adds an entity's component, if it has that, to what its bot starts with.
 pub(crate) type Starter = Box<dyn Fn(EntityRef, Spawn) -> Spawn>;
 
 /// All bots. There is one crowd for each machine.
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub struct Bots {
-    pub(crate) seed: u64,
+    pub(crate) population: Population<World>,
+    /// The asset of each of its kinds, in their order.
+    pub(crate) assets: Vec<AssetId<MachineAsset>>,
     pub(crate) vocabulary: Vocabulary,
     pub(crate) bindings: Bindings<World>,
     pub(crate) starters: Vec<fn(&Machine) -> Starter>,
-    pub(crate) groups: Vec<Group>,
-    /// Each bot's group, by its index.
-    pub(crate) places: EntityHashMap<(usize, BotId)>,
+    /// The bots that are new or have another machine since the last tick. They get all their components, changed or not.
+    pub(crate) fresh: EntityHashSet,
     /// The events for entities that are not bots yet.
     pub(crate) held: EntityHashMap<Vec<Event>>,
 }
 
-pub(crate) struct Group {
-    pub asset: AssetId<MachineAsset>,
-    pub crowd: Crowd<World>,
+impl Default for Bots {
+    fn default() -> Bots {
+        Bots {
+            population: Population::new(&Bindings::new(), 0),
+            assets: Vec::new(),
+            vocabulary: Vocabulary::default(),
+            bindings: Bindings::new(),
+            starters: Vec::new(),
+            fresh: EntityHashSet::default(),
+            held: EntityHashMap::default(),
+        }
+    }
 }
 
 impl Bots {
@@ -40,7 +51,7 @@ impl Bots {
 
     /// The crowd that runs an entity, and its bot there. None until its machine has loaded.
     pub fn get(&self, entity: Entity) -> Option<(&Crowd<World>, BotId)> {
-        self.places.get(&entity).map(|&(group, bot)| (&self.groups[group].crowd, bot))
+        self.population.bot(in_machine(entity)).ok()
     }
 
     /// Whether an entity is a bot in the state with this path, or this unique ending of one. It is false for any other name.
@@ -50,9 +61,17 @@ impl Bots {
         })
     }
 
+    /// A copy of an entity's bot, for a [`Resume`](crate::Resume). To take the bot out, despawn the entity afterwards.
+    pub fn save(&self, entity: Entity) -> Option<SavedBot> {
+        self.get(entity).and_then(|(crowd, bot)| crowd.save(bot).ok())
+    }
+
+    pub(crate) fn kind_of(&self, asset: AssetId<MachineAsset>) -> Option<Kind> {
+        self.assets.iter().position(|&it| it == asset).map(|index| self.population.kinds()[index])
+    }
+
     pub(crate) fn send(&mut self, entity: Entity, event: &Event) {
-        let Some(&(group, bot)) = self.places.get(&entity) else { return };
-        if let Err(error) = self.groups[group].crowd.send(bot, event) {
+        if let Err(error) = self.population.send(in_machine(entity), event) {
             log::warn!("{entity} did not get `{}`: {error}", event.name());
         }
     }
@@ -64,19 +83,19 @@ impl Bots {
     }
 }
 
-pub(crate) fn crowds(groups: &mut [Group]) -> Vec<&mut Crowd<World>> {
-    groups.iter_mut().map(|group| &mut group.crowd).collect()
-}
-
 pub(crate) fn tick(world: &mut World) {
     let dt = world.resource::<Time>().delta_secs();
-    Bots::scope(world, |world, bots| {
-        for Group { crowd, .. } in &mut bots.groups {
-            crowd.tick(world, dt);
+    Bots::scope(world, |world, Bots { population, fresh, .. }| {
+        fresh.clear();
+        population.tick(world, dt);
+        for crowd in population.crowds() {
             if let Some(fault) = crowd.faults().first() {
                 log::warn!("a bot of `{}`: {}", crowd.machine().name(), fault.message);
             }
         }
-        botchart::exchange(&mut crowds(&mut bots.groups));
+        for (kind, loss) in population.losses() {
+            let name = population.crowd(*kind).map_or("", |crowd| crowd.machine().name());
+            log::info!("`{name}`: {loss}");
+        }
     });
 }

@@ -3,7 +3,7 @@
 use bevy_asset::Handle;
 use bevy_ecs::prelude::*;
 use botchart::typed::Typed;
-use botchart::{Data, Type, Value, Who};
+use botchart::{Data, SavedBot, Type, Value, Who};
 
 use crate::MachineAsset;
 
@@ -13,6 +13,20 @@ use crate::MachineAsset;
 #[derive(Component, Clone, Debug)]
 #[component(immutable)]
 pub struct Brain(pub Handle<MachineAsset>);
+
+/// Gives a bot another machine, and keeps what a reload would keep: the states, variables, timers and tasks that match.
+///
+/// The bot runs on until that machine has loaded. Then this component is removed, and the entity's [`Brain`] is the new one.
+#[derive(Component, Clone, Debug)]
+#[component(immutable)]
+pub struct NextBrain(pub Handle<MachineAsset>);
+
+/// Has the entity's bot go on from where one was [saved](crate::Bots::save), in place of starting afresh. It is removed once used.
+///
+/// The entity needs a [`Brain`] too. It need not be the entity that was saved, and the machine may be another, as after a reload.
+#[derive(Component, Clone, Debug)]
+#[component(immutable)]
+pub struct Resume(pub SavedBot);
 
 /// A machine's `entity`: one of Bevy's, or nobody.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,6 +51,8 @@ impl From<Target> for Value {
 }
 
 impl Data for Target {
+    const SAMPLE: Option<Value> = Some(Value::Entity(botchart::Entity::NONE));
+
     fn fits(ty: &Type) -> bool {
         *ty == Type::Entity
     }
@@ -51,6 +67,10 @@ impl Typed for Target {
     fn ty() -> Type {
         Type::Entity
     }
+}
+
+pub(crate) fn in_machine(entity: Entity) -> botchart::Entity {
+    Target::from(entity).in_machine()
 }
 
 pub(crate) fn entity_of(bot: Who) -> Entity {

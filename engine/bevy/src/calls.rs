@@ -1,10 +1,12 @@
 //! What bots ask of the game: actions become messages, and tasks become entities.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::CommandQueue;
-use botchart::{Status, TaskId};
+use botchart::typed::Calls;
+use botchart::{Population, RunningTask, Status, TaskId, Value};
 
 use crate::brain::entity_of;
 
@@ -20,7 +22,8 @@ pub struct Action<C: Send + Sync + 'static> {
 
 /// A running task, on an entity of its own. Add to it whatever the work needs.
 ///
-/// The entity is despawned when the task stops, for any reason. Despawning it yourself fails the task.
+/// The entity is despawned when the task stops, for any reason. Despawning it yourself fails the task. The bot does not poll it,
+/// so it costs the bots' tick nothing until it ends.
 ///
 /// ```
 /// # use {bevy_ecs::prelude::*, botchart::typed::Calls, botchart_bevy::Task};
@@ -46,7 +49,8 @@ pub struct Task<C: Send + Sync + 'static> {
     pub bot: Entity,
     /// What to do.
     pub call: C,
-    status: Status,
+    id: TaskId,
+    endings: Endings,
 }
 
 /// The entities of a bot's running tasks. The bot has it while there are any; list them with [`RelationshipTarget::iter`].
@@ -63,26 +67,79 @@ pub struct TaskOf(Entity);
 impl<C: Send + Sync> Task<C> {
     /// Tells the bot that the work is done.
     pub fn succeed(&mut self) {
-        self.status = Status::Success;
+        self.endings.lock().insert(self.id, Status::Success);
     }
 
     /// Tells the bot that the work cannot be done.
     pub fn fail(&mut self) {
-        self.status = Status::Failure;
+        self.endings.lock().insert(self.id, Status::Failure);
     }
 }
 
-/// The entity of each running task, and the spawns and despawns that are still to be made.
+/// The tasks that the game has ended since the last tick. They are sorted, so that the order of its systems does not matter.
+#[derive(Clone, Debug, Default)]
+struct Endings(Arc<Mutex<BTreeMap<TaskId, Status>>>);
+
+impl Endings {
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<TaskId, Status>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Starts the task that has this index among those of its type.
+type Restart = fn(&mut World, TaskId, usize, &[Value]);
+
+/// The entity of each running task, and the changes to the world that are still to be made.
 #[derive(Resource, Default)]
 pub(crate) struct Errands {
     entities: HashMap<TaskId, Entity>,
-    queue: CommandQueue,
+    endings: Endings,
+    restarts: HashMap<&'static str, (usize, Restart)>,
+    pub queue: CommandQueue,
 }
 
 impl Errands {
+    pub(crate) fn register<C: Calls + Send + Sync>(&mut self) {
+        let restart: Restart = |world, id, index, args| {
+            if let Some(call) = C::from_arguments(index, args) {
+                botchart::Task::start(&AsEntity, world, id, call);
+            }
+        };
+        let names = C::signatures().into_iter().map(|signature| signature.name);
+        self.restarts.extend(names.enumerate().map(|(index, name)| (name, (index, restart))));
+    }
+
     pub(crate) fn run(world: &mut World) {
         let mut queue = std::mem::take(&mut world.resource_mut::<Errands>().queue);
         queue.apply(world);
+    }
+
+    /// Tells the bots of the tasks that the game has ended.
+    pub(crate) fn finish(world: &mut World, population: &mut Population<World>) {
+        let endings = std::mem::take(&mut *world.resource::<Errands>().endings.lock());
+        for (id, status) in endings {
+            population.finish(world, id, status);
+        }
+    }
+
+    /// Spawns the entity of a task that a saved bot was running.
+    pub(crate) fn restart(world: &mut World, task: &RunningTask) {
+        if let Some(&(index, restart)) = world.resource::<Errands>().restarts.get(&*task.name) {
+            restart(world, task.id, index, &task.args);
+        }
+    }
+}
+
+/// Fails a task that the game despawns before it has ended.
+pub(crate) fn abandon<C: Send + Sync + 'static>(
+    event: On<Remove<Task<C>>>,
+    tasks: Query<&Task<C>>,
+    errands: Res<Errands>,
+) {
+    if let Ok(task) = tasks.get(event.entity)
+        && errands.entities.get(&task.id) == Some(&event.entity)
+    {
+        errands.endings.lock().entry(task.id).or_insert(Status::Failure);
     }
 }
 
@@ -96,19 +153,22 @@ impl<C: Send + Sync + 'static> botchart::Task<World, C> for AsEntity {
     fn start(&self, world: &mut World, id: TaskId, call: C) {
         world.resource_mut::<Errands>().queue.push(move |world: &mut World| {
             let bot = entity_of(id.bot);
-            if world.get_entity(bot).is_ok() {
-                let task = Task { bot, call, status: Status::Running };
+            let errands = world.resource::<Errands>();
+            // One that began while its bot was resumed is asked for twice.
+            if world.get_entity(bot).is_ok() && !errands.entities.contains_key(&id) {
+                let task = Task { bot, call, id, endings: errands.endings.clone() };
                 let entity = world.spawn((task, TaskOf(bot))).id();
                 world.resource_mut::<Errands>().entities.insert(id, entity);
             }
         });
     }
 
-    fn tick(&self, world: &mut World, id: TaskId, _: C, _: f32) -> Status {
-        let Some(&entity) = world.resource::<Errands>().entities.get(&id) else {
-            return Status::Running;
-        };
-        world.get::<Task<C>>(entity).map_or(Status::Failure, |task| task.status)
+    fn tick(&self, _: &mut World, _: TaskId, _: C, _: f32) -> Status {
+        Status::Running
+    }
+
+    fn sleeps(&self) -> bool {
+        true
     }
 
     fn stop(&self, world: &mut World, id: TaskId, _: Status) {

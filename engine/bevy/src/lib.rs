@@ -9,16 +9,18 @@ mod calls;
 mod link;
 mod roster;
 mod signals;
+mod time;
 
 pub use app::{BotApp, BotSystems, BotchartPlugin};
 pub use asset::MachineAsset;
 pub use bots::Bots;
-pub use brain::{Brain, Target};
+pub use brain::{Brain, NextBrain, Resume, Target};
 pub use calls::{Action, Task, Tasks};
 #[cfg(feature = "link")]
 pub use link::LinkPlugin;
 pub use roster::Refused;
 pub use signals::ToBot;
+pub use time::TimeScale;
 
 /// The Rust in the manual is built as doc tests.
 #[cfg(all(doctest, feature = "link"))]

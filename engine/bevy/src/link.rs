@@ -53,10 +53,11 @@ impl Plugin for LinkPlugin {
 }
 
 fn serve(world: &mut World) {
-    Bots::scope(world, |world, Bots { groups, vocabulary, .. }| {
+    Bots::scope(world, |world, Bots { population, vocabulary, .. }| {
         world.resource_scope(|world, mut link: Mut<Link>| {
-            let crowds = &mut bots::crowds(groups);
-            link.server.serve_with(world, crowds, |_, machine| vocabulary.check(machine));
+            population.with_crowds(|crowds| {
+                link.server.serve_with(world, crowds, |_, machine| vocabulary.check(machine))
+            });
             link.hold_time(world);
         });
     });

@@ -1,13 +1,15 @@
-//! Keeps the crowds in step with the assets, and their bots with the entities.
+//! Keeps the kinds in step with the assets, and their bots with the entities.
 
 use std::collections::HashMap;
 
 use bevy_asset::{AssetId, Assets};
 use bevy_ecs::prelude::*;
-use botchart::{Crowd, Problems, Spawn};
+use botchart::{Kind, Problems, Spawn};
 
-use crate::bots::{Group, Starter};
-use crate::{Bots, Brain, MachineAsset, Target};
+use crate::bots::Starter;
+use crate::brain::in_machine;
+use crate::calls::Errands;
+use crate::{Bots, Brain, MachineAsset, NextBrain, Resume};
 
 /// A machine has errors, or does not fit the game. Its bots keep the last good one, or wait for one.
 #[derive(Message, Clone, Debug)]
@@ -23,6 +25,9 @@ pub struct Refused {
 pub(crate) struct Roster {
     waiting: Vec<Entity>,
     leaving: Vec<Entity>,
+    swapping: Vec<Entity>,
+    /// The entity whose `Brain` is being replaced because its bot has the new machine already.
+    swapped: Option<Entity>,
     /// The last version of each asset that was tried, whether or not it was taken.
     tried: HashMap<AssetId<MachineAsset>, MachineAsset>,
 }
@@ -32,17 +37,31 @@ pub(crate) fn arrive(event: On<Insert<Brain>>, mut roster: ResMut<Roster>) {
 }
 
 pub(crate) fn leave(event: On<Discard<Brain>>, mut roster: ResMut<Roster>) {
+    if roster.swapped.take_if(|entity| *entity == event.entity).is_none() {
+        roster.leaving.push(event.entity);
+    }
+}
+
+pub(crate) fn resume(event: On<Insert<Resume>>, mut roster: ResMut<Roster>) {
     roster.leaving.push(event.entity);
+    roster.waiting.push(event.entity);
+}
+
+pub(crate) fn swap(event: On<Insert<NextBrain>>, mut roster: ResMut<Roster>) {
+    roster.swapping.push(event.entity);
 }
 
 pub(crate) fn muster(world: &mut World) {
     Bots::scope(world, |world, bots| {
         world.resource_scope(|world, mut roster: Mut<Roster>| {
             roster.dismiss(world, bots);
-            for index in 0..bots.groups.len() {
-                roster.offer(world, bots, bots.groups[index].asset);
+            // Before any bot is resumed, since that brings back the ids of its tasks.
+            Errands::finish(world, &mut bots.population);
+            for index in 0..bots.assets.len() {
+                roster.offer(world, bots, bots.assets[index]);
             }
             roster.enlist(world, bots);
+            roster.swap(world, bots);
         });
     });
 }
@@ -50,21 +69,23 @@ pub(crate) fn muster(world: &mut World) {
 impl Roster {
     fn dismiss(&mut self, world: &mut World, bots: &mut Bots) {
         for entity in self.leaving.drain(..) {
-            if let Some((group, bot)) = bots.places.remove(&entity) {
-                bots.groups[group].crowd.remove(world, bot).ok();
-            }
+            // It fails only if the entity has not become a bot.
+            bots.population.remove(world, in_machine(entity)).ok();
         }
         bots.held.retain(|&entity, _| world.get::<Brain>(entity).is_some());
         let assets = world.resource::<Assets<MachineAsset>>();
         self.tried.retain(|&asset, _| assets.contains(asset));
-        let is_spent = |group: &Group| group.crowd.is_empty() && !assets.contains(group.asset);
-        while let Some(spent) = bots.groups.iter().position(is_spent) {
-            bots.groups.remove(spent);
-            bots.places.values_mut().for_each(|(group, _)| *group -= usize::from(*group > spent));
+        for index in (0..bots.assets.len()).rev() {
+            let is_unloaded =
+                !world.resource::<Assets<MachineAsset>>().contains(bots.assets[index]);
+            if is_unloaded && bots.population.crowds()[index].is_empty() {
+                bots.assets.remove(index);
+                bots.population.remove_kind(world, bots.population.kinds()[index]).ok();
+            }
         }
     }
 
-    /// Starts or reloads the crowd of an asset, if there is a version that was not yet tried.
+    /// Starts or reloads the kind of an asset, if there is a version that was not yet tried.
     fn offer(&mut self, world: &mut World, bots: &mut Bots, asset: AssetId<MachineAsset>) {
         let loaded = world.resource::<Assets<MachineAsset>>().get(asset);
         let Some(saved) = loaded.filter(|_| loaded != self.tried.get(&asset)).cloned() else {
@@ -72,17 +93,15 @@ impl Roster {
         };
         let outcome = saved.machine().map_err(Problems::clone).and_then(|machine| {
             bots.vocabulary.check(machine)?;
-            if let Some(group) = bots.groups.iter_mut().find(|group| group.asset == asset) {
-                group.crowd.reload(world, machine)?;
-                group
-                    .crowd
-                    .losses()
-                    .iter()
-                    .for_each(|loss| log::info!("`{}`: {loss}", machine.name()));
-                return Ok(());
+            if let Some(kind) = bots.kind_of(asset) {
+                return bots.population.reload(world, kind, machine);
             }
-            let crowd = Crowd::new(machine, &bots.bindings, bots.seed)?;
-            bots.groups.push(Group { asset, crowd });
+            // Two machines may have one name, so kinds go by numbers.
+            let is_free = |kind: &Kind| !bots.population.kinds().contains(kind);
+            let mut names = (0..=bots.assets.len()).rev().map(|it| Kind::new(&it.to_string()));
+            let kind = names.find(is_free).unwrap_or(Kind::new(""));
+            bots.population.add_with(kind, machine, &bots.bindings)?;
+            bots.assets.push(asset);
             Ok(())
         });
         self.tried.insert(asset, saved);
@@ -93,27 +112,78 @@ impl Roster {
     }
 
     fn enlist(&mut self, world: &mut World, bots: &mut Bots) {
-        let mut starters: HashMap<usize, Vec<Starter>> = HashMap::new();
+        let mut starters: HashMap<Kind, Vec<Starter>> = HashMap::new();
         for entity in std::mem::take(&mut self.waiting) {
-            let brain = world.get::<Brain>(entity).filter(|_| !bots.places.contains_key(&entity));
+            let brain = world.get::<Brain>(entity).filter(|_| bots.get(entity).is_none());
             let Some(asset) = brain.map(|brain| brain.0.id()) else { continue };
             self.offer(world, bots, asset);
-            let Some(group) = bots.groups.iter().position(|group| group.asset == asset) else {
+            let Some(kind) = bots.kind_of(asset) else {
                 self.waiting.push(entity);
                 continue;
             };
-            let crowd = &mut bots.groups[group].crowd;
-            let make = || bots.starters.iter().map(|make| make(crowd.machine())).collect();
-            let spawn = Spawn::new().entity(Target::from(entity).in_machine());
-            let starters = starters.entry(group).or_insert_with(make).iter();
-            let spawn = starters.fold(spawn, |spawn, starter| starter(world.entity(entity), spawn));
-            match crowd.spawn(world, &spawn) {
-                Ok(bot) => drop(bots.places.insert(entity, (group, bot))),
-                Err(error) => log::error!("{entity} cannot be a bot: {error}"),
+            if !put_in(world, bots, entity, kind)
+                && let Ok(crowd) = bots.population.crowd(kind)
+            {
+                let make = || bots.starters.iter().map(|make| make(crowd.machine())).collect();
+                let starters = starters.entry(kind).or_insert_with(make).iter();
+                let spawn = Spawn::new().entity(in_machine(entity));
+                let spawn =
+                    starters.fold(spawn, |spawn, starter| starter(world.entity(entity), spawn));
+                if let Err(error) = bots.population.spawn(world, kind, &spawn) {
+                    log::error!("{entity} cannot be a bot: {error}");
+                }
             }
+            bots.fresh.insert(entity);
             for event in bots.held.remove(&entity).unwrap_or_default() {
                 bots.send(entity, &event);
             }
         }
     }
+
+    fn swap(&mut self, world: &mut World, bots: &mut Bots) {
+        for entity in std::mem::take(&mut self.swapping) {
+            let Some(NextBrain(next)) = world.get(entity).cloned() else { continue };
+            let is_bot = bots.get(entity).is_some();
+            if is_bot {
+                self.offer(world, bots, next.id());
+                let Some(kind) = bots.kind_of(next.id()) else {
+                    self.swapping.push(entity);
+                    continue;
+                };
+                if let Err(error) = bots.population.change_kind(world, in_machine(entity), kind) {
+                    log::error!("{entity} keeps its brain: {error}");
+                    continue;
+                }
+                bots.fresh.insert(entity);
+            }
+            world.resource_mut::<Errands>().queue.push(move |world: &mut World| {
+                world.resource_mut::<Roster>().swapped = is_bot.then_some(entity);
+                if let Ok(mut bot) = world.get_entity_mut(entity)
+                    && bot.get::<NextBrain>().is_some_and(|it| it.0 == next)
+                {
+                    bot.remove::<NextBrain>().insert(Brain(next));
+                }
+                world.resource_mut::<Roster>().swapped = None;
+            });
+        }
+    }
+}
+
+/// Makes the entity's bot from its [`Resume`]. It tells whether there was one that could be used.
+fn put_in(world: &mut World, bots: &mut Bots, entity: Entity, kind: Kind) -> bool {
+    let Some(Resume(saved)) = world.get(entity).cloned() else { return false };
+    world.resource_mut::<Errands>().queue.push(move |world: &mut World| {
+        if let Ok(mut bot) = world.get_entity_mut(entity) {
+            bot.remove::<Resume>();
+        }
+    });
+    if let Err(error) = bots.population.insert_as(world, kind, &saved, in_machine(entity)) {
+        log::error!("{entity} starts afresh: {error}");
+        return false;
+    }
+    // Only the entity's own `TimeScale` counts, or else a bot that was saved stunned would stay so for ever.
+    bots.population.set_time_scale(in_machine(entity), 1.0).ok();
+    let tasks = bots.get(entity).and_then(|(crowd, bot)| crowd.tasks(bot).ok());
+    tasks.iter().flatten().for_each(|task| Errands::restart(world, task));
+    true
 }

@@ -1,12 +1,14 @@
 //! Carries components and events to the bots, and their outputs back.
 
+use std::collections::HashMap;
+
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
-use botchart::Machine;
 use botchart::typed::{Events, Fields, Vars};
+use botchart::{BotId, Kind, Machine, Population};
 
 use crate::bots::{Bots, Starter};
-use crate::brain::{Brain, Target};
+use crate::brain::{Brain, Target, in_machine};
 
 /// How many events are kept for an entity whose machine is still loading.
 const HELD_EVENTS: usize = 64;
@@ -48,25 +50,55 @@ impl<E: Send + Sync> ToBot<E> {
     }
 }
 
-/// A component's fields in the machine of each group.
-pub(crate) struct Ties<T>(Vec<(Machine, Option<Fields<T>>)>);
+/// A component's fields in the machine of each kind.
+pub(crate) struct Ties<T> {
+    /// In the order of the kinds.
+    fields: Vec<(Machine, Option<Fields<T>>)>,
+    indices: HashMap<Kind, usize>,
+}
 
 impl<T> Default for Ties<T> {
     fn default() -> Self {
-        Ties(Vec::new())
+        Ties { fields: Vec::new(), indices: HashMap::new() }
     }
 }
 
 impl<T: Vars> Ties<T> {
     /// Tells whether any machine is new.
-    fn refresh(&mut self, bots: &Bots) -> bool {
-        let machines = bots.groups.iter().map(|group| group.crowd.machine());
-        let is_stale = !machines.clone().eq(self.0.iter().map(|tie| &tie.0));
+    fn refresh(&mut self, population: &Population<World>) -> bool {
+        let machines = population.crowds().iter().map(|crowd| crowd.machine());
+        let kinds = population.kinds().iter().copied().zip(0..);
+        let is_stale = !machines.clone().eq(self.fields.iter().map(|tie| &tie.0))
+            || kinds.clone().any(|(kind, index)| self.indices.get(&kind) != Some(&index));
         if is_stale {
             let tie = |machine: &Machine| (machine.clone(), Fields::shared_with(machine).ok());
-            self.0 = machines.map(tie).collect();
+            (self.fields, self.indices) = (machines.map(tie).collect(), kinds.collect());
         }
         is_stale
+    }
+
+    /// For each kind, a list by slot of the items of its bots, which is empty if there are none.
+    fn by_slot<I>(
+        &self,
+        population: &Population<World>,
+        items: impl Iterator<Item = (Entity, I)>,
+    ) -> Vec<Vec<Option<(BotId, I)>>> {
+        let mut lists: Vec<_> = self.fields.iter().map(|_| Vec::new()).collect();
+        let mut last = None;
+        for (entity, item) in items {
+            let Some((kind, bot)) = population.find(in_machine(entity)) else { continue };
+            // Bots of one kind mostly come in a row.
+            let index = match last {
+                Some((known, index)) if known == kind => index,
+                _ => last.insert((kind, self.indices[&kind])).1,
+            };
+            let list = &mut lists[index];
+            if list.is_empty() {
+                list.resize_with(population.crowds()[index].slots(), || None);
+            }
+            list[bot.index()] = Some((bot, item));
+        }
+        lists
     }
 }
 
@@ -83,14 +115,25 @@ pub(crate) fn write<T: Component + Vars>(
     mut ties: Local<Ties<T>>,
     components: Query<(Entity, Ref<T>), With<Brain>>,
 ) {
-    let writes_all = ties.refresh(&bots);
-    for (entity, component) in &components {
-        if (writes_all || component.is_changed())
-            && let Some(&(group, bot)) = bots.places.get(&entity)
-            && let Some(fields) = &ties.0[group].1
-            && let Err(error) = fields.write(&mut bots.groups[group].crowd, bot, &component)
-        {
-            log::error!("{entity}: {error}");
+    let Bots { population, fresh, .. } = &mut *bots;
+    let writes_all = ties.refresh(population);
+    let changed = components
+        .iter()
+        .filter(|(entity, it)| writes_all || it.is_changed() || fresh.contains(entity))
+        .map(|(entity, component)| (entity, component.into_inner()));
+    for (index, list) in ties.by_slot(population, changed).iter().enumerate() {
+        let Some(&(_, any)) = list.iter().flatten().next() else { continue };
+        let Some(fields) = &ties.fields[index].1 else { continue };
+        let Ok(crowd) = population.crowd_mut(population.kinds()[index]) else { continue };
+        // A column is written for all bots or none. Its vacant slots are never read.
+        let outcome = if list.iter().flatten().count() == crowd.len() {
+            fields.write_all_from(crowd, list, |item| item.map_or(any, |it| it.1))
+        } else {
+            let written = list.iter().flatten().map(|&(bot, it)| fields.write(crowd, bot, it));
+            written.fold(Ok(()), Result::and)
+        };
+        if let Err(error) = outcome {
+            log::error!("a bot of `{}`: {error}", crowd.machine().name());
         }
     }
 }
@@ -100,16 +143,22 @@ pub(crate) fn read<T: Component<Mutability = Mutable> + Vars>(
     mut ties: Local<Ties<T>>,
     mut components: Query<(Entity, &mut T), With<Brain>>,
 ) {
-    ties.refresh(&bots);
-    for (entity, mut component) in &mut components {
-        if let Some(&(group, bot)) = bots.places.get(&entity)
-            && let Some(fields) = &ties.0[group].1
-        {
-            match fields.read(&bots.groups[group].crowd, bot, component.bypass_change_detection()) {
-                Ok(true) => component.set_changed(),
-                Ok(false) => {}
-                Err(error) => log::error!("{entity}: {error}"),
-            }
+    let population = &bots.population;
+    ties.refresh(population);
+    for (index, mut list) in ties.by_slot(population, components.iter_mut()).into_iter().enumerate()
+    {
+        let Some(fields) = ties.fields[index].1.as_ref().filter(|_| !list.is_empty()) else {
+            continue;
+        };
+        let crowd = &population.crowds()[index];
+        let outcome = fields.read_all_into(
+            crowd,
+            &mut list,
+            |item| item.as_mut().map(|it| it.1.bypass_change_detection()),
+            |item| item.iter_mut().for_each(|it| it.1.set_changed()),
+        );
+        if let Err(error) = outcome {
+            log::error!("a bot of `{}`: {error}", crowd.machine().name());
         }
     }
 }
@@ -120,7 +169,7 @@ pub(crate) fn send<E: Events + Send + Sync>(
 ) {
     for ToBot { bot, event, sender } in messages.read() {
         let event = event.to_event().sent_by(sender.in_machine());
-        if bots.places.contains_key(bot) {
+        if bots.get(*bot).is_some() {
             bots.send(*bot, &event);
         } else if let held = bots.held.entry(*bot).or_default()
             && held.len() < HELD_EVENTS

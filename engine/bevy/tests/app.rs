@@ -299,6 +299,127 @@ fn a_machine_cannot_use_files_outside_the_assets() {
     assert!(error.contains("x.json"), "{error}");
 }
 
+#[test]
+fn components_reach_the_right_bots_whether_all_have_changed_or_some() {
+    let mut game = Game::new();
+    game.save("other.json", GUARD);
+    let mut bots: Vec<_> =
+        (0..150).map(|it| game.spawn(["guard.json", "other.json"][it % 2], 50.0)).collect();
+    game.reach(bots[0], "idle");
+    game.reach(bots[1], "idle");
+    for gone in bots.extract_if(.., |bot| bot.index_u32() % 7 == 0) {
+        game.app.world_mut().despawn(gone);
+    }
+    let mute = bots.remove(20);
+    game.app.world_mut().entity_mut(mute).remove::<Report>();
+    for (round, step) in [(0, 1), (1, 5)] {
+        game.get::<Senses>(mute).set_changed();
+        let pace = |index: usize| (round * 1_000 + index) as f32;
+        for (index, &bot) in bots.iter().enumerate().step_by(step) {
+            game.get::<Senses>(bot).distance = 5.0;
+            game.get::<Tuning>(bot).pace = pace(index);
+        }
+        let changed = game.get::<Report>(bots[1]).last_changed();
+        game.app.update();
+        for (index, &bot) in bots.iter().enumerate() {
+            let is_near = index % step == 0;
+            assert_eq!(game.is_active(bot, "chase"), is_near);
+            assert_eq!(
+                game.get::<Report>(bot).speed,
+                if is_near { pace(index) } else { index as f32 }
+            );
+            game.get::<Senses>(bot).distance = 50.0;
+        }
+        assert_eq!(game.get::<Report>(bots[1]).last_changed() != changed, step == 1);
+        game.app.update();
+        assert!(game.is_active(mute, "idle"));
+    }
+}
+
+#[test]
+fn a_time_scale_slows_and_stuns_one_bot() {
+    let mut game = Game::new();
+    let [plain, slow, stunned] = [(); 3].map(|()| game.spawn("guard.json", 50.0));
+    game.app.world_mut().entity_mut(slow).insert(TimeScale(0.5));
+    game.reach(plain, "idle");
+    game.app.world_mut().entity_mut(stunned).insert(TimeScale(0.0));
+    game.app.world_mut().write_message(ToBot::new(stunned, Hurt { amount: 2 }));
+    (0..9).for_each(|_| game.app.update());
+    let age = |bot| {
+        let (crowd, bot) = game.app.world().resource::<Bots>().get(bot).unwrap();
+        crowd.time_in_state(bot, crowd.machine().state("idle").unwrap()).unwrap().unwrap()
+    };
+    assert_eq!([plain, slow, stunned].map(|bot| age(bot) * 64.0), [10.0, 5.0, 1.0]);
+    assert_eq!(game.get::<Report>(stunned).wounds, 0);
+    game.app.world_mut().entity_mut(stunned).remove::<TimeScale>();
+    game.app.update();
+    assert_eq!(game.get::<Report>(stunned).wounds, 2);
+}
+
+#[test]
+fn a_saved_bot_resumes_on_any_entity_with_its_task() {
+    let mut game = Game::new();
+    let (first, brain) = (game.spawn("guard.json", 5.0), game.brain("guard.json"));
+    game.app.world_mut().write_message(ToBot::new(first, Hurt { amount: 4 }));
+    game.reach(first, "chase");
+    game.app.world_mut().entity_mut(first).insert(TimeScale(0.0));
+    game.app.update();
+    let saved = game.app.world().resource::<Bots>().save(first).unwrap();
+    game.app.world_mut().despawn(first);
+    game.app.update();
+    assert_eq!(game.tasks(), []);
+
+    let senses = Senses { distance: 6.0, enemy: Target(None) };
+    let bot = game.app.world_mut().spawn((brain, senses, Report::default())).id();
+    // Then over a living bot, twice: its task has the same id as the one that is saved.
+    for (saved, end) in
+        [(saved.compact(), None), (saved.clone(), Some("won")), (saved, Some("won"))]
+    {
+        game.app.world_mut().entity_mut(bot).insert(Resume(saved));
+        (0..2).for_each(|_| game.app.update());
+        assert!(game.is_active(bot, "chase") && game.app.world().get::<Resume>(bot).is_none());
+        assert_eq!(
+            (game.get::<Report>(bot).wounds, game.get::<Report>(bot).first_distance),
+            (4, 5.0)
+        );
+        let [task] = game.tasks()[..] else { panic!("there should be one task") };
+        let enemy = game.enemy;
+        let mut task = game.get::<Task<Follow>>(task);
+        assert_eq!((task.bot, task.call.whom), (bot, enemy.into()));
+        if let Some(end) = end {
+            task.succeed();
+            game.app.update();
+            assert!(game.is_active(bot, end) && game.tasks().is_empty());
+        }
+    }
+}
+
+#[test]
+fn the_next_brain_keeps_the_state_and_the_task_once_it_has_loaded() {
+    let mut game = Game::new();
+    let bot = game.spawn("guard.json", 5.0);
+    game.app.world_mut().write_message(ToBot::new(bot, Hurt { amount: 4 }));
+    game.reach(bot, "chase");
+    let tasks = game.tasks();
+    game.save("hero.json", "{");
+    let Brain(hero) = game.brain("hero.json");
+    game.app.world_mut().entity_mut(bot).insert(NextBrain(hero.clone()));
+    game.refusal("hero.json");
+    assert!(game.is_active(bot, "chase"));
+
+    game.save("hero.json", GUARD.replace("won", "crowned"));
+    game.run_until(|world| world.get::<NextBrain>(bot).is_none().then_some(()));
+    game.app.update();
+    assert_eq!(game.app.world().get::<Brain>(bot).unwrap().0, hero);
+    assert_eq!((game.tasks(), game.get::<Report>(bot).wounds), (tasks.clone(), 4));
+    game.get::<Task<Follow>>(tasks[0]).succeed();
+    game.app.update();
+    assert!(game.is_active(bot, "crowned"));
+    game.app.world_mut().entity_mut(bot).remove::<Brain>();
+    game.app.update();
+    assert!(game.app.world().resource::<Bots>().get(bot).is_none());
+}
+
 #[cfg(feature = "link")]
 #[test]
 fn the_editor_attaches_and_a_breakpoint_stops_the_whole_game() {

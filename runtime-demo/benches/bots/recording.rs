@@ -78,7 +78,7 @@ impl Recording {
 
     fn step(&mut self, world: &mut World, index: usize) {
         let signals = world.step_tapped(&[]);
-        let crowd = &world.crowds()[index].crowd;
+        let crowd = world.crowds()[index].crowd;
         self.transition_rate +=
             crate::fired(crowd) as f32 / ((self.tracks.len() * TICKS) as f32 * DT);
         for track in &mut self.tracks {

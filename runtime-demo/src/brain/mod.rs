@@ -10,7 +10,7 @@ mod wiring;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use botchart::{Crowd, Spawn};
+use botchart::{Crowd, Kind, Population, Spawn};
 
 pub(crate) use doubts::doubts;
 pub(crate) use wiring::Wiring;
@@ -26,33 +26,36 @@ pub type StateCounts = BTreeMap<String, BTreeMap<String, u64>>;
 pub(crate) type Machines = BTreeMap<String, Arc<Wiring>>;
 
 /// All the bots that run one machine file.
-#[derive(Clone)]
-pub struct Brains {
+#[derive(Clone, Copy)]
+pub struct Brains<'a> {
     /// As the scenario names it.
-    pub file: String,
+    pub file: &'a str,
     /// The bots.
-    pub crowd: Crowd<Arena>,
+    pub crowd: &'a Crowd<Arena>,
     /// The world's tick when the crowd was made, from which its own count starts.
     pub first_tick: u64,
+}
+
+/// What the sandbox keeps beside one kind of the population.
+#[derive(Clone)]
+struct Breed {
+    kind: Kind,
+    file: String,
+    first_tick: u64,
     wiring: Arc<Wiring>,
     /// Bot-ticks, by state.
     time: Vec<u64>,
 }
 
-impl Brains {
-    fn new(file: &str, wiring: &Arc<Wiring>, seed: u64, first_tick: u64) -> Self {
-        Self {
-            file: file.to_owned(),
-            crowd: wiring.crowd(seed),
-            first_tick,
-            wiring: wiring.clone(),
-            time: vec![0; wiring.machine.states().len()],
-        }
-    }
-
-    fn reload(&mut self, arena: &mut Arena, wiring: &Arc<Wiring>) {
+impl Breed {
+    fn reload(
+        &mut self,
+        population: &mut Population<Arena>,
+        arena: &mut Arena,
+        wiring: &Arc<Wiring>,
+    ) {
         let (old, new) = (&self.wiring.machine, &wiring.machine);
-        if old.files().eq(new.files()) || self.crowd.reload(arena, new).is_err() {
+        if old.files().eq(new.files()) || population.reload(arena, self.kind, new).is_err() {
             return;
         }
         let time: BTreeMap<_, _> = old
@@ -74,17 +77,50 @@ impl Brains {
 /// The bots of a match.
 #[derive(Clone)]
 pub(crate) struct Minds {
-    pub(crate) crowds: Vec<Brains>,
+    population: Population<Arena>,
+    /// In the order of its kinds.
+    breeds: Vec<Breed>,
     pub(crate) watched: Option<CharacterId>,
     pub(crate) observed: bool,
-    seed: u64,
 }
 
 impl Minds {
     pub(crate) fn new(machines: &Machines, seed: u64) -> Self {
-        let crowds =
-            machines.iter().map(|(file, wiring)| Brains::new(file, wiring, seed, 0)).collect();
-        Self { crowds, watched: None, observed: false, seed }
+        let population = Population::new(&calls::bindings(), seed);
+        let mut minds = Self { population, breeds: Vec::new(), watched: None, observed: false };
+        machines.iter().for_each(|(file, wiring)| minds.add(file, wiring, 0));
+        minds
+    }
+
+    pub(crate) fn crowds(&self) -> impl Iterator<Item = Brains<'_>> {
+        self.breeds.iter().zip(self.population.crowds()).map(|(breed, crowd)| Brains {
+            file: &breed.file,
+            crowd,
+            first_tick: breed.first_tick,
+        })
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.population.bytes()
+    }
+
+    /// Loading has checked the bindings.
+    fn add(&mut self, file: &str, wiring: &Arc<Wiring>, first_tick: u64) {
+        if let Ok(kind) = self.population.add(file, &wiring.machine) {
+            let (file, time) = (file.to_owned(), vec![0; wiring.machine.states().len()]);
+            self.breeds.push(Breed { kind, file, first_tick, wiring: wiring.clone(), time });
+        }
+    }
+
+    fn read_outputs(&self, arena: &mut Arena, index: usize) {
+        if let Some(Mind { crowd, bot }) = arena.characters[index].mind {
+            self.breeds[crowd].wiring.read_outputs(
+                &self.population.crowds()[crowd],
+                bot,
+                arena,
+                index,
+            );
+        }
     }
 
     /// Removes the bots of those who have gone, and gives one to each of the living who lacks it.
@@ -100,74 +136,65 @@ impl Minds {
 
     fn remove_retired(&mut self, arena: &mut Arena) {
         for Mind { crowd, bot } in std::mem::take(&mut arena.retired) {
-            self.crowds[crowd].crowd.remove(arena, bot).ok();
+            if let Ok(entity) = self.population.crowds()[crowd].entity(bot) {
+                self.population.remove(arena, entity).ok();
+            }
         }
     }
 
     fn spawn(&mut self, arena: &mut Arena, index: usize) {
         let me = &arena.characters[index];
-        let Some(crowd) = self.crowds.iter().position(|brains| brains.file == arena.machine_of(me))
+        let Some(crowd) = self.breeds.iter().position(|breed| breed.file == arena.machine_of(me))
         else {
             return;
         };
-        let brains = &mut self.crowds[crowd];
-        let inputs = brains.wiring.inputs.iter().map(|(var, read)| (*var, read(arena, me)));
+        let Breed { kind, wiring, .. } = &self.breeds[crowd];
+        let inputs = wiring.inputs.iter().map(|(var, read)| (*var, read(arena, me)));
         // A room's difficulty may lack some of its seat's params.
         let params = arena
             .spawn_of(me)
             .params
             .iter()
-            .filter_map(|(name, json)| brains.wiring.param(name, json).ok());
+            .filter_map(|(name, json)| wiring.param(name, json).ok());
         let values = inputs.chain(params);
         let spawn = values
             .fold(Spawn::new().entity(me.id.entity()).seed(arena.tick), |spawn, (var, value)| {
                 spawn.set(var, value)
             });
-        let Ok(bot) = brains.crowd.spawn(arena, &spawn) else { return };
+        let entity = self.population.spawn(arena, *kind, &spawn).ok();
+        let Some((_, bot)) = entity.and_then(|entity| self.population.find(entity)) else { return };
         arena.characters[index].mind = Some(Mind { crowd, bot });
-        brains.wiring.read_outputs(&brains.crowd, bot, arena, index);
+        self.read_outputs(arena, index);
     }
 
     pub(crate) fn instrument(&mut self, arena: &Arena) {
         let watched = self.watched.and_then(|id| arena.character(id)?.mind);
-        for (index, brains) in self.crowds.iter_mut().enumerate() {
-            brains.crowd.watch(watched.filter(|mind| mind.crowd == index).map(|mind| mind.bot));
-            brains.crowd.observe(self.observed);
+        for (index, breed) in self.breeds.iter().enumerate() {
+            if let Ok(crowd) = self.population.crowd_mut(breed.kind) {
+                crowd.watch(watched.filter(|mind| mind.crowd == index).map(|mind| mind.bot));
+            }
         }
+        self.population.observe(self.observed);
     }
 
     pub(crate) fn think(&mut self, arena: &mut Arena) {
         self.retire_the_dead(arena);
         self.tell(arena);
         arena.characters.iter_mut().for_each(|me| me.pilot.let_go());
-        for Brains { crowd, time, .. } in &mut self.crowds {
-            crowd.tick(arena, DT);
+        self.population.tick(arena, DT);
+        for (Breed { time, .. }, crowd) in self.breeds.iter_mut().zip(self.population.crowds()) {
             for leaf in crowd.machine().states().iter().filter(|state| state.is_leaf) {
                 time[leaf.id.index()] += crowd.count(leaf.id) as u64;
             }
         }
-        if self.crowds.len() > 1 {
-            botchart::exchange(
-                &mut self.crowds.iter_mut().map(|brains| &mut brains.crowd).collect::<Vec<_>>(),
-            );
-        }
-        for index in 0..arena.characters.len() {
-            if let Some(Mind { crowd, bot }) = arena.characters[index].mind {
-                self.crowds[crowd].wiring.read_outputs(
-                    &self.crowds[crowd].crowd,
-                    bot,
-                    arena,
-                    index,
-                );
-            }
-        }
+        (0..arena.characters.len()).for_each(|index| self.read_outputs(arena, index));
     }
 
     /// The dead get one tick on which they learn of it and their tasks fail, and then one think in each active state.
     fn retire_the_dead(&mut self, arena: &mut Arena) {
         for me in &mut arena.characters {
             let Some((died, mind)) = me.died.zip(me.mind) else { continue };
-            let crowd = &self.crowds[mind.crowd].crowd;
+            let crowd = &self.population.crowds()[mind.crowd];
             let think = crowd.think_interval(mind.bot).unwrap_or(0.0);
             let ticks = ((think * f64::from(TICK_RATE)).ceil() as u64).max(1);
             if arena.tick > (died + 1).saturating_add(ticks) {
@@ -181,7 +208,8 @@ impl Minds {
     fn tell(&mut self, arena: &mut Arena) {
         for me in &arena.characters {
             let Some(Mind { crowd, bot }) = me.mind else { continue };
-            let Brains { crowd, wiring, .. } = &mut self.crowds[crowd];
+            let Breed { kind, wiring, .. } = &self.breeds[crowd];
+            let Ok(crowd) = self.population.crowd_mut(*kind) else { continue };
             for (var, read) in &wiring.inputs {
                 crowd.set(bot, *var, read(arena, me)).ok();
             }
@@ -190,7 +218,7 @@ impl Minds {
             let Some(Mind { crowd, bot }) = arena.character(id).and_then(|me| me.mind) else {
                 continue;
             };
-            let crowd = &mut self.crowds[crowd].crowd;
+            let Ok(crowd) = self.population.crowd_mut(self.breeds[crowd].kind) else { continue };
             if let Some(event) = notice.event_for(crowd.machine()) {
                 crowd.send(bot, &event).ok();
                 arena.tap.note(id, || Signal::Event(Box::new(event)));
@@ -209,38 +237,38 @@ impl Minds {
         let new = arena.spec.clone();
         for index in 0..arena.characters.len() {
             let me = &arena.characters[index];
-            if me.mind.is_some_and(|mind| self.crowds[mind.crowd].file != arena.machine_of(me)) {
+            if me.mind.is_some_and(|mind| self.breeds[mind.crowd].file != arena.machine_of(me)) {
                 arena.retired.extend(arena.characters[index].mind.take());
             }
         }
         self.remove_retired(arena);
         for (file, wiring) in machines {
-            match self.crowds.iter_mut().find(|brains| brains.file == *file) {
-                Some(brains) => brains.reload(arena, wiring),
-                None => self.crowds.push(Brains::new(file, wiring, self.seed, arena.tick)),
+            match self.breeds.iter_mut().find(|breed| breed.file == *file) {
+                Some(breed) => breed.reload(&mut self.population, arena, wiring),
+                None => self.add(file, wiring, arena.tick),
             }
         }
         for index in 0..arena.characters.len() {
             let me = &mut arena.characters[index];
             me.forget_settings();
             let Some(mind) = me.mind else { continue };
-            let (brains, bot, spawn) = (&mut self.crowds[mind.crowd], mind.bot, me.identity.spawn);
+            let (wiring, spawn) = (&self.breeds[mind.crowd].wiring, me.identity.spawn);
             if let Some(predecessor) =
                 successors.iter().position(|&successor| successor == Some(spawn))
             {
                 let (was, is) = (&old.spawns[predecessor].params, &new.spawns[spawn].params);
-                for (var, value) in brains.wiring.changed_params(was, is) {
-                    brains.crowd.set(bot, var, value).ok();
+                for (var, value) in wiring.changed_params(was, is) {
+                    self.population.set(me.id.entity(), var, value).ok();
                 }
             }
-            brains.wiring.read_outputs(&brains.crowd, bot, arena, index);
+            self.read_outputs(arena, index);
         }
         self.instrument(arena);
     }
 
     pub(crate) fn state_counts(&self) -> StateCounts {
         let mut counts = StateCounts::new();
-        for Brains { crowd, time, .. } in &self.crowds {
+        for (Breed { time, .. }, crowd) in self.breeds.iter().zip(self.population.crowds()) {
             let paths = counts.entry(crowd.machine().name().to_owned()).or_default();
             for leaf in crowd.machine().states().iter().filter(|state| state.is_leaf) {
                 *paths.entry(leaf.path.clone()).or_default() += time[leaf.id.index()];

@@ -52,10 +52,6 @@ impl Wiring {
         Some(wiring)
     }
 
-    pub(super) fn crowd(&self, seed: u64) -> Crowd<Arena> {
-        Crowd::new(&self.machine, &bindings(), seed).expect("loading has checked the bindings")
-    }
-
     fn wire_input(&mut self, variable: &Variable) -> Result<(), Problem> {
         let name = &variable.name;
         match INPUTS.iter().find(|input| input.0 == name) {

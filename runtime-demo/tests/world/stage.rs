@@ -90,7 +90,7 @@ pub(crate) fn body(world: &World, id: u32) -> &Character {
     world.character(CharacterId(id)).unwrap()
 }
 
-pub(crate) fn bot(world: &World, id: u32) -> (&Brains, BotId) {
+pub(crate) fn bot(world: &World, id: u32) -> (Brains<'_>, BotId) {
     world.bot_of(CharacterId(id)).unwrap()
 }
 

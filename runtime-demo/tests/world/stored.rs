@@ -12,7 +12,7 @@ fn the_scenario_of_format_1_opens_and_plays() {
     let scenario = load(&Folders::new(stored, None).unwrap());
     assert_eq!(scenario.spec().weapon("sling").map(|sling| sling.pellets), Some(2));
     let sniffs = |world: &World| {
-        let mut crowds = world.crowds().iter().map(|brains| &brains.crowd);
+        let mut crowds = world.crowds().into_iter().map(|brains| brains.crowd);
         crowds.any(|crowd| crowd.count(crowd.machine().state("sniff").unwrap()) > 0)
     };
     assert!(World::new(&scenario, 1).play_until(5, sniffs));

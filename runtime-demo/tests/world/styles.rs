@@ -52,7 +52,7 @@ fn all_seven_meter_changes_happen() {
         world.observe(true);
         world.play_until(90, |world| {
             let crowd =
-                &world.crowds().iter().find(|brains| brains.file == "flyer.json").unwrap().crowd;
+                world.crowds().iter().find(|brains| brains.file == "flyer.json").unwrap().crowd;
             let name =
                 |state: botchart::StateId| crowd.machine().states()[state.index()].name.as_str();
             for change in crowd.changes() {

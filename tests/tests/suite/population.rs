@@ -145,6 +145,9 @@ fn bots_behave_alike_in_one_kind_and_in_many() {
             all.push(many.spawn(KINDS[dice.below(3)]));
             one.spawn("all");
         }
+        // Other kinds learn of these bots only in an exchange.
+        one.tick();
+        many.tick();
         for _ in 0..60 {
             for _ in 0..6 {
                 let (bot, other) = (all[dice.below(9)], all[dice.below(9)]);

@@ -103,6 +103,11 @@ impl<G> Crowd<G> {
         self.bots.roster.len
     }
 
+    /// How many [slots](BotId::index) it has, the vacant ones included. A list by slot of this length reaches every bot.
+    pub fn slots(&self) -> usize {
+        self.bots.roster.slots
+    }
+
     /// Whether it has no bots.
     pub fn is_empty(&self) -> bool {
         self.len() == 0

@@ -32,7 +32,8 @@ impl<G> Population<G> {
 
     /// Adds a bot, as [`Crowd::spawn`] does, and returns its entity.
     ///
-    /// If `spawn` names none, the bot gets one from 2^48 up that this population has not given out before.
+    /// If `spawn` names none, the bot gets one from 2^48 up that this population has not given out before. Bots of other
+    /// kinds see it once the next tick has ended.
     pub fn spawn(
         &mut self,
         game: &mut G,

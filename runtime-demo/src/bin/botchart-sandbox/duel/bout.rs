@@ -193,7 +193,7 @@ impl Counts {
 fn count(world: &World, counts: &mut BTreeMap<(usize, usize), Counts>) {
     for character in world.characters().iter().filter(|character| character.team < 2) {
         let Some(mind) = character.mind else { continue };
-        let crowd = &world.crowds()[mind.crowd].crowd;
+        let crowd = world.crowds()[mind.crowd].crowd;
         let empty = || Counts { all: 0, by_state: vec![0; crowd.machine().states().len()] };
         let counts = counts.entry((character.team, mind.crowd)).or_insert_with(empty);
         counts.all += 1;

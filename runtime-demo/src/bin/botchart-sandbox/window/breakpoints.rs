@@ -39,14 +39,14 @@ impl Breakpoints {
         world: &World,
         folder_of: impl Fn(&str) -> PathBuf,
     ) {
-        let machines = world.crowds().iter().map(|brains| brains.crowd.machine());
+        let machines = world.crowds().into_iter().map(|brains| brains.crowd.machine());
         let changed = self.asked != asked || !machines.clone().eq(&self.machines);
         if changed {
             (self.asked, self.machines) = (asked.to_vec(), machines.cloned().collect());
             self.traps.clear();
             for (crowd, (brains, machine)) in world.crowds().iter().zip(&self.machines).enumerate()
             {
-                let folder = folder_of(&brains.file);
+                let folder = folder_of(brains.file);
                 for (breakpoint, asked) in
                     asked.iter().enumerate().filter(|(_, asked)| asked.applies_to(machine, &folder))
                 {

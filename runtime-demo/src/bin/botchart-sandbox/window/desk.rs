@@ -49,15 +49,15 @@ impl Desk {
         let Some(mind) = game.session.watched().and_then(|id| world.character(id)?.mind) else {
             return;
         };
-        let brains = &world.crowds()[mind.crowd];
+        let brains = world.crowds()[mind.crowd];
         if self.file != brains.file
             || self.live.as_ref().is_none_or(|(crowd, _)| *crowd != mind.crowd)
         {
             let mut live = Live::new(brains.crowd.machine());
-            live.folder = folder_of(game, &brains.file);
+            live.folder = folder_of(game, brains.file);
             (self.live, self.counted) = (Some((mind.crowd, live)), 0);
-            self.file.clone_from(&brains.file);
-            self.to_open = game.reloader.folders.path_of(&brains.file);
+            brains.file.clone_into(&mut self.file);
+            self.to_open = game.reloader.folders.path_of(brains.file);
         }
     }
 
@@ -69,10 +69,10 @@ impl Desk {
     /// Takes in a step that has just been played.
     pub(super) fn record(&mut self, world: &World) {
         let Some((crowd, live)) = &mut self.live else { return };
-        let Some(brains) = world.crowds().get(*crowd) else { return };
+        let Some(brains) = world.crowds().get(*crowd).copied() else { return };
         if world.tick() > self.counted || live.machine != *brains.crowd.machine() {
             self.counted = world.tick();
-            live.record(&brains.crowd);
+            live.record(brains.crowd);
         } else {
             live.show(brains.crowd.trace());
         }
@@ -108,7 +108,7 @@ impl Desk {
     /// The chart as of the tick that is shown, which may have been reached by scrubbing.
     pub(super) fn live_at(&mut self, world: &World, watched: Option<CharacterId>) -> Option<Live> {
         let (crowd, live) = self.live.as_mut()?;
-        let Brains { crowd, first_tick, .. } = world.crowds().get(*crowd)?;
+        let Brains { crowd, first_tick, .. } = *world.crowds().get(*crowd)?;
         live.first_tick = *first_tick;
         live.bot = watched.and_then(|id| Some(world.character(id)?.name.to_string()));
         live.show(watched.and_then(|id| world.trace(id)));
