@@ -43,8 +43,7 @@ fn after_the_wait_bots_fill_the_empty_seats() {
             heroes.len() == 7 && !heroes.contains("trooper") && !heroes.contains("veteran"),
             "{heroes:?}"
         );
-        let machines: BTreeSet<_> =
-            all[1..].iter().map(|me| &bot(&world, me.id.0).0.file).collect();
+        let machines: BTreeSet<_> = all[1..].iter().map(|me| bot(&world, me.id.0).0.file).collect();
         assert_eq!(
             Vec::from_iter(machines),
             ["soldier-easy.json", "soldier-hard.json", "soldier.json"]

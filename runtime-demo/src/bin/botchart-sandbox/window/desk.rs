@@ -109,7 +109,7 @@ impl Desk {
     pub(super) fn live_at(&mut self, world: &World, watched: Option<CharacterId>) -> Option<Live> {
         let (crowd, live) = self.live.as_mut()?;
         let Brains { crowd, first_tick, .. } = *world.crowds().get(*crowd)?;
-        live.first_tick = *first_tick;
+        live.first_tick = first_tick;
         live.bot = watched.and_then(|id| Some(world.character(id)?.name.to_string()));
         live.show(watched.and_then(|id| world.trace(id)));
         if live.machine == *crowd.machine() {
