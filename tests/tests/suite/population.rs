@@ -319,6 +319,25 @@ fn a_bot_changes_its_kind_and_keeps_its_task_its_mail_and_its_friends() {
 }
 
 #[test]
+fn a_bot_that_changes_its_kind_on_request_gets_each_message_once() {
+    for sender in KINDS {
+        let mut farm = Farm::of(&KINDS);
+        let (mover, talker) = (farm.spawn("wolf"), farm.spawn(sender));
+        farm.set(mover, "team", Text::new("red"));
+        farm.set(talker, "foes", Text::new("red"));
+        farm.world.requests.change_kind(mover, "dog");
+        farm.tell(talker, "talk").tick().tick().tick();
+        assert_eq!((farm.kind_of(mover), farm.get(mover, "heard")), (Some("dog"), 1), "{sender}");
+
+        farm.set(talker, "foes", Text::new("blue"));
+        farm.set(talker, "friend", mover);
+        farm.world.requests.change_kind(mover, "sheep");
+        farm.tell(talker, "talk").tick().tick().tick();
+        assert_eq!(farm.get(mover, "heard"), 31 + 2, "{sender}");
+    }
+}
+
+#[test]
 fn a_bot_is_paused_taken_out_and_put_in() {
     let mut farm = Farm::of(&KINDS);
     let wolf = farm.spawn("wolf");

@@ -120,6 +120,11 @@ impl Post {
         }
     }
 
+    /// Drops these of the messages that it has received.
+    pub(super) fn discard(&mut self, is_unwanted: impl Fn(&Message) -> bool) {
+        self.inbox.retain(|it| !is_unwanted(&it.1));
+    }
+
     /// Replaces each letter by what `change` makes of it, if anything.
     pub(super) fn filter_map(&mut self, mut change: impl FnMut(&Letter) -> Option<Letter>) {
         self.fetch_broadcasts();

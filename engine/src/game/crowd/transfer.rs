@@ -81,7 +81,9 @@ impl<G> Crowd<G> {
         to: &mut Crowd<G>,
     ) -> Result<BotId, Error> {
         let (slot, entity) = (bot.index(), self.entity(bot)?);
-        let alone = self.bots.alone(slot)?;
+        let mut alone = self.bots.alone(slot)?;
+        // What still waits for an exchange reaches it that way.
+        alone.post.discard(|message| self.bots.post.outbox.iter().any(|it| it.1 == *message));
         let old = (!self.machine().runs_like(to.machine())).then_some(&*self.bound);
         let moved = to.bots.insert(game, alone, entity, old, &to.bound)?;
         if self.machine().program().reads_peers {
