@@ -66,7 +66,7 @@ fn a_changed_scenario_restarts_only_the_spawns_that_changed() {
     let ids: Vec<_> = world.characters().iter().map(|me| (me.id.0, me.team)).collect();
     assert_eq!(ids, [(0, 2), (2, 1), (3, 1), (4, 1)]);
     assert!(body(&world, 0).position.distance(walked_to) < 0.05);
-    assert_eq!((&*bot(&world, 0).0.file, world.level().cover().len()), ("grunt.json", 1));
+    assert_eq!((bot(&world, 0).0.file, world.level().cover().len()), ("grunt.json", 1));
     assert_eq!(world.crowds().iter().map(|brains| brains.crowd.len()).sum::<usize>(), 4);
     world.play(2, |_| ());
 }
