@@ -57,7 +57,7 @@ typedef struct BotchartNamed {
 
 // A bot of a crowd.
 typedef struct BotchartBot {
-  // It stays the same through reloads and snapshots.
+  // It stays the same through reloads and snapshots. A double cannot hold it.
   uint64_t id;
 } BotchartBot;
 
@@ -192,7 +192,7 @@ typedef struct BotchartVariable {
 extern "C" {
 #endif // __cplusplus
 
-// Adds a bot, with some of its inputs and params set. With `BOTCHART_NOBODY` its entity is its own id.
+// Adds a bot, with some of its inputs and params set. With `BOTCHART_NOBODY` it gets an entity that no other bot of this crowd has.
 BotchartCode botchart_spawn(struct BotchartCrowd crowd,
                             uint64_t entity,
                             const struct BotchartNamed *values,

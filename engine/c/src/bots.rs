@@ -16,11 +16,11 @@ use crate::value::{BOTCHART_NOBODY, BotchartNamed, fold_named};
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct BotchartBot {
-    /// It stays the same through reloads and snapshots.
+    /// It stays the same through reloads and snapshots. A double cannot hold it.
     pub id: u64,
 }
 
-/// Adds a bot, with some of its inputs and params set. With `BOTCHART_NOBODY` its entity is its own id.
+/// Adds a bot, with some of its inputs and params set. With `BOTCHART_NOBODY` it gets an entity that no other bot of this crowd has.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_spawn(
     crowd: BotchartCrowd,

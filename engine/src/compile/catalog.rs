@@ -9,7 +9,7 @@ use crate::{Origin, StateKind, StateRole};
 
 /// A state, by its `uid` or else its path. It outlives the reloads that keep either.
 ///
-/// A tree's node has neither, so its handle lasts while the node and all below it say the same.
+/// A tree's node has neither, so its handle lasts while the node and all below it say the same. If the tree has an equal node, that goes for its parent too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateId(Handle);
 
@@ -212,8 +212,14 @@ fn state_keys(chart: &Chart, taken: &mut Keys) -> Vec<u64> {
             };
             keys[state.id.index()] = taken.add(key, state.id.0);
         }
-        for (node, digest) in chart.branch_digests(state.id) {
-            keys[node.index()] = taken.add(mix(keys[state.id.index()], digest), node.0);
+        let (digests, mut counts) =
+            (chart.branch_digests(state.id), NumberMap::<u64, u32>::default());
+        digests.iter().for_each(|node| *counts.entry(node.1).or_default() += 1);
+        for (node, digest) in digests {
+            // Equal nodes are told apart by their parents, so that a new one never takes the handle of another.
+            let parent = chart.state(node).parent.filter(|_| counts[&digest] > 1);
+            keys[node.index()] =
+                taken.add(mix(keys[parent.unwrap_or(state.id).index()], digest), node.0);
         }
     }
     keys

@@ -5,7 +5,7 @@
 
 use super::{Column, Columns, Plane};
 use crate::Text;
-use crate::compile::chart::{EventId, Shape, StateIndex, TransitionIndex};
+use crate::compile::chart::{Binary, EventId, Shape, StateIndex, TransitionIndex, Unary};
 
 #[derive(Debug)]
 pub(crate) struct Code {
@@ -119,24 +119,11 @@ pub(crate) enum Operation {
     Subtract,
     Multiply,
     Divide,
-    Remainder,
     Min,
     Max,
-    Pow,
-    Atan2,
-    Negate,
-    Abs,
-    Sign,
-    Sqrt,
-    Exp,
-    Ln,
-    Sin,
-    Cos,
-    Tan,
-    Floor,
-    Ceil,
-    Round,
-    ToFloat,
+    /// The functions of floats that have no vector kernel.
+    Unary(Unary),
+    Binary(Binary),
     IntAdd,
     IntSubtract,
     IntMultiply,

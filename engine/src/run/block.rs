@@ -8,7 +8,7 @@ use crate::compile::chart::{Chart, Raw, Shape, StateIndex};
 use crate::program::{Column, Columns, PAUSED, Plane, Program, Site, UNSETTLED, plane_of};
 use crate::{RunningTask, TaskId, Value, Who};
 
-/// The lanes that a block grows through. Only those from 64 on can be run by masks.
+/// The lanes that a block grows through. All but the first can be run by masks.
 pub(crate) const SIZES: [usize; 12] = [1, 2, 4, 8, 16, 64, 128, 256, 512, 1024, 2048, BLOCK];
 /// The words of a mask that are handled together.
 pub(super) const LINE: usize = 4;
@@ -52,7 +52,7 @@ impl Block {
     pub(crate) fn new(columns: Columns, first_slot: usize, lanes: usize) -> Block {
         let mut block = Block {
             lanes,
-            width: if lanes < 64 { 1 } else { (lanes / 64).max(LINE) },
+            width: lanes.div_ceil(64),
             // Columns that lie whole pages apart would compete for the same places in the cache.
             stride: if lanes < 1024 { lanes } else { lanes + 16 },
             first_slot,
@@ -73,8 +73,10 @@ impl Block {
     pub(crate) fn reserve(&mut self, columns: Columns) {
         self.columns = self.columns.max(columns);
         self.planes.lengthen(columns.planes as usize * self.width);
-        self.words.lengthen(columns.words as usize * self.stride);
-        self.wides.lengthen(columns.wides as usize * self.stride);
+        // Kernels take 64 lanes at a time, also from the last of some shorter columns.
+        let padding = if (2..64).contains(&self.lanes) { 64 } else { 0 };
+        self.words.lengthen(columns.words as usize * self.stride + padding);
+        self.wides.lengthen(columns.wides as usize * self.stride + padding);
     }
 
     /// Makes room for `lanes` bots.
@@ -183,27 +185,10 @@ impl Block {
         self.plane(plane_of(StateIndex::ROOT))
     }
 
-    /// The same, if the block is too small for masks, so that each plane is one word.
+    /// The same, if the block is so small that loops over its bots are not worth unrolling. Each plane is then one word.
     #[inline(always)]
     pub(crate) fn few(&self) -> Option<u64> {
-        (self.width == 1).then(|| self.planes[plane_of(StateIndex::ROOT).0 as usize])
-    }
-
-    /// This and the next are for such a block.
-    #[inline(always)]
-    pub(crate) fn get_of_few(&self, column: Column, lane: usize) -> Raw {
-        match column.shape {
-            Shape::Bool => Raw::word((self.planes[column.index as usize] >> lane & 1) as u32),
-            _ => self.get(column, lane),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn put_of_few(&mut self, column: Column, lane: usize, raw: Raw) {
-        match column.shape {
-            Shape::Bool => set_bit(&mut self.planes[column.index as usize], lane, raw.0[0] != 0),
-            _ => self.put(column, lane, raw),
-        }
+        (self.lanes <= 16).then(|| self.planes[plane_of(StateIndex::ROOT).0 as usize])
     }
 
     #[inline(always)]

@@ -11,7 +11,7 @@ use crate::Entity;
 use crate::base::limits;
 
 /// A bot of one [`Crowd`](crate::Crowd), and of its clones and its restored snapshots. It outlives reloads, and is never given to another
-/// bot of that crowd.
+/// bot of that crowd. A restore goes back in time, so drop the handles that you got after its snapshot.
 ///
 /// A crowd of another machine refuses it. Two crowds that were made for the same machine cannot tell their handles apart.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -71,7 +71,7 @@ impl BotId {
         self.slot as usize % limits::BOTS
     }
 
-    /// The handle as one number.
+    /// The handle as one number. It needs all 64 bits, so a double cannot hold it.
     #[inline]
     pub fn to_bits(self) -> u64 {
         u64::from(self.generation) << 32 | u64::from(self.slot)

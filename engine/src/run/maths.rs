@@ -1,7 +1,7 @@
 //! The arithmetic of expressions, on the bits of one value. Both executors use these, so they agree.
 
 use crate::base::{clock, digest};
-use crate::compile::chart::{Raw, Shape};
+use crate::compile::chart::{Binary, Raw, Shape, Unary};
 use crate::program::Operation;
 
 /// Periods of a meter that one tick draws a pace for. A longer tick spends the rest at the mean pace.
@@ -16,26 +16,11 @@ pub(super) fn apply(operation: Operation, a: u32, b: u32) -> u32 {
         Operation::Subtract => float(x - y),
         Operation::Multiply => float(x * y),
         Operation::Divide => float(x / y),
-        Operation::Remainder => float(libm::fmodf(x, y)),
         // The standard `min` and `max` leave open which of two zeros they return.
         Operation::Min => float(if y < x || x.is_nan() { y } else { x }),
         Operation::Max => float(if y > x || x.is_nan() { y } else { x }),
-        Operation::Pow => float(libm::powf(x, y)),
-        Operation::Atan2 => float(libm::atan2f(x, y)),
-        Operation::Negate => float(-x),
-        Operation::Abs => float(x.abs()),
-        Operation::Sign => float(f32::from(i8::from(x > 0.0) - i8::from(x < 0.0))),
-        // IEEE 754 fixes every bit of a square root.
-        Operation::Sqrt => float(x.sqrt()),
-        Operation::Exp => float(libm::expf(x)),
-        Operation::Ln => float(libm::logf(x)),
-        Operation::Sin => float(libm::sinf(x)),
-        Operation::Cos => float(libm::cosf(x)),
-        Operation::Tan => float(libm::tanf(x)),
-        Operation::Floor => int(libm::floorf(x) as i32),
-        Operation::Ceil => int(libm::ceilf(x) as i32),
-        Operation::Round => int(libm::roundf(x) as i32),
-        Operation::ToFloat => float(m as f32),
+        Operation::Unary(function) => unary(function, a),
+        Operation::Binary(function) => float(binary(function, x, y)),
         Operation::IntAdd => int(m.saturating_add(n)),
         Operation::IntSubtract => int(m.saturating_sub(n)),
         Operation::IntMultiply => int(m.saturating_mul(n)),
@@ -44,6 +29,42 @@ pub(super) fn apply(operation: Operation, a: u32, b: u32) -> u32 {
         Operation::IntMax => int(m.max(n)),
         Operation::IntAbs => int(m.saturating_abs()),
         Operation::IntSign => int(m.signum()),
+    }
+}
+
+#[inline]
+fn unary(function: Unary, a: u32) -> u32 {
+    let (x, float, int) = (f32::from_bits(a), f32::to_bits, i32::cast_unsigned);
+    match function {
+        Unary::Negate => float(-x),
+        Unary::Abs => float(x.abs()),
+        Unary::Sign => float(f32::from(i8::from(x > 0.0) - i8::from(x < 0.0))),
+        // IEEE 754 fixes every bit of a square root.
+        Unary::Sqrt => float(x.sqrt()),
+        Unary::Exp => float(libm::expf(x)),
+        Unary::Ln => float(libm::logf(x)),
+        Unary::Sin => float(libm::sinf(x)),
+        Unary::Cos => float(libm::cosf(x)),
+        Unary::Tan => float(libm::tanf(x)),
+        Unary::Floor => int(libm::floorf(x) as i32),
+        Unary::Ceil => int(libm::ceilf(x) as i32),
+        Unary::Round => int(libm::roundf(x) as i32),
+        Unary::ToFloat => float(a as i32 as f32),
+        Unary::Length | Unary::Normalize | Unary::X | Unary::Y | Unary::Z => {
+            unreachable!("{function:?} is compiled to other operations")
+        }
+    }
+}
+
+fn binary(function: Binary, x: f32, y: f32) -> f32 {
+    use Binary::*;
+    match function {
+        Remainder => libm::fmodf(x, y),
+        Pow => libm::powf(x, y),
+        Atan2 => libm::atan2f(x, y),
+        Add | Subtract | Multiply | Divide | Min | Max | Distance | Dot | Cross => {
+            unreachable!("{function:?} is compiled to other operations")
+        }
     }
 }
 

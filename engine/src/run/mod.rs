@@ -15,6 +15,7 @@ mod queues;
 #[cfg(feature = "debug")]
 mod record;
 mod scalar;
+mod span;
 mod vector;
 
 use aligned::Aligned;
@@ -110,7 +111,7 @@ impl Executor {
 
     /// The fewest lanes that a block must have for it.
     pub(crate) fn least_lanes(self) -> usize {
-        if matches!(self, Executor::Masks | Executor::PortableMasks) { 64 } else { 1 }
+        if matches!(self, Executor::Masks | Executor::PortableMasks) { 2 } else { 1 }
     }
 
     /// Up to how many bots of `block` go through a routine one by one.
@@ -166,13 +167,16 @@ impl<'a> Context<'a> {
         if !block.mail.delayed.is_empty() {
             mail::release_delayed(block, self.moment);
         }
-        if block.lanes < 64 && self.moment.watched.is_none() {
+        if block.width == 1 && self.moment.watched.is_none() {
             let Routines { catch_up, tick, .. } = self.program.routines;
             let awake =
                 |block: &Block| block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
-            self.run_word(block, catch_up, 0, awake(block) & self.behind(block, 0));
-            self.run_word(block, tick, 0, awake(block));
-            block.scratch.was_masked = false;
+            let behind = awake(block) & self.behind(block, 0);
+            if behind != 0 {
+                self.run_either_way(block, catch_up, &[behind], self.few(block, false));
+            }
+            block.scratch.was_masked =
+                self.run_either_way(block, tick, &[awake(block)], self.few(block, true));
         } else {
             self.tick_many(block);
         }
@@ -200,7 +204,7 @@ impl<'a> Context<'a> {
     /// Goes by masks for more than `few` lanes, and tells whether it did.
     #[inline(always)]
     fn run_either_way(&self, block: &mut Block, routine: Label, lanes: &[u64], few: usize) -> bool {
-        let is_masked = block.lanes >= 64 && mask::is_more_than(lanes, few);
+        let is_masked = block.lanes > 1 && mask::is_more_than(lanes, few);
         if is_masked {
             vector::run(self, block, routine, lanes);
         } else {
@@ -225,7 +229,7 @@ impl<'a> Context<'a> {
     fn tick_many(&self, block: &mut Block) {
         let Routines { catch_up, tick, .. } = self.program.routines;
         let watched = self.moment.watched.and_then(|slot| block.lane_of(slot));
-        let (mut lanes, few) = (Mask::EMPTY, self.moment.executor.few(block));
+        let mut lanes = Mask::EMPTY;
         for (routine, is_for_all) in [(catch_up, false), (tick, true)] {
             let awake = block.plane(RUNNING).iter().zip(block.plane(PAUSED));
             for (index, (word, (running, paused))) in lanes.0.iter_mut().zip(awake).enumerate() {
@@ -237,11 +241,22 @@ impl<'a> Context<'a> {
                 block.set_bit(UNSETTLED, lane, true);
                 self.run_one(block, routine, lane);
             }
-            // Events go one by one anyway, and a whole tick has more instructions to pay for than a routine.
-            let few = few.saturating_mul(if is_for_all { 5 } else { 8 });
+            let few = self.few(block, is_for_all);
             block.scratch.was_masked =
                 self.run_either_way(block, routine, &lanes.0[..block.width], few);
         }
+    }
+
+    /// Up to how many bots catch up, or else tick, one by one.
+    #[inline(always)]
+    fn few(&self, block: &Block, is_tick: bool) -> usize {
+        // Events go one by one anyway, and a whole tick has more long masks to pay for than a routine.
+        let factor = match is_tick {
+            true if block.width < block::LINE => 2,
+            true => 5,
+            false => 8,
+        };
+        self.moment.executor.few(block) * factor
     }
 
     /// One word of the bots that have an ended task or an event to take up.

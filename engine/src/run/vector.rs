@@ -7,40 +7,34 @@ use std::cell::Cell;
 use fearless_simd::{Level, Simd};
 
 use super::block::LINE;
-use super::kernels::{self, Lanes, Line, Operand, Test, combine};
-use super::mask::count;
-use super::{
-    BLOCK, Bits, Block, Callers, Context, Executor, Mask, Scalar, Time, effects, lanes_of,
-};
+use super::kernels::{self, Operand, Test};
+use super::mask::{count, set_bit};
+use super::span::{Lanes, OneWord, Span, WholeBlock, combine};
+use super::{Bits, Block, Callers, Context, Executor, Mask, Scalar, Time, effects, lanes_of};
 use crate::Happening;
 use crate::compile::chart::{Shape, TransitionIndex};
 use crate::program::{
-    Ask, Comparison, Effect, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide, Word,
-    plane_of,
+    Ask, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide,
+    Word, plane_of,
 };
 
-/// Masks are boxed so that they can change hands without being copied.
-type Owned = Box<Mask>;
-
 /// Memory that a thread keeps from one run to the next.
-#[derive(Default)]
-struct Memory {
-    free: Vec<Owned>,
-    /// The lanes that have jumped ahead, each with its instruction. Within a call the nearest is last.
-    waiting: Vec<(u32, Owned)>,
-    returns: Vec<Return>,
-    picks: Vec<(TransitionIndex, Owned)>,
+struct Memory<W: Span> {
+    free: Vec<W::Mask>,
+    /// By instruction: the lanes that have jumped ahead to it, and a bit for whether there are any. No routine calls itself.
+    parked: Vec<W::Parked>,
+    is_parked: Vec<u64>,
+    returns: Vec<Return<W::Mask>>,
+    picks: Vec<(TransitionIndex, W::Mask)>,
     /// Of each shared comparison, with a bit for each word that is known in this run; and last, of any other.
     results: Vec<(Mask, u64)>,
 }
 
 /// Where to go on after a routine.
-struct Return {
-    next: u32,
-    /// How many of the waiting lanes belong to its callers.
-    outer: usize,
+struct Return<M> {
+    next: usize,
     /// The lanes that go on, unless they are those that have returned.
-    lanes: Option<Owned>,
+    lanes: Option<M>,
     /// If there is one, this only logs that those lanes fire it.
     fired: Option<TransitionIndex>,
 }
@@ -53,32 +47,20 @@ enum Verdicts {
     Result(usize),
 }
 
-/// A narrow block has one line of lanes. Knowing that when compiling takes the loops out of its instructions.
-struct Vector<'a, S, const IS_NARROW: bool> {
+struct Vector<'a, S, W: Span> {
     simd: S,
+    span: W,
     context: &'a Context<'a>,
     block: &'a mut Block,
-    memory: &'a mut Memory,
+    memory: &'a mut Memory<W>,
     /// The lanes that the next instruction applies to. There is always one.
-    lanes: Owned,
-    /// Where a split puts the lanes that jump.
-    spare: Owned,
+    lanes: W::Mask,
     /// The bots' time, the start of this tick, and its seconds.
     now: Operand<i64>,
     start: Operand<i64>,
     dt: Operand<u32>,
-    next: u32,
-    outer: usize,
-    /// The instruction at which the nearest lanes wait.
-    meeting: u32,
+    next: usize,
     few: usize,
-}
-
-/// The lanes of an executor, for a kernel. It borrows nothing else.
-macro_rules! lanes {
-    ($vector:ident) => {
-        Lanes::new($vector.simd, &$vector.lanes.0, $vector.size(), $vector.block.lanes / 64)
-    };
 }
 
 /// Calls a kernel as a function of its own, which is compiled for the same vectors.
@@ -91,8 +73,10 @@ macro_rules! call {
     };
 }
 
+// A run takes its memory out, since a condition of the game may run another crowd.
 thread_local! {
-    static MEMORY: Cell<Option<Box<Memory>>> = const { Cell::new(None) };
+    static FOR_WORDS: Cell<Option<Box<Memory<OneWord>>>> = const { Cell::new(None) };
+    static FOR_BLOCKS: Cell<Option<Box<Memory<WholeBlock>>>> = const { Cell::new(None) };
 }
 
 pub(super) fn run(context: &Context, block: &mut Block, routine: Label, lanes: &[u64]) {
@@ -112,19 +96,39 @@ pub(super) fn run(context: &Context, block: &mut Block, routine: Label, lanes: &
 }
 
 fn run_with<S: Simd>(simd: S, context: &Context, block: &mut Block, routine: Label, lanes: &[u64]) {
-    if block.width == LINE {
-        Vector::<S, true>::run(simd, context, block, routine, lanes);
+    if block.width < LINE {
+        let mut memory = Memory::prepare(FOR_WORDS.take(), context.code);
+        for (index, &word) in lanes.iter().enumerate().filter(|it| *it.1 != 0) {
+            Vector::run(
+                simd,
+                OneWord::new(index, word),
+                context,
+                block,
+                &mut memory,
+                routine,
+                &[word],
+            );
+        }
+        FOR_WORDS.set(Some(memory));
     } else {
-        Vector::<S, false>::run(simd, context, block, routine, lanes);
+        let mut memory = Memory::prepare(FOR_BLOCKS.take(), context.code);
+        let span = WholeBlock { lines: block.width / LINE };
+        Vector::run(simd, span, context, block, &mut memory, routine, lanes);
+        FOR_BLOCKS.set(Some(memory));
     }
 }
 
 /// The operands for the time, the start of this tick, and its seconds. Where bots have their own, those are copied into columns.
+#[inline(always)]
 fn times(context: &Context, block: &mut Block) -> (Operand<i64>, Operand<i64>, Operand<u32>) {
     if block.clocks.is_shared() {
         let Time { now, dt, dt_seconds } = context.moment.time;
         return (Operand::Same(now), Operand::Same(now - dt), Operand::Same(dt_seconds.to_bits()));
     }
+    own_times(context, block)
+}
+
+fn own_times(context: &Context, block: &mut Block) -> (Operand<i64>, Operand<i64>, Operand<u32>) {
     let mut columns = context.code.columns;
     let [now, start, dt] =
         [Shape::Wide, Shape::Wide, Shape::Float].map(|it| block.at(columns.add(it).index, 0));
@@ -144,100 +148,129 @@ fn times(context: &Context, block: &mut Block) -> (Operand<i64>, Operand<i64>, O
 }
 
 #[inline(always)]
-fn lines(mask: &Mask, count: usize) -> &[Line] {
-    &mask.0.as_chunks().0[..count]
+fn plane_words(span: impl Span, block: &Block, plane: Plane) -> &[u64] {
+    &block.planes[plane.0 as usize * block.width + span.first()..][..span.len()]
 }
 
 #[inline(always)]
-fn lines_mut(mask: &mut Mask, count: usize) -> &mut [Line] {
-    &mut mask.0.as_chunks_mut().0[..count]
+fn plane_words_mut(span: impl Span, block: &mut Block, plane: Plane) -> &mut [u64] {
+    &mut block.planes[plane.0 as usize * block.width + span.first()..][..span.len()]
 }
 
-#[inline(always)]
-fn plane_lines(block: &Block, plane: Plane, count: usize) -> &[Line] {
-    &block.planes.as_chunks().0[plane.0 as usize * count..][..count]
-}
-
-#[inline(always)]
-fn plane_lines_mut(block: &mut Block, plane: Plane, count: usize) -> &mut [Line] {
-    &mut block.planes.as_chunks_mut().0[plane.0 as usize * count..][..count]
-}
-
-impl Memory {
+impl<W: Span> Memory<W> {
     #[inline(always)]
-    fn allocate(&mut self) -> Owned {
-        self.free.pop().unwrap_or_else(|| Box::new(Mask::EMPTY))
+    fn prepare(kept: Option<Box<Self>>, code: &Code) -> Box<Self> {
+        match kept {
+            Some(kept)
+                if kept.parked.len() >= code.instructions.len()
+                    && kept.results.len() > code.shared =>
+            {
+                kept
+            }
+            kept => {
+                Memory::grown(kept.map_or((0, 0), |it| (it.parked.len(), it.results.len())), code)
+            }
+        }
+    }
+
+    #[cold]
+    fn grown((places, results): (usize, usize), code: &Code) -> Box<Self> {
+        let places = places.max(code.instructions.len());
+        Box::new(Memory {
+            free: Vec::new(),
+            parked: std::iter::repeat_with(W::Parked::default).take(places).collect(),
+            is_parked: vec![0; places / 64 + 1],
+            returns: Vec::new(),
+            picks: Vec::new(),
+            results: vec![(Mask::EMPTY, 0); results.max(code.shared + 1)],
+        })
     }
 
     #[inline(always)]
-    fn copy_of<S: Simd>(&mut self, simd: S, mask: &[Line]) -> Owned {
-        let mut copy = self.allocate();
-        combine!(simd, lines_mut(&mut copy, mask.len()), mask, |_, from| from);
+    fn copy_of<S: Simd>(&mut self, simd: S, span: W, words: &[u64]) -> W::Mask {
+        let mut copy = W::allocate(&mut self.free);
+        combine!(simd, W, span.words_mut(&mut copy), words, |_, from| from);
         copy
     }
-}
 
-impl<S: Simd, const IS_NARROW: bool> Vector<'_, S, IS_NARROW> {
-    fn run(simd: S, context: &Context, block: &mut Block, Label(next): Label, first: &[u64]) {
-        // Taken out, since a condition of the game may run another crowd.
-        let mut memory = MEMORY.take().unwrap_or_default();
-        let (mut lanes, spare) = (memory.allocate(), memory.allocate());
-        lanes.0[..first.len()].copy_from_slice(first);
-        if memory.results.len() <= context.code.shared {
-            memory.results.resize(context.code.shared + 1, (Mask::EMPTY, 0));
-        }
-        memory.results[..context.code.shared].iter_mut().for_each(|shared| shared.1 = 0);
-        let ((now, start, dt), few) = (times(context, block), context.moment.executor.few(block));
-        let (outer, meeting) = (0, u32::MAX);
-        let mut vector = Vector::<S, IS_NARROW> {
-            simd,
-            context,
-            block,
-            memory: &mut memory,
-            lanes,
-            spare,
-            now,
-            start,
-            dt,
-            next,
-            outer,
-            meeting,
-            few,
-        };
-        simd.vectorize(
-            #[inline(always)]
-            || vector.follow(),
-        );
-        let Vector { lanes, spare, .. } = vector;
-        memory.free.extend([lanes, spare]);
-        MEMORY.set(Some(memory));
+    #[inline(always)]
+    fn empty(&mut self, span: W) -> W::Mask {
+        let mut empty = W::allocate(&mut self.free);
+        span.words_mut(&mut empty).fill(0);
+        empty
     }
 
-    /// The lines of a mask.
     #[inline(always)]
-    fn size(&self) -> usize {
-        if IS_NARROW { 1 } else { (self.block.width / LINE).min(BLOCK / 64 / LINE) }
+    fn release(&mut self, mask: W::Mask) {
+        W::release(&mut self.free, mask);
+    }
+
+    /// The first instruction from `start` on at which lanes wait, or `end` if that comes first.
+    #[inline(always)]
+    fn nearest(&self, start: usize, end: usize) -> usize {
+        let (mut at, mut bits) = (start, self.is_parked[start / 64] >> (start % 64));
+        while bits == 0 {
+            at = at / 64 * 64 + 64;
+            if at > end {
+                return end;
+            }
+            bits = self.is_parked[at / 64];
+        }
+        end.min(at + bits.trailing_zeros() as usize)
+    }
+
+    #[inline(always)]
+    fn unpark(&mut self, at: usize) -> W::Mask {
+        set_bit(&mut self.is_parked[at / 64], at % 64, false);
+        W::unpark(&mut self.parked[at])
+    }
+}
+
+impl<S: Simd, W: Span> Vector<'_, S, W> {
+    #[inline(always)]
+    fn run(
+        simd: S,
+        span: W,
+        context: &Context,
+        block: &mut Block,
+        memory: &mut Memory<W>,
+        routine: Label,
+        first: &[u64],
+    ) {
+        simd.vectorize(
+            #[inline(always)]
+            move || {
+                memory.results[..context.code.shared].iter_mut().for_each(|shared| shared.1 = 0);
+                let ((now, start, dt), few) =
+                    (times(context, block), context.moment.executor.few(block));
+                let (lanes, next) = (memory.copy_of(simd, span, first), routine.0 as usize);
+                let mut vector =
+                    Vector { simd, span, context, block, memory, lanes, now, start, dt, next, few };
+                vector.follow();
+                vector.memory.release(vector.lanes);
+            },
+        );
     }
 
     #[inline(always)]
     fn follow(&mut self) {
         use Instruction::*;
-        let size = self.size();
+        let (simd, span) = (self.simd, self.span);
         let (code, catalog) = (&self.context.code.instructions[..], &self.context.program.catalog);
         loop {
-            if self.next == self.meeting {
-                let (_, waiting) = self.take_nearest();
-                combine!(
-                    self.simd,
-                    lines_mut(&mut self.lanes, size),
-                    lines(&waiting, size),
-                    |a, b| a | b
-                );
-                self.memory.free.push(waiting);
+            if self.memory.is_parked[self.next / 64] >> (self.next % 64) & 1 == 1 {
+                let waiting = self.memory.unpark(self.next);
+                combine!(simd, W, span.words_mut(&mut self.lanes), span.words(&waiting), |a, b| a
+                    | b);
+                self.memory.release(waiting);
             }
-            let instruction = &code[self.next as usize];
+            let instruction = &code[self.next];
             self.next += 1;
             let (bits, truth, to) = match *instruction {
+                IfFlag(truth, to, plane) if W::IS_WORD => {
+                    self.branch(Verdicts::Plane(plane), truth, to);
+                    continue;
+                }
                 IfFlag(truth, to, plane) => (Verdicts::Plane(plane), truth, to),
                 IfLess(ref it) => (self.compare(Test::Less, it), it.truth, it.to),
                 IfAtMost(ref it) => (self.compare(Test::AtMost, it), it.truth, it.to),
@@ -265,7 +298,11 @@ impl<S: Simd, const IS_NARROW: bool> Vector<'_, S, IS_NARROW> {
                         CopyWord { to, from } => {
                             self.compute(None, to, [self.word(from), Operand::Same(0)])
                         }
-                        CopyDt(to) => self.compute(None, to, [self.dt, Operand::Same(0)]),
+                        CopyDt(to) => self.compute(
+                            None,
+                            to,
+                            [self.dt.counted_from(self.first_lane()), Operand::Same(0)],
+                        ),
                         Compute { operation, to, a, b } => {
                             self.compute(Some(operation), to, [self.word(a), self.word(b)])
                         }
@@ -284,7 +321,7 @@ impl<S: Simd, const IS_NARROW: bool> Vector<'_, S, IS_NARROW> {
                             self.log(|| Happening::Exited(catalog.state(state).id));
                         }
                         Pick(transition, then) => {
-                            let lanes = self.memory.copy_of(self.simd, lines(&self.lanes, size));
+                            let lanes = self.memory.copy_of(simd, span, span.words(&self.lanes));
                             self.memory.picks.push((transition, lanes));
                             self.jump(then);
                         }
@@ -292,118 +329,73 @@ impl<S: Simd, const IS_NARROW: bool> Vector<'_, S, IS_NARROW> {
                         Fire(occasion) => self.fire(occasion),
                         TakeRaised if self.block.mail.raised.is_empty() => {}
                         TakeWaiting if self.block.mail.waiting.is_empty() => {}
-                        TakeRaised | TakeWaiting => self.take_events(instruction),
+                        TakeRaised | TakeWaiting => take_events(
+                            self.context,
+                            self.block,
+                            instruction,
+                            span.first(),
+                            span.words(&self.lanes),
+                        ),
                         Perform(ref effect) => {
-                            let lanes = lanes!(self);
-                            perform(self.context, self.block, effect, lanes);
+                            let lanes = span.lanes(simd, &self.lanes);
+                            perform(self.context, self.block, effect, span.first(), lanes);
                         }
                         _ => unreachable!("the tests are taken above"),
                     }
                     continue;
                 }
             };
-            if !self.split(bits, truth, to) {
-                self.resume();
-            }
+            self.branch(bits, truth, to);
         }
     }
 
     #[inline(always)]
-    fn take_nearest(&mut self) -> (u32, Owned) {
-        let nearest = self.memory.waiting.pop().expect("every lane reaches the end of its routine");
-        self.find_meeting();
-        nearest
-    }
-
-    #[inline(always)]
-    fn find_meeting(&mut self) {
-        self.meeting =
-            self.memory.waiting[self.outer..].last().map_or(u32::MAX, |nearest| nearest.0);
-    }
-
-    /// Where lanes that wait at `at` stand in the list, or else where they would.
-    #[inline(always)]
-    fn waiting_at(&self, at: u32) -> Result<usize, usize> {
-        let mut index = self.memory.waiting.len();
-        while index > self.outer && self.memory.waiting[index - 1].0 <= at {
-            index -= 1;
-            if self.memory.waiting[index].0 == at {
-                return Ok(index);
-            }
+    fn branch(&mut self, verdicts: Verdicts, truth: bool, to: Label) {
+        if !self.split(verdicts, truth, to) {
+            self.resume();
         }
-        Err(index)
     }
 
-    /// Has the spare lanes wait at `at`, where none do yet.
-    #[inline(always)]
-    fn park(&mut self, at: u32, index: usize) {
-        let fresh = self.memory.allocate();
-        let waiting = &mut self.memory.waiting;
-        waiting.push((at, std::mem::replace(&mut self.spare, fresh)));
-        for index in (index..waiting.len() - 1).rev() {
-            waiting.swap(index, index + 1);
-        }
-        self.meeting = self.meeting.min(at);
-    }
-
-    /// Goes on with the lanes that are furthest behind.
+    /// Goes on with the lanes that are furthest behind. They are in this routine, since all reach its end.
     #[inline(always)]
     fn resume(&mut self) {
-        let lanes;
-        (self.next, lanes) = self.take_nearest();
-        self.memory.free.push(std::mem::replace(&mut self.lanes, lanes));
+        self.next = self.memory.nearest(self.next, usize::MAX);
+        let spent = std::mem::replace(&mut self.lanes, self.memory.unpark(self.next));
+        self.memory.release(spent);
     }
 
     #[inline(always)]
     fn jump(&mut self, to: Label) {
-        let size = self.size();
-        if to.0 <= self.meeting {
-            self.next = to.0;
-            return;
-        }
-        match self.waiting_at(to.0) {
-            Ok(index) => {
-                let waiting = lines_mut(&mut self.memory.waiting[index].1, size);
-                combine!(self.simd, waiting, lines(&self.lanes, size), |a, b| a | b);
-            }
-            Err(index) => {
-                std::mem::swap(&mut self.lanes, &mut self.spare);
-                self.park(to.0, index);
+        let (to, memory) = (to.0 as usize, &mut *self.memory);
+        self.next = memory.nearest(self.next, to);
+        if self.next != to {
+            let ahead = std::mem::replace(&mut self.lanes, memory.unpark(self.next));
+            set_bit(&mut memory.is_parked[to / 64], to % 64, true);
+            if let Some(spent) = self.span.park(self.simd, &mut memory.parked[to], ahead) {
+                memory.release(spent);
             }
         }
-        self.resume();
     }
 
-    /// Sends to `to` the lanes whose verdict is `truth`. Tells whether any lane is left.
+    /// Sends ahead to `to` the lanes whose verdict is `truth`. Tells whether any lane is left.
     #[inline(always)]
     fn split(&mut self, verdicts: Verdicts, truth: bool, to: Label) -> bool {
-        let size = self.size();
-        let (place, lanes) = (self.waiting_at(to.0), lines_mut(&mut self.lanes, size));
+        let (Memory { free, parked, is_parked, results, .. }, to) =
+            (&mut *self.memory, to.0 as usize);
+        debug_assert!(to >= self.next, "only a plain jump goes back");
         let verdicts = match verdicts {
-            Verdicts::Plane(plane) => plane_lines(self.block, plane, size),
-            Verdicts::Result(index) => lines(&self.memory.results[index].0, size),
+            Verdicts::Plane(plane) => plane_words(self.span, self.block, plane),
+            Verdicts::Result(index) => &results[index].0.0[..self.span.len()],
         };
-        match place {
-            Ok(index) => {
-                let waiting = lines_mut(&mut self.memory.waiting[index].1, size);
-                kernels::split::<S, true>(self.simd, lanes, waiting, verdicts, truth)[0]
-            }
-            Err(index) => {
-                let taken = lines_mut(&mut self.spare, size);
-                let [any_left, any_taken] =
-                    kernels::split::<S, false>(self.simd, lanes, taken, verdicts, truth);
-                if any_taken {
-                    self.park(to.0, index);
-                }
-                any_left
-            }
-        }
+        let [any_left, any_taken] =
+            self.span.split(self.simd, &mut self.lanes, (verdicts, truth), &mut parked[to], free);
+        is_parked[to / 64] |= u64::from(any_taken) << (to % 64);
+        any_left
     }
 
     #[inline(always)]
     fn switch(&mut self, cases: &[(Plane, Label)], otherwise: Label) {
-        // The last first, so that each is parked without a search.
-        for &(plane, to) in cases.iter().rev() {
+        for &(plane, to) in cases {
             if !self.split(Verdicts::Plane(plane), true, to) {
                 return self.resume();
             }
@@ -413,278 +405,304 @@ impl<S: Simd, const IS_NARROW: bool> Vector<'_, S, IS_NARROW> {
 
     #[inline(always)]
     fn call(&mut self, routine: Label) {
-        if count(lines(&self.lanes, self.size()).as_flattened()) <= self.few {
-            return self.call_one_by_one(routine);
+        if count(self.span.words(&self.lanes)) <= self.few {
+            let (span, lanes) = (self.span, self.span.words(&self.lanes));
+            return self.memory.call_one_by_one(span, self.context, self.block, routine, lanes);
         }
-        self.memory.returns.push(Return {
-            next: self.next,
-            outer: self.outer,
-            lanes: None,
-            fired: None,
-        });
-        (self.next, self.outer, self.meeting) = (routine.0, self.memory.waiting.len(), u32::MAX);
-    }
-
-    #[inline(never)]
-    fn call_one_by_one(&mut self, routine: Label) {
-        for lane in lanes_of(&self.lanes.0[..self.block.width]) {
-            self.context.run_one(self.block, routine, lane);
-            // Under `inner` priority a routine may pick.
-            for transition in self.block.scratch.picks.drain(..) {
-                let mut only = self.memory.allocate();
-                *only = Mask::EMPTY;
-                only.set(lane, true);
-                self.memory.picks.push((transition, only));
-            }
-        }
+        self.memory.returns.push(Return { next: self.next, lanes: None, fired: None });
+        self.next = routine.0 as usize;
     }
 
     #[inline(always)]
     fn go_back(&mut self) {
-        while let Some(Return { next, outer, lanes, fired }) = self.memory.returns.pop() {
-            (self.next, self.outer) = (next, outer);
+        while let Some(Return { next, lanes, fired }) = self.memory.returns.pop() {
+            self.next = next;
             if let Some(lanes) = lanes {
-                self.memory.free.push(std::mem::replace(&mut self.lanes, lanes));
+                self.memory.release(std::mem::replace(&mut self.lanes, lanes));
             }
             let (Some(fired), program) = (fired, self.context.program) else { break };
             self.log(|| Happening::Fired(program.catalog.transition(fired).id));
         }
-        self.find_meeting();
     }
 
     /// Schedules the three parts of all picks as routines to return to, the last first.
     #[inline(always)]
     fn fire(&mut self, occasion: Occasion) {
-        let (simd, routes, size) = (self.simd, &self.context.program.routines.routes, self.size());
-        let (mut picked, mut contested) = (self.memory.allocate(), self.memory.allocate());
-        *picked = Mask::EMPTY;
-        let may_conflict = self.memory.picks.iter().any(|pick| routes[pick.0.index()].may_conflict);
-        if may_conflict {
-            *contested = Mask::EMPTY;
-        }
-        for (_, lanes) in &self.memory.picks {
+        let (simd, span, memory) = (self.simd, self.span, &mut *self.memory);
+        let routes = &self.context.program.routines.routes;
+        let (mut picked, mut contested) = (memory.empty(span), memory.empty(span));
+        let may_conflict = memory.picks.iter().any(|pick| routes[pick.0.index()].may_conflict);
+        for (_, lanes) in &memory.picks {
             if may_conflict {
-                contested.add(&(*picked & **lanes));
+                let both = span.words(&picked).iter().zip(span.words(lanes));
+                span.words_mut(&mut contested)
+                    .iter_mut()
+                    .zip(both)
+                    .for_each(|(to, (a, b))| *to |= a & b);
             }
-            combine!(simd, lines_mut(&mut picked, size), lines(lanes, size), |a, b| a | b);
+            combine!(simd, W, span.words_mut(&mut picked), span.words(lanes), |a, b| a | b);
         }
         combine!(
             simd,
-            self.block.plane_mut(UNSETTLED).as_chunks_mut().0,
-            lines(&picked, size),
+            W,
+            plane_words_mut(span, self.block, UNSETTLED),
+            span.words(&picked),
             |a, b| a | b
         );
-        let are_few = count(lines(&picked, size).as_flattened())
-            <= self.few * self.memory.picks.len().div_ceil(2);
-        if are_few || self.block.scratch.is_near_limit {
-            self.fire_one_by_one(occasion, &picked);
-        } else if may_conflict {
-            self.fire_one_by_one(occasion, &contested);
+        let are_few = count(span.words(&picked)) <= self.few * memory.picks.len().div_ceil(2);
+        let alone = if are_few || self.block.scratch.is_near_limit {
+            Some(&picked)
+        } else {
+            may_conflict.then_some(&contested)
+        };
+        if let Some(lanes) = alone {
+            memory.fire_one_by_one(span, self.context, self.block, occasion, span.words(lanes));
         }
-        let memory = &mut *self.memory;
-        memory.free.extend([picked, contested]);
+        memory.release(picked);
+        memory.release(contested);
         if memory.picks.is_empty() {
             return;
         }
-        let (outer, mut picks) = (memory.waiting.len(), std::mem::take(&mut memory.picks));
-        let lanes = Some(memory.copy_of(simd, lines(&self.lanes, size)));
-        memory.returns.push(Return { next: self.next, outer: self.outer, lanes, fired: None });
+        let mut picks = std::mem::take(&mut memory.picks);
+        let lanes = Some(memory.copy_of(simd, span, span.words(&self.lanes)));
+        memory.returns.push(Return { next: self.next, lanes, fired: None });
         for (transition, lanes) in picks.iter().rev() {
             if let Some(Label(next)) = routes[transition.index()].entry {
-                let lanes = Some(memory.copy_of(simd, lines(lanes, size)));
-                memory.returns.push(Return { next, outer, lanes, fired: None });
+                let lanes = Some(memory.copy_of(simd, span, span.words(lanes)));
+                memory.returns.push(Return { next: next as usize, lanes, fired: None });
             }
         }
         for (transition, lanes) in picks.iter().rev() {
-            let statements = routes[transition.index()].statements.map(|it| (it.0, None));
+            let statements = routes[transition.index()].statements.map(|it| (it.0 as usize, None));
             let log = self.context.moment.is_observed.then_some((0, Some(*transition)));
             for (next, fired) in statements.into_iter().chain(log) {
-                let lanes = Some(memory.copy_of(simd, lines(lanes, size)));
-                memory.returns.push(Return { next, outer, lanes, fired });
+                let lanes = Some(memory.copy_of(simd, span, span.words(lanes)));
+                memory.returns.push(Return { next, lanes, fired });
             }
         }
         for (transition, lanes) in picks.drain(..) {
             match routes[transition.index()].exit {
-                Some(Label(next)) => {
-                    memory.returns.push(Return { next, outer, lanes: Some(lanes), fired: None })
-                }
-                None => memory.free.push(lanes),
+                Some(Label(next)) => memory.returns.push(Return {
+                    next: next as usize,
+                    lanes: Some(lanes),
+                    fired: None,
+                }),
+                None => memory.release(lanes),
             }
         }
         memory.picks = picks;
         self.go_back();
     }
 
-    /// Fires the picks of `lanes`, and takes them out.
-    #[inline(never)]
-    fn fire_one_by_one(&mut self, occasion: Occasion, lanes: &Mask) {
-        let (Memory { free, picks, .. }, width) = (&mut *self.memory, self.block.width);
-        for lane in lanes_of(&lanes.0[..width]) {
-            for (transition, own) in picks.iter_mut().filter(|pick| pick.1.contains(lane)) {
-                self.block.scratch.picks.push(*transition);
-                own.set(lane, false);
-            }
-            Scalar::new(self.context, self.block, lane).fire(occasion);
-        }
-        let is_empty = |mask: &Mask| mask.0[..width].iter().fold(0, |all, word| all | word) == 0;
-        free.extend(picks.extract_if(.., |pick| is_empty(&pick.1)).map(|pick| pick.1));
-    }
-
-    #[inline(never)]
-    fn take_events(&mut self, instruction: &Instruction) {
-        for word in 0..self.block.lanes / 64 {
-            let mail = &self.block.mail;
-            let queues = if matches!(instruction, Instruction::TakeRaised) {
-                &mail.raised
-            } else {
-                &mail.waiting
-            };
-            for bit in Bits(self.lanes.0[word] & queues.filled().get(word).unwrap_or(&0)) {
-                Scalar::new(self.context, self.block, word * 64 + bit).step(instruction);
-            }
-        }
-    }
-
     #[inline(always)]
     fn ask(&mut self, ask: &Ask) {
-        let (simd, size, block) = (self.simd, self.size(), &mut *self.block);
-        let asking = lines_mut(&mut self.spare, size);
-        combine!(simd, &mut *asking, lines(&self.lanes, size), |_, lanes| lanes);
-        let mut is_any = true;
+        let (simd, span, block) = (self.simd, self.span, &mut *self.block);
+        let mut mask = self.memory.copy_of(simd, span, span.words(&self.lanes));
+        let (asking, mut is_any) = (span.words_mut(&mut mask), true);
         if let Some(known) = ask.known {
-            is_any = combine!(simd, &mut *asking, block.plane(known).as_chunks().0, |a, b| a & !b);
-            combine!(simd, block.plane_mut(known).as_chunks_mut().0, &*asking, |a, b| a | b);
+            is_any = combine!(simd, W, asking, plane_words(span, block, known), |a, b| a & !b);
+            combine!(simd, W, plane_words_mut(span, block, known), asking, |a, b| a | b);
         }
         if is_any {
-            combine!(simd, block.plane_mut(ask.answer).as_chunks_mut().0, &*asking, |a, b| a & !b);
-            let callers = Callers { block, args: &ask.args, first_lane: 0 };
-            self.context.host.ask(
-                ask.condition,
-                callers,
-                &mut asking.as_flattened_mut()[..block.lanes / 64],
-            );
-            combine!(simd, block.plane_mut(ask.answer).as_chunks_mut().0, &*asking, |a, b| a | b);
+            combine!(simd, W, plane_words_mut(span, block, ask.answer), asking, |a, b| a & !b);
+            let callers = Callers { block, args: &ask.args, first_lane: span.first() * 64 };
+            self.context.host.ask(ask.condition, callers, asking);
+            combine!(simd, W, plane_words_mut(span, block, ask.answer), asking, |a, b| a | b);
         }
+        self.memory.release(mask);
     }
 
     #[inline(always)]
     fn log(&mut self, happening: impl FnOnce() -> Happening) {
         if self.context.moment.is_observed {
-            self.log_all(happening());
+            log_all(self.block, happening(), self.span.first(), self.span.words(&self.lanes));
         }
-    }
-
-    #[inline(never)]
-    fn log_all(&mut self, happening: Happening) {
-        lanes_of(&self.lanes.0[..self.block.width])
-            .for_each(|lane| self.block.output.log(lane, happening));
     }
 
     #[inline(always)]
     fn set(&mut self, plane: Plane, is_set: bool) {
-        let size = self.size();
         let (plane, bits) =
-            (plane_lines_mut(self.block, plane, size), if is_set { u64::MAX } else { 0 });
-        combine!(self.simd, plane, lines(&self.lanes, size), |old, lanes| old & !lanes
-            | lanes & bits);
+            (plane_words_mut(self.span, self.block, plane), if is_set { u64::MAX } else { 0 });
+        let lanes = self.span.words(&self.lanes);
+        combine!(self.simd, W, plane, lanes, |old, lanes| old & !lanes | lanes & bits);
     }
 
     #[inline(always)]
     fn copy_flag(&mut self, to: Plane, from: Plane) {
-        let (simd, size) = (self.simd, self.size());
-        combine!(
-            simd,
-            lines_mut(&mut self.spare, size),
-            self.block.plane(from).as_chunks().0,
-            |_, from| from
-        );
-        combine!(simd, lines_mut(&mut self.spare, size), lines(&self.lanes, size), |a, b| a & b);
+        let (simd, span) = (self.simd, self.span);
+        let mut bits = self.memory.copy_of(simd, span, plane_words(span, self.block, from));
+        combine!(simd, W, span.words_mut(&mut bits), span.words(&self.lanes), |a, b| a & b);
         self.set(to, false);
-        combine!(
-            simd,
-            self.block.plane_mut(to).as_chunks_mut().0,
-            lines(&self.spare, size),
-            |a, b| a | b
-        );
+        combine!(simd, W, plane_words_mut(span, self.block, to), span.words(&bits), |a, b| a | b);
+        self.memory.release(bits);
     }
 
     #[inline(always)]
     fn compare(&mut self, test: Test, comparison: &Comparison) -> Verdicts {
-        let (index, mut filled) =
-            (comparison.shared.map_or(self.context.code.shared, usize::from), lanes!(self).filled);
         let (simd, words, operands) =
             (self.simd, &*self.block.words, [self.word(comparison.a), self.word(comparison.b)]);
-        let (results, known) = &mut self.memory.results[index];
+        let (index, lanes) = (
+            comparison.shared.map_or(self.context.code.shared, usize::from),
+            self.span.lanes(simd, &self.lanes),
+        );
+        let ((results, known), mut unknown) = (&mut self.memory.results[index], lanes.filled());
         if comparison.shared.is_some() {
-            (filled, *known) = (filled & !*known, filled | *known);
+            (unknown, *known) = (unknown & !*known, unknown | *known);
         }
-        if filled != 0 {
-            call!(kernels::compare(simd, test, filled, words, operands, &mut results.0));
+        if unknown != 0 {
+            let lanes = lanes.only(unknown);
+            if W::IS_WORD && !cfg!(debug_assertions) {
+                // For one word the call would cost more than the work. Without optimisation the copies would fill the stack.
+                kernels::compare(simd, test, lanes, words, operands, &mut results.0);
+            } else {
+                call!(kernels::compare(simd, test, lanes, words, operands, &mut results.0));
+            }
         }
         Verdicts::Result(index)
     }
 
     #[inline(always)]
     fn compare_wide(&mut self, a: u32, b: Wide, wait: Option<i64>) -> Verdicts {
-        let (simd, lanes, wides, index) =
-            (self.simd, lanes!(self), &*self.block.wides, self.context.code.shared);
-        let (operands, results) =
-            ((self.block.at(a, 0), self.wide(b)), &mut self.memory.results[index].0);
+        let (simd, wides, index) = (self.simd, &*self.block.wides, self.context.code.shared);
+        let (lanes, operands) = (self.span.lanes(simd, &self.lanes), (self.at(a), self.wide(b)));
+        let results = &mut self.memory.results[index].0;
         call!(kernels::compare_wide(simd, wait, lanes, wides, operands, &mut results.0));
         Verdicts::Result(index)
     }
 
     #[inline(always)]
     fn compute(&mut self, operation: Option<Operation>, to: u32, operands: [Operand<u32>; 2]) {
-        let (simd, lanes, to, words) =
-            (self.simd, lanes!(self), self.block.at(to, 0), &mut *self.block.words);
+        let (simd, lanes, to) = (self.simd, self.span.lanes(self.simd, &self.lanes), self.at(to));
+        let words = &mut *self.block.words;
         call!(kernels::compute(simd, operation, lanes, words, to, operands));
     }
 
     #[inline(always)]
     fn copy_wide(&mut self, to: u32, from: Wide) {
-        let (simd, lanes, to, from, wides) = (
-            self.simd,
-            lanes!(self),
-            self.block.at(to, 0),
-            self.wide(from),
-            &mut *self.block.wides,
-        );
+        let (simd, lanes, to) = (self.simd, self.span.lanes(self.simd, &self.lanes), self.at(to));
+        let (from, wides) = (self.wide(from), &mut *self.block.wides);
         call!(kernels::copy_wide(simd, lanes, wides, to, from));
     }
 
     #[inline(always)]
     fn sustain(&mut self, to: u32, mark: u32, entry: u32) {
-        let columns = [self.block.at(to, 0), self.block.at(mark, 0), self.block.at(entry, 0)];
-        let (simd, lanes, start, wides) =
-            (self.simd, lanes!(self), self.start, &mut *self.block.wides);
+        let (simd, lanes) = (self.simd, self.span.lanes(self.simd, &self.lanes));
+        let (columns, start) = (
+            [self.at(to), self.at(mark), self.at(entry)],
+            self.start.counted_from(self.first_lane()),
+        );
+        let wides = &mut *self.block.wides;
         call!(kernels::sustain(simd, lanes, wides, columns, start));
+    }
+
+    #[inline(always)]
+    fn first_lane(&self) -> usize {
+        self.span.first() * 64
+    }
+
+    /// Where the span's values of a column start.
+    #[inline(always)]
+    fn at(&self, column: u32) -> usize {
+        self.block.at(column, self.first_lane())
     }
 
     #[inline(always)]
     fn word(&self, word: Word) -> Operand<u32> {
         match word.as_constant() {
             Some(bits) => Operand::Same(bits),
-            None => Operand::Column(self.block.at(word.column, 0)),
+            None => Operand::Column(self.at(word.column)),
         }
     }
 
     #[inline(always)]
     fn wide(&self, wide: Wide) -> Operand<i64> {
         match wide {
-            Wide::Column(column) => Operand::Column(self.block.at(column, 0)),
+            Wide::Column(column) => Operand::Column(self.at(column)),
             Wide::Const(value) => Operand::Same(value),
-            Wide::Now => self.now,
+            Wide::Now => self.now.counted_from(self.first_lane()),
+        }
+    }
+}
+
+/// What goes bot by bot.
+impl<W: Span> Memory<W> {
+    #[inline(never)]
+    fn call_one_by_one(
+        &mut self,
+        span: W,
+        context: &Context,
+        block: &mut Block,
+        routine: Label,
+        lanes: &[u64],
+    ) {
+        for lane in lanes_of(lanes) {
+            context.run_one(block, routine, span.first() * 64 + lane);
+            // Under `inner` priority a routine may pick.
+            for transition in block.scratch.picks.drain(..) {
+                let mut only = self.empty(span);
+                span.words_mut(&mut only)[lane / 64] = 1 << (lane % 64);
+                self.picks.push((transition, only));
+            }
+        }
+    }
+
+    /// Fires the picks of `lanes`, and takes them out.
+    #[inline(never)]
+    fn fire_one_by_one(
+        &mut self,
+        span: W,
+        context: &Context,
+        block: &mut Block,
+        occasion: Occasion,
+        lanes: &[u64],
+    ) {
+        for lane in lanes_of(lanes) {
+            for (transition, own) in &mut self.picks {
+                let word = &mut span.words_mut(own)[lane / 64];
+                if *word >> (lane % 64) & 1 == 1 {
+                    block.scratch.picks.push(*transition);
+                    set_bit(word, lane % 64, false);
+                }
+            }
+            Scalar::new(context, block, span.first() * 64 + lane).fire(occasion);
+        }
+        let is_empty =
+            |mask: &W::Mask| span.words(mask).iter().fold(0, |all, word| all | word) == 0;
+        for (_, spent) in self.picks.extract_if(.., |pick| is_empty(&pick.1)) {
+            W::release(&mut self.free, spent);
+        }
+    }
+}
+
+/// Here and below, `first` is the index of the first word of `lanes`.
+#[inline(never)]
+fn take_events(
+    context: &Context,
+    block: &mut Block,
+    instruction: &Instruction,
+    first: usize,
+    lanes: &[u64],
+) {
+    for (index, word) in (first..).zip(lanes) {
+        let is_raised = matches!(instruction, Instruction::TakeRaised);
+        let queues = if is_raised { &block.mail.raised } else { &block.mail.waiting };
+        for bit in Bits(word & queues.filled().get(index).unwrap_or(&0)) {
+            Scalar::new(context, block, index * 64 + bit).step(instruction);
         }
     }
 }
 
 #[inline(never)]
-fn perform(context: &Context, block: &mut Block, effect: &Effect, lanes: Lanes) {
+fn log_all(block: &mut Block, happening: Happening, first: usize, lanes: &[u64]) {
+    lanes_of(lanes).for_each(|lane| block.output.log(first * 64 + lane, happening));
+}
+
+#[inline(never)]
+fn perform(context: &Context, block: &mut Block, effect: &Effect, first: usize, lanes: impl Lanes) {
     let mut bot = Scalar::new(context, block, 0);
     for (index, word) in lanes.words() {
         for bit in Bits(word) {
-            bot.turn_to(index * 64 + bit);
+            bot.turn_to((first + index) * 64 + bit);
             effects::perform(&mut bot, effect);
         }
     }

@@ -62,7 +62,7 @@ fn statements_see_the_states_of_their_moment() {
 }
 
 #[test]
-fn a_history_remembers_what_a_circuit_has_left() {
+fn a_history_remembers_what_was_left_by_masks() {
     let root = json!({ "states": [
         { "name": "work", "transitions": [{ "when": "n == 2", "to": "rest" }], "states": [
             { "name": "first", "transitions": [{ "when": "n == 1", "to": "second" }] },

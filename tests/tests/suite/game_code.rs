@@ -102,6 +102,21 @@ fn a_state_id_outlives_reloads() {
 }
 
 #[test]
+fn a_new_node_does_not_take_the_handle_of_an_equal_one() {
+    let version = |children: Json| {
+        machine(json!({ "root": { "tree": { "kind": "selector", "children": children } } }))
+    };
+    let guarded = json!({ "kind": "sequence", "children": [{ "kind": "condition", "when": "false" }, "walk()"] });
+    let [before, after] = [version(json!(["walk()"])), version(json!([guarded, "walk()"]))];
+    let diary = &mut Diary::default();
+    let mut crowd = Crowd::new(&before, &Diary::bindings(&[&before]), 0).unwrap();
+    let bot = crowd.spawn(diary, &Spawn::new()).unwrap();
+    let walk = crowd.tasks(bot).unwrap()[0].state;
+    crowd.reload(diary, &after).unwrap();
+    assert_eq!(crowd.is_active(bot, walk), Err(Error::ForeignHandle));
+}
+
+#[test]
 fn a_handle_works_in_clones_and_saves_and_not_in_another_machines_crowd() {
     let (mut miners, mut farmers) =
         (Squad::new("miner", working()), Squad::new("farmer", working()));
@@ -253,6 +268,8 @@ fn changes_are_balanced() {
     let machines = [
         json!([{ "name": "a", "states": [step("x", "y"), step("y", "x")] }, tree(json!({ "kind": "wait", "seconds": 0.3 }))]),
         json!([{ "name": "new" }, tree(json!("look()")), { "name": "a", "uid": "u", "states": [step("y", "z"), step("z", "y")] }]),
+        json!([tree(json!({ "kind": "timeout", "seconds": 9, "children": [{ "kind": "wait", "seconds": 0.3 }] }))]),
+        json!([tree(json!({ "kind": "parallel", "children": ["go()", { "kind": "retry", "children": ["look()"] }] }))]),
         json!([{ "name": "b", "uid": "a", "states": [{ "name": "in", "states": [step("x", "x")] }] }, { "name": "m", "machine": "sub.json" }]),
     ]
     .map(|states| {
@@ -273,7 +290,7 @@ fn changes_are_balanced() {
                     .any(crowd.bots().collect::<Vec<_>>())
                     .into_iter()
                     .for_each(|bot| crowd.remove(&mut diary, bot).unwrap()),
-                3 => crowd.reload(&mut diary, &machines[dice.below(3)]).unwrap(),
+                3 => crowd.reload(&mut diary, &machines[dice.below(machines.len())]).unwrap(),
                 4 => saved = (crowd.snapshot(), diary.clone()),
                 5 => {
                     diary = saved.1.clone();

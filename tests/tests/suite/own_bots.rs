@@ -195,3 +195,36 @@ fn a_bot_gets_another_brain_by_the_rules_of_a_reload() {
     let losses: Vec<_> = berserkers.losses().iter().map(|loss| (loss.kind, &*loss.name)).collect();
     assert_eq!(losses, [(LossKind::State, "watch"), (LossKind::Task, "look")]);
 }
+
+#[test]
+fn a_bot_that_stands_still_takes_no_step_when_its_tree_is_edited() {
+    let version = |patrol: Json| {
+        let attack = json!({ "kind": "sequence", "children": [{ "kind": "condition", "when": "sees" }, "aim()"] });
+        let children = json!([attack, { "kind": "sequence", "children": patrol }]);
+        machine(json!({ "vars": { "sees": { "type": "bool", "role": "input" } },
+            "root": { "tree": { "kind": "selector", "recheck": true, "children": children } } }))
+    };
+    let [before, after] = [version(json!(["walk()"])), version(json!(["walk()", "aim()"]))];
+    let (mut crowd, diary) = (crowd_of(&before), &mut Diary::default());
+    let bot = crowd.spawn(diary, &Spawn::new()).unwrap();
+    let task = |crowd: &Crowd<Diary>| crowd.tasks(bot).unwrap()[0].name.clone();
+    crowd.set_time_scale(bot, 0.0).unwrap();
+    crowd.set(bot, before.var("sees").unwrap(), true).unwrap();
+    crowd.reload(diary, &after).unwrap();
+    crowd.restore(diary, &crowd.snapshot()).unwrap();
+    crowd.tick(diary, DT);
+    assert_eq!(task(&crowd), "walk");
+    crowd.set_time_scale(bot, 1.0).unwrap();
+    crowd.tick(diary, DT);
+    assert_eq!(task(&crowd), "aim");
+}
+
+#[test]
+fn a_saved_bot_does_not_replace_a_crowd() {
+    let (mut crowd, diary) = (crowd_of(&machine(guard())), &mut Diary::default());
+    let bots = [0, 1].map(|_| crowd.spawn(diary, &Spawn::new()).unwrap());
+    let text = serde_json::to_string(&crowd.save(bots[0]).unwrap()).unwrap();
+    let refusal = crowd.restore(diary, &serde_json::from_str(&text).unwrap()).unwrap_err();
+    assert!(refusal.to_string().contains("one saved bot"), "{refusal}");
+    assert_eq!(crowd.len(), 2);
+}

@@ -1,7 +1,7 @@
 //! The rules of a reload, one by one.
 
 use botchart::Status::Success;
-use botchart_tests::rig::{Rig, machine};
+use botchart_tests::rig::{Diary, Rig, machine};
 use serde_json::{Value as Json, json};
 
 fn file(root: Json) -> Json {
@@ -237,6 +237,24 @@ fn a_running_wait_survives_what_is_inserted_removed_or_wrapped_around_it() {
             .tick()
             .did("+fire");
     }
+}
+
+#[test]
+fn an_edit_just_after_a_task_has_ended_does_not_shorten_the_next_wait() {
+    let version =
+        |last: &str| machine(with_steps(false, json!(["aim()", wait(0.3), "fire()", last])));
+    let fired_after = |edited: &str| {
+        let (machine, diary) = (version("rest()"), &mut Diary::default());
+        let bindings = Diary::bindings(&[&machine, &version(edited)]);
+        let mut bot = botchart::Bot::new(&machine, &bindings, diary, 0).unwrap();
+        bot.finish(diary, bot.tasks()[0].id, Success);
+        bot.reload(diary, &version(edited)).unwrap();
+        (1..9).find(|_| {
+            bot.tick(diary, 0.1);
+            !bot.tasks().is_empty()
+        })
+    };
+    assert_eq!([fired_after("rest()"), fired_after("wave()")], [Some(4); 2]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The built-in functions. The checker, the importers and an editor's completion all read them here.
 //!
-//! A new function of numbers is a row, a value of [`Unary`], [`Binary`] or [`Ternary`], and its arithmetic in the runtime.
+//! A new function of numbers is a row, a value of [`Unary`], [`Binary`] or [`Ternary`], and its arithmetic in `run/maths.rs`.
 
 use std::ops::RangeInclusive;
 

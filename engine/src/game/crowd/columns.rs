@@ -14,7 +14,7 @@ pub struct Intake<'a, I> {
     machine: &'a Machine,
     slots: &'a [Slot],
     block: &'a mut Block,
-    /// The bots of a block that is too small for masks.
+    /// The bots of a small block.
     few: Option<u64>,
     items: &'a [I],
     outcome: &'a mut Result<(), Error>,
@@ -93,15 +93,13 @@ impl<G> Crowd<G> {
         &self,
         var: Var<T>,
         items: &mut [I],
-        mut take: impl FnMut(&mut I, T),
+        take: impl FnMut(&mut I, T),
     ) -> Result<(), Error> {
         let slots = &self.bots.machine.program().slots;
         self.check_length(items.len())?;
         match (T::SAMPLE.and_then(|like| Slot::plain(slots, var, like)), &self.bots.blocks[..]) {
             (Some(column), [block]) if let Some(few) = block.few() => {
-                for lane in Bits(few) {
-                    give(&mut take, &mut items[lane], column, block.get_of_few(column, lane));
-                }
+                read_few(block, column, few, items, take)
             }
             (Some(column), blocks) => read_columns(blocks, column.index, items, take),
             (None, _) => return self.copy_out_one_by_one(var, items, take),
@@ -158,14 +156,10 @@ impl<'a, I> Intake<'a, I> {
     }
 
     #[inline(always)]
-    fn write_by_lane<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
+    fn write_by_lane<T: Data>(&mut self, var: Var<T>, value: impl FnMut(usize, &I) -> T) {
         let (block, items) = (&mut *self.block, self.items);
         match (T::SAMPLE.and_then(|like| Slot::plain(self.slots, var, like)), self.few) {
-            (Some(column), Some(few)) => {
-                for lane in Bits(few) {
-                    block.put_of_few(column, lane, Raw::from(value(lane, &items[lane]).into()));
-                }
-            }
+            (Some(column), Some(few)) => write_few(block, column, few, items, value),
             (Some(column), None) => write_column(block, column.index, items, value),
             (None, _) => {
                 if let Err(error) = write_one_by_one(self.machine, block, var, items, value) {
@@ -212,6 +206,57 @@ fn column_of<T: Data>(index: u32) -> Column {
 #[inline(always)]
 fn row_and_rest(alive: u64) -> (usize, Bits) {
     (alive.trailing_ones() as usize, Bits(alive & alive.wrapping_add(1)))
+}
+
+/// Visits the lanes of a word. A lone bot takes no loop.
+#[inline(always)]
+fn each_of(few: u64, mut visit: impl FnMut(usize)) {
+    if few == 1 { visit(0) } else { Bits(few).for_each(visit) }
+}
+
+#[inline(always)]
+fn write_few<T: Data, I>(
+    block: &mut Block,
+    column: Column,
+    few: u64,
+    items: &[I],
+    mut value: impl FnMut(usize, &I) -> T,
+) {
+    let mut raw = |lane: usize| Raw::from(value(lane, &items[lane]).into());
+    match column.shape {
+        Shape::Bool => {
+            let mut bits = 0;
+            each_of(few, |lane| bits |= u64::from(raw(lane).0[0]) << lane);
+            block.planes[column.index as usize] = bits;
+        }
+        Shape::Int | Shape::Float => {
+            let (start, words) = (block.at(column.index, 0), &mut *block.words);
+            each_of(few, |lane| words[start + lane] = raw(lane).0[0]);
+        }
+        _ => each_of(few, |lane| block.put(column, lane, raw(lane))),
+    }
+}
+
+#[inline(always)]
+fn read_few<T: Data, I>(
+    block: &Block,
+    column: Column,
+    few: u64,
+    items: &mut [I],
+    mut take: impl FnMut(&mut I, T),
+) {
+    let mut hand = |lane: usize, raw| give(&mut take, &mut items[lane], column, raw);
+    match column.shape {
+        Shape::Bool => {
+            let bits = block.planes[column.index as usize];
+            each_of(few, |lane| hand(lane, Raw::word((bits >> lane & 1) as u32)));
+        }
+        Shape::Int | Shape::Float => {
+            let (start, words) = (block.at(column.index, 0), &*block.words);
+            each_of(few, |lane| hand(lane, Raw::word(words[start + lane])));
+        }
+        _ => each_of(few, |lane| hand(lane, block.get(column, lane))),
+    }
 }
 
 #[inline(never)]

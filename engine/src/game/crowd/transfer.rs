@@ -65,7 +65,7 @@ impl SavedBot {
 
     fn snapshot(&self) -> Arc<Snapshot> {
         match &self.0 {
-            Form::Live(bots) => Arc::new(bots.snapshot()),
+            Form::Live(bots) => Arc::new(bots.snapshot_taken_out()),
             Form::Stored(snapshot) => snapshot.clone(),
         }
     }

@@ -4,7 +4,9 @@ use serde_json::{Value as Json, json};
 
 use super::matching::{located, mismatch};
 use super::{Calls, Events, Field, Signature, Vars};
+use crate::compile::check::{Built, Purpose};
 use crate::document::model;
+use crate::document::sources::on_large_stack;
 use crate::{GameFunction, Machine, Problem, Problems, Role, Type, Variable};
 
 /// The variables, events and functions of a game. It checks machines against them, and writes them out for the editor.
@@ -132,7 +134,11 @@ impl Vocabulary {
             }
         }
         let (text, name) = (crate::format::to_text(&file), format!("{name}.json"));
-        let problems = crate::check("vocabulary", &|_: &str| Ok(text.clone())).problems;
+        let built = on_large_stack(&[("vocabulary", &*text)], |sources| {
+            Machine::of(&mut Built::new("vocabulary", sources, Purpose::Review))
+        });
+        // A library is no machine, so this also has no error if it is sound.
+        let problems = built.err().unwrap_or_default();
         let errors = problems.into_iter().filter(Problem::is_error).map(|each| each.in_file(&name));
         let errors: Problems = errors.collect();
         if errors.is_empty() { Ok(text) } else { Err(errors) }

@@ -316,7 +316,7 @@ fn dot(code: &mut Assembler, to: Column, a: [Word; 3], b: [Word; 3]) {
 
 fn length(code: &mut Assembler, to: Column, vector: [Word; 3]) {
     dot(code, to, vector, vector);
-    operate(code, Operation::Sqrt, to, Word::in_column(to.index), ZERO);
+    operate(code, Operation::Unary(Unary::Sqrt), to, Word::in_column(to.index), ZERO);
 }
 
 fn unary(code: &mut Assembler, unary: Unary, operand: ExprId, to: Column) {
@@ -325,19 +325,6 @@ fn unary(code: &mut Assembler, unary: Unary, operand: ExprId, to: Column) {
         Unary::Negate if is_int => return by_parts(code, Operation::IntSubtract, to, [ZERO; 3], a),
         Unary::Abs if is_int => Operation::IntAbs,
         Unary::Sign if is_int => Operation::IntSign,
-        Unary::Negate => Operation::Negate,
-        Unary::Abs => Operation::Abs,
-        Unary::Sign => Operation::Sign,
-        Unary::ToFloat => Operation::ToFloat,
-        Unary::Floor => Operation::Floor,
-        Unary::Ceil => Operation::Ceil,
-        Unary::Round => Operation::Round,
-        Unary::Sqrt => Operation::Sqrt,
-        Unary::Exp => Operation::Exp,
-        Unary::Ln => Operation::Ln,
-        Unary::Sin => Operation::Sin,
-        Unary::Cos => Operation::Cos,
-        Unary::Tan => Operation::Tan,
         Unary::X => return copy_words(code, to, [a[0]; 3]),
         Unary::Y => return copy_words(code, to, [a[1]; 3]),
         Unary::Z => return copy_words(code, to, [a[2]; 3]),
@@ -352,6 +339,7 @@ fn unary(code: &mut Assembler, unary: Unary, operand: ExprId, to: Column) {
                 by_parts(code, Operation::Divide, to, a, [size; 3]);
             });
         }
+        _ => Operation::Unary(unary),
     };
     by_parts(code, operation, to, a, [ZERO; 3]);
 }
@@ -369,11 +357,8 @@ fn binary(code: &mut Assembler, binary: Binary, operands: [ExprId; 2], to: Colum
         Binary::Subtract => Operation::Subtract,
         Binary::Multiply => Operation::Multiply,
         Binary::Divide => Operation::Divide,
-        Binary::Remainder => Operation::Remainder,
         Binary::Min => Operation::Min,
         Binary::Max => Operation::Max,
-        Binary::Pow => Operation::Pow,
-        Binary::Atan2 => Operation::Atan2,
         Binary::Dot => return dot(code, to, a, b),
         Binary::Distance => {
             let offset = code.temporary(Shape::Vec3);
@@ -388,6 +373,7 @@ fn binary(code: &mut Assembler, binary: Binary, operands: [ExprId; 2], to: Colum
             by_parts(code, Operation::Multiply, minus, turned(a, 2), turned(b, 1));
             return by_parts(code, Operation::Subtract, to, parts_of(plus), parts_of(minus));
         }
+        _ => Operation::Binary(binary),
     };
     by_parts(code, operation, to, a, b);
 }

@@ -3,7 +3,7 @@
 use super::{LossKind, Losses, Pairs, trees};
 use crate::compile::chart::{CellId, Chart, Fact, Raw, Shape, State, StateIndex};
 use crate::program::{
-    Column, Label, Layout, Letter, Plane, Program, RUNNING, StateMoves, UNSETTLED, plane_of,
+    Column, Label, Layout, Letter, PAUSED, Plane, Program, RUNNING, StateMoves, UNSETTLED, plane_of,
 };
 use crate::run::{Block, Context, Delayed, Mask};
 use crate::{Role, StateKind, StateRole, Type, Variable};
@@ -209,7 +209,9 @@ impl Course {
             pairs.edited_trees.iter().fold(Mask::EMPTY, |lanes, &owner| lanes | active(owner));
         let entered =
             |lanes, state: &State| lanes | active(state.id) & !self.kept(Some(state.id.index()));
-        let unsettled = chart.states.iter().fold(moving, entered);
+        // A bot whose task has just ended settles on its next tick anyway, and one that stands still when it goes on.
+        let ended = program.task_ended.map_or(Mask::EMPTY, |ended| block.mask(ended));
+        let unsettled = chart.states.iter().fold(moving & !ended, entered) & !block.mask(PAUSED);
         context.run(block, program.routines.settle, &unsettled);
         block.postpone_raised();
         block.set_mask(UNSETTLED, &alive);

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use super::host::{Outside, Stranger};
 use super::{Bots, Crowd};
 use crate::game::calls::{Bound, Game};
-use crate::run::{Block, Context, Moment, Time};
+use crate::run::{BLOCK, Block, Context, Moment, Time};
 use crate::{Bindings, Change, Happening, Machine, Problems, StateId};
 use carry::Course;
 use loss::Losses;
@@ -132,8 +132,7 @@ impl Bots {
         Halfway { pairs, mut courses, mut losses }: Halfway,
     ) {
         let observed = self.roster.occupied().take_while(|_| self.moment.is_observed);
-        let kept: Vec<_> =
-            observed.map(|slot| (slot, self.active_states(slot).collect())).collect();
+        let kept: Vec<_> = observed.map(|slot| (slot, self.kept_states(slot))).collect();
         let before = std::mem::replace(&mut self.machine, machine.clone());
         let (old, new, moment) = (before.program(), machine.program(), self.pause());
         for (block, course) in self.blocks.iter_mut().zip(&mut courses) {
@@ -152,9 +151,16 @@ impl Bots {
         self.watch(self.watched);
     }
 
+    /// Halfway through a reload, a bot can be in a state without being in its parent.
+    fn kept_states(&self, slot: usize) -> Vec<StateId> {
+        let (block, program) = (&self.blocks[slot / BLOCK], self.machine.program());
+        let kept = program.chart.states.iter().filter(|it| block.is_active(it.id, slot % BLOCK));
+        kept.map(|state| program.catalog.state(state.id).id).collect()
+    }
+
     /// A state that a bot keeps under another handle is exited as the one and entered as the other, so that the changes add up.
     fn report_new_handles(&mut self, slot: usize, before: Vec<StateId>) {
-        let (bot, after) = (self.roster.id(slot), self.active_states(slot).collect::<Vec<_>>());
+        let (bot, after) = (self.roster.id(slot), self.kept_states(slot));
         let exits =
             before.iter().rev().filter(|it| !after.contains(it)).map(|&it| Happening::Exited(it));
         let entries =

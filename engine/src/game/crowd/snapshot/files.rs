@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use crate::Origin;
 use crate::document::json::Document;
+use crate::document::model::{Record, Shape};
 
 /// The name of the file with this index.
 pub(super) fn name(index: usize) -> String {
@@ -27,25 +28,16 @@ pub(crate) fn bare_files(files: &[(String, String)], uses: &[(Origin, String)]) 
             *path = name(used).into();
         }
     }
-    documents.iter_mut().for_each(|document| strip(document, 0));
+    for document in &mut documents {
+        Shape::Record(Record::File).for_each_record(document, &mut strip);
+    }
     documents.iter().map(Json::to_string).collect()
 }
 
-/// For that many `levels`, the keys are the designer's names and not the format's.
-fn strip(json: &mut Json, levels: usize) {
-    json.as_array_mut().into_iter().flatten().for_each(|item| strip(item, 0));
-    let Some(members) = json.as_object_mut() else { return };
-    members.retain(|key, _| {
-        levels > 0 || !matches!(key.as_str(), "note" | "layout" | "$schema" | "allow")
-    });
-    for (key, value) in members {
-        let levels = match key.as_str() {
-            _ if levels > 0 => levels - 1,
-            "events" => 2,
-            "enums" | "vars" | "conditions" | "actions" | "tasks" | "peers" | "trees"
-            | "params" | "inputs" | "meters" | "replace" => 1,
-            _ => 0,
-        };
-        strip(value, levels);
+/// Takes out what no bot's behaviour depends on.
+fn strip(record: Record, members: &mut Map<String, Json>) {
+    members.retain(|name, _| !record.key(name).is_some_and(|key| key.is_inert));
+    for (name, value) in members {
+        record.key(name).into_iter().for_each(|key| key.shape.for_each_record(value, &mut strip));
     }
 }

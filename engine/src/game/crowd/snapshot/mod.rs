@@ -66,6 +66,8 @@ struct StoredCrowd {
     /// The messages for other crowds, each with the tick on which it left.
     outbox: Vec<(Whole, StoredEvent)>,
     is_exchanging: bool,
+    /// Whether it is a [`SavedBot`](crate::SavedBot), which must not replace a crowd.
+    is_taken_out: bool,
     /// What this crowd has read of the bots of others.
     strangers: Vec<(StoredEntity, Vec<[Whole; 3]>)>,
 }
@@ -125,6 +127,10 @@ impl Snapshot {
     fn of(crowd: StoredCrowd) -> Snapshot {
         let content = Content::Current(crowd);
         Snapshot { checksum: content.checksum(), content, suits_any_machine: false }
+    }
+
+    fn is_taken_out(&self) -> bool {
+        matches!(&self.content, Content::Current(crowd) if crowd.is_taken_out)
     }
 
     /// With a digest in place of its files and its names. A damaged one stays as it is, so that it is still refused.

@@ -24,6 +24,9 @@ impl<G> Crowd<G> {
     /// The game restores its own side of running tasks, so none is started or stopped. If the machine was edited since,
     /// the bots then go through a [reload](Crowd::reload), which may do both. That performs no action of the old machine.
     pub fn restore(&mut self, game: &mut G, snapshot: &Snapshot) -> Result<(), Error> {
+        if snapshot.is_taken_out() {
+            return Err(bad("it is one saved bot and not a crowd: insert it instead"));
+        }
         let mut bots = self.bots.restored(snapshot)?;
         if bots.machine != self.bots.machine {
             let old = Bound::of_snapshot(&bots.machine, &self.bound.bindings);

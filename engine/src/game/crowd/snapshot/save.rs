@@ -24,6 +24,12 @@ impl Bots {
     pub(in crate::game::crowd) fn snapshot(&self) -> Snapshot {
         Snapshot::of(Saver { bots: self, texts: BTreeSet::new() }.save())
     }
+
+    /// For the crowd of one in a [`SavedBot`](crate::SavedBot).
+    pub(in crate::game::crowd) fn snapshot_taken_out(&self) -> Snapshot {
+        let crowd = Saver { bots: self, texts: BTreeSet::new() }.save();
+        Snapshot::of(StoredCrowd { is_taken_out: true, ..crowd })
+    }
 }
 
 struct Saver<'a> {
