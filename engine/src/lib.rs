@@ -26,7 +26,8 @@
 //! | To | Use |
 //! |---|---|
 //! | Load | [`Machine`], from [`Sources`]; what is wrong comes back as [`Problems`] |
-//! | Run | [`Crowd`] or [`Bot`], with [`Spawn`], [`Var`] and [`Event`]; [`exchange`] between crowds |
+//! | Run | [`Crowd`] or [`Bot`], with [`Spawn`], [`Var`] and [`Event`] |
+//! | Run several machines | [`Population`], with [`Kind`] and [`Requests`]; or [`exchange`] between crowds |
 //! | Offer the game's functions | [`Bindings`] of a [`Condition`], [`Action`] or [`Task`]; [`typed`] for structs and enums |
 //! | Save | [`Snapshot`] |
 //! | Ask why | [`Trace`], [`Verdict`] and [`Query`] |
@@ -85,6 +86,7 @@ pub use game::crowd::{
     Crowd, Fault, Intake, Job, Loss, LossKind, SavedBot, Snapshot, Spawn, exchange,
 };
 pub use game::machine::{Machine, Query};
+pub use game::population::{Kind, Population, PopulationSnapshot, Requests};
 #[cfg(feature = "debug")]
 pub use game::trace::{Cause, Choice, Step, Trace, Verdict};
 pub use game::typed;

@@ -4,6 +4,7 @@ pub(crate) mod bot;
 pub(crate) mod calls;
 pub(crate) mod crowd;
 pub(crate) mod machine;
+pub(crate) mod population;
 #[cfg(feature = "debug")]
 pub(crate) mod trace;
 pub mod typed;

@@ -28,12 +28,15 @@ pub use columns::Intake;
 pub use dispatch::Fault;
 use dispatch::Report;
 pub use exchange::exchange;
+pub(crate) use exchange::{Exchange, Place};
+pub(crate) use journal::Journal;
 use peers::Peers;
 use post::Post;
 pub use reload::{Loss, LossKind};
 pub use snapshot::Snapshot;
-pub(crate) use snapshot::bare_files;
+pub(crate) use snapshot::{Whole, bare_files};
 pub use spawn::Spawn;
+pub(crate) use spawn::StoredSpawn;
 pub use tick::Job;
 pub use transfer::SavedBot;
 pub(crate) use variables::Lane;
@@ -98,6 +101,11 @@ impl<G> Crowd<G> {
     /// How many bots it has.
     pub fn len(&self) -> usize {
         self.bots.roster.len
+    }
+
+    /// How many [slots](BotId::index) it has, the vacant ones included. A list by slot of this length reaches every bot.
+    pub fn slots(&self) -> usize {
+        self.bots.roster.slots
     }
 
     /// Whether it has no bots.

@@ -52,13 +52,37 @@ impl<T: Vars> Fields<T> {
     /// Copies a list by [slot](BotId::index) into all bots, as [`Crowd::copy_in`] does. This is the fastest way in.
     #[inline]
     pub fn write_all<G>(&self, crowd: &mut Crowd<G>, from: &[T]) -> Result<(), Error> {
-        crowd.copy_in(from, |intake| _ = self.transfer(intake))
+        self.write_all_from(crowd, from, |item| item)
+    }
+
+    /// Like [`write_all`](Self::write_all), where `part` finds each bot's struct in its item of the list.
+    #[inline]
+    pub fn write_all_from<G, I>(
+        &self,
+        crowd: &mut Crowd<G>,
+        from: &[I],
+        part: impl Fn(&I) -> &T,
+    ) -> Result<(), Error> {
+        crowd.copy_in(from, |intake| _ = self.transfer(WriteAll { intake, part: &part }))
     }
 
     /// Copies all bots' values into a list by slot. The vacant slots are left alone.
     #[inline]
     pub fn read_all<G>(&self, crowd: &Crowd<G>, to: &mut [T]) -> Result<(), Error> {
-        self.transfer(ReadAll { crowd, to }).map(drop)
+        self.read_all_into(crowd, to, |item| Some(item), |_| ())
+    }
+
+    /// Like [`read_all`](Self::read_all), where `part` finds each bot's struct, if it has one, in its item of the list.
+    /// `changed` gets the item whenever a field of it has changed.
+    #[inline]
+    pub fn read_all_into<G, I>(
+        &self,
+        crowd: &Crowd<G>,
+        to: &mut [I],
+        part: impl Fn(&mut I) -> Option<&mut T>,
+        changed: impl Fn(&mut I),
+    ) -> Result<(), Error> {
+        self.transfer(ReadAll { crowd, to, part, changed }).map(drop)
     }
 
     #[inline(always)]
@@ -123,9 +147,16 @@ struct Read<'a, S> {
     has_changed: bool,
 }
 
-struct ReadAll<'a, G, S> {
+struct WriteAll<'a, 'b, I, P> {
+    intake: &'a mut Intake<'b, I>,
+    part: P,
+}
+
+struct ReadAll<'a, G, I, P, C> {
     crowd: &'a Crowd<G>,
-    to: &'a mut [S],
+    to: &'a mut [I],
+    part: P,
+    changed: C,
 }
 
 impl<S, C: Copier<S>> Visitor<S> for Transfer<'_, C> {
@@ -151,7 +182,7 @@ impl<S> Copier<S> for Write<'_, S> {
     }
 }
 
-impl<S> Copier<S> for &mut Intake<'_, S> {
+impl<S, I, P: Fn(&I) -> &S> Copier<S> for WriteAll<'_, '_, I, P> {
     #[inline(always)]
     fn copy<T: Data>(
         &mut self,
@@ -159,9 +190,10 @@ impl<S> Copier<S> for &mut Intake<'_, S> {
         get: impl Fn(&S) -> T,
         _: impl Fn(&mut S, T),
     ) -> Result<(), Error> {
+        let get = |item: &I| get((self.part)(item));
         match T::SAMPLE {
-            Some(_) => self.write(var.cast(), get),
-            None => self.write(var, |item| get(item).into()),
+            Some(_) => self.intake.write(var.cast(), get),
+            None => self.intake.write(var, |item| get(item).into()),
         }
         Ok(())
     }
@@ -188,18 +220,30 @@ impl<S> Copier<S> for Read<'_, S> {
     }
 }
 
-impl<G, S> Copier<S> for ReadAll<'_, G, S> {
+impl<G, S, I, P, C> Copier<S> for ReadAll<'_, G, I, P, C>
+where
+    P: Fn(&mut I) -> Option<&mut S>,
+    C: Fn(&mut I),
+{
     #[inline(always)]
     fn copy<T: Data>(
         &mut self,
         var: Var<Value>,
-        _: impl Fn(&S) -> T,
+        get: impl Fn(&S) -> T,
         set: impl Fn(&mut S, T),
     ) -> Result<(), Error> {
+        let take = |item: &mut I, value: T| {
+            let Some(to) = (self.part)(item) else { return };
+            let has_changed = get(to).into() != value.into();
+            set(to, value);
+            if has_changed {
+                (self.changed)(item);
+            }
+        };
         match T::SAMPLE {
-            Some(_) => self.crowd.copy_out(var.cast(), self.to, set),
+            Some(_) => self.crowd.copy_out(var.cast(), self.to, take),
             None => self.crowd.copy_out(var, self.to, |item, value| {
-                T::from_value(value).into_iter().for_each(|it| set(item, it))
+                T::from_value(value).into_iter().for_each(|it| take(item, it))
             }),
         }
     }

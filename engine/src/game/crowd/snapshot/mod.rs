@@ -17,7 +17,7 @@ use crate::StateRole;
 use crate::base::digest::{mix, mix_text};
 use crate::compile::chart::{Cell, Chart, Peer, State};
 pub(crate) use files::bare_files;
-use whole::Whole;
+pub(crate) use whole::Whole;
 
 const FORMAT: u32 = 2;
 
