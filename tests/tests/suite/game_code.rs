@@ -170,7 +170,7 @@ fn two_bots_with_one_entity_are_a_fault() {
         (Squad::new("miner", working()), Squad::new("farmer", working()));
     let (_, _, twin) = (miners.spawn(1), farmers.spawn(2), farmers.spawn(1));
     miners.tick().meet(farmers.tick());
-    let told = "a `miner` and a `farmer` are both the entity #1: give each bot its own with `Spawn::entity`";
+    let told = "bots of `miner` and of `farmer` are both the entity #1: give each bot its own with `Spawn::entity`";
     assert_eq!([miners.faults(), farmers.faults()], [[told]; 2]);
     farmers.crowd.remove(&mut farmers.diary, twin).unwrap();
     miners.tick().meet(farmers.tick());
