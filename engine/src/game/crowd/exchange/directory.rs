@@ -107,7 +107,7 @@ impl Directory {
                 twins.push((who.entity, place));
                 if twin.crowd != crowd && pairs.insert((twin.crowd, crowd)) {
                     let message = format!(
-                        "a `{}` and a `{}` are both the entity {}: give each bot its own with `Spawn::entity`",
+                        "bots of `{}` and of `{}` are both the entity {}: give each bot its own with `Spawn::entity`",
                         crowds[twin.crowd].borrow().machine().name(),
                         bots.machine.name(),
                         who.entity
