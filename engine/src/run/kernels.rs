@@ -180,14 +180,15 @@ pub(super) fn compute<S: Simd>(
 ) {
     macro_rules! each_word {
         (|$a:ident, $b:ident: $vector:ident| $value:expr) => {
-            with_operand!(simd, a, list, u32x16, 16, left => with_operand!(simd, b, list, u32x16, 16, right => {
+            // A function for each operation, since without optimisation they would fill the stack together.
+            simd.vectorize(#[inline(always)] || with_operand!(simd, a, list, u32x16, 16, left => with_operand!(simd, b, list, u32x16, 16, right => {
                 for (index, word) in lanes.words() {
                     for part in 0..lanes.parts() {
                         let ($a, $b) = (left!(index, part).bitcast::<$vector<S>>(), right!(index, part).bitcast::<$vector<S>>());
                         blend!(simd, $value.bitcast::<u32x16<S>>(), word, word_mut(list, to, index), part => u32x16, mask32x16, 16);
                     }
                 }
-            }))
+            })))
         };
     }
     match (operation, lanes.is_sparse()) {

@@ -126,3 +126,22 @@ fn the_deepest_machines_load_and_run_on_512_kib() {
         thread.spawn(play).unwrap().join().unwrap();
     }
 }
+
+#[test]
+fn every_executor_runs_on_512_kib() {
+    let file = r#"{ "format": 1, "name": "m", "vars": { "x": { "type": "float" } }, "root": { "tick": ["x = x * 2 + 1"] } }"#;
+    let machine = Machine::from_json(file).unwrap();
+    let play = move || {
+        for (executor, bots) in
+            botchart::Executor::ALL.into_iter().flat_map(|it| [(it, 20), (it, 300)])
+        {
+            let mut crowd = botchart::Crowd::new(&machine, &Default::default(), 0).unwrap();
+            crowd.set_executor(executor);
+            let bots: Vec<_> =
+                (0..bots).map(|_| crowd.spawn(&mut (), &Default::default()).unwrap()).collect();
+            (0..2).for_each(|_| crowd.tick(&mut (), 0.1));
+            assert_eq!(crowd.get(bots[19], machine.var("x").unwrap()), Ok(3.0_f32));
+        }
+    };
+    std::thread::Builder::new().stack_size(512 << 10).spawn(play).unwrap().join().unwrap();
+}
