@@ -242,9 +242,9 @@ fn a_running_wait_survives_what_is_inserted_removed_or_wrapped_around_it() {
 #[test]
 fn an_edit_just_after_a_task_has_ended_does_not_shorten_the_next_wait() {
     let version =
-        |last: &str| machine(with_steps(false, json!(["aim()", wait(0.3), "fire()", last])));
-    let fired_after = |edited: &str| {
-        let (machine, diary) = (version("rest()"), &mut Diary::default());
+        |ends: &Json| machine(with_steps(false, json!([ends[0], wait(0.3), "fire()", ends[1]])));
+    let fired_after = |edited: &Json| {
+        let (machine, diary) = (version(&json!(["aim()", "rest()"])), &mut Diary::default());
         let bindings = Diary::bindings(&[&machine, &version(edited)]);
         let mut bot = botchart::Bot::new(&machine, &bindings, diary, 0).unwrap();
         bot.finish(diary, bot.tasks()[0].id, Success);
@@ -254,7 +254,10 @@ fn an_edit_just_after_a_task_has_ended_does_not_shorten_the_next_wait() {
             !bot.tasks().is_empty()
         })
     };
-    assert_eq!([fired_after("rest()"), fired_after("wave()")], [Some(4); 2]);
+    let wrapped = json!({ "kind": "timeout", "seconds": 9, "children": ["aim()"] });
+    let edits =
+        [json!(["aim()", "rest()"]), json!(["aim()", "wave()"]), json!([wrapped, "rest()"])];
+    assert_eq!(edits.each_ref().map(fired_after), [Some(4); 3]);
 }
 
 #[test]

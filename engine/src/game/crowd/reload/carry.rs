@@ -209,9 +209,11 @@ impl Course {
             pairs.edited_trees.iter().fold(Mask::EMPTY, |lanes, &owner| lanes | active(owner));
         let entered =
             |lanes, state: &State| lanes | active(state.id) & !self.kept(Some(state.id.index()));
-        // A bot whose task has just ended settles on its next tick anyway, and one that stands still when it goes on.
+        let (nodes, states) = (|it: &&State| it.node.is_some(), || chart.states.iter());
+        // A tree whose task has just ended moves on the next tick anyway, and that of a bot that stands still when it goes on.
         let ended = program.task_ended.map_or(Mask::EMPTY, |ended| block.mask(ended));
-        let unsettled = chart.states.iter().fold(moving & !ended, entered) & !block.mask(PAUSED);
+        let moving = states().filter(nodes).fold(moving, entered) & !ended & !block.mask(PAUSED);
+        let unsettled = states().filter(|it| !nodes(it)).fold(moving, entered);
         context.run(block, program.routines.settle, &unsettled);
         block.postpone_raised();
         block.set_mask(UNSETTLED, &alive);
