@@ -277,7 +277,7 @@ int main(int argc, char **argv) {
     OK(botchart_remove(crowd, bot));
     EXPECT(starts == 2 && stops == 1);
     FAILS(botchart_remove(crowd, bot), BOTCHART_STALE_HANDLE, "no such bot");
-    FAILS(botchart_slot(crowd, (BotchartBot){UINT64_MAX}, &slot), BOTCHART_STALE_HANDLE, "no such bot");
+    FAILS(botchart_slot(crowd, (BotchartBot){UINT64_MAX}, &slot), BOTCHART_STALE_HANDLE, "another machine");
     FAILS(botchart_tick((BotchartCrowd){machine.id}, 0), BOTCHART_STALE_HANDLE, "no such crowd");
     OK(botchart_free_machine(machine));
     FAILS(botchart_reload(crowd, machine), BOTCHART_STALE_HANDLE, "no such machine");
