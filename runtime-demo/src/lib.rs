@@ -22,15 +22,15 @@ mod world;
 mod session;
 
 pub use arena::{Character, CharacterId, Command, EffectKind, Item, Signal};
-pub use brain::{Brains, StateCounts};
+pub use brain::{Brains, Breach, StateCounts};
 pub use input::Input;
 pub use level::{Level, Surface};
 pub use lines::Lines;
 pub use scenario::Scenario;
 pub use session::{Change, Cue, Entry, Journal, MEMORY_CAP, Session, Tape};
 pub use source::{Files, Folders, Source, read_file, shipped_machines, shipped_scenarios};
-pub use spec::{Block, Body, ScenarioFile};
-pub use world::{Phase, World};
+pub use spec::{Block, Body, ScenarioFile, Spawn};
+pub use world::{Phase, Probe, World};
 
 /// Rises whenever a release plays or hashes a match in another way. What two editions played cannot be compared.
 pub const EDITION: u32 = 2;

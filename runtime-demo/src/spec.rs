@@ -38,6 +38,8 @@ pub struct ScenarioFile {
     pub room: Option<Room>,
     #[serde(default)]
     pub rules: Rules,
+    #[serde(default)]
+    pub bot_rules: BTreeMap<String, BotRule>,
 }
 
 impl ScenarioFile {
@@ -207,6 +209,16 @@ pub enum Body {
     Flyer,
     /// Tall, and fixed in place.
     Tower,
+    /// Walks, is tall and broad, and cannot crouch.
+    Giant,
+    /// A director's: it is not in the world at all.
+    None,
+}
+
+impl Body {
+    pub(crate) fn walks(self) -> bool {
+        matches!(self, Self::Walker | Self::Giant)
+    }
 }
 
 /// A group of like characters.
@@ -350,4 +362,21 @@ pub struct Rules {
     pub seconds: Option<f32>,
     /// The chance that a hit knocks the weapon from its holder's hands.
     pub disarm: f32,
+}
+
+/// A rule across bots: in no team may a guard be true of more than some of them.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BotRule {
+    pub at_most: u32,
+    pub when: String,
+    /// The only team that it is about.
+    pub team: Option<String>,
+    /// How long there may be more.
+    #[serde(default, rename = "for")]
+    pub seconds: f32,
+    pub note: Option<String>,
+    /// Set where the machines were swapped for others, which need not have what the guard names.
+    #[serde(skip)]
+    pub may_fit_nobody: bool,
 }

@@ -11,7 +11,7 @@ use crate::arena::{
     Arena, Character, CharacterId, Command, Effect, Flag, Outcome, Pickup, Projectile, Signal, Tap,
     Team,
 };
-use crate::brain::{Brains, Minds, StateCounts};
+use crate::brain::{Brains, Breach, InputGuard, Minds, Referee, StateCounts};
 use crate::input::Input;
 use crate::level::Level;
 use crate::scenario::Scenario;
@@ -35,6 +35,7 @@ pub struct World {
     scenario: Scenario,
     arena: Arena,
     minds: Minds,
+    referee: Referee,
 }
 
 impl World {
@@ -44,6 +45,7 @@ impl World {
             scenario: scenario.clone(),
             arena: Arena::new(scenario.spec(), scenario.level(), seed),
             minds: Minds::new(scenario.machines(), seed),
+            referee: Referee::default(),
         };
         world.arena.muster();
         world.settle();
@@ -65,6 +67,7 @@ impl World {
         self.arena.sense();
         done(Phase::Senses);
         self.minds.think(&mut self.arena);
+        self.referee.ask(self.scenario.bot_rules(), &self.arena, || self.minds.crowds());
         done(Phase::Brains);
         self.arena.fill_in_inputs(inputs);
         done(Phase::Paths);
@@ -224,6 +227,11 @@ impl World {
         brains.crowd.trace().filter(|trace| trace.bot == bot)
     }
 
+    /// The rules that were broken in the last step: the machines', and then the scenario's.
+    pub fn breaches(&self) -> impl Iterator<Item = Breach<'_>> {
+        self.referee.breaches()
+    }
+
     /// Where the bots have spent their time.
     pub fn state_counts(&self) -> StateCounts {
         self.minds.state_counts()
@@ -253,5 +261,21 @@ impl World {
         self.arena.tap = Tap::open();
         self.step(inputs);
         self.arena.tap.close()
+    }
+}
+
+/// A guard over the inputs that the sandbox gives a machine, to ask of any character.
+#[derive(Clone)]
+pub struct Probe(InputGuard);
+
+impl Probe {
+    /// `label` says in errors where the guard comes from.
+    pub fn new(label: &str, guard: &str) -> Result<Self, Problems> {
+        InputGuard::new(label, guard).map(Self)
+    }
+
+    /// Whether it is true of one of the world's characters.
+    pub fn holds(&mut self, world: &World, character: &Character) -> bool {
+        self.0.holds(&world.arena, character)
     }
 }

@@ -57,6 +57,9 @@ impl Arena {
             let me = &mut self.characters[index];
             me.previous = me.position;
             me.noise = 0.0;
+            if me.body == Body::None {
+                continue;
+            }
             if me.alive() {
                 me.sneaking = me.body == Body::Walker && me.input.holds(Input::SNEAK);
                 me.noise = me.settings.loudness.unwrap_or_else(|| me.usual_noise(self.tick));

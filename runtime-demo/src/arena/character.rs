@@ -84,6 +84,9 @@ pub struct Character {
     pub input: Input,
     /// Its bot. Each life has a fresh one, and the dead lose theirs once it has reacted.
     pub mind: Option<Mind>,
+    /// The red, green and blue that its machine has it glow in, each from 0 to 1. Black is no glow.
+    #[serde(skip)]
+    pub glow: Vec3,
     /// The player who drives it when present.
     pub(crate) owner: Option<usize>,
     pub(crate) identity: Identity,
@@ -139,6 +142,9 @@ impl Character {
     pub(super) const SIGHT_ANGLE: f32 = 160.0;
     const HEARING_RANGE: f32 = 30.0;
     pub(super) const CROUCHED_HEIGHT: f32 = 1.1;
+    /// The heights of a walker that stands.
+    pub(crate) const STANDING_CHEST: f32 = 1.4;
+    pub(crate) const STANDING_EYE: f32 = 1.62;
 
     /// As it stands or crouches now.
     pub fn height(&self) -> f32 {
@@ -147,7 +153,14 @@ impl Character {
             Body::Walker => 1.8,
             Body::Flyer => 0.8,
             Body::Tower => 4.0,
+            Body::Giant => 3.2,
+            Body::None => 1.8,
         }
+    }
+
+    /// Whether it is alive and has a body, so that others can meet it.
+    pub fn is_present(&self) -> bool {
+        self.alive() && self.body != Body::None
     }
 
     /// Where it looks and fires from.
@@ -206,7 +219,8 @@ impl Character {
 
     pub(super) fn capsule(&self) -> Capsule {
         let above = |height: f32| self.position + Vec3::Y * height;
-        Capsule::new(above(Self::RADIUS), above(self.height() - Self::RADIUS), Self::RADIUS)
+        let radius = if self.body == Body::Giant { 2.0 * Self::RADIUS } else { Self::RADIUS };
+        Capsule::new(above(radius), above(self.height() - radius), radius)
     }
 
     /// Lets no output stick that a changed machine has no more. Its health, weapon and name stay.

@@ -12,7 +12,7 @@ use super::crowding::Side;
 use super::{Arena, Character, CharacterId, Notice, ticks};
 use crate::DT;
 use crate::input::Input;
-use crate::spec::{Points, Weapon};
+use crate::spec::{Body, Points, Weapon};
 
 const EFFECT_SECONDS: f32 = 2.0;
 const NOISE_SECONDS: f32 = 0.5;
@@ -60,6 +60,8 @@ pub enum EffectKind {
     Impact,
     /// The character lost health.
     Hit,
+    /// The character was tended by one whose hands are at `from`.
+    Healed { from: Vec3 },
     /// The character died.
     Death,
     /// A machine asked for an effect by name, such as `explosion`.
@@ -251,7 +253,7 @@ impl Arena {
     pub(crate) fn wound(&mut self, index: usize, damage: f32) {
         let me = &mut self.characters[index];
         let damage = damage.max(0.0).min(me.health);
-        if damage == 0.0 {
+        if damage == 0.0 || me.body == Body::None {
             return;
         }
         me.health -= damage;
@@ -272,7 +274,8 @@ impl Arena {
 
     pub(crate) fn assisted_aim(&self, me: &Character, heading: Vec3) -> Vec3 {
         let level = heading.with_y(0.0).normalize_or(Vec3::X);
-        let enemies = self.characters.iter().filter(|other| other.team != me.team && other.alive());
+        let enemies =
+            self.characters.iter().filter(|other| other.team != me.team && other.is_present());
         let offsets = enemies
             .filter(|other| !self.level.blocks(me.eye(), other.chest()))
             .map(|other| other.chest() - me.eye());

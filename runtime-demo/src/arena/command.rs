@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Arena, CharacterId};
 use crate::level::place;
-use crate::spec::{MOST_CHARACTERS, MOST_PLAYERS};
+use crate::spec::{Body, MOST_CHARACTERS, MOST_PLAYERS};
 
 /// A change from outside, between two steps. Recordings store it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,9 @@ impl Arena {
             Command::MoveCover { cover, to } => self.move_cover(cover, usable(to)?)?,
             Command::TakeOver { player, character } => {
                 let index = self.find(character)?;
+                if self.characters[index].body == Body::None {
+                    return Err(refusal("a director has no body to take over".to_owned()));
+                }
                 if player >= MOST_PLAYERS {
                     return Err(refusal(format!(
                         "there is no player {player}: the limit is {MOST_PLAYERS} players"

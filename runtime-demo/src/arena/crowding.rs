@@ -55,7 +55,7 @@ impl Arena {
     pub(crate) fn index_bodies(&mut self) {
         let squad = |team: usize| {
             let is_member = |&index: &usize| {
-                self.characters[index].team == team && self.characters[index].alive()
+                self.characters[index].team == team && self.characters[index].is_present()
             };
             let members: Vec<_> = (0..self.characters.len()).filter(is_member).collect();
             let characters = || members.iter().map(|&index| &self.characters[index]);

@@ -117,9 +117,9 @@ impl Arena {
         self.index_of(id).map(|index| &self.characters[index])
     }
 
-    /// The character that a machine means, if it is alive.
+    /// The character that a machine means, if it is alive and has a body.
     pub(crate) fn living(&self, entity: Entity) -> Option<&Character> {
-        self.character(CharacterId::of(entity)?).filter(|character| character.alive())
+        self.character(CharacterId::of(entity)?).filter(|character| character.is_present())
     }
 
     pub(crate) fn bytes(&self) -> usize {

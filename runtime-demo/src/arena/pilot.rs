@@ -81,7 +81,7 @@ impl Arena {
     pub(crate) fn fill_in_inputs(&mut self, players: &[Input]) {
         for index in 0..self.characters.len() {
             let input = match self.characters[index].player {
-                _ if !self.characters[index].alive() => Input::default(),
+                _ if !self.characters[index].is_present() => Input::default(),
                 Some(player) => players[player],
                 None => self.steer(index),
             };

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::character::Settings;
 use super::{Arena, Character, CharacterId, ticks};
 use crate::input::Input;
-use crate::spec::{MOST_CHARACTERS, Spawn};
+use crate::spec::{Body, MOST_CHARACTERS, Spawn, UNARMED};
 
 /// How long the dead of a wave lie there.
 const CORPSE_SECONDS: f32 = 4.0;
@@ -41,8 +41,9 @@ pub(crate) struct Build {
 
 impl Build {
     pub(super) fn of(spawn: &Spawn) -> Self {
+        let usual = if spawn.body == Body::None { UNARMED } else { "rifle" };
         Self {
-            weapon: Text::new(spawn.weapon.as_deref().unwrap_or("rifle")),
+            weapon: Text::new(spawn.weapon.as_deref().unwrap_or(usual)),
             health: spawn.health.unwrap_or(100.0),
             armour: spawn.armour,
             speed: spawn.speed.unwrap_or(4.5),
@@ -184,6 +185,7 @@ impl Arena {
             player: None,
             input: Input::default(),
             mind: None,
+            glow: Vec3::ZERO,
             owner: None,
             identity,
             footing,
@@ -235,9 +237,13 @@ impl Arena {
         let mut spawns = self.spec.spawns.iter().zip(&self.waves_sent);
         self.characters
             .iter()
+            .filter(|me| me.body != Body::None)
             .any(|me| me.team == team && (me.alive() || self.spawn_of(me).respawn.is_some()))
             || spawns.any(|(spawn, &sent)| {
-                sent < spawn.waves && spawn.count > 0 && *spawn.team == *self.teams[team].name
+                sent < spawn.waves
+                    && spawn.count > 0
+                    && spawn.body != Body::None
+                    && *spawn.team == *self.teams[team].name
             })
     }
 }

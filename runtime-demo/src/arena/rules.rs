@@ -74,7 +74,7 @@ impl Arena {
 
     fn count_arrivals(&mut self) {
         let arrived = self.characters.iter().filter(|me| {
-            me.alive()
+            me.is_present()
                 && self.teams[me.team]
                     .goal
                     .is_some_and(|goal| goal.distance(me.position) < GOAL_RADIUS)

@@ -43,7 +43,7 @@ impl Arena {
         self.feel_for_weapons();
         for index in 0..self.characters.len() {
             let me = &self.characters[index];
-            if me.alive() && (self.tick + u64::from(me.id.0)).is_multiple_of(LOOK_EVERY) {
+            if me.is_present() && (self.tick + u64::from(me.id.0)).is_multiple_of(LOOK_EVERY) {
                 self.look_and_listen(index);
             }
             let me = &self.characters[index];
@@ -76,11 +76,10 @@ impl Arena {
     }
 
     fn look(&self, me: &Character) -> Option<&Character> {
-        let ahead = heading(Vec3::ZERO, me.facing);
-        let widest = libm::cosf((me.sight_angle / 2.0).to_radians()) - 1e-4;
+        let is_in_cone = cone(me);
         let glances = Cell::new(MOST_GLANCES);
         let in_view = |other: &Character| {
-            if heading(me.position, other.position).dot(ahead) < widest {
+            if !is_in_cone(other) {
                 return false;
             }
             glances.set(glances.get().saturating_sub(1));
@@ -91,6 +90,19 @@ impl Arena {
         let known = known.filter(|known| distance(known) < me.sight_range && in_view(known));
         let reach = known.map_or(me.sight_range, |known| distance(known) * LOYALTY);
         self.nearest(me, Side::Against(me.team), reach, &glances, in_view).or(known)
+    }
+
+    /// Whether the other is within this one's range and cone of sight, with nothing in the way.
+    pub(crate) fn sees(&self, me: &Character, other: &Character) -> bool {
+        other.position.distance(me.position) < me.sight_range
+            && cone(me)(other)
+            && self.has_clear_line(me, other)
+    }
+
+    /// Whether no wall hides one who stands at `to` from one who stands at `from`.
+    pub(crate) fn in_sight(&self, from: Vec3, to: Vec3) -> bool {
+        let (eye, chest) = (Vec3::Y * Character::STANDING_EYE, Vec3::Y * Character::STANDING_CHEST);
+        !self.level.blocks(from + eye, to + chest)
     }
 
     /// Noise goes through walls.
@@ -139,4 +151,11 @@ impl Arena {
                 && navmesh.connects(me.footing, navmesh.nearest(place))
         })
     }
+}
+
+/// Tells whether another is within the angle of this one's sight.
+fn cone(me: &Character) -> impl Fn(&Character) -> bool {
+    let ahead = heading(Vec3::ZERO, me.facing);
+    let widest = libm::cosf((me.sight_angle / 2.0).to_radians()) - 1e-4;
+    move |other| heading(me.position, other.position).dot(ahead) >= widest
 }

@@ -1,6 +1,7 @@
 //! Binds the sandbox's conditions, actions and tasks. `machines/sandbox-calls.json` says what each does.
 
 use botchart::{Args, Bindings, Entity, Status, Task, TaskId, Text, Who};
+use glam::Vec3;
 
 use super::tasks::Doer;
 use crate::arena::{Arena, Character, CharacterId, Chore, Course, EffectKind, Signal};
@@ -26,6 +27,19 @@ pub(super) fn bindings() -> Bindings<Arena> {
         })
         .condition("can_reach", |arena, me, (goal,): (Point,)| {
             Some(Course::is_possible(&arena.level, me, place(goal)?))
+        })
+        .condition("can_see", |arena, me, (target,): (Entity,)| {
+            Some(arena.sees(me, arena.living(target)?))
+        })
+        .condition("in_sight", |arena, _, (from, to): (Point, Point)| {
+            Some(arena.in_sight(place(from)?, place(to)?))
+        })
+        .condition("hides", |arena, _, (spot, threat): (Point, Point)| {
+            Some(arena.is_covered(arena.level.ground(place(spot)?), place(threat)?))
+        })
+        .action("glow", |arena, index, (colour,): (Point,)| {
+            arena.characters[index].glow =
+                place(colour).unwrap_or_default().clamp(Vec3::ZERO, Vec3::ONE)
         })
         .action("say", |arena, index, (words,): (Text,)| {
             let me = &arena.characters[index];
@@ -64,6 +78,9 @@ pub(super) fn bindings() -> Bindings<Arena> {
         .task("look_around", |doer, (seconds,): (f32,)| Some(doer.look_around(seconds)))
         .task("shoot", |doer, (target,): (Entity,)| doer.shoot(target, i32::MAX))
         .task("burst", |doer, (target, shots): (Entity, i32)| doer.shoot(target, shots))
+        .task("fire_at", |doer, (spot,): (Point,)| doer.fire_at(place(spot)?))
+        .task("hide_at", |doer, (spot,): (Point,)| Some(doer.hide_at(place(spot)?)))
+        .task("heal", |doer, (patient,): (Entity,)| doer.heal(patient))
         .task("stab", |doer, (target,): (Entity,)| doer.stab(target))
         .task("reload", |doer, ()| doer.reload())
         .0
@@ -79,7 +96,7 @@ impl Table {
         ask: fn(&Arena, &Character, A) -> Option<bool>,
     ) -> Self {
         Self(self.0.condition(name, move |arena: &Arena, who: Who, args: A| {
-            let Some(me) = arena.living(who.entity) else { return false };
+            let Some(me) = asker(arena, who) else { return false };
             let answer = ask(arena, me, args) == Some(true);
             arena.tap.note(me.id, || Signal::Answer(name, answer));
             answer
@@ -99,6 +116,11 @@ impl Table {
     }
 }
 
+/// The bot's character, unless that is dead.
+fn asker(arena: &Arena, who: Who) -> Option<&Character> {
+    arena.character(CharacterId::of(who.entity)?).filter(|me| me.alive())
+}
+
 fn index_of(arena: &Arena, who: Who) -> Option<usize> {
     arena.index_of(CharacterId::of(who.entity)?)
 }
@@ -109,9 +131,9 @@ struct Job<A> {
 }
 
 impl<A: Args> Task<Arena, A> for Job<A> {
-    /// The tasks of the dead fail, and those of a bot whose player is at the controls wait.
+    /// The tasks of the dead and of directors fail, and those of a bot whose player is at the controls wait.
     fn tick(&self, arena: &mut Arena, task: TaskId, args: A, _: f32) -> Status {
-        let index = index_of(arena, task.bot).filter(|&index| arena.characters[index].alive());
+        let index = index_of(arena, task.bot).filter(|&index| arena.characters[index].is_present());
         let Some(index) = index else { return Status::Failure };
         if arena.characters[index].player.is_some() {
             return Status::Running;

@@ -57,7 +57,7 @@ pub(super) static INPUTS: [(&str, Type, Read); 44] = [
         (arena.headcount(Side::Against(me.team)) as i32).into()
     }),
     ("allies_left", Type::Int, |arena, me| {
-        (arena.headcount(Side::Of(me.team)) as i32 - i32::from(me.alive())).into()
+        (arena.headcount(Side::Of(me.team)) as i32 - i32::from(me.is_present())).into()
     }),
     ("team", Type::Text, |arena, me| arena.teams[me.team].text.into()),
     ("home", Type::Vec3, |_, me| place(me.identity.home)),

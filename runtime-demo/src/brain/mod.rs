@@ -4,6 +4,8 @@ mod calls;
 mod doubts;
 mod inputs;
 mod outputs;
+mod probe;
+mod rules;
 mod tasks;
 mod wiring;
 
@@ -13,6 +15,9 @@ use std::sync::Arc;
 use botchart::{Crowd, Kind, Population, Spawn};
 
 pub(crate) use doubts::doubts;
+pub(crate) use probe::InputGuard;
+pub use rules::Breach;
+pub(crate) use rules::{CrowdRule, Referee};
 pub(crate) use wiring::Wiring;
 
 use crate::arena::{Arena, CharacterId, Mind, Signal};

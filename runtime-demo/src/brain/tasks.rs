@@ -4,7 +4,7 @@ use botchart::{Entity, Status, TaskId, Text};
 use glam::Vec3;
 
 use crate::DT;
-use crate::arena::{Arena, Character, Chore, Course, Legs, heading, ticks, turned};
+use crate::arena::{Arena, Character, Chore, Course, EffectKind, Legs, heading, ticks, turned};
 use crate::input::Input;
 use crate::level::place;
 
@@ -14,6 +14,10 @@ const IN_COVER: f32 = 0.1;
 /// The cosine of the angle within which a body faces something.
 const FACING: f32 = 0.995;
 const LOOKING_DEGREES_A_SECOND: f32 = 110.0;
+const HEALING_REACH: f32 = 2.5;
+const HEALTH_A_SECOND: f32 = 25.0;
+/// Seconds between two of the effects that show it.
+const HEALING_PULSE: f32 = 0.3;
 
 /// A task's tick. Its methods return `None` for a failure.
 pub(super) struct Doer<'a> {
@@ -78,6 +82,10 @@ impl Doer<'_> {
 
     pub(super) fn move_to(&mut self, goal: Vec3) -> Status {
         self.go(goal, ARRIVED)
+    }
+
+    pub(super) fn hide_at(&mut self, spot: Vec3) -> Status {
+        self.go(spot, IN_COVER)
     }
 
     pub(super) fn move_to_waypoint(&mut self, index: i32) -> Option<Status> {
@@ -180,8 +188,22 @@ impl Doer<'_> {
             return (fired > 0).then_some(Status::Success);
         };
         let offset = target.chest() - me.eye();
-        let (aim, error) =
-            (offset + target.velocity() * offset.length() / gun.speed, me.settings.aim_error);
+        Some(self.fire(offset + target.velocity() * offset.length() / gun.speed))
+    }
+
+    /// At the chest of one who would stand there. Succeeds when the weapon is empty.
+    pub(super) fn fire_at(&mut self, spot: Vec3) -> Option<Status> {
+        let me = self.me();
+        me.arms.gun()?;
+        if me.ammo <= 0 {
+            return (self.attacks() > 0).then_some(Status::Success);
+        }
+        Some(self.fire(spot + Vec3::Y * Character::STANDING_CHEST - me.eye()))
+    }
+
+    /// Turns that way, and fires once it is nearly there.
+    fn fire(&mut self, aim: Vec3) -> Status {
+        let (me, error) = (self.me(), self.me().settings.aim_error);
         let is_on_target = heading(Vec3::ZERO, me.facing).dot(heading(Vec3::ZERO, aim))
             > libm::cosf((error + 10.0).to_radians());
         let aim = turned(aim, self.arena.dice.between(-error, error));
@@ -189,7 +211,28 @@ impl Doer<'_> {
         if is_on_target {
             self.me_mut().pilot.buttons |= Input::FIRE;
         }
-        Some(Status::Running)
+        Status::Running
+    }
+
+    /// Succeeds when the teammate is whole. Fails when that is out of reach.
+    pub(super) fn heal(&mut self, patient: Entity) -> Option<Status> {
+        let me = self.me();
+        let patient = self.arena.living(patient).filter(|patient| {
+            patient.team == me.team
+                && patient.position.distance(me.position) <= HEALING_REACH
+                && !self.arena.level.blocks(me.position + Vec3::Y, patient.position + Vec3::Y)
+        })?;
+        let (id, from, at) = (patient.id, me.chest(), patient.chest());
+        if id != me.id {
+            self.look(at - me.eye());
+        }
+        if self.chore.age.is_multiple_of(ticks(HEALING_PULSE)) {
+            self.arena.show(id, at, EffectKind::Healed { from });
+        }
+        let index = self.arena.index_of(id)?;
+        let patient = &mut self.arena.characters[index];
+        patient.health = patient.max_health.min(patient.health + HEALTH_A_SECOND * DT);
+        Some(done_if(patient.health >= patient.max_health))
     }
 
     /// Fails when the target is out of reach.

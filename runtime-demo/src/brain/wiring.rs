@@ -14,7 +14,7 @@ const SEE_THE_LIST: &str =
     "sandbox.json, among the shipped machines, lists all that the sandbox offers";
 
 pub(crate) struct Wiring {
-    pub(super) machine: Machine,
+    pub(crate) machine: Machine,
     pub(super) inputs: Vec<(Var<Value>, Read)>,
     outputs: Vec<(Var<Value>, Output)>,
     takes_own_damage: bool,

@@ -45,6 +45,13 @@ pub(super) fn file(spec: &ScenarioFile) -> Vec<Problem> {
         check.name(&at, "item", &pickup.item, check.weapons().chain(["health", "armour"]));
         check.number(&at, "respawn", pickup.respawn, SECONDS);
     }
+    for (name, rule) in &spec.bot_rules {
+        let at = pointer("/bot_rules", name);
+        check.number(&at, "for", [rule.seconds], SECONDS);
+        if let Some(team) = &rule.team {
+            check.name(&at, "team", team, spec.teams.iter().map(|team| team.name.as_str()));
+        }
+    }
     spec.room.iter().for_each(|room| check.room(room));
     check.number("/rules", "seconds", spec.rules.seconds, 1.0..=86_400.0);
     check.number("/rules", "score", spec.rules.score.map(|score| score as f32), HEALTH);
@@ -164,6 +171,10 @@ impl<'a> Check<'a> {
                 self.spec.spawns.iter().flat_map(|spawn| &spawn.names).map(String::as_str),
             );
         }
+        if spawn.body == Body::None && spawn.player.is_some() {
+            let problem = fault("a player needs a body").at(pointer(at, "player"));
+            self.problems.push(problem.remedy("leave out `player`, or `body`"));
+        }
         self.build(at, spawn.weapon.as_deref(), spawn.health, spawn.speed);
         self.number(at, "count", [spawn.count as f32], 0.0..=MOST_CHARACTERS as f32);
         self.number(at, "ranks", [spawn.ranks as f32], 1.0..=MOST_CHARACTERS as f32);
@@ -232,7 +243,7 @@ pub(super) fn places(spec: &ScenarioFile, level: &Level) -> Vec<Problem> {
         is_off.then(|| problem().remedy(format!("the nearest place to stand is {nearest:.1}")))
     };
     let mut problems = Vec::new();
-    for (index, spawn) in spec.spawns.iter().enumerate() {
+    for (index, spawn) in spec.spawns.iter().enumerate().filter(|(_, it)| it.body != Body::None) {
         let mut members = (0..spawn.count).map(|member| spawn.place(member));
         problems.extend(
             members.find_map(|place| off_navmesh(format!("/spawns/{index}/at"), "a spawn", place)),
@@ -249,9 +260,7 @@ pub(super) fn places(spec: &ScenarioFile, level: &Level) -> Vec<Problem> {
             team.goal.and_then(|goal| off_navmesh(format!("/teams/{index}/goal"), "a goal", goal)),
         );
     }
-    for (index, spawn) in
-        spec.spawns.iter().enumerate().filter(|(_, spawn)| spawn.body == Body::Walker)
-    {
+    for (index, spawn) in spec.spawns.iter().enumerate().filter(|(_, spawn)| spawn.body.walks()) {
         problems.extend(
             unreachable(spec, level, spawn).map(|problem| problem.at(format!("/spawns/{index}"))),
         );

@@ -8,9 +8,9 @@ use std::io;
 use std::sync::Arc;
 
 use botchart::json::{self, Document};
-use botchart::{Problem, Problems, Sources};
+use botchart::{Machine, Problem, Problems, Sources};
 
-use crate::brain::{Machines, Wiring, doubts};
+use crate::brain::{CrowdRule, Machines, Wiring, doubts};
 use crate::level::{Level, import};
 use crate::source::{Files, Source};
 use crate::spec::ScenarioFile;
@@ -26,6 +26,7 @@ struct Loaded {
     files: Files,
     level: Arc<Level>,
     machines: Machines,
+    bot_rules: Arc<[CrowdRule]>,
     warnings: Vec<Problem>,
 }
 
@@ -69,6 +70,15 @@ impl Scenario {
         &self.0.level
     }
 
+    /// The machine of this file, if the scenario names it.
+    pub fn machine(&self, file: &str) -> Option<&Machine> {
+        self.0.machines.get(file).map(|wiring| &wiring.machine)
+    }
+
+    pub(crate) fn bot_rules(&self) -> &Arc<[CrowdRule]> {
+        &self.0.bot_rules
+    }
+
     pub(crate) fn machines(&self) -> &Machines {
         &self.0.machines
     }
@@ -95,6 +105,7 @@ impl Scenario {
         let reader = Reader { source, earlier, files: RefCell::new(Files::new(&name, bytes)) };
         let machines = reader.machines(&spec, &mut problems);
         problems.extend(check::params(&spec, &machines));
+        let bot_rules = CrowdRule::all_of(&spec, &machines, &mut problems);
         let level = reader.level(&spec).map_err(|problem| problems.push(*problem)).ok();
         problems.extend(level.iter().flat_map(|level| check::places(&spec, level)));
         let Some(level) = level.filter(|_| !problems.iter().any(Problem::is_error)) else {
@@ -106,6 +117,7 @@ impl Scenario {
             files: reader.files.into_inner(),
             level,
             machines,
+            bot_rules,
             warnings: problems,
         })))
     }

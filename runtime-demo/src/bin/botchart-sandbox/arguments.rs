@@ -26,6 +26,10 @@ pub(crate) enum Mode {
     Duel(Duel),
     /// Add up duels that were run apart
     Merge(Merge),
+    /// Find params at which a machine wins a wanted share of a duel, and write them as a variant
+    Tune(Tune),
+    /// Search a player's inputs for a way to reach a goal, and write it as a recording
+    Exploit(Exploit),
     /// Copy the built-in machines and scenarios out for editing; files that exist are kept
     CopyOut {
         /// Gets a `machines` and a `scenarios` folder, which a sandbox started there uses
@@ -148,6 +152,55 @@ pub(crate) struct Duel {
 }
 
 #[derive(Args)]
+pub(crate) struct Tune {
+    #[command(flatten)]
+    pub(crate) duel: Duel,
+    /// The share of the matches that the first machine should win, from 0 to 1
+    #[arg(long, value_name = "R", value_parser = share, help_heading = "Goal")]
+    pub(crate) win_rate: f64,
+    /// The params of the first machine that may change, each between its `min` and `max`
+    #[arg(long, value_name = "A,B", value_delimiter = ',', required = true, help_heading = "Goal")]
+    pub(crate) params: Vec<String>,
+    /// Where the variant goes
+    #[arg(short, long, value_name = "VARIANT", help_heading = "Goal")]
+    pub(crate) output: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Exploit {
+    /// The machine of all the player's enemies: a file, or a name such as fixed-guard.json
+    #[arg(required_unless_present = "scenario")]
+    pub(crate) machine: Option<PathBuf>,
+    /// One with a spawn for player 0 [default: a yard with one guard, and a knife for the player]
+    #[arg(long)]
+    pub(crate) scenario: Option<PathBuf>,
+    /// Look for machines here first
+    #[arg(long, value_name = "DIR")]
+    pub(crate) machines: Option<PathBuf>,
+    /// What to reach: a guard over the inputs of the player's character
+    #[arg(long, value_name = "GUARD", default_value = "enemies_left == 0")]
+    pub(crate) goal: String,
+    /// What has to be true on every step until then
+    #[arg(long, value_name = "GUARD", default_value = "health == max_health")]
+    pub(crate) keep: String,
+    /// Decides the match and the search
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+    /// The longest that a way may take
+    #[arg(long = "seconds", value_name = "S", default_value = "60", value_parser = ticks)]
+    pub(crate) ticks: u64,
+    /// Give up after playing about this many steps
+    #[arg(long, value_name = "N", default_value_t = 500_000)]
+    pub(crate) steps: u64,
+    /// Write the way as a recording, which --replay plays
+    #[arg(short, long, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct Merge {
     /// Written by `duel --out`, for the same duel over different seeds
     #[arg(required = true)]
@@ -180,6 +233,11 @@ fn sweep(text: &str) -> Result<Sweep, String> {
         text.split_once('=').ok_or("expected a param and its values, such as range=10,15,20")?;
     let value = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| text.trim().into());
     Ok(Sweep { param: param.trim().to_owned(), values: values.split(',').map(value).collect() })
+}
+
+fn share(text: &str) -> Result<f64, String> {
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or("expected a share from 0 to 1, such as 0.3 for 30%".to_owned())
 }
 
 /// Seconds, as a number of ticks.

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod duel;
+mod exploit;
 mod failure;
 mod game;
 mod headless;
@@ -25,6 +26,8 @@ fn main() -> ExitCode {
     let result = match arguments.mode {
         Some(Mode::Duel(duel)) => duel::run(&duel),
         Some(Mode::Merge(merge)) => duel::merge(&merge),
+        Some(Mode::Tune(tune)) => duel::tune(&tune),
+        Some(Mode::Exploit(exploit)) => exploit::run(&exploit),
         Some(Mode::CopyOut { folder }) => home::copy_out(&folder).map(output::say),
         None => play(&arguments.play),
     };

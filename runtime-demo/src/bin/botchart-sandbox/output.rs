@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
 
+use indicatif::{ProgressBar, ProgressStyle};
+
 /// A line of the result.
 pub(crate) fn say(line: impl Display) {
     writeln!(stdout(), "{line}").ok();
@@ -15,4 +17,11 @@ pub(crate) fn complain(message: impl Display) {
 
 pub(crate) fn warn(cause: impl Display) {
     complain(format_args!("warning: {cause}"));
+}
+
+/// A bar on a terminal, and nothing elsewhere.
+pub(crate) fn progress(length: u64, unit: &str) -> ProgressBar {
+    let template = format!("{{wide_bar}} {{pos}}/{{len}} {unit}, {{eta}} left");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    ProgressBar::new(length).with_style(style)
 }

@@ -3,37 +3,56 @@
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use botchart::{Disk, Sources};
-use botchart_sandbox::{EDITION, Files, Folders, Scenario, ScenarioFile, Source, World, read_file};
+use botchart::{Disk, Machine, Sources};
+use botchart_sandbox::{
+    Body, Character, EDITION, Files, Folders, Scenario, ScenarioFile, Source, Spawn, World,
+    read_file,
+};
+use indicatif::ProgressBar;
+use rayon::prelude::*;
 use serde_json::Value;
 
-use super::results::{Ending, Point, Time};
+use super::results::{Broken, Ending, Point, Terms, Time};
+use crate::arguments::Duel;
 use crate::failure::Failure;
+use crate::home;
 
+#[derive(Clone)]
 pub(super) struct Contender {
     /// As the user wrote it.
     pub(super) label: String,
     /// What the scenario calls it. A file goes by its whole path, since both may have the same name.
-    name: String,
+    pub(super) name: String,
     folder: Option<PathBuf>,
+    /// The text of a file that is not written yet.
+    draft: Option<String>,
 }
 
 impl Contender {
     pub(super) fn new(machine: &Path) -> Result<Self, Failure> {
-        let label = machine.display().to_string();
-        if !machine.is_file() {
-            return Ok(Self { name: label.clone(), label, folder: None });
+        if machine.is_file() {
+            return Self::file(machine, None);
         }
+        let label = machine.display().to_string();
+        Ok(Self { name: label.clone(), label, folder: None, draft: None })
+    }
+
+    pub(super) fn file(machine: &Path, draft: Option<String>) -> Result<Self, Failure> {
         let path = std::path::absolute(machine).map_err(|error| Failure::file(machine, error))?;
-        let name = path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
-        Ok(Self { label, name, folder: path.parent().map(Path::to_owned) })
+        Ok(Self {
+            label: machine.display().to_string(),
+            name: path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/"),
+            folder: path.parent().map(Path::to_owned),
+            draft,
+        })
     }
 }
 
 /// Finds what a contender's file names beside it, or else among the other machines.
-struct Corners<'a>(&'a Folders, &'a [Contender; 2]);
+struct Corners<'a>(&'a Folders, &'a [Contender]);
 
 impl Source for Corners<'_> {
     fn scenario(&self) -> (String, io::Result<Vec<u8>>) {
@@ -41,6 +60,10 @@ impl Source for Corners<'_> {
     }
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        let named = self.1.iter().find(|contender| contender.name == name);
+        if let Some(draft) = named.and_then(|contender| contender.draft.clone()) {
+            return Ok(draft.into());
+        }
         let path = Path::new(name);
         if path.is_absolute() && path.is_file() {
             return read_file(path);
@@ -61,39 +84,84 @@ impl Source for Corners<'_> {
     }
 }
 
-pub(super) struct Bout {
-    /// With the first machine as team 0, and as team 1.
-    sides: [Scenario; 2],
+/// Where duels are fought, and for how long.
+pub(super) struct Venue {
+    pub(super) folders: Folders,
+    scenario: Scenario,
     ticks: u64,
 }
 
-impl Bout {
-    /// `setting` is a param of the first machine, and its value.
-    pub(super) fn new(
-        folders: &Folders,
-        contenders: &[Contender; 2],
-        setting: Option<(&str, &Value)>,
-        ticks: u64,
-    ) -> Result<Self, Failure> {
-        let scenario = Scenario::load(folders)?;
+impl Venue {
+    pub(super) fn open(duel: &Duel) -> Result<Self, Failure> {
+        let folders = home::folders(&duel.scenario, duel.machines.as_deref())?;
+        let scenario = Scenario::load(&folders)?;
         let spec = scenario.spec();
-        let manned = spec
-            .teams
-            .iter()
-            .take(2)
-            .filter(|team| spec.spawns.iter().any(|spawn| spawn.team == team.name));
-        if manned.count() < 2 {
+        if !(0..2).all(|team| fighters(spec).any(|(own, _)| own == team)) {
             return Err(Failure::input(format_args!(
                 "a duel needs two teams with spawns, which `{}` lacks",
                 spec.name
             )));
         }
+        Ok(Self { folders, scenario, ticks: duel.ticks })
+    }
+
+    /// Whether a spawn that a contender takes over gives this param a value of its own.
+    pub(super) fn sets(&self, param: &str) -> bool {
+        fighters(self.scenario.spec()).any(|(_, spawn)| spawn.params.contains_key(param))
+    }
+
+    /// `contenders` starts with the two that fight; what the others name is found too.
+    /// `setting` is a param of the first machine, and its value.
+    pub(super) fn bout(
+        &self,
+        contenders: &[Contender],
+        setting: Option<(&str, &Value)>,
+    ) -> Result<Bout, Failure> {
         let side = |first| {
-            scenario.edited(&Corners(folders, contenders), |spec| {
+            self.scenario.edited(&Corners(&self.folders, contenders), |spec| {
                 enlist(spec, contenders, first, setting)
             })
         };
-        Ok(Self { sides: [side(0)?, side(1)?], ticks })
+        Ok(Bout {
+            sides: [side(0)?, side(1)?],
+            names: [0, 1].map(|index| contenders[index].name.clone()),
+            labels: [0, 1].map(|index| contenders[index].label.clone()),
+            ticks: self.ticks,
+        })
+    }
+}
+
+/// The spawns that the contenders take over, each with its team.
+fn fighters(spec: &ScenarioFile) -> impl Iterator<Item = (usize, &Spawn)> {
+    spec.spawns.iter().filter_map(|spawn| Some((side_of(spec, spawn)?, spawn)))
+}
+
+/// A director keeps its own machine.
+fn side_of(spec: &ScenarioFile, spawn: &Spawn) -> Option<usize> {
+    spec.team(&spawn.team).filter(|&team| team < 2 && spawn.body != Body::None)
+}
+
+pub(super) struct Bout {
+    /// With the first machine as team 0, and as team 1.
+    sides: [Scenario; 2],
+    names: [String; 2],
+    labels: [String; 2],
+    ticks: u64,
+}
+
+impl Bout {
+    pub(super) fn terms(&self, sweep: Option<String>) -> Terms {
+        Terms {
+            scenario: self.sides[0].spec().name.clone(),
+            machines: self.labels.clone(),
+            ticks: self.ticks,
+            sweep,
+            checksum: self.checksum(),
+        }
+    }
+
+    pub(super) fn first_machine(&self) -> &Machine {
+        self.sides[0].machine(&self.names[0]).expect("its team has a spawn")
     }
 
     /// The files on disk that it is played from.
@@ -102,17 +170,13 @@ impl Bout {
         by_path.filter(|path| path.is_absolute()).chain(folders.inputs(self.files())).collect()
     }
 
-    pub(super) fn scenario_name(&self) -> &str {
-        &self.sides[0].spec().name
-    }
-
     /// All that was read.
     pub(super) fn files(&self) -> &Files {
         self.sides[0].files()
     }
 
     /// Of the content of all files, wherever they lie, and of the sandbox's edition.
-    pub(super) fn checksum(&self) -> u32 {
+    fn checksum(&self) -> u32 {
         let files = self.files();
         let scenario = files.scenario().1.unwrap_or_default();
         let edition = EDITION.to_le_bytes();
@@ -120,14 +184,33 @@ impl Bout {
         contents.map(crc32fast::hash).fold(0, u32::wrapping_add)
     }
 
-    pub(super) fn play(&self, seed: u64) -> Point {
+    /// Plays on all cores.
+    pub(super) fn play(&self, seeds: Range<u64>, progress: &ProgressBar) -> Point {
+        let points = seeds.into_par_iter().map(|seed| self.play_seed(seed));
+        points.inspect(|_| progress.inc(1)).reduce(Point::default, Point::join).rated()
+    }
+
+    fn play_seed(&self, seed: u64) -> Point {
         let mut time = [Time::default(), Time::default()];
+        let mut broken = BTreeMap::new();
         let endings = [0, 1].map(|first| {
             let mut world = World::new(&self.sides[first], seed);
             let mut counts = BTreeMap::new();
             while world.outcome().is_none() && world.tick() < self.ticks {
                 world.step(&[]);
                 count(&world, &mut counts);
+                for breach in world.breaches() {
+                    let owner = breach.file.map_or("the scenario", |file| self.label_of(file));
+                    broken.entry(format!("`{}` of {owner}", breach.rule)).or_insert_with(|| {
+                        Broken {
+                            seeds: 1,
+                            seed,
+                            swapped: first == 1,
+                            tick: world.tick(),
+                            character: breach.character.0,
+                        }
+                    });
+                }
             }
             for ((team, crowd), counts) in counts {
                 counts.add_to(
@@ -137,23 +220,27 @@ impl Bout {
             }
             ending(&world, first)
         });
-        Point { seeds: [(seed, endings)].into(), time, ..Point::default() }
+        Point { seeds: [(seed, endings)].into(), time, broken, ..Point::default() }
+    }
+
+    fn label_of<'a>(&'a self, file: &'a str) -> &'a str {
+        self.names.iter().position(|name| name == file).map_or(file, |index| &self.labels[index])
     }
 }
 
 /// Gives team `first` to the first contender, and the other to the second.
 fn enlist(
     spec: &mut ScenarioFile,
-    contenders: &[Contender; 2],
+    contenders: &[Contender],
     first: usize,
     setting: Option<(&str, &Value)>,
 ) {
     // A room would choose the machines itself.
     spec.room = None;
-    for spawn in &mut spec.spawns {
-        let Some(team) = spec.teams.iter().take(2).position(|team| team.name == spawn.team) else {
-            continue;
-        };
+    spec.bot_rules.values_mut().for_each(|rule| rule.may_fit_nobody = true);
+    for index in 0..spec.spawns.len() {
+        let Some(team) = side_of(spec, &spec.spawns[index]) else { continue };
+        let spawn = &mut spec.spawns[index];
         spawn.machine.clone_from(&contenders[usize::from(team != first)].name);
         if let Some((param, value)) = setting.filter(|_| team == first) {
             spawn.params.insert(param.to_owned(), value.clone());
@@ -180,7 +267,7 @@ struct Counts {
 }
 
 impl Counts {
-    fn add_to(&self, time: &mut Time, machine: &botchart::Machine) {
+    fn add_to(&self, time: &mut Time, machine: &Machine) {
         time.bot_ticks += self.all;
         for (state, ticks) in
             machine.states().iter().zip(&self.by_state).filter(|(state, _)| state.is_leaf)
@@ -191,7 +278,8 @@ impl Counts {
 }
 
 fn count(world: &World, counts: &mut BTreeMap<(usize, usize), Counts>) {
-    for character in world.characters().iter().filter(|character| character.team < 2) {
+    let fights = |character: &&Character| character.team < 2 && character.body != Body::None;
+    for character in world.characters().iter().filter(fights) {
         let Some(mind) = character.mind else { continue };
         let crowd = world.crowds()[mind.crowd].crowd;
         let empty = || Counts { all: 0, by_state: vec![0; crowd.machine().states().len()] };

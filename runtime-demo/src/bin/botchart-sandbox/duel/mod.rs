@@ -3,69 +3,77 @@
 mod bout;
 mod plot;
 mod results;
+mod search;
+mod tune;
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use botchart::files::{Kind, Output};
-use indicatif::{ProgressBar, ProgressStyle};
-use rayon::prelude::*;
-use serde_json::Value;
+use indicatif::ProgressBar;
+use serde_json::json;
 
-use crate::arguments::{Duel, Merge, Outputs};
+use crate::arguments::{Duel, Merge, Outputs, Sweep};
 use crate::failure::Failure;
-use crate::{home, output};
-use bout::{Bout, Contender};
-use results::{Point, Results, Terms};
+use crate::output;
+use bout::{Bout, Contender, Venue};
+use results::{Point, Results};
+pub(crate) use tune::tune;
 
 const MOST_SEEDS: u64 = 1_000_000;
 
 pub(crate) fn run(duel: &Duel) -> Result<(), Failure> {
-    let seeds = duel.seeds.end - duel.seeds.start;
-    if seeds > MOST_SEEDS {
-        return Err(Failure::input(format_args!(
-            "one run takes at most {MOST_SEEDS} seeds; `merge` adds runs up"
-        )));
-    }
-    let folders = home::folders(&duel.scenario, duel.machines.as_deref())?;
+    let seeds = count(&duel.seeds)?;
+    let venue = Venue::open(duel)?;
     let contenders = [Contender::new(&duel.first)?, Contender::new(&duel.second)?];
-    let settings: Vec<Option<(&str, &Value)>> = match &duel.sweep {
-        Some(sweep) => {
-            sweep.values.iter().map(|value| Some((sweep.param.as_str(), value))).collect()
-        }
-        None => vec![None],
-    };
-    let bouts =
-        settings.iter().map(|&setting| Bout::new(&folders, &contenders, setting, duel.ticks));
-    let bouts = bouts.collect::<Result<Vec<_>, _>>()?;
-    let sinks = Sinks::claim(&duel.outputs, &bouts[0].inputs(&folders))?;
-    folders.hidden(bouts[0].files()).iter().for_each(output::complain);
+    let card = Card::new(&venue, &contenders, duel.sweep.as_ref())?;
+    let sinks = Sinks::claim(&duel.outputs, &card.bouts[0].inputs(&venue.folders))?;
+    venue.folders.hidden(card.bouts[0].files()).iter().for_each(output::complain);
 
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} seeds, {eta} left")
-        .map_err(Failure::input)?;
-    let progress = ProgressBar::new(seeds * bouts.len() as u64).with_style(style);
-    let play = |(bout, setting): (&Bout, &Option<(&str, &Value)>)| {
-        let seeds = duel
-            .seeds
-            .clone()
-            .into_par_iter()
-            .map(|seed| bout.play(seed))
-            .inspect(|_| progress.inc(1));
-        Point {
-            value: setting.map(|(_, value)| value.clone()),
-            ..seeds.reduce(Point::default, Point::join)
-        }
-    };
-    let points = bouts.iter().zip(&settings).map(play).collect();
+    let progress = output::progress(seeds * card.bouts.len() as u64, "seeds");
+    let results = card.play(&duel.seeds, &progress);
     progress.finish_and_clear();
+    sinks.write(&results)
+}
 
-    let terms = Terms {
-        scenario: bouts[0].scenario_name().to_owned(),
-        machines: contenders.map(|contender| contender.label),
-        ticks: duel.ticks,
-        sweep: duel.sweep.as_ref().map(|sweep| sweep.param.clone()),
-        checksum: bouts[0].checksum(),
-    };
-    sinks.write(&Results::new(terms, points))
+fn count(seeds: &Range<u64>) -> Result<u64, Failure> {
+    Some(seeds.end - seeds.start).filter(|&count| count <= MOST_SEEDS).ok_or_else(|| {
+        Failure::input(format_args!(
+            "one run takes at most {MOST_SEEDS} seeds; `merge` adds runs up"
+        ))
+    })
+}
+
+/// A bout for each value of a sweep, or just one.
+struct Card<'a> {
+    bouts: Vec<Bout>,
+    sweep: Option<&'a Sweep>,
+}
+
+impl<'a> Card<'a> {
+    fn new(
+        venue: &Venue,
+        contenders: &[Contender],
+        sweep: Option<&'a Sweep>,
+    ) -> Result<Self, Failure> {
+        let bouts = match sweep {
+            Some(Sweep { param, values }) => values
+                .iter()
+                .map(|value| venue.bout(contenders, Some((param, value))))
+                .collect::<Result<_, _>>()?,
+            None => vec![venue.bout(contenders, None)?],
+        };
+        Ok(Self { bouts, sweep })
+    }
+
+    fn play(&self, seeds: &Range<u64>, progress: &ProgressBar) -> Results {
+        let points = self.bouts.iter().enumerate().map(|(index, bout)| Point {
+            value: self.sweep.map(|sweep| sweep.values[index].clone()),
+            ..bout.play(seeds.clone(), progress)
+        });
+        let terms = self.bouts[0].terms(self.sweep.map(|sweep| sweep.param.clone()));
+        Results::new(terms, points.collect())
+    }
 }
 
 pub(crate) fn merge(merge: &Merge) -> Result<(), Failure> {
@@ -96,11 +104,18 @@ impl Sinks {
     }
 
     fn write(&self, results: &Results) -> Result<(), Failure> {
-        let json = serde_json::to_string(results).map_err(Failure::input)?;
         // Printed first, so that a disk that has filled up meanwhile loses no hour of play.
-        output::say(if self.prints_json { json.clone() } else { results.to_string() });
+        output::say(if self.prints_json {
+            json!(results).to_string()
+        } else {
+            results.to_string()
+        });
+        self.save(results)
+    }
+
+    fn save(&self, results: &Results) -> Result<(), Failure> {
         if let Some(out) = &self.out {
-            out.write(json + "\n")?;
+            out.write(json!(results).to_string() + "\n")?;
         }
         if let Some(plot) = &self.plot {
             plot.write(plot::svg(results))?;

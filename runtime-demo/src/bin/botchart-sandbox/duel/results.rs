@@ -42,6 +42,20 @@ pub(super) struct Point {
     pub(super) time: [Time; 2],
     /// How the first machine did as the first team, and as the second.
     pub(super) seeds: BTreeMap<u64, [Ending; 2]>,
+    /// By the rule's name and whose it is.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) broken: BTreeMap<String, Broken>,
+}
+
+/// With how many seeds a rule was broken, and where it first was with the lowest of them.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Broken {
+    pub(super) seeds: u64,
+    pub(super) seed: u64,
+    /// Whether the first machine had the second team.
+    pub(super) swapped: bool,
+    pub(super) tick: u64,
+    pub(super) character: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -62,6 +76,11 @@ pub(super) struct Time {
 impl Point {
     pub(super) fn join(mut self, mut other: Self) -> Self {
         self.seeds.append(&mut other.seeds);
+        for (rule, more) in other.broken {
+            let known = self.broken.entry(rule).or_insert(Broken { seeds: 0, ..more });
+            let first = if more.seed < known.seed { more } else { *known };
+            *known = Broken { seeds: known.seeds.saturating_add(more.seeds), ..first };
+        }
         for (time, more) in self.time.iter_mut().zip(other.time) {
             time.bot_ticks = time.bot_ticks.saturating_add(more.bot_ticks);
             for (path, ticks) in more.states {
@@ -87,17 +106,18 @@ impl Point {
         self.seeds.values().flatten().filter(|&&other| other == ending).count()
     }
 
-    fn rate(&mut self) {
+    pub(super) fn rated(mut self) -> Self {
         let seeds = self.seeds.len().max(1) as f64;
         self.win_rate = (self.count(Ending::Won) as f64 + self.count(Ending::Drawn) as f64 / 2.0)
             / (2.0 * seeds);
         // A seed's two matches are not independent, so it counts as one trial.
         self.interval = wilson(self.win_rate, seeds);
+        self
     }
 }
 
 /// Wilson's score interval, at 95%.
-fn wilson(rate: f64, trials: f64) -> [f64; 2] {
+pub(super) fn wilson(rate: f64, trials: f64) -> [f64; 2] {
     let spread = 1.96 * 1.96 / trials;
     let margin = (spread * rate * (1.0 - rate) + spread * spread / 4.0).sqrt();
     [-margin, margin]
@@ -111,8 +131,8 @@ pub(super) const FILE_KIND: botchart::files::Kind = botchart::files::Kind {
 };
 
 impl Results {
-    pub(super) fn new(terms: Terms, mut points: Vec<Point>) -> Self {
-        points.iter_mut().for_each(Point::rate);
+    pub(super) fn new(terms: Terms, points: Vec<Point>) -> Self {
+        let points = points.into_iter().map(Point::rated).collect();
         Self { format: FORMAT, kind: KIND.to_owned(), terms, points }
     }
 
@@ -214,6 +234,13 @@ impl fmt::Display for Results {
                 f,
                 "{label}wins {rate} (95%: {low} to {high}); {won} won, {drawn} drawn, {lost} lost: {verdict}"
             )?;
+            for (rule, Broken { seeds, seed, swapped, tick, character }) in &point.broken {
+                let side = if *swapped { ", sides swapped" } else { "" };
+                writeln!(
+                    f,
+                    "  the rule {rule} was broken with {seeds} of the seeds: first by character {character} on tick {tick} of seed {seed}{side}"
+                )?;
+            }
         }
         write!(f, "\n  first  second  {}", self.time_heading())?;
         for (path, shares) in self.best().shares() {

@@ -89,12 +89,48 @@ impl<'a> Figure<'a> {
             Body::Walker => self.walker(),
             Body::Flyer => self.flyer(),
             Body::Tower => self.tower(),
+            Body::Giant => self.giant(),
+            Body::None => self.banner(),
         }
+        if let Some(glow) = self.glow() {
+            let radius = if self.character.body == Body::Giant { 1.7 } else { 0.7 };
+            let pulse = 1.0 + 0.08 * (self.view.seconds() * 6.0).sin();
+            self.scene.marks.ring(self.view.feet(self.character), radius * pulse, 0.25, glow);
+        }
+    }
+
+    fn glow(&self) -> Option<Color32> {
+        let [red, green, blue] = self.character.glow.to_array().map(|part| (part * 255.0) as u8);
+        Some(Color32::from_rgb(red, green, blue))
+            .filter(|&glow| glow != Color32::BLACK && self.character.alive())
+    }
+
+    /// A walker drawn large, with armour that takes its glow.
+    fn giant(&mut self) {
+        let scale = self.character.height() / STANDING;
+        self.pose *= Affine3A::from_scale(vec3(1.25, 1.0, 1.25) * scale);
+        self.walker();
+        let trim = self.glow().unwrap_or(GEAR);
+        self.part(Shape::Ball, vec3(0.22, 1.15, 0.0), Vec3::splat(0.34), trim);
+        self.part(Shape::Block, vec3(-0.32, 1.15, 0.0), vec3(0.26, 0.6, 0.56), GEAR);
+        for side in [-1.0, 1.0] {
+            self.part(Shape::Ball, vec3(0.0, 1.42, 0.5 * side), vec3(0.52, 0.4, 0.46), trim);
+            let (tilt, root) = (Quat::from_rotation_x(0.5 * side), vec3(0.0, 1.8, 0.17 * side));
+            let horn = Affine3A::from_rotation_translation(tilt, root);
+            self.limb(horn, Shape::Cube, Vec3::Y * 0.16, vec3(0.09, 0.36, 0.09), trim);
+        }
+    }
+
+    /// Stands for a director, so that it can be picked and watched.
+    fn banner(&mut self) {
+        self.part(Shape::Cylinder, Vec3::Y * STANDING / 2.0, vec3(0.08, STANDING, 0.08), SKIN);
+        self.part(Shape::Ball, Vec3::Y * STANDING, Vec3::splat(0.5), self.team.gamma_multiply(0.6));
     }
 
     fn walker(&mut self) {
         let character = self.character;
-        let height = if character.alive() { character.height() } else { STANDING };
+        let crouches = character.alive() && character.sneaking;
+        let height = if crouches { character.height() } else { STANDING };
         let sunk = Vec3::Y * (height - STANDING);
         self.part(Shape::Ball, vec3(0.02, 1.6, 0.0) + sunk, Vec3::splat(0.46), SKIN);
         self.weapon(vec3(0.25, 1.2, 0.22) + sunk);

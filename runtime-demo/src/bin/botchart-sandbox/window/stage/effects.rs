@@ -42,6 +42,12 @@ pub(super) fn add(scene: &mut Scene, view: &View) {
             EffectKind::Stab { direction } if progress(0.15).is_some() => {
                 scene.beam(effect.at, effect.at + *direction * 1.5, 0.12, Color32::WHITE);
             }
+            EffectKind::Healed { from } => {
+                burst(effect.at, 1.1, 0.3, super::FOUND);
+                if progress(0.3).is_some() {
+                    scene.beam(*from, effect.at, 0.1, super::FOUND);
+                }
+            }
             EffectKind::Death => {
                 if let Some((progress, character)) =
                     progress(0.8).zip(view.world.character(effect.character))

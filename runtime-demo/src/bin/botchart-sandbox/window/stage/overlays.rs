@@ -20,7 +20,7 @@ pub(super) fn add(scene: &mut Scene, view: &View) {
     if view.shows(Overlay::Cover) {
         cover(marks, view);
     }
-    let living = || view.world.characters().iter().filter(|character| character.alive());
+    let living = || view.world.characters().iter().filter(|character| character.is_present());
     let few = living().count() <= MOST_SHOWN;
     for character in living().filter(|character| few || view.watched == Some(character.id)) {
         let (feet, colour) = (view.feet(character), view.team_colour(character.team));

@@ -1,7 +1,7 @@
 //! Health bars over all heads, and labels wherever they cover no other.
 
 use botchart::{Role, Value};
-use botchart_sandbox::{Character, EffectKind};
+use botchart_sandbox::{Body, Character, EffectKind};
 use egui::epaint::RectShape;
 use egui::text::LayoutJob;
 use egui::{Color32, FontId, Painter, Pos2, Rect, Shape, StrokeKind, TextFormat, Vec2, vec2};
@@ -67,7 +67,8 @@ fn bars(painter: &Painter, view: &View, character: &Character) -> Option<Rect> {
     let top = view.feet(character) + Vec3::Y * (character.height() + 0.45);
     let at = view.lens.project(top).filter(|&at| view.lens.rect.contains(at))?;
     let width = (view.lens.points_per_metre(top) * 1.4).clamp(6.0, 44.0);
-    let mut rect = Rect::from_center_size(at, vec2(width, (width / 6.0).clamp(2.0, 5.0)));
+    let scale = if character.body == Body::Giant { vec2(3.0, 1.6) } else { Vec2::splat(1.0) };
+    let mut rect = Rect::from_center_size(at, scale * vec2(width, (width / 6.0).clamp(2.0, 5.0)));
     let whole = rect;
     let bar = |rect: Rect, share: f32, colour| {
         painter.rect_filled(rect.expand(0.75), 1.0, BACKING);
@@ -78,11 +79,10 @@ fn bars(painter: &Painter, view: &View, character: &Character) -> Option<Rect> {
         );
     };
     let health = character.health / character.max_health;
-    bar(
-        rect,
-        health,
-        Color32::from_rgb(255, 84, 70).lerp_to_gamma(FOUND, (health * 1.6 - 0.3).clamp(0.0, 1.0)),
-    );
+    if character.body != Body::None {
+        let share = (health * 1.6 - 0.3).clamp(0.0, 1.0);
+        bar(rect, health, Color32::from_rgb(255, 84, 70).lerp_to_gamma(FOUND, share));
+    }
     for (_, level) in meters(view, character) {
         rect = rect.translate(Vec2::UP * (rect.height() + 1.5));
         bar(rect, level, METER);
