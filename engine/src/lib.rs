@@ -69,7 +69,9 @@ pub use base::value::{Entity, EnumType, Type, Value};
 #[cfg(feature = "derive")]
 pub use botchart_derive::embed;
 pub use compile::catalog::{State, StateId, Transition, TransitionId};
-pub use compile::chart::{EventType, GameFunction, Origin, Role, StateKind, StateRole, Variable};
+pub use compile::chart::{
+    EventType, GameFunction, Origin, Role, Rule, StateKind, StateRole, Variable,
+};
 pub use compile::check::{Reference, ReferenceKind, StatePaths};
 pub use document::embedded::Embedded;
 #[cfg(feature = "files")]
@@ -81,14 +83,14 @@ pub use document::sources::Disk;
 pub use document::sources::Sources;
 pub use document::{format, json, paths, syntax};
 pub use game::bot::Bot;
-pub use game::calls::{Action, Args, Bindings, Condition, Status, Task};
+pub use game::calls::{Action, Args, Bindings, Condition, Item, Items, Status, Task};
 pub use game::crowd::{
     Crowd, Fault, Intake, Job, Loss, LossKind, SavedBot, Snapshot, Spawn, exchange,
 };
 pub use game::machine::{Machine, Query};
 pub use game::population::{Kind, Population, PopulationSnapshot, Requests};
 #[cfg(feature = "debug")]
-pub use game::trace::{Cause, Choice, Step, Trace, Verdict};
+pub use game::trace::{Candidate, Cause, Choice, Ranking, Standing, Step, Trace, Verdict};
 pub use game::typed;
 #[cfg(feature = "watch")]
 pub use game::watch;

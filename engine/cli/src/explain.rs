@@ -1,7 +1,8 @@
 //! One tick in words, for `botchart run --explain`.
 
 use botchart::{
-    Cause, Choice, Happening, Machine, StateId, StateRole, Step, Trace, Transition, Verdict,
+    Cause, Choice, Happening, Machine, Ranking, StateId, StateRole, Step, Trace, Transition,
+    Verdict,
 };
 use serde_json::{Value as Json, json};
 
@@ -17,10 +18,16 @@ pub(crate) fn print(trace: &Trace) {
     let unhandled =
         trace.unhandled().into_iter().map(|event| format!("nothing took the event `{event}`"));
     let verdicts = verdicts(trace).map(|(transition, verdict)| {
-        format!("{}: {}", label(&trace.machine, transition), verdict.describe(&trace.machine))
+        format!("{}: {}", label(&trace.machine, transition), why(trace, transition, &verdict))
     });
     let choices = trace.choices().into_iter().flat_map(|choice| weighing(&trace.machine, &choice));
-    for line in steps(trace).into_iter().chain(choices).chain(unhandled).chain(verdicts) {
+    let rankings = trace.rankings().into_iter().flat_map(|ranking| table(&ranking));
+    let answers = trace.answers().into_iter().map(|(call, answer)| match answer {
+        Some(answer) => format!("the game answered {call} with {answer}"),
+        None => format!("`{call}` was not asked"),
+    });
+    let findings = rankings.chain(steps(trace)).chain(choices).chain(unhandled);
+    for line in findings.chain(verdicts).chain(answers) {
         say(format!("  {}", plain(line)));
     }
 }
@@ -33,6 +40,7 @@ pub(crate) fn as_json(trace: &Trace) -> Json {
             "pointer": transition.origin.pointer,
             "fired": matches!(verdict, Verdict::Fired),
             "why": verdict.describe(&trace.machine),
+            "because": trace.reason(transition.id),
         })
     };
     let transitions: Vec<Json> = verdicts(trace).map(describe).collect();
@@ -42,7 +50,46 @@ pub(crate) fn as_json(trace: &Trace) -> Json {
         json!({ "state": path(choice.state), "picked": choice.picked.map(path), "children": Json::from_iter(children) })
     };
     let choices: Vec<Json> = trace.choices().into_iter().map(choice).collect();
-    json!({ "tick": trace.tick, "steps": steps(trace), "choices": choices, "unhandled": trace.unhandled(), "transitions": transitions })
+    let ranking = |ranking: Ranking| {
+        let candidates = ranking.candidates.iter().map(|candidate| {
+            let item =
+                ranking.fields.iter().zip(candidate.item.iter().map(|value| value.to_json()));
+            json!({ "item": Json::from_iter(item), "why": candidate.standing.to_string() })
+        });
+        json!({ "query": ranking.query, "picked": ranking.picked, "candidates": Json::from_iter(candidates) })
+    };
+    let answers =
+        trace.answers().into_iter().map(|(call, answer)| (call, answer.map(|it| it.to_json())));
+    json!({
+        "tick": trace.tick,
+        "steps": steps(trace),
+        "choices": choices,
+        "unhandled": trace.unhandled(),
+        "transitions": transitions,
+        "queries": Json::from_iter(trace.rankings().into_iter().map(ranking)),
+        "answers": Json::from_iter(answers),
+    })
+}
+
+fn why(trace: &Trace, transition: &Transition, verdict: &Verdict) -> String {
+    let reason = trace.reason(transition.id).map(|parts| format!(", since this was true: {parts}"));
+    verdict.describe(&trace.machine) + &reason.unwrap_or_default()
+}
+
+/// What a query picked, and under it a line for each item.
+fn table(ranking: &Ranking) -> Vec<String> {
+    let (query, count) = (&ranking.query, ranking.candidates.len());
+    let outcome =
+        ranking.picked.map_or("none".into(), |index| ranking.candidates[index].item[0].to_string());
+    let rows = ranking.candidates.iter().map(|candidate| {
+        let fields = ranking
+            .fields
+            .iter()
+            .zip(&candidate.item)
+            .map(|(name, value)| format!("{name} {value}"));
+        format!("  {}: {}", fields.collect::<Vec<_>>().join(", "), candidate.standing)
+    });
+    [format!("the query `{query}` picked {outcome} of {count}")].into_iter().chain(rows).collect()
 }
 
 fn path(machine: &Machine, state: StateId) -> &str {

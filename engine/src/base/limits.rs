@@ -22,6 +22,12 @@ pub(crate) const PROBLEMS: usize = 1_000;
 pub(crate) const ARGUMENTS: usize = 6;
 /// 32-bit words in the fields of one event.
 pub(crate) const EVENT_WORDS: usize = 16;
+/// Fields of the items of one of the game's lists.
+pub(crate) const ITEM_FIELDS: usize = 8;
+/// Items that a query gets for one bot. Further ones are dropped, with a fault.
+pub(crate) const ITEMS: usize = 1_024;
+/// Points of one curve.
+pub(crate) const CURVE_POINTS: usize = 64;
 /// Settling steps of one bot in one tick.
 pub(crate) const SETTLE_STEPS: u16 = 1_000;
 /// Waiting events, and apart from those delayed ones, of one bot.

@@ -109,6 +109,11 @@ impl<G> Bot<G> {
         self.crowd.faults()
     }
 
+    /// See [`Crowd::check_rules`].
+    pub fn check_rules(&mut self, is_on: bool) {
+        self.crowd.check_rules(is_on);
+    }
+
     /// See [`Crowd::reload`].
     pub fn reload(&mut self, game: &mut G, machine: &Machine) -> Result<(), Problems> {
         self.crowd.reload(game, machine)

@@ -13,7 +13,7 @@ use crate::document::sources::on_large_stack;
 use crate::program::{Code, Column, Program};
 use crate::run::Brand;
 use crate::{
-    Data, Error, Event, EventType, GameFunction, Origin, Problem, Problems, Sources, State,
+    Data, Error, Event, EventType, GameFunction, Origin, Problem, Problems, Rule, Sources, State,
     StateId, StateRole, Text, Transition, TransitionId, Var, Variable,
 };
 
@@ -121,6 +121,30 @@ impl Machine {
     /// The conditions that the game must provide.
     pub fn conditions(&self) -> &[GameFunction] {
         &self.chart().conditions
+    }
+
+    /// The functions with a value that the game must provide.
+    pub fn functions(&self) -> &[GameFunction] {
+        &self.chart().functions
+    }
+
+    /// The lists that the game must provide.
+    pub fn lists(&self) -> &[GameFunction] {
+        &self.chart().lists
+    }
+
+    /// The fields that any of its files declares for the list called `name`.
+    pub(crate) fn list_fields(&self, name: &str) -> Vec<&(String, crate::Type)> {
+        let lists = self.lists().iter().filter(|list| list.name == name);
+        let mut fields: Vec<_> = lists.flat_map(|list| &list.fields).collect();
+        fields.sort_by_key(|field| &field.0);
+        fields.dedup_by_key(|field| &field.0);
+        fields
+    }
+
+    /// What its bots must never do. See [`Crowd::check_rules`](crate::Crowd::check_rules).
+    pub fn rules(&self) -> &[Rule] {
+        &self.chart().rules
     }
 
     /// The actions that the game must provide.

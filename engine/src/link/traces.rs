@@ -162,6 +162,7 @@ impl SentVerdict {
             Verdict::Holds => Self::Holds,
             Verdict::Lost { to } => Self::Lost(to.index()),
             Verdict::Committed { state } => Self::Committed(state.index()),
+            Verdict::NoToken { token, .. } => Self::GuardFalse(format!("holds the token {token}")),
             Verdict::NotAsked => Self::NotAsked,
         })
     }

@@ -96,6 +96,7 @@ pub(crate) enum Instruction {
         entry: u32,
     },
     Ask(Box<Ask>),
+    Batch(Box<Batch>),
 
     /// With the column for the time of its entry, unless it borrows one.
     Enter(StateIndex, Option<u32>),
@@ -155,6 +156,17 @@ pub(crate) struct Ask {
     pub known: Option<Plane>,
 }
 
+/// What takes one loop over all bots that reach it. A query's items are one list of words, and columns hold places in that.
+#[derive(Debug)]
+pub(crate) enum Batch {
+    /// Asks a function of the game.
+    Call { function: usize, args: Box<[Column]>, to: Column },
+    /// Gets the items of a query: where they start and end, and where the last pick is among them, or -1.
+    List { query: usize, args: Box<[Column]>, start: u32, end: u32, kept: u32 },
+    /// Copies from the item at that place each field that starts at that word.
+    Item { at: u32, fields: Box<[(u32, Column)]>, is_pick: bool },
+}
+
 /// A time is named by its wide column. Without a `last_think`, the last tick counts.
 #[derive(Debug)]
 pub(crate) enum Effect {
@@ -176,6 +188,8 @@ pub(crate) enum Effect {
         id: Text,
     },
     Cancel(Text),
+    /// Each class of event with the one that it comes again as.
+    Defer(Box<[(EventId, EventId)]>),
     DropEvents,
     /// Counts a step of settling, and halts the bot at the limit.
     CountStep,
@@ -200,6 +214,9 @@ pub(crate) enum Reading {
     Myself,
     Peer(usize, Wide),
     Exists(Wide),
+    /// These two have a token, a group and an argument.
+    Ticket(usize, [Column; 2]),
+    Free(usize, [Column; 2]),
     SecondsSince(u32),
     HasPassed {
         since: u32,
@@ -251,19 +268,27 @@ impl Instruction {
         }
     }
 
-    /// The columns of words that it writes.
-    pub(super) fn written_words(&self) -> std::ops::Range<u32> {
+    /// Visits the columns of words that it writes.
+    pub(super) fn for_written_words(&self, mut visit: impl FnMut(u32)) {
+        let mut whole = |column: Column| {
+            if matches!(column.shape, Shape::Int | Shape::Float | Shape::Vec3) {
+                (0..column.shape.words()).for_each(|part| visit(column.part(part).index));
+            }
+        };
+        let int = |index| Column { shape: Shape::Int, index };
         match self {
             Instruction::CopyWord { to, .. }
             | Instruction::CopyDt(to)
-            | Instruction::Compute { to, .. } => *to..to + 1,
-            Instruction::Perform(effect) if let Effect::Read(to, _) = **effect => match to.shape {
-                Shape::Int | Shape::Float | Shape::Vec3 => {
-                    to.index..to.index + to.shape.words() as u32
+            | Instruction::Compute { to, .. } => whole(int(*to)),
+            Instruction::Perform(effect) if let Effect::Read(to, _) = **effect => whole(to),
+            Instruction::Batch(batch) => match **batch {
+                Batch::Call { to, .. } => whole(to),
+                Batch::List { start, end, kept, .. } => {
+                    [start, end, kept].map(int).into_iter().for_each(whole)
                 }
-                _ => 0..0,
+                Batch::Item { ref fields, .. } => fields.iter().for_each(|field| whole(field.1)),
             },
-            _ => 0..0,
+            _ => {}
         }
     }
 

@@ -13,8 +13,8 @@ use std::sync::OnceLock;
 pub(crate) use compile::{Moves, Routines, StateMoves};
 pub(crate) use events::{Events, Letter};
 pub(crate) use instruction::{
-    Ask, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Period, Reading, Wide,
-    Word,
+    Ask, Batch, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Period, Reading,
+    Wide, Word,
 };
 pub(crate) use layout::{
     Column, Columns, HALTED, Layout, PAUSED, Plane, RUNNING, UNSETTLED, plane_of,
@@ -40,6 +40,7 @@ pub(crate) struct Program {
     /// Enters the root and its defaults.
     pub start: Label,
     moves: OnceLock<Moves>,
+    rules: OnceLock<Vec<RuleCode>>,
     /// In the chart's order.
     pub sites: Vec<Site>,
     /// The bots in which a task has ended since the last tick, if there are tasks.
@@ -52,6 +53,14 @@ pub(crate) struct Program {
     /// Where this machine's own bots keep what it reads of others.
     pub own_peers: Vec<Source>,
     pub reads_peers: bool,
+    /// Whether it has shared variables or tokens.
+    pub has_commons: bool,
+}
+
+/// The [evaluators](Program::evaluator) of a rule.
+pub(crate) struct RuleCode {
+    pub guard: (Code, Column),
+    pub allowed: Option<(Code, Column)>,
 }
 
 /// Where one call of a task keeps its state.
@@ -98,7 +107,9 @@ impl Program {
                 .iter()
                 .any(|it| matches!(it.op, Op::Peer(..) | Op::Exists(_))),
             task_ended: chart.task_ended.map(|flag| layout.flag(flag)),
+            has_commons: !chart.shared.is_empty() || !chart.tokens.is_empty(),
             moves: OnceLock::new(),
+            rules: OnceLock::new(),
             chart,
             layout,
             sharing,
@@ -113,6 +124,15 @@ impl Program {
     /// They are compiled when they are first needed, since most machines are never reloaded.
     pub(crate) fn moves(&self) -> &Moves {
         self.moves.get_or_init(|| compile::compile_moves(self))
+    }
+
+    /// By rule. Likewise, since most games never ask them.
+    pub(crate) fn rules(&self) -> &[RuleCode] {
+        let code = |rule: &crate::Rule| RuleCode {
+            guard: self.evaluator(rule.guard),
+            allowed: rule.allowed.map(|seconds| self.evaluator(seconds)),
+        };
+        self.rules.get_or_init(|| self.chart.rules.iter().map(code).collect())
     }
 
     /// Code that starts at its first instruction, and the column in which it leaves the expression's value.
@@ -150,8 +170,10 @@ impl Slot {
     fn new(layout: &Layout, variable: &Variable) -> Slot {
         let is_checked =
             variable.role == Role::Meter || matches!(variable.ty, Type::Text | Type::Enum(_));
-        let (Column { shape, index }, is_plain) =
-            (layout[variable.place], !is_checked && variable.overridden.is_none());
+        let (Column { shape, index }, is_plain) = (
+            layout[variable.place],
+            !is_checked && variable.overridden.or(variable.assigned).is_none(),
+        );
         Slot { name: variable.key, index, plain: is_plain.then_some(shape) }
     }
 }

@@ -59,7 +59,8 @@ impl Sharing {
             let parts = || node.op.parts().map(|part| &traits[part.0 as usize]);
             let reach =
                 hull(parts().map(|part| part.reach.clone()).chain(memo.map(|it| it..it + 1)));
-            let asks = matches!(node.op, Op::Ask(..)) || parts().any(|part| part.asks);
+            let asks =
+                matches!(node.op, Op::Ask(..) | Op::Call(..)) || parts().any(|part| part.asks);
             traits[index] = Traits { asks, memo, reach, ..traits[index] };
         }
         let first_memo = columns.planes;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use super::{Address, Command, Delayed, Scalar, maths};
+use super::{Address, Command, Delayed, Scalar, maths, questions};
 use crate::base::digest::mix;
 use crate::base::{clock, limits};
 use crate::compile::chart::{EventId, Raw, Shape, StateIndex};
@@ -42,6 +42,7 @@ pub(super) fn perform(bot: &mut Scalar, effect: &Effect) {
             send(bot, letter, to, delay, id);
         }
         Effect::Cancel(id) => bot.block.mail.delayed.retain(lane, |delayed| delayed.id != id),
+        Effect::Defer(ref pairs) => defer(bot, pairs),
         Effect::DropEvents => bot.block.mail.forget(lane),
         Effect::CountStep => count_step(bot),
         Effect::EndThink { next, interval } => end_think(bot, next, interval),
@@ -144,6 +145,18 @@ fn send(bot: &mut Scalar, letter: Letter, to: Option<Column>, delay: Option<Word
     }
 }
 
+fn defer(bot: &mut Scalar, pairs: &[(EventId, EventId)]) {
+    let (event, events) = (bot.block.scratch.event, &bot.context.program.chart.events);
+    let Some(&(_, again)) = pairs.iter().find(|pair| pair.0 == event.class as usize) else {
+        return;
+    };
+    let letter = Letter { name: events[again].key, class: again as u32, is_echo: false, ..event };
+    let delayed = Delayed { due: bot.time.now, id: Text::default(), to: None, letter };
+    if !bot.block.mail.delay(bot.lane, delayed) {
+        bot.block.output.overflow(bot.lane, &event);
+    }
+}
+
 #[inline]
 fn end_think(bot: &mut Scalar, next: u32, interval: Period) {
     let slack = if let Period::Fixed(interval) = interval { clock::slack(interval) } else { 0 };
@@ -165,7 +178,7 @@ fn think_interval(bot: &mut Scalar, interval: Period) -> i64 {
 
 #[inline]
 fn read(bot: &mut Scalar, reading: &Reading, shape: Shape) -> Raw {
-    let (chart, host, slot) = (&bot.context.program.chart, bot.context.host, bot.slot());
+    let chart = &bot.context.program.chart;
     let (truth, seconds) = (|is: bool| Raw::word(is.into()), |it: f32| Raw::word(it.to_bits()));
     match *reading {
         Reading::Random { low, high } => {
@@ -181,16 +194,15 @@ fn read(bot: &mut Scalar, reading: &Reading, shape: Shape) -> Raw {
         Reading::Sender => Raw::wide(bot.block.scratch.event.sender.0),
         Reading::Myself => Raw::wide(entity(bot).0),
         Reading::Peer(peer, other) => {
-            let (wanted, other) = (&chart.peers[peer], Entity(bot.wide(other) as u64));
-            host.peer(slot, peer, other).unwrap_or(Ok(wanted.default)).unwrap_or_else(|instead| {
-                let (reader, name, ty) = (&chart.name, &wanted.name, &wanted.ty);
-                let message =
-                    || format!("`{reader}` reads `{name}` of {other} as `{ty}`, but {instead}");
-                bot.block.output.fault_once(bot.lane, mix(instead.0, peer as u64), message);
-                wanted.default
-            })
+            let other = Entity(bot.wide(other) as u64);
+            questions::peer(bot, peer, other)
         }
-        Reading::Exists(other) => truth(host.exists(slot, Entity(bot.wide(other) as u64))),
+        Reading::Exists(other) => {
+            let other = Entity(bot.wide(other) as u64);
+            truth(questions::exists(bot, other))
+        }
+        Reading::Ticket(token, operands) => Raw::wide(questions::ticket(bot, token, operands)),
+        Reading::Free(token, operands) => truth(questions::is_free(bot, token, operands)),
         Reading::SecondsSince(since) => seconds(clock::seconds(age(bot, since)) as f32),
         Reading::HasPassed { since, seconds } => {
             truth(age(bot, since) >= clock::wait(float(bot, seconds)))

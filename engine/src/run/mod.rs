@@ -1,6 +1,7 @@
 //! Runs a program on a block of bots: one by one, or many at once by masks. Both ways give the same bits.
 
 mod aligned;
+mod batch;
 mod block;
 mod change;
 mod clocks;
@@ -11,6 +12,7 @@ mod mail;
 mod mask;
 mod maths;
 mod output;
+mod questions;
 mod queues;
 #[cfg(feature = "debug")]
 mod record;
@@ -29,9 +31,10 @@ pub(crate) use mail::{Address, Delayed, Mail};
 pub(crate) use mask::{BLOCK, Bits, Mask, lanes_of};
 use output::Scratch;
 pub(crate) use output::{Command, Output};
+pub(crate) use questions::{Answer, Answering, Notes, Question, Replies, Supplier, Topic};
 use queues::Queues;
 #[cfg(feature = "debug")]
-pub(crate) use record::{Answer, Frame, Question, Record};
+pub(crate) use record::{Frame, QueryFrame, Record};
 use scalar::Scalar;
 
 use crate::base::limits;
@@ -61,6 +64,12 @@ pub(crate) trait Host {
     fn who(&self, slot: usize) -> Who;
     /// Leaves in the lanes those for which the game's condition is true.
     fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]);
+    /// Adds the items for each of the lanes.
+    fn supply(&self, supplier: Supplier, callers: Callers, lanes: &[u64], replies: &mut Replies);
+    /// Each entity that has this ticket, with it, sorted.
+    fn holders(&self, ticket: u64) -> &[(u64, Entity)];
+    /// The answer that the bot got when this was first played, if it asked.
+    fn recall(&self, slot: usize, question: &Question) -> Option<&[u32]>;
     /// A published variable of `entity`, unless that is gone.
     fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published>;
     fn exists(&self, slot: usize, entity: Entity) -> bool;
@@ -91,6 +100,7 @@ pub(crate) struct Moment {
     pub executor: Executor,
     /// Whether all exits, entries and transitions are logged.
     pub is_observed: bool,
+    pub answering: Answering,
     /// The slot whose steps are recorded.
     pub watched: Option<usize>,
 }
@@ -134,6 +144,7 @@ impl Moment {
             share: limits::share_of_events(0),
             executor: Executor::Auto,
             is_observed: false,
+            answering: Answering::Live,
             watched: None,
         }
     }

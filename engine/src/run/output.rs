@@ -1,7 +1,6 @@
 //! What the bots of a block ask of the world in one tick. The crowd empties it before the game sees the block again.
 
-use super::Address;
-use super::Serial;
+use super::{Address, Notes, Replies, Serial};
 use crate::base::digest::NumberMap;
 use crate::base::limits;
 use crate::base::reuse::bytes_of;
@@ -26,6 +25,8 @@ pub(crate) struct Output {
     pub noted: NumberMap<(usize, u64), ()>,
     /// Of the lanes that are observed or watched.
     pub happenings: Vec<(usize, Happening)>,
+    /// While the crowd is recorded.
+    pub notes: Notes,
     /// Of the watched lane.
     #[cfg(feature = "debug")]
     pub record: super::Record,
@@ -46,6 +47,9 @@ pub(crate) struct Scratch {
     pub is_near_limit: bool,
     recent: Vec<(usize, TransitionIndex)>,
     pub due: Vec<(usize, super::Delayed)>,
+    /// Of the query that is being asked.
+    pub items: Replies,
+    pub holders: Vec<u32>,
     pub was_masked: bool,
 }
 
@@ -147,7 +151,7 @@ impl Scratch {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        bytes_of(&self.counts) + bytes_of(&self.counted)
+        bytes_of(&self.counts) + bytes_of(&self.counted) + bytes_of(&self.items.words)
     }
 
     #[inline]

@@ -1,9 +1,8 @@
 //! What is kept of the watched bot's tick, to explain it later.
 
-use super::{Block, Callers, Output};
-use crate::compile::chart::Raw;
+use super::{Answer, Block, Output};
+use crate::Happening;
 use crate::program::{Letter, Occasion};
-use crate::{Entity, Happening};
 
 /// One tick of the watched bot.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +11,7 @@ pub(crate) struct Record {
     /// By frame.
     pub happenings: Vec<Vec<Happening>>,
     pub answers: Vec<Answer>,
+    pub queries: Vec<QueryFrame>,
 }
 
 /// The watched bot just before a step.
@@ -24,22 +24,14 @@ pub(crate) struct Frame {
     pub first_happening: usize,
 }
 
-pub(crate) type Answer = (Question, Option<super::Published>);
-
-/// What a bot asked of the world outside it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Question {
-    Condition(usize, Vec<Raw>),
-    Peer(usize, Entity),
-    Exists(Entity),
-}
-
-impl Question {
-    /// For the first of `callers`.
-    pub(crate) fn condition(condition: usize, callers: Callers) -> Question {
-        let Callers { block, args, first_lane } = callers;
-        Question::Condition(condition, args.iter().map(|&arg| block.get(arg, first_lane)).collect())
-    }
+/// The watched bot just before it weighs the items of a query.
+#[derive(Clone, Debug)]
+pub(crate) struct QueryFrame {
+    pub query: usize,
+    pub bot: Block,
+    pub items: Vec<u32>,
+    /// The first word of the item that it then picked.
+    pub pick: Option<usize>,
 }
 
 impl Output {
@@ -62,6 +54,17 @@ impl Output {
 }
 
 impl Block {
+    #[cold]
+    pub(super) fn record_query(&mut self, query: usize, lane: usize, items: &[u32]) {
+        let frame = QueryFrame { query, bot: self.lone(lane), items: items.to_vec(), pick: None };
+        self.output.record.queries.push(frame);
+    }
+
+    #[cold]
+    pub(super) fn record_pick(&mut self, place: usize) {
+        self.output.record.queries.last_mut().into_iter().for_each(|it| it.pick = Some(place));
+    }
+
     #[cold]
     pub(super) fn record_frame(&mut self, occasion: Occasion, lane: usize) {
         let (letter, bot, first_happening) =

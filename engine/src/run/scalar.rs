@@ -4,7 +4,7 @@ use std::slice::Iter;
 
 use super::mask::set_bit;
 use super::maths::{apply, is_at_most, is_equal, is_int_less, is_less};
-use super::{Bits, Block, Callers, Context, Time, effects};
+use super::{Bits, Block, Context, Time, batch, effects};
 use crate::Happening;
 use crate::base::clock;
 use crate::program::{
@@ -87,6 +87,7 @@ impl<'a> Scalar<'a> {
         let catalog = &self.context.program.catalog;
         match *instruction {
             Instruction::Ask(ref ask) => self.ask(ask),
+            Instruction::Batch(ref it) => batch::run(self.context, self.block, it, self.lane, &[1]),
             Instruction::Enter(state, time) => {
                 self.set(plane_of(state), true);
                 if let Some(index) = time.map(|column| self.block.at(column, self.lane)) {
@@ -179,9 +180,8 @@ impl<'a> Scalar<'a> {
     #[inline(always)]
     fn ask(&mut self, ask: &Ask) {
         if ask.known.is_none_or(|known| !self.block.bit(known, self.lane)) {
-            let (callers, mut answer) =
-                (Callers { block: self.block, args: &ask.args, first_lane: self.lane }, [1]);
-            self.context.host.ask(ask.condition, callers, &mut answer);
+            let mut answer = [1];
+            self.context.ask(self.block, ask, self.lane, &mut answer);
             self.set(ask.answer, answer != [0]);
             ask.known.into_iter().for_each(|known| self.set(known, true));
         }
@@ -284,7 +284,7 @@ impl Registers<'_> {
                 Call(_) | Return | Ask(_) | Enter(..) | Exit(_) | Pick(..) | Fire(_) => {
                     return instruction;
                 }
-                TakeRaised | TakeWaiting | Perform(_) => return instruction,
+                TakeRaised | TakeWaiting | Batch(_) | Perform(_) => return instruction,
             }
         }
     }

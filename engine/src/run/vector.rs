@@ -10,7 +10,7 @@ use super::block::LINE;
 use super::kernels::{self, Operand, Test};
 use super::mask::{count, set_bit};
 use super::span::{Lanes, OneWord, Span, WholeBlock, combine};
-use super::{Bits, Block, Callers, Context, Executor, Mask, Scalar, Time, effects, lanes_of};
+use super::{Bits, Block, Context, Executor, Mask, Scalar, Time, batch, effects, lanes_of};
 use crate::Happening;
 use crate::compile::chart::{Shape, TransitionIndex};
 use crate::program::{
@@ -309,6 +309,10 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
                         CopyWide { to, from } => self.copy_wide(to, from),
                         Sustain { to, mark, entry } => self.sustain(to, mark, entry),
                         Ask(ref ask) => self.ask(ask),
+                        Batch(ref it) => {
+                            let lanes = span.words(&self.lanes);
+                            batch::run(self.context, self.block, it, span.first() * 64, lanes);
+                        }
                         Enter(state, time) => {
                             self.set(plane_of(state), true);
                             if let Some(column) = time {
@@ -505,8 +509,7 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
         }
         if is_any {
             combine!(simd, W, plane_words_mut(span, block, ask.answer), asking, |a, b| a & !b);
-            let callers = Callers { block, args: &ask.args, first_lane: span.first() * 64 };
-            self.context.host.ask(ask.condition, callers, asking);
+            self.context.ask(block, ask, span.first() * 64, asking);
             combine!(simd, W, plane_words_mut(span, block, ask.answer), asking, |a, b| a | b);
         }
         self.memory.release(mask);

@@ -23,3 +23,16 @@ fn the_commands_in_the_manual_print_what_it_shows() {
         assert!(commands > 0, "{page} shows no command");
     }
 }
+
+#[test]
+fn the_scripts_on_squads_pass() {
+    let folder = Folder::with(&[]);
+    let text = std::fs::read_to_string(repository().join("docs/squads.md")).unwrap();
+    let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    for (head, body) in blocks {
+        if let Some((_, name)) = head.split_once(' ') {
+            folder.write(name, body);
+        }
+    }
+    assert!(folder.run("test .").ends(0, &[]).out.contains("3 of 3 scripts passed"));
+}

@@ -20,7 +20,11 @@ pub(crate) struct Candidate {
     pub has_cooled: Option<ExprId>,
     /// Its `when`.
     pub is_wanted: ExprId,
+    /// All that makes it eligible, but for its token.
+    pub is_ready: ExprId,
     pub is_eligible: ExprId,
+    /// Whether it is eligible, or will be if the bot gets a token that is free.
+    pub may_be_picked: ExprId,
     /// Its weight or score.
     pub merit: ExprId,
 }

@@ -23,6 +23,8 @@ pub struct Variable {
     pub unit: Option<String>,
     /// Whether other modules and bots may read it.
     pub published: bool,
+    /// The group variable whose bots share it, if any.
+    pub shared: Option<String>,
     /// Where it is declared.
     pub origin: Origin,
     pub(crate) key: Text,
@@ -30,6 +32,8 @@ pub struct Variable {
     pub(crate) place: Place,
     /// For a param: whether this bot has a value of its own.
     pub(crate) overridden: Option<Place>,
+    /// For a shared one: whether this bot's copy has been assigned, which the others have yet to hear of.
+    pub(crate) assigned: Option<Place>,
 }
 
 /// Who writes a variable.
@@ -46,6 +50,8 @@ pub enum Role {
     Own,
     /// It fills and drains by itself.
     Meter,
+    /// It is a field of a query's pick, and is called `QUERY.FIELD`.
+    Pick,
 }
 
 /// An event that a machine declares.
@@ -65,7 +71,7 @@ pub struct EventType {
     pub(crate) prelude: Vec<Statement>,
 }
 
-/// A condition, action or task that a machine needs from the game.
+/// A condition, action, task, function or list that a machine needs from the game.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct GameFunction {
@@ -73,8 +79,27 @@ pub struct GameFunction {
     pub name: String,
     /// The types of its arguments.
     pub args: Vec<Type>,
+    /// For a list: the fields of an item. For a function: its value, without a name.
+    pub fields: Vec<(String, Type)>,
     /// Where it is first called.
     pub origin: Origin,
+    /// Of its name and its types, by which a recording knows its answers.
+    pub(crate) digest: u64,
+}
+
+/// What a bot must never do.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rule {
+    /// Its name. One of a sub-machine is called `STATE.NAME`.
+    pub name: String,
+    /// Its guard, as it is written.
+    pub never: String,
+    /// Where it is declared.
+    pub origin: Origin,
+    pub(crate) guard: ExprId,
+    /// The seconds for which the guard may be true.
+    pub(crate) allowed: Option<ExprId>,
 }
 
 /// An index into the chart's events.
@@ -121,6 +146,25 @@ impl Variable {
     }
 }
 
+impl GameFunction {
+    /// Each of its fields, with the field's first word in an answer.
+    pub(crate) fn layout(&self) -> impl Iterator<Item = (&str, &Type, usize)> {
+        layout(&self.fields)
+    }
+
+    /// The words of one item.
+    pub(crate) fn width(&self) -> usize {
+        self.fields.iter().map(|field| Shape::of(&field.1).words()).sum()
+    }
+
+    /// The fields of the item that `words` starts with.
+    pub(crate) fn item(&self, words: &[u32]) -> impl Iterator<Item = Value> {
+        self.layout().map(|(_, ty, offset)| {
+            Raw::from_words(Shape::of(ty), &words[offset..]).value(Shape::of(ty))
+        })
+    }
+}
+
 impl Peer {
     /// An int will do for a float.
     pub(crate) fn can_read(&self, variable: &Variable) -> bool {
@@ -141,9 +185,13 @@ impl EventType {
 
     /// Each field with its first word. Snapshots store events in this layout.
     pub(crate) fn layout(&self) -> impl Iterator<Item = (&str, &Type, usize)> {
-        self.fields.iter().scan(0, |end, (name, ty)| {
-            let start = std::mem::replace(end, *end + Shape::of(ty).words());
-            Some((name.as_str(), ty, start))
-        })
+        layout(&self.fields)
     }
+}
+
+fn layout(fields: &[(String, Type)]) -> impl Iterator<Item = (&str, &Type, usize)> {
+    fields.iter().scan(0, |end, (name, ty)| {
+        let start = std::mem::replace(end, *end + Shape::of(ty).words());
+        Some((name.as_str(), ty, start))
+    })
 }

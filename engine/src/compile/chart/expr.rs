@@ -33,6 +33,13 @@ pub(crate) enum Op {
     Myself,
     /// A condition of the game, by its index in the chart.
     Ask(usize, Box<[ExprId]>),
+    /// A function of the game, likewise.
+    Call(usize, Box<[ExprId]>),
+    Curve(usize, ExprId),
+    /// Names the token with that index, for a group and an argument. Each is `false` where there is none.
+    Ticket(usize, ExprId, ExprId),
+    /// Whether one of those is left, or this bot holds it.
+    Free(usize, ExprId, ExprId),
     /// A published variable of that entity, by its index in the chart.
     Peer(usize, ExprId),
     Exists(ExprId),
@@ -103,8 +110,10 @@ impl Op {
     /// The expressions that it is made of, in the order in which they are worked out.
     pub(crate) fn parts(&self) -> impl Iterator<Item = ExprId> + '_ {
         let (fixed, list): (_, &[ExprId]) = match *self {
-            Op::All(ref list) | Op::Any(ref list) | Op::Ask(_, ref list) => ([None; 3], list),
+            Op::All(ref list) | Op::Any(ref list) => ([None; 3], list),
+            Op::Ask(_, ref list) | Op::Call(_, ref list) => ([None; 3], list),
             Op::Not(a)
+            | Op::Curve(_, a)
             | Op::Unary(_, a)
             | Op::Peer(_, a)
             | Op::Exists(a)
@@ -113,6 +122,8 @@ impl Op {
             Op::Compare(_, a, b)
             | Op::Binary(_, a, b)
             | Op::Random(a, b)
+            | Op::Ticket(_, a, b)
+            | Op::Free(_, a, b)
             | Op::Effort { salt: a, chance: b, .. } => ([Some(a), Some(b), None], &[]),
             Op::Select(a, b, c) | Op::Ternary(_, a, b, c) => ([Some(a), Some(b), Some(c)], &[]),
             _ => ([None; 3], &[]),
@@ -201,6 +212,11 @@ impl Exprs {
     /// Whether it reads the event in hand.
     pub(crate) fn reads_event(&self, id: ExprId) -> bool {
         self.terms([id]).any(|op| matches!(op, Op::Field(_) | Op::Sender))
+    }
+
+    /// Whether it may ask one of the game's conditions or functions.
+    pub(crate) fn asks_game(&self, id: ExprId) -> bool {
+        self.terms([id]).any(|op| matches!(op, Op::Ask(..) | Op::Call(..)))
     }
 
     /// Each operation in `exprs`, once.

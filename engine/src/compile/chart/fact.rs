@@ -40,6 +40,15 @@ pub(crate) enum Fact {
     MeterSeed(usize, String),
     SwitchedOn,
     Restarting,
+    /// Of the query with this name.
+    Found(usize, String),
+    Count(usize, String),
+    /// The seconds between two times that the query with this name is asked.
+    Interval(String),
+    /// Whether the bot has assigned the shared variable with this name.
+    Assigned(String),
+    /// That part of a state's [`Claim`](super::Claim).
+    Claim(&'static str),
 
     /// Whether the transition has fired since its source was entered.
     Spent,
@@ -80,6 +89,10 @@ impl Fact {
                 | Fact::Remembered(_)
                 | Fact::SwitchedOn
                 | Fact::Restarting
+                | Fact::Found(..)
+                | Fact::Count(..)
+                | Fact::Assigned(_)
+                | Fact::Claim(_)
         )
     }
 
@@ -103,6 +116,11 @@ impl Fact {
             Fact::Variable(depth, name) => format!("variable {}", within(depth, name)),
             Fact::Overridden(depth, name) => format!("has its own {}", within(depth, name)),
             Fact::MeterSeed(depth, name) => format!("seed of {}", within(depth, name)),
+            Fact::Found(depth, name) => format!("found({})", within(depth, name)),
+            Fact::Count(depth, name) => format!("count({})", within(depth, name)),
+            Fact::Interval(name) => format!("interval of {name}"),
+            Fact::Assigned(name) => format!("has assigned {name}"),
+            Fact::Claim(part) => format!("claim {part}"),
             Fact::LastThink(interval) => format!("last think of {interval}"),
             Fact::NextThink(interval) => format!("next think of {interval}"),
             Fact::Argument(index) => format!("argument {index}"),

@@ -7,21 +7,25 @@ mod expr;
 mod fact;
 mod origin;
 mod print;
+mod query;
 mod state;
 mod statement;
+mod team;
 mod transition;
 mod tree;
 
 pub(crate) use cell::{Cell, CellId, Place, Raw, Shape};
 pub(crate) use choice::{Candidate, Chooser};
 pub(crate) use declarations::{EventId, Field, Peer, Think};
-pub use declarations::{EventType, GameFunction, Role, Variable};
+pub use declarations::{EventType, GameFunction, Role, Rule, Variable};
 pub(crate) use expr::{Binary, Compare, ExprId, Exprs, Op, Since, Ternary, Unary};
 pub(crate) use fact::{Fact, Owner};
 pub use origin::Origin;
+pub(crate) use query::{Curve, Query, QueryCells};
 pub(crate) use state::{State, StateIndex};
 pub use state::{StateKind, StateRole};
 pub(crate) use statement::{Call, Kept, Message, Statement, TaskSite, Work};
+pub(crate) use team::{Bid, Claim, Shared, Sum, Token};
 pub(crate) use transition::{Gate, Pattern, Transition, TransitionIndex, Trigger};
 pub(crate) use tree::{Node, Tree};
 
@@ -55,7 +59,18 @@ pub(crate) struct Chart {
     pub conditions: Vec<GameFunction>,
     pub actions: Vec<GameFunction>,
     pub tasks: Vec<GameFunction>,
+    pub functions: Vec<GameFunction>,
+    pub lists: Vec<GameFunction>,
     pub task_sites: Vec<TaskSite>,
+    pub queries: Vec<Query>,
+    pub curves: Vec<Curve>,
+    pub shared: Vec<Shared>,
+    pub tokens: Vec<Token>,
+    /// In document order.
+    pub claims: Vec<Claim>,
+    pub rules: Vec<Rule>,
+    /// What the game always keeps true.
+    pub assumptions: Vec<ExprId>,
     pub thinks: Vec<Think>,
     /// In document order.
     pub choosers: Vec<Chooser>,
@@ -157,6 +172,17 @@ impl Chart {
     pub(crate) fn choice_in(&self, state: StateIndex) -> Option<&Chooser> {
         let found = self.choosers.binary_search_by_key(&state, |chooser| chooser.choosing);
         found.ok().map(|index| &self.choosers[index])
+    }
+
+    /// The state that waits for a child to enter, while a bot is in the hidden `state`.
+    pub(crate) fn waiting_in(&self, state: &State) -> Option<StateIndex> {
+        let parent = self.state(state.parent.filter(|_| state.role == StateRole::Hidden)?);
+        (parent.role == StateRole::Drawn && parent.kind == StateKind::Compound).then_some(parent.id)
+    }
+
+    pub(crate) fn claim_of(&self, state: StateIndex) -> Option<&Claim> {
+        let found = self.claims.binary_search_by_key(&state, |claim| claim.state);
+        found.ok().map(|index| &self.claims[index])
     }
 
     /// Whether `state` is active whenever its parent is.

@@ -71,6 +71,15 @@ impl Chart {
             Op::Sender => "event.sender".into(),
             Op::Myself => "self".into(),
             Op::Ask(condition, _) => call(&self.conditions[condition].name),
+            Op::Call(function, _) => call(&self.functions[function].name),
+            Op::Curve(curve, _) => call(&self.curves[curve].name),
+            Op::Ticket(token, _, argument) | Op::Free(token, _, argument) => {
+                let mut text = self.tokens[token].name.clone();
+                if self.exprs.as_constant(argument) != Some(false.into()) {
+                    text += &format!("({})", inner(argument));
+                }
+                if matches!(node.op, Op::Free(..)) { format!("free({text})") } else { text }
+            }
             Op::Peer(peer, entity) => format!("{}.{}", tight(entity), self.peers[peer].name),
             Op::Exists(_) => call("exists"),
             Op::Dt(_) => "dt".into(),

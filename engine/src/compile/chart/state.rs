@@ -34,6 +34,8 @@ pub(crate) struct State {
     pub enter: Vec<Statement>,
     /// Like `setup`, but run after `enter`, so that it sees what that wrote.
     pub timers: Vec<(CellId, Statement)>,
+    /// What asks its queries on a think, before the polled transitions.
+    pub queries: Vec<Statement>,
     pub tick: Vec<Statement>,
     pub exit: Vec<Statement>,
     /// An index into the chart's task sites.
@@ -75,7 +77,7 @@ pub enum StateRole {
     Drawn,
     /// It is a node of a tree or a schedule.
     Node,
-    /// The engine added it to run a choice or a module.
+    /// The engine added it to run a choice or a module, or to wait for a token.
     Hidden,
 }
 
@@ -116,6 +118,7 @@ impl State {
             setup: Vec::new(),
             enter: Vec::new(),
             timers: Vec::new(),
+            queries: Vec::new(),
             tick: Vec::new(),
             exit: Vec::new(),
             task: None,

@@ -19,6 +19,12 @@ pub(crate) enum Statement {
     Enter(StateIndex),
     /// Exits a node, and those inside it, where they are active.
     Exit(StateIndex),
+    /// Asks one of the chart's queries.
+    Query(usize),
+    /// Stops the task of that site if it runs, and starts it.
+    Restart(usize),
+    /// Has the event in hand come again on the next tick, as the second of the pair that starts with it.
+    Defer(Vec<(EventId, EventId)>),
 }
 
 impl Statement {

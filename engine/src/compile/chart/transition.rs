@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{EventId, ExprId, Origin, StateIndex, Statement};
+use super::{Bid, EventId, ExprId, Origin, StateIndex, Statement};
 
 /// A transition's place in its chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,6 +25,8 @@ pub(crate) struct Transition {
     pub trigger: Trigger,
     /// All that must be true for it to be enabled, in the order asked.
     pub gates: Vec<(Gate, ExprId)>,
+    /// One for each [`Gate::Claim`], which come last.
+    pub bids: Vec<Bid>,
     pub statements: Vec<Statement>,
     pub reenter: bool,
     pub inside: Option<StateIndex>,
@@ -69,6 +71,8 @@ pub(crate) enum Gate {
     Cooldown,
     /// That state is not committed.
     Commitment(StateIndex),
+    /// The bot has the token that this state claims.
+    Claim(StateIndex),
 }
 
 impl TransitionIndex {
@@ -91,6 +95,7 @@ impl Transition {
             guard_digest: 0,
             trigger,
             gates: Vec::new(),
+            bids: Vec::new(),
             statements: Vec::new(),
             reenter: false,
             inside: None,
@@ -126,7 +131,11 @@ impl Transition {
 impl Gate {
     /// Whether it only stops the transition from firing, and not from holding.
     pub(crate) fn is_late(self) -> bool {
-        matches!(self, Gate::Cooldown | Gate::Commitment(_))
+        matches!(self, Gate::Cooldown | Gate::Commitment(_) | Gate::Claim(_))
+    }
+
+    pub(crate) fn is_claim(self) -> bool {
+        matches!(self, Gate::Claim(_))
     }
 }
 

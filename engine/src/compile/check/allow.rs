@@ -88,7 +88,7 @@ pub(super) fn check(units: &Units, entries: &[String], at: &Origin, report: &mut
                     continue;
                 }
                 Problem::warning("unknown-allow", format!("nothing here is called `{name}`"))
-                    .remedy("name a variable, meter, condition, event or tree, or remove it")
+                    .remedy("name something that is declared here, or remove it")
                     .suggest(name, names.iter().take(report.suggestion_limit()))
                     .span(UNUSED.len()..entry.len())
             }
@@ -103,7 +103,8 @@ fn declared<'a>(units: &'a Units, at: &Origin) -> BTreeSet<&'a str> {
     let (mut names, mut open) = (BTreeSet::new(), Vec::from_iter(top));
     while let Some(object) = open.pop() {
         let members = |key: &str| object[key].as_object().into_iter().flatten();
-        let sections = ["vars", "meters", "conditions", "events", "trees"];
+        let sections =
+            ["vars", "meters", "queries", "conditions", "events", "trees", "tokens", "curves"];
         names.extend(sections.into_iter().flat_map(members).map(|(name, _)| name.as_str()));
         open.extend(members("replace").map(|(_, state)| state).chain(object.get("root")));
         open.extend(object["states"].as_array().into_iter().flatten());

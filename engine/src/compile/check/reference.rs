@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::resolve::Provided;
+use super::resolve::{Declared, Provided};
 use super::units::Unit;
 use crate::document::syntax::ast::{Expr, Kind, Span};
 use crate::{EnumType, Origin, Type};
@@ -30,7 +30,7 @@ pub struct Reference {
 pub enum ReferenceKind {
     /// A state, by a path.
     State,
-    /// A variable or a meter.
+    /// A variable, a meter or a query.
     Variable,
     /// A named condition.
     Condition,
@@ -42,16 +42,20 @@ pub enum ReferenceKind {
     Module,
     /// An event that is sent to other bots, which match it by its name. It is an [`Event`](Self::Event) too.
     Message,
-    /// A field of an event.
+    /// A field of an event, or of the items of a list.
     Field,
     /// An enum, as a type.
     Enum,
     /// A value of an enum.
     EnumValue,
-    /// A condition, an action or a task of the game.
+    /// A condition, an action, a task, a function or a list of the game.
     Function,
     /// A variable of other bots.
     Peer,
+    /// A token.
+    Token,
+    /// A curve.
+    Curve,
 }
 
 /// A name that means the same in all files of a bot.
@@ -62,6 +66,8 @@ pub(super) enum Global {
     Value(String, String),
     /// With the event's name first.
     Field(String, String),
+    /// With the list's name first.
+    ItemField(String, String),
     Function(Provided, String),
     Peer(String),
 }
@@ -82,7 +88,7 @@ impl Global {
         match self {
             Global::Enum(_) => ReferenceKind::Enum,
             Global::Value(..) => ReferenceKind::EnumValue,
-            Global::Field(..) => ReferenceKind::Field,
+            Global::Field(..) | Global::ItemField(..) => ReferenceKind::Field,
             Global::Function(..) => ReferenceKind::Function,
             Global::Peer(_) => ReferenceKind::Peer,
         }
@@ -118,7 +124,7 @@ impl Uses {
             return;
         }
         let mut types: Vec<(&str, Origin)> = Vec::new();
-        for Unit { file, origin, .. } in units {
+        for unit @ Unit { file, origin, .. } in units {
             for (name, values) in &file.enums {
                 let at = origin.join("enums").join(name);
                 self.declare_global(Global::Enum(name.clone()), &at);
@@ -143,11 +149,15 @@ impl Uses {
                 types.push((ty, at));
             }
             for provided in Provided::ALL {
-                let (key, functions) = provided.declared(&file.game);
-                for (name, function) in functions {
-                    let at = origin.join("game").join(key).join(name);
-                    self.declare_global(Global::Function(provided, name.clone()), &at);
-                    types.extend(at.items("args", &function.args).map(|(arg, at)| (&**arg, at)));
+                for Declared { name, at, args, fields } in provided.declared(unit) {
+                    self.declare_global(Global::Function(provided, name.into()), &at);
+                    types.extend(at.items("args", args).map(|(arg, at)| (&**arg, at)));
+                    for (field, ty, at) in fields {
+                        if provided == Provided::List {
+                            self.declare_global(Global::ItemField(name.into(), field.into()), &at);
+                        }
+                        types.push((ty, at));
+                    }
                 }
             }
         }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde_json::{Map, Value as Json};
 
 use super::rule::Rule;
-use super::{Formula, Given, Names, Record, Step};
+use super::{Fields, Formula, Given, Names, Record, Step};
 use crate::Problem;
 
 /// A key of the format.
@@ -92,6 +92,10 @@ pub enum Content {
     Statements,
     /// The call of a task.
     Task,
+    /// The call of one of the game's lists.
+    List,
+    /// The name of a token, perhaps with an argument in brackets.
+    Claim,
     /// The path of a state.
     State,
     /// The name that a state is given.
@@ -128,8 +132,8 @@ pub(super) struct Bound {
 impl Content {
     /// Whether it is written in the language of [`syntax`](crate::syntax).
     pub fn is_code(self) -> bool {
-        use Content::{Count, Expression, Guard, Number, Statements, Task};
-        matches!(self, Guard | Number | Count | Expression | Statements | Task)
+        use Content::{Claim, Count, Expression, Guard, List, Number, Statements, Task};
+        matches!(self, Guard | Number | Count | Expression | Statements | Task | List | Claim)
     }
 }
 
@@ -313,6 +317,7 @@ stored! {
     { Formula } Shape::Formula;
     { Names } Shape::OneOrMore;
     { Step } Shape::Step;
+    { Fields } Shape::Map(&Shape::Text);
     { Json } Shape::Any;
     <T> for { Vec<T> } Shape::List(&T::SHAPE), |list| Given::Count(list.len());
     <T> for { BTreeMap<String, T> } Shape::Map(&T::SHAPE), |map| Given::Count(map.len());

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::de::value::SeqAccessDeserializer;
-use serde::de::{Deserialize, Deserializer, Error, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use super::Node;
 
@@ -24,6 +24,10 @@ pub(crate) enum Step {
     Call(String),
     Node(Box<Node>),
 }
+
+/// Names with their types, in the order in which they are written.
+#[derive(Debug, Default)]
+pub(crate) struct Fields(pub Vec<(String, String)>);
 
 impl Names {
     pub(crate) fn joined(&self) -> String {
@@ -112,5 +116,24 @@ impl<'de> Deserialize<'de> for Step {
             }
         }
         deserializer.deserialize_newtype_struct(crate::document::json::STRUCT_OR_ANY, Expect)
+    }
+}
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Fields, D::Error> {
+        struct Expect;
+        impl<'de> Visitor<'de> for Expect {
+            type Value = Fields;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Fields, A::Error> {
+                let entries = std::iter::from_fn(|| members.next_entry().transpose());
+                entries.collect::<Result<_, _>>().map(Fields)
+            }
+        }
+        deserializer.deserialize_map(Expect)
     }
 }

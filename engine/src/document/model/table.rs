@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::key::{Bound, Stored, choices, key, records};
 use super::rule::Rule;
 use super::rule::Test::{self, All, Alone, Any, Becomes, Has, Is, Longer, Not, Parent, Root};
-use super::{Content, FORMAT, Formula, Given, Key, Names, Object, Shape, Step};
+use super::{Content, FORMAT, Fields, Formula, Given, Key, Names, Object, Shape, Step};
 
 type Map<T> = BTreeMap<String, T>;
 
@@ -63,6 +63,19 @@ records! {
         /// Named guards.
         conditions: Map<String> = key("Conditions").holds(Content::Guard)
             .examples(&[r#"{ "hurt": "health < 30" }"#]),
+        /// Curves, each a list of points `[x, y]`. Expressions call one as a function of x.
+        curves: Map<Vec<Vec<f32>>> = key("Curves")
+            .examples(&[r#"{ "near": [[0, 1], [30, 0]] }"#, "[[0, 1], [30, 0]]"]),
+        /// What only so many bots may hold at once.
+        tokens: Map<Token> = key("Tokens")
+            .examples(&[r#"{ "attack": { "count": 2 } }"#, r#"{ "count": 2 }"#]),
+        /// What a bot must never do.
+        rules: Map<Invariant> = key("Rules").examples(&[
+            r#"{ "alive": { "never": "health < 0" } }"#,
+            r#"{ "never": "health < 0" }"#,
+        ]),
+        /// Guards that the game always keeps true, for `botchart prove`.
+        assume: Vec<String> = key("Assume").holds(Content::Guard).examples(&[r#"["health >= 0"]"#]),
         /// What the game provides.
         game: Game = key("Game").unsorted(),
         /// Behaviour trees that `subtree` nodes run.
@@ -99,6 +112,11 @@ records! {
             "a group is named by text or an enum",
             "change the type",
         )]),
+        /// A group variable. All bots that have the same value there share this one.
+        shared: Option<String> = key("Shared by").holds(Content::Variable).rules(&[
+            Rule::refused(Is("role", &["param"]), "a param cannot be shared", "remove its role"),
+            Rule::refused(Has("group"), "a group variable cannot be shared", "remove one of the two keys"),
+        ]),
         /// The low end of its slider.
         min: Option<f32> = key("Least"),
         /// The high end of its slider.
@@ -117,6 +135,16 @@ records! {
         /// Questions that guards can ask.
         conditions: Map<GameFunction> = key("Conditions")
             .examples(&[r#"{ "clear_shot": { "args": ["target: entity"] } }"#, GAME_FUNCTION]),
+        /// Questions whose answers are numbers, entities, vectors or text.
+        functions: Map<GameValue> = key("Functions").examples(&[
+            r#"{ "threat": { "args": ["who: entity"], "returns": "float" } }"#,
+            r#"{ "args": ["who: entity"], "returns": "float" }"#,
+        ]),
+        /// Lists from which queries pick.
+        lists: Map<GameList> = key("Lists").examples(&[
+            r#"{ "enemies": { "item": { "who": "entity", "distance": "float" } } }"#,
+            r#"{ "item": { "who": "entity", "distance": "float" } }"#,
+        ]),
         /// Things that statements can have done.
         actions: Map<GameFunction> = key("Actions")
             .examples(&[r#"{ "shoot_at": { "args": ["target: entity"] } }"#, GAME_FUNCTION]),
@@ -128,9 +156,73 @@ records! {
     /// A condition, action or task of the game.
     GameFunction {
         /// Its arguments, each as `name: type`.
-        args: Vec<String> = key("Arguments").common().holds(Content::Parameter),
+        args: Vec<String> = ARGUMENTS,
         /// A comment.
         note: Option<String> = NOTE,
+    }
+
+    /// A function of the game that has a value.
+    GameValue {
+        /// Its arguments, each as `name: type`.
+        args: Vec<String> = ARGUMENTS,
+        /// The type of its value.
+        returns: String [required: true] = key("Returns").common().holds(Content::Type).also("result"),
+        /// A comment.
+        note: Option<String> = NOTE,
+    }
+
+    /// A list that the game offers.
+    GameList {
+        /// Its arguments, each as `name: type`.
+        args: Vec<String> = ARGUMENTS,
+        /// The fields of an item, with their types. The first identifies the item.
+        item: Fields [required: true] = key("Item").common().holds(Content::Type).also("fields")
+            .examples(&[r#"{ "who": "entity", "distance": "float" }"#]),
+        /// A comment.
+        note: Option<String> = NOTE,
+    }
+
+    /// What only so many bots may hold at once.
+    Token {
+        /// How many bots may hold it.
+        count: Option<f32> = key("Count").common().default_number(1.0)
+            .bounds(&[Bound::least(0.0, "`count` cannot be negative", "give a whole number")]),
+        /// A group variable. Each group has its own count. Without it all bots share one.
+        per: Option<String> = key("Per").common().holds(Content::Variable),
+        /// A comment.
+        note: Option<String> = NOTE,
+        /// Codes of warnings to silence.
+        allow: Vec<String> = ALLOW,
+    }
+
+    /// A rule: what a bot must never do.
+    Invariant {
+        /// The guard that must not be true at the end of a tick.
+        never: String [required: true] = key("Never").common().holds(Content::Guard),
+        /// Seconds for which it may be true all the same.
+        allowed as "for": Option<Formula> = seconds("For longer than").common(),
+        /// A comment.
+        note: Option<String> = NOTE,
+    }
+
+    /// Picks the best item of one of the game's lists.
+    Query {
+        /// The call of the list.
+        from: String [required: true] = key("From").common().holds(Content::List).also("list"),
+        /// The guard that an item, `it`, must pass.
+        filter as "where": Option<String> = key("Where").common().holds(Content::Guard).also("filter"),
+        /// The item with the highest score is picked. Without it, the first.
+        score: Option<Formula> = number("Score").common().default_number(0.0),
+        /// The lead that a better item needs to take over.
+        margin: Option<Formula> = number("Margin").common().default_number(0.0)
+            .bounds(&[Bound::least(0.0, "a margin cannot be negative", "give 0 or more")]),
+        /// Seconds between two times that it is asked. Without it, on each think.
+        every: Option<Formula> = number("Every")
+            .bounds(&[TIME, Bound::positive("`every` must be above 0", "without it, it is asked on each think")]),
+        /// A comment.
+        note: Option<String> = NOTE,
+        /// Codes of warnings to silence.
+        allow: Vec<String> = ALLOW,
     }
 
     /// A state.
@@ -196,6 +288,20 @@ records! {
                 "`score` needs a parent with `\"choose\": \"best\"`",
             ),
         ]),
+        /// The token that a bot must get to enter it, perhaps with an argument.
+        claim: Option<String> = key("Claim").holds(Content::Claim).rules(&[
+            NO_HISTORY,
+            Rule::refused(
+                Root,
+                "a root is entered without asking, so it cannot claim a token",
+                "move the claim to a child, or to the state that names this machine",
+            ),
+            Rule::refused(
+                Parent("kind", &["parallel"]),
+                "a layer is entered with its parent, so it cannot claim a token",
+                "move the claim to the parent, or to a state inside the layer",
+            ),
+        ]),
         /// Seconds after its exit in which it is not entered.
         cooldown: Option<Formula> = seconds("Cooldown").rules(&[NO_HISTORY]),
         /// Makes transitions from outside wait: `true`, seconds or a guard.
@@ -231,6 +337,11 @@ records! {
         allow: Vec<String> = ALLOW,
         /// Meters, by name.
         meters: Map<Meter> = key("Meters").rules(&[NO_HISTORY]),
+        /// Queries, by name.
+        queries: Map<Query> = key("Queries").rules(&[NO_HISTORY]).examples(&[
+            r#"{ "target": { "from": "enemies(30)", "score": "-it.distance" } }"#,
+            r#"{ "from": "enemies(30)", "score": "-it.distance" }"#,
+        ]),
         /// Statements that run on entry.
         enter: Vec<String> = statements("On enter").common().also("entry onentry on_enter")
             .rules(&[NO_HISTORY]),
@@ -243,6 +354,8 @@ records! {
         /// Work that the game does while this state is active.
         task: Option<String> = key("Task").common().holds(Content::Task)
             .rules(&[NO_HISTORY, NO_MACHINE]),
+        /// Whether its task restarts when the arguments change.
+        follow: bool = key("Follow").rules(&[in_state(Not(&Has("task")), "`follow` needs a `task`")]),
         /// Tasks in order.
         schedule: Option<Schedule> = key("Schedule").rules(&[
             NO_HISTORY,
@@ -387,6 +500,8 @@ records! {
         /// The call of a task of the game.
         task: Option<String> = key("Task").common().holds(Content::Task)
             .rules(&part_of(&Is("kind", &["task"]))),
+        /// Whether its task restarts when the arguments change.
+        follow: bool = key("Follow").rules(&[in_node(Not(&Is("kind", &["task"])))]),
         /// The statements that it runs.
         statements as "do": Option<Vec<String>> = statements("Do").common()
             .rules(&part_of(&Is("kind", &["do"]))),
@@ -444,6 +559,7 @@ const THINK: Key = number("Think every").bounds(&[Bound::least(
     "a think interval cannot be negative",
     "give seconds, or 0 for every tick",
 )]);
+const ARGUMENTS: Key = key("Arguments").common().holds(Content::Parameter);
 const GAME_FUNCTION: &str = r#"{} or { "args": ["target: entity"] }"#;
 
 const fn number(label: &'static str) -> Key {

@@ -5,8 +5,8 @@
 use std::ops::RangeInclusive;
 
 use Action::{Cancel, Raise, Restart, Send, SwitchOff, SwitchOn};
-use Operand::FloatOrVec3;
 use Operand::{Bool, Entity, Event, Fields, Float, Int, MessageId, Module, Number, State, Vec3};
+use Operand::{FloatOrVec3, Query, Token};
 
 /// A built-in function or statement.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,8 @@ pub struct Function {
     pub result: Option<Operand>,
     /// What it does, in a line.
     pub summary: &'static str,
+    /// Whether no declaration of a machine may take its name.
+    pub is_reserved: bool,
     last: Last,
     pub(crate) meaning: Meaning,
 }
@@ -50,6 +52,10 @@ pub enum Operand {
     MessageId,
     /// Any of the event's fields, each as `name: value`.
     Fields,
+    /// The name of a query.
+    Query,
+    /// The name of a token, perhaps with an argument.
+    Token,
 }
 
 /// How often the last parameter is given.
@@ -73,6 +79,9 @@ pub(crate) enum Meaning {
     Full,
     Empty,
     Exists,
+    Found,
+    Count,
+    Free,
     Statement(Action),
 }
 
@@ -166,6 +175,9 @@ pub const FUNCTIONS: &[Function] = &[
     function("empty", &[("meter", Float)], Bool, Meaning::Empty, "Whether the meter is at 0."),
     function("exists", &[("entity", Entity)], Bool, Meaning::Exists, "Whether that entity is a bot that is still there."),
     function("is_on", MODULE, Bool, Meaning::IsOn, "Whether the module is switched on.").with_last(Last::Optional),
+    function("found", QUERY, Bool, Meaning::Found, "Whether the query has picked an item.").unreserved(),
+    function("count", QUERY, Int, Meaning::Count, "How many items of the query are eligible.").unreserved(),
+    function("free", &[("token", Token)], Bool, Meaning::Free, "Whether one of that token is left, or this bot holds it.").unreserved(),
     statement("raise", EVENT, Raise, "Raises an event, which is handled as the bot settles."),
     statement("send", EVENT, Send, "Sends a message."),
     statement("cancel", &[("id", MessageId)], Cancel, "Takes back the delayed messages with that id."),
@@ -182,6 +194,7 @@ const ANGLE: Parameters = &[("radians", Float)];
 const NUMBERS: Parameters = &[("a", Number), ("b", Number)];
 const VECTORS: Parameters = &[("a", Vec3), ("b", Vec3)];
 const MODULE: Parameters = &[("module", Module)];
+const QUERY: Parameters = &[("query", Query)];
 const EVENT: Parameters = &[("event", Event), ("field", Fields)];
 
 const fn function(
@@ -191,7 +204,8 @@ const fn function(
     meaning: Meaning,
     summary: Text,
 ) -> Function {
-    Function { name, parameters, result: Some(result), summary, last: Last::Once, meaning }
+    let (result, last) = (Some(result), Last::Once);
+    Function { name, parameters, result, summary, is_reserved: true, last, meaning }
 }
 
 const fn unary(name: Text, takes: Parameters, gives: Operand, op: Unary, help: Text) -> Function {
@@ -232,6 +246,11 @@ impl Function {
         FUNCTIONS.iter().find(|function| function.name == name)
     }
 
+    /// The one called `name`, if no declaration may take that name.
+    pub fn reserved(name: &str) -> Option<&'static Function> {
+        Function::named(name).filter(|function| function.is_reserved)
+    }
+
     /// Whether it has no value.
     pub fn is_statement(&self) -> bool {
         self.result.is_none()
@@ -257,6 +276,10 @@ impl Function {
         let is_send = self.meaning == Meaning::Statement(Send);
         let clauses = if is_send { " to X after 1 as \"id\"" } else { "" };
         format!("{}({}){clauses}", self.name, parameters.collect::<Vec<_>>().join(", "))
+    }
+
+    const fn unreserved(self) -> Function {
+        Function { is_reserved: false, ..self }
     }
 
     const fn with_last(self, last: Last) -> Function {

@@ -5,12 +5,12 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{Action, Args, Condition, Roster, Status, Task, TaskId, Who};
+use super::{Action, AnySupplier, Args, Condition, Items, Roster, Status, Task, TaskId, Who};
 use crate::program::{PAUSED, Site};
-use crate::run::{Bits, Block, Callers};
-use crate::{Type, Value};
+use crate::run::{Bits, Block, Callers, Question};
+use crate::{Machine, Type, Value};
 
-/// The conditions, actions and tasks that the game `G` offers. A machine may use any part of them.
+/// The conditions, functions, lists, actions and tasks that the game `G` offers. A machine may use any part of them.
 ///
 /// ```
 /// use botchart::{Bindings, Entity, Status, TaskId, Who};
@@ -26,14 +26,46 @@ pub struct Bindings<G = ()> {
     pub(crate) conditions: Table<dyn AnyCondition<G>>,
     pub(crate) actions: Table<dyn AnyAction<G>>,
     pub(crate) tasks: Table<dyn AnyTask<G>>,
+    pub(super) functions: Table<dyn AnySupplier<G>>,
+    pub(super) lists: Table<dyn AnySupplier<G>>,
+    /// For a replay: the recorded answer for the bot in a slot.
+    pub(crate) recall: Recall<G>,
 }
+
+pub(crate) type Recall<G> = for<'a> fn(&'a G, usize, &Question) -> Option<&'a [u32]>;
 
 pub(crate) type Table<F> = BTreeMap<String, Arc<F>>;
 
 impl<G> Bindings<G> {
     /// None at all.
     pub fn new() -> Self {
-        Bindings { conditions: Table::new(), actions: Table::new(), tasks: Table::new() }
+        let (conditions, actions, tasks, functions, lists) = Default::default();
+        Bindings { conditions, actions, tasks, functions, lists, recall: |_, _, _| None }
+    }
+
+    /// All that `machine` needs, for tools to build on. Answers are false, zero or empty, actions do nothing, and tasks never end.
+    pub(crate) fn idle(machine: &Machine) -> Self {
+        type Any = Vec<Value>;
+        let mut idle = Bindings::new();
+        for it in machine.conditions() {
+            idle = idle.condition(&it.name, |_: &G, _: Who, _: Any| false);
+        }
+        for it in machine.functions() {
+            let default = it.fields[0].1.default_value();
+            idle = idle.function(&it.name, move |_: &G, _: Who, _: Any| default);
+        }
+        for it in machine.lists() {
+            let fields = machine.list_fields(&it.name).into_iter().map(|field| &*field.0);
+            let fields = Vec::from_iter(fields);
+            idle = idle.list(&it.name, &fields, |_: &G, _: Who, _: Any, _: &mut Items<Any>| {});
+        }
+        for it in machine.actions() {
+            idle = idle.action(&it.name, |_: &mut G, _: Who, _: Any| {});
+        }
+        for it in machine.tasks() {
+            idle = idle.sleeping_task(&it.name, |_, _, _: Any| {}, |_, _, _| {});
+        }
+        idle
     }
 
     /// Adds or replaces a condition.
@@ -256,6 +288,9 @@ impl<G> Clone for Bindings<G> {
             conditions: self.conditions.clone(),
             actions: self.actions.clone(),
             tasks: self.tasks.clone(),
+            functions: self.functions.clone(),
+            lists: self.lists.clone(),
+            recall: self.recall,
         }
     }
 }
@@ -264,6 +299,8 @@ impl<G> fmt::Debug for Bindings<G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set()
             .entries(self.conditions.keys())
+            .entries(self.functions.keys())
+            .entries(self.lists.keys())
             .entries(self.actions.keys())
             .entries(self.tasks.keys())
             .finish()

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use super::bindings::{AnyAction, AnyCondition, AnyTask, Round, Signature, Table};
-use super::{Bindings, Roster, Status, TaskId, Who};
+use super::{AnySupplier, Bindings, Roster, Row, Status, TaskId, Who};
 use crate::program::{Plane, Site};
-use crate::run::{Block, Callers};
+use crate::run::{Block, Callers, Question, Replies, Supplier};
 use crate::{GameFunction, Machine, Problem, Problems, Value};
 
 /// The game as guards see it. Hiding its type keeps the runtime compiled once.
 pub(crate) trait Senses {
     /// Leaves in the lanes those for which the condition is true.
     fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]);
+    fn supply(&self, supplier: Supplier, to: (&Roster, Callers, &[u64]), replies: &mut Replies);
+    fn recall(&self, slot: usize, question: &Question) -> Option<&[u32]>;
 }
 
 /// The game as statements see it.
@@ -29,9 +31,13 @@ pub(crate) struct Bound<G> {
     conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
     actions: Vec<Option<Arc<dyn AnyAction<G>>>>,
     tasks: Vec<Option<Arc<dyn AnyTask<G>>>>,
+    functions: Vec<Supplied<G>>,
+    lists: Vec<Supplied<G>>,
     /// The sites whose tasks do not sleep, in document order, each with the plane of the bots in which it runs.
     awake: Vec<(Plane, usize, Arc<dyn AnyTask<G>>)>,
 }
+
+type Supplied<G> = Option<(Arc<dyn AnySupplier<G>>, Row)>;
 
 impl<G> Bound<G> {
     pub(crate) fn new(machine: &Machine, bindings: &Bindings<G>) -> Result<Bound<G>, Problems> {
@@ -63,6 +69,8 @@ impl<G> Bound<G> {
             ),
             actions: bind("action", machine.actions(), &bindings.actions, &mut problems),
             tasks: bind("task", machine.tasks(), &bindings.tasks, &mut problems),
+            functions: supply("function", machine.functions(), &bindings.functions, &mut problems),
+            lists: supply("list", machine.lists(), &bindings.lists, &mut problems),
         };
         for index in machine.chart().states.iter().filter_map(|state| state.task) {
             let site = &machine.program().sites[index];
@@ -79,7 +87,7 @@ fn bind<F: Signature + ?Sized>(
     offered: &Table<F>,
     problems: &mut Vec<Problem>,
 ) -> Vec<Option<Arc<F>>> {
-    let find = |GameFunction { name, args, origin }: &GameFunction| {
+    let find = |GameFunction { name, args, origin, .. }: &GameFunction| {
         let problem = match offered.get(name) {
             Some(function) if function.fits(args) => return Some(function.clone()),
             Some(function) => {
@@ -100,6 +108,23 @@ fn bind<F: Signature + ?Sized>(
     needed.iter().map(find).collect()
 }
 
+fn supply<G>(
+    kind: &str,
+    needed: &[GameFunction],
+    offered: &Table<dyn AnySupplier<G>>,
+    problems: &mut Vec<Problem>,
+) -> Vec<Supplied<G>> {
+    let bound = bind(kind, needed, offered, problems).into_iter().zip(needed);
+    let with_row = |(supplier, needed): (Option<Arc<dyn AnySupplier<G>>>, &GameFunction)| {
+        let row = supplier.as_ref()?.row(needed).map_err(|cause| {
+            let remedy = format!("change its declaration, or the game's {kind}");
+            problems.push(needed.origin.place(Problem::error("binding", cause).remedy(remedy)));
+        });
+        supplier.zip(row.ok())
+    };
+    bound.map(with_row).collect()
+}
+
 impl<G> Senses for (&Bound<G>, &G) {
     #[inline]
     fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
@@ -108,11 +133,34 @@ impl<G> Senses for (&Bound<G>, &G) {
             None => lanes.fill(0),
         }
     }
+
+    fn supply(&self, supplier: Supplier, to: (&Roster, Callers, &[u64]), replies: &mut Replies) {
+        let supplied = match supplier {
+            Supplier::Function(index) => &self.0.functions[index],
+            Supplier::List(index) => &self.0.lists[index],
+        };
+        match supplied {
+            Some((supplier, row)) => supplier.supply_all(self.1, to, row, replies),
+            None => replies.ends.extend(crate::run::lanes_of(to.2).map(|_| (0, false))),
+        }
+    }
+
+    fn recall(&self, slot: usize, question: &Question) -> Option<&[u32]> {
+        (self.0.bindings.recall)(self.1, slot, question)
+    }
 }
 
 impl<G> Senses for (&Bound<G>, &mut G) {
     fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
         (self.0, &*self.1).ask(condition, roster, callers, lanes);
+    }
+
+    fn supply(&self, supplier: Supplier, to: (&Roster, Callers, &[u64]), replies: &mut Replies) {
+        (self.0, &*self.1).supply(supplier, to, replies);
+    }
+
+    fn recall(&self, slot: usize, question: &Question) -> Option<&[u32]> {
+        (self.0.bindings.recall)(self.1, slot, question)
     }
 }
 

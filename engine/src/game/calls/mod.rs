@@ -1,9 +1,10 @@
-//! What a game provides to its machines: conditions, actions and tasks.
+//! What a game provides to its machines: conditions, functions, lists, actions and tasks.
 
 mod args;
 mod bindings;
 mod bound;
 mod roster;
+mod supplies;
 
 pub use args::Args;
 pub(crate) use args::with_values;
@@ -13,6 +14,8 @@ pub(crate) use bindings::{
 };
 pub(crate) use bound::{Bound, Game, Senses};
 pub(crate) use roster::Roster;
+use supplies::{AnySupplier, Row};
+pub use supplies::{Item, Items};
 
 use crate::{TaskId, Who};
 

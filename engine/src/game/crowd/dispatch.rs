@@ -18,11 +18,16 @@ pub struct Fault {
     pub bot: BotId,
     /// What happened.
     pub message: String,
+    /// The crowd's tick in which it happened, or after which.
+    pub tick: u64,
+    /// The name of the rule that the bot has broken, if that is what happened.
+    pub rule: Option<String>,
 }
 
 /// What the game can read about the last tick, and what has happened between ticks.
 #[derive(Default)]
 pub(super) struct Report {
+    pub tick: u64,
     pub faults: Journal<Fault>,
     pub changes: Journal<Change>,
     pub losses: Arc<[Loss]>,
@@ -38,6 +43,7 @@ impl Clone for Report {
     }
 
     fn clone_from(&mut self, source: &Report) {
+        self.tick = source.tick;
         self.faults.clone_from(&source.faults);
         self.changes.clone_from(&source.changes);
         self.losses.clone_from(&source.losses);
@@ -61,9 +67,16 @@ impl<G> Crowd<G> {
     }
 }
 
+impl Fault {
+    /// The crowd adds the tick.
+    pub(super) fn new(bot: BotId, message: String) -> Fault {
+        Fault { bot, message, tick: 0, rule: None }
+    }
+}
+
 impl Report {
     pub(super) fn fault(&mut self, fault: Fault) {
-        self.faults.extend([fault]);
+        self.faults.extend([Fault { tick: self.tick, ..fault }]);
     }
 
     /// Call it before the crowd changes between ticks.
@@ -78,6 +91,7 @@ impl Bots {
     /// Ends a run between ticks, and dispatches what came of it.
     pub(super) fn end_run(&mut self, game: &mut dyn Game, block: usize) {
         self.blocks[block].end_run();
+        self.pool.gather(self.machine.program(), &mut self.blocks[block], &self.roster);
         self.dispatch(game, block);
     }
 
@@ -128,10 +142,11 @@ impl Bots {
         let id = |lane: usize| self.roster.id(first_slot + lane);
         if !output.faults.is_empty() {
             output.noted.clear();
-            self.report.faults.extend(
-                output.faults.drain(..).map(|(lane, message)| Fault { bot: id(lane), message }),
-            );
+            for (lane, message) in output.faults.drain(..) {
+                self.report.fault(Fault::new(id(lane), message));
+            }
         }
+        output.notes.clear();
         if self.moment.is_observed {
             self.report.changes.extend(
                 output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }),

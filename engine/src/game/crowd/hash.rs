@@ -29,6 +29,13 @@ impl Bots {
                 );
             }
         }
+        let writes = self.pool.writes.iter().map(|write| (write.entity.0, &write.value));
+        // A sum, since their order shows in which order the bots were run.
+        let shared = self.pool.values.iter().map(|entry| (entry.version, entry)).chain(writes);
+        hash = shared.fold(hash, |hash, (by, it)| {
+            hash.wrapping_add(mix_value(mix(it.key, by), it.shape, it.raw))
+        });
+        hash = self.peers.holders.iter().fold(hash, |hash, it| mix(mix(hash, it.0), it.1.0));
         self.post.inbox().chain(self.post.outbox.iter().map(|it| it.1)).fold(
             hash,
             |hash, message| {
@@ -37,7 +44,7 @@ impl Bots {
         )
     }
 
-    fn hash_bot(&self, mut hash: u64, block: &Block, lane: usize) -> u64 {
+    pub(super) fn hash_bot(&self, mut hash: u64, block: &Block, lane: usize) -> u64 {
         let program = self.machine.program();
         let clock = (block.clocks.time(lane, &self.moment).now, block.clocks.scale(lane));
         if clock != (self.moment.time.now, 1.0) {

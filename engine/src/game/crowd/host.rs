@@ -2,7 +2,7 @@
 
 use super::{Peers, Roster};
 use crate::game::calls::Senses;
-use crate::run::{Callers, Host, Published};
+use crate::run::{Callers, Host, Published, Question, Replies, Supplier};
 use crate::{Entity, Who};
 
 pub(super) struct Outside<'a, S: ?Sized> {
@@ -11,10 +11,11 @@ pub(super) struct Outside<'a, S: ?Sized> {
     pub peers: &'a Peers,
 }
 
-/// For a bot that is being spawned. It hides the others that are new since the last tick, so that their order cannot matter.
-pub(super) struct Newcomer<'a, S: ?Sized> {
-    pub outside: Outside<'a, S>,
-    pub ticks: u64,
+/// A host that hides some bots from those that ask.
+pub(super) struct Screened<'a, F> {
+    pub host: &'a dyn Host,
+    /// Whether the bot in a slot sees an entity.
+    pub sees: F,
 }
 
 impl<S: Senses + ?Sized> Host for Outside<'_, S> {
@@ -26,6 +27,19 @@ impl<S: Senses + ?Sized> Host for Outside<'_, S> {
         self.senses.ask(condition, self.roster, callers, lanes);
     }
 
+    fn supply(&self, supplier: Supplier, callers: Callers, lanes: &[u64], replies: &mut Replies) {
+        self.senses.supply(supplier, (self.roster, callers, lanes), replies);
+    }
+
+    fn holders(&self, ticket: u64) -> &[(u64, Entity)] {
+        let rest = &self.peers.holders[self.peers.holders.partition_point(|it| it.0 < ticket)..];
+        &rest[..rest.partition_point(|it| it.0 == ticket)]
+    }
+
+    fn recall(&self, slot: usize, question: &Question) -> Option<&[u32]> {
+        self.senses.recall(slot, question)
+    }
+
     fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Published> {
         self.peers.read(self.roster, entity, peer)
     }
@@ -35,48 +49,32 @@ impl<S: Senses + ?Sized> Host for Outside<'_, S> {
     }
 }
 
-impl<S: ?Sized> Newcomer<'_, S> {
-    fn sees(&self, slot: usize, entity: Entity) -> bool {
-        let Outside { roster, peers, .. } = self.outside;
-        roster.slot_of(entity).is_none_or(|other| other == slot || !peers.is_new(other, self.ticks))
-    }
-}
-
-impl<S: Senses + ?Sized> Host for Newcomer<'_, S> {
+impl<F: Fn(usize, Entity) -> bool> Host for Screened<'_, F> {
     fn who(&self, slot: usize) -> Who {
-        self.outside.who(slot)
+        self.host.who(slot)
     }
 
     fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
-        self.outside.ask(condition, callers, lanes);
+        self.host.ask(condition, callers, lanes);
+    }
+
+    fn supply(&self, supplier: Supplier, callers: Callers, lanes: &[u64], replies: &mut Replies) {
+        self.host.supply(supplier, callers, lanes, replies);
+    }
+
+    fn holders(&self, ticket: u64) -> &[(u64, Entity)] {
+        self.host.holders(ticket)
+    }
+
+    fn recall(&self, slot: usize, question: &Question) -> Option<&[u32]> {
+        self.host.recall(slot, question)
     }
 
     fn peer(&self, slot: usize, peer: usize, entity: Entity) -> Option<Published> {
-        self.outside.peer(slot, peer, entity).filter(|_| self.sees(slot, entity))
+        (self.sees)(slot, entity).then(|| self.host.peer(slot, peer, entity))?
     }
 
     fn exists(&self, slot: usize, entity: Entity) -> bool {
-        self.outside.exists(slot, entity) && self.sees(slot, entity)
-    }
-}
-
-/// For a bot of another machine, on its way in. It can ask the game, but sees no other bot.
-pub(super) struct Stranger<'a>(pub &'a dyn Host);
-
-impl Host for Stranger<'_> {
-    fn who(&self, slot: usize) -> Who {
-        self.0.who(slot)
-    }
-
-    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
-        self.0.ask(condition, callers, lanes);
-    }
-
-    fn peer(&self, _: usize, _: usize, _: Entity) -> Option<Published> {
-        None
-    }
-
-    fn exists(&self, _: usize, _: Entity) -> bool {
-        false
+        (self.sees)(slot, entity) && self.host.exists(slot, entity)
     }
 }

@@ -29,12 +29,12 @@ impl<G> Crowd<G> {
 
     /// The active states of `bot` that have no drawn states inside: one for each layer that is not switched off.
     ///
-    /// A state that chooses is among them while it waits for an eligible child.
+    /// A state is among them while it waits for an eligible child to choose, or for the token of its first.
     pub fn leaves(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
         let ((block, lane), chart) = (self.bots.lane(bot)?, self.machine().chart());
         let leaves = block.active(chart, lane).filter_map(|id| match chart.state(id) {
             state if state.is_leaf => Some(id),
-            _ => chart.choice_in(id).map(|waiting| waiting.state),
+            state => chart.waiting_in(state),
         });
         Ok(leaves.map(|leaf| self.machine().catalog().state(leaf)))
     }

@@ -3,6 +3,7 @@
 //! [`Crowd`] only adds the game's type to [`Bots`], which does the work.
 
 mod columns;
+mod commons;
 mod dispatch;
 mod exchange;
 mod hash;
@@ -11,6 +12,7 @@ mod inspect;
 mod journal;
 mod peers;
 mod post;
+mod referee;
 mod reload;
 mod snapshot;
 mod spawn;
@@ -25,6 +27,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use columns::Intake;
+use commons::{Grants, Pool};
 pub use dispatch::Fault;
 use dispatch::Report;
 pub use exchange::exchange;
@@ -32,6 +35,7 @@ pub(crate) use exchange::{Exchange, Place};
 pub(crate) use journal::Journal;
 use peers::Peers;
 use post::Post;
+use referee::Referee;
 pub use reload::{Loss, LossKind};
 pub use snapshot::Snapshot;
 pub(crate) use snapshot::{Whole, bare_files};
@@ -61,6 +65,10 @@ struct Bots {
     roster: Roster,
     post: Post,
     peers: Peers,
+    pool: Pool,
+    grants: Grants,
+    /// While rules are checked.
+    referee: Option<Referee>,
     ticks: u64,
     /// That of the last tick.
     moment: Moment,
@@ -75,6 +83,9 @@ clone_in_place!(Bots {
     roster,
     post,
     peers,
+    pool,
+    grants,
+    referee,
     ticks,
     moment,
     watched,
@@ -175,6 +186,9 @@ impl Bots {
             roster: Roster::new(machine.brand()),
             post: Post::default(),
             peers: Peers::default(),
+            pool: Pool::default(),
+            grants: Grants::default(),
+            referee: None,
             ticks: 0,
             moment: Moment::new(seed),
             watched: None,

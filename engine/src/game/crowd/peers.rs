@@ -25,9 +25,11 @@ pub(super) struct Peers {
     foreign_rows: NumberMap<Entity, usize>,
     /// By slot, as far as it reaches: the number of the bot's first tick. Kept only if the machine reads peers.
     first_ticks: Vec<u64>,
+    /// Each ticket of a token with each entity that has it, as of the last round of granting. It is sorted.
+    pub holders: Vec<(u64, Entity)>,
 }
 
-clone_in_place!(Peers { width, own, view, foreign, foreign_rows, first_ticks });
+clone_in_place!(Peers { width, own, view, foreign, foreign_rows, first_ticks, holders });
 
 /// Bots that are not there, which a script has the crowd's own read.
 impl<G> Crowd<G> {
@@ -123,7 +125,8 @@ impl Peers {
     /// The table for `new` and its `blocks`, with the values that `old` read too carried over.
     pub(super) fn reloaded(&self, old: &Program, new: &Program, blocks: &[Block]) -> Peers {
         let (width, first_ticks) = (new.chart.peers.len(), self.first_ticks.clone());
-        let mut peers = Peers { width, first_ticks, ..Peers::default() };
+        let mut peers =
+            Peers { width, first_ticks, holders: self.holders.clone(), ..Peers::default() };
         let source = |peer: &Peer| {
             old.chart.peers.iter().position(|old| old.name == peer.name && old.shape == peer.shape)
         };

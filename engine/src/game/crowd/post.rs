@@ -192,7 +192,7 @@ impl Bots {
                 limits::QUEUED_EVENTS,
                 limits::messages(self.roster.len)
             );
-            self.report.fault(Fault { bot: self.roster.id(slot), message });
+            self.report.fault(Fault::new(self.roster.id(slot), message));
         }
         post.next = 0;
         post.groups.clear();

@@ -1,6 +1,6 @@
 //! Adds and removes bots.
 
-use super::host::{Newcomer, Outside};
+use super::host::{Outside, Screened};
 use super::{Bots, Crowd, Whole, variables};
 use crate::base::limits;
 use crate::compile::chart::StateIndex;
@@ -121,6 +121,7 @@ impl Bots {
         let bot = self.roster.add(entity)?;
         self.make_room(self.roster.slots);
         self.report.begin();
+        self.referee.iter_mut().for_each(|referee| referee.forget(bot.index()));
         self.moment.share = limits::share_of_events(self.roster.len);
         Ok(bot)
     }
@@ -131,6 +132,7 @@ impl Bots {
         self.report_all([slot], Happening::Exited);
         let (program, block, lane) =
             (self.machine.program(), &mut self.blocks[slot / BLOCK], slot % BLOCK);
+        self.pool.gather(program, block, &self.roster);
         let mut next = 0;
         while let Some(state) = program.chart.states.get(next) {
             next = if block.is_active(state.id, lane) { next + 1 } else { state.subtree().end };
@@ -193,12 +195,18 @@ impl Bots {
         for &(name, value) in &spawn.values {
             variables::store(program, self.machine.named_variable(name)?, value, block, lane)?;
         }
+        self.pool.welcome(program, block, lane);
         self.peers.publish_one(program, block, lane);
         if program.reads_peers {
             self.peers.note_spawn(slot, self.ticks);
         }
         let outside = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        let host = Newcomer { outside, ticks: self.ticks };
+        // The others that are new since the last tick are hidden, so that the order of spawns cannot matter.
+        let sees = |own: usize, entity| {
+            let other = self.roster.slot_of(entity);
+            other.is_none_or(|other| other == own || !self.peers.is_new(other, self.ticks))
+        };
+        let host = Screened { host: &outside, sees };
         let context = Context::new(program, &moment, &host);
         context.run_one(block, program.routines.birth, lane);
         if spawn.start.is_empty() {

@@ -97,6 +97,9 @@ impl Bots {
 
     #[inline]
     fn begin_tick(&mut self, dt: f32) {
+        if self.machine.program().has_commons {
+            self.begin_commons();
+        }
         let dt = clock::admit(dt);
         let time = &mut self.moment.time;
         if dt != time.dt_seconds {
@@ -104,6 +107,7 @@ impl Bots {
         }
         time.now = (time.now + time.dt).min(clock::END);
         (self.ticks, self.round.dt) = (self.ticks + 1, dt);
+        self.report.tick = self.ticks;
         self.report.faults.begin_tick();
         self.report.changes.begin_tick();
         if !self.post.is_empty() {
@@ -133,6 +137,13 @@ impl Bots {
         if !program.own_peers.is_empty() {
             self.blocks.iter().for_each(|block| self.peers.publish(program, block));
         }
+        if program.has_commons {
+            self.gather_writes();
+            self.end_commons();
+        }
+        if self.referee.is_some() {
+            self.ask_rules(game);
+        }
         self.report.faults.end_tick();
         self.report.changes.end_tick();
     }
@@ -146,10 +157,5 @@ fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
 
 #[inline(always)]
 fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
-    let context = Context::new(program, moment, host);
-    #[cfg(feature = "debug")]
-    if let Some(lane) = moment.watched.and_then(|slot| block.lane_of(slot)) {
-        return super::watch::tick_watched(context, block, lane);
-    }
-    context.tick(block);
+    Context::new(program, moment, host).tick(block);
 }

@@ -163,6 +163,7 @@ impl Bots {
             block = self.reload_alone(game, [old, new], &mut alone, block);
         }
         self.blocks[slot / BLOCK].adopt(lane, (&block, 0), [&self.moment, &alone.moment]);
+        self.join_commons(slot);
         self.peers.publish_one(self.machine.program(), &self.blocks[slot / BLOCK], lane);
         if self.machine.program().reads_peers {
             self.peers.note_spawn(slot, self.ticks);

@@ -88,7 +88,7 @@ pub(super) fn store(
     lane: usize,
 ) -> Result<(), Error> {
     block.put(program.layout[variable.place], lane, admit(variable, value)?);
-    if let Some(flag) = variable.overridden {
+    if let Some(flag) = variable.overridden.or(variable.assigned) {
         block.set_bit(program.layout.flag(flag), lane, true);
     }
     Ok(())

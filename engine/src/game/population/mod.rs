@@ -50,6 +50,7 @@ pub struct Population<G = ()> {
     seed: u64,
     next_entity: u64,
     is_observed: bool,
+    checks_rules: bool,
     exchange: Exchange,
     /// The crowd that the game was last given to change. It is the only one whose bots the directory may not know.
     lent: Option<usize>,
@@ -74,6 +75,7 @@ impl<G> Population<G> {
             seed,
             next_entity: FIRST_ENTITY,
             is_observed: false,
+            checks_rules: false,
             exchange: Exchange::default(),
             lent: None,
             requests: None,
@@ -111,6 +113,8 @@ impl<G> Population<G> {
         }
         let mut crowd = Crowd::new(machine, bindings, self.seed)?;
         crowd.observe(self.is_observed);
+        crowd.check_rules(self.checks_rules);
+        self.crowds.first().into_iter().for_each(|other| crowd.share_with(other));
         self.indices.insert(kind, self.kinds.len());
         self.kinds.push(kind);
         self.crowds.push(crowd);
@@ -194,6 +198,12 @@ impl<G> Population<G> {
     pub fn observe(&mut self, is_on: bool) {
         self.is_observed = is_on;
         self.crowds.iter_mut().for_each(|crowd| crowd.observe(is_on));
+    }
+
+    /// Like [`Crowd::check_rules`], also for the kinds that are added later.
+    pub fn check_rules(&mut self, is_on: bool) {
+        self.checks_rules = is_on;
+        self.crowds.iter_mut().for_each(|crowd| crowd.check_rules(is_on));
     }
 
     /// The [changes](Crowd::changes) of all kinds.
@@ -303,7 +313,7 @@ impl<G> Clone for Population<G> {
         self.problems.clone_from(&source.problems);
         (self.seed, self.next_entity) = (source.seed, source.next_entity);
         (self.is_observed, self.lent) = (source.is_observed, source.lent);
-        self.requests = source.requests;
+        (self.requests, self.checks_rules) = (source.requests, source.checks_rules);
     }
 }
 

@@ -65,6 +65,12 @@ fn standing(replay: &Replay, rule: Choose, child: &Candidate) -> String {
     if replay.truth(child.is_wanted) == Some(false) {
         return Verdict::GuardFalse(replay.blame(child.is_wanted)).to_string();
     }
+    if child.is_eligible != child.is_ready
+        && replay.truth(child.is_ready) == Some(true)
+        && replay.truth(child.is_eligible) == Some(false)
+    {
+        return replay.no_token(child.state).to_string();
+    }
     match (rule, replay.value(child.merit)) {
         (Choose::Random, Some(weight)) => format!("its weight was {weight}"),
         (Choose::Best, Some(score)) => format!("its score was {score}"),

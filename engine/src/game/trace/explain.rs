@@ -68,6 +68,13 @@ impl Trace {
         }
     }
 
+    /// For a transition that fired and has a `when`: the parts of that which were true, with their values.
+    pub fn reason(&self, id: TransitionId) -> Option<String> {
+        let fired =
+            self.record.happenings.iter().rposition(|it| it.contains(&Happening::Fired(id)))?;
+        Some(self.replay(&self.record.frames[fired]).support(self.transition(id)?.guard()?))
+    }
+
     pub(super) fn transition(&self, id: TransitionId) -> Option<&Transition> {
         Some(self.machine.chart().transition(self.machine.catalog().find_transition(id)?))
     }
@@ -93,6 +100,13 @@ impl Trace {
             Some(&(Gate::Commitment(state), _)) => {
                 Verdict::Committed { state: self.machine.catalog().state(state).id }
             }
+            Some(&(Gate::Claim(_), _)) if is_resting => Verdict::NotThinking,
+            Some(&(Gate::Claim(state), _)) => match self.winner(transition, index) {
+                Some(to) if to < transition.id => {
+                    Verdict::Lost { to: self.machine.catalog().transition(to).id }
+                }
+                _ => replay.no_token(state),
+            },
             None if is_resting => Verdict::NotThinking,
             None => match self.winner(transition, index) {
                 Some(to) => Verdict::Lost { to: self.machine.catalog().transition(to).id },
@@ -123,7 +137,9 @@ impl Trace {
             (is_in_line || (overlaps && !is_held)) && (is_inner || !rival.targets.is_empty())
         };
         let list = self.plan_list(frame, loser).iter().take_while(|&&id| id != loser.id);
-        let holding = list.map(|&id| chart.transition(id)).find(|rival| self.holds(rival, frame));
+        let holding = list
+            .map(|&id| chart.transition(id))
+            .find(|it| self.holds(it, frame) || self.bids(it, frame));
         holding
             .or_else(|| {
                 fired
@@ -132,6 +148,18 @@ impl Trace {
                     .filter(|rival| !is_held || rival.exits.contains(&loser.targets[0].index()))
             })
             .map(|rival| rival.id)
+    }
+
+    /// Whether it lacks only a token that is free, and so holds until the answer comes.
+    fn bids(&self, transition: &Transition, frame: &Frame) -> bool {
+        let (chart, replay) = (self.machine.chart(), self.replay(frame));
+        let mut gates = transition.gates.iter().take_while(|_| !transition.bids.is_empty());
+        match gates.find(|gate| replay.truth(gate.1) != Some(true)) {
+            Some(&(Gate::Claim(state), _)) => {
+                chart.claim_of(state).and_then(|it| replay.truth(it.is_free)) == Some(true)
+            }
+            _ => false,
+        }
     }
 
     fn holds(&self, transition: &Transition, frame: &Frame) -> bool {

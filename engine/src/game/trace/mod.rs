@@ -2,6 +2,7 @@
 
 mod choice;
 mod explain;
+mod ranking;
 #[cfg(feature = "link")]
 mod received;
 mod replay;
@@ -10,12 +11,13 @@ mod verdict;
 use std::fmt;
 
 pub use choice::Choice;
+pub use ranking::{Candidate, Ranking, Standing};
 #[cfg(feature = "link")]
 pub(crate) use received::Received;
 pub use verdict::Verdict;
 
 use crate::program::Occasion;
-use crate::run::{Block, Moment, Record};
+use crate::run::{Answering, Block, Moment, Record, Topic};
 use crate::{BotId, Happening, Machine, RunningTask, StateId, Value, Variable, Who};
 
 /// One tick of the watched bot. It is complete in itself, so a clone can be kept and asked at any later time.
@@ -96,6 +98,35 @@ impl Trace {
         self.end.running_tasks(self.machine.program(), 0, self.who)
     }
 
+    /// Each call of the game's conditions and functions in this tick, with its answer. One that was not asked has its name and `None`.
+    pub fn answers(&self) -> Vec<(String, Option<Value>)> {
+        let (chart, mut answers) = (self.machine.chart(), Vec::new());
+        let conditions = chart.conditions.iter().map(|it| (Topic::Condition, it));
+        for (topic, function) in
+            conditions.chain(chart.functions.iter().map(|it| (Topic::Function, it)))
+        {
+            let asked = self
+                .record
+                .answers
+                .iter()
+                .filter(|it| (it.topic, &it.name) == (topic, &function.name));
+            let mut asked = asked.filter(|it| it.words.len() == function.width().max(1)).peekable();
+            let unasked = asked.peek().is_none().then(|| (function.name.clone(), None));
+            let told = asked.map(|answer| {
+                let args: Vec<_> = answer.args.iter().map(Value::to_string).collect();
+                let value =
+                    function.item(&answer.words).next().unwrap_or((answer.words == [1]).into());
+                (format!("{}({})", answer.name, args.join(", ")), Some(value))
+            });
+            for answer in told.chain(unasked) {
+                if !answers.iter().any(|known: &(String, _)| known.0 == answer.0) {
+                    answers.push(answer);
+                }
+            }
+        }
+        answers
+    }
+
     /// The events that no transition took. Those of states that complete are left out, since few of them matter.
     pub fn unhandled(&self) -> Vec<&str> {
         let events =
@@ -128,7 +159,8 @@ impl Trace {
                 };
                 Some(Step { cause, happenings: happenings.clone() })
             });
-        let moment = Moment { is_observed: false, watched: None, ..moment };
+        let moment =
+            Moment { is_observed: false, watched: None, answering: Answering::Recalled, ..moment };
         Trace {
             machine: machine.clone(),
             tick,

@@ -1,12 +1,15 @@
 //! Works expressions out again on a recorded bot, with the answers that the game gave then.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
-use super::Trace;
+use super::{Trace, Verdict};
 use crate::base::clock;
-use crate::compile::chart::{Chart, ExprId, Op, Raw, Since, Unary};
+use crate::compile::chart::{Chart, ExprId, Op, Raw, Since, StateIndex, Unary};
 use crate::program::{Label, Letter};
-use crate::run::{Block, Callers, Context, Frame, Host, Published, Question, Time};
+use crate::run::{
+    Answer, Block, Callers, Context, Frame, Host, Published, Question, Replies, Supplier, Time,
+    Topic,
+};
 use crate::{Entity, Value, Who};
 
 /// How many parts of a guard an explanation names at most.
@@ -22,6 +25,7 @@ pub(super) struct Replay<'a> {
 struct Answers<'a> {
     trace: &'a Trace,
     is_missing: Cell<bool>,
+    holders: RefCell<Vec<Entity>>,
 }
 
 impl Trace {
@@ -32,14 +36,58 @@ impl Trace {
 
     /// The bot after the tick.
     pub(super) fn replay_end(&self) -> Replay<'_> {
-        Replay { trace: self, bot: &self.end, letter: Letter::default() }
+        self.replay_in(&self.end)
+    }
+
+    pub(super) fn replay_in<'a>(&'a self, bot: &'a Block) -> Replay<'a> {
+        Replay { trace: self, bot, letter: Letter::default() }
     }
 }
 
 impl Replay<'_> {
     /// `None` if it depends on something that the game was not asked.
     pub(super) fn truth(&self, id: ExprId) -> Option<bool> {
-        self.value(id).map(|value| value == Value::Bool(true))
+        self.truth_within(id, 2)
+    }
+
+    /// One known part can decide an `&&` or an `||`. That is looked for only so many levels down.
+    fn truth_within(&self, id: ExprId, levels: usize) -> Option<bool> {
+        let (op, known) =
+            (&self.chart().exprs[id].op, self.value(id).map(|it| it == Value::Bool(true)));
+        known.or_else(|| {
+            let (Op::All(parts) | Op::Any(parts)) = op else { return None };
+            let (decisive, levels) = (matches!(op, Op::Any(_)), levels.checked_sub(1)?);
+            parts
+                .iter()
+                .any(|&part| self.truth_within(part, levels) == Some(decisive))
+                .then_some(decisive)
+        })
+    }
+
+    /// Who had the token that `state` claims, as far as the bot was told.
+    pub(super) fn no_token(&self, state: StateIndex) -> Verdict {
+        let Some(claim) = self.chart().claim_of(state) else { return Verdict::NotAsked };
+        let mut holders = self.evaluate(claim.is_free).1.holders.take();
+        holders.retain(|&holder| holder != self.trace.who.entity);
+        Verdict::NoToken { token: self.with_value_inside(claim.ticket), holders }
+    }
+
+    /// A token with the value of its argument.
+    fn with_value_inside(&self, ticket: ExprId) -> String {
+        let chart = self.chart();
+        let Op::Ticket(token, _, argument) = chart.exprs[ticket].op else { return String::new() };
+        match self.value(argument) {
+            Some(Value::Bool(false)) | None => chart.tokens[token].name.clone(),
+            Some(value) => format!("{}({value})", chart.tokens[token].name),
+        }
+    }
+
+    /// The parts of a true guard that make it so, with their values.
+    pub(super) fn support(&self, id: ExprId) -> String {
+        let mut parts = Vec::new();
+        self.blame_into(id, true, true, &mut parts);
+        parts.dedup();
+        parts.join(" && ")
     }
 
     /// The seconds until the timers in the expression have all run out.
@@ -63,27 +111,27 @@ impl Replay<'_> {
     /// The parts of a false guard that make it so, with their values.
     pub(super) fn blame(&self, id: ExprId) -> String {
         let mut parts = Vec::new();
-        self.blame_into(id, false, &mut parts);
+        self.blame_into(id, false, false, &mut parts);
         parts.dedup();
         parts.join(" || ")
     }
 
-    /// Adds why the expression has the value `truth`.
-    fn blame_into(&self, id: ExprId, truth: bool, found: &mut Vec<String>) {
+    /// Adds why the expression has the value `truth`. Each part is worded so that it has the value `worded`.
+    fn blame_into(&self, id: ExprId, truth: bool, worded: bool, found: &mut Vec<String>) {
         let chart = self.chart();
         match (&chart.exprs[id].op, truth) {
             _ if found.len() > PARTS => {}
             _ if found.len() == PARTS => found.push("...".into()),
-            (&Op::Not(inner), _) => self.blame_into(inner, !truth, found),
+            (&Op::Not(inner), _) => self.blame_into(inner, !truth, worded, found),
             (Op::All(parts), false) | (Op::Any(parts), true) => {
                 parts
                     .iter()
                     .find(|&&part| self.truth(part) == Some(truth))
                     .into_iter()
-                    .for_each(|&part| self.blame_into(part, truth, found));
+                    .for_each(|&part| self.blame_into(part, truth, worded, found));
             }
             (Op::All(parts) | Op::Any(parts), _) => {
-                parts.iter().for_each(|&part| self.blame_into(part, truth, found))
+                parts.iter().for_each(|&part| self.blame_into(part, truth, worded, found))
             }
             (&Op::Compare(compare, left, right), _) => {
                 let text = format!(
@@ -92,9 +140,11 @@ impl Replay<'_> {
                     compare.sign(),
                     self.with_value(right)
                 );
-                found.push(if truth { format!("!({text})") } else { text });
+                found.push(if truth != worded { format!("!({text})") } else { text });
             }
-            _ => found.push(format!("{}{}", if truth { "!" } else { "" }, chart.print(id))),
+            _ => {
+                found.push(format!("{}{}", if truth != worded { "!" } else { "" }, chart.print(id)))
+            }
         }
     }
 
@@ -112,17 +162,20 @@ impl Replay<'_> {
     }
 
     pub(super) fn value(&self, id: ExprId) -> Option<Value> {
-        let (program, answers) = (
-            self.trace.machine.program(),
-            Answers { trace: self.trace, is_missing: Cell::new(false) },
-        );
+        let (value, answers) = self.evaluate(id);
+        (!answers.is_missing.get()).then_some(value)
+    }
+
+    fn evaluate(&self, id: ExprId) -> (Value, Answers<'_>) {
+        let (program, (is_missing, holders)) = (self.trace.machine.program(), Default::default());
+        let answers = Answers { trace: self.trace, is_missing, holders };
         let ((code, result), mut bot) = (program.evaluator(id), self.bot.clone());
         bot.reserve(code.columns);
         bot.hold(self.letter);
         let context =
             Context { code: &code, ..Context::new(program, &self.trace.moment, &answers) };
         context.run_one(&mut bot, Label::default(), 0);
-        (!answers.is_missing.get()).then(|| bot.get(result, 0).value(result.shape))
+        (bot.value(result, 0), answers)
     }
 
     fn age(&self, since: Since) -> i64 {
@@ -143,29 +196,35 @@ impl Replay<'_> {
     }
 }
 
-impl Answers<'_> {
-    fn to(&self, question: Question) -> Option<Published> {
-        let found = self.trace.record.answers.iter().find(|answer| answer.0 == question);
-        self.is_missing.set(self.is_missing.get() || found.is_none());
-        found?.1
-    }
-}
-
+/// A trace's moment recalls all answers, so it asks nothing else.
 impl Host for Answers<'_> {
     fn who(&self, _: usize) -> Who {
         self.trace.who
     }
 
-    fn ask(&self, condition: usize, callers: Callers, lanes: &mut [u64]) {
-        lanes[0] =
-            (self.to(Question::condition(condition, callers)) == Some(Ok(Raw::word(1)))).into();
+    fn recall(&self, _: usize, question: &Question) -> Option<&[u32]> {
+        let is_it = |answer: &&Answer| (answer.key, answer.topic) == (question.key, question.topic);
+        let found = self.trace.record.answers.iter().find(is_it);
+        self.is_missing.set(self.is_missing.get() || found.is_none());
+        if question.topic == Topic::Holders {
+            self.holders.replace(found?.entities().collect());
+        }
+        Some(&found?.words)
     }
 
-    fn peer(&self, _: usize, peer: usize, entity: Entity) -> Option<Published> {
-        self.to(Question::Peer(peer, entity))
+    fn ask(&self, _: usize, _: Callers, _: &mut [u64]) {}
+
+    fn supply(&self, _: Supplier, _: Callers, _: &[u64], _: &mut Replies) {}
+
+    fn holders(&self, _: u64) -> &[(u64, Entity)] {
+        &[]
     }
 
-    fn exists(&self, _: usize, entity: Entity) -> bool {
-        self.to(Question::Exists(entity)) == Some(Ok(Raw::word(1)))
+    fn peer(&self, _: usize, _: usize, _: Entity) -> Option<Published> {
+        None
+    }
+
+    fn exists(&self, _: usize, _: Entity) -> bool {
+        false
     }
 }

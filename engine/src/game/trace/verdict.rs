@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Machine, StateId, TransitionId};
+use crate::{Entity, Machine, StateId, TransitionId};
 
 /// Why a transition did or did not fire in one tick.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,13 @@ pub enum Verdict {
     Committed {
         /// That state.
         state: StateId,
+    },
+    /// It was enabled, but the bot had not got the token that a state on its way claims.
+    NoToken {
+        /// That token, with its argument.
+        token: String,
+        /// The other bots that had it.
+        holders: Vec<Entity>,
     },
     /// Nothing asked it.
     NotAsked,
@@ -87,6 +94,13 @@ impl fmt::Display for Verdict {
             Verdict::Holds => f.write_str("it held: the bot was in its target already"),
             Verdict::Lost { .. } => f.write_str("another transition won"),
             Verdict::Committed { .. } => f.write_str("a commitment held it back"),
+            Verdict::NoToken { token, holders } if holders.is_empty() => {
+                write!(f, "it waited for the token `{token}`")
+            }
+            Verdict::NoToken { token, holders } => {
+                let holders: Vec<_> = holders.iter().map(Entity::to_string).collect();
+                write!(f, "it waited for the token `{token}`, held by {}", holders.join(", "))
+            }
             Verdict::NotAsked => f.write_str("it was not asked"),
         }
     }

@@ -138,10 +138,9 @@ impl<'a> Assembler<'a> {
 /// Numbers the comparisons that come more than once and read only what the game writes. Returns how many there are.
 fn share_comparisons(instructions: &mut [Instruction], columns: Columns) -> usize {
     let mut is_written = vec![false; columns.words as usize];
-    instructions
-        .iter()
-        .flat_map(Instruction::written_words)
-        .for_each(|it| is_written[it as usize] = true);
+    for instruction in &*instructions {
+        instruction.for_written_words(|column| is_written[column as usize] = true);
+    }
     let is_steady = |word: Word| is_written.get(word.column as usize) != Some(&true);
     let (mut seen, mut count) = (NumberMap::<_, Vec<&mut Comparison>>::default(), 0);
     let mut keys = Vec::new();

@@ -3,11 +3,11 @@
 use super::{Assembler, Routine};
 use crate::base::clock;
 use crate::compile::chart::{
-    Binary, Compare, ExprId, Op, Shape, Since, StateIndex, Ternary, Unary,
+    Binary, Compare, ExprId, Op, Raw, Shape, Since, StateIndex, Ternary, Unary,
 };
 use crate::program::{
-    Ask, Column, Comparison, Effect, Instruction, Label, Operation, Period, Reading, Wide, Word,
-    plane_of,
+    Ask, Batch, Column, Comparison, Effect, Instruction, Label, Operation, Period, Reading, Wide,
+    Word, plane_of,
 };
 
 const ZERO: Word = Word::constant(0);
@@ -138,6 +138,15 @@ fn copy(code: &mut Assembler, to: Column, from: Column) {
     }
 }
 
+pub(super) fn set_constant(code: &mut Assembler, to: Column, raw: Raw) {
+    match to.shape {
+        Shape::Bool => code.emit(Instruction::SetFlag(raw.0[0] != 0, to.plane())),
+        Shape::Int | Shape::Float | Shape::Vec3 => copy_words(code, to, raw.0.map(Word::constant)),
+        _ => code
+            .emit(Instruction::CopyWide { to: to.index, from: Wide::Const(raw.as_wide() as i64) }),
+    }
+}
+
 fn copy_words(code: &mut Assembler, to: Column, words: [Word; 3]) {
     for (part, from) in words.into_iter().enumerate().take(to.shape.words()) {
         code.emit(Instruction::CopyWord { to: to.part(part).index, from });
@@ -240,7 +249,7 @@ fn jump_if_compared(
     }
 }
 
-fn comparison(truth: bool, to: Label, a: Word, b: Word) -> Comparison {
+pub(super) fn comparison(truth: bool, to: Label, a: Word, b: Word) -> Comparison {
     Comparison { truth, shared: None, to, a, b }
 }
 
@@ -265,7 +274,7 @@ fn compute_inline(code: &mut Assembler, id: ExprId, to: Column) {
     let (node, layout) = (&code.source.chart.exprs[id], code.source.layout);
     match (&node.op, node.shape) {
         (&Op::Load(place), _) => copy(code, to, layout[place]),
-        (Op::Const(raw), Shape::Bool) => code.emit(Instruction::SetFlag(raw.0[0] != 0, to.plane())),
+        (&Op::Const(raw), _) => set_constant(code, to, raw),
         (_, Shape::Bool) => code.block(|code, end| {
             code.block(|code, is_false| {
                 jump_inline(code, id, false, is_false);
@@ -275,14 +284,8 @@ fn compute_inline(code: &mut Assembler, id: ExprId, to: Column) {
             code.emit(Instruction::SetFlag(false, to.plane()));
         }),
         (Op::Dt(None), _) => code.emit(Instruction::CopyDt(to.index)),
-        (Op::Const(_), Shape::Int | Shape::Float | Shape::Vec3) => {
-            let words = vector(code, id);
-            copy_words(code, to, words);
-        }
-        (Op::Const(_) | Op::Now, _) => {
-            let from = wide(code, id);
-            code.emit(Instruction::CopyWide { to: to.index, from });
-        }
+        (Op::Now, _) => code.emit(Instruction::CopyWide { to: to.index, from: Wide::Now }),
+        (&Op::Curve(index, x), _) => curve(code, &code.source.chart.curves[index].points, x, to),
         (&Op::Start(since), _) => start_into(code, since, to.index),
         (&Op::Select(test, then, otherwise), _) => {
             either(code, test, [then, otherwise], |code, side| compute(code, side, to))
@@ -294,7 +297,13 @@ fn compute_inline(code: &mut Assembler, id: ExprId, to: Column) {
     }
 }
 
-fn operate(code: &mut Assembler, operation: Operation, to: Column, a: Word, b: Word) -> Word {
+pub(super) fn operate(
+    code: &mut Assembler,
+    operation: Operation,
+    to: Column,
+    a: Word,
+    b: Word,
+) -> Word {
     code.emit(Instruction::Compute { operation, to: to.index, a, b });
     Word::in_column(to.index)
 }
@@ -396,6 +405,37 @@ fn ternary(code: &mut Assembler, ternary: Ternary, operands: [ExprId; 3], to: Co
     }
 }
 
+/// NaN stays NaN.
+fn curve(code: &mut Assembler, points: &[[f32; 2]], x: ExprId, to: Column) {
+    let (x, partial) = (word(code, x), code.temporary(Shape::Float));
+    let number = |value: f32| Word::constant(value.to_bits());
+    let (Some(first), Some(last)) = (points.first(), points.last()) else { return };
+    code.block(|code, end| {
+        // Writes the value for the bots for which `a` is at most `b`.
+        let from_there =
+            |code: &mut Assembler, [a, b]: [Word; 2], write: &dyn Fn(&mut Assembler)| {
+                code.block(|code, next| {
+                    code.emit(Instruction::IfAtMost(comparison(false, next, a, b)));
+                    write(code);
+                    code.emit(Instruction::Jump(end));
+                });
+            };
+        from_there(code, [x, number(first[0])], &|code| {
+            copy_words(code, to, [number(first[1]); 3])
+        });
+        from_there(code, [number(last[0]), x], &|code| copy_words(code, to, [number(last[1]); 3]));
+        for (&[x0, y0], &[x1, y1]) in points.iter().zip(&points[1..]).rev() {
+            from_there(code, [number(x0), x], &|code| {
+                let past = operate(code, Operation::Subtract, partial, x, number(x0));
+                let share = operate(code, Operation::Divide, partial, past, number(x1 - x0));
+                let rise = operate(code, Operation::Multiply, partial, share, number(y1 - y0));
+                operate(code, Operation::Add, to, number(y0), rise);
+            });
+        }
+        copy_words(code, to, [x; 3]);
+    });
+}
+
 fn entry_time(code: &Assembler, state: StateIndex) -> u32 {
     code.source.layout.entry_times[state.index()]
 }
@@ -429,6 +469,12 @@ fn read(code: &mut Assembler, id: ExprId, to: Column) {
     let last_of = |think: usize| layout[chart.thinks[think].last].index;
     let last_think = |state| chart.state(state).think.map(last_of);
     let reading = match chart.exprs[id].op {
+        Op::Call(function, ref args) => {
+            let args = columns(code, args);
+            return code.emit(Instruction::Batch(Box::new(Batch::Call { function, args, to })));
+        }
+        Op::Ticket(token, a, b) => Reading::Ticket(token, [a, b].map(|it| column(code, it))),
+        Op::Free(token, a, b) => Reading::Free(token, [a, b].map(|it| column(code, it))),
         Op::Random(low, high) => Reading::Random { low: word(code, low), high: word(code, high) },
         Op::Field(field) => Reading::Field(field),
         Op::Sender => Reading::Sender,

@@ -3,6 +3,7 @@
 mod assembler;
 mod expressions;
 mod picks;
+mod queries;
 mod statements;
 mod states;
 mod tick;
@@ -99,6 +100,7 @@ enum Routine {
     Climb(Occasion, StateIndex),
     Do(TransitionIndex),
     Procedure(usize),
+    Query(usize),
     /// A large expression, for a caller that has these temporaries in use.
     Value {
         id: ExprId,
@@ -141,6 +143,7 @@ impl Routine {
             Routine::Procedure(index) => {
                 statements::write_with(code, &chart.procedures[index], Settling::OnDemand)
             }
+            Routine::Query(index) => queries::write(code, index),
             Routine::Value { id, to, in_use } => {
                 code.in_use = in_use;
                 expressions::write_routine(code, id, to);

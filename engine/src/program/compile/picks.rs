@@ -3,7 +3,7 @@
 use super::expressions::{forget_unless, jump_if};
 use super::states::switch;
 use super::walk::{Stop, walk};
-use super::{Assembler, Routine};
+use super::{Assembler, Routine, statements};
 use crate::StateKind;
 use crate::base::digest::NumberMap;
 use crate::compile::chart::{ExprId, Op, State, StateIndex, Transition, TransitionIndex};
@@ -105,6 +105,18 @@ fn ask(code: &mut Assembler, transition: &Transition, is_due: bool, held: Label,
             });
         }
         gates(code, transition, true).into_iter().for_each(|gate| jump_if(code, gate, false, next));
+        let claims = transition.gates.iter().filter(|gate| gate.0.is_claim());
+        for (&(_, has_token), bid) in claims.zip(&transition.bids) {
+            let uses_memos = code.uses_memos;
+            code.block(|code, passes| {
+                jump_if(code, has_token, true, passes);
+                statements::write(code, &bid.ask);
+                code.emit(Instruction::IfFlag(true, held, layout.flag(bid.is_pending)));
+                code.emit(Instruction::Jump(next));
+            });
+            statements::write(code, &bid.pass);
+            code.uses_memos = uses_memos;
+        }
         code.emit(Instruction::Pick(transition.id, picked));
     });
 }
@@ -112,7 +124,7 @@ fn ask(code: &mut Assembler, transition: &Transition, is_due: bool, held: Label,
 /// The early or the late gates. Timers that go bot by bot come last, unless the game would then be asked more often.
 fn gates(code: &Assembler, transition: &Transition, is_late: bool) -> Vec<ExprId> {
     let (exprs, sharing) = (&code.source.chart.exprs, code.source.sharing);
-    let gates = transition.gates.iter().filter(|gate| gate.0.is_late() == is_late);
+    let gates = transition.gates.iter().filter(|it| it.0.is_late() == is_late && !it.0.is_claim());
     let mut gates: Vec<ExprId> = gates.map(|gate| gate.1).collect();
     if !gates.iter().any(|&gate| sharing.of(gate).asks) {
         gates.sort_by_key(|&gate| match exprs[gate].op {

@@ -1,7 +1,7 @@
 //! Compiles statements.
 
 use super::expressions::{assign, column, columns, either, forget, jump_if, word};
-use super::{Assembler, Routine};
+use super::{Assembler, Routine, states};
 use crate::compile::chart::{Message, Statement};
 use crate::program::{Effect, Instruction, UNSETTLED};
 
@@ -55,6 +55,12 @@ fn write_one(code: &mut Assembler, statement: &Statement, settling: Settling) {
         }
         Statement::Send(ref message) => send(code, message),
         Statement::Cancel(id) => code.perform(Effect::Cancel(id)),
+        Statement::Defer(ref pairs) => code.perform(Effect::Defer(pairs[..].into())),
+        Statement::Query(index) => code.call(Routine::Query(index)),
+        Statement::Restart(site) => {
+            states::stop_task(code, site);
+            states::start_task(code, site);
+        }
         Statement::Run(procedure) => code.call(Routine::Procedure(procedure)),
         Statement::Enter(node) => code.call(Routine::Enter(node)),
         Statement::Exit(node) => {

@@ -33,6 +33,7 @@ pub(super) fn tick(code: &mut Assembler) {
         });
     }
     code.block(|code, end| {
+        run_on_thinks(code, |state| &state.queries);
         step_and_finish(code, Occasion::Polled);
         jump_if_finished(code, end);
         run_on_thinks(code, |state| state.tree.as_ref().map_or(&[], |tree| &tree.think));
@@ -172,6 +173,8 @@ fn wake(code: &mut Assembler) {
         if wakes.has_volatile_gate(transition) {
             // One that holds matters when it lets go, too.
             let gates = transition.gates.iter().filter(|_| transition.holds_in.is_empty());
+            // One that lacks a token has to ask for it again.
+            let gates = gates.filter(|gate| !gate.0.is_claim());
             reasons.push((transition.asked_at, gates.map(|gate| gate.1).collect()));
         }
     }

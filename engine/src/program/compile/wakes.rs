@@ -17,9 +17,12 @@ impl Wakes {
         let mut is_volatile: Vec<bool> = Vec::new();
         for node in &chart.exprs.nodes {
             let is_own = match node.op {
-                Op::Load(place) => matches!(chart.cell(place.cell).fact, Fact::Variable(..)),
+                Op::Load(place) => matches!(
+                    chart.cell(place.cell).fact,
+                    Fact::Variable(..) | Fact::Found(..) | Fact::Count(..) | Fact::Claim(_)
+                ),
                 Op::Ask(..) | Op::Peer(..) | Op::Exists(_) | Op::Now | Op::Start(_) => true,
-                Op::Dt(_) | Op::Elapsed(..) => true,
+                Op::Call(..) | Op::Free(..) | Op::Dt(_) | Op::Elapsed(..) => true,
                 ref op => op.timed_state().is_some(),
             };
             is_volatile.push(is_own || node.op.parts().any(|part| is_volatile[part.0 as usize]));

@@ -16,6 +16,17 @@ impl Stage {
         if let Some(paths) = &expect.active {
             failures.extend(self.check_active(paths)?);
         }
+        for (path, &expected) in &expect.count {
+            let place = pointer("/expect/count", path);
+            let found = self.crowd.count(self.leaf(path).map_err(|problem| problem.at(&*place))?);
+            if found != expected as usize {
+                let message = format!(
+                    "at tick {}: expected {expected} of the bots in `{path}`, but found {found}",
+                    self.ticks()
+                );
+                failures.push(Problem::error("expectation", message).at(place));
+            }
+        }
         for (name, json) in &expect.vars {
             let expected = self.read_value(name, json, "/expect/vars")?;
             failures.extend(self.first_failure(&pointer("/expect/vars", name), |bot| {
@@ -116,7 +127,7 @@ impl Stage {
         place: &str,
         test: impl Fn(BotId) -> Option<String>,
     ) -> Option<Problem> {
-        self.bots.iter().find_map(|&bot| Some(self.failure(bot, &test(bot)?).at(place)))
+        self.cast().into_iter().find_map(|bot| Some(self.failure(bot, &test(bot)?).at(place)))
     }
 
     pub(super) fn failure(&self, bot: BotId, what: &str) -> Problem {
@@ -127,7 +138,10 @@ impl Stage {
 }
 
 fn is_close(found: Value, expected: Value) -> bool {
-    let near = |a: f32, b: f32| (a - b).abs() <= TOLERANCE * b.abs().max(1.0);
+    let near = |a: f32, b: f32| match b.is_finite() {
+        true => (a - b).abs() <= TOLERANCE * b.abs().max(1.0),
+        false => a == b || a.is_nan() && b.is_nan(),
+    };
     match (found, expected) {
         (Value::Float(a), Value::Float(b)) => near(a, b),
         (Value::Vec3(a), Value::Vec3(b)) => a.into_iter().zip(b).all(|(a, b)| near(a, b)),

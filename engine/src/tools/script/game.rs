@@ -1,10 +1,12 @@
 //! The game that a script plays: it answers as told, records actions, and never ends a task.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 
+use super::answers::Answers;
+use crate::compile::chart::Shape;
 use crate::document::syntax::tokens;
-use crate::{Bindings, GameFunction, Machine, Status, TaskId, Value, Who};
+use crate::{Bindings, Items, Machine, Type, Value, Who};
 
 /// The most actions that are kept of one bot in one line.
 pub(super) const MOST_ACTIONS: usize = 10_000;
@@ -44,7 +46,7 @@ impl fmt::Display for Call {
 
 #[derive(Default)]
 pub(super) struct Game {
-    pub(super) answers: BTreeMap<String, bool>,
+    pub(super) answers: Answers,
     /// The actions of this line, by the bot's index.
     pub(super) actions: BTreeMap<usize, Vec<Call>>,
     /// How many to keep of each bot but the first.
@@ -61,24 +63,45 @@ impl Game {
 }
 
 pub(super) fn bindings(machine: &Machine) -> Bindings<Game> {
-    let names = |functions: &[GameFunction]| -> BTreeSet<String> {
-        functions.iter().map(|function| function.name.clone()).collect()
-    };
-    let mut bindings = Bindings::new();
-    for name in names(machine.conditions()) {
-        bindings = bindings.condition(&name.clone(), move |game: &Game, _: Who, _: Vec<Value>| {
-            game.answers.get(&name) == Some(&true)
-        });
+    let mut bindings = Bindings::idle(machine);
+    for name in machine.conditions().iter().map(|it| it.name.clone()) {
+        bindings =
+            bindings.condition(&name.clone(), move |game: &Game, bot: Who, args: Vec<Value>| {
+                let items = game.answers.get(bot.id.index(), &name, args);
+                items.first().is_some_and(|item| field(item, "", &Type::Bool) == true.into())
+            });
     }
-    for name in names(machine.actions()) {
+    for (name, ty) in machine.functions().iter().map(|it| (it.name.clone(), it.fields[0].1.clone()))
+    {
+        bindings =
+            bindings.function(&name.clone(), move |game: &Game, bot: Who, args: Vec<Value>| {
+                let items = game.answers.get(bot.id.index(), &name, args);
+                field(items.first().map_or(&[], |item| item), "", &ty)
+            });
+    }
+    for list in machine.lists() {
+        let (name, fields) = (list.name.clone(), machine.list_fields(&list.name));
+        let names: Vec<&str> = fields.iter().map(|field| field.0.as_str()).collect();
+        let fields: Vec<(String, Type)> = fields.iter().copied().cloned().collect();
+        let fill = move |game: &Game, bot: Who, args: Vec<Value>, items: &mut Items<Vec<Value>>| {
+            let told = game.answers.get(bot.id.index(), &name, args).iter();
+            items.extend(
+                told.map(|item| fields.iter().map(|(name, ty)| field(item, name, ty)).collect()),
+            );
+        };
+        bindings = bindings.list(&list.name, &names, fill);
+    }
+    for name in machine.actions().iter().map(|it| it.name.clone()) {
         bindings =
             bindings.action(&name.clone(), move |game: &mut Game, bot: Who, args: Vec<Value>| {
                 game.record(bot.id.index(), &name, args);
             });
     }
-    for name in names(machine.tasks()) {
-        bindings =
-            bindings.task(&name, |_: &mut Game, _: TaskId, _: Vec<Value>, _: f32| Status::Running);
-    }
     bindings
+}
+
+/// A field that is missing has its default, and so has one whose type a reload has changed.
+fn field(item: &[(String, Value)], name: &str, ty: &Type) -> Value {
+    let given = item.iter().find(|it| it.0 == name && Shape::of_value(it.1) == Shape::of(ty));
+    given.map_or(ty.default_value(), |it| it.1)
 }

@@ -13,12 +13,14 @@
 //! # Ok::<(), botchart::Problems>(())
 //! ```
 
+mod answers;
 mod expect;
 mod game;
 mod line;
 mod peers;
 mod play;
 mod stage;
+mod values;
 
 use std::fmt;
 
@@ -29,6 +31,7 @@ pub use game::Call;
 pub use line::{Ending, Expect, Line};
 pub use play::{Moment, Options, Outcome, Report};
 pub use stage::Stage;
+pub(crate) use values::write_value;
 
 const ONE_A_LINE: &str =
     "a script has one whole object on each line, with no commas or brackets around them";
@@ -118,9 +121,10 @@ fn read_line(
     };
     *values += document.size();
     let (line, mut problems) = document.read::<Line>(crate::document::model::synonym);
-    if !may_spawn && line.as_ref().is_some_and(|line| !line.spawn.is_empty()) {
-        let problem = Problem::error("late-spawn", "only the first line can have `spawn`");
-        problems.push(problem.remedy("use `set` here").at("/spawn"));
+    if let Some(key) = line.as_ref().and_then(Line::opening_key).filter(|_| !may_spawn) {
+        let problem = Problem::error("late-spawn", format!("only the first line can have `{key}`"));
+        let remedy = if key == "spawn" { "use `set` here" } else { "move it there" };
+        problems.push(problem.remedy(remedy).at(format!("/{key}")));
         document.locate(&mut problems);
     }
     (line, problems)

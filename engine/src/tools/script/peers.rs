@@ -4,17 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value as Json};
 
+use super::answers::name_in;
 use super::stage::misfit;
+use super::values::{read_printed, read_value};
 use super::{Line, Stage};
 use crate::compile::chart::Raw;
 use crate::document::json::pointer;
-use crate::{Entity, Problem, Value};
+use crate::{Entity, Problem};
 
-/// The entities from 0 up that no line gives to a peer, for the script's own bots.
-pub(super) fn other_entities(lines: &[Line]) -> impl Iterator<Item = Entity> {
-    let peers = lines.iter().flat_map(|line| line.peers.keys());
-    let taken: BTreeSet<Entity> = peers.filter_map(|number| entity(number)).collect();
-    (0..).map(Entity::new).filter(move |entity| !taken.contains(entity))
+/// The entities of the script's own bots: the one that it names, and then those from 0 up that no line gives to another bot.
+pub(super) fn own_entities(lines: &[Line]) -> impl Iterator<Item = Entity> {
+    let peers = lines.iter().flat_map(|line| line.peers.keys()).filter_map(|number| entity(number));
+    let holders =
+        lines.iter().flat_map(|line| line.holders.values()).flatten().map(|&it| Entity::new(it));
+    let first = lines.first().and_then(|line| line.entity).map(Entity::new);
+    let taken: BTreeSet<Entity> = peers.chain(holders).chain(first).collect();
+    first.into_iter().chain((0..).map(Entity::new).filter(move |entity| !taken.contains(entity)))
 }
 
 fn entity(number: &str) -> Option<Entity> {
@@ -48,12 +53,42 @@ impl Stage {
         Ok(())
     }
 
+    pub(super) fn set_holders(
+        &mut self,
+        holders: &BTreeMap<String, Vec<u64>>,
+    ) -> Result<(), Problem> {
+        for (key, numbers) in holders {
+            let (name, place) = (name_in(key), pointer("/holders", key));
+            let Some(shape) = self.crowd.token_argument(name) else {
+                let tokens = self.machine().chart().tokens.iter().map(|token| &token.name);
+                let problem =
+                    Problem::error("unknown-name", format!("the machine uses no token `{name}`"));
+                return Err(problem
+                    .remedy("name one that a state claims")
+                    .suggest(name, tokens)
+                    .at(place));
+            };
+            let inside =
+                key.split_once('(').and_then(|(_, rest)| rest.trim_end().strip_suffix(')'));
+            let Some(argument) = read_printed(shape, inside.unwrap_or("false")) else {
+                let problem =
+                    Problem::error("wrong-type", format!("this is not how `{name}` is claimed"));
+                return Err(problem
+                    .remedy("write its argument as in `cover(vec3(1, 0, 2))` or `guard(#3)`")
+                    .at(place));
+            };
+            let entities: Vec<Entity> = numbers.iter().copied().map(Entity::new).collect();
+            self.crowd.set_holders(name, argument, &entities);
+        }
+        Ok(())
+    }
+
     /// The value for each read of `name` that it fits. A bot's files may give one name several types.
     fn published(&self, name: &str, json: &Json) -> Result<Vec<(usize, Raw)>, Problem> {
         let peers = &self.machine().chart().peers;
         let (mut values, mut refusal) = (Vec::new(), None);
         for (index, peer) in peers.iter().enumerate().filter(|(_, peer)| peer.name == name) {
-            match Value::from_json(&peer.ty, json) {
+            match read_value(&peer.ty, json) {
                 Ok(value) => values.push((index, value.into())),
                 Err(cause) => refusal = Some(misfit(name, &cause)),
             }

@@ -36,7 +36,7 @@ pub enum Outcome {
     /// Every expectation was met.
     #[default]
     Passed,
-    /// An expectation was not met. The script was played to its end.
+    /// An expectation was not met, or a rule was broken. The script was played to its end.
     Failed,
     /// A line makes no sense for this machine. The script stopped there.
     Unusable,
@@ -89,6 +89,7 @@ impl Script {
             sources,
             index: 0,
             said: BTreeSet::new(),
+            broken: BTreeSet::new(),
             report: Report::default(),
         };
         if let Err(problems) = player.play(machine, options, &mut look) {
@@ -111,6 +112,8 @@ struct Player<'a> {
     index: usize,
     /// The warnings so far, so that none is repeated.
     said: BTreeSet<String>,
+    /// The rules that have been reported.
+    broken: BTreeSet<String>,
     report: Report,
 }
 
@@ -135,7 +138,11 @@ impl Player<'_> {
         }
         for (index, line) in self.script.lines.iter().enumerate() {
             self.index = index;
-            stage.prepare(line);
+            stage.keep_actions(line);
+            if let Some(saved) = &line.restore {
+                stage.restore(saved, options.trace)?;
+            }
+            stage.choose(line.bot)?;
             self.play_line(&mut stage, line, look)?;
             look(Moment::Line { number: self.script.written[index].0 }, &stage);
             stage.game.actions.clear();
@@ -150,14 +157,21 @@ impl Player<'_> {
         look: Look<'_>,
     ) -> Result<(), Problems> {
         if let Some(path) = &line.reload {
-            self.reload(stage, path)?;
+            match line.files.is_empty() {
+                true => self.reload(
+                    stage,
+                    &self.sources.resolve(&self.script.file, path),
+                    self.sources,
+                )?,
+                false => self.reload(stage, path, &line.files)?,
+            }
         }
         stage.set(&line.set)?;
         if let Some(scale) = line.time_scale {
             let scaled = stage
-                .bots
-                .iter()
-                .try_for_each(|&bot| stage.crowd.set_time_scale(bot, scale as f32));
+                .cast()
+                .into_iter()
+                .try_for_each(|bot| stage.crowd.set_time_scale(bot, scale as f32));
             scaled.map_err(|error| {
                 Problem::error("range", error.to_string())
                     .remedy("give 0 to stop the bots, or 1 for the usual pace")
@@ -165,6 +179,7 @@ impl Player<'_> {
             })?;
         }
         stage.set_peers(&line.peers)?;
+        stage.set_holders(&line.holders)?;
         for (task, ending) in &line.finish {
             if let Some(bot) = stage.finish(task, *ending) {
                 let what = format!(
@@ -192,14 +207,18 @@ impl Player<'_> {
     }
 
     /// A broken machine is survived, as in a game. A missing one is a mistake in the script.
-    fn reload(&mut self, stage: &mut Stage, path: &str) -> Result<(), Problems> {
-        let name = self.sources.resolve(&self.script.file, path);
-        if let Err(cause) = self.sources.read(&name) {
+    fn reload(
+        &mut self,
+        stage: &mut Stage,
+        name: &str,
+        sources: &dyn Sources,
+    ) -> Result<(), Problems> {
+        if let Err(cause) = sources.read(name) {
             let problem =
                 Problem::error(cause.code, format!("cannot reload `{name}`: {}", cause.message));
             return Err(problem.remedy(cause.remedy).at("/reload").into());
         }
-        let reloaded = Machine::from_sources(&name, self.sources).and_then(|machine| {
+        let reloaded = Machine::from_sources(name, sources).and_then(|machine| {
             stage.crowd.reload_with(&mut stage.game, &machine, &game::bindings(&machine))
         });
         if let Err(problems) = reloaded {
@@ -215,7 +234,14 @@ impl Player<'_> {
 
     fn take_stock(&mut self, stage: &Stage) {
         for fault in stage.crowd.faults() {
-            self.note(Problem::warning("fault", fault.message.clone()).at("/ticks"));
+            let problem = match &fault.rule {
+                None => Problem::warning("fault", fault.message.clone()),
+                Some(rule) if self.broken.insert(rule.clone()) => {
+                    Problem { code: "rule", ..stage.failure(fault.bot, &fault.message) }
+                }
+                Some(_) => continue,
+            };
+            self.note(problem.at("/ticks"));
         }
         for change in stage.crowd.changes() {
             let origin = match change.what {

@@ -1,25 +1,30 @@
 //! The bots that a script plays on, and what a line does to them.
 
+use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
 use super::game::{self, Call, Game};
-use super::{Ending, Line, Options, peers};
+use super::values::read_value;
+use super::{Ending, Line, Options, answers, peers};
 use crate::base::limits;
 use crate::document::json::pointer;
 use crate::{
-    BotId, Crowd, Error, Event, Machine, Problem, Problems, Spawn, State, Status, Trace, Type,
-    Value, Variable,
+    BotId, Crowd, Error, Event, Machine, Problem, Problems, SavedBot, Spawn, State, Status, Trace,
+    Type, Value, Variable,
 };
 
 const SENDER: &str = "sender";
 /// The bots from whose memory that of all is worked out.
 const SAMPLE: usize = 4_096;
+const MOST_BOTS: usize = 1_000_000;
 
 /// The bots of a script that is being played. Its methods tell of the first bot.
 pub struct Stage {
     pub(super) crowd: Crowd<Game>,
     pub(super) game: Game,
     pub(super) bots: Vec<BotId>,
+    /// The index of the one bot that the current line is about.
+    chosen: Option<usize>,
 }
 
 impl Stage {
@@ -65,19 +70,34 @@ impl Stage {
         options: &Options,
     ) -> Result<Self, Problems> {
         let first = &lines.first().cloned().unwrap_or_default();
-        let mut crowd = Crowd::new(machine, &game::bindings(machine), options.seed)?;
+        let mut crowd =
+            Crowd::new(machine, &game::bindings(machine), first.seed.unwrap_or(options.seed))?;
         crowd.observe(options.coverage);
-        let mut stage = Self { crowd, game: Game::default(), bots: Vec::new() };
-        stage.prepare(first);
+        crowd.check_rules(true);
+        let mut stage = Self { crowd, game: Game::default(), bots: Vec::new(), chosen: None };
+        stage.keep_actions(first);
+        if first.restore.is_some() {
+            return Ok(stage);
+        }
+        if first.entity.is_some() {
+            stage.set_peers(&first.peers)?;
+            stage.set_holders(&first.holders)?;
+        }
+        let count = options.bots.max(first.bots.unwrap_or(1) as usize);
+        if count > MOST_BOTS.max(options.bots) {
+            let problem =
+                Problem::error("limit", format!("this is past the limit of {MOST_BOTS} bots"));
+            return Err(problem.remedy("ask for fewer").at("/bots").into());
+        }
         let mut spawn = Spawn::new();
         for (name, value) in stage.values(&first.spawn, "/spawn")? {
             spawn = spawn.set_named(name, value);
         }
-        for entity in peers::other_entities(lines).take(options.bots.max(1)) {
+        for entity in peers::own_entities(lines).take(count.max(1)) {
             spawn = spawn.entity(entity);
             stage.bots.push(stage.crowd.spawn(&mut stage.game, &spawn)?);
             if stage.bots.len() == SAMPLE {
-                stage.check_room(options.bots)?;
+                stage.check_room(count)?;
             }
         }
         stage.crowd.watch(options.trace.then_some(stage.bots[0]));
@@ -98,8 +118,46 @@ impl Stage {
         Err(Problem::error("limit", message).remedy(format!("play it on at most {most} bots")))
     }
 
+    /// Replaces all bots by a saved one.
+    pub(super) fn restore(&mut self, saved: &Json, is_traced: bool) -> Result<(), Problem> {
+        let refusal = |cause: String| {
+            Problem::error("restore", cause).remedy("write the script again").at("/restore")
+        };
+        let saved = SavedBot::deserialize(saved)
+            .map_err(|error| refusal(format!("this is not a saved bot: {error}")))?;
+        for bot in self.bots.drain(..) {
+            self.crowd.take(bot).map_err(|error| refusal(error.to_string()))?;
+        }
+        let bot = self
+            .crowd
+            .insert(&mut self.game, &saved)
+            .map_err(|error| refusal(error.to_string()))?;
+        self.bots.push(bot);
+        self.crowd.watch(is_traced.then_some(bot));
+        Ok(())
+    }
+
+    /// Makes the line be about the bot with that index, or about all.
+    pub(super) fn choose(&mut self, bot: Option<u32>) -> Result<(), Problem> {
+        self.chosen = bot.map(|index| index as usize);
+        let Some(index) = self.chosen.filter(|&index| index >= self.bots.len()) else {
+            return Ok(());
+        };
+        let message = format!(
+            "there is no bot {index}: the script is played on {}, counted from 0",
+            self.bots.len()
+        );
+        let remedy = format!("put `\"bots\": {}` on the first line", index + 1);
+        Err(Problem::error("range", message).remedy(remedy).at("/bot"))
+    }
+
+    /// The bots that the current line is about.
+    pub(super) fn cast(&self) -> Vec<BotId> {
+        self.chosen.map_or_else(|| self.bots.clone(), |index| vec![self.bots[index]])
+    }
+
     /// Keeps a few more actions than `line` expects, so that a surplus shows.
-    pub(super) fn prepare(&mut self, line: &Line) {
+    pub(super) fn keep_actions(&mut self, line: &Line) {
         let expected = line.expect.as_ref().and_then(|expect| expect.actions.as_ref());
         self.game.keep = expected.map_or(0, |actions| actions.len() + 5);
     }
@@ -123,12 +181,13 @@ impl Stage {
 
     /// Reads the value for the variable `name`, which is a key of the object at `base`.
     pub(super) fn read_value(&self, name: &str, json: &Json, base: &str) -> Result<Value, Problem> {
-        let (variables, conditions) = (self.machine().variables(), self.machine().conditions());
+        let (machine, variables) = (self.machine(), self.machine().variables());
+        let asked = machine.conditions().iter().chain(machine.functions()).chain(machine.lists());
         let found =
             variables.binary_search_by(|variable: &Variable| variable.name.as_str().cmp(name));
         let read = match found {
             Ok(index) => {
-                Value::from_json(&variables[index].ty, json).map_err(|cause| misfit(name, &cause))
+                read_value(&variables[index].ty, json).map_err(|cause| misfit(name, &cause))
             }
             Err(_) => {
                 let known = variables.iter().map(|variable| &variable.name);
@@ -136,14 +195,14 @@ impl Stage {
                     "unknown-variable",
                     format!("the machine has no variable `{name}`"),
                 )
-                .remedy("name one of its `vars`, or set a condition of the game that it asks")
-                .suggest(name, known.chain(conditions.iter().map(|asked| &asked.name))))
+                .remedy("name one of its `vars`, or a condition, function or list of the game that it asks")
+                .suggest(name, known.chain(asked.map(|asked| &asked.name))))
             }
         };
         read.map_err(|problem| problem.at(pointer(base, name)))
     }
 
-    /// Notes the answers to the game's conditions, and returns the values for variables.
+    /// Notes the game's answers, and returns the values for variables.
     fn values<'a>(
         &mut self,
         given: &'a Map<String, Json>,
@@ -151,13 +210,16 @@ impl Stage {
     ) -> Result<Vec<(&'a str, Value)>, Problems> {
         let (mut values, mut problems) = (Vec::new(), Problems::default());
         for (name, json) in given {
-            let is_condition = self.machine().conditions().iter().any(|asked| asked.name == *name);
-            match (is_condition, json) {
-                (true, Json::Bool(answer)) => _ = self.game.answers.insert(name.clone(), *answer),
-                (true, _) => {
-                    problems.push(misfit(name, "expected true or false").at(pointer(base, name)))
+            match answers::read(self.machine(), name, json) {
+                Some(Ok(reply)) => {
+                    let bot = self.chosen.map(|index| self.bots[index].index());
+                    self.game.answers.set(bot, name, &reply);
                 }
-                (false, _) => match self.read_value(name, json, base) {
+                Some(Err(problem)) => {
+                    let place = pointer(base, name) + &problem.pointer;
+                    problems.push(problem.at(place));
+                }
+                None => match self.read_value(name, json, base) {
                     Ok(value) => values.push((name.as_str(), value)),
                     Err(problem) => problems.push(problem),
                 },
@@ -169,7 +231,7 @@ impl Stage {
     pub(super) fn set(&mut self, given: &Map<String, Json>) -> Result<(), Problems> {
         for (name, value) in self.values(given, "/set")? {
             let variable = self.machine().var::<Value>(name)?;
-            self.bots.iter().try_for_each(|&bot| self.crowd.set(bot, variable, value))?;
+            self.cast().into_iter().try_for_each(|bot| self.crowd.set(bot, variable, value))?;
         }
         Ok(())
     }
@@ -178,7 +240,7 @@ impl Stage {
     pub(super) fn finish(&mut self, written: &str, ending: Ending) -> Option<BotId> {
         let status = if ending == Ending::Success { Status::Success } else { Status::Failure };
         let mut idle = None;
-        for &bot in &self.bots {
+        for bot in self.cast() {
             let mut ended = false;
             for task in self.crowd.tasks(bot).unwrap_or_default() {
                 if (Call { name: task.name, args: task.args }).matches(written) {
@@ -203,7 +265,7 @@ impl Stage {
                 .into());
         };
         let (event, warning) = self.event(name, written, place)?;
-        let sent = self.bots.iter().try_for_each(|&bot| self.crowd.send(bot, &event));
+        let sent = self.cast().into_iter().try_for_each(|bot| self.crowd.send(bot, &event));
         sent.map_err(|error| {
             Problem::error("send", error.to_string()).remedy("tick in between").at(place)
         })?;
@@ -219,8 +281,7 @@ impl Stage {
         let events = self.machine().events();
         let declared = events.iter().find(|event| event.name == name);
         let read = |field: &str, ty: &Type, json: &Json| {
-            Value::from_json(ty, json)
-                .map_err(|cause| misfit(field, &cause).at(pointer(place, field)))
+            read_value(ty, json).map_err(|cause| misfit(field, &cause).at(pointer(place, field)))
         };
         // As in an expression, a declared field of that name comes first.
         let has_field =

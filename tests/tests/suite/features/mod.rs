@@ -6,6 +6,7 @@ mod explanations;
 mod messages;
 mod meters;
 mod misuse;
+mod squads;
 mod timing;
 mod trees;
 mod values;

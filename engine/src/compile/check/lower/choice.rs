@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Lowering, completion, task, timing, tree};
+use super::{Lowering, claim, completion, task, timing, tree};
 use crate::StateKind;
 use crate::compile::chart::{
-    Binary, Candidate, Chart, Chooser, Compare, ExprId, Exprs, Fact, Op, Pattern, Place, Shape,
-    StateIndex, Statement, Transition, Trigger,
+    Binary, Candidate, Chart, Chooser, Compare, ExprId, Exprs, Fact, Gate, Op, Pattern, Place,
+    Shape, StateIndex, Statement, Transition, Trigger,
 };
 use crate::compile::check::typing::{self, Choice};
 use crate::document::model::Choose;
@@ -20,7 +20,9 @@ pub(super) fn lower(l: &mut Lowering, id: StateIndex, choice: Choice) {
     }
     let choosing = l.chart.state(id).children[0];
     let picked = l.chart.state_cell(choosing, Fact::Scratch("pick".into()), Shape::Int);
-    l.chart.states[choosing.index()].enter = picking(l, choosing, rule, picked, &candidates);
+    let mut statements = picking(l, choosing, rule, picked, &candidates);
+    statements.extend(bidding(&mut l.chart, choosing, rule, picked, &candidates));
+    l.chart.states[choosing.index()].enter = statements;
     // A reload may change what the numbers mean, but no bot rests here with one.
     let pick = l.chart.exprs.load(picked);
     for (number, &Candidate { state, is_eligible, .. }) in (1..).zip(&candidates) {
@@ -32,12 +34,15 @@ pub(super) fn lower(l: &mut Lowering, id: StateIndex, choice: Choice) {
         choose_again_when_done(l, state, choosing);
         l.chart.states[state.index()].is_eligible = Some(is_eligible);
     }
-    let eligible: Vec<_> = candidates.iter().map(|candidate| candidate.is_eligible).collect();
+    let eligible: Vec<_> = candidates.iter().map(|candidate| candidate.may_be_picked).collect();
     let any = l.chart.exprs.any(&eligible);
     l.chart
         .add_transition(Transition::new(choosing, Trigger::Polled, origin).when(any).to(choosing));
+    for candidate in &candidates {
+        queue(&mut l.chart, choosing, candidate, candidate.is_ready, choosing);
+    }
     if let (Choose::Best, Some(margin)) = (rule, margin) {
-        choose_again_when_beaten(&mut l.chart, &candidates, choosing, margin);
+        choose_again_when_beaten(l, &candidates, choosing, margin);
     }
     l.chart.choosers.push(Chooser { state: id, choosing, rule, candidates });
 }
@@ -54,7 +59,70 @@ fn candidate(l: &mut Lowering, written: &typing::Candidate, rule: Choose) -> Can
     } else {
         needs.extend(is_not_nan(exprs, merit));
     }
-    Candidate { state, has_cooled, is_wanted, is_eligible: exprs.all(&needs), merit }
+    let is_ready = exprs.all(&needs);
+    let [is_eligible, may_be_picked] = match l.chart.claim_of(state).cloned() {
+        None => [is_ready; 2],
+        Some(claim) => {
+            let (has_token, exprs) = (claim::has_token(&mut l.chart, &claim), &mut l.chart.exprs);
+            let may_get_token = exprs.any(&[has_token, claim.is_free]);
+            [has_token, may_get_token].map(|test| exprs.all(&[is_ready, test]))
+        }
+    };
+    Candidate { state, has_cooled, is_wanted, is_ready, is_eligible, may_be_picked, merit }
+}
+
+/// Statements that follow the picking. They ask for the token of the pick, and take the pick back until the answer has come.
+fn bidding(
+    chart: &mut Chart,
+    choosing: StateIndex,
+    rule: Choose,
+    picked: Place,
+    candidates: &[Candidate],
+) -> Vec<Statement> {
+    let (mut first, mut last, think) = (Vec::new(), Vec::new(), chart.state(choosing).think);
+    for (number, candidate) in (1..).zip(candidates) {
+        let Some(claim) = chart.claim_of(candidate.state).cloned() else { continue };
+        let (want, exprs) = (claim::want(chart, &claim, think), &mut chart.exprs);
+        let (pick, own, lacks) =
+            (exprs.load(picked), exprs.constant(number), exprs.not(candidate.is_eligible));
+        let [is_picked, is_passed] =
+            [Compare::Equal, Compare::Greater].map(|it| exprs.compare(it, pick, own));
+        match rule {
+            // It keeps its place in the queue while a later child runs.
+            Choose::First => {
+                let test = exprs.all(&[is_passed, candidate.is_ready]);
+                first.push(Statement::If(test, want.clone(), Vec::new()));
+            }
+            // The draw that asked for the token stands.
+            Choose::Random => {
+                let needs = [exprs.load(claim.is_granted), candidate.is_eligible];
+                first.push(Statement::If(
+                    exprs.all(&needs),
+                    vec![Statement::Set(picked, own)],
+                    Vec::new(),
+                ));
+            }
+            Choose::Best => {}
+        }
+        let test = exprs.all(&[is_picked, lacks]);
+        last.push(Statement::If(test, [want, vec![chart.set(picked, 0)]].concat(), Vec::new()));
+    }
+    [first, last].concat()
+}
+
+/// If `wanted` claims a token: has a bot in `source` ask for it while `guard` is true, and choose afresh once it has it.
+fn queue(
+    chart: &mut Chart,
+    source: StateIndex,
+    wanted: &Candidate,
+    guard: ExprId,
+    choosing: StateIndex,
+) {
+    if chart.claim_of(wanted.state).is_some() {
+        preempt(chart, source, guard, choosing);
+        let gate = (Gate::Claim(wanted.state), wanted.is_eligible);
+        chart.transitions.last_mut().into_iter().for_each(|added| added.gates.push(gate));
+    }
 }
 
 /// `None` for a constant, which never is NaN.
@@ -77,12 +145,12 @@ fn picking(
     let (tallied, zero) = (exprs.load(tally), exprs.constant(0.0));
     let mut statements = vec![Statement::Set(picked, none)];
     if rule == Choose::Random {
-        let weights = candidates.iter().map(|it| exprs.select(it.is_eligible, it.merit, zero));
+        let weights = candidates.iter().map(|it| exprs.select(it.may_be_picked, it.merit, zero));
         let weights: Vec<_> = weights.collect();
         let total = exprs.fold(Binary::Add, &weights);
         statements.push(Statement::Set(tally, l.random(zero, total)));
     }
-    for (number, &Candidate { is_eligible, merit, .. }) in (1..).zip(candidates) {
+    for (number, &Candidate { may_be_picked: is_eligible, merit, .. }) in (1..).zip(candidates) {
         let (mut then, exprs) = (vec![l.chart.set(picked, number)], &mut l.chart.exprs);
         // The first eligible one is taken for now, so rounding cannot leave the state without a child.
         let takes_over = match rule {
@@ -124,11 +192,20 @@ fn choose_again_when_done(l: &mut Lowering, child: StateIndex, choosing: StateIn
 }
 
 fn choose_again_when_beaten(
-    chart: &mut Chart,
+    l: &mut Lowering,
     candidates: &[Candidate],
     choosing: StateIndex,
     margin: ExprId,
 ) {
+    let chart = &mut l.chart;
+    let claiming: Vec<_> =
+        candidates.iter().filter(|it| chart.claim_of(it.state).is_some()).collect();
+    if l.report
+        .spend(&chart.state(choosing).origin, 4 * claiming.len() * candidates.len())
+        .is_none()
+    {
+        return;
+    }
     let exprs = &mut chart.exprs;
     let (worst, zero) = (exprs.constant(f32::NEG_INFINITY), exprs.constant(0.0));
     let scores: Vec<_> =
@@ -143,11 +220,18 @@ fn choose_again_when_beaten(
         reasons.push(exprs.compare(Compare::Greater, best, bar));
         let guard = exprs.any(&reasons);
         preempt(chart, candidate.state, guard, choosing);
+        for rival in claiming.iter().filter(|rival| rival.state != candidate.state) {
+            let needs = [rival.is_ready, chart.exprs.compare(Compare::Greater, rival.merit, bar)];
+            let guard = chart.exprs.all(&needs);
+            queue(chart, candidate.state, rival, guard, choosing);
+        }
     }
 }
 
-/// Under `first`, has an earlier child pre-empt each child that nothing can end. All drawn transitions are known by now.
-pub(super) fn preempt_endless_children(l: &mut Lowering) {
+/// Under `first`, has an earlier child pre-empt each child that nothing can end, and any child once a token has come.
+///
+/// All drawn transitions are known by now.
+pub(super) fn preempt_later_children(l: &mut Lowering) {
     let (chart, mut can_be_left) = (&l.chart, HashSet::new());
     for transition in
         chart.transitions.iter().filter(|it| it.is_drawn && !chart.choosers.is_empty())
@@ -156,7 +240,8 @@ pub(super) fn preempt_endless_children(l: &mut Lowering) {
             |&state: &StateIndex| transition.targets.iter().any(|&to| !chart.holds(state, to));
         can_be_left.extend(chart.lineage(transition.source).take_while(is_left));
     }
-    let choosers = std::mem::take(&mut l.chart.choosers);
+    let (choosers, has_claims) =
+        (std::mem::take(&mut l.chart.choosers), !l.chart.claims.is_empty());
     for Chooser { candidates, choosing, .. } in
         choosers.iter().filter(|it| it.rule == Choose::First)
     {
@@ -166,6 +251,18 @@ pub(super) fn preempt_endless_children(l: &mut Lowering) {
                 let earlier: Vec<_> = candidates[..index].iter().map(|it| it.is_eligible).collect();
                 let guard = l.chart.exprs.any(&earlier);
                 preempt(&mut l.chart, state, guard, *choosing);
+            }
+            for earlier in candidates[..index].iter().take_while(|_| has_claims) {
+                let Some(claim) = l.chart.claim_of(earlier.state).map(|it| it.is_waiting) else {
+                    continue;
+                };
+                if l.report.spend(&l.chart.state(state).origin, 4).is_some() {
+                    let was_passed_over = (!is_endless).then(|| l.chart.exprs.load(claim));
+                    let needs =
+                        Vec::from_iter(was_passed_over.into_iter().chain([earlier.is_ready]));
+                    let guard = l.chart.exprs.all(&needs);
+                    queue(&mut l.chart, state, earlier, guard, *choosing);
+                }
             }
         }
     }

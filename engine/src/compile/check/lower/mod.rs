@@ -1,10 +1,13 @@
 //! The last pass: lowers each feature to the core of hidden cells, transitions, gates and statements. The runtime knows none of them.
 
 mod choice;
+mod claim;
 mod completion;
 mod exits;
 mod meter;
 mod module;
+mod query;
+mod shared;
 mod task;
 mod timing;
 mod transition;
@@ -40,10 +43,11 @@ struct Lowering<'r, 'a> {
 }
 
 pub(super) fn lower(checked: Checked, report: &mut Report) -> Lowered {
-    let Checked { mut chart, code, states, query } = checked;
+    let Checked { mut chart, code, states, shared, mut rules, mut assumptions, query } = checked;
     let typing::Code { exprs, fields, peers, functions, notes } = code;
     (chart.fields, chart.peers) = (fields, peers);
-    [chart.conditions, chart.actions, chart.tasks] = functions;
+    [chart.conditions, chart.actions, chart.tasks, chart.functions, chart.lists] = functions;
+    shared.into_iter().for_each(|(variable, group)| shared::lower(&mut chart, variable, group));
     chart.exprs.reserve(exprs.nodes.len());
     chart
         .transitions
@@ -52,7 +56,7 @@ pub(super) fn lower(checked: Checked, report: &mut Report) -> Lowered {
     let mut l = Lowering { chart, states, exprs, copies, completions, notes, report };
 
     // A state's written transitions come before those that its parent adds, and a commitment looks at them all.
-    for sweep in [behaviour, decisions, timing::commitment] {
+    for sweep in [claim::lower, behaviour, decisions, timing::commitment] {
         for id in (0..l.states.len() as u32).map(StateIndex) {
             if !l.report.has_given_up() {
                 sweep(&mut l, id);
@@ -62,10 +66,15 @@ pub(super) fn lower(checked: Checked, report: &mut Report) -> Lowered {
     if !l.report.has_given_up() {
         completion::raise_done_events(&mut l);
         task::delay_restarts(&mut l.chart);
-        choice::preempt_endless_children(&mut l);
+        choice::preempt_later_children(&mut l);
+        claim::add_waits(&mut l.chart);
         exits::compute(&mut l.chart, l.report);
         completion::defer_done_events(&mut l);
+        claim::add_bids(&mut l);
     }
+    l.copy_each(rules.iter_mut().flat_map(|it| [&mut it.guard].into_iter().chain(&mut it.allowed)));
+    l.copy_each(&mut assumptions);
+    (l.chart.rules, l.chart.assumptions) = (rules, assumptions);
     let query = query.map(|query| l.expr(query));
 
     let Lowering { mut chart, copies, mut notes, .. } = l;
@@ -95,6 +104,7 @@ fn behaviour(l: &mut Lowering, id: StateIndex) {
         state.exit.extend(exit);
         state.initial_do.extend(initial_do);
     }
+    query::lower(l, id);
     let state = &mut l.states[id.index()];
     for (index, interrupt) in state.interrupts.iter_mut().enumerate() {
         interrupt.bare.position = position + index;
@@ -163,7 +173,11 @@ impl Lowering<'_, '_> {
         }
         let (mut op, shape) = (self.exprs[id].op.clone(), self.exprs[id].shape);
         match &mut op {
-            Op::All(list) | Op::Any(list) | Op::Ask(_, list) => self.copy_each(list),
+            Op::All(list) | Op::Any(list) | Op::Ask(_, list) | Op::Call(_, list) => {
+                self.copy_each(list)
+            }
+            Op::Curve(_, a) => self.copy_each([a]),
+            Op::Ticket(_, a, b) | Op::Free(_, a, b) => self.copy_each([a, b]),
             Op::Not(a) | Op::Unary(_, a) | Op::Peer(_, a) | Op::Exists(a) => self.copy_each([a]),
             Op::Compare(_, a, b) | Op::Binary(_, a, b) | Op::Random(a, b) => self.copy_each([a, b]),
             Op::Select(a, b, c) | Op::Ternary(_, a, b, c) => self.copy_each([a, b, c]),
@@ -213,6 +227,11 @@ impl Lowering<'_, '_> {
                     }
                     lowered.push(Statement::Set(place, value));
                     lowered.extend(overridden.map(|flag| self.chart.set(flag, true)));
+                    lowered.extend(shared::note_assignment(&mut self.chart, place));
+                }
+                typing::Statement::Add(index, operation, term) => {
+                    let (term, place) = (self.expr(term), self.chart.variables[index].place);
+                    lowered.extend(shared::add(&mut self.chart, place, operation, term));
                 }
                 typing::Statement::If(test, then, otherwise) => {
                     let (test, then) = (self.expr(test), self.statements(then));

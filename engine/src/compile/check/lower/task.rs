@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::Lowering;
 use crate::base::digest::mix_text;
 use crate::compile::chart::{
-    Binary, Chart, ExprId, Fact, Gate, Op, Place, Shape, StateIndex, Statement, TaskSite,
-    Transition, Work,
+    Binary, Chart, Compare, ExprId, Fact, Gate, Op, Owner, Place, Shape, StateIndex, Statement,
+    TaskSite, Transition, Work,
 };
 use crate::compile::check::emit::compact;
 use crate::compile::check::typing::Task;
@@ -28,7 +28,7 @@ pub(super) fn has_ended(chart: &mut Chart, work: Work) -> ExprId {
 
 /// A node brings the cells for its result, and the flag that has its tree take a step.
 pub(super) fn lower(l: &mut Lowering, id: StateIndex, task: Task, in_tree: Option<(Work, Place)>) {
-    let call = l.call(task.call);
+    let (call, follows) = (l.call(task.call), task.follows);
     let Some(work) = in_tree.map(|node| node.0).or_else(|| work(l, id)) else { return };
     let chart = &mut l.chart;
     // A reload restarts a task whose call, or the types in it, were edited.
@@ -65,6 +65,37 @@ pub(super) fn lower(l: &mut Lowering, id: StateIndex, task: Task, in_tree: Optio
     let (state, task, moving) = (id, call.index, in_tree.map(|node| node.1));
     let site = TaskSite { state, task, key, start, args, serial, stamp, running, work, moving };
     chart.task_sites.push(site);
+    if follows {
+        follow(chart, &call.args);
+    }
+}
+
+/// Restarts the last site's task on a think where `values` are not its arguments. A node's only while it runs.
+fn follow(chart: &mut Chart, values: &[ExprId]) {
+    let index = chart.task_sites.len() - 1;
+    let (TaskSite { state, args, running, moving, .. }, exprs) =
+        (&chart.task_sites[index], &mut chart.exprs);
+    let has_changed = |(&place, &new): (&Place, &ExprId)| {
+        let old = exprs.load(place);
+        let mut needs = vec![exprs.compare(Compare::NotEqual, old, new)];
+        if matches!(place.shape, Shape::Float | Shape::Vec3) {
+            // One NaN is as good as another.
+            let is_number = [old, new].map(|it| exprs.compare(Compare::Equal, it, it));
+            needs.push(exprs.any(&is_number));
+        }
+        exprs.all(&needs)
+    };
+    let changes: Vec<_> = args.iter().zip(values).map(has_changed).collect();
+    let mut needs = Vec::from_iter(moving.map(|_| exprs.load(*running)));
+    needs.push(exprs.any(&changes));
+    let (state, test) = (*state, exprs.all(&needs));
+    let own = chart.transitions.iter().rev().take_while(|it| it.source == state);
+    let waiting = own.filter(|it| it.gates.iter().any(|gate| gate.0 == Gate::Result));
+    let spent: Vec<_> =
+        waiting.filter_map(|it| chart.fact(Owner::Transition(it.id), Fact::Spent)).collect();
+    let mut restart = vec![Statement::Restart(index)];
+    restart.extend(spent.into_iter().map(|flag| chart.set(flag, false)));
+    chart.states[state.index()].tick.push(Statement::If(test, restart, Vec::new()));
 }
 
 /// A tree can end as it is entered, so where its result re-enters its state, all that wait for the result wait a tick.

@@ -3,7 +3,7 @@
 use super::{Lowering, completion, task};
 use crate::base::clock;
 use crate::compile::chart::{
-    Compare, ExprId, Fact, Kept, Op, Owner, Raw, Shape, Since, StateIndex, Statement,
+    Chart, Compare, ExprId, Fact, Kept, Op, Owner, Place, Raw, Shape, Since, StateIndex, Statement,
 };
 use crate::compile::check::typing::{Commit, Written};
 use crate::{Origin, Problem};
@@ -21,11 +21,22 @@ pub(super) fn sampled_on_entry(
     key: &'static str,
     written: Written,
 ) -> ExprId {
+    let shape = l.exprs[written.id].shape;
+    sampled_into(l, state, written, |chart| chart.cell_of(owner, state, Fact::Kept(key), shape))
+}
+
+/// The same with the cell that `place` makes. A constant needs none.
+pub(super) fn sampled_into(
+    l: &mut Lowering,
+    state: StateIndex,
+    written: Written,
+    place: impl FnOnce(&mut Chart) -> Place,
+) -> ExprId {
     let (value, chart) = (l.expr(written.id), &mut l.chart);
     if chart.exprs.as_constant(value).is_some() {
         return value;
     }
-    let place = chart.cell_of(owner, state, Fact::Kept(key), chart.exprs[value].shape);
+    let place = place(chart);
     chart.depends_on(place, written.text);
     chart.states[state.index()].timers.push((place.cell, Statement::Set(place, value)));
     let is_needed = chart.exprs.test(Op::Active(state));

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Part;
-use super::symbols::{Formula, Name, Provided, Symbols};
+use super::symbols::{Declared, Formula, Mention, Name, Provided, Signature, Symbols};
+use super::{Part, squad};
 use crate::base::limits;
 use crate::compile::chart::{Chart, Fact, Shape};
-use crate::compile::check::allow;
 use crate::compile::check::reference::{Global, ReferenceKind, type_of_parameter};
 use crate::compile::check::report::Report;
 use crate::compile::check::units::{Unit, Units};
+use crate::compile::check::{all, allow};
 use crate::document::model::{self, Position};
 use crate::document::syntax::{self, Function};
 use crate::{EnumType, EventType, Origin, Problem, Role, Text, Type, Value, Variable};
@@ -75,13 +75,13 @@ impl<'a> Declarer<'_, 'a> {
             self.variable(scope, name, variable, at, host);
         }
         units.iter().for_each(|unit| self.conditions(scope, unit));
-        for unit in units {
-            for (name, function) in &unit.file.game.conditions {
-                let namesake = self.symbols.scopes[scope].names.get(name.as_str());
-                if function.args.is_empty() && matches!(namesake, Some(Name::Variable { .. })) {
-                    let at = unit.origin.join("game").join("conditions").join(name);
-                    let message =
-                        format!("`{name}` is both a condition of the game and a variable");
+        squad::declare(self, scope, units);
+        let asked = [(Provided::Condition, "condition"), (Provided::Function, "function")];
+        for (unit, (provided, what)) in units.iter().flat_map(|unit| asked.map(|it| (unit, it))) {
+            for Declared { name, at, args, .. } in provided.declared(unit) {
+                let namesake = self.symbols.scopes[scope].names.get(name);
+                if args.is_empty() && matches!(namesake, Some(Name::Variable { .. })) {
+                    let message = format!("`{name}` is both a {what} of the game and a variable");
                     self.report.error(&at, "conflict", message, "rename one of them");
                 }
             }
@@ -90,7 +90,7 @@ impl<'a> Declarer<'_, 'a> {
     }
 
     /// Reports a name that expressions cannot spell.
-    fn check_identifier(&mut self, name: &str, at: &Origin) -> Option<()> {
+    pub(super) fn check_identifier(&mut self, name: &str, at: &Origin) -> Option<()> {
         if syntax::is_name(name) {
             return Some(());
         }
@@ -202,7 +202,7 @@ impl<'a> Declarer<'_, 'a> {
         &mut self,
         scope: usize,
         name: &'a str,
-        model: &model::Variable,
+        model: &'a model::Variable,
         at: &Origin,
     ) -> Option<Name> {
         let ty = self.resolve_type(&model.ty, &at.join("type"))?;
@@ -219,7 +219,10 @@ impl<'a> Declarer<'_, 'a> {
             self.report.error(&at.join("min"), "range", "`min` is above `max`", "swap them");
         }
         let is_foreign = name.contains('.');
-        let is_shared = scope == 0 || is_foreign || matches!(role, Role::Input | Role::Output);
+        let is_shared = scope == 0
+            || is_foreign
+            || model.shared.is_some()
+            || matches!(role, Role::Input | Role::Output);
         let index = match self.symbols.shared.get(name).filter(|_| is_shared) {
             Some(&index) => self.share(index, &ty, role, at)?,
             None => {
@@ -234,6 +237,9 @@ impl<'a> Declarer<'_, 'a> {
         };
         self.chart.variables[index].published |= model.published;
         self.chart.variables[index].is_group |= model.group;
+        if let Some(text) = &model.shared {
+            self.symbols.sharings.push((index, Mention { text, scope, at: at.join("shared") }));
+        }
         let read_only = match role {
             Role::Input => Some("an input, which only the game writes"),
             Role::Param if !is_foreign => Some("a param, which its own machine cannot write"),
@@ -243,7 +249,7 @@ impl<'a> Declarer<'_, 'a> {
     }
 
     /// Adds a variable to the chart, under the name that it has for the whole bot.
-    fn add_variable(
+    pub(super) fn add_variable(
         &mut self,
         scope: usize,
         name: &str,
@@ -269,10 +275,12 @@ impl<'a> Declarer<'_, 'a> {
             max: None,
             unit: None,
             published: false,
+            shared: None,
             origin: at.clone(),
             is_group: false,
             place,
             overridden,
+            assigned: None,
         })
     }
 
@@ -402,21 +410,34 @@ impl<'a> Declarer<'_, 'a> {
 
     fn functions(&mut self, scope: usize, unit: &'a Unit) {
         for provided in Provided::ALL {
-            let (key, functions) = provided.declared(&unit.file.game);
-            for (name, function) in functions {
-                let at = unit.origin.join("game").join(key).join(name);
-                self.check_identifier(name, &at);
-                if provided != Provided::Task && Function::named(name).is_some() {
+            for function in provided.declared(unit) {
+                let Declared { name, at, .. } = &function;
+                self.check_identifier(name, at);
+                if provided != Provided::Task && Function::reserved(name).is_some() {
                     let remedy = "give the game's function another name";
-                    self.report.error(&at, "bad-name", format!("`{name}` is built in"), remedy);
+                    self.report.error(at, "bad-name", format!("`{name}` is built in"), remedy);
                 }
-                let args = at.items("args", &function.args);
-                let types = crate::compile::check::all(
-                    args.map(|(arg, at)| self.resolve_type(type_of_parameter(arg), &at)),
-                );
-                self.symbols.scopes[scope].functions[provided as usize].insert(name, types);
+                let signature = self.signature(provided, &function);
+                self.symbols.scopes[scope].functions[provided as usize].insert(name, signature);
             }
         }
+    }
+
+    fn signature(&mut self, provided: Provided, function: &Declared) -> Option<Signature> {
+        let args = function.at.items("args", function.args);
+        let args = all(args.map(|(arg, at)| self.resolve_type(type_of_parameter(arg), &at)));
+        let fields = all(function.fields.iter().map(|&(name, ty, ref at)| {
+            if provided == Provided::List && !syntax::KEYWORDS.contains(&name) {
+                self.check_identifier(name, at)?;
+            }
+            Some((name.to_owned(), self.resolve_type(ty, at)?))
+        }))?;
+        if provided == Provided::List && !(1..=limits::ITEM_FIELDS).contains(&fields.len()) {
+            let (most, at) = (limits::ITEM_FIELDS, function.at.join("item"));
+            let message = format!("an item has from 1 to {most} fields, not {}", fields.len());
+            return self.report.fail(&at, "limit", message, "ask for the rest with a function");
+        }
+        Some(Signature { args: args?, fields })
     }
 
     fn peers_trees_and_modules(&mut self, scope: usize, unit: &'a Unit) {
@@ -439,7 +460,9 @@ fn basic_type(name: &str) -> Option<Type> {
 }
 
 fn count_declarations(file: &model::File) -> usize {
-    let functions = Provided::ALL.iter().map(|provided| provided.declared(&file.game).1.len());
+    let model::Game { conditions, functions, lists, actions, tasks } = &file.game;
+    let game = conditions.len() + functions.len() + lists.len() + actions.len() + tasks.len();
     let data = file.vars.len() + file.enums.len() + file.events.len() + file.peers.len();
-    data + file.conditions.len() + file.trees.len() + file.modules.len() + functions.sum::<usize>()
+    let teams = file.tokens.len() + file.curves.len() + file.rules.len() + file.assume.len();
+    game + data + teams + file.conditions.len() + file.trees.len() + file.modules.len()
 }

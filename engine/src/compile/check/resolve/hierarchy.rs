@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::declare::Declarer;
 use super::paths::Directory;
 use super::symbols::{Scope, Symbols};
-use super::{NodeSource, Part, Resolved, Source, link};
+use super::{NodeSource, Part, Resolved, Source, link, squad};
 use crate::base::{clock, limits};
 use crate::compile::chart::{Chart, Fact, Op, Shape, State, StateIndex, Think};
 use crate::compile::check::report::Report;
@@ -222,7 +222,14 @@ impl<'a> Expander<'_, 'a> {
             Some(model::Kind::DeepHistory) => StateKind::DeepHistory,
         };
         self.choose_think(id, &parts);
-        parts.iter().for_each(|part| self.declarer().meters(part));
+        for part in &parts {
+            self.declarer().meters(part);
+            squad::queries(&mut self.declarer(), id, part);
+        }
+        let waits = body.model.choose.is_none() && self.has_claiming_child(id, body);
+        if waits {
+            self.open(Some(id), "(waiting)", Source::Hidden, &body.origin);
+        }
         if body.model.choose.is_some() {
             self.open(Some(id), "(choosing)", Source::Hidden, &body.origin.join("choose"));
         }
@@ -237,11 +244,25 @@ impl<'a> Expander<'_, 'a> {
             }
         }
         self.close(id);
+        if waits {
+            let first = self.chart.real_children(id).nth(1);
+            self.chart.states[id.index()].initial = Vec::from_iter(first);
+        }
         for pair in parts.windows(2).rev() {
             link::arguments(&mut self.declarer(), pair[1].scope, Some(&pair[0]));
         }
         self.sources[id.index()] = Source::Drawn(parts);
         Some(id)
+    }
+
+    /// Such a state gets a hidden first child, in which a bot waits where a default leads to a token that it lacks.
+    fn has_claiming_child(&self, id: StateIndex, body: &Part) -> bool {
+        let variants = self.symbols.scopes[body.scope].chain.iter().skip(1);
+        let replacements = variants.flat_map(|variant| variant.file.replace.values());
+        let mut children = body.model.states.iter().chain(replacements);
+        self.chart.state(id).kind == StateKind::Atomic
+            && !body.model.states.is_empty()
+            && children.any(|child| child.claim.is_some())
     }
 
     /// `part`, followed by the root of its sub-machine, and of that root's, and so on.

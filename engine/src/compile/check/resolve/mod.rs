@@ -4,6 +4,7 @@ mod declare;
 mod hierarchy;
 mod link;
 mod paths;
+mod squad;
 mod symbols;
 
 use super::report::Report;
@@ -14,7 +15,7 @@ use crate::document::model::{self, NodeKind};
 use declare::Declarer;
 use paths::Directory;
 pub use paths::StatePaths;
-pub(super) use symbols::{Name, Provided, Symbols};
+pub(super) use symbols::{Declared, Mention, Name, Provided, Signature, Symbols};
 
 /// A machine whose states and declarations are known. No expression has been read yet.
 pub(super) struct Resolved<'a> {

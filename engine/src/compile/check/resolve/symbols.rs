@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Part;
-use crate::compile::chart::{Chart, Place, StateIndex};
+use crate::compile::chart::{Chart, Place, QueryCells, StateIndex};
 use crate::compile::check::units::Unit;
 use crate::document::model;
 use crate::{Origin, Problem, Role, Type};
@@ -18,6 +18,11 @@ pub(in crate::compile::check) struct Symbols<'a> {
     pub shared: BTreeMap<&'a str, usize>,
     /// The switches of the modules that a file lists and this bot lacks.
     pub absent_modules: BTreeMap<&'a str, Place>,
+    pub queries: Vec<DeclaredQuery<'a>>,
+    /// Each shared variable by its index in the chart, with the name of its group.
+    pub sharings: Vec<(usize, Mention<'a>)>,
+    /// For each of the chart's tokens: the name of its group.
+    pub token_groups: Vec<Option<Mention<'a>>>,
     pub(super) enums: BTreeMap<&'a str, Type>,
     /// With their fields, until every file has added its own and they move into the chart.
     pub(super) events: BTreeMap<&'a str, (BTreeMap<&'a str, Type>, Origin)>,
@@ -36,8 +41,13 @@ pub(in crate::compile::check) struct Scope<'a> {
     pub names: BTreeMap<&'a str, Name>,
     /// Declarations of other modules' variables, which are linked once all modules are known.
     pub foreign: Vec<(&'a str, &'a model::Variable, Origin)>,
-    /// By [`Provided`]: the types of each function's arguments; `None` where they have an error.
-    pub functions: [BTreeMap<&'a str, Option<Vec<Type>>>; 3],
+    /// By [`Provided`]: the types of each function; `None` where they have an error.
+    pub functions: [BTreeMap<&'a str, Option<Signature>>; 5],
+    /// Indices into the chart's lists.
+    pub tokens: BTreeMap<&'a str, usize>,
+    pub curves: BTreeMap<&'a str, (usize, Origin)>,
+    pub rules: BTreeMap<&'a str, (&'a model::Invariant, Origin)>,
+    pub assumptions: Vec<(&'a str, Origin)>,
     pub peers: BTreeMap<&'a str, Option<Type>>,
     pub trees: BTreeMap<&'a str, (&'a model::Step, Origin)>,
     pub expected_modules: Vec<(&'a str, Origin)>,
@@ -54,6 +64,8 @@ pub(in crate::compile::check) enum Name {
     Variable { index: usize, read_only: Option<&'static str>, origin: Rc<Origin> },
     /// An index into the formulas.
     Formula(usize),
+    /// An index into the queries.
+    Query(usize),
     /// Its declaration has an error, so its uses need none.
     Broken,
 }
@@ -68,27 +80,82 @@ pub(in crate::compile::check) struct Formula<'a> {
     pub ty: Type,
 }
 
+/// A name that is looked up once all are known.
+#[derive(Clone)]
+pub(in crate::compile::check) struct Mention<'a> {
+    pub text: &'a str,
+    pub scope: usize,
+    pub at: Origin,
+}
+
+/// A query whose cells have been made.
+pub(in crate::compile::check) struct DeclaredQuery<'a> {
+    pub name: &'a str,
+    pub model: &'a model::Query,
+    pub origin: Origin,
+    pub scope: usize,
+    pub state: StateIndex,
+    pub list: &'a str,
+    pub fields: Vec<(String, Type)>,
+    pub cells: QueryCells,
+}
+
+#[derive(Clone)]
+pub(in crate::compile::check) struct Signature {
+    pub args: Vec<Type>,
+    /// As in [`GameFunction::fields`](crate::GameFunction::fields).
+    pub fields: Vec<(String, Type)>,
+}
+
 /// A kind of function that the game provides.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(in crate::compile::check) enum Provided {
     Condition,
     Action,
     Task,
+    Function,
+    List,
+}
+
+/// A function of the game as a file declares it.
+pub(in crate::compile::check) struct Declared<'a> {
+    pub name: &'a str,
+    pub at: Origin,
+    pub args: &'a [String],
+    /// Each field's name, type and place.
+    pub fields: Vec<(&'a str, &'a str, Origin)>,
 }
 
 impl Provided {
-    pub(in crate::compile::check) const ALL: [Provided; 3] =
-        [Provided::Condition, Provided::Action, Provided::Task];
+    pub(in crate::compile::check) const ALL: [Provided; 5] =
+        [Provided::Condition, Provided::Action, Provided::Task, Provided::Function, Provided::List];
 
-    /// The key under `game` that declares such functions, and what it holds.
-    pub(in crate::compile::check) fn declared(
-        self,
-        game: &model::Game,
-    ) -> (&'static str, &BTreeMap<String, model::GameFunction>) {
+    /// The functions of this kind that `unit` declares.
+    pub(in crate::compile::check) fn declared<'a>(self, unit: &'a Unit) -> Vec<Declared<'a>> {
+        let game = &unit.file.game;
+        let declared = |key: &model::Key, name: &'a str, args: &'a [String]| {
+            let at = unit.origin.join("game").join(key.name).join(name);
+            Declared { name, at, args, fields: Vec::new() }
+        };
+        let plain = |key, functions: &'a BTreeMap<String, model::GameFunction>| {
+            functions.iter().map(|(name, it)| declared(key, name, &it.args)).collect()
+        };
+        let function = |(name, it): (&'a String, &'a model::GameValue)| {
+            let function = declared(&model::Game::functions, name, &it.args);
+            Declared { fields: vec![("", &it.returns, function.at.join("returns"))], ..function }
+        };
+        let list = |(name, it): (&'a String, &'a model::GameList)| {
+            let list = declared(&model::Game::lists, name, &it.args);
+            let fields = it.item.0.iter();
+            let fields = fields.map(|(name, ty)| (&**name, &**ty, list.at.join("item").join(name)));
+            Declared { fields: fields.collect(), ..list }
+        };
         match self {
-            Provided::Condition => (model::Game::conditions.name, &game.conditions),
-            Provided::Action => (model::Game::actions.name, &game.actions),
-            Provided::Task => (model::Game::tasks.name, &game.tasks),
+            Provided::Condition => plain(&model::Game::conditions, &game.conditions),
+            Provided::Action => plain(&model::Game::actions, &game.actions),
+            Provided::Task => plain(&model::Game::tasks, &game.tasks),
+            Provided::Function => game.functions.iter().map(function).collect(),
+            Provided::List => game.lists.iter().map(list).collect(),
         }
     }
 }
@@ -111,6 +178,10 @@ impl<'a> Scope<'a> {
             names: BTreeMap::new(),
             foreign: Vec::new(),
             functions: Default::default(),
+            tokens: BTreeMap::new(),
+            curves: BTreeMap::new(),
+            rules: BTreeMap::new(),
+            assumptions: Vec::new(),
             peers: BTreeMap::new(),
             trees: BTreeMap::new(),
             expected_modules: Vec::new(),

@@ -1,6 +1,8 @@
 //! Types expressions: constants, operators, names and calls.
 
 use super::lookup::Lookup;
+use super::squad::{self, Tokens};
+use crate::base::digest::mix_text;
 use crate::base::limits;
 use crate::compile::chart::{
     self, Binary, Compare, EventId, ExprId, Exprs, Field, Op, Peer, Shape, StateIndex, Unary,
@@ -21,7 +23,7 @@ pub(in crate::compile::check) struct Code {
     pub fields: Vec<Field>,
     pub peers: Vec<Peer>,
     /// By [`Provided`].
-    pub functions: [Vec<GameFunction>; 3],
+    pub functions: [Vec<GameFunction>; 5],
     pub notes: Notes,
 }
 
@@ -29,6 +31,7 @@ pub(super) struct Typer<'r, 'a> {
     pub resolved: &'r Resolved<'a>,
     pub report: &'r mut Report,
     pub code: Code,
+    pub tokens: Tokens,
     /// By named formula. Each is typed when it is first used.
     progress: Vec<Progress>,
     /// How deep the typing is, through named formulas too.
@@ -52,6 +55,8 @@ pub(super) struct Context<'c> {
     pub events: Option<&'c [EventId]>,
     /// Whether it may draw random numbers.
     pub may_draw: bool,
+    /// The query whose item `it` is.
+    pub query: Option<usize>,
     pub origin: &'c Origin,
 }
 
@@ -63,7 +68,7 @@ pub(super) struct Typed {
 
 impl<'c> Context<'c> {
     pub(super) fn global(scope: usize, origin: &'c Origin) -> Context<'c> {
-        Context { scope, state: None, events: None, may_draw: false, origin }
+        Context { scope, state: None, events: None, may_draw: false, query: None, origin }
     }
 
     pub(super) fn guard(scope: usize, state: StateIndex, origin: &'c Origin) -> Context<'c> {
@@ -82,19 +87,25 @@ impl<'c> Context<'c> {
 impl<'r, 'a> Typer<'r, 'a> {
     pub(super) fn new(resolved: &'r Resolved<'a>, report: &'r mut Report) -> Typer<'r, 'a> {
         let progress = vec![Progress::Waiting; resolved.symbols.formulas.len()];
-        Typer { resolved, report, code: Code::default(), progress, depth: 0 }
+        Typer {
+            resolved,
+            report,
+            code: Code::default(),
+            tokens: Tokens::default(),
+            progress,
+            depth: 0,
+        }
     }
 
     /// Reports the errors in formulas that nothing uses, without making the game provide what only they ask.
     pub(super) fn finish(mut self) -> Code {
-        let conditions = Provided::Condition as usize;
-        let used = (self.code.functions[conditions].len(), self.code.peers.len());
+        let used = (self.code.functions.each_ref().map(Vec::len), self.code.peers.len());
         for name in self.resolved.symbols.scopes.iter().flat_map(|scope| scope.names.values()) {
             if let Name::Formula(index) = *name {
                 self.named_formula(index);
             }
         }
-        self.code.functions[conditions].truncate(used.0);
+        self.code.functions.iter_mut().zip(used.0).for_each(|(list, used)| list.truncate(used));
         self.code.peers.truncate(used.1);
         self.code
     }
@@ -207,7 +218,7 @@ impl<'r, 'a> Typer<'r, 'a> {
         Some(Typed { id: id?, ty: Type::Bool })
     }
 
-    fn node(&mut self, op: Op, ty: Type) -> Typed {
+    pub(super) fn node(&mut self, op: Op, ty: Type) -> Typed {
         Typed { id: self.code.exprs.add(op, Shape::of(&ty)), ty }
     }
 
@@ -345,18 +356,20 @@ impl<'r, 'a> Typer<'r, 'a> {
     /// A name, and the members after it.
     fn words(&mut self, cx: Context, words: &[Word], hint: Option<&Type>) -> Option<Typed> {
         let scope = &self.resolved.symbols.scopes[cx.scope];
-        let conditions = &scope.functions[Provided::Condition as usize];
-        let (mut typed, used) = match words[0].text {
-            "event" => (self.field(cx, &words[0], words.get(1))?, 2),
-            keyword if KEYWORDS.contains(&keyword) => (self.keyword(cx, &words[0])?, 1),
-            name if conditions.contains_key(name) && !scope.names.contains_key(name) => {
+        let (mut typed, used) = match (words[0].text, cx.query) {
+            ("event", _) => (self.field(cx, &words[0], words.get(1))?, 2),
+            ("it", Some(query)) => (squad::item(self, cx, query, words, 1)?, 2),
+            (keyword, _) if KEYWORDS.contains(&keyword) => (self.keyword(cx, &words[0])?, 1),
+            (name, _) if self.asked(cx, name).is_some() && !scope.names.contains_key(name) => {
                 let call = Call { name: words[0].clone(), args: Vec::new(), fields: Vec::new() };
                 (self.call(cx, &call)?, 1)
             }
-            _ => {
-                let (name, used) = self.lookup().variable(cx, words, hint)?;
-                (self.read(cx, name, &words[..used])?, used)
-            }
+            _ => match self.lookup().variable(cx, words, hint)? {
+                (Name::Query(query), used) => {
+                    (squad::pick(self, cx, query, words, used)?, used + 1)
+                }
+                (name, used) => (self.read(cx, name, &words[..used])?, used),
+            },
         };
         for member in &words[used..] {
             typed = self.member(cx, typed, member)?;
@@ -377,7 +390,7 @@ impl<'r, 'a> Typer<'r, 'a> {
                 let ty = self.resolved.symbols.formulas[index].ty.clone();
                 Some(Typed { id: self.named_formula(index)?, ty })
             }
-            Name::Broken => None,
+            Name::Query(_) | Name::Broken => None,
         }
     }
 
@@ -491,11 +504,28 @@ impl<'r, 'a> Typer<'r, 'a> {
         Some(self.node(Op::Field(index), ty.clone()))
     }
 
+    /// Whether `name` is a condition or a function of the game, and which.
+    fn asked(&self, cx: Context, name: &str) -> Option<Provided> {
+        let functions = &self.resolved.symbols.scopes[cx.scope].functions;
+        let mut kinds = [Provided::Condition, Provided::Function].into_iter();
+        kinds.find(|&provided| functions[provided as usize].contains_key(name))
+    }
+
     fn call(&mut self, cx: Context, call: &Call) -> Option<Typed> {
         let Word { text: name, span } = &call.name;
-        let Some(function) = Function::named(name) else {
-            let asked = self.game_call(cx, call, Provided::Condition)?;
-            return Some(self.node(Op::Ask(asked.index, asked.args.into()), Type::Bool));
+        let (asked, curves) =
+            (self.asked(cx, name), &self.resolved.symbols.scopes[cx.scope].curves);
+        let is_own = asked.is_some() || curves.contains_key(name);
+        let Some(function) = Function::named(name).filter(|it| it.is_reserved || !is_own) else {
+            if let Some(curve) = curves.get(name) {
+                return squad::curve(self, cx, call, curve);
+            }
+            let provided = asked.unwrap_or(Provided::Condition);
+            let chart::Call { index, args } = self.game_call(cx, call, provided)?;
+            return Some(match &self.code.functions[provided as usize][index].fields[..] {
+                [(_, ty)] => self.node(Op::Call(index, args.into()), ty.clone()),
+                _ => self.node(Op::Ask(index, args.into()), Type::Bool),
+            });
         };
         if function.is_statement() {
             let message = format!("`{name}` has no value");
@@ -509,6 +539,11 @@ impl<'r, 'a> Typer<'r, 'a> {
         match function.meaning {
             Meaning::In => self.is_in(cx, &call.args[0]),
             Meaning::IsOn => self.is_on(cx, call),
+            Meaning::Found | Meaning::Count => squad::outcome(self, cx, function, &call.args[0]),
+            Meaning::Free => {
+                let ticket = squad::ticket(self, cx, &call.args[0])?;
+                Some(self.node(Op::Free(ticket.token, ticket.group, ticket.argument), Type::Bool))
+            }
             Meaning::Random if !cx.may_draw => {
                 let message = "`random` is for statements: a guard has no side effects";
                 let remedy = "draw into a variable in a statement, or use `choose` or a meter";
@@ -611,7 +646,8 @@ impl<'r, 'a> Typer<'r, 'a> {
         let (name, span, given) = (call.name.text, &call.name.span, call.args.len());
         let function = || Global::Function(provided, name.to_owned());
         self.report.uses.add_global(function, cx.origin, span.clone());
-        let declared = self.lookup().function(cx, &call.name, provided)?;
+        let signature = self.lookup().function(cx, &call.name, provided)?;
+        let (declared, fields) = signature.map(|it| (it.args, it.fields)).unzip();
         if let Some((field, _)) = call.fields.first() {
             let message = "only an event's fields are given by name";
             return self.reject(cx, &field.span, "arguments", message, "leave the name out");
@@ -632,11 +668,14 @@ impl<'r, 'a> Typer<'r, 'a> {
             None => self.typed(cx, argument, None).map(|typed| (typed.id, typed.ty)),
         }))?;
         let (args, types) = typed.into_iter().unzip();
-        let function =
-            GameFunction { name: name.to_owned(), args: types, origin: cx.origin.clone() };
+        let (name, fields, origin) =
+            (name.to_owned(), fields.unwrap_or_default(), cx.origin.clone());
+        let words = fields.iter().flat_map(|(name, ty)| [name.clone(), ty.to_string()]);
+        let digest = words.fold(mix_text(0, &name), |digest, word| mix_text(digest, &word));
+        let function = GameFunction { name, args: types, fields, origin, digest };
         let list = &mut self.code.functions[provided as usize];
         self.report.spend(cx.origin, list.len() / 256)?;
-        let index = index_of(list, function, |a, b| a.name == b.name && a.args == b.args);
+        let index = index_of(list, function, |a, b| a.digest == b.digest && a.args == b.args);
         Some(chart::Call { index, args })
     }
 }

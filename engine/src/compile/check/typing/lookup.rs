@@ -3,7 +3,7 @@
 use super::expression::Context;
 use crate::compile::chart::{EventId, StateIndex};
 use crate::compile::check::report::Report;
-use crate::compile::check::resolve::{Name, Provided, Resolved};
+use crate::compile::check::resolve::{Name, Provided, Resolved, Signature};
 use crate::compile::check::{ReferenceKind, all};
 use crate::document::model::Names;
 use crate::document::syntax::ast::{Span, Word};
@@ -203,6 +203,7 @@ impl Lookup<'_, '_> {
                 named if named.is_condition() => (ReferenceKind::Condition, &named.declared_at),
                 tied => (ReferenceKind::Variable, &tied.declared_at),
             },
+            Name::Query(index) => (ReferenceKind::Variable, &symbols.queries[*index].origin),
             Name::Broken => return None,
         };
         self.report.uses.add(kind, cx.origin, Some(words[used - 1].span.clone()), definition);
@@ -240,13 +241,17 @@ impl Lookup<'_, '_> {
             return Some((Name::Variable { index, read_only, origin }, 1));
         }
         let remedy = match (hint, words.get(1)) {
+            (_, Some(_)) if *text == "it" => {
+                "`it` is the item only in a query's `where` and `score`; elsewhere name the query"
+                    .to_owned()
+            }
             (Some(Type::Enum(_) | Type::Text), _) => {
                 format!("put text or an enum's value in quotes: '{text}'")
             }
             (_, Some(next)) => {
                 format!("declare it under `vars`; another module's as `{text}.{}`", next.text)
             }
-            _ if Function::named(text).is_some() => format!("call it: `{text}(...)`"),
+            _ if Function::reserved(text).is_some() => format!("call it: `{text}(...)`"),
             _ => "declare it under `vars` or `conditions`".to_owned(),
         };
         let scope = &symbols.scopes[scope];
@@ -258,18 +263,20 @@ impl Lookup<'_, '_> {
         self.report.unknown(cx.origin, problem.suggest(text, known).span(span.clone()))
     }
 
-    /// The declared types of the arguments of a function of the game, or `Some(None)` where it needs no declaration.
+    /// The declared types of a function of the game, or `Some(None)` where it needs no declaration.
     pub(super) fn function(
         &mut self,
         cx: Context,
         word: &Word,
         provided: Provided,
-    ) -> Option<Option<Vec<Type>>> {
+    ) -> Option<Option<Signature>> {
         /// By [`Provided`].
-        const KINDS: [(&str, &str, &str); 3] = [
+        const KINDS: [(&str, &str, &str); 5] = [
             ("a", "condition", "ask it in a guard"),
             ("an", "action", "call it as a statement"),
             ("a", "task", "start it as a state's `task`, or in a tree or schedule"),
+            ("a", "function", "use its value in an expression"),
+            ("a", "list", "pick from it with a query"),
         ];
         let (name, functions) = (word.text, &self.resolved.symbols.scopes[cx.scope].functions);
         let (declared, (_, what, _)) = (&functions[provided as usize], KINDS[provided as usize]);
@@ -280,7 +287,13 @@ impl Lookup<'_, '_> {
             |it: &Function| if it.is_statement() { Provided::Action } else { Provided::Condition };
         let built_in = FUNCTIONS.iter().filter(|it| kind_of(it) == provided).map(|it| &it.name);
         let remedy = || format!("if the game provides it, declare it under `game`, in `{what}s`");
-        if provided != Provided::Condition && declared.is_empty() {
+        let is_answer = [Provided::Function, Provided::List]
+            .iter()
+            .any(|&other| functions[other as usize].contains_key(name));
+        if matches!(provided, Provided::Action | Provided::Task)
+            && declared.is_empty()
+            && !is_answer
+        {
             let message = format!("`{name}` is taken for an action of the game");
             let doubt =
                 Problem::warning("near-built-in", message).remedy(remedy()).suggest(name, built_in);
@@ -296,7 +309,10 @@ impl Lookup<'_, '_> {
             self.report.add(cx.origin, problem.span(word.span.clone()));
             return None;
         }
-        let known = declared.keys().chain(built_in).take(self.suggestion_limit());
+        let values = functions[Provided::Function as usize].keys();
+        let values = values.chain(self.resolved.symbols.scopes[cx.scope].curves.keys());
+        let values = values.filter(|_| provided == Provided::Condition);
+        let known = declared.keys().chain(values).chain(built_in).take(self.suggestion_limit());
         let message = format!("there is no function or game {what} `{name}`");
         let problem = Problem::error("unknown-name", message).remedy(remedy());
         self.report.unknown(cx.origin, problem.suggest(name, known).span(word.span.clone()))

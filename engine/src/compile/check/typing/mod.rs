@@ -5,6 +5,7 @@
 
 mod expression;
 mod lookup;
+mod squad;
 mod statement;
 
 use super::allow;
@@ -13,16 +14,19 @@ use super::report::Report;
 use super::resolve::{Name, NodeSource, Part, Provided, Resolved, Source};
 use crate::base::digest::mix_text;
 use crate::base::limits;
-use crate::compile::chart::{self, Chart, EventId, ExprId, Pattern, Place, StateIndex, Trigger};
+use crate::compile::chart::{
+    self, Chart, EventId, ExprId, Op, Pattern, Place, StateIndex, Trigger,
+};
 use crate::document::model::{
     self, Choose, Content, Formula, Key, Names, Need, NodeKind, Object, Outcome, Position, Switch,
 };
 use crate::document::syntax::ast::{Call, Kind};
 use crate::document::syntax::parser;
-use crate::{Origin, StateRole, Type, Value};
+use crate::{Origin, Rule, StateRole, Type, Value};
 pub(super) use expression::Code;
 use expression::{Context, Typer};
 use lookup::placed;
+pub(super) use squad::Ticket;
 pub(super) use statement::Statement;
 use statement::statements;
 
@@ -34,6 +38,10 @@ pub(super) struct Checked<'a> {
     pub code: Code,
     /// By state.
     pub states: Vec<State<'a>>,
+    /// Each shared variable with its group, as indices into the chart's variables.
+    pub shared: Vec<(usize, usize)>,
+    pub rules: Vec<Rule>,
+    pub assumptions: Vec<ExprId>,
     pub query: Option<ExprId>,
 }
 
@@ -52,6 +60,9 @@ pub(super) struct State<'a> {
     /// The call of its task, or empty for a tree or a schedule.
     pub work: Option<&'a str>,
     pub task: Option<Task<'a>>,
+    pub queries: Vec<Query<'a>>,
+    /// With its text.
+    pub claim: Option<(Ticket, &'a str)>,
     /// Its think interval, if that is a formula.
     pub think: Option<ExprId>,
     pub cooldown: Option<Written<'a>>,
@@ -94,6 +105,15 @@ pub(super) enum Awaited {
 pub(super) struct Task<'a> {
     pub call: chart::Call,
     pub text: &'a str,
+    pub follows: bool,
+}
+
+pub(super) struct Query<'a> {
+    /// Its tests are not sorted yet.
+    pub bare: chart::Query,
+    pub every: Option<Written<'a>>,
+    /// All that it says, by which a reload knows whether it was edited.
+    pub text: String,
 }
 
 pub(super) struct Meter<'a> {
@@ -191,6 +211,7 @@ pub(super) fn check<'a>(
     let parts = (0..count as u32).flat_map(|id| resolved.parts(StateIndex(id)));
     let transitions: usize = parts.map(|part| part.model.transitions.len()).sum();
     checker.typer.code.exprs.reserve(2 * transitions.min(limits::STATES));
+    let shared = squad::groups(&mut checker.typer);
     // Snapshots of format 1 list peers in the order of first use, so the order of these sweeps stays.
     for sweep in [Checker::behaviour, Checker::decisions, Checker::commitment] {
         for id in (0..count as u32).map(StateIndex) {
@@ -199,11 +220,13 @@ pub(super) fn check<'a>(
             }
         }
     }
+    (0..resolved.symbols.queries.len()).for_each(|index| _ = checker.query(index));
+    let (rules, assumptions) = checker.rules();
     let Checker { mut typer, states, .. } = checker;
     let query = query
         .and_then(|text| typer.formula(Context::global(0, &Origin::default()), text, &Type::Bool));
     let code = typer.finish();
-    Checked { chart: resolved.chart, code, states, query }
+    Checked { chart: resolved.chart, code, states, shared, rules, assumptions, query }
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -232,9 +255,104 @@ impl<'a> Checker<'_, 'a> {
         }
         self.states[id.index()].initial = self.initial(id, body);
         if let Some(call) = &body.model.task {
+            let at = body.origin.join("task");
             self.states[id.index()].task =
-                self.task(Context::guard(body.scope, id, &body.origin.join("task")), call);
+                self.task(Context::guard(body.scope, id, &at), call, body.model.follow);
         }
+        self.states[id.index()].claim = self.claim(id, &parts[0]);
+    }
+
+    fn claim(&mut self, id: StateIndex, part: &Part<'a>) -> Option<(Ticket, &'a str)> {
+        let (text, at) = (part.model.claim.as_deref()?, part.origin.join("claim"));
+        let Resolved { chart, symbols, .. } = self.resolved;
+        // It is worked out while the state is not active, so the time is the parent's.
+        let cx = Context::guard(part.scope, chart.state(id).parent?, &at);
+        let expr = self.typer.parsed(cx, parser::expression(text))?;
+        let ticket = squad::ticket(&mut self.typer, cx, &expr)?;
+        let (read, _) = self.typer.code.exprs.reads([ticket.argument]);
+        let mut inside = symbols.queries.iter().filter(|query| chart.holds(id, query.state));
+        if let Some(query) =
+            inside.find(|it| it.cells.pick.iter().any(|it| read.contains(&it.cell)))
+        {
+            let message =
+                format!("the query `{}` is not asked until this state is entered", query.name);
+            return self.typer.reject(
+                cx,
+                &expr.span,
+                "misuse",
+                message,
+                "move the query to the parent",
+            );
+        }
+        Some((ticket, text))
+    }
+
+    fn query(&mut self, index: usize) -> Option<()> {
+        use model::Query as Keys;
+        let declared = &self.resolved.symbols.queries[index];
+        let (model, at) = (declared.model, &declared.origin);
+        let cx = Context::guard(declared.scope, declared.state, at);
+        let of_item = Context { query: Some(index), ..cx };
+        self.check_allow(&model.allow, at);
+        let list = self.call_of(cx.at(&at.join("from")), &model.from, Provided::List);
+        let filter = model.filter.as_ref().map(|text| self.guard(of_item, &Keys::filter, text));
+        let score = self.number_or_default(of_item, &Keys::score, &model.score);
+        let margin = self.number_or_default(cx, &Keys::margin, &model.margin);
+        let every = self.seconds(cx, &Keys::every, &model.every);
+        let (chart::Call { index: list, args }, score, margin) = (list?, score?, margin?);
+        let bare = chart::Query {
+            name: format!(
+                "{}{}",
+                self.resolved.symbols.scopes[declared.scope].prefix, declared.name
+            ),
+            origin: at.clone(),
+            state: declared.state,
+            list,
+            args,
+            cells: declared.cells.clone(),
+            tests: Vec::from_iter(filter.flatten().map(|filter| filter.id)),
+            score,
+            margin,
+        };
+        let score = model.score.as_ref().map(|score| &score.0);
+        let texts = [Some(&model.from), model.filter.as_ref(), score].into_iter().flatten();
+        let text = texts.map(|text| compact(text)).collect();
+        self.states[declared.state.index()].queries.push(Query { bare, every, text });
+        Some(())
+    }
+
+    /// The rules and the assumptions of all files. Those of a sub-machine count while it is active.
+    fn rules(&mut self) -> (Vec<Rule>, Vec<ExprId>) {
+        let (mut rules, mut assumptions) = (Vec::<Rule>::new(), Vec::new());
+        for (index, scope) in self.resolved.symbols.scopes.iter().enumerate() {
+            for (name, (model, at)) in &scope.rules {
+                let cx = Context::global(index, at);
+                let guard = self.guard(cx, &model::Invariant::never, &model.never);
+                let allowed = model.allowed.as_ref();
+                let allowed =
+                    allowed.and_then(|it| self.number(cx, &model::Invariant::allowed, it));
+                let Some(Written { id: mut guard, .. }) = guard else { continue };
+                // A library's rule comes with each file that uses it.
+                if rules.iter().any(|rule| rule.origin == *at && rule.guard == guard) {
+                    continue;
+                }
+                if index > 0 {
+                    let is_active = self.typer.code.exprs.test(Op::Active(scope.root));
+                    guard = self.typer.code.exprs.all(&[is_active, guard]);
+                }
+                let (name, never) = (format!("{}{name}", scope.prefix), model.never.clone());
+                let allowed = allowed.map(|seconds| seconds.id);
+                rules.push(Rule { name, never, origin: at.clone(), guard, allowed });
+            }
+            for (text, at) in &scope.assumptions {
+                assumptions.extend(self.typer.formula(
+                    Context::global(index, at),
+                    text,
+                    &Type::Bool,
+                ));
+            }
+        }
+        (rules, assumptions)
     }
 
     /// A state's think interval, cooldown, interrupts, choice and tree.
@@ -377,18 +495,36 @@ impl<'a> Checker<'_, 'a> {
         self.typer.report.fail(&at, "misuse", message, remedy)
     }
 
-    fn task(&mut self, cx: Context, text: &'a str) -> Option<Task<'a>> {
+    fn task(&mut self, cx: Context, text: &'a str, follows: bool) -> Option<Task<'a>> {
+        let call = self.call_of(cx.drawing(), text, Provided::Task)?;
+        if follows && call.args.iter().any(|&argument| self.typer.code.exprs[argument].draws) {
+            let message =
+                "a random argument always changes, so the task would restart on each think";
+            let remedy = "draw into a variable on entry, or remove `follow`";
+            return self.typer.report.fail(cx.origin, "misuse", message, remedy);
+        }
+        Some(Task { call, text, follows })
+    }
+
+    /// The call of a task or of a list.
+    fn call_of(&mut self, cx: Context, text: &str, provided: Provided) -> Option<chart::Call> {
         let expr = self.typer.parsed(cx, parser::expression(text))?;
         let call = match expr.kind {
             Kind::Call(call) => *call,
             Kind::Word(name) => Call { name, args: Vec::new(), fields: Vec::new() },
             _ => {
-                let (message, remedy) =
-                    ("this is not the call of a task", "write `name(arguments)`");
-                return self.typer.reject(cx, &expr.span, "syntax", message, remedy);
+                let what = if provided == Provided::Task { "task" } else { "list" };
+                let message = format!("this is not the call of a {what}");
+                return self.typer.reject(
+                    cx,
+                    &expr.span,
+                    "syntax",
+                    message,
+                    "write `name(arguments)`",
+                );
             }
         };
-        Some(Task { call: self.typer.game_call(cx.drawing(), &call, Provided::Task)?, text })
+        self.typer.game_call(cx, &call, provided)
     }
 
     fn think(&mut self, id: StateIndex, parts: &[Part<'a>]) -> Option<ExprId> {
@@ -621,7 +757,11 @@ impl<'a> Checker<'_, 'a> {
             )),
             NodeKind::Task => {
                 let (call, at) = node.call.as_ref()?;
-                NodeCode::Task(self.task(cx.at(at), call)?)
+                NodeCode::Task(self.task(
+                    cx.at(at),
+                    call,
+                    node.model.is_some_and(|it| it.follow),
+                )?)
             }
             NodeKind::Wait | NodeKind::Timeout => {
                 NodeCode::Timer(self.seconds(cx, &Keys::seconds, &node.model?.seconds)?)

@@ -13,6 +13,8 @@ use crate::{Problem, Text, Type};
 pub(in crate::compile::check) enum Statement {
     /// To the chart's variable with this index.
     Assign(usize, ExprId),
+    /// To or from a shared one.
+    Add(usize, Binary, ExprId),
     If(ExprId, Vec<Statement>, Vec<Statement>),
     Raise(chart::Call),
     Send(Box<Message>),
@@ -56,7 +58,7 @@ fn statement(typer: &mut Typer, cx: Context, written: &ast::Statement) -> Option
             Some(Statement::If(test?, then, otherwise))
         }
         ast::Statement::Send(send) => Some(Statement::Send(Box::new(message(typer, cx, send)?))),
-        ast::Statement::Call(call) => match Function::named(call.name.text) {
+        ast::Statement::Call(call) => match Function::reserved(call.name.text) {
             Some(function) => built_in(typer, cx, function, call),
             None => typer.game_call(cx, call, Provided::Action).map(Statement::Act),
         },
@@ -101,8 +103,16 @@ fn assignment(
     let mut typed = typer.typed(cx, value, Some(ty))?;
     if operator != "=" {
         let operation = if operator == "+=" { Binary::Add } else { Binary::Subtract };
-        let operands = [typer.variable(index), typed];
-        typed = typer.arithmetic(cx, operation, operands, &value.span)?;
+        let operands = [typer.variable(index), typed.clone()];
+        let result = typer.arithmetic(cx, operation, operands, &value.span)?;
+        if typer.resolved.symbols.sharings.iter().any(|sharing| sharing.0 == index) {
+            return Some(Statement::Add(
+                index,
+                operation,
+                typer.convert(cx, typed, ty, &value.span)?,
+            ));
+        }
+        typed = result;
     }
     Some(Statement::Assign(index, typer.convert(cx, typed, ty, &value.span)?))
 }
@@ -121,6 +131,7 @@ fn writable(typer: &mut Typer, cx: Context, target: &Expr) -> Option<usize> {
     let (name, used) = typer.lookup().variable(cx, words, None)?;
     let text = words[used - 1].text;
     let (message, remedy) = match name {
+        Name::Query(_) => (format!("`{text}` is picked by its query"), "copy it into a variable"),
         _ if used < words.len() => {
             (format!("a part of `{text}` cannot be written"), "assign the whole value")
         }

@@ -112,8 +112,7 @@ impl Directory {
                         bots.machine.name(),
                         who.entity
                     );
-                    let fault =
-                        |it: Place| (it.crowd, Fault { bot: it.bot, message: message.clone() });
+                    let fault = |it: Place| (it.crowd, Fault::new(it.bot, message.clone()));
                     faults.extend([twin, place].map(fault));
                 }
             }

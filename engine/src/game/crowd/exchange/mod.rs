@@ -9,13 +9,14 @@ use board::Boards;
 pub(super) use board::View;
 pub(crate) use directory::{Directory, Place};
 
+use super::commons::Commons;
 use super::post::Message;
 use super::{Bots, Crowd, Fault};
 use crate::base::limits;
 use crate::program::Letter;
 use crate::run::Address;
 
-/// Lets the bots of several crowds message each other and read each other's published variables. A
+/// Lets the bots of several crowds message each other, read each other's published variables, and share variables and tokens. A
 /// [`Population`](crate::Population) does this for you.
 ///
 /// Call it once a frame, after all have ticked. Their entities must differ: see [`Spawn::entity`](crate::Spawn::entity).
@@ -40,6 +41,7 @@ pub fn exchange<G>(crowds: &mut [&mut Crowd<G>]) {
 pub(crate) struct Exchange {
     pub directory: Directory,
     boards: Boards,
+    commons: Commons,
     /// By a group's first message on the board: the last crowd that was checked against that group.
     checked: Vec<usize>,
 }
@@ -87,10 +89,11 @@ impl Exchange {
                 let message = format!(
                     "{count} messages for other crowds were dropped: {limit} may wait for an exchange"
                 );
-                bots.report.fault(Fault { bot, message });
+                bots.report.fault(Fault::new(bot, message));
             }
         }
         report(crowds, misfits);
+        self.commons.settle::<G>(crowds);
     }
 
     /// Hands each message for one bot to that bot's crowd. It returns how many messages there are of any kind.
@@ -162,9 +165,9 @@ fn report<G>(crowds: &mut [impl BorrowMut<Crowd<G>>], mut misfits: Vec<Misfit>) 
         let (from, to) = (writer.machine.name(), reader.machine.name());
         let message = format!("`{}` from `{from}` to `{to}` was dropped: {cause}", letter.name);
         if let Some(sender) = writer.roster.slot_of(letter.sender) {
-            writer.report.fault(Fault { bot: writer.roster.id(sender), message: message.clone() });
+            writer.report.fault(Fault::new(writer.roster.id(sender), message.clone()));
         }
-        reader.report.fault(Fault { bot: reader.roster.id(slot), message });
+        reader.report.fault(Fault::new(reader.roster.id(slot), message));
     }
 }
 

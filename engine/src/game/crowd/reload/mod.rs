@@ -10,7 +10,7 @@ mod trees;
 
 use std::sync::Arc;
 
-use super::host::{Outside, Stranger};
+use super::host::{Outside, Screened};
 use super::{Bots, Crowd};
 use crate::game::calls::{Bound, Game};
 use crate::run::{BLOCK, Block, Context, Moment, Time};
@@ -85,7 +85,10 @@ impl Bots {
         course.count_losses(&pairs, old, &block, &mut losses);
         let host =
             Outside { senses: &(old_bound, &*game), roster: &self.roster, peers: &self.peers };
-        course.leave(&pairs, &Context::new(old, &moment, &Stranger(&host)), &mut block);
+        // This crowd's table of peers is not in the terms of that machine.
+        let blind = Screened { host: &host, sees: |_, _| false };
+        course.leave(&pairs, &Context::new(old, &moment, &blind), &mut block);
+        self.pool.gather(old, &mut block, &self.roster);
         let mut translate = |letter: &_| carry::translate(letter, old, new, &mut losses);
         block
             .output
@@ -142,6 +145,7 @@ impl Bots {
         self.post.filter_map(|letter| carry::translate(letter, old, new, &mut losses));
         self.report.losses = losses.list();
         self.peers = self.peers.reloaded(old, new, &self.blocks);
+        self.referee.iter_mut().for_each(|referee| referee.reload(&old.chart, &new.chart));
         for (block, course) in self.blocks.iter_mut().zip(&courses) {
             let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
             course.arrive(&pairs, &Context::new(new, &moment, &host), block);

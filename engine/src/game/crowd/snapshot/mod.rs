@@ -15,7 +15,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::StateRole;
 use crate::base::digest::{mix, mix_text};
-use crate::compile::chart::{Cell, Chart, Peer, State};
+use crate::compile::chart::{Cell, Chart, Peer, Shape, State};
 pub(crate) use files::bare_files;
 pub(crate) use whole::Whole;
 
@@ -70,7 +70,25 @@ struct StoredCrowd {
     is_taken_out: bool,
     /// What this crowd has read of the bots of others.
     strangers: Vec<(StoredEntity, Vec<[Whole; 3]>)>,
+    commons: StoredCommons,
 }
+
+#[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct StoredCommons {
+    /// Whether the crowd has ticked since its shared variables were last settled for good.
+    is_open: bool,
+    values: Vec<StoredShared>,
+    /// Each with its round, its writer, and for an addition the default that it starts from.
+    writes: Vec<(Whole, StoredEntity, StoredShared, Option<[Whole; 3]>)>,
+    /// Each ticket with a bot that has it.
+    holders: Vec<(Whole, StoredEntity)>,
+}
+
+/// A key, a version, an index into [`SHAPES`], and a value.
+type StoredShared = (Whole, Whole, Whole, [Whole; 3]);
+
+const SHAPES: [Shape; 6] =
+    [Shape::Bool, Shape::Int, Shape::Float, Shape::Vec3, Shape::Entity, Shape::Text];
 
 /// Its number plus one, or 0 for nobody.
 type StoredEntity = Whole;

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use super::{
-    Content, Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, files,
-    stored_cells, stored_states,
+    Content, SHAPES, Snapshot, StoredAddress, StoredBot, StoredCommons, StoredCrowd, StoredEvent,
+    StoredShared, Whole, files, stored_cells, stored_states,
 };
 use crate::base::{clock, limits};
 use crate::compile::chart::{Cell, Chart, Raw, State, StateIndex};
 use crate::compile::check::Purpose;
 use crate::game::calls::Bound;
+use crate::game::crowd::commons::{Entry, Round, Write};
 use crate::game::crowd::post::Message;
-use crate::game::crowd::{Bots, Crowd, Roster};
+use crate::game::crowd::{Bots, Crowd, Referee, Roster};
 use crate::program::{Letter, Program, RUNNING, UNSETTLED, plane_of};
 use crate::run::Brand;
 use crate::run::{Address, BLOCK, Block, Delayed, Published};
@@ -124,10 +125,38 @@ impl Bots {
         let old = std::mem::replace(self, other);
         let news = std::mem::replace(&mut self.report, old.report);
         self.report.faults.extend(news.faults.peek().iter().cloned());
+        self.referee = old.referee.map(|_| Referee::new(self.machine.chart()));
+        self.report.tick = self.ticks;
         (self.report.losses, self.moment.is_observed) = (news.losses, old.moment.is_observed);
         self.report_all(self.roster.occupied().collect::<Vec<_>>(), Happening::Entered);
         #[cfg(feature = "debug")]
         self.watch(old.watched);
+    }
+
+    fn fill_commons(&mut self, stored: &StoredCommons) -> Option<()> {
+        let raw = |words: &[Whole; 3]| Some(Raw(numbers(words)?.try_into().ok()?));
+        let entry = |(key, version, shape, words): &StoredShared| {
+            let shape = *SHAPES.get(shape.get::<usize>()?)?;
+            Some(Entry { key: key.0, version: version.0, shape, raw: raw(words)? })
+        };
+        self.pool.values = stored.values.iter().map(entry).collect::<Option<_>>()?;
+        for (round, entity, value, start) in &stored.writes {
+            let round =
+                *[Round::BeforeTick, Round::Tick, Round::AfterTick].get(round.get::<usize>()?)?;
+            let start = start.as_ref().map_or(Some(None), |words| raw(words).map(Some))?;
+            self.pool.writes.push(Write {
+                round,
+                entity: Entity(entity.0),
+                value: entry(value)?,
+                start,
+            });
+        }
+        self.pool.round = if stored.is_open { Round::AfterTick } else { Round::BeforeTick };
+        self.pool.preview();
+        self.peers.holders = stored.holders.iter().map(|it| (it.0.0, Entity(it.1.0))).collect();
+        require(
+            self.peers.holders.is_sorted() && self.pool.values.is_sorted_by(|a, b| a.key < b.key),
+        )
     }
 
     fn fill(&mut self, crowd: &StoredCrowd) -> Option<()> {
@@ -172,6 +201,7 @@ impl Bots {
             self.post.outbox.push_back((tick.0.min(self.ticks), reader.message(stored)?));
         }
         self.post.is_exchanging = crowd.is_exchanging;
+        self.fill_commons(&crowd.commons)?;
         crowd.strangers.iter().try_for_each(|(entity, stored)| {
             reader.row(stored).map(|row| self.peers.add_foreign(Entity(entity.0), row.into_iter()))
         })

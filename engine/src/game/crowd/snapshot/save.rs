@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{
-    Snapshot, StoredAddress, StoredBot, StoredCrowd, StoredEvent, Whole, stored_cells,
-    stored_states,
+    Snapshot, StoredAddress, StoredBot, StoredCommons, StoredCrowd, StoredEvent, StoredShared,
+    Whole, stored_cells, stored_states,
 };
 use crate::Text;
 use crate::compile::chart::{Raw, Shape};
+use crate::game::crowd::commons::{Entry, Round};
 use crate::game::crowd::post::Message;
 use crate::game::crowd::{Bots, Crowd};
 use crate::program::Letter;
@@ -59,9 +60,28 @@ impl Saver<'_> {
                 .collect(),
             is_exchanging: post.is_exchanging,
             strangers: strangers.map(|(entity, row)| (Whole(entity.0), self.row(&row))).collect(),
+            commons: self.commons(),
             texts: self.texts.into_iter().map(|hash| Text(hash).to_string()).collect(),
             ..StoredCrowd::describing(machine.chart())
         }
+    }
+
+    fn commons(&mut self) -> StoredCommons {
+        let Bots { pool, peers, .. } = self.bots;
+        let writes = pool.writes.iter().map(|it| {
+            let start = it.start.map(|raw| raw.0.map(Whole::of));
+            (Whole(it.round as u64), Whole(it.entity.0), self.shared(&it.value), start)
+        });
+        StoredCommons {
+            writes: writes.collect(),
+            is_open: pool.round == Round::AfterTick,
+            values: pool.values.iter().map(|entry| self.shared(entry)).collect(),
+            holders: peers.holders.iter().map(|it| (Whole(it.0), Whole(it.1.0))).collect(),
+        }
+    }
+
+    fn shared(&mut self, &Entry { key, version, shape, raw }: &Entry) -> StoredShared {
+        (Whole(key), Whole(version), Whole(shape as u64), self.noted(shape, raw).0.map(Whole::of))
     }
 
     fn bot(&mut self, slot: usize) -> StoredBot {

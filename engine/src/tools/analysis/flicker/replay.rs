@@ -6,7 +6,7 @@ use super::example::Example;
 use crate::base::clock;
 use crate::compile::chart::Transition;
 use crate::tools::analysis::logic::{GaveUp, INSTANT, Logic};
-use crate::{Bindings, BotId, Crowd, Happening, Machine, Role, Spawn, Status, TaskId, Value, Who};
+use crate::{Bindings, BotId, Crowd, Happening, Machine, Role, Spawn, Value, Who};
 
 /// A cycle flickers once it has gone round this often with the same variables,
 const SAME_ROUNDS: usize = 3;
@@ -128,20 +128,13 @@ impl<'c> Replay<'c> {
 }
 
 fn bindings(machine: &Machine) -> Bindings<Game> {
-    let mut bindings = Bindings::new();
+    let mut bindings = Bindings::idle(machine);
     for condition in machine.conditions() {
         let name = condition.name.clone();
         bindings = bindings
             .condition(&condition.name, move |game: &Game, _: Who, _: Vec<Value>| {
                 game.contains(&name)
             });
-    }
-    for action in machine.actions() {
-        bindings = bindings.action(&action.name, |_: &mut Game, _: Who, _: Vec<Value>| {});
-    }
-    for task in machine.tasks() {
-        bindings = bindings
-            .task(&task.name, |_: &mut Game, _: TaskId, _: Vec<Value>, _: f32| Status::Running);
     }
     bindings
 }

@@ -37,7 +37,8 @@ pub(in crate::tools::import) type Argument = (String, Code, Type);
 impl Declarations {
     pub(super) fn new(names: Names) -> Declarations {
         let mut functions = names.clone();
-        functions.reserve(FUNCTIONS.iter().map(|function| function.name));
+        functions
+            .reserve(FUNCTIONS.iter().filter(|it| it.is_reserved).map(|function| function.name));
         Declarations {
             variables: Map::new(),
             events: BTreeMap::new(),

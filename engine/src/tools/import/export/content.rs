@@ -127,6 +127,7 @@ impl Writer<'_> {
             Statement::Cancel(_) | Statement::Run(_) | Statement::Enter(_) | Statement::Exit(_) => {
                 return None;
             }
+            Statement::Query(_) | Statement::Restart(_) | Statement::Defer(_) => return None,
             Statement::Act(call) => {
                 let (name, mut arguments) = (
                     &chart.actions[call.index].name,

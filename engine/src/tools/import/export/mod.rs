@@ -24,6 +24,7 @@ pub fn to_scxml(machine: &Machine) -> Result<String, Problems> {
     draft.document();
     let mut writer = Writer { all_sends: draft.sends, ..Writer::new(machine.chart()) };
     writer.check_priority();
+    writer.check_teams();
     let document = writer.document();
     let mut problems = writer.problems;
     if problems.is_empty() {
@@ -76,6 +77,18 @@ impl<'a> Writer<'a> {
             polls: chart.transitions.iter().any(|transition| transition.trigger == Trigger::Polled),
             problems: Vec::new(),
             terms: 0,
+        }
+    }
+
+    fn check_teams(&mut self) {
+        let chart = self.chart;
+        let queries = chart.queries.iter().map(|query| (query.origin.clone(), "a query"));
+        let claims =
+            chart.claims.iter().map(|it| (chart.state(it.state).origin.join("claim"), "a token"));
+        let shared = chart.variables.iter().filter(|variable| variable.shared.is_some());
+        let shared = shared.map(|variable| (variable.origin.join("shared"), "a shared variable"));
+        for (origin, what) in queries.chain(claims).chain(shared) {
+            self.refuse::<()>(&origin, what, "export a machine without it");
         }
     }
 

@@ -9,7 +9,7 @@ use super::foreign::{Formula, Shape};
 use super::script::{self, Expr};
 use crate::Type;
 use crate::base::limits;
-use crate::document::syntax::FUNCTIONS;
+use crate::document::syntax::Function;
 use crate::tools::import::draft::{Code, Place, Provided, excerpt};
 
 pub(super) struct Term {
@@ -103,7 +103,7 @@ impl Reader<'_> {
         arguments: &[Expr],
         place: &Place,
     ) -> Option<Code> {
-        let is_known = FUNCTIONS.iter().any(|function| function.name == name) || name == "In";
+        let is_known = Function::reserved(name).is_some() || name == "In";
         if is_known || name.contains('.') || arguments.len() > limits::ARGUMENTS {
             return None;
         }
