@@ -30,6 +30,7 @@ mod commands;
 
 mod canvas;
 mod panels;
+mod timeline;
 
 mod editor;
 

@@ -119,6 +119,10 @@ impl World {
         self.arena.bytes() + self.minds.bytes()
     }
 
+    pub(crate) fn arena(&self) -> &Arena {
+        &self.arena
+    }
+
     /// How many steps have been played.
     pub fn tick(&self) -> u64 {
         self.arena.tick

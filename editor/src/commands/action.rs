@@ -35,6 +35,8 @@ pub(crate) enum Action {
     Reveal(Pointer),
     /// Likewise in another file.
     RevealIn(PathBuf, Pointer),
+    /// Likewise a part of the running machine.
+    RevealRunning(botchart::Origin),
     /// The mouse has selected something.
     Selected,
     /// Fills the canvas with this state.

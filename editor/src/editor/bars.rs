@@ -32,8 +32,11 @@ pub(super) fn menus(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
             &[Collapse, Enter, Leave],
             &[ToggleFiles, TogglePanel, ToggleTheme],
         ];
-        let run: &[&[Command]] =
-            &[&[Try, Step], &[Breakpoint, FindBots, ToggleHeat], &[Attach, Pause, Push, Detach]];
+        let run: &[&[Command]] = &[
+            &[Try, Attach, Push, Detach],
+            &[Pause, Step, StepBack, NextChange, PreviousChange, Breakpoint],
+            &[ListBots, FindBots, FindInRun, ToggleMap, ToggleHeat],
+        ];
         for (title, groups) in [("Edit", edit), ("Chart", chart), ("View", view), ("Debug", run)] {
             ui.menu_button(title, |ui| command::menu(ui, groups, actions));
         }

@@ -4,7 +4,7 @@ use super::tabs::Editing;
 use super::{EditorEvent, Outbox};
 use crate::commands::{Action, GameAction, Picker};
 use crate::error::{Error, Result};
-use crate::running::{Attachment, Breakpoint, Live, Report, Trial, Trigger};
+use crate::running::{Attachment, Breakpoint, Live, Order, Report, Trial, Trigger, Viewer};
 use crate::workspace::Workspace;
 use botchart::Problem;
 
@@ -15,6 +15,13 @@ pub(super) struct Debugger {
     pub live: Option<Live>,
     pub attachment: Option<Attachment>,
     pub shows_heat: bool,
+    /// For the debugger that the host lends.
+    pub hosted: Viewer,
+    /// The pass in which the host last drew the timeline in a place of its own.
+    pub placed_in: Option<u64>,
+    /// The main file of the running machine that was opened last.
+    pub opened: Option<std::path::PathBuf>,
+    pub orders: Vec<Order>,
     breakpoints: Vec<Breakpoint>,
 }
 
@@ -39,6 +46,20 @@ impl Debugger {
         if self.attachment.take().is_some() {
             self.live = None;
         }
+    }
+
+    pub(super) fn order(&mut self, order: Order) {
+        self.orders.push(order);
+    }
+
+    /// Catches up with the debugger that the host lends.
+    pub(super) fn follow_host(
+        &mut self,
+        host: &mut botchart::debug::Debugger,
+        ctx: &egui::Context,
+    ) {
+        self.hosted.arm(host, &self.breakpoints);
+        self.hosted.update(host, self.shows_heat, ctx);
     }
 
     /// The bots that a tab shows: the one on trial there, or else the game's.
@@ -73,6 +94,7 @@ impl Debugger {
         let pointer = &tab.view.chart.nodes[tab.view.current_node()].pointer;
         let state = tab.overlay.as_ref().and_then(|overlay| overlay.state_at(pointer));
         let (file, state) = (file.path.clone(), state.ok_or(Error::NotRunning)?.path.clone());
+        self.orders.extend(self.hosted.live.as_ref().map(|_| Order::FindBots(state.clone())));
         match &mut self.attachment {
             Some(game) => game.list_bots(Some(&state)),
             None => outbox.events.push(EditorEvent::FindBots { file, state }),

@@ -22,10 +22,11 @@ pub use outbox::EditorEvent;
 use crate::chart::Palette;
 use crate::commands::{Action, Command, GameAction, Picker, order_around_rename};
 use crate::panels::Page;
-use crate::running::{Breakpoint, Live, Report, bot_name};
+use crate::running::{Breakpoint, Live, Report, Viewer, bot_name};
+use crate::timeline::Timeline;
 use crate::workspace::Storage;
-use botchart::Problem;
 use botchart::outline::Outline;
+use botchart::{Problem, debug};
 use debugger::Debugger;
 use egui::{Panel, Ui};
 use keyboard::Keyboard;
@@ -89,8 +90,39 @@ impl Editor {
     /// Draws the editor in all the room that `ui` has left.
     pub fn show(&mut self, ui: &mut egui::Ui) -> Vec<EditorEvent> {
         self.ctx = ui.ctx().clone();
-        self.frame(ui);
+        self.frame(ui, None);
         std::mem::take(&mut self.outbox.events)
+    }
+
+    /// Like [`Editor::show`], for a game that has a [`Debugger`](debug::Debugger) of its own. The editor shows it and moves it in time.
+    ///
+    /// The game plays a tick whenever [`is_due`](debug::Debugger::is_due) says so.
+    pub fn show_game(&mut self, ui: &mut Ui, game: &mut debug::Debugger) -> Vec<EditorEvent> {
+        self.ctx = ui.ctx().clone();
+        self.frame(ui, Some(game));
+        std::mem::take(&mut self.outbox.events)
+    }
+
+    /// Draws that game's timeline in a place of the host's choice, and no longer under the chart. It also works while the editor is hidden.
+    ///
+    /// With `has_keys`, Space pauses and plays, and the arrows step.
+    pub fn show_timeline(&mut self, ui: &mut Ui, game: &mut debug::Debugger, has_keys: bool) {
+        let mut actions = Vec::new();
+        self.debugger.placed_in = Some(ui.ctx().cumulative_pass_nr());
+        self.debugger.follow_host(game, ui.ctx());
+        ui.scope(|ui| {
+            style(ui);
+            let viewer = &mut self.debugger.hosted;
+            Timeline { debugger: game, viewer, has_keys, actions: &mut actions }.show(ui)
+        });
+        actions.into_iter().for_each(|action| _ = self.perform(action));
+    }
+
+    /// Call this when the game's debugger is a new one. `folder_of` takes the name of a machine's main file, and gives the folder
+    /// that it is relative to. Until then that is the working folder.
+    pub fn begin_game(&mut self, folder_of: impl Fn(&str) -> PathBuf + Send + Sync + 'static) {
+        (self.debugger.hosted, self.debugger.opened) =
+            (Viewer::new(std::sync::Arc::new(folder_of)), None);
     }
 
     /// Shows a running game on the chart, or stops doing so.
@@ -179,7 +211,7 @@ impl Editor {
     }
 
     /// Takes in what happened outside, draws everything, and only then carries out what was asked.
-    fn frame(&mut self, ui: &mut Ui) {
+    fn frame(&mut self, ui: &mut Ui, mut host: Option<&mut debug::Debugger>) {
         let mut child = ui.new_child(
             egui::UiBuilder::new()
                 .id_salt("botchart editor")
@@ -191,6 +223,11 @@ impl Editor {
         let canvas = ui.scope_id().with("canvas");
         self.poll_files();
         self.poll_game();
+        let is_placed =
+            self.debugger.placed_in.is_some_and(|it| it + 1 >= self.ctx.cumulative_pass_nr());
+        if let Some(host) = host.as_deref_mut() {
+            self.poll_host(host, is_placed);
+        }
         let Self { tabs, debugger, panes, modals, keyboard, outbox, ctx, .. } = self;
         let pressed = keyboard.read(ui, canvas, tabs, modals, outbox);
         let mut actions = Vec::from_iter(modals.poll_dialog());
@@ -203,6 +240,16 @@ impl Editor {
 
         Panel::top("menus").show(ui, |ui| bars::menus(ui, tabs, &mut actions));
         outbox.show(ui);
+        if let Some(game) = host.as_deref_mut().filter(|_| !is_placed) {
+            let panel = Panel::bottom("timeline")
+                .resizable(true)
+                .default_size(220.0)
+                .size_range(70.0..=700.0);
+            let (viewer, actions) = (&mut debugger.hosted, &mut actions);
+            panel.show(ui, |ui| {
+                Timeline { debugger: game, viewer, has_keys: false, actions }.show(ui)
+            });
+        }
         panes.show(ui, canvas, tabs, debugger, &mut keyboard.draft, &mut actions);
         actions.extend(modals.show_picker(ui, canvas.with("picker")));
         if let Some(Question::Close(_)) = modals.question {
@@ -213,6 +260,12 @@ impl Editor {
         for action in actions.into_iter().chain(pressed) {
             self.perform(action);
             ui.ctx().request_repaint();
+        }
+        for order in std::mem::take(&mut self.debugger.orders) {
+            match host.as_deref_mut() {
+                Some(host) => self.debugger.hosted.obey(host, order),
+                None => self.outbox.warn(crate::error::Error::NoGame),
+            }
         }
         self.keyboard.settle(ui, canvas, &self.tabs, &self.modals, !self.panes.hides_panel);
     }
@@ -225,6 +278,19 @@ impl Editor {
         }
         workspace.look_at_disk();
         self.recovery.update(workspace, &self.ctx).unwrap_or_else(|error| self.outbox.warn(error));
+    }
+
+    fn poll_host(&mut self, host: &mut debug::Debugger, is_placed: bool) {
+        match is_placed {
+            true => self.debugger.hosted.refresh(host),
+            false => self.debugger.follow_host(host, &self.ctx),
+        }
+        self.debugger.live.clone_from(&self.debugger.hosted.live);
+        let file = self.debugger.live.as_ref().map(Live::main_file);
+        if file != self.debugger.opened && !self.ctx.text_edit_focused() {
+            self.debugger.opened.clone_from(&file);
+            file.filter(|file| file.exists()).inspect(|file| self.open(file));
+        }
     }
 
     fn poll_game(&mut self) {

@@ -13,7 +13,7 @@ use crate::document::Subject;
 use crate::error::{Error, Result};
 use crate::panels::Page;
 use crate::project::{extract, paste};
-use crate::running::{Move, Trial};
+use crate::running::{Move, Order, Tool, Trial};
 use crate::workspace::{FileId, normalize};
 use botchart::outline::{Pointer, child, key};
 use egui::{Theme, ViewportCommand};
@@ -58,6 +58,12 @@ impl Editor {
             Action::Reveal(pointer) => self.reveal(pointer)?,
             Action::RevealIn(file, pointer) => {
                 self.open_path(&file).and_then(|()| self.reveal(pointer))?
+            }
+            Action::RevealRunning(origin) => {
+                let live = debugger.shown(&tabs.editing()?.tab.trial).ok_or(Error::NotRunning)?;
+                let (file, page) = (live.folder.join(&*origin.file), panes.page);
+                self.open_path(&file).and_then(|()| self.reveal((*origin.pointer).into()))?;
+                self.panes.page = page
             }
             Action::Selected if matches!(panes.page, Page::Data | Page::Problems) => {
                 panes.page = Page::Inspector
@@ -186,9 +192,17 @@ impl Editor {
                 panes.open(Page::Run)
             }
             Step if debugger.attachment.is_some() && !is_on_trial => debugger.game()?.client.step(),
-            Step => self.act(Action::Trial(Move::Tick(1)))?,
+            Step if is_on_trial => self.act(Action::Trial(Move::Tick(1)))?,
+            Step => debugger.order(Order::Step { is_forward: true }),
+            StepBack => debugger.order(Order::Step { is_forward: false }),
+            NextChange => debugger.order(Order::SeekChange { is_forward: true }),
+            PreviousChange => debugger.order(Order::SeekChange { is_forward: false }),
+            ListBots => debugger.order(Order::Open(Tool::Bots)),
+            FindInRun => debugger.order(Order::Open(Tool::Find)),
+            ToggleMap => debugger.order(Order::ToggleMap),
             Attach => modals.picker = Some(debugger::attach_prompt()),
             Detach => debugger.game().map(drop).map(|()| debugger.detach())?,
+            Pause if debugger.attachment.is_none() => debugger.order(Order::TogglePause),
             Pause if debugger.game()?.client.is_paused() => debugger.game()?.client.resume(),
             Pause => debugger.game()?.client.pause(),
             Push => {

@@ -6,7 +6,7 @@ use crate::commands::{
     Action, BreakpointId, Command, CrowdId, FileAction, GameAction, Picker, command,
 };
 use crate::project::Review;
-use crate::running::{Attachment, Breakpoint, DT, Live, Move, Overlay, Trial, Trigger};
+use crate::running::{Attachment, Breakpoint, DT, Live, Move, Overlay, Trial, Trigger, describe};
 use crate::widgets::{dim, entry, from_right, heading, icon_button};
 use botchart::script::Ending;
 use botchart::{EventType, Role};
@@ -101,12 +101,11 @@ impl Running<'_> {
         let Some(trace) = &live.trace else { return };
         for (variable, value) in trace.variables().iter().filter(|it| self.review.is_relevant(it.0))
         {
-            value_row(ui, &variable.name, &value.to_json());
+            value_row(ui, &variable.name, describe::value(*value, Some(live)));
         }
         heading(ui, "Tasks", |_| {});
         for task in trace.tasks() {
-            let args = short(&task.args.iter().map(|arg| arg.to_json()).collect());
-            ui.add(egui::Label::new(format!("{}({args})", task.name)).truncate());
+            ui.add(egui::Label::new(describe::call(&task.name, &task.args, Some(live))).truncate());
         }
         unhandled(ui, live);
     }
@@ -246,7 +245,7 @@ impl Running<'_> {
         for variable in trial.live.machine.variables() {
             let is_written = !matches!(variable.role, Role::Input | Role::Param);
             if let Some(value) = status.values.get(&variable.name).filter(|_| is_written) {
-                value_row(ui, &variable.name, value);
+                value_row(ui, &variable.name, short(value));
             }
         }
         if !status.actions.is_empty() {
@@ -268,18 +267,21 @@ fn short(value: &Value) -> String {
     }
 }
 
-fn value_row(ui: &mut Ui, name: &str, value: &Value) {
+fn value_row(ui: &mut Ui, name: &str, value: String) {
     from_right(ui, |ui| {
-        ui.label(RichText::new(short(value)).monospace().color(Palette::of(ui).constant));
+        ui.label(RichText::new(value).monospace().color(Palette::of(ui).constant));
         ui.vertical(|ui| ui.add(egui::Label::new(name).truncate()));
     });
 }
 
 fn unhandled(ui: &mut Ui, live: &Live) {
-    if !live.unhandled.is_empty() {
-        heading(ui, "Events that nothing took", |_| {});
-        live.unhandled.iter().rev().take(8).for_each(|(tick, event)| {
-            _ = ui.label(format!("{event}, on tick {}", live.first_tick + tick))
-        });
+    let notes = live.notes.iter().rev();
+    let events =
+        notes.flat_map(|(tick, notes)| notes.events.iter().rev().map(move |it| (tick, it)));
+    for (index, (tick, event)) in events.filter(|(_, event)| !event.is_taken).take(8).enumerate() {
+        if index == 0 {
+            heading(ui, "Events that nothing took", |_| {});
+        }
+        ui.label(format!("{}, on tick {tick}", describe::event(event, Some(live))));
     }
 }

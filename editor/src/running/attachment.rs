@@ -2,7 +2,7 @@
 
 use crate::running::{Breakpoint, Live, Trigger};
 use crate::workspace::Snapshot;
-use botchart::link::{self, Client, News};
+use botchart::link::{Client, News};
 use botchart::{Machine, Problem, Problems, Sources, Who};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
@@ -85,7 +85,7 @@ impl Attachment {
             });
             live.follow(&crowd.machine);
             live.folder = self.client.folder().to_owned();
-            (live.counts, live.time, live.fired) =
+            (live.counts, live.totals.time, live.totals.fired) =
                 (crowd.counts.clone(), crowd.time.clone(), crowd.fired.clone());
         }
         reports.extend(news.into_iter().filter_map(|news| self.take_in(news)));
@@ -147,28 +147,11 @@ impl Attachment {
     fn arm(&mut self, breakpoints: &[Breakpoint]) {
         self.triggers.clear();
         for (index, crowd) in self.client.crowds().iter().enumerate() {
-            let (machine, folder) = (&crowd.machine, self.client.folder());
-            let translate = |breakpoint: &Breakpoint| {
-                let found = match &breakpoint.trigger {
-                    Trigger::Expression(text) => Vec::from_iter(
-                        machine.query(text).is_ok().then(|| link::Breakpoint::when(text)),
-                    ),
-                    _ => breakpoint
-                        .happenings(machine, folder)
-                        .into_iter()
-                        .map(|happening| link::Breakpoint::at(machine, happening))
-                        .collect(),
-                };
-                found
-                    .into_iter()
-                    .map(|found| (found.any_bot(breakpoint.any_bot), breakpoint.trigger.clone()))
-                    .collect::<Vec<_>>()
-            };
-            let (list, triggers): (Vec<_>, Vec<_>) = breakpoints
-                .iter()
-                .filter(|breakpoint| breakpoint.applies_to(machine, folder))
-                .flat_map(translate)
-                .unzip();
+            let found = breakpoints.iter().flat_map(|breakpoint| {
+                let found = breakpoint.look_up(&crowd.machine, self.client.folder());
+                found.into_iter().map(|found| (found, breakpoint.trigger.clone()))
+            });
+            let (list, triggers): (Vec<_>, Vec<_>) = found.unzip();
             self.client.set_breakpoints(index, &list);
             self.triggers.push(triggers);
         }

@@ -4,7 +4,7 @@ use crate::document::pointer;
 use crate::running::file_of;
 use botchart::json::Document;
 use botchart::outline::{Outline, Pointer, entries, get, item, items, key};
-use botchart::{Happening, Machine, Origin};
+use botchart::{Happening, Machine, Origin, debug};
 use serde_json::Value;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -79,6 +79,20 @@ impl Breakpoint {
                 .map(|transition| Happening::Fired(transition.id))
                 .collect(),
         }
+    }
+
+    /// What it stands for in a running machine.
+    pub(crate) fn look_up(&self, machine: &Machine, folder: &Path) -> Vec<debug::Breakpoint> {
+        let found = match &self.trigger {
+            Trigger::Expression(text) if self.applies_to(machine, folder) => {
+                Vec::from_iter(machine.query(text).is_ok().then(|| debug::Breakpoint::when(text)))
+            }
+            _ => {
+                let happenings = self.happenings(machine, folder).into_iter();
+                happenings.map(|happening| debug::Breakpoint::at(machine, happening)).collect()
+            }
+        };
+        found.into_iter().map(|found| found.any_bot(self.any_bot)).collect()
     }
 
     /// Where its state or transition is in a document.

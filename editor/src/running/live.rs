@@ -1,11 +1,14 @@
 //! What a running game tells the editor.
 
 use crate::workspace::normalize;
-use botchart::{Crowd, Happening, Machine, Trace, TransitionId};
+use botchart::debug::{Counts, Notes};
+use botchart::{Crowd, Entity, Machine, Trace};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-/// How many of the watched bot's transitions and lost events are remembered.
-const MAX_RECENT: usize = 32;
+/// How many of the watched bot's eventful ticks are remembered.
+pub(super) const MAX_NOTES: usize = 1000;
 
 /// What the chart shows of the bots that run one machine.
 ///
@@ -25,14 +28,12 @@ pub struct Live {
     pub first_tick: u64,
     /// How many bots are in each state, by the state's index.
     pub counts: Vec<usize>,
-    /// The bot-ticks spent in each state, by its index.
-    pub(crate) time: Vec<u64>,
-    /// How often each transition has fired, by its index.
-    pub(crate) fired: Vec<u64>,
-    /// The watched bot's last transitions, each with its tick.
-    pub(crate) recent: Vec<(u64, TransitionId)>,
-    /// The last events that the watched bot did not take, each with its tick.
-    pub(crate) unhandled: Vec<(u64, String)>,
+    /// For the heat map.
+    pub(crate) totals: Counts,
+    /// The watched bot's last eventful ticks, up to the one that is shown. They are the game's ticks.
+    pub(crate) notes: Vec<(u64, Arc<Notes>)>,
+    /// What the game calls its entities.
+    pub(crate) names: Arc<BTreeMap<Entity, String>>,
 }
 
 impl Live {
@@ -45,10 +46,9 @@ impl Live {
             trace: None,
             first_tick: 0,
             counts: vec![0; machine.states().len()],
-            time: vec![0; machine.states().len()],
-            fired: vec![0; machine.transitions().len()],
-            recent: Vec::new(),
-            unhandled: Vec::new(),
+            totals: Counts::new(machine),
+            notes: Vec::new(),
+            names: Arc::default(),
         }
     }
 
@@ -58,36 +58,45 @@ impl Live {
     pub fn record<G>(&mut self, crowd: &Crowd<G>) {
         self.follow(crowd.machine());
         self.counts = self.machine.states().iter().map(|state| crowd.count(state.id)).collect();
-        self.time.iter_mut().zip(&self.counts).for_each(|(time, count)| *time += *count as u64);
-        for change in crowd.changes() {
-            if let Happening::Fired(transition) = change.what
-                && let Some(fired) = self.machine.find_transition(transition)
-            {
-                self.fired[fired.id.index()] += 1;
-            }
-        }
+        self.totals.add_time(|state| self.counts[state.index()]);
+        self.totals.add_changes(crowd.changes());
         self.show(crowd.trace());
     }
 
     /// Shows a tick of the watched bot, such as a recorded one, without counting it.
     pub fn show(&mut self, trace: Option<&Trace>) {
         let is_same_bot = self.trace.as_ref().map(|old| old.bot) == trace.map(|new| new.bot);
-        let keeps = |tick: u64| is_same_bot && trace.is_some_and(|trace| tick < trace.tick);
-        self.recent.retain(|(tick, _)| keeps(*tick));
-        self.unhandled.retain(|(tick, _)| keeps(*tick));
+        let now = trace.map(|trace| self.tick_of(trace)).filter(|_| is_same_bot);
+        self.notes.retain(|(tick, _)| now.is_some_and(|now| *tick < now));
+        trace.inspect(|trace| self.follow(&trace.machine));
         self.trace = trace.cloned();
-        let Some(trace) = trace else { return };
-        self.follow(&trace.machine);
-        self.trace = Some(trace.clone());
-        for happening in trace.steps.iter().flat_map(|step| &step.happenings) {
-            if let Happening::Fired(transition) = happening {
-                self.recent.push((trace.tick, *transition));
+        let notes = trace.and_then(|it| Some((self.tick_of(it), Arc::new(Notes::of(it)?))));
+        self.notes.extend(notes);
+        self.notes.drain(..self.notes.len().saturating_sub(MAX_NOTES));
+    }
+
+    /// The game's tick of a trace. A crowd that was restored may have counted more ticks than the run.
+    pub(crate) fn tick_of(&self, trace: &Trace) -> u64 {
+        self.first_tick.wrapping_add(trace.tick)
+    }
+
+    /// The path of the machine's main file.
+    pub(crate) fn main_file(&self) -> PathBuf {
+        normalize(&self.folder.join(main_name(&self.machine)))
+    }
+
+    /// A text of the engine's, with the game's names in place of entities such as `#12`.
+    pub(crate) fn with_names(&self, text: &str) -> String {
+        let mut parts = text.split('#');
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts.fold(start, |text, part| {
+            let rest = part.trim_start_matches(|it: char| it.is_ascii_digit());
+            let number = part[..part.len() - rest.len()].parse().ok();
+            match number.and_then(|number| self.names.get(&Entity::new(number))) {
+                Some(name) => text + name + rest,
+                None => text + "#" + part,
             }
-        }
-        self.unhandled
-            .extend(trace.unhandled().into_iter().map(|event| (trace.tick, event.to_owned())));
-        self.recent.drain(..self.recent.len().saturating_sub(MAX_RECENT));
-        self.unhandled.drain(..self.unhandled.len().saturating_sub(MAX_RECENT));
+        })
     }
 
     pub(crate) fn follow(&mut self, machine: &Machine) {
@@ -109,4 +118,9 @@ pub(crate) fn file_of<'a>(
     path: &Path,
 ) -> Option<(&'a str, &'a str)> {
     machine.files().find(|(name, _)| normalize(&folder.join(name)) == path)
+}
+
+/// The name of a machine's main file.
+pub(crate) fn main_name(machine: &Machine) -> &str {
+    machine.files().next().map_or("", |(name, _)| name)
 }

@@ -2,14 +2,17 @@
 
 mod attachment;
 mod breakpoint;
+pub(crate) mod describe;
 pub(crate) mod fill_time;
 mod live;
 mod overlay;
 mod trial;
+mod viewer;
 
 pub(crate) use attachment::{Attachment, Report, bot_name};
 pub use breakpoint::{Breakpoint, Trigger};
 pub use live::Live;
-pub(crate) use live::file_of;
+pub(crate) use live::{file_of, main_name};
 pub(crate) use overlay::Overlay;
 pub(crate) use trial::{DT, Move, Trial};
+pub(crate) use viewer::{Order, Tool, Viewer};

@@ -2,14 +2,15 @@
 
 use crate::chart::{Chart, Marks, Place};
 use crate::document::pointer::as_transition;
-use crate::running::{Live, file_of};
+use crate::running::{Live, describe, file_of};
 use botchart::json::Document;
 use botchart::outline::{Outline, Pointer, get, item, items, key};
-use botchart::{Machine, Origin, Role, State, StateRole, TransitionId, Value};
+use botchart::{Machine, Origin, Role, State, StateRole, Trace, TransitionId, Value};
 use std::path::Path;
 
 /// A transition glows for this many ticks after it fired, and the last one faintly for good.
 const GLOW_TICKS: f32 = 40.0;
+const MAX_GLOWING: usize = 32;
 
 /// Where each state, transition and meter of a machine is in one document.
 pub(crate) struct Overlay {
@@ -86,10 +87,12 @@ impl Overlay {
         )
     }
 
-    /// Why the transition at a pointer fired on the shown tick, or why not.
+    /// Why the transition at a pointer fired on the shown tick, or why not. For a choice, how its children stood.
     pub(crate) fn explain(&self, live: &Live, pointer: &str) -> Option<String> {
-        as_transition(pointer)?;
         let trace = live.trace.as_ref().filter(|trace| trace.machine == self.machine)?;
+        if as_transition(pointer).is_none() {
+            return explain_state(live, trace, self.state_at(pointer)?);
+        }
         let active = trace.active();
         // A file that is used twice has each transition twice. The one in an active state is the one of interest.
         let written = self.machine.transitions().iter().filter(|transition| {
@@ -101,11 +104,8 @@ impl Overlay {
                 "The running bot does not have this version of the transition yet.".to_owned(),
             );
         };
-        Some(format!(
-            "Tick {}: {}",
-            live.first_tick + trace.tick,
-            trace.explain(transition.id).describe(&self.machine)
-        ))
+        let verdict = live.with_names(&trace.explain(transition.id).describe(&self.machine));
+        Some(format!("Tick {}: {verdict}", live.tick_of(trace)))
     }
 
     pub(crate) fn mark(&self, live: &Live, chart: &Chart, shows_heat: bool, marks: &mut Marks) {
@@ -124,9 +124,10 @@ impl Overlay {
             }
         }
         if shows_heat {
-            for (places, totals, is_time) in
-                [(&self.states, &live.time, true), (&self.transitions, &live.fired, false)]
-            {
+            for (places, totals, is_time) in [
+                (&self.states, &live.totals.time, true),
+                (&self.transitions, &live.totals.fired, false),
+            ] {
                 let shown = places.iter().zip(totals).filter_map(|(at, total)| {
                     Some((exact(at).filter(|place| !is_time || is_box(place))?, *total as f32))
                 });
@@ -167,13 +168,14 @@ impl Overlay {
         {
             marks.at(place).guard = trace.guard(transition.id);
         }
-        let recent = live
-            .recent
-            .iter()
-            .rev()
-            .filter_map(|(tick, transition)| Some((*tick, row_of(*transition)?)));
+        let fired = live.notes.iter().rev();
+        let fired =
+            fired.flat_map(|(tick, notes)| notes.fired.iter().rev().map(move |it| (*tick, it)));
+        let recent = fired.take(MAX_GLOWING).filter_map(|(tick, fired)| {
+            Some((tick, row_of(self.machine.find_transition(*fired)?.id)?))
+        });
         for (age, (tick, place)) in recent.enumerate() {
-            let glow = 1.0 - trace.tick.saturating_sub(tick) as f32 / GLOW_TICKS;
+            let glow = 1.0 - live.tick_of(trace).saturating_sub(tick) as f32 / GLOW_TICKS;
             let mark = marks.at(place);
             mark.fired = mark.fired.max(if age == 0 { glow.max(0.3) } else { glow });
         }
@@ -190,4 +192,14 @@ impl Overlay {
             }
         }
     }
+}
+
+fn explain_state(live: &Live, trace: &Trace, state: &State) -> Option<String> {
+    let waiting = trace.choices().into_iter().filter(|choice| choice.picked.is_none());
+    let waiting = waiting.map(|choice| (live.tick_of(trace), choice));
+    let made = live.notes.iter().rev().flat_map(|(tick, notes)| {
+        notes.choices.iter().rev().filter(|it| it.state == state.id).map(|it| (*tick, it.clone()))
+    });
+    let (tick, choice) = waiting.chain(made).find(|(_, choice)| choice.state == state.id)?;
+    Some(format!("Tick {tick}: {}", describe::choice(&choice, live)))
 }

@@ -12,14 +12,13 @@
 //! # }
 //! ```
 
-mod breakpoint;
 mod client;
 mod protocol;
 mod server;
 mod traces;
 mod wire;
 
-pub use breakpoint::Breakpoint;
+pub use crate::debug::Breakpoint;
 pub use client::{Client, News, RemoteCrowd};
 pub use server::Server;
 

@@ -1,71 +1,122 @@
-//! A match that can be rewound, changed and played on. It needs no window and touches no file.
+//! A match under the engine's debugger, so that it can be rewound, changed and played on. It needs no window and touches no file.
 
-mod ghost;
-mod history;
-mod journal;
 mod tape;
 
-use std::ops::RangeInclusive;
-use std::time::Instant;
+use botchart::debug::{ChangeKind, Debugger, Frame, Rewind, Run, Simulation};
+use botchart::{Entity, Problems};
 
-use botchart::Problems;
-
-use ghost::Ghost;
-use history::History;
-pub use journal::{Entry, Journal};
-use tape::Playhead;
-pub use tape::{Change, Cue, Tape};
+pub use tape::{Change, Cue, Tape, TapeView};
 
 use crate::TICK_RATE;
-use crate::arena::CharacterId;
+use crate::arena::{CharacterId, Command};
 use crate::input::Input;
+use crate::scenario::Scenario;
 use crate::world::World;
 
 /// The most memory that snapshots take, in bytes: half for the match and half for its ghost.
 pub const MEMORY_CAP: usize = 256 << 20;
-/// How far [`Session::seek_transition`] looks, in ticks.
-const TRANSITION_REACH: u64 = 60 * TICK_RATE as u64;
+
+/// A world, with what its players hold down.
+#[derive(Clone)]
+pub struct Match {
+    world: World,
+    inputs: Vec<Input>,
+}
+
+impl Simulation for Match {
+    type Change = Change;
+    const DT: f64 = 1.0 / TICK_RATE as f64;
+
+    fn step(&mut self) {
+        self.world.step(&self.inputs);
+    }
+
+    fn apply(&mut self, change: &Change) -> Result<(), Problems> {
+        match change {
+            Change::Inputs(inputs) => self.inputs.clone_from(inputs),
+            Change::Command(command) => self.world.apply(command)?,
+            Change::Reload(scenario) => self.world.reload(scenario),
+        }
+        Ok(())
+    }
+
+    fn frame(&self) -> Frame<'_> {
+        Frame::new(self.world.arena(), self.world.crowds().into_iter().map(|brains| brains.crowd))
+    }
+
+    fn watch(&mut self, entity: Option<Entity>) {
+        self.world.observe(true);
+        self.world.watch(entity.and_then(CharacterId::of));
+    }
+
+    fn kind(change: &Change) -> ChangeKind {
+        match change {
+            Change::Inputs(_) | Change::Command(Command::TakeOver { .. }) => ChangeKind::Input,
+            Change::Command(_) => ChangeKind::Command,
+            Change::Reload(_) => ChangeKind::Reload,
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        self.world.bytes()
+    }
+
+    fn name(&self, entity: Entity) -> Option<String> {
+        Some(self.world.character(CharacterId::of(entity)?)?.name.to_string())
+    }
+
+    fn places(&self) -> Vec<(Entity, [f32; 3])> {
+        self.world.characters().iter().map(|one| (one.id.entity(), one.position.into())).collect()
+    }
+}
 
 pub struct Session {
-    history: History,
-    head: Playhead,
-    journal: Option<Journal>,
-    ghost: Option<Ghost>,
-    rewrites: u64,
+    pub debugger: Debugger<Rewind<Match>>,
+    /// What the match started from.
+    scenario: Scenario,
+    seed: u64,
 }
 
 impl Session {
     /// With a `memory_cap` of 0 no snapshots are taken, which suits a match that only runs forward.
     pub fn new(tape: Tape, memory_cap: usize) -> Self {
-        let (history, head) = History::new(tape, memory_cap / 2);
-        Self { history, head, journal: None, ghost: None, rewrites: 0 }
+        let (scenario, seed) = (tape.scenario.clone(), tape.seed);
+        Self { debugger: Debugger::new(rewind(tape, memory_cap)), scenario, seed }
     }
 
     /// Plays `tape` with `old` as its ghost.
     pub fn what_if(tape: Tape, old: Tape, memory_cap: usize) -> Self {
-        let (history, head) = History::new(old, memory_cap / 2);
-        Self { ghost: Some(Ghost::new(history, head)), ..Self::new(tape, memory_cap) }
+        let (scenario, seed) = (tape.scenario.clone(), tape.seed);
+        let run = rewind(tape, memory_cap).with_ghost(rewind(old, memory_cap));
+        Self { debugger: Debugger::new(run), scenario, seed }
     }
 
     pub fn world(&self) -> &World {
-        &self.head.world
+        &self.debugger.run.world().world
+    }
+
+    /// The world, and the old run at the same tick.
+    pub fn worlds(&mut self) -> (&World, Option<&World>) {
+        let (new, old) = self.debugger.run.worlds();
+        (&new.world, old.map(|old| &old.world))
     }
 
     pub fn tick(&self) -> u64 {
-        self.head.tick()
+        self.debugger.tick()
     }
 
-    pub fn tape(&self) -> &Tape {
-        &self.history.tape
+    pub fn tape(&self) -> TapeView<'_> {
+        let (cues, length) = (self.debugger.run.cues(), *self.debugger.run.ticks().end());
+        TapeView { scenario: &self.scenario, seed: self.seed, cues, length }
     }
 
     /// Goes up whenever a part of the tape that had been played is replaced.
     pub fn rewrites(&self) -> u64 {
-        self.rewrites
+        self.debugger.run.rewrites()
     }
 
     pub fn snapshot_bytes(&self) -> usize {
-        self.history.bytes()
+        self.debugger.run.bytes()
     }
 
     /// Plays one tick. While no player is present, what the tape holds is played again.
@@ -74,119 +125,45 @@ impl Session {
             inputs.iter().rposition(|input| input.holds(Input::PRESENT)).map_or(0, |last| last + 1);
         let replaying = self.tick() < self.tape().length;
         let inputs = &inputs[..present];
-        let is_news = if replaying { present > 0 } else { inputs != self.head.inputs };
+        let is_news =
+            if replaying { present > 0 } else { inputs != self.debugger.run.world().inputs };
         if is_news {
             self.change(Change::Inputs(inputs.to_vec())).expect("inputs always apply");
         }
-        self.advance(stepped);
-    }
-
-    /// Has the crowds list their entries, exits and transitions from the next step on.
-    pub fn observe(&mut self) {
-        self.head.world.observe(true);
+        self.debugger.step_and(|played| stepped(&played.world));
     }
 
     /// Changes the match now. If it had been played further, that run stays as the ghost.
     pub fn change(&mut self, change: Change) -> Result<(), Problems> {
-        let tick = self.tick();
-        let rewound = (tick < self.tape().length).then(|| self.head.clone());
-        self.head.apply(&change)?;
-        if let Some(head) = rewound {
-            self.rewrites += 1;
-            // Several tries at a mend are all compared with the run that went wrong.
-            if self.ghost.as_ref().is_none_or(|ghost| ghost.end() <= tick) {
-                self.ghost = Some(Ghost::new(self.history.clone(), head));
-            }
-        }
-        self.history.insert(&mut self.head, change);
-        if let Some(ghost) = &mut self.ghost {
-            ghost.forget_from(tick);
-        }
-        if let Some(journal) = &mut self.journal {
-            journal.forget_after(tick);
-        }
-        Ok(())
+        self.debugger.change(change)
     }
 
-    /// Goes to a tick of the tape.
+    /// Pauses at a tick of the tape.
     pub fn seek(&mut self, tick: u64) {
-        let tick = tick.min(self.tape().length);
-        // The last step is always played, since it leaves the trace that explains the tick.
-        self.history.seek(&mut self.head, tick.saturating_sub(1));
-        if tick > 0 {
-            self.advance(|_| ());
-        }
-    }
-
-    /// Goes to the watched bot's next or previous change of state. Returns whether there is one within a minute.
-    pub fn seek_transition(&mut self, forward: bool) -> bool {
-        let now = self.tick();
-        let Some(journal) = &mut self.journal else { return false };
-        if forward {
-            return (0..TRANSITION_REACH).any(|_| {
-                self.step(&[], |_| ());
-                self.journal()
-                    .and_then(|journal| journal.entries.get(&self.tick()))
-                    .is_some_and(|entry| entry.moved)
-            });
-        }
-        let found = (now.saturating_sub(TRANSITION_REACH)..now).rev().find(|&tick| {
-            journal.fill(&mut self.history, tick..=tick, None);
-            journal.entries.get(&tick).is_some_and(|entry| entry.moved)
-        });
-        found.inspect(|&tick| self.seek(tick)).is_some()
+        self.debugger.seek(tick);
     }
 
     pub fn watched(&self) -> Option<CharacterId> {
-        self.journal.as_ref().map(|journal| journal.character)
+        self.debugger.watched().and_then(CharacterId::of)
     }
 
     pub fn watch(&mut self, character: Option<CharacterId>) {
-        if character != self.watched() {
-            self.journal = character.map(Journal::new);
-            self.seek(self.tick());
-        }
+        self.debugger.watch(character.map(CharacterId::entity));
     }
 
-    pub fn journal(&self) -> Option<&Journal> {
-        self.journal.as_ref()
+    /// The character that first decides otherwise than in the old run, and the tick on which it does.
+    pub fn parting(&self) -> Option<(CharacterId, u64)> {
+        let difference = self.debugger.run.difference()?;
+        Some((CharacterId::of(difference.entity)?, difference.tick))
     }
 
-    pub fn ghost(&self) -> Option<&Ghost> {
-        self.ghost.as_ref()
+    /// Plays the match and its ghost on until they differ, or one of them ends.
+    pub fn compare(&mut self) {
+        self.debugger.run.catch_up(&|| true);
     }
+}
 
-    /// The world, and the old run at the same tick.
-    pub fn worlds(&mut self) -> (&World, Option<&World>) {
-        (&self.head.world, self.ghost.as_mut().and_then(|ghost| ghost.world_at(self.head.tick())))
-    }
-
-    /// Whether [`Session::compare`] has more to do.
-    pub fn is_comparing(&self) -> bool {
-        self.ghost.as_ref().is_some_and(|ghost| ghost.is_searching(&self.history))
-    }
-
-    pub fn dismiss_ghost(&mut self) {
-        self.ghost = None;
-    }
-
-    /// Looks for the first difference from the ghost, until the time is up. Returns whether the search is over.
-    pub fn compare(&mut self, deadline: Option<Instant>) -> bool {
-        if let Some(ghost) = &mut self.ghost {
-            ghost.search(&mut self.history, deadline);
-        }
-        !self.is_comparing()
-    }
-
-    /// Works out the journal over some ticks, until the time is up. Returns whether it is complete there.
-    pub fn fill_journal(&mut self, ticks: RangeInclusive<u64>, deadline: Option<Instant>) -> bool {
-        self.journal.as_mut().is_none_or(|journal| journal.fill(&mut self.history, ticks, deadline))
-    }
-
-    fn advance(&mut self, stepped: impl FnOnce(&World)) {
-        match &mut self.journal {
-            Some(journal) => journal.step(&mut self.history, &mut self.head, stepped),
-            None => self.history.step(&mut self.head, stepped),
-        }
-    }
+fn rewind(Tape { scenario, seed, cues, length }: Tape, memory_cap: usize) -> Rewind<Match> {
+    let start = Match { world: World::new(&scenario, seed), inputs: Vec::new() };
+    Rewind::replaying(start, cues, length, memory_cap)
 }

@@ -1,11 +1,8 @@
-//! All that decides a match, and a place in it.
-
-use botchart::Problems;
+//! All that decides a match.
 
 use crate::arena::Command;
 use crate::input::Input;
 use crate::scenario::Scenario;
-use crate::world::World;
 
 /// A match as its start and everything that came from outside.
 #[derive(Clone)]
@@ -18,12 +15,17 @@ pub struct Tape {
     pub length: u64,
 }
 
-/// A change made once `tick` steps have been played.
-#[derive(Clone)]
-pub struct Cue {
-    pub tick: u64,
-    pub change: Change,
+/// The [`Tape`] of a match that is being played.
+#[derive(Clone, Copy)]
+pub struct TapeView<'a> {
+    pub scenario: &'a Scenario,
+    pub seed: u64,
+    pub cues: &'a [Cue],
+    pub length: u64,
 }
+
+/// A change made once `tick` steps have been played.
+pub type Cue = botchart::debug::Cue<Change>;
 
 #[derive(Clone)]
 pub enum Change {
@@ -51,51 +53,5 @@ impl Tape {
             }
         }
         Ok(tape)
-    }
-}
-
-/// A world, and how far along a tape it is.
-#[derive(Clone)]
-pub(super) struct Playhead {
-    pub(super) world: World,
-    pub(super) inputs: Vec<Input>,
-    pub(super) next_cue: usize,
-}
-
-impl Playhead {
-    pub(super) fn start(tape: &Tape) -> Self {
-        let mut head =
-            Self { world: World::new(&tape.scenario, tape.seed), inputs: Vec::new(), next_cue: 0 };
-        head.catch_up(tape);
-        head
-    }
-
-    pub(super) fn tick(&self) -> u64 {
-        self.world.tick()
-    }
-
-    /// Plays one step and then that tick's cues. `stepped` sees the world between the two.
-    pub(super) fn step(&mut self, tape: &Tape, stepped: impl FnOnce(&World)) {
-        self.catch_up(tape);
-        self.world.step(&self.inputs);
-        stepped(&self.world);
-        self.catch_up(tape);
-    }
-
-    pub(super) fn catch_up(&mut self, tape: &Tape) {
-        while let Some(cue) = tape.cues.get(self.next_cue).filter(|cue| cue.tick <= self.tick()) {
-            // With a changed brain a command may no longer apply, as when its character is gone. It then does nothing.
-            self.apply(&cue.change).ok();
-            self.next_cue += 1;
-        }
-    }
-
-    pub(super) fn apply(&mut self, change: &Change) -> Result<(), Problems> {
-        match change {
-            Change::Inputs(inputs) => self.inputs.clone_from(inputs),
-            Change::Command(command) => self.world.apply(command)?,
-            Change::Reload(scenario) => self.world.reload(scenario),
-        }
-        Ok(())
     }
 }

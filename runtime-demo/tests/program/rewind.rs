@@ -1,3 +1,4 @@
+use botchart::debug::LaneKind;
 use botchart_sandbox::{
     Change, Command, Folders, Input, MEMORY_CAP, Scenario, Session, Tape, World,
 };
@@ -56,7 +57,6 @@ fn watching_and_observing_change_no_result() {
     let mut session = Session::new(Tape::new(scenario, 2), MEMORY_CAP);
     for tick in 0..900 {
         session.watch(Some(plain.characters()[tick / 300].id));
-        session.observe();
         play(&mut session, 1);
         plain.step(&[]);
         assert_eq!(session.world().hash(), plain.hash());
@@ -70,7 +70,14 @@ fn stepping_by_transition_stops_on_the_same_ticks_either_way() {
     let bot = session.world().characters()[1].id;
     session.watch(Some(bot));
     let mut walk = |forward| -> Vec<_> {
-        (0..5).map(|_| session.seek_transition(forward).then(|| session.tick()).unwrap()).collect()
+        let step = |_| {
+            session.debugger.seek_change(forward);
+            while session.debugger.is_due() {
+                session.step(&[], |_| ());
+            }
+            session.tick()
+        };
+        (0..5).map(step).collect()
     };
     let (back, forth) = (walk(false), walk(true));
     assert!(
@@ -98,7 +105,8 @@ fn a_change_after_a_rewind_keeps_the_old_run_as_a_ghost() {
     let old_end = session.world().hash();
     session.seek(200);
     session.change(Change::Reload(scenario.clone())).unwrap();
-    assert!(session.compare(None) && session.ghost().unwrap().difference.is_none());
+    session.compare();
+    assert!(session.debugger.run.has_ghost() && session.parting().is_none());
 
     let vitals = |world: &World| {
         world.characters().iter().map(|one| (one.health, one.ammo)).collect::<Vec<_>>()
@@ -106,8 +114,8 @@ fn a_change_after_a_rewind_keeps_the_old_run_as_a_ghost() {
     let before = vitals(session.world());
     session.change(truce(&scenario)).unwrap();
     assert_eq!(vitals(session.world()), before);
-    session.compare(None);
-    let difference = session.ghost().unwrap().difference.clone().unwrap();
+    session.compare();
+    let difference = session.debugger.run.difference().unwrap().clone();
     assert!(
         (201..215).contains(&difference.tick) && difference.to_string().contains("truce"),
         "{difference}"
@@ -132,5 +140,20 @@ fn a_save_still_counts_after_a_rewind_to_before_it_and_a_move_by_the_user() {
         session.change(Change::Command(command)).unwrap();
         play(&mut session, 30);
         assert!(session.world().leaf_paths(character).concat().contains("truce"));
+    }
+}
+
+#[test]
+fn each_module_has_a_lane_of_its_own() {
+    let scenario = Scenario::load(&Folders::new("tower-defense", None).unwrap()).unwrap();
+    let mut session = Session::new(Tape::new(scenario, 0), 0);
+    play(&mut session, 1);
+    session.watch(Some(session.world().characters()[0].id));
+    play(&mut session, 1);
+    let lanes = &session.debugger.track(session.debugger.watched().unwrap()).unwrap().lanes;
+    for module in ["awareness", "health", "movement", "noise"] {
+        let own =
+            lanes.iter().filter(|it| it.kind == LaneKind::State && it.layer.as_str() == module);
+        assert_eq!(own.count(), 1, "{module}: {lanes:?}");
     }
 }

@@ -1,6 +1,7 @@
 //! What one bot did in one tick, and why.
 
 mod choice;
+mod events;
 mod explain;
 mod ranking;
 #[cfg(feature = "link")]
@@ -11,6 +12,8 @@ mod verdict;
 use std::fmt;
 
 pub use choice::Choice;
+pub use events::Delivery;
+pub use nodes::Ending;
 pub use ranking::{Candidate, Ranking, Standing};
 #[cfg(feature = "link")]
 pub(crate) use received::Received;

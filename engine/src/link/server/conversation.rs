@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 use std::sync::mpsc::{self, Sender};
 
 use super::orders::{Answer, Job, Order, Pace, no_such_crowd};
-use super::tap::Traps;
+use crate::debug::Traps;
 use crate::link::Breakpoint;
 use crate::link::protocol::{BREAKPOINTS, REQUEST_BYTES, Reply, Request};
 use crate::link::traces::SentTrace;

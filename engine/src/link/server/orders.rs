@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::Sender;
 
-use super::tap::Traps;
+use crate::debug::Traps;
 use crate::link::protocol::{Reply, View, Watched};
 use crate::{Machine, Trace};
 

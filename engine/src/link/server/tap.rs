@@ -1,44 +1,14 @@
 //! What the link keeps for one crowd: its breakpoints, its counts, and the settings to give back.
 
-use std::collections::HashSet;
-
-use crate::link::Breakpoint;
-use crate::link::breakpoint::Target;
+use crate::debug::{Counts, Seen, Traps};
 use crate::link::protocol::CrowdView;
-use crate::{BotId, Crowd, Happening, Machine};
-
-/// Breakpoints, with what they stand for in one machine.
-pub(super) struct Traps {
-    machine: Machine,
-    list: Vec<Breakpoint>,
-    armed: Vec<Trap>,
-}
-
-struct Trap {
-    index: usize,
-    target: Target,
-    /// The bots of which a guard is true already. It stops a bot only by turning true.
-    holding: HashSet<BotId>,
-}
-
-impl Traps {
-    /// Also says why some mean nothing in `machine`. Those are kept, since a reload may mend them.
-    pub(super) fn new(machine: &Machine, list: Vec<Breakpoint>) -> (Traps, Vec<String>) {
-        let (mut armed, mut faults) = (Vec::new(), Vec::new());
-        for (index, breakpoint) in list.iter().enumerate() {
-            match breakpoint.resolve(machine) {
-                Ok(target) => armed.push(Trap { index, target, holding: HashSet::new() }),
-                Err(fault) => faults.push(fault),
-            }
-        }
-        (Traps { machine: machine.clone(), list, armed }, faults)
-    }
-}
+use crate::{BotId, Crowd, Machine};
 
 pub(super) struct Tap {
     traps: Traps,
     ticks: u64,
-    fired: Vec<u64>,
+    /// Since the last look, while transitions are counted.
+    counts: Option<Counts>,
     /// Whom the game itself was watching before the link took over.
     watched_before: Option<Option<BotId>>,
     /// Whether it was the link that made the crowd log its changes.
@@ -50,7 +20,7 @@ impl Tap {
         Tap {
             traps: Traps::new(crowd.machine(), Vec::new()).0,
             ticks: crowd.ticks(),
-            fired: Vec::new(),
+            counts: None,
             watched_before: None,
             observes: false,
         }
@@ -65,22 +35,15 @@ impl Tap {
     /// Follows a reload, and tells whether the crowd has ticked since the last call.
     pub(super) fn catch_up<G>(&mut self, game: &G, crowd: &Crowd<G>) -> bool {
         if self.traps.machine != *crowd.machine() {
-            let old = std::mem::take(&mut self.traps.armed);
-            self.traps = Traps::new(crowd.machine(), std::mem::take(&mut self.traps.list)).0;
-            self.fired.clear();
-            self.note_holding(game, crowd);
-            for old in old {
-                if let Some(new) = self.traps.armed.iter_mut().find(|new| new.index == old.index) {
-                    new.holding = old.holding;
-                }
-            }
+            self.traps.replace(&peek(game, crowd), self.traps.list.clone());
+            self.counts = None;
         }
         std::mem::replace(&mut self.ticks, crowd.ticks()) != crowd.ticks()
     }
 
     pub(super) fn arm<G>(&mut self, game: &G, crowd: &Crowd<G>, traps: Traps) {
         self.traps = traps;
-        self.note_holding(game, crowd);
+        self.traps.prime(&peek(game, crowd));
     }
 
     /// A bot that hit a breakpoint in the last tick, the watched one if it can be, with that one's index.
@@ -90,25 +53,12 @@ impl Tap {
         crowd: &Crowd<G>,
         watched: Option<BotId>,
     ) -> Option<(BotId, usize)> {
-        let mut hits = Vec::new();
-        for trap in &mut self.traps.armed {
-            let any_bot = self.traps.list[trap.index].any_bot;
-            let bots = trap.caught(game, crowd).into_iter();
-            let counted = bots.filter(|&bot| any_bot || Some(bot) == watched);
-            hits.extend(counted.map(|bot| (bot, trap.index)));
-        }
-        hits.into_iter().min_by_key(|(bot, _)| Some(*bot) != watched)
+        self.traps.spring(&peek(game, crowd), watched)
     }
 
     pub(super) fn count_transitions<G>(&mut self, crowd: &Crowd<G>) {
-        self.fired.resize(crowd.machine().transitions().len(), 0);
-        for change in crowd.peek_changes() {
-            if let Happening::Fired(transition) = change.what
-                && let Some(fired) = crowd.machine().find_transition(transition)
-            {
-                self.fired[fired.id.index()] += 1;
-            }
-        }
+        let counts = self.counts.get_or_insert_with(|| Counts::new(crowd.machine()));
+        counts.add_changes(crowd.peek_changes());
     }
 
     pub(super) fn view<G>(&mut self, crowd: &Crowd<G>) -> CrowdView {
@@ -117,7 +67,7 @@ impl Tap {
             ticks: crowd.ticks(),
             bots: crowd.len(),
             counts: crowd.machine().states().iter().map(|state| crowd.count(state.id)).collect(),
-            fired: std::mem::take(&mut self.fired),
+            fired: self.counts.take().map(|counts| counts.fired).unwrap_or_default(),
         }
     }
 
@@ -130,10 +80,7 @@ impl Tap {
         } else if let Some(before) = self.watched_before.take_if(|_| watched.is_none()) {
             crowd.watch(before);
         }
-        let needs_changes = |trap: &Trap| {
-            matches!(trap.target, Target::Happening(_)) && self.traps.list[trap.index].any_bot
-        };
-        let observes = counts || self.traps.armed.iter().any(needs_changes);
+        let observes = counts || self.traps.needs_changes();
         if observes != crowd.is_observed() && (observes || self.observes) {
             self.observes = observes;
             crowd.observe(observes);
@@ -141,31 +88,12 @@ impl Tap {
     }
 
     pub(super) fn remove<G>(mut self, crowd: &mut Crowd<G>) {
-        self.traps.armed.clear();
+        self.traps = Traps::new(crowd.machine(), Vec::new()).0;
         self.adjust(crowd, None, false);
-    }
-
-    fn note_holding<G>(&mut self, game: &G, crowd: &Crowd<G>) {
-        self.traps.armed.iter_mut().for_each(|trap| drop(trap.caught(game, crowd)));
     }
 }
 
-impl Trap {
-    fn caught<G>(&mut self, game: &G, crowd: &Crowd<G>) -> Vec<BotId> {
-        match &self.target {
-            Target::Happening(sought) => {
-                let changes = crowd.peek_changes().iter().filter(|change| change.what == *sought);
-                let traced = crowd.trace().filter(|trace| {
-                    trace.steps.iter().any(|step| step.happenings.contains(sought))
-                });
-                changes.map(|change| change.bot).chain(traced.map(|trace| trace.bot)).collect()
-            }
-            Target::Query(query) => {
-                let mut bots = crowd.matching(game, query).unwrap_or_default();
-                let before = std::mem::replace(&mut self.holding, bots.iter().copied().collect());
-                bots.retain(|bot| !before.contains(bot));
-                bots
-            }
-        }
-    }
+/// Looks at a crowd without taking its news from the game.
+fn peek<'a, G>(game: &'a G, crowd: &'a Crowd<G>) -> Seen<'a, G> {
+    Seen { crowd, game, changes: crowd.peek_changes(), faults: &[] }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use botchart::files::{Kind, Output};
 use botchart_sandbox::{
-    Change, Folders, Input, MEMORY_CAP, Scenario, Session, TICK_RATE, Tape, World,
+    Change, Folders, Input, MEMORY_CAP, Scenario, Session, TICK_RATE, Tape, TapeView, World,
 };
 use serde_json::json;
 
@@ -72,7 +72,7 @@ impl Game {
             reloader: Reloader::new(folders, scenario, watch),
             screenshot,
             recorder: record.map(|output| Recorder::create(output, &session)).transpose()?,
-            is_what_if: session.ghost().is_some(),
+            is_what_if: session.debugger.run.has_ghost(),
             session,
             lockstep,
             faults: BTreeSet::new(),
@@ -143,7 +143,7 @@ impl Game {
             recorder.close(&self.session)?;
         }
         if self.is_what_if {
-            self.session.compare(None);
+            self.session.compare();
         }
         output::say(if self.json { self.report().to_string() } else { self.summary() });
         let untouched = self.session.rewrites() == 0;
@@ -195,18 +195,19 @@ impl Game {
         let mut report = report(self.session.world(), self.session.tape().seed);
         report["player_ticks"] = json!(self.driven);
         if self.is_what_if {
-            report["first_difference"] =
-                json!(self.session.ghost().and_then(|ghost| ghost.difference.as_ref()));
+            let found = self.session.debugger.run.difference().zip(self.session.parting());
+            report["first_difference"] = json!(found.map(|(it, (bot, tick))| {
+                json!({ "tick": tick, "bot": bot, "name": it.name, "old": it.old, "new": it.new })
+            }));
         }
         report
     }
 
     fn summary(&self) -> String {
-        let difference =
-            self.session.ghost().filter(|_| self.is_what_if).map(|ghost| match &ghost.difference {
-                Some(difference) => format!("\nfirst difference, {difference}"),
-                None => "\nno decision differs from the recording".to_owned(),
-            });
+        let difference = self.is_what_if.then(|| match self.session.debugger.run.difference() {
+            Some(difference) => format!("\nfirst difference, {difference}"),
+            None => "\nno decision differs from the recording".to_owned(),
+        });
         let is_built_in = self.reloader.folders.first().is_none() && self.expected.is_none();
         let offer = if is_built_in {
             "\nThe machines are built in: `botchart-sandbox copy-out` copies them here for editing."
@@ -221,7 +222,7 @@ impl Game {
 fn claim_outputs(
     options: &Play,
     folders: &Folders,
-    tape: &Tape,
+    tape: TapeView,
 ) -> Result<[Option<Output>; 2], Failure> {
     let Play { record, screenshot, replay, .. } = options;
     let inputs = folders.inputs(tape.scenario.files());

@@ -7,14 +7,6 @@ use botchart_sandbox::{CharacterId, Command};
 
 #[derive(Clone)]
 pub(super) enum Action {
-    TogglePause,
-    Seek(u64),
-    Step {
-        forward: bool,
-    },
-    SeekTransition {
-        forward: bool,
-    },
     Watch(CharacterId),
     Command(Command),
     /// Play this character, or with `None` leave it to its bot.

@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use botchart::debug::Playback;
 use botchart_editor::{Editor, EditorEvent};
-use botchart_sandbox::{Change, CharacterId, Command, TICK_RATE, World};
+use botchart_sandbox::{Change, CharacterId, Command, TICK_RATE};
 use egui::{CentralPanel, Context, Key, Modifiers, Panel, Ui, ViewportCommand};
 
 use super::action::Action;
-use super::desk::Desk;
+use super::desk;
 use super::driver::Driver;
 use super::hud::{self, Notices};
 use super::menu;
-use super::playback::Playback;
 use super::stage::Stage;
-use super::timeline::{self, Timeline};
 use super::viewport::Viewport;
 use crate::arguments::{Overlay, Play};
 use crate::failure::Failure;
@@ -23,19 +22,14 @@ use crate::home;
 
 /// A frame plays no longer than this, so that a match too heavy for its speed slows down and the window does not.
 const TIME_TO_PLAY: Duration = Duration::from_millis(50);
-/// A frame spends a third of the last one's time on the timeline's gaps and on the search for a difference,
-/// within these bounds, in seconds. A fixed time would leave a slow window behind for minutes.
-const TIME_TO_CATCH_UP: (f32, f32) = (0.01, 0.25);
 
 pub(super) struct App<'a> {
     pub(super) game: &'a mut Game,
-    pub(super) desk: Desk,
-    pub(super) playback: Playback,
+    pub(super) editor: Editor,
     pub(super) viewport: Viewport,
     pub(super) notices: Notices,
     options: Play,
     context: Context,
-    timeline: Timeline,
     driver: Driver,
     overlays: Vec<Overlay>,
     shows_editor: bool,
@@ -57,15 +51,13 @@ impl<'a> App<'a> {
     ) -> Self {
         context.set_theme(egui::Theme::Dark);
         let mut app = Self {
-            playback: Playback::new(),
             driver: Driver::new(game.lockstep.as_ref().map(|lockstep| lockstep.player)),
             game,
-            desk: Desk::new(editor),
+            editor,
             viewport: Viewport::new(stage),
             notices: Notices::default(),
             options: options.clone(),
             context: context.clone(),
-            timeline: Timeline::default(),
             overlays: options.overlays.clone(),
             shows_editor: true,
             actions: Vec::new(),
@@ -73,25 +65,25 @@ impl<'a> App<'a> {
             was_shown: true,
         };
         app.attach();
+        app.begin();
         app
     }
 
     /// Lets `play` run the match, while the editor and the timeline keep up.
     pub(super) fn play_unseen(
         &mut self,
-        play: impl FnOnce(&mut Game, &mut dyn FnMut(&World)) -> Result<(), Failure>,
+        play: impl FnOnce(&mut Game) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        self.game.session.observe();
-        play(self.game, &mut |world| self.desk.record(world))?;
+        play(self.game)?;
         self.keep_watching();
-        self.timeline.catch_up(&mut self.game.session, None);
-        self.game.session.compare(None);
+        let (debugger, shown) = (&mut self.game.session.debugger, 20 * u64::from(TICK_RATE));
+        debugger.catch_up(debugger.tick().saturating_sub(shown)..=debugger.tick(), &|| true);
         Ok(())
     }
 
     /// All of a frame that also has to go on while the window is hidden.
     pub(super) fn keep_going(&mut self, context: &Context) {
-        self.desk.editor.keep_edits_safe(context);
+        self.editor.keep_edits_safe(context);
         let is_hidden = !std::mem::take(&mut self.was_shown);
         if is_hidden {
             // The release of a key would not be seen.
@@ -113,27 +105,21 @@ impl<'a> App<'a> {
         }
         self.keep_watching();
         let started = Instant::now();
-        self.playback.pass_time(now);
-        while self.playback.is_due()
+        self.playback().pass_time(now);
+        while self.game.session.debugger.is_due()
             && started.elapsed() < TIME_TO_PLAY
             && !self.is_over()
             && self.step()
-        {
-            self.playback.played();
-        }
-        let share = self.context.input(|input| input.unstable_dt) / 3.0;
-        let time = Duration::from_secs_f32(share.clamp(TIME_TO_CATCH_UP.0, TIME_TO_CATCH_UP.1));
-        let (session, deadline) = (&mut self.game.session, Some(Instant::now() + time));
-        let caught_up = session.compare(deadline) & self.timeline.catch_up(session, deadline);
-        if self.is_over() && !self.desk.editor.has_unsaved_edits() {
+        {}
+        if self.is_over() && !self.editor.has_unsaved_edits() {
             self.context.send_viewport_cmd(ViewportCommand::Close);
         }
-        !self.playback.paused || !caught_up || self.game.reloader.has_preview()
+        !self.playback().is_paused() || self.game.reloader.has_preview()
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
         self.was_shown = true;
-        self.desk.editor.guard_close(ui.ctx());
+        self.editor.guard_close(ui.ctx());
         let (game, actions) = (&mut *self.game, &mut self.actions);
         Panel::top("menu").show(ui, |ui| {
             menu::show(
@@ -145,16 +131,17 @@ impl<'a> App<'a> {
                 actions,
             );
         });
+        let shown_tick = game.session.tick();
         if self.shows_editor {
             let width = ui.available_width();
             let panel = Panel::right("editor").frame(egui::Frame::NONE).resizable(true);
             let panel = panel.default_size(width * 0.54).size_range(width * 0.2..=width * 0.8);
-            panel.show(ui, |ui| self.desk.show(ui, game, actions));
+            panel.show(ui, |ui| desk::show(ui, &mut self.editor, game, actions));
         }
-        let editor_has_keys = self.shows_editor && self.desk.editor.has_keyboard();
+        let editor_has_keys = self.shows_editor && self.editor.has_keyboard();
         // Saving works from the match's side too, where one goes to rewind or to play.
         if !editor_has_keys && ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
-            self.desk.editor.save_all();
+            self.editor.save_all();
         }
         let keys_are_free = !editor_has_keys && !ui.egui_wants_keyboard_input();
         Panel::bottom("timeline")
@@ -163,16 +150,11 @@ impl<'a> App<'a> {
             .size_range(70.0..=600.0)
             .show(ui, |ui| {
                 ui.add_enabled_ui(game.lockstep.is_none(), |ui| {
-                    timeline::controls(
-                        ui,
-                        &game.session,
-                        &mut self.playback,
-                        keys_are_free,
-                        actions,
-                    );
-                    self.timeline.show(ui, &game.session, actions);
+                    self.editor.show_timeline(ui, &mut game.session.debugger, keys_are_free)
                 });
             });
+        // After a move in time, a player who stayed at the controls would overwrite what comes after.
+        self.driver.present &= game.session.tick() == shown_tick;
         self.show_match(ui);
         if let Some(lens) = self.viewport.lens() {
             self.driver.read(
@@ -194,7 +176,7 @@ impl<'a> App<'a> {
     pub(super) fn show_match(&mut self, ui: &mut Ui) {
         CentralPanel::no_frame().show(ui, |ui| {
             let (game, actions) = (&mut *self.game, &mut self.actions);
-            let (rect, blend) = (ui.max_rect(), self.playback.blend());
+            let (rect, blend) = (ui.max_rect(), game.session.debugger.blend());
             let driven = self.driver.driven(game.session.world()).map(|character| character.id);
             self.viewport.handle(ui, game, blend, driven, actions);
             self.viewport.paint(ui, &mut game.session, blend, &self.overlays);
@@ -203,41 +185,25 @@ impl<'a> App<'a> {
             if !self.options.headless {
                 covered.extend(hud::show_watched(ui, rect, game, &self.driver, follows, actions));
                 let notices = &mut self.notices;
-                covered.push(hud::show_messages(ui, rect, game, &self.playback, notices, actions));
+                covered.push(hud::show_messages(ui, rect, game, notices, actions));
             }
         });
     }
 
     pub(super) fn perform(&mut self, action: Action) -> Result<(), Failure> {
-        let tick = self.game.session.tick();
         match action {
-            Action::TogglePause => self.playback.toggle(),
-            Action::Seek(tick) => self.travel(|game| game.session.seek(tick)),
-            Action::Step { forward: false } => {
-                self.travel(|game| game.session.seek(tick.saturating_sub(1)))
-            }
-            Action::Step { forward: true } => {
-                self.playback.pause(None);
-                self.step();
-            }
-            Action::SeekTransition { forward } => {
-                if !self.travel(|game| game.session.seek_transition(forward)) {
-                    self.notices.tell("The watched bot changes no state within a minute of here");
-                }
-            }
             Action::Watch(character) => self.watch(character),
             Action::Command(command) => self.game.session.change(Change::Command(command))?,
             Action::Drive(character) => self.drive(character)?,
             Action::Open(scenario, seed) => self.open(scenario, seed)?,
             Action::ShowDifference => {
-                if let Some(difference) =
-                    self.game.session.ghost().and_then(|ghost| ghost.difference.clone())
-                {
-                    self.travel(|game| game.session.seek(difference.tick));
-                    self.watch(difference.bot);
+                if let Some((character, tick)) = self.game.session.parting() {
+                    self.driver.present = false;
+                    self.game.session.seek(tick);
+                    self.watch(character);
                 }
             }
-            Action::DismissGhost => self.game.session.dismiss_ghost(),
+            Action::DismissGhost => self.game.session.debugger.run.dismiss_ghost(),
             Action::CopyOut => {
                 self.notices.tell(home::copy_out(".".as_ref())?);
                 self.game.find_files(&self.options)?;
@@ -252,7 +218,7 @@ impl<'a> App<'a> {
         match event {
             EditorEvent::Tuned { file, document } => self.game.reloader.preview(&file, document),
             EditorEvent::FindBots { state, .. } => {
-                let found = self.desk.bots_in(self.game.session.world(), &state);
+                let found = self.bots_in(&state);
                 self.notices.tell(format!("Bots in {state}: {}", found.len()));
                 if let Some(&first) = found.first() {
                     self.watch(first);
@@ -263,30 +229,39 @@ impl<'a> App<'a> {
         }
     }
 
+    /// The bots of the watched one's machine that are in a state.
+    fn bots_in(&self, path: &str) -> Vec<CharacterId> {
+        let world = self.game.session.world();
+        let file = self.game.session.watched().and_then(|id| Some(world.bot_of(id)?.0.file));
+        let is_there = |id: &CharacterId| {
+            world.bot_of(*id).is_some_and(|(brains, bot)| {
+                let mut active = brains.crowd.active(bot).into_iter().flatten();
+                file.is_none_or(|file| file == brains.file) && active.any(|it| it.path == path)
+            })
+        };
+        world.characters().iter().map(|character| character.id).filter(is_there).collect()
+    }
+
+    pub(super) fn playback(&mut self) -> &mut Playback {
+        &mut self.game.session.debugger.playback
+    }
+
     /// Plays a tick. Returns false if it has to wait for the other player.
     fn step(&mut self) -> bool {
-        let watched = self.game.session.watched();
         let was_replaying = self.options.replay.is_some()
             && self.game.session.tick() < self.game.session.tape().length;
-        self.game.session.observe();
-        self.desk.before_step(self.game);
-        let mut stop = None;
-        let stepped = self.game.step(
-            || self.driver.take_input(),
-            |world| {
-                self.desk.record(world);
-                stop = self.desk.breakpoints.check(world, watched);
-            },
-        );
-        // The other player's world would not wait.
-        if let Some(stop) = stop.filter(|_| self.game.lockstep.is_none()) {
-            self.playback.pause(Some(stop.message));
-            self.watch(stop.character);
-        } else if was_replaying && self.game.session.tick() == self.game.session.tape().length {
-            self.playback.pause(Some("The recording ends here".to_owned()));
+        let stepped = self.game.step(|| self.driver.take_input(), |_| ());
+        let has_ended =
+            was_replaying && self.game.session.tick() == self.game.session.tape().length;
+        if has_ended && !self.playback().is_paused() {
+            self.playback().pause(Some("The recording ends here".to_owned()));
+        }
+        // The other player's world would not wait at a breakpoint.
+        if self.game.lockstep.is_some() {
+            self.playback().resume();
         }
         stepped.unwrap_or_else(|failure| {
-            self.playback.pause(Some(failure.message));
+            self.playback().pause(Some(failure.message));
             false
         })
     }
@@ -295,27 +270,19 @@ impl<'a> App<'a> {
         self.options.ticks.is_some_and(|end| self.game.session.tick() >= end)
     }
 
-    /// Moves in time. A player who stayed at the controls would overwrite what comes after.
-    fn travel<T>(&mut self, go: impl FnOnce(&mut Game) -> T) -> T {
-        self.playback.pause(None);
-        self.driver.present = false;
-        go(self.game)
-    }
-
     fn watch(&mut self, character: CharacterId) {
         self.viewport.found.clear();
         self.game.session.watch(Some(character));
-        self.desk.follow(self.game);
     }
 
     /// Somebody is always watched, so that the chart is alive from the first frame.
     fn keep_watching(&mut self) {
+        let is_playing = self.playback().is_playing();
         let (world, watched) = (self.game.session.world(), self.game.session.watched());
-        let is_gone = watched.and_then(|id| world.character(id)).is_none() && !self.playback.paused;
+        let is_gone = watched.and_then(|id| world.character(id)).is_none() && is_playing;
         let first = || world.characters().iter().find(|character| character.mind.is_some());
-        match first().filter(|_| is_gone || watched.is_none()) {
-            Some(character) => self.watch(character.id),
-            None => self.desk.follow(self.game),
+        if let Some(character) = first().filter(|_| is_gone || watched.is_none()) {
+            self.watch(character.id);
         }
     }
 
@@ -329,7 +296,7 @@ impl<'a> App<'a> {
                     .change(Change::Command(Command::TakeOver { player, character }))?;
             }
             self.watch(character);
-            self.playback.resume();
+            self.playback().resume();
         }
         self.driver.present = character.is_some();
         Ok(())
@@ -342,17 +309,22 @@ impl<'a> App<'a> {
             self.viewport.frame_level();
         }
         self.options = options;
-        (self.driver, self.timeline) = (Driver::new(None), Timeline::default());
-        self.playback.resume();
+        self.driver = Driver::new(None);
         self.attach();
+        self.begin();
         Ok(())
+    }
+
+    fn begin(&mut self) {
+        self.game.session.debugger.plot("health", true);
+        self.playback().resume();
     }
 
     /// Ties the window to a game whose files may be other ones than before.
     fn attach(&mut self) {
         let context = self.context.clone();
         self.game.reloader.on_change(move || context.request_repaint());
-        self.desk.open_project(self.game);
+        desk::open_project(&mut self.editor, self.game);
         self.keep_watching();
     }
 }

@@ -11,7 +11,6 @@ use egui::{
 
 use super::action::Action;
 use super::driver::{CONTROLS, Driver};
-use super::playback::Playback;
 use super::stage::{GHOST, team_colour};
 use crate::failure::Failure;
 use crate::game::Game;
@@ -152,7 +151,6 @@ pub(super) fn show_messages(
     ui: &mut Ui,
     view: Rect,
     game: &Game,
-    playback: &Playback,
     notices: &mut Notices,
     actions: &mut Vec<Action>,
 ) -> Rect {
@@ -184,7 +182,6 @@ pub(super) fn show_messages(
     for doubt in warnings.filter(|it| it.code.starts_with("unknown-")).take(2) {
         say(ui, warning, &doubt.to_string());
     }
-    playback.reason.iter().for_each(|reason| say(ui, warning, reason));
     show_ghost(ui, game, actions);
     notices.0.retain(|(since, _)| since.elapsed() < TIME_TO_READ);
     for (since, text) in notices.0.iter().rev().take(3) {
@@ -195,16 +192,17 @@ pub(super) fn show_messages(
 }
 
 fn show_ghost(ui: &mut Ui, game: &Game, actions: &mut Vec<Action>) {
-    let Some(ghost) = game.session.ghost() else { return };
-    let text = match &ghost.difference {
+    let run = &game.session.debugger.run;
+    let text = match run.difference() {
+        _ if !run.has_ghost() => return,
         Some(difference) => format!("First difference, {difference}"),
-        None if game.session.is_comparing() => "Comparing with the old run…".to_owned(),
+        None if run.is_comparing() => "Comparing with the old run…".to_owned(),
         None => "No decision differs from the old run".to_owned(),
     };
     card(ui, |ui| {
         ui.label(RichText::new(text).color(GHOST));
         ui.horizontal(|ui| {
-            if ghost.difference.is_some() && ui.button("Go there").clicked() {
+            if run.difference().is_some() && ui.button("Go there").clicked() {
                 actions.push(Action::ShowDifference);
             }
             if ui.button("Dismiss the ghosts").clicked() {

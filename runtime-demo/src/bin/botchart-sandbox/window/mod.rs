@@ -2,16 +2,13 @@
 
 mod action;
 mod app;
-mod breakpoints;
 mod desk;
 mod driver;
 mod hud;
 mod menu;
-mod playback;
 mod stage;
 #[cfg(test)]
 mod tests;
-mod timeline;
 mod viewport;
 
 use app::App;
@@ -77,7 +74,7 @@ pub(crate) fn screenshot(game: &mut Game, options: &Play, output: &Output) -> Re
     })?;
     let stage = Stage::new(Renderer::new(offscreen.gpu.clone(), Quality::BEST));
     let mut app = App::new(game, options, &offscreen.context, Some(stage), Editor::new());
-    app.play_unseen(|game, stepped| headless::run(game, options, stepped))?;
+    app.play_unseen(|game| headless::run(game, options, &mut |_| ()))?;
     let picture = offscreen.capture(options.size, |ui| {
         if options.headless { app.show_match(ui) } else { app.show(ui) }
     });

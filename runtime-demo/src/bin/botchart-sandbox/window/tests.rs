@@ -10,7 +10,6 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use glam::{Vec3, vec3};
 
-use super::action::Action;
 use super::app::App;
 use crate::arguments::Arguments;
 use crate::game::Game;
@@ -78,8 +77,9 @@ impl<'a> Window<'a> {
     /// Lets time pass, until the match pauses or has played that many ticks.
     fn play(&mut self, ticks: u64) {
         let end = self.world().tick() + ticks;
-        self.app().playback.resume();
-        while self.world().tick() < end && !self.app().playback.paused {
+        self.harness.step();
+        self.app().playback().resume();
+        while self.world().tick() < end && !self.app().playback().is_paused() {
             self.pass(0.02);
         }
         self.harness.step();
@@ -221,13 +221,15 @@ fn the_chart_goes_back_with_the_world() {
             ("Next tick", 75, "off"),
         ] {
             window.choose(button);
-            let App { game, desk, .. } = window.app();
-            let live = desk.live_at(game.session.world(), game.session.watched()).unwrap();
-            let lit = live.trace.unwrap().active().pop().unwrap();
+            window.pass(0.0);
+            window.harness.run_steps(2);
             assert_eq!(
-                (game.session.tick(), live.machine.states()[lit.index()].name.as_str()),
-                (tick, state)
+                (window.world().tick(), window.world().leaf_paths(window.bots[0])),
+                (tick, vec![state])
             );
+            window.choose("State off");
+            window.harness.key_press(Key::CloseBracket);
+            window.wait_for(&format!("Tick {tick}:"));
         }
     });
 }
@@ -246,7 +248,7 @@ fn each_kind_of_breakpoint_stops_its_bot_on_its_tick() {
             with_window(|window| {
                 let mut breakpoint = Breakpoint::new(&window.machine, trigger.clone());
                 breakpoint.any_bot = bot == 1;
-                window.app().desk.editor.add_breakpoint(breakpoint);
+                window.app().editor.add_breakpoint(breakpoint);
                 window.play(300);
                 assert_eq!(
                     (window.world().tick(), window.app().game.session.watched()),
@@ -263,7 +265,7 @@ fn each_kind_of_breakpoint_stops_its_bot_on_its_tick() {
 fn trap_22_a_breakpoint_survives_a_reload_that_renames_and_renumbers_its_state() {
     with_window(|window| {
         let breakpoint = Breakpoint::new(&window.machine, Trigger::Enter("on".to_owned()));
-        window.app().desk.editor.add_breakpoint(breakpoint);
+        window.app().editor.add_breakpoint(breakpoint);
         window.play(300);
         let edited = BLINKER.replace("\"on\"", "\"lit\"").replace(
             "\"states\": [",
@@ -365,12 +367,12 @@ fn why_gives_the_timelines_tick_after_a_spawns_machine_was_swapped() {
         botchart::files::save(window.machine.with_file_name("yard.json"), &swapped).unwrap();
         window.wait_until(|app| app.game.session.world().crowds().len() == 2);
         window.play(20);
-        window.app().perform(Action::TogglePause).unwrap();
+        window.choose("Pause");
         window.wait_for("State off");
         window.choose("State off");
         window.harness.key_press(Key::CloseBracket);
         window.wait_for("Tick 70:");
-        window.app().perform(Action::Seek(60)).unwrap();
+        window.app().game.session.seek(60);
         window.wait_for("Tick 60:");
     });
 }

@@ -134,10 +134,7 @@ impl Viewport {
         overlays: &[Overlay],
     ) {
         let (Some(stage), Some(lens)) = (&mut self.stage, self.lens) else { return };
-        let difference = session.ghost().and_then(|ghost| ghost.difference.as_ref());
-        let parted = difference
-            .filter(|difference| difference.tick <= session.tick())
-            .map(|difference| difference.bot);
+        let parted = session.parting().filter(|(_, tick)| *tick <= session.tick()).map(|it| it.0);
         let watched = session.watched();
         let (world, ghost) = session.worlds();
         let (found, covered) = (&self.found, &self.covered);

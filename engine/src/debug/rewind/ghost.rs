@@ -1,38 +1,41 @@
 //! The run that a change replaced, and the search for where the two part ways.
 
-use std::time::Instant;
-
-use serde::Serialize;
-
-use super::history::History;
-use super::tape::Playhead;
-use crate::arena::CharacterId;
-use crate::world::World;
+use super::{History, Playhead, Simulation};
+use crate::Entity;
 
 /// The first tick on which a bot is in other states than it was in the old run.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Difference {
+    /// The tick.
     pub tick: u64,
-    pub bot: CharacterId,
+    /// The bot.
+    pub entity: Entity,
+    /// What the game calls it.
     pub name: String,
-    /// Its leaf states in the old run; none if it was not in the match.
+    /// The paths of its leaf states in the old run; none if it was not there.
     pub old: Vec<String>,
+    /// Those in the new run.
     pub new: Vec<String>,
 }
 
 impl Difference {
-    fn between(old: &World, new: &World) -> Option<Self> {
-        new.characters().iter().chain(old.characters()).find_map(|character| {
-            let [was, is] = [old, new].map(|world| world.leaf_paths(character.id));
-            let owned = |paths: Vec<&str>| paths.into_iter().map(str::to_owned).collect();
+    fn between<W: Simulation>(old: &Playhead<W>, new: &Playhead<W>) -> Option<Self> {
+        let frames = [old.frame(), new.frame()];
+        let mut entities = frames.each_ref().map(|frame| frame.entities()).concat();
+        entities.sort_unstable();
+        entities.dedup();
+        entities.into_iter().find_map(|entity| {
+            let paths =
+                |leaves: Vec<&crate::State>| leaves.iter().map(|it| it.path.clone()).collect();
+            let [was, is] = frames.each_ref().map(|frame| frame.leaves(entity));
             // Reordering the layers is no decision.
-            let same = was.len() == is.len() && was.iter().all(|path| is.contains(path));
-            (!same).then(|| Self {
-                tick: new.tick(),
-                bot: character.id,
-                name: character.name.to_string(),
-                old: owned(was),
-                new: owned(is),
+            let is_same = was.len() == is.len()
+                && was.iter().all(|old| is.iter().any(|new| new.path == old.path));
+            (!is_same).then(|| {
+                let name = new.world.name(entity).or_else(|| old.world.name(entity));
+                let name = name.unwrap_or_else(|| format!("Bot {entity}"));
+                Self { tick: new.tick, entity, name, old: paths(was), new: paths(is) }
             })
         })
     }
@@ -50,31 +53,31 @@ impl std::fmt::Display for Difference {
     }
 }
 
-pub struct Ghost {
-    history: History,
-    shown: Playhead,
+pub(super) struct Ghost<W: Simulation> {
+    history: History<W>,
+    shown: Playhead<W>,
     /// The tick of the earliest change.
     from: u64,
     /// The runs are known to agree before this tick.
     agreed: u64,
     /// The old and the new run, ahead of what is shown.
-    scouts: Option<(Playhead, Playhead)>,
+    scouts: Option<(Playhead<W>, Playhead<W>)>,
     pub difference: Option<Difference>,
 }
 
-impl Ghost {
-    pub(super) fn new(history: History, shown: Playhead) -> Self {
-        let from = shown.tick();
+impl<W: Simulation> Ghost<W> {
+    pub(super) fn new(history: History<W>, shown: Playhead<W>) -> Self {
+        let from = shown.tick;
         Self { history, shown, from, agreed: from, scouts: None, difference: None }
     }
 
     /// The tick on which the old run ended.
     pub(super) fn end(&self) -> u64 {
-        self.history.tape.length
+        self.history.length
     }
 
     /// The old run at a tick, if it has that tick to itself.
-    pub(super) fn world_at(&mut self, tick: u64) -> Option<&World> {
+    pub(super) fn world_at(&mut self, tick: u64) -> Option<&W> {
         (self.from..=self.end()).contains(&tick).then(|| {
             self.history.seek(&mut self.shown, tick);
             &self.shown.world
@@ -89,20 +92,20 @@ impl Ghost {
         self.difference.take_if(|difference| difference.tick >= tick);
     }
 
-    pub(super) fn is_searching(&self, new: &History) -> bool {
-        self.difference.is_none() && self.agreed <= self.end().min(new.tape.length)
+    pub(super) fn is_searching(&self, new: &History<W>) -> bool {
+        self.difference.is_none() && self.agreed <= self.end().min(new.length)
     }
 
     /// Plays both runs on until they differ, one ends, or the time is up.
-    pub(super) fn search(&mut self, new: &mut History, deadline: Option<Instant>) {
-        while self.is_searching(new) && deadline.is_none_or(|deadline| Instant::now() < deadline) {
+    pub(super) fn search(&mut self, new: &mut History<W>, has_time: &dyn Fn() -> bool) {
+        while self.is_searching(new) && has_time() {
             let tick = self.agreed;
             let (old_head, new_head) = self.scouts.get_or_insert_with(|| {
                 (self.history.before(tick).clone(), new.before(tick).clone())
             });
             self.history.seek(old_head, tick);
             new.seek(new_head, tick);
-            self.difference = Difference::between(&old_head.world, &new_head.world);
+            self.difference = Difference::between(old_head, new_head);
             self.agreed += u64::from(self.difference.is_none());
         }
     }
