@@ -93,7 +93,9 @@ pub use game::crowd::{
 pub use game::machine::{Machine, Query};
 pub use game::population::{Kind, Population, PopulationSnapshot, Requests};
 #[cfg(feature = "debug")]
-pub use game::trace::{Candidate, Cause, Choice, Delivery, Ending, Ranking, Standing, Step, Trace, Verdict};
+pub use game::trace::{
+    Candidate, Cause, Choice, Delivery, Ending, Ranking, Standing, Step, Trace, Verdict,
+};
 pub use game::typed;
 #[cfg(feature = "watch")]
 pub use game::watch;

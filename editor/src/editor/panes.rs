@@ -152,6 +152,9 @@ impl Panes {
         }
         egui::ScrollArea::vertical().id_salt(page as u8).auto_shrink(false).show(ui, |ui| {
             ui.set_max_width((ui.available_width() - 6.0).min(560.0));
+            if page == Page::Inspector {
+                running.candidates(ui, selected);
+            }
             match page {
                 Page::Inspector => panels::inspector::page(&mut form, ui),
                 Page::Data => panels::data::page(&mut form, ui),

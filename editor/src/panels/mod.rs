@@ -8,6 +8,7 @@ mod form;
 pub(crate) mod inspector;
 mod meter;
 pub(crate) mod problems;
+mod ranking;
 mod run;
 mod trees;
 mod value;

@@ -1,5 +1,6 @@
 //! The running bot: a game's, or one on trial with its inputs at hand. Also the breakpoints.
 
+use super::ranking;
 use super::value::ValueEditor;
 use crate::chart::Palette;
 use crate::commands::{
@@ -13,6 +14,9 @@ use botchart::{EventType, Role};
 use egui::{RichText, Ui};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
+
+/// A query may ask a function about each of its items.
+const MAX_ANSWERS: usize = 24;
 
 pub(crate) struct Running<'a> {
     /// The bots that the chart shows.
@@ -36,6 +40,14 @@ impl Running<'_> {
             ui.set_min_size(egui::vec2(ui.available_width(), 48.0));
             ui.add(egui::Label::new(RichText::new(verdict).color(Palette::of(ui).text)).wrap());
         });
+    }
+
+    /// The candidates of the query at a pointer.
+    pub(crate) fn candidates(&self, ui: &mut Ui, pointer: &str) {
+        let Some((live, overlay)) = self.shown else { return };
+        if live.asked.keys().any(|(_, name)| name.ends_with(&botchart::outline::split(pointer).1)) {
+            ranking::tables(ui, live, |it| overlay.is_at(&it.origin, it.state, pointer));
+        }
     }
 
     /// How many of a game's bots are in a state, and a way to them.
@@ -103,10 +115,20 @@ impl Running<'_> {
         {
             value_row(ui, &variable.name, describe::value(*value, Some(live)));
         }
+        let answers = trace.answers();
+        if !answers.is_empty() {
+            heading(ui, "The game's answers", |_| {});
+        }
+        for (question, answer) in answers.iter().take(MAX_ANSWERS) {
+            let answer =
+                answer.map_or("not asked".to_owned(), |it| describe::value(it, Some(live)));
+            value_row(ui, &live.with_names(question), answer);
+        }
         heading(ui, "Tasks", |_| {});
         for task in trace.tasks() {
             ui.add(egui::Label::new(describe::call(&task.name, &task.args, Some(live))).truncate());
         }
+        ranking::tables(ui, live, |_| true);
         unhandled(ui, live);
     }
 
@@ -252,6 +274,7 @@ impl Running<'_> {
             heading(ui, "Actions", |_| {});
             status.actions.iter().for_each(|action| _ = ui.label(action));
         }
+        ranking::tables(ui, &trial.live, |_| true);
         unhandled(ui, &trial.live);
     }
 }

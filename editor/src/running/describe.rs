@@ -1,7 +1,7 @@
 //! What a running bot did, in words. Entities go by the game's names where `live` has them.
 
 use super::Live;
-use botchart::{Choice, Delivery, Entity, StateId, Value};
+use botchart::{Choice, Delivery, Ending, Entity, StateId, Value};
 
 pub(crate) fn value(value: Value, live: Option<&Live>) -> String {
     match value {
@@ -41,7 +41,25 @@ pub(crate) fn choice(choice: &Choice, live: &Live) -> String {
     format!("{} {outcome}{}", state(choice.state, live), children.collect::<String>())
 }
 
+/// Why a node was left.
+pub(crate) fn ending(ending: Ending, live: &Live) -> String {
+    match ending {
+        Ending::Succeeded => "it succeeded".to_owned(),
+        Ending::Failed => "it failed".to_owned(),
+        Ending::Interrupted { by } => format!("it was interrupted by {}", state(by, live)),
+        Ending::Abandoned { by: Some(by) } if let Some(by) = live.machine.find_transition(by) => {
+            let target = by.targets.first().map(|it| format!(" to {}", state(*it, live)));
+            format!(
+                "the transition from {}{} left it",
+                state(by.source, live),
+                target.unwrap_or_default()
+            )
+        }
+        _ => "its tree was left".to_owned(),
+    }
+}
+
 fn state(id: StateId, live: &Live) -> String {
     let name = live.machine.find(id).map_or("?", |state| &state.name);
-    if name.is_empty() { "The root".to_owned() } else { format!("`{name}`") }
+    if name.is_empty() { "the root".to_owned() } else { format!("`{name}`") }
 }

@@ -2,7 +2,7 @@
 
 use crate::workspace::normalize;
 use botchart::debug::{Counts, Notes};
-use botchart::{Crowd, Entity, Machine, Trace};
+use botchart::{Crowd, Entity, Machine, StateId, Trace};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -32,6 +32,8 @@ pub struct Live {
     pub(crate) totals: Counts,
     /// The watched bot's last eventful ticks, up to the one that is shown. They are the game's ticks.
     pub(crate) notes: Vec<(u64, Arc<Notes>)>,
+    /// For each of the watched bot's queries, the last tick on which it was asked, with its trace.
+    pub(crate) asked: BTreeMap<(StateId, &'static str), (u64, Trace)>,
     /// What the game calls its entities.
     pub(crate) names: Arc<BTreeMap<Entity, String>>,
 }
@@ -48,6 +50,7 @@ impl Live {
             counts: vec![0; machine.states().len()],
             totals: Counts::new(machine),
             notes: Vec::new(),
+            asked: BTreeMap::new(),
             names: Arc::default(),
         }
     }
@@ -68,10 +71,15 @@ impl Live {
         let is_same_bot = self.trace.as_ref().map(|old| old.bot) == trace.map(|new| new.bot);
         let now = trace.map(|trace| self.tick_of(trace)).filter(|_| is_same_bot);
         self.notes.retain(|(tick, _)| now.is_some_and(|now| *tick < now));
+        self.asked.retain(|_, (tick, _)| now.is_some_and(|now| *tick < now));
         trace.inspect(|trace| self.follow(&trace.machine));
         self.trace = trace.cloned();
         let notes = trace.and_then(|it| Some((self.tick_of(it), Arc::new(Notes::of(it)?))));
         self.notes.extend(notes);
+        if let Some((tick, trace)) = trace.map(|trace| (self.tick_of(trace), trace)) {
+            let queries = trace.queries().into_iter().map(|(state, name)| (state, name.as_str()));
+            self.asked.extend(queries.map(|query| (query, (tick, trace.clone()))));
+        }
         self.notes.drain(..self.notes.len().saturating_sub(MAX_NOTES));
     }
 

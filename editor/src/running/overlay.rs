@@ -5,7 +5,7 @@ use crate::document::pointer::as_transition;
 use crate::running::{Live, describe, file_of};
 use botchart::json::Document;
 use botchart::outline::{Outline, Pointer, get, item, items, key};
-use botchart::{Machine, Origin, Role, State, StateRole, Trace, TransitionId, Value};
+use botchart::{Machine, Origin, Role, State, StateId, StateRole, Trace, TransitionId, Value};
 use std::path::Path;
 
 /// A transition glows for this many ticks after it fired, and the last one faintly for good.
@@ -79,6 +79,17 @@ impl Overlay {
         self.revision == revision && self.machine == live.machine
     }
 
+    /// Whether something of the running machine is written at a pointer.
+    pub(crate) fn is_at(&self, origin: &Origin, state: StateId, pointer: &str) -> bool {
+        let Some(state) = self.machine.find(state) else { return false };
+        let homes = [Some(&state.origin), state.root_of.as_ref()].into_iter().flatten();
+        let mut rests = homes.filter_map(|home| {
+            origin.pointer.strip_prefix(&*home.pointer).filter(|_| home.file == origin.file)
+        });
+        let now = self.states[state.id.index()].as_deref();
+        rests.any(|rest| now.is_some_and(|now| pointer.strip_prefix(now) == Some(rest)))
+    }
+
     /// The running state that is written at a pointer.
     pub(crate) fn state_at(&self, pointer: &str) -> Option<&State> {
         Some(
@@ -87,11 +98,20 @@ impl Overlay {
         )
     }
 
-    /// Why the transition at a pointer fired on the shown tick, or why not. For a choice, how its children stood.
+    /// Why the transition at a pointer fired on the shown tick, or why not. For a choice, how its children stood, and for a node how it last ran.
     pub(crate) fn explain(&self, live: &Live, pointer: &str) -> Option<String> {
         let trace = live.trace.as_ref().filter(|trace| trace.machine == self.machine)?;
         if as_transition(pointer).is_none() {
-            return explain_state(live, trace, self.state_at(pointer)?);
+            // A subtree that is used twice has each node twice.
+            let written = self.machine.states().iter().zip(&self.states);
+            let states: Vec<&State> =
+                written.filter(|it| it.1.as_deref() == Some(pointer)).map(|it| it.0).collect();
+            let is_node = states.first()?.role == StateRole::Node;
+            return if is_node {
+                Some(explain_node(live, trace, &states))
+            } else {
+                explain_choice(live, trace, states[0])
+            };
         }
         let active = trace.active();
         // A file that is used twice has each transition twice. The one in an active state is the one of interest.
@@ -104,8 +124,10 @@ impl Overlay {
                 "The running bot does not have this version of the transition yet.".to_owned(),
             );
         };
-        let verdict = live.with_names(&trace.explain(transition.id).describe(&self.machine));
-        Some(format!("Tick {}: {verdict}", live.tick_of(trace)))
+        let verdict = trace.explain(transition.id).describe(&self.machine);
+        let reason = trace.reason(transition.id).map(|reason| format!(", since {reason}"));
+        let text = live.with_names(&(verdict + &reason.unwrap_or_default()));
+        Some(format!("Tick {}: {text}", live.tick_of(trace)))
     }
 
     pub(crate) fn mark(&self, live: &Live, chart: &Chart, shows_heat: bool, marks: &mut Marks) {
@@ -194,7 +216,21 @@ impl Overlay {
     }
 }
 
-fn explain_state(live: &Live, trace: &Trace, state: &State) -> Option<String> {
+fn explain_node(live: &Live, trace: &Trace, nodes: &[&State]) -> String {
+    let is_it = |id: &StateId| nodes.iter().any(|node| node.id == *id);
+    let last = live.notes.iter().rev().find_map(|(tick, notes)| {
+        let (_, ending) = notes.endings.iter().rfind(|(node, _)| is_it(node))?;
+        Some(format!("last ran on tick {tick}: {}", describe::ending(*ending, live)))
+    });
+    match (trace.active().iter().any(is_it), last) {
+        (true, None) => "It is running.".to_owned(),
+        (true, Some(last)) => format!("It is running. Before that it {last}."),
+        (false, Some(last)) => format!("It {last}."),
+        (false, None) => "It has not run lately.".to_owned(),
+    }
+}
+
+fn explain_choice(live: &Live, trace: &Trace, state: &State) -> Option<String> {
     let waiting = trace.choices().into_iter().filter(|choice| choice.picked.is_none());
     let waiting = waiting.map(|choice| (live.tick_of(trace), choice));
     let made = live.notes.iter().rev().flat_map(|(tick, notes)| {

@@ -5,6 +5,7 @@ use super::{Breakpoint, Live, main_name};
 use botchart::debug::{Counts, Debugger, Stay};
 use botchart::{Entity, Value};
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -160,7 +161,20 @@ impl Viewer {
     }
 
     /// Makes what the chart shows of the debugger's tick.
-    pub(crate) fn refresh(&mut self, debugger: &Debugger) {
+    pub(crate) fn refresh(&mut self, debugger: &mut Debugger) {
+        self.show_tick(debugger);
+        let Some(live) = &mut self.live else { return };
+        let active = live.trace.as_ref().map(|trace| trace.active()).unwrap_or_default();
+        for (tick, notes) in live.notes.iter().rev() {
+            for &(state, name) in notes.queries.iter().filter(|query| active.contains(&query.0)) {
+                if let Entry::Vacant(entry) = live.asked.entry((state, name.as_str())) {
+                    debugger.query_trace(*tick).map(|trace| entry.insert((*tick, trace.clone())));
+                }
+            }
+        }
+    }
+
+    fn show_tick(&mut self, debugger: &Debugger) {
         let (frame, watched) = (debugger.run.frame(), debugger.watched());
         let has_watched =
             frame.crowds.iter().position(|it| watched.and_then(|bot| it.bot_of(bot)).is_some());

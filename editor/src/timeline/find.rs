@@ -75,14 +75,11 @@ fn faults(timeline: &mut Timeline, ui: &mut Ui) {
     if !incidents.is_empty() {
         heading(ui, "Faults and broken rules", |_| {});
     }
-    for incident in incidents {
-        let name = format!(
-            "{} at {}",
-            timeline.debugger.name(incident.entity),
-            timeline.clock(incident.tick)
-        );
+    for (tick, incident) in incidents {
+        let name =
+            format!("{} at {}", timeline.debugger.name(incident.entity), timeline.clock(tick));
         if entry(ui, &name, &incident.message, false).on_hover_text(&incident.message).clicked() {
-            timeline.go_to(incident.entity, incident.tick);
+            timeline.go_to(incident.entity, tick);
         }
     }
 }

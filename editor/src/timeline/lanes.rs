@@ -214,6 +214,13 @@ impl Rows<'_> {
             let choices = track.notes.get(&stay.first).into_iter().flat_map(|notes| &notes.choices);
             let picked = choices.filter(|choice| choice.picked == Some(stay.value.state));
             lines.extend(picked.map(|choice| describe::choice(choice, live)));
+            let endings = track.notes.get(&(stay.last + 1)).into_iter().flat_map(|it| &it.endings);
+            let mut endings = endings.filter(|(node, _)| *node == stay.value.state);
+            lines.extend(
+                endings
+                    .next()
+                    .map(|(_, ending)| format!("Then {}.", describe::ending(*ending, live))),
+            );
         }
         lines.join("\n")
     }

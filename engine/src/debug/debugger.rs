@@ -1,6 +1,6 @@
 //! The debugger: a place in a run, the bots that are looked at, and what has been worked out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 
 use super::playback::Pace;
@@ -8,12 +8,14 @@ use super::{
     Breakpoint, Frame, Mark, Playback, Rewind, Run, Scout, Search, Simulation, Spans, Survey,
     Track, Traps,
 };
-use crate::{Entity, Machine, Problems};
+use crate::{Entity, Machine, Problems, Trace};
 
 /// How far a step by a change of state looks, and how far back the watched bot's past is worked out, in seconds.
 const REACH: f64 = 60.0;
-/// The most bars, points and notes that are kept of all bots. Beyond that they are worked out afresh.
+/// How many bars, points and notes are kept beside those in view. Beyond that all are worked out afresh.
 const MOST_KEPT: usize = 1 << 20;
+/// How many traces of the watched bot are kept for their queries.
+const MOST_TRACES: usize = 32;
 
 /// Moves through a [`Run`], stops at breakpoints, and works out lanes, totals and searches.
 pub struct Debugger<R: ?Sized = dyn Run> {
@@ -36,6 +38,10 @@ struct Findings {
     tracks: BTreeMap<Entity, Track>,
     survey: Survey,
     search: Option<Search>,
+    /// The size of the tracks when the view was first complete.
+    needed: Option<usize>,
+    /// Ticks on which the watched bot asked a query, the one that was noted last at the back.
+    traces: VecDeque<(u64, Trace)>,
     /// The first tick of the run.
     start: u64,
 }
@@ -99,6 +105,7 @@ impl<R: Run + ?Sized> Debugger<R> {
     pub fn watch(&mut self, entity: Option<Entity>) {
         if std::mem::replace(&mut self.findings.watched, entity) != entity {
             self.run.seek(self.tick(), entity);
+            self.findings.traces.clear();
             self.findings.drop_unused();
         }
     }
@@ -151,7 +158,7 @@ impl<R: Run + ?Sized> Debugger<R> {
 
     /// What to point out on a timeline.
     pub fn marks(&self) -> Vec<(u64, Mark)> {
-        let faults = self.survey().incidents.iter().map(|incident| (incident.tick, Mark::Fault));
+        let faults = self.survey().incidents.iter().map(|(tick, _)| (*tick, Mark::Fault));
         faults.chain(self.run.marks()).collect()
     }
 
@@ -211,21 +218,36 @@ impl<R: Run + ?Sized> Debugger<R> {
 
     /// Works out the lanes for the ticks in `view`, the search and the survey, while `has_time` says so. Returns whether all is done.
     pub fn catch_up(&mut self, view: RangeInclusive<u64>, has_time: &dyn Fn() -> bool) -> bool {
-        if self.findings.tracks.values().map(Track::size).sum::<usize>() > MOST_KEPT {
-            self.findings.tracks.clear();
+        let size = |findings: &Findings| findings.tracks.values().map(Track::size).sum::<usize>();
+        if self.findings.needed.is_some_and(|needed| size(&self.findings) > needed + MOST_KEPT) {
+            (self.findings.tracks, self.findings.needed) = Default::default();
         }
+        if !self.run.catch_up(has_time) || !self.fill(view, has_time) {
+            return false;
+        }
+        self.findings.needed = self.findings.needed.or_else(|| Some(size(&self.findings)));
         // While it plays, the ticks that pass are noted anyway.
         let reach = if self.playback.is_paused() { REACH } else { 0.0 };
         let past = self.tick_at(self.run.seconds(self.tick()) - reach)..=self.tick();
-        self.run.catch_up(has_time)
-            && self.fill(view, has_time)
-            && self.go_through(has_time)
-            && self.fill(past, has_time)
+        self.go_through(has_time) && self.fill(past, has_time)
+    }
+
+    /// The trace of the watched bot on a tick on which it asked a query. What is shown stays.
+    pub fn query_trace(&mut self, tick: u64) -> Option<&Trace> {
+        let findings = &mut self.findings;
+        if findings.traces.iter().all(|known| known.0 != tick) && self.run.ticks().contains(&tick) {
+            self.run.scan(Scout::Lanes, tick, findings.watched, &mut |frame| {
+                findings.keep_trace(frame);
+                false
+            });
+        }
+        findings.traces.iter().find(|known| known.0 == tick).map(|known| &known.1)
     }
 
     /// The run has changed after this tick.
     pub fn forget_after(&mut self, tick: u64) {
-        let Findings { tracks, survey, search, .. } = &mut self.findings;
+        let Findings { tracks, survey, search, traces, .. } = &mut self.findings;
+        traces.retain(|known| known.0 <= tick);
         tracks.values_mut().for_each(|track| track.forget_after(tick));
         if survey.next > tick + 1 {
             *survey = Survey::default();
@@ -257,6 +279,7 @@ impl<R: Run + ?Sized> Debugger<R> {
         drop(frame);
         let has_stepped = step(run, watched, &mut |frame| {
             findings.note(frame, true);
+            findings.keep_trace(frame);
             stop = stops.check(frame, watched);
         });
         if !has_stepped {
@@ -364,6 +387,14 @@ impl Findings {
         self.note_totals(frame);
     }
 
+    fn keep_trace(&mut self, frame: &Frame) {
+        let trace = self.watched.and_then(|watched| frame.trace(watched));
+        if let Some(trace) = trace.filter(|trace| !trace.queries().is_empty()) {
+            self.traces.drain(..self.traces.len().saturating_sub(MOST_TRACES - 1));
+            self.traces.push_back((frame.tick, trace.clone()));
+        }
+    }
+
     /// The survey and the search take each tick once, and in order.
     fn note_totals(&mut self, frame: &Frame) {
         if self.survey.next.max(self.start) == frame.tick {
@@ -400,7 +431,7 @@ impl Stops {
         }
     }
 
-    /// After a step. Of several bots that hit a breakpoint, the watched one comes first.
+    /// After a step. Of several bots that hit a breakpoint or broke a rule, the watched one comes first.
     fn check(&mut self, frame: &Frame, watched: Option<Entity>) -> Option<Stop> {
         self.follow(frame);
         self.tick = Some(frame.tick);
@@ -409,6 +440,10 @@ impl Stops {
             let words = ("Breakpoint for ", format!(": {}", traps.list[index]));
             Some(Stop { entity: crowd.entity(bot), words })
         });
-        hits.min_by_key(|stop| Some(stop.entity) != watched)
+        let hits: Vec<Stop> = hits.collect();
+        let broken = frame.incidents.iter().filter(|incident| incident.is_rule);
+        let broken =
+            broken.map(|it| Stop { entity: it.entity, words: ("", format!(": {}", it.message)) });
+        broken.chain(hits).min_by_key(|stop| Some(stop.entity) != watched)
     }
 }

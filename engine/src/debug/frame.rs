@@ -1,7 +1,7 @@
 //! The bots at one tick, whatever the type of their game.
 
 use crate::{
-    BotId, Change, Crowd, Entity, Fault, Machine, Query, RunningTask, State, StateId, Trace, Value,
+    BotId, Change, Crowd, Entity, Machine, Query, RunningTask, State, StateId, Trace, Value,
 };
 
 /// All crowds of a game after one tick.
@@ -12,15 +12,40 @@ pub struct Frame<'a> {
     pub seconds: f64,
     /// In the same order on every tick.
     pub crowds: Vec<Box<dyn Inspect + 'a>>,
+    /// What went wrong in this tick.
+    pub incidents: Vec<Incident>,
+}
+
+/// A fault of a bot, or a rule that it broke.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Incident {
+    /// The bot.
+    pub entity: Entity,
+    /// What happened.
+    pub message: String,
+    /// Whether it broke a rule, which stops the debugger.
+    pub is_rule: bool,
 }
 
 impl<'a> Frame<'a> {
     /// The crowds of `game`. The run fills in the time.
     pub fn new<G>(game: &'a G, crowds: impl IntoIterator<Item = &'a Crowd<G>>) -> Frame<'a> {
-        let see = |crowd: &'a Crowd<G>| -> Box<dyn Inspect> {
-            Box::new(Seen { crowd, game, changes: crowd.changes(), faults: crowd.faults() })
-        };
-        Frame { tick: 0, seconds: 0.0, crowds: crowds.into_iter().map(see).collect() }
+        let mut frame = Frame { tick: 0, seconds: 0.0, crowds: Vec::new(), incidents: Vec::new() };
+        for crowd in crowds {
+            frame.crowds.push(Box::new(Seen { crowd, game, changes: crowd.changes() }));
+            frame.incidents.extend(crowd.faults().iter().map(|fault| Incident {
+                entity: crowd.entity(fault.bot).unwrap_or_default(),
+                message: fault.message.clone(),
+                is_rule: fault.rule.is_some(),
+            }));
+        }
+        frame
+    }
+
+    /// Adds that a rule of the game's own was broken in this tick, such as one across bots.
+    pub fn break_rule(&mut self, entity: Entity, message: &str) {
+        self.incidents.push(Incident { entity, message: message.to_owned(), is_rule: true });
     }
 
     /// The bot of an entity, with its crowd.
@@ -64,7 +89,6 @@ pub trait Inspect {
     fn value(&self, bot: BotId, variable: &str) -> Option<Value>;
     fn matching(&self, query: &Query) -> Vec<BotId>;
     fn changes(&self) -> &[Change];
-    fn faults(&self) -> &[Fault];
     fn trace(&self) -> Option<&Trace>;
 }
 
@@ -72,7 +96,6 @@ pub(crate) struct Seen<'a, G> {
     pub crowd: &'a Crowd<G>,
     pub game: &'a G,
     pub changes: &'a [Change],
-    pub faults: &'a [Fault],
 }
 
 impl<G> Inspect for Seen<'_, G> {
@@ -129,10 +152,6 @@ impl<G> Inspect for Seen<'_, G> {
 
     fn changes(&self) -> &[Change] {
         self.changes
-    }
-
-    fn faults(&self) -> &[Fault] {
-        self.faults
     }
 
     fn trace(&self) -> Option<&Trace> {

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::{Frame, Inspect, Spans};
 use crate::{
-    BotId, Choice, Delivery, Entity, Happening, Machine, State, StateId, StateKind, StateRole,
-    Text, Trace, TransitionId, Value,
+    BotId, Choice, Delivery, Ending, Entity, Happening, Machine, State, StateId, StateKind,
+    StateRole, Text, Trace, TransitionId, Value,
 };
 
 /// What is known of one bot. The debugger works it out for the ticks that are in view.
@@ -74,6 +74,10 @@ pub struct Notes {
     pub events: Vec<Delivery>,
     /// The choices that picked a child.
     pub choices: Vec<Choice>,
+    /// The nodes that it left, each with the reason.
+    pub endings: Vec<(StateId, Ending)>,
+    /// The queries that it asked, each with its state.
+    pub queries: Vec<(StateId, Text)>,
 }
 
 impl Track {
@@ -187,7 +191,9 @@ impl Notes {
         let fired: Vec<TransitionId> = fired.collect();
         let mut choices = if fired.is_empty() { Vec::new() } else { trace.choices() };
         choices.retain(|choice| choice.picked.is_some());
-        Some(Notes { fired, events: trace.events(), choices }).filter(|it| *it != Notes::default())
+        let (events, endings, queries) = (trace.events(), trace.endings(), trace.queries());
+        Some(Notes { fired, events, choices, endings, queries })
+            .filter(|it| *it != Notes::default())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Counts, Frame, Inspect};
+use super::{Counts, Frame, Incident, Inspect};
 use crate::{BotId, Entity, Happening, Machine, State, StateId, StateRole};
 
 /// How many of the longest stays are kept for each state.
@@ -17,8 +17,8 @@ const STEPS: f64 = 16.0;
 pub struct Survey {
     /// The first tick that has not been counted.
     pub next: u64,
-    /// The first 1,000 faults, broken rules among them.
-    pub incidents: Vec<Incident>,
+    /// The first 1,000 faults, broken rules among them, each with its tick.
+    pub incidents: Vec<(u64, Incident)>,
     crowds: Vec<CrowdSurvey>,
     /// Of the machines that a reload has replaced.
     earlier: Vec<Counts>,
@@ -43,18 +43,6 @@ pub struct Stay {
     pub usual: f64,
     /// Whether the bot was still there on the last tick.
     pub goes_on: bool,
-}
-
-/// A fault of a bot.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Incident {
-    /// The tick.
-    pub tick: u64,
-    /// The bot.
-    pub entity: Entity,
-    /// What happened.
-    pub message: String,
 }
 
 #[derive(Debug)]
@@ -121,13 +109,9 @@ impl Survey {
                 self.earlier.push(std::mem::replace(&mut survey.counts, counts()));
             }
             survey.note(frame, &**crowd, is_reloaded);
-            let faults = crowd.faults().iter().take(MOST_INCIDENTS - self.incidents.len());
-            self.incidents.extend(faults.map(|fault| Incident {
-                tick: frame.tick,
-                entity: crowd.entity(fault.bot),
-                message: fault.message.clone(),
-            }));
         }
+        let incidents = frame.incidents.iter().take(MOST_INCIDENTS - self.incidents.len());
+        self.incidents.extend(incidents.map(|incident| (frame.tick, incident.clone())));
         (self.next, self.seconds) = (frame.tick + 1, frame.seconds);
     }
 }

@@ -12,6 +12,8 @@ pub(crate) struct Record {
     pub happenings: Vec<Vec<Happening>>,
     pub answers: Vec<Answer>,
     pub queries: Vec<QueryFrame>,
+    /// The bot at each exit of a tree's node, in order.
+    pub exits: Vec<Block>,
 }
 
 /// The watched bot just before a step.
@@ -63,6 +65,12 @@ impl Block {
     #[cold]
     pub(super) fn record_pick(&mut self, place: usize) {
         self.output.record.queries.last_mut().into_iter().for_each(|it| it.pick = Some(place));
+    }
+
+    #[cold]
+    pub(super) fn record_exit(&mut self, lane: usize) {
+        let bot = self.lone(lane);
+        self.output.record.exits.push(bot);
     }
 
     #[cold]

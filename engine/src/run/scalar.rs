@@ -98,6 +98,10 @@ impl<'a> Scalar<'a> {
             Instruction::Exit(state) => {
                 self.set(plane_of(state), false);
                 self.log(|| Happening::Exited(catalog.state(state).id));
+                #[cfg(feature = "debug")]
+                if self.is_watched() && catalog.state(state).role == crate::StateRole::Node {
+                    self.block.record_exit(self.lane);
+                }
             }
             Instruction::Fire(occasion) => self.fire(occasion),
             Instruction::TakeRaised => {

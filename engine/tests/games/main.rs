@@ -1,5 +1,6 @@
-//! The debug link, and typed Rust.
+//! The debugger, the debug link, and typed Rust.
 
+mod debugger;
 mod link;
 mod link_faults;
 mod linked_game;

@@ -41,7 +41,12 @@ impl Simulation for Match {
     }
 
     fn frame(&self) -> Frame<'_> {
-        Frame::new(self.world.arena(), self.world.crowds().into_iter().map(|brains| brains.crowd))
+        let crowds = self.world.crowds().into_iter().map(|brains| brains.crowd);
+        let mut frame = Frame::new(self.world.arena(), crowds);
+        for breach in self.world.breaches().filter(|breach| breach.file.is_none()) {
+            frame.break_rule(breach.character.entity(), breach.message);
+        }
+        frame
     }
 
     fn watch(&mut self, entity: Option<Entity>) {

@@ -3,6 +3,7 @@
 mod choice;
 mod events;
 mod explain;
+mod nodes;
 mod ranking;
 #[cfg(feature = "link")]
 mod received;

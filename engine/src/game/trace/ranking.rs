@@ -5,7 +5,7 @@ use std::fmt;
 use super::Trace;
 use crate::compile::chart::Raw;
 use crate::run::QueryFrame;
-use crate::{Origin, StateId, Value};
+use crate::{Origin, StateId, Text, Value};
 
 /// What a query made of its list.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +48,13 @@ impl Trace {
     /// The queries that were asked in this tick, in order.
     pub fn rankings(&self) -> Vec<Ranking> {
         self.record.queries.iter().map(|frame| self.rank(frame)).collect()
+    }
+
+    /// The queries that were asked in this tick, each with its state. That is much less work than their rankings.
+    pub fn queries(&self) -> Vec<(StateId, Text)> {
+        let program = self.machine.program();
+        let asked = self.record.queries.iter().map(|frame| &program.chart.queries[frame.query]);
+        asked.map(|query| (program.catalog.state(query.state).id, Text::new(&query.name))).collect()
     }
 
     fn rank(&self, frame: &QueryFrame) -> Ranking {

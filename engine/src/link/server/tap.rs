@@ -95,5 +95,5 @@ impl Tap {
 
 /// Looks at a crowd without taking its news from the game.
 fn peek<'a, G>(game: &'a G, crowd: &'a Crowd<G>) -> Seen<'a, G> {
-    Seen { crowd, game, changes: crowd.peek_changes(), faults: &[] }
+    Seen { crowd, game, changes: crowd.peek_changes() }
 }

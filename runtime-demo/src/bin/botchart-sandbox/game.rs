@@ -181,12 +181,13 @@ impl Game {
                 world.character_of(player).is_some_and(|character| character.player.is_some()),
             );
         }
-        for brains in world.crowds() {
-            for fault in brains.crowd.faults() {
-                let message = format!("{}: {}", brains.file, fault.message);
-                if self.faults.len() < MOST_FAULTS && self.faults.insert(message.clone()) {
-                    output::warn(message);
-                }
+        let faults = world.crowds().into_iter().flat_map(|brains| {
+            brains.crowd.faults().iter().map(move |it| format!("{}: {}", brains.file, it.message))
+        });
+        let breaches = world.breaches().filter(|breach| breach.file.is_none());
+        for message in faults.chain(breaches.map(|breach| breach.message.to_owned())) {
+            if self.faults.len() < MOST_FAULTS && self.faults.insert(message.clone()) {
+                output::warn(message);
             }
         }
     }
