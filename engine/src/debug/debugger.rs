@@ -187,7 +187,7 @@ impl<R: Run + ?Sized> Debugger<R> {
         let (limit, mut end) = (self.tick_at(seconds - REACH), now);
         while end > limit {
             let start = end.saturating_sub(64).max(limit);
-            self.fill(start..=end - 1, &|| true);
+            self.fill(start.saturating_sub(1)..=end - 1, &|| true);
             let moves = self.track(watched).and_then(|it| it.moves.within(start..=end - 1).last());
             if let Some(tick) = moves.map(|span| span.first) {
                 return self.seek(tick);

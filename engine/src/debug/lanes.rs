@@ -16,7 +16,7 @@ use crate::{
 pub struct Track {
     /// In the order in which they first appeared, with those of one layer together.
     pub lanes: Vec<Lane>,
-    /// The ticks on which it entered a state or a node.
+    /// The ticks on which it entered a state or a node, came or went.
     pub moves: Spans<()>,
     /// The ticks on which it was watched. Only those have `notes` and `plots`.
     pub traced: Spans<()>,
@@ -24,7 +24,8 @@ pub struct Track {
     pub notes: BTreeMap<u64, Arc<Notes>>,
     /// The plotted variables, by name.
     pub plots: BTreeMap<String, Spans<f32>>,
-    seen: Spans<()>,
+    /// The ticks that are worked out, each with the entity's bot.
+    seen: Spans<Option<BotId>>,
 }
 
 /// One row of a timeline.
@@ -93,14 +94,20 @@ impl Track {
 
     /// The first of these ticks that is not worked out yet.
     pub(super) fn first_gap(&self, ticks: RangeInclusive<u64>, is_watched: bool) -> Option<u64> {
-        if is_watched { &self.traced } else { &self.seen }.first_gap(ticks)
+        if is_watched { self.traced.first_gap(ticks) } else { self.seen.first_gap(ticks) }
     }
 
     /// `plotted` is given if the bot was watched.
     pub(super) fn note(&mut self, frame: &Frame, entity: Entity, plotted: Option<&[String]>) {
         let (tick, bot) = (frame.tick, frame.bot(entity));
         if self.seen.at(tick).is_none() {
-            self.seen.note(tick, (), false);
+            let id = bot.map(|(_, bot)| bot);
+            self.seen.note(tick, id, false);
+            for neighbour in tick.checked_sub(1).into_iter().chain([tick + 1]) {
+                if self.seen.at(neighbour).is_some_and(|span| span.value != id) {
+                    self.moves.note(tick.max(neighbour), (), true);
+                }
+            }
             bot.inspect(|&(crowd, bot)| self.note_bars(tick, crowd, bot));
         }
         let Some(plotted) = plotted.filter(|_| self.traced.at(tick).is_none()) else { return };
@@ -118,9 +125,9 @@ impl Track {
     pub(super) fn forget_after(&mut self, tick: u64) {
         self.lanes.iter_mut().for_each(|lane| lane.bars.forget_after(tick));
         self.plots.values_mut().for_each(|plot| plot.forget_after(tick));
-        for ticks in [&mut self.moves, &mut self.traced, &mut self.seen] {
-            ticks.forget_after(tick);
-        }
+        self.moves.forget_after(tick);
+        self.traced.forget_after(tick);
+        self.seen.forget_after(tick);
         self.notes.split_off(&(tick + 1));
     }
 
