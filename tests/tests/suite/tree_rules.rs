@@ -15,7 +15,9 @@ fn running(tree: &Json, subtrees: &Json) -> Json {
     json!({
         "vars": { "a": input, "b": input, "c": input, "d": input, "n": { "type": "int" } },
         "trees": subtrees,
+        "events": { "again": {} },
         "root": { "states": [{ "name": "act", "tree": tree, "transitions": [
+            { "on": "again", "to": "act" },
             { "result": "success", "do": ["won()"], "to": "act" }, { "result": "failure", "do": ["lost()"], "to": "act" }
         ] }] }
     })
@@ -57,6 +59,8 @@ impl Grower {
             "sequence",
             "selector",
             "invert",
+            "succeed",
+            "fail",
             "parallel",
             "wait",
             "cooldown",
@@ -64,9 +68,9 @@ impl Grower {
         let kinds = &kinds[if depth == 4 { 4 } else { 0 }..if depth == 0 {
             4
         } else if self.is_textbook {
-            10
-        } else {
             12
+        } else {
+            14
         }];
         let kind = self.dice.pick(kinds);
         let children = |grower: &mut Self| {
@@ -75,7 +79,8 @@ impl Grower {
         match kind {
             "condition" if !self.is_textbook && self.dice.chance(20) => when("n % 2 == 0"),
             "condition" => {
-                when(&format!("{}{}", self.dice.pick(&["", "!"]), self.dice.pick(&INPUTS)))
+                let guard = format!("{}{}", self.dice.pick(&["", "!"]), self.dice.pick(&INPUTS));
+                json!({ "kind": kind, "when": guard, "latch": !self.is_textbook && self.dice.chance(25) })
             }
             "task" => json!(format!("t{}()", self.leaves)),
             // The limit keeps it from undoing a rechecked condition for ever.
@@ -84,11 +89,17 @@ impl Grower {
             "cooldown" => {
                 json!({ "kind": kind, "seconds": 0.35, "children": [self.node(depth - 1)] })
             }
-            "invert" => json!({ "kind": kind, "children": [self.node(depth - 1)] }),
-            "parallel" => {
-                json!({ "kind": kind, "need": self.dice.pick(&["all", "any"]), "children": children(self) })
+            "invert" | "succeed" | "fail" => {
+                json!({ "kind": kind, "children": [self.node(depth - 1)] })
             }
-            _ => list(kind, self.is_textbook || self.dice.chance(60), children(self)),
+            "parallel" => {
+                json!({ "kind": kind, "need": self.dice.pick(&[json!("all"), json!("any"), json!(2)]), "children": children(self) })
+            }
+            _ => {
+                let mut list = list(kind, self.is_textbook || self.dice.chance(60), children(self));
+                list["resume"] = json!(kind == "sequence" && self.dice.chance(40));
+                list
+            }
         }
     }
 }
@@ -106,17 +117,17 @@ fn textbook(node: &Json, rig: &Rig) -> Result<bool, Vec<String>> {
         Some("do") => Ok(true),
         Some("invert") => results.next().unwrap().map(|result| !result),
         Some("parallel") => {
-            let (results, any): (Vec<_>, _) = (results.collect(), node["need"] == "any");
-            let tasks: Vec<_> =
-                results.iter().filter_map(|it| it.clone().err()).flatten().collect();
-            if results.contains(&Ok(any)) {
-                Ok(any)
-            } else if tasks.is_empty() {
-                Ok(!any)
+            let results: Vec<_> = results.collect();
+            let all = if node["need"] == "any" { 1 } else { results.len() };
+            let need = node["need"].as_u64().map_or(all, |need| need as usize);
+            let count = |result| results.iter().filter(|it| **it == Ok(result)).count();
+            if count(true) >= need || results.len() - count(false) < need {
+                Ok(count(true) >= need)
             } else {
-                Err(tasks)
+                Err(results.into_iter().filter_map(Result::err).flatten().collect())
             }
         }
+        Some(kind @ ("succeed" | "fail")) => results.next().unwrap().map(|_| kind == "succeed"),
         Some(kind) => results
             .find(|result| *result != Ok(kind == "sequence"))
             .unwrap_or(Ok(kind == "sequence")),
@@ -156,14 +167,15 @@ fn a_tree_that_rechecks_everywhere_runs_what_a_tree_without_memory_would() {
 
 /// Regroups some of the nodes, and moves others into `subtrees`.
 fn regroup(node: &mut Json, subtrees: &mut Json, dice: &mut Dice) {
-    let (kind, recheck) = (node["kind"].clone(), node["recheck"].clone());
+    let [kind, recheck, resume] = ["kind", "recheck", "resume"].map(|key| node[key].clone());
     if let Some(children) = node.get_mut("children").and_then(Json::as_array_mut) {
         children.iter_mut().for_each(|child| regroup(child, subtrees, dice));
         if recheck.is_boolean() && dice.chance(50) {
             let start = dice.below(children.len());
             let group: Json =
                 children.drain(start..=start + dice.below(children.len() - start)).collect();
-            let mut group = json!({ "kind": kind, "recheck": recheck, "children": group });
+            let mut group =
+                json!({ "kind": kind, "recheck": recheck, "resume": resume, "children": group });
             wrap(&mut group, subtrees, dice);
             children.insert(start, group);
         }
@@ -186,6 +198,13 @@ fn wrap(node: &mut Json, subtrees: &mut Json, dice: &mut Dice) {
             subtrees[&name] = node.take();
             json!({ "kind": "subtree", "tree": name })
         }
+        6 if node["kind"] == "condition" => {
+            let (name, guard) =
+                (format!("part{}", subtrees.as_object().unwrap().len()), node["when"].take());
+            (node["args"], node["when"]) = (json!(["a: bool"]), json!("a"));
+            subtrees[&name] = node.take();
+            json!({ "kind": "subtree", "tree": name, "with": { "a": guard } })
+        }
         _ => return,
     };
 }
@@ -196,6 +215,9 @@ fn play_alike(seed: u64, mut rigs: [Rig; 2], context: &str) {
         let diaries = rigs.each_mut().map(|rig| {
             let mut dice = Dice::new(&[seed, tick as u64]);
             flip_inputs(rig, &mut dice);
+            if dice.chance(10) {
+                rig.send("again");
+            }
             for task in rig.bot.tasks() {
                 rig.bot.finish(
                     &mut rig.diary,

@@ -11,11 +11,17 @@ pub(super) fn of_file(mut file: Json) -> Json {
 
 fn of_record(record: Record, members: &mut Map<String, Json>) {
     members.retain(|name, value| record.key(name).is_none_or(|key| says_something(key, value)));
-    for (name, value) in members {
+    for (name, value) in members.iter_mut() {
         match record.key(name) {
             Some(key) => of_value(key, key.shape, value),
             None => numbers(value),
         }
+    }
+    // Objects are compared without their order, but an item's first field identifies it.
+    let fields =
+        members.get("item").and_then(Json::as_object).filter(|_| record == Record::GameList);
+    if let Some(first) = fields.and_then(|fields| fields.keys().next()).cloned() {
+        members.insert("identified by".into(), first.into());
     }
 }
 
@@ -24,7 +30,7 @@ fn says_something(key: &Key, value: &Json) -> bool {
         Shape::Any => [json!(false), json!(0), json!(0.0)].contains(value),
         // A file with an empty root is still a machine.
         Shape::Record(Record::State) => false,
-        Shape::Choice(_) => key.default_word.is_some_and(|word| value == word),
+        Shape::Choice(_) | Shape::Quantity(_) => key.default_word.is_some_and(|word| value == word),
         _ => [json!(false), json!([]), json!({})].contains(value),
     };
     !(key.is_inert || value.is_null() || is_default)

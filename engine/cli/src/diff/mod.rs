@@ -14,12 +14,15 @@ use crate::console::{Status, plain, say};
 use crate::read;
 
 /// The keys of a file that hold declarations by name, each with the word for one of them.
-const SECTIONS: [(&str, &str); 8] = [
+const SECTIONS: [(&str, &str); 11] = [
     ("enums", "enum"),
     ("vars", "variable"),
     ("params", "param"),
     ("events", "event"),
     ("conditions", "condition"),
+    ("curves", "curve"),
+    ("tokens", "token"),
+    ("rules", "rule"),
     ("peers", "peer"),
     ("trees", "tree"),
     ("game", "game"),
@@ -40,7 +43,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     let (old, new) = (logic_of(&args.a)?, logic_of(&args.b)?);
     let mut changes = Vec::new();
     let apart: Vec<&str> =
-        SECTIONS.iter().map(|(key, _)| *key).chain(["root", "replace"]).collect();
+        SECTIONS.iter().map(|(key, _)| *key).chain(["root", "replace", "add"]).collect();
     compare_members("machine", &old, &new, &apart, &mut changes);
     for (key, noun) in SECTIONS {
         compare_members(noun, &old[key], &new[key], &[], &mut changes);

@@ -11,7 +11,15 @@ struct State<'a> {
     path: String,
     name: &'a str,
     parent: Option<usize>,
+    /// Whether it is only what a variant adds to a state of its base.
+    is_addition: bool,
     json: &'a Json,
+}
+
+impl State<'_> {
+    fn title(&self) -> String {
+        format!("{} {}", if self.is_addition { "addition to" } else { "state" }, self.path)
+    }
 }
 
 pub(super) fn compare(old: &Json, new: &Json, changes: &mut Vec<String>) {
@@ -19,13 +27,13 @@ pub(super) fn compare(old: &Json, new: &Json, changes: &mut Vec<String>) {
     let origins = pair(&old, &new);
     let kept: BTreeSet<usize> = origins.iter().flatten().copied().collect();
     let gone = old.iter().enumerate().filter(|(index, _)| !kept.contains(index));
-    changes.extend(gone.map(|(_, state)| format!("- state {}", state.path)));
+    changes.extend(gone.map(|(_, state)| format!("- {}", state.title())));
     let mut children: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (index, state) in new.iter().enumerate() {
         state.parent.into_iter().for_each(|parent| children.entry(parent).or_default().push(index));
     }
     for (index, state) in new.iter().enumerate() {
-        let what = format!("state {}", state.path);
+        let what = state.title();
         let before = origins[index].map(|origin| &old[origin]);
         match before {
             None => changes.push(format!("+ {what}")),
@@ -54,6 +62,7 @@ pub(super) fn compare(old: &Json, new: &Json, changes: &mut Vec<String>) {
             let names: Vec<&str> = children.iter().map(|&child| new[child].name).collect();
             changes.push(format!("~ {what}: its states are now in the order {}", names.join(", ")));
         } else if let Some(&first) = children.first()
+            && !state.is_addition
             && !list(&was["states"]).is_empty()
             && ["initial", "kind", "choose"].iter().all(|key| state.json[key].is_null())
             && origins[first] != origins[index].map(|origin| origin + 1)
@@ -84,22 +93,21 @@ fn flatten(file: &Json) -> Vec<State<'_>> {
         for json in list(&json["states"]) {
             let name = json["name"].as_str().unwrap_or("");
             let path = if base == "/" { name.to_owned() } else { format!("{base}/{name}") };
-            add(State { path, name, parent, json }, states);
+            add(State { path, name, parent, is_addition: false, json }, states);
         }
     }
     let mut states = Vec::new();
-    let replaced =
-        file["replace"].as_object().into_iter().flatten().map(|(path, json)| (path.as_str(), json));
-    for (path, json) in file.get("root").map(|root| ("/", root)).into_iter().chain(replaced) {
-        add(
-            State {
-                path: path.to_owned(),
-                name: json["name"].as_str().unwrap_or(path),
-                parent: None,
-                json,
-            },
-            &mut states,
-        );
+    let under = |key: &'static str| {
+        file[key]
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(move |(path, json)| (path.as_str(), key == "add", json))
+    };
+    let root = file.get("root").map(|root| ("/", false, root));
+    for (path, is_addition, json) in root.into_iter().chain(under("replace")).chain(under("add")) {
+        let name = json["name"].as_str().unwrap_or(path);
+        add(State { path: path.to_owned(), name, parent: None, is_addition, json }, &mut states);
     }
     states
 }
@@ -108,7 +116,7 @@ fn flatten(file: &Json) -> Vec<State<'_>> {
 fn pair(old: &[State<'_>], new: &[State<'_>]) -> Vec<Option<usize>> {
     let uid = |state: &State<'_>| state.json["uid"].as_str().map(str::to_owned);
     let place = |state: &State<'_>, parent: Option<usize>| {
-        (parent, parent.map_or(state.path.as_str(), |_| state.name).to_owned())
+        (parent, state.is_addition, parent.map_or(state.path.as_str(), |_| state.name).to_owned())
     };
     let mut by_uid: BTreeMap<_, _> =
         old.iter().enumerate().filter_map(|(index, s)| Some((uid(s)?, index))).collect();

@@ -81,6 +81,8 @@ pub struct GameFunction {
     pub args: Vec<Type>,
     /// For a list: the fields of an item. For a function: its value, without a name.
     pub fields: Vec<(String, Type)>,
+    /// For a task: what it takes up while it runs, such as `legs`. Sorted.
+    pub needs: Vec<String>,
     /// Where it is first called.
     pub origin: Origin,
     /// Of its name and its types, by which a recording knows its answers.

@@ -63,6 +63,11 @@ pub(crate) enum Fact {
     Moving,
     /// Whether a node's parent has gone past it.
     Passed,
+    /// Whether it has failed under a parallel that counts.
+    Lost,
+    /// Whether a sequence that resumes has got past it.
+    Done,
+    Latched,
     Round,
     RoundStart,
     BetweenRounds,
@@ -89,6 +94,7 @@ impl Fact {
                 | Fact::Remembered(_)
                 | Fact::SwitchedOn
                 | Fact::Restarting
+                | Fact::Done
                 | Fact::Found(..)
                 | Fact::Count(..)
                 | Fact::Assigned(_)
@@ -144,6 +150,9 @@ impl Fact {
             Fact::StillTrue => "still true".into(),
             Fact::Moving => "tree moves".into(),
             Fact::Passed => "passed".into(),
+            Fact::Lost => "lost".into(),
+            Fact::Done => "done".into(),
+            Fact::Latched => "latched".into(),
             Fact::Round => "round".into(),
             Fact::RoundStart => "round start".into(),
             Fact::BetweenRounds => "between rounds".into(),

@@ -22,6 +22,8 @@ pub(crate) struct State {
     pub origin: Origin,
     pub root_of: Option<Origin>,
     pub is_leaf: bool,
+    /// Whether the designer means a bot to stay in it for ever.
+    pub is_end_marked: bool,
     /// Its `uid`, made unique among all uses of its file.
     pub identity: Option<String>,
     /// The index after its last descendant.
@@ -110,6 +112,7 @@ impl State {
             origin,
             root_of: None,
             is_leaf: false,
+            is_end_marked: false,
             identity: None,
             end: id.0 + 1,
             think: None,

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::resolve::{Declared, Provided};
 use super::units::Unit;
+use crate::document::model::Step;
 use crate::document::syntax::ast::{Expr, Kind, Span};
 use crate::{EnumType, Origin, Type};
 
@@ -56,6 +57,8 @@ pub enum ReferenceKind {
     Token,
     /// A curve.
     Curve,
+    /// An argument of a tree. Its definition is an item of the tree's `args`.
+    Argument,
 }
 
 /// A name that means the same in all files of a bot.
@@ -148,8 +151,14 @@ impl Uses {
                 self.declare_global(Global::Peer(name.clone()), &at);
                 types.push((ty, at));
             }
+            for (name, tree) in &file.trees {
+                if let Step::Node(top) = tree {
+                    let at = origin.join("trees").join(name);
+                    types.extend(at.items("args", &top.args).map(|(arg, at)| (&**arg, at)));
+                }
+            }
             for provided in Provided::ALL {
-                for Declared { name, at, args, fields } in provided.declared(unit) {
+                for Declared { name, at, args, fields, .. } in provided.declared(unit) {
                     self.declare_global(Global::Function(provided, name.into()), &at);
                     types.extend(at.items("args", args).map(|(arg, at)| (&**arg, at)));
                     for (field, ty, at) in fields {

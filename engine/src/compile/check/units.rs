@@ -56,6 +56,9 @@ impl Unit {
         states.extend(
             file.replace.iter().map(|(path, state)| (state, at.join("replace").join(path))),
         );
+        for (path, addition) in &file.add {
+            states.extend(at.join("add").join(path).items("states", &addition.states));
+        }
         while let Some((state, at)) = states.pop() {
             found.extend(state.machine.iter().map(|path| (path.as_str(), at.join("machine"))));
             let may_name =

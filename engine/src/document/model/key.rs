@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde_json::{Map, Value as Json};
 
 use super::rule::Rule;
-use super::{Fields, Formula, Given, Names, Record, Step};
+use super::{Fields, Formula, Given, Names, Need, Record, Step};
 use crate::Problem;
 
 /// A key of the format.
@@ -59,6 +59,8 @@ pub enum Shape {
     Formula,
     /// One of these words.
     Choice(&'static [&'static str]),
+    /// One of these words, or a whole number from 1.
+    Quantity(&'static [&'static str]),
     /// One text, or a list of at least one.
     OneOrMore,
     /// A list.
@@ -106,6 +108,8 @@ pub enum Content {
     Variable,
     /// The name of a tree.
     Tree,
+    /// The name of one of a tree's arguments.
+    Argument,
     /// The name of a module.
     Module,
     /// The name of a type.
@@ -316,6 +320,7 @@ stored! {
     { String } Shape::Text, |text| Given::Word(text);
     { Formula } Shape::Formula;
     { Names } Shape::OneOrMore;
+    { Need } Shape::Quantity(Need::WORDS);
     { Step } Shape::Step;
     { Fields } Shape::Map(&Shape::Text);
     { Json } Shape::Any;

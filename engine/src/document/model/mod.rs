@@ -17,7 +17,7 @@ pub(crate) use kinds::{refusal, with_example};
 pub(crate) use rule::{Given, Object, Position, violations};
 #[cfg(feature = "schema")]
 pub use schema::schema;
-pub(crate) use shorthand::{Fields, Formula, Names, Step};
+pub(crate) use shorthand::{Fields, Formula, Names, Need, Step};
 pub use table::Record;
 pub(crate) use table::*;
 pub use write::to_text;

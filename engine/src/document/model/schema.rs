@@ -87,6 +87,9 @@ fn value(key: &Key, shape: Shape) -> Json {
         }
         (Shape::Text, _) => json!({ "type": "string" }),
         (Shape::Choice(words), _) => json!({ "enum": words }),
+        (Shape::Quantity(words), _) => {
+            json!({ "anyOf": [{ "enum": words }, { "type": "integer", "minimum": 1 }] })
+        }
         (Shape::OneOrMore, _) => {
             json!({ "type": ["string", "array"], "items": { "type": "string" }, "minItems": 1 })
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::de::value::SeqAccessDeserializer;
-use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
 use super::Node;
 
@@ -18,6 +18,13 @@ pub(crate) enum Names {
     Many(Vec<String>),
 }
 
+/// How many children of a parallel node must succeed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Need {
+    All,
+    Count(usize),
+}
+
 /// A tree node, or the call of a task as short for a task node.
 #[derive(Debug)]
 pub(crate) enum Step {
@@ -28,6 +35,10 @@ pub(crate) enum Step {
 /// Names with their types, in the order in which they are written.
 #[derive(Debug, Default)]
 pub(crate) struct Fields(pub Vec<(String, String)>);
+
+impl Need {
+    pub(super) const WORDS: &[&str] = &["all", "any"];
+}
 
 impl Names {
     pub(crate) fn joined(&self) -> String {
@@ -88,6 +99,33 @@ impl<'de> Deserialize<'de> for Names {
 
             fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Names, A::Error> {
                 Deserialize::deserialize(SeqAccessDeserializer::new(list)).map(Names::Many)
+            }
+        }
+        deserializer.deserialize_any(Expect)
+    }
+}
+
+impl<'de> Deserialize<'de> for Need {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Need, D::Error> {
+        struct Expect;
+        impl Visitor<'_> for Expect {
+            type Value = Need;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("`all`, `any` or a whole number from 1")
+            }
+
+            fn visit_str<E: Error>(self, word: &str) -> Result<Need, E> {
+                let index = Need::WORDS.iter().position(|known| *known == word);
+                let need = index.map(|index| [Need::All, Need::Count(1)][index]);
+                need.ok_or_else(|| E::unknown_variant(word, Need::WORDS))
+            }
+
+            fn visit_u64<E: Error>(self, count: u64) -> Result<Need, E> {
+                match usize::try_from(count) {
+                    Ok(count @ 1..) => Ok(Need::Count(count)),
+                    _ => Err(E::invalid_type(Unexpected::Unsigned(count), &self)),
+                }
             }
         }
         deserializer.deserialize_any(Expect)

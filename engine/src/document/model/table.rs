@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 use super::key::{Bound, Stored, choices, key, records};
 use super::rule::Rule;
 use super::rule::Test::{self, All, Alone, Any, Becomes, Has, Is, Longer, Not, Parent, Root};
-use super::{Content, FORMAT, Fields, Formula, Given, Key, Names, Object, Shape, Step};
+use super::{Content, FORMAT, Fields, Formula, Given, Key, Names, Need, Object, Shape, Step};
 
 type Map<T> = BTreeMap<String, T>;
 
@@ -83,6 +83,10 @@ records! {
         /// A variant's new states, by the path of the base's state that each replaces.
         replace: Map<State> = key("Replaces").names(Content::State)
             .rules(&[in_file(Not(&VARIANT), "only a variant, which has a `base`, has `replace`")]),
+        /// What a variant adds to its base's states, by their paths. `/` is the root.
+        add: Map<Addition> = key("Adds").names(Content::State)
+            .rules(&[in_file(Not(&VARIANT), "only a variant, which has a `base`, has `add`")])
+            .examples(&[r#"{ "/": { "states": [{ "name": "hide" }] } }"#, r#"{ "states": [{ "name": "hide" }] }"#]),
         /// The root state.
         root: Option<State> = key("Root").rules(&[
             in_file(Any(&[LIBRARY, Has("base")]), "a library or a variant has no `root`"),
@@ -149,14 +153,24 @@ records! {
         actions: Map<GameFunction> = key("Actions")
             .examples(&[r#"{ "shoot_at": { "args": ["target: entity"] } }"#, GAME_FUNCTION]),
         /// Work that takes several ticks.
-        tasks: Map<GameFunction> = key("Tasks")
+        tasks: Map<GameTask> = key("Tasks")
             .examples(&[r#"{ "move_to": { "args": ["place: vec3"] } }"#, GAME_FUNCTION]),
     }
 
-    /// A condition, action or task of the game.
+    /// A condition or an action of the game.
     GameFunction {
         /// Its arguments, each as `name: type`.
         args: Vec<String> = ARGUMENTS,
+        /// A comment.
+        note: Option<String> = NOTE,
+    }
+
+    /// A task of the game.
+    GameTask {
+        /// Its arguments, each as `name: type`.
+        args: Vec<String> = ARGUMENTS,
+        /// What it takes up while it runs, such as `legs` or `hands`. Two tasks that need the same should not run at once.
+        needs: Vec<String> = key("Needs").common().examples(&[r#"["legs"]"#]),
         /// A comment.
         note: Option<String> = NOTE,
     }
@@ -321,6 +335,8 @@ records! {
             NO_HISTORY,
             in_state(Not(&Is("choose", &["best"])), "`margin` needs `\"choose\": \"best\"`"),
         ]),
+        /// Whether a bot is meant to stay in it for ever, so that no warning says that it cannot leave.
+        end: bool = key("Dead end").inert().rules(&[NO_HISTORY]),
         /// Seconds between two thinks, here and inside.
         think: Option<Formula> = THINK.rules(&[NO_HISTORY]),
         /// The state to start in, or one for each layer. Without it, the first.
@@ -376,6 +392,19 @@ records! {
         states: Vec<State> = key("States").also("children substates layers regions")
             .rules(&[NO_HISTORY, NO_MACHINE, NO_FINAL])
             .examples(&[r#"[{ "name": "idle" }, { "name": "chase" }]"#, r#"{ "name": "idle" }"#]),
+    }
+
+    /// What a variant adds to one state of its base.
+    Addition {
+        /// The child before which the new states stand. Without it they come last.
+        before: Option<String> = key("Before").common().holds(Content::State)
+            .rules(&[in_state(Not(&Has("states")), "`before` needs `states`")]),
+        /// A comment.
+        note: Option<String> = NOTE,
+        /// New transitions. They are asked before the state's own.
+        transitions: Vec<Transition> = key("Transitions").examples(State::transitions.examples),
+        /// New children. Those of a parallel state are layers.
+        states: Vec<State> = key("States").examples(State::states.examples),
     }
 
     /// A transition, or without `to` a reaction.
@@ -481,11 +510,15 @@ records! {
         kind: NodeKind [required: true] = key("Kind").common(),
         /// A name to show.
         name: Option<String> = key("Label"),
+        /// For the top node of a named tree: the tree's arguments, each as `name: type`.
+        args: Vec<String> = key("Arguments").holds(Content::Parameter).examples(&[r#"["place: vec3"]"#]),
         /// Whether it keeps asking the conditions of earlier children.
         recheck: Option<bool> = key("Re-check").common()
             .rules(&[in_node(Not(&Is("kind", &["sequence", "selector"])))]),
-        /// How many children must succeed.
-        need: Option<Need> = key("Needs").common().default_word(Need::All.word())
+        /// Whether after an interruption it goes on with the step that it had reached.
+        resume: bool = key("Resume").common().rules(&[in_node(Not(&Is("kind", &["sequence"])))]),
+        /// How many children must succeed: `all`, `any` or a number.
+        need: Option<Need> = key("Needs").common().default_word(Need::WORDS[0])
             .rules(&[in_node(Not(&Is("kind", &["parallel"])))]),
         /// How many rounds. Without it there is no end.
         times: Option<Formula> = key("Times").common().holds(Content::Count)
@@ -497,6 +530,8 @@ records! {
         /// It succeeds if this guard is true.
         when: Option<String> = key("When").common().holds(Content::Guard)
             .rules(&part_of(&Is("kind", &["condition"]))),
+        /// Whether, once true, it counts as true while its branch runs. The branch then pre-empts lower ones, and does not abort itself.
+        latch: bool = key("Latch").common().rules(&[in_node(Not(&Is("kind", &["condition"])))]),
         /// The call of a task of the game.
         task: Option<String> = key("Task").common().holds(Content::Task)
             .rules(&part_of(&Is("kind", &["task"]))),
@@ -508,6 +543,9 @@ records! {
         /// The one of the file's named trees that it runs.
         tree: Option<String> = key("Tree").common().holds(Content::Tree)
             .rules(&part_of(&Is("kind", &["subtree"]))),
+        /// An expression for each of that tree's arguments.
+        with: Map<Formula> = key("With").names(Content::Argument).holds(Content::Expression)
+            .rules(&[in_node(Not(&Is("kind", &["subtree"])))]).examples(&[r#"{ "place": "home" }"#]),
         /// A comment.
         note: Option<String> = NOTE,
         /// Codes of warnings to silence.
@@ -534,11 +572,11 @@ choices! {
     Choose { First "first", Random "random", Best "best" }
     Outcome { Success "success", Failure "failure", Any "any" }
     Switch { On "on", Off "off" }
-    Need { All "all", Any "any" }
     NodeKind {
         Sequence "sequence", Selector "selector", Parallel "parallel", Invert "invert",
         Repeat "repeat", Retry "retry", Timeout "timeout", Cooldown "cooldown",
-        Condition "condition", Task "task", Do "do", Wait "wait", Subtree "subtree"
+        Condition "condition", Task "task", Do "do", Wait "wait", Subtree "subtree",
+        Succeed "succeed", Fail "fail"
     }
 }
 

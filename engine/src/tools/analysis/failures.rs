@@ -79,6 +79,7 @@ fn fails_by_a_task(chart: &Chart, owner: StateIndex) -> bool {
             let mut children = state.children.iter().map(|child| ends[child][inner]);
             match node.kind {
                 NodeKind::Task => !result,
+                NodeKind::Succeed | NodeKind::Fail => false,
                 NodeKind::Repeat | NodeKind::Retry
                     if chart.fact(state.id, Fact::Round).is_none() && result == node.goes_on =>
                 {

@@ -162,3 +162,98 @@ fn a_module_runs_alone() {
         .ticks(2)
         .did("");
 }
+
+fn sentry() -> (&'static str, Json) {
+    let legs = json!([
+        { "name": "stand", "transitions": [{ "when": "hurt", "to": "limp" }] }, { "name": "limp" }, { "name": "dead", "kind": "final" }
+    ]);
+    let layers = json!([{ "name": "legs", "states": legs }, { "name": "eyes", "task": "look()" }]);
+    (
+        "sentry.json",
+        json!({ "vars": inputs("bool", &["hurt"]), "root": { "kind": "parallel", "states": layers } }),
+    )
+}
+
+fn sentry_with(additions: Json) -> Result<botchart::Machine, botchart::Problems> {
+    load_files(&[("main.json", json!({ "base": "sentry.json", "add": additions })), sentry()])
+}
+
+#[test]
+fn a_variant_adds_a_layer_a_state_and_a_transition_to_a_running_bot() {
+    let coward = sentry_with(json!({
+        "/": { "states": [{ "name": "voice", "task": "mutter()" }] },
+        "legs": { "states": [{ "name": "hide" }] },
+        "stand": { "transitions": [{ "when": "hurt", "to": "hide" }] },
+    }));
+    let mut rig = Rig::of(&sentry_with(json!({})).unwrap(), 0);
+    rig.clone().set("hurt", true).tick().is_in("limp eyes");
+    rig.did("+look")
+        .reload(&coward.unwrap())
+        .did("+mutter")
+        .set("hurt", true)
+        .tick()
+        .is_in("hide eyes voice");
+}
+
+#[test]
+fn a_later_variant_adds_to_what_an_earlier_one_added_and_is_asked_first() {
+    let towards = |state: &str| json!({ "transitions": [{ "when": "hurt", "to": state }] });
+    let first = json!({ "base": "sentry.json", "add": {
+        "legs": { "before": "stand", "states": [{ "name": "wake", "transitions": [{ "when": "hurt", "to": "stand" }] }] },
+        "eyes": { "states": [{ "name": "open" }, { "name": "shut" }, { "name": "wide" }], "transitions": towards("shut")["transitions"] },
+    } });
+    let second = json!({ "base": "first.json", "add": { "wake": towards("limp"), "eyes": towards("wide") } });
+    let host = json!({ "root": { "states": [{ "name": "inner", "machine": "second.json" }] } });
+    let mut rig =
+        spawn(&[("main.json", host), ("second.json", second), ("first.json", first), sentry()]);
+    rig.is_in("wake open").set("hurt", true).tick().is_in("limp wide");
+}
+
+#[test]
+fn an_addition_that_does_not_fit_is_located() {
+    let state = json!([{ "name": "limp" }]);
+    for (additions, pointer, message) in [
+        (json!({ "leg": {} }), "/add/leg", "the base has no state `leg`"),
+        (
+            json!({ "dead": { "states": state } }),
+            "/add/dead/states",
+            "a final state has nothing inside",
+        ),
+        (
+            json!({ "legs": { "states": state } }),
+            "/add/legs/states/0/name",
+            "a sibling is called `limp` too",
+        ),
+        (
+            json!({ "eyes": { "before": "x", "states": state } }),
+            "/add/eyes/before",
+            "that state has no child `x`",
+        ),
+        (
+            json!({ "eyes": { "transitions": [{ "to": "x" }] } }),
+            "/add/eyes/transitions/0/to",
+            "there is no state `x`",
+        ),
+    ] {
+        let problems = sentry_with(additions).expect_err(message);
+        let first = problems.iter().next().unwrap();
+        assert_eq!(
+            (&*first.file, &*first.pointer, &*first.message),
+            ("main.json", pointer, message)
+        );
+    }
+}
+
+#[test]
+fn a_task_has_the_needs_that_any_file_gives_it() {
+    let file = |needs: Json, root: Json| json!({ "game": { "tasks": { "run": { "needs": needs } } }, "root": root });
+    let main = file(
+        json!(["legs"]),
+        json!({ "task": "run()", "states": [{ "name": "s", "machine": "part.json" }] }),
+    );
+    let machine = load_files(&[
+        ("main.json", main),
+        ("part.json", file(json!(["lungs", "legs"]), json!({ "task": "run()" }))),
+    ]);
+    assert_eq!(machine.unwrap().tasks()[0].needs, ["legs", "lungs"]);
+}

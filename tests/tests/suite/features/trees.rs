@@ -1,20 +1,30 @@
+use botchart::Crowd;
 use botchart::Status::{Failure, Success};
-use botchart_tests::rig::Rig;
+use botchart_tests::rig::{Diary, Rig, load_files, machine};
 use serde_json::{Value as Json, json};
 
 use super::inputs;
 
 /// A bot that runs a tree, and goes to `won` or `lost` by its result.
 fn running(tree: Json) -> Rig {
-    Rig::new(json!({
+    Rig::new(file(tree))
+}
+
+fn file(tree: Json) -> Json {
+    json!({
         "vars": inputs("bool", &["sees"]),
         "events": { "abort": {}, "again": {} },
-        "trees": { "errand": { "kind": "sequence", "children": ["x()", "y()"] } },
+        "trees": { "errand": { "kind": "sequence", "children": ["x()", "y()"] },
+            "visit": { "kind": "sequence", "args": ["room: int", "sees: bool"], "children": [
+                "go(room)", condition("sees"), { "kind": "subtree", "tree": "knock", "with": { "times": "room + 1" } }
+            ] },
+            "knock": { "kind": "task", "args": ["times: float"], "task": "knock(times)" }
+        },
         "root": { "transitions": [{ "on": "abort", "to": "aborted" }, { "on": "again", "to": "tree" }], "states": [
             { "name": "tree", "tree": tree, "transitions": [{ "result": "success", "to": "won" }, { "result": "failure", "to": "lost" }] },
             { "name": "won" }, { "name": "lost" }, { "name": "aborted" }
         ] }
-    }))
+    })
 }
 
 fn node(kind: &str, children: Json) -> Json {
@@ -170,4 +180,208 @@ fn leaving_the_state_stops_every_running_branch() {
             .running
             .is_empty()
     );
+}
+
+fn visit(with: Json) -> Json {
+    json!({ "kind": "subtree", "tree": "visit", "with": with })
+}
+
+fn resuming(children: Json) -> Json {
+    json!({ "kind": "sequence", "resume": true, "children": children })
+}
+
+/// Runs `first` where it can, and else `second`.
+fn preferring(first: Json, second: Json) -> Json {
+    json!({ "kind": "selector", "recheck": true, "children": [first, second] })
+}
+
+#[test]
+fn each_use_of_a_subtree_has_its_own_arguments() {
+    let visits = json!([
+        visit(json!({ "room": 1, "sees": "!sees" })),
+        visit(json!({ "room": 5, "sees": "sees" }))
+    ]);
+    let mut rig = running(node("sequence", visits));
+    rig.end("go", Success)
+        .end("knock", Success)
+        .did("+go(1) -go:success +knock(2) -knock:success +go(5)");
+    // An argument is worked out where it is read, not when its subtree starts.
+    rig.clone().end("go", Success).is_in("lost");
+    rig.set("sees", true).end("go", Success).did("-go:success +knock(6)");
+}
+
+#[test]
+fn a_reload_restarts_the_task_whose_argument_was_edited() {
+    let with = |room: i32, sees: bool| machine(file(visit(json!({ "room": room, "sees": sees }))));
+    let mut rig = Rig::of(&with(1, false), 0);
+    rig.did("+go(1)").reload(&with(1, true)).did("").reload(&with(2, true)).did("-go +go(2)");
+    rig.reload(&machine(file(json!("go(2)")))).did("");
+}
+
+#[test]
+fn a_sequence_resumes_after_another_branch_and_starts_over_when_it_has_ended() {
+    let fight = node("sequence", json!([condition("sees"), "fight()"]));
+    let round = resuming(json!(["a()", node("sequence", json!(["b()", "c()"])), "d()"]));
+    let mut rig = running(preferring(fight, round));
+    rig.end("a", Success).end("b", Success).did("+a -a:success +b -b:success +c");
+    rig.set("sees", true).tick().did("-c +fight").set("sees", false).tick().did("-fight +b");
+    rig.end("b", Success).end("c", Success).did("-b:success +c -c:success +d");
+    for (result, state) in [(Success, "won"), (Failure, "lost")] {
+        let mut rig = rig.clone();
+        rig.end("d", result).is_in(state).diary.take();
+        rig.send("again").tick().did("+a");
+    }
+}
+
+#[test]
+fn a_sequence_keeps_its_place_outside_its_state_and_through_a_snapshot_and_an_edit() {
+    let mut rig = running(resuming(json!(["a()", "b()", "c()"])));
+    rig.end("a", Success).end("b", Success).send("abort").tick().is_in("aborted").diary.take();
+    rig.clone().send("again").tick().did("+c");
+
+    let (mut diary, bindings) = (Diary::default(), Diary::bindings(&[rig.machine()]));
+    let mut crowd = Crowd::new(rig.machine(), &bindings, 0).unwrap();
+    let text = serde_json::to_string(&rig.bot.crowd().snapshot()).unwrap();
+    crowd.restore(&mut diary, &serde_json::from_str(&text).unwrap()).unwrap();
+    let bot = crowd.bots().next().unwrap();
+    crowd.send(bot, &botchart::Event::new("again")).unwrap();
+    crowd.tick(&mut diary, 0.1);
+    assert_eq!(diary.take(), "+c");
+
+    let edited = resuming(json!(["new()", node("sequence", json!(["a()", "b()"])), "c()"]));
+    rig.reload(&machine(file(edited))).send("again").tick().did("+c");
+}
+
+#[test]
+fn a_resumed_sequence_asks_its_conditions_again() {
+    let meal = resuming(json!([condition("sees"), "a()", "b()"]));
+    let mut rig = running(preferring(meal, json!("idle()")));
+    rig.set("sees", true).tick().end("a", Success).did("+idle -idle +a -a:success +b");
+    rig.set("sees", false).ticks(3).did("-b +idle").set("sees", true).ticks(3).did("-idle +b");
+}
+
+#[test]
+fn a_latched_branch_preempts_lower_ones_and_does_not_abort_itself() {
+    for recheck in [false, true] {
+        let sees = json!({ "kind": "condition", "when": "sees", "latch": true });
+        let hunt = json!({ "kind": "sequence", "recheck": recheck, "children": [sees, "aim()", "fire()"] });
+        let mut rig = running(preferring(hunt, json!("wander()")));
+        rig.ticks(2).set("sees", true).tick().did("+wander -wander +aim");
+        rig.set("sees", false).ticks(3).end("aim", Success).ticks(3).did("-aim:success +fire");
+        rig.end("fire", Failure).ticks(3).did("-fire:failure +wander");
+        rig.set("sees", true).tick().did("-wander +aim");
+    }
+}
+
+fn needing(need: Json) -> Json {
+    json!({ "kind": "parallel", "need": need, "children": ["a()", "b()", "c()", "d()"] })
+}
+
+#[test]
+fn a_parallel_can_need_some_of_its_children() {
+    let mut rig = running(needing(json!(3)));
+    rig.end("a", Success).end("b", Failure).end("c", Success).is_in("tree");
+    rig.clone().end("d", Success).is_in("won");
+    rig.end("d", Failure).is_in("lost");
+    let mut rig = running(needing(json!(3)));
+    rig.end("b", Failure)
+        .end("c", Failure)
+        .is_in("lost")
+        .did("+a +b +c +d -b:failure -c:failure -d -a");
+}
+
+#[test]
+fn an_edit_of_need_counts_the_children_that_have_ended_anew() {
+    let mut rig = running(needing(json!("all")));
+    rig.end("a", Success).end("b", Success).diary.take();
+    for need in [json!("any"), json!(2)] {
+        rig.clone().reload(&machine(file(needing(need)))).is_in("won");
+    }
+    rig.reload(&machine(file(needing(json!(3)))))
+        .did("")
+        .end("c", Failure)
+        .end("d", Success)
+        .is_in("won");
+}
+
+#[test]
+fn succeed_and_fail_force_the_result_when_the_child_ends() {
+    for (kind, state) in [("succeed", "won"), ("fail", "lost")] {
+        for result in [Success, Failure] {
+            running(node(kind, json!(["a()"])))
+                .ticks(2)
+                .is_in("tree")
+                .end("a", result)
+                .is_in(state);
+        }
+    }
+}
+
+#[test]
+fn misused_arguments_and_counts_are_located() {
+    const AT: &str = "/root/states/0/tree";
+    let problem = |file: Json| {
+        let problems = load_files(&[("main.json", file)]).expect_err("an error");
+        let first = problems.iter().next().unwrap();
+        format!("{}: {}", first.pointer.trim_start_matches(AT), first.message)
+    };
+    for (tree, expected) in [
+        (visit(json!({ "room": 1 })), "/tree: the tree `visit` needs the argument `sees`"),
+        (
+            visit(json!({ "room": 1, "sees": true, "rom": 1 })),
+            "/with/rom: the tree `visit` has no argument `rom`",
+        ),
+        (
+            visit(json!({ "room": 0.5, "sees": true })),
+            "/with/room: expected type `int`, found `float`",
+        ),
+        (
+            visit(json!({ "room": "random(1, 2)", "sees": true })),
+            "/with/room: `random` is for statements",
+        ),
+        (
+            json!({ "kind": "task", "task": "a()", "args": ["n: int"] }),
+            "/args: only the top node of a named tree",
+        ),
+        (needing(json!(5)), "/need: this node needs 5 of its children to succeed, and has 4"),
+        (needing(json!(0)), "/need: "),
+        (needing(json!(1.5)), "/need: "),
+        (needing(json!("most")), "/need: "),
+        (
+            json!({ "kind": "selector", "resume": true, "children": ["a()"] }),
+            "/resume: this `selector` node has no",
+        ),
+    ] {
+        let found = problem(file(tree));
+        assert!(found.starts_with(expected), "{found}");
+    }
+    for (top, expected) in [
+        (
+            json!({ "args": ["n"], "do": [] }),
+            "/trees/t/args/0: an argument needs a name and a type",
+        ),
+        (
+            json!({ "args": ["n: int", "n: int"], "do": [] }),
+            "/trees/t/args/1: another argument is called `n`",
+        ),
+        (
+            json!({ "args": ["n: int"], "do": ["n = 1"] }),
+            "/trees/t/do/0: `n` is an argument of this tree",
+        ),
+    ] {
+        let mut library = json!({ "kind": "library", "trees": { "t": top } });
+        library["trees"]["t"]["kind"] = json!("do");
+        let sources = [("l.json", {
+            library["format"] = json!(1);
+            library["name"] = json!("l");
+            library.to_string()
+        })];
+        let checked = botchart::check(
+            "l.json",
+            &sources.each_ref().map(|(name, text)| (*name, text.as_str())),
+        );
+        let found: Vec<_> =
+            checked.problems.iter().map(|it| format!("{}: {}", it.pointer, it.message)).collect();
+        assert_eq!(found, [expected]);
+    }
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::tree_code::{self, Detail, Flags, Rounds, TreeNode};
+use super::tree_code::{self, Detail, Flags, Rounds, Tally, TreeNode};
 use super::{Lowering, task, timing};
 use crate::compile::chart::{
-    CellId, Chart, Fact, Op, Place, Raw, Shape, Since, StateIndex, Statement, Ternary, Work,
+    CellId, Chart, Fact, Node, Op, Place, Raw, Shape, Since, StateIndex, Statement, Ternary, Work,
 };
 use crate::compile::check::typing::{self, NodeCode, Written};
 use crate::document::model::NodeKind;
@@ -15,8 +15,11 @@ use crate::{StateKind, StateRole};
 struct Tree {
     owner: StateIndex,
     moving: Place,
-    /// The nodes so far that have several children in turn or at once.
+    /// The nodes that have several children in turn or at once.
     composites: Vec<StateIndex>,
+    /// Those of them that are parallels with a quorum, and those that are sequences that resume.
+    quorums: Vec<StateIndex>,
+    resuming: Vec<StateIndex>,
     /// Each `do` so far that writes a cell.
     writers: BTreeMap<CellId, Vec<StateIndex>>,
 }
@@ -29,7 +32,19 @@ pub(super) fn lower(l: &mut Lowering, owner: StateIndex) {
     }
     let ids = state.descendants().map(|index| StateIndex(index as u32));
     let moving = l.chart.state_cell(owner, Fact::Moving, Shape::Bool);
-    let mut tree = Tree { owner, moving, composites: Vec::new(), writers: BTreeMap::new() };
+    let with = |test: fn(&Node) -> bool| {
+        let has =
+            |id: &StateIndex| l.states[id.index()].node.as_ref().is_some_and(|it| test(&it.bare));
+        ids.clone().filter(has).collect()
+    };
+    let mut tree = Tree {
+        owner,
+        moving,
+        composites: with(|node| node.is_list() || node.kind == NodeKind::Parallel),
+        quorums: with(|node| node.quorum.is_some()),
+        resuming: with(|node| node.resumes),
+        writers: BTreeMap::new(),
+    };
     let nodes = ids.map(|id| node(l, id, &mut tree)).collect();
     let (Some(nodes), Some(work)) = (nodes, task::work(l, owner)) else { return };
     // One tree moves at a time, so all share these.
@@ -45,19 +60,23 @@ fn scratch(chart: &mut Chart, owner: StateIndex, purpose: &str) -> Place {
 }
 
 fn node(l: &mut Lowering, id: StateIndex, tree: &mut Tree) -> Option<TreeNode> {
-    let typing::Node { bare: mut node, code } = *l.states[id.index()].node.take()?;
+    let typing::Node { bare: mut node, code, text } = *l.states[id.index()].node.take()?;
+    let code = code.written_as(&text);
     let parent = l.chart.state(id).parent?;
-    if node.is_list() || node.kind == NodeKind::Parallel {
-        tree.composites.push(id);
-    }
-    if tree.composites.binary_search(&parent).is_ok() {
-        let passed = l.chart.cell_of(id.into(), parent, Fact::Passed, Shape::Bool);
-        l.chart.clear_on_entry(parent, passed);
-        node.passed = Some(passed);
-    }
+    let mut ending = |parents: &[StateIndex], fact| {
+        parents.binary_search(&parent).ok()?;
+        let flag = l.chart.cell_of(id.into(), parent, fact, Shape::Bool);
+        l.chart.clear_on_entry(parent, flag);
+        Some(flag)
+    };
+    node.passed = ending(&tree.composites, Fact::Passed);
+    node.lost = ending(&tree.quorums, Fact::Lost);
+    let resumes = |id: StateIndex| tree.resuming.binary_search(&id).is_ok();
+    node.done = resumes(parent).then(|| l.chart.state_cell(id, Fact::Done, Shape::Bool));
+    let is_resumed = !tree.resuming.is_empty() && l.chart.lineage(parent).any(resumes);
     let (detail, task) = match code {
         NodeCode::Task(task) => (Detail::Plain, Some(task)),
-        code => (detail(l, id, code, tree)?, None),
+        code => (detail(l, id, &node, code, tree)?, None),
     };
     let (succeeds, fails) = match (&detail, node.kind) {
         (Detail::Condition { writers, .. }, _) => (!writers.is_empty(), !writers.is_empty()),
@@ -72,7 +91,13 @@ fn node(l: &mut Lowering, id: StateIndex, tree: &mut Tree) -> Option<TreeNode> {
         task::lower(l, id, task, Some((Work { succeeded, failed }, tree.moving)));
     }
     let chart = &mut l.chart;
-    let was_entered = (chart.state(id).descendants().len() > 3).then(|| {
+    // A sequence also resumes after the tree's state has been left.
+    for place in node.results().chain(chart.fact(id, Fact::Round)).filter(|_| is_resumed) {
+        chart.cells[place.cell.index()].live_in = StateIndex::ROOT;
+    }
+    let next_resuming = tree.resuming.get(tree.resuming.partition_point(|&it| it < id));
+    let keeps_results = next_resuming.is_some_and(|&it| chart.holds(id, it));
+    let was_entered = (chart.state(id).descendants().len() > 3 && !keeps_results).then(|| {
         let flag = scratch(chart, id, "was entered");
         chart.cells[flag.cell.index()].initial = Raw::word(1);
         let yes = chart.exprs.constant(true);
@@ -88,7 +113,13 @@ fn node(l: &mut Lowering, id: StateIndex, tree: &mut Tree) -> Option<TreeNode> {
     })
 }
 
-fn detail(l: &mut Lowering, id: StateIndex, code: NodeCode, tree: &mut Tree) -> Option<Detail> {
+fn detail(
+    l: &mut Lowering,
+    id: StateIndex,
+    node: &Node,
+    code: NodeCode,
+    tree: &mut Tree,
+) -> Option<Detail> {
     Some(match code {
         NodeCode::Guard(guard) => {
             let guard = l.expr(guard);
@@ -99,7 +130,14 @@ fn detail(l: &mut Lowering, id: StateIndex, code: NodeCode, tree: &mut Tree) -> 
             l.report.spend(&l.chart.state(id).origin.join("when"), terms / 8 + writers.len())?;
             writers.sort_unstable();
             writers.dedup();
-            Detail::Condition { guard, writers }
+            let latch = node
+                .latches
+                .then(|| l.chart.cell_of(id.into(), tree.owner, Fact::Latched, Shape::Bool));
+            let guard = latch.map_or(guard, |latch| {
+                let ways = [l.chart.exprs.load(latch), guard];
+                l.chart.exprs.any(&ways)
+            });
+            Detail::Condition { guard, writers, latch }
         }
         NodeCode::Do(statements) => {
             let statements = l.statements(statements);
@@ -124,7 +162,15 @@ fn detail(l: &mut Lowering, id: StateIndex, code: NodeCode, tree: &mut Tree) -> 
             l.chart.set_on_entry(id, start, now);
             Detail::Loop { between, start, rounds: times.map(|it| rounds(l, id, it, tree.owner)) }
         }
-        _ if l.chart.state(id).kind == StateKind::Parallel => {
+        _ if let Some(need) = node.quorum => {
+            let [wins, losses] = ["wins", "losses"]
+                .map(|it| l.chart.state_cell(id, Fact::Scratch(it.into()), Shape::Int));
+            let bearable = l.chart.state(id).children.len() - need;
+            Detail::Quorum(
+                [(wins, need), (losses, bearable + 1)].map(|(count, goal)| Tally { count, goal }),
+            )
+        }
+        _ if node.kind == NodeKind::Parallel => {
             Detail::Parallel { has_work: scratch(&mut l.chart, id, "has work") }
         }
         NodeCode::None | NodeCode::Task(_) => Detail::Plain,
@@ -153,6 +199,13 @@ pub(super) fn can_end(chart: &Chart, owner: StateIndex) -> bool {
             NodeKind::Task | NodeKind::Condition => true,
             NodeKind::Do | NodeKind::Wait => result,
             NodeKind::Invert => children(!result)[0],
+            NodeKind::Succeed | NodeKind::Fail => {
+                node.forced() == Some(result) && (children(true)[0] || children(false)[0])
+            }
+            _ if let Some(need) = node.quorum => {
+                let goal = if result { need } else { state.children.len() - need + 1 };
+                children(result).into_iter().filter(|&can| can).count() >= goal
+            }
             NodeKind::Timeout | NodeKind::Cooldown => !result || children(result)[0],
             NodeKind::Repeat | NodeKind::Retry if result == node.goes_on => {
                 chart.fact(state.id, Fact::Round).is_some()

@@ -1,6 +1,6 @@
 //! Writes the statements that run a tree, by the rules in `docs/decisions.md`.
 //!
-//! Each node gets up to five procedures, which call those of its children. One that has a result leaves it in the flags
+//! Each node gets up to six procedures, which call those of its children. One that has a result leaves it in the flags
 //! `succeeds` and `fails`; with neither, the node has work to do.
 
 use super::timing::Cooldown;
@@ -24,10 +24,11 @@ pub(super) struct TreeNode {
 
 pub(super) enum Detail {
     Plain,
-    /// The `writers` are each `do` before it that writes what it reads.
+    /// The `writers` are each `do` before it that writes what it reads. While its latch is set, the guard is true.
     Condition {
         guard: ExprId,
         writers: Vec<StateIndex>,
+        latch: Option<Place>,
     },
     /// The flag is set while a look ahead has passed through it.
     Do {
@@ -45,6 +46,15 @@ pub(super) enum Detail {
     Parallel {
         has_work: Place,
     },
+    /// The successes and the failures of its children.
+    Quorum([Tally; 2]),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tally {
+    pub count: Place,
+    /// The count that decides.
+    pub goal: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +90,8 @@ struct Procedures {
     lead: Code,
     /// Drops all results that stand in it.
     forget: Code,
+    /// Has all conditions in it be asked again that had latched.
+    unlatch: Code,
 }
 
 struct Writer<'a> {
@@ -172,16 +184,45 @@ impl<'a> Writer<'a> {
             self.look_ahead(this),
             self.lead(this),
             self.forget(this),
+            self.unlatch(this),
         ];
-        let [walk, recheck, look_ahead, lead, forget] = bodies.map(|body| match body[..] {
-            [] | [Run(_)] => body,
-            _ => {
-                self.chart.procedures.push(body);
-                vec![Run(self.chart.procedures.len() - 1)]
-            }
-        });
+        let [walk, recheck, look_ahead, lead, forget, unlatch] =
+            bodies.map(|body| self.procedure(body));
+        let mut procedures = Procedures { walk, recheck, look_ahead, lead, forget, unlatch };
+        if let Some(done) = this.node.done {
+            procedures = self.keep_results(this, done, procedures);
+        }
         let index = self.index(this.id);
-        self.procedures[index] = Procedures { walk, recheck, look_ahead, lead, forget };
+        self.procedures[index] = procedures;
+    }
+
+    /// The call of `body`.
+    fn procedure(&mut self, body: Code) -> Code {
+        if let [] | [Run(_)] = body[..] {
+            return body;
+        }
+        self.chart.procedures.push(body);
+        vec![Run(self.chart.procedures.len() - 1)]
+    }
+
+    /// For a step of a sequence that resumes: once it is `done`, nothing outside it makes it forget its results.
+    fn keep_results(&mut self, this: &TreeNode, done: Place, plain: Procedures) -> Procedures {
+        let Flags { succeeds, has_skipped, .. } = self.flags;
+        let is_active = self.is_active(this.id);
+        let stays = [self.is(done), self.chart.exprs.not(is_active)];
+        let ways = [self.is(succeeds), self.all(&stays)];
+        let walk = [plain.walk, vec![Set(done, self.any(&ways))]].concat();
+        let forget = either(self.is(done), plain.unlatch.clone(), plain.forget);
+        let mut look_ahead = plain.look_ahead;
+        if self.first_do.is_some() {
+            let needs = [self.is(done), self.is(has_skipped)];
+            let shielded =
+                [self.set(has_skipped, false), look_ahead.clone(), self.set(has_skipped, true)];
+            look_ahead = either(self.all(&needs), shielded.concat(), look_ahead);
+        }
+        let [walk, forget, look_ahead] =
+            [walk, forget, look_ahead].map(|body| self.procedure(body));
+        Procedures { walk, forget, look_ahead, ..plain }
     }
 
     fn walk(&mut self, this: &TreeNode) -> Code {
@@ -221,9 +262,10 @@ impl<'a> Writer<'a> {
                 );
                 code
             }
-            (Detail::Condition { guard, writers }, _) => {
+            (Detail::Condition { guard, writers, latch }, _) => {
                 let remember = either(self.has_run(writers), self.remember(this), self.clear(this));
-                [self.ask(*guard), remember].concat()
+                let latch = latch.map(|latch| Set(latch, self.is(self.flags.succeeds)));
+                [self.ask(*guard), remember, Vec::from_iter(latch)].concat()
             }
             (Detail::Cooldown(cooldown), _) => {
                 let start = [cooldown.start.clone(), self.remember(this)].concat();
@@ -233,7 +275,10 @@ impl<'a> Writer<'a> {
             (&Detail::Loop { between, start, rounds }, _) => {
                 [self.advance_loop(this, between, start, rounds), self.remember(this)].concat()
             }
-            (_, NodeKind::Invert) => [inner, self.invert()].concat(),
+            (&Detail::Quorum(tallies), _) => self.advance_quorum(this, tallies),
+            (_, NodeKind::Invert | NodeKind::Succeed | NodeKind::Fail) => {
+                [inner, self.convert(node)].concat()
+            }
             (_, NodeKind::Timeout) => either(self.has_result(this), self.end(Some(false)), inner),
             (_, NodeKind::Subtree) => inner,
             _ => self.advance_children(this),
@@ -249,14 +294,98 @@ impl<'a> Writer<'a> {
                 false => vec![self.is_not(decides), self.is_not(self.flags.moving)],
             };
             needs.push(self.is_not(passed));
-            let walk = [self.of(child).walk, vec![Set(passed, self.is(goes_on))]].concat();
+            let mut walk = [self.of(child).walk, vec![Set(passed, self.is(goes_on))]].concat();
+            if !this.node.goes_on {
+                walk.extend(when(self.is(passed), self.of(child).unlatch));
+            }
             code.extend(when(self.all(&needs), walk));
             all_passed.push(self.is(passed));
         }
         if !this.node.is_list() {
             code.push(Set(goes_on, self.all(&all_passed)));
         }
+        if this.node.resumes && !self.is_part_of_resuming(this) {
+            let start_over =
+                self.steps(this).into_iter().flat_map(|done| self.set(done, false)).collect();
+            code.extend(when(self.has_ended(), start_over));
+        }
         code
+    }
+
+    /// Sequences that resume and stand in each other, with at most decorators between, keep one place, which the outermost gives up.
+    fn is_part_of_resuming(&self, this: &TreeNode) -> bool {
+        let around = self.chart.lineage(this.id).skip(1).take_while(|&id| id >= self.nodes[0].id);
+        around
+            .map(|id| self.entry(id))
+            .find(|it| !self.runs_child_once(it))
+            .is_some_and(|it| it.node.resumes)
+    }
+
+    /// The `done` flags of such sequences, from `this` inwards.
+    fn steps(&self, this: &TreeNode) -> Vec<Place> {
+        let children = self.chart.state(this.id).children.iter().map(|&child| self.entry(child));
+        let inside = children.filter(|_| this.node.resumes || self.runs_child_once(this));
+        inside.flat_map(|child| child.node.done.into_iter().chain(self.steps(child))).collect()
+    }
+
+    fn runs_child_once(&self, this: &TreeNode) -> bool {
+        match this.detail {
+            Detail::Loop { rounds, .. } => self.constant_times(rounds) == Some(1),
+            _ => !this.node.is_list() && this.node.kind != NodeKind::Parallel,
+        }
+    }
+
+    fn advance_quorum(&mut self, this: &TreeNode, tallies: [Tally; 2]) -> Code {
+        let (mut code, mut walks) = (self.reset(tallies), Vec::new());
+        for (child, passed) in self.passable_children(this) {
+            let Some(lost) = self.entry(child).node.lost else { continue };
+            let count = self.count(tallies, [passed, lost]);
+            let results = vec![
+                Set(passed, self.is(self.flags.succeeds)),
+                Set(lost, self.is(self.flags.fails)),
+            ];
+            let Procedures { walk, unlatch, .. } = self.of(child);
+            let walk = [walk, results, when(self.is(lost), unlatch), count.clone()].concat();
+            let needs = [
+                self.is_open(tallies),
+                self.is_not(self.flags.moving),
+                self.is_not(passed),
+                self.is_not(lost),
+            ];
+            walks.extend(when(self.all(&needs), walk));
+            code.extend(count);
+        }
+        [code, walks, self.decide(tallies)].concat()
+    }
+
+    fn reset(&mut self, tallies: [Tally; 2]) -> Code {
+        tallies.map(|tally| Set(tally.count, self.chart.exprs.constant(0))).into()
+    }
+
+    /// Adds a success or a failure, as the two flags say.
+    fn count(&mut self, tallies: [Tally; 2], flags: [Place; 2]) -> Code {
+        let one = self.chart.exprs.constant(1);
+        let add = |(Tally { count, .. }, flag)| {
+            let before = self.is(count);
+            let more = Set(count, self.chart.exprs.binary(Binary::Add, before, one));
+            If(self.is(flag), vec![more], Vec::new())
+        };
+        tallies.into_iter().zip(flags).map(add).collect()
+    }
+
+    fn against_goal(&mut self, compare: Compare, tally: Tally) -> ExprId {
+        let (count, goal) = (self.is(tally.count), self.chart.exprs.constant(tally.goal as i32));
+        self.chart.exprs.compare(compare, count, goal)
+    }
+
+    fn is_open(&mut self, tallies: [Tally; 2]) -> ExprId {
+        let needs = tallies.map(|tally| self.against_goal(Compare::Less, tally));
+        self.all(&needs)
+    }
+
+    fn decide(&mut self, tallies: [Tally; 2]) -> Code {
+        let [wins, loses] = tallies.map(|tally| self.against_goal(Compare::AtLeast, tally));
+        vec![Set(self.flags.succeeds, wins), Set(self.flags.fails, loses)]
     }
 
     fn advance_loop(
@@ -314,8 +443,13 @@ impl<'a> Writer<'a> {
                 && has_conditions
                 && has_plain_list()
             {
-                let drop =
-                    [vec![Exit(child)], self.set(passed, true), self.set(moving, true)].concat();
+                let drop = [
+                    vec![Exit(child)],
+                    procedures.unlatch,
+                    self.set(passed, true),
+                    self.set(moving, true),
+                ]
+                .concat();
                 running =
                     [procedures.lead, either(self.is(self.flags.fails), drop, running)].concat();
             }
@@ -323,9 +457,16 @@ impl<'a> Writer<'a> {
                 running.extend(self.set(went_back, false));
             }
             let looks_back = has_conditions && self.asks_again(this, child);
-            let passed_by =
-                if looks_back { self.look_back(this, child, passed) } else { Vec::new() };
-            let own = either(self.is(passed), passed_by, when(self.is_active(child), running));
+            let passed_by = if looks_back {
+                self.look_back(child, passed, this.node.goes_on)
+            } else {
+                Vec::new()
+            };
+            let mut not_passed = when(self.is_active(child), running);
+            if let Some(lost) = self.entry(child).node.lost.filter(|_| looks_back) {
+                not_passed = either(self.is(lost), self.look_back(child, lost, false), not_passed);
+            }
+            let own = either(self.is(passed), passed_by, not_passed);
             code.extend(if may_have_gone_back {
                 let abort =
                     [vec![Exit(child)], procedures.forget, self.set(passed, false)].concat();
@@ -338,14 +479,13 @@ impl<'a> Writer<'a> {
         if may_have_gone_back { [self.set(went_back, false), code].concat() } else { code }
     }
 
-    /// Goes back to a child that was passed, if it would now end otherwise or has work to do.
-    fn look_back(&mut self, parent: &TreeNode, child: StateIndex, passed: Place) -> Code {
+    /// Goes back to a child that was passed with `result`, if it would now end otherwise or has work to do.
+    fn look_back(&mut self, child: StateIndex, passed: Place, result: bool) -> Code {
         let Flags { moving, has_skipped, went_back, .. } = self.flags;
-        let (mut code, mut changes) =
-            (Vec::new(), vec![self.is_not(self.flag(parent.node.goes_on))]);
+        let (mut code, mut changes) = (Vec::new(), vec![self.is_not(self.flag(result))]);
         if self.first_do.is_some() {
             code = self.set(has_skipped, false);
-            changes.extend(parent.node.goes_on.then(|| self.is(has_skipped)));
+            changes.extend(result.then(|| self.is(has_skipped)));
         }
         code.extend(self.of(child).look_ahead);
         for inner in self.subtree(child) {
@@ -392,7 +532,7 @@ impl<'a> Writer<'a> {
                 let skip = flags.flat_map(|flag| self.set(flag, true)).collect();
                 [either(self.has_result(this), Vec::new(), skip), self.end(Some(true))].concat()
             }
-            (Detail::Condition { guard, writers }, _) => match self.stands(this) {
+            (Detail::Condition { guard, writers, .. }, _) => match self.stands(this) {
                 None => self.ask(*guard),
                 Some(stands) => {
                     let skipped = writers.iter().filter_map(|&it| match self.entry(it).detail {
@@ -431,7 +571,9 @@ impl<'a> Writer<'a> {
                 let late = when(self.has_result(this), self.end(Some(false)));
                 [child.look_ahead, either(self.any(&changes), self.clear(this), late)].concat()
             }
-            (_, NodeKind::Invert) => [child.look_ahead, self.invert()].concat(),
+            (_, NodeKind::Invert | NodeKind::Succeed | NodeKind::Fail) => {
+                [child.look_ahead, self.convert(node)].concat()
+            }
             (_, NodeKind::Subtree) => child.look_ahead,
             _ => self.fold(this, |child| (child.look_ahead, child.forget)),
         });
@@ -462,8 +604,8 @@ impl<'a> Writer<'a> {
         match (&this.detail, this.node.kind) {
             (_, NodeKind::Task | NodeKind::Wait) => self.end(None),
             (Detail::Do { .. }, _) => self.recall(this),
-            (Detail::Condition { guard, writers }, _) if writers.is_empty() => self.ask(*guard),
-            (Detail::Condition { guard, writers }, _) => {
+            (Detail::Condition { guard, writers, .. }, _) if writers.is_empty() => self.ask(*guard),
+            (Detail::Condition { guard, writers, .. }, _) => {
                 either(self.has_run(writers), self.recall(this), self.ask(*guard))
             }
             (Detail::Cooldown(cooldown), _) => {
@@ -483,7 +625,9 @@ impl<'a> Writer<'a> {
                     [inner, self.go_round(this, rounds)].concat(),
                 )
             }
-            (_, NodeKind::Invert) => [inner, self.invert()].concat(),
+            (_, NodeKind::Invert | NodeKind::Succeed | NodeKind::Fail) => {
+                [inner, self.convert(&this.node)].concat()
+            }
             (_, NodeKind::Timeout | NodeKind::Subtree) => inner,
             (_, kind) => {
                 let code = self.fold(this, |child| (child.lead, Vec::new()));
@@ -502,6 +646,15 @@ impl<'a> Writer<'a> {
     fn fold(&mut self, this: &TreeNode, parts: fn(Procedures) -> (Code, Code)) -> Code {
         let (goes_on, decides) = (self.flag(this.node.goes_on), self.flag(!this.node.goes_on));
         let children = self.chart.state(this.id).children.clone();
+        if let Detail::Quorum(tallies) = this.detail {
+            let mut code = self.reset(tallies);
+            for child in children {
+                let (reached, unreached) = parts(self.of(child));
+                let count = self.count(tallies, [self.flags.succeeds, self.flags.fails]);
+                code.extend(either(self.is_open(tallies), [reached, count].concat(), unreached));
+            }
+            return [code, self.decide(tallies)].concat();
+        }
         let Detail::Parallel { has_work } = this.detail else {
             let mut code = parts(self.of(children[0])).0;
             for &child in &children[1..] {
@@ -528,7 +681,20 @@ impl<'a> Writer<'a> {
             Some(flag) => when(self.is(flag), [self.set(flag, false), inside].concat()),
             None => inside,
         };
-        [self.clear(this), inside].concat()
+        [self.clear(this), self.open_latch(this), inside].concat()
+    }
+
+    fn unlatch(&mut self, this: &TreeNode) -> Code {
+        let children = self.chart.state(this.id).children.iter();
+        let inside: Code = children.flat_map(|&child| self.of(child).unlatch).collect();
+        [self.open_latch(this), inside].concat()
+    }
+
+    fn open_latch(&mut self, this: &TreeNode) -> Code {
+        match this.detail {
+            Detail::Condition { latch: Some(latch), .. } => self.set(latch, false),
+            _ => Vec::new(),
+        }
     }
 
     /// Where a loop's child ends a round, the loop has work to do, unless it is known to have only one.
@@ -613,10 +779,14 @@ impl<'a> Writer<'a> {
         ]
     }
 
-    fn invert(&mut self) -> Code {
+    /// Turns the result of a decorator's child into the one that it forces, or else into the opposite.
+    fn convert(&mut self, node: &Node) -> Code {
         let Flags { succeeds, fails, .. } = self.flags;
-        let swap = vec![Set(succeeds, self.is(fails)), Set(fails, self.is_not(succeeds))];
-        when(self.has_ended(), swap)
+        let code = match node.forced() {
+            None => vec![Set(succeeds, self.is(fails)), Set(fails, self.is_not(succeeds))],
+            forced => self.end(forced),
+        };
+        when(self.has_ended(), code)
     }
 
     fn has_ended(&mut self) -> ExprId {

@@ -1,11 +1,11 @@
 //! Builds the hierarchy of states: sub-machines are inlined, variants applied, and tree nodes, choices and modules get states.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::declare::Declarer;
 use super::paths::Directory;
 use super::symbols::{Scope, Symbols};
-use super::{NodeSource, Part, Resolved, Source, link, squad};
+use super::{Addition, NodeSource, Part, Resolved, Source, arguments, link, squad, variant};
 use crate::base::{clock, limits};
 use crate::compile::chart::{Chart, Fact, Op, Shape, State, StateIndex, Think};
 use crate::compile::check::report::Report;
@@ -19,6 +19,7 @@ struct Expander<'r, 'a> {
     report: &'r mut Report,
     chart: Chart,
     sources: Vec<Source<'a>>,
+    additions: BTreeMap<StateIndex, Vec<Addition<'a>>>,
     symbols: Symbols<'a>,
     directory: Directory<'a>,
     /// The uids that each scope has used.
@@ -30,12 +31,23 @@ struct Expander<'r, 'a> {
 }
 
 pub(super) fn expand<'a>(units: &'a Units, main: &'a Unit, report: &mut Report) -> Resolved<'a> {
-    let (chart, sources, symbols, directory, uids, labels, open_trees) = Default::default();
-    let mut expander =
-        Expander { units, report, chart, sources, symbols, directory, uids, labels, open_trees };
+    let (chart, sources, additions, symbols, directory, uids, labels, open_trees) =
+        Default::default();
+    let mut expander = Expander {
+        units,
+        report,
+        chart,
+        sources,
+        additions,
+        symbols,
+        directory,
+        uids,
+        labels,
+        open_trees,
+    };
     expander.machine(main);
-    let Expander { chart, sources, symbols, directory, .. } = expander;
-    Resolved { units, chart, sources, symbols, directory, is_library: main.is_library() }
+    let Expander { chart, sources, additions, symbols, directory, .. } = expander;
+    Resolved { units, chart, sources, additions, symbols, directory, is_library: main.is_library() }
 }
 
 impl<'a> Expander<'_, 'a> {
@@ -135,23 +147,11 @@ impl<'a> Expander<'_, 'a> {
     fn root_part(&mut self, scope: usize) -> Option<Part<'a>> {
         let base = self.symbols.scopes[scope].chain[0];
         let written = |model| Part { model, origin: base.origin.join("root"), scope };
-        self.replacement(scope, "").or(base.file.root.as_ref().map(written))
-    }
-
-    /// The state that the variants of `scope` put in place of the one at `path`.
-    fn replacement(&mut self, scope: usize, path: &str) -> Option<Part<'a>> {
-        let (Scope { chain, replaced, .. }, mut found) = (&mut self.symbols.scopes[scope], None);
-        for variant in &chain[1..] {
-            for (key, model) in &variant.file.replace {
-                let is_ending = path.strip_suffix(key.as_str()).is_some_and(|it| it.ends_with('/'));
-                if is_ending || path == key.trim_start_matches('/') {
-                    let origin = variant.origin.join("replace").join(key);
-                    *replaced.entry(origin.clone()).or_default() += 1;
-                    found = Some(Part { model, origin, scope });
-                }
-            }
-        }
-        found
+        variant::replacement(&mut self.declarer(), scope, "").or(base
+            .file
+            .root
+            .as_ref()
+            .map(written))
     }
 
     /// Adds a state without children. Call [`Self::close`] when it has them.
@@ -214,6 +214,7 @@ impl<'a> Expander<'_, 'a> {
         let body = &parts[parts.len() - 1];
         let state = &mut self.chart.states[id.index()];
         state.root_of = parts.get(1).map(|root| root.origin.clone());
+        state.is_end_marked = parts.iter().any(|part| part.model.end);
         state.kind = match body.model.kind {
             None => StateKind::Atomic,
             Some(model::Kind::Parallel) => StateKind::Parallel,
@@ -226,16 +227,17 @@ impl<'a> Expander<'_, 'a> {
             self.declarer().meters(part);
             squad::queries(&mut self.declarer(), id, part);
         }
-        let waits = body.model.choose.is_none() && self.has_claiming_child(id, body);
+        let additions = self.additions(id, &parts);
+        let children = variant::children(self.report, body, &additions);
+        self.additions.extend((!additions.is_empty()).then_some((id, additions)));
+        let waits = body.model.choose.is_none() && self.has_claiming_child(id, &children);
         if waits {
             self.open(Some(id), "(waiting)", Source::Hidden, &body.origin);
         }
         if body.model.choose.is_some() {
             self.open(Some(id), "(choosing)", Source::Hidden, &body.origin.join("choose"));
         }
-        for (model, origin) in body.origin.items("states", &body.model.states) {
-            self.child(id, Part { model, origin, scope: body.scope });
-        }
+        children.into_iter().for_each(|child| _ = self.child(id, child));
         if body.model.states.is_empty() && body.model.choose.is_none() {
             if let Some(tree) = &body.model.tree {
                 self.node(id, tree, body.origin.join("tree"), body.scope);
@@ -256,13 +258,24 @@ impl<'a> Expander<'_, 'a> {
     }
 
     /// Such a state gets a hidden first child, in which a bot waits where a default leads to a token that it lacks.
-    fn has_claiming_child(&self, id: StateIndex, body: &Part) -> bool {
-        let variants = self.symbols.scopes[body.scope].chain.iter().skip(1);
+    fn has_claiming_child(&self, id: StateIndex, children: &[Part]) -> bool {
+        let Some(first) = children.first() else { return false };
+        let variants = self.symbols.scopes[first.scope].chain.iter().skip(1);
         let replacements = variants.flat_map(|variant| variant.file.replace.values());
-        let mut children = body.model.states.iter().chain(replacements);
+        let mut children = children.iter().map(|child| child.model).chain(replacements);
         self.chart.state(id).kind == StateKind::Atomic
-            && !body.model.states.is_empty()
             && children.any(|child| child.claim.is_some())
+    }
+
+    fn additions(&mut self, id: StateIndex, parts: &[Part<'a>]) -> Vec<Addition<'a>> {
+        let mut found = Vec::new();
+        for part in parts {
+            if self.symbols.scopes[part.scope].chain.len() > 1 {
+                let path = self.chart.state(id).path.clone();
+                found.extend(variant::additions(&mut self.declarer(), part, &path));
+            }
+        }
+        found
     }
 
     /// `part`, followed by the root of its sub-machine, and of that root's, and so on.
@@ -291,7 +304,8 @@ impl<'a> Expander<'_, 'a> {
         if let Some(name) = written_name.filter(|_| scope.chain.len() > 1) {
             let inside = &self.chart.state(parent).path[self.chart.state(scope.root).path.len()..];
             let path = join(inside.trim_start_matches('/'), name);
-            if let Some(replacement) = self.replacement(part.scope, &path) {
+            if let Some(replacement) = variant::replacement(&mut self.declarer(), part.scope, &path)
+            {
                 self.report.uses.add(ReferenceKind::State, &replacement.origin, None, &part.origin);
                 part = replacement;
             }
@@ -388,7 +402,22 @@ impl<'a> Expander<'_, 'a> {
         let tree = model.and_then(|node| node.tree.as_deref());
         let label = model.and_then(|node| node.name.as_deref()).or(tree).or(called);
         let label = label.unwrap_or(kind.word()).to_owned();
-        let id = self.open_node(parent, NodeSource { kind, model, call, scope, label }, &at)?;
+        let args = model.map_or(&[][..], |node| &node.args);
+        // Only a library's placeholder root is hidden and has nodes.
+        let is_top = matches!(
+            self.sources[parent.index()],
+            Source::Node(NodeSource { kind: NodeKind::Subtree, .. })
+        ) || self.chart.state(parent).role == StateRole::Hidden;
+        if !is_top && !args.is_empty() {
+            let message = "only the top node of a named tree has `args`";
+            self.report.error(&at.join("args"), "misuse", message, "move the tree under `trees`");
+        }
+        let parameters = is_top.then(|| arguments::declare(&mut self.declarer(), args, &at));
+        let id = self.open_node(
+            parent,
+            NodeSource { kind, model, call, scope, label, parameters },
+            &at,
+        )?;
         if let Some(name) = tree.filter(|_| kind == NodeKind::Subtree) {
             self.subtree(id, name, &at.join("tree"), scope);
         } else if let Some(children) = model.and_then(|node| node.children.as_ref()) {
@@ -455,6 +484,7 @@ impl<'a> Expander<'_, 'a> {
             call: None,
             scope,
             label: label.into(),
+            parameters: None,
         };
         let id = self.open_node(parent, node(NodeKind::Selector, "schedule"), at)?;
         for (key, steps) in [("steps", &schedule.steps), ("fallback", &schedule.fallback)] {

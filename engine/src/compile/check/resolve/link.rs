@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 
-use super::Part;
 use super::declare::Declarer;
 use super::symbols::Name;
+use super::{Part, variant};
 use crate::compile::chart::{Fact, Shape, StateIndex};
 use crate::compile::check::ReferenceKind;
 use crate::document::model;
@@ -16,10 +16,8 @@ use crate::{Origin, Problem, Role};
 pub(super) fn arguments<'a>(d: &mut Declarer<'_, 'a>, scope: usize, host: Option<&Part<'a>>) {
     for variant in d.symbols.scopes[scope].chain.clone().into_iter().skip(1) {
         params(d, scope, &variant.file.params, &variant.origin.join("params"));
-        for path in variant.file.replace.keys() {
-            check_replacement(d, scope, path, &variant.origin.join("replace").join(path));
-        }
     }
+    variant::check_paths(d, scope);
     let Some(host) = host else { return };
     params(d, scope, &host.model.params, &host.origin.join("params"));
     let names = &d.symbols.scopes[scope].names;
@@ -34,22 +32,6 @@ pub(super) fn arguments<'a>(d: &mut Declarer<'_, 'a>, scope: usize, host: Option
                         .suggest(name, names.keys().filter(|known| **known != name));
                 d.report.add(&host.origin.join("inputs").join(name), problem);
             }
-        }
-    }
-}
-
-fn check_replacement(d: &mut Declarer, scope: usize, path: &str, at: &Origin) -> Option<()> {
-    match d.symbols.scopes[scope].replaced.get(at) {
-        Some(1) => Some(()),
-        Some(_) => {
-            let message = format!("several states of the base end in `{path}`");
-            d.report.fail(at, "ambiguous-state", message, "give the whole path, with a leading `/`")
-        }
-        None => {
-            let problem =
-                Problem::error("unknown-state", format!("the base has no state `{path}`"))
-                    .remedy("give the path of a state that is written in the base file");
-            d.report.unknown(at, problem.suggest(path, d.chart.states.iter().map(|it| &it.name)))
         }
     }
 }

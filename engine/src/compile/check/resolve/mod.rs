@@ -1,21 +1,27 @@
 //! The first pass: expands sub-machines, variants and trees into one hierarchy of states, and declares every name.
 
+mod arguments;
 mod declare;
 mod hierarchy;
 mod link;
 mod paths;
 mod squad;
 mod symbols;
+mod variant;
+
+use std::collections::BTreeMap;
 
 use super::report::Report;
 use super::units::{Unit, Units};
 use crate::Origin;
 use crate::compile::chart::{Chart, StateIndex};
 use crate::document::model::{self, NodeKind};
+pub(super) use arguments::Parameter;
 use declare::Declarer;
 use paths::Directory;
 pub use paths::StatePaths;
 pub(super) use symbols::{Declared, Mention, Name, Provided, Signature, Symbols};
+pub(super) use variant::Addition;
 
 /// A machine whose states and declarations are known. No expression has been read yet.
 pub(super) struct Resolved<'a> {
@@ -24,6 +30,8 @@ pub(super) struct Resolved<'a> {
     pub chart: Chart,
     /// By state.
     pub sources: Vec<Source<'a>>,
+    /// What variants add to each state, the first variant's first.
+    pub additions: BTreeMap<StateIndex, Vec<Addition<'a>>>,
     pub symbols: Symbols<'a>,
     directory: Directory<'a>,
     /// Whether a library is checked by itself, so that the states that it names are unknown.
@@ -56,6 +64,8 @@ pub(super) struct NodeSource<'a> {
     pub scope: usize,
     /// Its name, before it is numbered.
     pub label: String,
+    /// For the top node of a named tree: the tree's arguments.
+    pub parameters: Option<Vec<Parameter<'a>>>,
 }
 
 pub(super) fn resolve<'a>(units: &'a Units, main: &'a Unit, report: &mut Report) -> Resolved<'a> {

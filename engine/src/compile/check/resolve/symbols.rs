@@ -54,8 +54,8 @@ pub(in crate::compile::check) struct Scope<'a> {
     pub modules: BTreeMap<&'a str, StateIndex>,
     /// The scopes of its sub-machines, by their states' names.
     pub children: BTreeMap<&'a str, usize>,
-    /// How many states each of the variants' `replace` paths has matched.
-    pub replaced: BTreeMap<Origin, usize>,
+    /// How many states each path under the variants' `replace` and `add` has matched.
+    pub matches: BTreeMap<Origin, usize>,
 }
 
 #[derive(Clone)]
@@ -105,6 +105,7 @@ pub(in crate::compile::check) struct Signature {
     pub args: Vec<Type>,
     /// As in [`GameFunction::fields`](crate::GameFunction::fields).
     pub fields: Vec<(String, Type)>,
+    pub needs: Vec<String>,
 }
 
 /// A kind of function that the game provides.
@@ -122,6 +123,7 @@ pub(in crate::compile::check) struct Declared<'a> {
     pub name: &'a str,
     pub at: Origin,
     pub args: &'a [String],
+    pub needs: &'a [String],
     /// Each field's name, type and place.
     pub fields: Vec<(&'a str, &'a str, Origin)>,
 }
@@ -135,10 +137,14 @@ impl Provided {
         let game = &unit.file.game;
         let declared = |key: &model::Key, name: &'a str, args: &'a [String]| {
             let at = unit.origin.join("game").join(key.name).join(name);
-            Declared { name, at, args, fields: Vec::new() }
+            Declared { name, at, args, needs: &[], fields: Vec::new() }
         };
         let plain = |key, functions: &'a BTreeMap<String, model::GameFunction>| {
             functions.iter().map(|(name, it)| declared(key, name, &it.args)).collect()
+        };
+        let task = |(name, it): (&'a String, &'a model::GameTask)| Declared {
+            needs: &it.needs,
+            ..declared(&model::Game::tasks, name, &it.args)
         };
         let function = |(name, it): (&'a String, &'a model::GameValue)| {
             let function = declared(&model::Game::functions, name, &it.args);
@@ -153,7 +159,7 @@ impl Provided {
         match self {
             Provided::Condition => plain(&model::Game::conditions, &game.conditions),
             Provided::Action => plain(&model::Game::actions, &game.actions),
-            Provided::Task => plain(&model::Game::tasks, &game.tasks),
+            Provided::Task => game.tasks.iter().map(task).collect(),
             Provided::Function => game.functions.iter().map(function).collect(),
             Provided::List => game.lists.iter().map(list).collect(),
         }
@@ -187,7 +193,7 @@ impl<'a> Scope<'a> {
             expected_modules: Vec::new(),
             modules: BTreeMap::new(),
             children: BTreeMap::new(),
-            replaced: BTreeMap::new(),
+            matches: BTreeMap::new(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Types expressions: constants, operators, names and calls.
 
+use super::arguments::Argument;
 use super::lookup::Lookup;
 use super::squad::{self, Tokens};
 use crate::base::digest::mix_text;
@@ -57,6 +58,8 @@ pub(super) struct Context<'c> {
     pub may_draw: bool,
     /// The query whose item `it` is.
     pub query: Option<usize>,
+    /// Those of the named tree that it stands in.
+    pub arguments: &'c [Argument],
     pub origin: &'c Origin,
 }
 
@@ -68,11 +71,23 @@ pub(super) struct Typed {
 
 impl<'c> Context<'c> {
     pub(super) fn global(scope: usize, origin: &'c Origin) -> Context<'c> {
-        Context { scope, state: None, events: None, may_draw: false, query: None, origin }
+        Context {
+            scope,
+            state: None,
+            events: None,
+            may_draw: false,
+            query: None,
+            arguments: &[],
+            origin,
+        }
     }
 
     pub(super) fn guard(scope: usize, state: StateIndex, origin: &'c Origin) -> Context<'c> {
         Context { state: Some(state), ..Context::global(scope, origin) }
+    }
+
+    pub(super) fn argument(&self, name: &str) -> Option<&'c Argument> {
+        self.arguments.iter().find(|it| it.name == name)
     }
 
     pub(super) fn drawing(self) -> Context<'c> {
@@ -360,6 +375,9 @@ impl<'r, 'a> Typer<'r, 'a> {
             ("event", _) => (self.field(cx, &words[0], words.get(1))?, 2),
             ("it", Some(query)) => (squad::item(self, cx, query, words, 1)?, 2),
             (keyword, _) if KEYWORDS.contains(&keyword) => (self.keyword(cx, &words[0])?, 1),
+            (name, _) if let Some(argument) = cx.argument(name) => {
+                (argument.read(self, cx, &words[0])?, 1)
+            }
             (name, _) if self.asked(cx, name).is_some() && !scope.names.contains_key(name) => {
                 let call = Call { name: words[0].clone(), args: Vec::new(), fields: Vec::new() };
                 (self.call(cx, &call)?, 1)
@@ -647,6 +665,7 @@ impl<'r, 'a> Typer<'r, 'a> {
         let function = || Global::Function(provided, name.to_owned());
         self.report.uses.add_global(function, cx.origin, span.clone());
         let signature = self.lookup().function(cx, &call.name, provided)?;
+        let needs = signature.as_ref().map(|it| it.needs.clone()).unwrap_or_default();
         let (declared, fields) = signature.map(|it| (it.args, it.fields)).unzip();
         if let Some((field, _)) = call.fields.first() {
             let message = "only an event's fields are given by name";
@@ -672,10 +691,16 @@ impl<'r, 'a> Typer<'r, 'a> {
             (name.to_owned(), fields.unwrap_or_default(), cx.origin.clone());
         let words = fields.iter().flat_map(|(name, ty)| [name.clone(), ty.to_string()]);
         let digest = words.fold(mix_text(0, &name), |digest, word| mix_text(digest, &word));
-        let function = GameFunction { name, args: types, fields, origin, digest };
+        let function =
+            GameFunction { name, args: types, fields, needs: Vec::new(), origin, digest };
         let list = &mut self.code.functions[provided as usize];
         self.report.spend(cx.origin, list.len() / 256)?;
         let index = index_of(list, function, |a, b| a.digest == b.digest && a.args == b.args);
+        // Each file that declares the task may name some.
+        let known = &mut list[index].needs;
+        known.extend(needs);
+        known.sort_unstable();
+        known.dedup();
         Some(chart::Call { index, args })
     }
 }

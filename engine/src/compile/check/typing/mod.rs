@@ -3,6 +3,7 @@
 //! It returns the designer's features without what has an error. An [`ExprId`] in them is an index into [`Code::exprs`], not yet into
 //! the chart's.
 
+mod arguments;
 mod expression;
 mod lookup;
 mod squad;
@@ -22,7 +23,8 @@ use crate::document::model::{
 };
 use crate::document::syntax::ast::{Call, Kind};
 use crate::document::syntax::parser;
-use crate::{Origin, Rule, StateRole, Type, Value};
+use crate::{Origin, Rule, Type, Value};
+use arguments::Argument;
 pub(super) use expression::Code;
 use expression::{Context, Typer};
 use lookup::placed;
@@ -153,6 +155,8 @@ pub(super) struct Node<'a> {
     /// All but its cells.
     pub bare: chart::Node,
     pub code: NodeCode<'a>,
+    /// Its call, seconds or times, with the tree's arguments put in.
+    pub text: String,
 }
 
 pub(super) enum NodeCode<'a> {
@@ -164,6 +168,19 @@ pub(super) enum NodeCode<'a> {
     Cooldown(Written<'a>),
     /// With the number of its rounds, unless it has no end.
     Loop(Option<Written<'a>>),
+}
+
+impl<'a> NodeCode<'a> {
+    pub(super) fn written_as(mut self, expanded: &'a str) -> NodeCode<'a> {
+        match &mut self {
+            NodeCode::Task(Task { text, .. })
+            | NodeCode::Timer(Written { text, .. })
+            | NodeCode::Cooldown(Written { text, .. })
+            | NodeCode::Loop(Some(Written { text, .. })) => *text = expanded,
+            _ => {}
+        }
+        self
+    }
 }
 
 impl<'a> Transition<'a> {
@@ -247,7 +264,12 @@ impl<'a> Checker<'_, 'a> {
             let exit = statements(&mut self.typer, cx, "exit", &model.exit);
             let initial_do = statements(&mut self.typer, cx, "initial_do", &model.initial_do);
             let mut transitions = Vec::with_capacity(model.transitions.len());
-            for (model, at) in origin.items("transitions", &model.transitions) {
+            let additions = self.resolved.additions.get(&id).into_iter().flatten().rev();
+            let added = additions
+                .filter(|it| it.scope == *scope)
+                .map(|it| (&it.origin, &it.model.transitions));
+            let lists = added.chain([(origin, &model.transitions)]);
+            for (model, at) in lists.flat_map(|(origin, list)| origin.items("transitions", list)) {
                 transitions.extend(self.transition(id, *scope, model, at));
             }
             let section = Section { meters, enter, tick, exit, initial_do, transitions };
@@ -723,17 +745,57 @@ impl<'a> Checker<'_, 'a> {
 
     fn tree(&mut self, owner: StateIndex) {
         let (chart, sources) = (&self.resolved.chart, &self.resolved.sources);
+        let node_at = |id: StateIndex| match &sources[id.index()] {
+            Source::Node(node) => Some(node),
+            _ => None,
+        };
+        // The named trees around the current node, each by its top node.
+        let mut open: Vec<(StateIndex, Vec<Argument>)> = Vec::new();
         let nodes = chart.states[chart.state(owner).descendants()].iter();
-        for state in nodes.take_while(|state| state.role == StateRole::Node) {
-            if let Source::Node(node) = &sources[state.id.index()]
-                && self.typer.report.spend(&state.origin, 4).is_some()
-                && let Some(code) =
-                    self.node(Context::guard(node.scope, state.id, &state.origin), node, owner)
-            {
-                let node = Node { bare: describe(node), code };
+        for (state, node) in nodes.map_while(|state| Some((state, node_at(state.id)?))) {
+            if self.typer.report.spend(&state.origin, 4).is_none() {
+                break;
+            }
+            while open.pop_if(|tree| !chart.holds(tree.0, state.id)).is_some() {}
+            if let Some((parameters, parent)) = node.parameters.as_ref().zip(state.parent) {
+                // Conditions read them too, so the time is that of the drawn state.
+                let cx = Context::guard(node.scope, owner, &chart.state(parent).origin);
+                let cx = Context { arguments: open.last().map_or(&[], |tree| &tree.1), ..cx };
+                let caller = node_at(parent).and_then(|it| it.model);
+                let bound = arguments::bind(&mut self.typer, cx, caller, parameters);
+                open.push((state.id, bound));
+            }
+            let arguments = open.last().map_or(&[][..], |tree| &tree.1);
+            let cx = Context { arguments, ..Context::guard(node.scope, state.id, &state.origin) };
+            if let Some((code, need)) = self.node(cx, node, owner).zip(self.need(state, node)) {
+                let node = describe(
+                    node,
+                    code,
+                    need.filter(|&it| it == 1 || it < state.children.len()),
+                    arguments,
+                );
                 self.states[state.id.index()].node = Some(Box::new(node));
             }
         }
+    }
+
+    /// How many children of a parallel node must succeed, if not all.
+    fn need(&mut self, state: &chart::State, node: &NodeSource) -> Option<Option<usize>> {
+        let (Some(Need::Count(need)), count) =
+            (node.model.and_then(|it| it.need), state.children.len())
+        else {
+            return Some(None);
+        };
+        if need <= count.max(1) {
+            return Some(Some(need));
+        }
+        let message = format!("this node needs {need} of its children to succeed, and has {count}");
+        self.typer.report.fail(
+            &state.origin.join("need"),
+            "range",
+            message,
+            "need fewer, or add children",
+        )
     }
 
     fn node(
@@ -805,25 +867,37 @@ fn wording(model: &model::Transition) -> Vec<(&'static str, String)> {
     words
 }
 
-fn describe(source: &NodeSource) -> chart::Node {
+/// `need` is `None` where a parallel needs all of its children.
+fn describe<'a>(
+    source: &NodeSource,
+    code: NodeCode<'a>,
+    need: Option<usize>,
+    arguments: &[Argument],
+) -> Node<'a> {
     let NodeSource { kind, model, call, label, .. } = source;
     let label = mix_text(*kind as u64, label.trim());
     let formulas =
         model.iter().flat_map(|node| [&node.seconds, &node.times]).flatten().map(|it| &it.0);
-    let code =
+    let lines =
         model.iter().flat_map(|node| node.when.iter().chain(node.statements.iter().flatten()));
-    let texts = formulas.chain(code).map(String::as_str).chain(call.iter().map(|call| call.0));
+    let texts = formulas.chain(lines).map(String::as_str).chain(call.iter().map(|call| call.0));
+    let texts: Vec<_> = texts.map(|text| arguments::expand(text, arguments)).collect();
     // A task does the same under any name.
     let start = if call.is_some() { 0 } else { label };
-    chart::Node {
+    let bare = chart::Node {
         kind: *kind,
         rechecks: model.is_some_and(|node| node.recheck == Some(true)),
-        goes_on: !matches!(kind, NodeKind::Selector | NodeKind::Retry)
-            && model.is_none_or(|node| node.need != Some(Need::Any)),
-        signature: texts.fold(start, |digest, text| mix_text(digest, &compact(text))),
+        goes_on: !matches!(kind, NodeKind::Selector | NodeKind::Retry) && need != Some(1),
+        quorum: need.filter(|&need| need > 1),
+        resumes: model.is_some_and(|node| node.resume),
+        latches: model.is_some_and(|node| node.latch),
+        signature: texts.iter().fold(start, |digest, text| mix_text(digest, &compact(text))),
         label,
         passed: None,
+        lost: None,
+        done: None,
         succeeded: None,
         failed: None,
-    }
+    };
+    Node { bare, code, text: texts.concat() }
 }

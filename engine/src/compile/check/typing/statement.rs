@@ -128,6 +128,10 @@ fn writable(typer: &mut Typer, cx: Context, target: &Expr) -> Option<usize> {
             return typer.reject(cx, &target.span, "read-only", message, remedy);
         }
     };
+    if let Some(argument) = cx.argument(words[0].text) {
+        let message = format!("`{}` is an argument of this tree", argument.name);
+        return typer.reject(cx, &target.span, "read-only", message, "write a variable");
+    }
     let (name, used) = typer.lookup().variable(cx, words, None)?;
     let text = words[used - 1].text;
     let (message, remedy) = match name {

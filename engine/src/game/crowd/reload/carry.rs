@@ -150,7 +150,7 @@ impl Course {
             };
             let lanes = match cell.fact {
                 // The node may have a new parent, for which that of an earlier round must not count.
-                Fact::Passed => self.before[source.live_in.index()],
+                Fact::Passed | Fact::Lost => self.before[source.live_in.index()],
                 _ if Layout::is_overlaid(cell) => self.kept(Some(cell.live_in.index())),
                 _ => alive,
             };

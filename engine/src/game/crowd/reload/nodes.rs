@@ -37,7 +37,13 @@ pub(super) fn pair(charts: [&Chart; 2], owners: [StateIndex; 2], pairing: &mut P
             });
         pairing.pair_by(olds, news);
     }
+    let needs_otherwise = |(state, node): (&State, &Node)| {
+        let before =
+            pairing.old_of[state.id.index()].and_then(|it| charts[0].states[it].node.as_ref());
+        before.is_some_and(|before| !before.needs_as_many_as(node))
+    };
     digests[0].first().map(|it| it.1) != digests[1].first().map(|it| it.1)
+        || branches().any(needs_otherwise)
 }
 
 /// Pairs the branches that each tree has exactly once, the largest first.

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use super::pairing::Pairing;
 use super::{nodes, transitions};
-use crate::StateRole;
-use crate::compile::chart::{Chart, Owner, Place, State, StateIndex, Transition, TransitionIndex};
+use crate::compile::chart::{
+    Cell, Chart, Fact, Node, Owner, Place, State, StateIndex, Transition, TransitionIndex,
+};
 use crate::document::model::NodeKind;
+use crate::{StateKind, StateRole};
 
 pub(super) struct Pairs {
     pub states: Pairing,
@@ -108,7 +110,11 @@ fn pair_cells(old: &Chart, new: &Chart, states: &Pairing, transitions: &Pairing)
     let mut pairing = Pairing::new(old.cells.len(), new.cells.len());
     let old_state = |state: StateIndex| Some(StateIndex(states.old_of[state.index()]? as u32));
     pair_ended_branches(old, new, states, &mut pairing);
-    for cell in new.cells.iter().filter(|cell| !cell.fact.is_scratch()) {
+    let is_of_parallel = |cell: &Cell| {
+        matches!(cell.fact, Fact::Passed | Fact::Lost)
+            && new.state(cell.live_in).kind == StateKind::Parallel
+    };
+    for cell in new.cells.iter().filter(|cell| !cell.fact.is_scratch() && !is_of_parallel(cell)) {
         let owner = match cell.owner {
             Owner::State(state) => old_state(state).map(Owner::State),
             Owner::Transition(id) => transitions.old_of[id.index()]
@@ -121,6 +127,7 @@ fn pair_cells(old: &Chart, new: &Chart, states: &Pairing, transitions: &Pairing)
             pairing.pair(before.cell.index(), cell.place.cell.index());
         }
     }
+    pair_done_steps(old, new, states, &mut pairing);
     for variable in &new.variables {
         let Ok(found) = old.variables.binary_search_by(|old| old.name.cmp(&variable.name)) else {
             continue;
@@ -138,26 +145,41 @@ fn pair_cells(old: &Chart, new: &Chart, states: &Pairing, transitions: &Pairing)
     pairing
 }
 
-/// A branch of a parallel node that has ended stays so when it is wrapped or unwrapped.
+/// A branch of a parallel node that has ended stays so, also when it is wrapped or unwrapped.
+///
+/// Where `need` was edited the flags mean something else, and the next step finds the branches' results anew.
 fn pair_ended_branches(old: &Chart, new: &Chart, states: &Pairing, cells: &mut Pairing) {
-    let passed = |state: &State| Some(state.node.as_ref()?.passed?.cell.index());
-    for parallel in new
-        .states
-        .iter()
-        .filter(|it| it.node.as_ref().is_some_and(|node| node.kind == NodeKind::Parallel))
-    {
-        let Some(before) = states.old_of[parallel.id.index()].map(|it| old.states[it].id) else {
+    let endings = |state: &State| state.node.as_deref().map(Node::endings).into_iter().flatten();
+    for parallel in &new.states {
+        let Some(node) = parallel.node.as_ref().filter(|it| it.kind == NodeKind::Parallel) else {
+            continue;
+        };
+        let before = states.old_of[parallel.id.index()].map(|it| &old.states[it]);
+        let Some(before) =
+            before.filter(|it| it.node.as_ref().is_some_and(|it| it.needs_as_many_as(node)))
+        else {
             continue;
         };
         for branch in parallel.children.iter().map(|&child| new.state(child)) {
             let olds = branch.subtree().filter_map(|inner| states.old_of[inner]);
             let mut around =
                 olds.flat_map(|it| old.lineage(old.states[it].id)).map(|it| old.state(it));
-            if let Some((old, new)) =
-                around.find(|it| it.parent == Some(before)).and_then(passed).zip(passed(branch))
-            {
-                cells.pair(old, new);
+            let was = around.find(|it| it.parent == Some(before.id));
+            for (old, new) in was.into_iter().flat_map(endings).zip(endings(branch)) {
+                cells.pair(old.cell.index(), new.cell.index());
             }
+        }
+    }
+}
+
+/// A regrouped step of a sequence that resumes is done if the old step around its last node was.
+fn pair_done_steps(old: &Chart, new: &Chart, states: &Pairing, cells: &mut Pairing) {
+    let done = |state: &State| Some(state.node.as_ref()?.done?.cell.index());
+    for (step, flag) in new.states.iter().rev().filter_map(|it| Some((it, done(it)?))) {
+        let last = step.subtree().rev().find_map(|inner| states.old_of[inner]);
+        let mut around = last.into_iter().flat_map(|it| old.lineage(old.states[it].id));
+        if let Some(before) = around.find_map(|it| done(old.state(it))) {
+            cells.pair(before, flag);
         }
     }
 }

@@ -21,6 +21,7 @@ pub(super) fn mend(program: &Program, pairs: &Pairs, owner: StateIndex, block: &
     for index in 0..block.width {
         let mut word = Word { chart, layout, block, index };
         chart.nodes(owner).for_each(|(state, _)| word.pass_earlier_children(state.id));
+        word.keep_places(pairs, owner);
         word.count_new_steps_as_done(pairs, owner);
         *word.flag(tree.moving) |= word.active(chart.state(owner).children[0]);
     }
@@ -37,22 +38,43 @@ impl Word<'_> {
             .filter_map(|&id| Some((id, chart.state(id).node.as_ref()?.passed?)));
         let mut earlier_runs = 0;
         for (child, passed) in children.clone() {
-            for inner in
-                chart.states[chart.state(child).subtree()].iter().filter(|_| earlier_runs != 0)
-            {
-                inner
-                    .node
-                    .iter()
-                    .flat_map(|node| node.results())
-                    .for_each(|it| *self.flag(it) &= !earlier_runs);
+            self.forget(child, earlier_runs);
+            let lost = chart.state(child).node.as_ref().and_then(|node| node.lost);
+            for flag in [passed].into_iter().chain(lost) {
+                *self.flag(flag) &= !(earlier_runs | self.active(child));
             }
-            *self.flag(passed) &= !(earlier_runs | self.active(child));
             earlier_runs |= if is_list { self.active(child) } else { 0 };
         }
         let mut is_beyond = 0;
         for (child, passed) in children.rev().filter(|_| is_list) {
             *self.flag(passed) |= is_beyond;
             is_beyond |= (self.active(child) | *self.flag(passed)) & self.active(list);
+        }
+    }
+
+    /// Drops the results in a node for these bots, but not those of steps that are done.
+    fn forget(&mut self, id: StateIndex, bots: u64) {
+        let state = self.chart.state(id);
+        let Some(node) = state.node.as_ref().filter(|_| bots != 0) else { return };
+        let bots = bots & !node.done.map_or(0, |done| *self.flag(done));
+        node.results().for_each(|it| *self.flag(it) &= !bots);
+        state.children.iter().for_each(|&child| self.forget(child, bots));
+    }
+
+    /// In a sequence that resumes, a new step is done if it lies behind the bot.
+    fn keep_places(&mut self, pairs: &Pairs, owner: StateIndex) {
+        let chart = self.chart;
+        for (list, _) in chart.nodes(owner).filter(|it| it.1.resumes) {
+            let mut is_beyond = 0;
+            for &child in list.children.iter().rev() {
+                let node = chart.state(child).node.as_ref();
+                if let Some(done) = node.and_then(|it| it.done).filter(|&done| pairs.is_new(done)) {
+                    *self.flag(done) |= is_beyond;
+                }
+                let inside = chart.states[chart.state(child).subtree()].iter();
+                let flags = inside.filter_map(|it| it.node.as_ref()?.done);
+                is_beyond |= flags.fold(self.active(child), |all, it| all | *self.flag(it));
+            }
         }
     }
 
@@ -66,7 +88,7 @@ impl Word<'_> {
         for (state, node) in chart.nodes(owner).rev() {
             let own = node
                 .results()
-                .chain(node.passed)
+                .chain(node.endings())
                 .fold(self.active(state.id), |all, it| all | *self.flag(it));
             has_begun[at(state.id)] =
                 state.children.iter().fold(own, |all, &child| all | has_begun[at(child)]);
@@ -85,6 +107,7 @@ impl Word<'_> {
             for &child in state.children.iter().rev() {
                 owed[at(child)] = match node.kind {
                     NodeKind::Invert => [success, failure],
+                    NodeKind::Succeed | NodeKind::Fail => [0, failure | success],
                     NodeKind::Sequence => [failure & !is_beyond, success | is_beyond],
                     _ => [failure, success],
                 };
