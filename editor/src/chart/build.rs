@@ -44,7 +44,10 @@ fn tags_of(state: &Value) -> Vec<String> {
     let kind = state[key::KIND].as_str().map(|kind| kind.replace('_', " "));
     let keyed =
         TAGS.into_iter().filter_map(|key| Some(format!("{key} {}", plain(state.get(key)?))));
-    kind.into_iter().chain(keyed).collect()
+    kind.into_iter()
+        .chain(keyed)
+        .chain((state[key::END] == true).then(|| key::END.to_owned()))
+        .collect()
 }
 
 impl Builder<'_> {
@@ -99,6 +102,7 @@ impl Builder<'_> {
         let is_collapsed =
             parent.is_some() && !state.children.is_empty() && style["collapsed"] == true;
         let mut tags = tags_of(value);
+        tags.extend(state.is_addition.then(|| "added to".to_owned()));
         tags.extend(rank.map(|rank| format!("#{}", rank + 1)));
         tags.extend(is_collapsed.then(|| format!("+{}", state.children.len())));
         let title = if index == 0 {

@@ -1,4 +1,4 @@
-//! What a box says: its title, and a row for each statement list, meter, step, tree node and transition.
+//! What a box says: its title, and a row for each statement list, meter, query, step, tree node and transition.
 
 use super::text::{self, LINE_HEIGHT, Line, Tone};
 use super::{GRID, TITLE_HEIGHT};
@@ -19,8 +19,8 @@ pub(super) const TAGS: [&str; 3] = [key::CHOOSE, key::MODULE, key::THINK];
 /// The keys whose numbers are shown as seconds.
 const TIMES: [&str; 5] = [key::AFTER, key::EVERY, key::FOR, key::COOLDOWN, key::THINK];
 /// The keys of a state that the box itself shows, or only the inspector. Every other key gets a row.
-const WITHOUT_ROW: [&str; 6] =
-    [key::NAME, key::UID, key::KIND, key::MARGIN, key::INITIAL, key::STATES];
+const WITHOUT_ROW: [&str; 7] =
+    [key::FOLLOW, key::NAME, key::UID, key::KIND, key::MARGIN, key::INITIAL, key::STATES];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum RowKind {
@@ -31,6 +31,7 @@ pub(crate) enum RowKind {
     /// A node of a tree, with its depth and the row of its parent.
     Branch(usize, Option<usize>),
     Meter,
+    Query,
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +47,7 @@ impl Row {
     /// How far in its text starts.
     pub(super) fn indent(&self) -> f32 {
         match self.kind {
-            RowKind::Text | RowKind::Meter => MARGIN,
+            RowKind::Text | RowKind::Meter | RowKind::Query => MARGIN,
             RowKind::Transition(_) | RowKind::Step(_) => MARGIN + BADGE,
             RowKind::Branch(depth, _) => MARGIN + 4.0 + depth as f32 * INDENT,
         }
@@ -153,7 +154,15 @@ fn node_line(node: &Value) -> Line {
         line.extend(match (key.name, key.shape) {
             (key::SECONDS, _) => vec![span(seconds(value), Tone::Constant)],
             (key::TIMES, _) => vec![span(format!("×{}", plain(value)), Tone::Constant)],
-            (_, Shape::Flag | Shape::Number | Shape::Formula) => clauses(node, [key.name]),
+            (key::ARGS, _) => vec![span(format!("({})", plain(value)), Tone::Dim)],
+            (key::WITH, _) => {
+                let given: Vec<_> =
+                    entries(value).map(|(name, it)| format!("{name}: {}", plain(it))).collect();
+                vec![span(format!("({})", given.join(", ")), Tone::Plain)]
+            }
+            (_, Shape::Flag | Shape::Number | Shape::Formula | Shape::Quantity(_)) => {
+                clauses(node, [key.name])
+            }
             _ => vec![span(plain(value), Tone::Plain)],
         });
     }
@@ -219,6 +228,23 @@ impl Card {
                         [vec![span(name, Tone::Event)], clauses(meter, [key::WHILE])].concat();
                     self.push(RowKind::Meter, child(&at, name), &[line]);
                 }),
+                (key::QUERIES, _) => entries(value).for_each(|(name, query)| {
+                    let first =
+                        [vec![span(name, Tone::Event)], clauses(query, [key::FROM])].concat();
+                    let others = other_keys(Record::Query, &[key::FROM])
+                        .map(|key| clauses(query, [key.name]));
+                    let lines: Vec<Line> =
+                        [first].into_iter().chain(others.filter(|it| !it.is_empty())).collect();
+                    self.push(RowKind::Query, child(&at, name), &lines);
+                }),
+                (key::CLAIM, _) => self.push(
+                    RowKind::Text,
+                    at,
+                    &[vec![span(key.name, Tone::Keyword), span(plain(value), Tone::Event)]],
+                ),
+                (key::TASK, _) => {
+                    self.push(RowKind::Text, at, &[clauses(state, [key::TASK, key::FOLLOW])])
+                }
                 (key::SCHEDULE, _) => self.push_schedule(&at, value),
                 (key::TRANSITIONS, _) => self.push_transitions(&at, value, &target),
                 (_, Shape::Step) => self.push_tree(at, value, RowKind::Branch(0, None)),

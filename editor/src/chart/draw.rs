@@ -290,7 +290,7 @@ impl Picture<'_> {
                     );
                 }
             }
-            RowKind::Text => {}
+            RowKind::Text | RowKind::Query => {}
         }
         for (place, line) in row.lines.iter().enumerate() {
             let spans: Vec<(&str, Color32)> = line

@@ -3,7 +3,9 @@
 use super::restructure::Restructuring;
 use super::{Resolver, pointer, states};
 use crate::error::{Error, Result};
-use botchart::outline::{Declaration, Pointer, ROOT, Section, Uses, child, entries, items, key};
+use botchart::outline::{
+    Declaration, Pointer, ROOT, Section, Uses, child, entries, item, items, key,
+};
 use egui::Pos2;
 use serde_json::{Value, json};
 
@@ -56,10 +58,20 @@ pub(super) fn paste(
 ) -> Result {
     let mut copy = copy.clone();
     work.take_in(&mut copy, true);
-    // The meters of the states around the originals go to the state around the copies.
-    let outer = entries(&copy[key::ROOT][key::METERS])
-        .map(|(name, meter)| (child(&child(parent, key::METERS), name), meter.clone()));
-    for (at, value) in of_file(&copy).map(|it| (it.pointer, it.value)).chain(outer) {
+    // The meters and queries of the states around the originals go to the state around the copies.
+    // An addition has none, so there they go to the first copy.
+    for (section, key) in Section::OF_STATE {
+        for (name, value) in
+            entries(&pointer::remove(&mut copy, section.pointer()).unwrap_or_default())
+        {
+            let (target, state) = match states::is_addition(parent) {
+                true => (&mut copy, item(ROOT, key::STATES, 0)),
+                false => (&mut *document, parent.into()),
+            };
+            pointer::set(target, &child(&child(&state, key), name), value.clone())?;
+        }
+    }
+    for Declaration { pointer: at, value, .. } in of_file(&copy) {
         pointer::set(document, &at, value)?;
     }
     let pasted = items(&copy[key::ROOT][key::STATES]);
@@ -77,7 +89,7 @@ pub(super) fn paste(
     Ok(())
 }
 
-/// Meters stay with their states.
+/// Meters and queries stay with their states.
 fn of_file(document: &Value) -> impl Iterator<Item = Declaration> + use<> {
-    Declaration::all_in(document).into_iter().filter(|it| it.section != Section::Meters)
+    Declaration::all_in(document).into_iter().filter(|it| !it.section.is_of_state())
 }

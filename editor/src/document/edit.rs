@@ -109,6 +109,7 @@ impl Edit {
             }
             Self::MakeInitial(state) => {
                 let parent = split(split(state).0).0;
+                [state, parent].into_iter().try_for_each(states::refuse_addition)?;
                 let path = path_between(document, resolver, parent, state)?;
                 pointer::set(document, &child(parent, key::INITIAL), path.into())?;
             }

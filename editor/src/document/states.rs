@@ -48,6 +48,7 @@ pub(super) fn rename(document: &mut Value, state: &str, name: &str) -> Result {
     if name.is_empty() || name.contains('/') {
         return Err(Error::BadStateName);
     }
+    refuse_addition(state)?;
     let list = split(state).0;
     let mut siblings = items(get(document, list)).iter().enumerate();
     if siblings.any(|(index, sibling)| sibling[key::NAME] == name && child(list, index) != state) {
@@ -56,16 +57,27 @@ pub(super) fn rename(document: &mut Value, state: &str, name: &str) -> Result {
     pointer::set(document, &child(state, key::NAME), name.into())
 }
 
+/// Whether the pointer is that of what a variant adds to a state of its base.
+pub(super) fn is_addition(state: &str) -> bool {
+    split(state).0 == child("", key::ADD)
+}
+
+pub(super) fn refuse_addition(state: &str) -> Result {
+    if is_addition(state) { Err(Error::OfBase) } else { Ok(()) }
+}
+
 /// Removes anything. Transitions to a state that goes go with it.
 pub(super) fn delete(document: &mut Value, work: &Restructuring, pointers: &[Pointer]) {
     let removable: Vec<Pointer> =
         pointers.iter().filter(|pointer| !["", ROOT].contains(&&***pointer)).cloned().collect();
+    // The base's state stays when what was added to it goes.
+    let additions = removable.iter().filter(|it| is_addition(it));
+    let mut alive: HashSet<usize> = additions.filter_map(|it| tag_of(get(document, it))).collect();
     for pointer in pointer::last_first(&removable) {
         pointer::remove(document, &pointer);
     }
     let outline = Outline::new(document);
-    let alive: HashSet<usize> =
-        outline.states.iter().filter_map(|state| tag_of(get(document, &state.pointer))).collect();
+    alive.extend(outline.states.iter().filter_map(|state| tag_of(get(document, &state.pointer))));
     for state in &outline.states {
         let list = child(&state.pointer, key::TRANSITIONS);
         for index in (0..items(get(document, &list)).len()).rev() {
@@ -83,7 +95,7 @@ pub(super) fn take(document: &mut Value, states: &[Pointer]) -> Vec<(Pointer, Va
     let outline = Outline::new(document);
     let movable: Vec<Pointer> = states
         .iter()
-        .filter(|state| outline.at(state).is_some_and(|index| index > 0))
+        .filter(|state| outline.at(state).is_some_and(|index| index > 0) && !is_addition(state))
         .cloned()
         .collect();
     let take = |state: Pointer| Some((state.clone(), pointer::remove(document, &state)?));
@@ -101,6 +113,7 @@ pub(super) fn nest(
 ) -> Result {
     let parent = tag_of(get(document, parent));
     for (state, at) in states {
+        refuse_addition(state)?;
         work.place(get(document, state), *at);
     }
     let taken = take(document, &states.iter().map(|(state, _)| state.clone()).collect::<Vec<_>>());

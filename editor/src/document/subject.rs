@@ -12,6 +12,7 @@ pub(crate) enum Subject {
     State,
     Transition,
     Meter,
+    Query,
     /// A node of a tree, or a step of a schedule.
     Node,
     Note,
@@ -33,6 +34,7 @@ impl Subject {
             (Some(_), _) => Self::State,
             (_, Some(Record::Transition)) => Self::Transition,
             (_, Some(Record::Meter)) => Self::Meter,
+            (_, Some(Record::Query)) => Self::Query,
             (_, Some(Record::Node)) => Self::Node,
             _ if split(pointer).0 == layout::NOTES => Self::Note,
             _ => Self::Declaration(Section::of(pointer)?),

@@ -53,7 +53,7 @@ pub(super) fn search(tabs: &mut Tabs) -> Picker {
             (state.name.clone(), state.path.clone(), Action::Reveal(state.pointer.clone()))
         }));
         for Declaration { section, name, pointer, .. } in Declaration::all_in(document) {
-            if section != Section::Meters {
+            if !section.is_of_state() {
                 choices.push((name, section.pointer()[1..].to_owned(), Action::Reveal(pointer)));
             }
         }

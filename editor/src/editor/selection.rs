@@ -150,7 +150,11 @@ impl<'a> Selection<'a> {
             Subject::File => child("", key::NAME),
             Subject::State => child(&self.first, if has_states { key::KIND } else { key::TASK }),
             Subject::Transition => child(&self.first, key::WHEN),
-            Subject::Meter | Subject::Node | Subject::Note | Subject::Declaration(_) => self.first,
+            Subject::Meter
+            | Subject::Query
+            | Subject::Node
+            | Subject::Note
+            | Subject::Declaration(_) => self.first,
         }))
     }
 

@@ -175,8 +175,9 @@ impl CodeField<'_> {
             let color = match (token.kind, declared.map(|it| it.section)) {
                 (TokenKind::Keyword, _) => palette.keyword,
                 (TokenKind::Number | TokenKind::Text, _) => palette.constant,
-                (TokenKind::Name, Some(Section::Conditions)) => palette.target,
+                (TokenKind::Name, Some(Section::Conditions | Section::Curves)) => palette.target,
                 (TokenKind::Name, Some(section)) if section.is_of_game() => palette.event,
+                (TokenKind::Name, Some(Section::Queries | Section::Tokens)) => palette.event,
                 (TokenKind::Name, None) if Function::named(word).is_some() => palette.keyword,
                 (TokenKind::Symbol, _) => palette.dim,
                 _ => palette.text,

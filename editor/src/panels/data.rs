@@ -6,6 +6,7 @@ use crate::chart::node_label;
 use crate::commands::{Action, Command, command};
 use crate::document::pointer::free_name;
 use crate::document::{Edit, plain};
+use crate::project::templates::blank;
 use crate::widgets::{entry, heading, icon_button, with_id};
 use botchart::Variable;
 use botchart::format::{Content, Key, Record};
@@ -17,25 +18,38 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 /// Each section, its title, what one entry is called, and whether it is shown while it is empty.
-const SECTIONS: [(Section, &str, &str, bool); 9] = [
+const SECTIONS: [(Section, &str, &str, bool); 14] = [
     (Section::Variables, "Variables", "variable", true),
     (Section::Conditions, "Conditions", "condition", true),
     (Section::Events, "Events", "event", true),
+    (Section::Tokens, "Tokens", "token", false),
+    (Section::Curves, "Curves", "curve", false),
+    (Section::Rules, "Rules", "rule", false),
     (Section::Enums, "Enums", "Enum", false),
     (Section::Trees, "Named trees", "tree", false),
     (Section::GameTasks, "The game's tasks", "task", false),
     (Section::GameActions, "The game's actions", "action", false),
     (Section::GameConditions, "The game's conditions", "question", false),
+    (Section::GameFunctions, "The game's functions", "function", false),
+    (Section::GameLists, "The game's lists", "list", false),
     (Section::Peers, "Variables of other bots", "peer", false),
 ];
 
 fn summary(section: Section, value: &Value) -> String {
     let list = |words: Vec<&str>| words.join(", ");
+    let after = |words: &str, key: &str| {
+        value.get(key).map(|it| format!("{words} {}", plain(it))).unwrap_or_default()
+    };
     match section {
         Section::Variables => {
-            Vec::from_iter([key::TYPE, key::ROLE].iter().filter_map(|key| value[key].as_str()))
-                .join(" ")
+            let words = [key::TYPE, key::ROLE].iter().filter_map(|key| value[key].as_str());
+            Vec::from_iter(words).join(" ") + &after(", shared by", key::SHARED)
         }
+        Section::Tokens => {
+            value.get(key::COUNT).map_or("1".to_owned(), plain) + &after(" per", key::PER)
+        }
+        Section::Curves => format!("{} points", items(value).len()),
+        Section::Rules => after("never", key::NEVER) + &after(" for", key::FOR),
         Section::Events => list(entries(value).map(|(field, _)| field.as_str()).collect()),
         Section::Trees => node_label(value),
         _ if section.is_of_game() => list(texts(&value[key::ARGS]).collect()),
@@ -62,6 +76,8 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
             own.filter(|it| section != Section::Variables || !is_param(it.1)).collect();
         let shared = form.review.scope.section(section);
         let shared: Vec<_> = shared.filter(|it| Path::new(&it.file) != form.review.path).collect();
+        let is_usual =
+            is_usual || section == Section::Rules && form.document.get(key::ASSUME).is_some();
         if !is_usual && own.is_empty() && shared.is_empty() {
             hidden.push((section, title, word));
             continue;
@@ -72,6 +88,9 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
         own.into_iter().for_each(|(name, value)| {
             _ = listed(form, ui, section, &section.at(name), &summary(section, value))
         });
+        if section == Section::Rules {
+            assumptions(form, ui);
+        }
         if !shared.is_empty() {
             let header = egui::CollapsingHeader::new(format!("{} from other files", shared.len()));
             header.id_salt(section).show(ui, |ui| {
@@ -90,6 +109,12 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
             let picked = hidden.into_iter().filter(|(_, title, _)| ui.button(*title).clicked());
             picked.for_each(|(section, _, word)| declare(form, section, word, blank(section)));
         });
+    }
+}
+
+fn assumptions(form: &mut Form, ui: &mut Ui) {
+    if let Some(key) = Record::File.key(key::ASSUME) {
+        form.field(ui, &child("", key.name), key);
     }
 }
 
@@ -139,11 +164,17 @@ pub(super) fn declaration_form(form: &mut Form, ui: &mut Ui, section: Section, p
         Section::Enums => {
             row(ui, "Values", "The first is the default.", |ui| enum_values(form, ui, pointer))
         }
-        _ => form.fields(ui, pointer, Record::GameFunction, Offer::of),
+        Section::Curves => super::curve::curve_form(form, ui, pointer),
+        _ => section
+            .record()
+            .into_iter()
+            .for_each(|record| form.fields(ui, pointer, record, Offer::of)),
     }
     // A record's problems stand below its fields.
-    if section != Section::Variables && !section.is_of_game() {
-        form.problems(ui, pointer);
+    match section.record() {
+        None => form.problems(ui, pointer),
+        Some(Record::Variable) => {}
+        Some(_) => form.problems_where(ui, |at| at == pointer),
     }
     ui.horizontal(|ui| {
         command::button(ui, "Find uses", Command::FindUses, form.actions);
@@ -170,9 +201,14 @@ fn variable_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     });
     let is_slider = variable[key::ROLE] == word::PARAM
         && (variable[key::TYPE] == "float" || variable[key::TYPE] == "int");
+    let has_group =
+        form.review.scope.section(Section::Variables).any(|it| it.value[key::GROUP] == true);
     let offer = |key: &Key| match key.name {
         key::TYPE => Offer::Elsewhere,
         key::MIN | key::MAX | key::UNIT => Offer::field_if(is_slider),
+        key::SHARED => {
+            Offer::field_if(has_group && Record::Variable.allows(key.name, variable, None))
+        }
         _ => Offer::of(key),
     };
     form.fields(ui, pointer, Record::Variable, offer);
@@ -220,16 +256,5 @@ fn enum_values(form: &mut Form, ui: &mut Ui, pointer: &str) {
     if ui.small_button("Add value").clicked() {
         let value = free_name("value", |name| values.iter().any(|value| value == name));
         form.append(pointer, value.into(), None);
-    }
-}
-
-fn blank(section: Section) -> Value {
-    match section {
-        Section::Variables => json!({ "type": "bool" }),
-        Section::Conditions => "true".into(),
-        Section::Enums => json!(["value"]),
-        Section::Trees => super::trees::new_node("sequence"),
-        Section::Peers => "float".into(),
-        _ => json!({}),
     }
 }

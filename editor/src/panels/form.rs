@@ -11,7 +11,7 @@ use crate::widgets::{
 };
 use botchart::format::{Content, Key, Record, Shape, key_at};
 use botchart::outline::{
-    Pointer, ResolvedOutline, child, entries, get, key, outward, split, within,
+    Pointer, ResolvedOutline, child, entries, get, items, key, outward, split, within,
 };
 use egui::{Align, Id, Layout, RichText, TextEdit, Ui, vec2};
 use serde_json::Value;
@@ -128,7 +128,9 @@ impl<'a> Form<'a> {
     pub(super) fn id_of(&self, pointer: &str) -> Id {
         outward(pointer).map(split).fold(self.id, |id, (container, key)| {
             let is_map = matches!(key_at(container), Some((_, Shape::Map(_))));
-            let has_names = is_map && ![key::PARAMS, key::REPLACE].contains(&&*split(container).1);
+            let has_names = is_map
+                && ![key::PARAMS, key::REPLACE, key::ADD, key::WITH]
+                    .contains(&&*split(container).1);
             let mut names = entries(self.value(container)).filter(|_| has_names);
             let place = names.position(|(name, _)| *name == key);
             place.map_or_else(|| id.with(&key), |place| id.with(place))
@@ -146,7 +148,7 @@ impl<'a> Form<'a> {
 
     /// Adds an item to a list, and puts the keyboard in its field or in that of one of its keys.
     pub(super) fn append(&mut self, list: &str, item: Value, key: Option<&str>) {
-        let new = child(list, botchart::outline::items(self.value(list)).len());
+        let new = child(list, items(self.value(list)).len());
         let field = key.map_or(new.clone(), |key| child(&new, key));
         self.edit_and_reveal(Edit::Insert(list.into(), usize::MAX, item), field);
     }
@@ -158,6 +160,17 @@ impl<'a> Form<'a> {
         {
             self.adjust(pointer, Some(text.into()));
         }
+    }
+
+    /// A row for an expression that goes when it is empty.
+    pub(super) fn formula_row(&mut self, ui: &mut Ui, pointer: &str, label: &str, hint: &str) {
+        let typed = with_id(ui, self.id_of(pointer), |ui| {
+            row(ui, label, hint, |ui| self.code(ui, pointer, None, label, Content::Expression))
+        });
+        if let Some(text) = typed.text {
+            self.adjust(pointer, (!text.is_empty()).then(|| formula(&text)));
+        }
+        self.problems(ui, pointer);
     }
 
     /// Shows the fields of the record at `pointer`, a menu of those that it lacks, and the keys that it should not have.
@@ -222,7 +235,7 @@ impl<'a> Form<'a> {
         self.problems(ui, pointer);
     }
 
-    fn field(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
+    pub(super) fn field(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
         if self.focus.as_deref() == Some(pointer) {
             self.revealed.insert(pointer.into());
         }
@@ -233,6 +246,17 @@ impl<'a> Form<'a> {
                 Shape::Text if content == Content::Comment => self.paragraph(ui, pointer, label),
                 Shape::Text | Shape::Number | Shape::Formula => self.line(ui, pointer, key),
                 Shape::Choice(words) => self.choice(ui, pointer, key, words),
+                Shape::Quantity(words) => {
+                    let children = items(&self.value(split(pointer).0)[key::CHILDREN]);
+                    let numbers: Vec<_> = (2..children.len()).map(|it| it.to_string()).collect();
+                    let numbers = numbers.iter().map(String::as_str);
+                    self.choice(
+                        ui,
+                        pointer,
+                        key,
+                        &words.iter().copied().chain(numbers).collect::<Vec<_>>(),
+                    )
+                }
                 Shape::OneOrMore | Shape::List(_) => self.list(ui, pointer, key),
                 Shape::Map(_) => self.map(ui, pointer, label, content),
                 Shape::Record(_) | Shape::Step | Shape::Any => {}
@@ -440,7 +464,7 @@ impl<'a> Form<'a> {
         let current = if value.is_null() { words[0].to_owned() } else { plain(value) };
         if let Some(word) = self.pick(ui, pointer, label, &current, words) {
             self.revealed.insert(pointer.into());
-            self.edit(Edit::set(pointer, (word != no_value).then(|| word.into())));
+            self.edit(Edit::set(pointer, (word != no_value).then(|| formula(word))));
         }
     }
 

@@ -6,11 +6,13 @@ use crate::chart::transition_label;
 use crate::commands::{Action, Command, Picker, command};
 use crate::document::pointer::{self, free_name};
 use crate::document::{Edit, Subject, plain};
+use crate::project::templates::blank;
 use crate::widgets::{color_picker, dim, entry, from_right, heading, icon_button};
 use botchart::Role;
 use botchart::format::{Key, Record, Shape};
 use botchart::outline::{
-    Outline, OutlineState, ROOT, child, entries, get, is_library, item, items, key, split, word,
+    Declaration, Outline, OutlineState, ROOT, Section, child, entries, get, is_library, item,
+    items, key, split, word,
 };
 use egui::{RichText, Ui};
 use serde_json::json;
@@ -23,9 +25,13 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
         Subject::around(form.outline, form.selection.first().map_or("", |it| it));
     ui.push_id(form.id_of(pointer), |ui| match subject {
         Subject::File => file_form(form, ui),
+        Subject::State if form.outline.state_at(pointer).is_some_and(|it| it.is_addition) => {
+            addition_form(form, ui, pointer)
+        }
         Subject::State => state_form(form, ui, pointer),
         Subject::Transition => transition_form(form, ui, pointer),
         Subject::Meter => super::meter::meter_form(form, ui, pointer),
+        Subject::Query => query_form(form, ui, pointer),
         Subject::Node => super::trees::node_form(form, ui, pointer),
         Subject::Note => row(ui, "Text", "What the note says.", |ui| {
             form.paragraph(ui, &child(pointer, "text"), "Text")
@@ -53,6 +59,7 @@ fn file_form(form: &mut Form, ui: &mut Ui) {
     let document = form.document;
     let offer = |key: &Key| match key.name {
         key::SCHEMA | key::FORMAT | key::KIND => Offer::Elsewhere,
+        key::ASSUME => Offer::field_if(document.get(key::RULES).is_some()),
         _ if matches!(key.shape, Shape::Map(_)) => Offer::Elsewhere,
         _ if !Record::File.allows(key.name, document, None) => Offer::Refused,
         _ => Offer::of(key),
@@ -62,6 +69,7 @@ fn file_form(form: &mut Form, ui: &mut Ui) {
     if form.document.get(key::BASE).is_some() {
         overrides(form, ui, &child("", key::PARAMS), "");
         replacements(form, ui);
+        additions(form, ui);
     } else if !is_library(document) {
         heading(ui, "Root state", |_| {});
         state_form(form, ui, ROOT);
@@ -86,6 +94,44 @@ fn replacements(form: &mut Form, ui: &mut Ui) {
     }
 }
 
+/// The states of its base to which a variant adds.
+fn additions(form: &mut Form, ui: &mut Ui) {
+    let (Some(base), all) = (&form.review.scope.base, child("", key::ADD)) else { return };
+    if heading(ui, "Additions", |ui| icon_button(ui, "+", "Add to a state of the base")) {
+        let states = Outline::new(base).states.into_iter().filter(|state| !state.is_history);
+        let choices = states.map(|state| {
+            let path = format!("/{}", state.path);
+            let at = child(&all, &path);
+            let made =
+                form.document.pointer(&at).is_none().then(|| Edit::Set(at.clone(), json!({})));
+            let detail = if state.is_parallel { "takes layers" } else { "" };
+            (
+                path,
+                detail.to_owned(),
+                Action::Edit(made.into_iter().chain([Edit::Select(at)]).collect()),
+            )
+        });
+        let picker = Picker::list("State to add to", choices);
+        form.actions.push(picker.into());
+    }
+    for (path, _) in entries(form.value(&all)) {
+        list_item(form, ui, &child(&all, path), path, "");
+    }
+}
+
+fn addition_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
+    dim(ui, format!("What this variant adds to {} of its base.", split(pointer).1));
+    form.fields(ui, pointer, Record::Addition, Offer::of);
+    form.problems_where(ui, |at| is_at(at, pointer, &[key::STATES]));
+    transitions(form, ui, pointer);
+    if heading(ui, "States", |ui| icon_button(ui, "+", "Add a state or a layer")) {
+        form.actions.push(Action::AddState { parent: pointer.into(), at: None, link: None });
+    }
+    for (index, state) in items(&form.value(pointer)[key::STATES]).iter().enumerate() {
+        list_item(form, ui, &item(pointer, key::STATES, index), &plain(&state[key::NAME]), "");
+    }
+}
+
 fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     let (state, is_root) = (form.value(pointer), pointer == ROOT);
     if !is_root {
@@ -96,6 +142,7 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     form.problems_where(ui, |at| is_at(at, pointer, &[key::NAME, key::UID, key::STATES]));
     let parent = (!is_root).then(|| form.value(split(split(pointer).0).0));
     let is_history = form.outline.state_at(pointer).is_some_and(|it| it.is_history);
+    let has_tokens = form.review.scope.section(Section::Tokens).next().is_some();
     let allows = |key: &Key| Record::State.allows(key.name, state, parent);
     let offer = |key: &Key| match key.name {
         key::NAME | key::UID => Offer::Elsewhere,
@@ -105,6 +152,8 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         key::WHEN | key::WEIGHT | key::SCORE | key::MARGIN | key::INPUTS => {
             Offer::field_if(allows(key))
         }
+        key::CLAIM => Offer::field_if(has_tokens && allows(key)),
+        key::FOLLOW => Offer::field_if(allows(key)),
         key::MODULE => Offer::field_if(allows(key) && state.get(key::MACHINE).is_some()),
         _ if is_root || is_history => Offer::Menu,
         key::TASK => {
@@ -122,7 +171,14 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     }
     transitions(form, ui, pointer);
     super::trees::work(form, ui, pointer);
-    meters(form, ui, pointer);
+    declarations(
+        form,
+        ui,
+        pointer,
+        Section::Queries,
+        ["Queries", "query", key::QUERIES, key::FROM],
+    );
+    declarations(form, ui, pointer, Section::Meters, ["Meters", "meter", key::METERS, key::WHILE]);
     if state[key::CHOOSE] == word::FIRST {
         heading(ui, "Order of choice", |_| {});
         for (index, choice) in items(&state[key::STATES]).iter().enumerate() {
@@ -145,18 +201,56 @@ fn transitions(form: &mut Form, ui: &mut Ui, state: &str) {
     }
 }
 
-fn meters(form: &mut Form, ui: &mut Ui, state: &str) {
-    let list = child(state, key::METERS);
-    if heading(ui, "Meters", |ui| icon_button(ui, "+", "Add meter")) {
-        let (variables, own) = (&form.review.checked.variables, form.value(&list));
-        let is_taken =
-            |name: &str| variables.iter().any(|it| it.name == name) || own.get(name).is_some();
-        let at = child(&list, free_name("meter", is_taken));
-        form.edit_and_reveal(Edit::Set(at.clone(), json!({ key::WHILE: "true" })), at);
+/// A state's meters or queries: their title, the word for one, their key, and the key that a line shows.
+fn declarations(
+    form: &mut Form,
+    ui: &mut Ui,
+    state: &str,
+    section: Section,
+    [title, word, key, shown]: [&str; 4],
+) {
+    let list = child(state, key);
+    if heading(ui, title, |ui| icon_button(ui, "+", &format!("Add {word}"))) {
+        let (variables, own) = (&form.review.checked.variables, Declaration::all_in(form.document));
+        let is_taken = |name: &str| {
+            variables.iter().any(|it| it.name.split('.').next() == Some(name))
+                || own.iter().any(|it| it.name == name)
+        };
+        let at = child(&list, free_name(word, is_taken));
+        form.edit_and_reveal(Edit::Set(at.clone(), blank(section)), at);
     }
-    for (name, meter) in entries(form.value(&list)) {
-        let guard = meter[key::WHILE].as_str().unwrap_or_default();
-        list_item(form, ui, &child(&list, name), name, guard);
+    for (name, declared) in entries(form.value(&list)) {
+        list_item(
+            form,
+            ui,
+            &child(&list, name),
+            name,
+            declared[shown].as_str().unwrap_or_default(),
+        );
+    }
+}
+
+fn query_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
+    back_to_state(form, ui, pointer, |form, ui| {
+        command::button(ui, "Find uses", Command::FindUses, form.actions)
+    });
+    let name = split(pointer).1;
+    row(ui, "Query", "Renaming it updates every use, in all files.", |ui| {
+        form.name(ui, pointer, "Name", &name)
+    });
+    form.fields(ui, pointer, Record::Query, Offer::of);
+    form.problems_where(ui, |at| at == pointer);
+    if let Some(list) = form.review.scope.list_of(form.value(pointer)) {
+        heading(ui, "Fields", |_| {});
+        dim(
+            ui,
+            format!(
+                "Write it.FIELD for an item here. Elsewhere write {name}.FIELD for the pick, and found({name}) to ask whether there is one."
+            ),
+        );
+        for (field, ty) in entries(&list.value[key::ITEM]) {
+            row(ui, field, "", |ui| ui.label(plain(ty)));
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod banners;
 mod code;
+mod curve;
 pub(crate) mod data;
 mod files;
 mod form;

@@ -4,10 +4,11 @@ use super::form::{Form, Offer, has_any, is_at, row};
 use super::inspector::{back_to_state, list_item};
 use crate::chart::node_label;
 use crate::commands::{Action, Command, command};
+use crate::document::pointer::free_name;
 use crate::document::{Edit, plain};
-use crate::widgets::{heading, icon_button};
+use crate::widgets::{from_right, heading, icon_button};
 use botchart::format::{Content, Key, Record, Shape};
-use botchart::outline::{Section, child, entries, items, key, split, word};
+use botchart::outline::{Section, child, entries, items, key, parameter, split, texts, word};
 use egui::Ui;
 use serde_json::{Value, json};
 
@@ -27,7 +28,7 @@ fn kinds() -> Vec<&'static str> {
 }
 
 /// A node of a kind, with what it must have.
-pub(super) fn new_node(kind: &str) -> Value {
+fn new_node(kind: &str) -> Value {
     let blanks = json!({ key::TASK: "", key::WHEN: "true", key::SECONDS: 1 });
     converted(&blanks, json!({ key::KIND: kind }))
 }
@@ -125,8 +126,13 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
             command::button(ui, "Raise", Command::Raise, form.actions);
         }
     });
-    if container == Section::Trees.pointer() {
+    let is_top = container == Section::Trees.pointer();
+    if is_top {
         row(ui, "Name", "", |ui| form.name(ui, pointer, "Name", &key));
+        row(ui, "Arguments", "Each subtree node that runs this tree gives them.", |ui| {
+            parameters(form, ui, pointer)
+        });
+        form.problems(ui, &child(pointer, key::ARGS));
     }
     let kind = node[key::KIND].as_str().unwrap_or(word::TASK);
     let focus = form.focus.take();
@@ -138,6 +144,9 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     form.focus = focus;
     let offer = |key: &Key| match key.name {
         key::KIND => Offer::Elsewhere,
+        key::ARGS if is_top => Offer::Elsewhere,
+        key::ARGS => Offer::Refused,
+        key::WITH if kind == word::SUBTREE => Offer::Elsewhere,
         name if takes(kind, name) => Offer::of(key),
         _ => Offer::Refused,
     };
@@ -145,6 +154,16 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         form.fields(ui, pointer, Record::Node, offer);
     } else {
         form.text_row(ui, pointer, "Task", Content::Task);
+        if row(ui, "Follow", "Whether its task restarts when the arguments change.", |ui| {
+            ui.checkbox(&mut false, "").accessible_name("Follow").changed()
+        }) {
+            let mut node = long_form(node);
+            node[key::FOLLOW] = true.into();
+            form.edit(Edit::Set(pointer.into(), node));
+        }
+    }
+    if kind == word::SUBTREE {
+        arguments(form, ui, pointer);
     }
     form.problems_where(ui, |at| is_at(at, pointer, &[key::KIND, key::CHILDREN]));
     ui.horizontal_wrapped(|ui| {
@@ -154,18 +173,79 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
             add_node(form, container, index + 1, kind);
         }
         if let Some(kind) = kind_menu(ui, "Wrap in…", "Wrap in…", true) {
-            let mut parent = new_node(kind);
-            parent[key::CHILDREN] = json!([node]);
+            let (mut parent, mut inner) = (new_node(kind), node.clone());
+            hand_over_parameters(&mut inner, &mut parent);
+            parent[key::CHILDREN] = json!([inner]);
             form.edit(Edit::Set(pointer.into(), parent));
         }
         if let [only] = items(&node[key::CHILDREN])
             && ui.button("Unwrap").clicked()
         {
-            form.edit(Edit::Set(pointer.into(), only.clone()));
+            let mut only = only.clone();
+            hand_over_parameters(&mut node.clone(), &mut only);
+            form.edit(Edit::Set(pointer.into(), only));
         }
         command::button(ui, "Delete", Command::Delete, form.actions);
     });
     if takes(kind, key::CHILDREN) || node.get(key::CHILDREN).is_some() {
         nodes(form, ui, &child(pointer, key::CHILDREN), "Children");
+    }
+}
+
+/// A node as an object, which can take more keys.
+fn long_form(node: &Value) -> Value {
+    if node.is_object() { node.clone() } else { json!({ key::KIND: word::TASK, key::TASK: node }) }
+}
+
+/// A tree's `args` stay on whichever node is at its top.
+fn hand_over_parameters(from: &mut Value, to: &mut Value) {
+    if let Some(args) = from.as_object_mut().and_then(|node| node.shift_remove(key::ARGS)) {
+        *to = long_form(to);
+        to[key::ARGS] = args;
+    }
+}
+
+/// The name and the type of each argument of the named tree at `tree`.
+fn parameters(form: &mut Form, ui: &mut Ui, tree: &str) {
+    let (list, types) = (child(tree, key::ARGS), Vec::from_iter(form.review.scope.types()));
+    let types: Vec<&str> = types.iter().map(String::as_str).collect();
+    let declared: Vec<_> = items(form.value(&list))
+        .iter()
+        .map(|it| parameter(it.as_str().unwrap_or_default()))
+        .collect();
+    for (index, &(name, ty)) in declared.iter().enumerate() {
+        let at = child(&list, index);
+        from_right(ui, |ui| {
+            if icon_button(ui, "×", &format!("Remove {name}")) {
+                form.edit(Edit::Remove(at.clone()));
+            }
+            let focus = form.focus.take();
+            if let Some(ty) = form.pick(ui, &at, &format!("Type of {name}"), ty, &types) {
+                form.edit(Edit::Set(at.clone(), format!("{name}: {ty}").into()));
+            }
+            form.focus = focus;
+            form.name(ui, &at, &format!("Name of {name}"), name);
+        });
+    }
+    if ui.small_button("Add").accessible_name("Add argument").clicked() {
+        let name = free_name("argument", |name| declared.iter().any(|it| it.0 == name));
+        form.edit(Edit::Set(tree.into(), long_form(form.value(tree))));
+        form.append(&list, format!("{name}: float").into(), None);
+    }
+}
+
+/// A field for each argument of the tree that the `subtree` node at `pointer` runs.
+fn arguments(form: &mut Form, ui: &mut Ui, pointer: &str) {
+    let (node, with) = (form.value(pointer), child(pointer, key::WITH));
+    let tree = form.review.scope.find(Section::Trees, node[key::TREE].as_str().unwrap_or_default());
+    let declared: Vec<_> =
+        tree.iter().flat_map(|tree| texts(&tree.value[key::ARGS])).map(parameter).collect();
+    for (name, ty) in &declared {
+        form.formula_row(ui, &child(&with, name), name, &format!("An expression of type {ty}."));
+    }
+    for (name, value) in
+        entries(&node[key::WITH]).filter(|it| declared.iter().all(|known| known.0 != it.0))
+    {
+        form.stray(ui, &child(&with, name), value);
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn in_bots(project: &Project, place: &Place) -> HashSet<Place> {
     Aliases::in_bots(project).of(place)
 }
 
-/// Also what other bots match with it by name: messages, and the variables that they read of each other.
+/// Also what other bots match with it by name: messages, tokens, and the variables that they share or read of each other.
 pub(super) fn in_project(project: &Project, place: &Place) -> HashSet<Place> {
     let mut aliases = Aliases::in_bots(project);
     aliases.join_bots(project);
@@ -58,9 +58,13 @@ impl Aliases {
         let variables: Vec<_> = section(Section::Peers).chain(published).collect();
         self.join_by(variables.iter().map(|(name, _, place)| (name, place.clone())));
 
+        let pooled = || section(Section::Variables).filter(|it| it.1[key::SHARED].is_string());
+        self.join_by(pooled().map(|(name, _, place)| (name, place)));
+        self.join_by(section(Section::Tokens).map(|(name, _, place)| (name, place)));
+
         // The values of these travel as text.
         let groups =
-            section(Section::Variables).filter(|(_, variable, _)| variable[key::GROUP] == true);
+            section(Section::Variables).filter(|it| it.1[key::GROUP] == true).chain(pooled());
         shared.extend(variables.into_iter().chain(groups).map(|(.., place)| place));
         let is_shared = |(file, pointer): Place| {
             let outer = (file.clone(), pointer.trim_end_matches(&*child("", key::TYPE)).into());

@@ -4,7 +4,7 @@ use super::link::{Link, Place, Use, parts};
 use crate::document::pointer;
 use crate::workspace::{Snapshot, normalize};
 use botchart::outline::{ROOT, Section, child, entries, is_library, key, split, within};
-use botchart::{Checked, Origin, Reference, ReferenceKind, State, StatePaths};
+use botchart::{Checked, Origin, Reference, ReferenceKind, Role, State, StatePaths};
 use serde_json::{Value, json};
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -107,6 +107,9 @@ impl Bot {
         let Some(variable) = self.checked.variables.iter().find(|it| it.name == name) else {
             return Vec::new();
         };
+        // The last part of a pick is a field of its list, and the one before it the query.
+        let name =
+            name.rsplit_once('.').filter(|_| variable.role == Role::Pick).map_or(&*name, |it| it.0);
         let link = |(_, span): (_, std::ops::Range<usize>)| {
             let (kind, origin) = if span.end == name.len() {
                 (ReferenceKind::Variable, &variable.origin)
@@ -115,7 +118,7 @@ impl Bot {
             };
             Some(Link { kind, from: Use::in_key(file, pointer, span), to: self.place(origin) })
         };
-        parts(&name).filter_map(link).collect()
+        parts(name).filter_map(link).collect()
     }
 
     /// The state whose sub-machine's variables start with `prefix`.

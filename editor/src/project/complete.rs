@@ -1,11 +1,12 @@
 //! What could be written at the cursor.
 
 use super::Review;
+use crate::document::plain;
 use crate::workspace::relative;
 use botchart::Role;
 use botchart::format::Content;
 use botchart::outline::{
-    DONE, Declaration, Outline, ResolvedOutline, Section, entries, escape, key, texts, word,
+    DONE, Declaration, Outline, ResolvedOutline, Scope, Section, entries, escape, key, texts, word,
 };
 use botchart::syntax::{FUNCTIONS, Function, KEYWORDS, Operand, TokenKind, tokens};
 use serde_json::Value;
@@ -91,7 +92,18 @@ impl Completer<'_> {
         }
         let starts_statement =
             text[..start].trim_end().chars().last().is_none_or(|last| "{;".contains(last));
+        let head = tokens(&text[..start]);
+        let asked = match &head[..] {
+            [.., name, open] if &text[open.span.clone()] == "(" => {
+                Function::named(&text[name.span.clone()])
+            }
+            _ => None,
+        };
         let offers = match content {
+            _ if takes(asked, Operand::Query) => self.queries(),
+            _ if takes(asked, Operand::Token) => self.tokens(),
+            Content::Claim if starts_statement => self.tokens(),
+            Content::List if starts_statement => self.calls(Section::GameLists),
             Content::Task if starts_statement => self.calls(Section::GameTasks),
             Content::Statements if starts_statement => {
                 [self.variables(true), self.calls(Section::GameActions), functions(true)].concat()
@@ -107,14 +119,38 @@ impl Completer<'_> {
             KEYWORDS.iter().filter(is_value).map(|word| ((*word).to_owned(), String::new(), ""));
         let members =
             typed.rsplit_once('.').map(|(owner, _)| self.members(owner)).unwrap_or_default();
+        let arguments = Scope::arguments(self.document, self.pointer);
+        let picks =
+            self.review.scope.section(Section::Queries).flat_map(|it| self.members(&it.name));
+        let curves = self.review.scope.section(Section::Curves);
         let names = [
+            self.members("it"),
+            arguments.map(|(name, ty)| (name.to_owned(), format!("{ty} · argument"), "")).collect(),
             self.declared(Section::Conditions),
             self.variables(false),
             self.members("event"),
+            picks.collect(),
             members,
+            curves.map(|it| (it.name.clone(), "(x) curve".to_owned(), "(|)")).collect(),
+            self.calls(Section::GameFunctions),
         ];
         [names.concat(), self.calls(Section::GameConditions), keywords.collect(), functions(false)]
             .concat()
+    }
+
+    fn queries(&self) -> Vec<Offer> {
+        let queries = self.review.scope.section(Section::Queries);
+        queries
+            .map(|it| (it.name.clone(), format!("from {}", plain(&it.value[key::FROM])), ""))
+            .collect()
+    }
+
+    fn tokens(&self) -> Vec<Offer> {
+        self.review
+            .scope
+            .section(Section::Tokens)
+            .map(|it| (it.name.clone(), "token".to_owned(), ""))
+            .collect()
     }
 
     fn members(&self, owner: &str) -> Vec<Offer> {
@@ -153,7 +189,7 @@ impl Completer<'_> {
             let args = texts(&entry.value[key::ARGS]).collect::<Vec<_>>().join(", ");
             let ending = match section {
                 _ if !args.is_empty() => "(|)",
-                Section::GameConditions => "",
+                Section::GameConditions | Section::GameFunctions => "",
                 _ => "()",
             };
             let note = entry.value[key::NOTE].as_str().unwrap_or_default();
@@ -200,6 +236,13 @@ impl Completer<'_> {
                 self.declared(Section::Events).into_iter().chain(done).collect()
             }
             Content::Tree => self.declared(Section::Trees),
+            Content::Variable => {
+                let groups = review
+                    .scope
+                    .section(Section::Variables)
+                    .filter(|it| it.value[key::GROUP] == true);
+                groups.map(|it| (it.name.clone(), "group".to_owned(), "")).collect()
+            }
             Content::Type => review.scope.types().map(bare).collect(),
             Content::File => {
                 let others = self.listing.iter().filter(|path| **path != review.path);
@@ -208,6 +251,10 @@ impl Completer<'_> {
             _ => Vec::new(),
         }
     }
+}
+
+fn takes(function: Option<&Function>, operand: Operand) -> bool {
+    function.and_then(|it| it.parameters.first()).is_some_and(|first| first.1 == operand)
 }
 
 fn functions(are_statements: bool) -> Vec<Offer> {

@@ -1,7 +1,7 @@
 //! Finds a machine's names in the files that speak of it from outside: scripts and scenarios.
 
 use super::index::{Gap, Project};
-use super::link::{Link, Place, Use};
+use super::link::{Link, Place, Use, parts};
 use crate::workspace::normalize;
 use botchart::ReferenceKind;
 use botchart::format::is_scenario;
@@ -163,8 +163,12 @@ impl<'a> Reader<'a, '_> {
             }
         }
         let project = self.found.project;
-        for at in self.inside(&format!("{line}/expect/active")) {
-            let ((from, path), bot) = (self.string(&at), &project.bots[self.bot]);
+        let active =
+            self.inside(&format!("{line}/expect/active")).into_iter().map(|at| self.string(&at));
+        let counted =
+            self.inside(&format!("{line}/expect/count")).into_iter().map(|at| self.key(&at));
+        for (from, path) in active.chain(counted).collect::<Vec<_>>() {
+            let bot = &project.bots[self.bot];
             if let Some(state) = active_state(bot.states(&project.files), &path) {
                 let link = Link { kind: ReferenceKind::State, from, to: bot.place(&state.origin) };
                 self.found.links.push((self.bot, link));
@@ -172,7 +176,7 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// An object of values for variables, and of answers for the game's conditions.
+    /// An object of values for variables, and of answers for the game's conditions, functions and lists.
     fn variables(&mut self, object: &str) {
         let (project, index) = (self.found.project, self.bot);
         let bot = &project.bots[index];
@@ -181,12 +185,38 @@ impl<'a> Reader<'a, '_> {
             let links = bot.link_variable(self.file, &at, &project.files);
             self.found.links.extend(links.into_iter().map(|link| (index, link)));
             match bot.checked.variables.iter().find(|variable| variable.name == name) {
-                Some(variable) => self.enum_value(self.string(&at), &variable.ty.to_string()),
+                Some(variable) => {
+                    self.enum_value(self.string(&at), &variable.ty.to_string());
+                    self.field_of_pick(&at, project.value(&bot.place(&variable.origin)));
+                }
                 None => {
-                    _ = self.link(ReferenceKind::Function, key, &Section::GameConditions.at(&name))
+                    for section in
+                        [Section::GameConditions, Section::GameFunctions, Section::GameLists]
+                    {
+                        let declared =
+                            self.link(ReferenceKind::Function, key.clone(), &section.at(&name));
+                        if let Some(ty) = declared.and_then(|it| it[key::RETURNS].as_str()) {
+                            self.enum_value(self.string(&at), ty);
+                        }
+                    }
+                    let fields = child(&Section::GameLists.at(&name), key::ITEM);
+                    for item in self.inside(&at) {
+                        self.inside(&item)
+                            .iter()
+                            .for_each(|at| self.typed(ReferenceKind::Field, at, &fields));
+                    }
                 }
             }
         }
+    }
+
+    /// The end of a key such as `target.who`, if `declaration` is a query.
+    fn field_of_pick(&mut self, at: &str, declaration: &Value) -> Option<()> {
+        let (name, list) =
+            (split(at).1, declaration[key::FROM].as_str()?.split('(').next()?.trim());
+        let (field, span) = parts(&name).last()?;
+        let declared = child(&child(&Section::GameLists.at(list), key::ITEM), field);
+        self.link(ReferenceKind::Field, Use::in_key(self.file, at, span), &declared).map(drop)
     }
 
     /// A key that is declared in `container` with a type, and its value.

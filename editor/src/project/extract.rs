@@ -18,7 +18,7 @@ fn moves_out(name: &str, state: &Value) -> bool {
     let allows = |state: &Value| Record::State.allows(name, state, None);
     let needs_root = allows(state) && !allows(&json!({ key::MACHINE: "" }));
     let is_code = Record::State.key(name).is_some_and(|key| key.content == Content::Statements);
-    needs_root || is_code || [key::METERS, key::THINK].contains(&name)
+    needs_root || is_code || [key::METERS, key::QUERIES, key::THINK].contains(&name)
 }
 
 /// The edits that name the guard at `at`, there and wherever else it is written.
@@ -126,8 +126,10 @@ fn as_machine(mut part: Value) -> Result<Value> {
 fn share_declarations(host: &mut Value, part: &mut Value, at: &str) -> Result {
     let declared = Declaration::all_in(part);
     let can_move = |it: &&Declaration| {
-        matches!(it.section, Section::Conditions | Section::Trees | Section::Variables)
-            && get(host, &it.pointer).get(key::ROLE).is_none()
+        matches!(
+            it.section,
+            Section::Conditions | Section::Trees | Section::Curves | Section::Variables
+        ) && get(host, &it.pointer).get(key::ROLE).is_none()
     };
     let mut movable: Vec<&Declaration> = declared.iter().filter(can_move).collect();
     // One that goes may have been the only use of another.
@@ -146,11 +148,14 @@ fn share_declarations(host: &mut Value, part: &mut Value, at: &str) -> Result {
         else {
             continue;
         };
-        if variable[key::ROLE] == word::PARAM {
+        if variable[key::GROUP] == true && variable[key::ROLE] == word::PARAM {
+            // Tokens and shared variables need a stored group, and an input of the same name is the host's.
+            part[key::VARS][&name][key::ROLE] = word::INPUT.into();
+        } else if variable[key::ROLE] == word::PARAM {
             part[key::VARS][&name] =
                 json!({ key::TYPE: variable[key::TYPE], key::ROLE: word::INPUT });
             pointer::set(host, &child(&child(at, key::INPUTS), &name), name.into())?;
-        } else if variable.get(key::ROLE).is_none() {
+        } else if variable.get(key::ROLE).or(variable.get(key::SHARED)).is_none() {
             variable[key::ROLE] = word::OUTPUT.into();
             part[key::VARS][&name] = variable.clone();
         }

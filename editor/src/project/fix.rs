@@ -1,9 +1,11 @@
 //! The edits that mend a problem.
 
+use super::templates::blank;
 use crate::document::{Edit, Subject};
 use botchart::Problem;
+use botchart::format::{Content, key_at};
 use botchart::outline::{Outline, Pointer, ResolvedOutline, Section, child, get, key, split, word};
-use botchart::syntax::is_name;
+use botchart::syntax::{is_name, tokens};
 use serde_json::{Value, json};
 
 /// Each fix with its label. `document` is the file that has the problem.
@@ -37,7 +39,23 @@ pub(crate) fn fixes(
     }
     let is_bare_name =
         is_name(word) && !before.ends_with(['.', '"', '\'']) && !after.starts_with('(');
+    let content = key_at(&at).map(|(key, _)| key.content).filter(|_| before.trim().is_empty());
+    let asker = before.trim_end().strip_suffix('(').map(str::trim_end).unwrap_or_default();
+    let asks = |names: &[&str]| {
+        tokens(asker).last().is_some_and(|it| names.contains(&&asker[it.span.clone()]))
+    };
     match problem.code {
+        "unknown-name" if is_name(word) && (content == Some(Content::Claim) || asks(&["free"])) => {
+            offer(
+                format!("Declare the token {word}"),
+                Edit::Set(Section::Tokens.at(word), blank(Section::Tokens)),
+            )
+        }
+        "unknown-name" if is_name(word) && content == Some(Content::List) => {
+            let new = Section::GameLists.at(word);
+            offer(format!("Declare the list {word}"), Edit::Set(new, blank(Section::GameLists)))
+        }
+        "unknown-name" if asks(&["found", "count"]) || word == "it" => {}
         "unknown-event" if !word.is_empty() => offer(
             format!("Declare the event {word}"),
             Edit::Set(Section::Events.at(word), json!({})),
@@ -96,7 +114,12 @@ fn allowance<'a>(problem: &'a Problem, outline: &'a Outline) -> (&'a str, String
     let code = problem.code.to_owned();
     let state = outline.state_around(&problem.pointer).map_or("", |state| &state.pointer);
     match Subject::around(outline, &problem.pointer) {
-        (Subject::Transition | Subject::Declaration(Section::Variables), at) => (at, code),
+        (
+            Subject::Transition
+            | Subject::Query
+            | Subject::Declaration(Section::Variables | Section::Tokens),
+            at,
+        ) => (at, code),
         (_, at)
             if code == "unused"
                 && outline.state_around(at).is_none_or(|it| it.pointer.is_empty()) =>

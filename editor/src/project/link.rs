@@ -1,7 +1,7 @@
 //! A name where it is written, and what it names.
 
 use botchart::ReferenceKind;
-use botchart::outline::{Pointer, Section, escape, get, split, unescape};
+use botchart::outline::{Pointer, Section, escape, get, key, split, unescape};
 use serde_json::Value;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -36,9 +36,9 @@ impl Use {
         Self { is_key: true, ..Self::in_text(file, pointer, span) }
     }
 
-    /// The name of a declaration: a key, or a value in an enum's list.
+    /// The name of a declaration: a key, a value in an enum's list, or an argument of a tree with its type.
     pub(super) fn declaring((file, pointer): &Place) -> Self {
-        let is_key = Section::of(split(pointer).0) != Some(Section::Enums);
+        let is_key = Section::of(split(pointer).0) != Some(Section::Enums) && !is_argument(pointer);
         Self { file: file.clone(), pointer: pointer.clone(), is_key, span: None }
     }
 
@@ -66,6 +66,12 @@ impl Use {
         let (before, after) = (text.get(..span.start)?, text.get(span.end..)?);
         Some(format!("{before}{}{after}", escape(name, quote_before(text, span.start))))
     }
+}
+
+/// Whether the pointer is that of an item in the `args` of a named tree.
+pub(super) fn is_argument(pointer: &str) -> bool {
+    let (tree, key) = split(split(pointer).0);
+    key == key::ARGS && Section::of(tree) == Some(Section::Trees)
 }
 
 fn quote_before(text: &str, start: usize) -> Option<char> {

@@ -78,7 +78,7 @@ fn same_named(project: &Project, state: Place) -> BTreeSet<Place> {
 }
 
 fn is_replacement(link: &Link) -> bool {
-    link.kind == ReferenceKind::State && link.from.is_key
+    link.kind == ReferenceKind::State && link.from.is_key && !is_script(&link.from.file)
 }
 
 /// Makes an edit that may change the paths of states in `file`, with all that other files must then say.
@@ -132,7 +132,7 @@ struct Moves<'a> {
     project: &'a Project,
     file: &'a Path,
     outcome: &'a Outcome,
-    /// The keys under `replace` that change.
+    /// The keys under `replace` and `add` that change.
     keys: HashMap<Use, String>,
 }
 
@@ -194,7 +194,7 @@ impl Moves<'_> {
         let links = bot.links.iter().filter(|link| {
             let Link { kind, from, .. } = link;
             *kind == ReferenceKind::State
-                && !from.is_key
+                && !is_replacement(link)
                 && from.file != self.file
                 && is_outer(&from.file)
         });
@@ -212,10 +212,18 @@ impl Moves<'_> {
         };
         let new_path = |Link { from, to, .. }: &Link| {
             let written = from.read(&self.project.text(from))?;
-            let is_leaf = is_script(&from.file) && split(split(&from.pointer).0).1 == "active";
+            let is_leaf = is_script(&from.file)
+                && ["active", "count"].contains(&&*split(split(&from.pointer).0).1);
             let holds_it = |state: &&State| {
-                let (file, pointer) = bot.place(&state.origin);
-                file == from.file && within(&from.pointer, &pointer)
+                let place = bot.place(&state.origin);
+                let adds_it = |key: &Link| {
+                    is_replacement(key)
+                        && key.to == place
+                        && key.from.file == from.file
+                        && within(&from.pointer, &key.from.pointer)
+                };
+                place.0 == from.file && within(&from.pointer, &place.1)
+                    || within(&from.pointer, &child("", key::ADD)) && bot.links.iter().any(adds_it)
             };
             // The states that run a named tree do not hold it.
             let others = drawn(before).take(if within(&from.pointer, Section::Trees.pointer()) {

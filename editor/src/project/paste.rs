@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::workspace::{Neighbours, Snapshot, file_name, links, normalize};
 use botchart::outline::{
     Declaration, Outline, Pointer, ROOT, Scope, Section, Uses, child, entries, get, items, key,
-    texts, within, word,
+    parameter, texts, within, word,
 };
 use botchart::syntax::tokens;
 use botchart::{Role, Variable};
@@ -38,11 +38,11 @@ pub(crate) fn copy(files: &Snapshot, file: &Path, selection: &[Pointer]) -> Resu
     let (document, (scope, mut inherited)) =
         (files.document(file).unwrap_or_default(), declared(file, files));
     let is_copied = |it: &Declaration| {
-        it.section == Section::Meters && selection.iter().any(|state| within(&it.pointer, state))
+        it.section.is_of_state() && selection.iter().any(|state| within(&it.pointer, state))
     };
     let inner: Vec<String> =
         Declaration::all_in(&document).into_iter().filter(is_copied).map(|it| it.name).collect();
-    inherited.retain(|it| it.section != Section::Meters || !inner.contains(&it.name));
+    inherited.retain(|it| !it.section.is_of_state() || !inner.contains(&it.name));
     let mut copy = document::copy(&document, &files.resolver(file), selection, inherited)?;
     let libraries = scope.libraries_of(&Uses::of(&copy));
     if !libraries.is_empty() {
@@ -133,7 +133,7 @@ impl Fitting<'_> {
     fn rename_others(&mut self, known: &[Declaration], brought: &[Declaration]) -> Result {
         loop {
             let own = Declaration::all_in(&self.fitted.copy);
-            // A pasted state has meters of its own.
+            // A pasted state has meters and queries of its own.
             let is_inner = |at: &str| within(at, &child(ROOT, key::STATES));
             let differs = |it: &&Declaration| {
                 similarity(it, known).is_some_and(|similarity| {
@@ -229,11 +229,17 @@ fn similarity(
         |keys: &[&str]| keys.iter().all(|key| setting(&own[key]) == setting(&other[key]));
     Some(match section {
         _ if other_section != section => Similarity::Other,
-        Section::Variables if !agree_on(&[key::TYPE, key::ROLE]) => Similarity::Other,
+        Section::Variables if !agree_on(&[key::TYPE, key::ROLE, key::SHARED]) => Similarity::Other,
         Section::Variables => grade(
             agree_on(&[key::DEFAULT, key::PUBLISHED, key::GROUP]),
-            own[key::ROLE] == word::INPUT || own[key::ROLE] == word::OUTPUT || name.contains('.'),
+            own[key::ROLE] == word::INPUT
+                || own[key::ROLE] == word::OUTPUT
+                || name.contains('.')
+                || own[key::SHARED].is_string()
+                || own[key::GROUP] == true && other[key::GROUP] == true,
         ),
+        Section::Tokens => grade(agree_on(&[key::COUNT, key::PER]), true),
+        Section::Curves => grade(setting(own) == setting(other), false),
         Section::Events => grade(
             own == other,
             entries(own).all(|(field, ty)| other.get(field).is_none_or(|other| other == ty)),
@@ -243,7 +249,15 @@ fn similarity(
             own[0] == other[0] && items(own).iter().all(|it| items(other).contains(it)),
         ),
         Section::Conditions => grade(words(own) == words(other), false),
-        _ if section.is_of_game() => grade(argument_types(own) == argument_types(other), false),
+        _ if section.is_of_game() => {
+            let are_fields_alike = entries(&own[key::ITEM]).eq(entries(&other[key::ITEM]));
+            grade(
+                argument_types(own) == argument_types(other)
+                    && agree_on(&[key::RETURNS])
+                    && are_fields_alike,
+                false,
+            )
+        }
         _ => grade(own == other, false),
     })
 }
@@ -265,5 +279,5 @@ fn words(expression: &Value) -> Vec<&str> {
 }
 
 fn argument_types(function: &Value) -> Vec<&str> {
-    texts(&function[key::ARGS]).filter_map(|it| it.rsplit(':').next()).map(str::trim).collect()
+    texts(&function[key::ARGS]).map(|it| parameter(it).1).collect()
 }

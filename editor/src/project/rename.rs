@@ -2,14 +2,15 @@
 
 use super::aliases;
 use super::index::{Documents, Project};
-use super::link::{Place, Use, parts};
+use super::link::{Place, Use, is_argument, parts};
 use crate::document::pointer;
 use crate::error::{Error, Result};
 use crate::workspace::{Neighbours, Snapshot, file_name};
+use botchart::ReferenceKind;
 use botchart::format::{Content, Shape, is_machine_file, key_at};
 use botchart::outline::{
-    NameKind, Pointer, Section, TextAt, all_texts, child, get, items, matches_event, names, split,
-    texts,
+    NameKind, Pointer, Section, TextAt, all_texts, child, get, items, matches_event, names,
+    parameter, split, texts,
 };
 use botchart::syntax::is_name;
 use std::collections::BTreeSet;
@@ -31,7 +32,7 @@ impl From<Documents> for Rewritten {
     }
 }
 
-/// Renames a variable, meter, condition, event, field, enum, enum's value, tree, peer's variable or function of the game.
+/// Renames anything that a file declares, and a field, an enum's value or a tree's argument.
 pub(crate) fn declaration(
     files: Snapshot,
     neighbours: &Neighbours,
@@ -42,7 +43,8 @@ pub(crate) fn declaration(
     let project = Project::new(files, neighbours);
     let place = (file.to_owned(), at.into());
     let (container, declaring) = (split(at).0, Use::declaring(&place));
-    let old = project.text(&declaring);
+    let written = project.text(&declaring);
+    let old = if is_argument(at) { parameter(&written).0.to_owned() } else { written };
     if project.document(file).pointer(at).is_none() || old == name {
         return Ok(Rewritten::default());
     }
@@ -65,7 +67,12 @@ pub(crate) fn declaration(
         (file.to_owned(), if declaring.is_key { child(container, name) } else { at.into() });
     // In a file with errors, a name may be given so that it takes over the uses of one that is unknown.
     let is_sound = project.using(file).all(|bot| !bot.checked.problems.has_errors());
-    if count_uses(&after, &renamed, is_sound) > count_uses(&project, &place, is_sound) {
+    // An argument hides whatever else has its name.
+    let argument_uses =
+        |project: &Project| project.links().filter(|it| it.kind == ReferenceKind::Argument).count();
+    if count_uses(&after, &renamed, is_sound) > count_uses(&project, &place, is_sound)
+        || is_sound && argument_uses(&after) > argument_uses(&project)
+    {
         return Err(taken);
     }
     if container == Section::Events.pointer() {
@@ -79,7 +86,7 @@ pub(crate) fn declaration(
 }
 
 fn is_free_text(pointer: &str) -> bool {
-    matches!(Section::of(pointer), Some(Section::Events | Section::Trees))
+    matches!(Section::of(pointer), Some(Section::Events | Section::Trees | Section::Rules))
         || Section::of(split(pointer).0) == Some(Section::Enums)
 }
 
@@ -92,6 +99,7 @@ fn is_taken(project: &Project, (file, at): &Place, name: &str) -> bool {
     let is_declared = values.any(|section| document.pointer(&section.at(name)).is_some());
     Section::of(at).is_some_and(Section::is_value) && (is_variable || is_declared)
         || items(get(document, container)).iter().any(|value| value == name)
+        || is_argument(at) && texts(get(document, container)).any(|it| parameter(it).0 == name)
 }
 
 /// How often machines declare something, and perhaps use it. It grows when a new name meets another file's.
@@ -110,7 +118,13 @@ fn count_uses(project: &Project, place: &Place, with_uses: bool) -> usize {
 /// Each place that must say something else once the declaration at `place` is called `name`.
 pub(super) fn changes(project: &Project, place: &Place, name: &str) -> Vec<(Use, String)> {
     let uses = project.uses(&place.0, &place.1).into_iter();
-    if is_free_text(&place.1) {
+    if is_argument(&place.1) {
+        // Its declaration is among them twice: whole, and as the name before the type.
+        return uses
+            .filter(|at| at.is_key || at.span.is_some())
+            .map(|at| (at, name.to_owned()))
+            .collect();
+    } else if is_free_text(&place.1) {
         return uses.map(|at| (at, name.to_owned())).collect();
     }
     let old = split(&place.1).1;

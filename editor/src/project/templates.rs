@@ -1,5 +1,6 @@
 //! What a new file can start as.
 
+use botchart::outline::Section;
 use botchart::outline::entries;
 use serde_json::{Value, json};
 
@@ -56,4 +57,23 @@ pub(crate) fn named(template: &Value, name: &str) -> Value {
         document[key] = value.clone();
     }
     document
+}
+
+/// What a new declaration starts as.
+pub(crate) fn blank(section: Section) -> Value {
+    match section {
+        Section::Variables => json!({ "type": "bool" }),
+        Section::Conditions => "true".into(),
+        Section::Enums => json!(["value"]),
+        Section::Trees => json!({ "kind": "sequence" }),
+        Section::Peers => "float".into(),
+        Section::Meters => json!({ "while": "true" }),
+        Section::Queries => json!({ "from": "" }),
+        Section::GameFunctions => json!({ "returns": "float" }),
+        Section::GameLists => json!({ "item": { "who": "entity" } }),
+        Section::Curves => json!([[0, 0], [1, 1]]),
+        Section::Tokens => json!({ "count": 1 }),
+        Section::Rules => json!({ "never": "false" }),
+        _ => json!({}),
+    }
 }

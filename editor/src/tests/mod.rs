@@ -14,4 +14,5 @@ mod layout;
 mod pasting;
 mod renaming;
 mod running;
+mod squads;
 mod undo;

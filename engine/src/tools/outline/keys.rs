@@ -20,19 +20,25 @@ pub mod key {
     constants! { name
         File: SCHEMA schema, FORMAT format, KIND kind, NAME name, NOTE note, BASE base, USE libraries,
             MODULES modules, THINK think, ALLOW allow, PARAMS params, VARS vars, EVENTS events,
-            CONDITIONS conditions, TREES trees, REPLACE replace, ROOT root, LAYOUT layout;
+            CONDITIONS conditions, TREES trees, CURVES curves, TOKENS tokens, RULES rules, ASSUME assume,
+            REPLACE replace, ADD add, ROOT root, LAYOUT layout;
         Variable: TYPE ty, DEFAULT default, ROLE role, PUBLISHED published, GROUP group, MIN min, MAX max,
-            UNIT unit;
+            UNIT unit, SHARED shared;
         GameFunction: ARGS args;
+        GameValue: RETURNS returns;
+        GameList: ITEM item;
+        Token: COUNT count, PER per;
+        Invariant: NEVER never;
+        Query: FROM from, WHERE filter;
         State: UID uid, MODULE module, MACHINE machine, INPUTS inputs, WHEN when, WEIGHT weight,
             SCORE score, COOLDOWN cooldown, CHOOSE choose, MARGIN margin, INITIAL initial,
             INITIAL_DO initial_do, METERS meters, ENTER enter, TASK task, SCHEDULE schedule, TREE tree,
-            TRANSITIONS transitions, STATES states;
+            TRANSITIONS transitions, STATES states, QUERIES queries, CLAIM claim, FOLLOW follow, END end;
         Transition: ON on, RESULT result, IMMEDIATE immediate, FOR sustained, AFTER after, EVERY every,
             INTERRUPT interrupt, TO to, INSIDE inside, DO statements;
         Meter: WHILE filling, DRAIN drain;
         Schedule: STEPS steps, FALLBACK fallback, INTERRUPTS interrupts;
-        Node: TIMES times, SECONDS seconds, CHILDREN children;
+        Node: TIMES times, SECONDS seconds, WITH with, CHILDREN children;
     }
 }
 
@@ -50,6 +56,6 @@ pub mod word {
         Kind: PARALLEL Parallel, FINAL Final, HISTORY History, DEEP_HISTORY DeepHistory;
         Choose: FIRST First;
         Outcome: ANY Any;
-        NodeKind: TASK Task, CONDITION Condition;
+        NodeKind: TASK Task, CONDITION Condition, SUBTREE Subtree;
     }
 }

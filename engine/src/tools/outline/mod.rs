@@ -34,7 +34,8 @@ mod tests;
 
 pub use keys::{key, word};
 pub use names::{
-    DONE, Name, NameKind, TextAt, Uses, all_texts, escape, matches_event, names, unescape,
+    DONE, Name, NameKind, TextAt, Uses, all_texts, escape, matches_event, names, parameter,
+    unescape,
 };
 pub use pointer::{Pointer, child, entries, get, item, items, outward, split, texts, within};
 pub use resolved::{ResolvedOutline, Target, active_state, spell};

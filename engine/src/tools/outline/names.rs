@@ -76,7 +76,7 @@ pub enum NameKind {
     Tree,
     /// A type, which may be an enum.
     Type,
-    /// A variable, a meter, a condition or a function. `a.b` is found both as `a` and as a whole.
+    /// A variable, a meter, a query, a condition, a token, a curve or a function. `a.b` is found both as `a` and as a whole.
     Value,
     /// What follows a dot, which may be a variable of another bot.
     Member,
@@ -116,10 +116,11 @@ pub fn names(content: Content, text: &str) -> Vec<Name> {
         Content::Event if text.starts_with(DONE) => (NameKind::State, DONE.len()..text.len()),
         Content::Event => (NameKind::Event, 0..text.strip_suffix(".*").unwrap_or(text).len()),
         Content::State => (NameKind::State, 0..text.len()),
+        Content::Variable => (NameKind::Value, 0..text.len()),
         Content::Module => (NameKind::Module, 0..text.len()),
         Content::Tree => (NameKind::Tree, 0..text.len()),
         Content::Type | Content::Parameter => {
-            let (ty, end) = (text.rsplit(':').next().unwrap_or(text).trim(), text.trim_end().len());
+            let (ty, end) = (parameter(text).1, text.trim_end().len());
             (NameKind::Type, end - ty.len()..end)
         }
         Content::Warning if text.starts_with(UNUSED) => {
@@ -184,6 +185,12 @@ impl Uses {
             .iter()
             .any(|kind| self.0.contains(&(*kind, name.to_owned())))
     }
+}
+
+/// The name and the type in `name: type`. Without a colon it is all type.
+pub fn parameter(written: &str) -> (&str, &str) {
+    let (name, ty) = written.rsplit_once(':').unwrap_or(("", written));
+    (name.trim(), ty.trim())
 }
 
 /// Whether `pattern` is a wildcard, such as `hit.*`, that takes the event called `name`.

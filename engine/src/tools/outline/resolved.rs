@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::states::is_named_by;
 use super::{Outline, get, key, split, texts};
 use crate::{Problem, Sources, State, StatePaths, StateRole};
 
@@ -68,6 +69,11 @@ fn skeleton(document: &Value, outline: &Outline, index: usize, has_files: bool) 
         state.children.iter().map(|child| skeleton(document, outline, *child, has_files));
     let mut bare = json!({ "uid": format!("{OWN}{index}"), "states": children.collect::<Value>() });
     let written = get(document, &state.pointer);
+    if state.is_addition && has_files {
+        return json!({ "states": bare["states"] });
+    } else if state.is_addition {
+        bare[key::NAME] = state.name.as_str().into();
+    }
     for (key, is_kept) in [(key::NAME, index > 0), (key::MACHINE, has_files)] {
         if is_kept && written[key].is_string() {
             bare[key] = written[key].clone();
@@ -94,11 +100,13 @@ impl ResolvedOutline {
         if Self::needs_files(document, &outline) {
             let mut file = file.clone();
             if let Some(base) = document.get(key::BASE) {
-                let replaced = outline.states[0].children.iter().map(|&state| {
-                    let key = split(&outline.states[state].pointer).1;
-                    (key, skeleton(document, &outline, state, true))
-                });
-                (file[key::BASE], file[key::REPLACE]) = (base.clone(), replaced.collect());
+                file[key::BASE] = base.clone();
+                for &index in &outline.states[0].children {
+                    let state = &outline.states[index];
+                    let section = if state.is_addition { key::ADD } else { key::REPLACE };
+                    file[section][split(&state.pointer).1] =
+                        skeleton(document, &outline, index, true);
+                }
             } else {
                 file[key::ROOT] = skeleton(document, &outline, 0, true);
             }
@@ -122,6 +130,12 @@ impl ResolvedOutline {
         for (index, state) in paths.states().iter().enumerate() {
             let own = own_index(state).into_iter().chain((index == 0).then_some(0));
             own.for_each(|own| loaded.get_mut(own).into_iter().for_each(|it| *it = Some(index)));
+        }
+        for (state, loaded) in outline.states.iter().zip(&mut loaded).filter(|it| it.0.is_addition)
+        {
+            let key = split(&state.pointer).1;
+            let is_meant = |it: &State| it.role == StateRole::Drawn && is_named_by(&it.path, &key);
+            *loaded = loaded.or_else(|| paths.states().iter().position(is_meant));
         }
         Self { outline, paths, loaded }
     }
@@ -152,7 +166,11 @@ impl ResolvedOutline {
         let (found, states) = (self.paths.find(self.state(source)?, path)?, self.paths.states());
         let mut ancestors =
             std::iter::successors(Some(found), |it| Some(&states[it.parent?.index()]));
-        let state = ancestors.find_map(own_index).unwrap_or(0);
+        let is_added_to = |&own: &usize| {
+            self.outline.states[own].is_addition && self.loaded[own] == Some(found.id.index())
+        };
+        let addition = self.outline.states[0].children.iter().copied().find(is_added_to);
+        let state = addition.or_else(|| ancestors.find_map(own_index)).unwrap_or(0);
         let below = found.path.strip_prefix(&self.state(state)?.path)?.trim_start_matches('/');
         Some(Target { state, below: below.to_owned() })
     }
@@ -176,7 +194,11 @@ impl ResolvedOutline {
     pub fn initial_child(&self, document: &Value, state: usize) -> Option<usize> {
         let (outline, own) = (&self.outline, &self.outline.states[state]);
         let value = get(document, &own.pointer);
-        if own.is_parallel || own.pointer.is_empty() || value.get(key::CHOOSE).is_some() {
+        if own.is_parallel
+            || own.is_addition
+            || own.pointer.is_empty()
+            || value.get(key::CHOOSE).is_some()
+        {
             return None;
         }
         if let Some(path) = texts(&value[key::INITIAL]).next() {

@@ -40,6 +40,8 @@ pub struct OutlineState {
     pub is_final: bool,
     /// Whether it is a history, shallow or deep.
     pub is_history: bool,
+    /// Whether it stands for a state of a variant's base, and holds only what the variant adds to that.
+    pub is_addition: bool,
 }
 
 impl OutlineState {
@@ -62,6 +64,12 @@ fn join(parent: &str, name: &str) -> String {
     if parent.is_empty() { name.to_owned() } else { format!("{parent}/{name}") }
 }
 
+/// Whether a key of a variant's `replace` or `add` can mean the state with this path.
+pub(super) fn is_named_by(path: &str, key: &str) -> bool {
+    path == key.trim_start_matches('/')
+        || path.strip_suffix(key).is_some_and(|it| it.ends_with('/'))
+}
+
 impl Outline {
     /// Any JSON has an outline, with at least a root.
     pub fn new(document: &Value) -> Self {
@@ -73,16 +81,36 @@ impl Outline {
                     path.trim_start_matches('/').rsplit_once('/').map_or("", |(above, _)| above);
                 outline.add(state, child(&child("", key::REPLACE), path), Some(0), above);
             }
+            entries(&document[key::ADD]).for_each(|(path, it)| outline.add_addition(path, it));
         } else {
             outline.add(&document[key::ROOT], ROOT.into(), None, "");
         }
         outline
     }
 
+    fn add_addition(&mut self, key: &str, addition: &Value) {
+        let (index, path) = (self.states.len(), key.trim_start_matches('/'));
+        let name = path.rsplit('/').next().filter(|name| !name.is_empty()).unwrap_or("root");
+        self.add_named(addition, child(&child("", key::ADD), key), Some(0), name, path.to_owned());
+        // Its path may be that of the root, or of a replaced state.
+        (self.states[index].is_addition, self.states[index].uid) =
+            (true, Some(format!("added to {key}")));
+    }
+
     fn add(&mut self, state: &Value, pointer: Pointer, parent: Option<usize>, above: &str) {
-        let index = self.states.len();
-        let name = parent.map_or("", |_| state[key::NAME].as_str().unwrap_or("?")).to_owned();
-        let path = join(above, &name);
+        let name = parent.map_or("", |_| state[key::NAME].as_str().unwrap_or("?"));
+        self.add_named(state, pointer, parent, name, join(above, name));
+    }
+
+    fn add_named(
+        &mut self,
+        state: &Value,
+        pointer: Pointer,
+        parent: Option<usize>,
+        name: &str,
+        path: String,
+    ) {
+        let (index, name) = (self.states.len(), name.to_owned());
         self.by_path.entry(path.clone()).or_insert(index);
         self.by_pointer.insert(pointer.clone(), index);
         self.states.push(OutlineState {
@@ -95,6 +123,7 @@ impl Outline {
             is_sub_machine: state.get(key::MACHINE).is_some(),
             is_module: state.get(key::MODULE).is_some(),
             is_parallel: state[key::KIND] == word::PARALLEL,
+            is_addition: false,
             is_final: state[key::KIND] == word::FINAL,
             is_history: state[key::KIND] == word::HISTORY || state[key::KIND] == word::DEEP_HISTORY,
         });
@@ -134,9 +163,8 @@ impl Outline {
 
     /// The state that a variant's `replace` would mean by `key`: the only one whose path ends so.
     pub fn with_ending(&self, key: &str) -> Option<usize> {
-        let ending = format!("/{key}");
-        let matches = |path: &str| path == key.trim_start_matches('/') || path.ends_with(&ending);
-        let mut found = (0..self.states.len()).filter(|it| matches(&self.states[*it].path));
+        let mut found =
+            (0..self.states.len()).filter(|it| is_named_by(&self.states[*it].path, key));
         found.next().filter(|_| found.next().is_none())
     }
 
