@@ -31,6 +31,7 @@
 //! | Offer the game's functions | [`Bindings`] of a [`Condition`], [`Action`] or [`Task`]; [`typed`] for structs and enums |
 //! | Save | [`Snapshot`] |
 //! | Ask why | [`Trace`], [`Verdict`] and [`Query`] |
+//! | Record, and play again with no game | [`record`] and [`replay`] |
 //! | Test a bot | [`script`] |
 //! | Build a tool | [`check()`], [`outline`], [`format`](mod@format), [`json`] and [`syntax`] |
 //!
@@ -93,6 +94,8 @@ pub use game::crowd::{
 pub use game::machine::{Machine, Query};
 pub use game::population::{Kind, Population, PopulationSnapshot, Requests};
 #[cfg(feature = "debug")]
+pub use game::record;
+#[cfg(feature = "debug")]
 pub use game::trace::{
     Candidate, Cause, Choice, Delivery, Ending, Ranking, Standing, Step, Trace, Verdict,
 };
@@ -103,6 +106,8 @@ pub use run::{BotId, Change, Executor, Happening, RunningTask, TaskId, Who};
 #[cfg(feature = "import")]
 pub use tools::import;
 pub use tools::outline;
+#[cfg(feature = "debug")]
+pub use tools::replay;
 pub use tools::review::{Checked, check, resolve};
 #[cfg(feature = "debug")]
 pub use tools::script;

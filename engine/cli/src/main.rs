@@ -10,6 +10,7 @@ mod explain;
 mod fmt;
 mod new;
 mod read;
+mod replay;
 mod run;
 mod test;
 mod walk;
@@ -41,6 +42,8 @@ enum Command {
     Run(run::Args),
     /// Play every script in a folder, and report what none of them covered
     Test(test::Args),
+    /// Play a recording with no game: explain a bot, try edited machines, or write a script
+    Replay(replay::Args),
     /// List what changed in the logic between two machine files
     Diff(diff::Args),
     /// Turn SCXML or XState JSON into a machine
@@ -63,6 +66,7 @@ fn main() -> ExitCode {
         Command::Fmt(args) => Ok(fmt::run(&args)),
         Command::Run(args) => run::run(&args),
         Command::Test(args) => test::run(&args),
+        Command::Replay(args) => replay::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Import(args) => convert::import(&args),
         Command::Export(args) => convert::export(&args),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use botchart::record::Recorder;
 use botchart::script::{Call, Moment, Stage};
 use botchart::{Disk, Machine, Problems};
 use serde_json::{Map, Value as Json, json};
@@ -25,6 +26,9 @@ pub(crate) struct Args {
     /// Say which transitions fired, why the others did not, and how each choice went
     #[arg(long)]
     explain: bool,
+    /// Record the bots as a game would, for `botchart replay`
+    #[arg(long, value_name = "OUT")]
+    record: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
@@ -36,6 +40,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     };
     let mut options = args.cast.options();
     options.trace = args.explain;
+    options.recorder = args.record.as_ref().map(Recorder::to_file).transpose()?;
     let mut explained = Vec::new();
     let report = script.play_with(&machine, &Disk, &options, |moment, stage| {
         match (moment, stage.trace()) {
@@ -54,6 +59,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
         }
     });
     console::report(&report.problems);
+    options.recorder.as_ref().map(Recorder::flush).transpose()?;
     Ok(report.outcome.into())
 }
 

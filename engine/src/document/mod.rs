@@ -9,3 +9,6 @@ pub(crate) mod model;
 pub mod paths;
 pub(crate) mod sources;
 pub mod syntax;
+
+/// How the file of a recording starts.
+pub(crate) const RECORDING_MARK: &str = "botchart recording\n";

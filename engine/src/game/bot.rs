@@ -160,6 +160,12 @@ impl<G> Bot<G> {
         self.crowd.watch(is_on.then_some(self.id));
     }
 
+    /// See [`Crowd::record`].
+    #[cfg(feature = "debug")]
+    pub fn record(&mut self, recorder: &crate::record::Recorder) {
+        self.crowd.record(recorder);
+    }
+
     /// Its last tick, while it is watched.
     #[cfg(feature = "debug")]
     pub fn trace(&self) -> Option<&crate::Trace> {

@@ -6,6 +6,8 @@ pub(crate) mod crowd;
 pub(crate) mod machine;
 pub(crate) mod population;
 #[cfg(feature = "debug")]
+pub mod record;
+#[cfg(feature = "debug")]
 pub(crate) mod trace;
 pub mod typed;
 #[cfg(feature = "watch")]

@@ -312,7 +312,8 @@ pub(super) fn is_free(bot: &mut Scalar, index: usize, operands: [Column; 2]) -> 
     let (context, lane, ticket) = (bot.context, bot.lane, ticket(bot, index, operands));
     let (token, own) = (&context.program.chart.tokens[index], context.host.who(bot.slot()).entity);
     let args = [bot.block.value(operands[1], lane)];
-    let question = || Question::new(Topic::Holders, &token.name, ticket, &args);
+    let question =
+        || Question::new(Topic::Holders, &token.name, mix(ticket, token.count.into()), &args);
     if context.is_recalled() {
         let words = context.recall(bot.block, lane, &question());
         return words.len() / 2 < token.count as usize || entities(words).any(|it| it == own);

@@ -4,6 +4,8 @@ mod analysis;
 #[cfg(feature = "import")]
 pub mod import;
 pub mod outline;
+#[cfg(feature = "debug")]
+pub mod replay;
 pub(crate) mod review;
 #[cfg(feature = "debug")]
 pub mod script;

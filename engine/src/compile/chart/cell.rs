@@ -1,6 +1,6 @@
 //! What a bot stores, and how values become plain words.
 
-use super::{Fact, Owner, StateIndex};
+use super::{Chart, Fact, Owner, StateIndex};
 use crate::{Entity, Text, Type, Value};
 
 /// Any value as words. Those that its shape does not use are zero.
@@ -41,6 +41,13 @@ pub(crate) struct Cell {
     pub live_in: StateIndex,
     pub place: Place,
     pub initial: Raw,
+}
+
+impl Cell {
+    /// What snapshots and recordings call it.
+    pub(crate) fn name(&self, chart: &Chart) -> String {
+        format!("{}: {}", self.owner.name(chart), self.fact.name(chart))
+    }
 }
 
 impl CellId {

@@ -163,7 +163,7 @@ fn replace(
     replaced.map_err(|error| unwritable(path, &error))
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Problem {
+pub(crate) fn unwritable(path: &Path, error: &io::Error) -> Problem {
     Problem::error("unwritable", format!("cannot save the file: {error}"))
         .remedy("nothing was changed; check that the folder exists, is writable and has room")
         .in_file(path.display().to_string())

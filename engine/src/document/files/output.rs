@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::{open_replacement, replace, target, unwritable};
 use crate::Problem;
-use crate::document::json;
+use crate::document::{RECORDING_MARK, json};
 
 /// A kind of file that a program writes.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,10 @@ impl Kind {
             })
         },
     };
+    /// What a [`Recorder`](crate::record::Recorder) writes.
+    pub const RECORDING: Kind =
+        Kind { name: "a recording of bots", matches: |text| text.starts_with(RECORDING_MARK) };
+
     /// An SCXML document.
     pub const SCXML: Kind =
         Kind { name: "an SCXML chart", matches: |text| root_element(text) == Some("scxml") };

@@ -7,6 +7,8 @@ use super::journal::Journal;
 use super::post::Message;
 use super::{Bots, Crowd, Loss};
 use crate::game::calls::Game;
+#[cfg(feature = "debug")]
+use crate::game::record::format::Op;
 use crate::run::{BLOCK, Command, Output};
 use crate::{BotId, Change, Status, TaskId};
 
@@ -31,6 +33,8 @@ pub(super) struct Report {
     pub faults: Journal<Fault>,
     pub changes: Journal<Change>,
     pub losses: Arc<[Loss]>,
+    /// While the crowd is recorded: the faults that its tape has not had yet.
+    pub unrecorded: Option<Vec<Fault>>,
     #[cfg(feature = "debug")]
     pub trace: Option<Arc<crate::Trace>>,
 }
@@ -76,7 +80,9 @@ impl Fault {
 
 impl Report {
     pub(super) fn fault(&mut self, fault: Fault) {
-        self.faults.extend([Fault { tick: self.tick, ..fault }]);
+        let fault = Fault { tick: self.tick, ..fault };
+        self.unrecorded.iter_mut().for_each(|faults| faults.push(fault.clone()));
+        self.faults.extend([fault]);
     }
 
     /// Call it before the crowd changes between ticks.
@@ -146,6 +152,10 @@ impl Bots {
                 self.report.fault(Fault::new(id(lane), message));
             }
         }
+        #[cfg(feature = "debug")]
+        if let Some(tape) = &mut self.deck.0 {
+            tape.answers(&output.notes, first_slot);
+        }
         output.notes.clear();
         if self.moment.is_observed {
             self.report.changes.extend(
@@ -165,6 +175,11 @@ impl Bots {
         let site = running.find(|site| task == TaskId { bot, serial: block.serial(site, lane) })?;
         block.end_task(site, lane, status == Status::Success);
         game.stop(site.task, TaskId { bot, ..task }, status);
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, _| {
+            let (slot, has_succeeded) = (slot as u32, status == Status::Success);
+            tape.write(&Op::End { slot, serial: task.serial(), has_succeeded });
+        });
         Some(())
     }
 }

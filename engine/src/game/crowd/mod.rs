@@ -11,11 +11,15 @@ mod host;
 mod inspect;
 mod journal;
 mod peers;
+#[cfg(feature = "debug")]
+mod playback;
 mod post;
 mod referee;
 mod reload;
 mod snapshot;
 mod spawn;
+#[cfg(feature = "debug")]
+mod tape;
 mod tick;
 mod time;
 mod transfer;
@@ -41,6 +45,8 @@ pub use snapshot::Snapshot;
 pub(crate) use snapshot::{Whole, bare_files};
 pub use spawn::Spawn;
 pub(crate) use spawn::StoredSpawn;
+#[cfg(feature = "debug")]
+pub(crate) use tape::Frozen;
 pub use tick::Job;
 pub use transfer::SavedBot;
 pub(crate) use variables::Lane;
@@ -75,7 +81,13 @@ struct Bots {
     watched: Option<BotId>,
     report: Report,
     round: Round,
+    deck: Deck,
 }
+
+#[cfg(feature = "debug")]
+type Deck = tape::Deck;
+#[cfg(not(feature = "debug"))]
+type Deck = ();
 
 clone_in_place!(Bots {
     machine,
@@ -90,7 +102,8 @@ clone_in_place!(Bots {
     moment,
     watched,
     report,
-    round
+    round,
+    deck
 });
 
 impl<G> Crowd<G> {
@@ -158,12 +171,7 @@ impl<G> Crowd<G> {
 
     /// The memory that its bots take, without the machine.
     pub fn bytes(&self) -> usize {
-        let Bots { blocks, roster, post, peers, .. } = &self.bots;
-        size_of::<Self>()
-            + blocks.iter().map(Block::bytes).sum::<usize>()
-            + roster.bytes()
-            + post.bytes()
-            + peers.bytes()
+        self.bots.bytes()
     }
 
     /// Chooses how its bots are run, for tests and measurements.
@@ -194,7 +202,17 @@ impl Bots {
             watched: None,
             report: Report::default(),
             round: Round::default(),
+            deck: Deck::default(),
         }
+    }
+
+    fn bytes(&self) -> usize {
+        let Bots { blocks, roster, post, peers, .. } = self;
+        size_of::<Self>()
+            + blocks.iter().map(Block::bytes).sum::<usize>()
+            + roster.bytes()
+            + post.bytes()
+            + peers.bytes()
     }
 
     /// The block and the lane of `bot`.
@@ -212,11 +230,20 @@ impl Bots {
 
 impl<G> Clone for Crowd<G> {
     fn clone(&self) -> Self {
-        Crowd { bots: self.bots.clone(), bound: self.bound.clone() }
+        #[cfg_attr(
+            not(feature = "debug"),
+            expect(unused_mut, reason = "only a recording changes it")
+        )]
+        let mut bots = self.bots.clone();
+        #[cfg(feature = "debug")]
+        bots.follow_deck();
+        Crowd { bots, bound: self.bound.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.bots.clone_from(&source.bots);
+        #[cfg(feature = "debug")]
+        self.bots.follow_deck();
         if !Arc::ptr_eq(&self.bound, &source.bound) {
             self.bound = source.bound.clone();
         }

@@ -180,7 +180,7 @@ impl Bots {
             };
             others.first().inspect(|first| note(first.1, others.len()));
             for &(_, slot) in fitting {
-                if Some(slot) != sender && !self.queue(slot, letter) {
+                if Some(slot) != sender && !self.queue(slot, letter, true) {
                     note(slot, 1);
                 }
             }
@@ -203,12 +203,16 @@ impl Bots {
     fn send(&mut self, bot: BotId, event: &Event) -> Result<(), Error> {
         let (slot, letter) = (self.roster.slot(bot)?, self.machine.program().events.letter(event)?);
         let letter = Letter { sender: event.sender, ..letter };
-        if self.queue(slot, letter) { Ok(()) } else { Err(Error::QueueFull) }
+        if self.queue(slot, letter, false) { Ok(()) } else { Err(Error::QueueFull) }
     }
 
     /// Tells whether there was room. A bot that has finished takes all, and keeps none.
     #[inline]
-    fn queue(&mut self, slot: usize, letter: Letter) -> bool {
+    pub(super) fn queue(&mut self, slot: usize, letter: Letter, _is_message: bool) -> bool {
+        #[cfg(feature = "debug")]
+        if let Some(tape) = &mut self.deck.0 {
+            tape.event(self.machine.program(), slot, &letter, _is_message);
+        }
         let block = &mut self.blocks[slot / BLOCK];
         !block.bit(RUNNING, slot % BLOCK) || block.mail.deliver(slot % BLOCK, letter)
     }

@@ -127,7 +127,9 @@ impl Bots {
     }
 
     /// Takes a bot out of its slot, without running any of its code.
-    pub(super) fn vacate(&mut self, slot: usize) {
+    pub(super) fn vacate(&mut self, slot: usize, _is_removed: bool) {
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| tape.left(bots, slot, _is_removed));
         self.report.begin();
         self.report_all([slot], Happening::Exited);
         let (program, block, lane) =
@@ -196,6 +198,9 @@ impl Bots {
             variables::store(program, self.machine.named_variable(name)?, value, block, lane)?;
         }
         self.pool.welcome(program, block, lane);
+        #[cfg(feature = "debug")]
+        let given =
+            self.deck.0.as_ref().map(|_| super::tape::given(program, &spawn.values, block, lane));
         self.peers.publish_one(program, block, lane);
         if program.reads_peers {
             self.peers.note_spawn(slot, self.ticks);
@@ -225,6 +230,10 @@ impl Bots {
         context.run_one(block, program.routines.settle, lane);
         self.peers.publish_one(program, block, lane);
         self.end_run(game, slot / BLOCK);
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| {
+            tape.spawned(bots, slot, spawn.seed.0, given.unwrap_or_default())
+        });
         Ok(bot)
     }
 
@@ -235,7 +244,7 @@ impl Bots {
         let block = &mut self.blocks[slot / BLOCK];
         Context::new(program, &moment, &host).run_one(block, program.routines.finish, slot % BLOCK);
         self.end_run(game, slot / BLOCK);
-        self.vacate(slot);
+        self.vacate(slot, true);
         Ok(())
     }
 }

@@ -100,6 +100,8 @@ impl Bots {
         if self.machine.program().has_commons {
             self.begin_commons();
         }
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| tape.begin_tick(bots));
         let dt = clock::admit(dt);
         let time = &mut self.moment.time;
         if dt != time.dt_seconds {
@@ -132,18 +134,28 @@ impl Bots {
             game.tick(&program.sites, block, &self.roster, &mut self.round);
             while let Some((site, lane, has_succeeded)) = self.round.ended.pop() {
                 block.end_task(&program.sites[site], lane, has_succeeded);
+                #[cfg(feature = "debug")]
+                if let Some(tape) = &mut self.deck.0 {
+                    let serial = block.serial(&program.sites[site], lane).count;
+                    tape.task_ended(block.first_slot + lane, serial, has_succeeded);
+                }
             }
         }
         if !program.own_peers.is_empty() {
             self.blocks.iter().for_each(|block| self.peers.publish(program, block));
         }
-        if program.has_commons {
+        let has_commons = program.has_commons;
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| tape.remember(bots));
+        if has_commons {
             self.gather_writes();
             self.end_commons();
         }
         if self.referee.is_some() {
             self.ask_rules(game);
         }
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| tape.end_tick(bots));
         self.report.faults.end_tick();
         self.report.changes.end_tick();
     }

@@ -19,6 +19,10 @@ impl<G> Crowd<G> {
         let (block, lane, moment) =
             (&mut self.bots.blocks[slot / BLOCK], slot % BLOCK, &self.bots.moment);
         block.set_clock(lane, block.clocks.time(lane, moment).now, scale.abs(), moment);
+        #[cfg(feature = "debug")]
+        self.bots.with_tape(|tape, _| {
+            tape.write(&crate::game::record::format::Op::TimeScale(slot as u32, scale))
+        });
         Ok(())
     }
 

@@ -36,7 +36,7 @@ impl<G> Crowd<G> {
     /// Messages that are sent to it while it is away are dropped.
     pub fn take(&mut self, bot: BotId) -> Result<SavedBot, Error> {
         let saved = self.save(bot)?;
-        self.bots.vacate(bot.index());
+        self.bots.vacate(bot.index(), false);
         Ok(saved)
     }
 
@@ -55,10 +55,7 @@ impl<G> Crowd<G> {
             Form::Live(bots) => Bots::clone(bots),
             Form::Stored(snapshot) => self.bots.restored(snapshot, true)?,
         };
-        if alone.roster.slots != 1 || alone.roster.len != 1 {
-            return Err(Error::BadSnapshot(format!("it holds {} bots, not one", alone.roster.len)));
-        }
-        Ok(Unpacked { alone, was_stored: matches!(saved.0, Form::Stored(_)) })
+        Unpacked::new(alone, matches!(saved.0, Form::Stored(_)))
     }
 
     pub(crate) fn insert_as(
@@ -89,7 +86,7 @@ impl<G> Crowd<G> {
         if self.machine().program().reads_peers {
             self.bots.peers.keep_as_foreign(slot, entity);
         }
-        self.bots.vacate(slot);
+        self.bots.vacate(slot, false);
         Ok(moved)
     }
 }
@@ -101,6 +98,13 @@ pub(crate) struct Unpacked {
 }
 
 impl Unpacked {
+    pub(super) fn new(alone: Bots, was_stored: bool) -> Result<Unpacked, Error> {
+        if alone.roster.slots != 1 || alone.roster.len != 1 {
+            return Err(Error::BadSnapshot(format!("it holds {} bots, not one", alone.roster.len)));
+        }
+        Ok(Unpacked { alone, was_stored })
+    }
+
     pub(crate) fn entity(&self) -> Entity {
         self.alone.roster.entity(0)
     }
@@ -124,7 +128,7 @@ impl SavedBot {
 
 impl Bots {
     /// A crowd with a copy of the bot in `slot`, whose time is the bot's.
-    fn alone(&self, slot: usize) -> Result<Bots, Error> {
+    pub(super) fn alone(&self, slot: usize) -> Result<Bots, Error> {
         let (block, lane, entity) =
             (&self.blocks[slot / BLOCK], slot % BLOCK, self.roster.entity(slot));
         let mut alone = Bots::new(&self.machine, self.moment.seed);
@@ -175,6 +179,8 @@ impl Bots {
             .into_iter()
             .for_each(|it| self.post.receive(Message { to: Address::Bot(entity), ..it }));
         self.report_all([slot], Happening::Entered);
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| tape.inserted(bots, slot));
         Ok(bot)
     }
 }

@@ -51,6 +51,8 @@ pub struct Population<G = ()> {
     next_entity: u64,
     is_observed: bool,
     checks_rules: bool,
+    #[cfg(feature = "debug")]
+    recorder: Option<crate::record::Recorder>,
     exchange: Exchange,
     /// The crowd that the game was last given to change. It is the only one whose bots the directory may not know.
     lent: Option<usize>,
@@ -76,6 +78,8 @@ impl<G> Population<G> {
             next_entity: FIRST_ENTITY,
             is_observed: false,
             checks_rules: false,
+            #[cfg(feature = "debug")]
+            recorder: None,
             exchange: Exchange::default(),
             lent: None,
             requests: None,
@@ -115,6 +119,8 @@ impl<G> Population<G> {
         crowd.observe(self.is_observed);
         crowd.check_rules(self.checks_rules);
         self.crowds.first().into_iter().for_each(|other| crowd.share_with(other));
+        #[cfg(feature = "debug")]
+        self.recorder.iter().for_each(|recorder| crowd.record_as(recorder, kind.to_string()));
         self.indices.insert(kind, self.kinds.len());
         self.kinds.push(kind);
         self.crowds.push(crowd);
@@ -204,6 +210,21 @@ impl<G> Population<G> {
     pub fn check_rules(&mut self, is_on: bool) {
         self.checks_rules = is_on;
         self.crowds.iter_mut().for_each(|crowd| crowd.check_rules(is_on));
+    }
+
+    /// Like [`Crowd::record`], also for the kinds that are added later.
+    #[cfg(feature = "debug")]
+    pub fn record(&mut self, recorder: &crate::record::Recorder) {
+        self.recorder = Some(recorder.clone());
+        let kinds = self.kinds.iter().zip(&mut self.crowds);
+        kinds.for_each(|(kind, crowd)| crowd.record_as(recorder, kind.to_string()));
+    }
+
+    /// Ends its recording.
+    #[cfg(feature = "debug")]
+    pub fn stop_recording(&mut self) {
+        self.recorder = None;
+        self.crowds.iter_mut().for_each(Crowd::stop_recording);
     }
 
     /// The [changes](Crowd::changes) of all kinds.
@@ -303,8 +324,12 @@ impl<G> Clone for Population<G> {
 
     /// It goes on following its own files.
     fn clone_from(&mut self, source: &Self) {
+        #[cfg(feature = "debug")]
+        let recorder = self.recorder.clone().filter(|_| self.kinds != source.kinds);
         self.kinds.clone_from(&source.kinds);
         self.crowds.clone_from(&source.crowds);
+        #[cfg(feature = "debug")]
+        recorder.iter().for_each(|recorder| self.record(recorder));
         self.indices.clone_from(&source.indices);
         self.bindings.clone_from(&source.bindings);
         self.exchange.directory.clone_from(&source.exchange.directory);

@@ -22,11 +22,13 @@ pub struct Options {
     pub trace: bool,
     /// Whether to fill in [`Report::covered`].
     pub coverage: bool,
+    /// What records the bots, as in a game.
+    pub recorder: Option<crate::record::Recorder>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, bots: 1, trace: false, coverage: false }
+        Self { seed: 0, bots: 1, trace: false, coverage: false, recorder: None }
     }
 }
 

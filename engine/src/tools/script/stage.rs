@@ -74,6 +74,7 @@ impl Stage {
             Crowd::new(machine, &game::bindings(machine), first.seed.unwrap_or(options.seed))?;
         crowd.observe(options.coverage);
         crowd.check_rules(true);
+        options.recorder.iter().for_each(|recorder| crowd.record(recorder));
         let mut stage = Self { crowd, game: Game::default(), bots: Vec::new(), chosen: None };
         stage.keep_actions(first);
         if first.restore.is_some() {

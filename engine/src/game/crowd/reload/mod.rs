@@ -64,8 +64,12 @@ impl Bots {
         new: &Bound<G>,
     ) {
         self.report.begin();
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| tape.write_inputs(bots));
         let halfway = self.leave_old(&mut (old, &mut *game), machine);
         self.enter_new(&mut (new, game), machine, halfway);
+        #[cfg(feature = "debug")]
+        self.with_tape(|tape, bots| tape.reloaded(bots));
     }
 
     /// Brings the bot of the crowd `alone`, in a block that already has its slot here, over to this crowd's machine.

@@ -41,7 +41,7 @@ enum Content {
 
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct StoredCrowd {
-    /// Starting with the main one. A compact one has a digest here, and no `states`, `facts` or `peers`.
+    /// Starting with the main one. A compact one has a digest here, and no `states`, `facts` or `peers`. One in a recording has none.
     files: Vec<String>,
     /// The paths of the states and nodes, which the bots name by their indices here.
     states: Vec<String>,
@@ -180,8 +180,7 @@ impl StoredCrowd {
     /// One without bots, for a machine.
     fn describing(chart: &Chart) -> StoredCrowd {
         let states = distinct(stored_states(chart).map(|state| state.label().to_owned()));
-        let name = |cell: &Cell| format!("{}: {}", cell.owner.name(chart), cell.fact.name(chart));
-        let facts = distinct(stored_cells(chart).map(name));
+        let facts = distinct(stored_cells(chart).map(|cell| cell.name(chart)));
         let words = stored_cells(chart).map(|cell| Whole(cell.place.shape.words() as u64));
         let peer = |peer: &Peer| format!("{}: {}", peer.name, peer.ty);
         let peers = chart.peers.iter().map(peer).collect();

@@ -78,7 +78,9 @@ impl Bots {
         }
         let machine = match &snapshot.content {
             Content::Current(crowd)
-                if crowd.states.is_empty() || crowd.files == self.machine.bare_files() =>
+                if crowd.states.is_empty()
+                    || crowd.files.is_empty()
+                    || crowd.files == self.machine.bare_files() =>
             {
                 self.machine.clone()
             }
@@ -119,7 +121,7 @@ impl Bots {
     }
 
     /// Takes over the bots of another crowd, and goes on telling the game of them.
-    fn replace_by(&mut self, other: Bots) {
+    pub(in crate::game::crowd) fn replace_by(&mut self, other: Bots) {
         self.report.begin();
         self.report_all(self.roster.occupied().collect::<Vec<_>>(), Happening::Exited);
         let old = std::mem::replace(self, other);
@@ -130,7 +132,12 @@ impl Bots {
         (self.report.losses, self.moment.is_observed) = (news.losses, old.moment.is_observed);
         self.report_all(self.roster.occupied().collect::<Vec<_>>(), Happening::Entered);
         #[cfg(feature = "debug")]
-        self.watch(old.watched);
+        {
+            self.deck = old.deck;
+            self.follow_deck();
+            self.with_tape(|tape, _| tape.cut());
+            self.watch(old.watched);
+        }
     }
 
     fn fill_commons(&mut self, stored: &StoredCommons) -> Option<()> {

@@ -26,6 +26,13 @@ impl Bots {
         Snapshot::of(Saver { bots: self, texts: BTreeSet::new() }.save())
     }
 
+    /// For a recording, which has the machine elsewhere.
+    #[cfg(feature = "debug")]
+    pub(in crate::game::crowd) fn snapshot_without_files(&self) -> Snapshot {
+        let crowd = Saver { bots: self, texts: BTreeSet::new() }.save();
+        Snapshot::of(StoredCrowd { files: Vec::new(), ..crowd })
+    }
+
     /// For the crowd of one in a [`SavedBot`](crate::SavedBot).
     pub(in crate::game::crowd) fn snapshot_taken_out(&self) -> Snapshot {
         let crowd = Saver { bots: self, texts: BTreeSet::new() }.save();

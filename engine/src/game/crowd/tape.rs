@@ -1,0 +1,358 @@
+//! Notes all that reaches a crowd's bots, for a recorder. It takes the recorder's lock once a tick.
+
+use std::borrow::Cow;
+
+use super::{Bots, Crowd, Fault};
+use crate::base::digest::NumberMap;
+use crate::compile::chart::Shape;
+use crate::game::calls::Roster;
+use crate::game::record::format::{self, Note, Op, Start};
+use crate::game::record::{Batch, Inputs, Recorder};
+use crate::program::{Letter, Program};
+use crate::run::{Answering, BLOCK, Block, Notes};
+use crate::{Entity, Machine, Snapshot, Text, Value};
+
+/// A clone of a crowd has none. A crowd that is made a copy of another keeps its own, which then has a cut.
+#[derive(Default)]
+pub(super) struct Deck(pub Option<Box<Tape>>);
+
+pub(super) struct Tape {
+    recorder: Recorder,
+    track: u32,
+    kind: String,
+    batch: Batch,
+    inputs: Inputs,
+    /// The machine that the inputs are for.
+    machine: Machine,
+    /// The texts that have been spelt since the last keyframe.
+    spelt: NumberMap<Text, ()>,
+    /// These two are of the run under way.
+    answers: Vec<u8>,
+    ends: Vec<Op<'static>>,
+    /// The bots that were removed since the last tick.
+    removed: Vec<Entity>,
+    has_fault: bool,
+    /// The keyframe that the next tick starts with. Before a cut nothing need be noted.
+    due: Option<Start>,
+    scratch: Vec<u8>,
+}
+
+/// A copy of some bots, which another thread can encode.
+pub(crate) struct Frozen(Bots);
+
+impl<G> Crowd<G> {
+    /// Has `recorder` record it from now on, in place of any other. Its clones are not recorded.
+    pub fn record(&mut self, recorder: &Recorder) {
+        self.record_as(recorder, self.machine().name().to_owned());
+    }
+
+    pub(crate) fn record_as(&mut self, recorder: &Recorder, kind: String) {
+        self.stop_recording();
+        let (track, machine) =
+            (recorder.reel().add_track(self.ticks(), self.time()), self.machine().clone());
+        let (batch, spelt, answers, ends, removed, scratch) = Default::default();
+        let (recorder, inputs) = (recorder.clone(), Inputs::new(machine.program()));
+        let tape = Tape {
+            recorder,
+            track,
+            kind,
+            batch,
+            inputs,
+            machine,
+            spelt,
+            answers,
+            ends,
+            removed,
+            has_fault: false,
+            due: None,
+            scratch,
+        };
+        self.bots.deck.0 = Some(Box::new(tape));
+        self.bots.follow_deck();
+        self.bots.with_tape(|tape, bots| tape.keyframe(bots, Start::Cut));
+    }
+
+    /// Ends its recording.
+    pub fn stop_recording(&mut self) {
+        self.bots.deck.0 = None;
+        self.bots.follow_deck();
+    }
+
+    /// The recorder that it was given.
+    pub fn recorder(&self) -> Option<&Recorder> {
+        self.bots.deck.0.as_ref().map(|tape| &tape.recorder)
+    }
+}
+
+impl Bots {
+    /// Has the bots note their answers and faults just if there is a tape.
+    pub(super) fn follow_deck(&mut self) {
+        let is_on = self.deck.0.is_some();
+        if self.moment.answering != Answering::Recalled {
+            self.moment.answering = if is_on { Answering::Noted } else { Answering::Live };
+        }
+        self.report.unrecorded = is_on.then(Vec::new);
+    }
+
+    #[inline]
+    pub(super) fn with_tape(&mut self, note: impl FnOnce(&mut Tape, &mut Bots)) {
+        if self.deck.0.is_some()
+            && let Some(mut tape) = self.deck.0.take()
+        {
+            note(&mut tape, self);
+            self.deck.0 = Some(tape);
+        }
+    }
+}
+
+impl Tape {
+    pub(super) fn cut(&mut self) {
+        self.due = Some(Start::Cut);
+    }
+
+    /// Before the messages are delivered.
+    #[inline(never)]
+    pub(super) fn begin_tick(&mut self, bots: &Bots) {
+        self.write_inputs(bots);
+        if let Some(start) = self.due {
+            self.keyframe(bots, start);
+        }
+    }
+
+    /// When the bots have run, and before their teams' values and tokens reach them.
+    #[inline(never)]
+    pub(super) fn remember(&mut self, bots: &Bots) {
+        for block in &bots.blocks {
+            self.inputs.remember(block, 0..block.lanes.min(bots.roster.slots - block.first_slot));
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn end_tick(&mut self, bots: &mut Bots) {
+        let dt = bots.moment.time.dt_seconds;
+        self.write_answers();
+        self.write(&Op::Tick(dt));
+        self.ends.drain(..).for_each(|end| format::write(&mut self.batch.ops, &end));
+        self.note_faults(bots, 0);
+        let mut reel = self.recorder.reel();
+        reel.add_tick(self.track, &mut self.batch, dt);
+        // A respawn may have had its name since.
+        self.removed
+            .drain(..)
+            .filter(|&it| bots.roster.slot_of(it).is_none())
+            .for_each(|it| reel.forget(it));
+        self.due = reel.wants_keyframe(self.track).then_some(Start::Continued);
+        drop(reel);
+        if std::mem::take(&mut self.has_fault) {
+            self.recorder.note_fault();
+        }
+    }
+
+    /// Takes the answers of the block that starts at that slot.
+    pub(super) fn answers(&mut self, notes: &Notes, first_slot: usize) {
+        let mut start = 0;
+        for &(lane, key, end) in &notes.answers {
+            format::write_answer(
+                &mut self.answers,
+                first_slot + lane,
+                key,
+                &notes.words[start..end],
+            );
+            start = end;
+        }
+        notes.texts.iter().for_each(|&text| self.spell(text));
+    }
+
+    #[inline(never)]
+    pub(super) fn event(
+        &mut self,
+        program: &Program,
+        slot: usize,
+        letter: &Letter,
+        is_message: bool,
+    ) {
+        let mut count = 0;
+        for field in program.events.fields_of(letter) {
+            count = field.offset + Shape::of(&field.ty).words();
+            if let Value::Text(text) = field.read(letter) {
+                self.spell(text);
+            }
+        }
+        let (name, sender, words) =
+            (letter.name.as_str(), letter.sender, Cow::Borrowed(&letter.words[..count]));
+        self.write(&Op::Event { slot: slot as u32, name, sender, is_message, words });
+    }
+
+    /// For a task that ends in its own tick, which a replay can only do after that.
+    pub(super) fn task_ended(&mut self, slot: usize, serial: u32, has_succeeded: bool) {
+        self.ends.push(Op::End { slot: slot as u32, serial, has_succeeded });
+    }
+
+    /// After its run. `values` are all that it was given.
+    pub(super) fn spawned(
+        &mut self,
+        bots: &Bots,
+        slot: usize,
+        seed: u64,
+        values: Vec<(Text, Value)>,
+    ) {
+        self.write_answers();
+        self.write(&Op::Spawn { entity: bots.roster.entity(slot), seed, values });
+        self.arrived(bots, slot);
+    }
+
+    pub(super) fn inserted(&mut self, bots: &Bots, slot: usize) {
+        self.answers.clear();
+        if let Some(alone) = bots.alone(slot).ok().filter(|_| self.due != Some(Start::Cut)) {
+            self.batch.inserted.push(Frozen::new(alone));
+            self.write(&Op::Insert);
+        }
+        self.arrived(bots, slot);
+    }
+
+    /// Before its slot is vacated.
+    pub(super) fn left(&mut self, bots: &mut Bots, slot: usize, is_removed: bool) {
+        let (entity, slot) = (bots.roster.entity(slot), slot as u32);
+        self.note_faults(bots, 1);
+        self.write(&if is_removed { Op::Remove(slot) } else { Op::Take(slot) });
+        self.batch.notes.push(Note::Left(1, entity));
+        self.removed.extend(is_removed.then_some(entity));
+    }
+
+    /// The inputs were written before the reload.
+    pub(super) fn reloaded(&mut self, bots: &Bots) {
+        self.write_answers();
+        self.keyframe(
+            bots,
+            if self.due == Some(Start::Cut) { Start::Cut } else { Start::Reloaded },
+        );
+    }
+
+    pub(super) fn write(&mut self, op: &Op) {
+        if self.due != Some(Start::Cut) {
+            format::write(&mut self.batch.ops, op);
+        }
+    }
+
+    pub(super) fn write_inputs(&mut self, bots: &Bots) {
+        if self.due == Some(Start::Cut) {
+            return;
+        }
+        let Tape { inputs, scratch, spelt, batch, .. } = self;
+        inputs.write(&bots.blocks, scratch, |text| spell(spelt, batch, text));
+        if !scratch.is_empty() {
+            format::write(&mut batch.ops, &Op::Inputs(scratch));
+            scratch.clear();
+        }
+    }
+
+    fn arrived(&mut self, bots: &Bots, slot: usize) {
+        self.batch.notes.push(Note::Arrived(1, bots.roster.entity(slot)));
+        if self.due != Some(Start::Cut) {
+            self.inputs.remember(&bots.blocks[slot / BLOCK], slot % BLOCK..slot % BLOCK + 1);
+        }
+    }
+
+    fn keyframe(&mut self, bots: &Bots, start: Start) {
+        let crowd = Frozen::new(bots.clone());
+        self.recorder.reel().add_keyframe(self.track, &mut self.batch, &self.kind, start, crowd);
+        if self.machine == bots.machine {
+            self.inputs.restart();
+        } else {
+            (self.machine, self.inputs) =
+                (bots.machine.clone(), Inputs::new(bots.machine.program()));
+        }
+        self.remember(bots);
+        self.spelt.clear();
+        self.answers.clear();
+        self.due = None;
+    }
+
+    fn write_answers(&mut self) {
+        let answers = std::mem::take(&mut self.answers);
+        if !answers.is_empty() {
+            self.write(&Op::Answers(&answers));
+        }
+        self.answers = answers;
+        self.answers.clear();
+    }
+
+    /// The batch is for the tick that is so many after the crowd's last.
+    fn note_faults(&mut self, bots: &mut Bots, ahead: u64) {
+        for Fault { bot, message, tick, rule } in
+            bots.report.unrecorded.iter_mut().flat_map(|it| it.drain(..))
+        {
+            let (tick, entity) =
+                ((bots.ticks + ahead).saturating_sub(tick), entity_of(&bots.roster, bot));
+            self.batch.notes.push(Note::Fault { tick, entity, message, rule });
+            self.has_fault = true;
+        }
+    }
+
+    fn spell(&mut self, text: Text) {
+        spell(&mut self.spelt, &mut self.batch, text);
+    }
+}
+
+fn entity_of(roster: &Roster, bot: crate::BotId) -> Entity {
+    roster.slot(bot).map_or(Entity::NONE, |slot| roster.entity(slot))
+}
+
+fn spell(spelt: &mut NumberMap<Text, ()>, batch: &mut Batch, text: Text) {
+    if spelt.insert(text, ()).is_none() {
+        format::write(&mut batch.ops, &Op::Text(text.as_str()));
+    }
+}
+
+/// What a new bot was given: by the game, and by its team.
+pub(super) fn given(
+    program: &Program,
+    values: &[(Text, Value)],
+    block: &Block,
+    lane: usize,
+) -> Vec<(Text, Value)> {
+    let shared =
+        program.chart.shared.iter().map(|it| (it.name, block.value(program.layout[it.copy], lane)));
+    values.iter().copied().chain(shared).collect()
+}
+
+impl Drop for Tape {
+    fn drop(&mut self) {
+        self.recorder.reel().end_track(self.track, &mut self.batch);
+    }
+}
+
+impl Clone for Deck {
+    fn clone(&self) -> Deck {
+        Deck(None)
+    }
+
+    fn clone_from(&mut self, _: &Deck) {
+        self.0.iter_mut().for_each(|tape| tape.cut());
+    }
+}
+
+impl Frozen {
+    /// A replay is told of each message and each read of another bot as it comes, so neither need be kept.
+    fn new(mut bots: Bots) -> Frozen {
+        bots.peers.forget_foreign(bots.machine.program());
+        (bots.post, bots.report) = Default::default();
+        Frozen(bots)
+    }
+
+    pub(crate) fn machine(&self) -> &Machine {
+        &self.0.machine
+    }
+
+    pub(crate) fn entities(&self) -> Vec<Entity> {
+        self.0.roster.occupied().map(|slot| self.0.roster.entity(slot)).collect()
+    }
+
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        self.0.snapshot_without_files()
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+}
