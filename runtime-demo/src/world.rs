@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use botchart::{BotId, Problems, Query, Trace};
+use botchart::{BotId, Problems, Query, Ranking, Trace};
 use glam::Vec3;
 use siphasher::sip::SipHasher13;
 
@@ -231,9 +231,14 @@ impl World {
         brains.crowd.trace().filter(|trace| trace.bot == bot)
     }
 
+    /// How each query of a watched character's active states last came out.
+    pub fn rankings(&self, id: CharacterId) -> impl Iterator<Item = &Ranking> {
+        self.minds.rankings.of(id)
+    }
+
     /// The rules that were broken in the last step: the machines', and then the scenario's.
     pub fn breaches(&self) -> impl Iterator<Item = Breach<'_>> {
-        self.referee.breaches()
+        self.minds.breaches().chain(self.referee.breaches())
     }
 
     /// Where the bots have spent their time.

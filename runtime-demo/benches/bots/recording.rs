@@ -1,6 +1,7 @@
 //! All that the bots of one machine were told in a minute of a shipped scenario.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use botchart::{BotId, Event, Machine, Role, Status, Value, Var};
 use botchart_sandbox::{Character, DT, Folders, Scenario, Signal, TICK_RATE, World};
@@ -12,6 +13,8 @@ pub(crate) struct Recording {
     pub(crate) inputs: Vec<Var<Value>>,
     pub(crate) tracks: Vec<Track>,
     pub(crate) tasks: BTreeMap<String, Tally>,
+    /// The fields of each list that was asked, by its name.
+    pub(crate) lists: BTreeMap<&'static str, &'static [&'static str]>,
     /// One more than the highest entity in the match.
     pub(crate) entities: u64,
     pub(crate) transition_rate: f32,
@@ -34,7 +37,11 @@ pub(crate) struct Frame {
     pub(crate) events: Vec<Event>,
     /// A bit for each of the machine's conditions: its latest answer.
     pub(crate) answers: u32,
+    pub(crate) lists: Arc<Lists>,
 }
+
+/// The latest items of each list, by its name.
+pub(crate) type Lists = BTreeMap<&'static str, Arc<Vec<Vec<Value>>>>;
 
 /// How the ticks of the tasks of one name came out.
 #[derive(Clone, Copy, Default)]
@@ -66,6 +73,7 @@ impl Recording {
                 .collect(),
             tracks: members.map(|me| Track::of(me, &scenario, &machine)).collect(),
             tasks: BTreeMap::new(),
+            lists: BTreeMap::new(),
             entities: world.characters().len() as u64,
             transition_rate: 0.0,
             machine,
@@ -86,8 +94,7 @@ impl Recording {
             let Some(bot) = me.mind.map(|mind| mind.bot) else {
                 // The dead have no bot, so their inputs stay as they were.
                 let inputs = track.frames.last().expect("it has lived").inputs.clone();
-                let (changed, events) = (Vec::new(), Vec::new());
-                track.frames.push(Frame { is_birth: false, changed, answers: 0, events, inputs });
+                track.frames.push(Frame { inputs, ..Frame::default() });
                 continue;
             };
             let inputs: Vec<_> = self
@@ -102,6 +109,7 @@ impl Recording {
                     .filter(|&input| last.is_none_or(|last| last.inputs[input] != inputs[input]))
                     .collect(),
                 answers: last.map_or(0, |last| last.answers),
+                lists: last.map(|last| last.lists.clone()).unwrap_or_default(),
                 events: Vec::new(),
                 inputs,
             };
@@ -116,6 +124,10 @@ impl Recording {
                             .position(|known| known.name == name)
                             .expect("it was asked");
                         frame.answers = frame.answers & !(1 << bit) | u32::from(answer) << bit;
+                    }
+                    Signal::Items(name, fields, ref items) => {
+                        self.lists.insert(name, fields);
+                        Arc::make_mut(&mut frame.lists).insert(name, Arc::new(items.clone()));
                     }
                     Signal::Ended(name, Status::Success) => {
                         self.tasks.entry(name.to_owned()).or_default().succeeded += 1

@@ -3,17 +3,21 @@
 //! The copies draw their own random numbers, so they soon run other tasks than the originals did. A task therefore ends
 //! by chance, as often as those of its name did in the sandbox.
 
-use botchart::{Bindings, BotId, Crowd, Entity, Spawn, Status, TaskId, Text, Value, Who};
+use std::sync::Arc;
+
+use botchart::{Bindings, BotId, Crowd, Entity, Items, Spawn, Status, TaskId, Text, Value, Who};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use crate::recording::{Recording, TICKS};
+use crate::recording::{Lists, Recording, TICKS};
 
 #[derive(Clone, Default)]
 pub(crate) struct Game {
     tick: usize,
     /// By slot.
     answers: Vec<u32>,
+    /// By slot, with the first entity of the bot's copy.
+    lists: Vec<(Arc<Lists>, u64)>,
     actions: u64,
 }
 
@@ -28,7 +32,8 @@ pub(crate) struct Replay<'a> {
 impl<'a> Replay<'a> {
     pub(crate) fn new(recording: &'a Recording, bots: usize) -> Self {
         let crowd = Crowd::new(&recording.machine, &bindings(recording), 1).expect("all is bound");
-        let game = Game { answers: vec![0; bots + 1], ..Game::default() };
+        let lists = vec![Default::default(); bots + 1];
+        let game = Game { answers: vec![0; bots + 1], lists, ..Game::default() };
         let mut replay = Self { crowd, game, recording, bots: Vec::new() };
         replay.bots = (0..bots).map(|bot| replay.spawn(bot)).collect();
         replay
@@ -42,13 +47,7 @@ impl<'a> Replay<'a> {
 
     /// Keeps a copy's messages among its own bots.
     fn in_copy(&self, copy: usize, value: Value) -> Value {
-        match value {
-            Value::Entity(entity) => Entity::from(
-                entity.get().map(|number| copy as u64 * self.recording.entities + number),
-            )
-            .into(),
-            other => other,
-        }
+        shifted(value, copy as u64 * self.recording.entities)
     }
 
     fn spawn(&mut self, bot: usize) -> BotId {
@@ -85,7 +84,16 @@ impl<'a> Replay<'a> {
             }
             frame.events.iter().for_each(|event| self.crowd.send(bot, event).expect("it fits"));
             self.game.answers[bot.index()] = frame.answers;
+            self.game.lists[bot.index()] =
+                (frame.lists.clone(), copy as u64 * self.recording.entities);
         }
+    }
+}
+
+fn shifted(value: Value, first: u64) -> Value {
+    match value {
+        Value::Entity(entity) => Entity::from(entity.get().map(|number| first + number)).into(),
+        other => other,
     }
 }
 
@@ -101,7 +109,8 @@ macro_rules! bind {
 fn bindings(recording: &Recording) -> Bindings<Game> {
     let bindings = Bindings::new();
     bind! { bindings.condition(condition, recording):
-        "clear_shot" => (Entity,),
+        "clear_shot" "can_see" => (Entity,),
+        "hides" => (Point, Point),
     }
     bind! { bindings.action(action, recording):
         "say" "effect" => (Text,),
@@ -109,18 +118,29 @@ fn bindings(recording: &Recording) -> Bindings<Game> {
         "swap_weapon" => (),
     }
     bind! { bindings.task(task, recording):
-        "plan_path" "run_path" "reload" => (),
-        "move_to" "face" => (Point,),
+        "reload" => (),
+        "move_to" "hide_at" "face" => (Point,),
         "move_to_waypoint" => (i32,),
         "look_around" => (f32,),
         "watch" "stab" => (Entity,),
         "chase" "circle" => (Entity, f32),
         "burst" => (Entity, i32),
-        "wander" "flee" "take_cover" "find_cover" => (Point, f32),
-        "fetch" => (Text, f32),
+        "wander" "flee" => (Point, f32),
         "strafe" => (Point, f32, f32),
     }
-    bindings
+    recording.machine.lists().iter().fold(bindings, |bindings, list| {
+        let (&name, fields) = recording.lists.get_key_value(&*list.name).expect("it was asked");
+        let fill = move |game: &Game, who: Who, _: Vec<Value>, items: &mut Items<Vec<Value>>| {
+            let (lists, first) = &game.lists[who.id.index()];
+            for item in lists.get(name).into_iter().flat_map(|items| items.iter()) {
+                let mut values = [Value::Bool(false); 8];
+                values[..item.len()].copy_from_slice(item);
+                values[0] = shifted(values[0], *first);
+                items.push_values(&values[..item.len()]);
+            }
+        };
+        bindings.list(name, fields, fill)
+    })
 }
 
 fn condition<A>(recording: &Recording, name: &str) -> impl Fn(&Game, Who, A) -> bool + use<A> {

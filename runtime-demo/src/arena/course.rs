@@ -32,12 +32,7 @@ pub(crate) struct Course {
 impl Course {
     /// Its status is a failure if there is no way.
     pub(crate) fn plan(level: &Level, me: &Character, goal: Vec3, now: u64) -> Self {
-        let navmesh = level.navmesh();
-        let corners = if me.flies() {
-            Some(vec![navmesh.nearest(goal).point])
-        } else {
-            landing(level, me.footing, goal).and_then(|end| navmesh.path_between(me.footing, end))
-        };
+        let corners = Self::corners(level, me, goal);
         Self {
             goal,
             status: if corners.is_some() { Status::Running } else { Status::Failure },
@@ -47,6 +42,14 @@ impl Course {
             headway: (me.position, now),
             nearly_there_since: None,
         }
+    }
+
+    pub(super) fn corners(level: &Level, me: &Character, goal: Vec3) -> Option<Vec<Vec3>> {
+        let navmesh = level.navmesh();
+        if me.flies() {
+            return Some(vec![navmesh.nearest(goal).point]);
+        }
+        navmesh.path_between(me.footing, landing(level, me.footing, goal)?)
     }
 
     pub(crate) fn is_possible(level: &Level, me: &Character, goal: Vec3) -> bool {

@@ -16,6 +16,7 @@ mod room;
 mod roster;
 mod rules;
 mod senses;
+mod survey;
 mod tap;
 
 use std::collections::VecDeque;

@@ -136,20 +136,9 @@ impl Arena {
 
     /// The nearest place within reach that is covered, that this one can walk to, and that no teammate is after.
     pub(crate) fn find_cover(&self, me: &Character, threat: Vec3, within: f32) -> Option<Vec3> {
-        let distance = |place: &Vec3| place.distance(me.position);
-        let mut places: Vec<_> =
-            self.level.hiding_places().iter().filter(|place| distance(place) <= within).collect();
-        places.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-        let mut taken = Vec::new();
-        self.around(me, Side::Of(me.team), 2.0 * within, |other| {
-            taken.push(other.pilot.destination().unwrap_or(other.position));
-        });
-        let navmesh = self.level.navmesh();
-        places.into_iter().copied().find(|&place| {
-            taken.iter().all(|other| other.distance(place) > 3.0 * Character::RADIUS)
-                && self.is_covered(self.level.ground(place), threat)
-                && navmesh.connects(me.footing, navmesh.nearest(place))
-        })
+        let is_taken = self.teammates_places(me, within);
+        let mut places = self.hiding_places_near(me, within).map(|(place, _)| place);
+        places.find(|&place| !is_taken(place) && self.is_covered(self.level.ground(place), threat))
     }
 }
 

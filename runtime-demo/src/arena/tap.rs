@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use botchart::{Event, Status};
+use botchart::{Event, Status, Value};
 
 use super::CharacterId;
 
@@ -13,6 +13,8 @@ pub enum Signal {
     Event(Box<Event>),
     /// The condition of this name was asked.
     Answer(&'static str, bool),
+    /// The list of this name was asked: the names of its fields, and its items.
+    Items(&'static str, &'static [&'static str], Vec<Vec<Value>>),
     /// The task of this name ended by itself.
     Ended(&'static str, Status),
 }

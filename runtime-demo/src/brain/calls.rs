@@ -1,4 +1,4 @@
-//! Binds the sandbox's conditions, actions and tasks. `machines/sandbox-calls.json` says what each does.
+//! Binds the sandbox's conditions, actions and tasks. `sandbox-calls.json` and `sandbox-tactics.json` say what each does.
 
 use botchart::{Args, Bindings, Entity, Status, Task, TaskId, Text, Who};
 use glam::Vec3;
@@ -9,10 +9,10 @@ use crate::input::Input;
 use crate::level::place;
 
 /// A `vec3`, as a machine passes it.
-type Point = [f32; 3];
+pub(super) type Point = [f32; 3];
 
 pub(super) fn bindings() -> Bindings<Arena> {
-    Table(Bindings::new())
+    Table(super::lists::bind(Bindings::new()))
         .condition("clear_shot", |arena, me, (target,): (Entity,)| {
             Some(arena.has_clear_line(me, arena.living(target)?))
         })
@@ -117,7 +117,7 @@ impl Table {
 }
 
 /// The bot's character, unless that is dead.
-fn asker(arena: &Arena, who: Who) -> Option<&Character> {
+pub(super) fn asker(arena: &Arena, who: Who) -> Option<&Character> {
     arena.character(CharacterId::of(who.entity)?).filter(|me| me.alive())
 }
 

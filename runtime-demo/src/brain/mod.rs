@@ -3,8 +3,10 @@
 mod calls;
 mod doubts;
 mod inputs;
+mod lists;
 mod outputs;
 mod probe;
+mod rankings;
 mod rules;
 mod tasks;
 mod wiring;
@@ -16,6 +18,7 @@ use botchart::{Crowd, Kind, Population, Spawn};
 
 pub(crate) use doubts::doubts;
 pub(crate) use probe::InputGuard;
+use rankings::Rankings;
 pub use rules::Breach;
 pub(crate) use rules::{CrowdRule, Referee};
 pub(crate) use wiring::Wiring;
@@ -87,12 +90,20 @@ pub(crate) struct Minds {
     breeds: Vec<Breed>,
     pub(crate) watched: Option<CharacterId>,
     pub(crate) observed: bool,
+    pub(crate) rankings: Rankings,
 }
 
 impl Minds {
     pub(crate) fn new(machines: &Machines, seed: u64) -> Self {
-        let population = Population::new(&calls::bindings(), seed);
-        let mut minds = Self { population, breeds: Vec::new(), watched: None, observed: false };
+        let mut population = Population::new(&calls::bindings(), seed);
+        population.check_rules(true);
+        let mut minds = Self {
+            population,
+            breeds: Vec::new(),
+            watched: None,
+            observed: false,
+            rankings: Rankings::default(),
+        };
         machines.iter().for_each(|(file, wiring)| minds.add(file, wiring, 0));
         minds
     }
@@ -102,6 +113,19 @@ impl Minds {
             file: &breed.file,
             crowd,
             first_tick: breed.first_tick,
+        })
+    }
+
+    pub(crate) fn breaches(&self) -> impl Iterator<Item = Breach<'_>> {
+        self.crowds().flat_map(|Brains { file, crowd, .. }| {
+            crowd.faults().iter().filter_map(move |fault| {
+                Some(Breach {
+                    rule: fault.rule.as_deref()?,
+                    file: Some(file),
+                    character: CharacterId::of(crowd.entity(fault.bot).ok()?)?,
+                    message: &fault.message,
+                })
+            })
         })
     }
 
@@ -193,6 +217,10 @@ impl Minds {
             }
         }
         (0..arena.characters.len()).for_each(|index| self.read_outputs(arena, index));
+        self.rankings.note(self.watched.and_then(|id| {
+            let Mind { crowd, bot } = arena.character(id)?.mind?;
+            Some((id, &self.population.crowds()[crowd], bot))
+        }));
     }
 
     /// The dead get one tick on which they learn of it and their tasks fail, and then one think in each active state.

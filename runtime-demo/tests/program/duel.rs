@@ -58,3 +58,27 @@ fn the_results_of_format_1_open() {
     let (read, stored) = (folder.report("merge stored.json"), stored.parse::<serde_json::Value>());
     assert_eq!(read["points"], stored.unwrap()["points"]);
 }
+
+#[test]
+fn a_duel_tells_which_rule_was_broken_and_where() {
+    let folder = Folder::empty();
+    let rules = serde_json::json!({ "still": { "never": "in('chase')" } });
+    let variant =
+        serde_json::json!({ "format": 1, "name": "v", "base": "soldier.json", "rules": rules });
+    folder.save("v.json", &variant.to_string());
+    let results = folder.report("duel v.json soldier.json --seeds 4..6 --seconds 1 --out a.json");
+    let broken = &results["points"][0]["broken"];
+    let still = &broken["`still` of v.json"];
+    assert_eq!([&still["seeds"], &still["seed"]], [2, 4], "{broken}");
+    assert_eq!(broken.as_object().unwrap().len(), 1);
+    let table = String::from_utf8(folder.command("merge a.json").output().unwrap().stdout).unwrap();
+    assert!(table.contains("the rule `still` of v.json was broken with 2 of the seeds"), "{table}");
+}
+
+#[test]
+fn the_squad_beats_five_lone_soldiers() {
+    let results =
+        Folder::empty().report("duel trooper.json soldier.json --seeds 0..6 --seconds 60");
+    let point = &results["points"][0];
+    assert!(point["win_rate"].as_f64() > Some(0.7) && point["broken"].is_null(), "{point}");
+}

@@ -1,6 +1,7 @@
 //! The `botchart-sandbox` program, run as its users run it, and the rewinding behind its timeline.
 
 mod duel;
+mod exploit;
 mod flags;
 mod installed;
 mod levels;
@@ -10,3 +11,4 @@ mod recording;
 mod reload;
 mod rewind;
 mod support;
+mod tune;

@@ -1,4 +1,4 @@
-//! The eight scenarios, as they ship.
+//! The nine scenarios, as they ship.
 
 use std::collections::BTreeMap;
 
@@ -18,8 +18,8 @@ fn unused(counts: &StateCounts) -> Vec<String> {
 }
 
 #[test]
-fn there_are_eight_and_none_has_a_warning() {
-    assert_eq!(shipped_scenarios().count(), 8);
+fn there_are_nine_and_none_has_a_warning() {
+    assert_eq!(shipped_scenarios().count(), 9);
     for name in shipped_scenarios() {
         assert_eq!(shipped(name).warnings(), [], "{name}");
     }
@@ -47,7 +47,7 @@ struct Referee {
 impl Referee {
     fn check(&mut self, world: &World, what: &str) {
         let now = world.tick();
-        for me in world.characters().iter().filter(|me| me.alive()) {
+        for me in world.characters().iter().filter(|me| me.is_present()) {
             let place = || format!("{what}, tick {now}: {} at {}", me.name, me.position);
             let middle = me.position + Vec3::Y * me.height().min(1.8) / 2.0;
             let depth = world.level().push_out(middle, Character::RADIUS).length();
@@ -63,10 +63,10 @@ impl Referee {
             *tries += u32::from(!me.path().is_empty() && me.input.travel().length() > 0.2);
             assert!(*tries < 6 * TICK_RATE, "{} is stuck", place());
         }
-        assert!(
-            world.crowds().iter().all(|brains| brains.crowd.faults().is_empty()),
-            "{what}, tick {now}: a fault"
-        );
+        let crowds = world.crowds();
+        let faults = crowds.iter().flat_map(|brains| brains.crowd.faults()).map(|it| &*it.message);
+        let mut faults = faults.chain(world.breaches().map(|it| it.message));
+        assert_eq!(faults.next(), None, "{what}, tick {now}");
     }
 }
 

@@ -167,7 +167,7 @@ fn a_schedule_reloads_in_cover_or_else_falls_back_on_the_open() {
                 body(world, 0).reloading()
             }));
             assert_eq!(
-                tasks.iter().any(|task| task == "run_path"),
+                tasks.iter().any(|task| task == "hide_at"),
                 has_cover,
                 "seed {seed}: {tasks:?}"
             );

@@ -51,13 +51,26 @@ fn the_sandbox_provides_all_of_the_vocabulary() {
     assert_eq!(load(&files).warnings(), []);
 }
 
+/// Machines that were written before the lists may use the lists' names for things of their own.
+#[test]
+fn the_names_of_the_tactics_are_free_for_a_machine_that_does_not_use_them() {
+    let game = &library("sandbox-tactics.json")["game"];
+    let names = members(game).flat_map(|(_, kind)| members(kind));
+    let conditions: serde_json::Map<_, _> =
+        names.map(|(name, _)| (name.clone(), "moving".into())).collect();
+    assert_eq!(warnings(&[json!({ "use": ["sandbox.json"], "conditions": conditions })]), [""; 0]);
+}
+
 #[test]
 fn the_manual_lists_all_of_the_vocabulary() {
     let page =
         std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/vocabulary.md"))
             .unwrap();
     let (inputs, calls) = (library("sandbox.json"), library("sandbox-calls.json"));
-    let functions = members(&calls["game"]).flat_map(|(_, kind)| members(kind));
+    let tactics = library("sandbox-tactics.json");
+    let functions = members(&calls["game"])
+        .chain(members(&tactics["game"]))
+        .flat_map(|(_, kind)| members(kind));
     let others =
         members(&calls["events"]).chain(members(&inputs["vars"])).map(|(name, _)| name.clone());
     for name in functions.map(|function| call(function, |argument| argument)).chain(others) {

@@ -1,4 +1,4 @@
-//! The shipped file, driven as `docs/rust.md` shows.
+//! The machine, driven as `docs/rust.md` shows.
 
 use botchart::{Bindings, Crowd, Entity, Machine, Spawn, Status, Task, TaskId, Text, Var, Who};
 
@@ -6,7 +6,7 @@ use super::game::{Body, Senses, World};
 use crate::race::Contender;
 use crate::tape::{DT, Frame};
 
-const SOLDIER: &str = include_str!("../../../../machines/soldier.json");
+const SOLDIER: &str = include_str!("soldier.json");
 
 pub(super) struct ByColumns {
     world: World,

@@ -1,4 +1,4 @@
-//! The shipped `machines/soldier.json`. It thinks ten times a second, and has no events.
+//! A soldier with two layers, whose game picks its targets. It thinks ten times a second, and has no events.
 
 mod by_botchart;
 mod by_hand;

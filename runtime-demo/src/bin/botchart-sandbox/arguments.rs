@@ -74,7 +74,7 @@ pub(crate) struct Play {
         long,
         value_name = "LIST",
         value_delimiter = ',',
-        default_value = "names,states",
+        default_value = "names,states,queries",
         help_heading = "Picture"
     )]
     pub(crate) overlays: Vec<Overlay>,
@@ -114,6 +114,8 @@ pub(crate) enum Overlay {
     States,
     /// Each meter that is not empty
     Meters,
+    /// What the watched bot's queries weigh: each item's score, or a cross where it failed a test
+    Queries,
     /// Cones of sight, and who sees whom
     Sight,
     /// How far each character is heard

@@ -1,6 +1,7 @@
 //! The world as a picture: a 3D scene, and the tags that float over it.
 
 mod bodies;
+mod candidates;
 mod effects;
 mod overlays;
 mod props;
@@ -96,12 +97,14 @@ impl Stage {
             self.scenery.get_or_insert_with(|| (level.clone(), Arc::new(scenery(level))));
         let mut scene = Scene::new(scenery.clone());
         overlays::add(&mut scene, view);
+        candidates::add(&mut scene.marks, view);
         props::add(&mut scene, view);
         bodies::add(&mut scene, view);
         effects::add(&mut scene, view);
         extras(&mut scene);
         self.renderer.paint(painter, &view.lens, scene);
-        tags::paint(painter, view);
+        let labels = tags::paint(painter, view);
+        candidates::paint(painter, view, labels);
     }
 }
 

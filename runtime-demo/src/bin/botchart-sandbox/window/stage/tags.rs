@@ -17,7 +17,8 @@ const PADDING: Vec2 = vec2(4.0, 1.0);
 const BACKING: Color32 = Color32::from_black_alpha(195);
 const METER: Color32 = Color32::from_rgb(255, 190, 80);
 
-pub(super) fn paint(painter: &Painter, view: &View) {
+/// Returns where the labels went.
+pub(super) fn paint(painter: &Painter, view: &View) -> Vec<Rect> {
     let living = view.world.characters().iter().filter(|character| character.alive());
     let mut bars: Vec<_> =
         living.filter_map(|character| Some((character, bars(painter, view, character)?))).collect();
@@ -37,7 +38,7 @@ pub(super) fn paint(painter: &Painter, view: &View) {
         taken: bodies.chain(view.covered.iter().copied()).collect(),
     };
     // Painted last, so that no line to another label crosses one.
-    let mut labels = Vec::new();
+    let (mut labels, first_label) = (Vec::new(), room.taken.len());
     for (character, bar) in
         bars.iter().filter(|(character, _)| !crowded || is_picked(character)).take(MOST_LABELS)
     {
@@ -60,6 +61,7 @@ pub(super) fn paint(painter: &Painter, view: &View) {
         labels.push(Shape::galley(rect.min + PADDING, galley, Color32::WHITE));
     }
     painter.extend(labels);
+    room.taken.split_off(first_label)
 }
 
 /// Paints the health bar with the meters on top of it, and returns the room that they take.

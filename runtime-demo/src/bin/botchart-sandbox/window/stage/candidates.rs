@@ -1,0 +1,119 @@
+//! The items that the watched bot's queries weighed, marked where they are.
+
+use botchart::{Candidate, Ranking, Standing, Value};
+use botchart_sandbox::{CharacterId, World};
+use egui::{Align2, Color32, FontId, Painter, Rect};
+use glam::{Vec3, vec3};
+
+use super::{FOUND, View};
+use crate::arguments::Overlay;
+use crate::render::Marks;
+
+const FAILED: Color32 = Color32::from_rgb(255, 107, 102);
+const WORST: Color32 = Color32::from_rgb(255, 190, 80);
+/// How near to a mark the pointer has to be for its full story, in points.
+const HOVER_REACH: f32 = 14.0;
+
+struct Mark<'a> {
+    ranking: &'a Ranking,
+    standing: &'a Standing,
+    place: Vec3,
+    /// A mark for a character goes round it.
+    radius: f32,
+    is_pick: bool,
+    colour: Color32,
+}
+
+impl Mark<'_> {
+    fn label(&self, in_full: bool) -> Option<String> {
+        let query = &self.ranking.query;
+        match self.standing {
+            Standing::Score(score) if in_full || self.is_pick => {
+                Some(format!("{query} {score:.1}"))
+            }
+            Standing::Score(score) => Some(format!("{score:.1}")),
+            Standing::Failed(test) => in_full.then(|| format!("{query} failed: {test}")),
+        }
+    }
+}
+
+/// Where the item's first character stands now, or else its first place. Also the radius for its mark.
+fn locate(world: &World, candidate: &Candidate, blend: f32) -> Option<(Vec3, f32)> {
+    candidate.item.iter().find_map(|field| match *field {
+        Value::Entity(entity) => {
+            let character = world.character(CharacterId(entity.get()?.try_into().ok()?))?;
+            Some((super::feet(character, blend), 0.75))
+        }
+        Value::Vec3(place) => Some((place.into(), 0.3)),
+        _ => None,
+    })
+}
+
+/// The picks come first.
+fn marks<'a>(view: &'a View) -> Vec<Mark<'a>> {
+    let watched = view.watched.filter(|_| view.shows(Overlay::Queries));
+    let mut marks = Vec::new();
+    for ranking in watched.into_iter().flat_map(|id| view.world.rankings(id)) {
+        let score = |candidate: &Candidate| match candidate.standing {
+            Standing::Score(score) => Some(score),
+            Standing::Failed(_) => None,
+        };
+        let scores = || ranking.candidates.iter().filter_map(score);
+        let (low, high) = (scores().fold(f32::MAX, f32::min), scores().fold(f32::MIN, f32::max));
+        for (index, candidate) in ranking.candidates.iter().enumerate() {
+            let Some((place, radius)) = locate(view.world, candidate, view.blend) else { continue };
+            let share = |score: f32| Some((score - low) / (high - low)).filter(|it| it.is_finite());
+            let colour = score(candidate)
+                .map_or(FAILED, |score| WORST.lerp_to_gamma(FOUND, share(score).unwrap_or(1.0)));
+            let (standing, is_pick) = (&candidate.standing, ranking.picked == Some(index));
+            marks.push(Mark { ranking, standing, place, radius, is_pick, colour });
+        }
+    }
+    marks.sort_by_key(|mark| !mark.is_pick);
+    marks
+}
+
+pub(super) fn add(ground: &mut Marks, view: &View) {
+    let asker = view.watched.and_then(|id| view.world.character(id));
+    for Mark { standing, place, radius, is_pick, colour, .. } in marks(view) {
+        if matches!(standing, Standing::Failed(_)) {
+            for arm in [vec3(radius, 0.0, radius), vec3(radius, 0.0, -radius)] {
+                ground.line(place - arm * 0.8, place + arm * 0.8, 0.1, colour.gamma_multiply(0.8));
+            }
+            continue;
+        }
+        ground.ring(place, radius, 0.3, colour);
+        if let Some(asker) = asker.filter(|_| is_pick) {
+            ground.ring(place, radius + 0.3, 0.12, Color32::WHITE);
+            ground.line(view.feet(asker), place, 0.06, Color32::from_white_alpha(140));
+        }
+    }
+}
+
+/// Writes the scores wherever they cover no other, and all about the mark under the pointer.
+pub(super) fn paint(painter: &Painter, view: &View, mut taken: Vec<Rect>) {
+    let marks = marks(view);
+    let mut marks: Vec<_> =
+        marks.iter().filter_map(|mark| Some((mark, view.lens.project(mark.place)?))).collect();
+    let pointer = painter.ctx().pointer_hover_pos().filter(|&at| view.lens.rect.contains(at));
+    let is_hovered = |at: egui::Pos2| pointer.is_some_and(|it| it.distance(at) < HOVER_REACH);
+    marks.sort_by_key(|&(_, at)| !is_hovered(at));
+    taken.extend(view.covered);
+    for (mark, at) in marks {
+        let Some(text) = mark.label(is_hovered(at)) else { continue };
+        let galley = painter.layout(text, FontId::proportional(11.0), mark.colour, 320.0);
+        let mut rect = Align2::CENTER_TOP.anchor_size(at + egui::Vec2::DOWN * 6.0, galley.size());
+        let is_free = |rect: Rect| !taken.iter().any(|other| other.intersects(rect));
+        // Several queries may have picked the same character.
+        for _ in 0..if mark.is_pick || is_hovered(at) { 3 } else { 0 } {
+            if !is_free(rect) {
+                rect = rect.translate(egui::Vec2::DOWN * (rect.height() + 3.0));
+            }
+        }
+        if is_free(rect) || is_hovered(at) {
+            taken.push(rect.expand(1.0));
+            painter.rect_filled(rect.expand(1.0), 2.0, Color32::from_black_alpha(195));
+            painter.galley(rect.min, galley, mark.colour);
+        }
+    }
+}
