@@ -89,7 +89,7 @@ pub use document::{format, json, paths, syntax};
 pub use game::bot::Bot;
 pub use game::calls::{Action, Args, Bindings, Condition, Item, Items, Status, Task};
 pub use game::crowd::{
-    Crowd, Fault, Intake, Job, Loss, LossKind, SavedBot, Snapshot, Spawn, exchange,
+    Crowd, Fault, Intake, Job, Loss, LossKind, SavedBot, Snapshot, Spawn, View, exchange,
 };
 pub use game::machine::{Machine, Query};
 pub use game::population::{Kind, Population, PopulationSnapshot, Requests};

@@ -17,6 +17,8 @@ pub enum Error {
     UnknownName(String),
     /// A value or a Rust type does not fit. The text says what would.
     WrongType(String),
+    /// A number has the right type, but cannot be used. The text says what could.
+    OutOfRange(String),
     /// Too many events are waiting for the bot.
     QueueFull,
     /// The crowd cannot hold another bot.
@@ -51,7 +53,9 @@ impl fmt::Display for Error {
             Error::ForeignHandle => f.write_str(
                 "the handle is of another machine's crowd, or names what this machine lacks",
             ),
-            Error::UnknownName(message) | Error::WrongType(message) => f.write_str(message),
+            Error::UnknownName(message)
+            | Error::WrongType(message)
+            | Error::OutOfRange(message) => f.write_str(message),
             Error::QueueFull => write!(
                 f,
                 "{} events are waiting for the bot, which is the limit",

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Action, AnySupplier, Args, Condition, Items, Roster, Status, Task, TaskId, Who};
 use crate::program::{PAUSED, Site};
 use crate::run::{Bits, Block, Callers, Question};
-use crate::{Machine, Type, Value};
+use crate::{Machine, Type, Value, View};
 
 /// The conditions, functions, lists, actions and tasks that the game `G` offers. A machine may use any part of them.
 ///
@@ -30,6 +30,7 @@ pub struct Bindings<G = ()> {
     pub(super) lists: Table<dyn AnySupplier<G>>,
     /// For a replay: the recorded answer for the bot in a slot.
     pub(crate) recall: Recall<G>,
+    pub(super) lend: Option<fn(&View, &mut dyn FnMut())>,
 }
 
 pub(crate) type Recall<G> = for<'a> fn(&'a G, usize, &Question) -> Option<&'a [u32]>;
@@ -40,7 +41,15 @@ impl<G> Bindings<G> {
     /// None at all.
     pub fn new() -> Self {
         let (conditions, actions, tasks, functions, lists) = Default::default();
-        Bindings { conditions, actions, tasks, functions, lists, recall: |_, _, _| None }
+        Bindings {
+            conditions,
+            actions,
+            tasks,
+            functions,
+            lists,
+            recall: |_, _, _| None,
+            lend: None,
+        }
     }
 
     /// All that `machine` needs, for tools to build on. Answers are false, zero or empty, actions do nothing, and tasks never end.
@@ -66,6 +75,15 @@ impl<G> Bindings<G> {
             idle = idle.sleeping_task(&it.name, |_, _, _: Any| {}, |_, _, _| {});
         }
         idle
+    }
+
+    /// For a binding to another language, whose callbacks expect to read their bots while the crowd is borrowed.
+    ///
+    /// Each batch of calls of the game is handed to `lend`, which must run it once. Around actions and tasks the view has the whole
+    /// crowd. Around conditions, functions and lists it has the bots that ask, and others that are in the middle of deciding.
+    #[must_use]
+    pub fn lend_view(self, lend: fn(&View, &mut dyn FnMut())) -> Self {
+        Bindings { lend: Some(lend), ..self }
     }
 
     /// Adds or replaces a condition.
@@ -291,6 +309,7 @@ impl<G> Clone for Bindings<G> {
             functions: self.functions.clone(),
             lists: self.lists.clone(),
             recall: self.recall,
+            lend: self.lend,
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The game's functions in the order in which one machine numbers them.
 
+use std::slice;
 use std::sync::Arc;
 
 use super::bindings::{AnyAction, AnyCondition, AnyTask, Round, Signature, Table};
 use super::{AnySupplier, Bindings, Roster, Row, Status, TaskId, Who};
 use crate::program::{Plane, Site};
 use crate::run::{Block, Callers, Question, Replies, Supplier};
-use crate::{GameFunction, Machine, Problem, Problems, Value};
+use crate::{GameFunction, Machine, Problem, Problems, Value, View};
 
 /// The game as guards see it. Hiding its type keeps the runtime compiled once.
 pub(crate) trait Senses {
@@ -18,16 +19,25 @@ pub(crate) trait Senses {
 
 /// The game as statements see it.
 pub(crate) trait Game: Senses {
-    fn act(&mut self, action: usize, bot: Who, args: &[Value]);
-    fn start(&mut self, task: usize, id: TaskId, args: &[Value]);
+    fn act(&mut self, bots: Lent, action: usize, bot: Who, args: &[Value]);
+    fn start(&mut self, bots: Lent, task: usize, id: TaskId, args: &[Value]);
     /// Ticks the running tasks of a block, site by site.
-    fn tick(&mut self, sites: &[Site], block: &Block, roster: &Roster, round: &mut Round);
-    fn stop(&mut self, task: usize, id: TaskId, status: Status);
+    fn tick(&mut self, bots: Lent, sites: &[Site], block: &Block, round: &mut Round);
+    fn stop(&mut self, bots: Lent, task: usize, id: TaskId, status: Status);
+}
+
+/// The bots that the game can be shown during a call.
+#[derive(Clone, Copy)]
+pub(crate) struct Lent<'a> {
+    pub roster: &'a Roster,
+    /// Neighbours, laid out for the machine whose functions are called.
+    pub blocks: &'a [Block],
 }
 
 /// A function is missing only for the machine of an old snapshot or of a bot that comes in, which runs no further than its reload.
 pub(crate) struct Bound<G> {
     pub bindings: Bindings<G>,
+    machine: Machine,
     conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
     actions: Vec<Option<Arc<dyn AnyAction<G>>>>,
     tasks: Vec<Option<Arc<dyn AnyTask<G>>>>,
@@ -55,12 +65,21 @@ impl<G> Bound<G> {
         Bound::partly(machine, bindings).0
     }
 
+    #[inline(always)]
+    fn lend(&self, bots: Lent, mut calls: impl FnMut()) {
+        match self.bindings.lend {
+            None => calls(),
+            Some(lend) => lend(&View { machine: &self.machine, bots }, &mut calls),
+        }
+    }
+
     /// Binds what fits, and reports the rest.
     fn partly(machine: &Machine, bindings: &Bindings<G>) -> (Bound<G>, Vec<Problem>) {
         let mut problems = Vec::new();
         let mut bound = Bound {
             awake: Vec::new(),
             bindings: bindings.clone(),
+            machine: machine.clone(),
             conditions: bind(
                 "condition",
                 machine.conditions(),
@@ -129,7 +148,10 @@ impl<G> Senses for (&Bound<G>, &G) {
     #[inline]
     fn ask(&self, condition: usize, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
         match &self.0.conditions[condition] {
-            Some(condition) => condition.check_all(self.1, roster, callers, lanes),
+            Some(condition) => {
+                let bots = Lent { roster, blocks: slice::from_ref(callers.block) };
+                self.0.lend(bots, || condition.check_all(self.1, roster, callers, lanes));
+            }
             None => lanes.fill(0),
         }
     }
@@ -140,7 +162,10 @@ impl<G> Senses for (&Bound<G>, &G) {
             Supplier::List(index) => &self.0.lists[index],
         };
         match supplied {
-            Some((supplier, row)) => supplier.supply_all(self.1, to, row, replies),
+            Some((supplier, row)) => {
+                let bots = Lent { roster: to.0, blocks: slice::from_ref(to.1.block) };
+                self.0.lend(bots, || supplier.supply_all(self.1, to, row, replies));
+            }
             None => replies.ends.extend(crate::run::lanes_of(to.2).map(|_| (0, false))),
         }
     }
@@ -165,30 +190,32 @@ impl<G> Senses for (&Bound<G>, &mut G) {
 }
 
 impl<G> Game for (&Bound<G>, &mut G) {
-    fn act(&mut self, action: usize, bot: Who, args: &[Value]) {
+    fn act(&mut self, bots: Lent, action: usize, bot: Who, args: &[Value]) {
         if let Some(action) = &self.0.actions[action] {
-            action.perform(self.1, bot, args);
+            self.0.lend(bots, || action.perform(self.1, bot, args));
         }
     }
 
-    fn start(&mut self, task: usize, id: TaskId, args: &[Value]) {
+    fn start(&mut self, bots: Lent, task: usize, id: TaskId, args: &[Value]) {
         if let Some(task) = &self.0.tasks[task] {
-            task.start(self.1, id, args);
+            self.0.lend(bots, || task.start(self.1, id, args));
         }
     }
 
-    fn tick(&mut self, sites: &[Site], block: &Block, roster: &Roster, round: &mut Round) {
+    fn tick(&mut self, bots: Lent, sites: &[Site], block: &Block, round: &mut Round) {
         let (planes, is_small) = (&*block.planes, block.width == 1);
         for (running, index, task) in &self.0.awake {
             if !is_small || planes[running.0 as usize] != 0 {
-                task.tick_all(self.1, &sites[*index], block, roster, round);
+                self.0.lend(bots, || {
+                    task.tick_all(self.1, &sites[*index], block, bots.roster, round)
+                });
             }
         }
     }
 
-    fn stop(&mut self, task: usize, id: TaskId, status: Status) {
+    fn stop(&mut self, bots: Lent, task: usize, id: TaskId, status: Status) {
         if let Some(task) = &self.0.tasks[task] {
-            task.stop(self.1, id, status);
+            self.0.lend(bots, || task.stop(self.1, id, status));
         }
     }
 }

@@ -12,7 +12,7 @@ pub use bindings::Bindings;
 pub(crate) use bindings::{
     AnyAction, AnyCondition, AnyTask, Round, Signature, check_each, tick_each,
 };
-pub(crate) use bound::{Bound, Game, Senses};
+pub(crate) use bound::{Bound, Game, Lent, Senses};
 pub(crate) use roster::Roster;
 use supplies::{AnySupplier, Row};
 pub use supplies::{Item, Items};

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::journal::Journal;
 use super::post::Message;
 use super::{Bots, Crowd, Loss};
-use crate::game::calls::Game;
+use crate::game::calls::{Game, Lent};
 #[cfg(feature = "debug")]
 use crate::game::record::format::Op;
-use crate::run::{BLOCK, Command, Output};
+use crate::run::{BLOCK, Block, Command, Output};
 use crate::{BotId, Change, Status, TaskId};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
@@ -113,30 +113,40 @@ impl Bots {
     fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
         let (first_slot, mut output) =
             (self.blocks[block].first_slot, std::mem::take(&mut self.blocks[block].output));
-        self.carry_out_output(game, &mut output, first_slot);
+        self.carry_out_output(game, &mut output, first_slot, None);
         self.blocks[block].output = output;
+    }
+
+    /// Like [`Bots::dispatch`], for a block that is not among the crowd's.
+    pub(super) fn dispatch_stranger(&mut self, game: &mut dyn Game, block: &mut Block) {
+        let mut output = std::mem::take(&mut block.output);
+        self.carry_out_output(game, &mut output, block.first_slot, Some(block));
+        block.output = output;
     }
 
     /// Empties the output of the block that starts at that slot.
     #[inline]
-    pub(super) fn carry_out_output(
+    fn carry_out_output(
         &mut self,
         game: &mut dyn Game,
         output: &mut Output,
         first_slot: usize,
+        stranger: Option<&Block>,
     ) {
+        let blocks = stranger.map_or(&self.blocks[..], std::slice::from_ref);
+        let bots = Lent { roster: &self.roster, blocks };
         for &(key, command) in &output.commands {
             let bot = self.roster.who(first_slot + Output::lane_of(key));
             let values = |[start, end]: [u32; 2]| &output.arguments[start as usize..end as usize];
             match command {
                 Command::Act { action, arguments } => {
-                    game.act(action as usize, bot, values(arguments))
+                    game.act(bots, action as usize, bot, values(arguments))
                 }
                 Command::Start { task, serial, arguments } => {
-                    game.start(task as usize, TaskId { bot, serial }, values(arguments))
+                    game.start(bots, task as usize, TaskId { bot, serial }, values(arguments))
                 }
                 Command::Stop { task, serial } => {
-                    game.stop(task as usize, TaskId { bot, serial }, Status::Running)
+                    game.stop(bots, task as usize, TaskId { bot, serial }, Status::Running)
                 }
             }
         }
@@ -174,7 +184,8 @@ impl Bots {
             self.machine.program().sites.iter().filter(|site| block.bit(site.running, lane));
         let site = running.find(|site| task == TaskId { bot, serial: block.serial(site, lane) })?;
         block.end_task(site, lane, status == Status::Success);
-        game.stop(site.task, TaskId { bot, ..task }, status);
+        let bots = Lent { roster: &self.roster, blocks: &self.blocks };
+        game.stop(bots, site.task, TaskId { bot, ..task }, status);
         #[cfg(feature = "debug")]
         self.with_tape(|tape, _| {
             let (slot, has_succeeded) = (slot as u32, status == Status::Success);

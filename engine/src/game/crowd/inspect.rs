@@ -31,12 +31,7 @@ impl<G> Crowd<G> {
     ///
     /// A state is among them while it waits for an eligible child to choose, or for the token of its first.
     pub fn leaves(&self, bot: BotId) -> Result<impl Iterator<Item = &State>, Error> {
-        let ((block, lane), chart) = (self.bots.lane(bot)?, self.machine().chart());
-        let leaves = block.active(chart, lane).filter_map(|id| match chart.state(id) {
-            state if state.is_leaf => Some(id),
-            state => chart.waiting_in(state),
-        });
-        Ok(leaves.map(|leaf| self.machine().catalog().state(leaf)))
+        self.view().leaves(bot)
     }
 
     /// How many bots are in `state`: none, if the machine has no such state.

@@ -24,6 +24,7 @@ mod tick;
 mod time;
 mod transfer;
 mod variables;
+mod view;
 #[cfg(feature = "debug")]
 mod watch;
 
@@ -50,6 +51,7 @@ pub(crate) use tape::Frozen;
 pub use tick::Job;
 pub use transfer::SavedBot;
 pub(crate) use variables::Lane;
+pub use view::View;
 
 use crate::base::reuse::clone_in_place;
 use crate::game::calls::{Bound, Roster, Round};

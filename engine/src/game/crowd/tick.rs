@@ -5,7 +5,7 @@ use std::fmt;
 use super::host::Outside;
 use super::{Bots, Crowd};
 use crate::base::clock;
-use crate::game::calls::{Game, Senses};
+use crate::game::calls::{Game, Lent, Senses};
 use crate::program::Program;
 use crate::run::{Block, Context, Host, Moment};
 
@@ -130,8 +130,10 @@ impl Bots {
     pub(super) fn carry_out(&mut self, game: &mut dyn Game) {
         (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
         let program = self.machine.program();
-        for block in self.blocks.iter_mut().take_while(|_| !program.sites.is_empty()) {
-            game.tick(&program.sites, block, &self.roster, &mut self.round);
+        for index in (0..self.blocks.len()).take_while(|_| !program.sites.is_empty()) {
+            let bots = Lent { roster: &self.roster, blocks: &self.blocks };
+            game.tick(bots, &program.sites, &self.blocks[index], &mut self.round);
+            let block = &mut self.blocks[index];
             while let Some((site, lane, has_succeeded)) = self.round.ended.pop() {
                 block.end_task(&program.sites[site], lane, has_succeeded);
                 #[cfg(feature = "debug")]

@@ -12,7 +12,7 @@ impl<G> Crowd<G> {
     pub fn set_time_scale(&mut self, bot: BotId, scale: f32) -> Result<(), Error> {
         let slot = self.bots.roster.slot(bot)?;
         if !(0.0..f32::INFINITY).contains(&scale) {
-            return Err(Error::WrongType(format!(
+            return Err(Error::OutOfRange(format!(
                 "a time scale is a number from 0 up, not {scale}"
             )));
         }

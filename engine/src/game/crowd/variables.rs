@@ -106,7 +106,12 @@ fn store_by_handle<T: Data>(
 }
 
 #[inline(never)]
-fn load<T: Data>(machine: &Machine, var: Var<T>, block: &Block, lane: usize) -> Result<T, Error> {
+pub(super) fn load<T: Data>(
+    machine: &Machine,
+    var: Var<T>,
+    block: &Block,
+    lane: usize,
+) -> Result<T, Error> {
     let column = machine.column(var)?;
     let value = block.get(column, lane).value(column.shape);
     let rust = std::any::type_name::<T>();

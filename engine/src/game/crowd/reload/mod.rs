@@ -100,7 +100,7 @@ impl Bots {
             .retain_mut(|message| translate(&message.2).map(|it| message.2 = it).is_some());
         alone.post.filter_map(translate);
         block.end_run();
-        self.carry_out_output(&mut (old_bound, &mut *game), &mut block.output, block.first_slot);
+        self.dispatch_stranger(&mut (old_bound, &mut *game), &mut block);
 
         let mut block = course.carry(&pairs, old, new, &mut block, &mut losses);
         self.report.losses = losses.list();
@@ -109,7 +109,7 @@ impl Bots {
             Outside { senses: &(new_bound, &*game), roster: &self.roster, peers: &self.peers };
         course.arrive(&pairs, &Context::new(new, &moment, &host), &mut block);
         block.end_run();
-        self.carry_out_output(&mut (new_bound, game), &mut block.output, block.first_slot);
+        self.dispatch_stranger(&mut (new_bound, game), &mut block);
         block
     }
 
