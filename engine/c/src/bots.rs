@@ -4,13 +4,10 @@ use std::ffi::c_char;
 
 use botchart::{BotId, Entity, Event, Spawn};
 
-use crate::boundary::{
-    BOTCHART_STALE_HANDLE, BotchartCode, Failure, answer, bad_argument, guarded, lines, returning,
-    text,
-};
-use crate::crowd::BotchartCrowd;
-use crate::game::{BOTCHART_TASK_FAILURE, BOTCHART_TASK_SUCCESS, BotchartTaskStatus};
-use crate::value::{BOTCHART_NOBODY, BotchartNamed, fold_named};
+use crate::boundary::{BotchartCode, Outcome, fill, guarded, returning, text};
+use crate::crowd::{BotchartCrowd, Bots, Live};
+use crate::population::nobody;
+use crate::value::{BOTCHART_NOBODY, BotchartNamed, fold_named, number_of};
 
 /// A bot of a crowd.
 #[repr(C)]
@@ -20,7 +17,11 @@ pub struct BotchartBot {
     pub id: u64,
 }
 
-/// Adds a bot, with some of its inputs and params set. With `BOTCHART_NOBODY` it gets an entity that no other bot of this crowd has.
+/// The bits of a bot's `id` that are its slot, for a callback that cannot spare a call of `botchart_slot`.
+pub const BOTCHART_SLOT_BITS: u64 = 0xffffff;
+
+/// Adds a bot, with some of its inputs and params set. With `BOTCHART_NOBODY` its entity is its slot, plus 2^32 for each bot
+/// that had the slot before; a population counts its own from 2^48. An entity that another bot has is an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_spawn(
     crowd: BotchartCrowd,
@@ -30,17 +31,30 @@ pub unsafe extern "C" fn botchart_spawn(
     result: *mut BotchartBot,
 ) -> BotchartCode {
     // SAFETY: the caller's pointers are null or valid.
+    unsafe { botchart_spawn_seeded(crowd, entity, 0, values, count, result) }
+}
+
+/// The same, and `seed` is mixed into the crowd's, so that an entity that respawns need not draw the same numbers again.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_spawn_seeded(
+    crowd: BotchartCrowd,
+    entity: u64,
+    seed: u64,
+    values: *const BotchartNamed,
+    count: usize,
+    result: *mut BotchartBot,
+) -> BotchartCode {
+    // SAFETY: the caller's pointers are null or valid.
     unsafe {
         returning(result, || {
-            let spawn = if entity == BOTCHART_NOBODY {
-                Spawn::new()
-            } else {
-                Spawn::new().entity(Entity::new(entity))
-            };
-            let spawn = fold_named(values, count, spawn, |spawn, name, value| {
-                spawn.set_named(name, value)
-            })?;
-            crowd.with(|live| Ok(live.crowd.spawn(&mut (), &spawn)?.into()))
+            let spawn = spawn_from(entity, values, count)?.seed(seed);
+            crowd.with(|Live { bots, host, .. }| match bots {
+                Bots::Alone(crowd) => Ok(crowd.spawn(host, &spawn)?.into()),
+                Bots::Member(population, kind) => {
+                    let entity = population.spawn(host, kind, &spawn)?;
+                    Ok(population.bot(entity)?.1.into())
+                }
+            })
         })
     }
 }
@@ -48,7 +62,46 @@ pub unsafe extern "C" fn botchart_spawn(
 /// Removes a bot, and stops its tasks.
 #[unsafe(no_mangle)]
 pub extern "C" fn botchart_remove(crowd: BotchartCrowd, bot: BotchartBot) -> BotchartCode {
-    guarded(|| crowd.with(|live| Ok(live.crowd.remove(&mut (), bot.into())?)))
+    guarded(|| {
+        crowd.with(|Live { bots, host, .. }| {
+            let entity = bots.crowd().entity(bot.into())?;
+            Ok(match bots {
+                Bots::Alone(crowd) => crowd.remove(host, bot.into()),
+                Bots::Member(population, _) => population.remove(host, entity),
+            }?)
+        })
+    })
+}
+
+/// Lists the crowd's bots, by slot.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_bots(
+    crowd: BotchartCrowd,
+    items: *mut BotchartBot,
+    capacity: usize,
+    result: *mut usize,
+) -> BotchartCode {
+    // SAFETY: the caller's pointers are null or valid.
+    unsafe {
+        returning(result, || {
+            crowd.with(|live| fill(items, capacity, live.bots.crowd().bots().map(Into::into)))
+        })
+    }
+}
+
+/// What the bot is in the game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_entity(
+    crowd: BotchartCrowd,
+    bot: BotchartBot,
+    result: *mut u64,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe {
+        returning(result, || {
+            crowd.read(Some(bot), |crowd| Ok(number_of(crowd.entity(bot.into())?)))
+        })
+    }
 }
 
 /// The bot's index in columns. It keeps that for life, and a later bot may get it again.
@@ -61,8 +114,9 @@ pub unsafe extern "C" fn botchart_slot(
     // SAFETY: the caller's pointer is null or valid.
     unsafe {
         returning(result, || {
-            crowd
-                .with(|live| Ok(live.crowd.entity(bot.into()).map(|_| BotId::from(bot).index())?))
+            crowd.read(Some(bot), |crowd| {
+                Ok(crowd.entity(bot.into()).map(|_| BotId::from(bot).index())?)
+            })
         })
     }
 }
@@ -76,7 +130,9 @@ pub unsafe extern "C" fn botchart_slot_count(
     // SAFETY: the caller's pointer is null or valid.
     unsafe {
         returning(result, || {
-            crowd.with(|live| Ok(live.crowd.bots().map(|bot| bot.index() + 1).max().unwrap_or(0)))
+            crowd.with(|live| {
+                Ok(live.bots.crowd().bots().map(|bot| bot.index() + 1).max().unwrap_or(0))
+            })
         })
     }
 }
@@ -88,12 +144,12 @@ pub unsafe extern "C" fn botchart_find_bot(
     entity: u64,
     result: *mut BotchartBot,
 ) -> BotchartCode {
-    let missing = || Failure(BOTCHART_STALE_HANDLE, format!("no bot has the entity {entity}"));
     // SAFETY: the caller's pointer is null or valid.
     unsafe {
         returning(result, || {
-            crowd
-                .with(|live| Ok(live.crowd.bot_of(Entity::new(entity)).ok_or_else(missing)?.into()))
+            crowd.read(None, |crowd| {
+                Ok(crowd.bot_of(Entity::new(entity)).ok_or_else(|| nobody(entity))?.into())
+            })
         })
     }
 }
@@ -113,40 +169,8 @@ pub unsafe extern "C" fn botchart_send(
 ) -> BotchartCode {
     guarded(|| {
         // SAFETY: the caller's pointers are null or valid.
-        let event = unsafe {
-            fold_named(values, count, Event::new(text(event, "event")?), |event, name, value| {
-                event.with(name, value)
-            })
-        }?;
-        crowd.with(|live| Ok(live.crowd.send(bot.into(), &event.sent_by(Entity::new(sender)))?))
-    })
-}
-
-/// Ends a running task with `BOTCHART_TASK_SUCCESS` or `BOTCHART_TASK_FAILURE`. One that was stopped already is a stale handle.
-#[unsafe(no_mangle)]
-pub extern "C" fn botchart_finish_task(
-    crowd: BotchartCrowd,
-    bot: BotchartBot,
-    task: u64,
-    status: BotchartTaskStatus,
-) -> BotchartCode {
-    guarded(|| {
-        if ![BOTCHART_TASK_SUCCESS, BOTCHART_TASK_FAILURE].contains(&status) {
-            return Err(bad_argument("a task ends with success or failure".into()));
-        }
-        crowd.with(|live| {
-            let running = live
-                .crowd
-                .tasks(bot.into())?
-                .into_iter()
-                .find(|running| running.id.number() == task);
-            let is_ended = running.is_some_and(|running| {
-                live.crowd.finish(&mut (), running.id, crate::game::status(status))
-            });
-            is_ended.then_some(()).ok_or_else(|| {
-                Failure(BOTCHART_STALE_HANDLE, "the task is not running any more".into())
-            })
-        })
+        let event = unsafe { event_from(event, sender, values, count) }?;
+        crowd.with(|mut live| Ok(live.bots.crowd_mut().send(bot.into(), &event)?))
     })
 }
 
@@ -157,7 +181,9 @@ pub extern "C" fn botchart_set_time_scale(
     bot: BotchartBot,
     scale: f32,
 ) -> BotchartCode {
-    guarded(|| crowd.with(|live| Ok(live.crowd.set_time_scale(bot.into(), scale)?)))
+    guarded(|| {
+        crowd.with(|mut live| Ok(live.bots.crowd_mut().set_time_scale(bot.into(), scale)?))
+    })
 }
 
 /// How fast time passes for the bot.
@@ -168,43 +194,34 @@ pub unsafe extern "C" fn botchart_time_scale(
     result: *mut f32,
 ) -> BotchartCode {
     // SAFETY: the caller's pointer is null or valid.
-    unsafe { returning(result, || crowd.with(|live| Ok(live.crowd.time_scale(bot.into())?))) }
-}
-
-/// Whether the bot is in the state with this path, or this unique ending of one.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn botchart_is_active(
-    crowd: BotchartCrowd,
-    bot: BotchartBot,
-    path: *const c_char,
-    result: *mut bool,
-) -> BotchartCode {
-    // SAFETY: the caller's pointers are null or valid.
     unsafe {
-        returning(result, || {
-            crowd.with(|live| {
-                Ok(live
-                    .crowd
-                    .is_active(bot.into(), live.crowd.machine().state(text(path, "path")?)?)?)
-            })
-        })
+        returning(result, || crowd.with(|live| Ok(live.bots.crowd().time_scale(bot.into())?)))
     }
 }
 
-/// The paths of the bot's innermost active states, a line for each.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn botchart_leaves(
-    crowd: BotchartCrowd,
-    bot: BotchartBot,
-    result: *mut *const c_char,
-) -> BotchartCode {
+pub(crate) unsafe fn spawn_from(
+    entity: u64,
+    values: *const BotchartNamed,
+    count: usize,
+) -> Outcome<Spawn> {
+    let spawn = match entity {
+        BOTCHART_NOBODY => Spawn::new(),
+        _ => Spawn::new().entity(Entity::new(entity)),
+    };
     // SAFETY: the caller's pointer is null or valid.
+    unsafe { fold_named(values, count, spawn, Spawn::set_named) }
+}
+
+pub(crate) unsafe fn event_from(
+    event: *const c_char,
+    sender: u64,
+    values: *const BotchartNamed,
+    count: usize,
+) -> Outcome<Event> {
+    // SAFETY: the caller's pointers are null or valid.
     unsafe {
-        returning(result, || {
-            crowd.with(|live| {
-                Ok(answer(&lines(live.crowd.leaves(bot.into())?.map(|state| &state.path))))
-            })
-        })
+        let event = Event::new(text(event, "event")?).sent_by(Entity::new(sender));
+        fold_named(values, count, event, |event, name, value| event.with(name, value))
     }
 }
 

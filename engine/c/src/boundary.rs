@@ -13,9 +13,9 @@ pub type BotchartCode = i32;
 pub const BOTCHART_OK: BotchartCode = 0;
 /// A pointer is null, text is not UTF-8, or a number is out of its range.
 pub const BOTCHART_BAD_ARGUMENT: BotchartCode = 1;
-/// The machine, crowd, bot, task or variable is gone, or never was.
+/// What the handle stands for is gone, or never was.
 pub const BOTCHART_STALE_HANDLE: BotchartCode = 2;
-/// The machine has no variable, field or state of that name.
+/// The machine has no variable, field or state of that name, or the population no such kind.
 pub const BOTCHART_UNKNOWN_NAME: BotchartCode = 3;
 /// A value has another type than its variable or field, or a column is too short.
 pub const BOTCHART_WRONG_TYPE: BotchartCode = 4;
@@ -23,9 +23,9 @@ pub const BOTCHART_WRONG_TYPE: BotchartCode = 4;
 pub const BOTCHART_BAD_MACHINE: BotchartCode = 5;
 /// A snapshot is damaged, or from a newer version.
 pub const BOTCHART_BAD_SNAPSHOT: BotchartCode = 6;
-/// The crowd, or a bot's queue of events, is full.
+/// The crowd, a bot's queue of events, or the queue of commands is full.
 pub const BOTCHART_FULL: BotchartCode = 7;
-/// The crowd is in another call: on another thread, or the one that is calling back.
+/// The crowd or population is in another call: on another thread, or the one that is calling back.
 pub const BOTCHART_BUSY: BotchartCode = 8;
 /// A bug in botchart. The crowd that met it can only be freed.
 pub const BOTCHART_INTERNAL: BotchartCode = 9;
@@ -83,6 +83,11 @@ pub(crate) fn lines(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("\n")
 }
 
+pub(crate) fn json(value: &impl serde::Serialize) -> Outcome<*const c_char> {
+    let text = serde_json::to_string(value);
+    Ok(answer(&text.map_err(|error| Failure(BOTCHART_INTERNAL, error.to_string()))?))
+}
+
 pub(crate) fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
 }
@@ -112,6 +117,23 @@ pub(crate) unsafe fn items<'a, T>(pointer: *const T, count: usize, name: &str) -
     check_span(pointer.is_null(), count, size_of::<T>(), name)?;
     // SAFETY: the caller's pointer is not null, so it leads to that many items.
     Ok(unsafe { std::slice::from_raw_parts(pointer, count) })
+}
+
+/// Writes as many of `all` as the caller's array has room for, and tells how many there are.
+pub(crate) unsafe fn fill<T>(
+    array: *mut T,
+    capacity: usize,
+    all: impl IntoIterator<Item = T>,
+) -> Outcome<usize> {
+    check_span(array.is_null(), capacity, size_of::<T>(), "items")?;
+    let write = |count: usize, item: T| {
+        if count < capacity {
+            // SAFETY: the caller's pointer is not null, so it leads to room for `capacity` items.
+            unsafe { array.add(count).write(item) };
+        }
+        count + 1
+    };
+    Ok(all.into_iter().fold(0, write))
 }
 
 /// Refuses an array that cannot exist, as one with a negative count from C.

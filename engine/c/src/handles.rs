@@ -1,74 +1,223 @@
 //! Numbers in place of pointers, so that one that was freed is an error and not a crash.
+//!
+//! A number holds the index of its slot, and slots never move. So only making and freeing take a lock that all threads share.
 
 use std::collections::BTreeMap;
+use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, TryLockError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 
-use crate::boundary::{BOTCHART_BUSY, BOTCHART_INTERNAL, BOTCHART_STALE_HANDLE, Failure, Outcome};
+use crate::boundary::{
+    BOTCHART_BUSY, BOTCHART_FULL, BOTCHART_INTERNAL, BOTCHART_STALE_HANDLE, Failure, Outcome,
+};
+
+const INDEX_BITS: u32 = 24;
 
 /// No number is used twice, not even for another kind of thing. None is 0.
-static NEXT: AtomicU64 = AtomicU64::new(1);
+fn new_id(index: usize, kind: &str) -> Outcome<u64> {
+    static SERIAL: AtomicU64 = AtomicU64::new(1);
+    if index >> INDEX_BITS != 0 {
+        return Err(Failure(BOTCHART_FULL, format!("{index} {kind}s are the limit")));
+    }
+    Ok(SERIAL.fetch_add(1, Ordering::Relaxed) << INDEX_BITS | index as u64)
+}
 
+fn stale(kind: &str) -> Failure {
+    Failure(BOTCHART_STALE_HANDLE, format!("there is no such {kind}: it was freed, or never made"))
+}
+
+pub(crate) fn wait_for<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// An array that grows without moving: each segment is twice as long as the one before.
+struct Segments<S>([OnceLock<Box<[S]>>; INDEX_BITS as usize + 1]);
+
+impl<S: Default> Segments<S> {
+    const fn new() -> Self {
+        Segments([const { OnceLock::new() }; _])
+    }
+
+    fn locate(id: u64) -> (usize, usize) {
+        let number = (id as usize & ((1 << INDEX_BITS) - 1)) + 1;
+        let segment = number.ilog2() as usize;
+        (segment, number - (1 << segment))
+    }
+
+    fn get(&self, id: u64) -> Option<&S> {
+        let (segment, offset) = Self::locate(id);
+        self.0[segment].get().map(|slots| &slots[offset])
+    }
+
+    fn make(&self, id: u64) -> &S {
+        let (segment, offset) = Self::locate(id);
+        &self.0[segment].get_or_init(|| (0..1 << segment).map(|_| S::default()).collect())[offset]
+    }
+}
+
+/// Things that the game makes and frees.
 pub(crate) struct Handles<T> {
     kind: &'static str,
-    entries: RwLock<BTreeMap<u64, T>>,
+    slots: Segments<Slot<T>>,
+    vacancies: Mutex<Vacancies>,
 }
 
-impl<T: Clone> Handles<T> {
+struct Vacancies {
+    freed: Vec<usize>,
+    end: usize,
+}
+
+/// A cache line for each, so that threads with neighbouring crowds do not slow each other.
+#[repr(align(64))]
+struct Slot<T> {
+    /// 0 if it is vacant. It changes only while `entry` is locked.
+    id: AtomicU64,
+    entry: Mutex<Option<Box<T>>>,
+}
+
+impl<T> Default for Slot<T> {
+    fn default() -> Self {
+        Slot { id: AtomicU64::new(0), entry: Mutex::new(None) }
+    }
+}
+
+/// A thing that one call has to itself.
+pub(crate) struct Held<'a, T>(MutexGuard<'a, Option<Box<T>>>);
+
+impl<T> Handles<T> {
     pub(crate) const fn new(kind: &'static str) -> Self {
-        Handles { kind, entries: RwLock::new(BTreeMap::new()) }
+        let vacancies = Mutex::new(Vacancies { freed: Vec::new(), end: 0 });
+        Handles { kind, slots: Segments::new(), vacancies }
     }
 
-    pub(crate) fn add(&self, entry: T) -> u64 {
-        let id = NEXT.fetch_add(1, Ordering::Relaxed);
-        self.entries.write().unwrap_or_else(PoisonError::into_inner).insert(id, entry);
-        id
+    /// `make` is told the number that the thing will have.
+    pub(crate) fn add(&self, make: impl FnOnce(u64) -> T) -> Outcome<u64> {
+        let mut vacancies = wait_for(&self.vacancies);
+        let index = vacancies.freed.pop().unwrap_or(vacancies.end);
+        let id = new_id(index, self.kind)?;
+        vacancies.end = vacancies.end.max(index + 1);
+        drop(vacancies);
+        let slot = self.slots.make(id);
+        let mut entry = wait_for(&slot.entry);
+        *entry = Some(Box::new(make(id)));
+        slot.id.store(id, Ordering::Release);
+        Ok(id)
     }
 
-    pub(crate) fn get(&self, id: u64) -> Outcome<T> {
-        self.entries
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&id)
-            .cloned()
-            .ok_or_else(|| self.stale())
+    /// Takes a thing for one call. It never waits, since the call that has it may be the one that is calling back.
+    #[inline]
+    pub(crate) fn lock(&self, id: u64) -> Outcome<Held<'_, T>> {
+        match self.slot(id)?.entry.try_lock() {
+            Ok(entry) => self.held(id, entry),
+            Err(TryLockError::WouldBlock) => Err(self.busy()),
+            Err(TryLockError::Poisoned(_)) => Err(Failure(
+                BOTCHART_INTERNAL,
+                format!("the {} has met a bug in botchart, and can only be freed", self.kind),
+            )),
+        }
     }
 
-    pub(crate) fn find(&self, is_wanted: impl Fn(&T) -> bool) -> Option<u64> {
-        self.entries
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .find(|entry| is_wanted(entry.1))
-            .map(|entry| *entry.0)
+    /// For things that threads share, and that no call holds while it calls back.
+    pub(crate) fn wait(&self, id: u64) -> Outcome<Held<'_, T>> {
+        self.held(id, wait_for(&self.slot(id)?.entry))
     }
 
-    pub(crate) fn remove(&self, id: u64) -> Outcome<T> {
-        self.entries
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .remove(&id)
-            .ok_or_else(|| self.stale())
+    pub(crate) fn remove(&self, id: u64) -> Outcome<Box<T>> {
+        let slot = self.slot(id)?;
+        let entry = match slot.entry.try_lock() {
+            Ok(entry) => entry,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return Err(self.busy()),
+        };
+        self.vacate(id, entry)
     }
 
-    fn stale(&self) -> Failure {
-        Failure(
-            BOTCHART_STALE_HANDLE,
-            format!("there is no such {}: it was freed, or never made", self.kind),
-        )
+    /// Like [`Handles::remove`], for the things of [`Handles::wait`].
+    pub(crate) fn wait_and_remove(&self, id: u64) -> Outcome<Box<T>> {
+        self.vacate(id, wait_for(&self.slot(id)?.entry))
+    }
+
+    /// Frees all things but those that are in a call, and fails if there is one.
+    pub(crate) fn clear(&self) -> Outcome {
+        let end = wait_for(&self.vacancies).end as u64;
+        let slots = (0..end).filter_map(|index| self.slots.get(index));
+        let ids = slots.map(|slot| slot.id.load(Ordering::Acquire));
+        let busy = ids.filter(|&id| matches!(self.remove(id), Err(Failure(BOTCHART_BUSY, _))));
+        if busy.count() == 0 { Ok(()) } else { Err(self.busy()) }
+    }
+
+    #[inline]
+    fn slot(&self, id: u64) -> Outcome<&Slot<T>> {
+        let is_it = |slot: &&Slot<T>| id != 0 && slot.id.load(Ordering::Acquire) == id;
+        self.slots.get(id).filter(is_it).ok_or_else(|| stale(self.kind))
+    }
+
+    /// Another thread may have freed it before the lock was taken.
+    #[inline]
+    fn held<'a>(&self, id: u64, entry: MutexGuard<'a, Option<Box<T>>>) -> Outcome<Held<'a, T>> {
+        self.slot(id).map(|_| Held(entry))
+    }
+
+    fn vacate(&self, id: u64, mut entry: MutexGuard<'_, Option<Box<T>>>) -> Outcome<Box<T>> {
+        let slot = self.slot(id)?;
+        slot.id.store(0, Ordering::Release);
+        slot.entry.clear_poison();
+        let thing = entry.take().ok_or_else(|| stale(self.kind));
+        drop(entry);
+        wait_for(&self.vacancies).freed.push(id as usize & ((1 << INDEX_BITS) - 1));
+        thing
+    }
+
+    #[cold]
+    fn busy(&self) -> Failure {
+        let kind = self.kind;
+        let message = format!(
+            "the {kind} is in another call; a callback can read bots of its own {kind}, but do nothing else with it"
+        );
+        Failure(BOTCHART_BUSY, message)
     }
 }
 
-/// Takes something for one call. It never waits, since the call that has it may be the one that is calling back.
-pub(crate) fn lock<'a, T>(entry: &'a Mutex<T>, kind: &str) -> Outcome<MutexGuard<'a, T>> {
-    entry.try_lock().map_err(|error| match error {
-        TryLockError::WouldBlock => Failure(
-            BOTCHART_BUSY,
-            format!("the {kind} is in another call; a callback cannot use its own {kind}"),
-        ),
-        TryLockError::Poisoned(_) => Failure(
-            BOTCHART_INTERNAL,
-            format!("the {kind} has met a bug in botchart, and can only be freed"),
-        ),
-    })
+impl<T> Deref for Held<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_deref().expect("a slot with an id has an entry")
+    }
+}
+
+impl<T> DerefMut for Held<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.0.as_deref_mut().expect("a slot with an id has an entry")
+    }
+}
+
+/// Things that stand for a name and never change. Each key has one number for good.
+pub(crate) struct Interned<K, T> {
+    kind: &'static str,
+    slots: Segments<OnceLock<(u64, T)>>,
+    ids: Mutex<BTreeMap<K, u64>>,
+}
+
+impl<K: Ord, T> Interned<K, T> {
+    pub(crate) const fn new(kind: &'static str) -> Self {
+        Interned { kind, slots: Segments::new(), ids: Mutex::new(BTreeMap::new()) }
+    }
+
+    pub(crate) fn intern(&self, key: K, thing: T) -> Outcome<u64> {
+        let mut ids = wait_for(&self.ids);
+        if let Some(&id) = ids.get(&key) {
+            return Ok(id);
+        }
+        let id = new_id(ids.len(), self.kind)?;
+        self.slots.make(id).get_or_init(|| (id, thing));
+        ids.insert(key, id);
+        Ok(id)
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, id: u64) -> Outcome<&T> {
+        let entry = self.slots.get(id).and_then(OnceLock::get).filter(|entry| entry.0 == id);
+        entry.map(|entry| &entry.1).ok_or_else(|| stale(self.kind))
+    }
 }

@@ -1,12 +1,13 @@
 //! Loading machines.
 
 use std::collections::BTreeMap;
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
+use std::ptr::null;
 
-use botchart::{Machine, json};
+use botchart::{GameFunction, Machine, Problem, StateRole, Type, json};
 
 use crate::boundary::{
-    BotchartCode, Outcome, answer, bad_argument, guarded, items, lines, returning, text,
+    BotchartCode, Outcome, answer, bad_argument, c_string, guarded, items, lines, returning, text,
 };
 use crate::handles::Handles;
 
@@ -26,7 +27,7 @@ pub struct BotchartFile {
     /// Its path, as the files that use it would reach it.
     pub name: *const c_char,
     /// Its content: UTF-8, or UTF-16 with a byte order mark.
-    pub bytes: *const std::ffi::c_void,
+    pub bytes: *const c_void,
     /// How many bytes there are.
     pub size: usize,
 }
@@ -38,11 +39,7 @@ pub unsafe extern "C" fn botchart_load(
     result: *mut BotchartMachine,
 ) -> BotchartCode {
     // SAFETY: the caller's pointers are null or valid.
-    unsafe {
-        returning(result, || {
-            Ok(BotchartMachine { id: MACHINES.add(Machine::load(text(path, "path")?)?) })
-        })
-    }
+    unsafe { returning(result, || BotchartMachine::new(Machine::load(text(path, "path")?)?)) }
 }
 
 /// Loads the first of `files`, and from the others those that it uses. It does not touch the disk.
@@ -66,11 +63,49 @@ pub unsafe extern "C" fn botchart_load_files(
                 items(files, count, "files")?.iter().map(decode).collect::<Outcome<_>>()?;
             let main =
                 files.first().ok_or_else(|| bad_argument("there are no `files`".into()))?.0.clone();
-            Ok(BotchartMachine {
-                id: MACHINES.add(Machine::from_sources(&main, &BTreeMap::from_iter(files))?),
-            })
+            BotchartMachine::new(Machine::from_sources(&main, &BTreeMap::from_iter(files))?)
         })
     }
+}
+
+/// Loads the file called `name`, and those that it uses, by asking `read` for each. It does not touch the disk.
+///
+/// `read` gets a file with only its `name` set. It sets `bytes` and `size`, which must last until it is called again, or returns
+/// false if there is no such file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_load_with(
+    name: *const c_char,
+    read: Option<unsafe extern "C" fn(user: *mut c_void, file: *mut BotchartFile) -> bool>,
+    user: *mut c_void,
+    result: *mut BotchartMachine,
+) -> BotchartCode {
+    // SAFETY: the caller's pointers are null or valid, and its callback takes what its type says.
+    unsafe {
+        returning(result, || {
+            let read = read.ok_or_else(|| bad_argument("`read` is null".into()))?;
+            let sources = |name: &str| {
+                let unreadable = |cause: String| Problem::error("unreadable", cause).in_file(name);
+                let terminated = c_string(name);
+                let mut file = BotchartFile { name: terminated.as_ptr(), bytes: null(), size: 0 };
+                if !read(user, &raw mut file) {
+                    return Err(unreadable("there is no such file".into()).remedy("check the path"));
+                }
+                let bytes = items(file.bytes.cast(), file.size, "bytes");
+                json::decode(name, bytes.map_err(|failure| unreadable(failure.1))?)
+            };
+            BotchartMachine::new(Machine::from_sources(text(name, "name")?, &sources)?)
+        })
+    }
+}
+
+/// The machine as JSON: its `name`, `files`, `states`, `variables`, `events` and `rules`, and what it needs of the `game`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_describe(
+    machine: BotchartMachine,
+    result: *mut *const c_char,
+) -> BotchartCode {
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe { returning(result, || crate::boundary::json(&describe(&machine.get()?))) }
 }
 
 /// What loading found doubtful, or empty text.
@@ -80,11 +115,57 @@ pub unsafe extern "C" fn botchart_warnings(
     result: *mut *const c_char,
 ) -> BotchartCode {
     // SAFETY: the caller's pointer is null or valid.
-    unsafe { returning(result, || Ok(answer(&lines(MACHINES.get(machine.id)?.warnings())))) }
+    unsafe { returning(result, || Ok(answer(&lines(machine.get()?.warnings())))) }
 }
 
 /// Frees a machine. Crowds that run it go on.
 #[unsafe(no_mangle)]
 pub extern "C" fn botchart_free_machine(machine: BotchartMachine) -> BotchartCode {
-    guarded(|| MACHINES.remove(machine.id).map(drop))
+    guarded(|| MACHINES.wait_and_remove(machine.id).map(drop))
+}
+
+impl BotchartMachine {
+    pub(crate) fn new(machine: Machine) -> Outcome<BotchartMachine> {
+        MACHINES.add(|_| machine).map(|id| BotchartMachine { id })
+    }
+
+    pub(crate) fn get(self) -> Outcome<Machine> {
+        Ok(MACHINES.wait(self.id)?.clone())
+    }
+}
+
+fn describe(machine: &Machine) -> serde_json::Value {
+    use serde_json::{Map, Value, json};
+    let calls = |functions: &[GameFunction]| -> Map<_, _> {
+        let args = |function: &GameFunction| function.args.iter().map(Type::to_string).collect();
+        functions.iter().map(|function| (function.name.clone(), args(function))).collect()
+    };
+    let drawn = machine.states().iter().filter(|state| state.role == StateRole::Drawn);
+    let variables = machine.variables().iter().map(|it| {
+        let role = format!("{:?}", it.role).to_lowercase();
+        let facts = json!({
+            "type": it.ty.to_string(), "role": role, "default": it.default.to_json(),
+            "min": it.min, "max": it.max, "unit": it.unit,
+        });
+        (it.name.clone(), facts)
+    });
+    let events = machine.events().iter().map(|event| {
+        let fields = event.fields.iter().map(|(name, ty)| (name.clone(), ty.to_string()));
+        (event.name.clone(), fields.collect::<Value>())
+    });
+    json!({
+        "name": machine.name(),
+        "files": machine.files().map(|file| file.0).collect::<Value>(),
+        "states": drawn.map(|state| state.path.as_str()).collect::<Value>(),
+        "variables": variables.collect::<Value>(),
+        "events": events.collect::<Value>(),
+        "rules": machine.rules().iter().map(|it| (&*it.name, &*it.never)).collect::<Value>(),
+        "game": {
+            "conditions": calls(machine.conditions()),
+            "functions": calls(machine.functions()),
+            "lists": calls(machine.lists()),
+            "actions": calls(machine.actions()),
+            "tasks": calls(machine.tasks()),
+        },
+    })
 }

@@ -1,12 +1,14 @@
 //! Values of any type.
 
-use std::collections::HashMap;
-use std::ffi::{CString, c_char};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::{CStr, c_char};
+use std::sync::Mutex;
 
 use botchart::{Args, Entity, Text, Type, Value};
 
 use crate::boundary::{Outcome, bad_argument, c_string, items, text};
+use crate::handles::wait_for;
 
 /// Which member of a `BotchartValue` counts, or what the items of a column are.
 pub type BotchartType = u32;
@@ -20,7 +22,7 @@ pub const BOTCHART_FLOAT: BotchartType = 3;
 pub const BOTCHART_VEC3: BotchartType = 4;
 /// `uint64_t`: the game's own number for something, or `BOTCHART_NOBODY`.
 pub const BOTCHART_ENTITY: BotchartType = 5;
-/// `const char *`: text or an enum's value. Text from botchart lasts until the program ends.
+/// `const char *`: text or an enum's value. Text from botchart lasts as long as the library, and equal texts have one address.
 pub const BOTCHART_TEXT: BotchartType = 6;
 
 /// The entity that a machine calls `none`.
@@ -91,18 +93,37 @@ impl From<Value> for BotchartValue {
             Value::Entity(entity) => {
                 (BOTCHART_ENTITY, BotchartContent { entity: number_of(entity) })
             }
-            Value::Text(text) => (BOTCHART_TEXT, BotchartContent { text: lasting(text) }),
+            Value::Text(text) => (BOTCHART_TEXT, BotchartContent { text: spelling(text) }),
             _ => (0, BotchartContent { entity: 0 }),
         };
         BotchartValue { r#type, r#as }
     }
 }
 
+/// No machine with more loads.
+pub(crate) const MOST_ARGUMENTS: usize = 6;
+
 /// The arguments of a callback, off the heap.
 pub(crate) struct Arguments {
-    /// No machine with more loads.
-    pub values: [BotchartValue; 6],
+    pub values: [BotchartValue; MOST_ARGUMENTS],
     pub count: usize,
+}
+
+impl Arguments {
+    pub(crate) fn of(values: &[Value]) -> Arguments {
+        Arguments::from_values(values).unwrap_or_default()
+    }
+
+    /// Turns ints into floats at the places whose bits are set in `floats`.
+    #[inline]
+    pub(crate) fn widen(&mut self, floats: u8) {
+        for (index, value) in self.values[..self.count].iter_mut().enumerate() {
+            if floats >> index & 1 != 0 && value.r#type == BOTCHART_INT {
+                // SAFETY: the type names that member.
+                *value = Value::Float(unsafe { value.r#as.integer } as f32).into();
+            }
+        }
+    }
 }
 
 impl Default for Arguments {
@@ -125,18 +146,47 @@ impl Args for Arguments {
     }
 }
 
+pub(crate) fn type_of(ty: &Type) -> BotchartType {
+    match ty {
+        Type::Bool => BOTCHART_BOOL,
+        Type::Int => BOTCHART_INT,
+        Type::Float => BOTCHART_FLOAT,
+        Type::Vec3 => BOTCHART_VEC3,
+        Type::Entity => BOTCHART_ENTITY,
+        _ => BOTCHART_TEXT,
+    }
+}
+
+/// As a binding spells it.
+pub(crate) fn name_of(ty: BotchartType) -> Outcome<&'static str> {
+    let names = ["bool", "int", "float", "vec3", "entity", "text"];
+    let name = names.get((ty as usize).wrapping_sub(1));
+    name.copied().ok_or_else(|| bad_argument(format!("{ty} is not a type")))
+}
+
 pub(crate) fn number_of(entity: Entity) -> u64 {
     entity.get().unwrap_or(BOTCHART_NOBODY)
 }
 
-/// The text with a zero after it, kept as long as the engine keeps its own.
-fn lasting(text: Text) -> *const c_char {
-    static KEPT: LazyLock<Mutex<HashMap<Text, CString>>> = LazyLock::new(Mutex::default);
-    KEPT.lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .entry(text)
-        .or_insert_with(|| c_string(text.as_str()))
-        .as_ptr()
+/// The text with a zero after it, at one address for as long as the library is loaded.
+pub(crate) fn lasting(text: &str) -> &'static CStr {
+    static KEPT: Mutex<BTreeSet<&'static CStr>> = Mutex::new(BTreeSet::new());
+    let (text, mut kept) = (c_string(text), wait_for(&KEPT));
+    kept.get(text.as_c_str()).copied().unwrap_or_else(|| {
+        let text = &*Box::leak(text.into_boxed_c_str());
+        kept.insert(text);
+        text
+    })
+}
+
+/// Like [`lasting`]. Only the first time that a thread meets a text takes a lock.
+pub(crate) fn spelling(text: Text) -> *const c_char {
+    thread_local! {
+        static KNOWN: RefCell<HashMap<Text, &'static CStr>> = RefCell::default();
+    }
+    KNOWN.with_borrow_mut(|known| {
+        known.entry(text).or_insert_with(|| lasting(text.as_str())).as_ptr()
+    })
 }
 
 /// Adds each named value to `start`.

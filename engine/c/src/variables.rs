@@ -2,20 +2,21 @@
 
 use std::ffi::{c_char, c_void};
 
-use botchart::{Data, Entity, Type, Value, Var};
+use botchart::{Data, Entity, Type, Value, Var, View};
 
 use crate::bots::BotchartBot;
 use crate::boundary::{
     BotchartCode, Outcome, bad_argument, check_span, guarded, items, returning, text,
 };
+use crate::callback::calling;
 use crate::crowd::BotchartCrowd;
-use crate::handles::Handles;
+use crate::handles::Interned;
 use crate::value::{
     BOTCHART_BOOL, BOTCHART_ENTITY, BOTCHART_FLOAT, BOTCHART_INT, BOTCHART_VEC3, BotchartType,
-    BotchartValue, number_of,
+    BotchartValue, number_of, type_of,
 };
 
-static VARIABLES: Handles<(&'static str, Var<Value>)> = Handles::new("variable");
+static VARIABLES: Interned<String, (String, Var<Value>)> = Interned::new("variable");
 
 /// A variable. It suits every crowd whose machine has one of that name, also after a reload, and is never freed.
 #[repr(C)]
@@ -25,7 +26,7 @@ pub struct BotchartVariable {
     pub id: u64,
 }
 
-/// Looks a variable up.
+/// Looks a variable up. Unless a callback of the crowd does so, a hot reload must then keep it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_variable(
     crowd: BotchartCrowd,
@@ -36,18 +37,30 @@ pub unsafe extern "C" fn botchart_variable(
     unsafe {
         returning(result, || {
             let name = text(name, "name")?;
-            let var = crowd.with(|live| {
-                let var = live.crowd.machine().var(name)?;
-                live.looked_up.insert(name.to_owned());
-                Ok(var)
-            })?;
-            let known = VARIABLES.find(|variable| variable.0 == name);
-            Ok(BotchartVariable {
-                id: known
-                    .unwrap_or_else(|| VARIABLES.add((botchart::Text::new(name).as_str(), var))),
-            })
+            let var = crowd.read(None, |view| Ok(view.machine().var(name)?))?;
+            if !calling().is_some_and(|calling| crowd.is_calling(calling)) {
+                crowd.with(|live| Ok(live.notes.looked_up.insert(name.to_owned())))?;
+            }
+            Ok(BotchartVariable { id: VARIABLES.intern(name.to_owned(), (name.to_owned(), var))? })
         })
     }
+}
+
+/// The type that a variable has in the crowd's machine. An enum is text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_variable_type(
+    crowd: BotchartCrowd,
+    variable: BotchartVariable,
+    result: *mut BotchartType,
+) -> BotchartCode {
+    let find = |view: View| {
+        let (name, machine) = (&VARIABLES.get(variable.id)?.0, view.machine());
+        machine.var::<Value>(name)?;
+        let found = machine.variables().iter().find(|variable| variable.name == *name);
+        Ok(found.map_or(0, |variable| type_of(&variable.ty)))
+    };
+    // SAFETY: the caller's pointer is null or valid.
+    unsafe { returning(result, || crowd.read(None, find)) }
 }
 
 /// Writes one bot's variable. An int fits a float.
@@ -61,7 +74,9 @@ pub unsafe extern "C" fn botchart_set(
     guarded(|| {
         // SAFETY: the caller's pointers are null or valid.
         let value = unsafe { items(value, 1, "value")?[0].read() }?;
-        crowd.with(|live| Ok(live.crowd.set(bot.into(), VARIABLES.get(variable.id)?.1, value)?))
+        crowd.with(|mut live| {
+            Ok(live.bots.crowd_mut().set(bot.into(), VARIABLES.get(variable.id)?.1, value)?)
+        })
     })
 }
 
@@ -76,7 +91,9 @@ pub unsafe extern "C" fn botchart_get(
     // SAFETY: the caller's pointer is null or valid.
     unsafe {
         returning(result, || {
-            crowd.with(|live| Ok(live.crowd.get(bot.into(), VARIABLES.get(variable.id)?.1)?.into()))
+            crowd.read(Some(bot), |crowd| {
+                Ok(crowd.get(bot.into(), VARIABLES.get(variable.id)?.1)?.into())
+            })
         })
     }
 }
@@ -92,7 +109,7 @@ pub unsafe extern "C" fn botchart_write_column(
 ) -> BotchartCode {
     // SAFETY: the caller's pointer is null or valid, and is only read.
     guarded(|| unsafe {
-        Column { crowd, variable, items: column.cast_mut(), count, is_source: true }
+        Column { crowd, variable, items: column.cast_mut(), count, stride: None, is_source: true }
             .transfer(r#type)
     })
 }
@@ -108,7 +125,42 @@ pub unsafe extern "C" fn botchart_read_column(
 ) -> BotchartCode {
     // SAFETY: the caller's pointer is null or valid.
     guarded(|| unsafe {
-        Column { crowd, variable, items: column, count, is_source: false }.transfer(r#type)
+        Column { crowd, variable, items: column, count, stride: None, is_source: false }
+            .transfer(r#type)
+    })
+}
+
+/// Like `botchart_write_column`, from a field of the game's structs: `first` is that of slot 0, and each next is `stride` bytes on.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_write_fields(
+    crowd: BotchartCrowd,
+    variable: BotchartVariable,
+    r#type: BotchartType,
+    first: *const c_void,
+    stride: usize,
+    count: usize,
+) -> BotchartCode {
+    let (items, stride) = (first.cast_mut(), Some(stride));
+    // SAFETY: the caller's pointer is null or valid, and is only read.
+    guarded(|| unsafe {
+        Column { crowd, variable, items, count, stride, is_source: true }.transfer(r#type)
+    })
+}
+
+/// Like `botchart_read_column`, into a field of the game's structs. Those of vacant slots are left alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_read_fields(
+    crowd: BotchartCrowd,
+    variable: BotchartVariable,
+    r#type: BotchartType,
+    first: *mut c_void,
+    stride: usize,
+    count: usize,
+) -> BotchartCode {
+    let (items, stride) = (first, Some(stride));
+    // SAFETY: the caller's pointer is null or valid.
+    guarded(|| unsafe {
+        Column { crowd, variable, items, count, stride, is_source: false }.transfer(r#type)
     })
 }
 
@@ -117,6 +169,8 @@ struct Column {
     variable: BotchartVariable,
     items: *mut c_void,
     count: usize,
+    /// `None` for a plain array.
+    stride: Option<usize>,
     is_source: bool,
 }
 
@@ -136,6 +190,43 @@ impl Column {
     }
 
     unsafe fn transfer_as<T: Data>(self) -> Outcome {
+        // SAFETY: the caller's pointer is null or valid.
+        unsafe {
+            match self.stride {
+                Some(stride) => self.transfer_fields::<T>(stride),
+                None => self.transfer_array::<T>(),
+            }
+        }
+    }
+
+    unsafe fn transfer_fields<T: Data>(self, stride: usize) -> Outcome {
+        check_span(self.items.is_null(), self.count, stride, "first")?;
+        if stride < size_of::<T>() {
+            return Err(bad_argument(format!("a `stride` of {stride} is less than one value")));
+        }
+        let field = |slot: usize| self.items.wrapping_byte_add(slot * stride).cast::<T>();
+        self.crowd.with(|mut live| {
+            let crowd = live.bots.crowd_mut();
+            let var = crowd.machine().var::<T>(&VARIABLES.get(self.variable.id)?.0)?;
+            // This copies nothing, and refuses a list that does not reach every bot.
+            crowd.copy_in(&vec![(); self.count], |_| {})?;
+            let Some(last) = self.count.checked_sub(1) else { return Ok(()) };
+            if self.is_source {
+                // SAFETY: the field is one of the caller's. Vacant slots may be asked for too, also past the last.
+                return Ok(
+                    crowd.write(var, |slot| unsafe { field(slot.min(last)).read_unaligned() })?
+                );
+            }
+            for bot in crowd.bots() {
+                let value = crowd.get(bot, var)?;
+                // SAFETY: the caller has a field for every bot.
+                unsafe { field(bot.index()).write_unaligned(value) };
+            }
+            Ok(())
+        })
+    }
+
+    unsafe fn transfer_array<T: Data>(self) -> Outcome {
         let pointer =
             if self.count == 0 { std::ptr::dangling_mut() } else { self.items.cast::<T>() };
         check_span(pointer.is_null(), self.count, size_of::<T>(), "column")?;
@@ -145,11 +236,12 @@ impl Column {
                 align_of::<T>()
             )));
         }
-        self.crowd.with(|live| {
-            let var = live.crowd.machine().var::<T>(VARIABLES.get(self.variable.id)?.0)?;
+        self.crowd.with(|mut live| {
+            let crowd = live.bots.crowd_mut();
+            let var = crowd.machine().var::<T>(&VARIABLES.get(self.variable.id)?.0)?;
             if self.is_source {
                 // SAFETY: the pointer leads to that many items.
-                return Ok(live.crowd.write_slice(var, unsafe {
+                return Ok(crowd.write_slice(var, unsafe {
                     std::slice::from_raw_parts(pointer, self.count)
                 })?);
             }
@@ -158,7 +250,7 @@ impl Column {
                 pointer.write_bytes(0, self.count);
                 std::slice::from_raw_parts_mut(pointer, self.count)
             };
-            Ok(live.crowd.read_slice(var, column)?)
+            Ok(crowd.read_slice(var, column)?)
         })
     }
 }

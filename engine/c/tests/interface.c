@@ -9,18 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "botchart.h"
-
-#define EXPECT(truth) expect(truth, __LINE__)
-#define OK(call) EXPECT((call) == BOTCHART_OK)
-#define FAILS(call, code, cause) EXPECT((call) == (code) && strstr(botchart_last_error(), cause))
-
-static void expect(bool truth, int line) {
-    if (!truth) {
-        fprintf(stderr, "interface.c:%d failed; the last error: %s\n", line, botchart_last_error());
-        exit(1);
-    }
-}
+#include "expect.h"
 
 #define MACHINE(state) \
     "{\"format\": 1, \"name\": \"m\", \"events\": {\"hit\": {\"n\": \"int\"}}, \"vars\": {\"b\": {\"type\": \"bool\"}," \
@@ -236,7 +225,7 @@ static void stun_and_stream(void) {
     OK(botchart_new_crowd(machine, NULL, 0, 0, &here));
     OK(botchart_new_crowd(machine, NULL, 0, 0, &there));
     OK(botchart_spawn(here, 3, NULL, 0, &bot));
-    FAILS(botchart_set_time_scale(here, bot, -1), BOTCHART_WRONG_TYPE, "from 0 up");
+    FAILS(botchart_set_time_scale(here, bot, -1), BOTCHART_BAD_ARGUMENT, "from 0 up");
     OK(botchart_set_time_scale(here, bot, 0));
     OK(botchart_tick(here, 5));
     OK(botchart_set_time_scale(here, bot, 0.5f));
