@@ -9,18 +9,19 @@ use crate::failure::Failure;
 
 /// `scenario` is a shipped name or a file, and `machines` what the user gave as `--machines`.
 pub(crate) fn folders(scenario: &Path, machines: Option<&Path>) -> Result<Folders, Failure> {
-    let (home, mut folders) = (Home::find(), Folders::new(scenario, machines)?);
-    let copy = home.scenarios.join(scenario).with_extension("json");
+    let (homes, mut folders) = (Home::all(), Folders::new(scenario, machines)?);
+    let mut copies = homes.iter().map(|home| home.scenarios.join(scenario).with_extension("json"));
     // Beside it there are only other scenarios, which must not be taken for machines of the same name.
-    if folders.scenario_path().is_none() && copy.is_file() {
+    if let (None, Some(copy)) = (folders.scenario_path(), copies.find(|copy| copy.is_file())) {
         folders = folders.with_scenario(&copy);
     }
-    Ok(if home.machines.is_dir() { folders.then_in(&home.machines) } else { folders })
+    let machines = homes.iter().map(|home| &home.machines).filter(|folder| folder.is_dir());
+    Ok(machines.fold(folders, |folders, folder| folders.then_in(folder)))
 }
 
 /// For a replay: the editor shows the usual machines, and saving one of them starts a what-if.
 pub(crate) fn over_recording(files: &Files) -> Result<Folders, Failure> {
-    let machines = Some(Home::find().machines).filter(|folder| folder.is_dir());
+    let machines = Home::all().into_iter().map(|home| home.machines).find(|folder| folder.is_dir());
     Ok(Folders::over(files.clone(), machines.as_deref())?)
 }
 
@@ -30,20 +31,25 @@ struct Home {
 }
 
 impl Home {
-    /// The checkout, for a program that was built and is run there; for an installed one, the working folder.
-    fn find() -> Self {
-        let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    /// In the order in which they are searched. A program that was built and is run in the checkout has only that.
+    /// Any other has the working folder, and then its own, where an unpacked archive has the files.
+    fn all() -> Vec<Self> {
+        let (package, program) = (Path::new(env!("CARGO_MANIFEST_DIR")), env::current_exe().ok());
         let run_by_cargo =
             env::var_os("CARGO_MANIFEST_DIR").is_some_and(|folder| folder == package);
-        let run_from = |root: &Path| {
-            env::current_exe().is_ok_and(|program| program.starts_with(root.join("target")))
-        };
-        match package.parent().filter(|root| run_by_cargo || run_from(root)) {
-            Some(root) => {
-                Self { machines: root.join("machines"), scenarios: package.join("scenarios") }
-            }
-            None => Self { machines: "machines".into(), scenarios: "scenarios".into() },
+        let run_from =
+            |root: &Path| program.as_ref().is_some_and(|it| it.starts_with(root.join("target")));
+        if let Some(root) = package.parent().filter(|root| run_by_cargo || run_from(root)) {
+            let scenarios = package.join("scenarios");
+            return vec![Self { machines: root.join("machines"), scenarios }];
         }
+        let is_elsewhere = |folder: &&Path| env::current_dir().is_ok_and(|here| here != *folder);
+        let own = program.as_deref().and_then(Path::parent).filter(is_elsewhere);
+        let home = |folder: &Path| Self {
+            machines: folder.join("machines"),
+            scenarios: folder.join("scenarios"),
+        };
+        [Path::new("")].into_iter().chain(own).map(home).collect()
     }
 }
 
