@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use botchart::{BotId, Problems, Query, Ranking, Trace};
+use botchart::{BotId, Problems, Query, Trace};
 use glam::Vec3;
 use siphasher::sip::SipHasher13;
 
@@ -229,11 +229,6 @@ impl World {
     pub fn trace(&self, id: CharacterId) -> Option<&Trace> {
         let (brains, bot) = self.bot_of(id)?;
         brains.crowd.trace().filter(|trace| trace.bot == bot)
-    }
-
-    /// How each query of a watched character's active states last came out.
-    pub fn rankings(&self, id: CharacterId) -> impl Iterator<Item = &Ranking> {
-        self.minds.rankings.of(id)
     }
 
     /// The rules that were broken in the last step: the machines', and then the scenario's.

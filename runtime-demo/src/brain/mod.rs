@@ -6,7 +6,6 @@ mod inputs;
 mod lists;
 mod outputs;
 mod probe;
-mod rankings;
 mod rules;
 mod tasks;
 mod wiring;
@@ -18,7 +17,6 @@ use botchart::{Crowd, Kind, Population, Spawn};
 
 pub(crate) use doubts::doubts;
 pub(crate) use probe::InputGuard;
-use rankings::Rankings;
 pub use rules::Breach;
 pub(crate) use rules::{CrowdRule, Referee};
 pub(crate) use wiring::Wiring;
@@ -90,20 +88,13 @@ pub(crate) struct Minds {
     breeds: Vec<Breed>,
     pub(crate) watched: Option<CharacterId>,
     pub(crate) observed: bool,
-    pub(crate) rankings: Rankings,
 }
 
 impl Minds {
     pub(crate) fn new(machines: &Machines, seed: u64) -> Self {
         let mut population = Population::new(&calls::bindings(), seed);
         population.check_rules(true);
-        let mut minds = Self {
-            population,
-            breeds: Vec::new(),
-            watched: None,
-            observed: false,
-            rankings: Rankings::default(),
-        };
+        let mut minds = Self { population, breeds: Vec::new(), watched: None, observed: false };
         machines.iter().for_each(|(file, wiring)| minds.add(file, wiring, 0));
         minds
     }
@@ -217,10 +208,6 @@ impl Minds {
             }
         }
         (0..arena.characters.len()).for_each(|index| self.read_outputs(arena, index));
-        self.rankings.note(self.watched.and_then(|id| {
-            let Mind { crowd, bot } = arena.character(id)?.mind?;
-            Some((id, &self.population.crowds()[crowd], bot))
-        }));
     }
 
     /// The dead get one tick on which they learn of it and their tasks fail, and then one think in each active state.

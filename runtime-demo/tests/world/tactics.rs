@@ -33,9 +33,9 @@ fn survey(others: &[Json], from: &str, test: &str) -> Vec<(Json, bool)> {
     let root = json!({ "queries": { "pick": { "from": from, "where": test, "every": 10 } }, "transitions": [{ "after": 0.5, "to": "/" }] });
     let mut world = World::new(&load(&yard(others, json!({}), root)), 1);
     world.watch(Some(CharacterId(0)));
-    // The last steps ask nothing, so this also shows that a ranking is kept.
-    (0..20).for_each(|_| world.step(&[]));
-    let ranking = world.rankings(CharacterId(0)).next().unwrap();
+    let asked = |world: &World| world.trace(CharacterId(0))?.rankings().pop();
+    assert!(world.play_until(1, |world| asked(world).is_some()));
+    let ranking = asked(&world).unwrap();
     let item = |it: &botchart::Candidate| {
         let fields =
             ranking.fields.iter().cloned().zip(it.item.iter().map(|field| field.to_json()));

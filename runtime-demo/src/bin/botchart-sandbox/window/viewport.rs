@@ -136,9 +136,11 @@ impl Viewport {
         let (Some(stage), Some(lens)) = (&mut self.stage, self.lens) else { return };
         let parted = session.parting().filter(|(_, tick)| *tick <= session.tick()).map(|it| it.0);
         let watched = session.watched();
+        let rankings = &super::stage::rankings(session, overlays);
         let (world, ghost) = session.worlds();
         let (found, covered) = (&self.found, &self.covered);
-        let view = View { world, ghost, blend, watched, found, parted, overlays, lens, covered };
+        let view =
+            View { world, ghost, blend, watched, rankings, found, parted, overlays, lens, covered };
         stage.paint(&ui.painter_at(lens.rect), &view, |scene| {
             self.grip.iter().for_each(|grip| grip.add_to(scene, world))
         });

@@ -1,7 +1,9 @@
 //! The items that the watched bot's queries weighed, marked where they are.
 
+use std::collections::BTreeMap;
+
 use botchart::{Candidate, Ranking, Standing, Value};
-use botchart_sandbox::{CharacterId, World};
+use botchart_sandbox::{CharacterId, Session, TICK_RATE, World};
 use egui::{Align2, Color32, FontId, Painter, Rect};
 use glam::{Vec3, vec3};
 
@@ -13,6 +15,27 @@ const FAILED: Color32 = Color32::from_rgb(255, 107, 102);
 const WORST: Color32 = Color32::from_rgb(255, 190, 80);
 /// How near to a mark the pointer has to be for its full story, in points.
 const HOVER_REACH: f32 = 14.0;
+/// How far back the last time that a query was asked is looked for, in ticks.
+const MEMORY: u64 = 30 * TICK_RATE as u64;
+
+/// How each query of the watched bot's active states last came out. Most ticks ask none.
+pub(in crate::window) fn rankings(session: &mut Session, overlays: &[Overlay]) -> Vec<Ranking> {
+    let watched = session.debugger.watched().filter(|_| overlays.contains(&Overlay::Queries));
+    let track = watched.and_then(|entity| session.debugger.track(entity));
+    let trace = session.watched().and_then(|id| session.world().trace(id));
+    let Some((track, trace)) = track.zip(trace) else { return Vec::new() };
+    let (active, now, mut latest) = (trace.active(), session.tick(), BTreeMap::new());
+    for (&tick, notes) in track.notes.range(now.saturating_sub(MEMORY)..=now).rev() {
+        for &(state, name) in notes.queries.iter().filter(|(state, _)| active.contains(state)) {
+            latest.entry((state, name.as_str())).or_insert(tick);
+        }
+    }
+    let ranking = |((state, name), tick)| {
+        let mut asked = session.debugger.query_trace(tick)?.rankings().into_iter();
+        asked.rfind(|ranking| ranking.state == state && ranking.query == name)
+    };
+    latest.into_iter().filter_map(ranking).collect()
+}
 
 struct Mark<'a> {
     ranking: &'a Ranking,
@@ -51,9 +74,8 @@ fn locate(world: &World, candidate: &Candidate, blend: f32) -> Option<(Vec3, f32
 
 /// The picks come first.
 fn marks<'a>(view: &'a View) -> Vec<Mark<'a>> {
-    let watched = view.watched.filter(|_| view.shows(Overlay::Queries));
     let mut marks = Vec::new();
-    for ranking in watched.into_iter().flat_map(|id| view.world.rankings(id)) {
+    for ranking in view.rankings {
         let score = |candidate: &Candidate| match candidate.standing {
             Standing::Score(score) => Some(score),
             Standing::Failed(_) => None,
@@ -115,5 +137,34 @@ pub(super) fn paint(painter: &Painter, view: &View, mut taken: Vec<Rect>) {
             painter.rect_filled(rect.expand(1.0), 2.0, Color32::from_black_alpha(195));
             painter.galley(rect.min, galley, mark.colour);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use botchart_sandbox::{Folders, MEMORY_CAP, Scenario, Tape};
+
+    use super::*;
+
+    #[test]
+    fn a_query_stays_marked_between_thinks_and_after_a_seek() {
+        let scenario = Scenario::load(&Folders::new("skirmish", None).unwrap()).unwrap();
+        let mut session = Session::new(Tape::new(scenario, 1), MEMORY_CAP);
+        session.watch(Some(CharacterId(0)));
+        let shown: Vec<_> = (0..12)
+            .map(|_| {
+                session.step(&[], |_| ());
+                rankings(&mut session, &[Overlay::Queries])
+            })
+            .collect();
+        for tick in 4..=12 {
+            session.seek(tick);
+            let again = rankings(&mut session, &[Overlay::Queries]);
+            assert_eq!(again, shown[tick as usize - 1]);
+            let quarry = again.iter().find(|ranking| ranking.query == "quarry").unwrap();
+            let enemy = |it| locate(session.world(), it, 1.0).is_some_and(|(at, _)| at.x > 20.0);
+            assert!(quarry.candidates.len() == 5 && quarry.candidates.iter().all(enemy));
+        }
+        assert_eq!(rankings(&mut session, &[]), []);
     }
 }

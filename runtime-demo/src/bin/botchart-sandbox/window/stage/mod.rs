@@ -10,6 +10,7 @@ mod tags;
 use std::sync::Arc;
 
 use botchart_sandbox::{Character, CharacterId, DT, Level, Surface, World};
+pub(super) use candidates::rankings;
 use egui::Color32;
 use glam::Vec3;
 pub(super) use props::block_transform;
@@ -31,6 +32,8 @@ pub(super) struct View<'a> {
     /// How far the picture is from the previous step (0) to the last one (1).
     pub(super) blend: f32,
     pub(super) watched: Option<CharacterId>,
+    /// Those of the watched bot.
+    pub(super) rankings: &'a [botchart::Ranking],
     pub(super) found: &'a [CharacterId],
     /// The first bot to decide otherwise than its ghost.
     pub(super) parted: Option<CharacterId>,
