@@ -32,7 +32,7 @@
 //! | Save | [`Snapshot`] |
 //! | Ask why | [`Trace`], [`Verdict`] and [`Query`] |
 //! | Record, and play again with no game | [`record`] and [`replay`] |
-//! | Test a bot | [`script`] |
+//! | Test a bot | [`script`] and [`prove`] |
 //! | Build a tool | [`check()`], [`outline`], [`format`](mod@format), [`json`] and [`syntax`] |
 //!
 //! The features `files`, `watch` and `debug` are on by default: they load from disk, hot-reload, and trace and test bots. The others
@@ -106,6 +106,8 @@ pub use run::{BotId, Change, Executor, Happening, RunningTask, TaskId, Who};
 #[cfg(feature = "import")]
 pub use tools::import;
 pub use tools::outline;
+#[cfg(feature = "debug")]
+pub use tools::prove;
 #[cfg(feature = "debug")]
 pub use tools::replay;
 pub use tools::review::{Checked, check, resolve};

@@ -47,7 +47,7 @@ pub(crate) fn run(args: &Args) -> Status {
 }
 
 fn as_json(problem: &Problem) -> serde_json::Value {
-    json!({
+    let mut line = json!({
         "severity": if problem.is_error() { "error" } else { "warning" },
         "code": problem.code,
         "file": problem.file,
@@ -56,5 +56,9 @@ fn as_json(problem: &Problem) -> serde_json::Value {
         "pointer": problem.pointer,
         "message": problem.message,
         "remedy": problem.remedy,
-    })
+    });
+    if !problem.script.is_empty() {
+        line["script"] = problem.script.as_str().into();
+    }
+    line
 }

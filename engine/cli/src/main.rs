@@ -4,14 +4,17 @@ mod cast;
 mod check;
 mod console;
 mod convert;
+mod cover;
 mod coverage;
 mod diff;
 mod explain;
 mod fmt;
 mod new;
+mod prove;
 mod read;
 mod replay;
 mod run;
+mod search;
 mod test;
 mod walk;
 
@@ -44,6 +47,10 @@ enum Command {
     Test(test::Args),
     /// Play a recording with no game: explain a bot, try edited machines, or write a script
     Replay(replay::Args),
+    /// Prove each rule of a machine, or find a script that breaks it
+    Prove(prove::Args),
+    /// Write scripts that reach every state and transition, and name those that none can
+    Cover(cover::Args),
     /// List what changed in the logic between two machine files
     Diff(diff::Args),
     /// Turn SCXML or XState JSON into a machine
@@ -67,6 +74,8 @@ fn main() -> ExitCode {
         Command::Run(args) => run::run(&args),
         Command::Test(args) => test::run(&args),
         Command::Replay(args) => replay::run(&args),
+        Command::Prove(args) => prove::run(&args),
+        Command::Cover(args) => cover::run(&args),
         Command::Diff(args) => diff::run(&args),
         Command::Import(args) => convert::import(&args),
         Command::Export(args) => convert::export(&args),

@@ -36,6 +36,8 @@ pub struct Problem {
     pub remedy: String,
     /// Text that replaces `span`, or else the key or string at `pointer`.
     pub fix: Option<String>,
+    /// The text of a script that shows the fault, or empty.
+    pub script: String,
 }
 
 impl Problem {
@@ -52,6 +54,7 @@ impl Problem {
             message: message.into(),
             remedy: String::new(),
             fix: None,
+            script: String::new(),
         }
     }
 
@@ -174,7 +177,9 @@ impl Display for Problem {
         if !self.remedy.is_empty() {
             write!(f, "\n  {}", Plain(&self.remedy))?;
         }
-        Ok(())
+        const LINES: usize = 30;
+        self.script.lines().take(LINES).try_for_each(|line| write!(f, "\n    {}", Plain(line)))?;
+        if self.script.lines().nth(LINES).is_some() { f.write_str("\n    ...") } else { Ok(()) }
     }
 }
 

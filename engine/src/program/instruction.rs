@@ -114,7 +114,7 @@ pub(crate) enum Instruction {
 }
 
 /// Those that do not name ints are on floats. Vectors are worked out part by part.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Operation {
     Add,
     Subtract,

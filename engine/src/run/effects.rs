@@ -219,9 +219,7 @@ fn read(bot: &mut Scalar, reading: &Reading, shape: Shape) -> Raw {
             let stretch = last_stretch(bot, entry, last_think);
             seconds(maths::effort(stretch, period, bot.word(salt), float(bot, chance)))
         }
-        Reading::Seed => {
-            Raw::wide(bot.context.moment.seed ^ number(bot).wrapping_mul(0xD134_2543_DE82_EF95))
-        }
+        Reading::Seed => Raw::wide(bot.context.moment.seed ^ maths::stream_offset(number(bot))),
         Reading::FirstThink(interval) => {
             // Multiples of the golden ratio spread any run of entities evenly.
             let (interval, fraction) =

@@ -8,7 +8,7 @@ use crate::program::Operation;
 const PERIODS: i64 = 1024;
 
 #[inline(always)]
-pub(super) fn apply(operation: Operation, a: u32, b: u32) -> u32 {
+pub(crate) fn apply(operation: Operation, a: u32, b: u32) -> u32 {
     let ([x, y], [m, n]) = ([a, b].map(f32::from_bits), [a as i32, b as i32]);
     let (float, int) = (f32::to_bits, i32::cast_unsigned);
     match operation {
@@ -89,7 +89,7 @@ pub(super) fn is_int_less(a: u32, b: u32) -> bool {
 }
 
 /// The number from `low` to `high` that the random bits `drawn` stand for.
-pub(super) fn between(shape: Shape, low: u32, high: u32, drawn: u32) -> Raw {
+pub(crate) fn between(shape: Shape, low: u32, high: u32, drawn: u32) -> Raw {
     if shape == Shape::Int {
         let count = (i64::from(high as i32) - i64::from(low as i32) + 1).max(0) as u64;
         return Raw::word(low.wrapping_add(((u64::from(drawn) * count) >> 32) as u32));
@@ -119,4 +119,10 @@ pub(super) fn effort((mut from, to): (i64, i64), period: i64, salt: u32, chance:
 #[inline]
 fn share(drawn: u32) -> f32 {
     (drawn >> 8) as f32 / (1 << 24) as f32
+}
+
+/// What a bot's seed is xored with to give the start of its random stream.
+#[inline]
+pub(crate) fn stream_offset(entity: u64) -> u64 {
+    entity.wrapping_mul(0xD134_2543_DE82_EF95)
 }

@@ -29,6 +29,8 @@ pub use ids::{BotId, TaskId, Who};
 pub(crate) use ids::{Brand, Serial};
 pub(crate) use mail::{Address, Delayed, Mail};
 pub(crate) use mask::{BLOCK, Bits, Mask, lanes_of};
+#[cfg(feature = "debug")]
+pub(crate) use maths::{apply, between, stream_offset};
 use output::Scratch;
 pub(crate) use output::{Command, Output};
 pub(crate) use questions::{Answer, Answering, Notes, Question, Replies, Supplier, Topic};

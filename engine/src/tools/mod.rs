@@ -5,6 +5,8 @@ mod analysis;
 pub mod import;
 pub mod outline;
 #[cfg(feature = "debug")]
+pub mod prove;
+#[cfg(feature = "debug")]
 pub mod replay;
 pub(crate) mod review;
 #[cfg(feature = "debug")]

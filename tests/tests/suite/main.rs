@@ -11,6 +11,7 @@ mod import;
 mod manual;
 mod own_bots;
 mod population;
+mod prove;
 mod reload;
 mod saves;
 mod scripted;

@@ -9,6 +9,7 @@ mod extremes;
 mod limits;
 mod manual;
 mod outputs;
+mod proofs;
 mod saved_forms;
 
 use std::fs;

@@ -31,7 +31,7 @@ pub(crate) struct Place {
 }
 
 /// One thing that a bot stores: a variable, or a fact about a state or a transition.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cell {
     pub owner: Owner,
     pub fact: Fact,

@@ -4,7 +4,7 @@ use super::{ExprId, StateIndex};
 use crate::document::model::Choose;
 
 /// A state with `choose`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Chooser {
     pub state: StateIndex,
     /// Its hidden first child, in which it picks and waits.
@@ -14,7 +14,7 @@ pub(crate) struct Chooser {
 }
 
 /// A child that can be chosen.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Candidate {
     pub state: StateIndex,
     pub has_cooled: Option<ExprId>,

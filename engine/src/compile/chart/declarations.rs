@@ -108,7 +108,7 @@ pub struct Rule {
 pub(crate) type EventId = usize;
 
 /// A field that an expression reads, of whichever event is being handled.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub name: String,
     /// The events that have it, sorted, each with the field's first word.
@@ -116,7 +116,7 @@ pub(crate) struct Field {
 }
 
 /// A published variable that the machine reads of other bots.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Peer {
     pub name: String,
     pub ty: Type,

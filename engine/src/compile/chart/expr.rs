@@ -87,7 +87,7 @@ pub(crate) enum Compare {
     AtLeast,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub op: Op,
     pub shape: Shape,
@@ -98,7 +98,7 @@ pub(crate) struct Node {
     pub draws: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Exprs {
     pub nodes: Vec<Node>,
     ids: NumberMap<(Op, Shape), ExprId>,

@@ -24,7 +24,7 @@ pub use origin::Origin;
 pub(crate) use query::{Curve, Query, QueryCells};
 pub(crate) use state::{State, StateIndex};
 pub use state::{StateKind, StateRole};
-pub(crate) use statement::{Call, Kept, Message, Statement, TaskSite, Work};
+pub(crate) use statement::{Call, Kept, List, Message, Statement, TaskSite, Work};
 pub(crate) use team::{Bid, Claim, Shared, Sum, Token};
 pub(crate) use transition::{Gate, Pattern, Transition, TransitionIndex, Trigger};
 pub(crate) use tree::{Node, Tree};
@@ -34,7 +34,7 @@ use std::collections::HashMap;
 use crate::base::digest::mix;
 use crate::document::model::Priority;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Chart {
     pub name: String,
     pub priority: Priority,

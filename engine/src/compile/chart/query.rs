@@ -3,7 +3,7 @@
 use super::{ExprId, Origin, Place, StateIndex};
 
 /// Picks an item of one of the game's lists.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Query {
     /// With the prefix of its sub-machine.
     pub name: String,
@@ -29,7 +29,7 @@ pub(crate) struct QueryCells {
 }
 
 /// Straight lines between points, and level beyond the ends.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Curve {
     pub name: String,
     /// At least one, with rising x.

@@ -1,6 +1,6 @@
 //! Statements, and the tasks that states run.
 
-use super::{EventId, ExprId, Place, StateIndex};
+use super::{EventId, ExprId, Place, StateIndex, TransitionIndex};
 use crate::Text;
 
 #[derive(Clone, Debug)]
@@ -25,6 +25,15 @@ pub(crate) enum Statement {
     Restart(usize),
     /// Has the event in hand come again on the next tick, as the second of the pair that starts with it.
     Defer(Vec<(EventId, EventId)>),
+}
+
+/// One of the chart's lists of statements, which may be empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum List {
+    Enter(StateIndex),
+    Tick(StateIndex),
+    Exit(StateIndex),
+    Do(TransitionIndex),
 }
 
 impl Statement {
@@ -64,7 +73,7 @@ pub(crate) struct Work {
 }
 
 /// One state's call of a task.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct TaskSite {
     pub state: StateIndex,
     /// An index into the chart's tasks.
@@ -83,7 +92,7 @@ pub(crate) struct TaskSite {
 }
 
 /// A cell that keeps the value of an expression.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Kept {
     pub place: Place,
     pub value: ExprId,

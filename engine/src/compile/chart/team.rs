@@ -26,7 +26,7 @@ pub(crate) struct Sum {
     pub term: Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Token {
     pub name: String,
     /// Of its name, by which all machines know it.

@@ -30,8 +30,10 @@ pub(super) fn warnings(
     warnings
 }
 
+/// By state: whether anything leads to it.
+///
 /// Each state has two nodes: it can be active, and it can be entered as a target, which leads on to its initial states.
-fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionIndex>) -> Vec<Problem> {
+pub(crate) fn reachable(chart: &Chart, dead: &BTreeSet<TransitionIndex>) -> Vec<bool> {
     let (active, targeted) = (|state: StateIndex| 2 * state.0, |state: StateIndex| 2 * state.0 + 1);
     let mut edges = Vec::new();
     for state in &chart.states {
@@ -62,7 +64,12 @@ fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionIndex>) -> Vec<Pr
     let graph = DiGraph::<(), ()>::from_edges(edges);
     let mut search = Dfs::new(&graph, NodeIndex::from(targeted(StateIndex::ROOT)));
     while search.next(&graph).is_some() {}
-    let is_reached = |state: StateIndex| search.discovered.contains(active(state) as usize);
+    chart.states.iter().map(|state| search.discovered.contains(active(state.id) as usize)).collect()
+}
+
+fn unreachable_states(chart: &Chart, dead: &BTreeSet<TransitionIndex>) -> Vec<Problem> {
+    let reached = reachable(chart, dead);
+    let is_reached = |state: StateIndex| reached[state.index()];
     let lost =
         chart.states.iter().filter(|state| state.role == StateRole::Drawn && !state.is_history());
     let mut is_target = vec![false; chart.states.len()];

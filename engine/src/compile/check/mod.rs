@@ -22,6 +22,7 @@ use crate::base::limits;
 use crate::compile::chart::{Chart, ExprId, TransitionIndex};
 use crate::document::model;
 use crate::{Origin, Problem, Sources, Type, Variable};
+pub(crate) use graph::reachable;
 use lower::Lowered;
 use misread::Misread;
 pub(crate) use notes::Notes;

@@ -14,6 +14,8 @@ mod peers;
 #[cfg(feature = "debug")]
 mod playback;
 mod post;
+#[cfg(feature = "debug")]
+mod probe;
 mod referee;
 mod reload;
 mod snapshot;

@@ -1,6 +1,8 @@
 //! What statements write.
 
-use crate::compile::chart::{CellId, ExprId, Statement};
+use std::collections::BTreeSet;
+
+use crate::compile::chart::{CellId, Chart, ExprId, Statement};
 
 /// One assignment.
 pub(super) struct Write {
@@ -31,4 +33,11 @@ pub(super) fn writes(statements: &[Statement]) -> Vec<Write> {
     let mut found = Vec::new();
     gather(statements, &mut Vec::new(), &mut found);
     found
+}
+
+/// The cells that the statements of states and transitions write.
+pub(super) fn written(chart: &Chart) -> BTreeSet<CellId> {
+    let lists = chart.states.iter().flat_map(|state| [&state.enter, &state.tick, &state.exit]);
+    let lists = lists.chain(chart.transitions.iter().map(|transition| &transition.statements));
+    lists.flat_map(|statements| writes(statements)).map(|write| write.cell).collect()
 }

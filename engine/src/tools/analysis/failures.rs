@@ -1,15 +1,16 @@
-//! Tasks whose failure leaves the bot standing.
+//! Tasks whose failure or success leaves the bot standing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Analysis;
 use crate::compile::chart::{
-    Chart, Compare, ExprId, Fact, Gate, Op, Since, StateIndex, Transition, Trigger,
+    Chart, Compare, ExprId, Fact, Gate, Op, Place, Since, StateIndex, Transition, Trigger,
 };
 use crate::document::model::NodeKind;
 
 impl Analysis<'_> {
-    pub(super) fn unhandled_failures(&mut self) {
+    /// Returns the states that it has warned of.
+    pub(super) fn unhandled_results(&mut self) -> BTreeSet<StateIndex> {
         let chart = self.chart;
         let immediates = chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate);
         let gates = immediates.flat_map(|transition| {
@@ -18,28 +19,40 @@ impl Analysis<'_> {
             transition.gates.iter().filter(move |gate| is_about_work(gate.0))
         });
         let (awaited, _) = chart.exprs.reads(gates.map(|gate| gate.1));
+        let mut idle = BTreeSet::new();
         for (id, work) in &self.notes.works {
             let state = chart.state(*id);
-            let is_unhandled = (state.task.is_some() || fails_by_a_task(chart, *id))
-                && !awaited.contains(&work.failed.cell);
-            if is_unhandled
-                && !chart.is_end(state)
-                && self.notes.is_own(&state.origin)
-                && !self.times_out(*id)
-            {
+            let is_unhandled = |result: bool, flag: Place| {
+                (state.task.is_some() || ends_by_a_task(chart, *id, result))
+                    && !awaited.contains(&flag.cell)
+            };
+            // A state with children goes on with those when its task has succeeded.
+            let (code, result) = match () {
+                _ if is_unhandled(false, work.failed) => ("unhandled-failure", "failure"),
+                _ if is_unhandled(true, work.succeeded) && state.is_leaf => {
+                    ("unhandled-success", "success")
+                }
+                _ => continue,
+            };
+            let is_end =
+                chart.is_end(state) || chart.lineage(*id).any(|it| chart.state(it).is_end_marked);
+            if !is_end && self.notes.is_own(&state.origin) && !self.times_out(*id) {
                 let (mut what, mut origin) = ("a task".to_owned(), state.origin.clone());
                 if let Some(site) = state.task {
                     what = format!("the task `{}`", chart.tasks[chart.task_sites[site].task].name);
                     origin = origin.join("task");
                 }
                 let message = format!(
-                    "nothing handles the failure of {what}, so the bot would stand idle in `{}`",
+                    "nothing handles the {result} of {what}, so the bot would stand idle in `{}`",
                     state.label()
                 );
-                let remedy = "add a transition with `\"result\": \"failure\"` or `\"any\"`";
-                self.warn(&origin, "unhandled-failure", message, remedy);
+                let remedy =
+                    format!("add a transition with `\"result\": \"{result}\"` or `\"any\"`");
+                self.warn(&origin, code, message, &remedy);
+                idle.insert(*id);
             }
         }
+        idle
     }
 
     /// Whether the state is left after a time, whatever its work has done.
@@ -69,17 +82,21 @@ impl Analysis<'_> {
     }
 }
 
-/// Whether the failure of a task can make the state's tree fail.
-fn fails_by_a_task(chart: &Chart, owner: StateIndex) -> bool {
-    // By node: whether a task's failure can make it fail, and whether succeed.
+/// Whether a task that ends with `wanted` can make the state's tree end so.
+fn ends_by_a_task(chart: &Chart, owner: StateIndex, wanted: bool) -> bool {
+    // By node: whether such a task can make it fail, and whether succeed.
     let mut ends: BTreeMap<StateIndex, [bool; 2]> = BTreeMap::new();
     for (state, node) in chart.nodes(owner).rev() {
         let ends_in = |result: bool| {
             let inner = usize::from(result != (node.kind == NodeKind::Invert));
             let mut children = state.children.iter().map(|child| ends[child][inner]);
             match node.kind {
-                NodeKind::Task => !result,
-                NodeKind::Succeed | NodeKind::Fail => false,
+                NodeKind::Task => result == wanted,
+                NodeKind::Succeed | NodeKind::Fail => {
+                    wanted
+                        && node.forced() == Some(result)
+                        && state.children.iter().any(|it| ends[it] != [false; 2])
+                }
                 NodeKind::Repeat | NodeKind::Retry
                     if chart.fact(state.id, Fact::Round).is_none() && result == node.goes_on =>
                 {
@@ -91,5 +108,5 @@ fn fails_by_a_task(chart: &Chart, owner: StateIndex) -> bool {
         };
         ends.insert(state.id, [false, true].map(ends_in));
     }
-    ends.values().next().is_some_and(|root| root[0])
+    ends.values().next().is_some_and(|root| root[usize::from(wanted)])
 }

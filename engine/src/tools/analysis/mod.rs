@@ -3,14 +3,17 @@
 //! Work is counted in steps, not in time, so the same file always gets the same warnings.
 
 mod dead;
+mod dead_ends;
 mod effects;
 mod endless;
 mod failures;
 mod flicker;
 mod futile;
 mod logic;
+mod needs;
 mod outputs;
 mod picking;
+mod search;
 mod unused;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,6 +23,7 @@ use crate::compile::check::{Built, Notes};
 use crate::{Machine, Origin, Problem};
 use logic::GaveUp;
 use picking::Lists;
+use search::Search;
 
 /// What the analysis found.
 pub(crate) struct Findings {
@@ -34,6 +38,7 @@ struct Analysis<'c> {
     chart: &'c Chart,
     notes: &'c Notes,
     lists: Lists<'c>,
+    search: Search<'c>,
     /// The states that a drawn transition leads to or into.
     targets: BTreeSet<StateIndex>,
     warnings: Vec<Problem>,
@@ -46,9 +51,9 @@ pub(crate) fn analyse(machine: &Machine, built: &Built) -> Findings {
     let drawn = chart.transitions.iter().filter(|transition| transition.is_drawn);
     let targets = drawn.flat_map(|it| &it.targets).flat_map(|&it| chart.lineage(it)).collect();
     let (warnings, undecided) = Default::default();
-    let lists = Lists::new(chart);
+    let (lists, search) = (Lists::new(chart), Search::new(machine));
     let mut analysis =
-        Analysis { machine, built, chart, notes, lists, targets, warnings, undecided };
+        Analysis { machine, built, chart, notes, lists, search, targets, warnings, undecided };
     let dead = analysis.dead_parts();
     analysis.futile_parts();
     analysis.weightless_choices();
@@ -56,7 +61,9 @@ pub(crate) fn analyse(machine: &Machine, built: &Built) -> Findings {
     analysis.endless_reactions(&dead);
     analysis.flicker(&dead);
     analysis.output_conflicts();
-    analysis.unhandled_failures();
+    analysis.task_conflicts();
+    let idle = analysis.unhandled_results();
+    analysis.dead_ends(&dead, &idle);
     analysis.unused();
     for (subject, (origin, count)) in std::mem::take(&mut analysis.undecided) {
         let others =

@@ -6,7 +6,7 @@ use super::Analysis;
 use super::effects::{self, Write};
 use super::logic::{Formula, GaveUp, Logic};
 use super::picking::{self, StepKind};
-use crate::compile::chart::{CellId, Chart, StateIndex, Transition, Trigger};
+use crate::compile::chart::{CellId, Chart, List, StateIndex, Transition, Trigger};
 use crate::{Origin, Problem, Role, StateKind, StateRole};
 
 /// A write of an output, and when it runs.
@@ -34,6 +34,17 @@ enum Case<'c> {
     Step(Formula, bool),
     /// The parallel state is entered.
     Start,
+}
+
+impl Site<'_> {
+    fn list(&self) -> List {
+        match self.when {
+            When::Enter => List::Enter(self.state),
+            When::Tick => List::Tick(self.state),
+            When::Exit => List::Exit(self.state),
+            When::Do(transition) => List::Do(transition.id),
+        }
+    }
 }
 
 impl<'c> Analysis<'c> {
@@ -72,7 +83,7 @@ impl<'c> Analysis<'c> {
     }
 
     fn first_conflict<'s>(
-        &self,
+        &mut self,
         logic: &mut Logic<'_>,
         entering: &BTreeMap<StateIndex, Vec<&'c Transition>>,
         earlier: impl Iterator<Item = (&'s StateIndex, &'s Vec<Site<'c>>)>,
@@ -100,6 +111,9 @@ impl<'c> Analysis<'c> {
                 {
                     if first.write.value != second.write.value
                         && self.can_meet(logic, theirs, its)?
+                        && self
+                            .search
+                            .may_both_write([first.list(), second.list()], first.write.cell)
                     {
                         return Ok(Some([first, second]));
                     }

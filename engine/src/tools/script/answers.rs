@@ -14,10 +14,10 @@ use crate::{Machine, Problem, Type, Value};
 pub(super) type Reply = Vec<Vec<(String, Value)>>;
 
 /// By the name of the condition, the function or the list.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Answers(BTreeMap<String, Audience>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Audience {
     all: Replies,
     /// By the index of a bot that was told something else.

@@ -44,7 +44,7 @@ impl fmt::Display for Call {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Game {
     pub(super) answers: Answers,
     /// The actions of this line, by the bot's index.

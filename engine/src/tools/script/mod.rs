@@ -19,6 +19,7 @@ mod game;
 mod line;
 mod peers;
 mod play;
+mod rehearsal;
 mod stage;
 mod values;
 
@@ -30,6 +31,7 @@ use crate::{Problem, Problems};
 pub use game::Call;
 pub use line::{Ending, Expect, Line};
 pub use play::{Moment, Options, Outcome, Report};
+pub(crate) use rehearsal::Rehearsal;
 pub use stage::Stage;
 pub(crate) use values::write_value;
 

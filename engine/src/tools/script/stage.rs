@@ -105,6 +105,15 @@ impl Stage {
         Ok(stage)
     }
 
+    pub(super) fn copy(&self) -> Stage {
+        Stage {
+            crowd: self.crowd.clone(),
+            game: self.game.clone(),
+            bots: self.bots.clone(),
+            ..*self
+        }
+    }
+
     fn check_room(&self, bots: usize) -> Result<(), Problem> {
         let each = self.crowd.bytes().div_ceil(self.bots.len());
         let most = (limits::SCRIPT_CROWD_BYTES / each).max(SAMPLE);

@@ -43,7 +43,7 @@ fn a_failure_needs_somewhere_to_go() {
         warns("unhandled-failure", &root(json!({ "result": "success", "to": "b" })));
         warns("unhandled-failure", &root(json!({ "when": "see", "to": "b" })));
         quiet(&root(json!({ "result": "any", "to": "b" })));
-        quiet(&root(json!({ "result": "failure", "to": "b" })));
+        warns("unhandled-success", &root(json!({ "result": "failure", "to": "b" })));
         quiet(&root(json!({ "after": 5, "to": "b" })));
         quiet(&root(json!({ "every": 5, "to": "b" })));
         quiet(&root(json!({ "when": "time_in_state > 5", "to": "b" })));
@@ -53,11 +53,17 @@ fn a_failure_needs_somewhere_to_go() {
         quiet(&plain(json!({ "states": [parent, { "name": "b" }] })));
         quiet(&plain(json!({ "choose": "first", "states": [{ "name": "a", key: work }] })));
     }
-    quiet(&plain(
-        json!({ "tree": { "kind": "selector", "children": ["aim()", { "kind": "wait", "seconds": 1 }] } }),
-    ));
+    warns(
+        "unhandled-success",
+        &plain(
+            json!({ "tree": { "kind": "selector", "children": ["aim()", { "kind": "wait", "seconds": 1 }] } }),
+        ),
+    );
     quiet(&plain(json!({ "states": [{ "name": "dead", "kind": "final", "task": "die()" }] })));
-    quiet(&plain(json!({ "tree": { "kind": "retry", "children": ["aim()"] } })));
+    warns(
+        "unhandled-success",
+        &plain(json!({ "tree": { "kind": "retry", "children": ["aim()"] } })),
+    );
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod endings;
 mod flicker;
 mod names;
 mod outputs;
+mod stuck;
 
 use botchart::Problem;
 use serde_json::{Value as Json, json};
@@ -40,8 +41,14 @@ fn machine(root: Json, rest: Json) -> String {
     file.to_string()
 }
 
+/// All but `dead-end`, which most of these small machines have.
 #[track_caller]
 fn warnings(text: &str) -> Vec<Problem> {
+    all_warnings(text).into_iter().filter(|problem| problem.code != "dead-end").collect()
+}
+
+#[track_caller]
+fn all_warnings(text: &str) -> Vec<Problem> {
     let problems = botchart::check("m.json", &[("m.json", text)]).problems;
     assert!(!problems.has_errors(), "{problems}");
     assert!(

@@ -146,12 +146,30 @@ impl<'c> Analysis<'c> {
             let example = Example::new(&detector.logic, &model, start);
             if detector.replay.keeps_cycling(&mut detector.logic, &example, cycle)? {
                 let (origin, problem) = advice::cycle(&mut detector.logic, cycle, &model, &example);
-                self.warn_of_all(cycle.iter().map(|it| &it.origin), origin, problem);
+                if self.is_in_play(cycle, &moment.written) {
+                    self.warn_of_all(cycle.iter().map(|it| &it.origin), origin, problem);
+                }
                 detector.excluded.extend(cycle.iter().map(|transition| transition.id));
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    /// Whether play may bring a bot into `cycle` while those of its guards are true that going round does not change.
+    fn is_in_play(&mut self, cycle: &[&Transition], written: &BTreeSet<CellId>) -> bool {
+        let exprs = &self.chart.exprs;
+        let changes = |op: &Op| match op {
+            Op::Load(place) => written.contains(&place.cell),
+            Op::Active(_) | Op::Dt(_) => true,
+            _ => op.timed_state().is_some(),
+        };
+        let conjuncts = |guard| {
+            if let Op::All(parts) = &exprs[guard].op { parts.to_vec() } else { vec![guard] }
+        };
+        let guards = cycle.iter().filter_map(|transition| transition.guard()).flat_map(conjuncts);
+        let guards = guards.filter(|&guard| !exprs.terms([guard]).any(changes)).collect();
+        self.search.may_rest(cycle.iter().map(|transition| transition.source).collect(), guards)
     }
 }
 
@@ -199,10 +217,7 @@ impl<'c> Successors<'c> {
 }
 
 fn invariant_transitions(chart: &Chart) -> Vec<bool> {
-    let lists = chart.states.iter().flat_map(|state| [&state.enter, &state.tick, &state.exit]);
-    let lists = lists.chain(chart.transitions.iter().map(|transition| &transition.statements));
-    let written: BTreeSet<CellId> =
-        lists.flat_map(|statements| effects::writes(statements)).map(|write| write.cell).collect();
+    let written = effects::written(chart);
     let mut is_invariant: Vec<bool> = Vec::new();
     for node in &chart.exprs.nodes {
         is_invariant.push(match &node.op {
