@@ -5,7 +5,7 @@ use botchart::Text;
 use super::roster::Build;
 use super::{Arena, Character, CharacterId, ticks};
 use crate::input::Input;
-use crate::spec::Room;
+use crate::spec::{Body, Room};
 
 impl Arena {
     pub(crate) fn hero_of(&self, me: &Character) -> Option<&str> {
@@ -72,6 +72,9 @@ impl Arena {
         let spec = self.spec.clone();
         let Some(room) = &spec.room else { return };
         for index in self.characters.partition_point(|me| me.id < newest)..self.characters.len() {
+            if self.characters[index].body == Body::None {
+                continue;
+            }
             let is_new =
                 |name: &&String| self.characters.iter().all(|me| *me.identity.name != ***name);
             if let Some(name) = self.draw(room.names.iter().filter(is_new).collect()) {
@@ -88,7 +91,8 @@ impl Arena {
             }
             // Dealt in turn within each team, so that the teams are matched.
             let team = self.characters[index].team;
-            let turn = self.characters[..index].iter().filter(|other| other.team == team).count();
+            let is_mate = |other: &&Character| other.team == team && other.body != Body::None;
+            let turn = self.characters[..index].iter().filter(is_mate).count();
             let dealt = room.difficulties.keys().nth(turn % room.difficulties.len().max(1));
             self.characters[index].identity.difficulty =
                 room.difficulty.as_ref().or(dealt).map(|name| name.as_str().into());

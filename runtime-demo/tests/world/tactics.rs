@@ -5,7 +5,7 @@ use botchart_sandbox::{CharacterId, Command, Files, World};
 use glam::Vec3;
 use serde_json::{Value as Json, json};
 
-use crate::stage::{DUMMY, Play, body, files, is_in, load, refusal, value};
+use crate::stage::{DUMMY, Play, body, bot, files, is_in, load, refusal, value};
 
 fn tactician(vars: Json, root: Json) -> String {
     let uses = ["sandbox.json", "sandbox-tactics.json"];
@@ -189,4 +189,15 @@ fn a_director_leads_its_team_and_is_not_in_the_world() {
     let driven =
         json!({ "team": "a", "machine": DUMMY, "at": [0, 0, 0], "body": "none", "player": 0 });
     assert!(refusal(&crate::stage::files(json!({ "spawns": [driven] }))).contains("needs a body"));
+}
+
+#[test]
+fn a_room_leaves_a_director_its_machine() {
+    let director = json!({ "team": "a", "machine": DUMMY, "at": [99, 0, 0], "body": "none" });
+    let room = json!({ "wait": 0, "difficulties": { "easy": "soldier-easy.json", "hard": "soldier-hard.json" } });
+    let world = World::new(
+        &load(&files(json!({ "spawns": [director, dummy("a", 0, 0)], "room": room }))),
+        1,
+    );
+    assert_eq!([0, 1].map(|id| bot(&world, id).0.file), [DUMMY, "soldier-easy.json"]);
 }
