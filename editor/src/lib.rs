@@ -44,4 +44,5 @@ pub use running::{Breakpoint, Live, Trigger};
 /// The Rust in the manual is built as doc tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/editor.md")]
+#[doc = include_str!("../../docs/debugging.md")]
 struct Manual;
