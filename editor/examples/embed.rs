@@ -1,9 +1,10 @@
 //! A tiny game with the editor beside it: `cargo run -p botchart-editor --example embed`.
 //!
-//! A dot flees from the mouse. Its states light up on the chart, and a save changes it while it runs.
+//! A dot flees from the mouse. Its states light up on the chart, the timeline has its past, and a save changes it while it runs.
 
+use botchart::record::Recorder;
 use botchart::{Bindings, BotId, Crowd, Machine, Spawn};
-use botchart_editor::{Editor, EditorEvent, Live};
+use botchart_editor::{Editor, EditorEvent};
 use egui::{Color32, Pos2, Ui};
 use std::error::Error;
 
@@ -23,7 +24,6 @@ const MOUSE: &str = r#"{
 
 struct Game {
     editor: Editor,
-    live: Live,
     crowd: Crowd,
     bot: BotId,
     position: Pos2,
@@ -31,6 +31,11 @@ struct Game {
 
 impl Game {
     fn play(&mut self, ui: &mut Ui) -> Result<(), Box<dyn Error>> {
+        ui.label("Chase the dot with the mouse.");
+        ui.painter().circle_filled(self.position, 8.0, Color32::ORANGE);
+        if self.editor.is_paused() {
+            return Ok(());
+        }
         let (cat, dt) = ui.input(|input| (input.pointer.hover_pos(), input.stable_dt.min(0.1)));
         let away = cat.map_or(egui::vec2(999.0, 0.0), |cat| self.position - cat);
         let (range, speed) =
@@ -41,9 +46,6 @@ impl Game {
             .max_rect()
             .shrink(10.0)
             .clamp(self.position + away.normalized() * self.crowd.get(self.bot, speed)? * dt);
-        ui.label("Chase the dot with the mouse.");
-        ui.painter().circle_filled(self.position, 8.0, Color32::ORANGE);
-        self.live.record(&self.crowd);
         Ok(())
     }
 
@@ -67,7 +69,6 @@ impl eframe::App for Game {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         let played = egui::Panel::left("game").exact_size(400.0).show(ui, |ui| self.play(ui)).inner;
-        self.editor.set_live(Some(self.live.clone()));
         let events = self.editor.show(ui);
         if let Err(error) = events.into_iter().try_for_each(|event| self.react(event)).and(played) {
             self.editor.notify(error.to_string());
@@ -84,13 +85,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let machine = Machine::load(&path)?;
     let mut crowd = Crowd::new(&machine, &Bindings::new(), 0)?;
     let bot = crowd.spawn(&mut (), &Spawn::new())?;
-    crowd.watch(Some(bot));
-    crowd.observe(true);
+    let recorder = Recorder::ring(1 << 20);
+    crowd.record(&recorder);
 
     let mut editor = Editor::new();
-    editor.open(&path);
-    let game =
-        Game { editor, live: Live::new(&machine), crowd, bot, position: egui::pos2(200.0, 300.0) };
+    editor.follow(&recorder);
+    let game = Game { editor, crowd, bot, position: egui::pos2(200.0, 300.0) };
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default().with_inner_size([1300.0, 700.0]),
         ..Default::default()

@@ -12,7 +12,7 @@ use std::process::ExitCode;
 #[derive(Parser)]
 #[command(version)]
 struct Flags {
-    /// A machine, a folder of machines, or an SCXML or XState file to import.
+    /// A machine, a folder of machines, an SCXML or XState file to import, or a recording or a snapshot to debug.
     #[arg(value_name = "FILE or DIR")]
     path: Option<PathBuf>,
     /// Writes the chart to OUT.svg, OUT.mmd (Mermaid) or OUT.dot in place of opening a window.

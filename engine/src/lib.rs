@@ -32,6 +32,7 @@
 //! | Save | [`Snapshot`] |
 //! | Ask why | [`Trace`], [`Verdict`] and [`Query`] |
 //! | Record, and play again with no game | [`record`] and [`replay`] |
+//! | Rewind, stop at breakpoints and search a run | [`debug`] |
 //! | Test a bot | [`script`] and [`prove`] |
 //! | Build a tool | [`check()`], [`outline`], [`format`](mod@format), [`json`] and [`syntax`] |
 //!
@@ -56,13 +57,13 @@ mod run;
 
 mod game;
 
+mod tools;
+
 #[cfg(feature = "debug")]
 pub mod debug;
 
 #[cfg(feature = "link")]
 pub mod link;
-
-mod tools;
 
 pub use base::data::{Data, Var};
 pub use base::error::Error;

@@ -119,6 +119,10 @@ impl World {
         self.arena.bytes() + self.minds.bytes()
     }
 
+    pub(crate) fn record(&mut self, recorder: &botchart::record::Recorder) {
+        self.minds.record(recorder);
+    }
+
     pub(crate) fn arena(&self) -> &Arena {
         &self.arena
     }

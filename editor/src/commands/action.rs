@@ -70,6 +70,10 @@ pub(crate) enum Action {
     },
     Pick(Picker),
     Trial(Move),
+    /// Starts a trial that plays this script.
+    Play(botchart::script::Script),
+    /// Opens a recording at a bot and a tick, and keeps the comparison that led there.
+    OpenRunAt(PathBuf, botchart::Entity, u64),
     ToggleBreakpoint(Trigger),
     RemoveBreakpoint(BreakpointId),
     ToggleAnyBot(BreakpointId),
@@ -86,7 +90,7 @@ pub(crate) enum FileAction {
     },
     SaveAs(FileId, PathBuf),
     Export(FileId, PathBuf),
-    /// Saves the trial as a script.
+    /// Saves the trial, or else the watched bot's marked stretch, as a script.
     SaveScript {
         name: String,
     },

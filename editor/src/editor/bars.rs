@@ -36,6 +36,7 @@ pub(super) fn menus(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
             &[Try, Attach, Push, Detach],
             &[Pause, Step, StepBack, NextChange, PreviousChange, Breakpoint],
             &[ListBots, FindBots, FindInRun, ToggleMap, ToggleHeat],
+            &[Compare, SaveTest],
         ];
         for (title, groups) in [("Edit", edit), ("Chart", chart), ("View", view), ("Debug", run)] {
             ui.menu_button(title, |ui| command::menu(ui, groups, actions));

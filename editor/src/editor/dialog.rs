@@ -95,6 +95,7 @@ impl Dialog {
             Purpose::Open => Box::pin(
                 dialog
                     .add_filter("Machines, SCXML and XState", &["json", "scxml", "xml"])
+                    .add_filter("Recordings and snapshots", &["botrec", "snapshot", "json"])
                     .pick_file(),
             ),
             Purpose::OpenFolder => Box::pin(dialog.pick_folder()),

@@ -20,12 +20,13 @@ mod type_ahead;
 pub use outbox::EditorEvent;
 
 use crate::chart::Palette;
-use crate::commands::{Action, Command, GameAction, Picker, order_around_rename};
+use crate::commands::{Action, Command, order_around_rename};
 use crate::panels::Page;
-use crate::running::{Breakpoint, Live, Report, Viewer, bot_name};
+use crate::running::{Breakpoint, Live, Session, Source, Viewer};
 use crate::timeline::Timeline;
 use crate::workspace::Storage;
 use botchart::outline::Outline;
+use botchart::record::Recorder;
 use botchart::{Problem, debug};
 use debugger::Debugger;
 use egui::{Panel, Ui};
@@ -35,6 +36,7 @@ use outbox::Outbox;
 use panes::Panes;
 use recovery::Recovery;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use tab::Tab;
 use tabs::Tabs;
 
@@ -77,7 +79,9 @@ impl Editor {
         eframe::storage_dir("botchart")
     }
 
-    /// Opens a machine in a tab, or a folder in the project browser. SCXML and XState files are imported. A failure is shown in the editor.
+    /// Opens a machine in a tab, a folder in the project browser, or a recording or a snapshot in the debugger.
+    ///
+    /// SCXML and XState files are imported. A failure is shown in the editor.
     pub fn open(&mut self, path: impl AsRef<Path>) {
         self.perform(Action::Open(path.as_ref().to_owned()));
     }
@@ -121,11 +125,25 @@ impl Editor {
     /// Call this when the game's debugger is a new one. `folder_of` takes the name of a machine's main file, and gives the folder
     /// that it is relative to. Until then that is the working folder.
     pub fn begin_game(&mut self, folder_of: impl Fn(&str) -> PathBuf + Send + Sync + 'static) {
-        (self.debugger.hosted, self.debugger.opened) =
-            (Viewer::new(std::sync::Arc::new(folder_of)), None);
+        self.debugger.begin_hosted(Viewer::new(Arc::new(folder_of)));
     }
 
-    /// Shows a running game on the chart, or stops doing so.
+    /// Debugs the game in this process that has this recorder: its bots get the chart, the timeline and the breakpoints.
+    ///
+    /// The names of its machines' files are relative to the working folder. The game stands still while [`Editor::is_paused`].
+    pub fn follow(&mut self, recorder: &Recorder) {
+        self.debugger
+            .begin(Session::new(Source::Tail(recorder.tail()), Arc::new(|_| PathBuf::new())));
+    }
+
+    /// Whether the game that it [follows](Editor::follow) should skip its tick: the designer has paused, or looks at the past.
+    pub fn is_paused(&self) -> bool {
+        let followed =
+            self.debugger.session.as_ref().filter(|it| matches!(it.source, Source::Tail(_)));
+        followed.is_some_and(|session| !session.wants_ticks())
+    }
+
+    /// Shows a running game on the chart, without a timeline, or stops doing so.
     pub fn set_live(&mut self, live: Option<Live>) {
         self.debugger.live = live;
     }
@@ -222,33 +240,33 @@ impl Editor {
         style(ui);
         let canvas = ui.scope_id().with("canvas");
         self.poll_files();
-        self.poll_game();
-        let is_placed =
-            self.debugger.placed_in.is_some_and(|it| it + 1 >= self.ctx.cumulative_pass_nr());
-        if let Some(host) = host.as_deref_mut() {
-            self.poll_host(host, is_placed);
-        }
         let Self { tabs, debugger, panes, modals, keyboard, outbox, ctx, .. } = self;
+        if let Some(picker) = debugger.update(tabs, host.as_deref_mut(), outbox, ctx) {
+            modals.picker = Some(picker);
+        }
         let pressed = keyboard.read(ui, canvas, tabs, modals, outbox);
         let mut actions = Vec::from_iter(modals.poll_dialog());
         ui.input(|input| {
             actions
                 .extend(input.raw.dropped_files.iter().map(|it| Action::Open(it.path().to_owned())))
         });
-        actions.extend(tabs.editing().ok().and_then(|it| it.tab.due_tick(ctx)).map(Action::Trial));
         tabs.update(debugger.live.as_ref(), ctx);
 
         Panel::top("menus").show(ui, |ui| bars::menus(ui, tabs, &mut actions));
         outbox.show(ui);
-        if let Some(game) = host.as_deref_mut().filter(|_| !is_placed) {
-            let panel = Panel::bottom("timeline")
+        let unplaced = host.as_deref_mut().filter(|_| !debugger.is_placed(ctx));
+        if let Some((debugger, viewer)) = debugger.target(tabs.trial_mut(), unplaced) {
+            let (name, height) = if viewer.can_save_test {
+                ("timeline", 250.0_f32)
+            } else {
+                ("timeline of a trial", 150.0)
+            };
+            let panel = Panel::bottom(name)
                 .resizable(true)
-                .default_size(220.0)
-                .size_range(70.0..=700.0);
-            let (viewer, actions) = (&mut debugger.hosted, &mut actions);
-            panel.show(ui, |ui| {
-                Timeline { debugger: game, viewer, has_keys: false, actions }.show(ui)
-            });
+                .default_size(height.min(ui.available_height() / 3.0));
+            let mut timeline =
+                Timeline { debugger, viewer, has_keys: false, actions: &mut actions };
+            panel.size_range(70.0..=700.0).show(ui, |ui| timeline.show(ui));
         }
         panes.show(ui, canvas, tabs, debugger, &mut keyboard.draft, &mut actions);
         actions.extend(modals.show_picker(ui, canvas.with("picker")));
@@ -261,12 +279,8 @@ impl Editor {
             self.perform(action);
             ui.ctx().request_repaint();
         }
-        for order in std::mem::take(&mut self.debugger.orders) {
-            match host.as_deref_mut() {
-                Some(host) => self.debugger.hosted.obey(host, order),
-                None => self.outbox.warn(crate::error::Error::NoGame),
-            }
-        }
+        let served = self.debugger.serve(&mut self.tabs, host, &mut self.outbox);
+        served.unwrap_or_else(|error| self.outbox.warn(error));
         self.keyboard.settle(ui, canvas, &self.tabs, &self.modals, !self.panes.hides_panel);
     }
 
@@ -278,46 +292,6 @@ impl Editor {
         }
         workspace.look_at_disk();
         self.recovery.update(workspace, &self.ctx).unwrap_or_else(|error| self.outbox.warn(error));
-    }
-
-    fn poll_host(&mut self, host: &mut debug::Debugger, is_placed: bool) {
-        match is_placed {
-            true => self.debugger.hosted.refresh(host),
-            false => self.debugger.follow_host(host, &self.ctx),
-        }
-        self.debugger.live.clone_from(&self.debugger.hosted.live);
-        let file = self.debugger.live.as_ref().map(Live::main_file);
-        if file != self.debugger.opened && !self.ctx.text_edit_focused() {
-            self.debugger.opened.clone_from(&file);
-            file.filter(|file| file.exists()).inspect(|file| self.open(file));
-        }
-    }
-
-    fn poll_game(&mut self) {
-        let Self { tabs, debugger, modals, outbox, ctx, .. } = self;
-        for report in debugger.update(ctx) {
-            match report {
-                Report::Followed => {
-                    if let Some(Err(error)) =
-                        debugger.live.as_ref().map(|it| tabs.open_running(it, outbox))
-                    {
-                        outbox.warn(error);
-                    }
-                }
-                Report::Bots(bots) => {
-                    let choices = bots
-                        .into_iter()
-                        .map(|bot| (bot_name(bot), String::new(), GameAction::Watch(bot).into()));
-                    modals.picker = Some(Picker::list("Watch a bot", choices));
-                }
-                Report::Note(text) => outbox.notify(text),
-                Report::Refused(text) => outbox.warn(text),
-                Report::Closed(text) => {
-                    debugger.detach();
-                    outbox.warn(text);
-                }
-            }
-        }
     }
 
     /// Asks whether to save before closing. After a failed save nothing closes.
@@ -342,6 +316,15 @@ impl Editor {
             self.tabs.workspace.storage.flush();
             ctx.send_viewport_cmd(egui::ViewportCommand::Close);
         }
+    }
+}
+
+#[cfg(test)]
+impl Editor {
+    /// The debugger that the timeline shows.
+    pub(crate) fn run_shown(&self) -> &debug::Debugger {
+        let trial = self.tabs.tab().and_then(|tab| tab.trial.as_ref()).map(|trial| &trial.session);
+        trial.or(self.debugger.session.as_ref()).unwrap().debugger()
     }
 }
 

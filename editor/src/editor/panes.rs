@@ -124,6 +124,7 @@ impl Panes {
             shown,
             trial: trial.as_ref(),
             game: debugger.attachment.as_ref(),
+            session: debugger.session.as_ref(),
             review,
             breakpoints: debugger.breakpoints(),
             shows_heat: debugger.shows_heat,

@@ -8,12 +8,12 @@ use super::selection::{Actions, Selection};
 use super::tabs::Editing;
 use super::{Editor, debugger, edits, params, search};
 use crate::canvas::View;
-use crate::commands::{Action, Command, FileAction, GameAction, Link};
+use crate::commands::{Action, Command, FileAction, GameAction, Link, Picker};
 use crate::document::Subject;
 use crate::error::{Error, Result};
 use crate::panels::Page;
 use crate::project::{extract, paste};
-use crate::running::{Move, Order, Tool, Trial};
+use crate::running::{Order, Tool, Trial};
 use crate::workspace::{FileId, normalize};
 use botchart::outline::{Pointer, child, key};
 use egui::{Theme, ViewportCommand};
@@ -73,7 +73,14 @@ impl Editor {
                 let view = self.view()?;
                 view.open_state(view.outline.at(&state).ok_or(Error::Gone)?)
             }
+            Action::Open(path) if debugger.open(&normalize(&path), &tabs.workspace)? => {
+                tabs.workspace.storage.note_recent(&normalize(&path));
+                panes.open(Page::Run)
+            }
             Action::Open(path) => self.open_path(&path)?,
+            Action::OpenRunAt(path, bot, tick) => {
+                debugger.open_at(&path, bot, tick, &tabs.workspace)?
+            }
             Action::Descend(path) => {
                 let file = tabs.editing()?.file;
                 let (from, path) = (file.id, file.path.with_file_name(path));
@@ -111,6 +118,11 @@ impl Editor {
             Action::Trial(next) => {
                 tabs.editing()?.tab.trial.as_mut().ok_or(Error::NoTrial)?.make(next)
             }
+            Action::Play(script) => {
+                let tab = tabs.editing()?.tab;
+                let machine = tab.reviewer.review.checked.machine.as_ref();
+                tab.trial = Some(Trial::playing(machine.ok_or(Error::NotRunnable)?, &script))
+            }
             Action::ToggleBreakpoint(trigger) => {
                 debugger.toggle_breakpoint(trigger, tabs.editing()?, outbox)?
             }
@@ -133,7 +145,14 @@ impl Editor {
             FileAction::Create { name, template } => tabs.create_from(&template, &name)?,
             FileAction::SaveAs(id, path) => tabs.save_as(id, normalize(&path), outbox)?,
             FileAction::Export(id, path) => tabs.export(id, &path, outbox)?,
-            FileAction::SaveScript { name } => tabs.save_script(&name, outbox)?,
+            FileAction::SaveScript { name } => {
+                match tabs.tab().and_then(|it| it.trial.as_ref()).zip(tabs.file()) {
+                    Some((trial, file)) => {
+                        tabs.save_script(&file.path, &name, &trial.script(), outbox)?
+                    }
+                    None => self.debugger.save_test(name),
+                }
+            }
             FileAction::KeepEdits(id) => {
                 tabs.workspace.file_mut(id).ok_or(Error::Closed)?.keep_edits()?
             }
@@ -191,8 +210,7 @@ impl Editor {
                 tab.trial = Some(Trial::new(machine.ok_or(Error::NotRunnable)?));
                 panes.open(Page::Run)
             }
-            Step if debugger.attachment.is_some() && !is_on_trial => debugger.game()?.client.step(),
-            Step if is_on_trial => self.act(Action::Trial(Move::Tick(1)))?,
+            Step if debugger.is_bare_link() && !is_on_trial => debugger.game()?.client.step(),
             Step => debugger.order(Order::Step { is_forward: true }),
             StepBack => debugger.order(Order::Step { is_forward: false }),
             NextChange => debugger.order(Order::SeekChange { is_forward: true }),
@@ -201,8 +219,15 @@ impl Editor {
             FindInRun => debugger.order(Order::Open(Tool::Find)),
             ToggleMap => debugger.order(Order::ToggleMap),
             Attach => modals.picker = Some(debugger::attach_prompt()),
+            Compare => debugger.compare(&tabs.workspace, ctx)?,
+            SaveTest => {
+                let save = |name| FileAction::SaveScript { name }.into();
+                let name = if is_on_trial { "trial" } else { "recorded" };
+                modals.picker = Some(Picker::prompt("Name of the test", name, save))
+            }
+            Detach if debugger.session.is_some() => debugger.detach(),
             Detach => debugger.game().map(drop).map(|()| debugger.detach())?,
-            Pause if debugger.attachment.is_none() => debugger.order(Order::TogglePause),
+            Pause if is_on_trial || !debugger.is_bare_link() => debugger.order(Order::TogglePause),
             Pause if debugger.game()?.client.is_paused() => debugger.game()?.client.resume(),
             Pause => debugger.game()?.client.pause(),
             Push => {

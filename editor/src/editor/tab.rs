@@ -3,7 +3,7 @@
 use crate::canvas::View;
 use crate::chart::{Marks, Palette};
 use crate::project::Reviewer;
-use crate::running::{Breakpoint, DT, Live, Move, Overlay, Trial};
+use crate::running::{Breakpoint, Live, Overlay, Trial};
 use crate::workspace::{File, FileId, Workspace};
 use botchart::Problem;
 
@@ -13,8 +13,6 @@ pub(crate) struct Tab {
     pub view: View,
     pub reviewer: Reviewer,
     pub trial: Option<Trial>,
-    /// When the playing trial's next tick is due.
-    next_tick: f64,
     pub overlay: Option<Overlay>,
     /// The file from which this one was opened, for the breadcrumb.
     pub opened_from: Option<FileId>,
@@ -57,18 +55,6 @@ impl Tab {
             self.view.problems = None;
             workspace.watch_used(&self.reviewer.review.checked.files);
         }
-    }
-
-    /// The next move of a trial that is playing, once its time has come.
-    pub(super) fn due_tick(&mut self, ctx: &egui::Context) -> Option<Move> {
-        self.trial.as_ref().filter(|trial| trial.is_playing)?;
-        let now = ctx.input(|input| input.time);
-        let is_due = now >= self.next_tick;
-        if is_due {
-            self.next_tick = (self.next_tick + DT).max(now);
-        }
-        ctx.request_repaint_after_secs((self.next_tick - now) as f32);
-        is_due.then_some(Move::Tick(1))
     }
 
     /// What the chart shows besides the document and running bots: problems and breakpoints.

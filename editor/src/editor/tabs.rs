@@ -38,6 +38,10 @@ impl Tabs {
         self.list.iter().find(|tab| Some(tab.file) == self.current)
     }
 
+    pub(super) fn trial_mut(&mut self) -> Option<&mut crate::running::Trial> {
+        self.list.iter_mut().find(|tab| Some(tab.file) == self.current)?.trial.as_mut()
+    }
+
     pub(super) fn file(&self) -> Option<&File> {
         self.workspace.file(self.current?)
     }
@@ -296,16 +300,20 @@ impl Tabs {
         write(path, &text, outbox)
     }
 
-    /// Writes the trial as a script beside its machine.
-    pub(super) fn save_script(&mut self, name: &str, outbox: &mut Outbox) -> Result {
-        let Editing { workspace, file, tab, .. } = self.editing()?;
-        let script = tab.trial.as_ref().ok_or(Error::NoTrial)?.script();
-        let path = file.path.with_extension(format!("{}.jsonl", name.replace(['/', '\\'], "-")));
+    /// Writes a script beside its machine.
+    pub(super) fn save_script(
+        &self,
+        machine: &Path,
+        name: &str,
+        script: &str,
+        outbox: &mut Outbox,
+    ) -> Result {
+        let path = machine.with_extension(format!("{}.jsonl", name.replace(['/', '\\'], "-")));
         if path.exists() {
             return Err(Error::TestExists(path));
         }
-        write(&path, &script, outbox)?;
-        if workspace.has_unsaved_edits() {
+        write(&path, script, outbox)?;
+        if self.workspace.has_unsaved_edits() {
             let path = path.display();
             outbox.notify(format!("Wrote {path}. It may need your edits, so save them too."));
         }

@@ -3,11 +3,11 @@
 use super::ranking;
 use super::value::ValueEditor;
 use crate::chart::Palette;
-use crate::commands::{
-    Action, BreakpointId, Command, CrowdId, FileAction, GameAction, Picker, command,
-};
+use crate::commands::{Action, BreakpointId, Command, CrowdId, GameAction, Picker, command};
 use crate::project::Review;
-use crate::running::{Attachment, Breakpoint, DT, Live, Move, Overlay, Trial, Trigger, describe};
+use crate::running::{
+    Attachment, Breakpoint, DT, Live, Move, Overlay, Session, Source, Trial, Trigger, describe,
+};
 use crate::widgets::{dim, entry, from_right, heading, icon_button};
 use botchart::script::Ending;
 use botchart::{EventType, Role};
@@ -23,6 +23,7 @@ pub(crate) struct Running<'a> {
     pub shown: Option<(&'a Live, &'a Overlay)>,
     pub trial: Option<&'a Trial>,
     pub game: Option<&'a Attachment>,
+    pub session: Option<&'a Session>,
     pub review: &'a Review,
     pub breakpoints: &'a [Breakpoint],
     pub shows_heat: bool,
@@ -67,9 +68,12 @@ impl Running<'_> {
         if let Some(trial) = self.trial {
             return self.trial(ui, trial);
         }
-        match self.game {
-            Some(game) => self.attached(ui, game),
-            None => drop(ui.horizontal_wrapped(|ui| {
+        match (self.game, self.session) {
+            (Some(game), _) => self.attached(ui, game),
+            (None, Some(session)) if !matches!(session.source, Source::Tail(_)) => {
+                self.recording(ui, session)
+            }
+            _ => drop(ui.horizontal_wrapped(|ui| {
                 command::button(ui, "Try it without a game", Command::Try, self.actions);
                 if self.shown.is_none() {
                     command::button(ui, "Attach to a game…", Command::Attach, self.actions);
@@ -82,10 +86,28 @@ impl Running<'_> {
         }
     }
 
+    fn recording(&mut self, ui: &mut Ui, session: &Session) {
+        let title = match &session.source {
+            Source::File(path) => crate::workspace::file_name(path),
+            _ => "The game's last ticks".to_owned(),
+        };
+        heading(ui, &title, |ui| command::button(ui, "Close", Command::Detach, self.actions));
+        session.damage().into_iter().for_each(|problem| super::problems::describe(ui, problem));
+        if !session.viewer.can_compare {
+            dim(
+                ui,
+                "If you play a snapshot on, its inputs stay as they are, the game's conditions are false and no task ends.",
+            );
+        }
+    }
+
     fn attached(&mut self, ui: &mut Ui, game: &Attachment) {
         heading(ui, &format!("Game on port {}", game.port), |ui| {
             command::button(ui, "Detach", Command::Detach, self.actions)
         });
+        if game.is_recorded {
+            return command::button(ui, "Push edits", Command::Push, self.actions);
+        }
         ui.horizontal_wrapped(|ui| {
             let pause = if game.client.is_paused() { "Resume" } else { "Pause" };
             command::button(ui, pause, Command::Pause, self.actions);
@@ -178,23 +200,14 @@ impl Running<'_> {
     fn trial(&mut self, ui: &mut Ui, trial: &Trial) {
         let (machine, status) = (&trial.live.machine, &trial.status);
         ui.horizontal_wrapped(|ui| {
-            let play = if trial.is_playing { "Pause" } else { "Play" };
-            let moves = [
-                (play, Move::Play(!trial.is_playing)),
-                ("Step", Move::Tick(1)),
-                ("+1 s", Move::Tick(10)),
-                ("Back", Move::Back),
-                ("Restart", Move::Restart),
-            ];
+            let moves =
+                [("+1 s", Move::Tick(10)), ("Back", Move::Back), ("Restart", Move::Restart)];
             let made = moves.into_iter().filter(|(label, _)| ui.button(*label).clicked());
             made.for_each(|(_, next)| self.make(next));
         });
         ui.horizontal_wrapped(|ui| {
             command::button(ui, "Stop", Command::Try, self.actions);
-            if ui.button("Save as a test…").clicked() {
-                let save = |name| FileAction::SaveScript { name }.into();
-                self.actions.push(Picker::prompt("Name of the test", "trial", save).into());
-            }
+            command::button(ui, "Save as a test…", Command::SaveTest, self.actions);
             dim(ui, format!("{:.1} s", status.ticks as f64 * DT));
         });
         if trial.is_full() {
@@ -204,6 +217,16 @@ impl Running<'_> {
             dim(ui, "The machine has errors, so this is its last good version.");
         }
         status.problems.iter().take(3).for_each(|problem| super::problems::describe(ui, problem));
+        if !trial.session.is_at_end() {
+            if ui
+                .button("Go on from this tick")
+                .on_hover_text("Drops what was done after it")
+                .clicked()
+            {
+                self.make(Move::Cut);
+            }
+            return self.watched(ui, &trial.live);
+        }
 
         heading(ui, "Inputs", |_| {});
         let inputs = machine.variables().iter().filter(|variable| variable.role == Role::Input);

@@ -1,9 +1,9 @@
 //! A game in another process, seen over the debug link.
 
-use crate::running::{Breakpoint, Live, Trigger};
+use crate::running::{Breakpoint, Live, Session, Trigger, main_name};
 use crate::workspace::Snapshot;
 use botchart::link::{Client, News};
-use botchart::{Machine, Problem, Problems, Sources, Who};
+use botchart::{BotId, Machine, Problem, Problems, Sources, Who};
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
@@ -22,15 +22,25 @@ pub(crate) struct Attachment {
     /// For each crowd, what its breakpoints stand for.
     triggers: Vec<Vec<Trigger>>,
     counts_transitions: bool,
+    /// Whether the game streams its recording. One that was built with the first release does not.
+    pub is_recorded: bool,
+    /// Whether the game was last told to run, and whether it was asked for a tick that has not come.
+    is_running: bool,
+    is_stepping: bool,
+    told_to_watch: Option<(usize, BotId)>,
     /// What the link's thread wakes.
     window: Arc<OnceLock<egui::Context>>,
 }
 
 /// What the designer should learn of.
 pub(crate) enum Report {
-    /// The chart should show another crowd's machine.
-    Followed,
     Bots(Vec<Who>),
+    Recording {
+        starts: bool,
+        bytes: Vec<u8>,
+    },
+    /// The game has paused for this bot, at this breakpoint.
+    Hit(Who, Trigger),
     Note(String),
     Refused(String),
     Closed(String),
@@ -44,7 +54,7 @@ impl Attachment {
     pub(crate) fn new(port: u16, token: &str) -> Result<Self, Problem> {
         let window = Arc::<OnceLock<egui::Context>>::default();
         let woken = window.clone();
-        let client = Client::connect(port, token, move || {
+        let client = Client::connect_recording(port, token, move || {
             _ = woken.get().map(egui::Context::request_repaint)
         })?;
         Ok(Self {
@@ -57,6 +67,10 @@ impl Attachment {
             armed: None,
             triggers: Vec::new(),
             counts_transitions: false,
+            is_recorded: false,
+            is_running: true,
+            is_stepping: false,
+            told_to_watch: None,
             window,
         })
     }
@@ -69,7 +83,7 @@ impl Attachment {
         shows_heat: bool,
     ) -> Vec<Report> {
         self.window.get_or_init(|| ctx.clone());
-        let (news, mut reports) = (self.client.poll(), Vec::new());
+        let news = self.client.poll();
         // A breakpoint of any crowd may have had another bot watched.
         if let Some((crowd, _)) = self
             .client
@@ -79,20 +93,20 @@ impl Attachment {
             self.show_crowd(crowd);
         }
         if let Some(crowd) = self.client.crowds().get(self.followed) {
-            let live = self.live.get_or_insert_with(|| {
-                reports.push(Report::Followed);
-                Live::new(&crowd.machine)
-            });
+            let live = self.live.get_or_insert_with(|| Live::new(&crowd.machine));
             live.follow(&crowd.machine);
             live.folder = self.client.folder().to_owned();
             (live.counts, live.totals.time, live.totals.fired) =
                 (crowd.counts.clone(), crowd.time.clone(), crowd.fired.clone());
         }
-        reports.extend(news.into_iter().filter_map(|news| self.take_in(news)));
-        self.keep_watching();
+        let reports = news.into_iter().filter_map(|news| self.take_in(news)).collect();
+        if !self.is_recorded {
+            self.keep_watching();
+        }
         if self.armed.as_deref() != Some(breakpoints) {
             self.arm(breakpoints);
         }
+        let shows_heat = shows_heat && !self.is_recorded;
         if std::mem::replace(&mut self.counts_transitions, shows_heat) != shows_heat {
             self.client.count_transitions(shows_heat);
         }
@@ -112,11 +126,12 @@ impl Attachment {
             },
             News::Hit { crowd, bot, breakpoint } => {
                 self.watched = Some(bot);
-                let trigger = self.triggers.get(crowd)?.get(breakpoint)?;
-                return Some(Report::Note(format!(
-                    "The game has paused for {}: {trigger}.",
-                    bot_name(bot)
-                )));
+                self.is_running = false;
+                return Some(Report::Hit(bot, self.triggers.get(crowd)?.get(breakpoint)?.clone()));
+            }
+            News::Recording { starts, bytes } => {
+                self.is_recorded = true;
+                return Some(Report::Recording { starts, bytes });
             }
             News::Pushed { .. } => {
                 return Some(Report::Note("The game runs your version now.".to_owned()));
@@ -156,6 +171,33 @@ impl Attachment {
             self.triggers.push(triggers);
         }
         self.armed = Some(breakpoints.to_vec());
+    }
+
+    /// Has the game run, step and watch as the debugger of its recording does.
+    pub(crate) fn keep_step_with(&mut self, session: &Session) {
+        let debugger = session.debugger();
+        let is_stepping = session.wants_ticks() && debugger.playback.is_stepping();
+        let is_running = session.wants_ticks() && !is_stepping;
+        let frame = debugger.run.frame();
+        if let Some(entity) = debugger.watched()
+            && let Some((crowd, bot)) = frame.bot(entity)
+            && let Some(index) = self
+                .client
+                .crowds()
+                .iter()
+                .position(|it| main_name(&it.machine) == main_name(crowd.machine()))
+            && self.told_to_watch.replace((index, bot)) != Some((index, bot))
+        {
+            self.client.watch(Some((index, bot)));
+        }
+        match (std::mem::replace(&mut self.is_running, is_running), is_running) {
+            (false, true) => self.client.resume(),
+            (true, false) => self.client.pause(),
+            _ => {}
+        }
+        if !std::mem::replace(&mut self.is_stepping, is_stepping) && is_stepping {
+            self.client.step();
+        }
     }
 
     pub(crate) fn show_crowd(&mut self, crowd: usize) {

@@ -11,6 +11,8 @@ use std::path::Path;
 /// A transition glows for this many ticks after it fired, and the last one faintly for good.
 const GLOW_TICKS: f32 = 40.0;
 const MAX_GLOWING: usize = 32;
+/// How many of a state's transitions its explanation lists.
+const MAX_WAYS_OUT: usize = 6;
 
 /// Where each state, transition and meter of a machine is in one document.
 pub(crate) struct Overlay {
@@ -111,6 +113,7 @@ impl Overlay {
                 Some(explain_node(live, trace, &states))
             } else {
                 explain_choice(live, trace, states[0])
+                    .or_else(|| explain_stay(live, trace, &states))
             };
         }
         let active = trace.active();
@@ -238,4 +241,18 @@ fn explain_choice(live: &Live, trace: &Trace, state: &State) -> Option<String> {
     });
     let (tick, choice) = waiting.chain(made).find(|(_, choice)| choice.state == state.id)?;
     Some(format!("Tick {tick}: {}", describe::choice(&choice, live)))
+}
+
+/// Why the bot is still in a state: what held back each transition out of it.
+fn explain_stay(live: &Live, trace: &Trace, states: &[&State]) -> Option<String> {
+    let (machine, active) = (&trace.machine, trace.active());
+    let state = states.iter().find(|state| state.parent.is_some() && active.contains(&state.id))?;
+    let ways = machine.transitions().iter().filter(|it| it.is_drawn && it.source == state.id);
+    let lines = ways.filter_map(|way| {
+        let target = &machine.find(*way.targets.first()?)?.name;
+        Some(format!("\nto `{target}`: {}", trace.explain(way.id).describe(machine)))
+    });
+    let lines = live.with_names(&lines.take(MAX_WAYS_OUT).collect::<String>());
+    let bot = live.bot.as_deref().unwrap_or("The bot");
+    Some(format!("{bot} is here on tick {}.{lines}", live.tick_of(trace)))
 }

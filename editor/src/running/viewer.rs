@@ -1,7 +1,7 @@
 //! What the editor keeps beside a debugger: the ticks in view, the open tools, and what the chart shows.
 
 use super::live::MAX_NOTES;
-use super::{Breakpoint, Live, main_name};
+use super::{Breakpoint, Comparison, Live, main_name};
 use botchart::debug::{Counts, Debugger, Stay};
 use botchart::{Entity, Value};
 use std::collections::BTreeMap;
@@ -27,6 +27,7 @@ pub(crate) type Folders = Arc<dyn Fn(&str) -> PathBuf + Send + Sync>;
 pub(crate) enum Tool {
     Bots,
     Find,
+    Compare,
 }
 
 /// What a command asks of the debugger. It waits for the next frame, since a game lends its debugger only then.
@@ -41,6 +42,7 @@ pub(crate) enum Order {
     },
     Open(Tool),
     ToggleMap,
+    WatchFirst,
     /// Lists the bots in the state with this path.
     FindBots(String),
 }
@@ -62,7 +64,14 @@ pub(crate) struct Viewer {
     /// Where the map's bots have been, and what of that is in view.
     pub ground: egui::Rect,
     pub map_view: Option<egui::Rect>,
-    folders: Folders,
+    /// Whether the run is a recording, and the file that holds it.
+    pub can_compare: bool,
+    pub file: Option<PathBuf>,
+    pub compares_folder: bool,
+    pub comparison: Option<Comparison>,
+    /// False for a trial, which has a button of its own.
+    pub can_save_test: bool,
+    pub folders: Folders,
     /// The breakpoints that the debugger has.
     armed: Option<Vec<Breakpoint>>,
     /// The crowd that the chart shows.
@@ -93,6 +102,11 @@ impl Viewer {
             stay_filter: String::new(),
             ground: egui::Rect::NOTHING,
             map_view: None,
+            can_compare: false,
+            file: None,
+            compares_folder: false,
+            comparison: None,
+            can_save_test: true,
             folders,
             armed: None,
             crowd: 0,
@@ -129,6 +143,10 @@ impl Viewer {
             Order::SeekChange { is_forward } => debugger.seek_change(is_forward),
             Order::Open(tool) => self.tool = Some(tool),
             Order::ToggleMap => self.shows_map ^= true,
+            Order::WatchFirst => {
+                let first = debugger.run.frame().entities().first().copied();
+                debugger.watch(first)
+            }
             Order::FindBots(state) => (self.tool, self.bot_filter) = (Some(Tool::Bots), state),
         }
     }
@@ -142,8 +160,7 @@ impl Viewer {
     ) {
         // Somebody is always watched, so that the chart is alive from the first frame.
         if debugger.watched().is_none() {
-            let first = debugger.run.frame().entities().first().copied();
-            debugger.watch(first);
+            self.obey(debugger, Order::WatchFirst);
         }
         self.keep_in_view(debugger);
         let share = ctx.input(|input| input.unstable_dt) / 3.0;

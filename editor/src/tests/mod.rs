@@ -12,6 +12,7 @@ mod imports;
 mod keyboard;
 mod layout;
 mod pasting;
+mod recordings;
 mod renaming;
 mod running;
 mod squads;

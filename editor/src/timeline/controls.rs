@@ -86,7 +86,8 @@ fn transport(timeline: &mut Timeline, ui: &mut Ui) {
 fn switches(timeline: &mut Timeline, ui: &mut Ui) {
     let viewer = &mut *timeline.viewer;
     ui.toggle_value(&mut viewer.shows_map, "Map");
-    for (tool, name) in [(Tool::Find, "Find"), (Tool::Bots, "Bots")] {
+    let tools = [(Tool::Compare, "Compare"), (Tool::Find, "Find"), (Tool::Bots, "Bots")];
+    for (tool, name) in tools.into_iter().skip(usize::from(!viewer.can_compare)) {
         if ui.selectable_label(viewer.tool == Some(tool), name).clicked() {
             viewer.tool = Some(tool).filter(|_| viewer.tool != Some(tool));
         }

@@ -3,7 +3,7 @@
 use super::ruler::{self, Axis};
 use super::{Timeline, colour_of, duration};
 use crate::chart::Palette;
-use crate::commands::Action;
+use crate::commands::{Action, Command, command};
 use crate::running::{Live, describe};
 use botchart::Entity;
 use botchart::debug::{Bar, Debugger, Lane, LaneKind, Span, Spans, Track};
@@ -13,14 +13,14 @@ use egui::{
     pos2, vec2,
 };
 
-const NAMES_WIDTH: f32 = 150.0;
+const NAMES_WIDTH: f32 = 165.0;
 const LANE: f32 = 18.0;
 const THIN_LANE: f32 = 15.0;
 const PLOT: f32 = 34.0;
 
 pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
     let area = ui.available_rect_before_wrap();
-    let names = NAMES_WIDTH.min(area.width() * 0.3);
+    let names = NAMES_WIDTH.min(area.width() * 0.4);
     let track = area.with_min_x(area.left() + names).with_max_x(area.right() - 10.0);
     if track.width() < 10.0 {
         return;
@@ -28,9 +28,13 @@ pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
     let axis =
         Axis { across: track.x_range(), start: timeline.viewer.start, span: timeline.viewer.span };
     let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-    let (plot, _) =
+    let buttons = ui.horizontal(|ui| {
         MenuButton::new("Plot…").config(stays_open).ui(ui, |ui| choose_plots(timeline, ui));
-    let scale = track.with_max_y(plot.rect.bottom());
+        if timeline.viewer.can_save_test {
+            command::button(ui, "Keep as test…", Command::SaveTest, timeline.actions);
+        }
+    });
+    let scale = track.with_max_y(buttons.response.rect.bottom());
     let response = ui.interact(scale, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
     ruler::paint_scale(ui, &ui.painter_at(scale), axis, timeline.debugger);
     // Before the lanes, whose scroll area would take the wheel.
@@ -176,7 +180,7 @@ impl Rows<'_> {
             painted = right.max(left + 1.0);
             let across = left.max(self.axis.across.min - 4.0)..=(right - 1.0).max(left + 1.0);
             let rect = Rect::from_x_y_ranges(across, response.rect.y_range());
-            painter.rect_filled(rect, 2.0, colour_of(stay.value.name.as_str()));
+            painter.rect_filled(rect, 2.0, colour_of(stay.value.state));
             let room = rect.intersect(response.rect);
             if room.width() > 22.0 {
                 let (at, font) = (room.left_center() + vec2(3.0, 0.0), FontId::proportional(11.0));

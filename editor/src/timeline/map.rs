@@ -3,8 +3,11 @@
 use super::{Timeline, colour_of};
 use crate::chart::Palette;
 use crate::widgets::dim;
+use botchart::record::Figure;
 use egui::emath::RectTransform;
-use egui::{Align2, Color32, FontId, Pos2, Rect, Response, Sense, Ui, pos2, vec2};
+use egui::{
+    Align2, Color32, FontId, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, pos2, vec2,
+};
 
 /// How near to a dot the mouse has to be.
 const REACH: f32 = 10.0;
@@ -12,18 +15,29 @@ const REACH: f32 = 10.0;
 pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
     let mut places = timeline.debugger.run.places();
     places.retain(|(_, place)| place.iter().all(|it| it.is_finite()));
-    if places.is_empty() {
+    let figures = timeline.debugger.run.figures();
+    if places.is_empty() && figures.is_empty() {
         dim(ui, "The game has given no places for this tick.");
         return ui.take_available_space();
     }
-    // A game in two dimensions leaves z at 0. Otherwise y is up.
-    let is_flat = places.iter().all(|(_, place)| place[2] == 0.0);
-    let flatten = |[x, y, z]: [f32; 3]| pos2(x, if is_flat { y } else { z });
+    let bounds = figures.iter().filter_map(bounds).filter(Rect::is_finite);
+    timeline.viewer.ground = bounds.fold(timeline.viewer.ground, Rect::union);
     places.iter().for_each(|(_, place)| timeline.viewer.ground.extend_with(flatten(*place)));
     let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK | Sense::DRAG);
     let (response, palette) = (response.accessible_name("Places"), Palette::of(ui));
     painter.rect_filled(response.rect, 2.0, palette.field);
     let to_screen = look(timeline, ui, &response);
+    for figure in &figures {
+        let Some(rect) = self::bounds(figure).filter(Rect::is_finite) else { continue };
+        let (rect, stroke) = (to_screen.transform_rect(rect), Stroke::new(1.0, palette.border));
+        match *figure {
+            Figure::Line(from, to) => {
+                painter.line_segment([from, to].map(|it| to_screen * flatten(it)), stroke)
+            }
+            Figure::Circle(..) => painter.circle_stroke(rect.center(), rect.width() / 2.0, stroke),
+            _ => painter.rect_stroke(rect, 0.0, stroke, StrokeKind::Middle),
+        };
+    }
 
     let dots: Vec<_> =
         places.iter().map(|(entity, place)| (*entity, to_screen * flatten(*place))).collect();
@@ -34,7 +48,7 @@ pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
     let (hovered, debugger) = (response.hover_pos().and_then(near), &mut *timeline.debugger);
     let frame = debugger.run.frame();
     for &(entity, at) in dots.iter().filter(|dot| response.rect.contains(dot.1)) {
-        let colour = frame.leaves(entity).first().map(|leaf| colour_of(&leaf.name));
+        let colour = frame.leaves(entity).first().map(|leaf| colour_of(leaf.id));
         painter.circle(at, 4.0, colour.unwrap_or(Color32::TRANSPARENT), (1.0, palette.dim));
     }
     for &(entity, at) in &dots {
@@ -54,6 +68,20 @@ pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
         }
         Some(entity) => debugger.watch(Some(entity)),
         None => {}
+    }
+}
+
+fn flatten([x, _, z]: [f32; 3]) -> Pos2 {
+    pos2(x, z)
+}
+
+fn bounds(figure: &Figure) -> Option<Rect> {
+    match *figure {
+        Figure::Line(a, b) | Figure::Box(a, b) => Some(Rect::from_two_pos(flatten(a), flatten(b))),
+        Figure::Circle(centre, radius) => {
+            Some(Rect::from_pos(flatten(centre)).expand(radius.abs()))
+        }
+        _ => None,
     }
 }
 

@@ -1,6 +1,7 @@
 //! The debugger's pane: the controls, the lanes, and the tools beside them. It is the same for every kind of run.
 
 mod bots;
+mod compare;
 mod controls;
 mod find;
 mod lanes;
@@ -9,11 +10,10 @@ mod ruler;
 
 use crate::commands::Action;
 use crate::running::{Tool, Viewer};
-use botchart::Entity;
 use botchart::debug::Debugger;
+use botchart::{Entity, StateId};
 use egui::ecolor::Hsva;
 use egui::{CentralPanel, Color32, Frame, Margin, Panel, Ui};
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub(crate) struct Timeline<'a> {
     pub debugger: &'a mut Debugger,
@@ -40,6 +40,7 @@ impl Timeline<'_> {
             panel("tool", 400.0).show(ui, |ui| match tool {
                 Tool::Bots => bots::show(self, ui),
                 Tool::Find => find::show(self, ui),
+                Tool::Compare => compare::show(self, ui),
             });
         }
         let frame = Frame::NONE.inner_margin(Margin { right: 6, ..Margin::ZERO });
@@ -68,9 +69,8 @@ fn duration(seconds: f64) -> String {
     if seconds < 60.0 { format!("{seconds:.1} s") } else { format!("{} min", clock(seconds)) }
 }
 
-/// By the name, so that a state has one colour in every bot and every run. White text can be read on it.
-fn colour_of(name: &str) -> Color32 {
-    let mut hasher = DefaultHasher::new();
-    name.hash(&mut hasher);
-    Hsva::new((hasher.finish() % 360) as f32 / 360.0, 0.78, 0.25, 1.0).into()
+/// Neighbouring states get colours that are far apart. White text can be read on them.
+fn colour_of(state: StateId) -> Color32 {
+    const GOLDEN_RATIO: f32 = 0.618_034;
+    Hsva::new((state.index() as f32 * GOLDEN_RATIO).fract(), 0.78, 0.25, 1.0).into()
 }

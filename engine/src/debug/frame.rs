@@ -33,7 +33,7 @@ impl<'a> Frame<'a> {
     pub fn new<G>(game: &'a G, crowds: impl IntoIterator<Item = &'a Crowd<G>>) -> Frame<'a> {
         let mut frame = Frame { tick: 0, seconds: 0.0, crowds: Vec::new(), incidents: Vec::new() };
         for crowd in crowds {
-            frame.crowds.push(Box::new(Seen { crowd, game, changes: crowd.changes() }));
+            frame.crowds.push(Seen::boxed(crowd, game));
             frame.incidents.extend(crowd.faults().iter().map(|fault| Incident {
                 entity: crowd.entity(fault.bot).unwrap_or_default(),
                 message: fault.message.clone(),
@@ -96,6 +96,12 @@ pub(crate) struct Seen<'a, G> {
     pub crowd: &'a Crowd<G>,
     pub game: &'a G,
     pub changes: &'a [Change],
+}
+
+impl<'a, G> Seen<'a, G> {
+    pub(super) fn boxed(crowd: &'a Crowd<G>, game: &'a G) -> Box<dyn Inspect + 'a> {
+        Box::new(Seen { crowd, game, changes: crowd.changes() })
+    }
 }
 
 impl<G> Inspect for Seen<'_, G> {

@@ -1,6 +1,6 @@
 //! The debugger, without a window: time travel, breakpoints, lanes, counts and search.
 //!
-//! A [`Debugger`] works on any [`Run`]: a recording, or the [`Rewind`] of a game that can clone its world. The editor draws it.
+//! A [`Debugger`] works on any [`Run`]: the [`Rerun`] of a recording, or the [`Rewind`] of a game that can clone its world. The editor draws it.
 //!
 //! ```
 //! use botchart::debug::{Breakpoint, Debugger, Frame, Rewind, Simulation};
@@ -51,6 +51,8 @@ mod debugger;
 mod frame;
 mod lanes;
 mod playback;
+mod rerun;
+mod restored;
 mod rewind;
 mod run;
 mod search;
@@ -65,6 +67,8 @@ pub(crate) use frame::Seen;
 pub use frame::{Frame, Incident, Inspect};
 pub use lanes::{Bar, Lane, LaneKind, Notes, Track};
 pub use playback::Playback;
+pub use rerun::Rerun;
+pub use restored::Restored;
 pub use rewind::{ChangeKind, Cue, Difference, Rewind, Simulation};
 pub use run::{Mark, Run, Scout};
 pub use search::{Match, Search};

@@ -41,6 +41,11 @@ impl Playback {
         self.pace == Pace::Playing
     }
 
+    /// Whether it will pause after one more tick.
+    pub fn is_stepping(&self) -> bool {
+        self.pace == Pace::OneTick
+    }
+
     /// Why it has paused by itself.
     pub fn reason(&self) -> Option<&str> {
         self.reason.as_deref()

@@ -1,9 +1,12 @@
 //! What the debugger needs of the thing that it debugs.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use super::Frame;
 use crate::Entity;
+use crate::record::Figure;
+use crate::replay::Recording;
 
 /// A run of a game's bots that can be played again from any of its ticks. It shows one of them.
 ///
@@ -44,6 +47,17 @@ pub trait Run {
 
     /// Where each entity is at the tick that is shown, as far as the game has said.
     fn places(&self) -> Vec<(Entity, [f32; 3])>;
+
+    /// The shapes that the game has drawn by the tick that is shown.
+    fn figures(&self) -> Vec<Figure> {
+        Vec::new()
+    }
+
+    /// A recording that has these ticks, and their numbers in it. None if the game cannot record.
+    fn recording(
+        &mut self,
+        ticks: RangeInclusive<u64>,
+    ) -> Option<(Arc<Recording>, RangeInclusive<u64>)>;
 
     /// Does work of its own while `has_time` says so. Returns whether all is done.
     fn catch_up(&mut self, _has_time: &dyn Fn() -> bool) -> bool {

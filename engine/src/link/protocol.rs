@@ -16,12 +16,17 @@ pub(super) const LISTED_BOTS: usize = 1_000;
 pub(super) const BREAKPOINTS: usize = 256;
 /// Traces that wait to be fetched. Older ones are dropped.
 pub(super) const TRACES: usize = 32;
+/// Of the recording, in one view.
+pub(super) const RECORDING_BYTES: usize = 4 << 20;
 
 /// The client's first line. Every version of the protocol keeps these two keys.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Hello {
     pub protocol: u32,
     pub token: String,
+    /// Asks for the recording. An earlier game passes over this key, where it would refuse a new request.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub record: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +63,16 @@ pub(super) struct View {
     pub crowds: Vec<CrowdView>,
     /// Of the watched bot, oldest first.
     pub traces: Vec<SentTrace>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recording: Option<SentBytes>,
+}
+
+/// The next bytes of the recording.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SentBytes {
+    /// Whether they are the first of a new one.
+    pub starts: bool,
+    pub base64: String,
 }
 
 #[derive(Serialize, Deserialize)]

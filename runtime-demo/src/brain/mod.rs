@@ -120,6 +120,10 @@ impl Minds {
         })
     }
 
+    pub(crate) fn record(&mut self, recorder: &botchart::record::Recorder) {
+        self.population.record(recorder);
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         self.population.bytes()
     }

@@ -3,6 +3,7 @@
 mod tape;
 
 use botchart::debug::{ChangeKind, Debugger, Frame, Rewind, Run, Simulation};
+use botchart::record::Recorder;
 use botchart::{Entity, Problems};
 
 pub use tape::{Change, Cue, Tape, TapeView};
@@ -64,6 +65,10 @@ impl Simulation for Match {
 
     fn bytes(&self) -> usize {
         self.world.bytes()
+    }
+
+    fn record(&mut self, recorder: &Recorder) {
+        self.world.record(recorder);
     }
 
     fn name(&self, entity: Entity) -> Option<String> {

@@ -4,13 +4,19 @@ mod ghost;
 mod history;
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 pub use ghost::Difference;
 use ghost::Ghost;
 use history::{History, Playhead};
 
 use super::{Frame, Mark, Run, Scout};
+use crate::record::Recorder;
+use crate::replay::Recording;
 use crate::{Entity, Problems};
+
+/// The memory for the recording of a stretch that is saved as a test.
+const RECORDING_BYTES: usize = 256 << 20;
 
 /// A game's world, of which a clone goes on exactly alike.
 pub trait Simulation: Clone {
@@ -41,6 +47,9 @@ pub trait Simulation: Clone {
     fn bytes(&self) -> usize {
         64 << 10
     }
+
+    /// Has every crowd [record](crate::Crowd::record). Without this, no stretch of a bot can be saved as a test.
+    fn record(&mut self, _recorder: &Recorder) {}
 
     /// What the game calls an entity.
     fn name(&self, _entity: Entity) -> Option<String> {
@@ -237,6 +246,22 @@ impl<W: Simulation> Run for Rewind<W> {
 
     fn places(&self) -> Vec<(Entity, [f32; 3])> {
         self.world().places()
+    }
+
+    fn recording(
+        &mut self,
+        ticks: RangeInclusive<u64>,
+    ) -> Option<(Arc<Recording>, RangeInclusive<u64>)> {
+        let (start, recorder) = (ticks.start().saturating_sub(1), Recorder::ring(RECORDING_BYTES));
+        let mut head = self.history.before(start).clone();
+        self.history.seek(&mut head, start);
+        head.world.record(&recorder);
+        while head.tick < self.history.length.min(*ticks.end()) {
+            self.history.step(&mut head, None, |_| ());
+        }
+        let recording = Recording::from_bytes(&recorder.to_bytes()).ok()?;
+        let ticks = Some(recording.ticks()).filter(|ticks| !ticks.is_empty())?;
+        Some((Arc::new(recording), ticks))
     }
 
     fn catch_up(&mut self, has_time: &dyn Fn() -> bool) -> bool {

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
-use crate::link::protocol::{CrowdView, Hit, Reply, SentMachine, View};
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+use crate::link::protocol::{CrowdView, Hit, Reply, SentBytes, SentMachine, View};
 use crate::link::wire::garbled;
 use crate::{BotId, Machine, Trace, Who};
 
@@ -42,6 +44,13 @@ pub enum News {
         crowd: usize,
         /// The tick, which can be asked why.
         trace: Trace,
+    },
+    /// The next bytes of the game's recording, for [`Recording::extend`](crate::replay::Recording::extend).
+    Recording {
+        /// Whether they are the first of a new recording.
+        starts: bool,
+        /// The bytes.
+        bytes: Vec<u8>,
     },
     /// The bots that were asked for.
     Bots {
@@ -124,6 +133,12 @@ impl Mirror {
                 let trace = trace.ok_or_else(|| garbled("a trace does not fit its machine"))?;
                 news.push(News::Trace { crowd, trace });
             }
+        }
+        if let Some(SentBytes { starts, base64 }) = view.recording {
+            news.push(News::Recording {
+                starts,
+                bytes: BASE64_STANDARD.decode(base64).map_err(garbled)?,
+            });
         }
         if let Some(Hit { crowd, bot, breakpoint }) = view.hit {
             news.push(News::Hit { crowd, bot: bot.into(), breakpoint });

@@ -35,10 +35,16 @@ impl Client {
         token: &str,
         wake: impl Fn() + Send + 'static,
     ) -> Result<Client, Problem> {
-        Client::attach(port, token, Box::new(wake)).map_err(|error| {
-            Problem::error("link", format!("cannot attach to port {port}: {error}"))
-                .remedy("start the game with its debug link on, and give the same port and token")
-        })
+        Client::attach(port, token, false, Box::new(wake)).map_err(|error| refusal(port, &error))
+    }
+
+    /// Likewise, and asks for the game's [recording](News::Recording). A game that has no recorder records while it is attached.
+    pub fn connect_recording(
+        port: u16,
+        token: &str,
+        wake: impl Fn() + Send + 'static,
+    ) -> Result<Client, Problem> {
+        Client::attach(port, token, true, Box::new(wake)).map_err(|error| refusal(port, &error))
     }
 
     /// Takes in what the game has sent. The methods that tell of the game change only here.
@@ -113,10 +119,15 @@ impl Client {
         self.requests.send(request).ok();
     }
 
-    fn attach(port: u16, token: &str, wake: Box<dyn Fn() + Send>) -> io::Result<Client> {
+    fn attach(
+        port: u16,
+        token: &str,
+        record: bool,
+        wake: Box<dyn Fn() + Send>,
+    ) -> io::Result<Client> {
         let address = (Ipv4Addr::LOCALHOST, port).into();
         let mut wire = Wire::new(TcpStream::connect_timeout(&address, PATIENCE)?)?;
-        wire.send(&Hello { protocol: VERSION, token: token.to_owned() })?;
+        wire.send(&Hello { protocol: VERSION, token: token.to_owned(), record })?;
         match wire.receive(HELLO_BYTES, Some(PATIENCE))? {
             Reply::Welcome { .. } => {}
             Reply::Refused(cause) => return Err(io::Error::other(cause)),
@@ -129,6 +140,11 @@ impl Client {
         let thread = Some(thread.stack_size(8 << 20).spawn(move || worker.run(&queue))?);
         Ok(Client { thread, socket, requests, inbox, mirror: Mirror::default() })
     }
+}
+
+fn refusal(port: u16, error: &io::Error) -> Problem {
+    Problem::error("link", format!("cannot attach to port {port}: {error}"))
+        .remedy("start the game with its debug link on, and give the same port and token")
 }
 
 impl Drop for Client {

@@ -12,6 +12,8 @@ use crate::link::protocol::{REPLY_BYTES, REQUEST_BYTES, Reply, Request, TRACES};
 use crate::link::wire::Wire;
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(30);
+/// How much of the recording waits to be polled. Older parts are dropped, which leaves a gap in it.
+const UNPOLLED_BYTES: usize = 128 << 20;
 
 #[derive(Default)]
 pub(super) struct Inbox {
@@ -82,6 +84,15 @@ impl Worker {
             later -= 1;
             let machine = self.mirror.crowds.get(*crowd).map(|crowd| &crowd.machine);
             later < 4 * TRACES && machine == Some(&trace.machine)
+        });
+        let size = |news: &News| match news {
+            News::Recording { starts: false, bytes } => bytes.len(),
+            _ => 0,
+        };
+        let mut later: usize = inbox.news.iter().map(size).sum();
+        inbox.news.retain(|news| {
+            later -= size(news);
+            size(news) == 0 || later < UNPOLLED_BYTES
         });
         drop(inbox);
         (self.wake)();

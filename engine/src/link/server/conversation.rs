@@ -1,26 +1,34 @@
 //! One client's requests, on that connection's thread.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io::{self, ErrorKind};
 use std::sync::mpsc::{self, Sender};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::orders::{Answer, Job, Order, Pace, no_such_crowd};
 use crate::debug::Traps;
 use crate::link::Breakpoint;
-use crate::link::protocol::{BREAKPOINTS, REQUEST_BYTES, Reply, Request};
+use crate::link::protocol::{
+    BREAKPOINTS, RECORDING_BYTES, REQUEST_BYTES, Reply, Request, SentBytes,
+};
 use crate::link::traces::SentTrace;
 use crate::link::wire::{PATIENCE, Wire};
+use crate::record::{Recorder, Tail};
 use crate::{Machine, Problems};
 
 pub(super) struct Conversation {
     jobs: Sender<Job>,
     /// The machines that the client has, by crowd.
     sent: Vec<Machine>,
+    wants_recording: bool,
+    /// The recorder that the client follows, and the bytes that were read from it and not sent yet.
+    followed: Option<(Recorder, Tail, VecDeque<u8>)>,
 }
 
 impl Conversation {
-    pub(super) fn new(jobs: Sender<Job>) -> Conversation {
-        Conversation { jobs, sent: Vec::new() }
+    pub(super) fn new(jobs: Sender<Job>, wants_recording: bool) -> Conversation {
+        Conversation { jobs, sent: Vec::new(), wants_recording, followed: None }
     }
 
     /// Goes on until the client leaves, falls silent or makes no sense.
@@ -33,7 +41,7 @@ impl Conversation {
 
     fn reply(&mut self, request: Request) -> io::Result<Reply> {
         let order = match request {
-            Request::Look => Order::Look,
+            Request::Look => Order::Look { wants_recording: self.wants_recording },
             Request::Bots { crowd, state } => Order::Bots { crowd, state },
             Request::Watch(bot) => Order::Watch(bot),
             Request::CountTransitions(counts) => Order::CountTransitions(counts),
@@ -63,8 +71,8 @@ impl Conversation {
     }
 
     fn carry_out(&mut self, order: Order) -> io::Result<Reply> {
-        let (mut view, machines, traces) = match self.ask(order)? {
-            Answer::View(view, machines, traces) => (view, machines, traces),
+        let (mut view, machines, traces, recorder) = match self.ask(order)? {
+            Answer::View(view, machines, traces, recorder) => (view, machines, traces, recorder),
             Answer::Reply(reply) => return Ok(reply),
             Answer::Machines(_) => return Ok(Reply::Done),
         };
@@ -74,8 +82,23 @@ impl Conversation {
         let watched = view.watched.and_then(|watched| machines.get(watched.crowd));
         let current = traces.iter().filter(|trace| Some(&trace.machine) == watched);
         view.traces = current.map(SentTrace::new).collect();
+        view.recording = recorder.and_then(|recorder| self.next_bytes(recorder));
         self.sent = machines;
         Ok(Reply::View(view))
+    }
+
+    fn next_bytes(&mut self, recorder: Recorder) -> Option<SentBytes> {
+        self.followed.take_if(|followed| followed.0 != recorder);
+        let starts = self.followed.is_none();
+        let (_, tail, unsent) = self
+            .followed
+            .get_or_insert_with(|| (recorder.clone(), recorder.tail(), VecDeque::new()));
+        if unsent.is_empty() {
+            *unsent = tail.read().into();
+        }
+        let bytes: Vec<u8> = unsent.drain(..unsent.len().min(RECORDING_BYTES)).collect();
+        (starts || !bytes.is_empty())
+            .then(|| SentBytes { starts, base64: BASE64_STANDARD.encode(bytes) })
     }
 
     fn machines(&self) -> io::Result<Vec<Machine>> {

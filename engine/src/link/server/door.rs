@@ -96,7 +96,7 @@ impl Door {
 
     fn converse(&self, wire: &mut Wire) -> io::Result<()> {
         let refuse = |cause: String| Err(io::Error::new(ErrorKind::PermissionDenied, cause));
-        let Hello { protocol, token } = wire.receive(HELLO_BYTES, Some(PATIENCE))?;
+        let Hello { protocol, token, record } = wire.receive(HELLO_BYTES, Some(PATIENCE))?;
         if protocol != VERSION {
             return refuse(format!("the game speaks protocol {VERSION}, and not {protocol}"));
         } else if !is_same_secret(token.as_bytes(), self.token.as_bytes()) {
@@ -106,7 +106,7 @@ impl Door {
         self.let_in(Some((wire.handle()?, orders)));
         let engine = env!("CARGO_PKG_VERSION").to_owned();
         wire.send(&Reply::Welcome { protocol: VERSION, engine })?;
-        Conversation::new(jobs).run(wire)
+        Conversation::new(jobs, record).run(wire)
     }
 
     /// The newest client wins, so that one that hangs never keeps the next out.

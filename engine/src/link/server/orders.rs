@@ -4,6 +4,7 @@ use std::sync::mpsc::Sender;
 
 use crate::debug::Traps;
 use crate::link::protocol::{Reply, View, Watched};
+use crate::record::Recorder;
 use crate::{Machine, Trace};
 
 pub(super) struct Job {
@@ -13,7 +14,7 @@ pub(super) struct Job {
 
 /// A request, with its slow part done.
 pub(super) enum Order {
-    Look,
+    Look { wants_recording: bool },
     Machines,
     Bots { crowd: usize, state: Option<String> },
     Watch(Option<Watched>),
@@ -33,8 +34,8 @@ pub(super) enum Pace {
 pub(super) enum Answer {
     Reply(Reply),
     Machines(Vec<Machine>),
-    /// A view whose machines and traces are still to be written out.
-    View(View, Vec<Machine>, Vec<Trace>),
+    /// A view whose machines, traces and recording are still to be written out.
+    View(View, Vec<Machine>, Vec<Trace>, Option<Recorder>),
 }
 
 pub(super) fn no_such_crowd(crowd: usize) -> String {

@@ -9,7 +9,11 @@ use super::orders::{Answer, Job, Order, Pace, no_such_crowd};
 use super::tap::Tap;
 use crate::link::lock;
 use crate::link::protocol::{Hit, LISTED_BOTS, Reply, SentBot, TRACES, View, Watched};
+use crate::record::Recorder;
 use crate::{BotId, Crowd, Error, Machine, Problems, Trace, Who};
+
+/// The link's own ring only has to last until the client's next look.
+const RING_BYTES: usize = 16 << 20;
 
 type Vet<'a> = &'a mut dyn FnMut(usize, &Machine) -> Result<(), Problems>;
 
@@ -25,6 +29,8 @@ pub(super) struct Session {
     traces: VecDeque<Trace>,
     /// Whether the client lacks the watched bot's newest trace.
     is_behind: bool,
+    /// For a game that has no recorder.
+    ring: Option<Recorder>,
 }
 
 impl Session {
@@ -38,6 +44,7 @@ impl Session {
             hit: None,
             traces: VecDeque::new(),
             is_behind: false,
+            ring: None,
         }
     }
 
@@ -76,6 +83,10 @@ impl Session {
     }
 
     pub(super) fn end<G>(self, crowds: &mut [&mut Crowd<G>]) {
+        let recorded = crowds
+            .iter_mut()
+            .filter(|it| self.ring.is_some() && it.recorder() == self.ring.as_ref());
+        recorded.for_each(|crowd| crowd.stop_recording());
         self.taps.into_iter().zip(crowds).for_each(|(tap, crowd)| tap.remove(crowd));
     }
 
@@ -135,7 +146,10 @@ impl Session {
     ) -> Result<Answer, String> {
         let crowd_at = |index: usize| crowds.get(index).ok_or_else(|| no_such_crowd(index));
         match order {
-            Order::Look => return Ok(self.look(crowds, folder)),
+            Order::Look { wants_recording } => {
+                let recorder = wants_recording.then(|| self.recorder(crowds));
+                return Ok(self.look(crowds, folder, recorder));
+            }
             Order::Machines => return Ok(Answer::Machines(machines(crowds))),
             Order::Bots { crowd, state } => {
                 let bots = list(crowd_at(crowd)?, state).map_err(|error| error.to_string())?;
@@ -162,7 +176,23 @@ impl Session {
         Ok(Answer::Reply(Reply::Done))
     }
 
-    fn look<G>(&mut self, crowds: &[&mut Crowd<G>], folder: &Path) -> Answer {
+    /// The game's own recorder, which also has the past. If it has none, the link records.
+    fn recorder<G>(&mut self, crowds: &mut [&mut Crowd<G>]) -> Recorder {
+        let mut recorders = crowds.iter().filter_map(|crowd| crowd.recorder());
+        if let Some(own) = recorders.find(|it| Some(*it) != self.ring.as_ref()) {
+            return own.clone();
+        }
+        let ring = self.ring.get_or_insert_with(|| Recorder::ring(RING_BYTES));
+        crowds.iter_mut().filter(|it| it.recorder().is_none()).for_each(|crowd| crowd.record(ring));
+        ring.clone()
+    }
+
+    fn look<G>(
+        &mut self,
+        crowds: &[&mut Crowd<G>],
+        folder: &Path,
+        recorder: Option<Recorder>,
+    ) -> Answer {
         let mut traces = Vec::from(std::mem::take(&mut self.traces));
         if let Some((index, bot)) = self.watched.filter(|_| self.is_behind)
             && let Some(newest) = crowds[index].trace().filter(|trace| trace.bot == bot)
@@ -178,8 +208,9 @@ impl Session {
             hit: self.hit.take(),
             crowds: self.taps.iter_mut().zip(crowds).map(|(tap, crowd)| tap.view(crowd)).collect(),
             traces: Vec::new(),
+            recording: None,
         };
-        Answer::View(view, machines(crowds), traces)
+        Answer::View(view, machines(crowds), traces, recorder)
     }
 }
 

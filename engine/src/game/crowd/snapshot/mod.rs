@@ -1,6 +1,8 @@
 //! A crowd as it is stored. Every type here is part of a released format: change none without a migration.
 
 mod files;
+#[cfg(feature = "debug")]
+mod machine;
 mod restore;
 mod save;
 mod version_1;
