@@ -1,6 +1,8 @@
 //! What a client can do with a game.
 
 use botchart::link::{Breakpoint, Client, News};
+use botchart::record::Recorder;
+use botchart::replay::{Recording, Replay};
 use botchart::{Entity, Happening, Trace, Verdict, Who};
 
 use crate::linked_game::{GUARD, Game, Process, TOKEN, wait};
@@ -190,4 +192,34 @@ fn a_watched_bot_may_be_removed() {
         client.poll();
         client.watched().is_none() && client.crowds()[0].bots == 4
     });
+}
+
+#[test]
+fn the_recording_is_streamed_from_the_games_recorder_or_else_from_the_attach() {
+    for own in [None, Some(Recorder::ring(1 << 20))] {
+        let mut game = Game::new();
+        own.iter().for_each(|recorder| game.crowd.record(recorder));
+        (0..50).for_each(|_| game.tick());
+        let mut client = Client::connect_recording(game.link.port(), TOKEN, || {}).unwrap();
+        let mut recording = Recording::default();
+        game.run_until(|game| {
+            for news in client.poll() {
+                if let News::Recording { bytes, .. } = news {
+                    recording.extend(&bytes).unwrap();
+                }
+            }
+            if recording.ticks().count() > 60 {
+                client.pause();
+            }
+            game.link.is_paused() && *recording.ticks().end() == game.crowd.ticks()
+        });
+        assert_eq!(*recording.ticks().start() == 1, own.is_some());
+        let mut replay = Replay::default();
+        replay.seek(&recording, game.crowd.ticks());
+        assert_eq!(replay.crowds().next().unwrap().1.hash(), game.crowd.hash());
+
+        drop(client);
+        game.run_until(|game| !game.link.is_attached());
+        assert_eq!(game.crowd.recorder(), own.as_ref());
+    }
 }
