@@ -109,8 +109,9 @@ fn an_edit_is_played_over_a_folder_of_recordings_and_kept_as_a_test() {
 fn a_damaged_recording_shows_what_is_whole_or_says_why_not() {
     let mut desk = opened();
     let bytes = std::fs::read(desk.path("night.botrec")).unwrap();
-    for (length, words) in [(bytes.len() - 3, "cut short"), (30, "has no tick")] {
-        std::fs::write(desk.path("cut.botrec"), &bytes[..length]).unwrap();
+    let begun_again = [&bytes[..], b"..."].concat();
+    for (content, words) in [(&begun_again[..], "cut short"), (&bytes[..30], "has no tick")] {
+        std::fs::write(desk.path("cut.botrec"), content).unwrap();
         desk.act(Action::Open(desk.path("cut.botrec")));
         assert!(desk.shows(words), "{words}");
     }

@@ -128,7 +128,7 @@ fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
     desk.key(Key::F5);
     assert!(!desk.shows("never_read"));
     desk.click("Send hit");
-    assert!(desk.shows("hit, on tick 2"));
+    assert!(desk.shows("hit (amount 0.00), on tick 2"));
     desk.click("sees");
     desk.act(Action::Trial(Move::Set("range".to_owned(), 3.into())));
     desk.click("+1 s");

@@ -35,7 +35,7 @@ pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
         }
     });
     let scale = track.with_max_y(buttons.response.rect.bottom());
-    let response = ui.interact(scale, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
+    let response = ui.interact(track, ui.scope_id().with("ruler"), Sense::CLICK | Sense::DRAG);
     ruler::paint_scale(ui, &ui.painter_at(scale), axis, timeline.debugger);
     // Before the lanes, whose scroll area would take the wheel.
     let wheel = ui
