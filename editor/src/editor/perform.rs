@@ -63,7 +63,8 @@ impl Editor {
                 let live = debugger.shown(&tabs.editing()?.tab.trial).ok_or(Error::NotRunning)?;
                 let (file, page) = (live.folder.join(&*origin.file), panes.page);
                 self.open_path(&file).and_then(|()| self.reveal((*origin.pointer).into()))?;
-                self.panes.page = page
+                // It is to be looked at, so no field takes the keyboard.
+                (self.panes.page, self.view()?.focus) = (page, None)
             }
             Action::Selected if matches!(panes.page, Page::Data | Page::Problems) => {
                 panes.page = Page::Inspector
