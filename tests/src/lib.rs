@@ -11,5 +11,7 @@ pub mod trial;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/rust.md")]
 #[doc = include_str!("../../docs/typed.md")]
+#[doc = include_str!("../../docs/squads.md")]
+#[doc = include_str!("../../docs/recording.md")]
 #[doc = include_str!("../../docs/link.md")]
 struct Manual;

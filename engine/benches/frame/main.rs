@@ -2,6 +2,9 @@
 //!
 //! After `--`, words pick rows and sizes. `--no-peers` and `--all-peers` say who else runs, and `--json` ends with botchart's shares as JSON.
 
+mod marksman;
+#[path = "../common/noise.rs"]
+mod noise;
 mod race;
 mod raider;
 mod soldier;
@@ -30,7 +33,7 @@ struct Row {
     transition_rate: fn(Roster) -> f64,
 }
 
-const ROWS: [Row; 4] = [
+const ROWS: [Row; 5] = [
     Row {
         key: "raider",
         sizes: &SIZES,
@@ -58,6 +61,13 @@ const ROWS: [Row; 4] = [
         run: soldier::by_columns,
         check: soldier::check,
         transition_rate: soldier::transition_rate,
+    },
+    Row {
+        key: "query",
+        sizes: &[SIZES[1], SIZES[3]],
+        run: marksman::by_query,
+        check: marksman::check,
+        transition_rate: marksman::transition_rate,
     },
 ];
 

@@ -4,19 +4,20 @@ use bevy_app::{App, FixedUpdate, Plugin};
 use bevy_asset::AssetApp;
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
-use botchart::typed::{Calls, Events, Vars, Vocabulary};
-use botchart::{Bindings, Population};
+use botchart::typed::{Calls, Events, Typed, Vars, Vocabulary};
+use botchart::{Bindings, Items, Population};
 
 use crate::asset::MachineLoader;
 use crate::brain::entity_of;
 use crate::calls::{self, AsEntity, Errands};
 use crate::roster::{self, Roster};
-use crate::{Action, Bots, MachineAsset, Refused, ToBot, bots, signals, time};
+use crate::{Action, BotFault, Bots, MachineAsset, Refused, ToBot, bots, signals, time};
 
 /// Loads machines and ticks bots. Add it after Bevy's asset and time plugins.
 #[derive(Clone, Debug, Default)]
 pub struct BotchartPlugin {
     seed: u64,
+    checks_rules: bool,
 }
 
 /// The bots' tick in `FixedUpdate`. Write inputs before it, and act on outputs after it.
@@ -39,20 +40,30 @@ struct Turns(usize);
 impl BotchartPlugin {
     /// With this seed for the bots' random numbers, in place of 0.
     pub fn with_seed(seed: u64) -> BotchartPlugin {
-        BotchartPlugin { seed }
+        BotchartPlugin { seed, ..Default::default() }
+    }
+
+    /// Whether the machines' rules are asked after each tick. A broken one is a [`BotFault`]. It is off by default.
+    #[must_use]
+    pub fn check_rules(self, is_on: bool) -> BotchartPlugin {
+        BotchartPlugin { checks_rules: is_on, ..self }
     }
 }
 
 impl Plugin for BotchartPlugin {
     fn build(&self, app: &mut App) {
-        app.world_mut().get_resource_or_init::<Bots>().population =
-            Population::new(&Bindings::new(), self.seed);
+        let mut population = Population::new(&Bindings::new(), self.seed);
+        population.check_rules(self.checks_rules);
+        app.world_mut().get_resource_or_init::<Bots>().population = population;
+        #[cfg(feature = "record")]
+        crate::record::build(app);
         let phases = (Phase::Muster, Phase::Write, Phase::Tick, Phase::Read);
         app.init_asset::<MachineAsset>()
             .register_asset_loader(MachineLoader)
             .init_resource::<Roster>()
             .init_resource::<Errands>()
             .add_message::<Refused>()
+            .add_message::<BotFault>()
             .add_observer(roster::arrive)
             .add_observer(roster::leave)
             .add_observer(roster::resume)
@@ -84,6 +95,18 @@ pub trait BotApp: sealed::Sealed {
     fn add_bot_conditions<C: Calls>(
         &mut self,
         answer: impl Fn(&World, Entity, C) -> bool + Send + Sync + 'static,
+    ) -> &mut Self;
+
+    /// Has `answer` give the value of a function for a bot. It cannot see [`Bots`].
+    fn add_bot_functions<C: Calls, T: Typed>(
+        &mut self,
+        answer: impl Fn(&World, Entity, C) -> T + Send + Sync + 'static,
+    ) -> &mut Self;
+
+    /// Has `fill` give the items of a list for a bot's query. It cannot see [`Bots`].
+    fn add_bot_lists<C: Calls, T: Vars>(
+        &mut self,
+        fill: impl Fn(&World, Entity, C, &mut Items<T>) + Send + Sync + 'static,
     ) -> &mut Self;
 
     /// Writes a message of the type [`Action<C>`] for each of these actions.
@@ -126,8 +149,30 @@ impl BotApp for App {
         &mut self,
         answer: impl Fn(&World, Entity, C) -> bool + Send + Sync + 'static,
     ) -> &mut Self {
-        let answer = move |world: &World, bot, call: C| answer(world, entity_of(bot), call);
+        let answer = move |world: &World, bot: botchart::Who, call: C| {
+            answer(world, entity_of(bot.entity), call)
+        };
         bind(declare(self, Vocabulary::conditions::<C>), |bindings| bindings.conditions(answer))
+    }
+
+    fn add_bot_functions<C: Calls, T: Typed>(
+        &mut self,
+        answer: impl Fn(&World, Entity, C) -> T + Send + Sync + 'static,
+    ) -> &mut Self {
+        bind(declare(self, Vocabulary::functions::<C, T>), |bindings| {
+            bindings.functions(move |world, bot, call| answer(world, entity_of(bot.entity), call))
+        })
+    }
+
+    fn add_bot_lists<C: Calls, T: Vars>(
+        &mut self,
+        fill: impl Fn(&World, Entity, C, &mut Items<T>) + Send + Sync + 'static,
+    ) -> &mut Self {
+        bind(declare(self, Vocabulary::lists::<C, T>), |bindings| {
+            bindings.lists(move |world, bot, call, items| {
+                fill(world, entity_of(bot.entity), call, items)
+            })
+        })
     }
 
     fn add_bot_actions<C: Calls + Send + Sync>(&mut self) -> &mut Self {

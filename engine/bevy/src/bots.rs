@@ -5,10 +5,10 @@ use bevy_ecs::entity::{EntityHashMap, EntityHashSet};
 use bevy_ecs::prelude::*;
 use bevy_time::Time;
 use botchart::typed::Vocabulary;
-use botchart::{Bindings, BotId, Crowd, Event, Kind, Machine, Population, SavedBot, Spawn};
+use botchart::{Bindings, BotId, Crowd, Event, Fault, Kind, Machine, Population, SavedBot, Spawn};
 
 use crate::MachineAsset;
-use crate::brain::in_machine;
+use crate::brain::{entity_of, in_machine};
 use crate::calls::Errands;
 
 /// Adds an entity's component, if it has that, to what its bot starts with.
@@ -27,6 +27,16 @@ pub struct Bots {
     pub(crate) fresh: EntityHashSet,
     /// The events for entities that are not bots yet.
     pub(crate) held: EntityHashMap<Vec<Event>>,
+}
+
+/// Something went wrong in a bot, or it broke a rule of its machine. The first of each machine and tick is also logged.
+#[derive(Message, Clone, Debug)]
+#[non_exhaustive]
+pub struct BotFault {
+    /// The entity with the [`Brain`](crate::Brain).
+    pub bot: Entity,
+    /// What happened.
+    pub fault: Fault,
 }
 
 impl Default for Bots {
@@ -91,6 +101,10 @@ pub(crate) fn tick(world: &mut World) {
         for crowd in population.crowds() {
             if let Some(fault) = crowd.faults().first() {
                 log::warn!("a bot of `{}`: {}", crowd.machine().name(), fault.message);
+            }
+            for fault in crowd.faults() {
+                let entity = crowd.entity(fault.bot).unwrap_or_default();
+                world.write_message(BotFault { bot: entity_of(entity), fault: fault.clone() });
             }
         }
         for (kind, loss) in population.losses() {

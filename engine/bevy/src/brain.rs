@@ -3,7 +3,7 @@
 use bevy_asset::Handle;
 use bevy_ecs::prelude::*;
 use botchart::typed::Typed;
-use botchart::{Data, SavedBot, Type, Value, Who};
+use botchart::{Data, SavedBot, Type, Value};
 
 use crate::MachineAsset;
 
@@ -73,6 +73,6 @@ pub(crate) fn in_machine(entity: Entity) -> botchart::Entity {
     Target::from(entity).in_machine()
 }
 
-pub(crate) fn entity_of(bot: Who) -> Entity {
-    bot.entity.get().and_then(Entity::try_from_bits).unwrap_or(Entity::PLACEHOLDER)
+pub(crate) fn entity_of(entity: botchart::Entity) -> Entity {
+    entity.get().and_then(Entity::try_from_bits).unwrap_or(Entity::PLACEHOLDER)
 }

@@ -144,7 +144,7 @@ pub(crate) fn abandon<C: Send + Sync + 'static>(
 }
 
 pub(crate) fn act<C: Send + Sync + 'static>(world: &mut World, bot: botchart::Who, call: C) {
-    world.write_message(Action { bot: entity_of(bot), call });
+    world.write_message(Action { bot: entity_of(bot.entity), call });
 }
 
 pub(crate) struct AsEntity;
@@ -152,7 +152,7 @@ pub(crate) struct AsEntity;
 impl<C: Send + Sync + 'static> botchart::Task<World, C> for AsEntity {
     fn start(&self, world: &mut World, id: TaskId, call: C) {
         world.resource_mut::<Errands>().queue.push(move |world: &mut World| {
-            let bot = entity_of(id.bot);
+            let bot = entity_of(id.bot.entity);
             let errands = world.resource::<Errands>();
             // One that began while its bot was resumed is asked for twice.
             if world.get_entity(bot).is_ok() && !errands.entities.contains_key(&id) {

@@ -96,10 +96,11 @@ impl Roster {
             if let Some(kind) = bots.kind_of(asset) {
                 return bots.population.reload(world, kind, machine);
             }
-            // Two machines may have one name, so kinds go by numbers.
+            // Two machines may have one name.
             let is_free = |kind: &Kind| !bots.population.kinds().contains(kind);
-            let mut names = (0..=bots.assets.len()).rev().map(|it| Kind::new(&it.to_string()));
-            let kind = names.find(is_free).unwrap_or(Kind::new(""));
+            let plain = Kind::new(machine.name());
+            let numbered = (2..).map(|number| Kind::new(&format!("{plain} {number}")));
+            let kind = [plain].into_iter().chain(numbered).find(is_free).unwrap_or(plain);
             bots.population.add_with(kind, machine, &bots.bindings)?;
             bots.assets.push(asset);
             Ok(())

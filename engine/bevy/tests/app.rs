@@ -64,6 +64,22 @@ struct Follow {
     whom: Target,
 }
 
+#[derive(Calls)]
+struct Height {
+    of: Target,
+}
+
+#[derive(Calls)]
+struct Perches;
+
+#[derive(Vars)]
+struct Perch {
+    at: Target,
+}
+
+#[derive(Component)]
+struct Position([f32; 3]);
+
 #[derive(Component)]
 struct Weapon;
 
@@ -86,6 +102,15 @@ impl Game {
             .add_bot_conditions(|world, _, Armed { who }| {
                 who.0.is_some_and(|who| world.get::<Weapon>(who).is_some())
             })
+            .add_bot_functions(|world, _, Height { of }| {
+                of.0.and_then(|it| world.get::<Position>(it)).map_or(0.0, |it| it.0[1])
+            })
+            .add_bot_lists(|world, _, _: Perches, items| {
+                let Some(mut all) = world.try_query_filtered::<Entity, With<Position>>() else {
+                    return;
+                };
+                items.extend(all.iter(world).map(|it| Perch { at: it.into() }));
+            })
             .add_bot_actions::<Shout>()
             .add_bot_tasks::<Follow>();
         app.world().resource::<Bots>().vocabulary().save(assets.path().join("game.json")).unwrap();
@@ -100,7 +125,7 @@ impl Game {
                 TaskPoolPlugin::default(),
                 TimePlugin,
                 asset_plugin,
-                BotchartPlugin::default(),
+                BotchartPlugin::default().check_rules(true),
             ))
             .insert_resource(TimeUpdateStrategy::ManualDuration(
                 Time::<Fixed>::default().timestep(),
@@ -452,4 +477,62 @@ fn the_editor_attaches_and_a_breakpoint_stops_the_whole_game() {
 
     drop(client);
     game.run_until(|world| (!world.resource::<Time<Virtual>>().is_paused()).then_some(()));
+}
+
+const CROW: &str = r#"{
+  "format": 1, "name": "crow", "use": ["../game.json"],
+  "tokens": { "top": {} }, "rules": { "lands": { "never": "in('wheel')", "for": 0.1 } },
+  "root": {
+    "queries": { "perch": { "from": "perches()", "score": "height(it.at)" } },
+    "states": [
+      { "name": "wheel", "transitions": [{ "to": "sit" }] },
+      { "name": "sit", "claim": "top", "enter": ["attacker = perch.at"] }
+    ]
+  }
+}"#;
+
+/// Two crows, and the highest of three perches.
+fn crows(game: &mut Game) -> ([Entity; 2], Entity) {
+    game.save("crow.json", CROW);
+    let perches = [1.0, 7.0, 3.0].map(|y| game.app.world_mut().spawn(Position([0.0, y, 0.0])).id());
+    ([(); 2].map(|()| game.spawn("crow.json", 0.0)), perches[1])
+}
+
+#[test]
+fn a_query_picks_from_the_world_one_bot_gets_the_token_and_the_other_breaks_a_rule() {
+    let mut game = Game::new();
+    let (crows, top) = crows(&mut game);
+    let BotFault { bot, fault, .. } = game.message();
+    assert!(fault.rule.as_deref() == Some("lands") && game.is_active(bot, "wheel"));
+    let other = crows[usize::from(crows[0] == bot)];
+    assert_eq!(game.get::<Report>(other).attacker, top.into());
+}
+
+#[cfg(feature = "record")]
+#[test]
+fn a_recording_has_the_bots_and_the_names_and_places_of_entities() {
+    use botchart::replay::{Recording, Replay};
+
+    let (mut game, recorder) = (Game::new(), botchart::record::Recorder::ring(1 << 20));
+    game.app.add_plugins(PlacesPlugin(|it: &Position| it.0));
+    let (_, top) = crows(&mut game);
+    game.app.world_mut().entity_mut(top).insert(Name::new("steeple"));
+    game.app.insert_resource(Record(recorder.clone()));
+    let fault: BotFault = game.message();
+    game.app.world_mut().despawn(top);
+    game.app.update();
+    game.app.world_mut().remove_resource::<Record>();
+    let ticks = recorder.ticks();
+    (0..3).for_each(|_| game.app.update());
+
+    let (recording, mut replay) =
+        (Recording::from_bytes(&recorder.to_bytes()).unwrap(), Replay::default());
+    let [top, bot] = [top, fault.bot].map(|it| botchart::Entity::new(it.to_bits()));
+    assert_eq!((*recording.ticks().end(), recording.faults()[0].entity), (ticks, bot));
+    assert_eq!(Vec::from_iter(recording.lives().iter().map(|it| &it.kind)), ["crow"; 2]);
+    replay.seek(&recording, ticks - 2);
+    assert_eq!(replay.scene().name(top), Some("steeple"));
+    assert!(replay.scene().places().any(|it| it == (top, [0.0, 7.0, 0.0])));
+    replay.seek(&recording, ticks);
+    assert_eq!((replay.scene().name(top), replay.scene().places().count()), (None, 2));
 }

@@ -129,7 +129,8 @@ pub(crate) fn calls(input: &DeriveInput) -> Result<TokenStream> {
 fn signatures(cases: &[Case]) -> TokenStream {
     let signatures = cases.iter().map(|case| {
         let (name, fields, note) = (&case.name, case.declare_fields(), &case.note);
-        quote!(::botchart::typed::Signature::new(#name, #fields, #note))
+        let needs = &case.needs;
+        quote!(::botchart::typed::Signature::new(#name, #fields, #note).needing(&[#(#needs),*]))
     });
     quote! {
         fn signatures() -> ::std::vec::Vec<::botchart::typed::Signature> {

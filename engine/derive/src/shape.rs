@@ -15,6 +15,7 @@ pub(crate) struct Case {
     pub note: String,
     pub fields: Vec<Field>,
     pub skipped: Vec<Ident>,
+    pub needs: Vec<LitStr>,
 }
 
 pub(crate) struct Field {
@@ -30,6 +31,7 @@ struct Options {
     name: Option<String>,
     via: Option<Type>,
     skip: bool,
+    needs: Vec<LitStr>,
     note: Vec<String>,
 }
 
@@ -73,7 +75,7 @@ fn case(
         let unnamed =
             || Error::new_spanned(field, "machines know fields by name: write `{ name: Type }`");
         let ident = field.ident.clone().ok_or_else(unnamed)?;
-        let Options { name, via, skip, note } = options(&field.attrs, true)?;
+        let Options { name, via, skip, note, .. } = options(&field.attrs, true)?;
         if skip {
             skipped.push(ident);
         } else {
@@ -87,9 +89,9 @@ fn case(
         }
     }
     refuse_repeats(ident, fields.iter().map(|field| &field.name))?;
-    let Options { name, note, .. } = options(attrs, false)?;
+    let Options { name, note, needs, .. } = options(attrs, false)?;
     let name = name.unwrap_or_else(|| ident.unraw().to_string().to_snake_case());
-    Ok(Case { path, name, note: note.join(" "), fields, skipped })
+    Ok(Case { path, name, note: note.join(" "), fields, skipped, needs })
 }
 
 fn options(attrs: &[Attribute], is_field: bool) -> Result<Options> {
@@ -106,7 +108,12 @@ fn options(attrs: &[Attribute], is_field: bool) -> Result<Options> {
                     "name" => options.name = Some(option.value()?.parse::<LitStr>()?.value()),
                     "as" if is_field => options.via = Some(option.value()?.parse()?),
                     "skip" if is_field => options.skip = true,
-                    _ => return Err(option.error("expected `name`, or on a field `as` or `skip`")),
+                    "needs" if !is_field => options.needs.push(option.value()?.parse()?),
+                    _ => {
+                        return Err(option.error(
+                            "expected `name`, on a task `needs`, or on a field `as` or `skip`",
+                        ));
+                    }
                 }
                 Ok(())
             })?;

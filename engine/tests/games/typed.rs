@@ -215,3 +215,64 @@ fn embedded_files_are_decoded_and_a_missing_one_is_named() {
     assert!(MACHINES.names().eq(["bots/guard.json", "game.json"]));
     assert_fails(Machine::from_sources("bots/gaurd.json", &MACHINES), &["`bots/guard.json`"]);
 }
+
+#[derive(Clone, Copy, Vars)]
+struct Foe {
+    who: Entity,
+    stance: Stance,
+    #[botchart(as = [f32; 3])]
+    place: Point,
+}
+
+#[derive(Calls)]
+enum Around {
+    Foes { skip: i32 },
+    Friends,
+}
+
+#[derive(Calls)]
+struct Threat {
+    who: Entity,
+}
+
+#[derive(Calls)]
+#[botchart(needs = "legs", needs = "aim")]
+struct Charge;
+
+#[test]
+fn lists_and_functions_are_declared_checked_and_bound() {
+    let vocabulary =
+        Vocabulary::new().lists::<Around, Foe>().functions::<Threat, f32>().tasks::<Charge>();
+    let hunter = r#"{ "format": 1, "name": "m", "use": ["game.json"], "root": { "task": "charge()", "queries": {
+        "prey": { "from": "foes(1)", "where": "it.stance == 'upright'", "score": "it.place.x - threat(it.who)" }
+    } } }"#;
+    let files = [("m.json", hunter), ("game.json", &vocabulary.to_json("game").unwrap())];
+    let machine = Machine::from_sources("m.json", &files).unwrap();
+    vocabulary.check(&machine).unwrap();
+    assert_eq!(machine.tasks()[0].needs, ["aim", "legs"]);
+
+    let bindings = Bindings::new()
+        .lists(|foes: &Vec<Foe>, _: Who, call: Around, items: &mut botchart::Items<Foe>| {
+            let Around::Foes { skip } = call else { return };
+            items.extend(foes[skip as usize..].iter().copied());
+        })
+        .functions(|_: &Vec<Foe>, _: Who, Threat { who }| who.get().unwrap() as f32)
+        .tasks(|_: &mut Vec<Foe>, _: TaskId, _: Charge, _: f32| Status::Running);
+    let foe = |who, stance, x| Foe { who: Entity::new(who), stance, place: Point(x, 0.0, 0.0) };
+    let (up, down) = (Stance::Standing, Stance::InCover);
+    let mut foes = vec![foe(0, up, 99.0), foe(1, down, 99.0), foe(2, up, 9.0), foe(9, up, 10.0)];
+    let bot = botchart::Bot::new(&machine, &bindings, &mut foes, 0).unwrap();
+    assert_eq!(bot.get(machine.var("prey.who").unwrap()), Ok(Entity::new(2)));
+
+    for (item, returns, cause) in [
+        (r#""whom": "entity""#, "float", "did you mean `who`"),
+        (r#""who": "int""#, "float", "`who` of `friends` is an int"),
+        (r#""who": "entity""#, "int", "the value of `threat` is an int"),
+    ] {
+        let keys = format!(
+            r#""game": {{ "lists": {{ "friends": {{ "item": {{ {item} }} }} }}, "functions": {{ "threat": {{ "args": ["who: entity"], "returns": "{returns}" }} }} }},
+            "root": {{ "queries": {{ "q": {{ "from": "friends()", "score": "threat(self)" }} }} }}"#
+        );
+        assert_fails(vocabulary.check(&alone(&keys)), &[cause]);
+    }
+}

@@ -12,11 +12,13 @@ mod manual;
 mod own_bots;
 mod population;
 mod prove;
+mod recorder;
 mod reload;
 mod saves;
 mod scripted;
 mod stack;
 mod stored;
+mod stored_pack;
 mod traps;
 mod tree_rules;
 

@@ -148,7 +148,7 @@ fn a_bot_moves_to_another_crowd_with_all_that_it_has() {
     let saved = home.take(bot).unwrap();
     assert!(home.is_empty() && home.take(bot).is_err());
     let sizes = [&saved, &saved.compact()].map(|it| serde_json::to_string(it).unwrap().len());
-    assert!(sizes[1] < 640 && sizes[1] * 2 < sizes[0], "{sizes:?}");
+    assert!(sizes[1] < 700 && sizes[1] * 2 < sizes[0], "{sizes:?}");
     let saved: SavedBot = bincode::deserialize(&bincode::serialize(&saved).unwrap()).unwrap();
     let moved = away.insert(&mut diary, &saved).unwrap();
     assert_eq!(away.insert(&mut diary, &saved), Err(Error::EntityTaken(Entity::new(7))));

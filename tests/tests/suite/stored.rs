@@ -173,8 +173,8 @@ fn the_snapshots_hold_every_key_and_every_choice_of_the_format() {
         _ => {}
     });
     assert!(missing.contains("recheck") && missing.contains("deep_history"));
-    for name in NAMES {
-        for (_, text) in machine(name).files() {
+    for machine in NAMES.map(machine).into_iter().chain([crate::stored_pack::wolf()]) {
+        for (_, text) in machine.files() {
             walk(&serde_json::from_str(text).unwrap(), &mut |key, value| {
                 missing.retain(|word| word != key && value != word)
             });

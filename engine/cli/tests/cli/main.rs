@@ -10,6 +10,7 @@ mod limits;
 mod manual;
 mod outputs;
 mod proofs;
+mod replay;
 mod saved_forms;
 
 use std::fs;

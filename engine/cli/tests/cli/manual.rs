@@ -4,7 +4,7 @@ use crate::{Folder, repository};
 
 #[test]
 fn the_commands_in_the_manual_print_what_it_shows() {
-    for page in ["cli.md", "checks.md"] {
+    for page in ["cli.md", "checks.md", "recording.md"] {
         let (folder, mut commands) = (Folder::with(&[]), 0);
         let text = std::fs::read_to_string(repository().join("docs").join(page)).unwrap();
         for (head, body) in

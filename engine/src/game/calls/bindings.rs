@@ -26,8 +26,8 @@ pub struct Bindings<G = ()> {
     pub(crate) conditions: Table<dyn AnyCondition<G>>,
     pub(crate) actions: Table<dyn AnyAction<G>>,
     pub(crate) tasks: Table<dyn AnyTask<G>>,
-    pub(super) functions: Table<dyn AnySupplier<G>>,
-    pub(super) lists: Table<dyn AnySupplier<G>>,
+    pub(crate) functions: Table<dyn AnySupplier<G>>,
+    pub(crate) lists: Table<dyn AnySupplier<G>>,
     /// For a replay: the recorded answer for the bot in a slot.
     pub(crate) recall: Recall<G>,
     pub(super) lend: Option<fn(&View, &mut dyn FnMut())>,
@@ -53,7 +53,7 @@ impl<G> Bindings<G> {
     }
 
     /// All that `machine` needs, for tools to build on. Answers are false, zero or empty, actions do nothing, and tasks never end.
-    pub(crate) fn idle(machine: &Machine) -> Self {
+    pub fn idle(machine: &Machine) -> Self {
         type Any = Vec<Value>;
         let mut idle = Bindings::new();
         for it in machine.conditions() {

@@ -14,7 +14,7 @@ pub(crate) use bindings::{
 };
 pub(crate) use bound::{Bound, Game, Lent, Senses};
 pub(crate) use roster::Roster;
-use supplies::{AnySupplier, Row};
+pub(crate) use supplies::{AnySupplier, Row, supply_each};
 pub use supplies::{Item, Items};
 
 use crate::{TaskId, Who};

@@ -14,7 +14,7 @@ use crate::{Data, GameFunction, Type, Value};
 const ROOM: usize = 32;
 const UNDECLARED: u8 = 3 * limits::ITEM_FIELDS as u8;
 
-/// An item of one of the game's lists: a tuple of up to eight [`Data`] types, or `Vec<Value>` for any.
+/// An item of one of the game's lists: a tuple of up to eight [`Data`] types, a [`Vars`](crate::typed::Vars) struct, or `Vec<Value>` for any.
 pub trait Item: 'static {
     /// Whether its field with that index can stand for values of type `ty`.
     fn fits(index: usize, ty: &Type) -> bool;
@@ -42,7 +42,6 @@ pub(crate) struct Row {
 }
 
 pub(crate) trait AnySupplier<G>: Signature {
-    /// The error says what does not fit.
     fn row(&self, needed: &GameFunction) -> Result<Row, String>;
     fn supply_all(
         &self,
@@ -218,10 +217,33 @@ where
     F: Fn(&G, Who, A, &mut Items<T>) + Send + Sync,
 {
     fn row(&self, needed: &GameFunction) -> Result<Row, String> {
-        let mut fields = vec![(UNDECLARED, Shape::Wide); self.fields.len()];
+        Row::new::<T>(&Vec::from_iter(self.fields.iter().map(String::as_str)), needed)
+    }
+
+    fn supply_all(
+        &self,
+        game: &G,
+        to: (&Roster, Callers, &[u64]),
+        row: &Row,
+        replies: &mut Replies,
+    ) {
+        let callers = to.1;
+        supply_each(to, row, replies, |bot, lane, items| {
+            let argument = |index, like| callers.argument(index, lane, like);
+            if let Some(args) = A::gather(callers.args.len(), argument) {
+                (self.fill)(game, bot, args, items);
+            }
+        });
+    }
+}
+
+impl Row {
+    /// The error says what does not fit.
+    pub(crate) fn new<T: Item>(offered: &[&str], needed: &GameFunction) -> Result<Row, String> {
+        let mut fields = vec![(UNDECLARED, Shape::Wide); offered.len()];
         let (name, rust) = (&needed.name, std::any::type_name::<T>());
         for (field, ty, offset) in needed.layout() {
-            match self.fields.iter().position(|known| known == field) {
+            match offered.iter().position(|&known| known == field) {
                 Some(index) if T::fits(index, ty) => fields[index] = (offset as u8, Shape::of(ty)),
                 Some(_) if field.is_empty() => {
                     return Err(format!(
@@ -234,7 +256,7 @@ where
                     ));
                 }
                 None => {
-                    let known = self.fields.join(", ");
+                    let known = offered.join(", ");
                     return Err(format!(
                         "the game's `{name}` has no field `{field}`, only {known}"
                     ));
@@ -243,34 +265,23 @@ where
         }
         Ok(Row { fields, width: needed.width() })
     }
+}
 
-    fn supply_all(
-        &self,
-        game: &G,
-        (roster, callers, lanes): (&Roster, Callers, &[u64]),
-        row: &Row,
-        replies: &mut Replies,
-    ) {
-        let Replies { words, len, ends } = replies;
-        for (index, &word) in lanes.iter().enumerate() {
-            for lane in Bits(word).map(|bit| callers.first_lane + index * 64 + bit) {
-                let limit = *len + limits::ITEMS * row.width;
-                let mut items =
-                    Items { words, len: *len, limit, is_cut: false, row, of: PhantomData };
-                let args = A::gather(callers.args.len(), |index, like| {
-                    callers.argument(index, lane, like)
-                });
-                if let Some(args) = args {
-                    (self.fill)(
-                        game,
-                        roster.who(callers.block.first_slot + lane),
-                        args,
-                        &mut items,
-                    );
-                }
-                *len = items.len;
-                ends.push((*len as u32, items.is_cut));
-            }
+/// Asks for all lanes in one loop, into which the game's code is inlined.
+#[inline(always)]
+pub(crate) fn supply_each<T>(
+    (roster, callers, lanes): (&Roster, Callers, &[u64]),
+    row: &Row,
+    Replies { words, len, ends }: &mut Replies,
+    fill: impl Fn(Who, usize, &mut Items<T>),
+) {
+    for (index, &word) in lanes.iter().enumerate() {
+        for lane in Bits(word).map(|bit| callers.first_lane + index * 64 + bit) {
+            let limit = *len + limits::ITEMS * row.width;
+            let mut items = Items { words, len: *len, limit, is_cut: false, row, of: PhantomData };
+            fill(roster.who(callers.block.first_slot + lane), lane, &mut items);
+            *len = items.len;
+            ends.push((*len as u32, items.is_cut));
         }
     }
 }

@@ -4,19 +4,49 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::matching::agree;
-use super::{Calls, Field};
+use super::{Calls, Field, Vars};
 use crate::game::calls::{
-    AnyAction, AnyCondition, AnyTask, Roster, Round, Signature, check_each, tick_each, with_values,
+    AnyAction, AnyCondition, AnySupplier, AnyTask, Roster, Round, Row, Signature, check_each,
+    supply_each, tick_each, with_values,
 };
 use crate::program::Site;
-use crate::run::{Block, Callers};
-use crate::{Action, Bindings, Condition, Status, Task, TaskId, Type, Value, Who};
+use crate::run::{Block, Callers, Replies};
+use crate::{
+    Action, Bindings, Condition, Data, GameFunction, Item, Items, Status, Task, TaskId, Type,
+    Value, Who,
+};
 
 impl<G> Bindings<G> {
     /// Adds a condition for each variant of `C`.
     #[must_use]
     pub fn conditions<C: Calls>(mut self, conditions: impl Condition<G, C>) -> Self {
         self.conditions.extend(variants(conditions).map(|(name, variant)| (name, variant as _)));
+        self
+    }
+
+    /// Adds a function that returns a `T` for each variant of `C`.
+    #[must_use]
+    pub fn functions<C: Calls, T: Data>(
+        mut self,
+        functions: impl Fn(&G, Who, C) -> T + Send + Sync + 'static,
+    ) -> Self {
+        let fill = move |game: &G, bot: Who, call: C, items: &mut Items<(T,)>| {
+            items.push((functions(game, bot, call),));
+        };
+        let supplier = Supplier { fields: vec![""], fill, of: PhantomData };
+        self.functions.extend(variants(supplier).map(|(name, variant)| (name, variant as _)));
+        self
+    }
+
+    /// Adds a list whose items are `T` for each variant of `C`.
+    #[must_use]
+    pub fn lists<C: Calls, T: Vars>(
+        mut self,
+        fill: impl Fn(&G, Who, C, &mut Items<T>) + Send + Sync + 'static,
+    ) -> Self {
+        let fields = T::fields().into_iter().map(|field| field.name).collect();
+        let supplier = Supplier { fields, fill, of: PhantomData };
+        self.lists.extend(variants(supplier).map(|(name, variant)| (name, variant as _)));
         self
     }
 
@@ -40,6 +70,13 @@ struct Variant<F, C> {
     index: usize,
     fields: Vec<Field>,
     of: PhantomData<fn(C)>,
+}
+
+/// The handler of lists, or of functions, whose items are `T`.
+struct Supplier<F, T> {
+    fields: Vec<&'static str>,
+    fill: F,
+    of: PhantomData<fn(T)>,
 }
 
 fn variants<F, C: Calls>(handler: F) -> impl Iterator<Item = (String, Arc<Variant<F, C>>)> {
@@ -74,6 +111,41 @@ impl<G, C: Calls, F: Condition<G, C>> AnyCondition<G> for Variant<F, C> {
         check_each(roster, callers, lanes, |bot, lane| {
             self.call(&callers, lane).is_some_and(|call| self.handler.check(game, bot, call))
         });
+    }
+}
+
+impl<G, C: Calls, T: Item, F> AnySupplier<G> for Variant<Supplier<F, T>, C>
+where
+    F: Fn(&G, Who, C, &mut Items<T>) + Send + Sync,
+{
+    fn row(&self, needed: &GameFunction) -> Result<Row, String> {
+        Row::new::<T>(&self.handler.fields, needed)
+    }
+
+    fn supply_all(
+        &self,
+        game: &G,
+        to: (&Roster, Callers, &[u64]),
+        row: &Row,
+        replies: &mut Replies,
+    ) {
+        let callers = to.1;
+        supply_each(to, row, replies, |bot, lane, items| {
+            if let Some(call) = self.call(&callers, lane) {
+                (self.handler.fill)(game, bot, call, items);
+            }
+        });
+    }
+}
+
+impl<T: Vars> Item for T {
+    fn fits(index: usize, ty: &Type) -> bool {
+        T::fields().get(index).is_some_and(|field| agree(&field.ty, ty))
+    }
+
+    #[inline(always)]
+    fn for_fields(self, take: impl FnMut(usize, Value)) {
+        super::fields::for_values(&self, take);
     }
 }
 

@@ -249,17 +249,23 @@ where
     }
 }
 
-/// By field.
-pub(super) fn values_of<S: Vars>(of: &S) -> Vec<Value> {
-    struct Values<'a, S>(&'a S, Vec<Value>);
+/// Hands over each field with its index.
+#[inline(always)]
+pub(super) fn for_values<S: Vars>(of: &S, take: impl FnMut(usize, Value)) {
+    struct Values<'a, S, F>(&'a S, F);
 
-    impl<S> Visitor<S> for Values<'_, S> {
-        fn field<T: Data>(&mut self, _: usize, get: impl Fn(&S) -> T, _: impl Fn(&mut S, T)) {
-            self.1.push(get(self.0).into());
+    impl<S, F: FnMut(usize, Value)> Visitor<S> for Values<'_, S, F> {
+        #[inline(always)]
+        fn field<T: Data>(&mut self, index: usize, get: impl Fn(&S) -> T, _: impl Fn(&mut S, T)) {
+            self.1(index, get(self.0).into());
         }
     }
 
-    let mut values = Values(of, Vec::new());
-    S::visit(&mut values);
-    values.1
+    S::visit(&mut Values(of, take));
+}
+
+pub(super) fn values_of<S: Vars>(of: &S) -> Vec<Value> {
+    let mut values = Vec::new();
+    for_values(of, |_, value| values.push(value));
+    values
 }

@@ -23,7 +23,7 @@ pub trait Typed: Data {
     fn ty() -> Type;
 }
 
-/// A struct whose fields are a machine's variables.
+/// A struct whose fields are a machine's variables, or those of a list's items.
 pub trait Vars: 'static {
     /// The variables. Their order gives their indices.
     fn fields() -> Vec<Field>;
@@ -47,7 +47,7 @@ pub trait Events: 'static {
     fn to_event(&self) -> Event;
 }
 
-/// An enum whose variants are conditions, actions or tasks of the game, or a struct that is one.
+/// An enum whose variants are conditions, functions, lists, actions or tasks of the game, or a struct that is one.
 pub trait Calls: Sized + 'static {
     /// The functions, with their arguments in order.
     fn signatures() -> Vec<Signature>;
@@ -76,6 +76,8 @@ pub struct Signature {
     pub name: &'static str,
     /// Its fields or arguments.
     pub fields: Vec<Field>,
+    /// For a task: what it takes up while it runs, such as `legs`.
+    pub needs: &'static [&'static str],
     /// What the editor tells designers about it. May be empty.
     pub note: &'static str,
 }
@@ -90,7 +92,13 @@ impl Field {
 impl Signature {
     /// An event or a function with these fields.
     pub fn new(name: &'static str, fields: Vec<Field>, note: &'static str) -> Signature {
-        Signature { name, fields, note }
+        Signature { name, fields, needs: &[], note }
+    }
+
+    /// The same, as a task that takes these up.
+    #[must_use]
+    pub fn needing(self, needs: &'static [&'static str]) -> Signature {
+        Signature { needs, ..self }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::matching::{located, mismatch};
-use super::{Calls, Events, Field, Signature, Vars};
+use super::{Calls, Events, Field, Signature, Typed, Vars};
 use crate::compile::check::{Built, Purpose};
 use crate::document::model;
 use crate::document::sources::on_large_stack;
@@ -14,9 +14,16 @@ use crate::{GameFunction, Machine, Problem, Problems, Role, Type, Variable};
 pub struct Vocabulary {
     vars: Vec<(Field, &'static str, Json)>,
     events: Vec<Signature>,
-    conditions: Vec<Signature>,
-    actions: Vec<Signature>,
-    tasks: Vec<Signature>,
+    calls: Vec<Call>,
+}
+
+#[derive(Clone, Debug)]
+struct Call {
+    /// `condition`, `function`, `list`, `action` or `task`.
+    kind: &'static str,
+    signature: Signature,
+    /// The fields of a list's items, or a function's value, which has no name.
+    gives: Vec<Field>,
 }
 
 impl Vocabulary {
@@ -52,23 +59,32 @@ impl Vocabulary {
 
     /// Adds conditions.
     #[must_use]
-    pub fn conditions<T: Calls>(mut self) -> Vocabulary {
-        self.conditions.extend(T::signatures());
-        self
+    pub fn conditions<T: Calls>(self) -> Vocabulary {
+        self.with_calls::<T>("condition", &[])
+    }
+
+    /// Adds functions that return an `R`.
+    #[must_use]
+    pub fn functions<T: Calls, R: Typed>(self) -> Vocabulary {
+        self.with_calls::<T>("function", &[Field::new::<R>("", "")])
+    }
+
+    /// Adds lists whose items are `I`. Its first field identifies an item.
+    #[must_use]
+    pub fn lists<T: Calls, I: Vars>(self) -> Vocabulary {
+        self.with_calls::<T>("list", &I::fields())
     }
 
     /// Adds actions.
     #[must_use]
-    pub fn actions<T: Calls>(mut self) -> Vocabulary {
-        self.actions.extend(T::signatures());
-        self
+    pub fn actions<T: Calls>(self) -> Vocabulary {
+        self.with_calls::<T>("action", &[])
     }
 
     /// Adds tasks.
     #[must_use]
-    pub fn tasks<T: Calls>(mut self) -> Vocabulary {
-        self.tasks.extend(T::signatures());
-        self
+    pub fn tasks<T: Calls>(self) -> Vocabulary {
+        self.with_calls::<T>("task", &[])
     }
 
     /// Reports all in `machine` that the game would not understand, each at its place.
@@ -94,9 +110,14 @@ impl Vocabulary {
                 });
             }
         }
-        let called = [machine.conditions(), machine.actions(), machine.tasks()];
-        for ((kind, ours), theirs) in self.functions().into_iter().zip(called) {
-            problems.extend(theirs.iter().filter_map(|theirs| check_function(kind, ours, theirs)));
+        for (kind, called) in [
+            ("condition", machine.conditions()),
+            ("function", machine.functions()),
+            ("list", machine.lists()),
+            ("action", machine.actions()),
+            ("task", machine.tasks()),
+        ] {
+            problems.extend(called.iter().filter_map(|theirs| self.check_call(kind, theirs)));
         }
         located(problems, machine)
     }
@@ -108,10 +129,9 @@ impl Vocabulary {
         let note = "Written by the game. Edits here will be lost.";
         let mut file =
             json!({ "format": model::FORMAT, "kind": "library", "name": name, "note": note });
-        let signatures =
-            self.functions().map(|(_, list)| list).into_iter().flatten().chain(&self.events);
-        let fields =
-            self.vars.iter().map(|var| &var.0).chain(signatures.flat_map(|each| &each.fields));
+        let calls = self.calls.iter().flat_map(|it| it.signature.fields.iter().chain(&it.gives));
+        let events = self.events.iter().flat_map(|event| &event.fields);
+        let fields = self.vars.iter().map(|var| &var.0).chain(calls).chain(events);
         for field in fields {
             if let Type::Enum(of) = &field.ty {
                 declare(&mut file["enums"], &of.name, json!(of.values))?;
@@ -125,13 +145,9 @@ impl Vocabulary {
             let fields = event.fields.iter().map(|field| (field.name, field.ty.to_string()));
             declare(&mut file["events"], event.name, Json::from_iter(fields))?;
         }
-        for (kind, functions) in self.functions() {
-            for function in functions {
-                let args =
-                    function.fields.iter().map(|field| format!("{}: {}", field.name, field.ty));
-                let written = noted(json!({ "args": Json::from_iter(args) }), function.note);
-                declare(&mut file["game"][format!("{kind}s")], function.name, written)?;
-            }
+        for call in &self.calls {
+            let section = &mut file["game"][format!("{}s", call.kind)];
+            declare(section, call.signature.name, call.to_json())?;
         }
         let (text, name) = (crate::format::to_text(&file), format!("{name}.json"));
         let built = on_large_stack(&[("vocabulary", &*text)], |sources| {
@@ -159,8 +175,21 @@ impl Vocabulary {
         self
     }
 
-    fn functions(&self) -> [(&'static str, &[Signature]); 3] {
-        [("condition", &self.conditions), ("action", &self.actions), ("task", &self.tasks)]
+    fn with_calls<T: Calls>(mut self, kind: &'static str, gives: &[Field]) -> Vocabulary {
+        let call = |signature| Call { kind, signature, gives: gives.to_vec() };
+        self.calls.extend(T::signatures().into_iter().map(call));
+        self
+    }
+
+    fn check_call(&self, kind: &str, theirs: &GameFunction) -> Option<Problem> {
+        let (name, ours) = (&theirs.name, self.calls.iter().filter(|call| call.kind == kind));
+        if let Some(ours) = ours.clone().find(|ours| ours.signature.name == name) {
+            return ours.check_arguments(theirs).or_else(|| ours.check_fields(theirs));
+        }
+        let problem = Problem::error("mismatch", format!("the game has no {kind} `{name}`"))
+            .remedy("add it to the game")
+            .suggest(name, ours.map(|ours| ours.signature.name));
+        Some(theirs.origin.place(problem))
     }
 
     fn check_variable(&self, variable: &Variable, machine: &Machine) -> Option<Problem> {
@@ -189,22 +218,52 @@ impl Vocabulary {
     }
 }
 
-fn check_function(kind: &str, ours: &[Signature], theirs: &GameFunction) -> Option<Problem> {
-    let GameFunction { name, args, origin, .. } = theirs;
-    let Some(ours) = ours.iter().find(|ours| ours.name == name) else {
-        let problem = Problem::error("mismatch", format!("the game has no {kind} `{name}`"))
-            .remedy("add it to the game")
-            .suggest(name, ours.iter().map(|ours| ours.name));
-        return Some(origin.place(problem));
-    };
-    if ours.fields.len() != args.len() {
-        let (here, there) = (args.len(), ours.fields.len());
-        let message = format!("`{name}` is given {here} arguments, but in the game takes {there}");
-        return Some(origin.place(Problem::error("mismatch", message).remedy("give it as many")));
+impl Call {
+    fn to_json(&self) -> Json {
+        let Signature { fields, needs, note, .. } = &self.signature;
+        let args = fields.iter().map(|field| format!("{}: {}", field.name, field.ty));
+        let mut written = json!({ "args": Json::from_iter(args) });
+        for field in &self.gives {
+            match field.name {
+                "" => written["returns"] = field.ty.to_string().into(),
+                name => written["item"][name] = field.ty.to_string().into(),
+            }
+        }
+        if self.kind == "task" && !needs.is_empty() {
+            written["needs"] = json!(needs);
+        }
+        noted(written, note)
     }
-    ours.fields.iter().zip(args).find_map(|(field, ty)| {
-        mismatch(format!("the argument `{}` of `{name}`", field.name), &field.ty, ty, origin)
-    })
+
+    fn check_arguments(&self, theirs: &GameFunction) -> Option<Problem> {
+        let (GameFunction { name, args, origin, .. }, ours) = (theirs, &self.signature.fields);
+        if ours.len() != args.len() {
+            let (here, there) = (args.len(), ours.len());
+            let message =
+                format!("`{name}` is given {here} arguments, but in the game takes {there}");
+            return Some(
+                origin.place(Problem::error("mismatch", message).remedy("give it as many")),
+            );
+        }
+        ours.iter().zip(args).find_map(|(field, ty)| {
+            mismatch(format!("the argument `{}` of `{name}`", field.name), &field.ty, ty, origin)
+        })
+    }
+
+    fn check_fields(&self, theirs: &GameFunction) -> Option<Problem> {
+        let GameFunction { name, fields, origin, .. } = theirs;
+        fields.iter().find_map(|(field, ty)| match self.gives.iter().find(|it| it.name == field) {
+            Some(ours) if field.is_empty() => {
+                mismatch(format!("the value of `{name}`"), &ours.ty, ty, origin)
+            }
+            Some(ours) => mismatch(format!("`{field}` of `{name}`"), &ours.ty, ty, origin),
+            None => {
+                let message = format!("the game's `{name}` has no field `{field}`");
+                let problem = Problem::error("mismatch", message).remedy("add it to the game");
+                Some(origin.place(problem.suggest(field, self.gives.iter().map(|it| it.name))))
+            }
+        })
+    }
 }
 
 fn declare(section: &mut Json, name: &str, value: Json) -> Result<(), Problem> {
