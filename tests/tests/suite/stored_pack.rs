@@ -17,7 +17,7 @@ fn stored(name: &str, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
     })
 }
 
-pub fn wolf() -> Machine {
+pub(crate) fn wolf() -> Machine {
     let read = |name: &str| files::read(in_repository("tests/stored/2").join(name));
     Machine::from_sources("wolf.json", &read).unwrap()
 }

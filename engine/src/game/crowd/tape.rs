@@ -142,8 +142,8 @@ impl Tape {
             .filter(|&it| bots.roster.slot_of(it).is_none())
             .for_each(|it| reel.forget(it));
         self.due = reel.wants_keyframe(self.track).then_some(Start::Continued);
-        drop(reel);
-        if std::mem::take(&mut self.has_fault) {
+        if reel.has_fault_to_save(std::mem::take(&mut self.has_fault)) {
+            drop(reel);
             self.recorder.note_fault();
         }
     }

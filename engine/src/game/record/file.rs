@@ -20,7 +20,7 @@ const INTERVAL: Duration = Duration::from_millis(250);
 pub(super) struct Files {
     stream: Option<(Arc<Mutex<Stream>>, Sender<()>)>,
     /// Where the next fault is to be saved.
-    pub on_fault: Option<Output>,
+    pub on_fault: Option<(Output, Arc<Mutex<Reel>>)>,
     threads: Vec<JoinHandle<()>>,
 }
 
@@ -56,14 +56,18 @@ impl Files {
 
     /// Writes all that waits, on this thread, and waits for the saves under way.
     pub(super) fn flush(&mut self) {
+        if self.on_fault.as_ref().is_some_and(|it| lock(&it.1).fault.take().is_some()) {
+            self.save_fault();
+        }
         self.stream.iter().for_each(|stream| lock(&stream.0).write());
         self.threads
             .drain(usize::from(self.stream.is_some())..)
             .for_each(|thread| drop(thread.join()));
     }
 
-    pub(super) fn save_fault(&mut self, reel: &Arc<Mutex<Reel>>) {
-        let Some(output) = self.on_fault.take() else { return };
+    pub(super) fn save_fault(&mut self) {
+        let Some((output, reel)) = self.on_fault.take() else { return };
+        let reel = &reel;
         let (mut tail, path, shared) = (Tail::new(reel), output.path().to_owned(), reel.clone());
         let (mut bytes, taken) = tail.take();
         let thread = Builder::new().name("botchart recorder".into()).spawn(move || {

@@ -25,7 +25,7 @@ pub(crate) struct Head {
     pub track: u32,
     /// Its place in the track, by which a gap shows.
     pub index: u64,
-    /// The recorder's last tick when the piece ended, and the game's time then.
+    /// The recorder's tick up to which the track is whole with it, and about the game's time then.
     pub tick: u64,
     pub seconds: f64,
     pub content: Content,

@@ -28,7 +28,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 pub(crate) use inputs::Inputs;
 pub use reel::Tail;
 use reel::lock;
-pub(crate) use reel::{Batch, Reel};
+pub(crate) use reel::{Batch, Reel, TICKS_BETWEEN_KEYFRAMES};
 pub use scene::{Figure, Scene};
 
 use crate::{Entity, Problem};
@@ -78,7 +78,7 @@ impl Recorder {
     /// Has the next [fault](crate::Crowd::faults) or broken rule save the ring there, on another thread. Call it again for one more.
     #[cfg(feature = "files")]
     pub fn save_on_fault(&self, path: impl AsRef<Path>) -> Result<(), Problem> {
-        lock(&self.files).on_fault = Some(file::claim(path.as_ref())?);
+        lock(&self.files).on_fault = Some((file::claim(path.as_ref())?, self.reel.clone()));
         Ok(())
     }
 
@@ -142,7 +142,7 @@ impl Recorder {
     /// Call it when the tick with a fault is in the ring.
     pub(crate) fn note_fault(&self) {
         #[cfg(feature = "files")]
-        lock(&self.files).save_fault(&self.reel);
+        lock(&self.files).save_fault();
     }
 }
 

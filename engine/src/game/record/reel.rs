@@ -11,7 +11,7 @@ use crate::game::crowd::Frozen;
 use crate::{Machine, Problem};
 
 /// A seek plays at most this many.
-const TICKS_BETWEEN_KEYFRAMES: u64 = 300;
+pub(crate) const TICKS_BETWEEN_KEYFRAMES: u64 = 300;
 const RUN_BYTES: usize = 64 << 10;
 
 pub(crate) struct Reel {
@@ -20,7 +20,7 @@ pub(crate) struct Reel {
     dropped: u64,
     bytes: usize,
     most_bytes: usize,
-    /// Of all that was ever added.
+    /// Of all runs that were ever added.
     total_bytes: u64,
     tracks: BTreeMap<u32, Track>,
     last_track: u32,
@@ -30,6 +30,8 @@ pub(crate) struct Reel {
     /// The tick that the scene's last ops belong to.
     scene_tick: Option<u64>,
     pub(super) error: Option<Problem>,
+    /// The tick of a fault that is yet to be saved.
+    pub(super) fault: Option<u64>,
 }
 
 #[derive(Default)]
@@ -39,6 +41,8 @@ struct Track {
     /// The recorder's tick and its total bytes at the last keyframe.
     keyframe: Option<(u64, u64)>,
     last_tick: u64,
+    /// The tick of its last piece.
+    sealed_tick: u64,
 }
 
 /// Ops that belong together.
@@ -97,6 +101,7 @@ impl Reel {
             scene,
             scene_tick: None,
             error: None,
+            fault: None,
         }
     }
 
@@ -117,7 +122,7 @@ impl Reel {
     pub(crate) fn end_track(&mut self, track: u32, batch: &mut Batch) {
         batch.notes.push(Note::Ended(1));
         self.add_batch(track, batch, self.tick + 1);
-        self.seal(track);
+        self.seal_at(track, self.tick);
         self.tracks.remove(&track);
     }
 
@@ -147,7 +152,7 @@ impl Reel {
         let is_behind = self.tracks.get(&track).is_some_and(|own| own.last_tick < self.tick);
         let tick = self.tick - u64::from(is_behind);
         self.add_batch(track, batch, tick + 1);
-        self.seal(track);
+        self.seal_at(track, tick);
         self.add_piece(track, tick, crowd.bytes(), Body::Crowd(kind.to_owned(), start, crowd));
     }
 
@@ -155,7 +160,7 @@ impl Reel {
     pub(crate) fn wants_keyframe(&self, track: u32) -> bool {
         self.tracks.get(&track).and_then(|own| own.keyframe).is_none_or(|(tick, bytes)| {
             self.tick - tick >= TICKS_BETWEEN_KEYFRAMES
-                || self.total_bytes - bytes > self.most_bytes as u64 / 3
+                || self.total_bytes - bytes > self.most_bytes as u64 / 5
         })
     }
 
@@ -213,21 +218,41 @@ impl Reel {
         }
     }
 
+    /// Notes a fault in this tick, and tells whether it is time to save one. That waits until all crowds have taken its tick.
+    pub(crate) fn has_fault_to_save(&mut self, is_faulty: bool) -> bool {
+        self.fault = self.fault.or(is_faulty.then_some(self.tick));
+        let is_whole = || self.tracks.keys().all(|&it| self.whole_until(it) == self.tick);
+        let is_due = self.fault.is_some_and(|tick| tick < self.tick || is_whole());
+        self.fault.take_if(|_| is_due).is_some()
+    }
+
+    /// The last tick that a track will get no more of. A crowd that took the tick before is expected to take this one.
+    fn whole_until(&self, track: u32) -> u64 {
+        let own = self.tracks.get(&track).filter(|_| track != SCENE);
+        self.tick - u64::from(own.is_some_and(|own| own.last_tick + 1 == self.tick))
+    }
+
     fn seal(&mut self, track: u32) {
-        let Some(own) = self.tracks.get_mut(&track).filter(|own| !own.open.ops.is_empty()) else {
-            return;
-        };
+        self.seal_at(track, self.whole_until(track));
+    }
+
+    /// An empty run tells that the crowd took no tick, and so that nothing of it is missing.
+    fn seal_at(&mut self, track: u32, tick: u64) {
+        let has_news =
+            |own: &&mut Track| !own.open.ops.is_empty() || track != SCENE && own.sealed_tick < tick;
+        let Some(own) = self.tracks.get_mut(&track).filter(has_news) else { return };
         let mut run = std::mem::take(&mut own.open);
         run.ops.shrink_to_fit();
-        self.add_piece(track, self.tick, run.bytes(), Body::Run(run));
+        self.add_piece(track, tick, run.bytes(), Body::Run(run));
     }
 
     fn add_piece(&mut self, track: u32, tick: u64, bytes: usize, body: Body) {
         let (own, bytes) = (self.tracks.entry(track).or_default(), bytes + size_of::<Piece>());
         let index = own.next_index;
-        (own.next_index, self.total_bytes) = (index + 1, self.total_bytes + bytes as u64);
-        if !matches!(body, Body::Run(_)) {
-            own.keyframe = Some((self.tick, self.total_bytes));
+        (own.next_index, own.sealed_tick) = (index + 1, tick);
+        match body {
+            Body::Run(_) => self.total_bytes += bytes as u64,
+            _ => own.keyframe = Some((self.tick, self.total_bytes)),
         }
         if bytes > self.most_bytes {
             let message = format!(

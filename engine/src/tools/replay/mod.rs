@@ -48,7 +48,8 @@ use crate::{BotId, Crowd, Entity, Problem, Trace};
 #[derive(Default)]
 pub struct Replay {
     players: BTreeMap<u32, Player>,
-    kinds: BTreeMap<u32, (String, Option<u64>)>,
+    /// Each with whether the recording has it at this tick.
+    kinds: BTreeMap<u32, (String, bool)>,
     scene: (Scene, Option<Cursor>),
     tick: u64,
     watched: Option<Entity>,
@@ -117,12 +118,8 @@ impl Replay {
     /// The same, each with the game to give to [`Crowd::matching`]. That answers only what the bot asked in this tick.
     pub fn games(&self) -> impl Iterator<Item = (&str, &Crowd<Past>, &Past)> {
         self.players.iter().filter_map(|(track, player)| {
-            let ((kind, ended), run) = (self.kinds.get(track)?, &player.cast.as_ref()?.recorded);
-            ended.is_none_or(|last| self.tick <= last).then_some((
-                kind.as_str(),
-                &run.crowd,
-                &run.past,
-            ))
+            let ((kind, is_there), run) = (self.kinds.get(track)?, &player.cast.as_ref()?.recorded);
+            is_there.then_some((kind.as_str(), &run.crowd, &run.past))
         })
     }
 
@@ -146,7 +143,6 @@ impl Replay {
         (self.tick, self.trace) = (until, None);
         for (&number, track) in recording.tracks.iter().filter(|it| *it.0 != SCENE) {
             let Some(keyframe) = track.keyframe_before(goal) else { continue };
-            self.kinds.entry(number).or_insert_with(|| (track.kind.clone(), None)).1 = track.ended;
             let player =
                 self.players.entry(number).or_insert_with(|| Player::new(number, keyframe));
             loop {
@@ -171,6 +167,10 @@ impl Replay {
                 };
                 note(&mut self.problems, problem);
             }
+            let is_there = track.ended.is_none_or(|last| until <= last)
+                && !player.cursor.is_lost
+                && !track.has_gap(player.cursor.next, until);
+            self.kinds.entry(number).or_insert_with(|| (track.kind.clone(), false)).1 = is_there;
         }
         while let Err(problem) = self.play_scene(recording, goal, until) {
             self.scene.1.iter_mut().for_each(|cursor| cursor.is_lost = true);

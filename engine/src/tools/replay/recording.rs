@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::scan::{self, Found, OPENING_BYTES};
 use crate::compile::check::Purpose;
+use crate::game::record::TICKS_BETWEEN_KEYFRAMES;
 use crate::game::record::format::{self, Content, Head, Note, SCENE, Start};
 use crate::{Entity, Machine, Problem};
 
@@ -47,6 +48,8 @@ pub(super) struct Piece {
     pub seconds: f64,
     /// For a keyframe: how it starts, and its machine.
     pub keyframe: Option<(Start, u64)>,
+    /// Whether the piece before it is missing.
+    pub is_after_gap: bool,
     pub body: Body,
 }
 
@@ -158,11 +161,22 @@ impl Recording {
 
     /// The ticks that it has. They go on from the count of the first crowd that was recorded.
     pub fn ticks(&self) -> RangeInclusive<u64> {
-        let crowds =
-            || self.tracks.iter().filter(|track| *track.0 != SCENE).map(|track| &track.1.pieces);
-        let first = crowds().filter_map(|pieces| Some(pieces.front()?.tick)).min().unwrap_or(0);
-        first.saturating_add(1)
-            ..=crowds().filter_map(|pieces| Some(pieces.back()?.tick)).max().unwrap_or(0)
+        let crowds = || self.tracks.iter().filter(|it| *it.0 != SCENE).map(|it| it.1);
+        let spans = || crowds().filter_map(|it| Some((it, it.pieces.front()?, it.pieces.back()?)));
+        let earliest = spans().map(|it| it.1.tick).min().unwrap_or(0);
+        let latest = spans().map(|it| it.2.tick).max().unwrap_or(0);
+        // Crowds lose their oldest pieces at different ticks, and a cut takes more of some. Those ragged ends are left out.
+        let (mut first, mut last) = (earliest, latest);
+        for (track, front, back) in spans() {
+            let is_clipped = front.is_after_gap || track.forgotten > 0;
+            if is_clipped && front.tick - earliest <= TICKS_BETWEEN_KEYFRAMES {
+                first = first.max(front.tick);
+            }
+            if track.ended.is_none() && latest - back.tick <= TICKS_BETWEEN_KEYFRAMES {
+                last = last.min(back.tick);
+            }
+        }
+        first.saturating_add(1)..=last
     }
 
     /// The game's time at the end of a tick, in seconds. Under a varying `dt` it is near, and [`Replay::seconds`](super::Replay::seconds) exact.
@@ -324,7 +338,13 @@ impl Recording {
             _ => return,
         };
         track.next_index = index.checked_add(1);
-        track.pieces.push_back(Piece { tick, seconds, keyframe, body });
+        track.pieces.push_back(Piece {
+            tick,
+            seconds,
+            keyframe,
+            is_after_gap: !follows && index > 0,
+            body,
+        });
         self.times.entry(tick).or_insert(seconds);
         for note in notes {
             match note {
@@ -351,6 +371,12 @@ impl Recording {
 impl Track {
     pub(super) fn piece(&self, number: usize) -> Option<&Piece> {
         self.pieces.get(number.checked_sub(self.forgotten)?)
+    }
+
+    /// Whether what led up to `tick` is missing, for one who has played the pieces before number `next`.
+    pub(super) fn has_gap(&self, next: usize, tick: u64) -> bool {
+        self.piece(next.wrapping_sub(1)).is_none_or(|last| last.tick < tick)
+            && self.piece(next).is_none_or(|next| next.is_after_gap)
     }
 
     pub(super) fn first(&self) -> usize {

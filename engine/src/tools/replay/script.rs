@@ -126,10 +126,16 @@ impl Writer {
                     .iter()
                     .flatten()
                     .filter(|call| call.split('(').next() == Some(&task.name));
-                let key = match running.count() {
-                    0 => return,
-                    1 => task.name,
-                    _ => Call { name: task.name, args: task.args }.to_string(),
+                let call = Call { name: task.name.clone(), args: task.args }.to_string();
+                let key = match (running.clone().count(), running.filter(|it| **it == call).count())
+                {
+                    (0, _) => return,
+                    (1, _) => task.name,
+                    (_, 0 | 1) => call,
+                    _ => format!(
+                        "{call} in /{}",
+                        recorded.find(task.state).map_or("", |it| &it.path)
+                    ),
                 };
                 self.next.finish.insert(
                     key,

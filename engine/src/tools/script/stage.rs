@@ -248,12 +248,21 @@ impl Stage {
 
     /// Ends the tasks that `written` names. Returns a bot that has no such task, if there is one.
     pub(super) fn finish(&mut self, written: &str, ending: Ending) -> Option<BotId> {
+        let (written, place) = match written.rsplit_once(" in ") {
+            Some((call, place)) if !place.contains(')') => {
+                (call, Some(place.trim_start_matches('/')))
+            }
+            _ => (written, None),
+        };
         let status = if ending == Ending::Success { Status::Success } else { Status::Failure };
         let mut idle = None;
         for bot in self.cast() {
             let mut ended = false;
             for task in self.crowd.tasks(bot).unwrap_or_default() {
-                if (Call { name: task.name, args: task.args }).matches(written) {
+                let path = self.crowd.machine().find(task.state).map(|state| &*state.path);
+                if (Call { name: task.name, args: task.args }).matches(written)
+                    && place.is_none_or(|place| path == Some(place))
+                {
                     ended |= self.crowd.finish(&mut self.game, task.id, status);
                 }
             }

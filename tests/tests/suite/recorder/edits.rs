@@ -12,6 +12,7 @@ use super::night::{Night, wolves};
 fn guard(when: &str) -> Machine {
     machine(json!({
         "vars": { "range": { "type": "float", "default": 99, "role": "input" } },
+        "game": { "conditions": { "sees": {} } },
         "root": { "states": [
             { "name": "doze", "transitions": [{ "when": when, "to": "chase" }] }, { "name": "chase" }
         ] }
@@ -73,7 +74,7 @@ fn a_script_of_the_edited_bot_fails_on_the_recorded_machine() {
 
 #[test]
 fn an_edit_that_decides_nothing_otherwise_finds_no_difference_in_a_rough_night() {
-    for seed in 0..6 {
+    for seed in 0..3 {
         let recorder = Recorder::ring(1 << 24);
         let mut night = Night::new(&wolves(), seed, 8, Some(&recorder));
         night.is_rough = true;

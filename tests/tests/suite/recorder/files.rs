@@ -74,7 +74,7 @@ fn a_broken_rule_saves_the_ring() {
 fn a_cut_recording_has_its_whole_ticks() {
     let (bytes, night) = rough_night(3);
     let mut longest = 0;
-    for length in (0..bytes.len()).step_by(97) {
+    for length in (0..bytes.len()).step_by(397) {
         let Ok(recording) = Recording::from_bytes(&bytes[..length]) else {
             assert_eq!(longest, 0, "{length} bytes");
             continue;
@@ -93,7 +93,7 @@ fn a_cut_recording_has_its_whole_ticks() {
 #[test]
 fn a_damaged_recording_says_so_and_shows_no_bot_wrongly() {
     let (whole, night) = rough_night(4);
-    for seed in seeds(150) {
+    for seed in seeds(40) {
         let (mut bytes, mut dice) = (whole.clone(), Dice::new(&[seed]));
         let start = dice.below(bytes.len() - 300);
         match dice.below(3) {

@@ -15,9 +15,9 @@ use serde_json::{Value as Json, json};
 const KINDS: [&str; 2] = ["north", "south"];
 
 /// Each bot in words.
-pub type Account = BTreeMap<Entity, String>;
+pub(crate) type Account = BTreeMap<Entity, String>;
 
-pub struct Night {
+pub(crate) struct Night {
     pub population: Population<u64>,
     /// The game is only the number of its tick.
     game: u64,
@@ -31,7 +31,7 @@ pub struct Night {
 }
 
 /// A random machine, and an edit of it.
-pub fn random(seed: u64) -> Option<Vec<Machine>> {
+pub(crate) fn random(seed: u64) -> Option<Vec<Machine>> {
     let mut sketch = Sketch::new(seed, Reach::Social);
     let first = load(&sketch.files()).ok()?;
     sketch.edit(&mut Dice::new(&[seed, 7]));
@@ -39,7 +39,7 @@ pub fn random(seed: u64) -> Option<Vec<Machine>> {
 }
 
 /// It has all that passes between a bot, its team and its game.
-pub fn wolf(nerve: f32) -> Json {
+pub(crate) fn wolf(nerve: f32) -> Json {
     json!({
         "vars": {
             "squad": { "type": "text", "default": "red", "role": "param", "group": true },
@@ -71,7 +71,7 @@ pub fn wolf(nerve: f32) -> Json {
     })
 }
 
-pub fn wolves() -> Vec<Machine> {
+pub(crate) fn wolves() -> Vec<Machine> {
     vec![machine(wolf(0.0)), machine(wolf(1.0))]
 }
 
@@ -136,12 +136,17 @@ fn account<'a, G: 'a>(crowds: impl IntoIterator<Item = &'a Crowd<G>>) -> Account
     bots.map(|(crowd, bot)| (crowd.entity(bot).unwrap(), describe(crowd, bot))).collect()
 }
 
-pub fn replayed(replay: &Replay) -> Account {
+pub(crate) fn replayed(replay: &Replay) -> Account {
     account(replay.crowds().map(|(_, crowd)| crowd))
 }
 
 impl Night {
-    pub fn new(versions: &[Machine], seed: u64, bots: usize, recorder: Option<&Recorder>) -> Night {
+    pub(crate) fn new(
+        versions: &[Machine],
+        seed: u64,
+        bots: usize,
+        recorder: Option<&Recorder>,
+    ) -> Night {
         let mut population = Population::new(&bindings(&versions[0]), seed);
         recorder.into_iter().for_each(|recorder| population.record(recorder));
         KINDS.into_iter().for_each(|kind| _ = population.add(kind, &versions[0]).unwrap());
@@ -161,7 +166,7 @@ impl Night {
         night
     }
 
-    pub fn play(&mut self, ticks: usize) -> &mut Night {
+    pub(crate) fn play(&mut self, ticks: usize) -> &mut Night {
         for _ in 0..ticks {
             self.game += 1;
             for entity in account(self.population.crowds()).into_keys() {

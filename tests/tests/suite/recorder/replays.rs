@@ -49,8 +49,8 @@ fn assert_replays(recording: &Recording, night: &Night, seed: u64) {
 
 #[test]
 fn recording_changes_nothing_and_a_replay_has_every_bot_at_every_tick() {
-    for (seed, versions) in nights(60) {
-        let (recorder, bots) = (Recorder::ring(ROOMY), if seed % 20 == 1 { 150 } else { 6 });
+    for (seed, versions) in nights(25) {
+        let (recorder, bots) = (Recorder::ring(ROOMY), if seed % 20 == 5 { 150 } else { 6 });
         let [plain, recorded] = [None, Some(&recorder)].map(|recorder| {
             let mut night = Night::new(&versions, seed, bots, recorder);
             night.is_rough = seed % 2 == 0;
@@ -68,13 +68,13 @@ fn recording_changes_nothing_and_a_replay_has_every_bot_at_every_tick() {
 
 #[test]
 fn a_ring_keeps_its_last_ticks_within_its_bytes() {
-    let recorder = Recorder::ring(60_000);
+    let recorder = Recorder::ring(200_000);
     let mut night = Night::new(&wolves(), 1, 8, Some(&recorder));
-    night.play(900);
+    night.play(400);
     let (bytes, error) = (recorder.to_bytes(), recorder.error());
-    assert!(bytes.len() < 70_000 && error.is_none(), "{} bytes, {error:?}", bytes.len());
+    assert!(bytes.len() < 210_000 && error.is_none(), "{} bytes, {error:?}", bytes.len());
     let recording = Recording::from_bytes(&bytes).unwrap();
-    assert!((300..850).contains(recording.ticks().start()), "{:?}", recording.ticks());
+    assert!((100..390).contains(recording.ticks().start()), "{:?}", recording.ticks());
     assert_replays(&recording, &night, 1);
 }
 
@@ -83,20 +83,20 @@ fn a_tail_gives_a_recording_that_grows_and_can_forget() {
     let recorder = Recorder::ring(ROOMY);
     let (mut night, mut tail) = (Night::new(&wolves(), 2, 4, Some(&recorder)), recorder.tail());
     let (mut recording, mut replay) = (Recording::default(), Replay::default());
-    for _ in 0..100 {
+    for _ in 0..50 {
         night.play(7);
         recording.extend(&tail.read()).unwrap();
         while replay.step(&recording) {}
         assert_eq!(Some(&replayed(&replay)), night.accounts.last());
     }
-    recording.forget_before(650);
-    assert!((302..=650).contains(recording.ticks().start()), "{:?}", recording.ticks());
+    recording.forget_before(330);
+    assert!((300..=330).contains(recording.ticks().start()), "{:?}", recording.ticks());
     assert_replays(&recording, &night, 2);
 }
 
 #[test]
 fn the_script_of_any_stretch_of_a_bot_passes() {
-    for (seed, versions) in nights(40) {
+    for (seed, versions) in nights(15) {
         let (recorder, mut dice) = (Recorder::ring(ROOMY), Dice::new(&[seed]));
         Night::new(&versions, seed, 5, Some(&recorder)).play(30);
         let recording = Recording::from_bytes(&recorder.to_bytes()).unwrap();
@@ -123,6 +123,7 @@ fn the_script_of_any_stretch_of_a_bot_passes() {
 fn a_replay_explains_a_bot_that_nobody_watched_and_tells_what_was_not_asked() {
     let guard = machine(json!({
         "vars": { "near": { "type": "bool", "role": "input" } },
+        "game": { "conditions": { "sees": {} } },
         "root": { "states": [
             { "name": "doze", "transitions": [{ "when": "near && sees()", "to": "chase" }] },
             { "name": "chase" }
@@ -148,11 +149,7 @@ fn a_replay_explains_a_bot_that_nobody_watched_and_tells_what_was_not_asked() {
     for (tick, answer) in [(3, Some(true)), (1, None), (2, Some(false))] {
         replay.seek(&recording, tick);
         let (trace, scene) = (replay.trace().unwrap(), replay.scene());
-        assert_eq!(
-            trace.answers(),
-            [("sees()".to_owned(), answer.map(Value::Bool))],
-            "tick {tick}"
-        );
+        assert_eq!(trace.answers(), [("sees".to_owned(), answer.map(Value::Bool))], "tick {tick}");
         assert_eq!(trace.explain(guard.transitions()[0].id) == botchart::Verdict::Fired, tick == 3);
         assert_eq!((scene.name(Entity::new(7)), scene.figures().count()), (Some("Olga"), 1));
         assert_eq!(

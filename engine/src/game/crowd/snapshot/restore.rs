@@ -14,7 +14,7 @@ use crate::game::calls::Bound;
 use crate::game::crowd::commons::{Entry, Round, Write};
 use crate::game::crowd::post::Message;
 use crate::game::crowd::{Bots, Crowd, Referee, Roster};
-use crate::program::{Letter, Program, RUNNING, UNSETTLED, plane_of};
+use crate::program::{Layout, Letter, Program, RUNNING, UNSETTLED, plane_of};
 use crate::run::Brand;
 use crate::run::{Address, BLOCK, Block, Delayed, Published};
 use crate::{Entity, Error, Happening, Machine, Role, StateKind, StateRole, Text};
@@ -319,7 +319,9 @@ impl<'a> Reader<'a> {
     fn fill_values(&self, bot: &StoredBot, block: &mut Block, lane: usize) -> Option<()> {
         let (Program { chart, layout, .. }, words) = (self.program, numbers(&bot.words)?);
         let mut words = &words[..];
-        chart.cells.iter().for_each(|cell| block.put(layout[cell.place], lane, cell.initial));
+        // The others share their columns with the entry times of other states.
+        let own = chart.cells.iter().filter(|cell| !Layout::is_overlaid(cell));
+        own.for_each(|cell| block.put(layout[cell.place], lane, cell.initial));
         for Cell { place, live_in, .. } in &self.cells {
             let raw = Raw::from_words(place.shape, words.split_off(..place.shape.words())?);
             if block.is_active(*live_in, lane) {
