@@ -269,6 +269,7 @@ impl<G> Population<G> {
         self.spawned.clear();
         #[cfg(feature = "watch")]
         self.reload_saved(game);
+        self.exchange.share(&mut self.crowds);
         self.crowds.iter_mut().for_each(|crowd| tick(crowd, game));
         // Before the exchange, so that on the next tick all kinds agree on who is there.
         self.carry_out_requests(game);

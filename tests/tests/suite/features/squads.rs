@@ -478,3 +478,28 @@ fn mistakes_are_named_at_their_places() {
         );
     }
 }
+
+#[test]
+fn what_is_written_between_ticks_reaches_all_kinds_on_the_next() {
+    let counter = machine(
+        json!({ "enter": ["sum += 2"], "tick": ["seen = sum"] }),
+        json!({
+            "vars": {
+                "team": { "type": "text", "default": "red", "role": "param", "group": true },
+                "sum": { "type": "int", "shared": "team" },
+                "seen": { "type": "int" }
+            }
+        }),
+    );
+    let mut bots = Population::new(&Bindings::new(), 0);
+    let [one, other] = ["a", "b"].map(|kind| {
+        bots.add(kind, &counter).unwrap();
+        bots.spawn(&mut (), kind, &Spawn::new()).unwrap()
+    });
+    let [sum, seen] = ["sum", "seen"].map(|name| counter.var::<i32>(name).unwrap());
+    for expected in [4, 9] {
+        bots.tick(&mut (), 0.1);
+        assert_eq!([one, other].map(|it| bots.get(it, seen).unwrap()), [expected; 2]);
+        bots.set(other, sum, 9).unwrap();
+    }
+}

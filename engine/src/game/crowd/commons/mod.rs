@@ -24,29 +24,39 @@ pub(super) struct Commons {
 
 impl Commons {
     pub(super) fn settle<G>(&mut self, crowds: &mut [impl BorrowMut<Crowd<G>>]) {
-        if !crowds.iter().any(|crowd| crowd.borrow().machine().program().has_commons) {
+        if !self.settle_writes::<G>(crowds) {
             return;
         }
-        self.pool.values.clear();
         self.grants.clear();
         for (index, crowd) in crowds.iter_mut().enumerate() {
             let bots = &mut crowd.borrow_mut().bots;
-            bots.gather_writes();
-            self.pool.absorb(&mut bots.pool);
             self.grants.collect(index, bots.machine.program(), &mut bots.blocks, &bots.roster);
+        }
+        self.grants.decide(&mut self.holders);
+        for (index, crowd) in crowds.iter_mut().enumerate() {
+            let bots = &mut crowd.borrow_mut().bots;
+            bots.pool.spread(bots.machine.program(), &mut bots.blocks);
+            self.grants.answer(index, bots.machine.program(), &mut bots.blocks);
+            bots.peers.holders.clone_from(&self.holders);
+        }
+    }
+
+    /// The bots get the values when they are next spread. It tells whether any crowd has something in common.
+    pub(super) fn settle_writes<G>(&mut self, crowds: &mut [impl BorrowMut<Crowd<G>>]) -> bool {
+        if !crowds.iter().any(|crowd| crowd.borrow().machine().program().has_commons) {
+            return false;
+        }
+        self.pool.values.clear();
+        for crowd in crowds.iter_mut() {
+            crowd.borrow_mut().bots.gather_writes();
+            self.pool.absorb(&mut crowd.borrow_mut().bots.pool);
         }
         if !self.pool.writes.is_empty() {
             report_misfits(crowds);
         }
         self.pool.commit();
-        self.grants.decide(&mut self.holders);
-        for (index, crowd) in crowds.iter_mut().enumerate() {
-            let bots = &mut crowd.borrow_mut().bots;
-            bots.pool.adopt(&self.pool);
-            bots.pool.spread(bots.machine.program(), &mut bots.blocks);
-            self.grants.answer(index, bots.machine.program(), &mut bots.blocks);
-            bots.peers.holders.clone_from(&self.holders);
-        }
+        crowds.iter_mut().for_each(|crowd| crowd.borrow_mut().bots.pool.adopt(&self.pool));
+        true
     }
 }
 

@@ -96,6 +96,11 @@ impl Exchange {
         self.commons.settle::<G>(crowds);
     }
 
+    /// Has all crowds start their tick with what was written to shared variables since the last.
+    pub(crate) fn share<G>(&mut self, crowds: &mut [Crowd<G>]) {
+        self.commons.settle_writes::<G>(crowds);
+    }
+
     /// Hands each message for one bot to that bot's crowd. It returns how many messages there are of any kind.
     fn route<G>(
         &self,
