@@ -149,7 +149,11 @@ fn a_replay_explains_a_bot_that_nobody_watched_and_tells_what_was_not_asked() {
     for (tick, answer) in [(3, Some(true)), (1, None), (2, Some(false))] {
         replay.seek(&recording, tick);
         let (trace, scene) = (replay.trace().unwrap(), replay.scene());
-        assert_eq!(trace.answers(), [("sees".to_owned(), answer.map(Value::Bool))], "tick {tick}");
+        assert_eq!(
+            trace.answers(),
+            [(answer.map_or("sees", |_| "sees()").to_owned(), answer.map(Value::Bool))],
+            "tick {tick}"
+        );
         assert_eq!(trace.explain(guard.transitions()[0].id) == botchart::Verdict::Fired, tick == 3);
         assert_eq!((scene.name(Entity::new(7)), scene.figures().count()), (Some("Olga"), 1));
         assert_eq!(
