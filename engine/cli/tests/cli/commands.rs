@@ -179,7 +179,7 @@ fn test_plays_every_script_and_lists_what_none_covered() {
         ("bots/deep/sentry.json", SENTRY),
         ("bots/deep/sentry.jsonl", SENTRY_SCRIPT),
     ]);
-    let out = folder.run("test bots").fine();
+    let out = folder.run("test bots").fine().replace(std::path::MAIN_SEPARATOR, "/");
     assert!(out.contains("not covered: bots/deep/sentry.json:30:5: state dead"), "{out}");
     assert!(
         out.ends_with("covered 8 of 9 states and 4 of 8 transitions\n1 of 1 script passed\n"),
@@ -233,14 +233,17 @@ fn a_sub_machine_is_covered_through_the_machines_that_use_it() {
 #[test]
 fn new_makes_a_bot_that_passes_every_command_and_overwrites_nothing() {
     let folder = Folder::with(&[]);
-    folder.run_with(&["new", "le \"garde\" é"]).fine();
+    // Windows forbids quotation marks in names.
+    let name = if cfg!(windows) { "le 'garde' é" } else { "le \"garde\" é" };
+    let machine = format!("{name}/machines/{name}.json");
+    folder.run_with(&["new", name]).fine();
     for command in ["check", "test"] {
-        folder.run_with(&[command, "--strict", "le \"garde\" é"]).fine();
+        folder.run_with(&[command, "--strict", name]).fine();
     }
     folder.run("fmt --check .").fine();
-    folder.write("le \"garde\" é/machines/le \"garde\" é.json", "mine");
-    folder.run_with(&["new", "le \"garde\" é"]).ends(2, &["there already"]);
-    assert_eq!(folder.read("le \"garde\" é/machines/le \"garde\" é.json"), "mine");
+    folder.write(&machine, "mine");
+    folder.run_with(&["new", name]).ends(2, &["there already"]);
+    assert_eq!(folder.read(&machine), "mine");
 }
 
 #[test]

@@ -16,7 +16,8 @@ fn the_commands_in_the_manual_print_what_it_shows() {
                 body.strip_prefix("$ botchart ").and_then(|rest| rest.split_once('\n'))
             {
                 let ran = folder.run(line).ends(0, &[]);
-                assert_eq!(ran.err + &ran.out, shown, "{page}: {line}");
+                let printed = (ran.err + &ran.out).replace(std::path::MAIN_SEPARATOR, "/");
+                assert_eq!(printed, shown, "{page}: {line}");
                 commands += 1;
             }
         }
