@@ -11,7 +11,7 @@ use crate::boundary::{
 use crate::callback::status_from;
 use crate::crowd::{BotchartCrowd, Live};
 use crate::game::{BOTCHART_TASK_FAILURE, BOTCHART_TASK_SUCCESS, BotchartTaskStatus};
-use crate::value::{Arguments, BotchartValue, lasting};
+use crate::value::{Arguments, BotchartValue, spelling};
 
 /// A task that has started and not yet stopped.
 #[repr(C)]
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn botchart_tasks(
     result: *mut usize,
 ) -> BotchartCode {
     let for_c = |running: RunningTask| {
-        let (name, args) = (lasting(&running.name).as_ptr(), Arguments::of(&running.args));
+        let (name, args) = (spelling(running.name.as_str().into()), Arguments::of(&running.args));
         BotchartRunningTask {
             task: running.id.number(),
             name,
