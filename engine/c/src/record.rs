@@ -155,10 +155,10 @@ pub unsafe extern "C" fn botchart_name_entity(
     entity: u64,
     name: *const c_char,
 ) -> BotchartCode {
-    // SAFETY: the caller's pointer is null or valid.
     guarded(|| {
-        unsafe { text(name, "name") }
-            .and_then(|name| recorder.get().map(|it| it.name(Entity::new(entity), name)))
+        // SAFETY: the caller's pointer is null or valid.
+        let name = unsafe { text(name, "name") }?;
+        recorder.get().map(|it| it.name(Entity::new(entity), name))
     })
 }
 

@@ -37,8 +37,8 @@ pub unsafe extern "C" fn botchart_restore_renamed(
     crowd: BotchartCrowd,
     snapshot: *const c_char,
 ) -> BotchartCode {
-    // SAFETY: the caller's pointer is null or valid.
     guarded(|| {
+        // SAFETY: the caller's pointer is null or valid.
         restore(crowd, &unsafe { parse::<Snapshot>(snapshot, "snapshot") }?.for_any_machine())
     })
 }
