@@ -28,7 +28,7 @@ pub(super) struct Post {
     pub unsent: Option<(usize, BotId)>,
     pub exchange: Kept,
     /// The groups that the inbox names, and the slots of those groups' members. Both are empty between ticks.
-    groups: NumberMap<u64, ()>,
+    groups: Groups,
     members: Vec<(u64, usize)>,
 }
 
@@ -43,6 +43,18 @@ clone_in_place!(Post {
     groups,
     members
 });
+
+/// It is empty between ticks, so a rollback leaves it alone. Copying an empty map would free its table.
+#[derive(Default)]
+struct Groups(NumberMap<u64, ()>);
+
+impl Clone for Groups {
+    fn clone(&self) -> Groups {
+        Groups::default()
+    }
+
+    fn clone_from(&mut self, _: &Groups) {}
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Message {
@@ -137,7 +149,7 @@ impl Post {
     pub(super) fn bytes(&self) -> usize {
         bytes_of(&self.inbox)
             + self.outbox.capacity() * size_of::<(u64, Message)>()
-            + self.groups.capacity() * size_of::<u64>()
+            + self.groups.0.capacity() * size_of::<u64>()
             + bytes_of(&self.members)
     }
 }
@@ -195,7 +207,7 @@ impl Bots {
             self.report.fault(Fault::new(self.roster.id(slot), message));
         }
         post.next = 0;
-        post.groups.clear();
+        post.groups.0.clear();
         post.members.clear();
         self.post = post;
     }
@@ -233,7 +245,7 @@ impl Bots {
     }
 
     fn gather_groups(&mut self) {
-        let Post { inbox, broadcasts, groups, members, .. } = &mut self.post;
+        let Post { inbox, broadcasts, groups: Groups(groups), members, .. } = &mut self.post;
         if let Some((base, view)) = broadcasts.take() {
             for (group, _) in Bots::memberships(&self.blocks, self.machine.program()) {
                 if let Some(first) = view.first_to(group)
