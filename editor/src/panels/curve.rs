@@ -101,6 +101,8 @@ fn plot(ui: &mut Ui, points: &mut Vec<Pos2>) {
         .filter(|it| response.dragged() && it.point < points.len());
     let bounds = grip.map_or_else(|| bounds(points), |grip| grip.bounds);
     let frame = rect.shrink(MARGIN);
+    // The numbers stand clear of points in the corners.
+    let numbered = frame.shrink2(vec2(7.0, 0.0));
     // Upwards on the screen is downwards in its coordinates.
     let to_screen =
         RectTransform::from_to(bounds, Rect::from_min_max(frame.left_bottom(), frame.right_top()));
@@ -121,11 +123,11 @@ fn plot(ui: &mut Ui, points: &mut Vec<Pos2>) {
     let label = |at, anchor, text: String| {
         painter.text(at, anchor, text, FontId::proportional(10.0), palette.dim)
     };
-    label(frame.left_top(), Align2::LEFT_BOTTOM, bounds.max.y.to_string());
-    label(frame.left_bottom(), Align2::LEFT_TOP, format!("{}, {}", bounds.min.x, bounds.min.y));
-    label(frame.right_bottom(), Align2::RIGHT_TOP, bounds.max.x.to_string());
+    label(numbered.left_top(), Align2::LEFT_BOTTOM, bounds.max.y.to_string());
+    label(numbered.left_bottom(), Align2::LEFT_TOP, format!("{}, {}", bounds.min.x, bounds.min.y));
+    label(numbered.right_bottom(), Align2::RIGHT_TOP, bounds.max.x.to_string());
     if let Some(point) = held.and_then(|index| points.get(index)) {
-        label(frame.right_top(), Align2::RIGHT_BOTTOM, format!("{}, {}", point.x, point.y));
+        label(numbered.right_top(), Align2::RIGHT_BOTTOM, format!("{}, {}", point.x, point.y));
     }
     let dots: Vec<Pos2> = points.iter().map(|&point| to_screen * point).collect();
     // Beyond its ends a curve is level.

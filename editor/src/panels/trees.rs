@@ -129,10 +129,6 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     let is_top = container == Section::Trees.pointer();
     if is_top {
         row(ui, "Name", "", |ui| form.name(ui, pointer, "Name", &key));
-        row(ui, "Arguments", "Each subtree node that runs this tree gives them.", |ui| {
-            parameters(form, ui, pointer)
-        });
-        form.problems(ui, &child(pointer, key::ARGS));
     }
     let kind = node[key::KIND].as_str().unwrap_or(word::TASK);
     let focus = form.focus.take();
@@ -164,6 +160,12 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     }
     if kind == word::SUBTREE {
         arguments(form, ui, pointer);
+    }
+    if is_top {
+        row(ui, "Arguments", "Each subtree node that runs this tree gives them.", |ui| {
+            parameters(form, ui, pointer)
+        });
+        form.problems(ui, &child(pointer, key::ARGS));
     }
     form.problems_where(ui, |at| is_at(at, pointer, &[key::KIND, key::CHILDREN]));
     ui.horizontal_wrapped(|ui| {

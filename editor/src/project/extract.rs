@@ -6,8 +6,8 @@ use crate::error::{Error, Result};
 use crate::workspace::{Snapshot, links};
 use botchart::format::{Content, Record};
 use botchart::outline::{
-    Declaration, Name, Outline, OutlineState, ROOT, ResolvedOutline, Section, Uses, child, escape,
-    get, item, items, key, names, word,
+    Declaration, Name, Outline, OutlineState, ROOT, ResolvedOutline, Scope, Section, Uses, child,
+    escape, get, item, items, key, names, split, word,
 };
 use botchart::syntax::{is_name, tokens};
 use serde_json::{Map, Value, json};
@@ -34,10 +34,11 @@ pub(crate) fn condition(
     {
         return Err(Error::BadConditionName(name.to_owned()));
     }
-    if let Some(word) = tokens(guard)
-        .into_iter()
-        .map(|token| &guard[token.span])
-        .find(|word| ["event", "time_in_state"].contains(word))
+    let is_in_query = Section::of(split(at).0) == Some(Section::Queries);
+    let mut local = vec!["event", "time_in_state"];
+    local.extend(Scope::arguments(document, at).map(|it| it.0).chain(is_in_query.then_some("it")));
+    if let Some(word) =
+        tokens(guard).into_iter().map(|token| &guard[token.span]).find(|word| local.contains(word))
     {
         return Err(Error::NotInCondition(word.to_owned()));
     }

@@ -67,8 +67,8 @@ fn a_query_a_token_and_a_rule_are_made_in_forms() {
     desk.act(Command::ShowData);
     desk.click("Declare more…");
     desk.click("Rules");
-    desk.enter("careful");
-    desk.click("Never");
+    desk.write("careful");
+    desk.key(Key::Tab);
     desk.enter("firing && range > 99");
     desk.click("Assume");
     desk.enter("range >= 0");
@@ -127,7 +127,7 @@ fn renaming_reaches_queries_other_machines_and_scripts() {
         ("/tokens/attack", "attack", "turn"),
         ("/vars/focus", "focus", "marked"),
         ("/vars/team", "team", "side"),
-        (FIGHT, "\"fight\"", "battle"),
+        (FIGHT, "\"to\":\"fight", "battle"),
     ];
     for (pointer, old, new) in names {
         rename(&mut desk, pointer, new);
@@ -276,4 +276,15 @@ fn a_variant_adds_states_and_transitions_which_follow_its_base() {
     assert_eq!(desk.at("/add/~1fight/before"), "fire");
     desk.act(Edit::Delete(vec!["/add/~1calm".into()]));
     assert_eq!(*desk.at(&format!("{duck}/transitions")), json!([{ "to": "calm" }]));
+}
+
+#[test]
+fn a_guard_that_reads_the_item_cannot_become_a_named_condition() {
+    let mut desk = Desk::new(&[("soldier.json", soldier())]);
+    desk.act(Action::ExtractCondition {
+        guard: format!("{TARGET}/where").into(),
+        name: "dangerous".to_owned(),
+    });
+    assert!(desk.shows("A named condition cannot use `it`."));
+    assert_eq!(*desk.document(), soldier());
 }

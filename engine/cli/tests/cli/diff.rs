@@ -90,3 +90,25 @@ fn a_scenario_is_refused() {
     let folder = Folder::with(&[("a.json", SENTRY), ("yard.json", yard)]);
     folder.run("diff a.json yard.json").ends(2, &["yard.json", "a scenario"]);
 }
+
+#[test]
+fn additions_tokens_and_the_field_that_identifies_an_item_are_named() {
+    let before = json!({
+        "format": 1, "name": "m", "base": "base.json", "tokens": { "attack": {} },
+        "game": { "lists": { "enemies": { "item": { "who": "entity", "id": "int" } } } },
+        "add": { "fight": { "states": [{ "name": "duck" }] } },
+    });
+    let out = diff(&before, |file| {
+        file["tokens"]["attack"]["count"] = json!(2);
+        file["game"]["lists"]["enemies"]["item"] = json!({ "id": "int", "who": "entity" });
+        file["add"]["fight"]["states"] = json!([{ "name": "roll" }, { "name": "duck" }]);
+        file["add"]["/"] = json!({});
+    });
+    let expected = [
+        "+ token attack count: 2",
+        "~ game lists enemies identified by: \"who\" -> \"id\"",
+        "+ state fight/roll",
+        "+ addition to /",
+    ];
+    assert_eq!(Vec::from_iter(out.lines()), expected);
+}

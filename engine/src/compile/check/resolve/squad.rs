@@ -133,6 +133,10 @@ fn query<'a>(
     let list = model.from.split('(').next().unwrap_or_default().trim();
     let lists = &d.symbols.scopes[scope].functions[Provided::List as usize];
     let Some(signature) = lists.get(list) else {
+        if list.is_empty() {
+            let remedy = "call one of the game's lists, as in `enemies(30)`";
+            return d.report.fail(&at.join("from"), "syntax", "this query names no list", remedy);
+        }
         let start = model.from.len() - model.from.trim_start().len();
         let problem = Problem::error("unknown-name", format!("the game has no list `{list:.60}`"))
             .remedy("declare it under `game`, in `lists`")
