@@ -1,10 +1,11 @@
 //! The game that random machines play in. It answers from a formula and writes down all that it is asked to do.
 //!
-//! It offers the condition `senses(n)`, the action `note(tag, value)` and the task `work(tag, ticks, succeeds)`.
+//! It offers the condition `senses(n)`, the functions `worth(n)` and `spot(n)`, the list `things(n)`, the action `note(tag, value)` and the
+//! task `work(tag, ticks, succeeds)`.
 
 use std::collections::BTreeMap;
 
-use botchart::{Bindings, Status, Task, TaskId, Who};
+use botchart::{Bindings, Items, Status, Task, TaskId, Who};
 
 /// One call from a bot to the game.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,11 +23,59 @@ pub enum Call {
 /// The arguments of `work`.
 pub type Work = (i32, i32, bool);
 
-/// The answer of `senses(n)`, which differs between bots and ticks.
-pub fn senses(entity: u64, tick: u32, n: i32) -> bool {
+/// An item of `things`.
+pub type Thing = (i32, f32, [f32; 3], bool);
+
+/// The names of its parts.
+pub const THING: [&str; 4] = ["id", "worth", "at", "ok"];
+
+/// Eight bits that differ between bots, ticks and arguments.
+fn noise(entity: u64, tick: u32, n: i32) -> usize {
     let mixed =
         (entity ^ u64::from(tick) << 20 ^ (n as u64) << 40).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    mixed >> 63 == 1
+    (mixed >> 56) as usize
+}
+
+/// The answer of `senses(n)`.
+pub fn senses(entity: u64, tick: u32, n: i32) -> bool {
+    noise(entity, tick, n) >= 128
+}
+
+/// The answer of `worth(n)`. There are few, so that scores are often equal.
+pub fn worth(entity: u64, tick: u32, n: i32) -> f32 {
+    [0.0, 0.5, 1.0, 1.0, 1.5, 2.0, 3.0, -1.0, f32::NAN, f32::NEG_INFINITY]
+        [noise(entity, tick, n) % 10]
+}
+
+/// The answer of `spot(n)`.
+pub fn spot(entity: u64, tick: u32, n: i32) -> [f32; 3] {
+    let bits = noise(entity, tick / 2, n);
+    [bits % 2, bits / 2 % 2, 3].map(|part| part as f32)
+}
+
+/// The items of `things(n)`. They come, go and change places.
+pub fn things(entity: u64, tick: u32, n: i32) -> impl Iterator<Item = Thing> {
+    let bits = noise(entity, tick / 2, n);
+    (0..bits % 6).map(move |index| {
+        let id = ((index + bits / 32) % 5) as i32;
+        (id, worth(!entity, tick, id), spot(entity, tick, id), noise(entity, !tick, id) % 4 > 0)
+    })
+}
+
+/// Adds the functions and the list, for a game whose tick `clock` tells.
+fn with_answers<G: 'static>(bindings: Bindings<G>, clock: fn(&G) -> u32) -> Bindings<G> {
+    bindings
+        .function("worth", move |game: &G, bot: Who, (n,): (i32,)| {
+            worth(number(bot), clock(game), n)
+        })
+        .function("spot", move |game: &G, bot: Who, (n,): (i32,)| spot(number(bot), clock(game), n))
+        .list(
+            "things",
+            &THING,
+            move |game: &G, bot: Who, (n,): (i32,), items: &mut Items<Thing>| {
+                items.extend(things(number(bot), clock(game), n));
+            },
+        )
 }
 
 /// How `work` stands when it is ticked for the `ticks`th time.
@@ -48,7 +97,8 @@ pub fn careless_game() -> Bindings<()> {
         (0, false) => Status::Failure,
         _ => Status::Running,
     };
-    let bindings = Bindings::new().condition("senses", |_: &(), _: Who, (n,): (i32,)| n % 2 == 0);
+    let bindings = with_answers(Bindings::new(), |()| 0)
+        .condition("senses", |_: &(), _: Who, (n,): (i32,)| n % 2 == 0);
     bindings.action("note", |_: &mut (), _: Who, _: (i32, f32)| {}).task("work", work)
 }
 
@@ -66,7 +116,7 @@ pub struct Game {
 impl Game {
     /// The game's functions, for the engine.
     pub fn bindings() -> Bindings<Game> {
-        Bindings::new()
+        with_answers(Bindings::new(), |game: &Game| game.tick)
             .condition("senses", |game: &Game, bot: Who, (n,): (i32,)| {
                 senses(number(bot), game.tick, n)
             })

@@ -6,6 +6,7 @@ mod damage;
 mod dice;
 mod render;
 mod sketch;
+mod squad;
 mod text;
 mod transitions;
 mod work;

@@ -57,8 +57,40 @@ impl Sketch {
                 "format": 1, "name": "variant", "base": "base.json",
                 "params": { "pace": 0.75 }, "conditions": { "near": "x < 1 || b" }
             });
+            let mut additions = json!({});
+            move_out(
+                &mut files["base.json"]["root"],
+                "",
+                &mut additions,
+                &mut Dice::new(&[self.seed, 1]),
+            );
+            files[MAIN]["add"] = additions;
         }
         files
+    }
+}
+
+/// Takes some transitions and children out of the states from `state` down, for a variant to add them again.
+fn move_out(state: &mut Json, path: &str, additions: &mut Json, dice: &mut Dice) {
+    let mut addition = json!({});
+    if let Some(Json::Array(transitions)) = state.get_mut("transitions").filter(|_| dice.chance(30))
+    {
+        addition["transitions"] = transitions.drain(..=dice.below(transitions.len())).collect();
+    }
+    if let Some(Json::Array(children)) = state.get_mut("states") {
+        if children.len() > 1 && dice.chance(50) {
+            let index = dice.below(children.len());
+            addition["states"] = json!([children.remove(index)]);
+            addition["before"] =
+                children.get(index).map_or(Json::Null, |next| next["name"].clone());
+        }
+        for child in children {
+            let path = format!("{path}/{}", child["name"].as_str().expect("a name"));
+            move_out(child, &path, additions, dice);
+        }
+    }
+    if addition != json!({}) {
+        additions[if path.is_empty() { "/" } else { path }] = addition;
     }
 }
 
@@ -98,6 +130,11 @@ impl<'a> Writer<'a> {
 
     pub(super) fn has(&self, feature: Feature) -> bool {
         self.sketch.has(feature)
+    }
+
+    /// The same for all files of the machine.
+    pub(super) fn seed(&self) -> u64 {
+        self.sketch.seed
     }
 
     /// Whether to use a feature at this point.
@@ -145,8 +182,9 @@ impl<'a> Writer<'a> {
         if self.has(Messages) {
             machine["peers"] = json!({ "count": "int", "x": "float" });
         }
+        self.declare_squad(&mut machine);
         if self.has(Trees) {
-            machine["trees"] = json!({ "errand": self.tree(2, false) });
+            machine["trees"] = json!({ "errand": self.errand() });
         }
         machine["root"] = self.state(0);
         machine
@@ -202,6 +240,7 @@ impl<'a> Writer<'a> {
         if matches!(kind, Kind::Plain | Kind::Parallel) {
             self.add_work(&mut state);
             self.add_decisions(&mut state);
+            self.add_claim(&mut state);
             self.add_transitions(&mut state);
         }
         self.add_initial(&mut state);

@@ -45,13 +45,24 @@ pub enum Feature {
     Modules,
     Variant,
     Messages,
+    /// With the game's lists and functions, and curves.
+    Queries,
+    Follow,
+    /// A broken rule is a fault, so no seed has them unasked.
+    Rules,
+    Shared,
+    /// A bot that leaves its crowd gives its tokens back, and so does not go on as if it had stayed. No seed has them unasked.
+    Tokens,
+    /// Claims on the children of a choice.
+    ClaimedChoices,
 }
 
 const CORE: [Feature; 17] = [
     Inner, Layers, History, Finals, Targets, Events, Sends, Immediate, Timers, Think, Random,
     Maths, Values, Game, Tasks, Timing, Commit,
 ];
-const LOWERED: [Feature; 7] = [Meters, Choices, Trees, Schedules, SubMachines, Modules, Variant];
+const LOWERED: [Feature; 9] =
+    [Meters, Choices, Trees, Schedules, SubMachines, Modules, Variant, Queries, Follow];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -95,6 +106,7 @@ impl Sketch {
 
         if reach == Reach::Social {
             features.extend([Messages, Events, Values]);
+            features.extend(dice.chance(share).then_some(Shared));
         }
         let size = dice.pick(&[2, 4, 6, 9, 12, 16, 24]);
         Sketch::with(features, size, &mut dice)
@@ -102,7 +114,7 @@ impl Sketch {
 
     /// A machine that may use every feature, under either priority.
     pub fn with_everything(seed: u64) -> Sketch {
-        let mut features = [&CORE[..], &LOWERED, &[Messages]].concat();
+        let mut features = [&CORE[..], &LOWERED, &[Messages, Shared]].concat();
         features.retain(|&feature| feature != Inner || seed % 4 == 3);
         Sketch::with(features, 14, &mut Dice::new(&[seed]))
     }

@@ -2,7 +2,7 @@
 //!
 //! `{B}`, `{I}`, `{F}`, `{V}` and `{E}` stand for a bool, int, float, vector and entity; `{N}` for either number; `{S}` for a
 //! statement. Small letters are leaves: `{a}` a test of an input, `{c}` a float, `{k}` an int, `{t}` seconds, `{o}` a comparison,
-//! `{p}` a path, `{m}` a meter, `{u}` a module, `{v}` a sub-machine and `{e}` an event with its fields.
+//! `{p}` a path, `{m}` a meter, `{q}` a query, `{u}` a module, `{v}` a sub-machine and `{e}` an event with its fields.
 
 use super::Feature::{self, *};
 use super::render::Writer;
@@ -23,6 +23,9 @@ const BOOLS: Table = &[
     (Some(Modules), &["is_on('{u}')"]),
     (Some(SubMachines), &["{v}.pace > 0.3"]),
     (Some(Messages), &["exists({E})", "foe.count {o} count", "mark.x > x"]),
+    (Some(Queries), &["found({q})", "{q}.ok", "count({q}) {o} {k}", "worth(n) {o} {c}"]),
+    (Some(Shared), &["tally {o} {k}", "tally % 2 == 0", "leader == self"]),
+    (Some(Tokens), &["free(turn)", "free(post(n % 2))"]),
 ];
 #[rustfmt::skip]
 const INTS: Table = &[
@@ -30,6 +33,7 @@ const INTS: Table = &[
     (None, &["{I} + {I}", "{I} - {I}", "({I}) % {k}", "({B} ? {I} : {I})"]),
     (Some(Maths), &["{I} * {I}", "-({I})", "({I}) % ({I})", "2147483647", "abs({I})", "sign({I})", "min({I}, {I})", "max({I}, {I})",
         "clamp({I}, -1, {k})", "floor({F})", "ceil({F})", "round({F})"]),
+    (Some(Queries), &["{q}.id", "count({q})", "{k}"]),
 ];
 #[rustfmt::skip]
 const FLOATS: Table = &[
@@ -39,6 +43,7 @@ const FLOATS: Table = &[
         "clamp({F}, -1, {c})", "lerp({N}, {N}, {F})", "sqrt({N})", "pow({N}, {N})", "exp({N})", "ln({N})", "sin({N})", "cos({N})",
         "tan({N})", "atan2({c}, {N})"]),
     (Some(Values), &["place.x", "({V}).y", "goal.z", "length({V})", "distance({V}, {V})", "dot({V}, {V})"]),
+    (Some(Queries), &["{q}.worth", "worth({I})", "bend({N})", "spot({k}).y"]),
 ];
 #[rustfmt::skip]
 const VECTORS: Table = &[
@@ -69,6 +74,8 @@ const STATEMENTS: Table = &[
         "if fuel > 0 { fuel -= 1; switch_off() }"]),
     (Some(Messages), &["if fuel > 0 { fuel -= 1; send({e}) to {E} }", "if fuel == 3 && count % 4 == 1 { fuel -= 1; send({e}) to squad }",
         "if fuel > 0 { fuel -= 1; send({e}) to foe after {t} as 'later' }", "count = foe.count"]),
+    (Some(Queries), &["trail = (trail * 3 + count({q})) % 10007", "level = bend({N})"]),
+    (Some(Shared), &["tally += {k}", "tally += 1", "tally -= 1", "tally = {k}", "tally = tally % 3", "leader = self", "count = tally"]),
 ];
 
 impl Writer<'_> {
@@ -135,7 +142,7 @@ impl Writer<'_> {
             let (feature, templates) =
                 if depth == 0 || self.dice.chance(30) { table[0] } else { self.dice.pick(table) };
             let template = self.dice.pick(templates);
-            let mut named = [("{m}", b'm'), ("{u}", b'u'), ("{v}", b'v')]
+            let mut named = [("{m}", b'm'), ("{q}", b'q'), ("{u}", b'u'), ("{v}", b'v')]
                 .into_iter()
                 .filter(|(hole, _)| template.contains(hole));
             if feature.is_none_or(|feature| self.has(feature))
@@ -149,6 +156,7 @@ impl Writer<'_> {
     fn name(&mut self, letter: u8) -> Option<String> {
         let fits = |&spot: &usize| match letter {
             b'm' => self.has_meter(spot),
+            b'q' => self.has_query(spot),
             b'u' => self.is_module(spot),
             b'v' => {
                 self.is_sub_machine(spot)
@@ -160,6 +168,7 @@ impl Writer<'_> {
         let spot = self.dice.any(candidates)?;
         Some(match letter {
             b'm' => self.meter_name(spot),
+            b'q' => self.query_name(spot),
             b'u' | b'v' => self.spots[spot].node.name.clone(),
             _ => self.path(spot),
         })

@@ -21,6 +21,7 @@ impl Writer<'_> {
             state["schedule"] = self.schedule();
         } else if self.here != 0 && self.wants(Tasks, 40) {
             state["task"] = self.task();
+            state["follow"] = json!(self.wants(Follow, 60));
         }
     }
 
@@ -51,6 +52,9 @@ impl Writer<'_> {
         }
         if self.has_meter(here) {
             state["meters"] = json!({ self.meter_name(here): self.meter() });
+        }
+        if self.has_query(here) {
+            self.add_queries(state);
         }
         if self.chooses(here) {
             state["choose"] = json!(self.choice(here));
@@ -123,19 +127,29 @@ impl Writer<'_> {
         schedule
     }
 
-    pub(super) fn tree(&mut self, depth: usize, has_subtrees: bool) -> Json {
+    /// The named tree. Its arguments hide variables, so that all random code uses them.
+    pub(super) fn errand(&mut self) -> Json {
+        let mut tree = self.tree(2, false);
+        if tree.is_string() {
+            tree = json!({ "kind": "task", "task": tree });
+        }
+        tree["args"] = json!(["b: bool", "n: int", "pace: float"]);
+        tree
+    }
+
+    fn tree(&mut self, depth: usize, has_subtrees: bool) -> Json {
         let leaves =
             ["task", "task", "condition", "condition", "condition", "do", "wait", "subtree"];
         let parents = [
             "sequence", "selector", "sequence", "selector", "sequence", "selector", "parallel",
-            "invert", "repeat", "retry", "timeout", "cooldown",
+            "invert", "repeat", "retry", "timeout", "cooldown", "succeed", "fail", "parallel",
         ];
         let is_leaf = depth == 0 || (depth < 3 && self.dice.chance(35));
         let kind = self.dice.pick(if is_leaf { &leaves[..] } else { &parents[..] });
         let mut node = match kind {
             "condition" => {
                 let guard = self.dice.pick(&["{a}", "{a}", "lit", "count % 2 == 0", "{B}"]);
-                json!({ "when": self.fill(guard) })
+                json!({ "when": self.fill(guard), "latch": self.dice.chance(20) })
             }
             "do" => {
                 // Without fuel, a `do` and a recheck could undo each other for ever.
@@ -144,13 +158,25 @@ impl Writer<'_> {
                 json!({ "do": [self.fill(&fuelled), self.fill("trail = (trail * 5 + {k}) % 10007")] })
             }
             "wait" | "timeout" | "cooldown" => json!({ "seconds": self.seconds(true) }),
-            "subtree" if has_subtrees && self.has(Trees) => json!({ "tree": "errand" }),
+            "subtree" if has_subtrees && self.has(Trees) => {
+                let with = json!({
+                    "b": self.dice.pick(&["b", "!a", "lit", "true"]),
+                    "n": self.dice.pick(&[json!("n"), json!(1), json!("count % 3")]),
+                    "pace": self.dice.pick(&[json!(1), json!("pace * 2")]),
+                });
+                json!({ "tree": "errand", "with": with })
+            }
+            "task" if self.wants(Follow, 50) => json!({ "task": self.task(), "follow": true }),
             "task" | "subtree" => return self.task(),
             "sequence" | "selector" => {
-                json!({ "recheck": self.dice.chance(65), "children": self.nodes(depth - 1, has_subtrees) })
+                let resumes = kind == "sequence" && self.dice.chance(40);
+                json!({ "recheck": self.dice.chance(65), "resume": resumes, "children": self.nodes(depth - 1, has_subtrees) })
             }
             "parallel" => {
-                json!({ "need": self.dice.pick(&["all", "any"]), "children": self.nodes(depth - 1, has_subtrees) })
+                let children = self.nodes(depth - 1, has_subtrees);
+                let some =
+                    children.as_array().map_or(1, |all| all.len().min(2 + self.dice.below(2)));
+                json!({ "need": self.dice.pick(&[json!("all"), json!("any"), json!(some)]), "children": children })
             }
             "repeat" | "retry" if self.dice.chance(75) => {
                 json!({ "times": self.dice.pick(&[json!(0), json!(1), json!(2), json!(2), json!("n")]) })

@@ -12,7 +12,8 @@ use super::evaluate::Place;
 use super::functions::{float, like};
 use super::pick::Cause;
 use super::time::{Rest, duration, is_due, passes_multiple};
-use super::{meter, tree};
+use super::token::{Holders, Ticket, Wish};
+use super::{meter, query, team, tree};
 use crate::game::{self, Call, Work};
 
 const MOST_STEPS: u32 = 1000;
@@ -33,6 +34,8 @@ pub struct Event {
     pub completed: Option<usize>,
     /// The one transition that gets it, after a commitment has held it back.
     pub only_for: Option<usize>,
+    /// The first transition of a list that needs a token. It gets the event again, and so do the later ones that it has held back.
+    pub again_from: Option<usize>,
 }
 
 /// A bot of the reference. Its times count from its spawn.
@@ -50,6 +53,18 @@ pub struct Bot<'a> {
     pub(super) timers: Vec<Timer>,
     pub(super) meter_seeds: BTreeMap<String, u64>,
     pub(super) tasks: BTreeMap<usize, Task>,
+    pub(super) queries: BTreeMap<String, query::Asked>,
+    /// What `it` is.
+    pub(super) item: query::Item,
+    pub(super) writes: team::Writes,
+    /// As of the last tick.
+    pub(super) holders: Rc<Holders>,
+    /// The events that come again on the next tick, when a token's answer is there.
+    pub(super) deferred: Vec<Event>,
+    /// By rule: since when it has been true, and whether that has been reported.
+    breaches: Vec<Option<(u64, bool)>>,
+    /// The rules that it has broken since they were last taken.
+    pub broken: Vec<String>,
     pub(super) raised: VecDeque<Event>,
     /// Each with whether the bot sent it itself in this tick.
     pub(super) waiting: VecDeque<(Event, bool)>,
@@ -79,6 +94,11 @@ pub(super) struct Stay {
     pub(super) result: Option<bool>,
     pub(super) history: Option<Vec<usize>>,
     pub(super) picked: Option<usize>,
+    /// The arguments that its task was last started with.
+    pub(super) work: Option<Work>,
+    /// What it holds while it is active.
+    pub(super) ticket: Option<Ticket>,
+    pub(super) wish: Option<Wish>,
     pub(super) is_on: bool,
     pub(super) is_restarting: bool,
     pub(super) progress: tree::Progress,
@@ -129,6 +149,13 @@ impl<'a> Bot<'a> {
             timers: vec![Timer::default(); chart.transitions.len()],
             meter_seeds: BTreeMap::new(),
             tasks: BTreeMap::new(),
+            queries: BTreeMap::new(),
+            item: BTreeMap::new(),
+            writes: BTreeMap::new(),
+            holders: Rc::default(),
+            deferred: Vec::new(),
+            breaches: vec![None; chart.rules.len()],
+            broken: Vec::new(),
             raised: VecDeque::new(),
             waiting: VecDeque::new(),
             delayed: Vec::new(),
@@ -153,6 +180,15 @@ impl<'a> Bot<'a> {
 
     /// Writes a variable.
     pub fn set(&mut self, name: &str, value: Value) {
+        self.store(name, value);
+        if self.chart.shared.contains_key(name) {
+            *self.write_of(name) =
+                team::Write { assigned: Some(self.variables[name]), additions: Vec::new() };
+        }
+    }
+
+    /// Changes only this bot's copy.
+    pub(super) fn store(&mut self, name: &str, value: Value) {
         let value = match self.chart.meters.contains(name) {
             true => Value::Float(meter::clamp(float(value))),
             false => value,
@@ -177,6 +213,11 @@ impl<'a> Bot<'a> {
             self.settle();
         }
         self.handle_waiting();
+        for state in self.active.clone() {
+            if self.thinks(state) && !self.is_finished() {
+                query::think(self, state);
+            }
+        }
         self.step(Cause::Polled);
         for state in self.with_trees() {
             if self.thinks(state) {
@@ -189,7 +230,27 @@ impl<'a> Bot<'a> {
         self.settle();
         self.handle_waiting();
         self.plan_next_thinks();
+        self.waiting.extend(self.deferred.drain(..).map(|event| (event, false)));
         self.tick_tasks();
+    }
+
+    /// Asks the rules, at the end of a tick. Those of a sub-machine count while it is active.
+    pub(super) fn check_rules(&mut self) {
+        let chart = self.chart;
+        for (index, rule) in chart.rules.iter().enumerate() {
+            let place = Place::of(chart.scopes[rule.scope].root, rule.scope);
+            if !self.is_active(place.state) || !self.is_true(&rule.never, place) {
+                self.breaches[index] = None;
+                continue;
+            }
+            let allowed = rule.allowed.as_ref().map(|seconds| self.duration(seconds, place));
+            let (since, is_reported) = self.breaches[index].get_or_insert((self.now, false));
+            if allowed.is_none_or(|allowed| self.now - *since > allowed)
+                && !std::mem::replace(is_reported, true)
+            {
+                self.broken.push(rule.name.clone());
+            }
+        }
     }
 
     /// The paths of the innermost active states.
@@ -197,7 +258,7 @@ impl<'a> Bot<'a> {
         let states = self.active.iter().map(|&state| &self.chart.states[state]);
         states
             .filter(|state| state.children.is_empty())
-            .filter(|state| matches!(state.role, Role::Drawn | Role::Choosing))
+            .filter(|state| matches!(state.role, Role::Drawn | Role::Choosing | Role::Waiting))
             .map(|state| state.path.trim_start_matches('/').into())
             .collect()
     }
@@ -344,6 +405,7 @@ impl<'a> Bot<'a> {
                 }
                 self.run(&part.tick, place);
             }
+            self.follow(state);
             for (id, interrupt) in
                 transitions().filter(|it| it.1.implied == Some(Implied::TurnedTrue))
             {

@@ -23,6 +23,34 @@ pub struct Chart {
     pub(super) events: BTreeMap<String, BTreeMap<String, Value>>,
     /// What it reads of other bots, with the defaults.
     pub(super) peers: BTreeMap<String, Value>,
+    /// Each shared variable, with its group variable.
+    pub(super) shared: BTreeMap<String, String>,
+    pub(super) tokens: BTreeMap<String, Token>,
+    pub(super) rules: Vec<Rule>,
+}
+
+pub(super) struct Token {
+    pub(super) count: usize,
+    pub(super) per: Option<String>,
+}
+
+pub(super) struct Rule {
+    pub(super) name: String,
+    pub(super) scope: usize,
+    pub(super) never: Expr,
+    pub(super) allowed: Option<Expr>,
+}
+
+pub(super) struct Query {
+    /// With the prefix of its scope.
+    pub(super) name: String,
+    pub(super) from: Expr,
+    /// The fields that the file declares. The first identifies an item.
+    pub(super) fields: Vec<String>,
+    pub(super) filter: Option<Expr>,
+    pub(super) score: Option<Expr>,
+    pub(super) margin: Option<Expr>,
+    pub(super) every: Option<Expr>,
 }
 
 #[derive(Default)]
@@ -32,6 +60,7 @@ pub(super) struct Scope {
     /// What stands before the names of its private variables.
     pub(super) prefix: String,
     pub(super) conditions: BTreeMap<String, Expr>,
+    pub(super) curves: BTreeMap<String, Vec<[f32; 2]>>,
     /// The inputs that the host ties to expressions, each with a value of its type.
     pub(super) inputs: BTreeMap<String, (Expr, Value)>,
     /// The layer of each module.
@@ -56,6 +85,8 @@ pub(super) enum Role {
     Drawn,
     /// Where a state with `choose` picks and waits.
     Choosing,
+    /// Where a bot waits for the token of its parent's default child.
+    Waiting,
     /// The layer that holds a module, and whether that starts on.
     Switch(bool),
     Off,
@@ -80,6 +111,8 @@ pub(super) struct State {
     /// With its scope.
     pub(super) think_formula: Option<(Expr, usize)>,
     pub(super) task: Option<Expr>,
+    pub(super) follows: bool,
+    pub(super) claim: Option<Expr>,
     pub(super) commit: Option<Expr>,
     pub(super) cooldown: Option<Expr>,
     pub(super) choose: Option<String>,
@@ -100,6 +133,8 @@ pub(super) struct Part {
     pub(super) exit: Vec<Statement>,
     pub(super) tick: Vec<Statement>,
     pub(super) meters: BTreeMap<String, Meter>,
+    /// In the order in which they are asked.
+    pub(super) queries: Vec<Query>,
 }
 
 pub(super) struct Meter {
@@ -116,7 +151,10 @@ pub(super) struct Node {
     pub(super) kind: String,
     pub(super) children: Vec<usize>,
     pub(super) recheck: bool,
-    pub(super) needs_any: bool,
+    pub(super) resume: bool,
+    pub(super) latch: bool,
+    /// How many children of a parallel must succeed.
+    pub(super) need: usize,
     pub(super) when: Option<Expr>,
     pub(super) seconds: Option<Expr>,
     pub(super) times: Option<Expr>,
@@ -151,6 +189,8 @@ pub(super) enum Implied {
     Picked,
     /// A choice that waits has an eligible child.
     Eligible,
+    /// A bot that waits can go on to the default child.
+    Waited,
     WorkEnded,
     Completed,
     /// The chosen child has to give way to another.

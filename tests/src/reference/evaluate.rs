@@ -75,7 +75,9 @@ pub(super) fn writes(
 ) {
     for statement in statements {
         match statement {
-            Statement::Assign(name, _) => found.extend(chart.variable(place.scope, name)),
+            Statement::Assign(name, _) | Statement::Add(name, ..) => {
+                found.extend(chart.variable(place.scope, name))
+            }
             Statement::Switch(_, module) => {
                 let module = chart.module(place.scope, place.state, module.as_deref());
                 found.extend(module.map(|layer| layer.to_string()));
@@ -97,6 +99,16 @@ impl Bot<'_> {
                 Statement::Assign(name, value) => {
                     let value = self.value(value, place);
                     self.set(&self.chart.variable(place.scope, name).expect("a variable"), value);
+                }
+                Statement::Add(name, operator, term) => {
+                    let (name, term) = (
+                        self.chart.variable(place.scope, name).expect("a variable"),
+                        self.value(term, place),
+                    );
+                    self.store(&name, functions::binary(operator, self.variables[&name], term));
+                    if self.chart.shared.contains_key(&name) {
+                        self.write_of(&name).additions.push((operator, term));
+                    }
                 }
                 Statement::If(guard, then, otherwise) => {
                     let branch = if self.is_true(guard, place) { then } else { otherwise };
@@ -194,7 +206,18 @@ impl Bot<'_> {
                 self.random = random;
                 like(model, self.value(taken, place))
             }
+            Expr::Call(name, arguments) if name == "found" || name == "count" => {
+                let query =
+                    format!("{}{}", self.chart.scopes[place.scope].prefix, arguments[0].call().0);
+                let count = self.queries.get(&query).map_or(0, |asked| asked.count);
+                if name == "found" { Value::Bool(count > 0) } else { Value::Int(count) }
+            }
+            Expr::Call(name, arguments) if name == "free" => {
+                let ticket = self.ticket(&arguments[0], place);
+                Value::Bool(self.is_free(&ticket))
+            }
             Expr::Call(name, arguments) => {
+                let curve = self.chart.scopes[place.scope].curves.get(name);
                 match (name.as_str(), &self.values(arguments, place)[..]) {
                     ("in", [Value::Text(path)]) => Value::Bool(self.is_active(self.chart.find(
                         place.scope,
@@ -213,6 +236,13 @@ impl Bot<'_> {
                     }
                     ("senses", &[Value::Int(n)]) => {
                         Value::Bool(game::senses(self.entity, self.game_tick, n))
+                    }
+                    ("worth", &[Value::Int(n)]) => {
+                        game::worth(self.entity, self.game_tick, n).into()
+                    }
+                    ("spot", &[Value::Int(n)]) => game::spot(self.entity, self.game_tick, n).into(),
+                    (_, &[x]) if let Some(points) = curve => {
+                        super::query::curve(points, float(x)).into()
                     }
                     ("random", &[low, high]) => self.draw(low, high),
                     (_, arguments) => functions::call(name, arguments),
@@ -247,6 +277,8 @@ impl Bot<'_> {
             }
             let default = self.chart.events[&event.name][field];
             return event.fields.get(field).map_or(default, |&given| like(default, given));
+        } else if matches!(owner, Expr::Name(name) if name == "it") {
+            return self.item[field];
         } else if let Some(name) = dotted(self.chart, owner, field, place.scope) {
             return self.variables[&name];
         }

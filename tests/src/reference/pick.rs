@@ -82,7 +82,7 @@ impl Bot<'_> {
             if moves && closed {
                 continue;
             }
-            match self.ask(id, cause) {
+            match self.ask_with_tokens(id, cause) {
                 Answer::No | Answer::Barred => {}
                 Answer::Holds => closed = true,
                 Answer::Fires => {
@@ -143,13 +143,54 @@ impl Bot<'_> {
 
     fn first_enabled(&mut self, state: usize, cause: Cause) -> Option<usize> {
         for &id in &self.chart.states[state].transitions {
-            match self.ask(id, cause) {
+            match self.ask_with_tokens(id, cause) {
                 Answer::No | Answer::Barred => {}
                 Answer::Holds => return None,
                 Answer::Fires => return Some(id),
             }
         }
         None
+    }
+
+    /// The states with a claim that the transition names or enters on its way.
+    fn claims(&self, id: usize) -> BTreeSet<usize> {
+        let chart = self.chart;
+        let is_entered = |&state: &usize| match self.scope(id) {
+            Some(Scope::Inside(top)) => chart.below(state, top),
+            Some(Scope::Restart(top)) => chart.within(state, top),
+            None => false,
+        };
+        let way = chart.transitions[id].targets.iter().flat_map(|&target| chart.lineage(target));
+        way.filter(|&state| chart.states[state].claim.is_some()).filter(is_entered).collect()
+    }
+
+    /// A transition asks for its tokens one by one, when all else about it is true.
+    fn ask_with_tokens(&mut self, id: usize, cause: Cause) -> Answer {
+        let (answer, source) = (self.ask(id, cause), self.chart.transitions[id].source);
+        for state in self.claims(id).into_iter().filter(|_| answer == Answer::Fires) {
+            let has_token = self.has_token_for(state);
+            let is_free = self.ticket_for(state).is_some_and(|ticket| self.is_free(&ticket));
+            if has_token || is_free || !matches!(cause, Cause::Event(_)) {
+                self.ask_for(state, matches!(cause, Cause::Polled).then_some(source), has_token);
+            }
+            if has_token {
+                continue;
+            } else if !is_free {
+                return Answer::No;
+            }
+            if let Cause::Event(event) = cause {
+                let mut list = self.chart.states[source].transitions.iter().copied();
+                let first = list.find(|&it| self.listens(it, cause) && !self.claims(it).is_empty());
+                self.deferred.push(Event {
+                    again_from: first,
+                    only_for: None,
+                    completed: None,
+                    ..event.clone()
+                });
+            }
+            return Answer::Holds;
+        }
+        answer
     }
 
     fn ask(&mut self, id: usize, cause: Cause) -> Answer {
@@ -178,6 +219,7 @@ impl Bot<'_> {
         match why {
             Implied::Picked => stay.picked == Some(targets[0]),
             Implied::Eligible => !choice::eligible(self, parent).is_empty(),
+            Implied::Waited => true,
             Implied::WorkEnded => stay.result.is_some() && self.time_in(source) > 0,
             Implied::Completed => self.is_complete(source) && self.time_in(source) > 0,
             Implied::Beaten => choice::is_beaten(self, parent, source),
@@ -199,6 +241,13 @@ impl Bot<'_> {
                 transition.on.is_empty() && !transition.immediate && self.thinks(transition.source)
             }
             Cause::Event(Event { only_for: Some(only), .. }) => *only == id,
+            Cause::Event(Event { again_from: Some(first), .. })
+                if id < *first
+                    || transition.targets.is_empty() && !self.chart.inner
+                    || self.chart.transitions[*first].source != transition.source =>
+            {
+                false
+            }
             Cause::Event(Event { name, .. }) => {
                 transition.on.iter().any(|pattern| match pattern.strip_suffix('*') {
                     Some(stem) if !self.chart.events.contains_key(pattern) => {
@@ -221,9 +270,13 @@ impl Bot<'_> {
             self.states[source].result.is_some_and(is_wanted)
                 && (time > 0 || !self.is_paced(source))
         };
+        // The token that `every` has asked for comes on a later tick.
+        let is_answered = self.claims(id).into_iter().any(|state| self.granted(state).is_some());
         let true_since = timer.true_since.unwrap_or(self.start_of_tick(source));
         (transition.after.is_none() || !timer.fired && is_due(time, timer.length))
-            && (transition.every.is_none() || passes_multiple(before, time, timer.length))
+            && (transition.every.is_none()
+                || passes_multiple(before, time, timer.length)
+                || is_answered)
             && transition.result.as_ref().is_none_or(|wanted| !timer.fired && has_result(wanted))
             && (transition.true_for.is_none() || is_due(self.now - true_since, timer.true_for))
     }

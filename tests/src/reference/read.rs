@@ -1,10 +1,13 @@
 //! Reads the files of a machine into a chart.
 
+use std::collections::BTreeMap;
+
 use botchart::{Entity, Value};
 use serde_json::{Value as Json, json};
 
 use super::chart::{
-    Chart, Implied, Kind, Meter, Node, Part, Role, Scope, State, Think, Transition,
+    Chart, Implied, Kind, Meter, Node, Part, Query, Role, Rule, Scope, State, Think, Token,
+    Transition,
 };
 use super::syntax::{self, Expr, Statement};
 
@@ -45,7 +48,12 @@ impl Reader<'_> {
                 scope.inputs.insert(name, (tied, default));
                 continue;
             }
-            let is_shared = variable["role"] == "input" || variable["role"] == "output";
+            chart
+                .shared
+                .extend(variable["shared"].as_str().map(|group| (name.clone(), group.to_owned())));
+            let is_shared = variable["role"] == "input"
+                || variable["role"] == "output"
+                || variable["shared"].is_string();
             let name = if is_shared { name } else { format!("{}{name}", scope.prefix) };
             chart.groups.extend((variable["group"] == true).then(|| name.clone()));
             chart.defaults.entry(name).or_insert(default);
@@ -58,6 +66,20 @@ impl Reader<'_> {
         for (name, guard) in members(&file["conditions"]) {
             scope.conditions.extend(expression(guard).map(|guard| (name, guard)));
         }
+        for (name, points) in members(&file["curves"]) {
+            scope.curves.insert(name, serde_json::from_value(points.clone()).expect("points"));
+        }
+        for (name, token) in members(&file["tokens"]) {
+            let (count, per) =
+                (token["count"].as_u64().unwrap_or(1) as usize, token["per"].as_str());
+            chart.tokens.insert(name, Token { count, per: per.map(str::to_owned) });
+        }
+        chart.rules.extend(members(&file["rules"]).map(|(name, rule)| Rule {
+            name: format!("{}{name}", scope.prefix),
+            scope: chart.scopes.len(),
+            never: syntax::expression(text(&rule["never"])),
+            allowed: expression(&rule["for"]),
+        }));
         chart.scopes.push(scope);
         self.merged.push(file.clone());
         self.merged.len() - 1
@@ -121,6 +143,8 @@ impl Reader<'_> {
             kind,
             parts: parts.iter().map(|(json, scope)| self.part(json, *scope)).collect(),
             task: expression(&body["task"]),
+            follows: body["follow"] == true,
+            claim: expression(&json["claim"]),
             commit: expression(&json["commit"]),
             cooldown: expression(&json["cooldown"]),
             choose: body["choose"].as_str().map(str::to_owned),
@@ -141,6 +165,11 @@ impl Reader<'_> {
             self.add(Some(id), None, State { role: Role::Choosing, ..State::default() });
         }
         list(&body["states"]).iter().for_each(|child| self.add_child(child, id, inner));
+        if body["choose"].is_null()
+            && list(&body["states"]).iter().any(|child| child["claim"].is_string())
+        {
+            self.add(Some(id), None, State { role: Role::Waiting, ..State::default() });
+        }
         if !body["tree"].is_null() {
             self.add_node(&body["tree"], id, inner);
         } else if !body["schedule"].is_null() {
@@ -178,7 +207,43 @@ impl Reader<'_> {
             self.chart.meters.insert(name.clone());
             part.meters.insert(name, meter);
         }
+        let mut waiting: BTreeMap<String, &Json> = members(&json["queries"]).collect();
+        while !waiting.is_empty() {
+            let reads = |query: &Json, other: &str| {
+                query
+                    .to_string()
+                    .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .any(|word| word == other)
+            };
+            let is_ready = |name: &&String| {
+                waiting.keys().all(|other| other == *name || !reads(waiting[*name], other))
+            };
+            let name = waiting.keys().find(is_ready).expect("no cycle of queries").clone();
+            part.queries.push(self.query(&name, waiting.remove(&name).expect("a query"), scope));
+        }
         part
+    }
+
+    fn query(&mut self, name: &str, json: &Json, scope: usize) -> Query {
+        let (file, from) = (&self.merged[scope], syntax::expression(text(&json["from"])));
+        let (name, item) = (
+            format!("{}{name}", self.chart.scopes[scope].prefix),
+            &file["game"]["lists"][from.call().0]["item"],
+        );
+        for (field, ty) in members(item) {
+            self.chart.defaults.insert(format!("{name}.{field}"), value(file, ty, &Json::Null));
+        }
+        let [filter, score, margin, every] =
+            ["where", "score", "margin", "every"].map(|key| expression(&json[key]));
+        Query {
+            name,
+            from,
+            fields: members(item).map(|field| field.0).collect(),
+            filter,
+            score,
+            margin,
+            every,
+        }
     }
 
     /// A subtree is no node here: what it names stands in its place.
@@ -186,14 +251,31 @@ impl Reader<'_> {
         if json.is_string() {
             return self.add_node(&json!({ "kind": "task", "task": json }), parent, scope);
         } else if json["kind"] == "subtree" {
-            let tree = self.merged[scope]["trees"][text(&json["tree"])].clone();
+            let mut tree = self.merged[scope]["trees"][text(&json["tree"])].clone();
+            let given = |arg: &Json| {
+                let (name, ty) = text(arg).split_once(": ").expect("a name and a type");
+                let given = &json["with"][name];
+                let given = given.as_str().map_or(given.to_string(), str::to_owned);
+                (
+                    name.to_owned(),
+                    if ty == "float" { format!("(1.0 * ({given}))") } else { format!("({given})") },
+                )
+            };
+            let arguments = list(&tree["args"]).iter().map(given).collect();
+            put_in(&arguments, &mut tree);
             return self.add_node(&tree, parent, scope);
         }
         let node = Node {
             kind: text(&json["kind"]).into(),
             children: Vec::new(),
             recheck: json["recheck"] == true,
-            needs_any: json["need"] == "any",
+            resume: json["resume"] == true,
+            latch: json["latch"] == true,
+            need: match &json["need"] {
+                Json::Number(count) => count.as_u64().expect("a count") as usize,
+                word if word == "any" => 1,
+                _ => list(&json["children"]).len(),
+            },
             when: expression(&json["when"]),
             seconds: expression(&json["seconds"]),
             times: expression(&json["times"]),
@@ -203,7 +285,14 @@ impl Reader<'_> {
         let id = self.add(
             Some(parent),
             None,
-            State { role: Role::Node, task, parts, node, ..State::default() },
+            State {
+                role: Role::Node,
+                task,
+                follows: json["follow"] == true,
+                parts,
+                node,
+                ..State::default()
+            },
         );
         list(&json["children"]).iter().for_each(|child| self.add_node(child, id, scope));
     }
@@ -274,6 +363,15 @@ impl Reader<'_> {
                 );
                 moves.push(implied(Implied::Eligible, false, Some(source)));
             }
+            (Role::Waiting, Some(parent)) => {
+                let parent = &chart.states[parent];
+                let targets = if parent.initial.is_empty() {
+                    vec![parent.children[0]]
+                } else {
+                    parent.initial.clone()
+                };
+                moves.push(Transition { targets, ..implied(Implied::Waited, true, None) });
+            }
             (Role::Switch(_), _) => moves.extend([
                 implied(Implied::SwitchedOff, true, Some(state.children[1])),
                 implied(Implied::Restarted, true, Some(state.children[0])),
@@ -313,12 +411,65 @@ fn merged(files: &Json, name: &str) -> Json {
     let mut file = own["base"].as_str().map_or(own.clone(), |base| merged(files, base));
     let libraries = list(&own["use"]).iter().map(|library| merged(files, text(library)));
     for source in libraries.chain([own.clone()]) {
-        for section in ["enums", "vars", "events", "conditions", "trees", "peers"] {
+        for section in [
+            "enums",
+            "vars",
+            "events",
+            "conditions",
+            "trees",
+            "peers",
+            "game",
+            "curves",
+            "tokens",
+            "rules",
+        ] {
             members(&source[section]).for_each(|(key, value)| file[section][key] = value.clone());
         }
     }
     members(&own["params"]).for_each(|(key, value)| file["vars"][key]["default"] = value.clone());
+    for (path, addition) in members(&own["add"]) {
+        add_to(&mut file["root"], "", &path, addition);
+    }
     file
+}
+
+/// Writes a variant's `addition` into the state that `wanted` names, which is `state` or one inside it.
+fn add_to(state: &mut Json, path: &str, wanted: &str, addition: &Json) {
+    for child in state.get_mut("states").and_then(Json::as_array_mut).into_iter().flatten() {
+        add_to(child, &format!("{path}/{}", text(&child["name"])), wanted, addition);
+    }
+    if path == wanted.trim_end_matches('/') || path.ends_with(&format!("/{wanted}")) {
+        state["transitions"] =
+            [list(&addition["transitions"]), list(&state["transitions"])].concat().into();
+        let own = list(&state["states"]);
+        let before = own.iter().position(|child| child["name"] == addition["before"]);
+        let (earlier, later) = own.split_at(before.unwrap_or(own.len()));
+        state["states"] = [earlier, list(&addition["states"]), later].concat().into();
+    }
+}
+
+/// Writes each argument's expression wherever the code in `json` names it.
+fn put_in(arguments: &BTreeMap<String, String>, json: &mut Json) {
+    match json {
+        Json::String(code) => {
+            let is_in_word = |c: char| c.is_alphanumeric() || "_'\"".contains(c);
+            let mut is_member = false;
+            let replace = |piece: &str| {
+                let word = piece.trim_end_matches(|c| !is_in_word(c));
+                let given = arguments.get(word).filter(|_| !is_member);
+                is_member = piece.ends_with('.');
+                given.map_or(piece.to_owned(), |given| format!("{given}{}", &piece[word.len()..]))
+            };
+            *code = code.split_inclusive(|c| !is_in_word(c)).map(replace).collect();
+        }
+        Json::Array(items) => items.iter_mut().for_each(|item| put_in(arguments, item)),
+        Json::Object(members) => {
+            let code =
+                members.iter_mut().filter(|it| !["kind", "tree", "args"].contains(&it.0.as_str()));
+            code.for_each(|(_, value)| put_in(arguments, value));
+        }
+        _ => {}
+    }
 }
 
 fn members(json: &Json) -> impl Iterator<Item = (String, &Json)> {

@@ -8,10 +8,9 @@ use super::bot::{Bot, Event, Task, Timer};
 use super::chart::{Implied, Kind, ROOT, Role};
 use super::evaluate::Place;
 use super::pick::{Cause, Scope};
-use super::syntax::Expr;
 use super::time::{Rest, duration};
-use super::{choice, meter, tree};
-use crate::game::Call;
+use super::{choice, meter, query, tree};
+use crate::game::{Call, Work};
 
 /// Where an entry is headed.
 #[derive(Clone, Copy)]
@@ -141,17 +140,31 @@ impl Bot<'_> {
         if state.kind == Kind::Parallel {
             return state.children.iter().for_each(|&layer| self.enter_towards(layer, way));
         }
-        let may_enter = |&child: &usize| {
-            way.is_named || chart.chooser(child).is_none() || choice::is_eligible(self, id, child)
-        };
-        if let Some(child) = aim.filter(may_enter).or(state.children.first().copied()) {
-            self.enter_towards(child, way);
+        let Some(child) = aim.or(state.children.first().copied()) else { return };
+        if aim.is_some() && way.is_named {
+            return self.enter_towards(child, way);
         }
+        if self.has_token_for(child)
+            && (aim.is_none()
+                || chart.chooser(child).is_none()
+                || choice::is_eligible(self, id, child))
+        {
+            return self.enter_towards(child, way);
+        }
+        let is_default =
+            |child: &&usize| state.initial.first().is_none_or(|&to| chart.within(to, **child));
+        let default = state.children.iter().find(is_default).unwrap_or(&state.children[0]);
+        let waiting = state.children.last().filter(|_| chart.states[*default].claim.is_some());
+        self.enter_towards(
+            *waiting.unwrap_or(default),
+            Way { targets: &state.initial, is_named: false },
+        );
     }
 
     /// Enters one state or node.
     pub(super) fn enter(&mut self, id: usize) {
         let (chart, state) = (self.chart, &self.chart.states[id]);
+        self.take_token(id);
         self.active.insert(id);
         (self.states[id].entered, self.states[id].result) = (self.now, None);
         for &layer in &state.children {
@@ -163,6 +176,7 @@ impl Bot<'_> {
             let place = Place::of(id, part.scope);
             part.meters.iter().for_each(|(name, it)| meter::start(self, name, it, place));
         }
+        query::enter(self, id);
         state.parts.iter().for_each(|part| self.run(&part.enter, Place::of(id, part.scope)));
         if let (Role::Choosing, Some(chooser)) = (state.role, state.parent) {
             self.states[id].picked = choice::pick(self, chooser);
@@ -171,6 +185,7 @@ impl Bot<'_> {
             self.announce_completion(id);
         }
         self.start_timers(id);
+        query::start_timers(self, id);
         self.start_task(id);
         tree::start(self, id);
     }
@@ -199,17 +214,39 @@ impl Bot<'_> {
         }
     }
 
-    fn start_task(&mut self, id: usize) {
+    /// The arguments of the state's task, as they are now.
+    fn work(&mut self, id: usize) -> Option<Work> {
         let state = &self.chart.states[id];
-        let Some(Expr::Call(_, arguments)) = &state.task else { return };
         let [Value::Int(tag), Value::Int(length), Value::Bool(succeeds)] =
-            self.values(arguments, Place::of(id, state.inner_scope()))[..]
+            self.values(state.task.as_ref()?.call().1, Place::of(id, state.inner_scope()))[..]
         else {
             panic!("not `work`")
         };
-        let work = (tag, length, succeeds);
+        Some((tag, length, succeeds))
+    }
+
+    fn start_task(&mut self, id: usize) {
+        let Some(work) = self.work(id) else { return };
+        self.states[id].work = Some(work);
         self.tasks.insert(id, Task { work, ticks: 0 });
         self.calls.push(Call::Start(work));
+    }
+
+    /// Restarts a task that follows its arguments, if they have changed. Its next result counts as a new one.
+    pub(super) fn follow(&mut self, id: usize) {
+        let (chart, state) = (self.chart, &self.chart.states[id]);
+        let may_restart =
+            state.follows && (state.role != Role::Node || self.tasks.contains_key(&id));
+        if may_restart && self.work(id) != self.states[id].work {
+            self.stop_task(id);
+            self.states[id].result = None;
+            for &transition in
+                state.transitions.iter().filter(|&&it| chart.transitions[it].result.is_some())
+            {
+                self.timers[transition].fired = false;
+            }
+            self.start_task(id);
+        }
     }
 
     fn announce_completion(&mut self, last: usize) {

@@ -16,6 +16,8 @@ pub(super) enum Expr {
 
 pub(super) enum Statement {
     Assign(String, Expr),
+    /// `+=` or `-=`, by its first sign.
+    Add(String, &'static str, Expr),
     Raise(Message),
     Send {
         message: Message,
@@ -36,6 +38,15 @@ pub(super) struct Message {
 }
 
 impl Expr {
+    /// The name that it is or calls, and the arguments.
+    pub(super) fn call(&self) -> (&str, &[Expr]) {
+        match self {
+            Expr::Name(name) => (name, &[]),
+            Expr::Call(name, arguments) => (name, arguments),
+            _ => panic!("not a name or a call"),
+        }
+    }
+
     /// The name in quotes that it is.
     pub(super) fn text(&self) -> &str {
         let Expr::Constant(Value::Text(text)) = self else { panic!("not a name in quotes") };
@@ -119,13 +130,10 @@ impl<'a> Parser<'a> {
                 let name = if self.eat(".") { format!("{name}.{}", self.name()) } else { name };
                 let operator = ["+", "-"].into_iter().find(|operator| self.eat(operator));
                 self.expect("=");
-                let value = match (operator, self.expression()) {
-                    (Some(operator), value) => {
-                        Expr::Binary(operator, Expr::Name(name.clone()).into(), value.into())
-                    }
-                    (None, value) => value,
-                };
-                Statement::Assign(name, value)
+                match operator {
+                    Some(operator) => Statement::Add(name, operator, self.expression()),
+                    None => Statement::Assign(name, self.expression()),
+                }
             }
         }
     }

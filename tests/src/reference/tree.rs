@@ -15,8 +15,11 @@ use super::time::{Rest, is_due};
 pub(super) struct Progress {
     /// Of the tree's state.
     wants_step: bool,
-    /// Whether the parent has gone past this node.
-    is_passed: bool,
+    /// The result with which the parent has gone past this node.
+    passed: Option<bool>,
+    /// Whether a sequence that resumes has got past it.
+    is_done: bool,
+    is_latched: bool,
     round: i32,
     times: Option<i32>,
     round_began: u64,
@@ -83,6 +86,11 @@ pub(super) fn can_end(chart: &Chart, id: usize, result: bool) -> bool {
         "task" | "condition" => true,
         "do" | "wait" => result,
         "invert" => can_end(chart, node.children[0], !result),
+        "succeed" | "fail" => {
+            forced(node) == Some(result)
+                && [true, false].iter().any(|&it| can_end(chart, node.children[0], it))
+        }
+        "parallel" => verdict(node, children.map(|can| can.then_some(result))) == Some(result),
         "timeout" | "cooldown" => !result || children.all(|can| can),
         "repeat" | "retry" if result == goes_on(node) => node.times.is_some(),
         _ if result == goes_on(node) => children.all(|can| can),
@@ -90,9 +98,29 @@ pub(super) fn can_end(chart: &Chart, id: usize, result: bool) -> bool {
     }
 }
 
-/// The result of a child after which a list, a parallel or a loop goes on.
+fn forced(node: &Node) -> Option<bool> {
+    ["fail", "succeed"].iter().position(|kind| *kind == node.kind).map(|index| index == 1)
+}
+
+/// The result of an `invert`, `succeed` or `fail` whose child has this one.
+fn converted(node: &Node, result: Option<bool>) -> Option<bool> {
+    result.map(|result| forced(node).unwrap_or(!result))
+}
+
+/// How a parallel ends whose children have these results.
+fn verdict(node: &Node, results: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
+    let results: Vec<bool> = results.into_iter().flatten().collect();
+    let count = |result: bool| results.iter().filter(|&&it| it == result).count();
+    if count(true) >= node.need {
+        Some(true)
+    } else {
+        (node.children.len() - count(false) < node.need).then_some(false)
+    }
+}
+
+/// The result of a child after which a list or a loop goes on.
 fn goes_on(node: &Node) -> bool {
-    !(node.kind == "selector" || node.kind == "retry" || node.needs_any)
+    !(node.kind == "selector" || node.kind == "retry")
 }
 
 fn is_list(node: &Node) -> bool {
@@ -144,7 +172,7 @@ impl<'b, 'c> Walker<'b, 'c> {
     fn begin(&mut self, id: usize) {
         let (node, place, now) = (self.node(id), self.place(id), self.bot.now);
         self.bot.enter(id);
-        node.children.iter().for_each(|&child| self.progress(child).is_passed = false);
+        node.children.iter().for_each(|&child| self.progress(child).passed = None);
         if let ("wait" | "timeout", Some(seconds)) = (node.kind.as_str(), &node.seconds) {
             self.bot.states[id].length = self.bot.duration(seconds, place);
         }
@@ -153,7 +181,9 @@ impl<'b, 'c> Walker<'b, 'c> {
             other => panic!("{other} times"),
         });
         let round = times.map_or(1, |times| times.clamp(0, 1));
-        *self.progress(id) = Progress { times, round, round_began: now, ..Progress::default() };
+        let progress = self.progress(id);
+        *progress =
+            Progress { times, round, round_began: now, is_between_rounds: false, ..*progress };
     }
 
     fn advance(&mut self, id: usize) -> Option<bool> {
@@ -170,10 +200,11 @@ impl<'b, 'c> Walker<'b, 'c> {
             }
             "condition" => {
                 let truth = self.ask(id);
+                self.progress(id).is_latched = truth && node.latch;
                 *self.result(id) = self.follows_a_do(id).then_some(truth);
                 Some(truth)
             }
-            "invert" => self.walk(node.children[0]).map(|result| !result),
+            "invert" | "succeed" | "fail" => converted(node, self.walk(node.children[0])),
             "timeout" => self.bot.states[id].result.or_else(|| self.walk(node.children[0])),
             "cooldown" if self.is_cooling(id) => Some(false),
             "cooldown" => {
@@ -187,20 +218,75 @@ impl<'b, 'c> Walker<'b, 'c> {
                 Some(result)
             }
             "repeat" | "retry" => self.advance_loop(id).inspect(|&it| *self.result(id) = Some(it)),
-            _ => {
-                let mut has_ended = true;
+            "parallel" => {
                 for &child in &node.children {
-                    if self.progress(child).is_passed {
-                        continue;
-                    }
-                    match self.walk(child) {
-                        Some(result) if result != goes_on(node) => return Some(result),
-                        Some(_) => self.progress(child).is_passed = true,
-                        None if is_list(node) => return None,
-                        None => has_ended = false,
+                    if self.progress(child).passed.is_none() && self.verdict_so_far(id).is_none() {
+                        let result = self.walk(child);
+                        self.pass(child, result);
                     }
                 }
-                has_ended.then_some(goes_on(node))
+                self.verdict_so_far(id)
+            }
+            _ => {
+                let result = self.advance_list(id)?;
+                if node.resume && !self.is_step_of_a_resuming_sequence(id) {
+                    self.start_over(id);
+                }
+                Some(result)
+            }
+        }
+    }
+
+    fn verdict_so_far(&self, parallel: usize) -> Option<bool> {
+        let node = self.node(parallel);
+        verdict(node, node.children.iter().map(|&child| self.bot.states[child].progress.passed))
+    }
+
+    fn advance_list(&mut self, id: usize) -> Option<bool> {
+        let node = self.node(id);
+        for &child in &node.children {
+            if self.progress(child).passed.is_none() {
+                let result = self.walk(child);
+                let stays_done = self.progress(child).is_done && !self.bot.is_active(child);
+                self.progress(child).is_done = node.resume && (result == Some(true) || stays_done);
+                if result != Some(goes_on(node)) {
+                    return result;
+                }
+                self.pass(child, result);
+            }
+        }
+        Some(goes_on(node))
+    }
+
+    /// A branch that is left behind as failed no longer runs, so its latches open.
+    fn pass(&mut self, child: usize, result: Option<bool>) {
+        self.progress(child).passed = result;
+        if result == Some(false) {
+            self.unlatch(child);
+        }
+    }
+
+    fn unlatch(&mut self, id: usize) {
+        self.progress(id).is_latched = false;
+        self.node(id).children.iter().for_each(|&child| self.unlatch(child));
+    }
+
+    fn is_plain_decorator(&self, id: usize) -> bool {
+        let node = self.node(id);
+        matches!(node.kind.as_str(), "invert" | "succeed" | "fail" | "timeout" | "cooldown")
+            || constant_times(node) == Some(1)
+    }
+
+    fn is_step_of_a_resuming_sequence(&self, id: usize) -> bool {
+        let around = self.chart.lineage(id).skip(1).find(|&it| !self.is_plain_decorator(it));
+        around.is_some_and(|it| self.node(it).resume)
+    }
+
+    fn start_over(&mut self, id: usize) {
+        if self.node(id).resume || self.is_plain_decorator(id) {
+            for &child in &self.node(id).children {
+                self.progress(child).is_done = false;
+                self.start_over(child);
             }
         }
     }
@@ -236,14 +322,14 @@ impl<'b, 'c> Walker<'b, 'c> {
             return;
         }
         for (index, &child) in node.children.iter().enumerate() {
-            if self.progress(child).is_passed {
-                if self.asks_again(id, child) && self.has_changed(child, goes_on(node)) {
-                    self.progress(child).is_passed = false;
+            if let Some(result) = self.progress(child).passed {
+                if self.asks_again(id, child) && self.has_changed(child, result) {
+                    self.progress(child).passed = None;
                     self.progress(self.owner).wants_step = true;
                     for &later in node.children[index + 1..].iter().filter(|_| is_list(node)) {
                         self.abort(later);
                         self.forget(later);
-                        self.progress(later).is_passed = false;
+                        self.progress(later).passed = None;
                     }
                 }
             } else if node.kind == "selector"
@@ -252,7 +338,7 @@ impl<'b, 'c> Walker<'b, 'c> {
                 && self.by_leading_conditions(child) == Some(false)
             {
                 self.abort(child);
-                self.progress(child).is_passed = true;
+                self.pass(child, Some(false));
                 self.progress(self.owner).wants_step = true;
             } else {
                 self.recheck(child);
@@ -261,7 +347,11 @@ impl<'b, 'c> Walker<'b, 'c> {
     }
 
     fn asks_again(&self, parent: usize, child: usize) -> bool {
-        if is_list(self.node(parent)) {
+        let mut inside = self.nodes().filter(|&id| self.chart.within(id, child));
+        // Without a condition or a cooldown in it, its result stands.
+        if !inside.any(|id| matches!(self.node(id).kind.as_str(), "condition" | "cooldown")) {
+            return false;
+        } else if is_list(self.node(parent)) {
             return self.node(parent).recheck;
         }
         let list_above = |id| self.chart.lineage(id).skip(1).find(|&it| is_list(self.node(it)));
@@ -279,13 +369,16 @@ impl<'b, 'c> Walker<'b, 'c> {
 
     fn has_changed(&mut self, child: usize, result: bool) -> bool {
         let mut skipped = Vec::new();
-        self.look_ahead(child, &mut skipped) != Some(result) || (result && !skipped.is_empty())
+        self.look_ahead(child, &mut skipped, 0) != Some(result) || (result && !skipped.is_empty())
     }
 
-    /// How a node would end if it were run now. `skipped` gathers each `do` on the way that has not run.
-    fn look_ahead(&mut self, id: usize, skipped: &mut Vec<usize>) -> Option<bool> {
-        let node = self.node(id);
-        if !skipped.is_empty() {
+    /// How a node would end if it were run now. `skipped` gathers each `do` on the way that has not run, and those
+    /// after the first `from` void the results that follow.
+    fn look_ahead(&mut self, id: usize, skipped: &mut Vec<usize>, from: usize) -> Option<bool> {
+        // A `do` before a step that is done does not void its results.
+        let from = if self.progress(id).is_done { skipped.len() } else { from };
+        let (node, is_void) = (self.node(id), |skipped: &[usize]| skipped.len() > from);
+        if is_void(skipped) {
             *self.result(id) = None;
         }
         let stood = *self.result(id);
@@ -297,10 +390,22 @@ impl<'b, 'c> Walker<'b, 'c> {
             }
             "condition" if self.writers(id).iter().any(|it| skipped.contains(it)) => Some(true),
             "condition" => self.standing(id).or_else(|| Some(self.ask(id))),
-            "invert" => self.look_ahead(node.children[0], skipped).map(|result| !result),
+            "invert" | "succeed" | "fail" => {
+                converted(node, self.look_ahead(node.children[0], skipped, from))
+            }
+            "parallel" => {
+                let mut results = Vec::new();
+                for &child in &node.children {
+                    match verdict(node, results.iter().copied()) {
+                        None => results.push(self.look_ahead(child, skipped, from)),
+                        Some(_) => self.forget(child),
+                    }
+                }
+                verdict(node, results)
+            }
             "timeout" => {
-                let inner = self.look_ahead(node.children[0], skipped);
-                if inner.is_some() || !skipped.is_empty() {
+                let inner = self.look_ahead(node.children[0], skipped, from);
+                if inner.is_some() || is_void(skipped) {
                     *self.result(id) = None;
                 }
                 self.result(id).or(inner)
@@ -310,8 +415,8 @@ impl<'b, 'c> Walker<'b, 'c> {
                 Some(false)
             }
             "cooldown" => {
-                let inner = self.look_ahead(node.children[0], skipped);
-                if inner == stood && skipped.is_empty() {
+                let inner = self.look_ahead(node.children[0], skipped, from);
+                if inner == stood && !is_void(skipped) {
                     return inner;
                 }
                 *self.result(id) = None;
@@ -320,8 +425,8 @@ impl<'b, 'c> Walker<'b, 'c> {
             "repeat" | "retry" if stood.is_some() && self.progress(id).round == 0 => stood,
             "repeat" | "retry" if constant_times(node) == Some(0) => Some(goes_on(node)),
             "repeat" | "retry" => {
-                let inner = self.look_ahead(node.children[0], skipped);
-                if inner == stood && skipped.is_empty() {
+                let inner = self.look_ahead(node.children[0], skipped, from);
+                if inner == stood && !is_void(skipped) {
                     return inner;
                 }
                 *self.result(id) = None;
@@ -330,12 +435,10 @@ impl<'b, 'c> Walker<'b, 'c> {
             _ => {
                 let mut result = Some(goes_on(node));
                 for &child in &node.children {
-                    if result == Some(!goes_on(node)) || (result.is_none() && is_list(node)) {
+                    if result != Some(goes_on(node)) {
                         self.forget(child);
-                    } else if let inner = self.look_ahead(child, skipped)
-                        && inner != Some(goes_on(node))
-                    {
-                        result = inner;
+                    } else {
+                        result = self.look_ahead(child, skipped, from);
                     }
                 }
                 result
@@ -352,7 +455,9 @@ impl<'b, 'c> Walker<'b, 'c> {
             "do" => stood,
             "condition" if self.follows_a_do(id) => stood,
             "condition" => Some(self.ask(id)),
-            "invert" => self.by_leading_conditions(node.children[0]).map(|result| !result),
+            "invert" | "succeed" | "fail" => {
+                converted(node, self.by_leading_conditions(node.children[0]))
+            }
             "cooldown" if stood.is_none() && self.is_cooling(id) => Some(false),
             "timeout" | "cooldown" => self.by_leading_conditions(node.children[0]),
             "repeat" | "retry" => {
@@ -365,11 +470,7 @@ impl<'b, 'c> Walker<'b, 'c> {
                 inner.filter(ends).filter(|_| !is_idle && constant_times(node) != Some(0))
             }
             "parallel" if !self.bot.is_active(id) && self.has_work(id) => None,
-            "parallel" => {
-                let results: Vec<_> = children.map(|&it| self.by_leading_conditions(it)).collect();
-                let decisive = Some(!goes_on(node));
-                if results.contains(&decisive) { decisive } else { results.into_iter().min()? }
-            }
+            "parallel" => verdict(node, children.map(|&it| self.by_leading_conditions(it))),
             _ => {
                 let mut results = children.by_ref().map(|&it| self.by_leading_conditions(it));
                 results.find(|&it| it != Some(goes_on(node))).unwrap_or(Some(goes_on(node)))
@@ -390,7 +491,8 @@ impl<'b, 'c> Walker<'b, 'c> {
     }
 
     fn ask(&mut self, condition: usize) -> bool {
-        self.bot.is_met(&self.node(condition).when, self.place(self.owner))
+        self.progress(condition).is_latched
+            || self.bot.is_met(&self.node(condition).when, self.place(self.owner))
     }
 
     fn is_cooling(&self, id: usize) -> bool {
@@ -428,7 +530,10 @@ impl<'b, 'c> Walker<'b, 'c> {
     }
 
     fn forget(&mut self, id: usize) {
-        *self.result(id) = None;
+        if self.progress(id).is_done {
+            return self.unlatch(id);
+        }
+        (*self.result(id), self.progress(id).is_latched) = (None, false);
         self.node(id).children.iter().for_each(|&child| self.forget(child));
     }
 }

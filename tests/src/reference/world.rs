@@ -1,4 +1,4 @@
-//! Bots that message each other and read each other's published variables.
+//! Bots that message each other, read each other's published variables, and share variables and tokens.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -7,6 +7,8 @@ use botchart::Value;
 
 use super::bot::{Bot, Event, Published};
 use super::chart::Chart;
+use super::team::Teams;
+use super::token::{self, Holders};
 
 /// Bots of one machine, by their entities.
 pub struct World<'a> {
@@ -20,19 +22,23 @@ pub struct World<'a> {
     newcomers: Published,
     /// The messages that arrive on the next tick.
     post: Vec<(Value, Event)>,
+    teams: Teams,
+    holders: Rc<Holders>,
 }
 
 impl<'a> World<'a> {
     /// A world without bots.
     pub fn new(chart: &'a Chart, seed: u64) -> Self {
-        let (bots, settled, newcomers, post) = Default::default();
-        World { chart, seed, bots, settled, newcomers, post }
+        let (bots, settled, newcomers, post, teams, holders) = Default::default();
+        World { chart, seed, bots, settled, newcomers, post, teams, holders }
     }
 
     /// Spawns a bot with some variables set, on a tick of the game.
     pub fn spawn(&mut self, entity: u64, values: &[(&str, Value)], game_tick: u32) -> &mut Bot<'a> {
         let mut bot = Bot::new(self.chart, self.seed, entity);
         values.iter().for_each(|&(name, value)| bot.set(name, value));
+        self.teams.tell(&mut bot);
+        bot.holders = self.holders.clone();
         let mut seen = self.settled.clone();
         seen.insert(entity, bot.variables().clone());
         bot.spawn(Rc::new(seen), game_tick);
@@ -66,12 +72,19 @@ impl<'a> World<'a> {
                 }
             }
         }
+        self.teams.settle(&mut self.bots);
         self.settled.append(&mut self.newcomers);
         let seen = Rc::new(std::mem::take(&mut self.settled));
         for (&entity, bot) in &mut self.bots {
             bot.tick(seen.clone(), dt, game_tick);
             self.post.append(&mut bot.sent);
             self.settled.insert(entity, bot.variables().clone());
+        }
+        self.teams.settle(&mut self.bots);
+        self.holders = Rc::new(token::hand_out(&mut self.bots));
+        for bot in self.bots.values_mut() {
+            bot.holders = self.holders.clone();
+            bot.check_rules();
         }
     }
 }

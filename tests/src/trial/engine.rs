@@ -116,21 +116,39 @@ pub fn play_crowd(machine: &Machine, plan: &Plan, setup: &Setup) -> (Transcript,
     (stage.finish(), hashes)
 }
 
+/// When crowds exchange. What the game does between two ticks lies before the one exchange, or after the other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Exchange {
+    /// Messages and shared variables then go as in one crowd.
+    BeforeTick,
+    /// Tokens then go as in one crowd.
+    AfterTick,
+}
+
 /// Plays the bots dealt out over several crowds.
-pub fn play_exchanging(machine: &Machine, plan: &Plan, crowds: usize) -> Transcript {
+pub fn play_exchanging(
+    machine: &Machine,
+    plan: &Plan,
+    crowds: usize,
+    when: Exchange,
+) -> Transcript {
     let setup = Setup::default();
     let deal = |hand| plan.lives.iter().copied().skip(hand).step_by(crowds).collect();
     let mut stages: Vec<Stage> =
         (0..crowds).map(|hand| Stage::new(machine, plan, &setup, deal(hand))).collect();
+    let exchange = |stages: &mut [Stage], now: Exchange| {
+        if now == when {
+            botchart::exchange(
+                &mut stages.iter_mut().map(|stage| &mut stage.crowd).collect::<Vec<_>>(),
+            );
+        }
+    };
     for tick in 0..plan.ticks {
         stages.iter_mut().for_each(|stage| stage.prepare(tick));
-        botchart::exchange(
-            &mut stages.iter_mut().map(|stage| &mut stage.crowd).collect::<Vec<_>>(),
-        );
-        for stage in &mut stages {
-            stage.crowd.tick(&mut stage.game, plan.dt(tick));
-            stage.record(tick);
-        }
+        exchange(&mut stages, Exchange::BeforeTick);
+        stages.iter_mut().for_each(|stage| stage.crowd.tick(&mut stage.game, plan.dt(tick)));
+        exchange(&mut stages, Exchange::AfterTick);
+        stages.iter_mut().for_each(|stage| stage.record(tick));
     }
     stages.into_iter().flat_map(Stage::finish).collect()
 }
@@ -170,6 +188,7 @@ impl<'a> Stage<'a> {
         if let Some(executor) = self.setup.executor {
             self.crowd.set_executor(executor);
         }
+        self.crowd.check_rules(true);
         self.replace_bots(tick);
         if self.setup.watched {
             self.crowd.watch(self.ids.values().next_back().copied());
@@ -318,6 +337,7 @@ fn view(crowd: &Crowd<Game>, bot: BotId, game: &mut Game) -> View {
         |name| crowd.get(bot, machine.var::<Value>(name).expect("a variable")).expect("a value");
     let entity = crowd.entity(bot).ok().and_then(|entity| entity.get()).expect("an entity");
     let leaves = crowd.leaves(bot).expect("a living bot");
+    let faults = || crowd.faults().iter().filter(|fault| fault.bot == bot);
     View {
         leaves: leaves.map(|leaf| leaf.path.clone()).collect(),
         variables: machine
@@ -326,6 +346,7 @@ fn view(crowd: &Crowd<Game>, bot: BotId, game: &mut Game) -> View {
             .map(|variable| (variable.name.clone(), value(&variable.name)))
             .collect(),
         calls: game.calls.remove(&entity).unwrap_or_default(),
-        faulted: crowd.faults().iter().any(|fault| fault.bot == bot),
+        faulted: faults().any(|fault| fault.rule.is_none()),
+        broken: faults().filter_map(|fault| fault.rule.clone()).collect(),
     }
 }

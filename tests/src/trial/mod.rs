@@ -5,7 +5,7 @@ mod plan;
 mod shrink;
 mod transcript;
 
-pub use engine::{Setup, Upset, play_alone, play_crowd, play_exchanging};
+pub use engine::{Exchange, Setup, Upset, play_alone, play_crowd, play_exchanging};
 pub use plan::{Life, Plan};
 pub use shrink::{check, shrink};
 pub use transcript::{Transcript, View, compare, play_reference};

@@ -24,6 +24,8 @@ pub struct View {
     pub calls: Vec<Call>,
     /// Whether it ran into a limit.
     pub faulted: bool,
+    /// The rules that it has just broken.
+    pub broken: Vec<String>,
 }
 
 /// Plays the followed bots on the reference. The transcript ends where a bot runs into the limit on steps.
@@ -40,6 +42,7 @@ pub fn play_reference(files: &Json, plan: &Plan) -> Transcript {
                 variables: bot.variables().clone().into_iter().collect(),
                 calls: bot.take_calls(),
                 faulted: false,
+                broken: std::mem::take(&mut bot.broken),
             },
         };
         if plan.followed.iter().any(|life| life.entity == entity) {
@@ -101,6 +104,8 @@ fn differ(expected: &View, found: &View) -> Option<String> {
         Some(format!("expected {:?}, found {:?}", expected.leaves, found.leaves))
     } else if expected.calls != found.calls {
         Some(format!("expected {:?}, found {:?}", expected.calls, found.calls))
+    } else if expected.broken != found.broken {
+        Some(format!("expected to break {:?}, found {:?}", expected.broken, found.broken))
     } else if expected.variables.len() != found.variables.len() {
         Some(format!("expected {:?}, found {:?}", expected.variables, found.variables))
     } else {

@@ -5,9 +5,10 @@
 use botchart::{Executor, Machine};
 use botchart_tests::generate::{Dice, Feature, MAIN, Reach, Sketch, load, load_from};
 use botchart_tests::trial::{
-    Plan, Setup, Upset, check, compare, play_alone, play_crowd, play_exchanging, play_reference,
-    seeds,
+    Exchange, Life, Plan, Setup, Transcript, Upset, check, compare, play_alone, play_crowd,
+    play_exchanging, play_reference, seeds,
 };
+use serde_json::Value as Json;
 
 /// Around the words of a mask and the width of a vector.
 const SIZES: [usize; 11] = [1, 2, 7, 9, 31, 33, 63, 64, 65, 127, 129];
@@ -73,6 +74,161 @@ fn trees_follow_the_reference() {
     }
 }
 
+/// Shared variables are compared by their effects, since the others' writes only show after the exchange.
+fn exchanges_alike(
+    machine: &Machine,
+    plan: &Plan,
+    expected: Transcript,
+    when: Exchange,
+) -> Result<(), String> {
+    let is_own = |name: &String| {
+        machine.variables().iter().all(|it| it.name != *name || it.shared.is_none())
+    };
+    let mut both = [expected, play_exchanging(machine, plan, 3, when)];
+    for view in both.iter_mut().flat_map(|transcript| transcript.values_mut().flatten()) {
+        view.variables.retain(|variable| is_own(&variable.0));
+    }
+    compare(&both[0], &both[1], "several crowds")
+}
+
+fn often(upset: Upset, plan: &Plan) -> Setup {
+    let upsets = (1..plan.ticks).step_by(3).map(|tick| (tick, upset.clone()));
+    Setup { upsets: upsets.collect(), ..Setup::default() }
+}
+
+/// Plays small machines that dwell on some features. Each executor must follow the reference, and so must one other way to play, by turns.
+fn squads_follow_the_reference(count: u64, features: &[Feature]) {
+    use Feature::*;
+    for seed in seeds(count) {
+        let mut dice = Dice::new(&[seed, features[0] as u64]);
+        let others = [
+            Inner,
+            Layers,
+            History,
+            Finals,
+            Targets,
+            Events,
+            Immediate,
+            Timers,
+            Think,
+            Values,
+            Game,
+            Tasks,
+            Timing,
+            Commit,
+            Meters,
+            Choices,
+            Trees,
+            SubMachines,
+            Variant,
+        ];
+        let others = others.into_iter().filter(|_| dice.chance(30));
+        let sketch = Sketch::with(
+            features.iter().copied().chain(others).collect(),
+            dice.pick(&[2, 3, 5, 8]),
+            &mut dice,
+        );
+        let plan = plan(seed, &[5, 9, 4, 5, 10, 70, 5]);
+        check(seed, &sketch.files(), |machine, files| {
+            let expected = play_reference(files, &plan);
+            let again = load(files).map_err(|problems| problems.to_string())?;
+            let other = match seed % 8 {
+                0 => often(Upset::Reload(again), &plan),
+                // A snapshot does not hold for how long a rule's guard has been true.
+                1 if features.contains(&Rules) => Setup::default(),
+                1 => often(Upset::Restore(again), &plan),
+                2 => often(Upset::Rollback, &plan),
+                3 => Setup { reversed: true, ..Setup::default() },
+                4 => Setup { watched: true, ..Setup::default() },
+                5 => Setup { threads: 2, ..Setup::default() },
+                6 => Setup { jobs: true, ..Setup::default() },
+                _ if features.contains(&Tokens) => {
+                    return exchanges_alike(machine, &plan, expected, Exchange::AfterTick);
+                }
+                _ => return exchanges_alike(machine, &plan, expected, Exchange::BeforeTick),
+            };
+            every_executor().chain([other]).try_for_each(|setup| {
+                compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+            })
+        });
+    }
+}
+
+#[test]
+fn queries_and_following_tasks_follow_the_reference() {
+    squads_follow_the_reference(24, &[Feature::Queries, Feature::Follow, Feature::Tasks]);
+}
+
+#[test]
+fn shared_variables_follow_the_reference() {
+    squads_follow_the_reference(16, &[Feature::Shared]);
+}
+
+#[test]
+fn tokens_follow_the_reference() {
+    squads_follow_the_reference(32, &[Feature::Tokens]);
+}
+
+/// The paths of the states from `state` down that claim `turn`, each with a `/` at its end.
+fn claiming(state: &Json, path: &str) -> Vec<String> {
+    let children = state["states"].as_array().into_iter().flatten();
+    let inner = children
+        .flat_map(|child| claiming(child, &format!("{path}{}/", child["name"].as_str().unwrap())));
+    inner.chain((state["claim"] == "turn").then(|| path.to_owned())).collect()
+}
+
+/// The reference does not know in which order a choice asks for the tokens of its children.
+#[test]
+fn choices_that_claim_play_alike_in_every_way_and_never_hold_too_many() {
+    use Feature::*;
+    let mut most = 0;
+    for seed in seeds(16) {
+        let features =
+            vec![Tokens, ClaimedChoices, Choices, Tasks, Think, Commit, Timers, History, Events];
+        let (files, plan) =
+            (Sketch::with(features, 6, &mut Dice::new(&[seed])).files(), Plan::new(seed, 5, 9));
+        let holders = |machine: &Machine, files: &Json| {
+            let (paths, transcript) = (
+                claiming(&files[MAIN]["root"], ""),
+                play_crowd(machine, &plan, &Setup::default()).0,
+            );
+            let holds = |life: &Life, tick: u32| {
+                let leaves = &transcript[&life.entity][(tick - life.born) as usize + 1].leaves;
+                leaves
+                    .iter()
+                    .any(|leaf| paths.iter().any(|path| format!("{leaf}/").starts_with(path)))
+            };
+            let count = |tick| {
+                plan.lives.iter().filter(|life| life.spans(tick) && holds(life, tick)).count()
+            };
+            (0..plan.ticks).map(count).max().unwrap_or(0)
+        };
+        check(seed, &files, |machine, files| {
+            let again = load(files).map_err(|problems| problems.to_string())?;
+            let upsets = [Upset::Reload(again.clone()), Upset::Restore(again), Upset::Rollback]
+                .map(|upset| often(upset, &plan));
+            agree(
+                machine,
+                &plan,
+                every_executor()
+                    .chain(upsets)
+                    .chain([Setup { reversed: true, ..Setup::default() }]),
+            )?;
+            match holders(machine, files) {
+                0..=2 => Ok(()),
+                count => Err(format!("too many holders: {count}")),
+            }
+        });
+        most = most.max(holders(&load(&files).unwrap(), &files));
+    }
+    assert!(most == 2 || seeds(16).count() == 1, "no machine used its tokens");
+}
+
+#[test]
+fn rules_follow_the_reference() {
+    squads_follow_the_reference(16, &[Feature::Rules, Feature::Shared]);
+}
+
 #[test]
 fn crowds_follow_the_reference_on_every_executor() {
     for seed in seeds(22) {
@@ -90,15 +246,19 @@ fn crowds_follow_the_reference_on_every_executor() {
 fn crowds_of_several_blocks_follow_the_reference_on_threads_and_as_jobs() {
     for seed in seeds(4) {
         let plan = Plan { ticks: 8, ..plan(seed, &LARGE_SIZES) };
-        check(seed, &Sketch::with_everything(seed).files(), |machine, files| {
-            let expected = play_reference(files, &plan);
-            let mut setups =
-                every_executor().cycle().skip(seed as usize).zip([(2, false), (1, true)]);
-            setups.try_for_each(|(setup, (threads, jobs))| {
-                let setup = Setup { threads, jobs, ..setup };
-                compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
-            })
-        });
+        check(
+            seed,
+            &Sketch::with_everything(seed).and(Feature::Tokens).and(Feature::Rules).files(),
+            |machine, files| {
+                let expected = play_reference(files, &plan);
+                let mut setups =
+                    every_executor().cycle().skip(seed as usize).zip([(2, false), (1, true)]);
+                setups.try_for_each(|(setup, (threads, jobs))| {
+                    let setup = Setup { threads, jobs, ..setup };
+                    compare(&expected, &play_crowd(machine, &plan, &setup).0, &setup.to_string())
+                })
+            },
+        );
     }
 }
 
@@ -160,10 +320,11 @@ fn neither_the_order_of_bots_nor_their_crowds_matter() {
         let plan = plan(seed, &[2, 7, 33]);
         check(seed, &Sketch::new(seed, Reach::Social).files(), |machine, _| {
             agree(machine, &plan, [Setup { reversed: true, ..Setup::default() }])?;
-            compare(
-                &play_crowd(machine, &plan, &Setup::default()).0,
-                &play_exchanging(machine, &plan, 3),
-                "several crowds",
+            exchanges_alike(
+                machine,
+                &plan,
+                play_crowd(machine, &plan, &Setup::default()).0,
+                Exchange::BeforeTick,
             )
         });
     }
