@@ -58,7 +58,12 @@ pub fn things(entity: u64, tick: u32, n: i32) -> impl Iterator<Item = Thing> {
     let bits = noise(entity, tick / 2, n);
     (0..bits % 6).map(move |index| {
         let id = ((index + bits / 32) % 5) as i32;
-        (id, worth(!entity, tick, id), spot(entity, tick, id), noise(entity, !tick, id) % 4 > 0)
+        (
+            id,
+            worth(!entity, tick, id),
+            spot(entity, tick, id),
+            !noise(entity, !tick, id).is_multiple_of(4),
+        )
     })
 }
 

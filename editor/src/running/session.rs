@@ -154,7 +154,7 @@ impl Session {
         {
             viewer.obey(debugger, Order::WatchFirst);
         }
-        if !debugger.playback.is_paused() && !(is_following && is_starved) {
+        if !(debugger.playback.is_paused() || is_following && is_starved) {
             ctx.request_repaint();
         }
         self.is_following =

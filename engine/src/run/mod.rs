@@ -33,7 +33,9 @@ pub(crate) use mask::{BLOCK, Bits, Mask, lanes_of};
 pub(crate) use maths::{apply, between, stream_offset};
 use output::Scratch;
 pub(crate) use output::{Command, Output};
-pub(crate) use questions::{Answer, Answering, Notes, Question, Replies, Supplier, Topic};
+#[cfg(feature = "debug")]
+pub(crate) use questions::{Answer, Topic};
+pub(crate) use questions::{Answering, Notes, Question, Replies, Supplier};
 use queues::Queues;
 #[cfg(feature = "debug")]
 pub(crate) use record::{Frame, QueryFrame, Record};

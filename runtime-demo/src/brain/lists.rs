@@ -17,7 +17,8 @@ pub(super) fn bind(bindings: Bindings<Arena>) -> Bindings<Arena> {
             characters(arena, me, Side::Of(me.team), within)
         })
         .list("cover_places", &["place", "distance", "taken"], |arena, me, (within,): (f32,)| {
-            let places = arena.cover_places(me, within.max(0.0).min(FAR));
+            let within = if within > 0.0 { within.min(FAR) } else { 0.0 };
+            let places = arena.cover_places(me, within);
             places.map(|(place, distance, taken)| (place.to_array(), distance, taken)).collect()
         })
         .list(

@@ -30,8 +30,10 @@ pub struct Bindings<G = ()> {
     pub(crate) lists: Table<dyn AnySupplier<G>>,
     /// For a replay: the recorded answer for the bot in a slot.
     pub(crate) recall: Recall<G>,
-    pub(super) lend: Option<fn(&View, &mut dyn FnMut())>,
+    pub(super) lend: Option<Lend>,
 }
+
+type Lend = fn(&View, &mut dyn FnMut());
 
 pub(crate) type Recall<G> = for<'a> fn(&'a G, usize, &Question) -> Option<&'a [u32]>;
 

@@ -131,10 +131,9 @@ impl<T: Item> Items<'_, T> {
         if self.words.len() < start + ROOM {
             grow(self.words, start + ROOM);
         }
-        self.words[start..].first_chunk_mut().map(|room| {
-            room[..UNDECLARED as usize].fill(0);
-            room
-        })
+        let room: &mut [u32; ROOM] = self.words[start..].first_chunk_mut()?;
+        room[..UNDECLARED as usize].fill(0);
+        Some(room)
     }
 }
 

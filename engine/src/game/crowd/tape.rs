@@ -38,7 +38,7 @@ pub(super) struct Tape {
 }
 
 /// A copy of some bots, which another thread can encode.
-pub(crate) struct Frozen(Bots);
+pub(crate) struct Frozen(Box<Bots>);
 
 impl<G> Crowd<G> {
     /// Has `recorder` record it from now on, in place of any other. Its clones are not recorded.
@@ -337,7 +337,7 @@ impl Frozen {
     fn new(mut bots: Bots) -> Frozen {
         bots.peers.forget_foreign(bots.machine.program());
         (bots.post, bots.report) = Default::default();
-        Frozen(bots)
+        Frozen(Box::new(bots))
     }
 
     pub(crate) fn machine(&self) -> &Machine {

@@ -15,6 +15,7 @@ const DEFERRED: usize = 3;
 pub(super) type Trail = Box<[(u32, u32)]>;
 
 /// Where a path leads.
+#[expect(clippy::large_enum_variant, reason = "nearly all paths lead to a node")]
 pub(super) enum End {
     Goal,
     /// With whether the path can be taken again and again, while only time passes.
