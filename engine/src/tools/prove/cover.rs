@@ -207,17 +207,27 @@ fn describe(chart: &Chart, sight: Sight) -> String {
     }
 }
 
-/// The script of `lines`, each of which expects the states that the bot is in after it.
-fn expecting(machine: &Machine, mut lines: Vec<Line>) -> Script {
-    let (bare, mut open) = (write(machine.name(), lines.clone()), lines.iter_mut());
+/// The script of `lines`, cut wherever the bot changes its states. Each line expects those that it is then in.
+fn expecting(machine: &Machine, lines: Vec<Line>) -> Script {
+    const MOST_CUTS: usize = 40;
+    let (bare, mut open) = (write(machine.name(), lines.clone()), lines.into_iter());
+    let (mut written, mut current) =
+        (Vec::<Line>::new(), open.next().map(|line| Line { ticks: 0, ..line }));
     bare.play_with(machine, &[], &script::Options::default(), |moment, stage| {
-        if let Moment::Line { .. } = moment
-            && let Some(line) = open.next()
-        {
-            let active =
-                stage.active().into_iter().map(|path| format!("/{}", path.trim_start_matches('/')));
-            line.expect = Some(Expect { active: Some(active.collect()), ..Expect::default() });
+        let Some(line) = &mut current else { return };
+        let active =
+            stage.active().into_iter().map(|path| format!("/{}", path.trim_start_matches('/')));
+        let expect = Some(Expect { active: Some(active.collect()), ..Expect::default() });
+        if let Moment::Line { .. } = moment {
+            written.push(Line { expect, ..std::mem::take(line) });
+            current = open.next().map(|line| Line { ticks: 0, ..line });
+            return;
         }
+        if line.ticks > 0 && line.expect != expect && written.len() < MOST_CUTS {
+            let rest = Line { dt: line.dt, ..Line::default() };
+            written.push(std::mem::replace(line, rest));
+        }
+        (line.ticks, line.expect) = (line.ticks + 1, expect);
     });
-    write(machine.name(), lines)
+    write(machine.name(), written)
 }

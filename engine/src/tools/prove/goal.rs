@@ -13,6 +13,8 @@ pub(crate) struct Rules {
     pub tunes_params: bool,
     /// Whether it may set the variables that have no role and that the machine never writes.
     pub sets_unwritten: bool,
+    /// Whether no other bot writes the shared variables that the machine writes.
+    pub is_alone: bool,
 }
 
 pub(crate) enum Goal {

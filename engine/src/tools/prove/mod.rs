@@ -81,7 +81,12 @@ impl Options {
     }
 
     fn rules(&self) -> Rules {
-        Rules { dt: clock::admit(self.dt), tunes_params: false, sets_unwritten: false }
+        Rules {
+            dt: clock::admit(self.dt),
+            tunes_params: false,
+            sets_unwritten: false,
+            is_alone: false,
+        }
     }
 }
 
@@ -110,20 +115,34 @@ pub fn rule(
         return Verdict::Unknown("no time passes in a tick".into());
     }
     let (goal, rules) = (Goal::Breach(index), options.rules());
-    let model = Model::new(machine.chart(), &goal, rules);
-    let (director, mut budget) =
-        (Director::new(machine, &model, false), Budget::new(options.steps(), Some(&mut progress)));
-    match search::decide(&director, &model, (&goal, rules), Sight::Breach(index), &mut budget) {
+    let mut decide = |rules: Rules| {
+        let model = Model::new(machine.chart(), &goal, rules);
+        let (director, mut budget) = (
+            Director::new(machine, &model, false),
+            Budget::new(options.steps(), Some(&mut progress)),
+        );
+        search::decide(&director, &model, (&goal, rules), Sight::Breach(index), &mut budget)
+    };
+    // A proof allows for any write of the others. But they may never write what a script would, so that breaks nothing.
+    let outcome = match decide(rules) {
+        Outcome::Reached(lines) => match overruled(machine, &lines) {
+            None => Outcome::Reached(lines),
+            Some(name) => match decide(Rules { is_alone: true, ..rules }) {
+                reached @ Outcome::Reached(_) => reached,
+                _ => Outcome::Unknown(format!(
+                    "it depends on what other bots write to the shared `{name}`"
+                )),
+            },
+        },
+        outcome => outcome,
+    };
+    match outcome {
         Outcome::Impossible => Verdict::Proved,
         Outcome::Unknown(why) => Verdict::Unknown(why),
         Outcome::Reached(lines) => {
             let script = write(
                 &rule.name,
-                finish(
-                    lines,
-                    model.dt_seconds,
-                    format!("Breaks the rule {} on its last tick.", rule.name),
-                ),
+                finish(lines, rules.dt, format!("Breaks the rule {} on its last tick.", rule.name)),
             );
             // From its text, as `botchart run` will.
             let report = Script::parse("", &script.to_string())
@@ -178,6 +197,19 @@ pub fn assumptions(machine: &Machine, options: &Options) -> Vec<String> {
         "The bot never runs into the limit on settling steps, which is a fault of its own.".into(),
     );
     all
+}
+
+/// A shared variable that both the machine and `lines` write.
+fn overruled<'m>(machine: &'m Machine, lines: &[Line]) -> Option<&'m str> {
+    let is_written = symbolic::written(machine.chart());
+    let shared = machine
+        .variables()
+        .iter()
+        .filter(|it| it.shared.is_some() && is_written[it.place.cell.index()]);
+    let is_set = |name: &&str| {
+        lines.iter().any(|line| line.set.contains_key(*name) || line.spawn.contains_key(*name))
+    };
+    shared.map(|variable| variable.name.as_str()).find(is_set)
 }
 
 /// Makes lines that were played fit to be read. The first of them only spawns.

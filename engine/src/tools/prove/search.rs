@@ -3,11 +3,11 @@
 use super::budget::Budget;
 use super::concrete::{Director, Sight, Wanderer, follow, shrink, steps_to_play};
 use super::goal::{Goal, Rules};
-use super::symbolic::{Explorer, Model, Precision, Progress};
+use super::symbolic::{Explorer, Focus, Model, Precision, Progress};
 use crate::script::Line;
 
 /// The share of all steps that each search gets in each round, in thousandths.
-const ROUNDS: [usize; 4] = [4, 25, 100, 250];
+const ROUNDS: [usize; 4] = [4, 25, 100, 400];
 /// After so many ways that could not be played, a search is given up.
 const MISSES: usize = 8;
 const PRECISIONS: [Precision; 3] = [Precision::Rough, Precision::Exact(2), Precision::Merged];
@@ -36,7 +36,9 @@ pub(super) fn decide(
     sight: Sight,
     budget: &mut Budget,
 ) -> Outcome {
-    let (total, focused) = (budget.left(), Model::focused(director.machine.chart(), goal, rules));
+    let (total, chart) = (budget.left(), director.machine.chart());
+    let focused =
+        [Focus::Narrow, Focus::Wide].map(|focus| Model::focused(chart, goal, rules, focus));
     let pass = |model, precision, fuel| Pass {
         explorer: Explorer::new(model, precision, fuel),
         precision,
@@ -48,7 +50,8 @@ pub(super) fn decide(
         0..0,
         focused
             .iter()
-            .flat_map(|model| PRECISIONS.map(|precision| pass(model, precision, total / 50))),
+            .flatten()
+            .flat_map(|model| PRECISIONS.map(|precision| pass(model, precision, total / 40))),
     );
     let (exact, mut wanderer, mut outcome) =
         (passes.len() - 2, Wanderer::new(director, model), None);
@@ -59,8 +62,13 @@ pub(super) fn decide(
         {
             passes[exact] = pass(model, Precision::Exact(times * 16), total / 8);
         }
+        // While a coarser search is unfinished, a finer one is unlikely to finish, and gets less.
+        let mut steps = share;
         for pass in passes.iter_mut().filter(|pass| pass.doubt.is_none()) {
-            outcome = outcome.or_else(|| pass.run(director, model, sight, share, budget));
+            outcome = outcome.or_else(|| pass.run(director, model, sight, steps, budget));
+            if pass.doubt.is_none() {
+                steps = (steps / 2).max(share / 4);
+            }
         }
         outcome = outcome.or_else(|| {
             budget

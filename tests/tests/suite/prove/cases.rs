@@ -106,6 +106,7 @@ fn inputs_are_compared_with_each_other() {
     can_be("x - y > 3 && x + y < 4 && y > 0.25", true);
     can_be("x * y > 50 && x < 2 && x > 1", true);
     can_be("x < y && y < x", false);
+    can_be("x > 0 && x < y / 3 && x >= y * 2 / 3", false);
     can_be("x > y + 1 && x < y", false);
     can_be("x - y > 1 && x <= y", false);
     can_be("x < y && y < hp && hp < x", false);
@@ -425,6 +426,26 @@ fn tokens_and_shared_variables() {
     root["states"][1]["claim"] = "attack".into();
     let rest = json!({ "vars": vars, "tokens": { "attack": { "count": 2, "per": "team" } } });
     expect(root, rest, json!([["in('b')", 1]]), json!(["in('b')", ["in('a')", 5], "alerts > 3"]));
+}
+
+#[test]
+fn a_shared_variable_that_the_machine_writes_is_not_set_by_a_script() {
+    let vars = json!({ "team": { "type": "text", "role": "param", "group": true }, "alerts": { "type": "int", "shared": "team" } });
+    let rules =
+        json!({ "negative": { "never": "alerts < 0" }, "three": { "never": "alerts == 3" } });
+    let counting = machine(
+        json!({ "transitions": [{ "on": "go", "do": ["alerts += 1"] }] }),
+        json!({ "vars": vars, "rules": rules }),
+    );
+    let [negative, three] = [0, 1].map(|rule| decide(&counting, &counting.rules()[rule], 0.1));
+    assert!(
+        matches!(&negative, Verdict::Unknown(why) if why.contains("other bots")),
+        "{negative:?}"
+    );
+    assert!(
+        matches!(&three, Verdict::Broken(script) if !script.to_string().contains("alerts")),
+        "{three:?}"
+    );
 }
 
 #[test]

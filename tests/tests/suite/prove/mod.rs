@@ -2,6 +2,7 @@
 
 mod cases;
 mod random;
+mod shipped;
 
 use std::ops::ControlFlow;
 

@@ -258,7 +258,7 @@ impl Store {
 
     /// `LESS` or `AT_MOST` if a chain of facts and monotone operations shows it, and else `ANY`.
     fn order(&self, a: Term, b: Term, kind: Kind, depth: usize, steps: &mut usize) -> Relation {
-        use Operation::{Add, IntAdd, IntMultiply, IntSubtract, Multiply, Subtract};
+        use Operation::{Add, Divide, IntAdd, IntMultiply, IntSubtract, Multiply, Subtract};
         *steps += 2;
         let direct = self.range(a, kind).compared_with(self.range(b, kind));
         if direct.allows(Relation::UNORDERED) {
@@ -303,7 +303,14 @@ impl Store {
                 _ => {}
             }
         }
+        let one = Term::Known(kind.bits(1.0));
         match left {
+            Some((Multiply, x, y)) if is_at_most(zero, x) && is_at_most(y, one) => {
+                best = best.and(order(x, b, kind))
+            }
+            Some((Divide, x, y)) if is_at_most(zero, x) && is_at_most(one, y) => {
+                best = best.and(order(x, b, kind))
+            }
             Some((Add | IntAdd, x, y)) if is_at_most(y, zero) => best = best.and(order(x, b, kind)),
             Some((Subtract | IntSubtract, x, y)) if is_at_most(zero, y) => {
                 best = best.and(order(x, b, kind))
@@ -314,6 +321,9 @@ impl Store {
             _ => {}
         }
         match right {
+            Some((Multiply | IntMultiply, x, y)) if is_at_most(zero, x) && is_at_most(one, y) => {
+                best = best.and(order(a, x, kind))
+            }
             Some((Add | IntAdd, x, y)) if is_at_most(zero, y) => best = best.and(order(a, x, kind)),
             Some((Subtract | IntSubtract, x, y)) if is_at_most(y, zero) => {
                 best = best.and(order(a, x, kind))
@@ -330,6 +340,9 @@ impl Store {
             best = best.and(weak(match operation {
                 Add | IntAdd => is_ordered(x, u) && is_ordered(y, v),
                 Subtract | IntSubtract => is_ordered(x, u) && is_ordered(v, y),
+                Divide if self.range(v, kind).low <= 0.0 => false,
+                Divide if y == v => is_ordered(x, u),
+                Divide => x == u && is_ordered(zero, x) && is_ordered(v, y),
                 Multiply | IntMultiply if y == v => is_ordered(zero, y) && is_ordered(x, u),
                 Multiply | IntMultiply => x == u && is_ordered(zero, x) && is_ordered(y, v),
                 Operation::Unary(crate::compile::chart::Unary::ToFloat) => is_ordered(x, u),

@@ -101,7 +101,7 @@ impl<'m> Explorer<'m> {
     }
 
     pub(crate) fn run(&mut self, budget: &mut Budget) -> Progress {
-        let only_proves = self.precision == Precision::Merged || self.model.has_coins;
+        let only_proves = self.precision == Precision::Merged || self.model.focus.is_some();
         loop {
             if let Some((node, trail)) = self.found.pop_front() {
                 self.doubt = Some("it found a way that it could not play");

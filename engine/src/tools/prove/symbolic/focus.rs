@@ -8,6 +8,14 @@ use crate::compile::chart::{
     Cell, CellId, Chart, ExprId, Fact, Op, Place, Raw, Shape, StateIndex, Trigger,
 };
 
+/// How much becomes a coin.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Focus {
+    /// Also what immediate transitions read, and how trees end. Coins may then lead round in circles.
+    Narrow,
+    Wide,
+}
+
 pub(super) struct Coin {
     pub place: Place,
     /// Whether it stays the same for a whole tick.
@@ -24,16 +32,16 @@ struct Traits {
 }
 
 /// `roots` are what the goal reads.
-pub(super) fn blur(chart: &mut Chart, roots: &[ExprId]) -> Vec<Coin> {
+pub(super) fn blur(chart: &mut Chart, roots: &[ExprId], focus: Focus) -> Vec<Coin> {
     // The states that matter even so can be asked about at no cost.
     let mut first = chart.clone();
-    add_coins(&mut first, roots, &vec![false; chart.states.len()]);
-    add_coins(chart, roots, &Cone::new(&first, roots, &[]).states)
+    add_coins(&mut first, roots, focus, &vec![false; chart.states.len()]);
+    add_coins(chart, roots, focus, &Cone::new(&first, roots, &[]).states)
 }
 
-fn add_coins(chart: &mut Chart, roots: &[ExprId], near_states: &[bool]) -> Vec<Coin> {
+fn add_coins(chart: &mut Chart, roots: &[ExprId], focus: Focus, near_states: &[bool]) -> Vec<Coin> {
     let is_named = terms(chart, roots.iter().copied());
-    // A bot settles when what these read is written, so those writes have to stay.
+    // A bot settles when what these read is written. So those writes stay, or else it has to settle after every tick.
     let immediates = chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate);
     let steps = chart.states.iter().filter_map(|state| Some(state.tree.as_ref()?.wants_step));
     let is_watched =
@@ -51,6 +59,10 @@ fn add_coins(chart: &mut Chart, roots: &[ExprId], near_states: &[bool]) -> Vec<C
             Op::Load(Place { cell, .. }) => match (roles[cell.index()], &chart.cell(cell).fact) {
                 (Some(Role::Param), _) => (false, is_written[cell.index()]),
                 (Some(Role::Input), _) => (true, is_written[cell.index()]),
+                (_, Fact::Succeeded | Fact::Failed) => {
+                    let owner = chart.state(chart.cell(cell).owner.state(chart));
+                    (focus == Focus::Narrow && owner.tree.is_some(), true)
+                }
                 (_, fact) => (
                     matches!(
                         fact,
@@ -92,7 +104,7 @@ fn add_coins(chart: &mut Chart, roots: &[ExprId], near_states: &[bool]) -> Vec<C
             node.shape == Shape::Bool
                 && is_whole
                 && own.is_foreign
-                && !(own.can_change && is_watched[index]),
+                && !(own.can_change && is_watched[index] && focus == Focus::Wide),
         );
         traits.push(own);
         // A negation stays one, so that a guard and its opposite fall together.

@@ -14,7 +14,8 @@ mod turn;
 mod witness;
 
 pub(super) use explore::{Explorer, Progress};
+pub(super) use focus::Focus;
 pub(super) use model::{Evaluator, Model, Reads, Source, slider};
 pub(super) use node::Precision;
-pub(super) use slice::unwritten;
+pub(super) use slice::{unwritten, written};
 pub(super) use witness::{Step, Witness};

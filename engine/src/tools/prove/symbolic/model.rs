@@ -2,7 +2,7 @@
 
 use super::super::goal::{Goal, Rules};
 use super::super::numbers::{Kind, Range, Stamp, Term};
-use super::focus::{self, Coin};
+use super::focus::{self, Coin, Focus};
 use super::marks::Marks;
 use super::slice::Cone;
 use crate::base::clock;
@@ -106,7 +106,8 @@ pub(crate) struct Model {
     pub events: Vec<(Text, u32)>,
     /// Whether what was cut away can have the bot settle at the start of a tick.
     pub(super) can_be_nudged: bool,
-    pub(super) has_coins: bool,
+    /// If it has coins.
+    pub(super) focus: Option<Focus>,
     pub(super) guard: Evaluator,
     pub(super) allowed: Option<Evaluator>,
     /// The registers of the goal's flags. Without any, its guard is asked only at the end of a tick.
@@ -132,22 +133,19 @@ pub(crate) struct Model {
 
 impl Model {
     pub(crate) fn new(whole: &Chart, goal: &Goal, rules: Rules) -> Model {
-        Model::build(whole, goal, rules, false)
+        Model::build(whole, goal, rules, None)
     }
 
     /// A [coarser](focus) one, if that makes a difference. It serves only to prove.
-    pub(crate) fn focused(whole: &Chart, goal: &Goal, rules: Rules) -> Option<Model> {
-        Some(Model::build(whole, goal, rules, true)).filter(|model| model.has_coins)
+    pub(crate) fn focused(whole: &Chart, goal: &Goal, rules: Rules, focus: Focus) -> Option<Model> {
+        Some(Model::build(whole, goal, rules, Some(focus))).filter(|model| model.focus.is_some())
     }
 
-    fn build(whole: &Chart, goal: &Goal, rules: Rules, is_focused: bool) -> Model {
+    fn build(whole: &Chart, goal: &Goal, rules: Rules, focus: Option<Focus>) -> Model {
         let mut marked = whole.clone();
         let (guard, allowed, flags) = goal.instrument(&mut marked);
-        let mut coins = if is_focused {
-            focus::blur(&mut marked, &Vec::from_iter([guard].into_iter().chain(allowed)))
-        } else {
-            Vec::new()
-        };
+        let named = Vec::from_iter([guard].into_iter().chain(allowed));
+        let mut coins = focus.map_or(Vec::new(), |focus| focus::blur(&mut marked, &named, focus));
         let roots: Vec<ExprId> =
             [guard].into_iter().chain(allowed).chain(whole.assumptions.iter().copied()).collect();
         let cone = Cone::new(&marked, &roots, goal.states());
@@ -188,7 +186,7 @@ impl Model {
             inputs: Vec::new(),
             events: Vec::new(),
             can_be_nudged: false,
-            has_coins: !coins.is_empty(),
+            focus: focus.filter(|_| !coins.is_empty()),
             flags: Vec::new(),
             slots: Vec::new(),
             thinks: Vec::new(),
@@ -461,9 +459,10 @@ pub(crate) fn slider(variable: &Variable) -> Option<Range> {
 
 /// By cell: whether the game chooses its value.
 fn open_cells(chart: &Chart, rules: Rules, cells: usize) -> Vec<bool> {
-    let mut is_open = vec![false; cells];
+    let (mut is_open, is_written) = (vec![false; cells], super::slice::written(chart));
     for variable in &chart.variables {
-        is_open[variable.place.cell.index()] = variable.shared.is_some()
+        is_open[variable.place.cell.index()] = (variable.shared.is_some()
+            && !(rules.is_alone && is_written[variable.place.cell.index()]))
             || variable.role == Role::Input
             || (variable.role == Role::Param && rules.tunes_params);
     }

@@ -353,7 +353,7 @@ fn mark(flag: &mut bool) -> bool {
 }
 
 /// By cell: whether a statement that the designer wrote assigns it.
-pub(super) fn written(chart: &Chart) -> Vec<bool> {
+pub(crate) fn written(chart: &Chart) -> Vec<bool> {
     let of_states =
         chart.states.iter().flat_map(|it| [&it.enter, &it.tick, &it.exit, &it.initial_do]);
     let lists =

@@ -2,6 +2,7 @@
 
 use super::super::numbers::{Kind, Range, Stamp, Store, Term, Zone};
 use super::bot::Bot;
+use super::focus::Focus;
 use super::model::{Evaluator, Held, Input, LONG_AGO, Model, Reads};
 use super::node::{self, Bounds, Key, Phase, Precision};
 use super::path::{Deed, Flow, Horizon, Path, Stop};
@@ -276,7 +277,7 @@ impl<'m> Turn<'m> {
         else {
             bot.take_waiting()?;
             if bot.flag(RUNNING)? {
-                bot.call(model.program.routines.tick)?;
+                tick(bot)?;
             }
             return Ok(Phase::Tick);
         };
@@ -359,4 +360,23 @@ impl<'m> Turn<'m> {
             length => (length + clock::slack(length)) / model.dt + 1,
         })
     }
+}
+
+/// Under a narrow focus a `tick` statement that was cut away may have had the bot settle, before its thinks ended.
+fn tick(bot: &mut Bot) -> Flow {
+    let (model, routines) = (bot.model, &bot.model.program.routines);
+    if model.focus != Some(Focus::Narrow) {
+        return bot.call(routines.tick);
+    }
+    let lasts = model.thinks.iter().filter_map(|think| think.last);
+    let mut others: Vec<(usize, Held)> = lasts.map(|last| (last, bot.registers[last])).collect();
+    let mut swap = |bot: &mut Bot| {
+        others.iter_mut().for_each(|(last, other)| std::mem::swap(&mut bot.registers[*last], other))
+    };
+    bot.call(routines.tick)?;
+    swap(bot);
+    bot.call(routines.settle)?;
+    bot.take_waiting()?;
+    swap(bot);
+    Ok(())
 }
