@@ -45,6 +45,7 @@ commands! {
     ShowData "Show variables and events" CTRL Num2,
     ShowRun "Show the running bot and breakpoints" CTRL Num3,
     ShowProblems "Show problems" CTRL Num4,
+    ShowRules "Show rules and their verdicts" CTRL Num5,
     ToggleFiles "Show or hide the files" CTRL B,
     TogglePanel "Show or hide the panel" CTRL J,
     ToggleTheme "Switch between light and dark",

@@ -90,12 +90,12 @@ impl Panes {
         draft: &mut Option<Draft>,
         actions: &mut Vec<Action>,
     ) {
-        let Tab { view, reviewer, trial, overlay, imported, .. } = tab;
+        let Tab { view, reviewer, verdicts, trial, overlay, imported, .. } = tab;
         let (review, wants_keyboard) = (&reviewer.review, std::mem::take(&mut self.wants_keyboard));
         // The page that is left is shown once more, so that its field can hand in what was typed.
         let page = self.page;
         ui.add_space(4.0);
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             let count = review.checked.problems.len() + imported.len();
             let all = review.checked.problems.iter().chain(imported.iter());
             let problems = match all.min_by_key(|problem| problem.severity) {
@@ -107,6 +107,7 @@ impl Panes {
                 (Page::Inspector, "Inspector".into()),
                 (Page::Data, "Data".into()),
                 (Page::Run, "Run".into()),
+                (Page::Rules, panels::rules::title(ui, verdicts)),
                 (Page::Problems, problems),
             ] {
                 let response = ui.selectable_value(&mut self.page, page, title);
@@ -160,6 +161,7 @@ impl Panes {
                 Page::Inspector => panels::inspector::page(&mut form, ui),
                 Page::Data => panels::data::page(&mut form, ui),
                 Page::Run => running.page(ui),
+                Page::Rules => panels::rules::page(ui, review, verdicts, form.actions),
                 Page::Problems => panels::problems::page(&mut form, ui, imported),
             }
             let state = outline.state_at(selected).filter(|state| state.parent.is_some());

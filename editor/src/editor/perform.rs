@@ -187,6 +187,7 @@ impl Editor {
             ShowData => panes.focus(Page::Data),
             ShowRun => panes.focus(Page::Run),
             ShowProblems => panes.focus(Page::Problems),
+            ShowRules => panes.focus(Page::Rules),
             ToggleFiles => panes.toggle_files(),
             TogglePanel => panes.hides_panel ^= true,
             ToggleTheme if ctx.theme() == Theme::Dark => ctx.set_theme(Theme::Light),

@@ -2,7 +2,7 @@
 
 use crate::canvas::View;
 use crate::chart::{Marks, Palette};
-use crate::project::Reviewer;
+use crate::project::{Reviewer, Verdicts};
 use crate::running::{Breakpoint, Live, Overlay, Trial};
 use crate::workspace::{File, FileId, Workspace};
 use botchart::Problem;
@@ -12,6 +12,7 @@ pub(crate) struct Tab {
     pub file: FileId,
     pub view: View,
     pub reviewer: Reviewer,
+    pub verdicts: Verdicts,
     pub trial: Option<Trial>,
     pub overlay: Option<Overlay>,
     /// The file from which this one was opened, for the breadcrumb.
@@ -36,8 +37,12 @@ impl Tab {
         let Some(document) = file.document() else { return };
         self.view.update(file, workspace);
         let ctx = ctx.clone();
-        let is_reviewed =
-            self.reviewer.update(workspace, &file.path, move || ctx.request_repaint());
+        let wake = move || ctx.request_repaint();
+        let is_reviewed = self.reviewer.update(workspace, &file.path, wake.clone());
+        if is_reviewed {
+            self.verdicts.follow(self.reviewer.review.checked.machine.as_ref(), wake);
+        }
+        self.verdicts.receive();
         if is_reviewed
             && let Some((trial, machine)) =
                 self.trial.as_mut().zip(self.reviewer.review.checked.machine.as_ref())

@@ -10,6 +10,7 @@ pub(crate) mod inspector;
 mod meter;
 pub(crate) mod problems;
 mod ranking;
+pub(crate) mod rules;
 mod run;
 mod trees;
 mod value;
@@ -27,4 +28,5 @@ pub(crate) enum Page {
     Data,
     Run,
     Problems,
+    Rules,
 }

@@ -13,8 +13,10 @@ pub(crate) mod paste;
 pub(crate) mod rename;
 mod review;
 pub(crate) mod templates;
+mod verdicts;
 
 pub(crate) use complete::{Completer, Completion};
 pub(crate) use fix::fixes;
 pub(crate) use index::{Documents, Project};
 pub(crate) use review::{Review, Reviewer};
+pub(crate) use verdicts::{Standing, Verdicts};

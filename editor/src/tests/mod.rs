@@ -14,6 +14,7 @@ mod layout;
 mod pasting;
 mod recordings;
 mod renaming;
+mod rules;
 mod running;
 mod squads;
 mod undo;
