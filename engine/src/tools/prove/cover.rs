@@ -9,7 +9,7 @@ use super::goal::{Goal, Rules};
 use super::search::{self, Outcome};
 use super::symbolic::Model;
 use super::{Options, finish, write};
-use crate::compile::chart::{Chart, List};
+use crate::compile::chart::{Chart, List, StateIndex};
 use crate::script::{self, Expect, Line, Moment, Script};
 use crate::{Happening, Machine, StateRole};
 
@@ -49,14 +49,15 @@ pub fn cover(
         (&mut Budget::new(4 * options.steps(), Some(&mut progress)), count(&wanted));
     let mut writer = Writer { director: &director, scripts: Vec::new(), total: budget.total };
     let (mut wanderer, mut impossible) = (Wanderer::new(&director, &whole), BTreeSet::new());
-    // Play finds most, and cheaply. Each of the rest gets a search of its own, and then a longer one.
-    for share in [64, 8] {
-        while !wanted.is_empty()
-            && let Some(lines) = budget.within(writer.total / share / 4, |budget| {
+    // Play finds most, and cheaply. Each of the rest gets a search of its own, and then longer ones.
+    for share in [64, 8, 2] {
+        while !wanted.is_empty() {
+            wanderer.interests =
+                wanted.iter().filter_map(|&sight| starting_point(chart, sight)).collect();
+            let found = budget.within(writer.total / share / 4, |budget| {
                 wanderer.run(budget, |it| wanted.contains(it))
-            })
-        {
-            if !writer.add(lines, &mut wanted, budget) {
+            });
+            if !found.is_some_and(|lines| writer.add(lines, &mut wanted, budget)) {
                 break;
             }
         }
@@ -101,6 +102,14 @@ fn targets(chart: &Chart) -> BTreeSet<Sight> {
         .map(|it| Sight::Entered(it.id))
         .chain(transitions.map(|it| Sight::Fired(it.id)))
         .collect()
+}
+
+fn starting_point(chart: &Chart, sight: Sight) -> Option<StateIndex> {
+    match sight {
+        Sight::Entered(state) => chart.state(state).parent,
+        Sight::Fired(transition) => Some(chart.transition(transition).source),
+        Sight::Breach(_) => None,
+    }
 }
 
 /// Of states, and of transitions.

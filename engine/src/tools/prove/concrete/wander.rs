@@ -11,7 +11,7 @@ use super::super::numbers::Range;
 use super::super::symbolic::{Model, Source};
 use super::take::{Director, Sight, Take, as_value, number};
 use crate::base::digest::mix;
-use crate::compile::chart::{Op, Shape};
+use crate::compile::chart::{Op, Shape, StateIndex};
 use crate::script::{Ending, Line, write_value};
 use crate::{Entity, Role, Text, Type, Value};
 
@@ -56,6 +56,8 @@ pub(crate) struct Wanderer<'w> {
     lines: Vec<(Line, Option<usize>)>,
     snapshots: Vec<Snapshot>,
     seen: HashSet<u64>,
+    /// It sets out from snapshots in these states more often.
+    pub interests: Vec<StateIndex>,
     pub ticks: usize,
 }
 
@@ -114,6 +116,7 @@ impl<'w> Wanderer<'w> {
             lines,
             snapshots,
             seen,
+            interests: Vec::new(),
             ticks: 0,
         }
     }
@@ -193,6 +196,7 @@ impl<'w> Wanderer<'w> {
         if !self.snapshots.is_empty() && self.roll(6) > 0 {
             let rivals = [(); 3].map(|()| self.roll(self.snapshots.len()));
             let chosen = rivals.into_iter().min_by_key(|&it| self.snapshots[it].visits)?;
+            let chosen = self.interesting().unwrap_or(chosen);
             self.snapshots[chosen].visits += 1;
             budget.spend(300);
             return Some((self.snapshots[chosen].take.clone(), self.snapshots[chosen].line));
@@ -218,6 +222,16 @@ impl<'w> Wanderer<'w> {
         let take = self.director.start(&mut first, budget)?;
         self.lines.push((first, None));
         Some((take, self.lines.len() - 1))
+    }
+
+    fn interesting(&mut self) -> Option<usize> {
+        let interest = *self
+            .interests
+            .get(self.dice.next_u64() as usize % (1 + 3 * self.interests.len() / 2))?;
+        let tries = [(); 24].map(|()| self.roll(self.snapshots.len()));
+        tries
+            .into_iter()
+            .find(|&it| self.snapshots[it].take.bot.states().any(|state| state == interest))
     }
 
     /// What is new is a set of states, or how far one of the bot's own numbers has come between its marks.
