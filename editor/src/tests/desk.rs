@@ -34,7 +34,7 @@ pub(super) fn sentry() -> Value {
                 { "name": "aim", "transitions": [{ "after": 1, "to": "shoot" }] },
                 { "name": "shoot", "enter": ["firing = true"], "exit": ["firing = false"], "transitions": [{ "after": 0.5, "to": "aim" }] },
             ] },
-            { "name": "dead", "end": true },
+            { "name": "dead" },
         ] },
     })
 }

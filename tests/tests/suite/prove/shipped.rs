@@ -31,7 +31,7 @@ fn state<'j>(around: &'j mut Json, name: &str) -> Option<&'j mut Json> {
 }
 
 #[test]
-fn faults_of_ten_kinds_are_found_and_their_originals_are_not_broken() {
+fn faults_of_eleven_kinds_are_found_and_their_originals_are_not_broken() {
     // The machine, its rule, the state, a place in that and what is put there.
     let faults = [
         // An exit that forgets to undo what the entry did.
@@ -74,8 +74,8 @@ fn faults_of_ten_kinds_are_found_and_their_originals_are_not_broken() {
             "/transitions/0",
             json!({ "on": "contact", "to": "/alert" }),
         ),
-        // An output that is written in the wrong layer, behind three meters.
-        ("flyer", "lands", "swarm", "/enter", json!(["fly = true"])),
+        // An output that is written in the wrong state, behind two meters.
+        ("flyer", "climbs_back", "player", "/enter", json!(["altitude = 2"])),
         // A reaction that writes what an entry has just cleared.
         (
             "modules/noise",
