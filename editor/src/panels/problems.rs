@@ -7,6 +7,7 @@ use crate::project::fixes;
 use crate::widgets::{dim, entry};
 use crate::workspace::{file_name, normalize};
 use botchart::Problem;
+use botchart::script::Script;
 use egui::{RichText, Ui};
 use std::path::Path;
 
@@ -32,6 +33,9 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui, imported: &[Problem]) {
             describe(ui, problem);
             if is_own {
                 fix_buttons(form, ui, problem);
+            }
+            if !problem.script.is_empty() && ui.small_button("Play how").clicked() {
+                form.actions.extend(Script::parse("", &problem.script).ok().map(Action::Play));
             }
             ui.separator();
         });

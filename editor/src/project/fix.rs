@@ -72,7 +72,13 @@ pub(crate) fn fixes(
                 fixes.push((format!("Make {word} a condition"), edits));
             }
         }
-        "unhandled-failure" => fixes.extend(start_over(&at, document, outline)),
+        "unhandled-failure" | "unhandled-success" => {
+            fixes.extend(start_over(&at, document, outline))
+        }
+        "dead-end" => fixes.extend(outline.around(&at).map(|state| {
+            let end = child(&outline.states[state].pointer, key::END);
+            ("Mark as an end".to_owned(), vec![Edit::Set(end, true.into())])
+        })),
         _ => {}
     }
     if !problem.is_error() {

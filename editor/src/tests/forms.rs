@@ -70,6 +70,8 @@ fn the_problems_page_jumps_fixes_and_silences() {
     ]));
     desk.act(Command::ShowProblems);
     assert!(desk.shows("lost"));
+    desk.click("Mark as an end");
+    assert_eq!(desk.at("/root/states/2/end"), true);
     (0..4).for_each(|_| {
         if desk.shows("Silence") {
             desk.click("Silence")
