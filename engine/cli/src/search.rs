@@ -43,10 +43,10 @@ impl Meter {
     }
 
     pub(crate) fn show(&mut self, share: f32) -> ControlFlow<()> {
-        let percent = Some((share * 100.0) as u32);
-        if percent > self.shown && io::stderr().is_terminal() {
-            self.shown = percent;
-            write!(io::stderr(), "\r{}: {}% of the steps", self.label, percent.unwrap_or(0)).ok();
+        let percent = (share * 100.0) as u32;
+        if Some(percent) > self.shown && io::stderr().is_terminal() {
+            self.shown = Some(percent);
+            write!(io::stderr(), "\r{}: {}% of the steps", self.label, percent).ok();
         }
         ControlFlow::Continue(())
     }
