@@ -37,29 +37,34 @@ fn table(ui: &mut Ui, live: &Live, ranking: &Ranking) {
     let mut order: Vec<usize> = (0..ranking.candidates.len()).collect();
     order.sort_by(|a, b| score(b).total_cmp(&score(a)));
     let palette = Palette::of(ui);
-    Grid::new("candidates").striped(true).min_col_width(20.0).show(ui, |ui| {
-        let mut fields: Vec<&str> = ranking.fields.iter().map(String::as_str).collect();
-        fields.insert(fields.len().min(1), "score");
-        fields.into_iter().for_each(|name| _ = ui.label(RichText::new(name).color(palette.dim)));
-        ui.end_row();
-        for &index in order.iter().take(MAX_ROWS) {
-            let candidate = &ranking.candidates[index];
-            let (standing, colour) = match &candidate.standing {
-                Standing::Score(score) if ranking.picked == Some(index) => {
-                    (format!("{score:.2}, picked"), palette.active)
-                }
-                Standing::Score(score) => (format!("{score:.2}"), palette.text),
-                Standing::Failed(part) => {
-                    (format!("false: {}", live.with_names(part)), palette.dim)
-                }
-            };
-            let mut cells: Vec<String> =
-                candidate.item.iter().map(|it| describe::value(*it, Some(live))).collect();
-            cells.insert(cells.len().min(1), standing);
-            cells.into_iter().for_each(|cell| _ = ui.label(RichText::new(cell).color(colour)));
+    Grid::new(("candidates", ranking.state, &ranking.query))
+        .striped(true)
+        .min_col_width(20.0)
+        .show(ui, |ui| {
+            let mut fields: Vec<&str> = ranking.fields.iter().map(String::as_str).collect();
+            fields.insert(fields.len().min(1), "score");
+            fields
+                .into_iter()
+                .for_each(|name| _ = ui.label(RichText::new(name).color(palette.dim)));
             ui.end_row();
-        }
-    });
+            for &index in order.iter().take(MAX_ROWS) {
+                let candidate = &ranking.candidates[index];
+                let (standing, colour) = match &candidate.standing {
+                    Standing::Score(score) if ranking.picked == Some(index) => {
+                        (format!("{score:.2}, picked"), palette.active)
+                    }
+                    Standing::Score(score) => (format!("{score:.2}"), palette.text),
+                    Standing::Failed(part) => {
+                        (format!("false: {}", live.with_names(part)), palette.dim)
+                    }
+                };
+                let mut cells: Vec<String> =
+                    candidate.item.iter().map(|it| describe::value(*it, Some(live))).collect();
+                cells.insert(cells.len().min(1), standing);
+                cells.into_iter().for_each(|cell| _ = ui.label(RichText::new(cell).color(colour)));
+                ui.end_row();
+            }
+        });
     if order.len() > MAX_ROWS {
         dim(ui, format!("And {} more.", order.len() - MAX_ROWS));
     }

@@ -178,9 +178,11 @@ fn open_recording(path: &Path) -> Result<Held, Problem> {
     let recording = Recording::open(path)?;
     if recording.ticks().is_empty() {
         let problem = Problem::error("empty", "the recording has no tick");
-        return Err(problem
-            .remedy("let the game play before it saves")
-            .in_file(path.to_string_lossy()));
+        let remedy = match recording.problems() {
+            [] => "let the game play before it saves",
+            _ => "it is damaged or cut short before its first whole tick",
+        };
+        return Err(problem.remedy(remedy).in_file(path.to_string_lossy()));
     }
     Ok(Held::Recording(Debugger::new(Rerun::new(recording)).into()))
 }

@@ -31,7 +31,7 @@ pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
             dim(ui, "Playing…");
             ui.ctx().request_repaint_after(Duration::from_millis(200));
         } else if comparison.recordings > 0 {
-            ui.label(format!("{count} of {} bots{place} would have decided otherwise.", comparison.bots));
+            ui.label(format!("{count} of {} bots{place} would have decided otherwise, or asked what was not recorded.", comparison.bots));
         }
         if count > 0 {
             dim(ui, "Each bot's replay is only valid up to the tick listed. After it the game would have gone another way.");

@@ -60,6 +60,10 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
 fn open(path: &Path) -> Result<Recording, Problem> {
     let recording = Recording::open(path)?;
     warn(recording.problems());
+    if recording.ticks().is_empty() {
+        let problem = Problem::error("empty", "the recording has no whole tick");
+        return Err(problem.remedy("record again").in_file(path.display().to_string()));
+    }
     Ok(recording)
 }
 

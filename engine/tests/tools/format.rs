@@ -78,8 +78,8 @@ fn is_about_shape(error: &Problem, file: &Json) -> bool {
     ];
     let is_text = file.pointer(&error.pointer).is_some_and(Json::is_string);
     let is_default = error.pointer.ends_with("/default") && !error.message.contains("one of");
-    // Where a replacement stands is known only to the base.
-    let is_placed = error.pointer.starts_with("/replace/") && error.code == "misuse";
+    // Where a replacement or an addition stands is known only to the base.
+    let is_placed = ["/replace/", "/add/"].iter().any(|it| error.pointer.starts_with(it));
     let is_shape = match error.code {
         "unknown-key" | "missing-key" | "wrong-type" | "unknown-choice" | "version" => true,
         "misuse" => error.span.is_none() && !is_placed,

@@ -42,7 +42,7 @@ pub(crate) fn doubling_conditions(count: usize) -> Files {
         format!(r#""c{}":"(c{index} && x > {index}) || (c{index} && x < 0)""#, index + 1)
     });
     let states = format!(
-        r#"[{{"name":"a","transitions":[{{"when":"c{count}","to":"b"}}]}},{{"name":"b"}}]"#
+        r#"[{{"name":"a","transitions":[{{"when":"c{count}","to":"b"}}]}},{{"name":"b","end":true}}]"#
     );
     let text = |index: usize| match index {
         0 => format!(

@@ -57,6 +57,8 @@ fn what_cannot_be_replayed_is_named_and_no_other_file_is_replaced() {
         ("replay bots", "no recording"),
         ("replay night/a.botrec --entity 9 --tick 1", "no bot #9"),
         ("replay night/a.botrec --entity 1 --tick 99", "its ticks are 1 to 4"),
+        ("replay night/a.botrec --entity 1 --from 99 --script s.jsonl", "its ticks are 1 to 4"),
+        ("replay night/a.botrec --entity 1 --from 3 --to 2 --script s.jsonl", "has no tick"),
         ("replay night/a.botrec --machines night", "no file here"),
         ("replay night/a.botrec --entity 1 --script night/notes.txt", "notes.txt"),
         ("run bots/sentry.json --script play.jsonl --record night/notes.txt", "notes.txt"),
@@ -66,5 +68,30 @@ fn what_cannot_be_replayed_is_named_and_no_other_file_is_replaced() {
     assert_eq!(folder.read("night/notes.txt"), "mine");
     let whole = std::fs::read(folder.path("night/a.botrec")).unwrap();
     folder.write("cut.botrec", &whole[..whole.len() - 3]);
-    folder.run("replay cut.botrec").ends(0, &["warning", "cut.botrec"]);
+    folder.run("replay cut.botrec").ends(2, &["cut short", "no whole tick"]);
+}
+
+#[test]
+fn a_script_keeps_a_token_that_was_just_granted_and_is_refused_where_it_would_fail() {
+    let pack = |count: u32| {
+        let bite = json!({ "name": "bite", "claim": "attack", "transitions": [{ "after": 1, "to": "circle" }] });
+        let states = json!([{ "name": "circle", "transitions": [{ "to": "bite" }] }, bite]);
+        json!({ "format": 1, "name": "pack", "tokens": { "attack": { "count": count } }, "root": { "states": states } })
+            .to_string()
+    };
+    let play = r#"{"bots": 3, "ticks": 30}"#;
+    let folder =
+        Folder::with(&[("pack.json", &pack(2)), ("new/pack.json", &pack(3)), ("p.jsonl", play)]);
+    folder.run("run pack.json --script p.jsonl --record a.botrec").fine();
+    for (entity, from) in [(0, 2), (0, 3), (2, 12), (2, 13), (2, 14)] {
+        folder
+            .run(&format!("replay a.botrec --entity {entity} --from {from} --script s.jsonl"))
+            .fine();
+        folder.run("run pack.json --script s.jsonl").fine();
+    }
+    let said = folder.run("replay a.botrec --machines new").fine();
+    assert!(said.contains("who would have held the token `attack`"), "{said}");
+    folder
+        .run("replay a.botrec --machines new --entity 2 --script t.jsonl")
+        .ends(2, &["would fail"]);
 }

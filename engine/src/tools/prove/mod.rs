@@ -187,12 +187,9 @@ pub fn assumptions(machine: &Machine, options: &Options) -> Vec<String> {
             (!ends.is_empty()).then(|| format!("`{}` is {}.", input.name, ends.join(" and "))),
         );
     }
-    all.extend(
-        chart
-            .assumptions
-            .iter()
-            .map(|&guard| format!("`{}` is true before each tick.", chart.print(guard))),
-    );
+    all.extend(chart.assumptions.iter().map(|&guard| {
+        format!("`{}` is true at the spawn, and before and after each tick.", chart.print(guard))
+    }));
     all.push(
         "The bot never runs into the limit on settling steps, which is a fault of its own.".into(),
     );

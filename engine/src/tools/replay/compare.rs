@@ -197,7 +197,12 @@ impl Versions {
             });
             let (cause, origin) =
                 match (question, self.culprit(own.map(|it| &it.0[..])), outputs.first()) {
-                    (Some(call), ..) => {
+                    (Some((call, Topic::Holders)), ..) => {
+                        new = format!("asks whether the token `{}` is free", call.name);
+                        let cause = "the recording cannot say who would have held the token";
+                        (format!("{cause} `{}`", call.name), None)
+                    }
+                    (Some((call, _)), ..) => {
                         new = format!("asks {call}, which the recording cannot answer");
                         (format!("the recording cannot answer `{}`", call.name), None)
                     }
@@ -208,7 +213,7 @@ impl Versions {
                     _ if own[0].1 != own[1].1 => ("the bot makes other calls".to_owned(), None),
                     _ => ("the bot is in other states".to_owned(), None),
                 };
-            let unanswered = question.map(Call::to_string);
+            let unanswered = question.map(|it| it.0.to_string());
             found.insert(entity, Difference { tick, entity, old, new, cause, origin, unanswered });
         }
     }
@@ -287,13 +292,13 @@ fn deeds(run: &Run) -> Deeds {
 }
 
 /// By slot: the first question of the edited bot that has no answer. One that the recorded bot lacked too makes no difference.
-fn unanswered([old, new]: [&Run; 2]) -> BTreeMap<usize, Call> {
+fn unanswered([old, new]: [&Run; 2]) -> BTreeMap<usize, (Call, Topic)> {
     let (old, new, mut found) = (old.past.asked.borrow(), new.past.asked.borrow(), BTreeMap::new());
     let harmless: BTreeSet<_> = old.iter().filter(|it| !it.2).map(|it| (it.0, it.1.key)).collect();
     for (slot, asked, _) in new.iter().filter(|it| !it.2 && !harmless.contains(&(it.0, it.1.key))) {
         let has_args = asked.topic != Topic::Holders || asked.args != [false.into()];
         let args = if has_args { asked.args.clone() } else { Vec::new() };
-        found.entry(*slot).or_insert(Call { name: asked.name.clone(), args });
+        found.entry(*slot).or_insert((Call { name: asked.name.clone(), args }, asked.topic));
     }
     found
 }

@@ -12,11 +12,13 @@ use crate::compile::chart::{Raw, Shape};
 use crate::game::record::format::Start;
 use crate::program::Letter;
 use crate::run::{Answer, Topic};
-use crate::tools::script::{Call, Ending, Expect, Line, Script, write_value};
+use crate::tools::script::{Call, Ending, Expect, Line, Options, Script, write_value};
 use crate::{BotId, Entity, GameFunction, Machine, Problem, Role, Status, Text, Value};
 
 struct Writer {
     entity: Entity,
+    /// The one that its first line is for.
+    machine: Option<Machine>,
     lines: Vec<Line>,
     /// What the bot has been told since its last run.
     next: Line,
@@ -55,6 +57,11 @@ impl Recording {
         };
         let (life, first) =
             life.map(|life| (life, life.first.max(*ticks.start()))).ok_or_else(missing)?;
+        if ticks.is_empty() || ticks.start() > self.ticks().end() {
+            let (first, last) = self.ticks().into_inner();
+            let problem = Problem::error("range", "that stretch has no tick of the recording");
+            return Err(problem.remedy(format!("its ticks are {first} to {last}")));
+        }
         let track = self.tracks.get(&life.track).ok_or_else(missing)?;
         // An edited machine may remember what the recorded one does not, so it plays from as far back as it can.
         let start = track.keyframe_before(if stand_ins.is_empty() {
@@ -83,7 +90,21 @@ impl Recording {
             }
         }
         writer.expect_standing();
-        if writer.lines.is_empty() { Err(missing()) } else { Ok(Script::new("", writer.lines)) }
+        let (machine, script) =
+            (writer.machine.ok_or_else(missing)?, Script::new("", writer.lines));
+        // A broken rule may be the very fault to keep.
+        let report = script.play(&machine, &[], &Options::default());
+        let Some(failure) =
+            report.problems.into_iter().find(|it| it.is_error() && it.code != "rule")
+        else {
+            return Ok(script);
+        };
+        let message = format!(
+            "a script of this stretch would fail, since it depends on what other bots would have done ({})",
+            failure.message
+        );
+        Err(Problem::error("unanswered", message)
+            .remedy("end the stretch sooner, or record the edited machine"))
     }
 }
 
@@ -94,7 +115,7 @@ fn find(player: &Player, entity: Entity) -> Option<(&Cast, BotId)> {
 impl Writer {
     fn new(entity: Entity) -> Writer {
         let (lines, next, values, standing, answers, peers, holders) = Default::default();
-        Writer { entity, lines, next, values, standing, answers, peers, holders }
+        Writer { entity, machine: None, lines, next, values, standing, answers, peers, holders }
     }
 
     fn follow(&mut self, cast: &Cast, bot: BotId, played: Played) {
@@ -351,6 +372,7 @@ impl Writer {
     }
 
     fn remember_values(&mut self, run: &Run, bot: BotId) {
+        self.machine.get_or_insert_with(|| run.crowd.machine().clone());
         let variables = run.crowd.machine().variables().iter();
         self.values = variables.map(|it| run.crowd.cell(it.place.cell, bot.index())).collect();
     }

@@ -143,6 +143,7 @@ impl Stage {
             .insert(&mut self.game, &saved)
             .map_err(|error| refusal(error.to_string()))?;
         self.bots.push(bot);
+        self.crowd.grant_tokens();
         self.crowd.watch(is_traced.then_some(bot));
         Ok(())
     }

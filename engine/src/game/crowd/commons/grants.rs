@@ -192,6 +192,11 @@ impl<G> Crowd<G> {
         self.bots.grant_alone();
     }
 
+    /// For a bot that a script has put in: it gets back the grant that it had.
+    pub(crate) fn grant_tokens(&mut self) {
+        self.bots.grant_alone();
+    }
+
     fn token_use(&self, name: &str) -> Option<(usize, u64, Shape)> {
         let Program { chart, layout, .. } = self.machine().program();
         chart.exprs.nodes.iter().find_map(|node| {

@@ -12,8 +12,7 @@ use serde::de::DeserializeOwned;
 use super::{Entry, FORMAT, Header, KIND, LONGEST_MATCH, Line, hash_text};
 use crate::failure::Failure;
 
-const NOT_ONE: &str =
-    "this is not a recording, or its first line is cut; `--record FILE` makes one";
+const NOT_ONE: &str = "this is not a recording, or its first line is cut; `--record FILE` makes one, and `botchart replay` plays those of games";
 
 pub(crate) struct Recording {
     pub(crate) tape: Tape,
