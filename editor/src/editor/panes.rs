@@ -96,6 +96,7 @@ impl Panes {
         let page = self.page;
         ui.add_space(4.0);
         ui.horizontal_wrapped(|ui| {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 5.0);
             let count = review.checked.problems.len() + imported.len();
             let all = review.checked.problems.iter().chain(imported.iter());
             let problems = match all.min_by_key(|problem| problem.severity) {

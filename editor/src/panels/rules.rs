@@ -5,8 +5,8 @@ use crate::commands::Action;
 use crate::project::{Review, Standing, Verdicts};
 use crate::widgets::dim;
 use crate::workspace::normalize;
-use botchart::Rule;
 use botchart::prove::{self, Options, Verdict};
+use botchart::{Machine, Rule};
 use egui::{Button, Label, RichText, Ui};
 use std::path::Path;
 
@@ -32,7 +32,7 @@ pub(crate) fn page(ui: &mut Ui, review: &Review, verdicts: &Verdicts, actions: &
         return;
     }
     for rule in machine.rules().iter().take(MAX_SHOWN) {
-        ui.push_id(&rule.name, |ui| row(ui, rule, verdicts.of(&rule.name), actions));
+        ui.push_id(&rule.name, |ui| row(ui, machine, rule, verdicts.of(&rule.name), actions));
         ui.separator();
     }
     if machine.rules().len() > MAX_SHOWN {
@@ -43,7 +43,13 @@ pub(crate) fn page(ui: &mut Ui, review: &Review, verdicts: &Verdicts, actions: &
     });
 }
 
-fn row(ui: &mut Ui, rule: &Rule, standing: Option<&Standing>, actions: &mut Vec<Action>) {
+fn row(
+    ui: &mut Ui,
+    machine: &Machine,
+    rule: &Rule,
+    standing: Option<&Standing>,
+    actions: &mut Vec<Action>,
+) {
     let palette = Palette::of(ui);
     let (word, color) = match standing {
         None => ("searching".to_owned(), palette.dim),
@@ -62,7 +68,7 @@ fn row(ui: &mut Ui, rule: &Rule, standing: Option<&Standing>, actions: &mut Vec<
         .right_text(RichText::new(&word).color(color));
     let line = ui.add(button.truncate().min_size([ui.available_width(), 0.0].into()));
     let is_clicked = line.accessible_name(format!("{}: {word}", rule.name)).clicked();
-    ui.add(Label::new(RichText::new(format!("never {}", rule.never)).monospace()).wrap());
+    ui.add(Label::new(RichText::new(prove::wording(machine, rule)).monospace()).wrap());
     let reveal = || {
         Action::RevealIn(
             normalize(Path::new(&*rule.origin.file)),

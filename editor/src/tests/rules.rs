@@ -15,7 +15,7 @@ fn rules_are_decided_in_the_background_and_a_broken_one_plays() {
     let mut desk = Desk::new(&[("sentry.json", machine)]);
     desk.act(Command::ShowRules);
     desk.wait_until(|desk| desk.shows("holds_fire: proved") && desk.shows("gives_up: broken"));
-    assert!(desk.shows("Rules 1"));
+    assert!(desk.shows("Rules 1") && desk.shows("for more than 0.2 s"));
 
     desk.click("gives_up: broken");
     assert!(desk.editor().tabs.tab().unwrap().trial.is_some());

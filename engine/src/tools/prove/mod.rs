@@ -158,6 +158,17 @@ pub fn rule(
     }
 }
 
+/// One of the machine's rules in words, such as `never in('flee') for more than 20 s`.
+pub fn wording(machine: &Machine, rule: &Rule) -> String {
+    let own = machine.rules().iter().find(|own| own.name == rule.name);
+    let seconds = own.and_then(|own| own.allowed).map(|seconds| machine.chart().print(seconds));
+    format!(
+        "never {}{}",
+        rule.never,
+        seconds.map_or(String::new(), |it| format!(" for more than {it} s"))
+    )
+}
+
 /// What a [proof](Verdict::Proved) takes for granted, as sentences.
 pub fn assumptions(machine: &Machine, options: &Options) -> Vec<String> {
     let (chart, variables) = (machine.chart(), machine.variables().iter());
