@@ -24,7 +24,7 @@ const SECTIONS: [(Section, &str, &str, bool); 14] = [
     (Section::Events, "Events", "event", true),
     (Section::Tokens, "Tokens", "token", false),
     (Section::Curves, "Curves", "curve", false),
-    (Section::Rules, "Rules", "rule", false),
+    (Section::Rules, "Rules to keep", "rule", false),
     (Section::Enums, "Enums", "Enum", false),
     (Section::Trees, "Named trees", "tree", false),
     (Section::GameTasks, "The game's tasks", "task", false),

@@ -66,7 +66,7 @@ fn a_query_a_token_and_a_rule_are_made_in_forms() {
     desk.click("Declare the token attack");
     desk.act(Command::ShowData);
     desk.click("Declare more…");
-    desk.click("Rules");
+    desk.click("Rules to keep");
     desk.write("careful");
     desk.key(Key::Tab);
     desk.enter("firing && range > 99");
