@@ -9,7 +9,7 @@
 //! // The fields of a form for this node.
 //! let node = json!({ "kind": "wait" });
 //! let keys = Record::Node.keys().iter().filter(|key| Record::Node.allows(key.name, &node, None));
-//! assert_eq!(keys.map(|key| key.name).collect::<Vec<_>>(), ["kind", "name", "seconds", "note", "allow"]);
+//! assert_eq!(keys.map(|key| key.name).collect::<Vec<_>>(), ["kind", "name", "args", "seconds", "note", "allow"]);
 //!
 //! // What to complete at this place.
 //! let (key, _) = key_at("/root/states/0/transitions/1/to/0").unwrap();
