@@ -2,25 +2,33 @@
 
 use crate::{Folder, repository};
 
+/// Saves the page's named files in `folder`, and gives `check` each command with what it is shown to print. It returns their number.
+pub(crate) fn follow(page: &str, folder: &Folder, check: impl Fn(&str, &str)) -> usize {
+    let text = std::fs::read_to_string(repository().join("docs").join(page)).unwrap();
+    let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
+    let mut commands = 0;
+    for (head, body) in blocks {
+        if let Some((_, name)) = head.split_once(' ') {
+            folder.write(name, body);
+        } else if let Some((line, shown)) =
+            body.strip_prefix("$ botchart ").and_then(|rest| rest.split_once('\n'))
+        {
+            check(line, shown);
+            commands += 1;
+        }
+    }
+    commands
+}
+
 #[test]
 fn the_commands_in_the_manual_print_what_it_shows() {
     for page in ["cli.md", "checks.md", "recording.md"] {
-        let (folder, mut commands) = (Folder::with(&[]), 0);
-        let text = std::fs::read_to_string(repository().join("docs").join(page)).unwrap();
-        for (head, body) in
-            text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
-        {
-            if let Some((_, name)) = head.split_once(' ') {
-                folder.write(name, body);
-            } else if let Some((line, shown)) =
-                body.strip_prefix("$ botchart ").and_then(|rest| rest.split_once('\n'))
-            {
-                let ran = folder.run(line).ends(0, &[]);
-                let printed = (ran.err + &ran.out).replace(std::path::MAIN_SEPARATOR, "/");
-                assert_eq!(printed, shown, "{page}: {line}");
-                commands += 1;
-            }
-        }
+        let folder = Folder::with(&[]);
+        let commands = follow(page, &folder, |line, shown| {
+            let ran = folder.run(line).ends(0, &[]);
+            let printed = (ran.err + &ran.out).replace(std::path::MAIN_SEPARATOR, "/");
+            assert_eq!(printed, shown, "{page}: {line}");
+        });
         assert!(commands > 0, "{page} shows no command");
     }
 }
@@ -28,12 +36,6 @@ fn the_commands_in_the_manual_print_what_it_shows() {
 #[test]
 fn the_scripts_on_squads_pass() {
     let folder = Folder::with(&[]);
-    let text = std::fs::read_to_string(repository().join("docs/squads.md")).unwrap();
-    let blocks = text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'));
-    for (head, body) in blocks {
-        if let Some((_, name)) = head.split_once(' ') {
-            folder.write(name, body);
-        }
-    }
+    follow("squads.md", &folder, |_, _| {});
     assert!(folder.run("test .").ends(0, &[]).out.contains("3 of 3 scripts passed"));
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::{Folder, repository};
+use crate::Folder;
 
 fn door(rules: Json) -> String {
     let machine = json!({
@@ -97,20 +97,9 @@ fn cover_writes_scripts_that_pass_and_names_the_rest() {
 
 #[test]
 fn the_page_on_rules_shows_what_the_commands_print() {
-    let (folder, text) =
-        (Folder::with(&[]), std::fs::read_to_string(repository().join("docs/rules.md")).unwrap());
-    let mut commands = 0;
-    for (head, body) in
-        text.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
-    {
-        if let Some((_, name)) = head.split_once(' ') {
-            folder.write(name, body);
-        } else if let Some((line, shown)) =
-            body.strip_prefix("$ botchart ").and_then(|rest| rest.split_once('\n'))
-        {
-            assert_eq!(folder.run(line).out.replace(std::path::MAIN_SEPARATOR, "/"), shown);
-            commands += 1;
-        }
-    }
+    let folder = Folder::with(&[]);
+    let commands = crate::manual::follow("rules.md", &folder, |line, shown| {
+        assert_eq!(folder.run(line).out.replace(std::path::MAIN_SEPARATOR, "/"), shown);
+    });
     assert_eq!(commands, 2);
 }
