@@ -153,11 +153,11 @@ impl Panes {
             running.why(ui, selected);
             running.occupants(ui, selected);
         }
+        if page == Page::Inspector {
+            running.candidates(ui, selected, ui.available_height() * 0.45);
+        }
         egui::ScrollArea::vertical().id_salt(page as u8).auto_shrink(false).show(ui, |ui| {
             ui.set_max_width((ui.available_width() - 6.0).min(560.0));
-            if page == Page::Inspector {
-                running.candidates(ui, selected);
-            }
             match page {
                 Page::Inspector => panels::inspector::page(&mut form, ui),
                 Page::Data => panels::data::page(&mut form, ui),
@@ -186,14 +186,21 @@ fn without_chart(ui: &mut Ui, canvas: Id, tabs: &Tabs, actions: &mut Vec<Action>
             Some(File { fault: Some(fault), disk_text, .. }) => {
                 panels::show_fault(ui, fault, disk_text.as_deref().unwrap_or_default())
             }
-            Some(file) => {
-                _ = ui.label(format!(
-                    "{} is not a machine, a variant or a library. Open it in a text editor.",
-                    file.name()
-                ))
-            }
+            Some(file) => _ = ui.label(format!("{} {}", file.name(), other_kind(file))),
         }
     });
+}
+
+/// What a file is that has no chart, and what opens it.
+fn other_kind(file: &File) -> String {
+    let path = file.path.display();
+    if crate::workspace::is_script(&file.path) {
+        "is a script. `botchart test` plays those that lie beside a machine.".to_owned()
+    } else if file.document().is_some_and(botchart::format::is_scenario) {
+        format!("is a scenario. Open it with `botchart-sandbox {path}`.")
+    } else {
+        "is not a machine, a variant or a library. Open it in a text editor.".to_owned()
+    }
 }
 
 fn chart(

@@ -43,11 +43,11 @@ impl Running<'_> {
         });
     }
 
-    /// The candidates of the query at a pointer.
-    pub(crate) fn candidates(&self, ui: &mut Ui, pointer: &str) {
+    /// The candidates of the query at a pointer, in at most this height.
+    pub(crate) fn candidates(&self, ui: &mut Ui, pointer: &str, height: f32) {
         let Some((live, overlay)) = self.shown else { return };
         if live.asked.keys().any(|(_, name)| name.ends_with(&botchart::outline::split(pointer).1)) {
-            ranking::tables(ui, live, |it| overlay.is_at(&it.origin, it.state, pointer));
+            ranking::whole(ui, live, height, |it| overlay.is_at(&it.origin, it.state, pointer));
         }
     }
 
@@ -133,6 +133,13 @@ impl Running<'_> {
             }
         });
         let Some(trace) = &live.trace else { return };
+        for task in trace.tasks() {
+            let call = describe::call(&task.name, &task.args, Some(live));
+            ui.add(egui::Label::new(format!("Runs {call}")).truncate());
+        }
+        tokens(ui, live);
+        ranking::summaries(ui, live);
+        heading(ui, "Variables", |_| {});
         for (variable, value) in trace.variables().iter().filter(|it| self.review.is_relevant(it.0))
         {
             value_row(ui, &variable.name, describe::value(*value, Some(live)));
@@ -146,11 +153,6 @@ impl Running<'_> {
                 answer.map_or("not asked".to_owned(), |it| describe::value(it, Some(live)));
             value_row(ui, &live.with_names(question), answer);
         }
-        heading(ui, "Tasks", |_| {});
-        for task in trace.tasks() {
-            ui.add(egui::Label::new(describe::call(&task.name, &task.args, Some(live))).truncate());
-        }
-        ranking::tables(ui, live, |_| true);
         unhandled(ui, live);
     }
 
@@ -286,6 +288,8 @@ impl Running<'_> {
                 ui.vertical(|ui| ui.add(egui::Label::new(task).truncate()));
             });
         }
+        tokens(ui, &trial.live);
+        ranking::summaries(ui, &trial.live);
         heading(ui, "Variables", |_| {});
         for variable in trial.live.machine.variables() {
             let is_written = !matches!(variable.role, Role::Input | Role::Param);
@@ -297,7 +301,6 @@ impl Running<'_> {
             heading(ui, "Actions", |_| {});
             status.actions.iter().for_each(|action| _ = ui.label(action));
         }
-        ranking::tables(ui, &trial.live, |_| true);
         unhandled(ui, &trial.live);
     }
 }
@@ -318,6 +321,16 @@ fn value_row(ui: &mut Ui, name: &str, value: String) {
         ui.label(RichText::new(value).monospace().color(Palette::of(ui).constant));
         ui.vertical(|ui| ui.add(egui::Label::new(name).truncate()));
     });
+}
+
+fn tokens(ui: &mut Ui, live: &Live) {
+    for queue in &live.queues {
+        let (palette, place) = (Palette::of(ui), describe::place(queue, live));
+        let colour = if place.is_some() { palette.warning } else { palette.active };
+        let standing = RichText::new(place.unwrap_or("has it".to_owned())).color(colour);
+        heading(ui, &format!("Token {}", queue.token), |ui| ui.label(standing));
+        dim(ui, describe::queue(queue, live));
+    }
 }
 
 fn unhandled(ui: &mut Ui, live: &Live) {

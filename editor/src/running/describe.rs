@@ -1,7 +1,11 @@
 //! What a running bot did, in words. Entities go by the game's names where `live` has them.
 
 use super::Live;
-use botchart::{Choice, Delivery, Ending, Entity, StateId, Value};
+use botchart::debug::Queue;
+use botchart::{Choice, Delivery, Ending, Entity, StateId, Value, Verdict};
+
+/// How many bots a sentence names.
+const MAX_NAMED: usize = 8;
 
 pub(crate) fn value(value: Value, live: Option<&Live>) -> String {
     match value {
@@ -39,6 +43,43 @@ pub(crate) fn choice(choice: &Choice, live: &Live) -> String {
         format!("\n  {}: {}", state(*child, live), live.with_names(standing))
     });
     format!("{} {outcome}{}", state(choice.state, live), children.collect::<String>())
+}
+
+/// The watched bot's place among those that wait for a token, such as `2nd of 3 in the queue`.
+pub(crate) fn place(queue: &Queue, live: &Live) -> Option<String> {
+    let place = queue.waiting.iter().position(|it| Some(*it) == live.entity)? + 1;
+    let ending = match (place % 100, place % 10) {
+        (11..=13, _) => "th",
+        (_, 1) => "st",
+        (_, 2) => "nd",
+        (_, 3) => "rd",
+        _ => "th",
+    };
+    Some(format!("{place}{ending} of {} in the queue", queue.waiting.len()))
+}
+
+/// A token's count, its holders and those who wait.
+pub(crate) fn queue(queue: &Queue, live: &Live) -> String {
+    let list = |words: &str, bots: &[Entity]| {
+        let names = bots.iter().take(MAX_NAMED).map(|it| value((*it).into(), Some(live)));
+        let rest = bots.len().checked_sub(MAX_NAMED).filter(|rest| *rest > 0);
+        let rest = rest.map_or(String::new(), |rest| format!(" and {rest} more"));
+        let names = names.reduce(|text, name| text + ", " + &name);
+        names.map_or(String::new(), |names| format!(" {words} {names}{rest}."))
+    };
+    let (holders, waiting) = (list("Held by", &queue.holders), list("Waiting:", &queue.waiting));
+    format!("{} at once.{holders}{waiting}", queue.count)
+}
+
+/// Why a transition fired or did not. One that waits for a token also has the count, and the bot's place.
+pub(crate) fn verdict(verdict: &Verdict, live: &Live) -> String {
+    let text = verdict.describe(&live.machine);
+    let Verdict::NoToken { token, .. } = verdict else { return text };
+    let mut queues = live.queues.iter().filter(|it| token.split('(').next() == Some(&it.token));
+    match queues.find_map(|it| Some((it.count, place(it, live)?))) {
+        Some((count, place)) => format!("{text} ({count} at once; {place})"),
+        None => text,
+    }
 }
 
 /// Why a node was left.

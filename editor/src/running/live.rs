@@ -1,7 +1,7 @@
 //! What a running game tells the editor.
 
 use crate::workspace::normalize;
-use botchart::debug::{Counts, Notes};
+use botchart::debug::{Counts, Notes, Queue};
 use botchart::{Crowd, Entity, Machine, StateId, Trace};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -34,6 +34,10 @@ pub struct Live {
     pub(crate) notes: Vec<(u64, Arc<Notes>)>,
     /// For each of the watched bot's queries, the last tick on which it was asked, with its trace.
     pub(crate) asked: BTreeMap<(StateId, &'static str), (u64, Trace)>,
+    /// The tokens that the watched bot holds or waits for.
+    pub(crate) queues: Vec<Queue>,
+    /// The watched bot, where a debugger tells.
+    pub(crate) entity: Option<Entity>,
     /// What the game calls its entities.
     pub(crate) names: Arc<BTreeMap<Entity, String>>,
 }
@@ -51,6 +55,8 @@ impl Live {
             totals: Counts::new(machine),
             notes: Vec::new(),
             asked: BTreeMap::new(),
+            queues: Vec::new(),
+            entity: None,
             names: Arc::default(),
         }
     }

@@ -8,6 +8,7 @@ pub(crate) mod fill_time;
 mod live;
 mod overlay;
 mod session;
+mod stays;
 mod trial;
 mod viewer;
 
@@ -18,5 +19,6 @@ pub use live::Live;
 pub(crate) use live::{file_of, main_name};
 pub(crate) use overlay::Overlay;
 pub(crate) use session::{Session, Source};
+pub(crate) use stays::Nest;
 pub(crate) use trial::{DT, Move, Trial};
 pub(crate) use viewer::{Folders, Order, Tool, Viewer};

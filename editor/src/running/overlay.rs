@@ -127,7 +127,7 @@ impl Overlay {
                 "The running bot does not have this version of the transition yet.".to_owned(),
             );
         };
-        let verdict = trace.explain(transition.id).describe(&self.machine);
+        let verdict = describe::verdict(&trace.explain(transition.id), live);
         let reason = trace.reason(transition.id).map(|reason| format!(", since {reason}"));
         let text = live.with_names(&(verdict + &reason.unwrap_or_default()));
         Some(format!("Tick {}: {text}", live.tick_of(trace)))
@@ -250,7 +250,7 @@ fn explain_stay(live: &Live, trace: &Trace, states: &[&State]) -> Option<String>
     let ways = machine.transitions().iter().filter(|it| it.is_drawn && it.source == state.id);
     let lines = ways.filter_map(|way| {
         let target = &machine.find(*way.targets.first()?)?.name;
-        Some(format!("\nto `{target}`: {}", trace.explain(way.id).describe(machine)))
+        Some(format!("\nto `{target}`: {}", describe::verdict(&trace.explain(way.id), live)))
     });
     let lines = live.with_names(&lines.take(MAX_WAYS_OUT).collect::<String>());
     let bot = live.bot.as_deref().unwrap_or("The bot");

@@ -1,7 +1,7 @@
 //! A debugger that the editor keeps itself: of a file, a trial, or a game that records.
 
 use super::{Folders, Order, Tool, Viewer};
-use crate::workspace::normalize;
+use crate::workspace::{file_name, normalize};
 use botchart::debug::{Debugger, Rerun, Restored, Rewind, Run};
 use botchart::record::Tail;
 use botchart::replay::Recording;
@@ -51,20 +51,29 @@ impl Session {
         }
         let mut viewer = Viewer::new(folders);
         (viewer.can_compare, viewer.can_save_test) = (is_following, is_following);
+        viewer.fits_run = !is_following;
         Self { source, viewer, held: Held::Recording(debugger.into()), is_following }
     }
 
     /// None if the file is neither a recording nor a snapshot. `project` is a further place to look for its machines.
     pub(crate) fn open(path: &Path, project: Option<&Path>) -> Option<Result<Self, Problem>> {
+        if let Some(problem) = match_of_sandbox(path) {
+            return Some(Err(problem));
+        }
         let folders = folders_around(path, project);
-        let held =
-            if is_recording(path) { open_recording(path) } else { open_snapshot(path, &folders)? };
+        let is_named_so = path.extension().is_some_and(|ending| ending == "botrec");
+        let held = if is_named_so || is_recording(path) {
+            open_recording(path)
+        } else {
+            open_snapshot(path, &folders)?
+        };
         Some(held.map(|held| {
             let is_recording = matches!(held, Held::Recording(_));
             let tool = Some(if is_recording { Tool::Find } else { Tool::Bots });
             let mut viewer = Viewer::new(folders);
             (viewer.tool, viewer.can_compare, viewer.file) =
                 (tool, is_recording, Some(path.to_owned()));
+            viewer.fits_run = is_recording;
             let mut session =
                 Self { source: Source::File(path.to_owned()), viewer, held, is_following: false };
             session.viewer.shows_map = !session.debugger().run.places().is_empty();
@@ -166,12 +175,30 @@ impl Session {
     }
 }
 
-pub(super) fn is_recording(path: &Path) -> bool {
-    // Enough for the mark and the version. A recording from a later version counts, so that it is refused as such.
+/// Enough of a file to tell its kind and its version.
+fn start_of(path: &Path) -> Option<Vec<u8>> {
     let mut start = Vec::new();
-    path.is_file()
-        && std::fs::File::open(path).and_then(|it| it.take(64).read_to_end(&mut start)).is_ok()
-        && Recording::from_bytes(&start).map_or_else(|problem| problem.code == "version", |_| true)
+    let file = path.is_file().then(|| std::fs::File::open(path).ok())??;
+    file.take(128).read_to_end(&mut start).ok().map(|_| start)
+}
+
+/// A recording from a later version counts, so that it is refused as such.
+pub(super) fn is_recording(path: &Path) -> bool {
+    let read = start_of(path).map(|start| Recording::from_bytes(&start));
+    read.is_some_and(|read| read.map_or_else(|problem| problem.code == "version", |_| true))
+}
+
+/// Why a recording of the sandbox's is not opened: it holds a world and its inputs, which only the sandbox can play.
+fn match_of_sandbox(path: &Path) -> Option<Problem> {
+    let start = String::from_utf8_lossy(&start_of(path)?).replace(char::is_whitespace, "");
+    start.contains(r#""kind":"recording","sandbox":"#).then(|| {
+        Problem::error(
+            "kind",
+            "this is a recording of a match in the sandbox, which alone can play it",
+        )
+        .remedy(format!("open it with `botchart-sandbox --replay {}`", path.display()))
+        .in_file(file_name(path))
+    })
 }
 
 fn open_recording(path: &Path) -> Result<Held, Problem> {

@@ -1,8 +1,8 @@
 //! What the editor keeps beside a debugger: the ticks in view, the open tools, and what the chart shows.
 
 use super::live::MAX_NOTES;
-use super::{Breakpoint, Comparison, Live, main_name};
-use botchart::debug::{Counts, Debugger, Stay};
+use super::{Breakpoint, Comparison, Live, Nest, main_name, stays};
+use botchart::debug::{Counts, Debugger};
 use botchart::{Entity, Value};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -53,6 +53,8 @@ pub(crate) struct Viewer {
     /// The first tick in view, and how many there are.
     pub start: f64,
     pub span: f64,
+    /// Whether a short run fills the lanes. That is so for one that no game adds to, until the designer zooms.
+    pub fits_run: bool,
     /// The ticks that the designer has marked.
     pub stretch: Option<RangeInclusive<u64>>,
     pub tool: Option<Tool>,
@@ -79,7 +81,7 @@ pub(crate) struct Viewer {
     /// The tick that was shown in the last frame.
     tick: Option<u64>,
     /// The longest stays, and the tick that the survey had reached then.
-    stays: (Vec<Stay>, u64),
+    stays: (Vec<Nest>, u64),
 }
 
 impl Default for Viewer {
@@ -94,6 +96,7 @@ impl Viewer {
             live: None,
             start: 0.0,
             span: 0.0,
+            fits_run: false,
             stretch: None,
             tool: None,
             shows_map: false,
@@ -119,7 +122,7 @@ impl Viewer {
         self.start as u64..=(self.start + self.span) as u64
     }
 
-    pub(crate) fn stays(&self) -> &[Stay] {
+    pub(crate) fn stays(&self) -> &[Nest] {
         &self.stays.0
     }
 
@@ -172,7 +175,7 @@ impl Viewer {
         }
         let survey = debugger.survey();
         if self.tool == Some(Tool::Find) && self.stays.1 != survey.next {
-            self.stays = (survey.longest_stays(), survey.next);
+            self.stays = (stays::nests(&survey.longest_stays()), survey.next);
         }
         self.refresh(debugger);
     }
@@ -207,6 +210,8 @@ impl Viewer {
         live.totals =
             debugger.survey().counts(machine).cloned().unwrap_or_else(|| Counts::new(machine));
         live.bot = watched.map(|watched| debugger.name(watched));
+        live.entity = watched;
+        live.queues = watched.map(|watched| frame.queues(watched)).unwrap_or_default();
         live.trace = watched.and_then(|watched| frame.trace(watched)).cloned();
         if let Some(track) = watched.and_then(|watched| debugger.track(watched)) {
             let since = track.traced.at(frame.tick).map_or(frame.tick, |span| span.first);
@@ -228,9 +233,12 @@ impl Viewer {
     /// The view follows the tick that is shown whenever that moves.
     fn keep_in_view(&mut self, debugger: &Debugger) {
         let (first, tick) = (*debugger.run.ticks().start(), debugger.tick());
-        if self.span == 0.0 {
-            let end = debugger.tick_at(debugger.run.seconds(first) + USUAL_SPAN);
-            self.span = (end - first).clamp(20, 20_000) as f64;
+        if self.span == 0.0 || self.fits_run {
+            let usual = debugger.tick_at(debugger.run.seconds(first) + USUAL_SPAN) - first;
+            // With room after the last tick, which the view keeps clear of its edge.
+            let whole = (debugger.run.ticks().end() - first + 1) * 21 / 20 + 1;
+            let span = if self.fits_run { usual.min(whole) } else { usual };
+            self.span = span.clamp(20, 20_000) as f64;
         }
         if self.tick.replace(tick) != Some(tick) {
             let (tick, span) = (tick as f64, self.span);

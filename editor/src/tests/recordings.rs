@@ -8,7 +8,7 @@ use botchart::record::{Figure, Recorder};
 use botchart::script::{Options, Outcome, Script};
 use botchart::{Bindings, Crowd, Entity, Event, Machine, Spawn};
 use egui::Key;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use serde_json::json;
 
 impl Desk {
@@ -212,8 +212,111 @@ fn a_query_shows_its_candidates_and_a_node_how_it_last_ran() {
     ));
     desk.wait_until(|desk| desk.tick() >= 9);
     desk.click("Pause");
+    let is_in_sight = |desk: &Desk| {
+        let window = desk.window.ctx.content_rect();
+        window.contains_rect(desk.window.get_by_label("false: it.health 0 > 0").rect())
+    };
+    desk.act(Command::ShowRun);
+    assert!(is_in_sight(&desk) && !desk.shows("health 80.00"));
+    desk.click("All candidates of target");
+    assert!(desk.shows("health 80.00"));
+    desk.act(Command::ShowInspector);
     desk.select("/root/queries/target");
+    assert!(is_in_sight(&desk));
     assert!(["-60.00, picked", "-80.00", "false: it.health 0 > 0"].iter().all(|it| desk.shows(it)));
     desk.select("/root/states/0/tree/children/0");
     assert!(desk.shows("It last ran on tick 2: it failed."));
+}
+
+/// Four wolves, of which two may bite at once. They come in the order 0, 1, 3, 2.
+fn pack() -> Desk {
+    let tree = json!({ "kind": "sequence", "children": [{ "kind": "repeat", "children": [{ "kind": "wait", "name": "chew", "seconds": 9 }] }] });
+    let wolf = json!({
+        "format": 1, "name": "wolf", "tokens": { "attack": { "count": 2 } },
+        "vars": { "near": { "type": "bool", "role": "input" } },
+        "events": { "hit": {}, "howl": {} },
+        "root": { "states": [
+            { "name": "circle", "transitions": [{ "when": "near", "to": "bite" }] },
+            { "name": "bite", "claim": "attack", "tree": tree, "transitions": [{ "on": "hit" }] },
+        ] },
+    });
+    let desk = Desk::new(&[("wolf.json", wolf)]);
+    let machine = Machine::load(desk.path("wolf.json")).unwrap();
+    let (mut crowd, recorder) =
+        (Crowd::new(&machine, &Bindings::new(), 0).unwrap(), Recorder::ring(1 << 20));
+    crowd.record(&recorder);
+    let bots =
+        [0, 1, 2, 3].map(|it| crowd.spawn(&mut (), &Spawn::new().entity(Entity::new(it))).unwrap());
+    (0..)
+        .zip(["Ann", "Bo", "Cy", "Dee"])
+        .for_each(|(it, name)| recorder.name(Entity::new(it), name));
+    for tick in 1..=30 {
+        for (bot, from) in bots.into_iter().zip([2, 2, 8, 5]) {
+            crowd.set(bot, machine.var("near").unwrap(), tick >= from).unwrap();
+        }
+        let events = [("hit", if tick == 10 { 12 } else { 0 }), ("howl", usize::from(tick == 10))];
+        for (name, times) in events {
+            (0..times).for_each(|_| crowd.send(bots[0], &Event::new(name)).unwrap());
+        }
+        crowd.tick(&mut (), 0.1);
+    }
+    recorder.save(desk.path("pack.botrec")).unwrap();
+    let mut editor = Editor::new();
+    editor.open(desk.path("pack.botrec"));
+    let mut desk = Desk::with(desk.folder, editor);
+    desk.wait_until(|desk| desk.shows("Cy in circle") && !desk.shows("of the run so far"));
+    desk
+}
+
+#[test]
+fn a_bot_that_waits_for_a_token_has_the_count_the_holders_and_its_place() {
+    let mut desk = pack();
+    desk.act(Action::OpenRunAt(desk.path("pack.botrec"), Entity::new(2), 20));
+    assert!(desk.shows("2 at once. Held by Ann, Bo. Waiting: Dee, Cy."));
+    desk.select("/root/states/0/transitions/0");
+    assert!(desk.shows("held by Ann, Bo (2 at once; 2nd of 2 in the queue)"));
+    desk.act(Action::OpenRunAt(desk.path("pack.botrec"), Entity::new(1), 20));
+    assert!(desk.shows("has it") && !desk.shows("in the queue"));
+}
+
+#[test]
+fn a_stay_is_listed_once_for_all_levels_of_its_tree() {
+    let desk = pack();
+    let lines = desk.window.query_all_by_label_contains("Ann in ");
+    let lines: Vec<_> = lines.map(|it| it.accesskit_node().label().unwrap()).collect();
+    assert_eq!(lines, ["Ann in bite › chew", "Ann in circle"]);
+}
+
+#[test]
+fn a_short_recording_fills_the_lanes_and_a_burst_of_events_is_counted() {
+    let mut desk = pack();
+    desk.wait_until(|desk| desk.shows("12 on hit, 12 taken"));
+    assert!(desk.shows("Lane on howl of Ann"));
+    let lane = desk.window.get_by_label("Lane state of Ann").rect();
+    desk.click_at(lane.center(), 1);
+    assert!((15..=17).contains(&desk.tick()), "{}", desk.tick());
+}
+
+#[test]
+fn a_file_that_another_program_opens_is_named_with_that_program() {
+    let mut desk = Desk::sentry();
+    let stored = |name: &str| super::desk::shipped().join("../tests/stored").join(name);
+    for version in [1, 2] {
+        std::fs::copy(stored(&format!("{version}/yard.recording.jsonl")), desk.path("match"))
+            .unwrap();
+        desk.act(Action::Open(desk.path("match")));
+        assert!(
+            desk.shows(&format!("`botchart-sandbox --replay {}`", desk.path("match").display()))
+        );
+        desk.click("Dismiss");
+    }
+    std::fs::write(desk.path("cut.botrec"), "botch").unwrap();
+    desk.act(Action::Open(desk.path("cut.botrec")));
+    assert!(desk.shows("cut.botrec") && desk.editor().tabs.list.len() == 1);
+    for (name, words) in
+        [("1/yard.scenario.json", "is a scenario"), ("1/scout.jsonl", "is a script")]
+    {
+        desk.act(Action::Open(stored(name)));
+        assert!(desk.shows(words), "{name}");
+    }
 }

@@ -3,8 +3,9 @@
 use super::{Timeline, duration};
 use crate::chart::Palette;
 use crate::commands::Action;
+use crate::running::Nest;
 use crate::widgets::{dim, entry, heading};
-use botchart::debug::{Search, Stay};
+use botchart::debug::Search;
 use egui::{Key, RichText, ScrollArea, TextEdit, Ui};
 
 const MAX_FAULTS: usize = 20;
@@ -92,10 +93,9 @@ fn stays(timeline: &mut Timeline, ui: &mut Ui) {
     });
     progress(timeline, timeline.debugger.survey().next).map(|progress| dim(ui, progress));
     let sought = timeline.viewer.stay_filter.trim();
-    let listed = timeline.viewer.stays().iter().filter(|stay| stay.state.contains(sought));
-    for stay in listed.take(MAX_STAYS).cloned().collect::<Vec<Stay>>() {
-        let state = stay.state.rsplit('/').next().unwrap_or_default();
-        let name = format!("{} in {state}", timeline.debugger.name(stay.entity));
+    let listed = timeline.viewer.stays().iter().filter(|it| it.stay.state.contains(sought));
+    for Nest { stay, title } in listed.take(MAX_STAYS).cloned().collect::<Vec<_>>() {
+        let name = format!("{} in {title}", timeline.debugger.name(stay.entity));
         let (length, usual) = (duration(stay.seconds), duration(stay.usual));
         let end = if stay.goes_on { " on" } else { "" };
         let detail = format!("{length} from {}{end}; usually {usual}", timeline.clock(stay.first));

@@ -5,18 +5,24 @@ use super::{Timeline, colour_of, duration};
 use crate::chart::Palette;
 use crate::commands::{Action, Command, command};
 use crate::running::{Live, describe};
-use botchart::Entity;
 use botchart::debug::{Bar, Debugger, Lane, LaneKind, Span, Spans, Track};
+use botchart::{Delivery, Entity};
+use egui::accesskit::Role;
 use egui::containers::menu::{MenuButton, MenuConfig};
 use egui::{
-    Align2, Color32, FontId, Painter, PopupCloseBehavior, Rect, Response, ScrollArea, Sense, Ui,
-    pos2, vec2,
+    Align2, Color32, FontId, Painter, PopupCloseBehavior, Rect, Response, ScrollArea, Sense,
+    StrokeKind, Ui, WidgetInfo, pos2, vec2,
 };
+use std::collections::BTreeSet;
 
 const NAMES_WIDTH: f32 = 165.0;
 const LANE: f32 = 18.0;
 const THIN_LANE: f32 = 15.0;
 const PLOT: f32 = 34.0;
+const EVENT_ROWS: usize = 8;
+const EVENTS_IN_TIP: usize = 10;
+/// The radius of a single event.
+const DOT: f32 = 3.5;
 
 pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
     let area = ui.available_rect_before_wrap();
@@ -154,8 +160,8 @@ impl Rows<'_> {
         let painter = ui.painter_at(track);
         painter.rect_filled(track, 2.0, palette.field);
         let label = format!("Lane {name} of {}", self.debugger.name(entity));
-        let response =
-            ui.interact(track, id.with("lane"), Sense::CLICK | Sense::DRAG).accessible_name(label);
+        let response = ui.interact(track, id.with("lane"), Sense::CLICK | Sense::DRAG);
+        response.widget_info(|| WidgetInfo::labeled(Role::Canvas, true, &label));
         self.response |= response.clone();
         Row { painter, hovered: response.hover_pos().map(|at| self.axis.tick(at.x)), response }
     }
@@ -229,30 +235,62 @@ impl Rows<'_> {
         lines.join("\n")
     }
 
-    /// An event that no transition took is drawn hollow.
+    /// Each kind of event has a row, as far as there is room.
     fn events(&mut self, ui: &mut Ui, entity: Entity, track: &Track) {
-        let Row { painter, response, hovered } = self.row(ui, entity, "events", THIN_LANE);
-        let (axis, colour) = (self.axis, Palette::of(ui).event);
-        let notes = track.notes.range(axis.ticks());
+        let all = track.notes.values().flat_map(|notes| &notes.events);
+        let names = Vec::from_iter(BTreeSet::from_iter(all.map(|event| event.name.as_str())));
+        let own = if names.len() > EVENT_ROWS { &names[..EVENT_ROWS - 1] } else { &names };
+        let notes = track.notes.range(self.axis.ticks());
         let events = notes.flat_map(|(tick, notes)| notes.events.iter().map(move |it| (*tick, it)));
-        let mut painted = (f32::NEG_INFINITY, false);
-        for (tick, event) in events.clone() {
-            if axis.x(tick) >= painted.0 + 1.0 || event.is_taken != painted.1 {
-                painted = (axis.x(tick), event.is_taken);
-                let fill = if event.is_taken { colour } else { Color32::TRANSPARENT };
-                painter.circle(pos2(painted.0, response.rect.center().y), 3.0, fill, (1.0, colour));
+        for name in own {
+            let events = events.clone().filter(|it| it.1.name.as_str() == *name);
+            self.event_row(ui, entity, &format!("on {name}"), &Vec::from_iter(events));
+        }
+        if own.is_empty() || own.len() < names.len() {
+            let events = events.filter(|it| !own.contains(&it.1.name.as_str()));
+            let name = if own.is_empty() { "events" } else { "other events" };
+            self.event_row(ui, entity, name, &Vec::from_iter(events));
+        }
+    }
+
+    /// Events that would touch are one bar, with their number. One that no transition took is hollow.
+    fn event_row(&mut self, ui: &mut Ui, entity: Entity, name: &str, events: &[(u64, &Delivery)]) {
+        let Row { painter, response, hovered } = self.row(ui, entity, name, THIN_LANE);
+        let (axis, palette) = (self.axis, Palette::of(ui));
+        for burst in events.chunk_by(|a, b| axis.x(b.0) - axis.x(a.0) < 2.0 * DOT + 3.0) {
+            let across = axis.x(burst[0].0) - DOT..=axis.x(burst[burst.len() - 1].0) + DOT;
+            let half = if burst.len() == 1 { DOT } else { THIN_LANE / 2.0 - 1.5 };
+            let middle = response.rect.center().y;
+            let rect = Rect::from_x_y_ranges(across, middle - half..=middle + half);
+            let taken = burst.iter().filter(|it| it.1.is_taken).count();
+            let (fill, ink) = match taken {
+                0 => (Color32::TRANSPARENT, palette.text),
+                _ if taken < burst.len() => (palette.event.gamma_multiply(0.35), palette.text),
+                _ => (palette.event, palette.field),
+            };
+            painter.rect(rect, DOT, fill, (1.0, palette.event), StrokeKind::Inside);
+            if burst.len() == 1 {
+                continue;
             }
+            let count = burst.len().to_string();
+            let count = painter.layout_no_wrap(count, FontId::proportional(10.0), ink);
+            if count.size().x + 2.0 <= rect.width() {
+                painter.galley(rect.center() - count.size() / 2.0, count, ink);
+            }
+            let id = response.id.with(burst[0].0);
+            let label = format!("{} {name}, {taken} taken", burst.len());
+            ui.interact(rect, id, Sense::hover()).accessible_name(label);
         }
         let Some(hovered) = hovered else { return };
-        let near =
-            events.filter(|(tick, _)| (axis.x(*tick) - axis.x(hovered)).abs() < 5.0).take(10);
-        let lines = near.map(|(tick, event)| {
+        let is_near = |it: &&(u64, &Delivery)| (axis.x(it.0) - axis.x(hovered)).abs() < 5.0;
+        let lines = events.iter().filter(is_near).map(|(tick, event)| {
             let fate = if event.is_taken { "" } else { " (nothing took it)" };
             format!("tick {tick}: {}{fate}", describe::event(event, self.live))
         });
-        lines
-            .reduce(|text, line| text + "\n" + &line)
-            .map(|it| response.on_hover_text_at_pointer(it));
+        let rest = events.iter().filter(is_near).count().saturating_sub(EVENTS_IN_TIP);
+        let rest = (rest > 0).then(|| format!("and {rest} more: zoom in to part them"));
+        let tip = lines.take(EVENTS_IN_TIP).chain(rest).reduce(|text, line| text + "\n" + &line);
+        tip.map(|tip| response.on_hover_text_at_pointer(tip));
     }
 
     fn plot(&mut self, ui: &mut Ui, entity: Entity, variable: &str, plot: &Spans<f32>) {

@@ -37,14 +37,16 @@ pub(super) fn paint_scale(ui: &Ui, painter: &Painter, axis: Axis, debugger: &Deb
     let [start, end] =
         [axis.ticks().start(), axis.ticks().end()].map(|it| debugger.run.seconds(*it));
     let least = (end - start) * 48.0 / f64::from(axis.across.span().max(48.0));
-    let steps = [1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0];
+    let steps = [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 600.0];
     let step =
         steps.into_iter().find(|step| *step > least).unwrap_or((least / 600.0).ceil() * 600.0);
     for seconds in ((start / step).ceil() as u64..=(end / step) as u64).map(|it| it as f64 * step) {
         let x = axis.x(debugger.tick_at(seconds));
         painter.vline(x, rect.bottom() - 10.0..=rect.bottom(), (1.0, colour));
         let (at, font) = (pos2(x + 3.0, rect.bottom()), FontId::proportional(11.0));
-        painter.text(at, Align2::LEFT_BOTTOM, clock(seconds), font, colour);
+        let tenths = format!(".{}", (seconds * 10.0).round() as u64 % 10);
+        let text = clock(seconds) + if step < 1.0 { &tenths } else { "" };
+        painter.text(at, Align2::LEFT_BOTTOM, text, font, colour);
     }
 }
 
@@ -111,6 +113,7 @@ pub(super) fn follow_mouse(
         let span = (viewer.span / factor).min(widest).max(NARROWEST);
         viewer.start +=
             (timeline.debugger.tick() as f64 - viewer.start) * (1.0 - span / viewer.span);
+        viewer.fits_run &= factor == 1.0;
         viewer.span = span;
     }
 }

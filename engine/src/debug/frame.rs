@@ -90,6 +90,8 @@ pub trait Inspect {
     fn matching(&self, query: &Query) -> Vec<BotId>;
     fn changes(&self) -> &[Change];
     fn trace(&self) -> Option<&Trace>;
+    /// The tokens that its bots hold or wait for.
+    fn stakes(&self) -> Vec<super::Stake>;
 }
 
 pub(crate) struct Seen<'a, G> {
@@ -162,5 +164,9 @@ impl<G> Inspect for Seen<'_, G> {
 
     fn trace(&self) -> Option<&Trace> {
         self.crowd.trace()
+    }
+
+    fn stakes(&self) -> Vec<super::Stake> {
+        self.crowd.stakes()
     }
 }

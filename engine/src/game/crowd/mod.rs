@@ -34,6 +34,8 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use columns::Intake;
+#[cfg(feature = "debug")]
+pub use commons::stakes::Stake;
 use commons::{Grants, Pool};
 pub use dispatch::Fault;
 use dispatch::Report;

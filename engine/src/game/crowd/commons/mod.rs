@@ -5,6 +5,8 @@
 
 mod grants;
 mod pool;
+#[cfg(feature = "debug")]
+pub(crate) mod stakes;
 
 use std::borrow::BorrowMut;
 
