@@ -65,6 +65,33 @@ mod linux {
     }
 
     #[test]
+    fn a_full_disk_ends_the_recording_and_not_the_game() {
+        use botchart::{Bindings, Crowd, Machine, Spawn, record::Recorder, replay::Recording};
+        if !is_alone(
+            "linux::a_full_disk_ends_the_recording_and_not_the_game",
+            "trap '' XFSZ; ulimit -f 16",
+        ) {
+            return;
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let (path, machine) =
+            (folder.path().join("night.botrec"), Machine::from_json(&machine("m")));
+        let recorder = Recorder::to_file(&path).unwrap();
+        let mut crowd = Crowd::new(&machine.unwrap(), &Bindings::new(), 0).unwrap();
+        crowd.record(&recorder);
+        crowd.spawn(&mut (), &Spawn::new()).unwrap();
+        for _ in 0..100 {
+            (0..50).for_each(|_| crowd.tick(&mut (), 0.1));
+            recorder.flush().ok();
+        }
+        let error = recorder.error().unwrap().to_string();
+        assert!(error.contains("night.botrec") && error.contains("too large"), "{error}");
+        assert!((50..5_000).contains(Recording::open(&path).unwrap().ticks().end()));
+        // The ring still has it all.
+        assert_eq!(Recording::from_bytes(&recorder.to_bytes()).unwrap().ticks(), 1..=5_000);
+    }
+
+    #[test]
     fn dropping_a_handle_ends_its_threads() {
         if !is_alone("linux::dropping_a_handle_ends_its_threads", "") {
             return;

@@ -48,7 +48,7 @@ pub(crate) struct Answer {
     pub words: Vec<u32>,
 }
 
-/// The answers that the bots of a block got.
+/// The answers that the bots of a block got. For a whole crowd, slots stand in for the lanes.
 #[derive(Debug, Default)]
 pub(crate) struct Notes {
     /// Each with its lane, its key and the end of its words.
@@ -105,6 +105,14 @@ fn entities(words: &[u32]) -> impl Iterator<Item = Entity> {
 }
 
 impl Notes {
+    /// Each with its lane and its key.
+    #[cfg(feature = "debug")]
+    pub(crate) fn each(&self) -> impl Iterator<Item = (usize, u32, &[u32])> {
+        self.answers.iter().scan(0, |start, &(lane, key, end)| {
+            Some((lane, key, &self.words[std::mem::replace(start, end)..end]))
+        })
+    }
+
     pub(crate) fn clear(&mut self) {
         self.answers.clear();
         self.words.clear();

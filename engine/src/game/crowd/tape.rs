@@ -7,7 +7,7 @@ use crate::base::digest::NumberMap;
 use crate::compile::chart::Shape;
 use crate::game::calls::Roster;
 use crate::game::record::format::{self, Note, Op, Start};
-use crate::game::record::{Batch, Inputs, Recorder};
+use crate::game::record::{Answers, Batch, Inputs, Recorder};
 use crate::program::{Letter, Program};
 use crate::run::{Answering, BLOCK, Block, Notes};
 use crate::{Entity, Machine, Snapshot, Text, Value};
@@ -22,12 +22,13 @@ pub(super) struct Tape {
     kind: String,
     batch: Batch,
     inputs: Inputs,
+    earlier: Answers,
     /// The machine that the inputs are for.
     machine: Machine,
     /// The texts that have been spelt since the last keyframe.
     spelt: NumberMap<Text, ()>,
     /// These two are of the run under way.
-    answers: Vec<u8>,
+    answers: Notes,
     ends: Vec<Op<'static>>,
     /// The bots that were removed since the last tick.
     removed: Vec<Entity>,
@@ -50,7 +51,7 @@ impl<G> Crowd<G> {
         self.stop_recording();
         let (track, machine) =
             (recorder.reel().add_track(self.ticks(), self.time()), self.machine().clone());
-        let (batch, spelt, answers, ends, removed, scratch) = Default::default();
+        let (batch, earlier, spelt, answers, ends, removed, scratch) = Default::default();
         let (recorder, inputs) = (recorder.clone(), Inputs::new(machine.program()));
         let tape = Tape {
             recorder,
@@ -58,6 +59,7 @@ impl<G> Crowd<G> {
             kind,
             batch,
             inputs,
+            earlier,
             machine,
             spelt,
             answers,
@@ -150,16 +152,10 @@ impl Tape {
 
     /// Takes the answers of the block that starts at that slot.
     pub(super) fn answers(&mut self, notes: &Notes, first_slot: usize) {
-        let mut start = 0;
-        for &(lane, key, end) in &notes.answers {
-            format::write_answer(
-                &mut self.answers,
-                first_slot + lane,
-                key,
-                &notes.words[start..end],
-            );
-            start = end;
-        }
+        let Notes { answers, words, .. } = &mut self.answers;
+        answers
+            .extend(notes.answers.iter().map(|it| (first_slot + it.0, it.1, words.len() + it.2)));
+        words.extend_from_slice(&notes.words);
         notes.texts.iter().for_each(|&text| self.spell(text));
     }
 
@@ -263,17 +259,18 @@ impl Tape {
                 (bots.machine.clone(), Inputs::new(bots.machine.program()));
         }
         self.remember(bots);
+        self.earlier.restart();
         self.spelt.clear();
         self.answers.clear();
         self.due = None;
     }
 
     fn write_answers(&mut self) {
-        let answers = std::mem::take(&mut self.answers);
-        if !answers.is_empty() {
-            self.write(&Op::Answers(&answers));
+        if !self.answers.answers.is_empty() && self.due != Some(Start::Cut) {
+            self.earlier.write(&self.answers, &mut self.scratch);
+            format::write(&mut self.batch.ops, &Op::Answers(&self.scratch));
+            self.scratch.clear();
         }
-        self.answers = answers;
         self.answers.clear();
     }
 

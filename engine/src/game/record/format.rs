@@ -93,7 +93,7 @@ pub(crate) enum Op<'a> {
     Text(&'a str),
     /// What has changed in the bots since they last ran: see [`Inputs`](super::Inputs).
     Inputs(&'a [u8]),
-    /// For the next spawn, tick or reload: see [`write_answer`].
+    /// For the next spawn, tick or reload: see [`Answers`](super::Answers).
     Answers(&'a [u8]),
     Event {
         slot: u32,
@@ -178,27 +178,13 @@ pub(crate) fn read_number(bytes: &mut &[u8]) -> Option<u64> {
     None
 }
 
-/// The slot, the question's key, and then 0 or 1 for just that word, or else two more than the number of words, and those.
-pub(crate) fn write_answer(out: &mut Vec<u8>, slot: usize, key: u32, words: &[u32]) {
-    write_number(out, slot as u64);
-    out.extend(key.to_le_bytes());
-    if let [truth @ (0 | 1)] = words {
-        return out.push(*truth as u8);
-    }
-    write_number(out, words.len() as u64 + 2);
-    out.extend(words.iter().flat_map(|word| word.to_le_bytes()));
+/// Small numbers of either sign become small ones from 0 up.
+#[inline]
+pub(crate) fn folded(number: i64) -> u64 {
+    (number << 1 ^ number >> 63) as u64
 }
 
-/// Adds its words to `words`, and returns its slot and its key.
-pub(crate) fn read_answer(bytes: &mut &[u8], words: &mut Vec<u32>) -> Option<(usize, u32)> {
-    let slot = read_number(bytes)?.try_into().ok()?;
-    let key = u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?);
-    match read_number(bytes)? {
-        truth @ (0 | 1) => words.push(truth as u32),
-        count => {
-            let own = bytes.split_off(..usize::try_from(count - 2).ok()?.checked_mul(4)?)?;
-            words.extend(own.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)));
-        }
-    }
-    Some((slot, key))
+#[inline]
+pub(crate) fn unfolded(number: u64) -> i64 {
+    (number >> 1) as i64 ^ -((number & 1) as i64)
 }

@@ -2,7 +2,7 @@
 //!
 //! Each value is stored as the change of its change, since inputs such as distances drift steadily.
 
-use super::format::{read_number, write_number};
+use super::format::{folded, read_number, unfolded, write_number};
 use crate::Text;
 use crate::compile::chart::{Cell, CellId, Chart, Raw, Shape};
 use crate::program::{Column, Program};
@@ -188,15 +188,4 @@ fn for_bits(
             .zip(&block.wides[start..][..length])
             .for_each(|(lane, &it)| visit(lane, it as u64)),
     }
-}
-
-/// Small numbers of either sign become small ones from 0 up.
-#[inline]
-fn folded(number: i64) -> u64 {
-    (number << 1 ^ number >> 63) as u64
-}
-
-#[inline]
-fn unfolded(number: u64) -> i64 {
-    (number >> 1) as i64 ^ -((number & 1) as i64)
 }

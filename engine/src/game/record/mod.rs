@@ -13,6 +13,7 @@
 //! # Ok::<(), botchart::Problems>(())
 //! ```
 
+mod answers;
 #[cfg(feature = "files")]
 mod file;
 pub(crate) mod format;
@@ -25,6 +26,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+pub(crate) use answers::Answers;
 pub(crate) use inputs::Inputs;
 pub use reel::Tail;
 use reel::lock;

@@ -4,8 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::ops::Range;
 
-use crate::game::record::format;
-use crate::run::{Answer, Question};
+use crate::run::{Answer, Notes, Question};
 use crate::tools::script::Call;
 use crate::{Bindings, Machine, Status, TaskId, Value, Who};
 
@@ -72,14 +71,14 @@ impl Past {
     }
 
     /// Forgets the last run, and takes the answers for the next.
-    pub(super) fn prepare(&mut self, mut bytes: &[u8]) -> Option<()> {
+    pub(super) fn prepare(&mut self, notes: &Notes) {
         self.answers.clear();
         self.words.clear();
         self.asked.get_mut().clear();
         self.deeds.clear();
-        while !bytes.is_empty() {
+        for (slot, key, words) in notes.each() {
             let start = self.words.len();
-            let (slot, key) = format::read_answer(&mut bytes, &mut self.words)?;
+            self.words.extend_from_slice(words);
             self.answers.push(Recorded {
                 slot,
                 key,
@@ -88,7 +87,6 @@ impl Past {
             });
         }
         self.answers.sort_by_key(|answer| answer.slot);
-        Some(())
     }
 
     pub(super) fn note(&mut self, bot: Who, deed: Deed, name: &str, args: Vec<Value>) {

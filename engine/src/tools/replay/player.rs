@@ -4,10 +4,10 @@ use super::cursor::{Cursor, Item, unreadable};
 use super::past::{Deed, Past};
 use super::recording::{Piece, Recording};
 use crate::compile::chart::{CellId, Fact};
-use crate::game::record::Inputs;
 use crate::game::record::format::{Keyframe, Op, Start};
+use crate::game::record::{Answers, Inputs};
 use crate::program::Letter;
-use crate::run::Address;
+use crate::run::{Address, Notes};
 use crate::{
     BotId, Crowd, Entity, Machine, Problem, Role, RunningTask, Spawn, Status, Text, Value, Who,
 };
@@ -21,13 +21,14 @@ pub(super) struct Player {
     pub cast: Option<Cast>,
     pub is_listening: bool,
     /// The answers for the next run.
-    answers: Vec<u8>,
+    answers: Notes,
 }
 
 pub(super) struct Cast {
     pub recorded: Run,
     pub edited: Option<Run>,
     inputs: Inputs,
+    earlier: Answers,
     /// By recorded cell: the one in the edited machine that is told the same, and the recorded one that has its value.
     told: Vec<Option<(CellId, CellId)>>,
     pub seconds: f64,
@@ -68,7 +69,7 @@ impl Player {
             cursor: Cursor::new(track, piece),
             cast: None,
             is_listening: false,
-            answers: Vec::new(),
+            answers: Notes::default(),
         }
     }
 
@@ -115,9 +116,7 @@ impl Player {
         let (mut played, mut edited) = (Played::Keyframe(start), None);
         let recorded = match self.cast.take() {
             Some(mut cast) if start != Start::Cut => {
-                cast.runs()
-                    .try_for_each(|run| run.past.prepare(&answers))
-                    .ok_or_else(|| unreadable(recording))?;
+                cast.runs().for_each(|run| run.past.prepare(&answers));
                 if start == Start::Reloaded {
                     cast.recorded.reload(&machine);
                     cast.edited
@@ -156,7 +155,8 @@ impl Player {
         });
         let told =
             edited.as_ref().map(|run| told(&machine, run.crowd.machine())).unwrap_or_default();
-        self.cast = Some(Cast { recorded, edited, inputs, told, seconds: piece.seconds });
+        let (earlier, seconds) = (Answers::default(), piece.seconds);
+        self.cast = Some(Cast { recorded, edited, inputs, earlier, told, seconds });
         Ok(played)
     }
 
@@ -165,14 +165,13 @@ impl Player {
         let cast = self.cast.as_mut()?;
         let bot = |cast: &Cast, slot: u32| cast.recorded.crowd.bot_in(slot as usize);
         if let Op::Spawn { .. } | Op::Tick(_) | Op::Insert | Op::Remove(_) = op {
-            cast.runs().try_for_each(|run| run.past.prepare(&self.answers))?;
+            cast.runs().for_each(|run| run.past.prepare(&self.answers));
             self.answers.clear();
         }
         Some(match op {
             Op::Text(text) => Text::new(text).kept().map(|_| Played::Nothing).ok()?,
             Op::Answers(bytes) => {
-                self.answers.extend_from_slice(bytes);
-                Played::Nothing
+                cast.earlier.read(bytes, &mut self.answers).map(|()| Played::Nothing)?
             }
             Op::Inputs(bytes) => cast.read_inputs(bytes).map(|()| Played::Inputs)?,
             Op::Event { slot, name, sender, is_message, words } => {
@@ -302,7 +301,7 @@ impl Run {
     }
 
     fn load(mut self, snapshot: &crate::Snapshot) -> Option<Run> {
-        self.past.prepare(&[]);
+        self.past.prepare(&Notes::default());
         self.crowd.load_keyframe(snapshot).ok().map(|()| self)
     }
 

@@ -119,3 +119,84 @@ fn a_damaged_recording_says_so_and_shows_no_bot_wrongly() {
         recording.script(Entity::new(0), 0..=60, &StandIns::default()).ok();
     }
 }
+
+/// The checksum of the format.
+fn checksum(seed: u64, bytes: &[u8]) -> [u8; 8] {
+    let mix = |hash: u64, value: u64| {
+        let step = |it: u64, shift: u32| it ^ it >> shift;
+        let state = (hash ^ value).wrapping_add(0x9E37_79B9_7F4A_7C15);
+        let state = step(state, 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+        step(step(state, 27).wrapping_mul(0x94D0_49BB_1331_11EB), 31)
+    };
+    let (words, rest) = bytes.as_chunks();
+    let words =
+        words.iter().map(|&it| u64::from_le_bytes(it)).chain(rest.iter().map(|&it| it.into()));
+    words.fold(mix(seed, bytes.len() as u64), mix).to_le_bytes()
+}
+
+fn varint(bytes: [u8; 8]) -> Vec<u8> {
+    let sevens = std::iter::successors(Some(u64::from_le_bytes(bytes)), |it| {
+        Some(it >> 7).filter(|&it| it > 0)
+    });
+    sevens.map(|it| it as u8 & 0x7f | u8::from(it > 0x7f) << 7).collect()
+}
+
+/// The file with each piece's head and body passed through `edit`, under checksums that fit.
+fn forged(file: &[u8], mut edit: impl FnMut(usize, &mut Vec<u8>, &mut Vec<u8>)) -> Vec<u8> {
+    let sync = b"\xb0t\xc4\x9d";
+    let (opening, mut rest) = file.split_at(file.windows(4).position(|it| it == sync).unwrap());
+    let (mut out, mut index) = (opening.to_vec(), 0);
+    while !rest.is_empty() {
+        let length = |at: usize| u32::from_le_bytes(rest[at..at + 4].try_into().unwrap()) as usize;
+        let (head, tail) = rest[20..].split_at(length(4));
+        let (body, tail) = tail.split_at(length(8));
+        let mut head = head.strip_suffix(&varint(checksum(0, body))[..]).unwrap().to_vec();
+        let mut body = body.to_vec();
+        edit(index, &mut head, &mut body);
+        head.extend(varint(checksum(0, &body)));
+        let lengths = [head.len(), body.len()].map(|it| (it as u32).to_le_bytes()).concat();
+        out.extend(
+            [&sync[..], &lengths, &checksum(body.len() as u64, &head), &head, &body].concat(),
+        );
+        (rest, index) = (tail, index + 1);
+    }
+    out
+}
+
+#[test]
+fn nonsense_under_valid_checksums_never_panics() {
+    let (whole, mut pieces, mut noticed) = (rough_night(4).0, 0, 0);
+    assert_eq!(forged(&whole, |_, _, _| pieces += 1), whole);
+    let seeds: Vec<u64> = seeds(120).collect();
+    for &seed in &seeds {
+        let mut dice = Dice::new(&[seed, 1]);
+        let victim = dice.below(pieces);
+        let bytes = forged(&whole, |index, head, body| {
+            let part = if body.is_empty() || dice.chance(20) { head } else { body };
+            for _ in 0..usize::from(index == victim) * (1 + dice.below(3)) {
+                let at = dice.below(part.len());
+                match dice.below(4) {
+                    0 => part[at] ^= 1 << dice.below(8),
+                    1 => part[at] = dice.pick(&[0, 1, 0x7f, 0x80, 0xff]),
+                    2 => drop(part.splice(at..at, [0xff; 9].into_iter().take(1 + dice.below(9)))),
+                    _ => part.truncate(at + 1),
+                }
+            }
+        });
+        let (recording, mut replay) = (Recording::from_bytes(&bytes).unwrap(), Replay::default());
+        replay.watch(Some(Entity::new(0)));
+        for _ in 0..70 {
+            replay.step(&recording);
+            replay
+                .trace()
+                .into_iter()
+                .for_each(|it| drop((it.variables(), it.rankings(), it.answers())));
+        }
+        replay.seek(&recording, u64::MAX);
+        let comparison = recording.compare(&StandIns::default());
+        recording.script(Entity::new(0), 0..=60, &StandIns::default()).ok();
+        noticed +=
+            usize::from(!comparison.problems.is_empty() || !comparison.differences.is_empty());
+    }
+    assert!(noticed >= seeds.len() / 4, "{noticed}");
+}
