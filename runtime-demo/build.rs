@@ -6,7 +6,9 @@ use std::{env, fs, io};
 use walkdir::WalkDir;
 
 fn main() -> io::Result<()> {
-    let code = table("SCENARIOS", "scenarios")? + &table("MACHINES", "machines")?;
+    let code = table("SCENARIOS", "scenarios")?
+        + &table("MACHINES", "machines")?
+        + &table("BASES", "bases")?;
     fs::write(
         Path::new(&env::var_os("OUT_DIR").expect("cargo sets OUT_DIR")).join("shipped.rs"),
         code,

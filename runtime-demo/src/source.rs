@@ -28,6 +28,21 @@ pub fn shipped_machines() -> &'static [(&'static str, &'static str)] {
     MACHINES
 }
 
+/// The name under which an earlier release's version of a shipped machine is kept, if `bytes` are today's version.
+pub(crate) fn earlier_base(name: &str, bytes: &[u8]) -> Option<&'static str> {
+    // A checkout on Windows may have other line ends.
+    let today = shipped(MACHINES, name)?.lines();
+    let mut names = BASES.iter().map(|it| it.0);
+    names
+        .find(|it| it.split_once('/').is_some_and(|it| it.1 == name))
+        .filter(|_| today.eq(String::from_utf8_lossy(bytes).lines()))
+}
+
+/// The name that a kept version had in its release.
+pub(crate) fn released_name(name: &str) -> Option<&str> {
+    shipped(BASES, name).and(name.split_once('/')).map(|it| it.1)
+}
+
 fn shipped(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
     table.iter().find(|(file, _)| *file == name).map(|(_, text)| *text)
 }
@@ -279,11 +294,9 @@ impl Source for Files {
 
     /// A machine that the set lacks is taken from the shipped ones.
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        let bytes = self
-            .files
-            .get(name)
-            .map(Content::bytes)
-            .or_else(|| shipped(MACHINES, name).map(str::as_bytes));
+        let bytes = self.files.get(name).map(Content::bytes).or_else(|| {
+            shipped(MACHINES, name).or_else(|| shipped(BASES, name)).map(str::as_bytes)
+        });
         bytes
             .map(<[u8]>::to_vec)
             .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "no such file"))

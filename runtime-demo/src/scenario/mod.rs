@@ -1,6 +1,7 @@
 //! A scenario, loaded: its file, its baked level and its compiled machines.
 
 mod check;
+mod migration;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use std::sync::Arc;
 use botchart::json::{self, Document};
 use botchart::{Machine, Problem, Problems, Sources};
 
-use crate::brain::{CrowdRule, Machines, Wiring, doubts};
+use crate::brain::{CrowdRule, Machines, doubts};
 use crate::level::{Level, import};
 use crate::source::{Files, Source};
 use crate::spec::ScenarioFile;
@@ -189,7 +190,7 @@ impl Reader<'_> {
         for (file, pointer) in files {
             if let Err(error) = self.bytes(file) {
                 problems.push(unreadable(file, &error).at(pointer));
-            } else if let Some(wiring) = Wiring::load(file, self, problems) {
+            } else if let Some(wiring) = migration::load(file, self, problems) {
                 machines.insert(file.clone(), Arc::new(wiring));
             }
         }
