@@ -275,3 +275,23 @@ fn a_timeout_fails_and_interrupts_what_is_inside() {
         ["walk by limit", "not by limit", "limit Failed", "top Succeeded"]
     );
 }
+
+#[test]
+fn forced_results_quorums_and_resumed_sequences_say_how_they_ended() {
+    let mut most = group("parallel", "most", json!([task("run"), task("fire"), task("rest")]));
+    most["need"] = 2.into();
+    let mut round = group("sequence", "round", json!([task("walk"), task("turn")]));
+    round["resume"] = true.into();
+    let steps =
+        json!([group("succeed", "anyway", json!([round])), group("fail", "never", json!([most]))]);
+    let mut debugger =
+        session(json!([{ "name": "hunt", "tree": group("sequence", "top", steps) }]));
+    let mut after = |task, status| endings(&mut debugger, Some(Change::Finish(task, status)));
+    assert_eq!(after("walk", Status::Success), ["walk Succeeded"]);
+    assert_eq!(after("turn", Status::Failure), ["turn Failed", "round Failed", "anyway Succeeded"]);
+    assert_eq!(after("run", Status::Success), ["run Succeeded"]);
+    assert_eq!(
+        after("rest", Status::Success),
+        ["rest Succeeded", "fire by most", "most Succeeded", "never Failed", "top Failed"]
+    );
+}

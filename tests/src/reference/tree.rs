@@ -60,11 +60,20 @@ pub(super) fn wants_step(bot: &Bot, owner: usize) -> bool {
 
 pub(super) fn think(bot: &mut Bot, owner: usize) {
     let chart = bot.chart;
-    for node in bot.active.clone().into_iter().filter(|&node| chart.below(node, owner)) {
-        let kind = chart.states[node].node.kind.as_str();
-        if matches!(kind, "wait" | "timeout") && is_due(bot.time_in(node), bot.states[node].length)
-        {
-            bot.states[node].result = Some(kind == "wait");
+    let is_over = |&node: &usize| {
+        matches!(chart.states[node].node.kind.as_str(), "wait" | "timeout")
+            && is_due(bot.time_in(node), bot.states[node].length)
+    };
+    let over: Vec<usize> = bot
+        .active
+        .iter()
+        .copied()
+        .filter(|&node| chart.below(node, owner))
+        .filter(is_over)
+        .collect();
+    for &node in &over {
+        if !over.iter().any(|&timeout| chart.below(node, timeout)) {
+            bot.states[node].result = Some(chart.states[node].node.kind == "wait");
             bot.states[owner].progress.wants_step = true;
         }
     }

@@ -385,3 +385,13 @@ fn misused_arguments_and_counts_are_located() {
         assert_eq!(found, [expected]);
     }
 }
+
+#[test]
+fn a_timeout_that_falls_due_with_the_wait_inside_it_stays_failed() {
+    let wait = json!({ "kind": "wait", "seconds": 0.5 });
+    let limit = json!({ "kind": "timeout", "seconds": 0.5, "children": [wait] });
+    let mut tree =
+        node("selector", json!([node("sequence", json!([condition("!sees"), limit])), "b()"]));
+    tree["recheck"] = true.into();
+    running(tree).ticks(20).is_in("tree").did("+b");
+}

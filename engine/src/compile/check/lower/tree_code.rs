@@ -136,6 +136,7 @@ impl<'a> Writer<'a> {
         let Flags { moving, succeeds, fails, has_acted, .. } = self.flags;
         let (root, mut think, mut reasons) =
             (self.procedures[0].clone(), Vec::new(), vec![self.is(moving)]);
+        let mut around: Vec<(StateIndex, ExprId)> = Vec::new();
         for TreeNode { id, node, detail, .. } in self.nodes {
             match *detail {
                 Detail::Timer { is_due } => {
@@ -144,7 +145,11 @@ impl<'a> Writer<'a> {
                         .chain([moving])
                         .flat_map(|flag| self.set(flag, true))
                         .collect();
-                    let needs = [self.is_active(*id), is_due];
+                    // Nothing ends inside a timeout that falls due with it, or a recheck would undo that timeout.
+                    around.retain(|&(timeout, _)| self.chart.holds(timeout, *id));
+                    let mut needs = vec![self.is_active(*id), is_due];
+                    needs.extend(around.iter().map(|it| it.1));
+                    around.push((*id, self.chart.exprs.not(is_due)));
                     think.extend(when(self.all(&needs), end));
                 }
                 Detail::Loop { between, start, .. } => {
