@@ -79,6 +79,14 @@ impl Events {
         (events, members)
     }
 
+    /// A prefix stands for the undeclared events whose longest wildcard it is.
+    pub(super) fn class_of(&self, pattern: &Pattern) -> Option<usize> {
+        match pattern {
+            Pattern::Event(event) => Some(*event),
+            Pattern::Prefix(prefix) => self.wildcards.get(prefix).copied(),
+        }
+    }
+
     /// The event called `name`, with every field at its default.
     pub(crate) fn blank(&self, name: Text) -> Letter {
         let wildcard = || {

@@ -90,7 +90,8 @@ impl Program {
         let sharing = Sharing::new(&chart.exprs, &mut layout.columns);
         let (events, waiting) = Events::new(&chart);
         let (classes, plans) = (waiting.len() as u32, Plans::new(&chart, waiting));
-        let (code, routines, start) = compile::compile(&chart, &layout, &sharing, &plans, classes);
+        let (code, routines, start) =
+            compile::compile(&chart, &layout, &sharing, &plans, &events, classes);
         let variables = || chart.variables.iter();
         Program {
             catalog: Catalog::new(&chart),

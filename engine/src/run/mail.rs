@@ -4,7 +4,7 @@ use super::{Bits, Block, Moment, Queues};
 use crate::base::limits;
 use crate::base::reuse::clone_in_place;
 use crate::program::{Letter, PAUSED};
-use crate::{Entity, Text};
+use crate::{Entity, EventType, Text};
 
 #[derive(Debug, Default)]
 pub(crate) struct Mail {
@@ -77,7 +77,7 @@ impl Mail {
 
 /// Sends off the delayed messages that are due, each bot's earliest first.
 #[inline(never)]
-pub(super) fn release_delayed(block: &mut Block, moment: &Moment) {
+pub(super) fn release_delayed(block: &mut Block, moment: &Moment, events: &[EventType]) {
     if block.clocks.is_shared() && moment.time.now < block.mail.next_due {
         return;
     }
@@ -95,8 +95,18 @@ pub(super) fn release_delayed(block: &mut Block, moment: &Moment) {
             mail.next_due =
                 mail.delayed.iter(lane).fold(mail.next_due, |next, it| next.min(it.due));
             scratch.due.sort_unstable_by_key(|(order, delayed)| (delayed.due, *order));
+            // An event that has waited for a token is older than all that wait, and must not be overtaken by them.
+            let comes_again =
+                |it: &Letter| events.get(it.class as usize).is_some_and(|it| it.is_private);
+            for letter in scratch.due.iter().rev().map(|it| it.1.letter).filter(comes_again) {
+                match mail.waiting.len(lane) < limits::QUEUED_EVENTS {
+                    true => mail.waiting.push_front(lane, letter),
+                    false => output.overflow(lane, &letter),
+                }
+            }
             for (_, Delayed { to, letter, .. }) in scratch.due.drain(..) {
                 match to {
+                    None if comes_again(&letter) => {}
                     Some(to) => output.message(lane, to, letter),
                     None if mail.deliver(lane, letter) => {}
                     None => output.overflow(lane, &letter),

@@ -180,7 +180,7 @@ impl<'a> Context<'a> {
             block.clocks.advance(self.moment.time.dt_seconds);
         }
         if !block.mail.delayed.is_empty() {
-            mail::release_delayed(block, self.moment);
+            mail::release_delayed(block, self.moment, &self.program.chart.events);
         }
         if block.width == 1 && self.moment.watched.is_none() {
             let Routines { catch_up, tick, .. } = self.program.routines;

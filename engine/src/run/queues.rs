@@ -63,6 +63,16 @@ impl<T: Copy> Queues<T> {
         self.total += 1;
     }
 
+    pub(crate) fn push_front(&mut self, lane: usize, item: T) {
+        let before = self.ends.get(lane).copied().filter(|ends| ends.len > 0);
+        self.push(lane, item);
+        if let Some(Ends { first, last, .. }) = before {
+            let ends = &mut self.ends[lane];
+            self.nodes[ends.last as usize].1 = first;
+            (ends.first, ends.last) = (ends.last, last);
+        }
+    }
+
     #[inline]
     pub(crate) fn pop(&mut self, lane: usize) -> Option<T> {
         let ends = self.ends.get_mut(lane).filter(|ends| ends.len > 0)?;

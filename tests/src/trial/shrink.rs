@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use crate::generate::load;
 
 /// How long a failure is shrunk.
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Runs a trial on generated files, and if it fails, panics with the smallest files on which it still does.
 pub fn check(seed: u64, files: &Json, trial: impl Fn(&Machine, &Json) -> Result<(), String>) {
@@ -46,6 +46,8 @@ pub fn shrink(mut json: Json, fails: impl Fn(&Json) -> bool) -> Json {
 
 fn shrink_at(json: &mut Json, pointer: &str, fails: &impl Fn(&Json) -> bool) {
     let keys: Vec<String> = match json.pointer(pointer) {
+        // The reference knows one declaration of each token, so those of a machine's files have to stay equal.
+        _ if pointer.ends_with("/tokens") => return,
         Some(Json::Object(members)) => members.keys().cloned().collect(),
         Some(Json::Array(items)) => (0..items.len()).map(|index| index.to_string()).collect(),
         _ => return,

@@ -24,7 +24,7 @@ pub(crate) enum Statement {
     /// Stops the task of that site if it runs, and starts it.
     Restart(usize),
     /// Has the event in hand come again on the next tick, as the second of the pair that starts with it.
-    Defer(Vec<(EventId, EventId)>),
+    Defer(Vec<(super::Pattern, EventId)>),
 }
 
 /// One of the chart's lists of statements, which may be empty.

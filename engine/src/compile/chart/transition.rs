@@ -49,7 +49,7 @@ pub(crate) enum Trigger {
     Events(Vec<Pattern>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Pattern {
     Event(EventId),
     /// The event of this name and those that continue it after a dot. Empty for every event.

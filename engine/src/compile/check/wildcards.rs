@@ -20,6 +20,10 @@ impl Wildcards {
         Wildcards(prefixes.collect())
     }
 
+    pub(crate) fn prefixes(&self) -> impl Iterator<Item = &String> {
+        self.0.iter()
+    }
+
     /// Whether one of them matches an event called `name`.
     pub(crate) fn cover(&self, name: &str) -> bool {
         let mut starts = name.match_indices('.').map(|(dot, _)| &name[..dot]).chain(["", name]);

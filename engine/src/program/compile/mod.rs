@@ -12,7 +12,9 @@ mod walk;
 
 use std::ops::Range;
 
-use super::{Code, Column, Columns, Label, Layout, Occasion, Plane, Plans, Program, Sharing, plan};
+use super::{
+    Code, Column, Columns, Events, Label, Layout, Occasion, Plane, Plans, Program, Sharing, plan,
+};
 use crate::StateKind;
 use crate::base::digest::NumberMap;
 use crate::compile::chart::{
@@ -79,6 +81,7 @@ struct Source<'a> {
     layout: &'a Layout,
     sharing: &'a Sharing,
     plans: &'a Plans,
+    events: &'a Events,
     wakes: Wakes,
     /// The final children of the root.
     ends: Vec<StateIndex>,
@@ -184,9 +187,19 @@ impl Routine {
 
 impl<'a> Source<'a> {
     fn of(program: &'a Program) -> Source<'a> {
-        let Program { chart, layout, sharing, plans, .. } = program;
+        let Program { chart, layout, sharing, plans, events, .. } = program;
         let (wakes, ends, climbed) = Default::default();
-        Source { chart, layout, sharing, plans, wakes, ends, climbed, columns: layout.columns }
+        Source {
+            chart,
+            layout,
+            sharing,
+            plans,
+            events,
+            wakes,
+            ends,
+            climbed,
+            columns: layout.columns,
+        }
     }
 }
 
@@ -196,6 +209,7 @@ pub(super) fn compile(
     layout: &Layout,
     sharing: &Sharing,
     plans: &Plans,
+    events: &Events,
     classes: u32,
 ) -> (Code, Routines, Label) {
     let mut columns = layout.columns;
@@ -206,8 +220,17 @@ pub(super) fn compile(
     let climbed = parallel.map(|state| (state.id, columns.add(Shape::Bool).plane())).collect();
     let ends =
         chart.states.iter().filter(|state| chart.is_end(state)).map(|state| state.id).collect();
-    let source =
-        Source { chart, layout, sharing, plans, wakes: Wakes::new(chart), ends, climbed, columns };
+    let source = Source {
+        chart,
+        layout,
+        sharing,
+        plans,
+        events,
+        wakes: Wakes::new(chart),
+        ends,
+        climbed,
+        columns,
+    };
     let mut code = Assembler::new(&source);
     let start = Routine::Descend(Entry::new(chart, StateIndex::ROOT, &[], false));
     let mut fixed = [

@@ -55,7 +55,11 @@ fn write_one(code: &mut Assembler, statement: &Statement, settling: Settling) {
         }
         Statement::Send(ref message) => send(code, message),
         Statement::Cancel(id) => code.perform(Effect::Cancel(id)),
-        Statement::Defer(ref pairs) => code.perform(Effect::Defer(pairs[..].into())),
+        Statement::Defer(ref pairs) => {
+            let events = code.source.events;
+            let classes = pairs.iter().filter_map(|it| Some((events.class_of(&it.0)?, it.1)));
+            code.perform(Effect::Defer(classes.collect()));
+        }
         Statement::Query(index) => code.call(Routine::Query(index)),
         Statement::Restart(site) => {
             states::stop_task(code, site);

@@ -503,3 +503,67 @@ fn what_is_written_between_ticks_reaches_all_kinds_on_the_next() {
         bots.set(other, sum, 9).unwrap();
     }
 }
+
+#[test]
+fn an_undeclared_event_comes_again_with_the_token() {
+    let to = |pattern: &str, target: &str| json!({ "on": pattern, "to": target });
+    // The later transition gets the event only if its own wildcard matches.
+    for (event, later, sulking) in
+        [("cry.help", "cry.*", 3), ("cry.help.now", "cry.help.*", 3), ("cry.pain", "cry.help.*", 0)]
+    {
+        let expect = json!({ "count": { "bite": 2, "sulk": sulking } });
+        let lines = json!([{ "send": [{ "event": event }], "ticks": 2, "expect": expect }]);
+        let machine = pack(json!([to("cry.*", "bite"), to(later, "sulk")]));
+        assert_eq!(outcome(&machine, 5, &lines).0, Outcome::Passed, "{event}, {later}");
+    }
+}
+
+#[test]
+fn bots_that_need_two_tokens_in_either_order_all_get_their_turn() {
+    let nested = |name: &str, outer: &str, inner: &str| {
+        let done = json!([{ "after": 0.2, "to": "/done" }]);
+        json!({ "name": name, "claim": outer, "transitions": done, "states": [{ "name": format!("{name}_in"), "claim": inner }] })
+    };
+    let start = json!([{ "when": "x > 0", "to": "one_in" }, { "when": "x <= 0", "to": "two_in" }]);
+    let states = json!([
+        { "name": "start", "transitions": start }, nested("one", "a", "b"), nested("two", "b", "a"), { "name": "done" }
+    ]);
+    let machine = machine(json!({ "states": states }), json!({ "tokens": { "a": {}, "b": {} } }));
+    let mut crowd = Crowd::new(&machine, &Bindings::idle(&machine), 0).unwrap();
+    for index in 0..6 {
+        crowd.spawn(&mut (), &Spawn::new().set_named("x", ((index % 2) as f32).into())).unwrap();
+    }
+    let [one, two, done] = ["one", "two", "done"].map(|name| machine.state(name).unwrap());
+    for _ in 0..50 {
+        crowd.tick(&mut (), 0.1);
+        assert!(crowd.count(one) + crowd.count(two) <= 1);
+    }
+    assert_eq!(crowd.count(done), 6);
+}
+
+#[test]
+fn a_holder_that_changes_its_team_gives_the_old_teams_token_back_when_it_leaves() {
+    play(
+        &pack(json!([{ "to": "bite" }])),
+        &[3],
+        json!([
+            { "ticks": 2, "expect": { "count": { "bite": 2 } } },
+            { "bot": 0, "set": { "team": "blue" }, "ticks": 2, "expect": { "count": { "bite": 2 } } },
+            { "ticks": 11, "expect": { "count": { "bite": 3 } } },
+        ]),
+    );
+}
+
+#[test]
+fn an_order_that_waits_for_a_token_is_not_overtaken_by_the_next() {
+    let bite = json!({ "name": "bite", "claim": "attack", "transitions": [{ "on": "cease", "to": "sulk" }] });
+    let states = json!([{ "name": "circle", "transitions": [{ "on": "order", "to": "bite" }] }, bite, { "name": "sulk" }]);
+    play(
+        &machine(json!({ "states": states }), json!({ "events": { "order": {}, "cease": {} } })),
+        &[1, 2],
+        json!([
+            { "send": [{ "event": "order" }], "ticks": 1 },
+            { "send": [{ "event": "cease" }], "ticks": 1, "expect": { "active": ["sulk"] } },
+        ]),
+    );
+}

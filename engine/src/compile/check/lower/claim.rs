@@ -8,6 +8,7 @@ use crate::compile::chart::{
     Bid, Chart, Claim, Compare, EventId, ExprId, Fact, Gate, Op, Pattern, Shape, StateIndex,
     Statement, Transition, Trigger,
 };
+use crate::compile::check::Wildcards;
 use crate::document::model::Priority;
 
 /// Gives the state's claim its cells, and has the bot hold the token from entry to exit.
@@ -116,7 +117,7 @@ pub(super) fn add_bids(l: &mut Lowering) {
     if l.chart.claims.is_empty() {
         return;
     }
-    let mut deferrals = Deferrals::new();
+    let (mut deferrals, wildcards) = (Deferrals::new(), Wildcards::of(&l.chart));
     for index in 0..l.chart.transitions.len() {
         let (chart, transition) = (&l.chart, &l.chart.transitions[index]);
         let entered = transition.targets.iter().flat_map(|&target| chart.lineage(target));
@@ -137,7 +138,7 @@ pub(super) fn add_bids(l: &mut Lowering) {
         {
             continue;
         }
-        let defer = deferral(l, index, &mut deferrals);
+        let defer = deferral(l, index, &wildcards, &mut deferrals);
         l.chart.transitions[index].gates.retain(|gate| !gate.0.is_claim());
         claims.iter().for_each(|claim| add_bid(&mut l.chart, index, claim, defer.clone()));
     }
@@ -169,49 +170,73 @@ fn add_bid(chart: &mut Chart, index: usize, claim: &Claim, defer: Option<Stateme
     transition.bids.push(Bid { pass, ask, is_pending });
 }
 
-/// By source and event: the private event that stands for it on the next tick.
-type Deferrals = BTreeMap<(StateIndex, EventId), EventId>;
+/// By source and event: the private event that stands for it on the next tick. A prefix means the undeclared events whose longest wildcard it is.
+type Deferrals = BTreeMap<(StateIndex, Pattern), EventId>;
 
 /// For a transition on events: what has the event come again with the answer, for it and those after it in its list.
-fn deferral(l: &mut Lowering, index: usize, known: &mut Deferrals) -> Option<Statement> {
+fn deferral(
+    l: &mut Lowering,
+    index: usize,
+    wildcards: &Wildcards,
+    known: &mut Deferrals,
+) -> Option<Statement> {
     let Transition { source, trigger: Trigger::Events(_), .. } = l.chart.transitions[index] else {
         return None;
     };
-    let (mut pairs, count) = (Vec::new(), l.chart.events.len());
-    l.report.spend(&l.chart.transitions[index].origin, count / 4)?;
-    for event in 0..count {
-        if !awaits(&l.chart, &l.chart.transitions[index], event) {
+    let undeclared = wildcards.prefixes().cloned().map(Pattern::Prefix);
+    let events: Vec<_> = (0..l.chart.events.len()).map(Pattern::Event).chain(undeclared).collect();
+    l.report.spend(&l.chart.transitions[index].origin, events.len() / 4)?;
+    let mut pairs = Vec::new();
+    for event in events {
+        if !awaits(&l.chart, &l.chart.transitions[index], &event) {
             continue;
         }
-        let is_deferral = known.values().any(|&private| private == event);
-        let again = if is_deferral {
-            event
-        } else {
-            *known.entry((source, event)).or_insert_with(|| private_event(l, index, event))
+        let again = match event {
+            Pattern::Event(own) if known.values().any(|&private| private == own) => own,
+            _ => *known
+                .entry((source, event.clone()))
+                .or_insert_with(|| private_event(l, index, &event)),
         };
-        pairs.extend([(event, again), (again, again)]);
+        pairs.extend([(event, again), (Pattern::Event(again), again)]);
     }
     Some(Statement::Defer(pairs))
 }
 
-fn awaits(chart: &Chart, transition: &Transition, event: EventId) -> bool {
+fn awaits(chart: &Chart, transition: &Transition, event: &Pattern) -> bool {
     let Trigger::Events(patterns) = &transition.trigger else { return false };
-    let EventType { name, is_private, .. } = &chart.events[event];
-    patterns.iter().any(|pattern| match pattern {
-        Pattern::Event(awaited) => *awaited == event,
-        Pattern::Prefix(prefix) => !is_private && Pattern::covers(prefix, name),
+    patterns.iter().any(|pattern| match (pattern, event) {
+        (Pattern::Event(_), _) => pattern == event,
+        (Pattern::Prefix(prefix), Pattern::Prefix(name)) => Pattern::covers(prefix, name),
+        (Pattern::Prefix(prefix), &Pattern::Event(event)) => {
+            !chart.events[event].is_private && Pattern::covers(prefix, &chart.events[event].name)
+        }
     })
 }
 
-fn private_event(l: &mut Lowering, first: usize, event: EventId) -> EventId {
+fn private_event(l: &mut Lowering, first: usize, event: &Pattern) -> EventId {
     let (private, chart) = (l.chart.events.len(), &mut l.chart);
-    let (source, original) = (chart.transitions[first].source, chart.events[event].clone());
-    let name =
-        format!("{}, again with the token for {}", original.name, chart.state(source).label());
-    let key = l.report.intern(&name, &original.origin);
-    chart.events.push(EventType { name, key, is_private: true, prelude: Vec::new(), ..original });
+    let Transition { source, ref origin, .. } = chart.transitions[first];
+    let (name, fields, origin) = match event {
+        &Pattern::Event(event) => {
+            let EventType { name, fields, origin, .. } = chart.events[event].clone();
+            (name, fields, origin)
+        }
+        Pattern::Prefix(prefix) => {
+            (format!("{prefix}.*").trim_start_matches('.').into(), Vec::new(), origin.clone())
+        }
+    };
+    let name = format!("{name}, again with the token for {}", chart.state(source).label());
+    let key = l.report.intern(&name, &origin);
+    chart.events.push(EventType {
+        name,
+        fields,
+        origin,
+        key,
+        is_private: true,
+        prelude: Vec::new(),
+    });
     for field in &mut chart.fields {
-        let offset = field.offsets.iter().find(|it| it.0 == event).map(|it| it.1);
+        let offset = field.offsets.iter().find(|it| Pattern::Event(it.0) == *event).map(|it| it.1);
         field.offsets.extend(offset.map(|offset| (private, offset)));
     }
     // A transition that holds keeps none of the reactions after it from being asked, unless the priority is `inner`.

@@ -198,7 +198,13 @@ pub(super) fn ticket(typer: &mut Typer, cx: Context, expr: &Expr) -> Option<Tick
         (Some(typed), Some(ty)) => typer.convert(cx, typed, &ty, &expr.span)?,
         _ => {
             let message = format!("the token `{name}` is used both with and without an argument");
-            return typer.reject(cx, &expr.span, "arguments", message, "use it in one way");
+            return typer.reject(
+                cx,
+                &expr.span,
+                "arguments",
+                message,
+                "give it an argument in each `claim` and `free(...)`, or in none",
+            );
         }
     };
     let group = typer.tokens.groups[token].map_or(none, |place| typer.code.exprs.load(place));

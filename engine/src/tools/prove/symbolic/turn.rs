@@ -199,19 +199,15 @@ impl<'m> Turn<'m> {
                 has_ended = true;
             }
         }
-        // What it sent at its spawn comes before the game's events, and what comes again after them.
-        for &class in &self.key.deferred {
-            let letter = bot.any_letter(class)?;
-            bot.waiting.push_back(letter);
-        }
         if has_ended {
             bot.call(program.routines.settle)?;
         }
-        for &class in &self.key.waiting {
+        // What comes again, and what it sent at its spawn, come before the game's events.
+        for &class in self.key.deferred.iter().chain(&self.key.waiting) {
             let letter = bot.any_letter(class)?;
             bot.receive(letter)?;
         }
-        Ok(has_ended || !self.key.waiting.is_empty())
+        Ok(has_ended || self.key.deferred.len() + self.key.waiting.len() > 0)
     }
 
     fn pass_time(&mut self) -> Flow {
