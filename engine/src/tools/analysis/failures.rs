@@ -82,8 +82,9 @@ impl Analysis<'_> {
     }
 }
 
-/// Whether a task that ends with `wanted` can make the state's tree end so.
+/// Whether a task that ends with `wanted` can make the state's tree end so. A success also counts if a `wait` or a `do` comes last.
 fn ends_by_a_task(chart: &Chart, owner: StateIndex, wanted: bool) -> bool {
+    let has_task = chart.nodes(owner).any(|it| it.1.kind == NodeKind::Task);
     // By node: whether such a task can make it fail, and whether succeed.
     let mut ends: BTreeMap<StateIndex, [bool; 2]> = BTreeMap::new();
     for (state, node) in chart.nodes(owner).rev() {
@@ -92,6 +93,7 @@ fn ends_by_a_task(chart: &Chart, owner: StateIndex, wanted: bool) -> bool {
             let mut children = state.children.iter().map(|child| ends[child][inner]);
             match node.kind {
                 NodeKind::Task => result == wanted,
+                NodeKind::Wait | NodeKind::Do => has_task && wanted && result,
                 NodeKind::Succeed | NodeKind::Fail => {
                     wanted
                         && node.forced() == Some(result)

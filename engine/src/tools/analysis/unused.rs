@@ -29,6 +29,8 @@ impl Analysis<'_> {
         let events = file.events.keys().filter(|name| !wildcards.cover(name));
         events.for_each(|name| check("event", "events", name));
         file.trees.keys().for_each(|name| check("tree", "trees", name));
+        file.curves.keys().for_each(|name| check("curve", "curves", name));
+        file.tokens.keys().for_each(|name| check("token", "tokens", name));
     }
 }
 

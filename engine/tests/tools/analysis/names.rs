@@ -13,6 +13,11 @@ fn declarations_that_nothing_mentions_are_unused() {
         (json!({ "conditions": { "x": "true" } }), json!({ "when": "x" })),
         (json!({ "events": { "x": {} } }), json!({ "on": "x" })),
         (json!({ "events": { "x": {} } }), json!({ "on": "*" })),
+        (json!({ "tokens": { "x": {} } }), json!({ "when": "free(x)" })),
+        (
+            json!({ "curves": { "x": [[0, 0], [1, 1]] } }),
+            json!({ "when": "x(time_in_state) > 0.5" }),
+        ),
         (json!({ "events": { "x": {} } }), json!({ "do": ["send('x') to 'team'"] })),
     ] {
         assert!(warns("unused", &machine(json!({}), declaration.clone())).message.contains("`x`"));

@@ -79,6 +79,12 @@ fn a_success_needs_somewhere_to_go() {
         quiet(&root(json!({ "result": "success", "to": "b" }), false));
         quiet(&root(json!({ "after": 5, "to": "b" }), false));
     }
+    for last in [json!({ "kind": "wait", "seconds": 1 }), json!({ "kind": "do", "do": ["nod()"] })]
+    {
+        let transitions = json!([{ "result": "failure", "to": "b" }]);
+        let a = json!({ "name": "a", "schedule": { "steps": ["aim()", last] }, "transitions": transitions });
+        warns("unhandled-success", &plain(json!({ "states": [a, { "name": "b" }] })));
+    }
     let forever = json!({ "kind": "repeat", "children": ["aim()"] });
     quiet(&plain(
         json!({ "states": [{ "name": "a", "tree": forever, "transitions": [{ "result": "failure", "to": "b" }] }, { "name": "b" }] }),
