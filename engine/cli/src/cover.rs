@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use botchart::prove::{self, Missed};
-use botchart::{Happening, Machine, Problem, Problems};
+use botchart::{Happening, Machine, Problem, Problems, script};
 
 use crate::console::{Status, count, plain, say};
 use crate::explain;
@@ -40,6 +40,10 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     for (output, script) in outputs.iter().zip(&coverage.scripts) {
         output.write(script.to_string())?;
         say(format!("wrote {}", plain(output.path().display())));
+        let problems = script.play(&machine, &[], &script::Options::default()).problems;
+        for broken in problems.iter().filter(|it| it.code == "rule") {
+            say(plain(format!("  it fails, since {}", broken.message)));
+        }
     }
     for path in stale {
         let refusal = |cause| {

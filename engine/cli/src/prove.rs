@@ -40,7 +40,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
             .remedy(r#"add one, as in "rules": { "hands_full": { "never": "in('shoot') && in('reload')" } }"#);
         console::report(&warning.in_file(args.machine.display().to_string()).into());
     }
-    let mut words = Map::new();
+    let (mut words, mut is_short_of_steps) = (Map::new(), false);
     for (rule, output) in machine.rules().iter().zip(outputs) {
         let mut meter = Meter::new(&rule.name);
         let verdict = prove::rule(&machine, rule, &options, |share| meter.show(share));
@@ -61,6 +61,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
             }
             Verdict::Unknown(why) => {
                 text += &format!(": {why}");
+                is_short_of_steps |= why.starts_with("it ran out of steps");
                 line["reason"] = why.as_str().into();
             }
             _ => {}
@@ -82,7 +83,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     } else {
         assumptions.first().into_iter().for_each(|_| say("The proofs assume:"));
         assumptions.iter().for_each(|sentence| say(format!("  {}", plain(sentence))));
-        has("unknown").then(|| say("A larger --effort, or an `assume`, may decide more."));
+        is_short_of_steps.then(|| say("A larger --effort may decide more."));
     }
     Ok(status)
 }

@@ -15,6 +15,8 @@ pub(crate) struct Rules {
     pub sets_unwritten: bool,
     /// Whether no other bot writes the shared variables that the machine writes.
     pub is_alone: bool,
+    /// Whether assumptions count that are about nothing but what the machine itself does.
+    pub trusts_bot: bool,
 }
 
 pub(crate) enum Goal {

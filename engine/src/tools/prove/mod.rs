@@ -86,6 +86,7 @@ impl Options {
             tunes_params: false,
             sets_unwritten: false,
             is_alone: false,
+            trusts_bot: false,
         }
     }
 }
@@ -134,7 +135,19 @@ pub fn rule(
                 )),
             },
         },
-        outcome => outcome,
+        // A script keeps to all the assumptions, so the ways that it could not play may be those that break one.
+        Outcome::Unknown(why) => match symbolic::about_the_bot(machine.chart())[..] {
+            [first, ..]
+                if matches!(decide(Rules { trusts_bot: true, ..rules }), Outcome::Impossible) =>
+            {
+                Outcome::Unknown(format!(
+                    "it follows from the assumption `{}`, but that is up to the machine and not to the game. Make it a rule",
+                    machine.chart().print(first)
+                ))
+            }
+            _ => Outcome::Unknown(why),
+        },
+        Outcome::Impossible => Outcome::Impossible,
     };
     match outcome {
         Outcome::Impossible => Verdict::Proved,
@@ -194,11 +207,17 @@ pub fn assumptions(machine: &Machine, options: &Options) -> Vec<String> {
         let ends = [("at least", input.min), ("at most", input.max)]
             .map(|(word, end)| Some(format!("{word} {}", end?)));
         let ends: Vec<String> = ends.into_iter().flatten().collect();
+        let default = input.default.to_json().as_f64().unwrap_or_default();
+        let is_outside = symbolic::slider(input).is_some_and(|it| !it.has(default));
+        let spawn =
+            if is_outside { ", also at the spawn, although its default is not" } else { "" };
         all.extend(
-            (!ends.is_empty()).then(|| format!("`{}` is {}.", input.name, ends.join(" and "))),
+            (!ends.is_empty())
+                .then(|| format!("`{}` is {}{spawn}.", input.name, ends.join(" and "))),
         );
     }
-    all.extend(chart.assumptions.iter().map(|&guard| {
+    let own = symbolic::about_the_bot(chart);
+    all.extend(chart.assumptions.iter().filter(|guard| !own.contains(guard)).map(|&guard| {
         format!("`{}` is true at the spawn, and before and after each tick.", chart.print(guard))
     }));
     all.push(

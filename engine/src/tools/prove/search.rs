@@ -88,7 +88,7 @@ pub(super) fn decide(
             );
             let ticks = wanderer.ticks;
             Outcome::Unknown(format!(
-                "{why}. It searched {done} situations, left {left} open, and played {ticks} ticks at random"
+                "{why}. Situations searched: {done}; left open: {left}; ticks played at random: {ticks}"
             ))
         }
     }

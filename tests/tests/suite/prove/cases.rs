@@ -464,3 +464,18 @@ fn what_it_cannot_decide_is_unknown() {
     });
     assert!(verdict.word() == "unknown" && calls < 5, "{calls}");
 }
+
+#[test]
+fn an_assumption_about_the_bot_itself_proves_nothing() {
+    let root = json!({ "transitions": [{ "on": "go", "do": ["n -= 1"] }] });
+    for assumption in ["n >= 0", "x >= 0 && n >= 0"] {
+        let rules = json!({ "debt": { "never": "n < 0", "for": 1 }, "sound": { "never": "n > 0 && n < 0" } });
+        let spender = machine(root.clone(), json!({ "assume": [assumption], "rules": rules }));
+        let verdicts: Vec<_> =
+            spender.rules().iter().map(|it| decide(&spender, it, 0.05)).collect();
+        assert!(
+            matches!(&verdicts[..], [Verdict::Unknown(why), Verdict::Proved] if why.contains("`n >= 0`")),
+            "{assumption}: {verdicts:?}"
+        );
+    }
+}

@@ -3,6 +3,7 @@
 //! Wherever it is unsure it allows both outcomes. So what it does not find cannot happen, and what it finds has yet to be played.
 
 mod bot;
+mod circular;
 mod explore;
 mod focus;
 mod marks;
@@ -13,6 +14,7 @@ mod slice;
 mod turn;
 mod witness;
 
+pub(super) use circular::about_the_bot;
 pub(super) use explore::{Explorer, Progress};
 pub(super) use focus::Focus;
 pub(super) use model::{Evaluator, Model, Reads, Source, slider};

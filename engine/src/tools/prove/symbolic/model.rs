@@ -143,20 +143,25 @@ impl Model {
 
     fn build(whole: &Chart, goal: &Goal, rules: Rules, focus: Option<Focus>) -> Model {
         let mut marked = whole.clone();
+        if !rules.trusts_bot {
+            super::circular::distrust(&mut marked);
+        }
+        let mut is_open = open_cells(whole, rules);
+        let assumptions: Vec<_> =
+            marked.assumptions.iter().map(|&id| (id, reads(&marked, &is_open, id))).collect();
         let (guard, allowed, flags) = goal.instrument(&mut marked);
         let named = Vec::from_iter([guard].into_iter().chain(allowed));
         let mut coins = focus.map_or(Vec::new(), |focus| focus::blur(&mut marked, &named, focus));
         let roots: Vec<ExprId> =
-            [guard].into_iter().chain(allowed).chain(whole.assumptions.iter().copied()).collect();
+            [guard].into_iter().chain(allowed).chain(assumptions.iter().map(|it| it.0)).collect();
         let cone = Cone::new(&marked, &roots, goal.states());
         coins.retain(|coin| cone.has(coin.place));
         let program = Program::new(cone.cut(&marked));
         let evaluator = |id: ExprId| program.evaluator(id);
         let (guard, allowed) = (evaluator(guard), allowed.map(evaluator));
-        let is_open = open_cells(whole, rules, marked.cells.len());
-        let assumptions =
-            whole.assumptions.iter().map(|&id| (evaluator(id), reads(whole, &is_open, id)));
-        let assumptions: Vec<_> = assumptions.collect();
+        is_open.resize(marked.cells.len(), false);
+        let assumptions: Vec<_> =
+            assumptions.into_iter().map(|it| (evaluator(it.0), it.1)).collect();
         let codes = [&guard].into_iter().chain(&allowed).chain(assumptions.iter().map(|it| &it.0));
         let Columns { planes, words, wides } =
             codes.fold(program.code.columns, |all, it| all.max(it.0.columns));
@@ -458,8 +463,8 @@ pub(crate) fn slider(variable: &Variable) -> Option<Range> {
 }
 
 /// By cell: whether the game chooses its value.
-fn open_cells(chart: &Chart, rules: Rules, cells: usize) -> Vec<bool> {
-    let (mut is_open, is_written) = (vec![false; cells], super::slice::written(chart));
+fn open_cells(chart: &Chart, rules: Rules) -> Vec<bool> {
+    let (mut is_open, is_written) = (vec![false; chart.cells.len()], super::slice::written(chart));
     for variable in &chart.variables {
         is_open[variable.place.cell.index()] = (variable.shared.is_some()
             && !(rules.is_alone && is_written[variable.place.cell.index()]))
