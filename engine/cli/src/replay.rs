@@ -143,12 +143,13 @@ fn show(args: &Args, entity: Entity, tick: u64) -> Result<(), Problems> {
     let name = replay.scene().name(entity).map(|name| format!(" ({name})")).unwrap_or_default();
     say(plain(format!("bot {entity}{name} at {:.2} s: {}", replay.seconds(), active.join(", "))));
     tasks.iter().for_each(|task| say(plain(format!("  running {task}"))));
+    if args.explain {
+        explain::print(trace);
+        variables.first().into_iter().for_each(|_| say("values"));
+    }
     variables
         .iter()
         .for_each(|(variable, value)| say(plain(format!("  {} = {value}", variable.name))));
-    if args.explain {
-        explain::print(trace);
-    }
     Ok(())
 }
 
@@ -192,9 +193,20 @@ fn compare(args: &Args, only: Option<Entity>) -> Result<(), Problems> {
         is_edited |= !stand_ins.is_empty();
         ticks +=
             recording.ticks().end().saturating_add(1).saturating_sub(*recording.ticks().start());
-        bots += recording.lives().iter().map(|life| life.entity).collect::<BTreeSet<_>>().len();
+        let is_wanted = |bot: Entity| only.is_none_or(|entity| bot == entity);
+        let lives = || recording.lives().iter().filter(|life| is_wanted(life.entity));
+        bots += lives().map(|life| life.entity).collect::<BTreeSet<_>>().len();
         let place = is_folder.then(|| path.display().to_string());
-        for fault in recording.faults().iter().take(SHOWN).filter(|_| !args.json) {
+        for life in lives().filter(|_| only.is_some() && !args.json) {
+            let (last, file) =
+                (life.last.unwrap_or(*recording.ticks().end()), prefix(place.as_deref()));
+            say(plain(format!(
+                "{file}bot {} is a `{}` from tick {} to {last}",
+                life.entity, life.kind, life.first
+            )));
+        }
+        let faults = recording.faults().iter().filter(|fault| is_wanted(fault.entity));
+        for fault in faults.take(SHOWN).filter(|_| !args.json) {
             say(plain(format!(
                 "{}tick {}, bot {}: {}",
                 prefix(place.as_deref()),
@@ -203,10 +215,7 @@ fn compare(args: &Args, only: Option<Entity>) -> Result<(), Problems> {
                 fault.message
             )));
         }
-        let own = comparison
-            .differences
-            .into_iter()
-            .filter(|it| only.is_none_or(|entity| it.entity == entity));
+        let own = comparison.differences.into_iter().filter(|it| is_wanted(it.entity));
         differences.extend(own.map(|difference| (place.clone(), difference)));
     }
     no_stand_in(args).filter(|_| !is_edited).map_or(Ok(()), Err)?;

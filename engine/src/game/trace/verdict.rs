@@ -90,7 +90,7 @@ impl fmt::Display for Verdict {
             Verdict::AlreadyFired => {
                 f.write_str("it had already fired since its source was entered")
             }
-            Verdict::NoResult => f.write_str("its source's work had not ended that way"),
+            Verdict::NoResult => f.write_str("the result that it waits for had not come"),
             Verdict::Holds => f.write_str("it held: the bot was in its target already"),
             Verdict::Lost { .. } => f.write_str("another transition won"),
             Verdict::Committed { .. } => f.write_str("a commitment held it back"),
