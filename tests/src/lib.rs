@@ -10,6 +10,7 @@ pub mod trial;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/rust.md")]
+#[doc = include_str!("../../docs/recipes.md")]
 #[doc = include_str!("../../docs/typed.md")]
 #[doc = include_str!("../../docs/squads.md")]
 #[doc = include_str!("../../docs/recording.md")]

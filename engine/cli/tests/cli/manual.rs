@@ -22,7 +22,7 @@ pub(crate) fn follow(page: &str, folder: &Folder, check: impl Fn(&str, &str)) ->
 
 #[test]
 fn the_commands_in_the_manual_print_what_it_shows() {
-    for page in ["cli.md", "checks.md", "recording.md"] {
+    for page in ["concepts.md", "cli.md", "checks.md", "recording.md"] {
         let folder = Folder::with(&[]);
         let commands = follow(page, &folder, |line, shown| {
             let ran = folder.run(line).ends(0, &[]);
@@ -34,8 +34,11 @@ fn the_commands_in_the_manual_print_what_it_shows() {
 }
 
 #[test]
-fn the_scripts_on_squads_pass() {
-    let folder = Folder::with(&[]);
-    follow("squads.md", &folder, |_, _| {});
-    assert!(folder.run("test .").ends(0, &[]).out.contains("3 of 3 scripts passed"));
+fn the_scripts_in_the_manual_pass() {
+    for (page, scripts) in [("squads.md", 3), ("recipes.md", 3)] {
+        let folder = Folder::with(&[]);
+        follow(page, &folder, |_, _| {});
+        let printed = folder.run("test .").ends(0, &[]).out;
+        assert!(printed.contains(&format!("{scripts} of {scripts} scripts passed")), "{printed}");
+    }
 }

@@ -1,10 +1,31 @@
-//! The manual's machines load.
+//! The manual's machines load, and its links lead somewhere.
+
+mod keys;
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use botchart::json::Document;
 
 use crate::in_repository;
+
+fn pages() -> Vec<PathBuf> {
+    let files =
+        std::fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = files.filter(|file| file.extension().is_some_and(|extension| extension == "md"));
+    pages.chain([in_repository("README.md")]).collect()
+}
+
+/// A page without its blocks of code.
+fn prose(page: &Path) -> String {
+    std::fs::read_to_string(page).unwrap().split("```").step_by(2).collect()
+}
+
+/// What follows the `#` in a link to a heading.
+fn anchor(heading: &str) -> String {
+    let kept = heading.chars().filter(|&c| c.is_alphanumeric() || " -_".contains(c));
+    kept.collect::<String>().to_lowercase().replace(' ', "-")
+}
 
 /// Each block of JSON on a page, under the file name after its fence or else under its line.
 fn examples(page: &str) -> BTreeMap<String, String> {
@@ -23,13 +44,8 @@ fn examples(page: &str) -> BTreeMap<String, String> {
 
 #[test]
 fn the_machines_in_the_manual_load_without_a_warning() {
-    let pages =
-        std::fs::read_dir(in_repository("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut loaded = 0;
-    for page in pages
-        .filter(|page| page.extension().is_some_and(|extension| extension == "md"))
-        .chain([in_repository("README.md")])
-    {
+    for page in pages() {
         let examples = examples(&std::fs::read_to_string(&page).unwrap_or_default());
         // Other blocks show a part of a machine, or another kind of file.
         for (name, text) in
@@ -54,4 +70,33 @@ fn the_machines_in_the_manual_load_without_a_warning() {
         }
     }
     assert!(loaded >= 15, "only {loaded} examples were found");
+}
+
+#[test]
+fn each_link_leads_to_a_file_and_a_heading() {
+    let mut broken = Vec::new();
+    for page in pages() {
+        let text = prose(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_wanted = |line: &str| {
+                line.starts_with('#') && anchor(line.trim_start_matches('#').trim()) == wanted
+            };
+            if !(target.exists() && (wanted.is_empty() || prose(&target).lines().any(is_wanted))) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn the_index_lists_every_page() {
+    let index = prose(&in_repository("docs/README.md"));
+    for page in pages() {
+        let name = page.file_name().unwrap().to_string_lossy();
+        assert!(name == "README.md" || index.contains(&format!("({name})")), "it lacks {name}");
+    }
 }
