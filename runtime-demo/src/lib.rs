@@ -27,7 +27,7 @@ pub use input::Input;
 pub use level::{Level, Surface};
 pub use lines::Lines;
 pub use scenario::Scenario;
-pub use session::{Change, Cue, MEMORY_CAP, Match, Session, Tape, TapeView};
+pub use session::{Change, Cue, MEMORY_CAP, Match, Session, Stretch, Tape, TapeView};
 pub use source::{Files, Folders, Source, read_file, shipped_machines, shipped_scenarios};
 pub use spec::{Block, Body, ScenarioFile, Spawn};
 pub use world::{Phase, Probe, World};

@@ -250,10 +250,9 @@ impl Debugger {
         if let Some(live) =
             self.live.as_ref().filter(|_| file != self.opened && !ctx.text_edit_focused())
         {
-            // The host has its own way to offer what it has built in.
-            if self.session.is_some() || self.attachment.is_some() || live.main_file().exists() {
-                tabs.open_running(live, outbox).unwrap_or_else(|error| outbox.warn(error));
-            }
+            let is_hosted = self.session.is_none() && self.attachment.is_none();
+            let open = if is_hosted { Tabs::open_hosted } else { Tabs::open_running };
+            open(tabs, live, outbox).unwrap_or_else(|error| outbox.warn(error));
             self.opened = file;
         }
         picker

@@ -126,6 +126,17 @@ impl Tabs {
         self.open(&path(main), outbox).map(drop)
     }
 
+    /// Opens the machine of a game that embeds the editor. Files that it has built in count as saved.
+    pub(super) fn open_hosted(&mut self, live: &Live, outbox: &mut Outbox) -> Result {
+        for (name, text) in live.machine.files() {
+            let path = normalize(&live.folder.join(name));
+            if let (false, Ok(document)) = (path.exists(), Document::parse("", text)) {
+                self.workspace.built_in.insert(path, document.into_value());
+            }
+        }
+        self.open(&live.main_file(), outbox).map(drop)
+    }
+
     fn create(&mut self, path: &Path, document: Value) -> Result {
         self.workspace.create(path, document)?;
         self.current = Some(self.add(path));

@@ -73,6 +73,11 @@ impl File {
         }
     }
 
+    /// A file that is not on disk, and need not be saved until it is edited.
+    pub(super) fn built_in(id: FileId, path: &Path, document: Value) -> Self {
+        Self { saved: Some(document.clone()), is_dirty: false, ..Self::unsaved(id, path, document) }
+    }
+
     /// A file that is missing or empty starts as a blank machine.
     pub(super) fn open(id: FileId, path: &Path) -> Self {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -147,6 +152,11 @@ impl File {
                 parse(&self.path, text).is_ok_and(|read| read.as_ref() == Some(document))
             })
             .unwrap_or_else(|| text::format(&self.path, document));
+        let is_built_in = self.disk_text.is_none() && self.saved.is_some();
+        if let Some(folder) = self.path.parent().filter(|_| is_built_in) {
+            // If this fails, so does the save, which says why.
+            std::fs::create_dir_all(folder).ok();
+        }
         files::save(&self.path, &text)
             .map_err(|problem| Error::NotSaved { file: self.name(), problem: problem.into() })?;
         (self.disk_text, self.saved) = (Some(text), Some(self.document.clone()));

@@ -25,6 +25,7 @@ use botchart::outline::Pointer;
 use botchart::watch::Watcher;
 use listing::{Lister, is_json};
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -56,6 +57,8 @@ pub(crate) struct Workspace {
     pub listing: Listing,
     /// Files elsewhere that the host counts as a part of the project.
     pub included: Vec<PathBuf>,
+    /// Files that the host has built in. Each counts as saved for as long as its path has no file.
+    pub built_in: BTreeMap<PathBuf, Value>,
     pub storage: Storage,
     /// Counts changes to any file, open or not.
     pub revision: u64,
@@ -82,18 +85,16 @@ impl Workspace {
 
     /// All files as the designer sees them now.
     pub(crate) fn snapshot(&self) -> Snapshot {
-        Snapshot(
-            self.files
-                .iter()
-                .filter_map(|file| Some((file.path.clone(), file.edits()?.clone())))
-                .collect(),
-        )
+        let built_in = self.built_in.iter().filter(|(path, _)| !path.exists());
+        let edited = self.files.iter().filter_map(|file| Some((&file.path, file.edits()?)));
+        Snapshot(built_in.chain(edited).map(|(path, it)| (path.clone(), it.clone())).collect())
     }
 
     pub(crate) fn open(&mut self, path: &Path) -> FileId {
-        match self.find(path) {
-            Some(file) => file.id,
-            None => self.add(|id| File::open(id, path)),
+        match (self.find(path), self.built_in.get(path).filter(|_| !path.exists()).cloned()) {
+            (Some(file), _) => file.id,
+            (None, Some(document)) => self.add(|id| File::built_in(id, path, document)),
+            (None, None) => self.add(|id| File::open(id, path)),
         }
     }
 

@@ -1,11 +1,13 @@
 //! A match under the engine's debugger, so that it can be rewound, changed and played on. It needs no window and touches no file.
 
+mod stretch;
 mod tape;
 
 use botchart::debug::{ChangeKind, Debugger, Frame, Rewind, Run, Simulation};
 use botchart::record::Recorder;
 use botchart::{Entity, Problems};
 
+pub use stretch::Stretch;
 pub use tape::{Change, Cue, Tape, TapeView};
 
 use crate::TICK_RATE;
@@ -151,6 +153,17 @@ impl Session {
     /// Pauses at a tick of the tape.
     pub fn seek(&mut self, tick: u64) {
         self.debugger.seek(tick);
+    }
+
+    /// Up to so many ticks, which end with the one that is shown.
+    pub fn last(&mut self, ticks: u64) -> Stretch {
+        let (end, watched) = (self.tick(), self.debugger.watched());
+        let (first, run) = (end.saturating_sub(ticks), &mut self.debugger.run);
+        run.seek(first, None);
+        let start = run.world().clone();
+        run.seek(end, watched);
+        let cues = run.cues().iter().filter(|cue| (first + 1..end).contains(&cue.tick));
+        Stretch { start, cues: cues.cloned().collect(), end }
     }
 
     pub fn watched(&self) -> Option<CharacterId> {

@@ -150,3 +150,33 @@ fn an_obj_of_16_million_faces_is_refused_within_a_gibibyte() {
     let message = refusal(&shell.current_dir(folder.path("")).output().unwrap());
     assert!(message.contains("more than 1000000 triangles"), "{message}");
 }
+
+#[test]
+fn a_broken_rule_saves_the_last_half_minute_where_it_is_told_to_and_changes_no_result() {
+    let folder = Folder::empty();
+    let clock = serde_json::json!({ "format": 1, "name": "clock", "root": { "states": [
+        { "name": "early", "transitions": [{ "after": 35, "to": "late" }] }, { "name": "late" },
+    ] } });
+    let scenario = serde_json::json!({
+        "format": 1, "name": "../a", "level": { "floor": [9, 9] }, "teams": [{ "name": "a" }],
+        "spawns": [{ "team": "a", "machine": "clock.json", "at": [0, 0, 0], "names": ["Ann"] }],
+        "bot_rules": { "punctual": { "at_most": 0, "when": "in('late')" } },
+    });
+    folder.save("clock.json", &clock.to_string());
+    folder.save("a.json", &scenario.to_string());
+    let play = |flags: &str| {
+        let command = format!("a.json --headless --seconds 36 --json{flags}");
+        let output = folder.command(&command).output().unwrap();
+        (crate::support::report(&output), String::from_utf8(output.stderr).unwrap())
+    };
+    let (plain, told) = play("");
+    assert!(told.contains("--broken-rules") && !folder.path("broken-rules").exists(), "{told}");
+    let (report, told) = play(" --broken-rules kept");
+    let name = "---a-seed-0-tick-1050.botrec";
+    assert!(report == plain && told.contains(name), "{told}");
+    let recording = botchart::replay::Recording::open(folder.path("kept").join(name)).unwrap();
+    assert_eq!(recording.ticks(), 151..=1050);
+
+    let (report, told) = play(" --broken-rules clock.json");
+    assert!(report == plain && told.contains("was not saved: clock.json"), "{told}");
+}

@@ -8,6 +8,7 @@ use botchart_sandbox::TICK_RATE;
 use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use serde_json::Value;
 
+use crate::home::Homes;
 use crate::recording::LONGEST_MATCH;
 
 /// A small 3D game in which botchart machines play, with the editor beside it.
@@ -85,6 +86,9 @@ pub(crate) struct Play {
     /// Play a recording; with --machines, play it with those and find the first different decision
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scenario", "seed", "players"], help_heading = "Recording")]
     pub(crate) replay: Option<PathBuf>,
+    /// When a rule is broken, save a recording of the bots there [default: broken-rules with a window, nowhere without]
+    #[arg(long, value_name = "DIR", help_heading = "Recording")]
+    pub(crate) broken_rules: Option<PathBuf>,
 
     /// Play in lockstep between two processes, at these two UDP addresses
     #[arg(long, value_name = "A,B", value_parser = addresses, requires = "player", help_heading = "Network")]
@@ -98,6 +102,9 @@ pub(crate) struct Play {
     /// Run ggrs's sync test: roll back after every tick, and compare the hashes
     #[arg(long, conflicts_with_all = ["record", "replay", "screenshot"], help_heading = "Network")]
     pub(crate) sync_test: bool,
+
+    #[arg(skip)]
+    pub(crate) homes: Homes,
 }
 
 impl Play {

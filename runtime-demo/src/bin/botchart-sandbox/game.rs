@@ -10,8 +10,8 @@ use botchart_sandbox::{
 use serde_json::json;
 
 use crate::arguments::Play;
+use crate::broken_rules::BrokenRules;
 use crate::failure::Failure;
-use crate::home;
 use crate::net::{self, Lockstep};
 use crate::output;
 use crate::recording::{self, Hashes, Recorder, Recording, hash_text};
@@ -29,6 +29,7 @@ pub(crate) struct Game {
     pub(crate) lockstep: Option<Lockstep>,
     /// What machines did wrong while running, such as a cycle.
     pub(crate) faults: BTreeSet<String>,
+    pub(crate) broken_rules: BrokenRules,
     /// Where `--screenshot` writes.
     pub(crate) screenshot: Option<Output>,
     recorder: Option<Recorder>,
@@ -46,7 +47,8 @@ impl Game {
         let (mut session, folders, expected) = match &options.replay {
             Some(file) => replay(file, options, memory)?,
             None => {
-                let folders = home::folders(&options.scenario, options.machines.as_deref())?;
+                let folders =
+                    options.homes.folders(&options.scenario, options.machines.as_deref())?;
                 (
                     Session::new(Tape::new(Scenario::load(&folders)?, options.seed), memory),
                     folders,
@@ -76,6 +78,7 @@ impl Game {
             session,
             lockstep,
             faults: BTreeSet::new(),
+            broken_rules: BrokenRules::new(options),
             expected,
             driven: [0; net::PLAYERS],
             json: options.json,
@@ -102,6 +105,7 @@ impl Game {
             stepped(world);
         });
         self.tally();
+        self.broken_rules.note(&mut self.session);
         self.record()?;
         // A replay that was changed on purpose has nothing to agree with, and one that went wrong says so once.
         let changed = self.session.rewrites() > 0;
@@ -122,6 +126,7 @@ impl Game {
                     warn_about(&scenario, &self.reloader.folders);
                 }
                 self.faults.clear();
+                self.broken_rules.start_over();
                 self.session.change(Change::Reload(scenario))?;
             }
             Err(error) => output::complain(error),
@@ -138,6 +143,7 @@ impl Game {
         if let Some(lockstep) = &mut self.lockstep {
             lockstep.linger();
         }
+        self.broken_rules.finish();
         if let Some(recorder) = self.recorder.take() {
             self.session.seek(self.session.tape().length);
             recorder.close(&self.session)?;
@@ -155,12 +161,18 @@ impl Game {
     /// Looks for the match's files on disk again, after they were copied out.
     pub(crate) fn find_files(&mut self, options: &Play) -> Result<(), Failure> {
         let folders = match options.replay {
-            Some(_) => home::over_recording(self.session.tape().scenario.files())?,
-            None => home::folders(&options.scenario, options.machines.as_deref())?,
+            Some(_) => options.homes.over_recording(self.session.tape().scenario.files())?,
+            None => options.homes.folders(&options.scenario, options.machines.as_deref())?,
         };
         self.reloader =
             Reloader::new(folders, self.session.world().scenario(), self.lockstep.is_none());
         Ok(())
+    }
+
+    /// Whether a spawn's machine has no file on disk, since it is shipped or recorded.
+    pub(crate) fn has_built_in_machines(&self) -> bool {
+        let mut spawns = self.session.world().scenario().spec().spawns.iter();
+        spawns.any(|spawn| self.reloader.folders.path_of(&spawn.machine).is_none())
     }
 
     pub(crate) fn is_recording(&self) -> bool {
@@ -258,7 +270,7 @@ fn replay(
         ));
     }
     let Some(machines) = options.machines.as_deref() else {
-        let folders = home::over_recording(tape.scenario.files())?;
+        let folders = options.homes.over_recording(tape.scenario.files())?;
         return Ok((Session::new(tape, memory), folders, Some(hashes)));
     };
     let over = |scenario: &Scenario| Folders::over(scenario.files().clone(), Some(machines));

@@ -1,6 +1,7 @@
 //! The sandbox: a small 3D game in which machines play, with the editor beside it.
 
 mod arguments;
+mod broken_rules;
 mod duel;
 mod exploit;
 mod failure;
@@ -28,7 +29,7 @@ fn main() -> ExitCode {
         Some(Mode::Merge(merge)) => duel::merge(&merge),
         Some(Mode::Tune(tune)) => duel::tune(&tune),
         Some(Mode::Exploit(exploit)) => exploit::run(&exploit),
-        Some(Mode::CopyOut { folder }) => home::copy_out(&folder).map(output::say),
+        Some(Mode::CopyOut { folder }) => home::copy_out(&home::Home::at(&folder)).map(output::say),
         None => play(&arguments.play),
     };
     result.map_or_else(

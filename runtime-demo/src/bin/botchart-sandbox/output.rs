@@ -25,3 +25,8 @@ pub(crate) fn progress(length: u64, unit: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&template).expect("the template is valid");
     ProgressBar::new(length).with_style(style)
 }
+
+/// A user's name for something, as the start of a file's name that every system takes.
+pub(crate) fn file_stem(name: &str) -> String {
+    name.chars().take(50).map(|it| if it.is_alphanumeric() { it } else { '-' }).collect()
+}

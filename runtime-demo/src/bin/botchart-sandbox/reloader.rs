@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use botchart::files::normalize;
 use botchart::watch::Watcher;
 use botchart::{Problem, Problems};
 use botchart_sandbox::{Folders, Scenario, Source};
@@ -66,17 +67,29 @@ impl Reloader {
     /// Has the match play as if `file` had been saved as `document`, which has other values for its params.
     ///
     /// Setting the params on the bots instead would override them, and they would then ignore every later save.
-    pub(crate) fn preview(&mut self, file: &Path, document: Value) {
-        let is_file = |path: &Path| {
-            path.canonicalize().is_ok_and(|path| file.canonicalize().is_ok_and(|file| file == path))
-        };
-        let Some(name) =
-            self.names.iter().find(|(path, _)| is_file(path)).and_then(|(_, name)| name.clone())
-        else {
-            return;
-        };
+    /// A built-in file counts as one in `home`.
+    pub(crate) fn preview(&mut self, file: &Path, document: Value, home: &Path) {
+        let built_in =
+            || Some(file.strip_prefix(normalize(home)).ok()?.to_str()?.replace('\\', "/"));
+        let Some(name) = self.name_of(file).cloned().unwrap_or_else(built_in) else { return };
         self.previews.insert(name, document);
         self.preview_due.get_or_insert(Instant::now() + PREVIEW_DELAY);
+    }
+
+    /// Whether the match would take in a save of this file.
+    pub(crate) fn knows(&self, file: &Path) -> bool {
+        self.name_of(file).is_some()
+    }
+
+    fn name_of(&self, file: &Path) -> Option<&Name> {
+        let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| normalize(path));
+        let file = real(file);
+        self.names.iter().find(|(path, _)| real(path) == file).map(|(_, name)| name)
+    }
+
+    /// Counts a file as saved that nothing watched then.
+    pub(crate) fn note_save(&mut self, file: PathBuf) {
+        self.missed = vec![file];
     }
 
     pub(crate) fn has_preview(&self) -> bool {

@@ -18,7 +18,7 @@ use serde_json::Value;
 use super::results::{Broken, Ending, Point, Terms, Time};
 use crate::arguments::Duel;
 use crate::failure::Failure;
-use crate::home;
+use crate::home::Homes;
 
 #[derive(Clone)]
 pub(super) struct Contender {
@@ -93,7 +93,7 @@ pub(super) struct Venue {
 
 impl Venue {
     pub(super) fn open(duel: &Duel) -> Result<Self, Failure> {
-        let folders = home::folders(&duel.scenario, duel.machines.as_deref())?;
+        let folders = Homes::default().folders(&duel.scenario, duel.machines.as_deref())?;
         let scenario = Scenario::load(&folders)?;
         let spec = scenario.spec();
         if !(0..2).all(|team| fighters(spec).any(|(own, _)| own == team)) {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use botchart::debug::Playback;
+use botchart::files::normalize;
 use botchart_editor::{Editor, EditorEvent};
 use botchart_sandbox::{Change, CharacterId, Command, TICK_RATE};
 use egui::{CentralPanel, Context, Key, Modifiers, Panel, Ui, ViewportCommand};
 
 use super::action::Action;
-use super::desk;
+use super::desk::Desk;
 use super::driver::Driver;
 use super::hud::{self, Notices};
 use super::menu;
@@ -28,6 +29,7 @@ pub(super) struct App<'a> {
     pub(super) editor: Editor,
     pub(super) viewport: Viewport,
     pub(super) notices: Notices,
+    desk: Desk,
     options: Play,
     context: Context,
     driver: Driver,
@@ -47,11 +49,12 @@ impl<'a> App<'a> {
         options: &Play,
         context: &Context,
         stage: Option<Stage>,
-        editor: Editor,
+        mut editor: Editor,
     ) -> Self {
         context.set_theme(egui::Theme::Dark);
         let mut app = Self {
             driver: Driver::new(game.lockstep.as_ref().map(|lockstep| lockstep.player)),
+            desk: Desk::new(&mut editor, game, options.homes.first()),
             game,
             editor,
             viewport: Viewport::new(stage),
@@ -64,7 +67,7 @@ impl<'a> App<'a> {
             opened: Instant::now(),
             was_shown: true,
         };
-        app.attach();
+        app.listen();
         app.begin();
         app
     }
@@ -75,6 +78,7 @@ impl<'a> App<'a> {
         play: impl FnOnce(&mut Game) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
         play(self.game)?;
+        self.game.broken_rules.finish();
         self.keep_watching();
         let (debugger, shown) = (&mut self.game.session.debugger, 20 * u64::from(TICK_RATE));
         debugger.catch_up(debugger.tick().saturating_sub(shown)..=debugger.tick(), &|| true);
@@ -114,7 +118,8 @@ impl<'a> App<'a> {
         if self.is_over() && !self.editor.has_unsaved_edits() {
             self.context.send_viewport_cmd(ViewportCommand::Close);
         }
-        !self.playback().is_paused() || self.game.reloader.has_preview()
+        let is_saving = self.game.broken_rules.poll();
+        !self.playback().is_paused() || self.game.reloader.has_preview() || is_saving
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
@@ -136,7 +141,7 @@ impl<'a> App<'a> {
             let width = ui.available_width();
             let panel = Panel::right("editor").frame(egui::Frame::NONE).resizable(true);
             let panel = panel.default_size(width * 0.54).size_range(width * 0.2..=width * 0.8);
-            panel.show(ui, |ui| desk::show(ui, &mut self.editor, game, actions));
+            panel.show(ui, |ui| self.desk.show(ui, &mut self.editor, game, actions));
         }
         let editor_has_keys = self.shows_editor && self.editor.has_keyboard();
         // Saving works from the match's side too, where one goes to rewind or to play.
@@ -205,18 +210,30 @@ impl<'a> App<'a> {
             }
             Action::DismissGhost => self.game.session.debugger.run.dismiss_ghost(),
             Action::CopyOut => {
-                self.notices.tell(home::copy_out(".".as_ref())?);
+                self.notices.tell(home::copy_out(self.options.homes.first())?);
                 self.game.find_files(&self.options)?;
                 self.attach();
             }
-            Action::Editor(event) => self.heed(event),
+            Action::Editor(event) => self.heed(event)?,
         }
         Ok(())
     }
 
-    fn heed(&mut self, event: EditorEvent) {
+    fn heed(&mut self, event: EditorEvent) -> Result<(), Failure> {
         match event {
-            EditorEvent::Tuned { file, document } => self.game.reloader.preview(&file, document),
+            // The save of a built-in machine may have made a folder that the match knows nothing of.
+            EditorEvent::Saved(file) if !self.game.reloader.knows(&file) => {
+                let files = self.game.session.world().scenario().files();
+                let home = normalize(&self.options.homes.first().machines);
+                if files.iter().any(|(name, _)| normalize(&home.join(name)) == file) {
+                    self.game.find_files(&self.options)?;
+                    self.game.reloader.note_save(file);
+                    self.attach();
+                }
+            }
+            EditorEvent::Tuned { file, document } => {
+                self.game.reloader.preview(&file, document, &self.options.homes.first().machines)
+            }
             EditorEvent::FindBots { state, .. } => {
                 let found = self.bots_in(&state);
                 self.notices.tell(format!("Bots in {state}: {}", found.len()));
@@ -227,6 +244,7 @@ impl<'a> App<'a> {
             }
             _ => {}
         }
+        Ok(())
     }
 
     /// The bots of the watched one's machine that are in a state.
@@ -304,7 +322,7 @@ impl<'a> App<'a> {
 
     fn open(&mut self, scenario: PathBuf, seed: u64) -> Result<(), Failure> {
         let options = Play { scenario, seed, replay: None, ..self.options.clone() };
-        *self.game = Game::open(&options)?;
+        std::mem::replace(self.game, Game::open(&options)?).broken_rules.finish();
         if options.scenario != self.options.scenario {
             self.viewport.frame_level();
         }
@@ -322,9 +340,13 @@ impl<'a> App<'a> {
 
     /// Ties the window to a game whose files may be other ones than before.
     fn attach(&mut self) {
+        self.desk = Desk::new(&mut self.editor, self.game, self.options.homes.first());
+        self.listen();
+    }
+
+    fn listen(&mut self) {
         let context = self.context.clone();
         self.game.reloader.on_change(move || context.request_repaint());
-        desk::open_project(&mut self.editor, self.game);
         self.keep_watching();
     }
 }

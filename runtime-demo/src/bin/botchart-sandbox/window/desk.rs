@@ -1,39 +1,52 @@
 //! The editor beside the match, and what it is told of it.
 
+use botchart::files::normalize;
 use botchart_editor::Editor;
-use egui::Ui;
+use egui::{Panel, Ui};
 
 use super::action::Action;
 use crate::game::Game;
+use crate::home::Home;
 
-/// Ties the editor to a game whose files may be other ones than before.
-pub(super) fn open_project(editor: &mut Editor, game: &Game) {
-    let folders = game.reloader.folders.clone();
-    folders.first().inspect(|folder| editor.open(folder));
-    folders.scenario_path().inspect(|path| editor.include(path));
-    editor.begin_game(move |file| folders.folder_of(file).cloned().unwrap_or_default());
+pub(super) struct Desk {
+    home: Home,
+    has_built_in_machines: bool,
 }
 
-pub(super) fn show(ui: &mut Ui, editor: &mut Editor, game: &mut Game, actions: &mut Vec<Action>) {
-    if game.reloader.folders.first().is_none() {
-        return offer_copy(ui, actions);
+impl Desk {
+    /// Ties the editor to a game whose files may be other ones than before. A built-in machine is saved to `home`.
+    pub(super) fn new(editor: &mut Editor, game: &Game, home: &Home) -> Self {
+        let (folders, machines) = (game.reloader.folders.clone(), home.machines.clone());
+        folders.first().inspect(|folder| editor.open(folder));
+        folders.scenario_path().inspect(|path| editor.include(path));
+        editor.begin_game(move |file| folders.folder_of(file).unwrap_or(&machines).clone());
+        Self { home: home.clone(), has_built_in_machines: game.has_built_in_machines() }
     }
-    actions
-        .extend(editor.show_game(ui, &mut game.session.debugger).into_iter().map(Action::Editor));
-}
 
-fn offer_copy(ui: &mut Ui, actions: &mut Vec<Action>) {
-    egui::CentralPanel::default_margins().show(ui, |ui| {
-        ui.vertical_centered(|ui| {
-            ui.add_space(ui.available_height() * 0.35);
-            ui.heading("These bots are built in");
-            ui.label("To see how they think, and to change them while they play, copy them out.");
-            ui.add_space(12.0);
-            if ui.button("Copy the machines out").clicked() {
+    pub(super) fn show(
+        &self,
+        ui: &mut Ui,
+        editor: &mut Editor,
+        game: &mut Game,
+        actions: &mut Vec<Action>,
+    ) {
+        if self.has_built_in_machines {
+            Panel::top("built in").show(ui, |ui| self.offer_copies(ui, actions));
+        }
+        let events = editor.show_game(ui, &mut game.session.debugger);
+        actions.extend(events.into_iter().map(Action::Editor));
+    }
+
+    fn offer_copies(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        ui.horizontal_wrapped(|ui| {
+            let help = "Writes all shipped machines and scenarios, and replaces no file";
+            if ui.button("Make editable copies").on_hover_text(help).clicked() {
                 actions.push(Action::CopyOut);
             }
-            let folder = std::env::current_dir().unwrap_or_default();
-            ui.weak(format!("Makes `machines` and `scenarios` in {}", folder.display()));
+            ui.label(format!(
+                "These bots are built in. Copies, and edits that you save, go to {}.",
+                normalize(&self.home.machines).display()
+            ));
         });
-    });
+    }
 }

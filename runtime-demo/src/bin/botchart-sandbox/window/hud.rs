@@ -177,6 +177,7 @@ pub(super) fn show_messages(
         );
     }
     game.faults.iter().take(2).for_each(|fault| say(ui, warning, fault));
+    game.broken_rules.news.iter().for_each(|news| say(ui, PLAIN, news));
     // The editor lists the other warnings, but cannot know which names the sandbox has.
     let warnings = game.session.world().scenario().warnings().iter();
     for doubt in warnings.filter(|it| it.code.starts_with("unknown-")).take(2) {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use botchart::replay::Recording;
+use botchart::script::{Outcome, Script};
 use botchart_editor::{Breakpoint, Editor, Trigger};
 use botchart_sandbox::{Change, CharacterId, Input, World};
 use clap::Parser;
@@ -13,6 +15,7 @@ use glam::{Vec3, vec3};
 use super::app::App;
 use crate::arguments::Arguments;
 use crate::game::Game;
+use crate::home::{Home, Homes};
 
 const SCENARIO: &str = r#"{
   "format": 1, "name": "yard", "level": { "floor": [20, 20] },
@@ -50,8 +53,10 @@ fn with_files(files: &[(&str, &str)], flags: &[&str], test: impl FnOnce(&mut Win
         std::fs::write(folder.path().join(name), text).unwrap();
     }
     let (scenario, machine) = (folder.path().join("yard.json"), folder.path().join("blinker.json"));
-    let options =
+    let mut options =
         Arguments::parse_from(["sandbox", scenario.to_str().unwrap()].iter().chain(flags)).play;
+    options.homes = Homes(vec![Home::at(folder.path())]);
+    options.broken_rules = Some(folder.path().join("broken"));
     let mut game = Game::open(&options).unwrap();
     let bots = [0, 1].map(|index| game.session.world().characters()[index].id);
     let app = App::new(&mut game, &options, &egui::Context::default(), None, Editor::new());
@@ -153,6 +158,22 @@ impl<'a> Window<'a> {
         });
         assert!(came, "{label} never came");
         self.harness.run_steps(2);
+    }
+
+    /// Of a file in the folder in which the sandbox runs.
+    fn path(&self, name: &str) -> std::path::PathBuf {
+        self.machine.with_file_name(name)
+    }
+
+    fn shows(&self, label: &str) -> bool {
+        self.harness.query_all_by_label_contains(label).next().is_some()
+    }
+
+    fn write(&mut self, text: &str) {
+        self.harness.event(egui::Event::Text(text.to_owned()));
+        self.harness.step();
+        self.harness.key_press(Key::Enter);
+        self.harness.run_steps(3);
     }
 
     fn choose(&mut self, label: &str) {
@@ -430,5 +451,68 @@ fn a_key_that_is_tapped_while_the_other_player_stalls_counts_once() {
         let taps: Vec<_> =
             inputs.map(|it| (it.holds(Input::RELOAD), it.travel() != Vec3::ZERO)).collect();
         assert!(taps.ends_with(&[(true, true), (false, false)]), "{taps:?}");
+    });
+}
+
+#[test]
+fn a_built_in_machine_shows_its_chart_and_is_written_only_when_asked() {
+    let scenario = SCENARIO.replace("blinker.json", "soldier.json").replace("pause", "reaction");
+    with_files(&[("yard.json", &scenario)], &[], |window| {
+        window.wait_for("State alive/combat");
+        assert!(!window.app().editor.has_unsaved_edits() && !window.path("machines").exists());
+
+        let states = |app: &App| app.game.session.world().state_counts()["soldier"].len();
+        let before = states(window.app());
+        window.choose("+ State");
+        window.harness.key_press(Key::Enter);
+        window.harness.run_steps(2);
+        window.app().editor.save_all();
+        window.harness.run_steps(2);
+        window.wait_until(|app| states(app) == before + 1);
+        assert!(window.path("machines/soldier.json").is_file() && !window.shows("are built in"));
+    });
+    with_files(&[("yard.json", &scenario)], &[], |window| {
+        window.choose("Make editable copies");
+        window.wait_for("State alive/combat");
+        assert!(botchart::Machine::load(window.path("machines/soldier.json")).is_ok());
+        assert!(!window.app().editor.has_unsaved_edits() && !window.shows("are built in"));
+    });
+}
+
+#[test]
+fn a_broken_rule_stops_the_match_and_saves_a_recording_once() {
+    let rule = r#""rules": { "calm": { "never": "blinks >= 2 && in('on')" } }, "root""#;
+    with_files(&[("blinker.json", &BLINKER.replace(r#""root""#, rule))], &[], |window| {
+        window.play(300);
+        assert_eq!(window.world().tick(), 75);
+        window.wait_until(|app| app.game.broken_rules.news.is_some());
+        assert!(window.shows("yard-seed-0-tick-75.botrec"));
+        let recording = Recording::open(window.path("broken/yard-seed-0-tick-75.botrec")).unwrap();
+        let faults = recording.faults().iter().map(|it| (it.tick, it.rule.as_deref()));
+        assert_eq!(faults.collect::<Vec<_>>(), [(75, Some("calm"))]);
+
+        window.play(300);
+        window.app().game.broken_rules.finish();
+        assert_eq!(window.world().tick(), 120);
+        assert_eq!(std::fs::read_dir(window.path("broken")).unwrap().count(), 1);
+    });
+}
+
+#[test]
+fn a_stretch_that_is_kept_as_a_test_passes_and_fails_on_another_machine() {
+    with_window(|window| {
+        window.play(100);
+        window.choose("Pause");
+        window.click(window.position(1) + Vec3::Y, egui::PointerButton::Primary);
+        window.choose("Keep as test…");
+        window.write("blinks");
+        let text = std::fs::read_to_string(window.path("blinker.blinks.jsonl")).unwrap();
+        let outcome = |machine: &str| {
+            let machine = botchart::Machine::from_json(machine).unwrap();
+            Script::parse("", &text).unwrap().play(&machine, &[], &Default::default()).outcome
+        };
+        assert_eq!(outcome(BLINKER), Outcome::Passed, "{text}");
+        assert_eq!(outcome(&BLINKER.replace("0.5", "0.7")), Outcome::Failed, "{text}");
+        assert_eq!(window.world().tick(), 100);
     });
 }
