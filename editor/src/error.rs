@@ -27,6 +27,7 @@ pub(crate) enum Error {
     #[error("There is no room for `{key}` at `{parent}`: mend or remove what is there first.")] NoRoom { key: String, parent: String },
     #[error("This layout has version {found}, and this editor writes {known}. Use a newer editor.")] LayoutVersion { found: String, known: u32 },
     #[error("This file has no root of its own to hold states.")] NoRoot,
+    #[error("That is written in another file. Double-click it to open that file.")] Borrowed,
     #[error("That state is the base's. Here you can only add to it: open the base, or replace the state.")] OfBase,
     #[error("Both ends must be states.")] EndIsNoState,
     #[error("A state cannot go inside itself.")] InsideItself,

@@ -11,7 +11,7 @@ pub(super) fn name_boxes(ui: &Ui, canvas: egui::Id, view: &View) {
     if !is_anyone_listening {
         return;
     }
-    let View { camera, chart, outline, selection, .. } = view;
+    let View { camera, chart, composition, selection, .. } = view;
     let name = |rect: Rect, pointer: &Pointer, label: String| {
         let id = canvas.with((pointer, rect.top() as i32));
         let info =
@@ -20,7 +20,8 @@ pub(super) fn name_boxes(ui: &Ui, canvas: egui::Id, view: &View) {
     };
     let is_in_sight = |rect: Rect| camera.zoom() > 0.3 && camera.visible().intersects(rect);
     for node in chart.nodes.iter().filter(|node| is_in_sight(node.rect)) {
-        let label = match outline.state_at(&node.pointer).filter(|state| !state.path.is_empty()) {
+        let state = node.state.map(|state| &composition.states[state]);
+        let label = match state.filter(|state| !state.path.is_empty()) {
             Some(state) => format!("State {}", state.path),
             None => format!("Box {}", node.card.title),
         };

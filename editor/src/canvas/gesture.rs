@@ -6,7 +6,8 @@ use crate::canvas::View;
 use crate::chart::{Arrow, Chart, NodeKind, Picture, RowKind, Surface, snap};
 use crate::commands::{Action, Link};
 use crate::document::Edit;
-use botchart::outline::{Pointer, split};
+use crate::document::pointer::is_borrowed;
+use botchart::outline::{Pointer, child, get, items, key, split};
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 /// A drag under way, and where on the chart it began.
@@ -26,12 +27,15 @@ enum Kind {
 impl Gesture {
     pub(super) fn begin(view: &mut View, hit: Hit, start: Pos2, adds: bool) -> Self {
         let chart = &view.chart;
+        let is_own = hit.pointer(chart).is_some_and(|pointer| !is_borrowed(&pointer));
+        let is_transition =
+            |it: usize| matches!(chart.row_of(&chart.arrows[it]).kind, RowKind::Transition(_));
         let kind = match (hit, hit.place(chart)) {
             (Hit::Handle(node), _) => Kind::Link(
                 Link::From(chart.nodes[node].pointer.clone()),
                 hit::handle(&chart.nodes[node]),
             ),
-            (Hit::Arrow(arrow), _) => {
+            (Hit::Arrow(arrow), _) if is_own && is_transition(arrow) => {
                 let arrow = &chart.arrows[arrow];
                 let is_near_source = arrow.points[0].distance(start) < 14.0;
                 if is_near_source {
@@ -41,16 +45,18 @@ impl Gesture {
                 }
             }
             (Hit::Row(..), Some((node, Some(row))))
-                if chart.nodes[node].card.rows[row].is_list_item() =>
+                if is_own && chart.nodes[node].card.rows[row].is_list_item() =>
             {
                 Kind::Row(node, row)
             }
-            (Hit::Node(node) | Hit::Row(node, _), _) if node > 0 => {
+            (Hit::Node(node) | Hit::Row(node, _), _) if node > 0 && !chart.nodes[node].is_fixed => {
                 let pointer = chart.nodes[node].pointer.clone();
                 if !view.selected_nodes().contains(&node) {
                     view.select(vec![pointer]);
                 }
-                Kind::Move(view.selected_nodes())
+                let mut nodes = view.selected_nodes();
+                nodes.retain(|node| !view.chart.nodes[*node].is_fixed);
+                if nodes.is_empty() { Kind::Select(Vec::new()) } else { Kind::Move(nodes) }
             }
             _ => Kind::Select(if adds { view.selection.clone() } else { Vec::new() }),
         };
@@ -181,6 +187,9 @@ impl Gesture {
                 None
             }
             Kind::Link(link, _) => Some(match link_target(chart, now) {
+                Some(target) if is_borrowed(&chart.nodes[target].pointer) => {
+                    link_to_other_file(view, link, target)?
+                }
                 Some(target) => Action::Link(link.clone(), chart.nodes[target].pointer.clone()),
                 None => {
                     let (Link::From(source) | Link::Retarget(source)) = link;
@@ -189,7 +198,8 @@ impl Gesture {
                         .and_then(|(node, _)| chart.nodes[node].parent)
                         .unwrap_or(0);
                     let takes_states = |node: &usize| {
-                        chart.nodes[*node].is_open() && chart.nodes[*node].kind != NodeKind::Layers
+                        let node = &chart.nodes[*node];
+                        node.is_open() && node.kind != NodeKind::Layers && !node.is_sealed
                     };
                     let parent =
                         hit::node_at(chart, now, &[]).filter(takes_states).unwrap_or(beside_source);
@@ -215,6 +225,25 @@ impl Gesture {
     }
 }
 
+/// Ends an arrow at a state of the base or of a sub-machine, which only a path can name.
+fn link_to_other_file(view: &View, link: &Link, target: usize) -> Option<Action> {
+    let (View { outline, composition, chart, .. }, Link::From(from) | Link::Retarget(from)) =
+        (view, link);
+    let source = outline.around(from).filter(|it| !outline.states[*it].pointer.is_empty())?;
+    let path = format!("/{}", composition.states[chart.nodes[target].state?].path);
+    let path = outline.path(source, &outline.target(source, &path)?, "");
+    let transition = match link {
+        Link::Retarget(transition) => transition.clone(),
+        Link::From(source) => {
+            let list = child(source, key::TRANSITIONS);
+            let count = items(get(composition.document(composition.file()), &list)).len();
+            let new = Edit::Insert(list.clone(), count, serde_json::json!({ key::TO: path }));
+            return Some(Action::Edit(vec![new, Edit::Select(child(&list, count))]));
+        }
+    };
+    Some(Edit::Set(child(&transition, key::TO), path.into()).into())
+}
+
 fn elbow(from: Pos2, to: Pos2) -> Vec<Pos2> {
     let middle = (from.x + to.x) / 2.0;
     let mut corners = vec![from, pos2(middle, from.y), pos2(middle, to.y), to];
@@ -234,6 +263,7 @@ fn drop_parent(chart: &Chart, nodes: &[usize], position: Pos2) -> usize {
     let can_hold = |node: &usize| {
         matches!(chart.nodes[*node].kind, NodeKind::State | NodeKind::Layers)
             && !chart.nodes[*node].is_collapsed
+            && !chart.nodes[*node].is_sealed
     };
     let Some(under) = hit::node_at(chart, position, nodes).filter(can_hold) else {
         // Beyond the chart a state leaves its parent, unless it would become a layer by that.
@@ -279,6 +309,7 @@ pub(crate) fn move_edits(
             .iter()
             .filter(|layer| {
                 !nodes.contains(layer)
+                    && !chart.nodes[**layer].is_fixed
                     && chart.is_layer(**layer)
                     && is_before(chart.nodes[**layer].rect)
             })
@@ -290,7 +321,7 @@ pub(crate) fn move_edits(
             frame.is_open().then(|| {
                 (chart.nodes[node].rect.min + shift - frame.content_origin())
                     .to_pos2()
-                    .max(Pos2::ZERO)
+                    .max(frame.least_place())
             })
         };
         return vec![
@@ -308,14 +339,12 @@ pub(crate) fn move_edits(
             .children
             .iter()
             .copied()
-            .filter(|child| !chart.is_layer(*child))
+            .filter(|child| chart.has_place(*child))
             .collect();
         if free.iter().any(|child| shifts[*child] != Vec2::ZERO) {
-            let overflow = free
-                .iter()
-                .map(|child| chart.position(*child) + shifts[*child])
-                .fold(Pos2::ZERO, Pos2::min)
-                .to_vec2();
+            let least = chart.nodes[index].least_place();
+            let moved = free.iter().map(|child| chart.position(*child) + shifts[*child]);
+            let overflow = moved.fold(least, Pos2::min) - least;
             places.extend(free.iter().map(|child| {
                 (pointer(*child), chart.position(*child) + shifts[*child] - overflow)
             }));

@@ -1,6 +1,7 @@
 //! What lies under the mouse.
 
-use crate::chart::{Chart, Node, Place, TITLE_HEIGHT};
+use crate::chart::{Chart, Node, Place, ROWS_ZOOM, TITLE_HEIGHT};
+use crate::document::pointer::is_borrowed;
 use botchart::outline::Pointer;
 use egui::{Pos2, Rect, vec2};
 
@@ -11,6 +12,8 @@ const REACH: f32 = 7.0;
 pub(super) enum Hit {
     /// The handle from which a new arrow is dragged.
     Handle(usize),
+    /// The button that unfolds a sub-machine.
+    Fold(usize),
     Arrow(usize),
     Row(usize, usize),
     /// A box, or a frame's title.
@@ -18,6 +21,14 @@ pub(super) enum Hit {
     /// The empty room in a frame.
     Inside(usize),
     Nothing,
+}
+
+/// Below this zoom, arrows and handles are too small to be hit.
+pub(super) const HANDLES_ZOOM: f32 = 0.3;
+
+/// Whether a new arrow can start at a box.
+pub(super) fn has_handle(node: &Node) -> bool {
+    node.is_state() && !is_borrowed(&node.pointer)
 }
 
 pub(super) fn handle(node: &Node) -> Pos2 {
@@ -63,10 +74,10 @@ impl Hit {
         zoom: f32,
         is_preferred: impl Fn(&str) -> bool,
     ) -> Self {
-        let (reach, is_detailed) = (REACH / zoom, zoom > 0.3);
+        let (reach, is_detailed) = (REACH / zoom, zoom > HANDLES_ZOOM);
         let on_handle = |node: &Node| {
             is_detailed
-                && node.is_state()
+                && has_handle(node)
                 && handle(node).distance_sq(position) < (1.3 * reach).powi(2)
         };
         let on_line = |pair: &[Pos2]| {
@@ -86,12 +97,12 @@ impl Hit {
             return Self::Handle(node);
         }
         let Some(index) = node_at(chart, position, &[]) else { return Self::Nothing };
-        let node = &chart.nodes[index];
-        let row = node
-            .card
-            .rows
-            .iter()
-            .position(|row| is_detailed && node.row_rect(row).contains(position));
+        let (node, has_rows) = (&chart.nodes[index], zoom >= ROWS_ZOOM);
+        if has_rows && node.fold_button().is_some_and(|it| it.expand(3.0).contains(position)) {
+            return Self::Fold(index);
+        }
+        let row =
+            node.card.rows.iter().position(|row| has_rows && node.row_rect(row).contains(position));
         match (row, arrow) {
             (Some(row), _) => Self::Row(index, row),
             (_, Some((_, arrow))) if node.is_open() => Self::Arrow(arrow),
@@ -107,7 +118,9 @@ impl Hit {
     /// The box and the row that it stands for.
     pub(super) fn place(self, chart: &Chart) -> Option<Place> {
         match self {
-            Self::Handle(node) | Self::Node(node) | Self::Inside(node) => Some((node, None)),
+            Self::Handle(node) | Self::Fold(node) | Self::Node(node) | Self::Inside(node) => {
+                Some((node, None))
+            }
             Self::Row(node, row) => Some((
                 node,
                 Some(row).filter(|row| chart.nodes[node].card.rows[*row].is_selectable()),

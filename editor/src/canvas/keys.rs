@@ -31,8 +31,8 @@ pub(crate) fn press(view: &mut View, key: Key, modifiers: Modifiers) -> Option<A
         (Key::OpenBracket, _) => next_row(view, node, row, false),
         (_, Some(direction)) if modifiers.shift => {
             let (nodes, parent) = (view.selected_nodes(), current.parent?);
-            return nodes
-                .contains(&node)
+            let can_move = nodes.iter().all(|it| !view.chart.nodes[*it].is_fixed);
+            return (nodes.contains(&node) && can_move)
                 .then(|| Action::Edit(move_edits(view, &nodes, direction * GRID, parent)));
         }
         (_, Some(direction)) if row.is_some() && direction.x == 0.0 => {

@@ -12,6 +12,7 @@ pub(super) fn context_menu(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) 
     use Command::*;
     let node = view.current_node();
     let groups: &[&[Command]] = match view.selection.first() {
+        Some(first) if pointer::is_borrowed(first) => &[&[Enter, Collapse], &[FindBots]],
         Some(first) if pointer::as_transition(first).is_some() => {
             &[&[Inspect, Raise, Lower], &[Duplicate, Delete], &[Breakpoint]]
         }
@@ -32,7 +33,10 @@ pub(super) fn context_menu(ui: &mut Ui, view: &View, actions: &mut Vec<Action>) 
         ],
     };
     command::menu(ui, groups, actions);
-    let nodes = view.selected_nodes().into_iter().filter(|node| *node > 0);
+    let nodes = view
+        .selected_nodes()
+        .into_iter()
+        .filter(|node| *node > 0 && !pointer::is_borrowed(&view.chart.nodes[*node].pointer));
     let boxes: Vec<Pointer> = nodes.map(|node| view.chart.nodes[node].pointer.clone()).collect();
     if !boxes.is_empty() {
         ui.separator();

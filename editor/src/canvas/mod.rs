@@ -2,6 +2,7 @@
 
 mod accessibility;
 mod camera;
+mod following;
 mod gesture;
 mod hit;
 pub(crate) mod keys;
@@ -15,8 +16,9 @@ pub(crate) use camera::Camera;
 pub(crate) use gesture::Gesture;
 pub(crate) use view::View;
 
-use crate::chart::{Marks, Palette, Picture, Surface};
+use crate::chart::{Marks, Palette, Picture, ROWS_ZOOM, Row, RowKind, Surface, WHOLE_ZOOM};
 use crate::commands::{Action, Command};
+use crate::document::pointer::is_borrowed;
 use botchart::outline::{child, key};
 use egui::accesskit::Role;
 use egui::{
@@ -25,6 +27,9 @@ use egui::{
 };
 use hit::Hit;
 use screen::Screen;
+
+/// The most rows of a far box that its tooltip lists.
+const MOST_HINTED: usize = 12;
 
 /// One frame of the canvas.
 pub(crate) struct Canvas<'a> {
@@ -53,7 +58,8 @@ impl Canvas<'_> {
         };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(self.id, filter));
 
-        self.move_camera(ui, &response);
+        let active = following::active_area(&self.view.chart, &self.marks);
+        self.move_camera(ui, &response, active);
         let mouse = response
             .interact_pointer_pos()
             .or(response.hover_pos())
@@ -72,14 +78,38 @@ impl Canvas<'_> {
         accessibility::name_boxes(ui, self.id, self.view);
         self.rename_in_place(ui);
         minimap::minimap(ui, self.view, &self.marks);
+        if active.is_some() {
+            following::button(ui, &self.view.camera, self.actions);
+        }
         response.context_menu(|ui| menu::context_menu(ui, self.view, self.actions));
         let hints = hit
             .pointer(&self.view.chart)
             .filter(|_| !matches!(hit, Hit::Inside(_) | Hit::Handle(_)))
-            .map(|pointer| (self.describe)(&pointer));
+            .map(|pointer| self.hints(hit, &pointer));
         if let Some(hints) = hints.filter(|hints| !hints.is_empty()) {
             response.on_hover_text_at_pointer(hints.join("\n"));
         }
+    }
+
+    /// What a tooltip says: in full what the view has shortened, then which file has it, then what the editor knows of it.
+    fn hints(&self, hit: Hit, pointer: &str) -> Vec<String> {
+        let View { chart, camera, .. } = &*self.view;
+        let shortened = match hit {
+            Hit::Fold(_) => return vec!["Show or hide what is inside (C)".to_owned()],
+            _ if camera.zoom() >= WHOLE_ZOOM => None,
+            Hit::Row(node, row) => Some(chart.nodes[node].card.rows[row].text()),
+            Hit::Arrow(arrow) => Some(chart.row_of(&chart.arrows[arrow]).text()),
+            Hit::Node(node) if camera.zoom() < ROWS_ZOOM => {
+                let card = &chart.nodes[node].card;
+                let lines = [card.title.clone()].into_iter().chain(card.rows.iter().map(Row::text));
+                Some(lines.take(MOST_HINTED).collect::<Vec<_>>().join("\n"))
+            }
+            _ => None,
+        };
+        let file = self.view.elsewhere(pointer).and_then(|(file, _)| {
+            Some(format!("In {}. Double-click to open it.", file.file_name()?.display()))
+        });
+        shortened.into_iter().chain(file).chain((self.describe)(pointer)).collect()
     }
 
     fn hit(&self, position: Pos2) -> Hit {
@@ -88,13 +118,13 @@ impl Canvas<'_> {
         })
     }
 
-    fn move_camera(&mut self, ui: &Ui, response: &Response) {
+    fn move_camera(&mut self, ui: &Ui, response: &Response, active: Option<Rect>) {
         let View { camera, chart, selection, should_reveal, gesture, .. } = &mut *self.view;
-        camera.update(response.rect, chart.bounds());
+        camera.update(ui.ctx(), response.rect, chart.bounds(), active);
         if std::mem::take(should_reveal)
             && let Some(rect) = selection.first().and_then(|pointer| chart.rect_of(pointer))
         {
-            if camera.zoom() < 0.35 && rect.size().max_elem() < 600.0 {
+            if camera.zoom() < ROWS_ZOOM && rect.size().max_elem() < 600.0 {
                 camera.zoom_by(0.8 / camera.zoom(), camera.transform * rect.center());
             }
             camera.reveal(rect);
@@ -131,6 +161,13 @@ impl Canvas<'_> {
 
     fn click(&mut self, ui: &Ui, response: &Response, hit: Hit, mouse: Pos2) {
         let view = &mut *self.view;
+        if let Hit::Fold(node) = hit {
+            if response.clicked_by(PointerButton::Primary) {
+                view.select(vec![view.chart.nodes[node].pointer.clone()]);
+                self.actions.push(Command::Collapse.into());
+            }
+            return;
+        }
         let pointer = hit.pointer(&view.chart);
         let is_selected = pointer.as_ref().is_some_and(|pointer| view.selection.contains(pointer));
         if response.clicked_by(PointerButton::Primary)
@@ -153,7 +190,10 @@ impl Canvas<'_> {
                 .state_at(&view.chart.nodes[node].pointer)
                 .is_some_and(|it| it.is_sub_machine)
         };
+        let is_sealed = |node: usize| view.chart.nodes[node].is_sealed;
         self.actions.push(match hit {
+            _ if view.selection.first().is_some_and(|it| is_borrowed(it)) => Command::Enter.into(),
+            Hit::Inside(node) if is_sealed(node) => Command::Enter.into(),
             Hit::Inside(_) | Hit::Nothing => {
                 let parent = view.chart.nodes[hit::home_at(&view.chart, mouse)].pointer.clone();
                 Action::AddState { parent, at: Some(mouse - vec2(50.0, 20.0)), link: None }
@@ -166,9 +206,10 @@ impl Canvas<'_> {
             Hit::Row(node, row)
                 if view.chart.nodes[node].card.rows[row].pointer == child("", key::BASE) =>
             {
-                Action::Run(Command::Enter)
+                let base = view.composition.document(view.composition.file())[key::BASE].as_str();
+                Action::Descend(base.unwrap_or_default().into())
             }
-            Hit::Node(_) | Hit::Handle(_) => Action::Run(Command::Rename),
+            Hit::Node(_) | Hit::Handle(_) | Hit::Fold(_) => Action::Run(Command::Rename),
             Hit::Row(node, row) if !view.chart.nodes[node].card.rows[row].is_selectable() => {
                 Action::Reveal(view.chart.nodes[node].card.rows[row].pointer.clone())
             }
@@ -203,6 +244,13 @@ impl Canvas<'_> {
         if let Some(place) = hovered {
             self.marks.at(place).is_hovered = true;
         }
+        if let Hit::Row(node, row) = hit
+            && matches!(chart.nodes[node].card.rows[row].kind, RowKind::Tie(_))
+        {
+            // It singles out its own arrow among those of its box.
+            self.marks.at((node, None)).is_hovered = false;
+            self.marks.at((node, Some(row))).is_hovered = true;
+        }
         let palette = Palette::of(ui);
         ui.painter().rect_filled(camera.screen, 0.0, palette.canvas);
         let picture = Picture {
@@ -218,7 +266,9 @@ impl Canvas<'_> {
             None => screen.draw_all(&picture),
         }
         if let Some((node, _)) = hovered.filter(|(node, _)| {
-            chart.nodes[*node].is_state() && picture.detail() > 0.0 && !matches!(hit, Hit::Arrow(_))
+            hit::has_handle(&chart.nodes[*node])
+                && camera.zoom() > hit::HANDLES_ZOOM
+                && !matches!(hit, Hit::Arrow(_))
         }) {
             let centre = hit::handle(&chart.nodes[node]);
             let radius = if hit == Hit::Handle(node) { 9.0 } else { 7.0 } / camera.zoom();

@@ -82,6 +82,17 @@ impl Surface for Screen {
         );
     }
 
+    fn dashes(&mut self, points: &[Pos2], stroke: Stroke) {
+        let points: Vec<Pos2> = points.iter().map(|point| self.transform * *point).collect();
+        let scale = self.transform.scaling.max(0.7);
+        self.painter.extend(Shape::dashed_line(
+            &points,
+            self.stroke(stroke),
+            6.0 * scale,
+            4.0 * scale,
+        ));
+    }
+
     fn triangle(&mut self, corners: [Pos2; 3], fill: Color32) {
         self.painter.add(Shape::convex_polygon(
             corners.map(|corner| self.transform * corner).to_vec(),

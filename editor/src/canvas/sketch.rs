@@ -1,11 +1,9 @@
 //! Draws a large chart from afar, as one mesh of whole pixels. Smooth edges and tiny letters would cost several times as much.
 
 use super::screen::Screen;
-use crate::chart::{ROW_FONT, Surface, Type, code_ems, title_ems};
+use crate::chart::{LEGIBLE, Surface, Type, code_ems, title_ems};
 use egui::{Color32, Mesh, Pos2, Rect, Shape, Stroke, Vec2, pos2, vec2};
 
-/// Text that is smaller than this on the screen is drawn as bars.
-const LEGIBLE: f32 = 7.0;
 /// Room for this many rectangles is set aside, since growing a mesh copies it.
 const RESERVED: usize = 16_384;
 
@@ -103,8 +101,7 @@ impl Surface for Sketch<'_> {
             Type::Title(size) => (size, title_ems),
             Type::Code(size) => (size, code_ems),
         };
-        // A row's number is smaller than its text, but they go together.
-        if size.max(ROW_FONT) * self.screen.transform.scaling >= LEGIBLE {
+        if size * self.screen.transform.scaling >= LEGIBLE.floor() {
             let (corner, galley) = self.screen.lay_out(at, font, spans);
             return self.texts.push(Shape::galley(corner, galley, Color32::WHITE));
         }

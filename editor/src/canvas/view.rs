@@ -1,14 +1,19 @@
 //! What a tab remembers besides its document: the chart, the camera and the selection.
 
 use super::{Camera, Gesture};
-use crate::chart::{Chart, Memory, Place};
+use crate::chart::{Chart, Focus, Memory, Place, borrowed};
+use crate::document::pointer::is_borrowed;
 use crate::workspace::{File, Workspace};
-use botchart::outline::{Pointer, ResolvedOutline, within};
+use botchart::outline::{Composition, Pointer, ResolvedOutline, key, within};
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 #[derive(Default)]
 pub(crate) struct View {
     pub outline: ResolvedOutline,
+    pub composition: Composition,
+    /// Counts the changes of the document, and of what it takes from other files.
+    pub generation: u64,
     pub chart: Chart,
     pub camera: Camera,
     /// Pointers of boxes and rows.
@@ -30,6 +35,7 @@ pub(crate) struct View {
     pub problems: Option<Vec<(Place, bool)>>,
     /// The identity of the state that is opened to fill the canvas. Empty for the root.
     top: String,
+    shown: Focus,
     memory: Memory,
     /// The revision of the document that `chart` shows.
     revision: Option<u64>,
@@ -44,20 +50,62 @@ impl View {
         let is_edited = self.revision.replace(file.revision) != Some(file.revision);
         let have_files_changed =
             std::mem::replace(&mut self.files_revision, workspace.revision) != workspace.revision;
-        if !(is_edited
-            || have_files_changed && ResolvedOutline::needs_files(document, &self.outline))
-        {
+        let uses_files = || {
+            ResolvedOutline::needs_files(document, &self.outline)
+                || document.get(key::USE).is_some()
+        };
+        if !(is_edited || have_files_changed && uses_files()) {
             return;
         }
-        let outline = workspace.snapshot().resolver(&file.path)(document);
-        if !is_edited && outline.is_like(&self.outline) {
+        let (files, name) = (workspace.snapshot(), file.path.to_string_lossy());
+        let outline = ResolvedOutline::new(document, &name, &files);
+        let composition = Composition::new(document, &outline, &name, &files);
+        if !is_edited && composition == self.composition {
             return;
         }
-        self.outline = outline;
-        self.chart =
-            Chart::new(document, &self.outline, self.top_state(), &mut self.memory, &self.chart);
-        self.selection.retain(|pointer| document.pointer(pointer).is_some());
+        (self.outline, self.composition) = (outline, composition);
+        self.generation += 1;
+        let top = Some(self.top_state()).filter(|top| *top > 0);
+        let top =
+            self.composition.states.iter().position(|state| top.is_some() && state.own == top);
+        self.shown.top = top.unwrap_or(0);
+        self.lay_out();
+    }
+
+    fn lay_out(&mut self) {
+        let (whole, chart) = (&self.composition, &self.chart);
+        self.chart = Chart::new(whole, &self.shown, &mut self.memory, chart);
+        self.selection.retain(|pointer| {
+            whole.document(whole.file()).pointer(pointer).is_some()
+                || is_borrowed(pointer) && self.chart.place_of(pointer).is_some()
+        });
         (self.gesture, self.problems) = (None, None);
+    }
+
+    /// Shows or hides what another file has inside these boxes. The file is not changed. Says whether any of them has that.
+    pub(crate) fn toggle_folds(&mut self, nodes: &[usize]) -> bool {
+        let nodes = nodes.iter().map(|node| &self.chart.nodes[*node]).filter(|node| node.can_fold);
+        let states: Vec<usize> = nodes.filter_map(|node| node.state).collect();
+        for path in states.iter().map(|state| &self.composition.states[*state].path) {
+            if !self.shown.toggled.remove(path) {
+                self.shown.toggled.insert(path.clone());
+            }
+        }
+        if !states.is_empty() {
+            self.lay_out();
+        }
+        !states.is_empty()
+    }
+
+    /// The other file that has what a pointer of the chart names, and the pointer there. For a sub-machine that is its own file.
+    pub(crate) fn elsewhere(&self, pointer: &str) -> Option<(PathBuf, Option<Pointer>)> {
+        let whole = &self.composition;
+        let origin = borrowed::origin(whole, pointer).filter(|origin| !whole.is_own(origin))?;
+        let state = self.chart.node_at(pointer).and_then(|node| self.chart.nodes[node].state);
+        Some(match state.and_then(|state| whole.states[state].machine.as_deref()) {
+            Some(file) => (file.into(), None),
+            None => ((*origin.file).into(), Some(origin.pointer.into())),
+        })
     }
 
     pub(crate) fn top_state(&self) -> usize {
@@ -68,7 +116,7 @@ impl View {
     pub(crate) fn open_state(&mut self, state: usize) {
         self.top = self.outline.states[state].identity().to_owned();
         self.revision = None;
-        self.camera.fit();
+        self.camera.follow();
     }
 
     pub(crate) fn select(&mut self, selection: Vec<Pointer>) {

@@ -1,12 +1,20 @@
 //! Draws a chart. The canvas and the SVG export are two kinds of [`Surface`].
 
-use super::card::{INDENT, MARGIN, TAG_FONT};
+use super::card::{MARGIN, TAG_FONT};
+use super::label::{self, LEADING, LEGIBLE, Label};
 use super::marks::{Mark, Marks};
-use super::text::{self, LINE_HEIGHT, ROW_FONT, TITLE_FONT};
-use super::{Arrow, COLORS, Chart, GRID, Node, NodeKind, Palette, Row, RowKind, TITLE_HEIGHT};
+use super::rows::Rows;
+use super::text::{self, TITLE_FONT, Tone};
+use super::{Arrow, COLORS, Chart, GRID, Node, NodeKind, Palette, RowKind, TITLE_HEIGHT};
 use egui::{Color32, Pos2, Rect, Stroke, Vec2, pos2, vec2};
 
 const RADIUS: f32 = 6.0;
+/// Below this zoom rows are shortened, to stay legible.
+pub(crate) const WHOLE_ZOOM: f32 = LEGIBLE / text::ROW_FONT;
+/// Below this zoom a row is lower than a legible line, and a box shows only its name.
+pub(crate) const ROWS_ZOOM: f32 = 0.45;
+/// The size on the screen that a name keeps as the view draws back, as far as its box allows.
+const NAME_SIZE: f32 = 13.0;
 /// Below this zoom a chart is only boxes, names and plain lines.
 const FAR_ZOOM: f32 = 0.2;
 /// Below this zoom names are too small to read, and the larger frames are named as on a map.
@@ -27,6 +35,9 @@ pub(crate) trait Surface {
 
     fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke);
     fn line(&mut self, points: &[Pos2], stroke: Stroke);
+    fn dashes(&mut self, points: &[Pos2], stroke: Stroke) {
+        self.line(points, stroke);
+    }
     fn triangle(&mut self, corners: [Pos2; 3], fill: Color32);
     /// `at` is the middle of the text's left end.
     fn text(&mut self, at: Pos2, font: Type, spans: &[(&str, Color32)]);
@@ -58,18 +69,24 @@ fn rounded(corners: &[Pos2]) -> Vec<Pos2> {
     points
 }
 
-fn dot(surface: &mut impl Surface, centre: Pos2, radius: f32, fill: Color32, stroke: Stroke) {
+pub(super) fn dot(
+    surface: &mut impl Surface,
+    centre: Pos2,
+    radius: f32,
+    fill: Color32,
+    stroke: Stroke,
+) {
     surface.rect(Rect::from_center_size(centre, Vec2::splat(2.0 * radius)), radius, fill, stroke);
 }
 
 impl Picture<'_> {
-    /// How much of the rows shows at this zoom, from 0 to 1.
-    pub(crate) fn detail(&self) -> f32 {
-        egui::remap_clamp(self.zoom, 0.3..=0.42, 0.0..=1.0)
+    /// The size on the chart of a text that should have `size`, or must be larger to be read.
+    pub(super) fn legible(&self, size: f32) -> f32 {
+        size.max(LEGIBLE / self.zoom)
     }
 
     /// A line's width, but never less than that on the screen.
-    fn stroke(&self, width: f32, color: Color32) -> Stroke {
+    pub(super) fn stroke(&self, width: f32, color: Color32) -> Stroke {
         Stroke::new(width.max(0.7 * width / self.zoom), color)
     }
 
@@ -98,16 +115,25 @@ impl Picture<'_> {
         let (stressed, others): (Vec<_>, Vec<_>) = arrows
             .map(|arrow| (arrow, self.arrow_stroke(arrow)))
             .partition(|(_, stroke)| stroke.color != self.palette.arrow);
-        others
-            .into_iter()
-            .chain(stressed)
-            .for_each(|(arrow, stroke)| self.arrow(surface, &arrow.points, stroke));
+        for (arrow, stroke) in others.into_iter().chain(stressed) {
+            let is_dashed = !matches!(self.chart.row_of(arrow).kind, RowKind::Transition(_));
+            self.pointed_line(surface, &arrow.points, stroke, is_dashed);
+        }
         nodes.iter().for_each(|node| self.badges(surface, *node));
     }
 
     fn arrow_stroke(&self, arrow: &Arrow) -> Stroke {
         let (palette, mark) = (self.palette, self.marks.get((arrow.source, Some(arrow.row))));
-        let leaves_selection = self.marks.get((arrow.source, None)).is_selected;
+        let (row, ends) = (self.chart.row_of(arrow), [arrow.source, arrow.target]);
+        let [source, target] = ends.map(|node| self.marks.get((node, None)));
+        if !matches!(row.kind, RowKind::Transition(_)) {
+            let tone =
+                if let RowKind::Tie(kind) = row.kind { Tone::Tie(kind) } else { Tone::Keyword };
+            let is_stressed =
+                [mark, source, target].iter().any(|it| it.is_hovered || it.is_selected);
+            let (width, strength) = if is_stressed { (2.2, 1.0) } else { (1.3, 0.8) };
+            return self.stroke(width, palette.canvas.lerp_to_gamma(palette.tone(tone), strength));
+        }
         match *mark {
             Mark { is_selected: true, .. } => self.stroke(2.6, palette.selected),
             Mark { fired, .. } if fired > 0.0 => self.stroke(
@@ -119,24 +145,40 @@ impl Picture<'_> {
                 1.4 + 2.6 * heat,
                 palette.arrow.lerp_to_gamma(palette.heat, 0.3 + 0.7 * heat),
             ),
-            _ if leaves_selection => self.stroke(1.6, palette.target),
+            _ if source.is_selected => self.stroke(1.6, palette.target),
+            _ if row.is_changed => self.stroke(1.4, palette.changed),
             _ => self.stroke(1.4, palette.arrow),
         }
     }
 
-    pub(crate) fn arrow<I: Surface>(&self, surface: &mut I, corners: &[Pos2], stroke: Stroke) {
+    pub(crate) fn arrow(&self, surface: &mut impl Surface, corners: &[Pos2], stroke: Stroke) {
+        self.pointed_line(surface, corners, stroke, false);
+    }
+
+    fn pointed_line<I: Surface>(
+        &self,
+        surface: &mut I,
+        corners: &[Pos2],
+        stroke: Stroke,
+        is_dashed: bool,
+    ) {
         let &[.., before, tip] = corners else { return };
         if self.zoom < FAR_ZOOM {
             return surface.line(corners, stroke);
         }
-        let along = (tip - before).normalized() * (6.5 + stroke.width);
+        let along =
+            (tip - before).normalized() * (6.5 + stroke.width).max(4.2 / self.zoom).min(14.0);
         if I::IS_ROUGH {
             surface.line(corners, stroke);
         } else {
             let mut points = rounded(corners);
             points.pop();
             points.push(tip - along * 0.5);
-            surface.line(&points, stroke);
+            if is_dashed {
+                surface.dashes(&points, stroke)
+            } else {
+                surface.line(&points, stroke)
+            }
             dot(surface, corners[0], 3.0, stroke.color, Stroke::NONE);
         }
         surface.triangle(
@@ -153,9 +195,15 @@ impl Picture<'_> {
             .find(|(name, _)| node.color.as_deref() == Some(name))
             .map(|(_, color)| *color);
         let tint = tint.or((node.kind == NodeKind::Note).then_some(COLORS[2].1));
-        let glow = if mark.is_active { Some(palette.active) } else { tint };
+        let kind = palette.of_kind(node.icon);
+        let (glow, strength) = match (tint, kind) {
+            _ if mark.is_active => (palette.active, 1.25),
+            (Some(tint), _) => (tint, 1.0),
+            (None, Some(kind)) => (kind, 0.55),
+            (None, None) => (palette.title, 0.0),
+        };
         let shade = |base: Color32, share: f32| {
-            let base = glow.map_or(base, |glow| base.lerp_to_gamma(glow, share));
+            let base = base.lerp_to_gamma(glow, share * strength);
             base.lerp_to_gamma(palette.heat, (mark.heat * share * 1.6).min(1.0))
         };
         let radius = if self.zoom < FAR_ZOOM {
@@ -172,19 +220,36 @@ impl Picture<'_> {
                 self.stroke(if node.is_open() { 1.2 } else { 2.2 }, palette.active)
             }
             Mark { is_hovered: true, .. } => self.stroke(1.2, palette.dim),
-            _ => self.stroke(1.0, tint.unwrap_or(palette.border)),
+            _ if node.change.is_some() => self.stroke(1.8, palette.changed),
+            _ => {
+                let of_kind = kind.map(|kind| palette.border.lerp_to_gamma(kind, 0.35));
+                self.stroke(1.0, tint.or(of_kind).unwrap_or(palette.border))
+            }
         };
-        let has_rows = !node.card.rows.is_empty() && self.detail() > 0.0;
+        let has_rows = !node.card.rows.is_empty() && self.zoom >= ROWS_ZOOM;
+        let is_tree = node.card.rows.iter().any(|row| matches!(row.kind, RowKind::Node(..)));
         if node.is_open() {
-            surface.rect(
-                node.rect,
-                radius,
-                shade(palette.frames[self.chart.ancestors(index).skip(1).count() % 2], 0.03),
-                border,
-            );
+            let depth = self.chart.ancestors(index).skip(1).count();
+            surface.rect(node.rect, radius, shade(palette.frames[depth % 2], 0.04), border);
             if has_rows {
                 surface.rect(node.rows_rect(), 4.0, palette.card, self.stroke(1.0, palette.border));
+            } else if !node.card.rows.is_empty() && self.zoom >= FAR_ZOOM {
+                // The name has grown into the rows, and shares their plate.
+                let plate = node.rows_rect().with_min_y(node.rect.top() + 5.0);
+                surface.rect(
+                    plate.with_min_x(node.rect.left() + 5.0),
+                    4.0,
+                    palette.card,
+                    Stroke::NONE,
+                );
             }
+        } else if node.kind == NodeKind::Extra {
+            // It is no state, and must not look like one.
+            let Rect { min, max } = node.rect;
+            surface.rect(node.rect, 0.0, shade(palette.frames[1], 0.1), Stroke::NONE);
+            surface.dashes(&[min, pos2(max.x, min.y), max, pos2(min.x, max.y), min], border);
+        } else if is_tree && !has_rows {
+            surface.rect(node.rect, radius, shade(palette.card, 0.2), border);
         } else if has_rows && node.kind != NodeKind::Note {
             surface.rect(node.rect, radius, shade(palette.card, 0.08), Stroke::NONE);
             surface.rect(node.title_rect(), radius, shade(palette.title, 0.35), Stroke::NONE);
@@ -211,171 +276,99 @@ impl Picture<'_> {
                 self.stroke(1.0, palette.dim),
             );
         }
-        self.title(surface, node);
+        let rows = Rows { picture: self, node: index };
+        let mut room = self.name_room(node, has_rows || is_tree);
         if has_rows {
-            node.card.rows.iter().enumerate().for_each(|(place, row)| {
-                self.row(surface, node, row, self.marks.get((index, Some(place))))
-            });
-        }
-    }
-
-    fn title(&self, surface: &mut impl Surface, node: &Node) {
-        let (card, palette, ems) = (&node.card, self.palette, node.card.title_ems);
-        let fills_box = !node.is_open() && (card.rows.is_empty() || self.detail() == 0.0);
-        let area = if fills_box { node.rect } else { node.title_rect() };
-        let left = area.left() + MARGIN + if node.is_initial { 12.0 } else { 0.0 };
-        // Far out a name grows to stay legible, as far as its box allows.
-        let room =
-            if self.detail() == 0.0 { node.rect.right() - left } else { ems * TITLE_FONT + 12.0 };
-        let size =
-            (11.5 / self.zoom).min(room / ems.max(1.0)).min(area.height() * 0.9).max(TITLE_FONT);
-        if size * self.zoom < 5.0 {
-            return;
-        }
-        let y = area.center().y;
-        if node.is_initial {
-            surface.triangle(
-                [pos2(left - 12.0, y - 4.5), pos2(left - 4.5, y), pos2(left - 12.0, y + 4.5)],
-                palette.text,
-            );
-        }
-        surface.text(pos2(left, y), Type::Title(size), &[(&card.title, palette.text)]);
-        if !card.tag.is_empty() && self.detail() > 0.0 {
-            let width = text::code_ems(&card.tag) * TAG_FONT;
-            surface.text(
-                pos2(area.right() - MARGIN - width, y + 1.0),
-                Type::Code(TAG_FONT),
-                &[(&card.tag, palette.dim.gamma_multiply(self.detail()))],
-            );
-        }
-    }
-
-    fn row(&self, surface: &mut impl Surface, node: &Node, row: &Row, mark: &Mark) {
-        let (rect, palette) = (node.row_rect(row), self.palette);
-        if !self.visible.intersects(rect) {
-            return;
-        }
-        let fade = |color: Color32| color.gamma_multiply(self.detail());
-        let wash = match *mark {
-            Mark { is_selected: true, .. } => Some(palette.selected.gamma_multiply(0.28)),
-            Mark { problem: Some(color), .. } => Some(color.gamma_multiply(0.25)),
-            Mark { is_active: true, .. } => Some(palette.active.gamma_multiply(0.28)),
-            Mark { fired, .. } if fired > 0.0 => {
-                Some(palette.active.gamma_multiply(0.1 + 0.25 * fired))
+            rows.draw(surface);
+        } else if self.zoom >= FAR_ZOOM {
+            rows.draw_from_afar(surface);
+            if !is_tree {
+                room = rows.draw_headlines(surface, room, 1.5 * NAME_SIZE / self.zoom);
             }
-            Mark { is_hovered: true, .. } => Some(palette.text.gamma_multiply(0.08)),
-            _ => None,
+        }
+        let color = if mark.is_active && node.is_open() { palette.active } else { palette.text };
+        self.title(surface, node, room, color);
+    }
+
+    /// Where a box's name may stand.
+    fn name_room(&self, node: &Node, shows_rows: bool) -> Rect {
+        let title = node.title_rect();
+        if !node.is_open() {
+            let height = if self.zoom < ROWS_ZOOM { 1.3 * LEGIBLE / self.zoom } else { 0.0 };
+            let title = title.with_max_y(title.bottom().max(title.top() + height));
+            return if shows_rows { title.intersect(node.rect) } else { node.rect };
+        }
+        if self.zoom >= ROWS_ZOOM {
+            // It can grow to the right, where only arrows run.
+            let grown = node.card.title_width * (self.legible(TAG_FONT) / TAG_FONT);
+            let width = if node.can_fold { title.width() } else { grown.min(node.rect.width()) };
+            return title.with_max_x(title.left() + width);
+        }
+        let children = node.children.iter().map(|child| self.chart.nodes[*child].rect);
+        let below = (title.top() + 1.5 * NAME_SIZE / self.zoom).min(node.content_origin().y);
+        let beside = children.filter(|it| it.top() < below).map(|it| it.left());
+        Rect::from_min_max(title.min, pos2(beside.fold(node.rect.right(), f32::min), below))
+    }
+
+    fn title<I: Surface>(&self, surface: &mut I, node: &Node, area: Rect, color: Color32) {
+        let (card, palette, is_near) = (&node.card, self.palette, self.zoom >= ROWS_ZOOM);
+        let button = node.fold_button().filter(|_| is_near);
+        let right =
+            button.map_or(area.right() - if is_near { MARGIN } else { 4.0 }, |it| it.left() - 4.0);
+        let (wanted, least) = (TITLE_FONT.max(NAME_SIZE / self.zoom), LEGIBLE / self.zoom);
+        let fit = |left: f32, ems: f32| {
+            label::fit(&card.title, ems, vec2(right - left, area.height()), wanted, least)
         };
-        if let Some(wash) = wash {
-            surface.rect(rect.shrink(1.0), 3.0, wash, Stroke::NONE);
-        }
-        let first_line = pos2(rect.left() + row.indent(), rect.top() + GRID);
-        match row.kind {
-            RowKind::Transition(index) | RowKind::Step(index) => {
-                self.number(surface, rect, index, row.kind == RowKind::Step(index), mark)
-            }
-            RowKind::Branch(_, parent) => self.branch(surface, node, row, parent),
-            RowKind::Meter => {
-                let gauge = Rect::from_x_y_ranges(
-                    rect.shrink(MARGIN).x_range(),
-                    rect.bottom() - 11.0..=rect.bottom() - 5.0,
-                );
-                surface.rect(gauge, 3.0, palette.canvas, self.stroke(1.0, fade(palette.border)));
-                if let Some(level) = mark.level.filter(|level| *level > 0.0) {
-                    surface.rect(
-                        gauge.with_max_x(gauge.left() + gauge.width() * level.min(1.0)),
-                        3.0,
-                        palette.event,
-                        Stroke::NONE,
-                    );
-                }
-            }
-            RowKind::Text | RowKind::Query => {}
-        }
-        for (place, line) in row.lines.iter().enumerate() {
-            let spans: Vec<(&str, Color32)> = line
-                .iter()
-                .map(|(text, tone)| (text.as_str(), fade(palette.tone(*tone))))
-                .collect();
-            surface.text(
-                first_line + vec2(0.0, place as f32 * LINE_HEIGHT),
-                Type::Code(ROW_FONT),
-                &spans,
-            );
-        }
-        if let Some(is_true) = mark.guard {
-            let (fill, ring) = if is_true {
-                (palette.active, palette.active)
-            } else {
-                (Color32::TRANSPARENT, palette.error)
-            };
-            dot(
-                surface,
-                pos2(rect.right() - 10.0, first_line.y),
-                3.5,
-                fill,
-                self.stroke(1.3, ring),
-            );
-        }
-    }
-
-    /// A transition's priority, or a step's turn.
-    fn number(
-        &self,
-        surface: &mut impl Surface,
-        row: Rect,
-        index: usize,
-        is_step: bool,
-        mark: &Mark,
-    ) {
-        let palette = self.palette;
-        let centre = row.min + vec2(15.0, GRID);
-        if !is_step {
-            surface.line(
-                &[row.left_top(), row.right_top()],
-                Stroke::new(1.0, palette.border.gamma_multiply(0.5 * self.detail())),
-            );
-            dot(
+        // The icon gives way to a name that needs its room.
+        const ICON_EMS: f32 = 1.15;
+        let mut left = area.left() + MARGIN + if node.is_initial && !is_near { 5.0 } else { 0.0 };
+        let is_whole = |it: &Label| it.lines == [&*card.title];
+        let with_icon =
+            fit(left, card.title_ems + ICON_EMS).filter(|it| !I::IS_ROUGH && is_whole(it));
+        if let Some(Label { size, .. }) = with_icon {
+            let centre = pos2(left + 0.45 * size, area.center().y);
+            node.icon.draw(
                 surface,
                 centre,
-                7.0,
-                if mark.has_breakpoint { palette.error } else { palette.title },
-                Stroke::NONE,
+                0.87 * size,
+                palette.of_kind(node.icon).unwrap_or(palette.dim),
             );
+            left += ICON_EMS * size;
+        } else if !is_near && !node.is_initial {
+            left -= 4.0;
         }
-        let label = if is_step { format!("{}.", index + 1) } else { (index + 1).to_string() };
-        let start = centre - vec2(text::code_ems(&label) * TAG_FONT / 2.0, 0.0);
-        surface.text(
-            start,
-            Type::Code(TAG_FONT),
-            &[(&label, palette.text.gamma_multiply(self.detail()))],
-        );
-    }
-
-    /// A tree's node: its outline, and the line from its parent.
-    fn branch(&self, surface: &mut impl Surface, node: &Node, row: &Row, parent: Option<usize>) {
-        let (rect, stroke) = (
-            node.row_rect(row),
-            Stroke::new(1.0, self.palette.arrow.gamma_multiply(self.detail())),
-        );
-        let left = rect.left() + row.indent() - 4.0;
-        let width = row.lines.iter().map(text::line_width).fold(0.0, f32::max) + 8.0;
-        surface.rect(
-            Rect::from_min_size(pos2(left, rect.top() + 2.0), vec2(width, rect.height() - 4.0)),
-            4.0,
-            Color32::TRANSPARENT,
-            Stroke::new(1.0, self.palette.border),
-        );
-        if let Some(parent) = parent {
-            let (x, y) = (left - INDENT / 2.0, rect.top() + GRID);
-            surface.line(
-                &[
-                    pos2(x, node.row_rect(&node.card.rows[parent]).bottom() - 2.0),
-                    pos2(x, y),
-                    pos2(left, y),
-                ],
-                stroke,
-            );
+        if node.is_initial && self.zoom >= FAR_ZOOM {
+            let (edge, reach) = (area.left_center(), (3.5 / self.zoom).clamp(6.0, 9.0));
+            let corners = [vec2(0.0, -reach), vec2(reach, 0.0), vec2(0.0, reach)];
+            surface.triangle(corners.map(|corner| edge + corner), palette.text);
+        }
+        let Some(Label { size, lines }) = with_icon.or_else(|| fit(left, card.title_ems)) else {
+            return;
+        };
+        let top = area.center().y - (lines.len() - 1) as f32 * size * LEADING / 2.0;
+        for (index, line) in lines.iter().enumerate().filter(|it| !it.1.is_empty()) {
+            let at = pos2(left, top + index as f32 * size * LEADING);
+            surface.text(at, Type::Title(size), &[(line, color)]);
+        }
+        let (font, end) = (self.legible(TAG_FONT), left + card.title_ems * size);
+        // A tag's last word is the one that tells.
+        let start = |tag: &str| right - text::code_ems(tag) * font;
+        let tags = [&*card.tag, card.tag.rsplit(' ').next().unwrap_or_default()];
+        let tag = tags.into_iter().find(|tag| !tag.is_empty() && start(tag) >= end + 4.0);
+        if let Some(tag) = tag.filter(|_| lines.len() == 1) {
+            let start = if node.is_open() { start(tag).min(end + 0.6 * size) } else { start(tag) };
+            surface.text(pos2(start, top + 1.0), Type::Code(font), &[(tag, palette.dim)]);
+        }
+        if let Some(button) = button {
+            let (pen, centre) = (Stroke::new(1.5, palette.text), button.center());
+            surface.rect(button, 3.0, palette.card, self.stroke(1.0, palette.border));
+            for arm in [vec2(4.0, 0.0), vec2(0.0, 4.0)].into_iter().take(if node.is_open() {
+                1
+            } else {
+                2
+            }) {
+                surface.line(&[centre - arm, centre + arm], pen);
+            }
         }
     }
 
@@ -411,8 +404,8 @@ impl Picture<'_> {
             return;
         }
         let mark = self.marks.get((index, None));
-        let (rect, palette, size) =
-            (self.chart.nodes[index].rect, self.palette, (10.0 / self.zoom).clamp(11.0, 24.0));
+        let (node, palette, size) = (&self.chart.nodes[index], self.palette, self.legible(11.0));
+        let rect = node.rect;
         if mark.has_breakpoint {
             dot(surface, rect.min, size / 2.0, palette.error, Stroke::new(1.5, palette.canvas));
         }
@@ -430,6 +423,10 @@ impl Picture<'_> {
                 &[(label, palette.canvas)],
             );
         };
+        if let Some(change) = node.change {
+            let width = (text::code_ems(change) + 1.5) * size;
+            pill(change, rect.left() + width, rect.top() - 0.5 * size, palette.changed);
+        }
         if let Some(count) = mark.count.filter(|count| *count > 0) {
             pill(&count.to_string(), rect.right() + 4.0, rect.top(), palette.event);
         }

@@ -20,8 +20,8 @@ pub(super) struct Grid {
     pub flags: Vec<u8>,
     /// The innermost frame around each point.
     pub frame: Vec<u16>,
-    /// For each axis, one more than the target of an arrow that runs along it here, or 0.
-    pub used: Vec<[u16; 2]>,
+    /// For each axis, how many arrows run along it here.
+    pub used: Vec<[u8; 2]>,
 }
 
 impl Grid {

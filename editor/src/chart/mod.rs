@@ -4,28 +4,35 @@
 //! overlap, and their order from top to bottom is their priority.
 
 mod arrange;
+pub(crate) mod borrowed;
 mod build;
 mod card;
 mod draw;
 mod grid;
+mod icon;
+mod label;
 mod marks;
 mod palette;
 mod place;
 mod route;
+mod rows;
 mod text;
+mod tree;
 
+pub(crate) use build::Focus;
 pub(crate) use card::{Card, Row, RowKind, node_label, transition_label};
-pub(crate) use draw::{Picture, Surface, Type};
+pub(crate) use draw::{Picture, ROWS_ZOOM, Surface, Type, WHOLE_ZOOM};
+pub(crate) use icon::Icon;
+pub(crate) use label::LEGIBLE;
 #[cfg(test)]
 pub(crate) use marks::Mark;
 pub(crate) use marks::{Marks, Place};
 pub(crate) use palette::{COLORS, Palette};
 pub(crate) use place::Memory;
-pub(crate) use text::{ROW_FONT, Tone, code_ems, title_ems};
+pub(crate) use text::{Tone, code_ems, title_ems};
 
-use botchart::outline::{Pointer, ResolvedOutline, outward};
+use botchart::outline::{Composition, Pointer, outward};
 use egui::{Pos2, Rect, Vec2, pos2, vec2};
-use serde_json::Value;
 use std::collections::HashMap;
 
 /// Boxes and arrows keep to multiples of this.
@@ -59,11 +66,22 @@ pub(crate) struct Node {
     /// Names the box across edits.
     pub identity: String,
     pub kind: NodeKind,
+    pub icon: Icon,
+    /// Its index in the composition, if it is a state.
+    pub state: Option<usize>,
+    /// What the variant does to it, in a word.
+    pub change: Option<&'static str>,
     pub card: Card,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
     pub is_initial: bool,
     pub is_collapsed: bool,
+    /// Whether it has a button that shows and hides what another file has inside it.
+    pub can_fold: bool,
+    /// Whether another file gives its place, so that it cannot be moved here.
+    pub is_fixed: bool,
+    /// Whether another file gives its states, so that none can be put in here.
+    pub is_sealed: bool,
     /// The outermost box and a bare layer leave room for states, also while they have none.
     pub is_empty_frame: bool,
     pub color: Option<String>,
@@ -101,13 +119,32 @@ impl Node {
 
     pub(crate) fn row_rect(&self, row: &Row) -> Rect {
         let rows = self.rows_rect();
-        Rect::from_min_size(rows.min + vec2(0.0, row.top), vec2(rows.width(), row.height))
+        let size = vec2(row.width.unwrap_or(rows.width()), row.height);
+        Rect::from_min_size(rows.min + vec2(row.left, row.top), size)
     }
 
     /// Where the arrow of a row may start: on its left and on its right.
     pub(crate) fn ports(&self, row: &Row) -> [Pos2; 2] {
-        let rect = self.row_rect(row);
-        [rect.left(), rect.right()].map(|x| pos2(x, rect.top() + GRID))
+        let rows = self.rows_rect();
+        [rows.left(), rows.right()].map(|x| pos2(x, rows.top() + row.top + GRID))
+    }
+
+    pub(crate) fn fold_button(&self) -> Option<Rect> {
+        let centre = self.title_rect().right_center() - vec2(20.0, 0.0);
+        self.can_fold.then(|| Rect::from_center_size(centre, Vec2::splat(16.0)))
+    }
+
+    /// The title and the rows of a frame that lets children stand beside them, from the origin of its content.
+    fn header(&self) -> Option<Rect> {
+        let width = (ROW_INSET + self.card.rows_width).max(self.card.title_width);
+        let corner = pos2(0.0, TITLE_HEIGHT + GRID - self.content_offset().y);
+        (!self.card.rows.is_empty() && self.kind != NodeKind::Layers)
+            .then(|| Rect::from_min_max(corner, pos2(width - PADDING, -PADDING)))
+    }
+
+    /// The least place that a child can have.
+    pub(crate) fn least_place(&self) -> Pos2 {
+        self.header().map_or(Pos2::ZERO, |header| header.min)
     }
 
     /// The offset from which its children's places count.
@@ -126,7 +163,7 @@ impl Node {
     }
 }
 
-/// The line from a transition's row to one of its targets.
+/// The line from a row to a target of its transition, to the other end of its tie, or to the tree that it runs.
 #[derive(Clone, Debug)]
 pub(crate) struct Arrow {
     pub source: usize,
@@ -141,25 +178,24 @@ pub(crate) struct Arrow {
 pub(crate) struct Chart {
     pub nodes: Vec<Node>,
     pub arrows: Vec<Arrow>,
+    /// A box that several files have a say in is found by the pointer of each.
     by_pointer: HashMap<Pointer, usize>,
 }
 
 impl Chart {
     /// The chart of a whole document.
-    pub(crate) fn of(document: &Value, outline: &ResolvedOutline) -> Self {
-        Self::new(document, outline, 0, &mut Memory::default(), &Self::default())
+    pub(crate) fn of(whole: &Composition) -> Self {
+        Self::new(whole, &Focus::default(), &mut Memory::default(), &Self::default())
     }
 
-    /// The chart of the state `top`. Boxes without a stored place stay where `memory` has them, and a
-    /// large chart keeps the arrows of `previous` that still fit.
+    /// Boxes without a stored place stay where `memory` has them, and a large chart keeps the arrows of `previous` that still fit.
     pub(crate) fn new(
-        document: &Value,
-        outline: &ResolvedOutline,
-        top: usize,
+        whole: &Composition,
+        focus: &Focus,
         memory: &mut Memory,
         previous: &Self,
     ) -> Self {
-        let mut chart = build::build(document, outline, top);
+        let mut chart = build::build(whole, focus);
         place::place(&mut chart, memory);
         route::route(&mut chart, previous);
         chart.arrows.iter_mut().for_each(|arrow| arrow.bounds = Rect::from_points(&arrow.points));
@@ -176,11 +212,18 @@ impl Chart {
 
     /// The innermost box that shows what a pointer names, and the row if it has one.
     pub(crate) fn locate(&self, pointer: &str) -> Option<Place> {
-        let prefixes = || outward(pointer);
-        let node = prefixes().find_map(|prefix| self.node_at(prefix))?;
+        let (own, node) = outward(pointer).find_map(|at| Some((at, self.node_at(at)?)))?;
         let rows = &self.nodes[node].card.rows;
-        let mut inner = prefixes().take_while(|prefix| *prefix != self.nodes[node].pointer);
+        let mut inner = outward(pointer).take_while(|prefix| *prefix != own);
         Some((node, inner.find_map(|prefix| rows.iter().position(|row| row.pointer == prefix))))
+    }
+
+    /// The box or the row that shows just what a pointer names.
+    pub(crate) fn place_of(&self, pointer: &str) -> Option<Place> {
+        self.locate(pointer).filter(|&(node, row)| match row {
+            Some(row) => self.nodes[node].card.rows[row].pointer == pointer,
+            None => self.node_at(pointer).is_some(),
+        })
     }
 
     pub(crate) fn rect_of(&self, pointer: &str) -> Option<Rect> {
@@ -217,8 +260,13 @@ impl Chart {
 
     /// The present places of a box's children, to be stored. Layers have none: they line up by themselves.
     pub(crate) fn places_in(&self, parent: usize) -> Vec<(Pointer, Pos2)> {
-        let children = self.nodes[parent].children.iter().filter(|child| !self.is_layer(**child));
+        let children = self.nodes[parent].children.iter().filter(|child| self.has_place(**child));
         children.map(|child| (self.nodes[*child].pointer.clone(), self.position(*child))).collect()
+    }
+
+    /// Whether this file's layout says where a box is.
+    pub(crate) fn has_place(&self, node: usize) -> bool {
+        !self.is_layer(node) && !self.nodes[node].is_fixed
     }
 
     pub(crate) fn is_layer(&self, node: usize) -> bool {

@@ -1,6 +1,8 @@
 //! The colours of a chart, in a dark and a light theme.
 
-use super::Tone;
+use super::tree::Role;
+use super::{Icon, Tone};
+use botchart::outline::TieKind;
 use egui::Color32;
 
 const fn hex(rgb: u32) -> Color32 {
@@ -40,6 +42,12 @@ pub(crate) struct Palette {
     pub heat: Color32,
     pub warning: Color32,
     pub error: Color32,
+    /// What a variant changes.
+    pub changed: Color32,
+    pub schedule: Color32,
+    /// Modules and sub-machines.
+    pub module: Color32,
+    pub end: Color32,
 }
 
 impl Palette {
@@ -63,6 +71,10 @@ impl Palette {
         heat: hex(0xff7a33),
         warning: hex(0xf0bd4b),
         error: hex(0xff6b66),
+        changed: hex(0xff9d4d),
+        schedule: hex(0x5cc8e8),
+        module: hex(0xf08fc0),
+        end: hex(0xd98c84),
     };
 
     pub(crate) const LIGHT: Self = Self {
@@ -85,6 +97,10 @@ impl Palette {
         heat: hex(0xf06414),
         warning: hex(0xb07400),
         error: hex(0xd1302b),
+        changed: hex(0xd95f00),
+        schedule: hex(0x0a83a8),
+        module: hex(0xbf3583),
+        end: hex(0xa8483e),
     };
 
     pub(crate) fn of(ui: &egui::Ui) -> &'static Self {
@@ -103,6 +119,32 @@ impl Palette {
             Tone::Constant => self.constant,
             Tone::Target => self.target,
             Tone::Dim => self.dim,
+            Tone::Tie(TieKind::Reads) => self.constant,
+            Tone::Tie(TieKind::Tunes) => self.keyword,
+            Tone::Tie(TieKind::Sends | TieKind::Hears) => self.event,
+            Tone::Tie(_) => self.module,
+        }
+    }
+
+    /// The colour of a kind of state, if it has one. Green is kept for the states that a bot is in.
+    pub(super) fn of_kind(&self, icon: Icon) -> Option<Color32> {
+        match icon {
+            Icon::None | Icon::Plain | Icon::Parent | Icon::Layers => None,
+            Icon::Task => Some(self.target),
+            Icon::Choice | Icon::History => Some(self.event),
+            Icon::Schedule => Some(self.schedule),
+            Icon::Tree => Some(self.keyword),
+            Icon::SubMachine | Icon::Module => Some(self.module),
+            Icon::End => Some(self.end),
+        }
+    }
+
+    pub(super) fn of_role(&self, role: Role) -> Color32 {
+        match role {
+            Role::Composite | Role::Subtree => self.keyword,
+            Role::Condition => self.event,
+            Role::Task => self.target,
+            Role::Other => self.arrow,
         }
     }
 }

@@ -1,19 +1,22 @@
-//! Finds each arrow a way around the boxes, with few bends and crossings. Arrows to one target may join.
+//! Finds each arrow a way around the boxes, with few bends and crossings. Each has a line of its own while there is room.
 
 use super::grid::{BESIDE, BORDER, Grid, PORT, SOLID};
-use super::{Arrow, Chart, GRID, Node, TITLE_HEIGHT};
+use super::{Arrow, Chart, GRID, Node, RowKind, TITLE_HEIGHT};
 use egui::{Pos2, Rect, pos2};
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 // What things cost, in all.
 const STEP: u32 = 10;
-const JOINED_STEP: u32 = 7;
 const BEND: u32 = 30;
-const HUGGING: u32 = 12;
-const CROSSING: u32 = 25;
+const HUGGING: u32 = 8;
+const CROSSING: u32 = 80;
 const PASSING_A_PORT: u32 = 25;
-const SHARING_A_LINE: u32 = 150;
+const ON_A_BORDER: u32 = 150;
+const SHARING_A_LINE: u32 = 500;
+
+/// How often the arrows that meet others are taken up and laid again, now that those have their ways.
+const PASSES: usize = 2;
 
 /// Up to this many arrows are all routed afresh each time, so that the result depends on the document alone.
 const SMALL: usize = 150;
@@ -22,7 +25,7 @@ const SMALL: usize = 150;
 const FAR: f32 = 400.0;
 
 /// What a search in haste guesses that a step will cost.
-const HASTE: u32 = STEP + SHARING_A_LINE;
+const HASTE: u32 = STEP + ON_A_BORDER;
 
 /// The most points that one search looks at, and all of them together, so that no chart stalls the window.
 /// When half is spent the searches go in haste, and an arrow that none finds a way for is a plain elbow.
@@ -66,13 +69,16 @@ pub(super) fn route(chart: &mut Chart, previous: &Chart) {
         let mut order: Vec<&mut Arrow> =
             arrows.iter_mut().filter(|arrow| arrow.points.is_empty()).collect();
         order.sort_by_cached_key(|arrow| span(chart, arrow) as u32);
-        for arrow in order {
+        for arrow in &mut order {
             let has_time =
                 router.effort > CHART_EFFORT / 2 && (is_small || span(chart, arrow) <= FAR);
             router.allow(chart, arrow);
             let tidy = has_time.then(|| router.search(chart, arrow, guess)).flatten();
             arrow.points = tidy.or_else(|| router.search(chart, arrow, HASTE)).unwrap_or_default();
-            router.occupy(arrow);
+            router.occupy(arrow, 1);
+        }
+        for _ in 0..if is_small { PASSES } else { 0 } {
+            order.iter_mut().for_each(|arrow| router.improve(chart, arrow));
         }
     }
     for arrow in arrows.iter_mut().filter(|arrow| arrow.points.is_empty()) {
@@ -154,7 +160,7 @@ impl Router {
             let is_inside = points.iter().all(|point| chart.bounds().contains(*point));
             if is_inside && self.grid.trace(&points).iter().all(|(point, _)| self.is_free(*point)) {
                 arrow.points = points;
-                self.occupy(arrow);
+                self.occupy(arrow, 1);
             }
         }
     }
@@ -187,24 +193,37 @@ impl Router {
         self.grid.flags[point] & SOLID == 0 && self.allowed[usize::from(self.grid.frame[point])]
     }
 
-    fn occupy(&mut self, arrow: &Arrow) {
+    /// Counts an arrow in on the points that it passes, or with -1 out.
+    fn occupy(&mut self, arrow: &Arrow, change: i8) {
         let points = self.grid.trace(&arrow.points);
-        for (place, (point, axis)) in points.iter().enumerate() {
-            let onward = points.get(place + 1).map_or(*axis, |(_, axis)| *axis);
-            self.grid.used[*point][*axis] = arrow.target as u16 + 1;
-            self.grid.used[*point][onward] = arrow.target as u16 + 1;
+        for (place, &(point, axis)) in points.iter().enumerate() {
+            let turns = points.get(place + 1).is_some_and(|next| next.1 != axis);
+            for axis in [axis, 1 - axis].into_iter().take(1 + usize::from(turns)) {
+                let used = &mut self.grid.used[point][axis];
+                *used = used.saturating_add_signed(change);
+            }
         }
     }
 
-    fn step_cost(&self, point: usize, axis: usize, own: u16) -> u32 {
-        let (flags, used) = (self.grid.flags[point], self.grid.used[point]);
-        if used[axis] == own {
-            return JOINED_STEP;
+    fn improve(&mut self, chart: &Chart, arrow: &mut Arrow) {
+        self.occupy(arrow, -1);
+        let meets = |(point, _): &(usize, usize)| self.grid.used[*point] != [0; 2];
+        if self.effort > CHART_EFFORT / 2 && self.grid.trace(&arrow.points).iter().any(meets) {
+            self.allow(chart, arrow);
+            if let Some(points) = self.search(chart, arrow, STEP) {
+                arrow.points = points;
+            }
         }
+        self.occupy(arrow, 1);
+    }
+
+    fn step_cost(&self, point: usize, axis: usize, is_first: bool) -> u32 {
+        let (flags, used) = (self.grid.flags[point], self.grid.used[point]);
         let charge = |applies: bool, cost: u32| if applies { cost } else { 0 };
         STEP + charge(flags & BESIDE != 0, HUGGING)
-            + charge(flags & PORT != 0 && axis == 1, PASSING_A_PORT)
-            + charge(used[axis] != 0 || flags & BORDER[axis] != 0, SHARING_A_LINE)
+            + charge(flags & PORT != 0 && !is_first, PASSING_A_PORT)
+            + charge(flags & BORDER[axis] != 0, ON_A_BORDER)
+            + charge(used[axis] != 0, SHARING_A_LINE)
             + charge(used[1 - axis] != 0, CROSSING)
     }
 
@@ -212,7 +231,7 @@ impl Router {
     /// `guess` is what a step is expected to cost: more than [`STEP`] is quicker and a little less tidy.
     fn search(&mut self, chart: &Chart, arrow: &Arrow, guess: u32) -> Option<Vec<Pos2>> {
         self.touched.drain(..).for_each(|visit| self.visits[visit] = 0);
-        let (goal, width, own) = (goal(chart, arrow), self.grid.width, arrow.target as u16 + 1);
+        let (goal, width) = (goal(chart, arrow), self.grid.width);
         // The sides of a box with rows belong to the arrows that leave it.
         let target = &chart.nodes[arrow.target];
         let lowest_side = if target.is_open() || target.card.rows.is_empty() {
@@ -239,8 +258,11 @@ impl Router {
         let ports =
             chart.nodes[arrow.source].ports(chart.row_of(arrow)).map(|port| self.grid.point(port));
         let mut open: BinaryHeap<Reverse<(u32, u32, usize)>> = BinaryHeap::new();
+        // On a node's left is the rest of its tree.
+        let is_node = matches!(chart.row_of(arrow).kind, RowKind::Node(..));
+        let starts = [ports[0] * DIRECTIONS + 2, ports[1] * DIRECTIONS];
         open.extend(
-            [ports[0] * DIRECTIONS + 2, ports[1] * DIRECTIONS].map(|visit| Reverse((0, 0, visit))),
+            starts.map(|visit| Reverse((0, 0, visit))).into_iter().skip(usize::from(is_node)),
         );
         for _ in 0..SEARCH_EFFORT.min(self.effort) {
             let Reverse((estimate, remaining, visit)) = open.pop()?;
@@ -261,7 +283,7 @@ impl Router {
                     continue;
                 }
                 let step =
-                    if remaining == 0 { STEP } else { self.step_cost(next, onward % 2, own) };
+                    if remaining == 0 { STEP } else { self.step_cost(next, onward % 2, cost == 0) };
                 // An arrowhead needs a straight run before it.
                 let bend = if turn == 0 {
                     0
@@ -270,6 +292,9 @@ impl Router {
                 } else {
                     BEND
                 };
+                // A corner on another arrow would look like a fork of it.
+                let is_on_another = turn != 0 && self.grid.used[point] != [0; 2];
+                let bend = bend + if is_on_another { SHARING_A_LINE } else { 0 };
                 let (cost, visit) = (cost + step + bend, next * DIRECTIONS + onward);
                 if self.visits[visit] == 0 || (guess == STEP && cost < self.visits[visit] >> 2) {
                     self.visits[visit] = cost << 2 | direction as u32;

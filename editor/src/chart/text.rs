@@ -1,13 +1,14 @@
 //! Coloured lines of text, measured by counting columns so that a chart is the same on every computer.
 
+use botchart::outline::TieKind;
 use unicode_width::UnicodeWidthChar;
 
-pub(crate) const ROW_FONT: f32 = 12.0;
+pub(super) const ROW_FONT: f32 = 12.0;
 pub(super) const TITLE_FONT: f32 = 15.0;
 pub(super) const LINE_HEIGHT: f32 = 14.0;
 /// The advance of the monospace font, as a share of its size.
 const ADVANCE: f32 = 0.605;
-const WRAP_COLUMNS: usize = 30;
+pub(super) const WRAP_COLUMNS: usize = 30;
 const MAX_LINES: usize = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +19,7 @@ pub(crate) enum Tone {
     Constant,
     Target,
     Dim,
+    Tie(TieKind),
 }
 
 pub(crate) type Line = Vec<(String, Tone)>;
@@ -62,7 +64,7 @@ pub(super) fn shorten(text: &str, limit: usize) -> String {
 }
 
 /// Breaks each paragraph into lines. A target is kept in one piece with its arrow.
-pub(super) fn wrap(paragraphs: &[Line]) -> Vec<Line> {
+pub(super) fn wrap(paragraphs: &[Line], width: usize) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for paragraph in paragraphs.iter().filter(|paragraph| !paragraph.is_empty()) {
         let (mut line, mut used) = (Line::new(), 0);
@@ -70,7 +72,7 @@ pub(super) fn wrap(paragraphs: &[Line]) -> Vec<Line> {
             let words: Vec<&str> =
                 if *tone == Tone::Target { vec![text] } else { text.split_whitespace().collect() };
             for word in words.into_iter().map(|word| shorten(word, WRAP_COLUMNS + 8)) {
-                if used > 0 && used + 1 + columns(&word) > WRAP_COLUMNS {
+                if used > 0 && used + 1 + columns(&word) > width {
                     lines.push(std::mem::take(&mut line));
                     used = 0;
                 }
@@ -89,4 +91,43 @@ pub(super) fn wrap(paragraphs: &[Line]) -> Vec<Line> {
         lines.push(vec![("…".to_owned(), Tone::Dim)]);
     }
     lines
+}
+
+/// As much of a line as fits in `count` lines of `width` columns. An ellipsis says that there is more.
+pub(super) fn squeeze(line: &Line, width: usize, count: usize) -> Vec<Line> {
+    let mut lines = wrap(std::slice::from_ref(line), width);
+    if lines.len() > count {
+        // The last line is filled to its end, also in the middle of a word, but has no half of a target.
+        let rest = lines.split_off(count.max(1) - 1).into_iter().enumerate().flat_map(
+            |(index, mut line)| {
+                line.first_mut()
+                    .filter(|_| index > 0)
+                    .into_iter()
+                    .for_each(|it| it.0.insert(0, ' '));
+                line
+            },
+        );
+        let rest: Line = rest.collect();
+        let is_told =
+            |it: &(String, Tone)| it.1 == Tone::Target && it.0.trim_start().starts_with('→');
+        let end = rest.iter().position(is_told).filter(|end| *end > 0 || !lines.is_empty());
+        lines.push(rest[..end.unwrap_or(rest.len())].to_vec());
+    }
+    lines.into_iter().map(|line| cut(line, width)).collect()
+}
+
+fn cut(line: Line, width: usize) -> Line {
+    if line.iter().map(|(text, _)| columns(text)).sum::<usize>() <= width {
+        return line;
+    }
+    let mut used = 1;
+    let mut fits = |character: &char| {
+        used += width_of(*character);
+        used <= width
+    };
+    let spans =
+        line.into_iter().map(|(text, tone)| (text.chars().take_while(&mut fits).collect(), tone));
+    let mut line: Line = spans.filter(|it: &(String, Tone)| !it.0.is_empty()).collect();
+    line.push(("…".to_owned(), Tone::Dim));
+    line
 }

@@ -92,6 +92,7 @@ commands! {
     Leave "Back out" SHIFT O,
     Tidy "Tidy" CTRL L,
     Fit "Zoom to fit" PLAIN F,
+    Follow "Follow the watched bot's states" SHIFT F,
     ZoomIn "Zoom in" PLAIN Equals,
     ZoomOut "Zoom out" PLAIN Minus,
     Breakpoint "Toggle breakpoint" PLAIN B,

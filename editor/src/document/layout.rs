@@ -100,6 +100,8 @@ pub(super) fn prepare(document: &mut Value) -> Result {
 
 /// The place that an entry gives. One that is absurdly far away counts as missing.
 pub(crate) fn position(entry: &Value) -> Option<egui::Pos2> {
-    let read = |axis: &str| entry[axis].as_f64().filter(|value| (0.0..=100_000.0).contains(value));
-    Some(egui::pos2(read("x")? as f32, read("y")? as f32))
+    let read =
+        |axis: &str, least| entry[axis].as_f64().filter(|it| (least..=100_000.0).contains(it));
+    // A box above 0 stands beside its parent's rows.
+    Some(egui::pos2(read("x", 0.0)? as f32, read("y", -100_000.0)? as f32))
 }

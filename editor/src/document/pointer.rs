@@ -4,6 +4,13 @@ use crate::error::{Error, Result};
 use botchart::outline::{Pointer, child, key, split, within};
 use serde_json::{Map, Value};
 
+/// What the chart's pointers to the contents of other files start with.
+pub(crate) const BORROWED: &str = "/\u{1}";
+
+pub(crate) fn is_borrowed(pointer: &str) -> bool {
+    within(pointer, BORROWED)
+}
+
 /// The state that holds this transition and its place in the list, if `pointer` names a transition.
 pub(crate) fn as_transition(pointer: &str) -> Option<(&str, usize)> {
     let (list, index) = split(pointer);
@@ -18,6 +25,9 @@ pub(crate) fn set(document: &mut Value, pointer: &str, value: Value) -> Result {
         return Ok(());
     }
     let (parent, key) = split(pointer);
+    if pointer.ends_with(BORROWED) {
+        return Err(Error::Borrowed);
+    }
     if document.pointer(parent).is_none() {
         set(document, parent, Value::Object(Map::new()))?;
     }

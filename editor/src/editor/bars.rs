@@ -28,7 +28,7 @@ pub(super) fn menus(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
             &[Tidy],
         ];
         let view: &[&[Command]] = &[
-            &[Fit, ZoomIn, ZoomOut],
+            &[Fit, Follow, ZoomIn, ZoomOut],
             &[Collapse, Enter, Leave],
             &[ToggleFiles, TogglePanel, ToggleTheme],
         ];

@@ -2,7 +2,7 @@
 
 use super::tabs::Editing;
 use super::{Outbox, Tabs};
-use crate::chart::{NodeKind, snap};
+use crate::chart::{Node, NodeKind, snap};
 use crate::commands::Link;
 use crate::document::Edit;
 use crate::error::{Error, Result};
@@ -12,6 +12,11 @@ use botchart::format::{Content, key_at};
 use botchart::outline::{Pointer, child, get, item, items, key, split, word};
 use egui::{Pos2, Vec2};
 use serde_json::Value;
+
+/// A variant's outermost box has a refusal of its own.
+fn refuse_sealed(frame: &Node) -> Result {
+    if frame.is_sealed && !frame.pointer.is_empty() { Err(Error::Borrowed) } else { Ok(()) }
+}
 
 /// `at` is a place on the chart.
 pub(super) fn add_state(
@@ -24,6 +29,7 @@ pub(super) fn add_state(
     let Editing { document, tab, .. } = tabs.editing()?;
     let view = &mut tab.view;
     let node = view.chart.node_at(&parent).ok_or(Error::Gone)?;
+    refuse_sealed(&view.chart.nodes[node])?;
     let (mut places, frame) = (view.chart.places_in(node), &view.chart.nodes[node]);
     let mut at = at
         .filter(|_| frame.is_open() && frame.kind != NodeKind::Layers)
@@ -57,6 +63,7 @@ pub(super) fn add_layer(tabs: &mut Tabs, outbox: &mut Outbox) -> Result {
     let Editing { document, tab, .. } = tabs.editing()?;
     let (chart, node) = (&tab.view.chart, tab.view.current_node());
     let owner = if chart.is_layer(node) { chart.nodes[node].parent.unwrap_or(0) } else { node };
+    refuse_sealed(&chart.nodes[owner])?;
     let parent = chart.nodes[owner].pointer.clone();
     let (state, list) = (get(document, &parent), child(&parent, key::STATES));
     let first = child(&list, 0);
@@ -153,6 +160,7 @@ pub(super) fn paste_into(
 ) -> Result {
     let Editing { file, tab, .. } = tabs.editing()?;
     let (path, chart) = (file.path.clone(), &tab.view.chart);
+    chart.node_at(&parent).into_iter().try_for_each(|node| refuse_sealed(&chart.nodes[node]))?;
     let places = chart.node_at(&parent).map(|node| chart.places_in(node)).unwrap_or_default();
     let paste::Fitted { copy, mut edits, remarks } =
         paste::fit(&tabs.workspace.snapshot(), &path, &parent, copy)?;

@@ -193,6 +193,7 @@ impl Editor {
             ToggleTheme if ctx.theme() == Theme::Dark => ctx.set_theme(Theme::Light),
             ToggleTheme => ctx.set_theme(Theme::Dark),
             Fit => self.view()?.camera.fit(),
+            Follow => self.view()?.camera.toggle_following(),
             ZoomIn => self.view()?.zoom_by(1.25),
             ZoomOut => self.view()?.zoom_by(0.8),
             Enter => self.on_selection(|it| it.enter())?,

@@ -35,13 +35,16 @@ impl<'a> Selection<'a> {
     }
 
     fn state(&self) -> Result<usize> {
+        if pointer::is_borrowed(&self.first) {
+            return Err(Error::Borrowed);
+        }
         let state = self.view.outline.at(&self.boxed).filter(|_| !self.boxed.is_empty());
         state.ok_or(Error::NoStateSelected)
     }
 
     /// The selected state, unless that is the root.
     fn substate(&self) -> Result<usize> {
-        self.state().ok().filter(|state| *state > 0).ok_or(Error::NoStateSelected)
+        Some(self.state()?).filter(|state| *state > 0).ok_or(Error::NoStateSelected)
     }
 
     fn pointer(&self, node: usize) -> Pointer {
@@ -61,6 +64,9 @@ impl<'a> Selection<'a> {
 
     pub(super) fn delete(self) -> Actions {
         let View { chart, selection, .. } = &*self.view;
+        if selection.iter().any(|it| pointer::is_borrowed(it)) {
+            return Err(Error::Borrowed);
+        }
         if selection.iter().all(|pointer| *pointer == chart.nodes[0].pointer) {
             return Err(Error::NothingToDelete);
         }
@@ -145,6 +151,9 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn inspect(self) -> Actions {
+        if pointer::is_borrowed(&self.first) {
+            return self.enter();
+        }
         let has_states = get(self.document, &self.first).get(key::STATES).is_some();
         only(Action::Reveal(match Subject::around(&self.view.outline, &self.first).0 {
             Subject::File => child("", key::NAME),
@@ -200,12 +209,21 @@ impl<'a> Selection<'a> {
     }
 
     pub(super) fn collapse(self) -> Actions {
+        if self.view.toggle_folds(&self.view.selected_nodes()) {
+            return Ok(Vec::new());
+        }
         self.substate()?;
         let collapses = !self.view.chart.nodes[self.node].is_collapsed;
         only(Edit::Style(self.boxes(), "collapsed", collapses.then(|| true.into())))
     }
 
     pub(super) fn enter(self) -> Actions {
+        if let Some((file, place)) = self.view.elsewhere(&self.first) {
+            return Ok([Action::Descend(file)]
+                .into_iter()
+                .chain(place.map(Action::Reveal))
+                .collect());
+        }
         let key = if self.boxed.is_empty() { key::BASE } else { key::MACHINE };
         match get(self.document, &self.boxed)[key].as_str() {
             Some(file) => only(Action::Descend(file.into())),

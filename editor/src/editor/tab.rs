@@ -51,9 +51,10 @@ impl Tab {
         }
         let live = self.trial.as_ref().map(|trial| &trial.live).or(game);
         let shown = live.zip(self.overlay.as_ref());
-        if !shown.is_some_and(|(live, overlay)| overlay.is_current(live, file.revision)) {
+        if !shown.is_some_and(|(live, overlay)| overlay.is_current(live, self.view.generation)) {
             self.overlay = live.and_then(|live| {
-                Overlay::new(live, &file.path, document, &self.view.outline, file.revision)
+                let View { outline, composition, generation, .. } = &self.view;
+                Overlay::new(live, &file.path, document, outline, composition, *generation)
             });
         }
         if is_reviewed {

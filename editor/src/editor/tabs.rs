@@ -306,7 +306,7 @@ impl Tabs {
             import::to_scxml(&machine).map_err(Error::NotConverted)?
         } else {
             let format = ExportFormat::of_path(path).ok_or(Error::UnknownExport)?;
-            format.write_on(file.document().ok_or(Error::NotEditable)?, &files.resolver(&file.path))
+            format.write_on(file.document().ok_or(Error::NotEditable)?, &file.path, &files)
         };
         write(path, &text, outbox)
     }

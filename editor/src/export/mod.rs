@@ -3,9 +3,9 @@
 mod graph;
 mod svg;
 
-use crate::document::Resolver;
 use crate::workspace::{Snapshot, normalize};
-use botchart::outline::ResolvedOutline;
+use botchart::Sources;
+use botchart::outline::{Composition, ResolvedOutline};
 use serde_json::Value;
 use std::path::Path;
 
@@ -34,18 +34,19 @@ impl ExportFormat {
 
     /// Writes the chart of a machine's JSON, which may have errors and uses no other file. Needs no display.
     pub fn write(self, document: &Value) -> String {
-        self.write_on(document, &ResolvedOutline::alone)
+        self.write_on(document, Path::new("machine.json"), &[("", ""); 0])
     }
 
     /// Likewise for the JSON of the file at `path`, whose sub-machines and base are read from disk.
     pub fn write_file(self, path: &Path, document: &Value) -> String {
-        self.write_on(document, &Snapshot::default().resolver(&normalize(path)))
+        self.write_on(document, &normalize(path), &Snapshot::default())
     }
 
-    pub(crate) fn write_on(self, document: &Value, resolver: Resolver) -> String {
-        let outline = resolver(document);
+    pub(crate) fn write_on(self, document: &Value, path: &Path, files: &dyn Sources) -> String {
+        let name = path.to_string_lossy();
+        let outline = ResolvedOutline::new(document, &name, files);
         match self {
-            Self::Svg => svg::svg(document, &outline),
+            Self::Svg => svg::svg(&Composition::new(document, &outline, &name, files)),
             Self::Mermaid => graph::mermaid(document, &outline),
             Self::Dot => graph::dot(document, &outline),
         }

@@ -1,14 +1,13 @@
 //! The chart as SVG.
 
 use crate::chart::{Chart, Marks, Palette, Picture, Surface, Type};
-use botchart::outline::ResolvedOutline;
+use botchart::outline::Composition;
 use egui::{Color32, Pos2, Rect, Stroke};
-use serde_json::Value;
 
 struct Svg(String);
 
-pub(super) fn svg(document: &Value, outline: &ResolvedOutline) -> String {
-    let chart = Chart::of(document, outline);
+pub(super) fn svg(whole: &Composition) -> String {
+    let chart = Chart::of(whole);
     let page = chart.bounds().expand(10.0);
     let (width, height) = (page.width(), page.height());
     let mut svg = Svg(format!(
@@ -82,6 +81,12 @@ impl Surface for Svg {
             coordinates(points),
             outline(stroke)
         );
+    }
+
+    fn dashes(&mut self, points: &[Pos2], stroke: Stroke) {
+        self.0 += "<g stroke-dasharray=\"6 4\">";
+        self.line(points, stroke);
+        self.0 += "</g>\n";
     }
 
     fn triangle(&mut self, corners: [Pos2; 3], fill: Color32) {

@@ -1,10 +1,11 @@
 //! Ties the states and transitions of a running machine to the document, which may have been edited since.
 
-use crate::chart::{Chart, Marks, Place};
+use crate::chart::{Chart, Marks, Place, borrowed};
 use crate::document::pointer::as_transition;
 use crate::running::{Live, describe, file_of};
+use crate::workspace::normalize;
 use botchart::json::Document;
-use botchart::outline::{Outline, Pointer, get, item, items, key};
+use botchart::outline::{Composition, Outline, Pointer, get, item, items, key, split};
 use botchart::{Machine, Origin, Role, State, StateId, StateRole, Trace, TransitionId, Value};
 use std::path::Path;
 
@@ -31,6 +32,7 @@ impl Overlay {
         path: &Path,
         document: &serde_json::Value,
         outline: &Outline,
+        composition: &Composition,
         revision: u64,
     ) -> Option<Self> {
         let (name, text) = file_of(&live.machine, &live.folder, path)?;
@@ -54,10 +56,42 @@ impl Overlay {
             };
             Some(item(now, key::TRANSITIONS, same))
         };
+        // What a base or a sub-machine brings is found by its file, and by the path of the state that it is in.
+        let (finder, states) = (borrowed::Finder::new(composition), live.machine.states());
+        let path_of = |(name, _)| (name, normalize(&live.folder.join::<&str>(name)));
+        let paths: Vec<_> = live.machine.files().map(path_of).collect();
+        let other = |origin: &Origin, state: StateId| {
+            let (_, file) = paths.iter().find(|it| *it.0 == *origin.file && it.0 != name)?;
+            let mut around = std::iter::successors(Some(state), |it| states[it.index()].parent);
+            let drawn = around.find(|it| states[it.index()].role == StateRole::Drawn)?;
+            let origin = Origin::new(file.to_string_lossy(), &*origin.pointer);
+            finder.pointer(&origin, &states[drawn.index()].path)
+        };
         let state = |state: &State| {
             place(&state.origin)
                 .or_else(|| place(state.root_of.as_ref()?))
+                .or_else(|| other(&state.origin, state.id))
+                .or_else(|| other(state.root_of.as_ref()?, state.id))
                 .filter(|_| state.role != StateRole::Hidden)
+        };
+        let meter = |meter: &botchart::Variable| {
+            let holds = |it: &Origin| {
+                it.file == meter.origin.file
+                    && it.pointer == split(split(&meter.origin.pointer).0).0
+            };
+            let owners = states.iter().filter(|it| {
+                it.role == StateRole::Drawn && (holds(&it.origin) || it.root_of.iter().any(holds))
+            });
+            // Of the uses of one file, it is the one that its name leads through.
+            let hosts = |it: &&State| {
+                meter
+                    .name
+                    .rsplit('.')
+                    .skip(1)
+                    .filter(|host| it.path.split('/').any(|name| name == *host))
+                    .count()
+            };
+            place(&meter.origin).or_else(|| other(&meter.origin, owners.max_by_key(hosts)?.id))
         };
         let meters =
             live.machine.variables().iter().filter(|variable| variable.role == Role::Meter);
@@ -69,11 +103,13 @@ impl Overlay {
                 .machine
                 .transitions()
                 .iter()
-                .map(|transition| place(&transition.origin).filter(|_| transition.is_drawn))
+                .map(|it| {
+                    place(&it.origin)
+                        .or_else(|| other(&it.origin, it.source))
+                        .filter(|_| it.is_drawn)
+                })
                 .collect(),
-            meters: meters
-                .filter_map(|meter| Some((meter.name.clone(), place(&meter.origin)?)))
-                .collect(),
+            meters: meters.filter_map(|it| Some((it.name.clone(), meter(it)?))).collect(),
         })
     }
 
@@ -134,14 +170,7 @@ impl Overlay {
     }
 
     pub(crate) fn mark(&self, live: &Live, chart: &Chart, shows_heat: bool, marks: &mut Marks) {
-        let exact = |pointer: &Option<Pointer>| {
-            let pointer = pointer.as_deref()?;
-            let (node, row) = chart.locate(pointer)?;
-            let shown = row.map_or(&chart.nodes[node].pointer, |row| {
-                &chart.nodes[node].card.rows[row].pointer
-            });
-            (shown == pointer).then_some((node, row))
-        };
+        let exact = |pointer: &Option<Pointer>| chart.place_of(pointer.as_deref()?);
         let is_box = |place: &Place| place.1.is_none() && !chart.nodes[place.0].is_open();
         for (at, count) in self.states.iter().zip(&live.counts).filter(|(_, count)| **count > 0) {
             if let Some(place) = exact(at).filter(is_box) {

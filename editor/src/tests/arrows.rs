@@ -3,9 +3,11 @@
 use super::desk::Desk;
 use crate::ExportFormat;
 use crate::canvas::View;
+use crate::chart::{Arrow, borrowed};
 use crate::commands::{Action, Command};
 use crate::document::Edit;
 use crate::workspace::Workspace;
+use botchart::outline::within;
 use botchart::{Machine, ReferenceKind};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -116,22 +118,24 @@ proptest! {
             view.update(workspace.file(id).unwrap(), &workspace);
             let (chart, checked) = (&view.chart, botchart::resolve(&path.to_string_lossy(), &botchart::Disk));
             let paths = checked.references.iter().filter(|it| it.kind == ReferenceKind::State && it.span.is_some());
-            let own = |origin: &botchart::Origin| origin.file.ends_with(name);
+            let is_inner = |origin: &botchart::Origin| name != "sub.json" && origin.file.ends_with("sub.json");
             let mut unsound: Vec<_> = chart.arrows.iter().collect();
-            for reference in paths.filter(|reference| own(&reference.place)) {
-                let place = chart.locate(&reference.place.pointer).unwrap();
-                let arrows: Vec<_> = unsound.extract_if(.., |it| (it.source, Some(it.row)) == place).collect();
-                let ends: Vec<&str> = arrows.iter().map(|it| &*chart.nodes[it.target].pointer).collect();
-                if own(&reference.definition) {
-                    prop_assert_eq!(ends, [&reference.definition.pointer]);
+            let written = |node: usize| borrowed::origin(&view.composition, &chart.nodes[node].pointer).unwrap();
+            let is_host = |node: usize| view.composition.value(&written(node))["machine"] == "sub.json";
+            for reference in paths.filter(|reference| !is_inner(&reference.place)) {
+                let is_its = |row: &str| within(&reference.place.pointer, row);
+                let is_its = |it: &mut &Arrow| borrowed::origin(&view.composition, &chart.row_of(it).pointer)
+                    .is_some_and(|row| row.file == reference.place.file && is_its(&row.pointer));
+                let ends: Vec<usize> = unsound.extract_if(.., is_its).map(|it| it.target).collect();
+                prop_assert_eq!(ends.len(), 1);
+                if is_inner(&reference.definition) {
+                    prop_assert!(is_host(ends[0]));
                 } else {
-                    let is_inner = reference.definition.file.ends_with("sub.json");
-                    prop_assert!(ends.iter().all(|end| is_inner && document.pointer(end).unwrap()["machine"] == "sub.json"));
-                    prop_assert!(!ends.is_empty() || name == "variant.json");
+                    prop_assert_eq!(&written(ends[0]), &reference.definition);
                 }
             }
             // A path that gets lost inside a sub-machine is drawn as far as that.
-            prop_assert!(unsound.iter().all(|it| document.pointer(&chart.nodes[it.target].pointer).unwrap()["machine"].is_string()));
+            prop_assert!(unsound.iter().all(|it| is_host(it.target)));
         }
     }
 }

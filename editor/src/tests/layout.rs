@@ -1,11 +1,11 @@
 //! Measures charts: nothing overlaps, and no arrow runs through a box.
 
-use super::desk::{DEAD, Desk, FIGHT, IDLE, sentry, shipped};
+use super::desk::{AIM, DEAD, Desk, FIGHT, IDLE, SHOOT, sentry, shipped};
 use crate::chart::{Chart, Marks, Palette, Picture, Surface, Type};
 use crate::commands::Command;
 use crate::document::Edit;
 use crate::workspace::{Listing, Snapshot};
-use botchart::outline::{Pointer, ResolvedOutline};
+use botchart::outline::{Composition, Pointer, ResolvedOutline};
 use egui::{Color32, FontId, Pos2, Rect, Stroke};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -44,21 +44,23 @@ impl Surface for Labels<'_> {
     }
 }
 
-fn faults(chart: &Chart) -> Vec<String> {
+/// Each text that is drawn at a zoom, and its rectangle on the chart, which is as high as the font.
+pub(super) fn labels(chart: &Chart, zoom: f32) -> Vec<(String, Rect)> {
     let mut labels = Vec::new();
     egui_kittest::Harness::new_ui(|ui| {
-        let mut surface = Labels(ui, Vec::new());
-        Picture {
-            chart,
-            palette: &Palette::DARK,
-            marks: &Marks::default(),
-            zoom: 1.0,
-            visible: Rect::EVERYTHING,
-        }
-        .draw(&mut surface);
+        let (mut surface, marks) = (Labels(ui, Vec::new()), &Marks::default());
+        Picture { chart, palette: &Palette::DARK, marks, zoom, visible: Rect::EVERYTHING }
+            .draw(&mut surface);
         labels = surface.1;
     });
+    labels
+}
+
+pub(super) fn faults(chart: &Chart) -> Vec<String> {
+    let labels = labels(chart, 1.0);
     let overlap = |a: Rect, b: Rect| a.shrink(0.5).intersects(b);
+    // These sit on a border, above the arrows.
+    let is_badge = |text: &str| chart.nodes.iter().any(|node| node.change == Some(text));
     let mut faults = Vec::new();
     for (index, node) in chart.nodes.iter().enumerate() {
         let mut report = |is_wrong: bool, what: &str| {
@@ -81,6 +83,7 @@ fn faults(chart: &Chart) -> Vec<String> {
         report(
             labels
                 .iter()
+                .filter(|(text, _)| !is_badge(text))
                 .any(|(_, label)| overlap(*label, node.rect) && !node.rect.contains_rect(*label)),
             "has a label across its border",
         );
@@ -108,7 +111,7 @@ fn faults(chart: &Chart) -> Vec<String> {
             .filter(|(index, _)| !is_around_an_end(*index))
             .map(|(_, node)| (&*node.pointer, node.rect));
         let hit = boxes
-            .chain(labels.iter().map(|(text, rect)| (&**text, *rect)))
+            .chain(labels.iter().filter(|it| !is_badge(&it.0)).map(|(text, rect)| (&**text, *rect)))
             .filter(|(_, rect)| lines().any(|line| overlap(*rect, line)));
         faults.extend(hit.map(|(other, _)| format!("{name} runs through {other}")));
         let tip = arrow.points[arrow.points.len() - 1];
@@ -120,37 +123,95 @@ fn faults(chart: &Chart) -> Vec<String> {
     faults
 }
 
-fn chart_of(document: &Value) -> Chart {
-    Chart::of(document, &ResolvedOutline::alone(document))
+/// The stretches that two arrows share.
+fn merges(chart: &Chart) -> usize {
+    let lines = |arrow: usize| {
+        chart.arrows[arrow].points.windows(2).map(|ends| Rect::from_two_pos(ends[0], ends[1]))
+    };
+    let pairs = (0..chart.arrows.len()).flat_map(|one| (0..one).map(move |other| (one, other)));
+    let pairs = pairs
+        .flat_map(|(one, other)| lines(one).flat_map(move |a| lines(other).map(move |b| (a, b))));
+    pairs.filter(|(a, b)| a.intersects(*b) && a.intersect(*b).size().max_elem() > 0.0).count()
+}
+
+pub(super) fn chart_of(document: &Value) -> Chart {
+    Chart::of(&Composition::alone(document))
 }
 
 #[test]
-fn shipped_machines_have_no_overlaps_with_their_layout_or_without() {
-    let paths = machines(&shipped());
+fn shipped_machines_have_no_overlaps_and_no_merged_arrows() {
+    let (paths, files) = (machines(&shipped()), Snapshot::default());
     assert!(!paths.is_empty());
     for path in paths {
-        let mut document = Snapshot::default().document(&path).unwrap();
+        let (document, name) = (files.document(&path).unwrap(), path.to_string_lossy());
         assert_eq!(
             botchart::format::to_text(&document),
             botchart::files::read(&path).unwrap(),
-            "{} is not as the editor saves it",
-            path.display()
+            "{name} is not as the editor saves it",
         );
-        assert_eq!(faults(&chart_of(&document)), [""; 0], "{}", path.display());
-        if crate::document::pointer::remove(&mut document, "/layout").is_some() {
-            assert_eq!(
-                faults(&chart_of(&document)),
-                [""; 0],
-                "{} without its layout",
-                path.display()
-            );
-        }
+        let outline = files.resolver(&path)(&document);
+        let chart = Chart::of(&Composition::new(&document, &outline, &name, &files));
+        assert_eq!((faults(&chart), merges(&chart)), (Vec::new(), 0), "{name}");
     }
+}
+
+#[test]
+fn states_that_branch_out_are_laid_out_as_a_tree() {
+    // State n leads to 2n and 2n + 1, and the leaves lead back to the first.
+    let state = |n: usize| {
+        let targets = if n < 8 { vec![2 * n, 2 * n + 1] } else { vec![1] };
+        let transitions: Vec<Value> =
+            targets.iter().map(|to| json!({ "after": 1, "to": format!("s{to}") })).collect();
+        json!({ "name": format!("s{n}"), "transitions": transitions })
+    };
+    let chart = chart_of(&json!({ "root": { "states": (1..16).map(state).collect::<Value>() } }));
+    let rect = |n: usize| chart.nodes[n].rect;
+    let axis = usize::from(rect(2).left() < rect(1).right());
+    for parent in 1..8 {
+        let [first, second] = [rect(2 * parent), rect(2 * parent + 1)];
+        assert!(rect(parent).max[axis] < first.min[axis] && first.min[axis] == second.min[axis]);
+        let [a, b, c] = [first, rect(parent), second].map(|it| it.center()[1 - axis]);
+        assert!(a < b && b < c, "s{parent}");
+    }
+    assert_eq!((faults(&chart), merges(&chart)), (Vec::new(), 0));
+}
+
+#[test]
+fn stored_places_are_kept_and_a_tidied_chart_opens_as_it_was_left() {
+    let mut document = sentry();
+    let places = [
+        (IDLE, 0.0, 0.0),
+        (FIGHT, 300.0, 0.0),
+        (DEAD, 0.0, 160.0),
+        (AIM, 0.0, 0.0),
+        (SHOOT, 0.0, 90.0),
+    ];
+    let places = places.map(|(state, x, y)| (Pointer::from(state), egui::pos2(x, y)));
+    Edit::Place(places.to_vec()).apply(&mut document, &ResolvedOutline::alone).unwrap();
+    let chart = chart_of(&document);
+    assert_eq!(
+        places.clone().map(|it| chart.position(chart.node_at(&it.0).unwrap())),
+        places.map(|it| it.1)
+    );
+
+    let mut soldier = Snapshot::default().document(&shipped().join("soldier.json")).unwrap();
+    crate::document::pointer::remove(&mut soldier, "/layout");
+    let fresh = chart_of(&soldier);
+    assert!(
+        (1..fresh.nodes.len()).any(|node| fresh.position(node).y < 0.0),
+        "none is beside its parent's rows"
+    );
+    Edit::Place(fresh.tidy(&[0])).apply(&mut soldier, &ResolvedOutline::alone).unwrap();
+    let rects = |chart: &Chart| chart.nodes.iter().map(|node| node.rect).collect::<Vec<_>>();
+    assert_eq!(rects(&chart_of(&soldier)), rects(&fresh));
 }
 
 #[test]
 fn the_measure_notices_faults() {
     let mut chart = chart_of(&sentry());
+    assert_eq!(merges(&chart), 0);
+    chart.arrows.push(chart.arrows[1].clone());
+    assert!(merges(&chart) > 0);
     let [idle, dead] = [IDLE, DEAD].map(|pointer| chart.node_at(pointer).unwrap());
     chart.arrows[0].points[0] = chart.nodes[dead].rect.center();
     assert!(faults(&chart).iter().any(|fault| fault.contains("runs through")));
@@ -211,8 +272,8 @@ fn tidying_a_selection_leaves_the_rest() {
         (IDLE, 0.0, 0.0),
         (DEAD, 0.0, 900.0),
         (FIGHT, 500.0, 0.0),
-        (super::desk::AIM, 600.0, 500.0),
-        (super::desk::SHOOT, 0.0, 0.0),
+        (AIM, 600.0, 500.0),
+        (SHOOT, 0.0, 0.0),
     ];
     desk.act(Edit::Place(places.map(|(state, x, y)| (state.into(), egui::pos2(x, y))).to_vec()));
     let rects =

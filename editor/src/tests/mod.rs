@@ -12,6 +12,7 @@ mod imports;
 mod keyboard;
 mod layout;
 mod pasting;
+mod pictures;
 mod recordings;
 mod renaming;
 mod rules;

@@ -260,7 +260,8 @@ fn a_variant_adds_states_and_transitions_which_follow_its_base() {
     desk.act(Edit::Connect { source: idle.into(), target: duck.into() });
     desk.act(Edit::Connect { source: duck.into(), target: idle.into() });
     desk.act(Edit::Set("/add/~1fight/before".into(), "shoot".into()));
-    assert_eq!((desk.errors(), desk.view().chart.arrows.len()), (Vec::new(), 2));
+    // The base has five arrows.
+    assert_eq!((desk.errors(), desk.view().chart.arrows.len()), (Vec::new(), 5 + 2));
     let before = desk.document().clone();
     rename(&mut desk, idle, "other");
     assert_eq!(*desk.document(), before);

@@ -36,7 +36,8 @@ pub mod key {
             TRANSITIONS transitions, STATES states, QUERIES queries, CLAIM claim, FOLLOW follow, END end;
         Transition: ON on, RESULT result, IMMEDIATE immediate, FOR sustained, AFTER after, EVERY every,
             INTERRUPT interrupt, TO to, INSIDE inside, DO statements;
-        Meter: WHILE filling, DRAIN drain;
+        Addition: BEFORE before;
+        Meter: WHILE filling, FILL fill, DRAIN drain;
         Schedule: STEPS steps, FALLBACK fallback, INTERRUPTS interrupts;
         Node: TIMES times, SECONDS seconds, WITH with, CHILDREN children;
     }
@@ -56,6 +57,6 @@ pub mod word {
         Kind: PARALLEL Parallel, FINAL Final, HISTORY History, DEEP_HISTORY DeepHistory;
         Choose: FIRST First;
         Outcome: ANY Any;
-        NodeKind: TASK Task, CONDITION Condition, SUBTREE Subtree;
+        NodeKind: TASK Task, CONDITION Condition, SUBTREE Subtree, SEQUENCE Sequence, SELECTOR Selector;
     }
 }

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | Which states are there, and where? | [`Outline`] |
 //! | Where does this path lead, and how is that state best named from here? | [`ResolvedOutline`] |
+//! | What do its base and its sub-machines bring, and how do its modules work together? | [`Composition`] |
 //! | Which texts are there, and which names stand in each? | [`all_texts`], [`names`] and [`Uses`] |
 //! | What can this file name, and of what type is it? | [`Scope`] |
 //! | Which declaration does each name mean, and what type has each expression? | [`resolve`](crate::resolve) |
@@ -23,6 +24,7 @@
 //! assert!(Uses::of(&document).contains(Section::Variables, "range"));
 //! ```
 
+mod composition;
 mod keys;
 mod names;
 mod pointer;
@@ -31,7 +33,9 @@ mod scope;
 mod states;
 #[cfg(all(test, feature = "files"))]
 mod tests;
+mod ties;
 
+pub use composition::{Change, ComposedState, Composition, Part};
 pub use keys::{key, word};
 pub use names::{
     DONE, Name, NameKind, TextAt, Uses, all_texts, escape, matches_event, names, parameter,
@@ -41,3 +45,4 @@ pub use pointer::{Pointer, child, entries, get, item, items, outward, split, tex
 pub use resolved::{ResolvedOutline, Target, active_state, spell};
 pub use scope::{Declaration, Scope, Section, TYPES};
 pub use states::{Outline, OutlineState, ROOT, is_library};
+pub use ties::{Tie, TieKind};

@@ -22,9 +22,11 @@ pub struct Target {
 #[derive(Default)]
 pub struct ResolvedOutline {
     outline: Outline,
-    paths: StatePaths,
+    pub(super) paths: StatePaths,
     /// For each state of the outline, its index among the loader's.
-    loaded: Vec<Option<usize>>,
+    pub(super) loaded: Vec<Option<usize>>,
+    /// Whether the loader's states include those of other files.
+    pub(super) has_files: bool,
 }
 
 impl std::ops::Deref for ResolvedOutline {
@@ -42,10 +44,10 @@ impl From<usize> for Target {
 }
 
 /// Files with another text for one of them.
-struct Overlay<'a> {
-    name: &'a str,
-    text: String,
-    others: &'a dyn Sources,
+pub(super) struct Overlay<'a> {
+    pub name: &'a str,
+    pub text: String,
+    pub others: &'a dyn Sources,
 }
 
 impl Sources for Overlay<'_> {
@@ -70,7 +72,11 @@ fn skeleton(document: &Value, outline: &Outline, index: usize, has_files: bool) 
     let mut bare = json!({ "uid": format!("{OWN}{index}"), "states": children.collect::<Value>() });
     let written = get(document, &state.pointer);
     if state.is_addition && has_files {
-        return json!({ "states": bare["states"] });
+        let mut addition = json!({ "states": bare["states"] });
+        if written[key::BEFORE].is_string() {
+            addition[key::BEFORE] = written[key::BEFORE].clone();
+        }
+        return addition;
     } else if state.is_addition {
         bare[key::NAME] = state.name.as_str().into();
     }
@@ -113,7 +119,7 @@ impl ResolvedOutline {
             let lookup = Self::of(outline.clone(), load(file));
             // Without its base, or in a cycle of files, the loader leaves states out.
             if lookup.loaded.iter().all(Option::is_some) {
-                return lookup;
+                return Self { has_files: true, ..lookup };
             }
         }
         file[key::ROOT] = skeleton(document, &outline, 0, false);
@@ -137,14 +143,7 @@ impl ResolvedOutline {
             let is_meant = |it: &State| it.role == StateRole::Drawn && is_named_by(&it.path, &key);
             *loaded = loaded.or_else(|| paths.states().iter().position(is_meant));
         }
-        Self { outline, paths, loaded }
-    }
-
-    /// Whether both know the same states.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|lookup| lookup.paths.states().iter().map(|state| &state.path));
-        ours.eq(theirs)
+        Self { outline, paths, loaded, has_files: false }
     }
 
     fn state(&self, own: usize) -> Option<&State> {

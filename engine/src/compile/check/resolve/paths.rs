@@ -10,7 +10,7 @@ use crate::compile::chart::{Chart, StateIndex};
 use crate::compile::check::Purpose;
 use crate::compile::check::report::Report;
 use crate::compile::check::units::Units;
-use crate::{Sources, State};
+use crate::{Origin, Sources, State};
 
 /// The states of a file and of those that it uses, with the lookup of paths that loading makes.
 ///
@@ -26,8 +26,12 @@ pub struct StatePaths {
     chart: Chart,
     catalog: Catalog,
     directory: Directory<'static>,
-    /// For each state: whether the file itself has it, and not one of its sub-machines.
-    is_own: Vec<bool>,
+    /// For each state: where it is written and then the root of each sub-machine that it stands for, with their scopes.
+    pub(crate) parts: Vec<Vec<(Origin, usize)>>,
+    /// Likewise what variants add to it, the first variant's first.
+    pub(crate) additions: Vec<Vec<(Origin, usize)>>,
+    /// By scope.
+    roots: Vec<StateIndex>,
 }
 
 impl StatePaths {
@@ -36,13 +40,15 @@ impl StatePaths {
         let (units, _) = Units::load(name, sources);
         let Some(main) = units.main() else { return StatePaths::default() };
         let resolved = super::hierarchy::expand(&units, main, &mut Report::new(name, Purpose::Run));
+        let states = || resolved.chart.states.iter().map(|state| state.id);
+        let parts = |id| resolved.parts(id).iter().map(|it| (it.origin.clone(), it.scope));
+        let additions = |id| resolved.additions.get(&id).into_iter().flatten();
         StatePaths {
-            is_own: resolved
-                .chart
-                .states
-                .iter()
-                .map(|state| resolved.is_own(0, state.id))
+            parts: states().map(|id| parts(id).collect()).collect(),
+            additions: states()
+                .map(|id| additions(id).map(|it| (it.origin.clone(), it.scope)).collect())
                 .collect(),
+            roots: resolved.symbols.scopes.iter().map(|scope| scope.root).collect(),
             catalog: Catalog::new(&resolved.chart),
             directory: resolved.directory.into_owned(),
             chart: resolved.chart,
@@ -56,8 +62,14 @@ impl StatePaths {
 
     /// The state that `path` names, if the file writes it in the state `from`.
     pub fn find(&self, from: &State, path: &str) -> Option<&State> {
-        let is_own = |state: StateIndex| self.is_own[state.index()];
-        let (root, from) = (StateIndex::ROOT, self.catalog.find(from.id)?);
+        self.find_in(0, from, path)
+    }
+
+    /// Likewise if the file of `scope` writes it.
+    pub(crate) fn find_in(&self, scope: usize, from: &State, path: &str) -> Option<&State> {
+        let is_own =
+            |it: StateIndex| self.parts[it.index()].first().is_some_and(|it| it.1 == scope);
+        let (root, from) = (*self.roots.get(scope)?, self.catalog.find(from.id)?);
         let found = self.directory.find(&self.chart, root, from, path, is_own);
         found.ok().map(|state| self.catalog.state(state))
     }
