@@ -66,6 +66,7 @@ pub(crate) enum Error {
 
     // Running bots.
     #[error("Only a machine without errors can be tried.")] NotRunnable,
+    #[error("This game draws its timeline in a place of its own.")] TimelineOfHost,
     #[error("Start a trial first.")] NoTrial,
     #[error("Attach to a game first.")] NoGame,
     #[error("Start a trial, open a recording or attach to a game first.")] NoRun,

@@ -2,6 +2,7 @@
 
 use super::Command;
 use crate::document::Edit;
+use crate::project::Fix;
 use crate::running::{Move, Trigger};
 use crate::workspace::FileId;
 use botchart::outline::Pointer;
@@ -22,6 +23,9 @@ pub(crate) enum Action {
     Edit(Vec<Edit>),
     /// A keystroke or a slider's move, which merges with those before it in the same field.
     Adjust(egui::Id, Edit),
+    /// An edit, after which the keyboard goes to a field that it has made.
+    Create(Edit, Pointer),
+    Fix(Fix),
     Run(Command),
     /// Adds a state at a place in a box, perhaps with an arrow to it, and asks for its name.
     AddState {
@@ -151,6 +155,7 @@ impl Action {
                         | AddReaction
                         | Rename
                         | Inspect
+                        | SetField
                         | MoveInto
                         | Wrap
                         | Extract
@@ -166,7 +171,11 @@ pub(crate) fn order_around_rename(actions: &mut [Action]) {
     if actions.iter().any(|action| matches!(action, Action::Rename { .. })) {
         actions.sort_by_key(|action| match action {
             Action::Rename { target, .. } if is_item(target) => 0,
-            Action::Edit(_) | Action::Adjust(..) | Action::Reveal(_) => 1,
+            Action::Edit(_)
+            | Action::Adjust(..)
+            | Action::Create(..)
+            | Action::Fix(_)
+            | Action::Reveal(_) => 1,
             Action::Rename { .. } => 2,
             _ => 3,
         });

@@ -3,7 +3,7 @@
 use super::restructure::{Outcome, Restructuring};
 use super::{Resolver, clipboard, layout, pointer, states};
 use crate::error::{Error, Result};
-use botchart::outline::{Pointer, child, key, split};
+use botchart::outline::{Pointer, child, get, items, key, split, word};
 use egui::Pos2;
 use serde_json::{Value, json};
 
@@ -97,8 +97,11 @@ impl Edit {
                 return pointer::insert(document, layout::NOTES, usize::MAX, note).map(select);
             }
             Self::Connect { source, target } => {
-                let transition =
+                let mut transition =
                     json!({ key::TO: path_between(document, resolver, source, target)? });
+                if has_unhandled_success(get(document, source)) {
+                    transition[key::RESULT] = SUCCESS.into();
+                }
                 let list = child(source, key::TRANSITIONS);
                 return pointer::insert(document, &list, usize::MAX, transition).map(select);
             }
@@ -179,4 +182,13 @@ fn path_between(document: &Value, resolver: Resolver, from: &str, target: &str) 
     let ends = source.zip(outline.at(target));
     let (source, target) = ends.ok_or(Error::EndIsNoState)?;
     Ok(outline.shortest_path(source, target))
+}
+
+const SUCCESS: &str = "success";
+
+/// Whether a state has work, and no transition yet for when that succeeds.
+fn has_unhandled_success(state: &Value) -> bool {
+    let mut results = items(&state[key::TRANSITIONS]).iter().map(|it| &it[key::RESULT]);
+    [key::TASK, key::TREE, key::SCHEDULE].iter().any(|key| state.get(key).is_some())
+        && results.all(|result| result != SUCCESS && result != word::ANY)
 }

@@ -20,6 +20,7 @@ pub(super) fn menus(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
         let edit: &[&[Command]] = &[
             &[Undo, Redo],
             &[Cut, Copy, Paste, Duplicate, Delete, SelectAll],
+            &[SetField, Declare, Fix],
             &[Rename, FindUses, Search, Palette],
         ];
         let chart: &[&[Command]] = &[
@@ -31,6 +32,7 @@ pub(super) fn menus(ui: &mut Ui, tabs: &Tabs, actions: &mut Vec<Action>) {
             &[Fit, Follow, ZoomIn, ZoomOut],
             &[Collapse, Enter, Leave],
             &[ToggleFiles, TogglePanel, ToggleTheme],
+            &[MovePanel, MoveTimeline],
         ];
         let run: &[&[Command]] = &[
             &[Try, Attach, Push, Detach],

@@ -6,7 +6,7 @@ use crate::chart::{Node, NodeKind, snap};
 use crate::commands::Link;
 use crate::document::Edit;
 use crate::error::{Error, Result};
-use crate::project::{extract, moves, paste, rename};
+use crate::project::{declare, extract, moves, paste, rename};
 use crate::workspace::normalize;
 use botchart::format::{Content, key_at};
 use botchart::outline::{Pointer, child, get, item, items, key, split, word};
@@ -53,7 +53,8 @@ pub(super) fn add_state(
     tab.view.start_renaming(new);
     if let Some(Link::From(source)) = link {
         let last = items(&get(document, &source)[key::TRANSITIONS]).len() - 1;
-        tab.view.after_renaming = Some(child(&item(&source, key::TRANSITIONS, last), key::WHEN));
+        let arrow = tab.new_arrow.insert(item(&source, key::TRANSITIONS, last));
+        tab.view.after_renaming = Some(child(arrow, key::WHEN));
     }
     Ok(())
 }
@@ -117,6 +118,23 @@ pub(super) fn rename(tabs: &mut Tabs, at: &Pointer, name: &str, outbox: &mut Out
         view.selection = selection;
         view.follow_rename(at, &child(container, name));
     }
+    Ok(())
+}
+
+pub(super) fn declare_variable(
+    tabs: &mut Tabs,
+    name: &str,
+    role: Option<&str>,
+    outbox: &mut Outbox,
+) -> Result {
+    let Editing { workspace, document, tab, .. } = tabs.editing()?;
+    let (ty, edit) =
+        declare::variable(&workspace.snapshot(), &tab.reviewer.review, document, (name, role));
+    tabs.edit(&[edit], None, outbox)?;
+    let role = role.unwrap_or("variable");
+    outbox.notify(format!(
+        "Declared the {ty} {role} `{name}`. Its type and default are on the Data page."
+    ));
     Ok(())
 }
 

@@ -129,6 +129,11 @@ impl Keyboard {
         ctx.memory_mut(|memory| memory.stop_text_input());
     }
 
+    /// The designer is done with a field in another window, so the keys are the chart's again.
+    pub(super) fn release(&mut self) {
+        (self.is_active, self.is_for_field) = (true, false);
+    }
+
     /// A name that is refused at Enter stays in its field, to be mended.
     pub(super) fn reopen_name(
         &mut self,

@@ -16,6 +16,7 @@ mod selection;
 mod tab;
 mod tabs;
 mod type_ahead;
+mod window;
 
 pub use outbox::EditorEvent;
 
@@ -39,6 +40,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tab::Tab;
 use tabs::Tabs;
+use window::{Handover, Window};
 
 /// The editor: keep one, and call [`Editor::show`] every frame.
 #[derive(Default)]
@@ -46,6 +48,7 @@ pub struct Editor {
     pub(crate) tabs: Tabs,
     debugger: Debugger,
     panes: Panes,
+    timeline_window: Window,
     modals: Modals,
     keyboard: Keyboard,
     recovery: Recovery,
@@ -240,7 +243,8 @@ impl Editor {
         style(ui);
         let canvas = ui.scope_id().with("canvas");
         self.poll_files();
-        let Self { tabs, debugger, panes, modals, keyboard, outbox, ctx, .. } = self;
+        let Self { tabs, debugger, panes, timeline_window, modals, keyboard, outbox, ctx, .. } =
+            self;
         if let Some(picker) = debugger.update(tabs, host.as_deref_mut(), outbox, ctx) {
             modals.picker = Some(picker);
         }
@@ -253,7 +257,6 @@ impl Editor {
         tabs.update(debugger.live.as_ref(), ctx);
 
         Panel::top("menus").show(ui, |ui| bars::menus(ui, tabs, &mut actions));
-        outbox.show(ui);
         let unplaced = host.as_deref_mut().filter(|_| !debugger.is_placed(ctx));
         if let Some((debugger, viewer)) = debugger.target(tabs.trial_mut(), unplaced) {
             let (name, height) = if viewer.can_save_test {
@@ -264,11 +267,35 @@ impl Editor {
             let panel = Panel::bottom(name)
                 .resizable(true)
                 .default_size(height.min(ui.available_height() / 3.0));
-            let mut timeline =
-                Timeline { debugger, viewer, has_keys: false, actions: &mut actions };
-            panel.size_range(70.0..=700.0).show(ui, |ui| timeline.show(ui));
+            let mut timeline = |ui: &mut Ui, actions: &mut Vec<Action>| {
+                Timeline { debugger, viewer, has_keys: false, actions }.show(ui)
+            };
+            if timeline_window.is_open {
+                timeline_window.show(
+                    ctx,
+                    ("Timeline", [1100.0, 320.0]),
+                    false,
+                    &mut actions,
+                    timeline,
+                );
+            } else {
+                let most = (ui.available_height() * 0.8).max(70.0);
+                panel.size_range(70.0..=most).show(ui, |ui| timeline(ui, &mut actions));
+            }
         }
-        panes.show(ui, canvas, tabs, debugger, &mut keyboard.draft, &mut actions);
+        let room = panes.show(ui, canvas, tabs, debugger, &mut keyboard.draft, &mut actions);
+        outbox.show(ui, room);
+        for window in [&mut panes.window, timeline_window] {
+            match window.handover.take() {
+                Some(Handover::Taken) => keyboard.hold(ctx),
+                Some(Handover::Moved) => tabs.end_merging(),
+                Some(Handover::Returned) => keyboard.release(),
+                None => {}
+            }
+            if window.is_open && modals.picker.as_ref().is_some_and(|it| it.is_new()) {
+                ctx.send_viewport_cmd(egui::ViewportCommand::Focus);
+            }
+        }
         actions.extend(modals.show_picker(ui, canvas.with("picker")));
         if let Some(Question::Close(_)) = modals.question {
             self.ask(ui.ctx());

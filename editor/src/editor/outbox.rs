@@ -1,7 +1,7 @@
 //! What the editor has to say: a notice to the designer, and events to the host.
 
 use crate::chart::Palette;
-use egui::{Align, Layout, Panel, RichText, Ui};
+use egui::{Align2, Area, Frame, Rect, RichText, Ui, vec2};
 use std::path::PathBuf;
 
 /// What happened in the editor that its host may want to act on.
@@ -37,7 +37,7 @@ pub enum EditorEvent {
     BreakpointsChanged,
 }
 
-/// A line at the bottom that says what has just happened.
+/// A line at the bottom of the chart that says what has just happened.
 struct Notice {
     text: String,
     is_error: bool,
@@ -66,27 +66,30 @@ impl Outbox {
         self.notice.as_ref().is_some_and(|notice| notice.is_error)
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui) {
-        self.notice.take_if(|notice| Panel::bottom("notice").show(ui, |ui| notice.show(ui)).inner);
+    /// The notice lies over the lower edge of `room`, so that nothing moves when it comes.
+    pub(super) fn show(&mut self, ui: &Ui, room: Rect) {
+        let Some(notice) = &self.notice else { return };
+        // An area keeps its size, so each text has its own.
+        let area = Area::new(ui.scope_id().with(("notice", &notice.text))).fade_in(false);
+        let area = area.pivot(Align2::LEFT_BOTTOM).fixed_pos(room.left_bottom() + vec2(8.0, -8.0));
+        let shown = area.movable(false).show(ui.ctx(), |inner| {
+            inner.set_style(ui.style().clone());
+            inner.set_max_width((room.width() - 16.0).clamp(120.0, 720.0));
+            Frame::popup(ui.style()).show(inner, |ui| notice.show(ui)).inner
+        });
+        self.notice.take_if(|_| shown.inner);
     }
 }
 
 impl Notice {
     /// Says whether it was dismissed.
     fn show(&self, ui: &mut Ui) -> bool {
-        let color = if self.is_error { Palette::of(ui).error } else { Palette::of(ui).dim };
+        let color = if self.is_error { Palette::of(ui).error } else { Palette::of(ui).text };
         let line = |ui: &mut Ui| {
             let is_dismissed = ui.small_button("×").accessible_name("Dismiss").clicked();
-            ui.vertical(|ui| {
-                ui.add(egui::Label::new(RichText::new(&self.text).color(color)).wrap())
-            });
+            ui.add(egui::Label::new(RichText::new(&self.text).color(color)).wrap());
             is_dismissed
         };
-        ui.allocate_ui_with_layout(
-            egui::vec2(ui.available_width(), 18.0),
-            Layout::right_to_left(Align::Min),
-            line,
-        )
-        .inner
+        ui.horizontal_top(line).inner
     }
 }

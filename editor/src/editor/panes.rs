@@ -1,14 +1,14 @@
 //! The panes of the window: the project browser, the side panel and the canvas.
 
 use super::tabs::Editing;
-use super::{Debugger, Tab, Tabs, bars};
+use super::{Debugger, Tab, Tabs, Window, bars};
 use crate::canvas::Canvas;
 use crate::chart::Palette;
 use crate::commands::Action;
 use crate::panels::{self, Draft, Form, Page, Running};
 use crate::workspace::File;
 use botchart::outline::{child, entries, get, key, split, within};
-use egui::{CentralPanel, Id, Panel, RichText, Sense, Ui};
+use egui::{CentralPanel, Id, Panel, Rect, RichText, Sense, Ui};
 
 /// In less room than this the project browser starts hidden.
 const ROOM_FOR_FILES: f32 = 1100.0;
@@ -18,6 +18,8 @@ const ROOM_FOR_FILES: f32 = 1100.0;
 pub(super) struct Panes {
     pub page: Page,
     pub hides_panel: bool,
+    /// For the side panel.
+    pub window: Window,
     /// Whether a key has asked for the side panel, which then takes the keyboard.
     wants_keyboard: bool,
     /// Whether the designer wants the project browser. Until they say, it depends on the room.
@@ -39,6 +41,7 @@ impl Panes {
         self.wants_files = Some(!self.has_files);
     }
 
+    /// Returns the room that was left for the chart.
     pub(super) fn show(
         &mut self,
         ui: &mut Ui,
@@ -47,7 +50,7 @@ impl Panes {
         debugger: &Debugger,
         draft: &mut Option<Draft>,
         actions: &mut Vec<Action>,
-    ) {
+    ) -> Rect {
         let (file, workspace) = (tabs.file(), &tabs.workspace);
         let has_room = ui.available_width() > ROOM_FOR_FILES || file.is_none();
         self.has_files = self.wants_files.unwrap_or(workspace.folder.is_some() && has_room);
@@ -61,42 +64,57 @@ impl Panes {
         }
         let typed = draft.take();
         if !file.and_then(File::document).is_some_and(is_machine) {
+            let room = ui.available_rect_before_wrap();
             without_chart(ui, canvas, tabs, actions);
             // No field will take the keyboard, so keys must not wait for one.
             tabs.list.iter_mut().for_each(|it| (it.view.focus, it.view.renaming) = (None, None));
-            return;
+            return room;
         }
         if let Some(editing) = tabs.editing().ok().filter(|_| !self.hides_panel) {
-            let panel = if ui.available_height() > 0.9 * ui.available_width() {
-                Panel::bottom("panel below").default_size(270.0)
-            } else {
-                Panel::right("panel").default_size(310.0)
+            let (room, mut window) = (ui.available_size(), std::mem::take(&mut self.window));
+            let wants_keys = self.wants_keyboard || editing.tab.view.focus.is_some();
+            let contents = |ui: &mut Ui, actions: &mut Vec<Action>| {
+                self.side_panel(ui, editing, debugger, typed, draft, actions)
             };
-            let panel = panel.resizable(true).size_range(220.0..=700.0);
-            panel.show(ui, |ui| self.side_panel(ui, editing, debugger, typed, draft, actions));
+            if window.is_open {
+                window.show(ui.ctx(), ("Panel", [520.0, 760.0]), wants_keys, actions, contents);
+            } else {
+                let (panel, usual, side) = if room.y > 0.9 * room.x {
+                    (Panel::bottom("panel below"), 290.0, room.y)
+                } else {
+                    (Panel::right("panel"), (room.x * 0.35).clamp(310.0, 420.0), room.x)
+                };
+                let panel = panel.default_size(usual).size_range(220.0..=(side * 0.8).max(220.0));
+                panel.resizable(true).show(ui, |ui| contents(ui, actions));
+            }
+            self.window = window;
         }
         Panel::top("breadcrumb").show(ui, |ui| bars::breadcrumb(ui, tabs, actions));
+        let room = ui.available_rect_before_wrap();
         if let Ok(editing) = tabs.editing() {
             chart(ui, canvas, editing, debugger, actions);
         }
+        room
     }
 
     fn side_panel(
         &mut self,
         ui: &mut Ui,
-        Editing { workspace, file, document, tab }: Editing,
+        Editing { file, document, tab, .. }: Editing,
         debugger: &Debugger,
         typed: Option<Draft>,
         draft: &mut Option<Draft>,
         actions: &mut Vec<Action>,
     ) {
-        let Tab { view, reviewer, verdicts, trial, overlay, imported, .. } = tab;
+        let Tab { view, reviewer, verdicts, trial, overlay, imported, new_arrow, .. } = tab;
         let (review, wants_keyboard) = (&reviewer.review, std::mem::take(&mut self.wants_keyboard));
         // The page that is left is shown once more, so that its field can hand in what was typed.
         let page = self.page;
         ui.add_space(4.0);
-        ui.horizontal_wrapped(|ui| {
-            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (1.0, 5.0);
+        ui.horizontal(|ui| {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (0.0, 2.0);
+            // Each tab has a fixed share, with room for its count, so that none moves when a count appears.
+            let width = ui.available_width().min(420.0);
             let count = review.checked.problems.len() + imported.len();
             let all = review.checked.problems.iter().chain(imported.iter());
             let problems = match all.min_by_key(|problem| problem.severity) {
@@ -104,14 +122,18 @@ impl Panes {
                     .color(Palette::of(ui).severity(worst)),
                 None => RichText::new("Problems"),
             };
-            for (page, title) in [
-                (Page::Inspector, "Inspector".into()),
-                (Page::Data, "Data".into()),
-                (Page::Run, "Run".into()),
-                (Page::Rules, panels::rules::title(ui, verdicts)),
-                (Page::Problems, problems),
+            for (page, title, share) in [
+                (Page::Inspector, "Inspector".into(), 0.23),
+                (Page::Data, "Data".into(), 0.14),
+                (Page::Run, "Run".into(), 0.13),
+                (Page::Rules, panels::rules::title(ui, verdicts), 0.19),
+                (Page::Problems, problems, 0.3),
             ] {
-                let response = ui.selectable_value(&mut self.page, page, title);
+                let button = egui::Button::selectable(self.page == page, title).truncate();
+                let response = ui.add_sized([width * share, ui.spacing().interact_size.y], button);
+                if response.clicked() {
+                    self.page = page;
+                }
                 if wants_keyboard && page == Page::Problems {
                     // Tab leads from here to the page's first widget.
                     response.request_focus();
@@ -133,22 +155,27 @@ impl Panes {
             actions: &mut asked,
         };
         let (outline, selection, focus) = (&view.outline, &view.selection[..], view.focus.take());
+        let selected = selection.first().map_or("", |it| it);
+        new_arrow.take_if(|it| {
+            **it != *selected && view.renaming.is_none() && view.after_renaming.is_none()
+        });
         let id = ui.scope_id().with(file.id);
         let mut form = Form {
             id,
             document,
             outline,
-
             typed,
             draft,
             review,
-            listing: &workspace.listing.files,
+            new_arrow,
+            remarks: Default::default(),
             selection,
             revealed: &mut view.revealed,
             focus,
             actions,
         };
-        let selected = selection.first().map_or("", |it| it);
+        let has_fields = matches!(page, Page::Inspector | Page::Data);
+        let remarks = has_fields.then(|| panels::remarks::reserve(ui));
         if matches!(page, Page::Inspector | Page::Run) {
             running.why(ui, selected);
             running.occupants(ui, selected);
@@ -157,7 +184,7 @@ impl Panes {
             running.candidates(ui, selected, ui.available_height() * 0.45);
         }
         egui::ScrollArea::vertical().id_salt(page as u8).auto_shrink(false).show(ui, |ui| {
-            ui.set_max_width((ui.available_width() - 6.0).min(560.0));
+            ui.set_max_width((ui.available_width() - 6.0).min(900.0));
             match page {
                 Page::Inspector => panels::inspector::page(&mut form, ui),
                 Page::Data => panels::data::page(&mut form, ui),
@@ -172,6 +199,7 @@ impl Panes {
                 running.state_breakpoints(ui, &file.path, &state.path);
             }
         });
+        remarks.inspect(|room| panels::remarks::show(&mut form, ui, *room));
         actions.append(&mut asked);
     }
 }

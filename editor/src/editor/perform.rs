@@ -11,8 +11,8 @@ use crate::canvas::View;
 use crate::commands::{Action, Command, FileAction, GameAction, Link, Picker};
 use crate::document::Subject;
 use crate::error::{Error, Result};
-use crate::panels::Page;
-use crate::project::{extract, paste};
+use crate::panels::{self, Page};
+use crate::project::{Fix, extract, paste};
 use crate::running::{Order, Tool, Trial};
 use crate::workspace::{FileId, normalize};
 use botchart::outline::{Pointer, child, key};
@@ -43,6 +43,14 @@ impl Editor {
         match action {
             Action::Edit(edits) => tabs.edit(&edits, None, outbox)?,
             Action::Adjust(field, edit) => tabs.edit(&[edit], Some(field.value()), outbox)?,
+            Action::Create(edit, field) => {
+                tabs.edit(&[edit], None, outbox)?;
+                self.reveal(field)?
+            }
+            Action::Fix(Fix::Edits(_, edits)) => tabs.edit(&edits, None, outbox)?,
+            Action::Fix(Fix::Variable(name, role)) => {
+                edits::declare_variable(tabs, &name, role, outbox)?
+            }
             Action::Run(command) => self.run(command)?,
             Action::AddState { parent, at, link } => {
                 edits::add_state(tabs, parent, at, link, outbox)?
@@ -50,8 +58,9 @@ impl Editor {
             Action::Link(link, target) => {
                 tabs.edit(&[link.edit(target)], None, outbox)?;
                 // A new transition's guard is what the designer wants to type next.
-                if let (Link::From(_), Some(new)) = (link, self.view()?.selection.first()) {
-                    let guard = child(new, key::WHEN);
+                let tab = tabs.editing()?.tab;
+                if let (Link::From(_), Some(new)) = (link, tab.view.selection.first()) {
+                    let guard = child(tab.new_arrow.insert(new.clone()), key::WHEN);
                     self.reveal(guard)?
                 }
             }
@@ -188,6 +197,29 @@ impl Editor {
             ShowRun => panes.focus(Page::Run),
             ShowProblems => panes.focus(Page::Problems),
             ShowRules => panes.focus(Page::Rules),
+            SetField => {
+                let Editing { document, tab, .. } = tabs.editing()?;
+                let (review, view) = (&tab.reviewer.review, &tab.view);
+                let selected = view.selection.first().map_or("", |it| it);
+                if crate::document::pointer::is_borrowed(selected) {
+                    return self.run(Enter);
+                }
+                modals.picker =
+                    Some(panels::fields::picker(document, &view.outline, review, selected))
+            }
+            Declare => modals.picker = Some(panels::data::picker(tabs.editing()?.document)),
+            Fix => {
+                let Editing { document, tab, .. } = tabs.editing()?;
+                let (review, view) = (&tab.reviewer.review, &tab.view);
+                let selected = view.selection.first().map_or("", |it| it);
+                modals.picker =
+                    Some(panels::problems::picker(document, &view.outline, review, selected))
+            }
+            MovePanel => (panes.window.is_open, panes.hides_panel) = (!panes.window.is_open, false),
+            MoveTimeline if debugger.is_placed(ctx) && !is_on_trial => {
+                return Err(Error::TimelineOfHost);
+            }
+            MoveTimeline => self.timeline_window.is_open ^= true,
             ToggleFiles => panes.toggle_files(),
             TogglePanel => panes.hides_panel ^= true,
             ToggleTheme if ctx.theme() == Theme::Dark => ctx.set_theme(Theme::Light),

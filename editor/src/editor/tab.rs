@@ -17,6 +17,8 @@ pub(crate) struct Tab {
     pub overlay: Option<Overlay>,
     /// The file from which this one was opened, for the breadcrumb.
     pub opened_from: Option<FileId>,
+    /// The transition that was just drawn. A result that it has is only presumed.
+    pub new_arrow: Option<botchart::outline::Pointer>,
     /// What an import could not carry over.
     pub imported: Vec<Problem>,
 }

@@ -3,7 +3,7 @@
 //! A field takes the keyboard a frame or two after the key or the click that asked for it. Beside a slow game a designer
 //! types faster than that, and the letters would reach the canvas as commands.
 
-use egui::{Context, Event, Key, Plugin, RawInput};
+use egui::{Context, Event, Key, Plugin, RawInput, ViewportId};
 use std::collections::VecDeque;
 
 /// The frames that a widget needs to take the keyboard, and to claim Tab and Escape.
@@ -13,6 +13,8 @@ const MOST_MOVING_FRAMES: u8 = 12;
 
 #[derive(Default)]
 pub(super) struct TypeAhead {
+    /// The chart's window. The events of others are left alone.
+    window: ViewportId,
     waiting: VecDeque<Event>,
     /// Whether letters are commands. None unless the editor had the keyboard in the last frame.
     is_on_canvas: Option<bool>,
@@ -25,9 +27,10 @@ pub(super) struct TypeAhead {
 impl TypeAhead {
     /// Call at the end of each frame in which the editor has the keyboard.
     pub(super) fn note(ctx: &Context, is_on_canvas: bool, is_focus_moving: bool) {
+        let window = ctx.viewport_id();
         let plugin = ctx.plugin_or_default::<Self>();
         let mut this = plugin.lock();
-        this.is_on_canvas = Some(is_on_canvas);
+        (this.window, this.is_on_canvas) = (window, Some(is_on_canvas));
         this.moving_frames = if is_focus_moving { this.moving_frames.saturating_add(1) } else { 0 };
         if (1..=MOST_MOVING_FRAMES).contains(&this.moving_frames) {
             this.frames_to_wait = SETTLING_FRAMES;
@@ -41,6 +44,9 @@ impl Plugin for TypeAhead {
     }
 
     fn input_hook(&mut self, _: &Context, input: &mut RawInput) {
+        if input.viewport_id != self.window {
+            return;
+        }
         self.waiting.extend(input.events.drain(..));
         let Some(is_on_canvas) = self.is_on_canvas.take() else {
             return input.events.extend(self.waiting.drain(..));

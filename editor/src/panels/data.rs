@@ -3,7 +3,7 @@
 use super::form::{Form, Offer, row};
 use super::value::ValueEditor;
 use crate::chart::node_label;
-use crate::commands::{Action, Command, command};
+use crate::commands::{Action, Command, Picker, command};
 use crate::document::pointer::free_name;
 use crate::document::{Edit, plain};
 use crate::project::templates::blank;
@@ -11,7 +11,7 @@ use crate::widgets::{entry, heading, icon_button, with_id};
 use botchart::Variable;
 use botchart::format::{Content, Key, Record};
 use botchart::outline::{
-    Declaration, Pointer, Section, child, entries, items, key, split, texts, within, word,
+    Declaration, Pointer, Section, child, entries, get, items, key, split, texts, within, word,
 };
 use egui::Ui;
 use serde_json::{Value, json};
@@ -59,8 +59,7 @@ fn summary(section: Section, value: &Value) -> String {
 
 pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
     if heading(ui, "Params", |ui| icon_button(ui, "+", "Add param")) {
-        let param = json!({ "type": "float", "default": 1, "role": "param", "min": 0, "max": 10 });
-        declare(form, Section::Variables, "param", param);
+        form.actions.push(declare(form.document, Section::Variables, "param", new_param()));
     }
     let is_param = |value: &Value| value[key::ROLE] == word::PARAM;
     for (name, param) in entries(&form.document[key::VARS]).filter(|it| is_param(it.1)) {
@@ -83,7 +82,7 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
             continue;
         }
         if heading(ui, title, |ui| icon_button(ui, "+", &format!("Add {}", word.to_lowercase()))) {
-            declare(form, section, word, blank(section));
+            form.actions.push(declare(form.document, section, word, blank(section)));
         }
         own.into_iter().for_each(|(name, value)| {
             _ = listed(form, ui, section, &section.at(name), &summary(section, value))
@@ -107,7 +106,8 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
         ui.add_space(6.0);
         ui.menu_button("Declare more…", |ui| {
             let picked = hidden.into_iter().filter(|(_, title, _)| ui.button(*title).clicked());
-            picked.for_each(|(section, _, word)| declare(form, section, word, blank(section)));
+            let add = |(section, _, word)| declare(form.document, section, word, blank(section));
+            form.actions.extend(picked.map(add));
         });
     }
 }
@@ -118,12 +118,56 @@ fn assumptions(form: &mut Form, ui: &mut Ui) {
     }
 }
 
-fn declare(form: &mut Form, section: Section, word: &str, value: Value) {
+fn new_param() -> Value {
+    json!({ "type": "float", "default": 1, "role": "param", "min": 0, "max": 10 })
+}
+
+/// Adds a declaration, and asks for its name.
+fn declare(document: &Value, section: Section, word: &str, value: Value) -> Action {
     // `event` alone is a keyword.
-    let at = section.at(&free_name(&format!("new_{word}"), |name| {
-        form.value(section.pointer()).get(name).is_some()
-    }));
-    form.edit_and_reveal(Edit::Set(at.clone(), value), at);
+    let is_taken = |name: &str| get(document, section.pointer()).get(name).is_some();
+    let at = section.at(&free_name(&format!("new_{word}"), is_taken));
+    Action::Create(Edit::Set(at.clone(), value), at)
+}
+
+/// All that can be declared.
+pub(crate) fn picker(document: &Value) -> Picker {
+    let of_role = |role: &str| json!({ key::TYPE: "bool", key::ROLE: role });
+    let variables = [
+        (word::PARAM, "A number to tune", new_param()),
+        (word::INPUT, "What the game tells the bot", of_role(word::INPUT)),
+        (word::OUTPUT, "What the bot tells the game", of_role(word::OUTPUT)),
+    ];
+    let variables = variables.map(|(word, title, value)| (Section::Variables, title, word, value));
+    let others = SECTIONS.map(|(section, title, word, _)| {
+        let detail = match section {
+            Section::Variables => "What the bot remembers, or shares with its team",
+            Section::Conditions => "A guard with a name",
+            Section::Events => "Something that happens",
+            Section::Tokens => "What only so many bots can have at once",
+            Section::Curves => "Turns a number into a score",
+            Section::Rules => "What the bot must never do",
+            _ => title,
+        };
+        (section, detail, word, blank(section))
+    });
+    let choices = variables.into_iter().chain(others).map(|(section, title, word, value)| {
+        (word.to_lowercase(), title.to_owned(), declare(document, section, word, value))
+    });
+    Picker::list("Declare", choices)
+}
+
+/// Changes a variable's type. Its default and its slider go, unless the new type can use them.
+pub(super) fn retype(variable: &Value, pointer: &str, ty: &str) -> Action {
+    let fits = |name: &&str| match *name {
+        key::DEFAULT => {
+            ty == "float" && variable[name].is_number() || ty == "int" && variable[name].is_i64()
+        }
+        _ => ty == "float" || ty == "int",
+    };
+    let dropped = [key::DEFAULT, key::MIN, key::MAX].into_iter().filter(|name| !fits(name));
+    let dropped = dropped.map(|name| Edit::Remove(child(pointer, name)));
+    Action::Edit(dropped.chain([Edit::Set(child(pointer, key::TYPE), ty.into())]).collect())
 }
 
 /// A line of a section, which opens into a form when it is selected. Says whether it did.
@@ -172,9 +216,9 @@ pub(super) fn declaration_form(form: &mut Form, ui: &mut Ui, section: Section, p
     }
     // A record's problems stand below its fields.
     match section.record() {
-        None => form.problems(ui, pointer),
+        None => form.problems(pointer),
         Some(Record::Variable) => {}
-        Some(_) => form.problems_where(ui, |at| at == pointer),
+        Some(_) => form.problems_where(|at| at == pointer),
     }
     ui.horizontal(|ui| {
         command::button(ui, "Find uses", Command::FindUses, form.actions);
@@ -190,13 +234,10 @@ fn variable_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     if let Some(ty) =
         row(ui, "Type", hint, |ui| form.pick(ui, &at, "Type", &plain(&variable[key::TYPE]), &types))
     {
-        let keeps_default = ty == "float" && variable[key::DEFAULT].is_number();
-        let dropped = (!keeps_default).then(|| Edit::Remove(child(pointer, key::DEFAULT)));
-        let edits = [Edit::Set(at.clone(), ty.into())].into_iter().chain(dropped);
-        form.actions.push(Action::Edit(edits.collect()));
+        form.actions.push(retype(variable, pointer, ty));
     }
     row(ui, "Default", "Its value at spawn.", |ui| default_value(form, ui, pointer));
-    form.problems_where(ui, |other| {
+    form.problems_where(|other| {
         other == pointer || other == at || within(other, &child(pointer, key::DEFAULT))
     });
     let is_slider = variable[key::ROLE] == word::PARAM
@@ -224,7 +265,9 @@ fn default_value(form: &mut Form, ui: &mut Ui, pointer: &str) {
     };
     let given = form.document.pointer(&at).cloned();
     let value = given.unwrap_or_else(|| variable.ty.default_value().to_json());
-    if let Some(value) = ValueEditor::of(variable).edit(ui, form.id_of(&at), &value) {
+    let editor =
+        ValueEditor { wants_keys: form.takes_focus(&at).into(), ..ValueEditor::of(variable) };
+    if let Some(value) = editor.edit(ui, form.id_of(&at), &value) {
         form.adjust(&at, Some(value));
     }
 }
@@ -255,6 +298,6 @@ fn enum_values(form: &mut Form, ui: &mut Ui, pointer: &str) {
     }
     if ui.small_button("Add value").clicked() {
         let value = free_name("value", |name| values.iter().any(|value| value == name));
-        form.append(pointer, value.into(), None);
+        form.append(pointer, value.into());
     }
 }

@@ -1,6 +1,7 @@
-//! Forms: a row for each key of a record, with its problems beneath it. The format's table says which there are.
+//! Forms: a row for each key of a record. The format's table says which there are.
 
 use super::code::{CodeField, Typed};
+use super::remarks::Remarks;
 use crate::chart::Palette;
 use crate::commands::{Action, Picker};
 use crate::document::pointer::free_name;
@@ -13,12 +14,13 @@ use botchart::format::{Content, Key, Record, Shape, key_at};
 use botchart::outline::{
     Pointer, ResolvedOutline, child, entries, get, items, key, outward, split, within,
 };
-use egui::{Align, Id, Layout, RichText, TextEdit, Ui, vec2};
+use egui::{Align, Color32, Id, Layout, RichText, TextEdit, Ui, UiBuilder, vec2};
 use serde_json::Value;
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 const LABEL_WIDTH: f32 = 88.0;
+/// Of a label that stands above its field.
+const LABEL_HEIGHT: f32 = 17.0;
 
 /// These fields come first. The others keep the table's order, with those that no bot depends on last.
 const LEADING: [&str; 6] = [key::KIND, key::WHEN, key::ON, key::AFTER, key::RESULT, key::TASK];
@@ -47,7 +49,7 @@ impl Offer {
 }
 
 /// Whether one row can edit it. A record, or a value of any type, needs a part of its own.
-fn has_field(key: &Key) -> bool {
+pub(super) fn has_field(key: &Key) -> bool {
     let inner =
         if let Shape::List(inner) | Shape::Map(inner) = key.shape { *inner } else { key.shape };
     !matches!(inner, Shape::Record(_) | Shape::Step | Shape::Any | Shape::List(_) | Shape::Map(_))
@@ -62,7 +64,28 @@ pub(super) fn is_at(at: &str, pointer: &str, keys: &[&str]) -> bool {
     at == pointer || keys.iter().any(|key| at == child(pointer, key))
 }
 
-fn hint(key: &Key) -> String {
+/// Whether a text may be long, and so gets the whole width.
+fn is_long(content: Content) -> bool {
+    use Content::{Claim, Guard, List, Statements, Task};
+    matches!(content, Claim | Guard | List | Statements | Task)
+}
+
+/// The edit that gives a key one of its words. `None` is for no value.
+pub(super) fn choose(pointer: &str, word: Option<&str>) -> Edit {
+    Edit::set(pointer, word.map(formula))
+}
+
+/// What a key's list calls having no value.
+pub(super) fn no_value(key: &Key) -> &'static str {
+    match key.name {
+        key::KIND => "plain",
+        key::ROLE => "own",
+        _ if key.default_word.is_some() => "default",
+        _ => "no",
+    }
+}
+
+pub(super) fn hint(key: &Key) -> String {
     let default =
         key.default_number.map(|it| it.to_string()).or(key.default_word.map(str::to_owned));
     default.map_or_else(|| key.help.to_owned(), |it| format!("{} By default {it}.", key.help))
@@ -83,7 +106,9 @@ pub(crate) struct Form<'a> {
     pub document: &'a Value,
     pub outline: &'a ResolvedOutline,
     pub review: &'a Review,
-    pub listing: &'a [PathBuf],
+    /// The transition that was just drawn, whose result is only presumed.
+    pub new_arrow: &'a mut Option<Pointer>,
+    pub remarks: Remarks<'a>,
     pub selection: &'a [Pointer],
     /// Fields that are shown although they are empty.
     pub revealed: &'a mut HashSet<Pointer>,
@@ -98,19 +123,35 @@ pub(crate) struct Form<'a> {
 
 /// A label, and a widget beside it.
 pub(super) fn row<R>(ui: &mut Ui, label: &str, hint: &str, add: impl FnOnce(&mut Ui) -> R) -> R {
-    let shown = ui.horizontal_top(|ui| {
-        let (size, layout) = (vec2(LABEL_WIDTH, 19.0), Layout::left_to_right(Align::Center));
-        ui.allocate_ui_with_layout(size, layout, |ui| {
-            ui.set_width(LABEL_WIDTH);
-            let text = RichText::new(label).color(Palette::of(ui).dim);
-            let label = ui.add(egui::Label::new(text).truncate());
+    labelled(ui, (label, Palette::of(ui).dim), hint, false, add)
+}
+
+/// A wide widget has its label above it.
+fn labelled<R>(
+    ui: &mut Ui,
+    (label, colour): (&str, Color32),
+    hint: &str,
+    is_wide: bool,
+    add: impl FnOnce(&mut Ui) -> R,
+) -> R {
+    let contents = |ui: &mut Ui| {
+        let size = vec2(
+            if is_wide { ui.available_width() } else { LABEL_WIDTH },
+            if is_wide { LABEL_HEIGHT } else { 19.0 },
+        );
+        let spacing = ui.spacing().item_spacing;
+        ui.spacing_mut().item_spacing.y = 0.0;
+        ui.allocate_ui_with_layout(size, Layout::left_to_right(Align::Center), |ui| {
+            ui.set_width(size.x);
+            let label = ui.add(egui::Label::new(RichText::new(label).color(colour)).truncate());
             if !hint.is_empty() {
                 label.on_hover_text(hint);
             }
         });
+        ui.spacing_mut().item_spacing = spacing;
         ui.vertical(add).inner
-    });
-    shown.inner
+    };
+    if is_wide { ui.vertical(contents).inner } else { ui.horizontal_top(contents).inner }
 }
 
 /// A number or a bool stays one in the file, and anything else is an expression.
@@ -143,34 +184,61 @@ impl<'a> Form<'a> {
 
     /// Makes an edit, and then puts the keyboard in a field that it has made.
     pub(super) fn edit_and_reveal(&mut self, edit: Edit, pointer: Pointer) {
-        self.actions.extend([edit.into(), Action::Reveal(pointer)]);
+        self.actions.push(Action::Create(edit, pointer));
     }
 
-    /// Adds an item to a list, and puts the keyboard in its field or in that of one of its keys.
-    pub(super) fn append(&mut self, list: &str, item: Value, key: Option<&str>) {
+    /// Adds an item to a list, and puts the keyboard in its field.
+    pub(super) fn append(&mut self, list: &str, item: Value) {
         let new = child(list, items(self.value(list)).len());
-        let field = key.map_or(new.clone(), |key| child(&new, key));
-        self.edit_and_reveal(Edit::Insert(list.into(), usize::MAX, item), field);
+        self.edit_and_reveal(Edit::Insert(list.into(), usize::MAX, item), new);
+    }
+
+    /// The row of the value at `pointer`. Its label has the colour of its worst problem, and the strip gets those and its help.
+    fn value_row<R>(
+        &mut self,
+        ui: &mut Ui,
+        pointer: &str,
+        (label, hint): (&str, &str),
+        is_wide: bool,
+        add: impl FnOnce(&mut Self, &mut Ui) -> R,
+    ) -> R {
+        let (palette, top) = (Palette::of(ui), ui.cursor().min);
+        let worst = self.review.problems_in(pointer).min_by_key(|it| it.severity);
+        let colour = worst.map_or(palette.dim, |it| palette.severity(it));
+        let result = with_id(ui, self.id_of(pointer), |ui| {
+            labelled(ui, (label, colour), hint, is_wide, |ui| add(self, ui))
+        });
+        let rect =
+            egui::Rect::from_min_max(top, egui::pos2(ui.max_rect().right(), ui.cursor().top()));
+        let focused = ui.memory(|it| it.focused()).and_then(|id| ui.ctx().read_response(id));
+        let has_keys = focused.is_some_and(|it| rect.contains_rect(it.rect.shrink(2.0)));
+        if has_keys {
+            self.remarks.field = Some(pointer.into());
+        }
+        if !hint.is_empty()
+            && (has_keys && self.remarks.help.is_none() || ui.rect_contains_pointer(rect))
+        {
+            self.remarks.help = Some(format!("{label}: {hint}"));
+        }
+        self.problems(pointer);
+        result
     }
 
     /// A row for a value that is one text, and stays when it is empty.
     pub(super) fn text_row(&mut self, ui: &mut Ui, pointer: &str, label: &str, content: Content) {
-        if let Some(text) =
-            row(ui, label, "", |ui| self.code(ui, pointer, None, label, content)).text
-        {
+        let field = |form: &mut Self, ui: &mut Ui| form.code(ui, pointer, None, label, content);
+        if let Some(text) = self.value_row(ui, pointer, (label, ""), is_long(content), field).text {
             self.adjust(pointer, Some(text.into()));
         }
     }
 
     /// A row for an expression that goes when it is empty.
     pub(super) fn formula_row(&mut self, ui: &mut Ui, pointer: &str, label: &str, hint: &str) {
-        let typed = with_id(ui, self.id_of(pointer), |ui| {
-            row(ui, label, hint, |ui| self.code(ui, pointer, None, label, Content::Expression))
-        });
-        if let Some(text) = typed.text {
+        let field =
+            |form: &mut Self, ui: &mut Ui| form.code(ui, pointer, None, label, Content::Expression);
+        if let Some(text) = self.value_row(ui, pointer, (label, hint), true, field).text {
             self.adjust(pointer, (!text.is_empty()).then(|| formula(&text)));
         }
-        self.problems(ui, pointer);
     }
 
     /// Shows the fields of the record at `pointer`, a menu of those that it lacks, and the keys that it should not have.
@@ -232,7 +300,7 @@ impl<'a> Form<'a> {
                 });
             });
         });
-        self.problems(ui, pointer);
+        self.problems(pointer);
     }
 
     pub(super) fn field(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
@@ -240,29 +308,22 @@ impl<'a> Form<'a> {
             self.revealed.insert(pointer.into());
         }
         let (label, content) = (key.label, key.content);
-        with_id(ui, self.id_of(pointer), |ui| {
-            row(ui, label, &hint(key), |ui| match key.shape {
-                Shape::Flag => self.flag(ui, pointer, label),
-                Shape::Text if content == Content::Comment => self.paragraph(ui, pointer, label),
-                Shape::Text | Shape::Number | Shape::Formula => self.line(ui, pointer, key),
-                Shape::Choice(words) => self.choice(ui, pointer, key, words),
-                Shape::Quantity(words) => {
-                    let children = items(&self.value(split(pointer).0)[key::CHILDREN]);
-                    let numbers: Vec<_> = (2..children.len()).map(|it| it.to_string()).collect();
-                    let numbers = numbers.iter().map(String::as_str);
-                    self.choice(
-                        ui,
-                        pointer,
-                        key,
-                        &words.iter().copied().chain(numbers).collect::<Vec<_>>(),
-                    )
-                }
-                Shape::OneOrMore | Shape::List(_) => self.list(ui, pointer, key),
-                Shape::Map(_) => self.map(ui, pointer, label, content),
-                Shape::Record(_) | Shape::Step | Shape::Any => {}
-            })
+        let is_wide = is_long(content) || key.name == key::SCORE || key.name == key::INPUTS;
+        self.value_row(ui, pointer, (label, &hint(key)), is_wide, |form, ui| match key.shape {
+            Shape::Flag => form.flag(ui, pointer, label),
+            Shape::Text if content == Content::Comment => form.paragraph(ui, pointer, label),
+            Shape::Text | Shape::Number | Shape::Formula => form.line(ui, pointer, key),
+            Shape::Choice(words) => form.choice(ui, pointer, key, words),
+            Shape::Quantity(words) => {
+                let children = items(&form.value(split(pointer).0)[key::CHILDREN]);
+                let numbers: Vec<_> = (2..children.len()).map(|it| it.to_string()).collect();
+                let words = words.iter().copied().chain(numbers.iter().map(String::as_str));
+                form.choice(ui, pointer, key, &Vec::from_iter(words))
+            }
+            Shape::OneOrMore | Shape::List(_) => form.list(ui, pointer, key),
+            Shape::Map(_) => form.map(ui, pointer, label, content),
+            Shape::Record(_) | Shape::Step | Shape::Any => {}
         });
-        self.problems(ui, pointer);
     }
 
     pub(super) fn takes_focus(&mut self, pointer: &str) -> bool {
@@ -284,8 +345,8 @@ impl<'a> Form<'a> {
         if is_asked_for {
             focus_and_select(ui, id, &text);
         }
-        let Self { document, outline, review, listing, .. } = *self;
-        let completer = Completer { document, outline, review, listing, pointer };
+        let Self { document, outline, review, .. } = *self;
+        let completer = Completer { document, outline, review, pointer };
         let typed = CodeField { id, label, content, completer }.show(ui, &text);
         select_after_tab(&typed.response, &text);
         if is_asked_for || typed.response.gained_focus() {
@@ -303,7 +364,8 @@ impl<'a> Form<'a> {
     }
 
     fn line(&mut self, ui: &mut Ui, pointer: &str, key: &Key) {
-        if let Some(text) = self.code(ui, pointer, None, key.label, key.content).text {
+        let Typed { text, response, .. } = self.code(ui, pointer, None, key.label, key.content);
+        if let Some(text) = text {
             let value =
                 if key.shape == Shape::Text { text.as_str().into() } else { formula(&text) };
             self.adjust(pointer, Some(value).filter(|_| !text.is_empty()));
@@ -313,7 +375,20 @@ impl<'a> Form<'a> {
             return;
         }
         let hint = "Makes it a named condition that other guards can use.";
-        if ui.small_button("Name this guard…").on_hover_text(hint).clicked() {
+        // On the label's line, where it takes no room.
+        let line = response
+            .rect
+            .with_max_y(response.rect.top() + LABEL_HEIGHT)
+            .translate(vec2(0.0, -LABEL_HEIGHT - 1.0));
+        let mut line = ui.new_child(
+            UiBuilder::new().max_rect(line).layout(Layout::right_to_left(Align::Center)),
+        );
+        let text = RichText::new("Name this guard…").size(11.0).color(Palette::of(ui).dim);
+        if line
+            .add(egui::Button::new(text).small().frame_when_inactive(false))
+            .on_hover_text(hint)
+            .clicked()
+        {
             let guard = Pointer::from(pointer);
             let extract = move |name| Action::ExtractCondition { guard: guard.clone(), name };
             self.actions.push(Picker::prompt("Name of the condition", "", extract).into());
@@ -323,6 +398,14 @@ impl<'a> Form<'a> {
     /// Sets or removes a value, in one step of undo with the keystrokes before.
     pub(super) fn adjust(&mut self, pointer: &str, value: Option<Value>) {
         self.revealed.insert(pointer.into());
+        let (owner, name) = split(pointer);
+        let is_trigger = [key::WHEN, key::ON, key::AFTER].contains(&&*name);
+        if self.new_arrow.take_if(|arrow| is_trigger && **arrow == *owner).is_some() {
+            // What the designer says takes the place of what was presumed.
+            let result = child(owner, key::RESULT);
+            let presumed = self.document.pointer(&result).map(|_| Edit::Remove(result));
+            self.actions.extend(presumed.map(|it| Action::Adjust(self.id.with(pointer), it)));
+        }
         self.actions.push(Action::Adjust(self.id.with(pointer), Edit::set(pointer, value)));
     }
 
@@ -453,18 +536,14 @@ impl<'a> Form<'a> {
     }
 
     fn choice(&mut self, ui: &mut Ui, pointer: &str, key: &Key, words: &[&str]) {
-        let no_value = match key.name {
-            key::KIND => "plain",
-            key::ROLE => "own",
-            _ if key.default_word.is_some() => "default",
-            _ => "no",
-        };
+        let no_value = no_value(key);
         let (label, words) = (key.label, &[&[no_value], words].concat());
         let value = self.value(pointer);
         let current = if value.is_null() { words[0].to_owned() } else { plain(value) };
         if let Some(word) = self.pick(ui, pointer, label, &current, words) {
             self.revealed.insert(pointer.into());
-            self.edit(Edit::set(pointer, (word != no_value).then(|| formula(word))));
+            *self.new_arrow = None;
+            self.edit(choose(pointer, Some(word).filter(|word| *word != no_value)));
         }
     }
 
@@ -513,15 +592,16 @@ impl<'a> Form<'a> {
         }
     }
 
-    /// The problems at or inside a pointer, with their fixes.
-    pub(super) fn problems(&mut self, ui: &mut Ui, pointer: &str) {
-        self.problems_where(ui, |at| within(at, pointer));
+    /// Has the strip show the problems at or inside a pointer.
+    pub(super) fn problems(&mut self, pointer: &str) {
+        self.problems_where(|at| within(at, pointer));
     }
 
-    pub(super) fn problems_where(&mut self, ui: &mut Ui, is_here: impl Fn(&str) -> bool) {
-        for problem in self.review.own_problems().filter(|it| is_here(&it.pointer)).take(3) {
-            super::problems::describe(ui, problem);
-            super::problems::fix_buttons(self, ui, problem);
+    pub(super) fn problems_where(&mut self, is_here: impl Fn(&str) -> bool) {
+        for problem in self.review.own_problems().filter(|it| is_here(&it.pointer)) {
+            if !self.remarks.problems.iter().any(|known| std::ptr::eq(*known, problem)) {
+                self.remarks.problems.push(problem);
+            }
         }
     }
 }

@@ -6,6 +6,7 @@ use crate::chart::transition_label;
 use crate::commands::{Action, Command, Picker, command};
 use crate::document::pointer::{self, free_name};
 use crate::document::{Edit, Subject, plain};
+use crate::project::Review;
 use crate::project::templates::blank;
 use crate::widgets::{color_picker, dim, entry, from_right, heading, icon_button};
 use botchart::Role;
@@ -15,14 +16,18 @@ use botchart::outline::{
     items, key, split, word,
 };
 use egui::{RichText, Ui};
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
     if form.selection.len() > 1 {
         return several(form, ui);
     }
-    let (subject, pointer) =
-        Subject::around(form.outline, form.selection.first().map_or("", |it| it));
+    let selected = form.selection.first().map_or("", |it| it);
+    if pointer::is_borrowed(selected) {
+        dim(ui, "This is written in another file, and is edited there.");
+        return command::button(ui, "Open it there", Command::Enter, form.actions);
+    }
+    let (subject, pointer) = Subject::around(form.outline, selected);
     ui.push_id(form.id_of(pointer), |ui| match subject {
         Subject::File => file_form(form, ui),
         Subject::State if form.outline.state_at(pointer).is_some_and(|it| it.is_addition) => {
@@ -65,7 +70,7 @@ fn file_form(form: &mut Form, ui: &mut Ui) {
         _ => Offer::of(key),
     };
     form.fields(ui, "", Record::File, offer);
-    form.problems_where(ui, |at| is_at(at, "", &[key::FORMAT, key::KIND]));
+    form.problems_where(|at| is_at(at, "", &[key::FORMAT, key::KIND]));
     if form.document.get(key::BASE).is_some() {
         overrides(form, ui, &child("", key::PARAMS), "");
         replacements(form, ui);
@@ -122,7 +127,7 @@ fn additions(form: &mut Form, ui: &mut Ui) {
 fn addition_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     dim(ui, format!("What this variant adds to {} of its base.", split(pointer).1));
     form.fields(ui, pointer, Record::Addition, Offer::of);
-    form.problems_where(ui, |at| is_at(at, pointer, &[key::STATES]));
+    form.problems_where(|at| is_at(at, pointer, &[key::STATES]));
     transitions(form, ui, pointer);
     if heading(ui, "States", |ui| icon_button(ui, "+", "Add a state or a layer")) {
         form.actions.push(Action::AddState { parent: pointer.into(), at: None, link: None });
@@ -139,7 +144,7 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
             form.name(ui, pointer, "Name", state[key::NAME].as_str().unwrap_or_default())
         });
     }
-    form.problems_where(ui, |at| is_at(at, pointer, &[key::NAME, key::UID, key::STATES]));
+    form.problems_where(|at| is_at(at, pointer, &[key::NAME, key::UID, key::STATES]));
     let parent = (!is_root).then(|| form.value(split(split(pointer).0).0));
     let is_history = form.outline.state_at(pointer).is_some_and(|it| it.is_history);
     let has_tokens = form.review.scope.section(Section::Tokens).next().is_some();
@@ -153,10 +158,9 @@ fn state_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
             Offer::field_if(allows(key))
         }
         key::CLAIM => Offer::field_if(has_tokens && allows(key)),
-        key::FOLLOW => Offer::field_if(allows(key)),
         key::MODULE => Offer::field_if(allows(key) && state.get(key::MACHINE).is_some()),
         _ if is_root || is_history => Offer::Menu,
-        key::TASK => {
+        key::TASK | key::FOLLOW => {
             Offer::field_if(!has_any(state, &[key::TREE, key::SCHEDULE, key::MACHINE, key::STATES]))
         }
         _ => Offer::of(key),
@@ -211,13 +215,7 @@ fn declarations(
 ) {
     let list = child(state, key);
     if heading(ui, title, |ui| icon_button(ui, "+", &format!("Add {word}"))) {
-        let (variables, own) = (&form.review.checked.variables, Declaration::all_in(form.document));
-        let is_taken = |name: &str| {
-            variables.iter().any(|it| it.name.split('.').next() == Some(name))
-                || own.iter().any(|it| it.name == name)
-        };
-        let at = child(&list, free_name(word, is_taken));
-        form.edit_and_reveal(Edit::Set(at.clone(), blank(section)), at);
+        form.actions.push(add_declaration(form.document, form.review, &list, section, word));
     }
     for (name, declared) in entries(form.value(&list)) {
         list_item(
@@ -230,6 +228,23 @@ fn declarations(
     }
 }
 
+/// Adds a meter or a query to a state's list, and asks for its name.
+pub(super) fn add_declaration(
+    document: &Value,
+    review: &Review,
+    list: &str,
+    section: Section,
+    word: &str,
+) -> Action {
+    let (variables, own) = (&review.checked.variables, Declaration::all_in(document));
+    let is_taken = |name: &str| {
+        variables.iter().any(|it| it.name.split('.').next() == Some(name))
+            || own.iter().any(|it| it.name == name)
+    };
+    let at = child(list, free_name(word, is_taken));
+    Action::Create(Edit::Set(at.clone(), blank(section)), at)
+}
+
 fn query_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
     back_to_state(form, ui, pointer, |form, ui| {
         command::button(ui, "Find uses", Command::FindUses, form.actions)
@@ -239,7 +254,7 @@ fn query_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         form.name(ui, pointer, "Name", &name)
     });
     form.fields(ui, pointer, Record::Query, Offer::of);
-    form.problems_where(ui, |at| at == pointer);
+    form.problems_where(|at| at == pointer);
     if let Some(list) = form.review.scope.list_of(form.value(pointer)) {
         heading(ui, "Fields", |_| {});
         dim(
@@ -294,7 +309,11 @@ fn transition_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         has_any(form.value(source), &[key::TASK, key::TREE, key::SCHEDULE, key::MACHINE]);
     let offer = |key: &Key| Offer::field_if(key.is_common && (key.name != key::RESULT || has_work));
     form.fields(ui, pointer, Record::Transition, offer);
-    form.problems_where(ui, |at| at == pointer);
+    if form.new_arrow.is_some() && form.value(pointer).get(key::RESULT).is_some() {
+        let help = "It is taken when the state's work succeeds. A guard, an event or a time that you type now takes the place of that.";
+        form.remarks.help = Some(help.to_owned());
+    }
+    form.problems_where(|at| at == pointer);
 }
 
 /// A link to the state that holds what is shown, and buttons on its right.
@@ -340,7 +359,7 @@ fn overrides(form: &mut Form, ui: &mut Ui, pointer: &str, prefix: &str) {
                 form.adjust(&at, Some(value));
             }
         });
-        form.problems(ui, &at);
+        form.problems(&at);
     }
     let strays = entries(given).filter(|(key, _)| !params.iter().any(|(name, _)| name == key));
     strays.for_each(|(key, value)| form.stray(ui, &child(pointer, key), value));

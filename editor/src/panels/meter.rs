@@ -27,7 +27,7 @@ pub(super) fn meter_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         form.name(ui, pointer, "Name", &split(pointer).1)
     });
     form.fields(ui, pointer, Record::Meter, Offer::of);
-    form.problems_where(ui, |at| at == pointer);
+    form.problems_where(|at| at == pointer);
 
     heading(ui, "Time to fill", |_| {});
     let meter = form.value(pointer);

@@ -2,13 +2,15 @@
 
 use super::form::Form;
 use crate::chart::Palette;
-use crate::commands::Action;
-use crate::project::fixes;
+use crate::commands::{Action, Picker};
+use crate::project::{Fix, Review, fixes, wording};
 use crate::widgets::{dim, entry};
 use crate::workspace::{file_name, normalize};
 use botchart::Problem;
+use botchart::outline::{ResolvedOutline, within};
 use botchart::script::Script;
 use egui::{RichText, Ui};
+use serde_json::Value;
 use std::path::Path;
 
 const MAX_SHOWN: usize = 100;
@@ -30,13 +32,13 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui, imported: &[Problem]) {
             if line.accessible_name(format!("Go to {place}")).clicked() {
                 form.actions.push(Action::RevealIn(file, problem.pointer.clone().into()));
             }
-            describe(ui, problem);
-            if is_own {
-                fix_buttons(form, ui, problem);
-            }
-            if !problem.script.is_empty() && ui.small_button("Play how").clicked() {
-                form.actions.extend(Script::parse("", &problem.script).ok().map(Action::Play));
-            }
+            explain(form, ui, problem, None, |form, ui| {
+                if is_own {
+                    fix_buttons(form, ui, problem);
+                } else {
+                    play_button(form, ui, problem);
+                }
+            });
             ui.separator();
         });
     }
@@ -51,16 +53,74 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui, imported: &[Problem]) {
     }
 }
 
+/// Every fix of the file's problems, those of the selection first.
+pub(crate) fn picker(
+    document: &Value,
+    outline: &ResolvedOutline,
+    review: &Review,
+    selected: &str,
+) -> Picker {
+    let mut problems = Vec::from_iter(review.own_problems());
+    problems.sort_by_key(|it| (!within(&it.pointer, selected), it.severity));
+    let choices = problems.into_iter().take(MAX_SHOWN).flat_map(|problem| {
+        let [message, _] = wording::of(problem, review, outline);
+        let fixes = fixes(problem, review, document, outline).into_iter();
+        fixes.map(move |fix| (fix.label(), message.clone(), Action::Fix(fix)))
+    });
+    Picker::list("Fix", choices)
+}
+
 pub(super) fn fix_buttons(form: &mut Form, ui: &mut Ui, problem: &Problem) {
-    let fixes = fixes(problem, form.document, form.outline);
-    if !fixes.is_empty() {
-        ui.horizontal_wrapped(|ui| {
-            let taken = fixes.into_iter().filter(|(label, _)| ui.small_button(label).clicked());
-            form.actions.extend(taken.map(|(_, edits)| Action::Edit(edits)));
-        });
+    let fixes = fixes(problem, form.review, form.document, form.outline);
+    if fixes.is_empty() && problem.script.is_empty() {
+        return;
+    }
+    ui.horizontal_wrapped(|ui| {
+        let mut is_declaring = false;
+        for fix in fixes {
+            let text = match &fix {
+                Fix::Edits(label, _) => label,
+                Fix::Variable(_, role) => {
+                    if !std::mem::replace(&mut is_declaring, true) {
+                        ui.label("Declare as");
+                    }
+                    role.unwrap_or("variable")
+                }
+            };
+            if ui.small_button(text).accessible_name(fix.label()).clicked() {
+                form.actions.push(Action::Fix(fix));
+            }
+        }
+        play_button(form, ui, problem);
+    });
+}
+
+fn play_button(form: &mut Form, ui: &mut Ui, problem: &Problem) {
+    if !problem.script.is_empty() && ui.small_button("Play how").clicked() {
+        form.actions.extend(Script::parse("", &problem.script).ok().map(Action::Play));
     }
 }
 
+/// A problem of a machine in the editor's words, after the label of its field: the message, the buttons and the remedy.
+pub(super) fn explain(
+    form: &mut Form,
+    ui: &mut Ui,
+    problem: &Problem,
+    field: Option<&str>,
+    buttons: impl FnOnce(&mut Form, &mut Ui),
+) {
+    let [message, remedy] = wording::of(problem, form.review, form.outline);
+    let message = field.map_or(String::new(), |field| format!("{field}: ")) + &message;
+    ui.add(
+        egui::Label::new(RichText::new(message).color(Palette::of(ui).severity(problem))).wrap(),
+    );
+    buttons(form, ui);
+    if !remedy.is_empty() {
+        dim(ui, remedy);
+    }
+}
+
+/// A problem in the engine's own words.
 pub(super) fn describe(ui: &mut Ui, problem: &Problem) {
     let message = RichText::new(&problem.message).color(Palette::of(ui).severity(problem));
     ui.add(egui::Label::new(message).wrap());

@@ -68,7 +68,8 @@ fn table(ui: &mut Ui, live: &Live, ranking: &Ranking, is_whole: bool) {
             }
             Standing::Score(score) => RichText::new(format!("{score:.2}")),
             Standing::Failed(part) => {
-                RichText::new(format!("false: {}", live.with_names(part))).color(palette.dim)
+                RichText::new(format!("false: {}", live.with_names(&describe::rounded(part))))
+                    .color(palette.dim)
             }
         };
         let stripe = if place % 2 == 0 { palette.card } else { palette.panel };

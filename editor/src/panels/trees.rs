@@ -13,12 +13,12 @@ use egui::Ui;
 use serde_json::{Value, json};
 
 /// Whether a node of a kind can have a key.
-fn takes(kind: &str, name: &str) -> bool {
+pub(super) fn takes(kind: &str, name: &str) -> bool {
     Record::Node.allows(name, &json!({ key::KIND: kind }), None)
 }
 
 /// The kinds of node, with the leaves first.
-fn kinds() -> Vec<&'static str> {
+pub(super) fn kinds() -> Vec<&'static str> {
     let Some(Shape::Choice(words)) = Record::Node.key(key::KIND).map(|key| key.shape) else {
         return Vec::new();
     };
@@ -59,7 +59,7 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
         if heading(ui, "Schedule", |ui| icon_button(ui, "×", "Remove the schedule")) {
             form.edit(Edit::Remove(schedule.clone()));
         }
-        form.problems_where(ui, |at| at == schedule || at == child(&schedule, key::STEPS));
+        form.problems_where(|at| at == schedule || at == child(&schedule, key::STEPS));
         nodes(form, ui, &child(&schedule, key::STEPS), "Steps");
         nodes(form, ui, &child(&schedule, key::FALLBACK), "If a step fails");
         interrupts(form, ui, &child(&schedule, key::INTERRUPTS));
@@ -71,13 +71,10 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
     if !has_any(state, &[key::SCHEDULE, key::TREE, key::TASK, key::STATES, key::MACHINE]) {
         heading(ui, "Work", |ui| {
             if ui.button("+ Tree").clicked() {
-                // Without a child it would be an error.
-                let root = json!({ "kind": "selector", "children": [new_node("wait")] });
-                form.actions
-                    .push(Action::Edit(vec![Edit::Set(tree.clone(), root), Edit::Select(tree)]));
+                form.actions.push(add_tree(pointer));
             }
             if ui.button("+ Schedule").clicked() {
-                form.append(&child(&schedule, key::STEPS), "".into(), None);
+                form.actions.push(add_node(&child(&schedule, key::STEPS), 0, word::TASK));
             }
         });
     }
@@ -86,12 +83,12 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
 fn interrupts(form: &mut Form, ui: &mut Ui, list: &str) {
     let count = items(form.value(list)).len();
     if heading(ui, "Interrupts", |ui| icon_button(ui, "+", "Add interrupt")) {
-        form.append(list, json!({}), Some(key::WHEN));
+        form.actions.push(add_interrupt(list, count));
     }
     for at in (0..count).map(|index| child(list, index)) {
         ui.group(|ui| {
             form.fields(ui, &at, Record::Interrupt, Offer::of);
-            form.problems_where(ui, |other| other == at);
+            form.problems_where(|other| other == at);
             if ui.small_button("Remove interrupt").clicked() {
                 form.edit(Edit::Remove(at.clone()));
             }
@@ -105,16 +102,38 @@ fn nodes(form: &mut Form, ui: &mut Ui, list: &str, title: &str) {
     if let Some(kind) =
         heading(ui, title, |ui| kind_menu(ui, "+ Add", &format!("Add to {title}"), false))
     {
-        add_node(form, list, count, kind);
+        form.actions.push(add_node(list, count, kind));
     }
     for (index, node) in items(form.value(list)).iter().enumerate() {
         list_item(form, ui, &child(list, index), &node_label(node), "");
     }
 }
 
-fn add_node(form: &mut Form, list: &str, index: usize, kind: &str) {
+pub(super) fn add_node(list: &str, index: usize, kind: &str) -> Action {
     let node = if kind == word::TASK { "".into() } else { new_node(kind) };
-    form.edit_and_reveal(Edit::Insert(list.into(), index, node), child(list, index));
+    Action::Create(Edit::Insert(list.into(), index, node), child(list, index))
+}
+
+pub(super) fn add_interrupt(list: &str, index: usize) -> Action {
+    Action::Create(
+        Edit::Insert(list.into(), index, json!({})),
+        child(&child(list, index), key::WHEN),
+    )
+}
+
+pub(super) fn add_tree(state: &str) -> Action {
+    // Without a child it would be an error.
+    let (tree, root) =
+        (child(state, key::TREE), json!({ "kind": "selector", "children": [new_node("wait")] }));
+    Action::Edit(vec![Edit::Set(tree.clone(), root), Edit::Select(tree)])
+}
+
+/// Puts a node inside a new one of a kind.
+pub(super) fn wrap(node: &Value, pointer: &str, kind: &str) -> Action {
+    let (mut parent, mut inner) = (new_node(kind), node.clone());
+    hand_over_parameters(&mut inner, &mut parent);
+    parent[key::CHILDREN] = json!([inner]);
+    Action::Create(Edit::Set(pointer.into(), parent), pointer.into())
 }
 
 pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
@@ -165,20 +184,17 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
         row(ui, "Arguments", "Each subtree node that runs this tree gives them.", |ui| {
             parameters(form, ui, pointer)
         });
-        form.problems(ui, &child(pointer, key::ARGS));
+        form.problems(&child(pointer, key::ARGS));
     }
-    form.problems_where(ui, |at| is_at(at, pointer, &[key::KIND, key::CHILDREN]));
+    form.problems_where(|at| is_at(at, pointer, &[key::KIND, key::CHILDREN]));
     ui.horizontal_wrapped(|ui| {
         if let Some(index) = index
             && let Some(kind) = kind_menu(ui, "Add after…", "Add after…", false)
         {
-            add_node(form, container, index + 1, kind);
+            form.actions.push(add_node(container, index + 1, kind));
         }
         if let Some(kind) = kind_menu(ui, "Wrap in…", "Wrap in…", true) {
-            let (mut parent, mut inner) = (new_node(kind), node.clone());
-            hand_over_parameters(&mut inner, &mut parent);
-            parent[key::CHILDREN] = json!([inner]);
-            form.edit(Edit::Set(pointer.into(), parent));
+            form.actions.push(wrap(node, pointer, kind));
         }
         if let [only] = items(&node[key::CHILDREN])
             && ui.button("Unwrap").clicked()
@@ -195,7 +211,7 @@ pub(super) fn node_form(form: &mut Form, ui: &mut Ui, pointer: &str) {
 }
 
 /// A node as an object, which can take more keys.
-fn long_form(node: &Value) -> Value {
+pub(super) fn long_form(node: &Value) -> Value {
     if node.is_object() { node.clone() } else { json!({ key::KIND: word::TASK, key::TASK: node }) }
 }
 
@@ -232,7 +248,7 @@ fn parameters(form: &mut Form, ui: &mut Ui, tree: &str) {
     if ui.small_button("Add").accessible_name("Add argument").clicked() {
         let name = free_name("argument", |name| declared.iter().any(|it| it.0 == name));
         form.edit(Edit::Set(tree.into(), long_form(form.value(tree))));
-        form.append(&list, format!("{name}: float").into(), None);
+        form.append(&list, format!("{name}: float").into());
     }
 }
 

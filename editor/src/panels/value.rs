@@ -1,8 +1,9 @@
 //! Widgets for a value of any type.
 
 use botchart::{Type, Variable};
-use egui::{DragValue, Slider, SliderClamping, Ui};
+use egui::{DragValue, Response, Slider, SliderClamping, Ui};
 use serde_json::{Value, json};
+use std::cell::Cell;
 
 /// The widget for a value of one type.
 pub(super) struct ValueEditor<'a> {
@@ -10,16 +11,27 @@ pub(super) struct ValueEditor<'a> {
     pub ty: &'a Type,
     pub range: Option<(f32, f32)>,
     pub unit: Option<&'a str>,
+    /// Whether its first field is yet to take the keyboard.
+    pub wants_keys: Cell<bool>,
 }
 
 impl<'a> ValueEditor<'a> {
     pub(super) fn of(variable: &'a Variable) -> Self {
         let range = variable.max.map(|max| (variable.min.unwrap_or(0.0), max));
-        Self { name: &variable.name, ty: &variable.ty, range, unit: variable.unit.as_deref() }
+        Self { range, unit: variable.unit.as_deref(), ..Self::plain(&variable.name, &variable.ty) }
     }
 
     pub(super) fn plain(name: &'a str, ty: &'a Type) -> Self {
-        Self { name, ty, range: None, unit: None }
+        Self { name, ty, range: None, unit: None, wants_keys: Cell::new(false) }
+    }
+
+    /// Names a field, and gives it the keyboard if that is wanted.
+    fn named(&self, field: Response, name: &str) -> Response {
+        if self.wants_keys.take() {
+            field.request_focus();
+            crate::widgets::select_all(&field);
+        }
+        field.accessible_name(name)
     }
 
     /// With its name beside it, or above it where a slider needs the room. Gives the new value when the designer changes it.
@@ -46,10 +58,7 @@ impl<'a> ValueEditor<'a> {
         match self.ty {
             Type::Bool => {
                 let mut is_on = *value == true;
-                ui.checkbox(&mut is_on, "")
-                    .accessible_name(self.name)
-                    .changed()
-                    .then(|| is_on.into())
+                self.named(ui.checkbox(&mut is_on, ""), self.name).changed().then(|| is_on.into())
             }
             Type::Int | Type::Float => self.number(ui, self.name, value),
             Type::Vec3 => {
@@ -72,8 +81,7 @@ impl<'a> ValueEditor<'a> {
                 let widget = widget.custom_parser(|text| {
                     Some(text.trim_start_matches('#').parse().unwrap_or(-1.0))
                 });
-                ui.add(widget)
-                    .accessible_name(self.name)
+                self.named(ui.add(widget), self.name)
                     .changed()
                     .then(|| json!(u64::try_from(number).ok()))
             }
@@ -88,12 +96,12 @@ impl<'a> ValueEditor<'a> {
                 };
                 let shown =
                     egui::ComboBox::from_id_salt("value").selected_text(current).show_ui(ui, pick);
-                shown.response.accessible_name(self.name);
+                self.named(shown.response, self.name);
                 shown.inner.flatten().map(Value::from)
             }
             _ => {
                 let mut text = value.as_str().unwrap_or_default().to_owned();
-                let field = ui.text_edit_singleline(&mut text).accessible_name(self.name);
+                let field = self.named(ui.text_edit_singleline(&mut text), self.name);
                 crate::widgets::select_after_tab(&field, &text);
                 field.changed().then(|| text.into())
             }
@@ -123,7 +131,7 @@ impl<'a> ValueEditor<'a> {
         if let Some(unit) = self.unit {
             widget = widget.suffix(format!(" {unit}"));
         }
-        is_changed |= ui.add(widget).accessible_name(label).changed();
+        is_changed |= self.named(ui.add(widget), label).changed();
         let number = if is_int {
             number.round().clamp(i32::MIN.into(), i32::MAX.into())
         } else {

@@ -6,12 +6,12 @@ use crate::workspace::relative;
 use botchart::Role;
 use botchart::format::Content;
 use botchart::outline::{
-    DONE, Declaration, Outline, ResolvedOutline, Scope, Section, entries, escape, key, texts, word,
+    DONE, Declaration, Outline, ResolvedOutline, Scope, Section, child, entries, escape, get, key,
+    texts, within, word,
 };
 use botchart::syntax::{FUNCTIONS, Function, KEYWORDS, Operand, TokenKind, tokens};
 use serde_json::Value;
 use std::ops::Range;
-use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Completion {
@@ -33,7 +33,6 @@ pub(crate) struct Completer<'a> {
     pub document: &'a Value,
     pub outline: &'a ResolvedOutline,
     pub review: &'a Review,
-    pub listing: &'a [PathBuf],
     pub pointer: &'a str,
 }
 
@@ -245,8 +244,13 @@ impl Completer<'_> {
             }
             Content::Type => review.scope.types().map(bare).collect(),
             Content::File => {
-                let others = self.listing.iter().filter(|path| **path != review.path);
-                others.map(|path| bare(relative(&review.path, path))).collect()
+                let wants_library = within(self.pointer, &child("", key::USE));
+                let others = review.others.iter().filter(|it| it.is_library == wants_library);
+                let offers =
+                    others.map(|it| (relative(&review.path, &it.path), it.note.clone(), ""));
+                let listed = Vec::from_iter(texts(&self.document[key::USE]));
+                let own = get(self.document, self.pointer);
+                offers.filter(|it| *own == it.0 || !listed.contains(&&*it.0)).collect()
             }
             _ => Vec::new(),
         }

@@ -1,24 +1,51 @@
 //! The edits that mend a problem.
 
+use super::Review;
 use super::templates::blank;
 use crate::document::{Edit, Subject};
+use crate::workspace::relative;
 use botchart::Problem;
 use botchart::format::{Content, key_at};
-use botchart::outline::{Outline, Pointer, ResolvedOutline, Section, child, get, key, split, word};
+use botchart::outline::{
+    Outline, Pointer, ResolvedOutline, Section, child, get, key, split, texts, word,
+};
 use botchart::syntax::{is_name, tokens};
 use serde_json::{Value, json};
 
-/// Each fix with its label. `document` is the file that has the problem.
+/// How many of the libraries that declare a name are offered.
+const MAX_LIBRARIES: usize = 3;
+
+/// A way to mend a problem.
+pub(crate) enum Fix {
+    /// With its label.
+    Edits(String, Vec<Edit>),
+    /// A variable of this name and role. Its type is [worked out](super::declare) only when it is wanted.
+    Variable(String, Option<&'static str>),
+}
+
+impl Fix {
+    pub(crate) fn label(&self) -> String {
+        match self {
+            Self::Edits(label, _) => label.clone(),
+            Self::Variable(name, role) => {
+                format!("Declare {name} as {}", role.unwrap_or("variable"))
+            }
+        }
+    }
+}
+
+/// `document` is the file that has the problem, and `review` is of that.
 pub(crate) fn fixes(
     problem: &Problem,
+    review: &Review,
     document: &Value,
     outline: &ResolvedOutline,
-) -> Vec<(String, Vec<Edit>)> {
+) -> Vec<Fix> {
     let at = Pointer::from(&problem.pointer);
     let text = get(document, &at).as_str().unwrap_or_default();
     let span = problem.span.clone().unwrap_or(0..text.len());
     let mut fixes = Vec::new();
-    let mut offer = |label: String, edit: Edit| fixes.push((label, vec![edit]));
+    let mut offer = |label: String, edit: Edit| fixes.push(Fix::Edits(label, vec![edit]));
     let (before, word, after) = match text.get(span.clone()) {
         Some(word) => (&text[..span.start], word, &text[span.end..]),
         None => ("", "", ""),
@@ -44,6 +71,15 @@ pub(crate) fn fixes(
     let asks = |names: &[&str]| {
         tokens(asker).last().is_some_and(|it| names.contains(&&asker[it.span.clone()]))
     };
+    if matches!(problem.code, "unknown-name" | "unknown-event" | "unknown-type") {
+        let libraries = review.others.iter().filter(|it| it.names.iter().any(|name| name == word));
+        for path in libraries.map(|it| relative(&review.path, &it.path)).take(MAX_LIBRARIES) {
+            if !texts(&document[key::USE]).any(|listed| listed == path) {
+                let edit = Edit::Insert(child("", key::USE), usize::MAX, path.as_str().into());
+                offer(format!("Use the library {path}"), edit);
+            }
+        }
+    }
     match problem.code {
         "unknown-name" if is_name(word) && (content == Some(Content::Claim) || asks(&["free"])) => {
             offer(
@@ -61,15 +97,22 @@ pub(crate) fn fixes(
             Edit::Set(Section::Events.at(word), json!({})),
         ),
         "unknown-name" if is_bare_name => {
-            let (ty, role) = guess_variable(before, after);
-            let variable =
-                Edit::Set(Section::Variables.at(word), json!({ key::TYPE: ty, key::ROLE: role }));
-            offer(format!("Declare {word} as {ty} {role}"), variable);
-            if (ty, role) == ("bool", word::INPUT) {
+            let rest = after.trim_start();
+            let is_assigned =
+                ["=", "+=", "-=", "*=", "/="].iter().any(|sign| rest.starts_with(sign))
+                    && !rest.starts_with("==");
+            let roles: &[_] = match is_assigned {
+                true => &[None, Some(word::OUTPUT)],
+                false => &[Some(word::PARAM), Some(word::INPUT), None],
+            };
+            fixes.extend(roles.iter().map(|role| Fix::Variable(word.to_owned(), *role)));
+            let is_test = before.trim_end().chars().last().is_none_or(|sign| "!&|(".contains(sign))
+                && rest.chars().next().is_none_or(|sign| "&|)?".contains(sign));
+            if is_test && key_at(&at).is_some_and(|it| it.0.content == Content::Guard) {
                 // A new condition has yet to be given its meaning.
                 let new = Section::Conditions.at(word);
                 let edits = vec![Edit::Set(new.clone(), "false".into()), Edit::Select(new)];
-                fixes.push((format!("Make {word} a condition"), edits));
+                fixes.push(Fix::Edits(format!("Make {word} a condition"), edits));
             }
         }
         "unhandled-failure" | "unhandled-success" => {
@@ -77,42 +120,26 @@ pub(crate) fn fixes(
         }
         "dead-end" => fixes.extend(outline.around(&at).map(|state| {
             let end = child(&outline.states[state].pointer, key::END);
-            ("Mark as an end".to_owned(), vec![Edit::Set(end, true.into())])
+            Fix::Edits("Mark as an end".to_owned(), vec![Edit::Set(end, true.into())])
         })),
         _ => {}
     }
     if !problem.is_error() {
         let (owner, code) = allowance(problem, outline);
         let edit = Edit::Insert(child(owner, key::ALLOW), usize::MAX, code.into());
-        fixes.push(("Silence".to_owned(), vec![edit]));
+        fixes.push(Fix::Edits("Silence".to_owned(), vec![edit]));
     }
     fixes
 }
 
 /// A transition from the state around `at` to the one that its parent starts in, for when its work ends.
-fn start_over(
-    at: &str,
-    document: &Value,
-    outline: &ResolvedOutline,
-) -> Option<(String, Vec<Edit>)> {
+fn start_over(at: &str, document: &Value, outline: &ResolvedOutline) -> Option<Fix> {
     let state = outline.around(at)?;
     let target = outline
         .shortest_path(state, outline.initial_child(document, outline.states[state].parent?)?);
     let list = child(&outline.states[state].pointer, key::TRANSITIONS);
     let edit = Edit::Insert(list, usize::MAX, json!({ key::RESULT: word::ANY, key::TO: target }));
-    Some((format!("Go to {target} when it ends"), vec![edit]))
-}
-
-/// The type and the role that suit the way in which a name is used.
-fn guess_variable(before: &str, after: &str) -> (&'static str, &'static str) {
-    let (before, after) = (before.trim_end(), after.trim_start());
-    let is_assigned = before.is_empty()
-        && ["=", "+=", "-="].iter().any(|sign| after.starts_with(sign))
-        && !after.starts_with("==");
-    let stands_alone = before.chars().last().is_none_or(|sign| "!&|(".contains(sign))
-        && after.chars().next().is_none_or(|sign| "&|)?".contains(sign));
-    let is_bool = stands_alone || after.ends_with("true") || after.ends_with("false");
-    (if is_bool { "bool" } else { "float" }, if is_assigned { word::OUTPUT } else { word::INPUT })
+    Some(Fix::Edits(format!("Go to {target} when it ends"), vec![edit]))
 }
 
 /// The innermost thing around a warning that can have an `allow`, and what to put there.

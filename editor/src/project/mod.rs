@@ -3,6 +3,7 @@
 mod aliases;
 mod bot;
 mod complete;
+pub(crate) mod declare;
 mod external;
 pub(crate) mod extract;
 mod fix;
@@ -12,11 +13,13 @@ pub(crate) mod moves;
 pub(crate) mod paste;
 pub(crate) mod rename;
 mod review;
+mod shelf;
 pub(crate) mod templates;
 mod verdicts;
+pub(crate) mod wording;
 
 pub(crate) use complete::{Completer, Completion};
-pub(crate) use fix::fixes;
+pub(crate) use fix::{Fix, fixes};
 pub(crate) use index::{Documents, Project};
 pub(crate) use review::{Review, Reviewer};
 pub(crate) use verdicts::{Standing, Verdicts};

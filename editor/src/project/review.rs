@@ -1,11 +1,13 @@
 //! Checks a file beside the window's thread, so that typing never waits for the analysis.
 
+use super::shelf::{Shelf, Shelved};
 use crate::workspace::{Snapshot, Workspace, normalize};
 use botchart::outline::{Scope, within};
 use botchart::{Checked, Problem, Role, Type, Variable};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 /// A check that is done in this time is shown in the frame that asked for it.
@@ -18,6 +20,8 @@ pub(crate) struct Review {
     pub path: PathBuf,
     pub checked: Checked,
     pub scope: Scope,
+    /// The project's other machines and libraries.
+    pub(super) others: Vec<Arc<Shelved>>,
     /// The name under which the checker knows the file.
     name: String,
     /// The problems in the file itself.
@@ -27,7 +31,8 @@ pub(crate) struct Review {
 }
 
 impl Review {
-    fn new(path: PathBuf, files: &Snapshot) -> Self {
+    fn new(path: PathBuf, files: &Snapshot, mut others: Vec<Arc<Shelved>>) -> Self {
+        others.retain(|other| other.path != path);
         let checked = files.check(&path);
         let name = checked
             .files
@@ -38,7 +43,7 @@ impl Review {
         let own = checked.problems.iter().filter(|problem| problem.file == name).cloned().collect();
         let uses = checked.references.iter().filter(|reference| reference.span.is_some());
         let used = uses.map(|reference| reference.definition.pointer.clone()).collect();
-        Self { scope: Scope::new(&checked, files), path, checked, name, own, used }
+        Self { scope: Scope::new(&checked, files), path, checked, others, name, own, used }
     }
 
     /// Whether a variable is worth showing. A game's vocabulary has many inputs that one machine never reads.
@@ -71,6 +76,7 @@ pub(crate) struct Reviewer {
     /// The workspace's revision that was last sent off.
     asked: Option<u64>,
     pending: Option<Receiver<Review>>,
+    shelf: Arc<Mutex<Shelf>>,
 }
 
 impl Reviewer {
@@ -87,7 +93,12 @@ impl Reviewer {
         {
             let (sender, receiver) = mpsc::channel();
             let (path, files) = (path.to_owned(), workspace.snapshot());
-            let work = move || sender.send(Review::new(path, &files)).map(|()| wake()).ok();
+            let (shelf, listed) = (self.shelf.clone(), workspace.listing.files.clone());
+            let work = move || {
+                let others =
+                    shelf.lock().map(|mut it| it.look(&listed, &files)).unwrap_or_default();
+                sender.send(Review::new(path, &files, others)).map(|()| wake()).ok()
+            };
             self.pending = std::thread::Builder::new()
                 .stack_size(STACK_BYTES)
                 .spawn(work)

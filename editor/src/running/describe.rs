@@ -2,6 +2,7 @@
 
 use super::Live;
 use botchart::debug::Queue;
+use botchart::syntax::{TokenKind, tokens};
 use botchart::{Choice, Delivery, Ending, Entity, StateId, Value, Verdict};
 
 /// How many bots a sentence names.
@@ -73,13 +74,31 @@ pub(crate) fn queue(queue: &Queue, live: &Live) -> String {
 
 /// Why a transition fired or did not. One that waits for a token also has the count, and the bot's place.
 pub(crate) fn verdict(verdict: &Verdict, live: &Live) -> String {
-    let text = verdict.describe(&live.machine);
+    let text = rounded(&verdict.describe(&live.machine));
     let Verdict::NoToken { token, .. } = verdict else { return text };
     let mut queues = live.queues.iter().filter(|it| token.split('(').next() == Some(&it.token));
     match queues.find_map(|it| Some((it.count, place(it, live)?))) {
         Some((count, place)) => format!("{text} ({count} at once; {place})"),
         None => text,
     }
+}
+
+/// A reason with its numbers cut to two decimals. It stays as it is if that would make two of them look equal, or one look like zero.
+pub(crate) fn rounded(text: &str) -> String {
+    let numbers = tokens(text).into_iter().filter(|token| token.kind == TokenKind::Number);
+    let numbers =
+        numbers.filter_map(|it| Some((it.span.clone(), text[it.span].parse::<f64>().ok()?)));
+    let numbers: Vec<_> = numbers.collect();
+    let short = |number: f64| (number * 100.0).round() / 100.0;
+    let mut rounded = text.to_owned();
+    for (span, number) in numbers.iter().rev().filter(|it| short(it.1) != it.1) {
+        let mut others = numbers.iter().map(|it| it.1).chain([0.0]);
+        if others.any(|other| other != *number && short(other) == short(*number)) {
+            return text.to_owned();
+        }
+        rounded.replace_range(span.clone(), &short(*number).to_string());
+    }
+    rounded
 }
 
 /// Why a node was left.
@@ -103,4 +122,18 @@ pub(crate) fn ending(ending: Ending, live: &Live) -> String {
 fn state(id: StateId, live: &Live) -> String {
     let name = live.machine.find(id).map_or("?", |state| &state.name);
     if name.is_empty() { "the root".to_owned() } else { format!("`{name}`") }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_reason_is_rounded_only_where_it_stays_true() {
+        assert_eq!(
+            super::rounded("this was false: d2 17.726059 < 3"),
+            "this was false: d2 17.73 < 3"
+        );
+        for close in ["range 3.001 < 3", "speed 0.001 == other"] {
+            assert_eq!(super::rounded(close), close);
+        }
+    }
 }

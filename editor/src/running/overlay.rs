@@ -164,7 +164,9 @@ impl Overlay {
             );
         };
         let verdict = describe::verdict(&trace.explain(transition.id), live);
-        let reason = trace.reason(transition.id).map(|reason| format!(", since {reason}"));
+        let reason = trace
+            .reason(transition.id)
+            .map(|reason| format!(", since {}", describe::rounded(&reason)));
         let text = live.with_names(&(verdict + &reason.unwrap_or_default()));
         Some(format!("Tick {}: {text}", live.tick_of(trace)))
     }

@@ -62,7 +62,7 @@ fn the_problems_page_jumps_fixes_and_silences() {
     desk.act(Command::ShowProblems);
     desk.click("Go to fight/shoot");
     assert_eq!(desk.view().selection, [SHOOT]);
-    desk.click("Declare noise as float output");
+    desk.click("Declare noise as output");
     assert_eq!(desk.errors(), [""; 0]);
     desk.act(Action::Edit(vec![
         Edit::Set("/conditions/spare".into(), "sees".into()),

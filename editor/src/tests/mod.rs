@@ -1,5 +1,6 @@
 //! Tests of the whole widget, through its actions and through egui's events.
 
+mod advice;
 mod arrows;
 mod attached;
 mod desk;
@@ -11,6 +12,7 @@ mod gestures;
 mod imports;
 mod keyboard;
 mod layout;
+mod panes;
 mod pasting;
 mod pictures;
 mod recordings;

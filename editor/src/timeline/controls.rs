@@ -10,6 +10,9 @@ use egui::{
 
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 16.0];
 
+/// In less width than this the clock and the slider get a row of their own.
+const ROOM_FOR_ONE_ROW: f32 = 720.0;
+
 /// A part of an icon, at its offset from the middle.
 #[derive(Clone, Copy)]
 enum Glyph {
@@ -20,6 +23,7 @@ enum Glyph {
 
 pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
     ui.add_space(4.0);
+    let has_room = ui.available_width() >= ROOM_FOR_ONE_ROW;
     ui.horizontal(|ui| {
         transport(timeline, ui);
         let speed = &mut timeline.debugger.playback.speed;
@@ -28,23 +32,31 @@ pub(super) fn show(timeline: &mut Timeline, ui: &mut Ui) {
             SPEEDS.into_iter().for_each(|it| _ = ui.selectable_value(speed, it, format!("{it}×")))
         });
         speeds.response.accessible_name("Speed");
-        let (mut tick, ticks) = (timeline.debugger.tick(), timeline.debugger.run.ticks());
-        ui.monospace(format!("{} tick {tick:<5}", timeline.clock(tick)));
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             switches(timeline, ui);
-            ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(20.0);
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                let range = *ticks.start()..=*ticks.end().max(&(ticks.start() + 1));
-                let slider = Slider::new(&mut tick, range).show_value(false).smart_aim(false);
-                if ui.add(slider.trailing_fill(true)).accessible_name("Time").changed() {
-                    timeline.debugger.seek(tick);
-                }
-            });
+            if has_room {
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| time(timeline, ui));
+            }
         });
     });
+    if !has_room {
+        ui.horizontal(|ui| time(timeline, ui));
+    }
     if let Some(reason) = timeline.debugger.playback.reason() {
         let text = egui::RichText::new(reason).color(Palette::of(ui).warning);
         ui.add(egui::Label::new(text).truncate());
+    }
+}
+
+/// The clock, and a slider in the room that is left.
+fn time(timeline: &mut Timeline, ui: &mut Ui) {
+    let (mut tick, ticks) = (timeline.debugger.tick(), timeline.debugger.run.ticks());
+    ui.monospace(format!("{} tick {tick:<5}", timeline.clock(tick)));
+    ui.spacing_mut().slider_width = (ui.available_width() - 8.0).max(20.0);
+    let range = *ticks.start()..=*ticks.end().max(&(ticks.start() + 1));
+    let slider = Slider::new(&mut tick, range).show_value(false).smart_aim(false);
+    if ui.add(slider.trailing_fill(true)).accessible_name("Time").changed() {
+        timeline.debugger.seek(tick);
     }
 }
 

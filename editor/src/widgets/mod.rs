@@ -28,6 +28,13 @@ pub(crate) fn select_after_tab(field: &Response, text: &str) {
     }
 }
 
+/// Selects all that a field holds, also where that is not text until the field has the keyboard.
+pub(crate) fn select_all(field: &Response) {
+    // A cursor beyond the end is taken for the end.
+    let all = CCursorRange::two(CCursor::new(0), CCursor::new(u32::MAX as usize));
+    set_cursor(&field.ctx, field.id, all);
+}
+
 fn everything(text: &str) -> CCursorRange {
     CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()))
 }
