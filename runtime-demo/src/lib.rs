@@ -24,12 +24,12 @@ mod session;
 pub use arena::{Character, CharacterId, Command, EffectKind, Item, Signal};
 pub use brain::{Brains, Breach, StateCounts};
 pub use input::Input;
-pub use level::{Level, Surface};
+pub use level::{Level, Surface, Triangle};
 pub use lines::Lines;
 pub use scenario::Scenario;
 pub use session::{Change, Cue, MEMORY_CAP, Match, Session, Stretch, Tape, TapeView};
 pub use source::{Files, Folders, Source, read_file, shipped_machines, shipped_scenarios};
-pub use spec::{Block, Body, ScenarioFile, Spawn};
+pub use spec::{Block, Body, Ramp, ScenarioFile, Spawn};
 pub use world::{Phase, Probe, World};
 
 /// Rises whenever a release plays or hashes a match in another way. What two editions played cannot be compared.

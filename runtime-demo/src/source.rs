@@ -85,16 +85,24 @@ impl Folders {
                 path.display()
             )));
         }
+        check_folder(machines)?;
+        Ok(Self::beside(path, machines))
+    }
+
+    /// The same for a scenario's file that need not exist yet.
+    pub fn beside(path: &Path, machines: Option<&Path>) -> Self {
         let beside = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        let folders = Self::over(Files::default(), machines)?.with_scenario(path).then_in(beside);
-        Ok(Self { beside: Some(beside.to_owned()), ..folders })
+        Self {
+            scenario: Some(path.to_owned()),
+            searched: machines.into_iter().chain([beside]).map(Path::to_owned).collect(),
+            beside: Some(beside.to_owned()),
+            held: Files::default(),
+        }
     }
 
     /// These files, with those in `machines` in their place.
     pub fn over(held: Files, machines: Option<&Path>) -> Result<Self, Problems> {
-        if let Some(folder) = machines.filter(|folder| !folder.is_dir()) {
-            return Err(refusal(format!("{} is not a folder", folder.display())));
-        }
+        check_folder(machines)?;
         let searched = machines.map(Path::to_owned).into_iter().collect();
         Ok(Self { scenario: None, searched, beside: None, held })
     }
@@ -115,9 +123,9 @@ impl Folders {
         self.scenario.as_deref()
     }
 
-    /// The folder that is searched first; `None` where all is built in or recorded.
-    pub fn first(&self) -> Option<&PathBuf> {
-        self.searched.first()
+    /// In order. There are none where all is built in or recorded.
+    pub fn searched(&self) -> &[PathBuf] {
+        &self.searched
     }
 
     /// Whether the file of this name beside the scenario is that or another scenario, which may be called like a machine.
@@ -221,6 +229,11 @@ pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::Error::other(format!("the file is larger than the limit of {most} MiB")));
     }
     fs::read(path)
+}
+
+fn check_folder(machines: Option<&Path>) -> Result<(), Problems> {
+    let missing = machines.filter(|folder| !folder.is_dir());
+    missing.map_or(Ok(()), |folder| Err(refusal(format!("{} is not a folder", folder.display()))))
 }
 
 fn holds_other(path: &Path, bytes: &[u8]) -> bool {

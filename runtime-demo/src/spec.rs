@@ -12,6 +12,9 @@ pub(crate) const MOST_PLAYERS: usize = 16;
 /// Stands for a weapon's name, to give a character none.
 pub(crate) const UNARMED: &str = "none";
 
+const COLORS: [[u8; 3]; 6] =
+    [[222, 78, 66], [66, 133, 232], [84, 184, 96], [236, 190, 60], [170, 100, 220], [70, 200, 200]];
+
 /// Values for a machine's params, by name.
 pub(crate) type Params = BTreeMap<String, serde_json::Value>;
 
@@ -48,6 +51,18 @@ impl ScenarioFile {
         let stock =
             || STOCK_WEAPONS.iter().find(|(stock, _)| *stock == name).map(|(_, weapon)| *weapon);
         self.weapons.get(name).copied().or_else(stock)
+    }
+
+    /// The stock weapons, and then the scenario's others.
+    pub fn weapon_names(&self) -> impl Iterator<Item = &str> {
+        let stock = STOCK_WEAPONS.map(|(name, _)| name);
+        let own = self.weapons.keys().map(String::as_str).filter(move |name| !stock.contains(name));
+        stock.into_iter().chain(own)
+    }
+
+    /// The red, green and blue of the team with this index.
+    pub fn color_of(&self, team: usize) -> [u8; 3] {
+        self.teams[team].color.unwrap_or(COLORS[team % COLORS.len()])
     }
 
     /// Whether a point for this team comes from this.
@@ -158,7 +173,7 @@ const RIFLE: Weapon = Weapon {
 };
 
 /// The weapons that every scenario has, unless it gives others of these names.
-pub(crate) const STOCK_WEAPONS: [(&str, Weapon); 4] = [
+const STOCK_WEAPONS: [(&str, Weapon); 4] = [
     ("rifle", RIFLE),
     (
         "pistol",

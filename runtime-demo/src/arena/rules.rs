@@ -11,8 +11,6 @@ use crate::spec::{Points, ScenarioFile};
 
 const BREAK_SECONDS: f32 = 3.0;
 const GOAL_RADIUS: f32 = 1.5;
-const COLORS: [[u8; 3]; 6] =
-    [[222, 78, 66], [66, 133, 232], [84, 184, 96], [236, 190, 60], [170, 100, 220], [70, 200, 200]];
 
 /// A side in the match.
 #[derive(Debug, Clone, Serialize)]
@@ -43,9 +41,9 @@ pub struct Outcome {
 
 impl Team {
     pub(super) fn all_of(spec: &ScenarioFile) -> Vec<Self> {
-        let teams = spec.teams.iter().zip(COLORS.into_iter().cycle()).map(|(team, color)| Self {
+        let teams = spec.teams.iter().enumerate().map(|(index, team)| Self {
             name: team.name.as_str().into(),
-            color: team.color.unwrap_or(color),
+            color: spec.color_of(index),
             score: 0,
             wins: 0,
             goal: team.goal,

@@ -13,7 +13,7 @@ use parry3d::shape::TriMesh;
 pub(crate) use navmesh::Footing;
 use navmesh::Navmesh;
 
-use crate::spec::{Block, LevelSpec};
+use crate::spec::{Block, LevelSpec, Ramp};
 
 /// How far from the navmesh a spawn, an item or a goal may be.
 pub(crate) const SLACK: f32 = 1.5;
@@ -81,7 +81,7 @@ impl Level {
             .map(|corners| Triangle { corners: scaled(corners), surface: Surface::Mesh });
         mesh.chain(spec.floor.into_iter().flat_map(shapes::floor))
             .chain(spec.blocks.iter().flat_map(|block| shapes::block(block, Surface::Wall)))
-            .chain(spec.ramps.iter().flat_map(shapes::ramp))
+            .chain(spec.ramps.iter().flat_map(Ramp::triangles))
             .collect()
     }
 

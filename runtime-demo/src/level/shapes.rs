@@ -32,11 +32,14 @@ pub(super) fn block(block: &Block, surface: Surface) -> Vec<Triangle> {
     prism(corners(0.0), corners(1.0), surface)
 }
 
-pub(super) fn ramp(ramp: &Ramp) -> Vec<Triangle> {
-    let side = (ramp.to - ramp.from).cross(Vec3::Y).normalize_or_zero() * ramp.width / 2.0;
-    let top = [ramp.from - side, ramp.from + side, ramp.to + side, ramp.to - side];
-    let base = ramp.from.y.min(ramp.to.y) - 0.05;
-    prism(top.map(|corner| corner.with_y(base)), top, Surface::Ramp)
+impl Ramp {
+    /// Its faces, as a level has them.
+    pub fn triangles(&self) -> Vec<Triangle> {
+        let side = (self.to - self.from).cross(Vec3::Y).normalize_or_zero() * self.width / 2.0;
+        let top = [self.from - side, self.from + side, self.to + side, self.to - side];
+        let base = self.from.y.min(self.to.y) - 0.05;
+        prism(top.map(|corner| corner.with_y(base)), top, Surface::Ramp)
+    }
 }
 
 /// Both rings run counter-clockwise as seen from above.

@@ -10,8 +10,7 @@ use super::fault;
 use crate::brain::Machines;
 use crate::level::{Level, SLACK};
 use crate::spec::{
-    Block, Body, MOST_CHARACTERS, MOST_PLAYERS, Room, STOCK_WEAPONS, ScenarioFile, Spawn, UNARMED,
-    Weapon,
+    Block, Body, MOST_CHARACTERS, MOST_PLAYERS, Room, ScenarioFile, Spawn, UNARMED, Weapon,
 };
 
 const MOST_TEAMS: usize = 16;
@@ -42,7 +41,7 @@ pub(super) fn file(spec: &ScenarioFile) -> Vec<Problem> {
     }
     for (index, pickup) in spec.pickups.iter().enumerate() {
         let at = format!("/pickups/{index}");
-        check.name(&at, "item", &pickup.item, check.weapons().chain(["health", "armour"]));
+        check.name(&at, "item", &pickup.item, spec.weapon_names().chain(["health", "armour"]));
         check.number(&at, "respawn", pickup.respawn, SECONDS);
     }
     for (name, rule) in &spec.bot_rules {
@@ -90,13 +89,6 @@ impl<'a> Check<'a> {
             let problem = fault(format!("there is no {key} `{name}`")).at(pointer(at, key));
             self.problems.push(problem.remedy(remedy).suggest(name, known));
         }
-    }
-
-    fn weapons(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        STOCK_WEAPONS
-            .into_iter()
-            .map(|(name, _)| name)
-            .chain(self.spec.weapons.keys().map(String::as_str))
     }
 
     fn level(&mut self) {
@@ -152,7 +144,7 @@ impl<'a> Check<'a> {
 
     fn build(&mut self, at: &str, weapon: Option<&str>, health: Option<f32>, speed: Option<f32>) {
         if let Some(weapon) = weapon {
-            self.name(at, "weapon", weapon, self.weapons().chain([UNARMED]));
+            self.name(at, "weapon", weapon, self.spec.weapon_names().chain([UNARMED]));
         }
         self.number(at, "health", health, HEALTH);
         self.number(at, "speed", speed, SPEED);
@@ -173,7 +165,7 @@ impl<'a> Check<'a> {
         }
         if spawn.body == Body::None && spawn.player.is_some() {
             let problem = fault("a player needs a body").at(pointer(at, "player"));
-            self.problems.push(problem.remedy("leave out `player`, or `body`"));
+            self.problems.push(problem.remedy("give the spawn a body, or no player"));
         }
         self.build(at, spawn.weapon.as_deref(), spawn.health, spawn.speed);
         self.number(at, "count", [spawn.count as f32], 0.0..=MOST_CHARACTERS as f32);

@@ -51,6 +51,14 @@ impl Scenario {
         Self::build(source, Some(self), edit)
     }
 
+    /// Reads a file's keys, and checks nothing but their types.
+    pub fn read_file(document: &Document) -> Result<ScenarioFile, Problems> {
+        read_spec(document).map_err(|mut problems| {
+            document.locate(&mut problems);
+            problems.into()
+        })
+    }
+
     /// The scenario's file.
     pub fn spec(&self) -> &Arc<ScenarioFile> {
         &self.0.spec
@@ -96,7 +104,7 @@ impl Scenario {
             document.locate(&mut problems);
             Problems::from(problems)
         };
-        let mut spec = read_spec(&document).map_err(refuse)?;
+        let mut spec = Self::read_file(&document)?;
         edit(&mut spec);
         let mut problems = check::file(&spec);
         if !problems.is_empty() {

@@ -152,3 +152,14 @@ fn a_screenshot_shows_both_teams_and_changes_no_result() {
         "no blue team"
     );
 }
+
+#[test]
+fn a_file_that_the_forms_cannot_show_is_refused_for_editing_with_its_place() {
+    let folder = Folder::empty();
+    folder.save(
+        "a.json",
+        "{ \"format\": 1, \"name\": \"a\", \"level\": {},\n\"teams\": [], \"spwans\": [] }",
+    );
+    let message = folder.refusal("a.json --edit --screenshot a.png");
+    assert!(message.contains("a.json:2:") && message.contains("`spawns`"), "{message}");
+}

@@ -48,6 +48,9 @@ pub(crate) struct Play {
     /// Look for machines here first, and reload them when they are saved
     #[arg(long, value_name = "DIR")]
     pub(crate) machines: Option<PathBuf>,
+    /// Open the scenario for editing; a `.json` file that does not exist starts blank
+    #[arg(long, conflicts_with_all = ["headless", "record", "replay", "players", "sync_test"])]
+    pub(crate) edit: bool,
     /// Decides the match
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(crate) seed: u64,

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use botchart::files::{Kind, Output};
 use botchart_sandbox::{
-    Change, Folders, Input, MEMORY_CAP, Scenario, Session, TICK_RATE, Tape, TapeView, World,
+    Change, Files, Folders, Input, MEMORY_CAP, Scenario, Session, TICK_RATE, Tape, TapeView, World,
 };
 use serde_json::json;
 
 use crate::arguments::Play;
 use crate::broken_rules::BrokenRules;
+use crate::draft::BLANK;
 use crate::failure::Failure;
 use crate::net::{self, Lockstep};
 use crate::output;
@@ -44,7 +45,7 @@ pub(crate) struct Game {
 impl Game {
     pub(crate) fn open(options: &Play) -> Result<Self, Failure> {
         let memory = if options.headless || options.sync_test { 0 } else { MEMORY_CAP };
-        let (mut session, folders, expected) = match &options.replay {
+        let (session, folders, expected) = match &options.replay {
             Some(file) => replay(file, options, memory)?,
             None => {
                 let folders =
@@ -56,6 +57,22 @@ impl Game {
                 )
             }
         };
+        Self::new(session, folders, expected, options)
+    }
+
+    /// A floor with nobody on it.
+    pub(crate) fn empty(options: &Play) -> Result<Self, Failure> {
+        let files = Files::new("untitled.json", BLANK);
+        let session = Session::new(Tape::new(Scenario::load(&files)?, options.seed), MEMORY_CAP);
+        Self::new(session, options.homes.over_recording(&files)?, None, options)
+    }
+
+    fn new(
+        mut session: Session,
+        folders: Folders,
+        expected: Option<Hashes>,
+        options: &Play,
+    ) -> Result<Self, Failure> {
         let [record, screenshot] = claim_outputs(options, &folders, session.tape())?;
         let lockstep = options
             .players
@@ -221,7 +238,7 @@ impl Game {
             Some(difference) => format!("\nfirst difference, {difference}"),
             None => "\nno decision differs from the recording".to_owned(),
         });
-        let is_built_in = self.reloader.folders.first().is_none() && self.expected.is_none();
+        let is_built_in = self.reloader.folders.searched().is_empty() && self.expected.is_none();
         let offer = if is_built_in {
             "\nThe machines are built in: `botchart-sandbox copy-out` copies them here for editing."
         } else {

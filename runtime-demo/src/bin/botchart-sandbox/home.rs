@@ -5,6 +5,7 @@ use std::{env, fs};
 
 use botchart_sandbox::{Files, Folders, Source, shipped_machines, shipped_scenarios};
 
+use crate::draft::Draft;
 use crate::failure::Failure;
 
 /// A folder of machines, and one of scenarios.
@@ -62,6 +63,33 @@ impl Homes {
             folders = folders.with_scenario(&copy);
         }
         Ok(self.machines().fold(folders, Folders::then_in))
+    }
+
+    /// The same for a file that need not exist yet.
+    pub(crate) fn beside(&self, file: &Path, machines: Option<&Path>) -> Folders {
+        self.machines().fold(Folders::beside(file, machines), Folders::then_in)
+    }
+
+    /// A scenario to edit. A file that does not exist starts blank.
+    pub(crate) fn draft(&self, scenario: &Path, machines: Option<&Path>) -> Result<Draft, Failure> {
+        let folder = &self.first().scenarios;
+        if scenario.extension().is_some_and(|ending| ending == "json") && !scenario.exists() {
+            return Ok(Draft::blank_for(scenario));
+        }
+        Ok(Draft::open(&self.folders(scenario, machines)?, folder)?)
+    }
+
+    /// The files in the folders of scenarios that are no copy of a shipped one.
+    pub(crate) fn own_scenarios(&self) -> Vec<PathBuf> {
+        let entries = self.0.iter().flat_map(|home| fs::read_dir(&home.scenarios)).flatten();
+        let is_own = |file: &PathBuf| {
+            file.extension().is_some_and(|ending| ending == "json")
+                && !shipped_scenarios().any(|name| file.file_stem() == Some(name.as_ref()))
+        };
+        let mut files: Vec<_> =
+            entries.flatten().map(|entry| entry.path()).filter(is_own).collect();
+        files.sort();
+        files
     }
 
     /// For a replay: the editor shows the usual machines, and saving one of them starts a what-if.

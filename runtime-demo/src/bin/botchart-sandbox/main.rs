@@ -2,6 +2,7 @@
 
 mod arguments;
 mod broken_rules;
+mod draft;
 mod duel;
 mod exploit;
 mod failure;
@@ -42,14 +43,21 @@ fn main() -> ExitCode {
 }
 
 fn play(options: &Play) -> Result<(), Failure> {
-    let mut game = Game::open(options)?;
+    let draft =
+        options.edit.then(|| options.homes.draft(&options.scenario, options.machines.as_deref()));
+    let draft = draft.transpose()?;
+    let mut game = match Game::open(options) {
+        // A scenario that does not play yet is edited over an empty match.
+        Err(_) if draft.is_some() => Game::empty(options)?,
+        opened => opened?,
+    };
     if options.sync_test {
         return headless::sync_test(&game, options);
     }
     match game.screenshot.take() {
-        Some(output) => window::screenshot(&mut game, options, &output)?,
+        Some(output) => window::screenshot(&mut game, options, draft, &output)?,
         None if options.headless => headless::run(&mut game, options, &mut |_| ())?,
-        None => window::run(&mut game, options)?,
+        None => window::run(&mut game, options, draft)?,
     }
     game.finish()
 }

@@ -1,12 +1,14 @@
 //! An orbit camera, and the mapping between the world and the screen.
 
-use egui::{Pos2, Rect, Vec2};
+use egui::{PointerButton, Pos2, Rect, Response, Vec2};
 use glam::camera::rh::{proj::directx, view};
 use glam::{Mat4, Vec3, Vec3Swizzles, vec3};
 
 const FIELD_OF_VIEW: f32 = 0.62;
 const NEAREST: f32 = 3.0;
 const FARTHEST: f32 = 2000.0;
+/// Around a whole level, in points. The score stands above it, and the watched bot's bar below.
+const MARGIN: Vec2 = Vec2::new(8.0, 48.0);
 
 /// Looks at `focus` from `distance` metres away.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,11 +26,12 @@ impl Camera {
     pub(crate) fn framing(low: Vec3, high: Vec3, rect: Rect) -> Self {
         let size = high - low;
         let turned = (size.x >= size.z) != (rect.aspect_ratio() >= 1.0);
-        let yaw = if turned { -std::f32::consts::FRAC_PI_2 } else { 0.0 } + 0.16;
+        let yaw = if turned { -std::f32::consts::FRAC_PI_2 } else { 0.0 };
         let focus = low.midpoint(high).with_y(low.y.max(0.0).min(high.y));
-        let mut camera = Self { focus, distance: NEAREST, yaw, pitch: 0.9 };
-        let corners = [low, high, low.with_x(high.x), low.with_z(high.z)]
-            .map(|corner| corner.with_y(focus.y));
+        let mut camera = Self { focus, distance: NEAREST, yaw, pitch: 1.0 };
+        let corners = std::array::from_fn(|corner| {
+            Vec3::select(glam::BVec3::from([1, 2, 4].map(|axis| corner & axis > 0)), high, low)
+        });
         // Perspective makes the near half the larger, so the middle of the box is not that of its picture.
         let picture = camera.back_off(corners, rect);
         camera.pan(Vec2::new(0.0, rect.center().y - picture.center().y), rect.height());
@@ -37,9 +40,8 @@ impl Camera {
     }
 
     /// Goes as near as shows all the corners, and returns the part of the screen that they span.
-    fn back_off(&mut self, corners: [Vec3; 4], rect: Rect) -> Rect {
-        // The near corners may be cut a little at the sides, since they are far the widest part.
-        let screen = rect.expand2(rect.size() * Vec2::new(0.06, -0.04));
+    fn back_off(&mut self, corners: [Vec3; 8], rect: Rect) -> Rect {
+        let screen = rect.shrink2(MARGIN.min(rect.size() / 8.0));
         self.distance = NEAREST;
         while self.distance < FARTHEST {
             let lens = self.lens(rect);
@@ -47,27 +49,48 @@ impl Camera {
                 corners.iter().map(|&corner| lens.project(corner)).collect();
             match points.map(|points| Rect::from_points(&points)) {
                 Some(picture) if screen.contains_rect(picture) => return picture,
-                _ => self.distance *= 1.03,
+                _ => self.distance *= 1.015,
             }
         }
         rect
     }
 
+    /// Follows the mouse over a view: the wheel zooms, and the middle button pans too. Returns whether it panned.
+    pub(crate) fn steer(
+        &mut self,
+        view: &Response,
+        orbits: Option<PointerButton>,
+        pans: PointerButton,
+    ) -> bool {
+        if view.hovered() {
+            self.zoom(
+                view.ctx.input(|it| it.zoom_delta() * (it.smooth_scroll_delta().y * 0.004).exp()),
+            );
+        }
+        let is_panning = view.dragged_by(pans) || view.dragged_by(PointerButton::Middle);
+        if is_panning {
+            self.pan(view.drag_delta(), view.rect.height());
+        } else if orbits.is_some_and(|button| view.dragged_by(button)) {
+            self.orbit(view.drag_delta());
+        }
+        is_panning
+    }
+
     /// Turns around the focus by a drag, in points.
-    pub(crate) fn orbit(&mut self, drag: Vec2) {
+    fn orbit(&mut self, drag: Vec2) {
         self.yaw -= drag.x * 0.006;
         self.pitch = (self.pitch + drag.y * 0.006).clamp(0.08, 1.55);
     }
 
     /// Slides over the ground, so that it follows a drag in a view `height` points high.
-    pub(crate) fn pan(&mut self, drag: Vec2, height: f32) {
+    fn pan(&mut self, drag: Vec2, height: f32) {
         let metres_per_point = 2.0 * self.distance * (FIELD_OF_VIEW / 2.0).tan() / height;
         let (right, ahead) = self.ground_axes();
         self.focus +=
             (ahead * drag.y / self.pitch.sin().max(0.3) - right * drag.x) * metres_per_point;
     }
 
-    pub(crate) fn zoom(&mut self, factor: f32) {
+    fn zoom(&mut self, factor: f32) {
         self.distance = (self.distance / factor).clamp(NEAREST, FARTHEST);
     }
 
@@ -159,6 +182,27 @@ impl Lens {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_shipped_level_is_whole_and_large_in_a_view_of_any_shape() {
+        use botchart_sandbox::{Folders, Scenario, shipped_scenarios};
+        for name in shipped_scenarios() {
+            let scenario = Scenario::load(&Folders::new(name, None).unwrap()).unwrap();
+            let (level, (low, high)) = (scenario.level(), scenario.level().bounds());
+            for size in [[735.0, 685.0], [1600.0, 500.0], [320.0, 900.0]] {
+                let rect = Rect::from_min_size(Pos2::new(0.0, 25.0), size.into());
+                let lens = Camera::framing(low, high, rect).lens(rect);
+                let corners = level.triangles().iter().flat_map(|triangle| triangle.corners);
+                let points: Vec<_> = corners.map(|corner| lens.project(corner).unwrap()).collect();
+                let picture = Rect::from_points(&points);
+                let share = (picture.size() / rect.size()).max_elem();
+                assert!(
+                    rect.contains_rect(picture) && share > 0.7,
+                    "{name} in {size:?}: {picture}"
+                );
+            }
+        }
+    }
 
     #[test]
     fn a_click_lands_on_the_point_that_is_drawn_there() {

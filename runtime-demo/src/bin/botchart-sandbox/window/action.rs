@@ -11,10 +11,24 @@ pub(super) enum Action {
     Command(Command),
     /// Play this character, or with `None` leave it to its bot.
     Drive(Option<CharacterId>),
-    /// Start this scenario with this seed.
-    Open(PathBuf, u64),
+    /// Start this scenario, with this seed or with the one that plays now.
+    Open(PathBuf, Option<u64>),
+    /// Edit a scenario. Edits to another one are dropped, if the user agrees.
+    Edit(Subject),
+    ShowMatch,
+    /// Close the window.
+    Quit,
     ShowDifference,
     DismissGhost,
     CopyOut,
     Editor(EditorEvent),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Subject {
+    /// The one that has unsaved edits, or else the one that plays.
+    Current,
+    /// A copy of the one that plays.
+    Copy,
+    Blank,
 }

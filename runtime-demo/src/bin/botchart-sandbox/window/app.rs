@@ -9,14 +9,17 @@ use botchart_editor::{Editor, EditorEvent};
 use botchart_sandbox::{Change, CharacterId, Command, TICK_RATE};
 use egui::{CentralPanel, Context, Key, Modifiers, Panel, Ui, ViewportCommand};
 
-use super::action::Action;
+use super::action::{Action, Subject};
 use super::desk::Desk;
 use super::driver::Driver;
 use super::hud::{self, Notices};
-use super::menu;
+use super::menu::{self, Shown};
+use super::question::{self, Answer};
 use super::stage::Stage;
 use super::viewport::Viewport;
+use super::workshop::Workshop;
 use crate::arguments::{Overlay, Play};
+use crate::draft::{Draft, Refusal};
 use crate::failure::Failure;
 use crate::game::Game;
 use crate::home;
@@ -29,6 +32,11 @@ pub(super) struct App<'a> {
     pub(super) editor: Editor,
     pub(super) viewport: Viewport,
     pub(super) notices: Notices,
+    /// The scenario that was edited last. It keeps its edits while the match is shown.
+    pub(super) workshop: Option<Workshop>,
+    shows_workshop: bool,
+    /// What waits for the user to say what becomes of that scenario's edits.
+    waiting: Option<Action>,
     desk: Desk,
     options: Play,
     context: Context,
@@ -59,6 +67,9 @@ impl<'a> App<'a> {
             editor,
             viewport: Viewport::new(stage),
             notices: Notices::default(),
+            workshop: None,
+            shows_workshop: false,
+            waiting: None,
             options: options.clone(),
             context: context.clone(),
             overlays: options.overlays.clone(),
@@ -87,6 +98,7 @@ impl<'a> App<'a> {
 
     /// All of a frame that also has to go on while the window is hidden.
     pub(super) fn keep_going(&mut self, context: &Context) {
+        self.keep_scenario_safe(context);
         self.editor.keep_edits_safe(context);
         let is_hidden = !std::mem::take(&mut self.was_shown);
         if is_hidden {
@@ -111,11 +123,12 @@ impl<'a> App<'a> {
         let started = Instant::now();
         self.playback().pass_time(now);
         while self.game.session.debugger.is_due()
+            && !self.shows_workshop
             && started.elapsed() < TIME_TO_PLAY
             && !self.is_over()
             && self.step()
         {}
-        if self.is_over() && !self.editor.has_unsaved_edits() {
+        if self.is_over() && !self.editor.has_unsaved_edits() && !self.has_scenario_edits() {
             self.context.send_viewport_cmd(ViewportCommand::Close);
         }
         let is_saving = self.game.broken_rules.poll();
@@ -124,18 +137,36 @@ impl<'a> App<'a> {
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
         self.was_shown = true;
+        self.keep_scenario_safe(ui.ctx());
         self.editor.guard_close(ui.ctx());
+        let shown = Shown {
+            has_scenario_edits: self.has_scenario_edits(),
+            overlays: &mut self.overlays,
+            editor: &mut self.shows_editor,
+            workshop: self.shows_workshop,
+        };
+        Panel::top("menu")
+            .show(ui, |ui| menu::show(ui, self.game, &self.options, shown, &mut self.actions));
+        match self.workshop.as_mut().filter(|_| self.shows_workshop) {
+            Some(workshop) => workshop.show(ui, self.viewport.stage.as_mut(), &mut self.actions),
+            None => self.show_play(ui),
+        }
+        self.ask_about_scenario(ui.ctx());
+        for action in std::mem::take(&mut self.actions) {
+            let done = self.perform(action).and_then(|()| self.game.record());
+            if let (Err(failure), Some(workshop), true) =
+                (&done, &mut self.workshop, self.shows_workshop)
+            {
+                workshop.refusal = Some(Refusal::Failed(failure.message.clone()));
+            }
+            self.notices.check(done);
+            ui.ctx().request_repaint();
+        }
+    }
+
+    /// The match, its timeline and the editor.
+    fn show_play(&mut self, ui: &mut Ui) {
         let (game, actions) = (&mut *self.game, &mut self.actions);
-        Panel::top("menu").show(ui, |ui| {
-            menu::show(
-                ui,
-                game,
-                &self.options,
-                &mut self.overlays,
-                &mut self.shows_editor,
-                actions,
-            );
-        });
         let shown_tick = game.session.tick();
         if self.shows_editor {
             let width = ui.available_width();
@@ -171,11 +202,6 @@ impl<'a> App<'a> {
                 &mut self.actions,
             );
         }
-        for action in std::mem::take(&mut self.actions) {
-            let done = self.perform(action).and_then(|()| self.game.record());
-            self.notices.check(done);
-            ui.ctx().request_repaint();
-        }
     }
 
     pub(super) fn show_match(&mut self, ui: &mut Ui) {
@@ -200,7 +226,26 @@ impl<'a> App<'a> {
             Action::Watch(character) => self.watch(character),
             Action::Command(command) => self.game.session.change(Change::Command(command))?,
             Action::Drive(character) => self.drive(character)?,
-            Action::Open(scenario, seed) => self.open(scenario, seed)?,
+            Action::Open(scenario, seed) => {
+                let may_edit = scenario != self.options.scenario
+                    && !self.shows_workshop
+                    && !self.has_scenario_edits();
+                let opened =
+                    self.open(scenario.clone(), seed.unwrap_or(self.game.session.tape().seed));
+                let draft =
+                    || self.options.homes.draft(&scenario, self.options.machines.as_deref());
+                // One that does not play is shown with its errors, to be mended.
+                match (opened.is_err() && may_edit).then(draft) {
+                    Some(Ok(draft)) => self.edit(draft),
+                    _ => opened?,
+                }
+            }
+            Action::Edit(Subject::Copy | Subject::Blank) if self.has_scenario_edits() => {
+                self.waiting = Some(action)
+            }
+            Action::Edit(subject) => self.edit_subject(subject)?,
+            Action::ShowMatch => self.shows_workshop = false,
+            Action::Quit => self.context.send_viewport_cmd(ViewportCommand::Close),
             Action::ShowDifference => {
                 if let Some((character, tick)) = self.game.session.parting() {
                     self.driver.present = false;
@@ -217,6 +262,67 @@ impl<'a> App<'a> {
             Action::Editor(event) => self.heed(event)?,
         }
         Ok(())
+    }
+
+    /// Shows the workshop with this draft.
+    pub(super) fn edit(&mut self, draft: Draft) {
+        let Play { homes, machines, .. } = &self.options;
+        self.workshop = Some(Workshop::new(draft, homes, machines.as_deref()));
+        self.enter_workshop();
+    }
+
+    fn edit_subject(&mut self, subject: Subject) -> Result<(), Failure> {
+        let (folders, folder) =
+            (&self.game.reloader.folders, &self.options.homes.first().scenarios);
+        let is_current = |Workshop { draft, .. }: &Workshop| {
+            draft.has_edits()
+                || draft.file() == self.options.scenario
+                || folders.scenario_path().is_some_and(|file| draft.is_from(file))
+        };
+        match subject {
+            Subject::Current if self.workshop.as_ref().is_some_and(is_current) => {
+                self.enter_workshop()
+            }
+            Subject::Current => self.edit(Draft::open(folders, folder)?),
+            Subject::Copy => self.edit(Draft::open(folders, folder)?.into_copy()),
+            Subject::Blank => self.edit(Draft::blank(folder)),
+        }
+        Ok(())
+    }
+
+    fn enter_workshop(&mut self) {
+        self.workshop.iter_mut().for_each(Workshop::enter);
+        (self.shows_workshop, self.driver.present) = (true, false);
+        self.playback().pause(None);
+    }
+
+    fn has_scenario_edits(&self) -> bool {
+        self.workshop.as_ref().is_some_and(|workshop| workshop.draft.has_edits())
+    }
+
+    fn keep_scenario_safe(&mut self, context: &Context) {
+        use ViewportCommand::{CancelClose, Focus, Minimized};
+        if context.input(|input| input.viewport().close_requested()) && self.has_scenario_edits() {
+            self.waiting = Some(Action::Quit);
+            [CancelClose, Minimized(false), Focus]
+                .into_iter()
+                .for_each(|it| context.send_viewport_cmd(it));
+        }
+    }
+
+    /// If the save fails, nothing goes on, and the workshop says why.
+    fn ask_about_scenario(&mut self, context: &Context) {
+        let Some(workshop) = self.workshop.as_mut().filter(|_| self.waiting.is_some()) else {
+            return;
+        };
+        let Some(answer) = question::ask(context, &workshop.draft.spec().name) else { return };
+        let waiting = self.waiting.take();
+        if answer == Answer::Discard || answer == Answer::Save && workshop.save() {
+            (self.workshop, self.shows_workshop) = (None, false);
+            self.actions.extend(waiting);
+        } else {
+            self.enter_workshop();
+        }
     }
 
     fn heed(&mut self, event: EditorEvent) -> Result<(), Failure> {
@@ -326,7 +432,7 @@ impl<'a> App<'a> {
         if options.scenario != self.options.scenario {
             self.viewport.frame_level();
         }
-        self.options = options;
+        (self.options, self.shows_workshop) = (options, false);
         self.driver = Driver::new(None);
         self.attach();
         self.begin();

@@ -17,7 +17,10 @@ impl Desk {
     /// Ties the editor to a game whose files may be other ones than before. A built-in machine is saved to `home`.
     pub(super) fn new(editor: &mut Editor, game: &Game, home: &Home) -> Self {
         let (folders, machines) = (game.reloader.folders.clone(), home.machines.clone());
-        folders.first().inspect(|folder| editor.open(folder));
+        // A new machine belongs among the others, and not among the scenarios.
+        let mut projects =
+            folders.searched().iter().filter(|it| normalize(it) != normalize(&home.scenarios));
+        projects.next().or(folders.searched().first()).inspect(|folder| editor.open(folder));
         folders.scenario_path().inspect(|path| editor.include(path));
         editor.begin_game(move |file| folders.folder_of(file).unwrap_or(&machines).clone());
         Self { home: home.clone(), has_built_in_machines: game.has_built_in_machines() }

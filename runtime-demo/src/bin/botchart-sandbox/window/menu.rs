@@ -7,12 +7,13 @@ use clap::ValueEnum;
 use egui::containers::menu::{MenuBar, MenuButton, MenuConfig};
 use egui::{Align, DragValue, Layout, PopupCloseBehavior, Ui};
 
-use super::action::Action;
+use super::action::{Action, Subject};
 use crate::arguments::{Overlay, Play};
 use crate::game::Game;
 
-const HELP: [(&str, &str); 9] = [
+const HELP: [(&str, &str); 10] = [
     ("Click a bot", "watch it in the editor"),
+    ("Point at a bot", "see its tag and its senses"),
     ("Drag a bot or cover", "move it"),
     ("Right-click", "spawn, remove, or play as a character"),
     ("Drag, right-drag, wheel", "orbit, pan, zoom"),
@@ -23,23 +24,42 @@ const HELP: [(&str, &str); 9] = [
     ("Rewind, edit, save, play", "compare with the old run"),
 ];
 
+/// What the window shows.
+pub(super) struct Shown<'a> {
+    pub(super) overlays: &'a mut Vec<Overlay>,
+    pub(super) editor: &'a mut bool,
+    pub(super) workshop: bool,
+    pub(super) has_scenario_edits: bool,
+}
+
 pub(super) fn show(
     ui: &mut Ui,
     game: &Game,
     options: &Play,
-    overlays: &mut Vec<Overlay>,
-    shows_editor: &mut bool,
+    shown: Shown,
     actions: &mut Vec<Action>,
 ) {
     MenuBar::new().ui(ui, |ui| {
         // A recording and a lockstep link are both about one match.
         ui.add_enabled_ui(!game.is_recording() && game.lockstep.is_none(), |ui| {
-            choose_match(ui, game, options, actions)
+            choose_match(ui, game, options, actions);
+            let label =
+                if shown.has_scenario_edits { "Edit scenario •" } else { "Edit scenario" };
+            if ui.selectable_label(shown.workshop, label).clicked() {
+                let edit = Action::Edit(Subject::Current);
+                actions.push(if shown.workshop { Action::ShowMatch } else { edit });
+            }
         });
+        if shown.workshop {
+            return actions
+                .extend(ui.button("Back to the match").clicked().then_some(Action::ShowMatch));
+        }
         ui.separator();
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
-        MenuButton::new("Overlays").config(stays_open).ui(ui, |ui| choose_overlays(ui, overlays));
-        ui.toggle_value(shows_editor, "Editor");
+        MenuButton::new("Overlays")
+            .config(stays_open)
+            .ui(ui, |ui| choose_overlays(ui, shown.overlays));
+        ui.toggle_value(shown.editor, "Editor");
         ui.menu_button("Help", |ui| {
             egui::Grid::new("help").show(ui, |ui| {
                 for (gesture, effect) in HELP {
@@ -66,16 +86,27 @@ pub(super) fn show(
 
 fn choose_match(ui: &mut Ui, game: &Game, options: &Play, actions: &mut Vec<Action>) {
     let seed = game.session.tape().seed;
-    ui.menu_button(format!("Scenario: {}", game.session.world().scenario().spec().name), |ui| {
+    let name = &game.session.world().scenario().spec().name;
+    ui.menu_button(format!("Scenario: {name}"), |ui| {
         for name in shipped_scenarios() {
             if ui.selectable_label(options.scenario == Path::new(name), name).clicked() {
-                actions.push(Action::Open(name.into(), seed));
+                actions.push(Action::Open(name.into(), None));
             }
         }
         ui.separator();
+        for file in options.homes.own_scenarios() {
+            let name = file.file_stem().unwrap_or_default().to_string_lossy();
+            if ui.selectable_label(options.scenario == file, name).clicked() {
+                actions.push(Action::Open(file, None));
+            }
+        }
+        let copy = format!("Edit a copy of {name}");
+        for (label, subject) in [("New scenario", Subject::Blank), (&copy, Subject::Copy)] {
+            actions.extend(ui.button(label).clicked().then_some(Action::Edit(subject)));
+        }
         if ui.button("Open a file…").clicked() {
             let file = rfd::FileDialog::new().add_filter("Scenario", &["json"]).pick_file();
-            actions.extend(file.map(|file| Action::Open(file, seed)));
+            actions.extend(file.map(|file| Action::Open(file, None)));
         }
     });
     if options.replay.is_none() {
@@ -86,7 +117,7 @@ fn choose_match(ui: &mut Ui, game: &Game, options: &Play, actions: &mut Vec<Acti
         ui.data_mut(|data| data.insert_temp(id, next));
         if ui.button("Restart").clicked() {
             ui.data_mut(|data| data.remove::<u64>(id));
-            actions.push(Action::Open(options.scenario.clone(), next));
+            actions.push(Action::Open(options.scenario.clone(), Some(next)));
         }
     }
 }

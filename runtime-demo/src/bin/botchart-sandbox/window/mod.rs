@@ -6,10 +6,12 @@ mod desk;
 mod driver;
 mod hud;
 mod menu;
+mod question;
 mod stage;
 #[cfg(test)]
 mod tests;
 mod viewport;
+mod workshop;
 
 use app::App;
 use botchart::files::Output;
@@ -17,6 +19,7 @@ use botchart_editor::Editor;
 use stage::Stage;
 
 use crate::arguments::Play;
+use crate::draft::Draft;
 use crate::failure::Failure;
 use crate::game::Game;
 use crate::headless;
@@ -25,8 +28,8 @@ use crate::render::{Offscreen, Quality, Renderer};
 const NO_ADAPTER: &str =
     "install a graphics driver (without a GPU, Mesa's: mesa-vulkan-drivers and libvulkan1)";
 
-/// Returns when the window is closed.
-pub(crate) fn run(game: &mut Game, options: &Play) -> Result<(), Failure> {
+/// Returns when the window is closed. With a `draft` it starts by editing that.
+pub(crate) fn run(game: &mut Game, options: &Play, draft: Option<Draft>) -> Result<(), Failure> {
     let size = options.size.map(|side| side as f32);
     let viewport =
         egui::ViewportBuilder::default().with_title("botchart sandbox").with_inner_size(size);
@@ -45,7 +48,9 @@ pub(crate) fn run(game: &mut Game, options: &Play) -> Result<(), Failure> {
                 creation.wgpu_render_state.clone().ok_or("the window was not opened with wgpu")?;
             let stage = Stage::new(Renderer::new(gpu.clone(), Quality::fluent(&gpu)));
             let editor = Editor::default_storage().map_or_else(Editor::new, Editor::with_storage);
-            Ok(Box::new(App::new(game, options, &creation.egui_ctx, Some(stage), editor)))
+            let mut app = App::new(game, options, &creation.egui_ctx, Some(stage), editor);
+            draft.into_iter().for_each(|draft| app.edit(draft));
+            Ok(Box::new(app))
         }),
     );
     opened.map_err(|error| {
@@ -66,7 +71,12 @@ pub(crate) fn run(game: &mut Game, options: &Play) -> Result<(), Failure> {
 }
 
 /// Plays without a window, then saves what the window would show.
-pub(crate) fn screenshot(game: &mut Game, options: &Play, output: &Output) -> Result<(), Failure> {
+pub(crate) fn screenshot(
+    game: &mut Game,
+    options: &Play,
+    draft: Option<Draft>,
+    output: &Output,
+) -> Result<(), Failure> {
     let offscreen = Offscreen::new().map_err(|cause| {
         Failure::input(format_args!(
             "no graphics adapter can draw the screenshot: {cause}\n  {NO_ADAPTER}"
@@ -74,7 +84,10 @@ pub(crate) fn screenshot(game: &mut Game, options: &Play, output: &Output) -> Re
     })?;
     let stage = Stage::new(Renderer::new(offscreen.gpu.clone(), Quality::BEST));
     let mut app = App::new(game, options, &offscreen.context, Some(stage), Editor::new());
-    app.play_unseen(|game| headless::run(game, options, &mut |_| ()))?;
+    match draft {
+        Some(draft) => app.edit(draft),
+        None => app.play_unseen(|game| headless::run(game, options, &mut |_| ()))?,
+    }
     let picture = offscreen.capture(options.size, |ui| {
         if options.headless { app.show_match(ui) } else { app.show(ui) }
     });

@@ -1,5 +1,7 @@
 //! The window under a simulated mouse and keyboard, without a display or a graphics adapter.
 
+mod workshop;
+
 use std::time::Duration;
 
 use botchart::replay::Recording;
@@ -113,7 +115,10 @@ impl<'a> Window<'a> {
     }
 
     fn on_screen(&mut self, place: Vec3) -> Pos2 {
-        self.app().viewport.lens().unwrap().project(place).unwrap()
+        let is_editing = self.shows("Level view");
+        let app = self.app();
+        let site = app.workshop.as_ref().and_then(|it| it.site.lens).filter(|_| is_editing);
+        site.or(app.viewport.lens()).unwrap().project(place).unwrap()
     }
 
     fn press(&mut self, place: Vec3, button: egui::PointerButton, pressed: bool) {

@@ -22,7 +22,8 @@ pub(super) struct Viewport {
     pub(super) pointer: Option<Pos2>,
     /// What was written over the view in the last frame.
     pub(super) covered: Vec<Rect>,
-    stage: Option<Stage>,
+    pub(super) stage: Option<Stage>,
+    hovered: Option<CharacterId>,
     /// `None` until the user moves it: the view then shows the whole level, at any size of the window.
     camera: Option<Camera>,
     lens: Option<Lens>,
@@ -59,6 +60,7 @@ impl Viewport {
             pointer: None,
             covered: Vec::new(),
             stage,
+            hovered: None,
             camera: None,
             lens: None,
             grip: None,
@@ -98,7 +100,7 @@ impl Viewport {
             camera.distance =
                 if self.camera.is_none() { camera.distance.min(45.0) } else { camera.distance };
         }
-        self.pointer = response.hover_pos();
+        (self.pointer, self.hovered) = (response.hover_pos(), None);
         if driven.is_none() {
             self.point(ui, &response, game, &camera.lens(rect), actions);
         }
@@ -106,19 +108,7 @@ impl Viewport {
             Some(_) => (PointerButton::Secondary, PointerButton::Middle),
             None => (PointerButton::Primary, PointerButton::Secondary),
         };
-        if response.dragged_by(orbits) && self.grip.is_none() {
-            camera.orbit(response.drag_delta());
-        } else if response.dragged_by(pans) || response.dragged_by(PointerButton::Middle) {
-            camera.pan(response.drag_delta(), rect.height());
-            self.follows = false;
-        }
-        if response.hovered() {
-            camera.zoom(
-                ui.input(|input| {
-                    input.zoom_delta() * (input.smooth_scroll_delta().y * 0.004).exp()
-                }),
-            );
-        }
+        self.follows &= !camera.steer(&response, self.grip.is_none().then_some(orbits), pans);
         self.camera = self.camera.map(|_| camera).or((camera != before).then_some(camera));
         self.lens = Some(camera.lens(rect));
         if driven.is_none() && game.lockstep.is_none() {
@@ -138,9 +128,20 @@ impl Viewport {
         let watched = session.watched();
         let rankings = &super::stage::rankings(session, overlays);
         let (world, ghost) = session.worlds();
-        let (found, covered) = (&self.found, &self.covered);
-        let view =
-            View { world, ghost, blend, watched, rankings, found, parted, overlays, lens, covered };
+        let (found, covered, hovered) = (&self.found, &self.covered, self.hovered);
+        let view = View {
+            world,
+            ghost,
+            blend,
+            watched,
+            hovered,
+            rankings,
+            found,
+            parted,
+            overlays,
+            lens,
+            covered,
+        };
         stage.paint(&ui.painter_at(lens.rect), &view, |scene| {
             self.grip.iter().for_each(|grip| grip.add_to(scene, world))
         });
@@ -156,6 +157,9 @@ impl Viewport {
     ) {
         let world = game.session.world();
         let hovered = response.hover_pos().and_then(|at| pick(world, lens, at));
+        if let Some(Thing::Character(id)) = hovered.and_then(|pick| pick.thing) {
+            self.hovered = Some(id);
+        }
         match hovered.and_then(|pick| pick.thing) {
             _ if self.grip.is_some() => ui.set_cursor_icon(CursorIcon::Grabbing),
             Some(Thing::Character(id)) if response.clicked() => actions.push(Action::Watch(id)),

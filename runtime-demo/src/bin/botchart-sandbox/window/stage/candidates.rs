@@ -15,6 +15,8 @@ const FAILED: Color32 = Color32::from_rgb(255, 107, 102);
 const WORST: Color32 = Color32::from_rgb(255, 190, 80);
 /// How near to a mark the pointer has to be for its full story, in points.
 const HOVER_REACH: f32 = 14.0;
+/// More scores than this would bury the level. The rings' colours tell the rest.
+const MOST_SCORES: usize = 6;
 /// How far back the last time that a query was asked is looked for, in ticks.
 const MEMORY: u64 = 30 * TICK_RATE as u64;
 
@@ -72,7 +74,7 @@ fn locate(world: &World, candidate: &Candidate, blend: f32) -> Option<(Vec3, f32
     })
 }
 
-/// The picks come first.
+/// The picks come first, and then the others from the best down.
 fn marks<'a>(view: &'a View) -> Vec<Mark<'a>> {
     let mut marks = Vec::new();
     for ranking in view.rankings {
@@ -91,7 +93,8 @@ fn marks<'a>(view: &'a View) -> Vec<Mark<'a>> {
             marks.push(Mark { ranking, standing, place, radius, is_pick, colour });
         }
     }
-    marks.sort_by_key(|mark| !mark.is_pick);
+    let score = |mark: &Mark| if let Standing::Score(it) = mark.standing { *it } else { f32::MIN };
+    marks.sort_by(|a, b| b.is_pick.cmp(&a.is_pick).then(score(b).total_cmp(&score(a))));
     marks
 }
 
@@ -112,7 +115,7 @@ pub(super) fn add(ground: &mut Marks, view: &View) {
     }
 }
 
-/// Writes the scores wherever they cover no other, and all about the mark under the pointer.
+/// Writes the best scores wherever they cover nothing, and all about the mark under the pointer.
 pub(super) fn paint(painter: &Painter, view: &View, mut taken: Vec<Rect>) {
     let marks = marks(view);
     let mut marks: Vec<_> =
@@ -121,7 +124,11 @@ pub(super) fn paint(painter: &Painter, view: &View, mut taken: Vec<Rect>) {
     let is_hovered = |at: egui::Pos2| pointer.is_some_and(|it| it.distance(at) < HOVER_REACH);
     marks.sort_by_key(|&(_, at)| !is_hovered(at));
     taken.extend(view.covered);
+    let most = taken.len() + MOST_SCORES;
     for (mark, at) in marks {
+        if taken.len() >= most && !mark.is_pick {
+            break;
+        }
         let Some(text) = mark.label(is_hovered(at)) else { continue };
         let galley = painter.layout(text, FontId::proportional(11.0), mark.colour, 320.0);
         let mut rect = Align2::CENTER_TOP.anchor_size(at + egui::Vec2::DOWN * 6.0, galley.size());
@@ -134,7 +141,9 @@ pub(super) fn paint(painter: &Painter, view: &View, mut taken: Vec<Rect>) {
         }
         if is_free(rect) || is_hovered(at) {
             taken.push(rect.expand(1.0));
-            painter.rect_filled(rect.expand(1.0), 2.0, Color32::from_black_alpha(195));
+            // The others' scores are pale, so that they do not pass for tags.
+            let backing = if mark.is_pick || is_hovered(at) { 195 } else { 90 };
+            painter.rect_filled(rect.expand(1.0), 2.0, Color32::from_black_alpha(backing));
             painter.galley(rect.min, galley, mark.colour);
         }
     }

@@ -5,11 +5,12 @@ mod candidates;
 mod effects;
 mod overlays;
 mod props;
+mod room;
 mod tags;
 
 use std::sync::Arc;
 
-use botchart_sandbox::{Character, CharacterId, DT, Level, Surface, World};
+use botchart_sandbox::{Character, CharacterId, DT, Level, Surface, Triangle, World};
 pub(super) use candidates::rankings;
 use egui::Color32;
 use glam::Vec3;
@@ -32,6 +33,8 @@ pub(super) struct View<'a> {
     /// How far the picture is from the previous step (0) to the last one (1).
     pub(super) blend: f32,
     pub(super) watched: Option<CharacterId>,
+    /// The one under the mouse.
+    pub(super) hovered: Option<CharacterId>,
     /// Those of the watched bot.
     pub(super) rankings: &'a [botchart::Ranking],
     pub(super) found: &'a [CharacterId],
@@ -46,6 +49,12 @@ pub(super) struct View<'a> {
 impl View<'_> {
     fn shows(&self, overlay: Overlay) -> bool {
         self.overlays.contains(&overlay)
+    }
+
+    /// Whether the user has asked about this character.
+    fn singles_out(&self, character: &Character) -> bool {
+        [self.watched, self.hovered].contains(&Some(character.id))
+            || self.found.contains(&character.id)
     }
 
     fn feet(&self, character: &Character) -> Vec3 {
@@ -80,11 +89,17 @@ pub(super) fn team_colour(world: &World, team: usize) -> Color32 {
 pub(super) struct Stage {
     renderer: Renderer,
     scenery: Option<(Arc<Level>, Arc<Scenery>)>,
+    tags: tags::Tags,
 }
 
 impl Stage {
     pub(super) fn new(renderer: Renderer) -> Self {
-        Self { renderer, scenery: None }
+        Self { renderer, scenery: None, tags: Default::default() }
+    }
+
+    /// Draws a scene that is no match.
+    pub(super) fn draw(&mut self, painter: &egui::Painter, lens: &Lens, scene: Scene) {
+        self.renderer.paint(painter, lens, scene);
     }
 
     /// `extras` adds what the mouse is holding.
@@ -96,8 +111,9 @@ impl Stage {
     ) {
         let level = view.world.level();
         self.scenery.take_if(|(shown, _)| !Arc::ptr_eq(shown, level));
-        let (_, scenery) =
-            self.scenery.get_or_insert_with(|| (level.clone(), Arc::new(scenery(level))));
+        let (_, scenery) = self
+            .scenery
+            .get_or_insert_with(|| (level.clone(), Arc::new(scenery(level.triangles()))));
         let mut scene = Scene::new(scenery.clone());
         overlays::add(&mut scene, view);
         candidates::add(&mut scene.marks, view);
@@ -106,22 +122,25 @@ impl Stage {
         effects::add(&mut scene, view);
         extras(&mut scene);
         self.renderer.paint(painter, &view.lens, scene);
-        let labels = tags::paint(painter, view);
+        let labels = self.tags.paint(painter, view);
         candidates::paint(painter, view, labels);
     }
 }
 
-fn scenery(level: &Level) -> Scenery {
-    let colour = |surface| match surface {
+pub(super) fn surface_colour(surface: Surface) -> Color32 {
+    match surface {
         Surface::Floor => Color32::from_rgb(118, 128, 124),
         Surface::Wall => Color32::from_rgb(172, 176, 184),
         Surface::Ramp => Color32::from_rgb(150, 158, 170),
         Surface::Mesh => Color32::from_rgb(150, 154, 152),
         Surface::Cover(_) => Color32::from_rgb(200, 160, 100),
-    };
+    }
+}
+
+pub(super) fn scenery(triangles: &[Triangle]) -> Scenery {
     let faces = |ceilings: bool| {
-        let picked = level.triangles().iter().filter(|triangle| triangle.is_ceiling() == ceilings);
-        picked.map(|triangle| (triangle.corners, colour(triangle.surface))).collect()
+        let picked = triangles.iter().filter(|triangle| triangle.is_ceiling() == ceilings);
+        picked.map(|triangle| (triangle.corners, surface_colour(triangle.surface))).collect()
     };
     Scenery::new(faces(false), faces(true))
 }
