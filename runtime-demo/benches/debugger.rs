@@ -1,10 +1,10 @@
-//! How long a designer waits: for a seek in a long match, and for a save to reach the bots.
+//! What the debugger adds to a step, and how long a designer waits: for a seek in a long match, and for a save to reach the bots.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use botchart_sandbox::{Folders, MEMORY_CAP, Scenario, Session, Source, TICK_RATE, Tape};
+use botchart_sandbox::{Folders, MEMORY_CAP, Scenario, Session, Source, TICK_RATE, Tape, World};
 use cpu_time::ThreadTime;
 
 const TEN_MINUTES: u64 = 600 * TICK_RATE as u64;
@@ -15,7 +15,7 @@ fn main() {
     reload();
 }
 
-/// In CPU time, with a bot watched, as in the window.
+/// In CPU time, with a bot watched, as in the window. The same match is played without the debugger, turn about.
 fn seek() {
     let source = Folders::new("skirmish", None).unwrap();
     let crowded = Scenario::load(&source).unwrap().edited(&source, |spec| {
@@ -24,10 +24,28 @@ fn seek() {
             (spawn.count, spawn.ranks, spawn.spacing) = (BOTS as u32 / 2, 2, Some(1.0))
         });
     });
-    let mut session = Session::new(Tape::new(crowded.unwrap(), 1), MEMORY_CAP);
+    let crowded = crowded.unwrap();
+    let mut bare = World::new(&crowded, 1);
+    let mut session = Session::new(Tape::new(crowded, 1), MEMORY_CAP);
     assert_eq!(session.world().characters().len(), BOTS);
     session.watch(Some(session.world().characters()[0].id));
-    (0..TEN_MINUTES).for_each(|_| session.step(&[], |_| ()));
+    let second = |step: &mut dyn FnMut()| {
+        let started = ThreadTime::now();
+        (0..TICK_RATE).for_each(|_| step());
+        started.elapsed()
+    };
+    let (mut without, mut with) = (Duration::ZERO, Duration::ZERO);
+    while session.tick() < TEN_MINUTES {
+        without += second(&mut || bare.step(&[]));
+        with += second(&mut || session.step(&[], |_| ()));
+    }
+    assert_eq!(bare.hash(), session.world().hash());
+    println!(
+        "step of 50 bots: {:.0?} alone, {:.0?} under the debugger, {:.2} times as long",
+        without / TEN_MINUTES as u32,
+        with / TEN_MINUTES as u32,
+        with.div_duration_f64(without)
+    );
     let seek = |round: u64| {
         let started = ThreadTime::now();
         session.seek(round * 7919 % TEN_MINUTES);
