@@ -17,10 +17,13 @@ const SELECTED: Color32 = Color32::from_rgb(255, 226, 120);
 const ROUTE: Color32 = Color32::from_rgb(215, 230, 240);
 const PICKUP: Color32 = Color32::from_rgb(90, 230, 130);
 
+/// The floor and the mesh, if they load.
+type Ground = Option<Arc<Level>>;
+
 #[derive(Default)]
 pub(super) struct Picture {
     /// With the ground and the ramps that it was made of.
-    scenery: Option<(Option<Arc<Level>>, Vec<Ramp>, Arc<Scenery>)>,
+    scenery: Option<(Ground, Vec<Ramp>, Arc<Scenery>)>,
 }
 
 struct Sketch<'a> {
@@ -50,8 +53,8 @@ impl Picture {
         sketch.paint_dots(painter, lens);
     }
 
-    fn scenery(&mut self, ground: &Option<Arc<Level>>, ramps: &[Ramp]) -> Arc<Scenery> {
-        let address = |level: &Option<Arc<Level>>| level.as_ref().map(Arc::as_ptr);
+    fn scenery(&mut self, ground: &Ground, ramps: &[Ramp]) -> Arc<Scenery> {
+        let address = |level: &Ground| level.as_ref().map(Arc::as_ptr);
         self.scenery.take_if(|(shown, made, _)| address(shown) != address(ground) || made != ramps);
         let make = || {
             let floor = ground.iter().flat_map(|level| level.triangles().iter().copied());
