@@ -16,9 +16,9 @@ pub(super) fn active_area(chart: &Chart, marks: &Marks) -> Option<Rect> {
 }
 
 pub(super) fn button(ui: &mut Ui, camera: &Camera, actions: &mut Vec<Action>) {
-    let size = vec2(56.0, 20.0);
+    let size = vec2(94.0, 20.0);
     let rect = Rect::from_min_size(camera.screen.right_top() + vec2(-size.x - 6.0, 6.0), size);
-    let response = ui.place(rect, Button::new("Follow").selected(camera.is_following()));
+    let response = ui.place(rect, Button::new("Follow states").selected(camera.is_following()));
     if response.on_hover_text(Command::Follow.label()).clicked() {
         actions.push(Command::Follow.into());
     }

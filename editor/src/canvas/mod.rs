@@ -58,6 +58,7 @@ impl Canvas<'_> {
         };
         ui.memory_mut(|memory| memory.set_focus_lock_filter(self.id, filter));
 
+        self.view.suit(screen.size());
         let active = following::active_area(&self.view.chart, &self.marks);
         self.move_camera(ui, &response, active);
         let mouse = response

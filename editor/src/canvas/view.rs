@@ -36,6 +36,8 @@ pub(crate) struct View {
     /// The identity of the state that is opened to fill the canvas. Empty for the root.
     top: String,
     shown: Focus,
+    /// Whether the chart has been on the screen. From then on its boxes stay put.
+    is_seen: bool,
     memory: Memory,
     /// The revision of the document that `chart` shows.
     revision: Option<u64>,
@@ -70,6 +72,16 @@ impl View {
             self.composition.states.iter().position(|state| top.is_some() && state.own == top);
         self.shown.top = top.unwrap_or(0);
         self.lay_out();
+    }
+
+    /// Before the chart is first drawn, arranges the boxes that have no stored place to suit the room.
+    pub(super) fn suit(&mut self, room: egui::Vec2) {
+        if !std::mem::replace(&mut self.is_seen, true)
+            && let Some(aspect) = self.chart.better_aspect(room)
+        {
+            (self.shown.aspect, self.memory) = (Some(aspect), Memory::default());
+            self.lay_out();
+        }
     }
 
     fn lay_out(&mut self) {

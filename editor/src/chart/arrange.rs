@@ -9,7 +9,7 @@ use egui::{Pos2, Rect, Vec2, vec2};
 /// The least room between siblings, which leaves a way for arrows.
 pub(super) const CLEARANCE: f32 = 3.0 * GRID;
 /// What two links that cross cost, as a length.
-const CROSSING: f32 = 90.0;
+const CROSSING: f32 = 250.0;
 /// Among more links than this, crossings are not counted.
 const MOST_COUNTED: usize = 40;
 
@@ -155,7 +155,10 @@ impl<'a> Search<'a> {
         links.sort_unstable();
         let pairs = links.chunk_by(|a, b| a == b).map(|it| (it[0].0, it[0].1, it.len() as f32));
         let gap = |arrows: &usize| {
-            let lanes = vec2((arrows.div_ceil(2)).min(6) as f32, (arrows / 4).min(2) as f32);
+            // Among many boxes, as many arrows pass by as end at one.
+            let beside =
+                if siblings.forms.len() > MOST_COUNTED { *arrows } else { arrows.div_ceil(2) };
+            let lanes = vec2(beside.min(6) as f32, (arrows / 4).min(3) as f32);
             Vec2::splat(CLEARANCE) + lanes * GRID
         };
         let (gaps, rects) =

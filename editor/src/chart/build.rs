@@ -22,6 +22,8 @@ pub(crate) struct Focus {
     pub top: usize,
     /// The paths of the boxes whose button has been pressed, mostly to unfold a sub-machine.
     pub toggled: HashSet<String>,
+    /// The ratio of width to height of the room that it has, if that is unusual.
+    pub aspect: Option<f32>,
 }
 
 struct Builder<'a> {
@@ -61,8 +63,14 @@ fn kind_of(state: &Value) -> NodeKind {
 
 fn tags_of(state: &Value) -> Vec<String> {
     let kind = state[key::KIND].as_str().map(|kind| kind.replace('_', " "));
-    let keyed =
-        TAGS.into_iter().filter_map(|key| Some(format!("{key} {}", plain(state.get(key)?))));
+    let keyed = TAGS.into_iter().filter_map(|key| {
+        Some(match (key, plain(state.get(key)?)) {
+            // A bare `off` would be taken for how the watched bot has it now, so these words stay together.
+            (key::MODULE, switch) if switch == "off" => "starts\u{a0}off".to_owned(),
+            (key::MODULE, _) => key.to_owned(),
+            (_, value) => format!("{key} {value}"),
+        })
+    });
     kind.into_iter()
         .chain(keyed)
         .chain((state[key::END] == true).then(|| key::END.to_owned()))

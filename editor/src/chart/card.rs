@@ -258,7 +258,7 @@ pub(super) fn shown_line(node: &Value) -> Line {
     }
 }
 
-/// `fills 0.5/s in 2s`, with the table's default for a rate that is not written.
+/// `fills 0.5/s (2s)`, with the table's default for a rate that is not written.
 fn rate(meter: &Value, key: &str, verb: &str) -> Line {
     let default = || Record::Meter.key(key)?.default_number;
     let number = meter.get(key).map_or_else(default, |it| it.as_f64().map(|it| it as f32));
@@ -268,7 +268,7 @@ fn rate(meter: &Value, key: &str, verb: &str) -> Line {
         None => span(format!("{}/s", plain(&meter[key])), Tone::Plain),
     });
     let seconds = number.filter(|it| *it > 0.0).map(|it| (100.0 / it).round() / 100.0);
-    line.extend(seconds.map(|seconds| span(format!("in {seconds}s"), Tone::Dim)));
+    line.extend(seconds.map(|seconds| span(format!("({seconds}s)"), Tone::Dim)));
     line
 }
 
@@ -380,9 +380,14 @@ impl Card {
         let (name, guard) = (vec![span(name, Tone::Event)], clauses(meter, [key::WHILE]));
         let rates = [rate(meter, key::FILL, "fills"), rate(meter, key::DRAIN, "drains")];
         // Each is cut short by itself, so that a long guard leaves the rates in sight.
-        let paragraphs = [[name.clone(), guard].concat()].into_iter().chain(rates.clone());
+        let paragraphs = [[name.clone(), guard.clone()].concat()].into_iter().chain(rates.clone());
         let lines = paragraphs.flat_map(|it| text::wrap(&[it], self.columns)).collect();
-        self.push_row(Row::new(RowKind::Meter, pointer, lines, [name, rates.concat()].concat()));
+        self.push_row(Row::new(
+            RowKind::Meter,
+            pointer,
+            lines,
+            [name, rates.concat(), guard].concat(),
+        ));
     }
 
     /// `label` gives another text for the path at a place in its `to`.

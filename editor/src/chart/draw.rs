@@ -32,6 +32,8 @@ pub(crate) enum Type {
 pub(crate) trait Surface {
     /// Whether it draws nothing but upright lines and square corners.
     const IS_ROUGH: bool = false;
+    /// Whether anything on it can be pressed.
+    const HAS_BUTTONS: bool = true;
 
     fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke);
     fn line(&mut self, points: &[Pos2], stroke: Stroke);
@@ -312,7 +314,7 @@ impl Picture<'_> {
 
     fn title<I: Surface>(&self, surface: &mut I, node: &Node, area: Rect, color: Color32) {
         let (card, palette, is_near) = (&node.card, self.palette, self.zoom >= ROWS_ZOOM);
-        let button = node.fold_button().filter(|_| is_near);
+        let button = node.fold_button().filter(|_| is_near && I::HAS_BUTTONS);
         let right =
             button.map_or(area.right() - if is_near { MARGIN } else { 4.0 }, |it| it.left() - 4.0);
         let (wanted, least) = (TITLE_FONT.max(NAME_SIZE / self.zoom), LEGIBLE / self.zoom);
@@ -425,16 +427,26 @@ impl Picture<'_> {
         };
         if let Some(change) = node.change {
             let width = (text::code_ems(change) + 1.5) * size;
-            pill(change, rect.left() + width, rect.top() - 0.5 * size, palette.changed);
+            // There is no room above the outermost box.
+            let at = match node.parent {
+                Some(_) => rect.left_top() + vec2(width, -0.5 * size),
+                None => rect.right_top() - vec2(size, 0.0),
+            };
+            pill(change, at.x, at.y, palette.changed);
         }
         if let Some(count) = mark.count.filter(|count| *count > 0) {
-            pill(&count.to_string(), rect.right() + 4.0, rect.top(), palette.event);
+            pill(
+                &count.to_string(),
+                rect.right() + 0.6 * size,
+                rect.top() - 0.25 * size,
+                palette.event,
+            );
         }
         if let Some(inside) = &mark.inside {
             pill(
                 &text::shorten(inside, 24),
                 rect.right() - 4.0,
-                rect.bottom() + 0.3 * size,
+                rect.bottom() + 0.6 * size,
                 palette.active,
             );
         }

@@ -178,6 +178,8 @@ pub(crate) struct Arrow {
 pub(crate) struct Chart {
     pub nodes: Vec<Node>,
     pub arrows: Vec<Arrow>,
+    /// The ratio of width to height that boxes without a place are arranged for.
+    aspect: f32,
     /// A box that several files have a say in is found by the pointer of each.
     by_pointer: HashMap<Pointer, usize>,
 }
@@ -196,10 +198,19 @@ impl Chart {
         previous: &Self,
     ) -> Self {
         let mut chart = build::build(whole, focus);
+        chart.aspect = focus.aspect.unwrap_or(place::ASPECT);
         place::place(&mut chart, memory);
         route::route(&mut chart, previous);
         chart.arrows.iter_mut().for_each(|arrow| arrow.bounds = Rect::from_points(&arrow.points));
         chart
+    }
+
+    /// The aspect to arrange it for in a room of this size, if that is worth doing it again.
+    pub(crate) fn better_aspect(&self, room: Vec2) -> Option<f32> {
+        let aspect = (room.x / room.y).clamp(0.6, 2.4);
+        let is_cramped = (room / self.bounds().size()).min_elem() < 1.0;
+        let is_off = !(0.85..=1.18).contains(&(aspect / self.aspect)) && aspect.is_finite();
+        (is_cramped && is_off && self.nodes.len() <= place::MANY_BOXES).then_some(aspect)
     }
 
     pub(crate) fn bounds(&self) -> Rect {

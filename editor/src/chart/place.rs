@@ -7,12 +7,12 @@ use egui::{Pos2, Rect, Vec2, pos2, vec2};
 use std::collections::HashMap;
 
 const LAYER_GAP: f32 = 2.0 * GRID;
-/// The ratio of width to height that suits a window.
-const ASPECT: f32 = 1.2;
+/// The ratio of width to height that suits most windows.
+pub(super) const ASPECT: f32 = 1.2;
 /// A frame whose boxes have no places is arranged for each of these, and its parent takes what fits best.
 const ASPECTS: [f32; 4] = [0.4, 0.9, 1.7, 3.5];
 /// In a chart of more boxes than this, a frame is arranged once.
-const MANY_BOXES: usize = 150;
+pub(super) const MANY_BOXES: usize = 150;
 /// The most effort that arranging one frame takes, and that times the number of boxes in the chart.
 const FRAME_EFFORT: usize = 1_000_000;
 const CHART_EFFORT: usize = 120_000_000;
@@ -69,7 +69,7 @@ pub(super) fn place(chart: &mut Chart, memory: &mut Memory) {
     for index in (0..chart.nodes.len()).rev() {
         placer.layouts[index] = placer.layouts_of(index);
     }
-    let mut taken = vec![fittest(&placer.forms(0), ASPECT); chart.nodes.len()];
+    let mut taken = vec![fittest(&placer.forms(0), chart.aspect); chart.nodes.len()];
     let layouts = placer.layouts;
     chart.nodes[0].rect = Rect::from_min_size(Pos2::ZERO, layouts[0][taken[0]].size);
     for (index, layouts) in layouts.iter().enumerate() {
@@ -243,7 +243,7 @@ impl Placer<'_> {
 
         let is_flexible = siblings.is_some() || layers.iter().any(|it| self.layouts[*it].len() > 1);
         let has_choice = is_flexible && index > 0 && chart.nodes.len() <= MANY_BOXES;
-        let aspects: &[f32] = if has_choice { &ASPECTS } else { &[ASPECT] };
+        let aspects: &[f32] = if has_choice { &ASPECTS } else { &[chart.aspect] };
         let mut layouts: Vec<Layout> = Vec::new();
         for &aspect in aspects {
             let mut layout =

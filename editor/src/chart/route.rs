@@ -10,13 +10,14 @@ use std::collections::{BinaryHeap, HashMap};
 const STEP: u32 = 10;
 const BEND: u32 = 30;
 const HUGGING: u32 = 8;
-const CROSSING: u32 = 80;
+const CROSSING: u32 = 200;
 const PASSING_A_PORT: u32 = 25;
 const ON_A_BORDER: u32 = 150;
-const SHARING_A_LINE: u32 = 500;
+const SHARING_A_LINE: u32 = 1000;
 
-/// How often the arrows that meet others are taken up and laid again, now that those have their ways.
-const PASSES: usize = 2;
+/// In a large chart arrows are soon content to cross and to share, since a search for a free line would flood it.
+const CROSSING_IN_HASTE: u32 = 25;
+const SHARING_IN_HASTE: u32 = 150;
 
 /// Up to this many arrows are all routed afresh each time, so that the result depends on the document alone.
 const SMALL: usize = 150;
@@ -25,7 +26,7 @@ const SMALL: usize = 150;
 const FAR: f32 = 400.0;
 
 /// What a search in haste guesses that a step will cost.
-const HASTE: u32 = STEP + ON_A_BORDER;
+const HASTE: u32 = STEP + SHARING_IN_HASTE;
 
 /// The most points that one search looks at, and all of them together, so that no chart stalls the window.
 /// When half is spent the searches go in haste, and an arrow that none finds a way for is a plain elbow.
@@ -44,6 +45,9 @@ struct Router {
     allowed: Vec<bool>,
     /// What is left of [`CHART_EFFORT`].
     effort: usize,
+    /// What it costs to cross an arrow, and to share a step with one.
+    crossing: u32,
+    sharing: u32,
 }
 
 pub(super) fn route(chart: &mut Chart, previous: &Chart) {
@@ -62,6 +66,8 @@ pub(super) fn route(chart: &mut Chart, previous: &Chart) {
             touched: Vec::new(),
             allowed: vec![false; chart.nodes.len()],
             effort: CHART_EFFORT,
+            crossing: if is_small { CROSSING } else { CROSSING_IN_HASTE },
+            sharing: if is_small { SHARING_A_LINE } else { SHARING_IN_HASTE },
         };
         if !is_small {
             router.keep(chart, previous, &mut arrows);
@@ -77,8 +83,9 @@ pub(super) fn route(chart: &mut Chart, previous: &Chart) {
             arrow.points = tidy.or_else(|| router.search(chart, arrow, HASTE)).unwrap_or_default();
             router.occupy(arrow, 1);
         }
-        for _ in 0..if is_small { PASSES } else { 0 } {
-            order.iter_mut().for_each(|arrow| router.improve(chart, arrow));
+        if is_small {
+            order.into_iter().for_each(|arrow| router.improve(chart, arrow));
+            router.untangle(chart, &mut arrows);
         }
     }
     for arrow in arrows.iter_mut().filter(|arrow| arrow.points.is_empty()) {
@@ -118,6 +125,12 @@ fn goal(chart: &Chart, arrow: &Arrow) -> Rect {
     } else {
         target.rect
     }
+}
+
+fn do_meet(one: &Arrow, other: &Arrow) -> bool {
+    let stretch = |ends: &[Pos2]| Rect::from_two_pos(ends[0], ends[1]);
+    let meets = |ours: Rect| other.points.windows(2).any(|ends| stretch(ends).intersects(ours));
+    one.points.windows(2).map(stretch).any(meets)
 }
 
 /// How far an arrow has to go.
@@ -205,6 +218,7 @@ impl Router {
         }
     }
 
+    /// Lays an arrow that meets others again, now that those have their ways.
     fn improve(&mut self, chart: &Chart, arrow: &mut Arrow) {
         self.occupy(arrow, -1);
         let meets = |(point, _): &(usize, usize)| self.grid.used[*point] != [0; 2];
@@ -217,14 +231,48 @@ impl Router {
         self.occupy(arrow, 1);
     }
 
+    /// Two arrows with an end in common often cross only because of which came first, so each gets a turn at that.
+    fn untangle(&mut self, chart: &Chart, arrows: &mut [Arrow]) {
+        let count = arrows.len();
+        for places in (0..count).flat_map(|one| (0..count).map(move |other| [one, other])) {
+            let Ok(pair) = arrows.get_disjoint_mut(places) else { continue };
+            let is_kin = pair[0].source == pair[1].source || pair[0].target == pair[1].target;
+            if !is_kin || self.effort <= CHART_EFFORT / 2 || !do_meet(pair[0], pair[1]) {
+                continue;
+            }
+            let old = [pair[0].clone(), pair[1].clone()];
+            let mut new = old.clone();
+            let before: u32 = old.iter().map(|arrow| self.take_up(arrow)).sum();
+            for arrow in &mut new {
+                self.allow(chart, arrow);
+                arrow.points =
+                    self.search(chart, arrow, STEP).unwrap_or_else(|| arrow.points.clone());
+                self.occupy(arrow, 1);
+            }
+            let after: u32 = new.iter().map(|arrow| self.take_up(arrow)).sum();
+            for (slot, arrow) in pair.into_iter().zip(if after < before { new } else { old }) {
+                self.occupy(&arrow, 1);
+                *slot = arrow;
+            }
+        }
+    }
+
+    /// Counts an arrow out, and returns what it costs among those that stay.
+    fn take_up(&mut self, arrow: &Arrow) -> u32 {
+        self.occupy(arrow, -1);
+        let steps = self.grid.trace(&arrow.points).into_iter().enumerate();
+        let steps = steps.map(|(index, (point, axis))| self.step_cost(point, axis, index == 0));
+        steps.sum::<u32>() + BEND * arrow.points.len() as u32
+    }
+
     fn step_cost(&self, point: usize, axis: usize, is_first: bool) -> u32 {
         let (flags, used) = (self.grid.flags[point], self.grid.used[point]);
         let charge = |applies: bool, cost: u32| if applies { cost } else { 0 };
         STEP + charge(flags & BESIDE != 0, HUGGING)
             + charge(flags & PORT != 0 && !is_first, PASSING_A_PORT)
             + charge(flags & BORDER[axis] != 0, ON_A_BORDER)
-            + charge(used[axis] != 0, SHARING_A_LINE)
-            + charge(used[1 - axis] != 0, CROSSING)
+            + charge(used[axis] != 0, self.sharing)
+            + charge(used[1 - axis] != 0, self.crossing)
     }
 
     /// A* over points and directions, from either port to any fitting point of the goal's border.
@@ -293,8 +341,8 @@ impl Router {
                     BEND
                 };
                 // A corner on another arrow would look like a fork of it.
-                let is_on_another = turn != 0 && self.grid.used[point] != [0; 2];
-                let bend = bend + if is_on_another { SHARING_A_LINE } else { 0 };
+                let is_on_another = guess == STEP && turn != 0 && self.grid.used[point] != [0; 2];
+                let bend = bend + if is_on_another { self.sharing } else { 0 };
                 let (cost, visit) = (cost + step + bend, next * DIRECTIONS + onward);
                 if self.visits[visit] == 0 || (guess == STEP && cost < self.visits[visit] >> 2) {
                     self.visits[visit] = cost << 2 | direction as u32;

@@ -1,7 +1,7 @@
 //! Draws the rows of a box. As the view draws back their text stays legible, and says less.
 
 use super::card::{INDENT, MARGIN, TAG_FONT};
-use super::draw::dot;
+use super::draw::{ROWS_ZOOM, dot};
 use super::marks::Mark;
 use super::text::{self, LINE_HEIGHT, Line, ROW_FONT};
 use super::tree::{REACH, Role};
@@ -21,6 +21,17 @@ impl Rows<'_> {
     fn each(&self) -> impl Iterator<Item = (&Row, &Mark)> {
         let rows = self.node().card.rows.iter().enumerate();
         rows.map(|(index, row)| (row, self.picture.marks.get((self.node, Some(index)))))
+    }
+
+    /// A tree's leaf has nothing on its right, and grows there with its text.
+    fn rect(&self, row: &Row) -> Rect {
+        let (node, picture) = (self.node(), self.picture);
+        let rect = node.row_rect(row);
+        if row.width.is_none() || row.is_parent || picture.zoom < ROWS_ZOOM {
+            return rect;
+        }
+        let grown = rect.left() + rect.width() * picture.legible(ROW_FONT) / ROW_FONT;
+        rect.with_max_x(grown.min(node.rows_rect().right() - 4.0).max(rect.right()))
     }
 
     pub(super) fn draw(&self, surface: &mut impl Surface) {
@@ -85,7 +96,7 @@ impl Rows<'_> {
     }
 
     fn row(&self, surface: &mut impl Surface, row: &Row, mark: &Mark) {
-        let (picture, rect) = (self.picture, self.node().row_rect(row));
+        let (picture, rect) = (self.picture, self.rect(row));
         let palette = picture.palette;
         if let RowKind::Node(parent, role) = row.kind {
             // Its line may be in sight while it is not.
@@ -133,7 +144,7 @@ impl Rows<'_> {
     }
 
     fn text<I: Surface>(&self, surface: &mut I, row: &Row, has_lamp: bool) {
-        let (picture, rect) = (self.picture, self.node().row_rect(row));
+        let (picture, rect) = (self.picture, self.rect(row));
         // A sketch has bars in place of small text.
         let size = if I::IS_ROUGH { ROW_FONT } else { picture.legible(ROW_FONT) };
         let is_node = matches!(row.kind, RowKind::Node(..));
@@ -233,7 +244,7 @@ impl Rows<'_> {
         mark: &Mark,
     ) {
         let (picture, node) = (self.picture, self.node());
-        let (palette, rect) = (picture.palette, node.row_rect(row));
+        let (palette, rect) = (picture.palette, self.rect(row));
         // The top node of a named tree is known by the pointer of its box, which gets its marks.
         let mark =
             if row.pointer == node.pointer { picture.marks.get((self.node, None)) } else { mark };

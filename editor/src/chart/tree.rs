@@ -37,6 +37,21 @@ fn role_of(node: &Value) -> Role {
     }
 }
 
+/// A parent cannot grow as the view draws back, so its kind has a short form.
+fn abridged((text, tone): (String, Tone)) -> (String, Tone) {
+    const SHORT: [(&str, &str); 7] = [
+        ("sequence", "seq"),
+        ("selector", "sel"),
+        ("parallel", "par"),
+        ("invert", "not"),
+        ("repeat", "loop"),
+        ("timeout", "max"),
+        ("cooldown", "cool"),
+    ];
+    let short = SHORT.iter().find(|it| it.0 == text && tone == Tone::Keyword);
+    (short.map_or(text, |it| it.1.to_owned()), tone)
+}
+
 /// Adds a row for a node and for each below it, from a top left corner. Returns the opposite corner.
 pub(super) fn lay_out(
     rows: &mut Vec<Row>,
@@ -53,7 +68,12 @@ pub(super) fn lay_out(
     let rest = line[..line.len() - usize::from(label.is_some())].iter().cloned();
     let paragraphs: [Line; 2] = [Vec::from_iter(label), rest.collect()];
     let (lines, kind) = (text::wrap(&paragraphs, columns), RowKind::Node(parent, role));
-    let mut row = Row::new(kind, pointer.clone(), lines, paragraphs.concat());
+    let mut row = Row::new(
+        kind,
+        pointer.clone(),
+        lines,
+        paragraphs.concat().into_iter().map(abridged).collect(),
+    );
     let (width, height) = ((row.text_width() + 2.0 * INSET).ceil(), row.height);
     (row.left, row.top, row.width) = (corner.x, corner.y, Some(width));
     (row.runs_tree, row.is_parent) = (role == Role::Subtree, !children.is_empty());

@@ -60,6 +60,8 @@ fn coordinates(points: &[Pos2]) -> String {
 }
 
 impl Surface for Svg {
+    const HAS_BUTTONS: bool = false;
+
     fn rect(&mut self, rect: Rect, radius: f32, fill: Color32, stroke: Stroke) {
         let place = format!(
             "x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\"",
@@ -96,7 +98,7 @@ impl Surface for Svg {
 
     fn text(&mut self, at: Pos2, font: Type, spans: &[(&str, Color32)]) {
         let (family, size) = match font {
-            Type::Title(size) => ("Ubuntu, Helvetica, Arial, sans-serif", size),
+            Type::Title(size) => ("Ubuntu, Helvetica, Arial, DejaVu Sans, sans-serif", size),
             Type::Code(size) => ("Hack, DejaVu Sans Mono, Menlo, Consolas, monospace", size),
         };
         let spans: String = spans

@@ -40,7 +40,7 @@ fn watch(desk: &mut Desk, name: &str, ticks: usize) -> Marks {
     let mut crowd = Crowd::new(&machine, &Bindings::new(), 0).unwrap();
     let bot = crowd.spawn(&mut (), &Spawn::new()).unwrap();
     crowd.watch(Some(bot));
-    (0..ticks).for_each(|_| _ = crowd.tick(&mut (), 1.0));
+    (0..ticks).for_each(|_| crowd.tick(&mut (), 1.0));
     let mut live = Live::new(&machine);
     live.record(&crowd);
     desk.editor().set_live(Some(live.clone()));
@@ -224,7 +224,7 @@ fn a_meter_shows_its_rates_also_those_that_are_not_written() {
     assert_eq!(
         rows(&chart.nodes[1]),
         [
-            "fear while near fills 1/s in 1s drains 0.25/s in 4s",
+            "fear while near fills 1/s (1s) drains 0.25/s (4s)",
             "rage while near fills 2 * pace/s drains 0/s"
         ]
     );
@@ -308,6 +308,43 @@ fn the_view_follows_the_watched_bot_until_the_designer_moves_it() {
     assert!(!in_sight(&mut desk).0[0]);
     desk.press(Modifiers::SHIFT, Key::F);
     assert_eq!(in_sight(&mut desk), ([true, false], true));
-    desk.click("Follow");
+    desk.click("Follow states");
     assert_eq!(in_sight(&mut desk), ([true, true], false));
+}
+
+#[test]
+fn a_chart_without_places_takes_the_shape_of_the_room_that_it_opens_in() {
+    let states: Value = (0..60)
+        .map(|index| json!({ "name": format!("state_{index}"), "task": "stand_still_for(1, 2)" }))
+        .collect();
+    let mut desk = Desk::new(&[
+        ("a.json", file("a", json!([]))),
+        ("b.json", file("b", states.clone())),
+        ("c.json", file("c", states)),
+    ]);
+    let mut open = |name: &str, size| {
+        desk.window.set_size(size);
+        desk.settle();
+        desk.act(Action::Open(desk.path(name)));
+        desk.view().chart.bounds()
+    };
+    let (wide, tall) = (open("b.json", vec2(1600.0, 500.0)), open("c.json", vec2(600.0, 1300.0)));
+    assert!(wide.aspect_ratio() > 1.7 && tall.aspect_ratio() < 0.9, "{wide} {tall}");
+    assert_eq!(open("b.json", vec2(600.0, 1300.0)), wide);
+}
+
+#[test]
+fn a_sub_machine_of_a_base_unfolds_too_and_a_broken_base_leaves_the_variant_in_sight() {
+    let mut desk = walker();
+    let variant = json!({ "format": 1, "name": "v", "base": "walker.json", "add": { "/": { "states": [{ "name": "rest" }] } } });
+    std::fs::write(desk.path("v.json"), variant.to_string()).unwrap();
+    desk.act(Action::Open(desk.path("v.json")));
+    desk.click_at(desk.rect("State left").center(), 1);
+    desk.key(Key::C);
+    let marks = watch(&mut desk, "v.json", 2);
+    assert_eq!(lit(&desk, &marks), ["left", "left/walk"]);
+
+    desk.act(Edit::Set("/base".into(), "missing.json".into()));
+    let titles: Vec<_> = desk.view().chart.nodes.iter().map(|node| &*node.card.title).collect();
+    assert_eq!(titles, ["v", "root", "rest"]);
 }
