@@ -13,73 +13,66 @@ use crate::{Problem, StateKind, StateRole};
 const CROSSINGS: usize = 256;
 const REMEDY: &str = "give it a way out, or mark it with `\"end\": true`";
 
-impl<'c> Analysis<'c> {
-    /// The `idle` states have had a warning already.
-    pub(super) fn dead_ends(
-        &mut self,
-        dead: &BTreeSet<TransitionIndex>,
-        idle: &BTreeSet<StateIndex>,
-    ) {
-        let (chart, is_reached) = (self.chart, reachable(self.chart, dead));
-        let (written, mut doubtful) = (effects::written(chart), BTreeMap::<_, Vec<_>>::new());
-        let crossings: Vec<&Transition> =
-            chart.transitions.iter().filter(|it| crosses_layers(chart, it)).collect();
-        for state in &chart.states {
-            if !is_reached[state.id.index()]
-                || idle.contains(&state.id)
-                || !self.may_be_dead_end(state)
-            {
-                continue;
-            }
-            let own = chart.lineage(state.id).flat_map(|above| self.lists.at(above));
-            let foreign = crossings
-                .iter()
-                .take(CROSSINGS)
-                .filter(|it| are_side_by_side(chart, it.asked_at, state.id));
-            let mut ways = own.chain(foreign).filter(|it| leads_out(chart, it, state)).peekable();
-            if ways.peek().is_none() && crossings.len() <= CROSSINGS {
-                let message = format!(
-                    "nothing leads out of `{}`, so a bot stays there for ever",
-                    state.label()
-                );
-                self.warn(&state.origin.join("name"), "dead-end", message, REMEDY);
-            } else if ways
-                .all(|way| !dead.contains(&way.id) && !is_up_to_the_game(chart, way, &written))
-            {
-                doubtful.entry(state.parent).or_default().push(state.id);
-            }
+/// The `idle` states have had a warning already.
+pub(super) fn dead_ends(
+    cx: &mut Analysis,
+    dead: &BTreeSet<TransitionIndex>,
+    idle: &BTreeSet<StateIndex>,
+) {
+    let (chart, is_reached) = (cx.chart, reachable(cx.chart, dead));
+    let (written, mut doubtful) = (effects::written(chart), BTreeMap::<_, Vec<_>>::new());
+    let crossings: Vec<&Transition> =
+        chart.transitions.iter().filter(|it| crosses_layers(chart, it)).collect();
+    for state in &chart.states {
+        if !is_reached[state.id.index()] || idle.contains(&state.id) || !may_be_dead_end(cx, state)
+        {
+            continue;
         }
-        for siblings in doubtful.into_values() {
-            for (id, is_always, script) in self.search.traps(&siblings) {
-                let (state, when) =
-                    (chart.state(id), if is_always { "" } else { " after this script" });
-                let message = format!(
-                    "no input can lead out of `{}`{when}, so a bot stays there for ever",
-                    state.label()
-                );
-                let problem =
-                    Problem { script, ..Problem::warning("dead-end", message).remedy(REMEDY) };
-                self.report(&state.origin.join("name"), problem);
-            }
+        let own = chart.lineage(state.id).flat_map(|above| cx.lists.at(above));
+        let foreign = crossings
+            .iter()
+            .take(CROSSINGS)
+            .filter(|it| are_side_by_side(chart, it.asked_at, state.id));
+        let mut ways = own.chain(foreign).filter(|it| leads_out(chart, it, state)).peekable();
+        if ways.peek().is_none() && crossings.len() <= CROSSINGS {
+            let message =
+                format!("nothing leads out of `{}`, so a bot stays there for ever", state.label());
+            cx.warn(&state.origin.join("name"), "dead-end", message, REMEDY);
+        } else if ways
+            .all(|way| !dead.contains(&way.id) && !is_up_to_the_game(chart, way, &written))
+        {
+            doubtful.entry(state.parent).or_default().push(state.id);
         }
     }
+    for siblings in doubtful.into_values() {
+        for (id, is_always, script) in cx.search.traps(&siblings) {
+            let (state, when) =
+                (chart.state(id), if is_always { "" } else { " after this script" });
+            let message = format!(
+                "no input can lead out of `{}`{when}, so a bot stays there for ever",
+                state.label()
+            );
+            let problem =
+                Problem { script, ..Problem::warning("dead-end", message).remedy(REMEDY) };
+            cx.report(&state.origin.join("name"), problem);
+        }
+    }
+}
 
-    /// A leaf that is meant to be left: it has siblings or an ancestor has, and it is no end.
-    fn may_be_dead_end(&self, state: &State) -> bool {
-        let (chart, lineage) =
-            (self.chart, || self.chart.lineage(state.id).map(|it| self.chart.state(it)));
-        let has_choice = |above: &State| {
-            let drawn = chart
-                .real_children(above.id)
-                .filter(|&child| chart.state(child).role == StateRole::Drawn);
-            above.kind == StateKind::Compound && drawn.take(2).count() == 2
-        };
-        state.is_leaf
-            && state.kind != StateKind::Final
-            && self.notes.is_own(&state.origin)
-            && !lineage().any(|it| it.is_end_marked)
-            && lineage().skip(1).any(has_choice)
-    }
+/// A leaf that is meant to be left: it has siblings or an ancestor has, and it is no end.
+fn may_be_dead_end(cx: &Analysis, state: &State) -> bool {
+    let (chart, lineage) = (cx.chart, || cx.chart.lineage(state.id).map(|it| cx.chart.state(it)));
+    let has_choice = |above: &State| {
+        let drawn = chart
+            .real_children(above.id)
+            .filter(|&child| chart.state(child).role == StateRole::Drawn);
+        above.kind == StateKind::Compound && drawn.take(2).count() == 2
+    };
+    state.is_leaf
+        && state.kind != StateKind::Final
+        && cx.notes.is_own(&state.origin)
+        && !lineage().any(|it| it.is_end_marked)
+        && lineage().skip(1).any(has_choice)
 }
 
 /// Whether it takes a bot that is in `state` anywhere else.

@@ -8,77 +8,73 @@ use crate::compile::chart::{
 };
 use crate::document::model::NodeKind;
 
-impl Analysis<'_> {
-    /// Returns the states that it has warned of.
-    pub(super) fn unhandled_results(&mut self) -> BTreeSet<StateIndex> {
-        let chart = self.chart;
-        let immediates = chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate);
-        let gates = immediates.flat_map(|transition| {
-            let is_about_work =
-                |it| it == Gate::Result || (it == Gate::Guard && !transition.is_drawn);
-            transition.gates.iter().filter(move |gate| is_about_work(gate.0))
-        });
-        let (awaited, _) = chart.exprs.reads(gates.map(|gate| gate.1));
-        let mut idle = BTreeSet::new();
-        for (id, work) in &self.notes.works {
-            let state = chart.state(*id);
-            let is_unhandled = |result: bool, flag: Place| {
-                (state.task.is_some() || ends_by_a_task(chart, *id, result))
-                    && !awaited.contains(&flag.cell)
-            };
-            // A state with children goes on with those when its task has succeeded.
-            let (code, result) = match () {
-                _ if is_unhandled(false, work.failed) => ("unhandled-failure", "failure"),
-                _ if is_unhandled(true, work.succeeded) && state.is_leaf => {
-                    ("unhandled-success", "success")
-                }
-                _ => continue,
-            };
-            let is_end =
-                chart.is_end(state) || chart.lineage(*id).any(|it| chart.state(it).is_end_marked);
-            if !is_end && self.notes.is_own(&state.origin) && !self.times_out(*id) {
-                let (mut what, mut origin) = ("a task".to_owned(), state.origin.clone());
-                if let Some(site) = state.task {
-                    what = format!("the task `{}`", chart.tasks[chart.task_sites[site].task].name);
-                    origin = origin.join("task");
-                }
-                let message = format!(
-                    "nothing handles the {result} of {what}, so the bot would stand idle in `{}`",
-                    state.label()
-                );
-                let remedy =
-                    format!("add a transition with `\"result\": \"{result}\"` or `\"any\"`");
-                self.warn(&origin, code, message, &remedy);
-                idle.insert(*id);
-            }
-        }
-        idle
-    }
-
-    /// Whether the state is left after a time, whatever its work has done.
-    fn times_out(&self, state: StateIndex) -> bool {
-        let is_timeout = |transition: &&Transition| {
-            let mut gates = transition.gates.iter().filter(|gate| !gate.0.is_late()).peekable();
-            transition.exits.contains(&state.index())
-                && !matches!(transition.trigger, Trigger::Events(_))
-                && gates.peek().is_some()
-                && gates.all(|gate| self.is_timer(gate.1))
+/// Returns the states that it has warned of.
+pub(super) fn unhandled_results(cx: &mut Analysis) -> BTreeSet<StateIndex> {
+    let chart = cx.chart;
+    let immediates = chart.transitions.iter().filter(|it| it.trigger == Trigger::Immediate);
+    let gates = immediates.flat_map(|transition| {
+        let is_about_work = |it| it == Gate::Result || (it == Gate::Guard && !transition.is_drawn);
+        transition.gates.iter().filter(move |gate| is_about_work(gate.0))
+    });
+    let (awaited, _) = chart.exprs.reads(gates.map(|gate| gate.1));
+    let mut idle = BTreeSet::new();
+    for (id, work) in &cx.notes.works {
+        let state = chart.state(*id);
+        let is_unhandled = |result: bool, flag: Place| {
+            (state.task.is_some() || ends_by_a_task(chart, *id, result))
+                && !awaited.contains(&flag.cell)
         };
-        let ancestors = self.chart.lineage(state).skip(1);
-        let of_ancestors = ancestors.flat_map(|above| self.lists.first_at(above));
-        self.lists.at(state).iter().chain(of_ancestors).any(is_timeout)
-    }
-
-    fn is_timer(&self, gate: ExprId) -> bool {
-        let exprs = &self.chart.exprs;
-        match exprs[gate].op {
-            Op::Elapsed(Since::Entry(_), _) | Op::Every(..) => true,
-            Op::Compare(Compare::Greater | Compare::AtLeast, time, _)
-            | Op::Compare(Compare::Less | Compare::AtMost, _, time) => {
-                matches!(exprs[time].op, Op::TimeInState(_))
+        // A state with children goes on with those when its task has succeeded.
+        let (code, result) = match () {
+            _ if is_unhandled(false, work.failed) => ("unhandled-failure", "failure"),
+            _ if is_unhandled(true, work.succeeded) && state.is_leaf => {
+                ("unhandled-success", "success")
             }
-            _ => false,
+            _ => continue,
+        };
+        let is_end =
+            chart.is_end(state) || chart.lineage(*id).any(|it| chart.state(it).is_end_marked);
+        if !is_end && cx.notes.is_own(&state.origin) && !times_out(cx, *id) {
+            let (mut what, mut origin) = ("a task".to_owned(), state.origin.clone());
+            if let Some(site) = state.task {
+                what = format!("the task `{}`", chart.tasks[chart.task_sites[site].task].name);
+                origin = origin.join("task");
+            }
+            let message = format!(
+                "nothing handles the {result} of {what}, so the bot would stand idle in `{}`",
+                state.label()
+            );
+            let remedy = format!("add a transition with `\"result\": \"{result}\"` or `\"any\"`");
+            cx.warn(&origin, code, message, &remedy);
+            idle.insert(*id);
         }
+    }
+    idle
+}
+
+/// Whether the state is left after a time, whatever its work has done.
+fn times_out(cx: &Analysis, state: StateIndex) -> bool {
+    let is_timeout = |transition: &&Transition| {
+        let mut gates = transition.gates.iter().filter(|gate| !gate.0.is_late()).peekable();
+        transition.exits.contains(&state.index())
+            && !matches!(transition.trigger, Trigger::Events(_))
+            && gates.peek().is_some()
+            && gates.all(|gate| is_timer(cx, gate.1))
+    };
+    let ancestors = cx.chart.lineage(state).skip(1);
+    let of_ancestors = ancestors.flat_map(|above| cx.lists.first_at(above));
+    cx.lists.at(state).iter().chain(of_ancestors).any(is_timeout)
+}
+
+fn is_timer(cx: &Analysis, gate: ExprId) -> bool {
+    let exprs = &cx.chart.exprs;
+    match exprs[gate].op {
+        Op::Elapsed(Since::Entry(_), _) | Op::Every(..) => true,
+        Op::Compare(Compare::Greater | Compare::AtLeast, time, _)
+        | Op::Compare(Compare::Less | Compare::AtMost, _, time) => {
+            matches!(exprs[time].op, Op::TimeInState(_))
+        }
+        _ => false,
     }
 }
 

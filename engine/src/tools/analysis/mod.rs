@@ -32,6 +32,7 @@ pub(crate) struct Findings {
     pub dead: BTreeSet<TransitionIndex>,
 }
 
+/// What each check is given, and where it reports.
 struct Analysis<'c> {
     machine: &'c Machine,
     built: &'c Built,
@@ -52,28 +53,28 @@ pub(crate) fn analyse(machine: &Machine, built: &Built) -> Findings {
     let targets = drawn.flat_map(|it| &it.targets).flat_map(|&it| chart.lineage(it)).collect();
     let (warnings, undecided) = Default::default();
     let (lists, search) = (Lists::new(chart), Search::new(machine));
-    let mut analysis =
-        Analysis { machine, built, chart, notes, lists, search, targets, warnings, undecided };
-    let dead = analysis.dead_parts();
-    analysis.futile_parts();
-    analysis.weightless_choices();
-    analysis.full_without_meter();
-    analysis.endless_reactions(&dead);
-    analysis.flicker(&dead);
-    analysis.output_conflicts();
-    analysis.task_conflicts();
-    let idle = analysis.unhandled_results();
-    analysis.dead_ends(&dead, &idle);
-    analysis.unused();
-    for (subject, (origin, count)) in std::mem::take(&mut analysis.undecided) {
+    let cx =
+        &mut Analysis { machine, built, chart, notes, lists, search, targets, warnings, undecided };
+    let dead = dead::dead_parts(cx);
+    futile::futile_parts(cx);
+    futile::weightless_choices(cx);
+    futile::full_without_meter(cx);
+    endless::endless_reactions(cx, &dead);
+    flicker::flicker(cx, &dead);
+    outputs::output_conflicts(cx);
+    needs::task_conflicts(cx);
+    let idle = failures::unhandled_results(cx);
+    dead_ends::dead_ends(cx, &dead, &idle);
+    unused::unused(cx);
+    for (subject, (origin, count)) in std::mem::take(&mut cx.undecided) {
         let others =
             if count > 1 { format!(", and at {} more places", count - 1) } else { String::new() };
         let message =
             format!("the analysis of {subject} gave up here{others}, so a fault may be hidden");
         let remedy = "simplify the guards, or check the parts as sub-machines of their own";
-        analysis.warn(&origin, "gave-up", message, remedy);
+        cx.warn(&origin, "gave-up", message, remedy);
     }
-    Findings { warnings: analysis.warnings, dead }
+    Findings { warnings: std::mem::take(&mut cx.warnings), dead }
 }
 
 impl<'c> Analysis<'c> {

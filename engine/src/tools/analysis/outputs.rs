@@ -47,173 +47,163 @@ impl Site<'_> {
     }
 }
 
-impl<'c> Analysis<'c> {
-    pub(super) fn output_conflicts(&mut self) {
-        let chart = self.chart;
-        let mut logic = Logic::general(chart);
-        let mut entering: BTreeMap<StateIndex, Vec<&Transition>> = BTreeMap::new();
-        let by_output = sites(chart);
-        if by_output.values().any(|layers| layers.len() > 1) {
-            for transition in &chart.transitions {
-                for state in chart.entered_by(transition) {
-                    entering.entry(state).or_default().push(transition);
-                }
-            }
-        }
-        for (&cell, layers) in &by_output {
-            let Some(output) = logic.variable(cell) else { continue };
-            let name = &output.name;
-            for (index, (&layer, later)) in layers.iter().enumerate() {
-                let earlier = layers.iter().take(index);
-                let found = self.first_conflict(&mut logic, &entering, earlier, layer, later);
-                if let Some(Some([first, second])) =
-                    self.decide("outputs", &place(chart, &later[0]), found)
-                {
-                    let [one, other] = [first, second].map(|site| chart.state(site.state).label());
-                    let message = format!(
-                        "two layers can write the output `{name}` at the same time: `{one}` and `{other}`"
-                    );
-                    let remedy = "let one layer own it, or have one ask `in(...)` about the other";
-                    let problem = Problem::warning("output-conflict", message).remedy(remedy);
-                    let parts = [&place(chart, first), &output.origin];
-                    self.warn_of_all(parts, &place(chart, second), problem);
-                }
+pub(super) fn output_conflicts(cx: &mut Analysis) {
+    let chart = cx.chart;
+    let mut logic = Logic::general(chart);
+    let mut entering: BTreeMap<StateIndex, Vec<&Transition>> = BTreeMap::new();
+    let by_output = sites(chart);
+    if by_output.values().any(|layers| layers.len() > 1) {
+        for transition in &chart.transitions {
+            for state in chart.entered_by(transition) {
+                entering.entry(state).or_default().push(transition);
             }
         }
     }
+    for (&cell, layers) in &by_output {
+        let Some(output) = logic.variable(cell) else { continue };
+        let name = &output.name;
+        for (index, (&layer, later)) in layers.iter().enumerate() {
+            let earlier = layers.iter().take(index);
+            let found = first_conflict(cx, &mut logic, &entering, earlier, layer, later);
+            if let Some(Some([first, second])) =
+                cx.decide("outputs", &place(chart, &later[0]), found)
+            {
+                let [one, other] = [first, second].map(|site| chart.state(site.state).label());
+                let message = format!(
+                    "two layers can write the output `{name}` at the same time: `{one}` and `{other}`"
+                );
+                let remedy = "let one layer own it, or have one ask `in(...)` about the other";
+                let problem = Problem::warning("output-conflict", message).remedy(remedy);
+                let parts = [&place(chart, first), &output.origin];
+                cx.warn_of_all(parts, &place(chart, second), problem);
+            }
+        }
+    }
+}
 
-    fn first_conflict<'s>(
-        &mut self,
-        logic: &mut Logic<'_>,
-        entering: &BTreeMap<StateIndex, Vec<&'c Transition>>,
-        earlier: impl Iterator<Item = (&'s StateIndex, &'s Vec<Site<'c>>)>,
-        layer: StateIndex,
-        later: &'s [Site<'c>],
-    ) -> Result<Option<[&'s Site<'c>; 2]>, GaveUp> {
-        let chart = self.chart;
-        for (&other, sites) in earlier {
-            logic.spend(4)?;
-            let fork = chart.lineage(other).find(|&above| chart.holds(above, layer));
-            let Some(fork) =
-                fork.filter(|&fork| fork != other && chart.state(fork).kind == StateKind::Parallel)
-            else {
-                continue;
-            };
-            let mut cases =
-                |site: &'s Site<'c>| Ok((site, self.cases(logic, entering, site, fork)?));
-            let firsts: Vec<_> = sites.iter().map(&mut cases).collect::<Result<_, GaveUp>>()?;
-            let seconds: Vec<_> = later.iter().map(cases).collect::<Result<_, GaveUp>>()?;
-            for (second, its) in &seconds {
-                // A later write that builds on the value, as `noise += 10` does, loses nothing.
-                let (read, terms) = chart.exprs.reads([second.write.value]);
-                logic.spend(terms + firsts.len())?;
-                for (first, theirs) in firsts.iter().filter(|_| !read.contains(&second.write.cell))
+fn first_conflict<'c, 's>(
+    cx: &mut Analysis<'c>,
+    logic: &mut Logic<'_>,
+    entering: &BTreeMap<StateIndex, Vec<&'c Transition>>,
+    earlier: impl Iterator<Item = (&'s StateIndex, &'s Vec<Site<'c>>)>,
+    layer: StateIndex,
+    later: &'s [Site<'c>],
+) -> Result<Option<[&'s Site<'c>; 2]>, GaveUp> {
+    let chart = cx.chart;
+    for (&other, sites) in earlier {
+        logic.spend(4)?;
+        let fork = chart.lineage(other).find(|&above| chart.holds(above, layer));
+        let Some(fork) =
+            fork.filter(|&fork| fork != other && chart.state(fork).kind == StateKind::Parallel)
+        else {
+            continue;
+        };
+        let mut cases = |site: &'s Site<'c>| Ok((site, cases(cx, logic, entering, site, fork)?));
+        let firsts: Vec<_> = sites.iter().map(&mut cases).collect::<Result<_, GaveUp>>()?;
+        let seconds: Vec<_> = later.iter().map(cases).collect::<Result<_, GaveUp>>()?;
+        for (second, its) in &seconds {
+            // A later write that builds on the value, as `noise += 10` does, loses nothing.
+            let (read, terms) = chart.exprs.reads([second.write.value]);
+            logic.spend(terms + firsts.len())?;
+            for (first, theirs) in firsts.iter().filter(|_| !read.contains(&second.write.cell)) {
+                if first.write.value != second.write.value
+                    && can_meet(cx, logic, theirs, its)?
+                    && cx.search.may_both_write([first.list(), second.list()], first.write.cell)
                 {
-                    if first.write.value != second.write.value
-                        && self.can_meet(logic, theirs, its)?
-                        && self
-                            .search
-                            .may_both_write([first.list(), second.list()], first.write.cell)
-                    {
-                        return Ok(Some([first, second]));
-                    }
+                    return Ok(Some([first, second]));
                 }
             }
         }
-        Ok(None)
     }
+    Ok(None)
+}
 
-    fn can_meet(
-        &self,
-        logic: &mut Logic<'_>,
-        firsts: &[Case<'_>],
-        seconds: &[Case<'_>],
-    ) -> Result<bool, GaveUp> {
-        let together = |a: &Transition, b: &Transition| {
-            StepKind::all_of(a).iter().any(|step| step.asks(self.chart, b))
-        };
-        for pair in
-            firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)))
-        {
-            logic.spend(4)?;
-            let meets = match pair {
-                (Case::Start, Case::Start) => true,
-                (Case::Start, Case::EachTick(runs, true) | Case::Step(runs, true))
-                | (Case::EachTick(runs, true) | Case::Step(runs, true), Case::Start) => {
-                    logic.is_possible(&[runs])?
-                }
-                (Case::Start, _) | (_, Case::Start) => false,
-                (Case::Firing(a, _), Case::Firing(b, _)) if !together(a, b) && !together(b, a) => {
-                    false
-                }
-                (Case::Step(..), Case::Firing(it, _)) | (Case::Firing(it, _), Case::Step(..))
-                    if it.trigger != Trigger::Immediate =>
-                {
-                    false
-                }
-                (
-                    Case::EachTick(a, _) | Case::Firing(_, a) | Case::Step(a, _),
-                    Case::EachTick(b, _) | Case::Firing(_, b) | Case::Step(b, _),
-                ) => logic.is_possible(&[a, b])?,
-            };
-            if meets {
-                return Ok(true);
+fn can_meet(
+    cx: &Analysis,
+    logic: &mut Logic<'_>,
+    firsts: &[Case<'_>],
+    seconds: &[Case<'_>],
+) -> Result<bool, GaveUp> {
+    let together = |a: &Transition, b: &Transition| {
+        StepKind::all_of(a).iter().any(|step| step.asks(cx.chart, b))
+    };
+    for pair in firsts.iter().flat_map(|&first| seconds.iter().map(move |&second| (first, second)))
+    {
+        logic.spend(4)?;
+        let meets = match pair {
+            (Case::Start, Case::Start) => true,
+            (Case::Start, Case::EachTick(runs, true) | Case::Step(runs, true))
+            | (Case::EachTick(runs, true) | Case::Step(runs, true), Case::Start) => {
+                logic.is_possible(&[runs])?
             }
+            (Case::Start, _) | (_, Case::Start) => false,
+            (Case::Firing(a, _), Case::Firing(b, _)) if !together(a, b) && !together(b, a) => false,
+            (Case::Step(..), Case::Firing(it, _)) | (Case::Firing(it, _), Case::Step(..))
+                if it.trigger != Trigger::Immediate =>
+            {
+                false
+            }
+            (
+                Case::EachTick(a, _) | Case::Firing(_, a) | Case::Step(a, _),
+                Case::EachTick(b, _) | Case::Firing(_, b) | Case::Step(b, _),
+            ) => logic.is_possible(&[a, b])?,
+        };
+        if meets {
+            return Ok(true);
         }
-        Ok(false)
     }
+    Ok(false)
+}
 
-    /// The cases in which `site` runs, leaving out those in which all of `fork` is exited.
-    fn cases(
-        &self,
-        logic: &mut Logic<'_>,
-        entering: &BTreeMap<StateIndex, Vec<&'c Transition>>,
-        site: &Site<'c>,
-        fork: StateIndex,
-    ) -> Result<Vec<Case<'c>>, GaveUp> {
-        let chart = self.chart;
-        let tests = site.write.tests.iter();
-        let tests: Vec<_> = tests.map(|&(test, result)| logic.truth(test).is(result)).collect();
-        let (tests, is_active) = (logic.all(tests), logic.active(site.state));
-        let is_initial = |state: StateIndex| {
-            let parent = chart.state(state).parent.map(|parent| chart.state(parent));
-            parent.is_none_or(|parent| {
-                parent.kind == StateKind::Parallel
-                    || (chart.state(state).node.is_some() && parent.children[0] == state)
-                    || parent.initial.iter().any(|&first| chart.holds(state, first))
-            })
-        };
-        let is_first = chart.lineage(site.state).take_while(|&above| above != fork).all(is_initial);
-        let (transitions, also): (Vec<&Transition>, _) = match site.when {
-            When::Tick => {
-                let rests = self.lists.rests(logic, site.state, None)?;
-                return Ok(vec![Case::EachTick(logic.all([is_active, tests, rests]), is_first)]);
-            }
-            When::Enter if chart.state(site.state).node.is_some() => {
-                return Ok(vec![Case::Step(logic.all([is_active, tests]), is_first)]);
-            }
-            When::Do(transition) => (vec![transition], tests),
-            When::Enter => (entering.get(&site.state).cloned().unwrap_or_default(), tests),
-            When::Exit => {
-                let lists = chart.lineage(site.state).flat_map(|above| self.lists.at(above));
-                let exiting = lists.copied().filter(|it| it.exits.contains(&site.state.index()));
-                (exiting.collect(), logic.all([is_active, tests]))
-            }
-        };
-        logic.spend(8 * transitions.len())?;
-        let is_inside = |transition: &&Transition| {
-            transition.asked_at != fork
-                && chart.holds(fork, transition.asked_at)
-                && !transition.exits.contains(&fork.index())
-        };
-        let firing = transitions.into_iter().filter(is_inside).map(|transition| {
-            let parts =
-                [logic.active(transition.asked_at), picking::fires(logic, transition), also];
-            Case::Firing(transition, logic.all(parts))
-        });
-        let starts = matches!(site.when, When::Enter) && site.write.tests.is_empty() && is_first;
-        Ok(firing.chain(starts.then_some(Case::Start)).collect())
-    }
+/// The cases in which `site` runs, leaving out those in which all of `fork` is exited.
+fn cases<'c>(
+    cx: &Analysis<'c>,
+    logic: &mut Logic<'_>,
+    entering: &BTreeMap<StateIndex, Vec<&'c Transition>>,
+    site: &Site<'c>,
+    fork: StateIndex,
+) -> Result<Vec<Case<'c>>, GaveUp> {
+    let chart = cx.chart;
+    let tests = site.write.tests.iter();
+    let tests: Vec<_> = tests.map(|&(test, result)| logic.truth(test).is(result)).collect();
+    let (tests, is_active) = (logic.all(tests), logic.active(site.state));
+    let is_initial = |state: StateIndex| {
+        let parent = chart.state(state).parent.map(|parent| chart.state(parent));
+        parent.is_none_or(|parent| {
+            parent.kind == StateKind::Parallel
+                || (chart.state(state).node.is_some() && parent.children[0] == state)
+                || parent.initial.iter().any(|&first| chart.holds(state, first))
+        })
+    };
+    let is_first = chart.lineage(site.state).take_while(|&above| above != fork).all(is_initial);
+    let (transitions, also): (Vec<&Transition>, _) = match site.when {
+        When::Tick => {
+            let rests = cx.lists.rests(logic, site.state, None)?;
+            return Ok(vec![Case::EachTick(logic.all([is_active, tests, rests]), is_first)]);
+        }
+        When::Enter if chart.state(site.state).node.is_some() => {
+            return Ok(vec![Case::Step(logic.all([is_active, tests]), is_first)]);
+        }
+        When::Do(transition) => (vec![transition], tests),
+        When::Enter => (entering.get(&site.state).cloned().unwrap_or_default(), tests),
+        When::Exit => {
+            let lists = chart.lineage(site.state).flat_map(|above| cx.lists.at(above));
+            let exiting = lists.copied().filter(|it| it.exits.contains(&site.state.index()));
+            (exiting.collect(), logic.all([is_active, tests]))
+        }
+    };
+    logic.spend(8 * transitions.len())?;
+    let is_inside = |transition: &&Transition| {
+        transition.asked_at != fork
+            && chart.holds(fork, transition.asked_at)
+            && !transition.exits.contains(&fork.index())
+    };
+    let firing = transitions.into_iter().filter(is_inside).map(|transition| {
+        let parts = [logic.active(transition.asked_at), picking::fires(logic, transition), also];
+        Case::Firing(transition, logic.all(parts))
+    });
+    let starts = matches!(site.when, When::Enter) && site.write.tests.is_empty() && is_first;
+    Ok(firing.chain(starts.then_some(Case::Start)).collect())
 }
 
 /// The writes of each output, by the innermost layer that they are in.

@@ -6,32 +6,30 @@ use super::Analysis;
 use crate::compile::check::Wildcards;
 use crate::{Origin, Reference, ReferenceKind, Role};
 
-impl Analysis<'_> {
-    pub(super) fn unused(&mut self) {
-        let Some(file) = self.built.file() else { return };
-        let (chart, notes, used) = (self.chart, self.notes, used(&self.built.references));
-        let mut check = |what: &str, name: &str, origin: &Origin| {
-            if !used.contains(origin) {
-                let message = format!("the {what} `{name}` is unused");
-                self.warn(origin, "unused", message, "use it, or remove it");
-            }
-        };
-        for meter in chart.variables.iter().filter(|variable| variable.role == Role::Meter) {
-            if notes.is_own(&meter.origin) {
-                check("meter", &meter.name, &meter.origin);
-            }
+pub(super) fn unused(cx: &mut Analysis) {
+    let Some(file) = cx.built.file() else { return };
+    let (chart, notes, used) = (cx.chart, cx.notes, used(&cx.built.references));
+    let mut check = |what: &str, name: &str, origin: &Origin| {
+        if !used.contains(origin) {
+            let message = format!("the {what} `{name}` is unused");
+            cx.warn(origin, "unused", message, "use it, or remove it");
         }
-        let mut check = |what, key, name| check(what, name, &notes.file.join(key).join(name));
-        let private = file.vars.iter().filter(|(_, it)| !it.published && !it.group);
-        private.for_each(|(name, _)| check("variable", "vars", name));
-        file.conditions.keys().for_each(|name| check("condition", "conditions", name));
-        let wildcards = Wildcards::of(chart);
-        let events = file.events.keys().filter(|name| !wildcards.cover(name));
-        events.for_each(|name| check("event", "events", name));
-        file.trees.keys().for_each(|name| check("tree", "trees", name));
-        file.curves.keys().for_each(|name| check("curve", "curves", name));
-        file.tokens.keys().for_each(|name| check("token", "tokens", name));
+    };
+    for meter in chart.variables.iter().filter(|variable| variable.role == Role::Meter) {
+        if notes.is_own(&meter.origin) {
+            check("meter", &meter.name, &meter.origin);
+        }
     }
+    let mut check = |what, key, name| check(what, name, &notes.file.join(key).join(name));
+    let private = file.vars.iter().filter(|(_, it)| !it.published && !it.group);
+    private.for_each(|(name, _)| check("variable", "vars", name));
+    file.conditions.keys().for_each(|name| check("condition", "conditions", name));
+    let wildcards = Wildcards::of(chart);
+    let events = file.events.keys().filter(|name| !wildcards.cover(name));
+    events.for_each(|name| check("event", "events", name));
+    file.trees.keys().for_each(|name| check("tree", "trees", name));
+    file.curves.keys().for_each(|name| check("curve", "curves", name));
+    file.tokens.keys().for_each(|name| check("token", "tokens", name));
 }
 
 /// The declarations that are used, and those in other files that declare the same thing.

@@ -25,17 +25,15 @@ struct Detector<'c> {
     excluded: BTreeSet<TransitionIndex>,
 }
 
-impl Analysis<'_> {
-    pub(super) fn flicker(&mut self, dead: &BTreeSet<TransitionIndex>) {
-        let mut detector = Detector {
-            logic: Logic::with_defaults(self.chart),
-            replay: Replay::new(self.machine),
-            excluded: dead.clone(),
-        };
-        self.cycles(&mut detector);
-        detector.logic = Logic::with_defaults(self.chart);
-        self.pull_backs(&mut detector);
-    }
+pub(super) fn flicker(cx: &mut Analysis, dead: &BTreeSet<TransitionIndex>) {
+    let mut detector = Detector {
+        logic: Logic::with_defaults(cx.chart),
+        replay: Replay::new(cx.machine),
+        excluded: dead.clone(),
+    };
+    cycles::cycles(cx, &mut detector);
+    detector.logic = Logic::with_defaults(cx.chart);
+    pull_back::pull_backs(cx, &mut detector);
 }
 
 /// Whether it leads somewhere and waits for no event, time or result.
