@@ -4,204 +4,30 @@
 //! the chart's.
 
 mod arguments;
+mod checked;
 mod expression;
 mod lookup;
 mod squad;
 mod statement;
+mod transition;
+mod tree;
 
 use super::allow;
 use super::emit::compact;
 use super::report::Report;
-use super::resolve::{Name, NodeSource, Part, Provided, Resolved, Source};
-use crate::base::digest::mix_text;
+use super::resolve::{Name, Part, Provided, Resolved, Source};
 use crate::base::limits;
-use crate::compile::chart::{
-    self, Chart, EventId, ExprId, Op, Pattern, Place, StateIndex, Trigger,
-};
-use crate::document::model::{
-    self, Choose, Content, Formula, Key, Names, Need, NodeKind, Object, Outcome, Position, Switch,
-};
+use crate::compile::chart::{self, ExprId, Op, StateIndex};
+use crate::document::model::{self, Choose, Content, Formula, Key, Object, Position};
 use crate::document::syntax::ast::{Call, Kind};
 use crate::document::syntax::parser;
 use crate::{Origin, Rule, Type, Value};
-use arguments::Argument;
+pub(super) use checked::*;
 pub(super) use expression::Code;
 use expression::{Context, Typer};
-use lookup::placed;
 pub(super) use squad::Ticket;
 pub(super) use statement::Statement;
 use statement::statements;
-
-const DONE: &str = "done.state.";
-
-pub(super) struct Checked<'a> {
-    /// As resolving left it.
-    pub chart: Chart,
-    pub code: Code,
-    /// By state.
-    pub states: Vec<State<'a>>,
-    /// Each shared variable with its group, as indices into the chart's variables.
-    pub shared: Vec<(usize, usize)>,
-    pub rules: Vec<Rule>,
-    pub assumptions: Vec<ExprId>,
-    pub query: Option<ExprId>,
-}
-
-/// An expression with its text, by which a reload knows whether it was edited.
-#[derive(Clone, Copy)]
-pub(super) struct Written<'a> {
-    pub id: ExprId,
-    pub text: &'a str,
-}
-
-#[derive(Default)]
-pub(super) struct State<'a> {
-    /// One for the state as written, and one for the root of each sub-machine that it stands for.
-    pub sections: Vec<Section<'a>>,
-    pub initial: Option<Vec<StateIndex>>,
-    /// The call of its task, or empty for a tree or a schedule.
-    pub work: Option<&'a str>,
-    pub task: Option<Task<'a>>,
-    pub queries: Vec<Query<'a>>,
-    /// With its text.
-    pub claim: Option<(Ticket, &'a str)>,
-    /// Its think interval, if that is a formula.
-    pub think: Option<ExprId>,
-    pub cooldown: Option<Written<'a>>,
-    pub interrupts: Vec<Transition<'a>>,
-    pub choice: Option<Box<Choice>>,
-    pub commit: Option<(Commit<'a>, Origin)>,
-    /// For the wrapper of a module: how it starts.
-    pub module: Option<Switch>,
-    pub node: Option<Box<Node<'a>>>,
-}
-
-pub(super) struct Section<'a> {
-    pub meters: Vec<Meter<'a>>,
-    pub enter: Vec<Statement>,
-    pub tick: Vec<Statement>,
-    pub exit: Vec<Statement>,
-    pub initial_do: Vec<Statement>,
-    pub transitions: Vec<Transition<'a>>,
-}
-
-pub(super) struct Transition<'a> {
-    /// All but its events, gates and statements.
-    pub bare: chart::Transition,
-    pub events: Option<Vec<Awaited>>,
-    pub guard: Option<Written<'a>>,
-    pub result: Option<Outcome>,
-    pub after: Option<Written<'a>>,
-    pub every: Option<Written<'a>>,
-    pub sustained: Option<Written<'a>>,
-    pub cooldown: Option<Written<'a>>,
-    pub statements: Vec<Statement>,
-}
-
-pub(super) enum Awaited {
-    Pattern(Pattern),
-    /// `done.state` of that state, with its place unless a declared event has the same name.
-    Done(StateIndex, Option<Origin>),
-}
-
-pub(super) struct Task<'a> {
-    pub call: chart::Call,
-    pub text: &'a str,
-    pub follows: bool,
-}
-
-pub(super) struct Query<'a> {
-    /// Its tests are not sorted yet.
-    pub bare: chart::Query,
-    pub every: Option<Written<'a>>,
-    /// All that it says, by which a reload knows whether it was edited.
-    pub text: String,
-}
-
-pub(super) struct Meter<'a> {
-    pub name: &'a str,
-    /// That of its scope.
-    pub layer: usize,
-    pub level: Place,
-    pub is_filling: ExprId,
-    pub fill: ExprId,
-    pub drain: ExprId,
-    pub start: ExprId,
-    pub chance: ExprId,
-    pub period: f32,
-}
-
-pub(super) struct Choice {
-    pub rule: Choose,
-    pub origin: Origin,
-    pub candidates: Vec<Candidate>,
-    pub margin: Option<ExprId>,
-}
-
-pub(super) struct Candidate {
-    pub state: StateIndex,
-    pub is_wanted: ExprId,
-    /// Its weight or score.
-    pub merit: ExprId,
-}
-
-pub(super) enum Commit<'a> {
-    UntilDone,
-    While(ExprId),
-    For(Written<'a>),
-}
-
-pub(super) struct Node<'a> {
-    /// All but its cells.
-    pub bare: chart::Node,
-    pub code: NodeCode<'a>,
-    /// Its call, seconds or times, with the tree's arguments put in.
-    pub text: String,
-}
-
-pub(super) enum NodeCode<'a> {
-    None,
-    Guard(ExprId),
-    Do(Vec<Statement>),
-    Task(Task<'a>),
-    Timer(Written<'a>),
-    Cooldown(Written<'a>),
-    /// With the number of its rounds, unless it has no end.
-    Loop(Option<Written<'a>>),
-}
-
-impl<'a> NodeCode<'a> {
-    pub(super) fn written_as(mut self, expanded: &'a str) -> NodeCode<'a> {
-        match &mut self {
-            NodeCode::Task(Task { text, .. })
-            | NodeCode::Timer(Written { text, .. })
-            | NodeCode::Cooldown(Written { text, .. })
-            | NodeCode::Loop(Some(Written { text, .. })) => *text = expanded,
-            _ => {}
-        }
-        self
-    }
-}
-
-impl<'a> Transition<'a> {
-    fn new(bare: chart::Transition) -> Transition<'a> {
-        let (events, guard, result, after, every, sustained, cooldown, statements) =
-            Default::default();
-        Transition { bare, events, guard, result, after, every, sustained, cooldown, statements }
-    }
-}
-
-/// The states whose cooldowns keep `transition` from firing: each target, followed by the states on the way to it, with `false`.
-pub(super) fn cooling<'c>(
-    chart: &'c Chart,
-    transition: &'c chart::Transition,
-) -> impl Iterator<Item = (StateIndex, bool)> + 'c {
-    transition.targets.iter().flat_map(move |&target| {
-        let is_entered =
-            move |&state: &StateIndex| state == target || !chart.holds(state, transition.source);
-        chart.lineage(target).take_while(is_entered).map(move |state| (state, state == target))
-    })
-}
 
 struct Checker<'r, 'a> {
     resolved: &'r Resolved<'a>,
@@ -270,7 +96,7 @@ impl<'a> Checker<'_, 'a> {
                 .map(|it| (&it.origin, &it.model.transitions));
             let lists = added.chain([(origin, &model.transitions)]);
             for (model, at) in lists.flat_map(|(origin, list)| origin.items("transitions", list)) {
-                transitions.extend(self.transition(id, *scope, model, at));
+                transitions.extend(transition::transition(self, id, *scope, model, at));
             }
             let section = Section { meters, enter, tick, exit, initial_do, transitions };
             self.states[id.index()].sections.push(section);
@@ -384,12 +210,12 @@ impl<'a> Checker<'_, 'a> {
                 let body = &parts[parts.len() - 1];
                 self.states[id.index()].think = self.think(id, parts);
                 self.cooldown(id);
-                self.interrupts(id, body);
+                transition::interrupts(self, id, body);
                 self.states[id.index()].choice = self.choice(id, body).map(Box::new);
-                self.tree(id);
+                tree::tree(self, id);
             }
             Source::Module(switch) => self.states[id.index()].module = Some(*switch),
-            Source::Hidden if self.resolved.is_library => self.tree(id),
+            Source::Hidden if self.resolved.is_library => tree::tree(self, id),
             Source::Node(_) | Source::Hidden => {}
         }
     }
@@ -568,150 +394,6 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn transition(
-        &mut self,
-        source: StateIndex,
-        scope: usize,
-        model: &'a model::Transition,
-        at: Origin,
-    ) -> Option<Transition<'a>> {
-        use model::Transition as Keys;
-        self.typer.report.spend(&at, 2)?;
-        self.typer.report.check_keys(model, Position::default(), &at);
-        self.check_allow(&model.allow, &at);
-        let is_immediate = model.immediate || model.result.is_some();
-        let trigger = if is_immediate { Trigger::Immediate } else { Trigger::Polled };
-        let mut bare = chart::Transition::new(source, trigger, Origin::default());
-        (bare.reenter, bare.is_interrupt) = (model.reenter, model.interrupt);
-        bare.wording = wording(model);
-        bare.guard_digest = mix_text(0, model.when.as_deref().unwrap_or_default());
-
-        let plain = Context::guard(scope, source, &at);
-        let (events, declared) =
-            model.on.as_ref().map(|on| self.events(scope, source, on, &at)).unzip();
-        let cx = Context { events: declared.as_deref(), ..plain };
-        if let Some(names) = &model.to {
-            let targets = self.typer.lookup().targets(scope, source, names, &at.join("to"));
-            bare.targets = targets.unwrap_or_default();
-        }
-        if let Some(path) = &model.inside {
-            bare.inside = self.domain(scope, &bare, path, &at.join("inside"));
-        }
-        let guard = model.when.as_ref().and_then(|text| self.guard(cx, &Keys::when, text));
-        let has_work = self.states[source.index()].work.is_some();
-        if model.result.is_some() && !has_work {
-            let message = "this state has no work to give a result";
-            let remedy = "give it a `task`, `tree` or `schedule`";
-            self.typer.report.error(&at.join("result"), "misuse", message, remedy);
-        }
-        let after = self.seconds(plain, &Keys::after, &model.after);
-        let every = self.seconds(plain, &Keys::every, &model.every);
-        let sustained = guard.and_then(|_| self.seconds(plain, &Keys::sustained, &model.sustained));
-        let cooldown = self.seconds(cx, &Keys::cooldown, &model.cooldown);
-        cooling(&self.resolved.chart, &bare).for_each(|(state, _)| self.cooldown(state));
-        let statements = statements(&mut self.typer, cx, "do", &model.statements);
-        let (bare, result) = (chart::Transition { origin: at, ..bare }, model.result);
-        Some(Transition {
-            bare,
-            events,
-            guard,
-            result,
-            after,
-            every,
-            sustained,
-            cooldown,
-            statements,
-        })
-    }
-
-    /// What the `on` of the object at `at` matches, and the declared events among that.
-    fn events(
-        &mut self,
-        scope: usize,
-        source: StateIndex,
-        names: &Names,
-        at: &Origin,
-    ) -> (Vec<Awaited>, Vec<EventId>) {
-        let (chart, at, mut lookup) = (&self.resolved.chart, at.join("on"), self.typer.lookup());
-        let (names, mut awaited, mut events) = (placed(names, &at), Vec::new(), Vec::new());
-        if names.is_empty() {
-            let remedy = "name one, or remove the key";
-            lookup.report.error(&at, "misuse", "this list names no event", remedy);
-        }
-        for (name, at) in names {
-            let is_declared = chart.event(name).is_some();
-            let prefix = if name == "*" { Some("") } else { name.strip_suffix(".*") };
-            if let Some(prefix) = prefix.filter(|_| !is_declared) {
-                let is_covered =
-                    |&event: &EventId| Pattern::covers(prefix, &chart.events[event].name);
-                events.extend((0..chart.events.len()).filter(is_covered));
-                awaited.push(Awaited::Pattern(Pattern::Prefix(prefix.to_owned())));
-                lookup.report.spend(&at, chart.events.len() / 4);
-                continue;
-            }
-            let is_state = |path: &&str| self.resolved.find_state(scope, source, path).is_ok();
-            let path = name.strip_prefix(DONE).filter(|path| !is_declared || is_state(path));
-            if let Some(path) = path
-                && let Some(state) = lookup.state(scope, source, path, &at, DONE.len()..name.len())
-            {
-                awaited.push(Awaited::Done(state, (!is_declared).then(|| at.clone())));
-            }
-            if (is_declared || path.is_none())
-                && let Some(event) = lookup.event(name, &at, 0..name.len())
-            {
-                awaited.push(Awaited::Pattern(Pattern::Event(event)));
-                events.push(event);
-            }
-        }
-        events.sort_unstable();
-        events.dedup();
-        (awaited, events)
-    }
-
-    /// The state that `inside` names.
-    fn domain(
-        &mut self,
-        scope: usize,
-        transition: &chart::Transition,
-        path: &str,
-        at: &Origin,
-    ) -> Option<StateIndex> {
-        let domain =
-            self.typer.lookup().state(scope, transition.source, path, at, 0..path.len())?;
-        let mut ends = transition.targets.iter().chain([&transition.source]);
-        if ends.all(|&state| self.resolved.chart.holds(domain, state)) {
-            return Some(domain);
-        }
-        let message = format!("`{path}` does not hold the source and the targets");
-        self.typer.report.fail(at, "misuse", message, "name a state around them")
-    }
-
-    /// An interrupt has the state's parent choose afresh, or else restarts the state.
-    fn interrupts(&mut self, id: StateIndex, part: &Part<'a>) {
-        let (Some(schedule), chart) = (&part.model.schedule, &self.resolved.chart) else { return };
-        let chooses = |&it: &StateIndex| {
-            self.resolved.parts(it).last().is_some_and(|it| it.model.choose.is_some())
-        };
-        let target =
-            chart.state(id).parent.filter(chooses).map_or(id, |it| chart.state(it).children[0]);
-        for (model, at) in part.origin.join("schedule").items("interrupts", &schedule.interrupts) {
-            self.typer.report.check_keys(model, Position::default(), &at);
-            self.check_allow(&model.allow, &at);
-            let (events, declared) =
-                model.on.as_ref().map(|on| self.events(part.scope, id, on, &at)).unzip();
-            let cx = Context { events: declared.as_deref(), ..Context::guard(part.scope, id, &at) };
-            let guard =
-                model.when.as_ref().and_then(|text| self.guard(cx, &model::Interrupt::when, text));
-            let mut bare = chart::Transition::new(id, Trigger::Polled, at).to(target);
-            bare.wording.extend(model.on.as_ref().map(|on| ("on", on.joined())));
-            bare.wording.extend(model.when.as_ref().map(|when| ("until", compact(when))));
-            if events.is_some() || guard.is_some() {
-                let interrupt = Transition { events, guard, ..Transition::new(bare) };
-                self.states[id.index()].interrupts.push(interrupt);
-            }
-        }
-    }
-
     fn choice(&mut self, id: StateIndex, part: &Part<'a>) -> Option<Choice> {
         let rule = part.model.choose?;
         // The first child is the hidden one in which it chooses.
@@ -742,162 +424,4 @@ impl<'a> Checker<'_, 'a> {
         self.cooldown(state);
         Some(Candidate { state, is_wanted: is_wanted?, merit: merit? })
     }
-
-    fn tree(&mut self, owner: StateIndex) {
-        let (chart, sources) = (&self.resolved.chart, &self.resolved.sources);
-        let node_at = |id: StateIndex| match &sources[id.index()] {
-            Source::Node(node) => Some(node),
-            _ => None,
-        };
-        // The named trees around the current node, each by its top node.
-        let mut open: Vec<(StateIndex, Vec<Argument>)> = Vec::new();
-        let nodes = chart.states[chart.state(owner).descendants()].iter();
-        for (state, node) in nodes.map_while(|state| Some((state, node_at(state.id)?))) {
-            if self.typer.report.spend(&state.origin, 4).is_none() {
-                break;
-            }
-            while open.pop_if(|tree| !chart.holds(tree.0, state.id)).is_some() {}
-            if let Some((parameters, parent)) = node.parameters.as_ref().zip(state.parent) {
-                // Conditions read them too, so the time is that of the drawn state.
-                let cx = Context::guard(node.scope, owner, &chart.state(parent).origin);
-                let cx = Context { arguments: open.last().map_or(&[], |tree| &tree.1), ..cx };
-                let caller = node_at(parent).and_then(|it| it.model);
-                let bound = arguments::bind(&mut self.typer, cx, caller, parameters);
-                open.push((state.id, bound));
-            }
-            let arguments = open.last().map_or(&[][..], |tree| &tree.1);
-            let cx = Context { arguments, ..Context::guard(node.scope, state.id, &state.origin) };
-            if let Some((code, need)) = self.node(cx, node, owner).zip(self.need(state, node)) {
-                let node = describe(
-                    node,
-                    code,
-                    need.filter(|&it| it == 1 || it < state.children.len()),
-                    arguments,
-                );
-                self.states[state.id.index()].node = Some(Box::new(node));
-            }
-        }
-    }
-
-    /// How many children of a parallel node must succeed, if not all.
-    fn need(&mut self, state: &chart::State, node: &NodeSource) -> Option<Option<usize>> {
-        let (Some(Need::Count(need)), count) =
-            (node.model.and_then(|it| it.need), state.children.len())
-        else {
-            return Some(None);
-        };
-        if need <= count.max(1) {
-            return Some(Some(need));
-        }
-        let message = format!("this node needs {need} of its children to succeed, and has {count}");
-        self.typer.report.fail(
-            &state.origin.join("need"),
-            "range",
-            message,
-            "need fewer, or add children",
-        )
-    }
-
-    fn node(
-        &mut self,
-        cx: Context,
-        node: &NodeSource<'a>,
-        owner: StateIndex,
-    ) -> Option<NodeCode<'a>> {
-        use model::Node as Keys;
-        Some(match node.kind {
-            NodeKind::Condition => {
-                // A recheck asks it while it is not active, so the time is that of the drawn state.
-                let cx = Context { state: Some(owner), ..cx };
-                NodeCode::Guard(self.guard(cx, &Keys::when, node.model?.when.as_ref()?)?.id)
-            }
-            NodeKind::Do => NodeCode::Do(statements(
-                &mut self.typer,
-                cx,
-                "do",
-                node.model?.statements.as_ref()?,
-            )),
-            NodeKind::Task => {
-                let (call, at) = node.call.as_ref()?;
-                NodeCode::Task(self.task(
-                    cx.at(at),
-                    call,
-                    node.model.is_some_and(|it| it.follow),
-                )?)
-            }
-            NodeKind::Wait | NodeKind::Timeout => {
-                NodeCode::Timer(self.seconds(cx, &Keys::seconds, &node.model?.seconds)?)
-            }
-            NodeKind::Cooldown => {
-                NodeCode::Cooldown(self.seconds(cx, &Keys::seconds, &node.model?.seconds)?)
-            }
-            NodeKind::Repeat | NodeKind::Retry => NodeCode::Loop(match &node.model?.times {
-                Some(times) => Some(self.number(cx.drawing(), &Keys::times, times)?),
-                None => None,
-            }),
-            _ => NodeCode::None,
-        })
-    }
-}
-
-/// What a transition says, by which a reload knows it. Empty if it can have nothing to remember.
-fn wording(model: &model::Transition) -> Vec<(&'static str, String)> {
-    let timers = [
-        ("after", &model.after),
-        ("every", &model.every),
-        ("for", &model.sustained),
-        ("cooldown", &model.cooldown),
-    ];
-    let mut words = Vec::new();
-    if model.on.is_none() && model.result.is_none() && timers.iter().all(|it| it.1.is_none()) {
-        return words;
-    }
-    words.extend(model.on.as_ref().map(|on| ("on", on.joined())));
-    words.extend(model.to.as_ref().map(|to| ("to", to.joined())));
-    words.extend(model.result.map(|result| ("result", format!("{result:?}"))));
-    if !model.statements.is_empty() {
-        words.extend(
-            Some(("do", compact(&model.statements.join(";")))).filter(|it| !it.1.is_empty()),
-        );
-    }
-    words.extend(model.when.as_ref().map(|when| ("when", compact(when))));
-    for (key, seconds) in timers {
-        words.extend(seconds.as_ref().map(|seconds| (key, compact(&seconds.0))));
-    }
-    words
-}
-
-/// `need` is `None` where a parallel needs all of its children.
-fn describe<'a>(
-    source: &NodeSource,
-    code: NodeCode<'a>,
-    need: Option<usize>,
-    arguments: &[Argument],
-) -> Node<'a> {
-    let NodeSource { kind, model, call, label, .. } = source;
-    let label = mix_text(*kind as u64, label.trim());
-    let formulas =
-        model.iter().flat_map(|node| [&node.seconds, &node.times]).flatten().map(|it| &it.0);
-    let lines =
-        model.iter().flat_map(|node| node.when.iter().chain(node.statements.iter().flatten()));
-    let texts = formulas.chain(lines).map(String::as_str).chain(call.iter().map(|call| call.0));
-    let texts: Vec<_> = texts.map(|text| arguments::expand(text, arguments)).collect();
-    // A task does the same under any name.
-    let start = if call.is_some() { 0 } else { label };
-    let bare = chart::Node {
-        kind: *kind,
-        rechecks: model.is_some_and(|node| node.recheck == Some(true)),
-        goes_on: !matches!(kind, NodeKind::Selector | NodeKind::Retry) && need != Some(1),
-        quorum: need.filter(|&need| need > 1),
-        resumes: model.is_some_and(|node| node.resume),
-        latches: model.is_some_and(|node| node.latch),
-        signature: texts.iter().fold(start, |digest, text| mix_text(digest, &compact(text))),
-        label,
-        passed: None,
-        lost: None,
-        done: None,
-        succeeded: None,
-        failed: None,
-    };
-    Node { bare, code, text: texts.concat() }
 }
