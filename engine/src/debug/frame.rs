@@ -1,5 +1,6 @@
 //! The bots at one tick, whatever the type of their game.
 
+use crate::game::crowd::commons;
 use crate::{
     BotId, Change, Crowd, Entity, Machine, Query, RunningTask, State, StateId, Trace, Value,
 };
@@ -167,6 +168,6 @@ impl<G> Inspect for Seen<'_, G> {
     }
 
     fn stakes(&self) -> Vec<super::Stake> {
-        self.crowd.stakes()
+        commons::stakes(self.crowd)
     }
 }

@@ -90,7 +90,7 @@ impl SentTrace {
         };
         SentTrace {
             tick: trace.tick,
-            bot: trace.who().into(),
+            bot: trace.who.into(),
             steps: trace.steps.iter().map(write_step).collect(),
             active: trace.active().into_iter().map(|state| state.index()).collect(),
             values: trace.variables().into_iter().map(|(_, value)| write_value(value)).collect(),
@@ -142,7 +142,7 @@ impl SentTrace {
                 transition(index).zip(sent.read(machine))
             })?,
         };
-        Some(Trace::from_afar(machine, self.tick, bot, all(self.steps, step)?, received))
+        Some(received.into_trace(machine, self.tick, bot, all(self.steps, step)?))
     }
 }
 

@@ -20,121 +20,83 @@ pub struct Intake<'a, I> {
     outcome: &'a mut Result<(), Error>,
 }
 
-impl<G> Crowd<G> {
-    /// Sets a variable of every bot to what `value` gives for its [slot](crate::BotId::index).
-    ///
-    /// If a value does not fit, that bot keeps its old one, and the others are still written.
-    #[inline]
-    pub fn write<T: Data>(
-        &mut self,
-        var: Var<T>,
-        mut value: impl FnMut(usize) -> T,
-    ) -> Result<(), Error> {
-        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
-        machine.variable(var)?;
-        for block in &mut self.bots.blocks {
-            let first = block.first_slot;
-            let mut intake = Intake::new(machine, block, &[(); BLOCK], &mut outcome);
-            intake.write_by_lane(var, |lane, ()| value(first + lane));
+#[inline]
+pub(super) fn write<G, T: Data>(
+    crowd: &mut Crowd<G>,
+    var: Var<T>,
+    mut value: impl FnMut(usize) -> T,
+) -> Result<(), Error> {
+    let (machine, mut outcome) = (&crowd.bots.machine, Ok(()));
+    machine.variable(var)?;
+    for block in &mut crowd.bots.blocks {
+        let first = block.first_slot;
+        let mut intake = Intake::new(machine, block, &[(); BLOCK], &mut outcome);
+        intake.write_by_lane(var, |lane, ()| value(first + lane));
+    }
+    outcome
+}
+
+#[inline]
+pub(super) fn copy_in<G, I>(
+    crowd: &mut Crowd<G>,
+    items: &[I],
+    mut copy: impl FnMut(&mut Intake<'_, I>),
+) -> Result<(), Error> {
+    check_length(crowd, items.len())?;
+    let (machine, mut outcome) = (&crowd.bots.machine, Ok(()));
+    for block in &mut crowd.bots.blocks {
+        let items = items.get(block.first_slot..).unwrap_or_default();
+        copy(&mut Intake::new(machine, block, items, &mut outcome));
+    }
+    outcome
+}
+
+#[inline]
+pub(super) fn copy_out<G, T: Data, I>(
+    crowd: &Crowd<G>,
+    var: Var<T>,
+    items: &mut [I],
+    take: impl FnMut(&mut I, T),
+) -> Result<(), Error> {
+    let slots = &crowd.bots.machine.program().slots;
+    check_length(crowd, items.len())?;
+    match (T::SAMPLE.and_then(|like| Slot::plain(slots, var, like)), &crowd.bots.blocks[..]) {
+        (Some(column), [block]) if let Some(few) = block.few() => {
+            read_few(block, column, few, items, take)
         }
-        outcome
+        (Some(column), blocks) => read_columns(blocks, column.index, items, take),
+        (None, _) => return copy_out_one_by_one(crowd, var, items, take),
     }
+    Ok(())
+}
 
-    /// Like [`Crowd::write`], from a list by slot that reaches every bot.
-    pub fn write_slice<T: Data>(&mut self, var: Var<T>, values: &[T]) -> Result<(), Error> {
-        self.copy_in(values, |intake| intake.write(var, |&value| value))
-    }
-
-    /// Sets several variables of every bot from the game's structs, a list by slot that reaches them all. This is the fastest way in.
-    ///
-    /// It calls `copy` for one part of the list after the other, so that each is read from memory once. What does not fit is left
-    /// out, and the rest is still written.
-    ///
-    /// ```
-    /// # use botchart::{Bindings, Crowd, Machine, Spawn};
-    /// # let machine = Machine::from_json(r#"{ "format": 1, "name": "guard", "root": {}, "vars": {
-    /// #     "health": { "type": "float", "role": "input" }, "armed": { "type": "bool", "role": "input" } } }"#)?;
-    /// # let mut crowd = Crowd::new(&machine, &Bindings::new(), 0)?;
-    /// # let bot = crowd.spawn(&mut (), &Spawn::new())?;
-    /// struct Unit { health: f32, rounds: u32 }
-    /// let units = [Unit { health: 80.0, rounds: 3 }];
-    /// let (health, armed) = (machine.var("health")?, machine.var("armed")?);
-    /// crowd.copy_in(&units, |intake| {
-    ///     intake.write(health, |unit| unit.health);
-    ///     intake.write(armed, |unit| unit.rounds > 0);
-    /// })?;
-    /// assert_eq!((crowd.get(bot, health)?, crowd.get(bot, armed)?), (80.0, true));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[inline]
-    pub fn copy_in<I>(
-        &mut self,
-        items: &[I],
-        mut copy: impl FnMut(&mut Intake<'_, I>),
-    ) -> Result<(), Error> {
-        self.check_length(items.len())?;
-        let (machine, mut outcome) = (&self.bots.machine, Ok(()));
-        for block in &mut self.bots.blocks {
-            let items = items.get(block.first_slot..).unwrap_or_default();
-            copy(&mut Intake::new(machine, block, items, &mut outcome));
+#[inline(never)]
+fn copy_out_one_by_one<G, T: Data, I>(
+    crowd: &Crowd<G>,
+    var: Var<T>,
+    items: &mut [I],
+    mut take: impl FnMut(&mut I, T),
+) -> Result<(), Error> {
+    let column = crowd.bots.machine.column(var)?;
+    for block in &crowd.bots.blocks {
+        for lane in lanes_of(block.alive()) {
+            let slot = block.first_slot + lane;
+            let value = T::from_value(block.get(column, lane).value(column.shape));
+            take(
+                &mut items[slot],
+                value.map_or_else(|| crowd.get(crowd.bots.roster.id(slot), var), Ok)?,
+            );
         }
-        outcome
     }
+    Ok(())
+}
 
-    /// Copies a variable of every bot into a list by slot that reaches them all. The vacant slots are left alone.
-    #[inline]
-    pub fn read_slice<T: Data>(&self, var: Var<T>, values: &mut [T]) -> Result<(), Error> {
-        self.copy_out(var, values, |slot, value| *slot = value)
-    }
-
-    /// Hands a variable of every bot to `take`, with the game's struct for that bot from a list by slot that reaches them all.
-    #[inline]
-    pub fn copy_out<T: Data, I>(
-        &self,
-        var: Var<T>,
-        items: &mut [I],
-        take: impl FnMut(&mut I, T),
-    ) -> Result<(), Error> {
-        let slots = &self.bots.machine.program().slots;
-        self.check_length(items.len())?;
-        match (T::SAMPLE.and_then(|like| Slot::plain(slots, var, like)), &self.bots.blocks[..]) {
-            (Some(column), [block]) if let Some(few) = block.few() => {
-                read_few(block, column, few, items, take)
-            }
-            (Some(column), blocks) => read_columns(blocks, column.index, items, take),
-            (None, _) => return self.copy_out_one_by_one(var, items, take),
-        }
+#[inline]
+fn check_length<G>(crowd: &Crowd<G>, length: usize) -> Result<(), Error> {
+    if length >= crowd.bots.roster.slots {
         Ok(())
-    }
-
-    #[inline(never)]
-    fn copy_out_one_by_one<T: Data, I>(
-        &self,
-        var: Var<T>,
-        items: &mut [I],
-        mut take: impl FnMut(&mut I, T),
-    ) -> Result<(), Error> {
-        let column = self.bots.machine.column(var)?;
-        for block in &self.bots.blocks {
-            for lane in lanes_of(block.alive()) {
-                let slot = block.first_slot + lane;
-                let value = T::from_value(block.get(column, lane).value(column.shape));
-                take(
-                    &mut items[slot],
-                    value.map_or_else(|| self.get(self.bots.roster.id(slot), var), Ok)?,
-                );
-            }
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn check_length(&self, length: usize) -> Result<(), Error> {
-        if length >= self.bots.roster.slots {
-            Ok(())
-        } else {
-            self.bots.roster.check_vacant_from(length)
-        }
+    } else {
+        crowd.bots.roster.check_vacant_from(length)
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::journal::Journal;
 use super::post::Message;
-use super::{Bots, Crowd, Loss};
+#[cfg(feature = "debug")]
+use super::tape;
+use super::{Bots, Loss};
 use crate::game::calls::{Game, Lent};
 #[cfg(feature = "debug")]
 use crate::game::record::format::Op;
@@ -56,21 +58,6 @@ impl Clone for Report {
     }
 }
 
-impl<G> Crowd<G> {
-    /// Ends a task from outside its own `tick`. The bot reacts on its next tick.
-    ///
-    /// It returns false, and does nothing, if that activation has already been stopped or `status` is not an end.
-    pub fn finish(&mut self, game: &mut G, task: TaskId, status: Status) -> bool {
-        status != Status::Running
-            && self.bots.finish(&mut (&*self.bound, game), task, status).is_some()
-    }
-
-    /// What has gone wrong. Like [`Crowd::changes`], it tells of each thing once if it is read after every tick.
-    pub fn faults(&self) -> &[Fault] {
-        self.bots.report.faults.read()
-    }
-}
-
 impl Fault {
     /// The crowd adds the tick.
     pub(super) fn new(bot: BotId, message: String) -> Fault {
@@ -93,106 +80,108 @@ impl Report {
     }
 }
 
-impl Bots {
-    /// Ends a run between ticks, and dispatches what came of it.
-    pub(super) fn end_run(&mut self, game: &mut dyn Game, block: usize) {
-        self.blocks[block].end_run();
-        self.pool.gather(self.machine.program(), &mut self.blocks[block], &self.roster);
-        self.dispatch(game, block);
-    }
+/// Ends a run between ticks, and dispatches what came of it.
+pub(super) fn end_run(bots: &mut Bots, game: &mut dyn Game, block: usize) {
+    bots.blocks[block].end_run();
+    bots.pool.gather(bots.machine.program(), &mut bots.blocks[block], &bots.roster);
+    dispatch(bots, game, block);
+}
 
-    /// Empties the output of one block, bot by bot.
-    #[inline]
-    pub(super) fn dispatch(&mut self, game: &mut dyn Game, block: usize) {
-        if self.blocks[block].output.is_used {
-            self.dispatch_used(game, block);
-        }
+/// Empties the output of one block, bot by bot.
+#[inline]
+pub(super) fn dispatch(bots: &mut Bots, game: &mut dyn Game, block: usize) {
+    if bots.blocks[block].output.is_used {
+        dispatch_used(bots, game, block);
     }
+}
 
-    #[inline(never)]
-    fn dispatch_used(&mut self, game: &mut dyn Game, block: usize) {
-        let (first_slot, mut output) =
-            (self.blocks[block].first_slot, std::mem::take(&mut self.blocks[block].output));
-        self.carry_out_output(game, &mut output, first_slot, None);
-        self.blocks[block].output = output;
-    }
+#[inline(never)]
+fn dispatch_used(bots: &mut Bots, game: &mut dyn Game, block: usize) {
+    let (first_slot, mut output) =
+        (bots.blocks[block].first_slot, std::mem::take(&mut bots.blocks[block].output));
+    carry_out_output(bots, game, &mut output, first_slot, None);
+    bots.blocks[block].output = output;
+}
 
-    /// Like [`Bots::dispatch`], for a block that is not among the crowd's.
-    pub(super) fn dispatch_stranger(&mut self, game: &mut dyn Game, block: &mut Block) {
-        let mut output = std::mem::take(&mut block.output);
-        self.carry_out_output(game, &mut output, block.first_slot, Some(block));
-        block.output = output;
-    }
+/// Like [`Bots::dispatch`], for a block that is not among the crowd's.
+pub(super) fn dispatch_stranger(bots: &mut Bots, game: &mut dyn Game, block: &mut Block) {
+    let mut output = std::mem::take(&mut block.output);
+    carry_out_output(bots, game, &mut output, block.first_slot, Some(block));
+    block.output = output;
+}
 
-    /// Empties the output of the block that starts at that slot.
-    #[inline]
-    fn carry_out_output(
-        &mut self,
-        game: &mut dyn Game,
-        output: &mut Output,
-        first_slot: usize,
-        stranger: Option<&Block>,
-    ) {
-        let blocks = stranger.map_or(&self.blocks[..], std::slice::from_ref);
-        let bots = Lent { roster: &self.roster, blocks };
-        for &(key, command) in &output.commands {
-            let bot = self.roster.who(first_slot + Output::lane_of(key));
-            let values = |[start, end]: [u32; 2]| &output.arguments[start as usize..end as usize];
-            match command {
-                Command::Act { action, arguments } => {
-                    game.act(bots, action as usize, bot, values(arguments))
-                }
-                Command::Start { task, serial, arguments } => {
-                    game.start(bots, task as usize, TaskId { bot, serial }, values(arguments))
-                }
-                Command::Stop { task, serial } => {
-                    game.stop(bots, task as usize, TaskId { bot, serial }, Status::Running)
-                }
+/// Empties the output of the block that starts at that slot.
+#[inline]
+fn carry_out_output(
+    bots: &mut Bots,
+    game: &mut dyn Game,
+    output: &mut Output,
+    first_slot: usize,
+    stranger: Option<&Block>,
+) {
+    let blocks = stranger.map_or(&bots.blocks[..], std::slice::from_ref);
+    let lent = Lent { roster: &bots.roster, blocks };
+    for &(key, command) in &output.commands {
+        let bot = bots.roster.who(first_slot + Output::lane_of(key));
+        let values = |[start, end]: [u32; 2]| &output.arguments[start as usize..end as usize];
+        match command {
+            Command::Act { action, arguments } => {
+                game.act(lent, action as usize, bot, values(arguments))
+            }
+            Command::Start { task, serial, arguments } => {
+                game.start(lent, task as usize, TaskId { bot, serial }, values(arguments))
+            }
+            Command::Stop { task, serial } => {
+                game.stop(lent, task as usize, TaskId { bot, serial }, Status::Running)
             }
         }
-        output.commands.clear();
-        output.arguments.clear();
-        for (_, to, letter) in output.messages.drain(..) {
-            self.post.send(Message { to, letter }, &self.roster, self.ticks);
-        }
-        let id = |lane: usize| self.roster.id(first_slot + lane);
-        if !output.faults.is_empty() {
-            output.noted.clear();
-            for (lane, message) in output.faults.drain(..) {
-                self.report.fault(Fault::new(id(lane), message));
-            }
-        }
-        #[cfg(feature = "debug")]
-        if let Some(tape) = &mut self.deck.0 {
-            tape.answers(&output.notes, first_slot);
-        }
-        output.notes.clear();
-        if self.moment.is_observed {
-            self.report.changes.extend(
-                output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }),
-            );
-        }
-        output.happenings.clear();
-        output.is_used = false;
     }
+    output.commands.clear();
+    output.arguments.clear();
+    for (_, to, letter) in output.messages.drain(..) {
+        bots.post.send(Message { to, letter }, &bots.roster, bots.ticks);
+    }
+    let id = |lane: usize| bots.roster.id(first_slot + lane);
+    if !output.faults.is_empty() {
+        output.noted.clear();
+        for (lane, message) in output.faults.drain(..) {
+            bots.report.fault(Fault::new(id(lane), message));
+        }
+    }
+    #[cfg(feature = "debug")]
+    if let Some(tape) = &mut bots.deck.0 {
+        tape.answers(&output.notes, first_slot);
+    }
+    output.notes.clear();
+    if bots.moment.is_observed {
+        bots.report
+            .changes
+            .extend(output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }));
+    }
+    output.happenings.clear();
+    output.is_used = false;
+}
 
-    fn finish(&mut self, game: &mut dyn Game, task: TaskId, status: Status) -> Option<()> {
-        let slot = self.roster.slot_of(task.bot.entity).or(self.roster.slot(task.bot.id).ok())?;
-        let (bot, block, lane) =
-            (self.roster.who(slot), &mut self.blocks[slot / BLOCK], slot % BLOCK);
-        let mut running =
-            self.machine.program().sites.iter().filter(|site| block.bit(site.running, lane));
-        let site = running.find(|site| task == TaskId { bot, serial: block.serial(site, lane) })?;
-        block.end_task(site, lane, status == Status::Success);
-        let bots = Lent { roster: &self.roster, blocks: &self.blocks };
-        game.stop(bots, site.task, TaskId { bot, ..task }, status);
-        #[cfg(feature = "debug")]
-        self.with_tape(|tape, _| {
-            let (slot, has_succeeded) = (slot as u32, status == Status::Success);
-            tape.write(&Op::End { slot, serial: task.serial(), has_succeeded });
-        });
-        Some(())
-    }
+pub(super) fn finish(
+    bots: &mut Bots,
+    game: &mut dyn Game,
+    task: TaskId,
+    status: Status,
+) -> Option<()> {
+    let slot = bots.roster.slot_of(task.bot.entity).or(bots.roster.slot(task.bot.id).ok())?;
+    let (bot, block, lane) = (bots.roster.who(slot), &mut bots.blocks[slot / BLOCK], slot % BLOCK);
+    let mut running =
+        bots.machine.program().sites.iter().filter(|site| block.bit(site.running, lane));
+    let site = running.find(|site| task == TaskId { bot, serial: block.serial(site, lane) })?;
+    block.end_task(site, lane, status == Status::Success);
+    let lent = Lent { roster: &bots.roster, blocks: &bots.blocks };
+    game.stop(lent, site.task, TaskId { bot, ..task }, status);
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, _| {
+        let (slot, has_succeeded) = (slot as u32, status == Status::Success);
+        tape.write(&Op::End { slot, serial: task.serial(), has_succeeded });
+    });
+    Some(())
 }
 
 impl fmt::Display for Fault {

@@ -1,6 +1,7 @@
 //! Answers what bots ask of the world outside their block.
 
-use super::{Peers, Roster};
+use super::peers::Peers;
+use crate::game::calls::Roster;
 use crate::game::calls::Senses;
 use crate::run::{Callers, Host, Published, Question, Replies, Supplier};
 use crate::{Entity, Who};

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::exchange::View;
-use super::{Bots, Crowd, Roster};
+use super::{Bots, Crowd};
 use crate::Entity;
 use crate::base::digest::NumberMap;
 use crate::base::reuse::{bytes_of, clone_in_place};
 use crate::compile::chart::{Peer, Raw, Shape};
+use crate::game::calls::Roster;
 use crate::program::{Program, Source};
 use crate::run::{Block, Published, lanes_of};
 
@@ -31,20 +32,17 @@ pub(super) struct Peers {
 
 clone_in_place!(Peers { width, own, view, foreign, foreign_rows, first_ticks, holders });
 
-/// Bots that are not there, which a script has the crowd's own read.
-impl<G> Crowd<G> {
-    /// Makes `entity` exist, and gives it these values, each by its index among the chart's peers.
-    pub(crate) fn set_stand_in(&mut self, entity: Entity, values: &[(usize, Raw)]) {
-        let Bots { machine, peers, .. } = &mut self.bots;
-        peers.add_foreign(entity, machine.chart().peers.iter().map(|peer| Ok(peer.default)));
-        if let Some(start) = peers.foreign_rows.get(&entity) {
-            values.iter().for_each(|&(index, value)| peers.foreign[start + index] = Ok(value));
-        }
+/// Makes `entity` exist, and gives it these values, each by its index among the chart's peers.
+pub(crate) fn set_stand_in<G>(crowd: &mut Crowd<G>, entity: Entity, values: &[(usize, Raw)]) {
+    let Bots { machine, peers, .. } = &mut crowd.bots;
+    peers.add_foreign(entity, machine.chart().peers.iter().map(|peer| Ok(peer.default)));
+    if let Some(start) = peers.foreign_rows.get(&entity) {
+        values.iter().for_each(|&(index, value)| peers.foreign[start + index] = Ok(value));
     }
+}
 
-    pub(crate) fn remove_stand_in(&mut self, entity: Entity) {
-        self.bots.peers.foreign_rows.remove(&entity);
-    }
+pub(crate) fn remove_stand_in<G>(crowd: &mut Crowd<G>, entity: Entity) {
+    crowd.bots.peers.foreign_rows.remove(&entity);
 }
 
 impl Peers {

@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use super::exchange::{Kept, View};
-use super::{Bots, Crowd, Fault, Roster};
+use super::{Bots, Fault};
 use crate::base::digest::NumberMap;
 use crate::base::limits;
 use crate::base::reuse::{bytes_of, clone_in_place};
+use crate::game::calls::Roster;
 use crate::program::{Letter, Program, RUNNING};
 use crate::run::{Address, BLOCK, Block, lanes_of};
 use crate::{BotId, Error, Event, Text};
@@ -60,15 +61,6 @@ impl Clone for Groups {
 pub(super) struct Message {
     pub to: Address,
     pub letter: Letter,
-}
-
-impl<G> Crowd<G> {
-    /// Queues an event, which the bot handles on the next tick.
-    ///
-    /// An event that the machine does not declare is no error, so that a game can send the same to all its bots. Only wildcards take it.
-    pub fn send(&mut self, bot: BotId, event: &Event) -> Result<(), Error> {
-        self.bots.send(bot, event)
-    }
 }
 
 impl Post {
@@ -159,114 +151,111 @@ fn all_broadcasts((first, view): &(usize, View)) -> impl Iterator<Item = (usize,
     view.broadcasts().filter_map(move |sent| Some((first + sent.order, view.translate(sent).ok()?)))
 }
 
-impl Bots {
-    /// Hands each message to its bots, in the order of the senders' entities.
-    pub(super) fn deliver_messages(&mut self) {
-        self.gather_groups();
-        let mut post = std::mem::take(&mut self.post);
-        let is_stale = |it: &mut (u64, Message)| {
-            !post.is_exchanging && it.0 + limits::UNEXCHANGED_TICKS < self.ticks
+/// Hands each message to its bots, in the order of the senders' entities.
+pub(super) fn deliver_messages(bots: &mut Bots) {
+    gather_groups(bots);
+    let mut post = std::mem::take(&mut bots.post);
+    let is_stale = |it: &mut (u64, Message)| {
+        !post.is_exchanging && it.0 + limits::UNEXCHANGED_TICKS < bots.ticks
+    };
+    while post.outbox.pop_front_if(is_stale).is_some() {}
+    post.inbox.sort_unstable_by_key(|(order, message)| (message.letter.sender, *order));
+    let (mut room, mut dropped) = (limits::messages(bots.roster.len), None);
+    for (_, Message { to, letter }) in post.inbox.drain(..) {
+        let one;
+        let (receivers, sender) = match to {
+            Address::Bot(entity) => {
+                one = bots.roster.slot_of(entity).map(|slot| (0, slot));
+                (one.as_slice(), None)
+            }
+            Address::Group(Text(group)) => {
+                let [start, end] = [false, true].map(|past| {
+                    post.members.partition_point(|it| it.0 < group || past && it.0 == group)
+                });
+                (&post.members[start..end], bots.roster.slot_of(letter.sender))
+            }
         };
-        while post.outbox.pop_front_if(is_stale).is_some() {}
-        post.inbox.sort_unstable_by_key(|(order, message)| (message.letter.sender, *order));
-        let (mut room, mut dropped) = (limits::messages(self.roster.len), None);
-        for (_, Message { to, letter }) in post.inbox.drain(..) {
-            let one;
-            let (receivers, sender) = match to {
-                Address::Bot(entity) => {
-                    one = self.roster.slot_of(entity).map(|slot| (0, slot));
-                    (one.as_slice(), None)
-                }
-                Address::Group(Text(group)) => {
-                    let [start, end] = [false, true].map(|past| {
-                        post.members.partition_point(|it| it.0 < group || past && it.0 == group)
-                    });
-                    (&post.members[start..end], self.roster.slot_of(letter.sender))
-                }
-            };
-            let (fitting, others) =
-                receivers.split_at(if receivers.len() <= room { receivers.len() } else { 0 });
-            room -= fitting.len();
-            let mut note = |slot: usize, count: usize| {
-                dropped.get_or_insert((slot, letter.name, 0)).2 += count
-            };
-            others.first().inspect(|first| note(first.1, others.len()));
-            for &(_, slot) in fitting {
-                if Some(slot) != sender && !self.queue(slot, letter, true) {
-                    note(slot, 1);
-                }
+        let (fitting, others) =
+            receivers.split_at(if receivers.len() <= room { receivers.len() } else { 0 });
+        room -= fitting.len();
+        let mut note =
+            |slot: usize, count: usize| dropped.get_or_insert((slot, letter.name, 0)).2 += count;
+        others.first().inspect(|first| note(first.1, others.len()));
+        for &(_, slot) in fitting {
+            if Some(slot) != sender && !queue(bots, slot, letter, true) {
+                note(slot, 1);
             }
         }
-        if let Some((slot, name, count)) = dropped {
-            let message = format!(
-                "`{name}` was dropped, with {} more messages: the limit is {} for a bot, and {} a tick for this crowd",
-                count - 1,
-                limits::QUEUED_EVENTS,
-                limits::messages(self.roster.len)
-            );
-            self.report.fault(Fault::new(self.roster.id(slot), message));
-        }
-        post.next = 0;
-        post.groups.0.clear();
-        post.members.clear();
-        self.post = post;
     }
-
-    fn send(&mut self, bot: BotId, event: &Event) -> Result<(), Error> {
-        let (slot, letter) = (self.roster.slot(bot)?, self.machine.program().events.letter(event)?);
-        let letter = Letter { sender: event.sender, ..letter };
-        if self.queue(slot, letter, false) { Ok(()) } else { Err(Error::QueueFull) }
+    if let Some((slot, name, count)) = dropped {
+        let message = format!(
+            "`{name}` was dropped, with {} more messages: the limit is {} for a bot, and {} a tick for this crowd",
+            count - 1,
+            limits::QUEUED_EVENTS,
+            limits::messages(bots.roster.len)
+        );
+        bots.report.fault(Fault::new(bots.roster.id(slot), message));
     }
+    post.next = 0;
+    post.groups.0.clear();
+    post.members.clear();
+    bots.post = post;
+}
 
-    /// Tells whether there was room. A bot that has finished takes all, and keeps none.
-    #[inline]
-    pub(super) fn queue(&mut self, slot: usize, letter: Letter, _is_message: bool) -> bool {
-        #[cfg(feature = "debug")]
-        if let Some(tape) = &mut self.deck.0 {
-            tape.event(self.machine.program(), slot, &letter, _is_message);
-        }
-        let block = &mut self.blocks[slot / BLOCK];
-        !block.bit(RUNNING, slot % BLOCK) || block.mail.deliver(slot % BLOCK, letter)
+pub(super) fn send(bots: &mut Bots, bot: BotId, event: &Event) -> Result<(), Error> {
+    let (slot, letter) = (bots.roster.slot(bot)?, bots.machine.program().events.letter(event)?);
+    let letter = Letter { sender: event.sender, ..letter };
+    if queue(bots, slot, letter, false) { Ok(()) } else { Err(Error::QueueFull) }
+}
+
+/// Tells whether there was room. A bot that has finished takes all, and keeps none.
+#[inline]
+pub(super) fn queue(bots: &mut Bots, slot: usize, letter: Letter, _is_message: bool) -> bool {
+    #[cfg(feature = "debug")]
+    if let Some(tape) = &mut bots.deck.0 {
+        tape.event(bots.machine.program(), slot, &letter, _is_message);
     }
+    let block = &mut bots.blocks[slot / BLOCK];
+    !block.bit(RUNNING, slot % BLOCK) || block.mail.deliver(slot % BLOCK, letter)
+}
 
-    /// Each bot with each of its groups.
-    pub(super) fn memberships(
-        blocks: &[Block],
-        program: &Program,
-    ) -> impl Iterator<Item = (u64, usize)> {
-        let places = program
-            .groups
-            .iter()
-            .flat_map(move |&place| blocks.iter().map(move |block| (place, block)));
-        places.flat_map(|(place, block)| {
-            lanes_of(block.alive())
-                .map(move |lane| (block.get(place, lane).as_wide(), block.first_slot + lane))
-        })
-    }
+/// Each bot with each of its groups.
+pub(super) fn memberships(
+    blocks: &[Block],
+    program: &Program,
+) -> impl Iterator<Item = (u64, usize)> {
+    let places = program
+        .groups
+        .iter()
+        .flat_map(move |&place| blocks.iter().map(move |block| (place, block)));
+    places.flat_map(|(place, block)| {
+        lanes_of(block.alive())
+            .map(move |lane| (block.get(place, lane).as_wide(), block.first_slot + lane))
+    })
+}
 
-    fn gather_groups(&mut self) {
-        let Post { inbox, broadcasts, groups: Groups(groups), members, .. } = &mut self.post;
-        if let Some((base, view)) = broadcasts.take() {
-            for (group, _) in Bots::memberships(&self.blocks, self.machine.program()) {
-                if let Some(first) = view.first_to(group)
-                    && groups.insert(group, ()).is_none()
-                {
-                    let sent = view.broadcasts_to(group, first);
-                    inbox.extend(
-                        sent.filter_map(|it| Some((base + it.order, view.translate(it).ok()?))),
-                    );
-                }
+fn gather_groups(bots: &mut Bots) {
+    let Post { inbox, broadcasts, groups: Groups(groups), members, .. } = &mut bots.post;
+    if let Some((base, view)) = broadcasts.take() {
+        for (group, _) in memberships(&bots.blocks, bots.machine.program()) {
+            if let Some(first) = view.first_to(group)
+                && groups.insert(group, ()).is_none()
+            {
+                let sent = view.broadcasts_to(group, first);
+                inbox.extend(
+                    sent.filter_map(|it| Some((base + it.order, view.translate(it).ok()?))),
+                );
             }
         }
-        groups.extend(inbox.iter().filter_map(|(_, message)| {
-            if let Address::Group(group) = message.to { Some((group.0, ())) } else { None }
-        }));
-        if groups.is_empty() {
-            return;
-        }
-        let all = Bots::memberships(&self.blocks, self.machine.program());
-        members.extend(all.filter(|member| groups.contains_key(&member.0)));
-        members.sort_unstable();
-        members.dedup();
     }
+    groups.extend(inbox.iter().filter_map(|(_, message)| {
+        if let Address::Group(group) = message.to { Some((group.0, ())) } else { None }
+    }));
+    if groups.is_empty() {
+        return;
+    }
+    let all = memberships(&bots.blocks, bots.machine.program());
+    members.extend(all.filter(|member| groups.contains_key(&member.0)));
+    members.sort_unstable();
+    members.dedup();
 }

@@ -1,7 +1,7 @@
 //! Asks the machine's rules at the end of each tick. None of this changes a result.
 
 use super::host::Outside;
-use super::{Bots, Crowd, Fault};
+use super::{Bots, Fault, dispatch};
 use crate::base::clock;
 use crate::base::reuse::clone_in_place;
 use crate::compile::chart::Chart;
@@ -27,15 +27,6 @@ pub(super) enum Standing {
     Broken,
 }
 
-impl<G> Crowd<G> {
-    /// Switches the asking of the machine's [rules](crate::Machine::rules) on or off. A bot that breaks one is a [fault](Crowd::faults).
-    pub fn check_rules(&mut self, is_on: bool) {
-        if is_on != self.bots.referee.is_some() {
-            self.bots.referee = is_on.then(|| Referee::new(self.bots.machine.chart()));
-        }
-    }
-}
-
 impl Referee {
     pub(super) fn new(chart: &Chart) -> Referee {
         Referee { rules: chart.rules.len(), standings: Vec::new() }
@@ -59,62 +50,56 @@ impl Referee {
     }
 }
 
-impl Bots {
-    #[inline(never)]
-    pub(super) fn ask_rules(&mut self, game: &mut dyn Game) {
-        let (program, moment) = (self.machine.program(), Moment { watched: None, ..self.moment });
-        let Some(Referee { rules, standings }) = &mut self.referee else { return };
-        standings.resize(standings.len().max(self.roster.slots * *rules), Standing::Kept);
-        let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        let evaluate = |(code, result): &(Code, Column), block: &mut Block, lanes: &Mask| {
-            block.reserve(code.columns);
-            Context { code, ..Context::new(program, &moment, &host) }.run(
-                block,
-                Label::default(),
-                lanes,
-            );
-            *result
-        };
-        for (index, (rule, code)) in program.chart.rules.iter().zip(program.rules()).enumerate() {
-            for block in &mut self.blocks {
-                let alive = Mask::from_words(block.alive());
-                let truths = evaluate(&code.guard, block, &alive);
-                let truths = block.mask(truths.plane()) & alive;
-                let allowed = code.allowed.as_ref().map(|code| evaluate(code, block, &truths));
-                for lane in alive.lanes() {
-                    let (slot, now) =
-                        (block.first_slot + lane, block.clocks.time(lane, &moment).now);
-                    let standing = &mut standings[slot * *rules + index];
-                    let since = match *standing {
-                        _ if !truths.contains(lane) => {
-                            *standing = Standing::Kept;
-                            continue;
-                        }
-                        Standing::Broken => continue,
-                        Standing::Kept => now,
-                        Standing::TrueSince(since) => since,
-                    };
-                    let seconds = allowed.map_or(0.0, |column| block.get(column, lane).as_float());
-                    let length = clock::span(seconds);
-                    if length > 0 && now - since <= length + clock::slack(length) {
-                        *standing = Standing::TrueSince(since);
+#[inline(never)]
+pub(super) fn ask_rules(bots: &mut Bots, game: &mut dyn Game) {
+    let (program, moment) = (bots.machine.program(), Moment { watched: None, ..bots.moment });
+    let Some(Referee { rules, standings }) = &mut bots.referee else { return };
+    standings.resize(standings.len().max(bots.roster.slots * *rules), Standing::Kept);
+    let host = Outside { senses: game, roster: &bots.roster, peers: &bots.peers };
+    let evaluate = |(code, result): &(Code, Column), block: &mut Block, lanes: &Mask| {
+        block.reserve(code.columns);
+        Context { code, ..Context::new(program, &moment, &host) }.run(
+            block,
+            Label::default(),
+            lanes,
+        );
+        *result
+    };
+    for (index, (rule, code)) in program.chart.rules.iter().zip(program.rules()).enumerate() {
+        for block in &mut bots.blocks {
+            let alive = Mask::from_words(block.alive());
+            let truths = evaluate(&code.guard, block, &alive);
+            let truths = block.mask(truths.plane()) & alive;
+            let allowed = code.allowed.as_ref().map(|code| evaluate(code, block, &truths));
+            for lane in alive.lanes() {
+                let (slot, now) = (block.first_slot + lane, block.clocks.time(lane, &moment).now);
+                let standing = &mut standings[slot * *rules + index];
+                let since = match *standing {
+                    _ if !truths.contains(lane) => {
+                        *standing = Standing::Kept;
                         continue;
                     }
-                    *standing = Standing::Broken;
-                    let lasting = if length > 0 {
-                        format!(" for more than {seconds} s")
-                    } else {
-                        String::new()
-                    };
-                    let message = format!(
-                        "the rule `{}` is broken: `{}` is true{lasting}",
-                        rule.name, rule.never
-                    );
-                    let rule = Some(rule.name.clone());
-                    self.report.fault(Fault { rule, ..Fault::new(self.roster.id(slot), message) });
+                    Standing::Broken => continue,
+                    Standing::Kept => now,
+                    Standing::TrueSince(since) => since,
+                };
+                let seconds = allowed.map_or(0.0, |column| block.get(column, lane).as_float());
+                let length = clock::span(seconds);
+                if length > 0 && now - since <= length + clock::slack(length) {
+                    *standing = Standing::TrueSince(since);
+                    continue;
                 }
+                *standing = Standing::Broken;
+                let lasting =
+                    if length > 0 { format!(" for more than {seconds} s") } else { String::new() };
+                let message = format!(
+                    "the rule `{}` is broken: `{}` is true{lasting}",
+                    rule.name, rule.never
+                );
+                let rule = Some(rule.name.clone());
+                bots.report.fault(Fault { rule, ..Fault::new(bots.roster.id(slot), message) });
             }
         }
-        (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
     }
+    (0..bots.blocks.len()).for_each(|block| dispatch::dispatch(bots, game, block));
 }

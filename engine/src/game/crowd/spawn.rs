@@ -1,7 +1,9 @@
 //! Adds and removes bots.
 
 use super::host::{Outside, Screened};
-use super::{Bots, Crowd, Whole, variables};
+use super::{Bots, Crowd, Whole, dispatch, variables};
+#[cfg(feature = "debug")]
+use super::{tape, watch};
 use crate::base::limits;
 use crate::compile::chart::StateIndex;
 use crate::game::calls::Game;
@@ -12,7 +14,7 @@ use crate::{BotId, Change, Data, Entity, Error, Happening, StateId, StateKind, T
 /// What a new bot starts with. One can serve for many bots.
 #[derive(Clone, Debug, Default)]
 pub struct Spawn {
-    entity: Option<Entity>,
+    pub(super) entity: Option<Entity>,
     seed: Whole,
     values: Vec<(Text, Value)>,
     start: Vec<StateIndex>,
@@ -73,180 +75,162 @@ impl Spawn {
     }
 }
 
-impl<G> Crowd<G> {
-    /// Adds a bot, which enters its initial states and settles.
-    ///
-    /// While it does, it sees no other bot that was spawned since the last tick, so the order of spawns changes nothing.
-    pub fn spawn(&mut self, game: &mut G, spawn: &Spawn) -> Result<BotId, Error> {
-        self.bots.spawn(&mut (&*self.bound, game), spawn, spawn.entity)
-    }
+pub(crate) fn spawn_as<G>(
+    crowd: &mut Crowd<G>,
+    game: &mut G,
+    spawn: &Spawn,
+    entity: Entity,
+) -> Result<BotId, Error> {
+    self::spawn(&mut crowd.bots, &mut (&*crowd.bound, game), spawn, Some(entity))
+}
 
-    pub(crate) fn spawn_as(
-        &mut self,
-        game: &mut G,
-        spawn: &Spawn,
-        entity: Entity,
-    ) -> Result<BotId, Error> {
-        self.bots.spawn(&mut (&*self.bound, game), spawn, Some(entity))
-    }
-
-    /// Removes a bot. Its tasks are stopped; no `exit` statements run.
-    pub fn remove(&mut self, game: &mut G, bot: BotId) -> Result<(), Error> {
-        self.bots.remove(&mut (&*self.bound, game), bot)
+/// Grows the blocks until they hold `slots`.
+pub(super) fn make_room(bots: &mut Bots, slots: usize) {
+    let slots = if slots == 0 { 0 } else { slots.max(bots.moment.executor.least_lanes()) };
+    while let room = bots.blocks.last().map_or(0, |last| last.first_slot + last.lanes)
+        && room < slots
+    {
+        let size = |needed: usize| SIZES.into_iter().find(|&size| size >= needed).unwrap_or(BLOCK);
+        let least = bots.moment.executor.least_lanes();
+        match bots.blocks.last_mut().filter(|last| last.lanes < BLOCK) {
+            Some(last) => last.grow(size(slots - last.first_slot)),
+            None => {
+                let columns = bots.machine.program().code.columns;
+                bots.blocks.push(Block::new(columns, room, size((slots - room).max(least))));
+            }
+        }
     }
 }
 
-impl Bots {
-    /// Grows the blocks until they hold `slots`.
-    pub(super) fn make_room(&mut self, slots: usize) {
-        let slots = if slots == 0 { 0 } else { slots.max(self.moment.executor.least_lanes()) };
-        while let room = self.blocks.last().map_or(0, |last| last.first_slot + last.lanes)
-            && room < slots
-        {
-            let size =
-                |needed: usize| SIZES.into_iter().find(|&size| size >= needed).unwrap_or(BLOCK);
-            let least = self.moment.executor.least_lanes();
-            match self.blocks.last_mut().filter(|last| last.lanes < BLOCK) {
-                Some(last) => last.grow(size(slots - last.first_slot)),
-                None => {
-                    let columns = self.machine.program().code.columns;
-                    self.blocks.push(Block::new(columns, room, size((slots - room).max(least))));
-                }
-            }
-        }
-    }
+/// Gives a new bot a slot, in which it is still in no state.
+pub(super) fn admit(bots: &mut Bots, entity: Option<Entity>) -> Result<BotId, Error> {
+    let bot = bots.roster.add(entity)?;
+    make_room(bots, bots.roster.slots);
+    bots.report.begin();
+    bots.referee.iter_mut().for_each(|referee| referee.forget(bot.index()));
+    bots.moment.share = limits::share_of_events(bots.roster.len);
+    Ok(bot)
+}
 
-    /// Gives a new bot a slot, in which it is still in no state.
-    pub(super) fn admit(&mut self, entity: Option<Entity>) -> Result<BotId, Error> {
-        let bot = self.roster.add(entity)?;
-        self.make_room(self.roster.slots);
-        self.report.begin();
-        self.referee.iter_mut().for_each(|referee| referee.forget(bot.index()));
-        self.moment.share = limits::share_of_events(self.roster.len);
-        Ok(bot)
+/// Takes a bot out of its slot, without running any of its code.
+pub(super) fn vacate(bots: &mut Bots, slot: usize, _is_removed: bool) {
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, bots| tape.left(bots, slot, _is_removed));
+    bots.report.begin();
+    report_all(bots, [slot], Happening::Exited);
+    let (program, block, lane) =
+        (bots.machine.program(), &mut bots.blocks[slot / BLOCK], slot % BLOCK);
+    bots.pool.gather(program, block, &bots.roster);
+    let mut next = 0;
+    while let Some(state) = program.chart.states.get(next) {
+        next = if block.is_active(state.id, lane) { next + 1 } else { state.subtree().end };
+        block.set_bit(plane_of(state.id), lane, false);
     }
+    for plane in program.sites.iter().map(|site| site.running).chain([RUNNING]) {
+        block.set_bit(plane, lane, false);
+    }
+    block.mail.forget(lane);
+    #[cfg(feature = "debug")]
+    if bots.moment.watched == Some(slot) {
+        watch::watch(bots, None);
+    }
+    bots.roster.remove(slot);
+    bots.moment.share = limits::share_of_events(bots.roster.len);
+}
 
-    /// Takes a bot out of its slot, without running any of its code.
-    pub(super) fn vacate(&mut self, slot: usize, _is_removed: bool) {
-        #[cfg(feature = "debug")]
-        self.with_tape(|tape, bots| tape.left(bots, slot, _is_removed));
-        self.report.begin();
-        self.report_all([slot], Happening::Exited);
-        let (program, block, lane) =
-            (self.machine.program(), &mut self.blocks[slot / BLOCK], slot % BLOCK);
-        self.pool.gather(program, block, &self.roster);
-        let mut next = 0;
-        while let Some(state) = program.chart.states.get(next) {
-            next = if block.is_active(state.id, lane) { next + 1 } else { state.subtree().end };
-            block.set_bit(plane_of(state.id), lane, false);
-        }
-        for plane in program.sites.iter().map(|site| site.running).chain([RUNNING]) {
-            block.set_bit(plane, lane, false);
-        }
-        block.mail.forget(lane);
-        #[cfg(feature = "debug")]
-        if self.moment.watched == Some(slot) {
-            self.watch(None);
-        }
-        self.roster.remove(slot);
-        self.moment.share = limits::share_of_events(self.roster.len);
-    }
+/// Hidden ones included, in document order.
+pub(super) fn active_states(bots: &Bots, slot: usize) -> impl Iterator<Item = StateId> {
+    let active = bots.blocks[slot / BLOCK].active(bots.machine.chart(), slot % BLOCK);
+    active.map(|state| bots.machine.catalog().state(state).id)
+}
 
-    /// Hidden ones included, in document order.
-    pub(super) fn active_states(&self, slot: usize) -> impl Iterator<Item = StateId> {
-        let active = self.blocks[slot / BLOCK].active(self.machine.chart(), slot % BLOCK);
-        active.map(|state| self.machine.catalog().state(state).id)
+/// Tells an observer that these bots have entered, or have exited, all of their states.
+pub(super) fn report_all(
+    bots: &mut Bots,
+    slots: impl IntoIterator<Item = usize>,
+    what: fn(StateId) -> Happening,
+) {
+    for slot in slots.into_iter().take_while(|_| bots.moment.is_observed) {
+        let mut states: Vec<_> = active_states(bots, slot).map(what).collect();
+        if let [Happening::Exited(_), ..] = states[..] {
+            states.reverse();
+        }
+        let bot = bots.roster.id(slot);
+        bots.report.changes.extend(states.into_iter().map(|what| Change { bot, what }));
     }
+}
 
-    /// Tells an observer that these bots have entered, or have exited, all of their states.
-    pub(super) fn report_all(
-        &mut self,
-        slots: impl IntoIterator<Item = usize>,
-        what: fn(StateId) -> Happening,
-    ) {
-        for slot in slots.into_iter().take_while(|_| self.moment.is_observed) {
-            let mut states: Vec<_> = self.active_states(slot).map(what).collect();
-            if let [Happening::Exited(_), ..] = states[..] {
-                states.reverse();
-            }
-            let bot = self.roster.id(slot);
-            self.report.changes.extend(states.into_iter().map(|what| Change { bot, what }));
-        }
+pub(super) fn spawn(
+    bots: &mut Bots,
+    game: &mut dyn Game,
+    spawn: &Spawn,
+    entity: Option<Entity>,
+) -> Result<BotId, Error> {
+    for &(name, value) in &spawn.values {
+        variables::admit(bots.machine.named_variable(name)?, value)?;
     }
+    let bot = admit(bots, entity)?;
+    let (slot, lane, program) = (bot.index(), bot.index() % BLOCK, bots.machine.program());
+    let moment = Moment { seed: bots.moment.seed ^ spawn.seed.0, ..bots.pause() };
+    let block = &mut bots.blocks[slot / BLOCK];
+    program
+        .chart
+        .cells
+        .iter()
+        .for_each(|cell| block.put(program.layout[cell.place], lane, cell.initial));
+    block.set_clock(lane, moment.time.now, 1.0, &moment);
+    block.set_bit(RUNNING, lane, true);
+    for &(name, value) in &spawn.values {
+        variables::store(program, bots.machine.named_variable(name)?, value, block, lane)?;
+    }
+    bots.pool.welcome(program, block, lane);
+    #[cfg(feature = "debug")]
+    let given =
+        bots.deck.0.as_ref().map(|_| super::tape::given(program, &spawn.values, block, lane));
+    bots.peers.publish_one(program, block, lane);
+    if program.reads_peers {
+        bots.peers.note_spawn(slot, bots.ticks);
+    }
+    let outside = Outside { senses: game, roster: &bots.roster, peers: &bots.peers };
+    // The others that are new since the last tick are hidden, so that the order of spawns cannot matter.
+    let sees = |own: usize, entity| {
+        let other = bots.roster.slot_of(entity);
+        other.is_none_or(|other| other == own || !bots.peers.is_new(other, bots.ticks))
+    };
+    let host = Screened { host: &outside, sees };
+    let context = Context::new(program, &moment, &host);
+    context.run_one(block, program.routines.birth, lane);
+    if spawn.start.is_empty() {
+        context.run_one(block, program.start, lane);
+    } else {
+        block.reserve(program.moves().code.columns);
+        start_in(
+            &Context { code: &program.moves().code, ..context },
+            block,
+            lane,
+            StateIndex::ROOT,
+            &spawn.start,
+        );
+    }
+    context.run_one(block, program.routines.finish_if_ended, lane);
+    context.run_one(block, program.routines.settle, lane);
+    bots.peers.publish_one(program, block, lane);
+    dispatch::end_run(bots, game, slot / BLOCK);
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, bots| {
+        tape.spawned(bots, slot, spawn.seed.0, given.unwrap_or_default())
+    });
+    Ok(bot)
+}
 
-    fn spawn(
-        &mut self,
-        game: &mut dyn Game,
-        spawn: &Spawn,
-        entity: Option<Entity>,
-    ) -> Result<BotId, Error> {
-        for &(name, value) in &spawn.values {
-            variables::admit(self.machine.named_variable(name)?, value)?;
-        }
-        let bot = self.admit(entity)?;
-        let (slot, lane, program) = (bot.index(), bot.index() % BLOCK, self.machine.program());
-        let moment = Moment { seed: self.moment.seed ^ spawn.seed.0, ..self.pause() };
-        let block = &mut self.blocks[slot / BLOCK];
-        program
-            .chart
-            .cells
-            .iter()
-            .for_each(|cell| block.put(program.layout[cell.place], lane, cell.initial));
-        block.set_clock(lane, moment.time.now, 1.0, &moment);
-        block.set_bit(RUNNING, lane, true);
-        for &(name, value) in &spawn.values {
-            variables::store(program, self.machine.named_variable(name)?, value, block, lane)?;
-        }
-        self.pool.welcome(program, block, lane);
-        #[cfg(feature = "debug")]
-        let given =
-            self.deck.0.as_ref().map(|_| super::tape::given(program, &spawn.values, block, lane));
-        self.peers.publish_one(program, block, lane);
-        if program.reads_peers {
-            self.peers.note_spawn(slot, self.ticks);
-        }
-        let outside = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        // The others that are new since the last tick are hidden, so that the order of spawns cannot matter.
-        let sees = |own: usize, entity| {
-            let other = self.roster.slot_of(entity);
-            other.is_none_or(|other| other == own || !self.peers.is_new(other, self.ticks))
-        };
-        let host = Screened { host: &outside, sees };
-        let context = Context::new(program, &moment, &host);
-        context.run_one(block, program.routines.birth, lane);
-        if spawn.start.is_empty() {
-            context.run_one(block, program.start, lane);
-        } else {
-            block.reserve(program.moves().code.columns);
-            start_in(
-                &Context { code: &program.moves().code, ..context },
-                block,
-                lane,
-                StateIndex::ROOT,
-                &spawn.start,
-            );
-        }
-        context.run_one(block, program.routines.finish_if_ended, lane);
-        context.run_one(block, program.routines.settle, lane);
-        self.peers.publish_one(program, block, lane);
-        self.end_run(game, slot / BLOCK);
-        #[cfg(feature = "debug")]
-        self.with_tape(|tape, bots| {
-            tape.spawned(bots, slot, spawn.seed.0, given.unwrap_or_default())
-        });
-        Ok(bot)
-    }
-
-    fn remove(&mut self, game: &mut dyn Game, bot: BotId) -> Result<(), Error> {
-        let (slot, program, moment) =
-            (self.roster.slot(bot)?, self.machine.program(), self.pause());
-        let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        let block = &mut self.blocks[slot / BLOCK];
-        Context::new(program, &moment, &host).run_one(block, program.routines.finish, slot % BLOCK);
-        self.end_run(game, slot / BLOCK);
-        self.vacate(slot, true);
-        Ok(())
-    }
+pub(super) fn remove(bots: &mut Bots, game: &mut dyn Game, bot: BotId) -> Result<(), Error> {
+    let (slot, program, moment) = (bots.roster.slot(bot)?, bots.machine.program(), bots.pause());
+    let host = Outside { senses: game, roster: &bots.roster, peers: &bots.peers };
+    let block = &mut bots.blocks[slot / BLOCK];
+    Context::new(program, &moment, &host).run_one(block, program.routines.finish, slot % BLOCK);
+    dispatch::end_run(bots, game, slot / BLOCK);
+    vacate(bots, slot, true);
+    Ok(())
 }
 
 /// Enters `state`, and inside it the way to those of `targets` that lie there.

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Bots, Crowd, Fault};
+use super::{Bots, Crowd, Fault, snapshot, transfer};
 use crate::base::digest::NumberMap;
 use crate::compile::chart::Shape;
 use crate::game::calls::Roster;
@@ -17,7 +17,7 @@ use crate::{Entity, Machine, Snapshot, Text, Value};
 pub(super) struct Deck(pub Option<Box<Tape>>);
 
 pub(super) struct Tape {
-    recorder: Recorder,
+    pub recorder: Recorder,
     track: u32,
     kind: String,
     batch: Batch,
@@ -41,69 +41,49 @@ pub(super) struct Tape {
 /// A copy of some bots, which another thread can encode.
 pub(crate) struct Frozen(Box<Bots>);
 
-impl<G> Crowd<G> {
-    /// Has `recorder` record it from now on, in place of any other. Its clones are not recorded.
-    pub fn record(&mut self, recorder: &Recorder) {
-        self.record_as(recorder, self.machine().name().to_owned());
-    }
-
-    pub(crate) fn record_as(&mut self, recorder: &Recorder, kind: String) {
-        self.stop_recording();
-        let (track, machine) =
-            (recorder.reel().add_track(self.ticks(), self.time()), self.machine().clone());
-        let (batch, earlier, spelt, answers, ends, removed, scratch) = Default::default();
-        let (recorder, inputs) = (recorder.clone(), Inputs::new(machine.program()));
-        let tape = Tape {
-            recorder,
-            track,
-            kind,
-            batch,
-            inputs,
-            earlier,
-            machine,
-            spelt,
-            answers,
-            ends,
-            removed,
-            has_fault: false,
-            due: None,
-            scratch,
-        };
-        self.bots.deck.0 = Some(Box::new(tape));
-        self.bots.follow_deck();
-        self.bots.with_tape(|tape, bots| tape.keyframe(bots, Start::Cut));
-    }
-
-    /// Ends its recording.
-    pub fn stop_recording(&mut self) {
-        self.bots.deck.0 = None;
-        self.bots.follow_deck();
-    }
-
-    /// The recorder that it was given.
-    pub fn recorder(&self) -> Option<&Recorder> {
-        self.bots.deck.0.as_ref().map(|tape| &tape.recorder)
-    }
+pub(crate) fn record_as<G>(crowd: &mut Crowd<G>, recorder: &Recorder, kind: String) {
+    crowd.stop_recording();
+    let (track, machine) =
+        (recorder.reel().add_track(crowd.ticks(), crowd.time()), crowd.machine().clone());
+    let (batch, earlier, spelt, answers, ends, removed, scratch) = Default::default();
+    let (recorder, inputs) = (recorder.clone(), Inputs::new(machine.program()));
+    let tape = Tape {
+        recorder,
+        track,
+        kind,
+        batch,
+        inputs,
+        earlier,
+        machine,
+        spelt,
+        answers,
+        ends,
+        removed,
+        has_fault: false,
+        due: None,
+        scratch,
+    };
+    crowd.bots.deck.0 = Some(Box::new(tape));
+    follow_deck(&mut crowd.bots);
+    with(&mut crowd.bots, |tape, bots| tape.keyframe(bots, Start::Cut));
 }
 
-impl Bots {
-    /// Has the bots note their answers and faults just if there is a tape.
-    pub(super) fn follow_deck(&mut self) {
-        let is_on = self.deck.0.is_some();
-        if self.moment.answering != Answering::Recalled {
-            self.moment.answering = if is_on { Answering::Noted } else { Answering::Live };
-        }
-        self.report.unrecorded = is_on.then(Vec::new);
+/// Has the bots note their answers and faults just if there is a tape.
+pub(super) fn follow_deck(bots: &mut Bots) {
+    let is_on = bots.deck.0.is_some();
+    if bots.moment.answering != Answering::Recalled {
+        bots.moment.answering = if is_on { Answering::Noted } else { Answering::Live };
     }
+    bots.report.unrecorded = is_on.then(Vec::new);
+}
 
-    #[inline]
-    pub(super) fn with_tape(&mut self, note: impl FnOnce(&mut Tape, &mut Bots)) {
-        if self.deck.0.is_some()
-            && let Some(mut tape) = self.deck.0.take()
-        {
-            note(&mut tape, self);
-            self.deck.0 = Some(tape);
-        }
+#[inline]
+pub(super) fn with(bots: &mut Bots, note: impl FnOnce(&mut Tape, &mut Bots)) {
+    if bots.deck.0.is_some()
+        && let Some(mut tape) = bots.deck.0.take()
+    {
+        note(&mut tape, bots);
+        bots.deck.0 = Some(tape);
     }
 }
 
@@ -199,7 +179,9 @@ impl Tape {
 
     pub(super) fn inserted(&mut self, bots: &Bots, slot: usize) {
         self.answers.clear();
-        if let Some(alone) = bots.alone(slot).ok().filter(|_| self.due != Some(Start::Cut)) {
+        if let Some(alone) =
+            transfer::alone(bots, slot).ok().filter(|_| self.due != Some(Start::Cut))
+        {
             self.batch.inserted.push(Frozen::new(alone));
             self.write(&Op::Insert);
         }
@@ -346,7 +328,7 @@ impl Frozen {
     }
 
     pub(crate) fn snapshot(&self) -> Snapshot {
-        self.0.snapshot_without_files()
+        snapshot::snapshot_without_files(&self.0)
     }
 
     pub(crate) fn bytes(&self) -> usize {

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::host::Outside;
-use super::{Bots, Crowd};
+use super::{Bots, commons, dispatch, post, referee};
+#[cfg(feature = "debug")]
+use super::{tape, watch};
 use crate::base::clock;
 use crate::game::calls::{Game, Lent, Senses};
 use crate::program::Program;
@@ -15,43 +17,10 @@ pub struct Job<'a> {
     shared: &'a Shared<'a>,
 }
 
-struct Shared<'a> {
+pub(super) struct Shared<'a> {
     program: &'a Program,
     moment: &'a Moment,
     host: Outside<'a, dyn Senses + Sync + 'a>,
-}
-
-impl<G> Crowd<G> {
-    /// Advances every bot by `dt` seconds, and then has the game perform their actions and tick their tasks.
-    ///
-    /// A negative or NaN `dt` counts as 0.
-    #[inline]
-    pub fn tick(&mut self, game: &mut G, dt: f32) {
-        self.bots.tick(&mut (&*self.bound, game), dt);
-    }
-
-    /// Like [`Crowd::tick`] and with the same result, but the decisions are made on all cores.
-    #[cfg(feature = "threads")]
-    pub fn tick_parallel(&mut self, game: &mut G, dt: f32)
-    where
-        G: Sync,
-    {
-        self.bots.begin_tick(dt);
-        self.bots.share(&(&*self.bound, &*game), run_on_all_cores);
-        self.bots.end_tick(&mut (&*self.bound, game));
-    }
-
-    /// Like [`Crowd::tick`] and with the same result, but `run` gets the decisions as jobs, to run in any order.
-    pub fn tick_jobs(&mut self, game: &mut G, dt: f32, run: impl FnOnce(Vec<Job<'_>>))
-    where
-        G: Sync,
-    {
-        self.bots.begin_tick(dt);
-        self.bots.share(&(&*self.bound, &*game), |blocks, shared| {
-            run(blocks.iter_mut().map(|block| Job { block, shared }).collect())
-        });
-        self.bots.end_tick(&mut (&*self.bound, game));
-    }
 }
 
 impl Job<'_> {
@@ -73,98 +42,97 @@ impl fmt::Debug for Job<'_> {
     }
 }
 
-impl Bots {
-    fn tick(&mut self, game: &mut dyn Game, dt: f32) {
-        self.begin_tick(dt);
-        let host = Outside { senses: game, roster: &self.roster, peers: &self.peers };
-        for block in &mut self.blocks {
-            decide(self.machine.program(), &self.moment, &host, block);
-        }
-        self.end_tick(game);
+pub(super) fn tick(bots: &mut Bots, game: &mut dyn Game, dt: f32) {
+    begin_tick(bots, dt);
+    let host = Outside { senses: game, roster: &bots.roster, peers: &bots.peers };
+    for block in &mut bots.blocks {
+        decide(bots.machine.program(), &bots.moment, &host, block);
     }
+    end_tick(bots, game);
+}
 
-    fn share(
-        &mut self,
-        senses: &(dyn Senses + Sync),
-        run: impl for<'a> FnOnce(&'a mut [Block], &'a Shared<'a>),
-    ) {
-        let host = Outside { senses, roster: &self.roster, peers: &self.peers };
-        run(
-            &mut self.blocks,
-            &Shared { program: self.machine.program(), moment: &self.moment, host },
-        );
+pub(super) fn share(
+    bots: &mut Bots,
+    senses: &(dyn Senses + Sync),
+    run: impl for<'a> FnOnce(&'a mut [Block], &'a Shared<'a>),
+) {
+    let host = Outside { senses, roster: &bots.roster, peers: &bots.peers };
+    run(&mut bots.blocks, &Shared { program: bots.machine.program(), moment: &bots.moment, host });
+}
+
+#[inline]
+pub(super) fn begin_tick(bots: &mut Bots, dt: f32) {
+    if bots.machine.program().has_commons {
+        commons::begin_tick(bots);
     }
-
-    #[inline]
-    fn begin_tick(&mut self, dt: f32) {
-        if self.machine.program().has_commons {
-            self.begin_commons();
-        }
-        #[cfg(feature = "debug")]
-        self.with_tape(|tape, bots| tape.begin_tick(bots));
-        let dt = clock::admit(dt);
-        let time = &mut self.moment.time;
-        if dt != time.dt_seconds {
-            (time.dt, time.dt_seconds) = (clock::span(dt), dt);
-        }
-        time.now = (time.now + time.dt).min(clock::END);
-        (self.ticks, self.round.dt) = (self.ticks + 1, dt);
-        self.report.tick = self.ticks;
-        self.report.faults.begin_tick();
-        self.report.changes.begin_tick();
-        if !self.post.is_empty() {
-            self.deliver_messages();
-        }
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, bots| tape.begin_tick(bots));
+    let dt = clock::admit(dt);
+    let time = &mut bots.moment.time;
+    if dt != time.dt_seconds {
+        (time.dt, time.dt_seconds) = (clock::span(dt), dt);
     }
-
-    #[inline(always)]
-    fn end_tick(&mut self, game: &mut dyn Game) {
-        #[cfg(feature = "debug")]
-        if let Some(slot) = self.moment.watched {
-            return self.carry_out_watched(game, slot);
-        }
-        self.carry_out(game);
-    }
-
-    #[inline(always)]
-    pub(super) fn carry_out(&mut self, game: &mut dyn Game) {
-        (0..self.blocks.len()).for_each(|block| self.dispatch(game, block));
-        let program = self.machine.program();
-        for index in (0..self.blocks.len()).take_while(|_| !program.sites.is_empty()) {
-            let bots = Lent { roster: &self.roster, blocks: &self.blocks };
-            game.tick(bots, &program.sites, &self.blocks[index], &mut self.round);
-            let block = &mut self.blocks[index];
-            while let Some((site, lane, has_succeeded)) = self.round.ended.pop() {
-                block.end_task(&program.sites[site], lane, has_succeeded);
-                #[cfg(feature = "debug")]
-                if let Some(tape) = &mut self.deck.0 {
-                    let serial = block.serial(&program.sites[site], lane).count;
-                    tape.task_ended(block.first_slot + lane, serial, has_succeeded);
-                }
-            }
-        }
-        if !program.own_peers.is_empty() {
-            self.blocks.iter().for_each(|block| self.peers.publish(program, block));
-        }
-        let has_commons = program.has_commons;
-        #[cfg(feature = "debug")]
-        self.with_tape(|tape, bots| tape.remember(bots));
-        if has_commons {
-            self.gather_writes();
-            self.end_commons();
-        }
-        if self.referee.is_some() {
-            self.ask_rules(game);
-        }
-        #[cfg(feature = "debug")]
-        self.with_tape(|tape, bots| tape.end_tick(bots));
-        self.report.faults.end_tick();
-        self.report.changes.end_tick();
+    time.now = (time.now + time.dt).min(clock::END);
+    (bots.ticks, bots.round.dt) = (bots.ticks + 1, dt);
+    bots.report.tick = bots.ticks;
+    bots.report.faults.begin_tick();
+    bots.report.changes.begin_tick();
+    if !bots.post.is_empty() {
+        post::deliver_messages(bots);
     }
 }
 
+#[inline(always)]
+pub(super) fn end_tick(bots: &mut Bots, game: &mut dyn Game) {
+    #[cfg(feature = "debug")]
+    if let Some(slot) = bots.moment.watched {
+        return watch::carry_out_watched(bots, game, slot);
+    }
+    carry_out(bots, game);
+}
+
+#[inline(always)]
+pub(super) fn carry_out(bots: &mut Bots, game: &mut dyn Game) {
+    (0..bots.blocks.len()).for_each(|block| dispatch::dispatch(bots, game, block));
+    let program = bots.machine.program();
+    for index in (0..bots.blocks.len()).take_while(|_| !program.sites.is_empty()) {
+        let lent = Lent { roster: &bots.roster, blocks: &bots.blocks };
+        game.tick(lent, &program.sites, &bots.blocks[index], &mut bots.round);
+        let block = &mut bots.blocks[index];
+        while let Some((site, lane, has_succeeded)) = bots.round.ended.pop() {
+            block.end_task(&program.sites[site], lane, has_succeeded);
+            #[cfg(feature = "debug")]
+            if let Some(tape) = &mut bots.deck.0 {
+                let serial = block.serial(&program.sites[site], lane).count;
+                tape.task_ended(block.first_slot + lane, serial, has_succeeded);
+            }
+        }
+    }
+    if !program.own_peers.is_empty() {
+        bots.blocks.iter().for_each(|block| bots.peers.publish(program, block));
+    }
+    let has_commons = program.has_commons;
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, bots| tape.remember(bots));
+    if has_commons {
+        commons::gather_writes(bots);
+        commons::end_tick(bots);
+    }
+    if bots.referee.is_some() {
+        referee::ask_rules(bots, game);
+    }
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, bots| tape.end_tick(bots));
+    bots.report.faults.end_tick();
+    bots.report.changes.end_tick();
+}
+
+pub(super) fn jobs<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) -> Vec<Job<'a>> {
+    blocks.iter_mut().map(|block| Job { block, shared }).collect()
+}
+
 #[cfg(feature = "threads")]
-fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
+pub(super) fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
     use rayon::prelude::*;
     blocks.par_iter_mut().with_max_len(1).for_each(|block| Job { block, shared }.run());
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::post::Message;
-use super::{Bots, Crowd, Snapshot};
+#[cfg(feature = "debug")]
+use super::tape;
+use super::{Bots, Crowd, Snapshot, commons, reload, snapshot, spawn};
 use crate::game::calls::Bound;
 use crate::run::{Address, BLOCK, Block};
 use crate::{BotId, Entity, Error, Happening};
@@ -25,70 +27,48 @@ enum Form {
     Stored(Arc<Snapshot>),
 }
 
-impl<G> Crowd<G> {
-    /// A copy of `bot`, which stays where it is.
-    pub fn save(&self, bot: BotId) -> Result<SavedBot, Error> {
-        Ok(SavedBot(Form::Live(Arc::new(self.bots.alone(self.bots.roster.slot(bot)?)?))))
-    }
+pub(super) fn save<G>(crowd: &Crowd<G>, bot: BotId) -> Result<SavedBot, Error> {
+    Ok(SavedBot(Form::Live(Arc::new(alone(&crowd.bots, crowd.bots.roster.slot(bot)?)?))))
+}
 
-    /// Takes `bot` out. No statement runs and no task is stopped: the game keeps its side of them for when the bot is back.
-    ///
-    /// Messages that are sent to it while it is away are dropped.
-    pub fn take(&mut self, bot: BotId) -> Result<SavedBot, Error> {
-        let saved = self.save(bot)?;
-        self.bots.vacate(bot.index(), false);
-        Ok(saved)
-    }
+pub(crate) fn unpack<G>(crowd: &Crowd<G>, saved: &SavedBot) -> Result<Unpacked, Error> {
+    let alone = match &saved.0 {
+        Form::Live(bots) => Bots::clone(bots),
+        Form::Stored(snapshot) => snapshot::restored(&crowd.bots, snapshot, true)?,
+    };
+    Unpacked::new(alone, matches!(saved.0, Form::Stored(_)))
+}
 
-    /// Puts a bot in, which goes on as if no time had passed. It keeps its entity and its tasks' ids, and gets a new handle.
-    ///
-    /// If it ran another machine, or this one before an edit, it goes through a [reload](Crowd::reload), and
-    /// [`Crowd::losses`] tells what it could not keep. As in a restore, one that was deserialised performs no action of its old machine.
-    pub fn insert(&mut self, game: &mut G, saved: &SavedBot) -> Result<BotId, Error> {
-        let unpacked = self.unpack(saved)?;
-        let entity = unpacked.entity();
-        self.insert_as(game, unpacked, entity)
-    }
+pub(crate) fn insert_as<G>(
+    crowd: &mut Crowd<G>,
+    game: &mut G,
+    Unpacked { alone, was_stored }: Unpacked,
+    entity: Entity,
+) -> Result<BotId, Error> {
+    let bind = if was_stored { Bound::of_snapshot } else { Bound::as_far_as_it_fits };
+    let old = (!alone.machine.runs_like(crowd.machine())).then(|| alone.machine.clone());
+    let old = old.as_ref().map(|machine| bind(machine, &crowd.bound.bindings));
+    insert(&mut crowd.bots, game, alone, entity, old.as_ref(), &crowd.bound)
+}
 
-    pub(crate) fn unpack(&self, saved: &SavedBot) -> Result<Unpacked, Error> {
-        let alone = match &saved.0 {
-            Form::Live(bots) => Bots::clone(bots),
-            Form::Stored(snapshot) => self.bots.restored(snapshot, true)?,
-        };
-        Unpacked::new(alone, matches!(saved.0, Form::Stored(_)))
+/// Moves `bot` to another crowd. Until the next exchange, those who stay read it as they last did.
+pub(crate) fn hand_over<G>(
+    crowd: &mut Crowd<G>,
+    game: &mut G,
+    bot: BotId,
+    to: &mut Crowd<G>,
+) -> Result<BotId, Error> {
+    let (slot, entity) = (bot.index(), crowd.entity(bot)?);
+    let mut alone = alone(&crowd.bots, slot)?;
+    // What still waits for an exchange reaches it that way.
+    alone.post.discard(|message| crowd.bots.post.outbox.iter().any(|it| it.1 == *message));
+    let old = (!crowd.machine().runs_like(to.machine())).then_some(&*crowd.bound);
+    let moved = insert(&mut to.bots, game, alone, entity, old, &to.bound)?;
+    if crowd.machine().program().reads_peers {
+        crowd.bots.peers.keep_as_foreign(slot, entity);
     }
-
-    pub(crate) fn insert_as(
-        &mut self,
-        game: &mut G,
-        Unpacked { alone, was_stored }: Unpacked,
-        entity: Entity,
-    ) -> Result<BotId, Error> {
-        let bind = if was_stored { Bound::of_snapshot } else { Bound::as_far_as_it_fits };
-        let old = (!alone.machine.runs_like(self.machine())).then(|| alone.machine.clone());
-        let old = old.as_ref().map(|machine| bind(machine, &self.bound.bindings));
-        self.bots.insert(game, alone, entity, old.as_ref(), &self.bound)
-    }
-
-    /// Moves `bot` to another crowd. Until the next exchange, those who stay read it as they last did.
-    pub(crate) fn hand_over(
-        &mut self,
-        game: &mut G,
-        bot: BotId,
-        to: &mut Crowd<G>,
-    ) -> Result<BotId, Error> {
-        let (slot, entity) = (bot.index(), self.entity(bot)?);
-        let mut alone = self.bots.alone(slot)?;
-        // What still waits for an exchange reaches it that way.
-        alone.post.discard(|message| self.bots.post.outbox.iter().any(|it| it.1 == *message));
-        let old = (!self.machine().runs_like(to.machine())).then_some(&*self.bound);
-        let moved = to.bots.insert(game, alone, entity, old, &to.bound)?;
-        if self.machine().program().reads_peers {
-            self.bots.peers.keep_as_foreign(slot, entity);
-        }
-        self.bots.vacate(slot, false);
-        Ok(moved)
-    }
+    spawn::vacate(&mut crowd.bots, slot, false);
+    Ok(moved)
 }
 
 /// A saved bot that was found sound, as a crowd of one.
@@ -120,69 +100,64 @@ impl SavedBot {
 
     fn snapshot(&self) -> Arc<Snapshot> {
         match &self.0 {
-            Form::Live(bots) => Arc::new(bots.snapshot_taken_out()),
+            Form::Live(bots) => Arc::new(snapshot::snapshot_taken_out(bots)),
             Form::Stored(snapshot) => snapshot.clone(),
         }
     }
 }
 
-impl Bots {
-    /// A crowd with a copy of the bot in `slot`, whose time is the bot's.
-    pub(super) fn alone(&self, slot: usize) -> Result<Bots, Error> {
-        let (block, lane, entity) =
-            (&self.blocks[slot / BLOCK], slot % BLOCK, self.roster.entity(slot));
-        let mut alone = Bots::new(&self.machine, self.moment.seed);
-        alone.moment.time.now = block.clocks.time(lane, &self.moment).now;
-        alone.roster.add(Some(entity))?;
-        alone.blocks.push(Block::new(self.machine.program().code.columns, 0, 1));
-        alone.blocks[0].adopt(0, (block, lane), [&alone.moment, &self.moment]);
-        alone.peers.publish_one(self.machine.program(), &alone.blocks[0], 0);
-        let groups =
-            || self.machine.program().groups.iter().map(|&it| block.get(it, lane).as_wide());
-        let is_for_it = |message: &Message| match message.to {
-            Address::Bot(to) => to == entity && to != Entity::NONE,
-            Address::Group(group) => {
-                message.letter.sender != entity && groups().any(|it| it == group.0)
-            }
-        };
-        self.post.inbox().filter(is_for_it).for_each(|message| alone.post.receive(message));
-        Ok(alone)
-    }
+/// A crowd with a copy of the bot in `slot`, whose time is the bot's.
+pub(super) fn alone(bots: &Bots, slot: usize) -> Result<Bots, Error> {
+    let (block, lane, entity) =
+        (&bots.blocks[slot / BLOCK], slot % BLOCK, bots.roster.entity(slot));
+    let mut alone = Bots::new(&bots.machine, bots.moment.seed);
+    alone.moment.time.now = block.clocks.time(lane, &bots.moment).now;
+    alone.roster.add(Some(entity))?;
+    alone.blocks.push(Block::new(bots.machine.program().code.columns, 0, 1));
+    alone.blocks[0].adopt(0, (block, lane), [&alone.moment, &bots.moment]);
+    alone.peers.publish_one(bots.machine.program(), &alone.blocks[0], 0);
+    let groups = || bots.machine.program().groups.iter().map(|&it| block.get(it, lane).as_wide());
+    let is_for_it = |message: &Message| match message.to {
+        Address::Bot(to) => to == entity && to != Entity::NONE,
+        Address::Group(group) => {
+            message.letter.sender != entity && groups().any(|it| it == group.0)
+        }
+    };
+    bots.post.inbox().filter(is_for_it).for_each(|message| alone.post.receive(message));
+    Ok(alone)
+}
 
-    /// `old` has the functions of the bot's machine, if that is not this crowd's.
-    fn insert<G>(
-        &mut self,
-        game: &mut G,
-        mut alone: Bots,
-        entity: Entity,
-        old: Option<&Bound<G>>,
-        new: &Bound<G>,
-    ) -> Result<BotId, Error> {
-        let bot = self.admit(Some(entity))?;
-        let (slot, lane) = (bot.index(), bot.index() % BLOCK);
-        let mut block = alone.blocks.swap_remove(0);
-        (block.first_slot, self.report.losses) = (slot, Arc::default());
-        if let Some(old) = old {
-            self.peers.make_room(self.machine.program(), slot + 1);
-            block = self.reload_alone(game, [old, new], &mut alone, block);
-        }
-        self.blocks[slot / BLOCK].adopt(lane, (&block, 0), [&self.moment, &alone.moment]);
-        self.join_commons(slot);
-        self.peers.publish_one(self.machine.program(), &self.blocks[slot / BLOCK], lane);
-        if self.machine.program().reads_peers {
-            self.peers.note_spawn(slot, self.ticks);
-        }
-        // Its messages may be on their way here too, if it is back before the next tick.
-        let is_here = |message: &Message| self.post.inbox().any(|other| other == *message);
-        let missed: Vec<Message> = alone.post.inbox().filter(|it| !is_here(it)).collect();
-        missed
-            .into_iter()
-            .for_each(|it| self.post.receive(Message { to: Address::Bot(entity), ..it }));
-        self.report_all([slot], Happening::Entered);
-        #[cfg(feature = "debug")]
-        self.with_tape(|tape, bots| tape.inserted(bots, slot));
-        Ok(bot)
+/// `old` has the functions of the bot's machine, if that is not this crowd's.
+fn insert<G>(
+    bots: &mut Bots,
+    game: &mut G,
+    mut alone: Bots,
+    entity: Entity,
+    old: Option<&Bound<G>>,
+    new: &Bound<G>,
+) -> Result<BotId, Error> {
+    let bot = spawn::admit(bots, Some(entity))?;
+    let (slot, lane) = (bot.index(), bot.index() % BLOCK);
+    let mut block = alone.blocks.swap_remove(0);
+    (block.first_slot, bots.report.losses) = (slot, Arc::default());
+    if let Some(old) = old {
+        bots.peers.make_room(bots.machine.program(), slot + 1);
+        block = reload::reload_alone(bots, game, [old, new], &mut alone, block);
     }
+    bots.blocks[slot / BLOCK].adopt(lane, (&block, 0), [&bots.moment, &alone.moment]);
+    commons::join(bots, slot);
+    bots.peers.publish_one(bots.machine.program(), &bots.blocks[slot / BLOCK], lane);
+    if bots.machine.program().reads_peers {
+        bots.peers.note_spawn(slot, bots.ticks);
+    }
+    // Its messages may be on their way here too, if it is back before the next tick.
+    let is_here = |message: &Message| bots.post.inbox().any(|other| other == *message);
+    let missed: Vec<Message> = alone.post.inbox().filter(|it| !is_here(it)).collect();
+    missed.into_iter().for_each(|it| bots.post.receive(Message { to: Address::Bot(entity), ..it }));
+    spawn::report_all(bots, [slot], Happening::Entered);
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, bots| tape.inserted(bots, slot));
+    Ok(bot)
 }
 
 impl Serialize for SavedBot {

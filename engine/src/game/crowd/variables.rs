@@ -39,40 +39,26 @@ impl Lane<'_, &mut Block> {
     }
 }
 
-impl<G> Crowd<G> {
-    /// The value of one bot's variable.
-    #[inline]
-    pub fn get<T: Data>(&self, bot: BotId, var: Var<T>) -> Result<T, Error> {
-        self.lane(bot)?.get(var)
-    }
+#[inline(always)]
+pub(crate) fn lane<G>(crowd: &Crowd<G>, bot: BotId) -> Result<Lane<'_, &Block>, Error> {
+    let (block, lane) = crowd.bots.lane(bot)?;
+    Ok(Lane {
+        machine: &crowd.bots.machine,
+        slots: &crowd.bots.machine.program().slots,
+        block,
+        lane,
+    })
+}
 
-    /// Sets one bot's variable. A `param` that was set keeps its value when the file's default changes.
-    #[inline]
-    pub fn set<T: Data>(&mut self, bot: BotId, var: Var<T>, value: T) -> Result<(), Error> {
-        self.lane_mut(bot)?.set(var, value.into())
-    }
-
-    #[inline(always)]
-    pub(crate) fn lane(&self, bot: BotId) -> Result<Lane<'_, &Block>, Error> {
-        let (block, lane) = self.bots.lane(bot)?;
-        Ok(Lane {
-            machine: &self.bots.machine,
-            slots: &self.bots.machine.program().slots,
-            block,
-            lane,
-        })
-    }
-
-    #[inline(always)]
-    pub(crate) fn lane_mut(&mut self, bot: BotId) -> Result<Lane<'_, &mut Block>, Error> {
-        let slot = self.bots.roster.slot(bot)?;
-        Ok(Lane {
-            machine: &self.bots.machine,
-            slots: &self.bots.machine.program().slots,
-            block: &mut self.bots.blocks[slot / BLOCK],
-            lane: slot % BLOCK,
-        })
-    }
+#[inline(always)]
+pub(crate) fn lane_mut<G>(crowd: &mut Crowd<G>, bot: BotId) -> Result<Lane<'_, &mut Block>, Error> {
+    let slot = crowd.bots.roster.slot(bot)?;
+    Ok(Lane {
+        machine: &crowd.bots.machine,
+        slots: &crowd.bots.machine.program().slots,
+        block: &mut crowd.bots.blocks[slot / BLOCK],
+        lane: slot % BLOCK,
+    })
 }
 
 #[inline]

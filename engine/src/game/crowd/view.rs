@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use super::Crowd;
 use super::variables::load;
 use crate::game::calls::Lent;
 use crate::run::{BLOCK, Block};
@@ -15,44 +14,35 @@ pub struct View<'a> {
     pub(crate) bots: Lent<'a>,
 }
 
-impl<G> Crowd<G> {
-    /// A view of all its bots.
-    #[inline]
-    pub fn view(&self) -> View<'_> {
-        let bots = Lent { roster: &self.bots.roster, blocks: &self.bots.blocks };
-        View { machine: &self.bots.machine, bots }
-    }
-}
-
 impl<'a> View<'a> {
     /// The machine that the bots run. In the first half of a reload that is the old one.
     pub fn machine(self) -> &'a Machine {
         self.machine
     }
 
-    /// Like [`Crowd::entity`].
+    /// Like [`crate::Crowd::entity`].
     pub fn entity(self, bot: BotId) -> Result<Entity, Error> {
         self.bots.roster.slot(bot).map(|slot| self.bots.roster.entity(slot))
     }
 
-    /// Like [`Crowd::bot_of`].
+    /// Like [`crate::Crowd::bot_of`].
     pub fn bot_of(self, entity: Entity) -> Option<BotId> {
         self.bots.roster.slot_of(entity).map(|slot| self.bots.roster.id(slot))
     }
 
-    /// Like [`Crowd::get`].
+    /// Like [`crate::Crowd::get`].
     #[inline]
     pub fn get<T: Data>(self, bot: BotId, var: Var<T>) -> Result<T, Error> {
         self.lane(bot).and_then(|(block, lane)| load(self.machine, var, block, lane))
     }
 
-    /// Like [`Crowd::is_active`].
+    /// Like [`crate::Crowd::is_active`].
     pub fn is_active(self, bot: BotId, state: StateId) -> Result<bool, Error> {
         let (block, lane) = self.lane(bot)?;
         Ok(block.is_active(self.machine.catalog().find(state).ok_or(Error::ForeignHandle)?, lane))
     }
 
-    /// Like [`Crowd::leaves`].
+    /// Like [`crate::Crowd::leaves`].
     pub fn leaves(self, bot: BotId) -> Result<impl Iterator<Item = &'a State>, Error> {
         let ((block, lane), chart) = (self.lane(bot)?, self.machine.chart());
         let leaves = block.active(chart, lane).filter_map(|id| match chart.state(id) {

@@ -2,52 +2,36 @@
 
 use std::sync::Arc;
 
-use super::{Bots, Crowd};
+use super::{Bots, tick};
 use crate::game::calls::Game;
 use crate::run::{BLOCK, Moment, Record};
 use crate::{BotId, Trace};
 
-impl<G> Crowd<G> {
-    /// Chooses the one bot whose decisions are recorded for [`Crowd::trace`].
-    pub fn watch(&mut self, bot: Option<BotId>) {
-        if bot != self.bots.watched {
-            self.bots.watch(bot);
-        }
-    }
-
-    /// The last tick of the watched bot. It has no steps if the bot was chosen, reloaded or restored since.
-    pub fn trace(&self) -> Option<&Trace> {
-        self.bots.report.trace.as_deref()
-    }
+#[cold]
+pub(super) fn carry_out_watched(bots: &mut Bots, game: &mut dyn Game, slot: usize) {
+    let record = bots.blocks[slot / BLOCK].output.take_record(slot % BLOCK);
+    tick::carry_out(bots, game);
+    trace_watched(bots, record);
 }
 
-impl Bots {
-    #[cold]
-    pub(super) fn carry_out_watched(&mut self, game: &mut dyn Game, slot: usize) {
-        let record = self.blocks[slot / BLOCK].output.take_record(slot % BLOCK);
-        self.carry_out(game);
-        self.trace_watched(record);
-    }
+pub(super) fn watch(bots: &mut Bots, bot: Option<BotId>) {
+    bots.moment.watched = bot.and_then(|bot| bots.roster.slot(bot).ok());
+    bots.watched = bots.moment.watched.and(bot);
+    trace_watched(bots, Record::default());
+}
 
-    pub(super) fn watch(&mut self, bot: Option<BotId>) {
-        self.moment.watched = bot.and_then(|bot| self.roster.slot(bot).ok());
-        self.watched = self.moment.watched.and(bot);
-        self.trace_watched(Record::default());
-    }
-
-    #[cold]
-    fn trace_watched(&mut self, record: Record) {
-        self.report.trace = self.moment.watched.map(|slot| {
-            let (block, lane) = (&self.blocks[slot / BLOCK], slot % BLOCK);
-            let (end, time) = (block.lone(lane), block.clocks.time(lane, &self.moment));
-            Arc::new(Trace::new(
-                &self.machine,
-                self.ticks,
-                self.roster.who(slot),
-                Moment { time, ..self.moment },
-                record,
-                end,
-            ))
-        });
-    }
+#[cold]
+fn trace_watched(bots: &mut Bots, record: Record) {
+    bots.report.trace = bots.moment.watched.map(|slot| {
+        let (block, lane) = (&bots.blocks[slot / BLOCK], slot % BLOCK);
+        let (end, time) = (block.lone(lane), block.clocks.time(lane, &bots.moment));
+        Arc::new(Trace::new(
+            &bots.machine,
+            bots.ticks,
+            bots.roster.who(slot),
+            Moment { time, ..bots.moment },
+            record,
+            end,
+        ))
+    });
 }

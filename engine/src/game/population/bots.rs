@@ -1,7 +1,7 @@
 //! Single bots of a population, by entity.
 
 use super::{Kind, Population};
-use crate::game::crowd::Place;
+use crate::game::crowd::{Place, spawn, transfer};
 use crate::{BotId, Crowd, Data, Entity, Error, Event, SavedBot, Spawn, Status, TaskId, Var};
 
 impl<G> Population<G> {
@@ -52,7 +52,7 @@ impl<G> Population<G> {
                 }
             },
         };
-        let bot = self.crowds[crowd].spawn_as(game, spawn, entity)?;
+        let bot = spawn::spawn_as(&mut self.crowds[crowd], game, spawn, entity)?;
         self.next_entity = next;
         self.exchange.directory.note(&self.crowds, entity, None, Some(Place { crowd, bot }));
         Ok(entity)
@@ -101,7 +101,7 @@ impl<G> Population<G> {
         let Ok([old, new]) = self.crowds.get_disjoint_mut([from.crowd, crowd]) else {
             return Ok(());
         };
-        let to = Place { crowd, bot: old.hand_over(game, from.bot, new)? };
+        let to = Place { crowd, bot: transfer::hand_over(old, game, from.bot, new)? };
         self.exchange.directory.note(&self.crowds, entity, Some(from.crowd), Some(to));
         self.note_losses(crowd);
         Ok(())
@@ -165,9 +165,9 @@ impl<G> Population<G> {
     ) -> Result<Entity, Error> {
         let crowd = self.index(kind)?;
         self.catch_up();
-        let unpacked = self.crowds[crowd].unpack(saved)?;
+        let unpacked = transfer::unpack(&self.crowds[crowd], saved)?;
         let entity = self.vacant(entity.unwrap_or(unpacked.entity()))?;
-        let bot = self.crowds[crowd].insert_as(game, unpacked, entity)?;
+        let bot = transfer::insert_as(&mut self.crowds[crowd], game, unpacked, entity)?;
         self.exchange.directory.note(&self.crowds, entity, None, Some(Place { crowd, bot }));
         self.note_losses(crowd);
         Ok(entity)

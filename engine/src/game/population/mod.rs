@@ -15,7 +15,9 @@ pub use requests::Requests;
 pub use snapshot::PopulationSnapshot;
 
 use crate::base::digest::{NumberMap, mix};
-use crate::game::crowd::{Exchange, Journal};
+#[cfg(feature = "debug")]
+use crate::game::crowd::tape;
+use crate::game::crowd::{Exchange, Journal, commons};
 use crate::{Bindings, Change, Crowd, Entity, Error, Fault, Loss, Machine, Problem, Problems};
 
 /// The first entity that a population gives out, far above the numbers that games use and still exact in a double.
@@ -118,9 +120,11 @@ impl<G> Population<G> {
         let mut crowd = Crowd::new(machine, bindings, self.seed)?;
         crowd.observe(self.is_observed);
         crowd.check_rules(self.checks_rules);
-        self.crowds.first().into_iter().for_each(|other| crowd.share_with(other));
+        self.crowds.first().into_iter().for_each(|other| commons::share_with(&mut crowd, other));
         #[cfg(feature = "debug")]
-        self.recorder.iter().for_each(|recorder| crowd.record_as(recorder, kind.to_string()));
+        self.recorder
+            .iter()
+            .for_each(|recorder| tape::record_as(&mut crowd, recorder, kind.to_string()));
         self.indices.insert(kind, self.kinds.len());
         self.kinds.push(kind);
         self.crowds.push(crowd);
@@ -217,7 +221,7 @@ impl<G> Population<G> {
     pub fn record(&mut self, recorder: &crate::record::Recorder) {
         self.recorder = Some(recorder.clone());
         let kinds = self.kinds.iter().zip(&mut self.crowds);
-        kinds.for_each(|(kind, crowd)| crowd.record_as(recorder, kind.to_string()));
+        kinds.for_each(|(kind, crowd)| tape::record_as(crowd, recorder, kind.to_string()));
     }
 
     /// Ends its recording.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Population};
-use crate::game::crowd::Whole;
+use crate::game::crowd::{Whole, snapshot};
 use crate::{Entity, Error, Snapshot};
 
 const FORMAT: u32 = 1;
@@ -58,10 +58,11 @@ impl<G> Population<G> {
                 Err(_) if stored.bots() == 0 => continue,
                 Err(error) => return Err(bad(error.to_string())),
             };
-            let bots = self.crowds[index].open(stored).map_err(|error| match error {
-                Error::BadSnapshot(cause) => bad(format!("of the kind `{name}`, {cause}")),
-                other => other,
-            })?;
+            let bots =
+                snapshot::open(&self.crowds[index], stored).map_err(|error| match error {
+                    Error::BadSnapshot(cause) => bad(format!("of the kind `{name}`, {cause}")),
+                    other => other,
+                })?;
             if let Some(twin) =
                 bots.entities().find(|&it| it != Entity::NONE && !entities.insert(it))
             {
@@ -73,8 +74,8 @@ impl<G> Population<G> {
         }
         (self.seed, self.next_entity) = (snapshot.seed.0, snapshot.next_entity.0);
         for (index, bots) in opened.into_iter().enumerate() {
-            let bots = bots.unwrap_or_else(|| self.crowds[index].emptied(self.seed));
-            self.crowds[index].take_over(game, bots);
+            let bots = bots.unwrap_or_else(|| snapshot::emptied(&self.crowds[index], self.seed));
+            snapshot::take_over(&mut self.crowds[index], game, bots);
             self.note_losses(index);
         }
         self.exchange.directory.rebuild::<G>(&self.crowds);

@@ -1,7 +1,7 @@
 //! Finds why a choice picked its child, by weighing the children again in the recorded step.
 
 use super::replay::Replay;
-use super::{Happening, Trace, Verdict};
+use super::{Happening, Trace, Verdict, explain};
 use crate::StateId;
 use crate::compile::chart::StateIndex;
 use crate::compile::chart::{Candidate, Chooser};
@@ -19,43 +19,43 @@ pub struct Choice {
     pub children: Vec<(StateId, String)>,
 }
 
-impl Trace {
-    /// The choices that were made in this tick, in order, and then those that wait after it.
-    ///
-    /// The standings are those after the step that entered the choice, whose later `enter` statements may have changed them.
-    pub fn choices(&self) -> Vec<Choice> {
-        #[cfg(feature = "link")]
-        if let Some(received) = &self.received {
-            return received.choices.clone();
-        }
-        let (chart, mut choices) = (self.machine.chart(), Vec::new());
-        for (frame, happenings) in self.record.frames.iter().zip(&self.record.happenings) {
-            for happening in happenings {
-                if let Happening::Fired(fired) = *happening
-                    && let Some(pick) = self.transition(fired)
-                    && let Some(chooser) = chart.choice_in(pick.source)
-                    && pick.targets != [chooser.choosing]
-                {
-                    choices.push(self.weigh(&self.replay(frame), chooser, Some(pick.targets[0])));
-                }
+pub(super) fn choices(trace: &Trace) -> Vec<Choice> {
+    #[cfg(feature = "link")]
+    if let Some(received) = &trace.received {
+        return received.choices.clone();
+    }
+    let (chart, mut choices) = (trace.machine.chart(), Vec::new());
+    for (frame, happenings) in trace.record.frames.iter().zip(&trace.record.happenings) {
+        for happening in happenings {
+            if let Happening::Fired(fired) = *happening
+                && let Some(pick) = explain::transition(trace, fired)
+                && let Some(chooser) = chart.choice_in(pick.source)
+                && pick.targets != [chooser.choosing]
+            {
+                choices.push(weigh(
+                    trace,
+                    &Replay::before(trace, frame),
+                    chooser,
+                    Some(pick.targets[0]),
+                ));
             }
         }
-        let waiting = self.end.active(chart, 0).filter_map(|state| chart.choice_in(state));
-        choices.extend(waiting.map(|chooser| self.weigh(&self.replay_end(), chooser, None)));
-        choices
     }
+    let waiting = trace.end.active(chart, 0).filter_map(|state| chart.choice_in(state));
+    choices.extend(waiting.map(|chooser| weigh(trace, &Replay::at_end(trace), chooser, None)));
+    choices
+}
 
-    fn weigh(&self, replay: &Replay, chooser: &Chooser, picked: Option<StateIndex>) -> Choice {
-        let id = |state| self.machine.catalog().state(state).id;
-        let mut children = Vec::new();
-        for child in &chooser.candidates {
-            children.push((id(child.state), standing(replay, chooser.rule, child)));
-            if chooser.rule == Choose::First && picked == Some(child.state) {
-                break;
-            }
+fn weigh(trace: &Trace, replay: &Replay, chooser: &Chooser, picked: Option<StateIndex>) -> Choice {
+    let id = |state| trace.machine.catalog().state(state).id;
+    let mut children = Vec::new();
+    for child in &chooser.candidates {
+        children.push((id(child.state), standing(replay, chooser.rule, child)));
+        if chooser.rule == Choose::First && picked == Some(child.state) {
+            break;
         }
-        Choice { state: id(chooser.state), picked: picked.map(id), children }
     }
+    Choice { state: id(chooser.state), picked: picked.map(id), children }
 }
 
 fn standing(replay: &Replay, rule: Choose, child: &Candidate) -> String {

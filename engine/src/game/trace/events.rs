@@ -18,25 +18,21 @@ pub struct Delivery {
     pub is_taken: bool,
 }
 
-impl Trace {
-    /// The events of this tick, in order. That a state completed is left out unless a transition took it.
-    pub fn events(&self) -> Vec<Delivery> {
-        let (events, unhandled) = (&self.machine.program().events, self.unhandled());
-        // A trace from another process has its steps, and no frames.
-        let frames = self.record.frames.iter();
-        let mut frames = frames.filter(|frame| matches!(frame.occasion, Occasion::Event(_)));
-        let deliveries = self.steps.iter().filter_map(|step| {
-            let Cause::Event(name) = &step.cause else { return None };
-            let letter = frames.next().map(|frame| &frame.letter);
-            let read =
-                |it| events.fields_of(it).iter().map(move |field| (field.name, field.read(it)));
-            Some(Delivery {
-                name: Text::new(name),
-                sender: letter.map_or(Entity::NONE, |letter| letter.sender),
-                fields: letter.into_iter().flat_map(read).collect(),
-                is_taken: !step.happenings.is_empty(),
-            })
-        });
-        deliveries.filter(|it| it.is_taken || unhandled.contains(&it.name.as_str())).collect()
-    }
+pub(super) fn events(trace: &Trace) -> Vec<Delivery> {
+    let (events, unhandled) = (&trace.machine.program().events, trace.unhandled());
+    // A trace from another process has its steps, and no frames.
+    let frames = trace.record.frames.iter();
+    let mut frames = frames.filter(|frame| matches!(frame.occasion, Occasion::Event(_)));
+    let deliveries = trace.steps.iter().filter_map(|step| {
+        let Cause::Event(name) = &step.cause else { return None };
+        let letter = frames.next().map(|frame| &frame.letter);
+        let read = |it| events.fields_of(it).iter().map(move |field| (field.name, field.read(it)));
+        Some(Delivery {
+            name: Text::new(name),
+            sender: letter.map_or(Entity::NONE, |letter| letter.sender),
+            fields: letter.into_iter().flat_map(read).collect(),
+            is_taken: !step.happenings.is_empty(),
+        })
+    });
+    deliveries.filter(|it| it.is_taken || unhandled.contains(&it.name.as_str())).collect()
 }

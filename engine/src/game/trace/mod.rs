@@ -22,7 +22,9 @@ pub use verdict::Verdict;
 
 use crate::program::Occasion;
 use crate::run::{Answering, Block, Moment, Record, Topic};
-use crate::{BotId, Happening, Machine, RunningTask, StateId, Value, Variable, Who};
+use crate::{
+    BotId, Happening, Machine, RunningTask, StateId, Text, TransitionId, Value, Variable, Who,
+};
 
 /// One tick of the watched bot. It is complete in itself, so a clone can be kept and asked at any later time.
 #[derive(Clone)]
@@ -35,7 +37,7 @@ pub struct Trace {
     pub bot: BotId,
     /// The steps in which something fired, and those over events, in order.
     pub steps: Vec<Step>,
-    who: Who,
+    pub(crate) who: Who,
     moment: Moment,
     record: Record,
     /// The bot after the tick.
@@ -177,6 +179,50 @@ impl Trace {
             #[cfg(feature = "link")]
             received: None,
         }
+    }
+
+    /// The choices that were made in this tick, in order, and then those that wait after it.
+    ///
+    /// The standings are those after the step that entered the choice, whose later `enter` statements may have changed them.
+    pub fn choices(&self) -> Vec<Choice> {
+        choice::choices(self)
+    }
+
+    /// The events of this tick, in order. That a state completed is left out unless a transition took it.
+    pub fn events(&self) -> Vec<Delivery> {
+        events::events(self)
+    }
+
+    /// Whether the transition fired in this tick, or why not.
+    pub fn explain(&self, id: TransitionId) -> Verdict {
+        explain::explain(self, id)
+    }
+
+    /// The value of the transition's `when` in the step that fired or last asked it, or else after the tick.
+    ///
+    /// It is `None` without a `when`, or if that depends on an event that did not come or a condition that was not asked.
+    pub fn guard(&self, id: TransitionId) -> Option<bool> {
+        explain::guard(self, id)
+    }
+
+    /// For a transition that fired and has a `when`: the parts of that which were true, with their values.
+    pub fn reason(&self, id: TransitionId) -> Option<String> {
+        explain::reason(self, id)
+    }
+
+    /// The nodes that the bot left in this tick, in order, each with the reason.
+    pub fn endings(&self) -> Vec<(StateId, Ending)> {
+        nodes::endings(self)
+    }
+
+    /// The queries that were asked in this tick, in order.
+    pub fn rankings(&self) -> Vec<Ranking> {
+        ranking::rankings(self)
+    }
+
+    /// The queries that were asked in this tick, each with its state. That is much less work than their rankings.
+    pub fn queries(&self) -> Vec<(StateId, Text)> {
+        ranking::queries(self)
     }
 }
 

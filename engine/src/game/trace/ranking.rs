@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Trace;
+use super::replay::Replay;
 use crate::compile::chart::Raw;
 use crate::run::QueryFrame;
 use crate::{Origin, StateId, Text, Value};
@@ -44,46 +45,41 @@ pub enum Standing {
     Failed(String),
 }
 
-impl Trace {
-    /// The queries that were asked in this tick, in order.
-    pub fn rankings(&self) -> Vec<Ranking> {
-        self.record.queries.iter().map(|frame| self.rank(frame)).collect()
-    }
+pub(super) fn rankings(trace: &Trace) -> Vec<Ranking> {
+    trace.record.queries.iter().map(|frame| rank(trace, frame)).collect()
+}
 
-    /// The queries that were asked in this tick, each with its state. That is much less work than their rankings.
-    pub fn queries(&self) -> Vec<(StateId, Text)> {
-        let program = self.machine.program();
-        let asked = self.record.queries.iter().map(|frame| &program.chart.queries[frame.query]);
-        asked.map(|query| (program.catalog.state(query.state).id, Text::new(&query.name))).collect()
-    }
+pub(super) fn queries(trace: &Trace) -> Vec<(StateId, Text)> {
+    let program = trace.machine.program();
+    let asked = trace.record.queries.iter().map(|frame| &program.chart.queries[frame.query]);
+    asked.map(|query| (program.catalog.state(query.state).id, Text::new(&query.name))).collect()
+}
 
-    fn rank(&self, frame: &QueryFrame) -> Ranking {
-        let (program, mut bot) = (self.machine.program(), frame.bot.clone());
-        let query = &program.chart.queries[frame.query];
-        let list = &program.chart.lists[query.list];
-        let weigh = |words: &[u32]| {
-            let item: Vec<Value> = list.item(words).collect();
-            for (&place, &value) in query.cells.item.iter().zip(&item) {
-                bot.put(program.layout[place], 0, value.into());
-            }
-            let replay = self.replay_in(&bot);
-            let standing = match query.tests.iter().find(|&&test| replay.truth(test) != Some(true))
-            {
-                Some(&test) => Standing::Failed(replay.blame(test)),
-                None => Standing::Score(
-                    replay.value(query.score).map_or(f32::NAN, |it| Raw::from(it).as_float()),
-                ),
-            };
-            Candidate { item, standing }
-        };
-        Ranking {
-            query: query.name.clone(),
-            state: program.catalog.state(query.state).id,
-            origin: query.origin.clone(),
-            fields: list.fields.iter().map(|field| field.0.clone()).collect(),
-            candidates: frame.items.chunks_exact(list.width()).map(weigh).collect(),
-            picked: frame.pick.map(|word| word / list.width()),
+fn rank(trace: &Trace, frame: &QueryFrame) -> Ranking {
+    let (program, mut bot) = (trace.machine.program(), frame.bot.clone());
+    let query = &program.chart.queries[frame.query];
+    let list = &program.chart.lists[query.list];
+    let weigh = |words: &[u32]| {
+        let item: Vec<Value> = list.item(words).collect();
+        for (&place, &value) in query.cells.item.iter().zip(&item) {
+            bot.put(program.layout[place], 0, value.into());
         }
+        let replay = Replay::of(trace, &bot);
+        let standing = match query.tests.iter().find(|&&test| replay.truth(test) != Some(true)) {
+            Some(&test) => Standing::Failed(replay.blame(test)),
+            None => Standing::Score(
+                replay.value(query.score).map_or(f32::NAN, |it| Raw::from(it).as_float()),
+            ),
+        };
+        Candidate { item, standing }
+    };
+    Ranking {
+        query: query.name.clone(),
+        state: program.catalog.state(query.state).id,
+        origin: query.origin.clone(),
+        fields: list.fields.iter().map(|field| field.0.clone()).collect(),
+        candidates: frame.items.chunks_exact(list.width()).map(weigh).collect(),
+        picked: frame.pick.map(|word| word / list.width()),
     }
 }
 

@@ -18,20 +18,16 @@ pub(crate) struct Received {
     pub choices: Vec<Choice>,
 }
 
-impl Trace {
-    pub(crate) fn who(&self) -> Who {
-        self.who
-    }
-
-    pub(crate) fn from_afar(
+impl Received {
+    pub(crate) fn into_trace(
+        self,
         machine: &Machine,
         tick: u64,
         who: Who,
         steps: Vec<Step>,
-        received: Received,
     ) -> Trace {
         let (moment, end) = (Moment::new(0), Block::new(machine.program().code.columns, 0, 1));
         let blank = Trace::new(machine, tick, who, moment, Record::default(), end);
-        Trace { steps, received: Some(Arc::new(received)), ..blank }
+        Trace { steps, received: Some(Arc::new(self)), ..blank }
     }
 }

@@ -28,23 +28,21 @@ struct Answers<'a> {
     holders: RefCell<Vec<Entity>>,
 }
 
-impl Trace {
+impl<'a> Replay<'a> {
     /// The bot just before a step.
-    pub(super) fn replay<'a>(&'a self, frame: &'a Frame) -> Replay<'a> {
-        Replay { trace: self, bot: &frame.bot, letter: frame.letter }
+    pub(super) fn before(trace: &'a Trace, frame: &'a Frame) -> Self {
+        Replay { trace, bot: &frame.bot, letter: frame.letter }
     }
 
     /// The bot after the tick.
-    pub(super) fn replay_end(&self) -> Replay<'_> {
-        self.replay_in(&self.end)
+    pub(super) fn at_end(trace: &'a Trace) -> Self {
+        Replay::of(trace, &trace.end)
     }
 
-    pub(super) fn replay_in<'a>(&'a self, bot: &'a Block) -> Replay<'a> {
-        Replay { trace: self, bot, letter: Letter::default() }
+    pub(super) fn of(trace: &'a Trace, bot: &'a Block) -> Self {
+        Replay { trace, bot, letter: Letter::default() }
     }
-}
 
-impl Replay<'_> {
     /// `None` if it depends on something that the game was not asked.
     pub(super) fn truth(&self, id: ExprId) -> Option<bool> {
         self.truth_within(id, 2)

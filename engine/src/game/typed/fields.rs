@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::matching::{located, mismatch};
 use super::{Vars, Visitor};
-use crate::game::crowd::Lane;
+use crate::game::crowd::{Lane, variables};
 use crate::run::Block;
 use crate::{
     BotId, Crowd, Data, Error, Intake, Machine, Origin, Problem, Problems, Spawn, Value, Var,
@@ -39,13 +39,13 @@ impl<T: Vars> Fields<T> {
     /// Copies `from` into a bot. It stops at the first field that fails.
     #[inline]
     pub fn write<G>(&self, crowd: &mut Crowd<G>, bot: BotId, from: &T) -> Result<(), Error> {
-        self.transfer(Write { bot: crowd.lane_mut(bot)?, from }).map(drop)
+        self.transfer(Write { bot: variables::lane_mut(crowd, bot)?, from }).map(drop)
     }
 
     /// Copies a bot's values into `to`, and tells whether that changed it. It stops at the first field that fails.
     #[inline]
     pub fn read<G>(&self, crowd: &Crowd<G>, bot: BotId, to: &mut T) -> Result<bool, Error> {
-        self.transfer(Read { bot: crowd.lane(bot)?, to, has_changed: false })
+        self.transfer(Read { bot: variables::lane(crowd, bot)?, to, has_changed: false })
             .map(|read| read.has_changed)
     }
 

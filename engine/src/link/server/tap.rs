@@ -1,6 +1,7 @@
 //! What the link keeps for one crowd: its breakpoints, its counts, and the settings to give back.
 
 use crate::debug::{Counts, Seen, Traps};
+use crate::game::crowd::inspect;
 use crate::link::protocol::CrowdView;
 use crate::{BotId, Crowd, Machine};
 
@@ -58,7 +59,7 @@ impl Tap {
 
     pub(super) fn count_transitions<G>(&mut self, crowd: &Crowd<G>) {
         let counts = self.counts.get_or_insert_with(|| Counts::new(crowd.machine()));
-        counts.add_changes(crowd.peek_changes());
+        counts.add_changes(inspect::peek_changes(crowd));
     }
 
     pub(super) fn view<G>(&mut self, crowd: &Crowd<G>) -> CrowdView {
@@ -81,7 +82,7 @@ impl Tap {
             crowd.watch(before);
         }
         let observes = counts || self.traps.needs_changes();
-        if observes != crowd.is_observed() && (observes || self.observes) {
+        if observes != inspect::is_observed(crowd) && (observes || self.observes) {
             self.observes = observes;
             crowd.observe(observes);
         }
@@ -95,5 +96,5 @@ impl Tap {
 
 /// Looks at a crowd without taking its news from the game.
 fn peek<'a, G>(game: &'a G, crowd: &'a Crowd<G>) -> Seen<'a, G> {
-    Seen { crowd, game, changes: crowd.peek_changes() }
+    Seen { crowd, game, changes: inspect::peek_changes(crowd) }
 }

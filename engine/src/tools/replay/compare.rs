@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::player::{Cast, Played, Player, Run};
 use super::{Recording, StandIns, note};
 use crate::compile::chart::CellId;
+use crate::game::crowd::playback;
 use crate::game::record::format::SCENE;
 use crate::run::Topic;
 use crate::tools::script::Call;
@@ -221,7 +222,7 @@ impl Versions {
     fn unlike_outputs(&self, runs: [&Run; 2], bot: BotId) -> Vec<(&str, [String; 2])> {
         let unlike = self.outputs.iter().filter_map(|&(index, cells)| {
             let (raws, variable) = (
-                [0, 1].map(|it| runs[it].crowd.cell(cells[it], bot.index())),
+                [0, 1].map(|it| playback::cell(&runs[it].crowd, cells[it], bot.index())),
                 &self.machines[0].variables()[index],
             );
             let values = (raws[0] != raws[1])

@@ -4,6 +4,7 @@ use super::cursor::{Cursor, Item, unreadable};
 use super::past::{Deed, Past};
 use super::recording::{Piece, Recording};
 use crate::compile::chart::{CellId, Fact};
+use crate::game::crowd::{playback, transfer};
 use crate::game::record::format::{Keyframe, Op, Start};
 use crate::game::record::{Answers, Inputs};
 use crate::program::Letter;
@@ -111,7 +112,7 @@ impl Player {
             recording.damage(&format!("a keyframe cannot be used: {cause}"))
         };
         let mut stored = Run::new(&machine, self.is_listening).map_err(|it| bad(&it))?;
-        stored.crowd.load_keyframe(&snapshot).map_err(|it| bad(&it))?;
+        playback::load_keyframe(&mut stored.crowd, &snapshot).map_err(|it| bad(&it))?;
 
         let (mut played, mut edited) = (Played::Keyframe(start), None);
         let recorded = match self.cast.take() {
@@ -127,7 +128,7 @@ impl Player {
                 let is_same = *cast.recorded.crowd.machine() == machine;
                 let crowds = [&stored.crowd, &cast.recorded.crowd];
                 match is_same
-                    .then(|| crowds[0].first_unlike(crowds[1]))
+                    .then(|| playback::first_unlike(crowds[0], crowds[1]))
                     .ok_or_else(|| unreadable(recording))?
                 {
                     None => {
@@ -163,7 +164,7 @@ impl Player {
     /// `None` if the op does not fit the bots.
     fn play(&mut self, op: Op) -> Option<Played> {
         let cast = self.cast.as_mut()?;
-        let bot = |cast: &Cast, slot: u32| cast.recorded.crowd.bot_in(slot as usize);
+        let bot = |cast: &Cast, slot: u32| playback::bot_in(&cast.recorded.crowd, slot as usize);
         if let Op::Spawn { .. } | Op::Tick(_) | Op::Insert | Op::Remove(_) = op {
             cast.runs().for_each(|run| run.past.prepare(&self.answers));
             self.answers.clear();
@@ -179,11 +180,11 @@ impl Player {
                 let events = &machine.program().events;
                 let mut letter = Letter { sender, ..events.blank(Text::new(name)) };
                 letter.words.get_mut(..words.len())?.copy_from_slice(&words);
-                cast.recorded.crowd.deliver(bot, letter);
+                playback::deliver(&mut cast.recorded.crowd, bot, letter);
                 if let Some(Run { crowd, .. }) = &mut cast.edited
                     && let Ok(letter) = crowd.machine().program().events.translate(&letter, events)
                 {
-                    crowd.deliver(bot, letter);
+                    playback::deliver(crowd, bot, letter);
                 }
                 Played::Event { bot, letter, is_message }
             }
@@ -203,11 +204,13 @@ impl Player {
             Op::Insert => {
                 let (snapshot, mut bot) = (self.cursor.next_inserted()?, None);
                 let copies: Vec<_> = (0..cast.runs().count())
-                    .map(|_| cast.recorded.crowd.unpack_recorded(&snapshot))
+                    .map(|_| playback::unpack_recorded(&cast.recorded.crowd, &snapshot))
                     .collect();
                 for (run, copy) in cast.runs().zip(copies) {
                     let (entity, copy) = (copy.as_ref().ok()?.entity(), copy.ok()?);
-                    bot = Some(run.crowd.insert_as(&mut run.past, copy, entity).ok()?);
+                    bot = Some(
+                        transfer::insert_as(&mut run.crowd, &mut run.past, copy, entity).ok()?,
+                    );
                     run.take_sent();
                 }
                 Played::Inserted(bot?)
@@ -269,12 +272,17 @@ impl Cast {
 
     fn read_inputs(&mut self, bytes: &[u8]) -> Option<()> {
         let (Cast { recorded, edited, inputs, told, .. }, mut changed) = (self, Vec::new());
-        recorded.crowd.read_inputs(inputs, bytes, |cell, slot| {
+        playback::read_inputs(&mut recorded.crowd, inputs, bytes, |cell, slot| {
             changed.extend(told.get(cell.index()).copied().flatten().map(|cells| (cells, slot)));
         })?;
         let Some(Run { crowd, .. }) = edited else { return Some(()) };
         for ((to, from), slot) in changed {
-            crowd.set_cell(to, crowd.bot_in(slot)?, recorded.crowd.cell(from, slot));
+            playback::set_cell(
+                crowd,
+                to,
+                playback::bot_in(crowd, slot)?,
+                playback::cell(&recorded.crowd, from, slot),
+            );
         }
         Some(())
     }
@@ -302,7 +310,7 @@ impl Run {
 
     fn load(mut self, snapshot: &crate::Snapshot) -> Option<Run> {
         self.past.prepare(&Notes::default());
-        self.crowd.load_keyframe(snapshot).ok().map(|()| self)
+        playback::load_keyframe(&mut self.crowd, snapshot).ok().map(|()| self)
     }
 
     /// It cannot fail, since the bindings are made for the machine.
@@ -314,7 +322,7 @@ impl Run {
     }
 
     fn take_sent(&mut self) {
-        for (to, letter) in self.crowd.take_sent() {
+        for (to, letter) in playback::take_sent(&mut self.crowd) {
             let Some(id) = self.crowd.bot_of(letter.sender).filter(|_| self.past.is_listening)
             else {
                 continue;

@@ -9,6 +9,7 @@ use super::past::Deed;
 use super::player::{self, Cast, Played, Player, Run};
 use super::{Recording, StandIns};
 use crate::compile::chart::{Raw, Shape};
+use crate::game::crowd::playback;
 use crate::game::record::format::Start;
 use crate::program::Letter;
 use crate::run::{Answer, Topic};
@@ -179,7 +180,8 @@ impl Writer {
             .extend(values.iter().map(|&(name, value)| (name.to_string(), write_value(value))));
         self.hear(run, bot);
         self.next.spawn = std::mem::take(&mut self.next.set);
-        (self.next.seed, self.next.entity) = (Some(run.crowd.seed() ^ seed), self.entity.get());
+        (self.next.seed, self.next.entity) =
+            (Some(playback::seed(&run.crowd) ^ seed), self.entity.get());
         self.end_line(run, bot);
     }
 
@@ -190,7 +192,9 @@ impl Writer {
         // Its team's values do not come with it.
         let shared = run.crowd.machine().variables().iter().filter(|it| it.shared.is_some());
         let value = |it: &crate::Variable| {
-            write_value(run.crowd.cell(it.place.cell, bot.index()).value(it.place.shape))
+            write_value(
+                playback::cell(&run.crowd, it.place.cell, bot.index()).value(it.place.shape),
+            )
         };
         let set = shared.map(|it| (it.name.clone(), value(it))).collect();
         self.lines.push(Line { entity, restore, set, ..Line::default() });
@@ -213,7 +217,7 @@ impl Writer {
     fn inputs(&mut self, run: &Run, bot: BotId) {
         let chart = run.crowd.machine().chart();
         for (variable, known) in chart.variables.iter().zip(&mut self.values) {
-            let raw = run.crowd.cell(variable.place.cell, bot.index());
+            let raw = playback::cell(&run.crowd, variable.place.cell, bot.index());
             if std::mem::replace(known, raw) != raw {
                 self.next
                     .set
@@ -221,11 +225,9 @@ impl Writer {
             }
         }
         // The bot does not ask who else has a token that it is granted.
-        for claim in chart
-            .claims
-            .iter()
-            .filter(|it| run.crowd.cell(it.is_granted.cell, bot.index()) != Raw::default())
-        {
+        for claim in chart.claims.iter().filter(|it| {
+            playback::cell(&run.crowd, it.is_granted.cell, bot.index()) != Raw::default()
+        }) {
             let keys = self
                 .holders
                 .keys()
@@ -374,7 +376,8 @@ impl Writer {
     fn remember_values(&mut self, run: &Run, bot: BotId) {
         self.machine.get_or_insert_with(|| run.crowd.machine().clone());
         let variables = run.crowd.machine().variables().iter();
-        self.values = variables.map(|it| run.crowd.cell(it.place.cell, bot.index())).collect();
+        self.values =
+            variables.map(|it| playback::cell(&run.crowd, it.place.cell, bot.index())).collect();
     }
 }
 
@@ -390,7 +393,7 @@ fn expectation(Run { crowd, .. }: &Run, bot: BotId) -> Expect {
     let outputs =
         machine.variables().iter().filter(|it| it.role == Role::Output && it.shared.is_none());
     let value = |it: &crate::Variable| {
-        write_value(crowd.cell(it.place.cell, bot.index()).value(it.place.shape))
+        write_value(playback::cell(crowd, it.place.cell, bot.index()).value(it.place.shape))
     };
     Expect {
         active: Some(leaves.collect()),

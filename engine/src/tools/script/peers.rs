@@ -10,6 +10,7 @@ use super::values::{read_printed, read_value};
 use super::{Line, Stage};
 use crate::compile::chart::Raw;
 use crate::document::json::pointer;
+use crate::game::crowd::{commons, peers};
 use crate::{Entity, Problem};
 
 /// The entities of the script's own bots: the one that it names, and then those from 0 up that no line gives to another bot.
@@ -40,7 +41,7 @@ impl Stage {
                     .at(place));
             };
             let Some(published) = published else {
-                self.crowd.remove_stand_in(entity);
+                peers::remove_stand_in(&mut self.crowd, entity);
                 continue;
             };
             let mut values = Vec::new();
@@ -48,7 +49,7 @@ impl Stage {
                 let read = self.published(name, json);
                 values.extend(read.map_err(|problem| problem.at(pointer(&place, name)))?);
             }
-            self.crowd.set_stand_in(entity, &values);
+            peers::set_stand_in(&mut self.crowd, entity, &values);
         }
         Ok(())
     }
@@ -59,7 +60,7 @@ impl Stage {
     ) -> Result<(), Problem> {
         for (key, numbers) in holders {
             let (name, place) = (name_in(key), pointer("/holders", key));
-            let Some(shape) = self.crowd.token_argument(name) else {
+            let Some(shape) = commons::token_argument(&self.crowd, name) else {
                 let tokens = self.machine().chart().tokens.iter().map(|token| &token.name);
                 let problem =
                     Problem::error("unknown-name", format!("the machine uses no token `{name}`"));
@@ -78,7 +79,7 @@ impl Stage {
                     .at(place));
             };
             let entities: Vec<Entity> = numbers.iter().copied().map(Entity::new).collect();
-            self.crowd.set_holders(name, argument, &entities);
+            commons::set_holders(&mut self.crowd, name, argument, &entities);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::{Call, Line, Options, Stage};
 use crate::compile::chart::{Place, StateIndex};
+use crate::game::crowd::probe;
 use crate::program::{Code, Column};
 use crate::{Change, Fault, Machine, Value};
 
@@ -41,15 +42,15 @@ impl Rehearsal {
     }
 
     pub(crate) fn holds(&mut self, guard: &(Code, Column)) -> bool {
-        self.0.crowd.holds(&self.0.game, self.0.bots[0], guard)
+        probe::holds(&mut self.0.crowd, &self.0.game, self.0.bots[0], guard)
     }
 
     pub(crate) fn states(&self) -> impl Iterator<Item = StateIndex> {
-        self.0.crowd.states_of(self.0.bots[0])
+        probe::states_of(&self.0.crowd, self.0.bots[0])
     }
 
     pub(crate) fn value(&self, place: Place) -> Value {
-        self.0.crowd.cell_of(self.0.bots[0], place)
+        probe::cell_of(&self.0.crowd, self.0.bots[0], place)
     }
 
     /// Each running task's state, and the least that `finish` needs to name it.

@@ -8,6 +8,7 @@ use super::values::read_value;
 use super::{Ending, Line, Options, answers, peers};
 use crate::base::limits;
 use crate::document::json::pointer;
+use crate::game::crowd::commons;
 use crate::{
     BotId, Crowd, Error, Event, Machine, Problem, Problems, SavedBot, Spawn, State, Status, Trace,
     Type, Value, Variable,
@@ -143,7 +144,7 @@ impl Stage {
             .insert(&mut self.game, &saved)
             .map_err(|error| refusal(error.to_string()))?;
         self.bots.push(bot);
-        self.crowd.grant_tokens();
+        commons::grant_tokens(&mut self.crowd);
         self.crowd.watch(is_traced.then_some(bot));
         Ok(())
     }

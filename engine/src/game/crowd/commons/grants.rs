@@ -175,39 +175,41 @@ pub(super) fn age(program: &Program, blocks: &mut [Block], moment: &Moment) {
     }
 }
 
-/// Bots that are not there, which hold tokens in a script.
-impl<G> Crowd<G> {
-    /// The type of the argument with which the token called `name` is used: `Bool` for none.
-    pub(crate) fn token_argument(&self, name: &str) -> Option<Shape> {
-        self.token_use(name).map(|(.., shape)| shape)
-    }
+/// The type of the argument with which the token called `name` is used: `Bool` for none.
+pub(crate) fn token_argument<G>(crowd: &Crowd<G>, name: &str) -> Option<Shape> {
+    token_use(crowd, name).map(|(.., shape)| shape)
+}
 
-    /// Has exactly these stand-ins hold the token, in the group of the bot in slot 0, or else in the default one.
-    pub(crate) fn set_holders(&mut self, name: &str, argument: Value, entities: &[Entity]) {
-        let Some((token, group, shape)) = self.token_use(name) else { return };
-        let ticket = self.machine().chart().tokens[token].ticket(group, shape, argument.into());
-        let stand_ins = &mut self.bots.grants.stand_ins;
-        stand_ins.retain(|it| it.0 != ticket);
-        stand_ins.extend(entities.iter().map(|&entity| (ticket, entity)));
-        self.bots.grant_alone();
-    }
+/// Has exactly these stand-ins hold the token, in the group of the bot in slot 0, or else in the default one.
+pub(crate) fn set_holders<G>(
+    crowd: &mut Crowd<G>,
+    name: &str,
+    argument: Value,
+    entities: &[Entity],
+) {
+    let Some((token, group, shape)) = token_use(crowd, name) else { return };
+    let ticket = crowd.machine().chart().tokens[token].ticket(group, shape, argument.into());
+    let stand_ins = &mut crowd.bots.grants.stand_ins;
+    stand_ins.retain(|it| it.0 != ticket);
+    stand_ins.extend(entities.iter().map(|&entity| (ticket, entity)));
+    super::grant_alone(&mut crowd.bots);
+}
 
-    /// For a bot that a script has put in: it gets back the grant that it had.
-    pub(crate) fn grant_tokens(&mut self) {
-        self.bots.grant_alone();
-    }
+/// For a bot that a script has put in: it gets back the grant that it had.
+pub(crate) fn grant_tokens<G>(crowd: &mut Crowd<G>) {
+    super::grant_alone(&mut crowd.bots);
+}
 
-    fn token_use(&self, name: &str) -> Option<(usize, u64, Shape)> {
-        let Program { chart, layout, .. } = self.machine().program();
-        chart.exprs.nodes.iter().find_map(|node| {
-            let Op::Free(token, group, argument) = node.op else { return None };
-            let group = match (&chart.exprs[group].op, self.bots.blocks.first()) {
-                (&Op::Load(place), Some(block)) => block.get(layout[place], 0),
-                (&Op::Load(place), None) => chart.cell(place.cell).initial,
-                _ => Raw::default(),
-            };
-            (chart.tokens[token].name == name)
-                .then(|| (token, group.as_wide(), chart.exprs[argument].shape))
-        })
-    }
+fn token_use<G>(crowd: &Crowd<G>, name: &str) -> Option<(usize, u64, Shape)> {
+    let Program { chart, layout, .. } = crowd.machine().program();
+    chart.exprs.nodes.iter().find_map(|node| {
+        let Op::Free(token, group, argument) = node.op else { return None };
+        let group = match (&chart.exprs[group].op, crowd.bots.blocks.first()) {
+            (&Op::Load(place), Some(block)) => block.get(layout[place], 0),
+            (&Op::Load(place), None) => chart.cell(place.cell).initial,
+            _ => Raw::default(),
+        };
+        (chart.tokens[token].name == name)
+            .then(|| (token, group.as_wide(), chart.exprs[argument].shape))
+    })
 }

@@ -15,6 +15,10 @@ pub(super) use pool::{Entry, Pool, Round, Write};
 
 use super::{Bots, Crowd, Fault};
 use crate::run::{Answering, BLOCK};
+#[cfg(feature = "debug")]
+pub(crate) use grants::{grant_tokens, set_holders, token_argument};
+#[cfg(feature = "debug")]
+pub(crate) use stakes::stakes;
 
 /// An exchange's memory for settling.
 #[derive(Default)]
@@ -50,7 +54,7 @@ impl Commons {
         }
         self.pool.values.clear();
         for crowd in crowds.iter_mut() {
-            crowd.borrow_mut().bots.gather_writes();
+            gather_writes(&mut crowd.borrow_mut().bots);
             self.pool.absorb(&mut crowd.borrow_mut().bots.pool);
         }
         if !self.pool.writes.is_empty() {
@@ -93,73 +97,69 @@ fn report_misfits<G>(crowds: &mut [impl BorrowMut<Crowd<G>>]) {
         .for_each(|(index, fault)| crowds[index].borrow_mut().bots.report.fault(fault));
 }
 
-impl<G> Crowd<G> {
-    /// Gives a crowd that joins others the values of their shared variables.
-    pub(crate) fn share_with(&mut self, other: &Crowd<G>) {
-        self.bots.pool.adopt(&other.bots.pool);
+/// Gives a crowd that joins others the values of their shared variables.
+pub(crate) fn share_with<G>(crowd: &mut Crowd<G>, other: &Crowd<G>) {
+    crowd.bots.pool.adopt(&other.bots.pool);
+}
+
+pub(super) fn gather_writes(bots: &mut Bots) {
+    for block in &mut bots.blocks {
+        bots.pool.gather(bots.machine.program(), block, &bots.roster);
     }
 }
 
-impl Bots {
-    pub(super) fn gather_writes(&mut self) {
-        for block in &mut self.blocks {
-            self.pool.gather(self.machine.program(), block, &self.roster);
+#[inline(never)]
+pub(super) fn begin_tick(bots: &mut Bots) {
+    gather_writes(bots);
+    if bots.pool.round == Round::AfterTick {
+        bots.pool.commit();
+        if bots.post.is_exchanging {
+            grant_alone(bots);
         }
     }
+    bots.pool.round = Round::Tick;
+    spread_alone(bots);
+}
 
-    #[inline(never)]
-    pub(super) fn begin_commons(&mut self) {
-        self.gather_writes();
-        if self.pool.round == Round::AfterTick {
-            self.pool.commit();
-            if self.post.is_exchanging {
-                self.grant_alone();
-            }
-        }
-        self.pool.round = Round::Tick;
-        self.spread_alone();
+/// The writes of the tick have been gathered.
+#[inline(never)]
+pub(super) fn end_tick(bots: &mut Bots) {
+    bots.pool.round = Round::AfterTick;
+    if bots.moment.answering != Answering::Recalled {
+        grants::age(bots.machine.program(), &mut bots.blocks, &bots.moment);
     }
-
-    /// The writes of the tick have been gathered.
-    #[inline(never)]
-    pub(super) fn end_commons(&mut self) {
-        self.pool.round = Round::AfterTick;
-        if self.moment.answering != Answering::Recalled {
-            grants::age(self.machine.program(), &mut self.blocks, &self.moment);
-        }
-        if !self.post.is_exchanging {
-            self.spread_alone();
-            self.grant_alone();
-        }
+    if !bots.post.is_exchanging {
+        spread_alone(bots);
+        grant_alone(bots);
     }
+}
 
-    /// For a bot that comes in from elsewhere. Its tokens count last, and its team's values replace those that it knew.
-    pub(super) fn join_commons(&mut self, slot: usize) {
-        let (program, block) = (self.machine.program(), &mut self.blocks[slot / BLOCK]);
-        self.pool.gather(program, block, &self.roster);
-        if self.moment.answering == Answering::Recalled {
-            return;
-        }
-        self.pool.welcome(program, block, slot % BLOCK);
-        for flag in program.chart.claims.iter().flat_map(|it| [it.is_counted, it.is_granted]) {
-            block.set_bit(program.layout.flag(flag), slot % BLOCK, false);
-        }
+/// For a bot that comes in from elsewhere. Its tokens count last, and its team's values replace those that it knew.
+pub(super) fn join(bots: &mut Bots, slot: usize) {
+    let (program, block) = (bots.machine.program(), &mut bots.blocks[slot / BLOCK]);
+    bots.pool.gather(program, block, &bots.roster);
+    if bots.moment.answering == Answering::Recalled {
+        return;
     }
-
-    /// A replay does neither this nor the next, since its recording has what came of them.
-    fn spread_alone(&mut self) {
-        if self.moment.answering != Answering::Recalled {
-            self.pool.preview();
-            self.pool.spread(self.machine.program(), &mut self.blocks);
-        }
+    bots.pool.welcome(program, block, slot % BLOCK);
+    for flag in program.chart.claims.iter().flat_map(|it| [it.is_counted, it.is_granted]) {
+        block.set_bit(program.layout.flag(flag), slot % BLOCK, false);
     }
+}
 
-    pub(super) fn grant_alone(&mut self) {
-        if self.moment.answering != Answering::Recalled {
-            self.grants.clear();
-            self.grants.collect(0, self.machine.program(), &mut self.blocks, &self.roster);
-            self.grants.decide(&mut self.peers.holders);
-            self.grants.answer(0, self.machine.program(), &mut self.blocks);
-        }
+/// A replay does neither this nor the next, since its recording has what came of them.
+fn spread_alone(bots: &mut Bots) {
+    if bots.moment.answering != Answering::Recalled {
+        bots.pool.preview();
+        bots.pool.spread(bots.machine.program(), &mut bots.blocks);
+    }
+}
+
+pub(super) fn grant_alone(bots: &mut Bots) {
+    if bots.moment.answering != Answering::Recalled {
+        bots.grants.clear();
+        bots.grants.collect(0, bots.machine.program(), &mut bots.blocks, &bots.roster);
+        bots.grants.decide(&mut bots.peers.holders);
+        bots.grants.answer(0, bots.machine.program(), &mut bots.blocks);
     }
 }

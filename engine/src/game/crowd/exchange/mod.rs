@@ -63,7 +63,7 @@ struct Misfit {
 impl Exchange {
     pub(crate) fn run<G>(&mut self, crowds: &mut [impl BorrowMut<Crowd<G>>]) {
         self.directory.refresh(crowds);
-        crowds.iter_mut().for_each(|crowd| crowd.borrow_mut().bots.begin_exchange());
+        crowds.iter_mut().for_each(|crowd| begin_exchange(&mut crowd.borrow_mut().bots));
         for (crowd, fault) in self.directory.faults() {
             crowds[*crowd].borrow_mut().bots.report.fault(fault.clone());
         }
@@ -134,19 +134,17 @@ impl Exchange {
     }
 }
 
-impl Bots {
-    /// Lets go of the last board, so that it can be filled again.
-    fn begin_exchange(&mut self) {
-        self.peers.forget_foreign(self.machine.program());
-        self.post.fetch_broadcasts();
-        self.report.faults.begin();
-    }
+/// Lets go of the last board, so that it can be filled again.
+fn begin_exchange(bots: &mut Bots) {
+    bots.peers.forget_foreign(bots.machine.program());
+    bots.post.fetch_broadcasts();
+    bots.report.faults.begin();
 }
 
 /// Finds the messages to the groups of `bots` that they cannot read.
 fn check_broadcasts(bots: &Bots, view: &View, checked: &mut [usize], misfits: &mut Vec<Misfit>) {
     let reader = view.crowd();
-    for (group, slot) in Bots::memberships(&bots.blocks, bots.machine.program()) {
+    for (group, slot) in super::post::memberships(&bots.blocks, bots.machine.program()) {
         let Some(first) = view.first_to(group) else { continue };
         if std::mem::replace(&mut checked[first], reader) == reader {
             continue;

@@ -19,6 +19,13 @@ use crate::StateRole;
 use crate::base::digest::{mix, mix_text};
 use crate::compile::chart::{Cell, Chart, Peer, Shape, State};
 pub(crate) use files::bare_files;
+#[cfg(feature = "debug")]
+pub(super) use restore::replace_by;
+pub(crate) use restore::{emptied, open, take_over};
+pub(super) use restore::{restore, restored};
+#[cfg(feature = "debug")]
+pub(super) use save::snapshot_without_files;
+pub(super) use save::{snapshot, snapshot_taken_out};
 pub(crate) use whole::Whole;
 
 const FORMAT: u32 = 2;

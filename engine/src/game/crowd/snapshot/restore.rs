@@ -11,46 +11,47 @@ use crate::base::{clock, limits};
 use crate::compile::chart::{Cell, Chart, Raw, State, StateIndex};
 use crate::compile::check::Purpose;
 use crate::game::calls::Bound;
+use crate::game::calls::Roster;
 use crate::game::crowd::commons::{Entry, Round, Write};
 use crate::game::crowd::post::Message;
-use crate::game::crowd::{Bots, Crowd, Referee, Roster};
+use crate::game::crowd::{Bots, Crowd, Referee, reload, spawn};
+#[cfg(feature = "debug")]
+use crate::game::crowd::{tape, watch};
 use crate::program::{Layout, Letter, Program, RUNNING, UNSETTLED, plane_of};
 use crate::run::Brand;
 use crate::run::{Address, BLOCK, Block, Delayed, Published};
 use crate::{Entity, Error, Happening, Machine, Role, StateKind, StateRole, Text};
 
-impl<G> Crowd<G> {
-    /// Replaces all bots by those of `snapshot`, with their old handles. If it is damaged, or of a machine with another name, nothing changes.
-    ///
-    /// The game restores its own side of running tasks, so none is started or stopped. If the machine was edited since,
-    /// the bots then go through a [reload](Crowd::reload), which may do both. That performs no action of the old machine.
-    pub fn restore(&mut self, game: &mut G, snapshot: &Snapshot) -> Result<(), Error> {
-        if snapshot.is_taken_out() {
-            return Err(bad("it is one saved bot and not a crowd: insert it instead"));
-        }
-        let bots = self.bots.restored(snapshot, snapshot.suits_any_machine)?;
-        self.take_over(game, Opened(bots));
-        Ok(())
+pub(in crate::game::crowd) fn restore<G>(
+    crowd: &mut Crowd<G>,
+    game: &mut G,
+    snapshot: &Snapshot,
+) -> Result<(), Error> {
+    if snapshot.is_taken_out() {
+        return Err(bad("it is one saved bot and not a crowd: insert it instead"));
     }
+    let bots = restored(&crowd.bots, snapshot, snapshot.suits_any_machine)?;
+    take_over(crowd, game, Opened(bots));
+    Ok(())
+}
 
-    /// The part of a restore that can fail. The machine may have had any name.
-    pub(crate) fn open(&self, snapshot: &Snapshot) -> Result<Opened, Error> {
-        self.bots.restored(snapshot, true).map(Opened)
-    }
+/// The part of a restore that can fail. The machine may have had any name.
+pub(crate) fn open<G>(crowd: &Crowd<G>, snapshot: &Snapshot) -> Result<Opened, Error> {
+    restored(&crowd.bots, snapshot, true).map(Opened)
+}
 
-    /// What to take over in order to have no bots.
-    pub(crate) fn emptied(&self, seed: u64) -> Opened {
-        Opened(self.bots.successor(&self.bots.machine, seed))
-    }
+/// What to take over in order to have no bots.
+pub(crate) fn emptied<G>(crowd: &Crowd<G>, seed: u64) -> Opened {
+    Opened(successor(&crowd.bots, &crowd.bots.machine, seed))
+}
 
-    /// The part of a restore that cannot fail.
-    pub(crate) fn take_over(&mut self, game: &mut G, Opened(mut bots): Opened) {
-        if bots.machine != self.bots.machine {
-            let old = Bound::of_snapshot(&bots.machine, &self.bound.bindings);
-            bots.reload(game, &self.bots.machine, &old, &self.bound);
-        }
-        self.bots.replace_by(bots);
+/// The part of a restore that cannot fail.
+pub(crate) fn take_over<G>(crowd: &mut Crowd<G>, game: &mut G, Opened(mut bots): Opened) {
+    if bots.machine != crowd.bots.machine {
+        let old = Bound::of_snapshot(&bots.machine, &crowd.bound.bindings);
+        reload::reload(&mut bots, game, &crowd.bots.machine, &old, &crowd.bound);
     }
+    replace_by(&mut crowd.bots, bots);
 }
 
 /// The bots of a snapshot that was found sound.
@@ -66,153 +67,141 @@ fn bad(cause: impl Into<String>) -> Error {
     Error::BadSnapshot(cause.into())
 }
 
-impl Bots {
-    /// The bots of `snapshot` under the machine that it was made with.
-    pub(in crate::game::crowd) fn restored(
-        &self,
-        snapshot: &Snapshot,
-        suits_any_machine: bool,
-    ) -> Result<Bots, Error> {
-        if snapshot.checksum != snapshot.content.checksum() {
-            return Err(bad("it is damaged, for its checksum does not match"));
-        }
-        let machine = match &snapshot.content {
-            Content::Current(crowd)
-                if crowd.states.is_empty()
-                    || crowd.files.is_empty()
-                    || crowd.files == self.machine.bare_files() =>
-            {
-                self.machine.clone()
-            }
-            Content::Current(crowd) => {
-                load((0..).map(files::name).zip(crowd.files.clone()).collect())?
-            }
-            Content::Version1(crowd) => load(crowd.files.clone())?,
-        };
-        if machine.name() != self.machine.name() && !suits_any_machine {
-            return Err(bad(format!(
-                "it is of the machine `{}`, and this is `{}`",
-                machine.name(),
-                self.machine.name()
-            )));
-        }
-        let misfit = || bad("its bots do not fit its machine");
-        let crowd = match &snapshot.content {
-            Content::Current(crowd) if crowd.states.is_empty() => {
-                Cow::Owned(crowd.expanded(&machine)?)
-            }
-            Content::Current(crowd) => Cow::Borrowed(crowd),
-            Content::Version1(crowd) => {
-                Cow::Owned(crowd.migrate(machine.chart()).ok_or_else(misfit)?)
-            }
-        };
-        crowd.spellings().try_for_each(|text| Text::new(text).kept().map(drop))?;
-        let mut bots = self.successor(&machine, crowd.seed.0);
-        bots.fill(&crowd).ok_or_else(misfit)?;
-        Ok(bots)
+/// The bots of `snapshot` under the machine that it was made with.
+pub(in crate::game::crowd) fn restored(
+    bots: &Bots,
+    snapshot: &Snapshot,
+    suits_any_machine: bool,
+) -> Result<Bots, Error> {
+    if snapshot.checksum != snapshot.content.checksum() {
+        return Err(bad("it is damaged, for its checksum does not match"));
     }
-
-    /// An empty crowd that is to replace this one.
-    fn successor(&self, machine: &Machine, seed: u64) -> Bots {
-        let mut bots = Bots::new(machine, seed);
-        bots.moment.executor = self.moment.executor;
-        bots.moment.restores = self.moment.restores + u64::from(self.ticks > 0);
-        bots
-    }
-
-    /// Takes over the bots of another crowd, and goes on telling the game of them.
-    pub(in crate::game::crowd) fn replace_by(&mut self, other: Bots) {
-        self.report.begin();
-        self.report_all(self.roster.occupied().collect::<Vec<_>>(), Happening::Exited);
-        let old = std::mem::replace(self, other);
-        let news = std::mem::replace(&mut self.report, old.report);
-        self.report.faults.extend(news.faults.peek().iter().cloned());
-        self.referee = old.referee.map(|_| Referee::new(self.machine.chart()));
-        self.report.tick = self.ticks;
-        (self.report.losses, self.moment.is_observed) = (news.losses, old.moment.is_observed);
-        self.report_all(self.roster.occupied().collect::<Vec<_>>(), Happening::Entered);
-        #[cfg(feature = "debug")]
+    let machine = match &snapshot.content {
+        Content::Current(crowd)
+            if crowd.states.is_empty()
+                || crowd.files.is_empty()
+                || crowd.files == bots.machine.bare_files() =>
         {
-            self.deck = old.deck;
-            self.follow_deck();
-            self.with_tape(|tape, _| tape.cut());
-            self.watch(old.watched);
+            bots.machine.clone()
         }
+        Content::Current(crowd) => load((0..).map(files::name).zip(crowd.files.clone()).collect())?,
+        Content::Version1(crowd) => load(crowd.files.clone())?,
+    };
+    if machine.name() != bots.machine.name() && !suits_any_machine {
+        return Err(bad(format!(
+            "it is of the machine `{}`, and this is `{}`",
+            machine.name(),
+            bots.machine.name()
+        )));
     }
+    let misfit = || bad("its bots do not fit its machine");
+    let crowd = match &snapshot.content {
+        Content::Current(crowd) if crowd.states.is_empty() => Cow::Owned(crowd.expanded(&machine)?),
+        Content::Current(crowd) => Cow::Borrowed(crowd),
+        Content::Version1(crowd) => Cow::Owned(crowd.migrate(machine.chart()).ok_or_else(misfit)?),
+    };
+    crowd.spellings().try_for_each(|text| Text::new(text).kept().map(drop))?;
+    let mut new = successor(bots, &machine, crowd.seed.0);
+    fill(&mut new, &crowd).ok_or_else(misfit)?;
+    Ok(new)
+}
 
-    fn fill_commons(&mut self, stored: &StoredCommons) -> Option<()> {
-        let raw = |words: &[Whole; 3]| Some(Raw(numbers(words)?.try_into().ok()?));
-        let entry = |(key, version, shape, words): &StoredShared| {
-            let shape = *SHAPES.get(shape.get::<usize>()?)?;
-            Some(Entry { key: key.0, version: version.0, shape, raw: raw(words)? })
-        };
-        self.pool.values = stored.values.iter().map(entry).collect::<Option<_>>()?;
-        for (round, entity, value, start) in &stored.writes {
-            let round =
-                *[Round::BeforeTick, Round::Tick, Round::AfterTick].get(round.get::<usize>()?)?;
-            let start = start.as_ref().map_or(Some(None), |words| raw(words).map(Some))?;
-            self.pool.writes.push(Write {
-                round,
-                entity: Entity(entity.0),
-                value: entry(value)?,
-                start,
-            });
-        }
-        self.pool.round = if stored.is_open { Round::AfterTick } else { Round::BeforeTick };
-        self.pool.preview();
-        self.peers.holders = stored.holders.iter().map(|it| (it.0.0, Entity(it.1.0))).collect();
-        require(
-            self.peers.holders.is_sorted() && self.pool.values.is_sorted_by(|a, b| a.key < b.key),
-        )
-    }
+/// An empty crowd that is to replace this one.
+fn successor(bots: &Bots, machine: &Machine, seed: u64) -> Bots {
+    let mut new = Bots::new(machine, seed);
+    new.moment.executor = bots.moment.executor;
+    new.moment.restores = bots.moment.restores + u64::from(bots.ticks > 0);
+    new
+}
 
-    fn fill(&mut self, crowd: &StoredCrowd) -> Option<()> {
-        let machine = self.machine.clone();
-        let reader = Reader::new(machine.program(), crowd)?;
-        let (now, slots) = (crowd.now.get().filter(|&now| now <= clock::END)?, crowd.slots.get()?);
-        require(
-            slots <= crowd.generations.len() + crowd.bots.len()
-                && crowd.ticks.get::<i64>().is_some(),
-        )?;
-        (self.ticks, self.moment.time.now) = (crowd.ticks.0, now);
-        self.roster = Roster::stored(
-            Brand::new(crowd.brand.0),
-            slots,
-            numbers(&crowd.generations)?,
-            numbers(&crowd.free)?,
-        )?;
-        require(self.roster.len == crowd.bots.len())?;
-        self.moment.share = limits::share_of_events(self.roster.len);
-        self.make_room(self.roster.slots);
-        self.peers.forget_foreign(machine.program());
-        for (slot, bot) in self.roster.occupied().collect::<Vec<_>>().into_iter().zip(&crowd.bots) {
-            let (block, lane) = (&mut self.blocks[slot / BLOCK], slot % BLOCK);
-            self.roster.name(slot, Entity(bot.entity.0));
-            let own =
-                |(now, scale): (Whole, Whole)| Some((now.get()?, f32::from_bits(scale.get()?)));
-            let (now, scale) = bot.clock.map_or(Some((now, 1.0)), own)?;
-            require(now <= clock::END && scale >= 0.0)?;
-            block.set_clock(lane, now, scale, &self.moment);
-            reader.fill_states(bot, block, lane, now)?;
-            reader.fill_values(bot, block, lane)?;
-            if bot.is_new {
-                self.peers.note_spawn(slot, self.ticks);
-            }
-            self.peers.publish_one(machine.program(), block, lane);
-            self.peers.own_row_mut(slot).copy_from_slice(&reader.row(&bot.published)?);
-        }
-        for stored in &crowd.inbox {
-            self.post.receive(reader.message(stored)?);
-        }
-        for (tick, stored) in &crowd.outbox {
-            self.post.outbox.push_back((tick.0.min(self.ticks), reader.message(stored)?));
-        }
-        self.post.is_exchanging = crowd.is_exchanging;
-        self.fill_commons(&crowd.commons)?;
-        crowd.strangers.iter().try_for_each(|(entity, stored)| {
-            reader.row(stored).map(|row| self.peers.add_foreign(Entity(entity.0), row.into_iter()))
-        })
+/// Takes over the bots of another crowd, and goes on telling the game of them.
+pub(in crate::game::crowd) fn replace_by(bots: &mut Bots, other: Bots) {
+    bots.report.begin();
+    spawn::report_all(bots, bots.roster.occupied().collect::<Vec<_>>(), Happening::Exited);
+    let old = std::mem::replace(bots, other);
+    let news = std::mem::replace(&mut bots.report, old.report);
+    bots.report.faults.extend(news.faults.peek().iter().cloned());
+    bots.referee = old.referee.map(|_| Referee::new(bots.machine.chart()));
+    bots.report.tick = bots.ticks;
+    (bots.report.losses, bots.moment.is_observed) = (news.losses, old.moment.is_observed);
+    spawn::report_all(bots, bots.roster.occupied().collect::<Vec<_>>(), Happening::Entered);
+    #[cfg(feature = "debug")]
+    {
+        bots.deck = old.deck;
+        tape::follow_deck(bots);
+        tape::with(bots, |tape, _| tape.cut());
+        watch::watch(bots, old.watched);
     }
+}
+
+fn fill_commons(bots: &mut Bots, stored: &StoredCommons) -> Option<()> {
+    let raw = |words: &[Whole; 3]| Some(Raw(numbers(words)?.try_into().ok()?));
+    let entry = |(key, version, shape, words): &StoredShared| {
+        let shape = *SHAPES.get(shape.get::<usize>()?)?;
+        Some(Entry { key: key.0, version: version.0, shape, raw: raw(words)? })
+    };
+    bots.pool.values = stored.values.iter().map(entry).collect::<Option<_>>()?;
+    for (round, entity, value, start) in &stored.writes {
+        let round =
+            *[Round::BeforeTick, Round::Tick, Round::AfterTick].get(round.get::<usize>()?)?;
+        let start = start.as_ref().map_or(Some(None), |words| raw(words).map(Some))?;
+        bots.pool.writes.push(Write {
+            round,
+            entity: Entity(entity.0),
+            value: entry(value)?,
+            start,
+        });
+    }
+    bots.pool.round = if stored.is_open { Round::AfterTick } else { Round::BeforeTick };
+    bots.pool.preview();
+    bots.peers.holders = stored.holders.iter().map(|it| (it.0.0, Entity(it.1.0))).collect();
+    require(bots.peers.holders.is_sorted() && bots.pool.values.is_sorted_by(|a, b| a.key < b.key))
+}
+
+fn fill(bots: &mut Bots, crowd: &StoredCrowd) -> Option<()> {
+    let machine = bots.machine.clone();
+    let reader = Reader::new(machine.program(), crowd)?;
+    let (now, slots) = (crowd.now.get().filter(|&now| now <= clock::END)?, crowd.slots.get()?);
+    require(
+        slots <= crowd.generations.len() + crowd.bots.len() && crowd.ticks.get::<i64>().is_some(),
+    )?;
+    (bots.ticks, bots.moment.time.now) = (crowd.ticks.0, now);
+    bots.roster = Roster::stored(
+        Brand::new(crowd.brand.0),
+        slots,
+        numbers(&crowd.generations)?,
+        numbers(&crowd.free)?,
+    )?;
+    require(bots.roster.len == crowd.bots.len())?;
+    bots.moment.share = limits::share_of_events(bots.roster.len);
+    spawn::make_room(bots, bots.roster.slots);
+    bots.peers.forget_foreign(machine.program());
+    for (slot, bot) in bots.roster.occupied().collect::<Vec<_>>().into_iter().zip(&crowd.bots) {
+        let (block, lane) = (&mut bots.blocks[slot / BLOCK], slot % BLOCK);
+        bots.roster.name(slot, Entity(bot.entity.0));
+        let own = |(now, scale): (Whole, Whole)| Some((now.get()?, f32::from_bits(scale.get()?)));
+        let (now, scale) = bot.clock.map_or(Some((now, 1.0)), own)?;
+        require(now <= clock::END && scale >= 0.0)?;
+        block.set_clock(lane, now, scale, &bots.moment);
+        reader.fill_states(bot, block, lane, now)?;
+        reader.fill_values(bot, block, lane)?;
+        if bot.is_new {
+            bots.peers.note_spawn(slot, bots.ticks);
+        }
+        bots.peers.publish_one(machine.program(), block, lane);
+        bots.peers.own_row_mut(slot).copy_from_slice(&reader.row(&bot.published)?);
+    }
+    for stored in &crowd.inbox {
+        bots.post.receive(reader.message(stored)?);
+    }
+    for (tick, stored) in &crowd.outbox {
+        bots.post.outbox.push_back((tick.0.min(bots.ticks), reader.message(stored)?));
+    }
+    bots.post.is_exchanging = crowd.is_exchanging;
+    fill_commons(bots, &crowd.commons)?;
+    crowd.strangers.iter().try_for_each(|(entity, stored)| {
+        reader.row(stored).map(|row| bots.peers.add_foreign(Entity(entity.0), row.into_iter()))
+    })
 }
 
 impl StoredCrowd {

@@ -8,36 +8,27 @@ use super::{
 };
 use crate::Text;
 use crate::compile::chart::{Raw, Shape};
+use crate::game::crowd::Bots;
 use crate::game::crowd::commons::{Entry, Round};
 use crate::game::crowd::post::Message;
-use crate::game::crowd::{Bots, Crowd};
 use crate::program::Letter;
 use crate::run::{Address, BLOCK, Published};
 
-impl<G> Crowd<G> {
-    /// All of the crowd, to store. For a rollback a clone is much faster.
-    pub fn snapshot(&self) -> Snapshot {
-        self.bots.snapshot()
-    }
+pub(in crate::game::crowd) fn snapshot(bots: &Bots) -> Snapshot {
+    Snapshot::of(Saver { bots, texts: BTreeSet::new() }.save())
 }
 
-impl Bots {
-    pub(in crate::game::crowd) fn snapshot(&self) -> Snapshot {
-        Snapshot::of(Saver { bots: self, texts: BTreeSet::new() }.save())
-    }
+/// For a recording, which has the machine elsewhere.
+#[cfg(feature = "debug")]
+pub(in crate::game::crowd) fn snapshot_without_files(bots: &Bots) -> Snapshot {
+    let crowd = Saver { bots, texts: BTreeSet::new() }.save();
+    Snapshot::of(StoredCrowd { files: Vec::new(), ..crowd })
+}
 
-    /// For a recording, which has the machine elsewhere.
-    #[cfg(feature = "debug")]
-    pub(in crate::game::crowd) fn snapshot_without_files(&self) -> Snapshot {
-        let crowd = Saver { bots: self, texts: BTreeSet::new() }.save();
-        Snapshot::of(StoredCrowd { files: Vec::new(), ..crowd })
-    }
-
-    /// For the crowd of one in a [`SavedBot`](crate::SavedBot).
-    pub(in crate::game::crowd) fn snapshot_taken_out(&self) -> Snapshot {
-        let crowd = Saver { bots: self, texts: BTreeSet::new() }.save();
-        Snapshot::of(StoredCrowd { is_taken_out: true, ..crowd })
-    }
+/// For the crowd of one in a [`SavedBot`](crate::SavedBot).
+pub(in crate::game::crowd) fn snapshot_taken_out(bots: &Bots) -> Snapshot {
+    let crowd = Saver { bots, texts: BTreeSet::new() }.save();
+    Snapshot::of(StoredCrowd { is_taken_out: true, ..crowd })
 }
 
 struct Saver<'a> {
