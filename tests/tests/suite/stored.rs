@@ -94,10 +94,15 @@ fn the_machines_and_the_scripts_of_format_1() {
 fn restored(format: u32) -> Squads {
     let mut squads = Squads::at_snapshot();
     for (name, (crowd, diary)) in NAMES.into_iter().zip(&mut squads.0) {
-        let text =
-            files::read(in_repository(&format!("tests/stored/{format}/{name}.snapshot"))).unwrap();
+        let name = format!("{name}.snapshot");
+        let text = match format {
+            1 => std::fs::read(in_repository("tests/stored/1").join(name)).unwrap(),
+            _ => {
+                crate::stored_pack::stored(&name, || serde_json::to_vec(&crowd.snapshot()).unwrap())
+            }
+        };
         *crowd = Crowd::new(crowd.machine(), &Diary::bindings(&[crowd.machine()]), 0).unwrap();
-        crowd.restore(diary, &serde_json::from_str::<Snapshot>(&text).unwrap()).unwrap();
+        crowd.restore(diary, &serde_json::from_slice::<Snapshot>(&text).unwrap()).unwrap();
     }
     squads
 }

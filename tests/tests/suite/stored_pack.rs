@@ -9,7 +9,7 @@ use crate::in_repository;
 const TICKS: u64 = 27;
 
 /// A file that is not there yet is made, and the test fails once.
-fn stored(name: &str, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
+pub(crate) fn stored(name: &str, make: impl FnOnce() -> Vec<u8>) -> Vec<u8> {
     let path = in_repository("tests/stored/2").join(name);
     std::fs::read(&path).unwrap_or_else(|_| {
         std::fs::write(&path, make()).unwrap();

@@ -395,3 +395,17 @@ fn a_timeout_that_falls_due_with_the_wait_inside_it_stays_failed() {
     tree["recheck"] = true.into();
     running(tree).ticks(20).is_in("tree").did("+b");
 }
+
+#[test]
+fn a_bot_that_is_restored_outside_its_tree_keeps_the_same_hash_inside() {
+    let thrice =
+        json!({ "kind": "repeat", "times": 3, "children": [{ "kind": "wait", "seconds": 0.1 }] });
+    let mut rig = running(node("sequence", json!(["a()", thrice])));
+    let mut twin = rig.clone();
+    rig.end("a", Success).ticks(9).is_in("won");
+    twin.bot.restore(&mut Default::default(), &rig.bot.snapshot()).unwrap();
+    for bot in [&mut rig, &mut twin] {
+        bot.send("again").tick().is_in("tree");
+    }
+    assert_eq!(rig.bot.hash(), twin.bot.hash());
+}

@@ -95,6 +95,11 @@ fn node(l: &mut Lowering, id: StateIndex, tree: &mut Tree) -> Option<TreeNode> {
     for place in node.results().chain(chart.fact(id, Fact::Round)).filter(|_| is_resumed) {
         chart.cells[place.cell.index()].live_in = StateIndex::ROOT;
     }
+    // A snapshot drops it outside the tree's state, so no bot may bring it back in.
+    if let Some(round) = chart.fact(id, Fact::Round).filter(|_| !is_resumed) {
+        let one = chart.exprs.constant(1);
+        chart.set_on_entry(tree.owner, round, one);
+    }
     let next_resuming = tree.resuming.get(tree.resuming.partition_point(|&it| it < id));
     let keeps_results = next_resuming.is_some_and(|&it| chart.holds(id, it));
     let was_entered = (chart.state(id).descendants().len() > 3 && !keeps_results).then(|| {
