@@ -17,6 +17,9 @@ pub(crate) struct Args {
     /// The folder for the script that breaks a rule, as RULE.jsonl. Without it the script is only printed
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Decide only this rule. It can be given several times
+    #[arg(long, value_name = "NAME")]
+    rule: Vec<String>,
     #[command(flatten)]
     search: Search,
     /// Print each verdict as a line of JSON, and then all of them as one
@@ -29,6 +32,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     let (machine, options) = (Machine::load(&args.machine)?, args.search.options());
+    let names = || machine.rules().iter().map(|rule| &rule.name);
+    if let Some(name) = args.rule.iter().find(|&name| names().all(|known| known != name)) {
+        let problem = Problem::error("unknown-name", format!("the machine has no rule `{name}`"));
+        let problem = problem.remedy("name one of its `rules`").suggest(name, names());
+        return Err(problem.in_file(args.machine.display().to_string()).into());
+    }
     let mut stems = BTreeSet::new();
     let claim = |rule: &botchart::Rule| {
         let path = args.out.as_ref().map(|folder| folder.join(file_name(&rule.name, &mut stems)));
@@ -42,6 +51,9 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
     }
     let (mut words, mut is_short_of_steps) = (Map::new(), false);
     for (rule, output) in machine.rules().iter().zip(outputs) {
+        if !args.rule.is_empty() && !args.rule.contains(&rule.name) {
+            continue;
+        }
         let mut meter = Meter::new(&rule.name);
         let verdict = prove::rule(&machine, rule, &options, |share| meter.show(share));
         drop(meter);

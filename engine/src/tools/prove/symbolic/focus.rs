@@ -63,6 +63,10 @@ fn add_coins(chart: &mut Chart, roots: &[ExprId], focus: Focus, near_states: &[b
                     let owner = chart.state(chart.cell(cell).owner.state(chart));
                     (focus == Focus::Narrow && owner.tree.is_some(), true)
                 }
+                // Whether a bot gets a token is up to the others. Whether it holds one stays exact, or it could be evicted in circles.
+                (_, Fact::Claim(_)) => {
+                    (chart.claims.iter().all(|it| it.is_held.cell != cell), true)
+                }
                 (_, fact) => (
                     matches!(
                         fact,
@@ -71,6 +75,7 @@ fn add_coins(chart: &mut Chart, roots: &[ExprId], focus: Focus, near_states: &[b
                     true,
                 ),
             },
+            Op::Free(..) | Op::Ticket(..) => (true, true),
             Op::Active(state) => (!near_states[state.index()], true),
             Op::Ask(..) | Op::Call(..) | Op::Peer(..) | Op::Exists(_) => (true, false),
             Op::Const(_)
@@ -94,6 +99,7 @@ fn add_coins(chart: &mut Chart, roots: &[ExprId], focus: Focus, near_states: &[b
             Op::Load(_)
             | Op::Active(_)
             | Op::Compare(..)
+            | Op::Free(..)
             | Op::Ask(..)
             | Op::Call(..)
             | Op::Peer(..)

@@ -90,9 +90,8 @@ impl Cone {
             }
         }
         for claim in &chart.claims {
-            let flags = [claim.is_held, claim.is_waiting, claim.is_granted];
-            if flags.iter().any(|&flag| self.has(flag)) {
-                flags.into_iter().for_each(|flag| self.add_cell(flag));
+            if self.has(claim.is_granted) {
+                self.add_cell(claim.is_waiting);
             }
         }
         chart.states.iter().for_each(|state| self.sweep_state(chart, state.id));

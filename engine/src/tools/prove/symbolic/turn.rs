@@ -7,6 +7,7 @@ use super::model::{Evaluator, Held, Input, LONG_AGO, Model, Reads};
 use super::node::{self, Bounds, Key, Phase, Precision};
 use super::path::{Deed, Flow, Horizon, Path, Stop};
 use crate::base::clock;
+use crate::compile::chart::Claim;
 use crate::program::{HALTED, Label, RUNNING};
 
 /// How many events may wait to come again.
@@ -248,10 +249,10 @@ impl<'m> Turn<'m> {
     /// The other bots decide whether one that waits gets its token, and whether one that has just entered may keep it.
     fn grant_tokens(&mut self) -> Flow {
         let (model, bot) = (self.bot.model, &mut self.bot);
-        for claim in model.chart().claims.iter().filter(|claim| model.cone.has(claim.is_held)) {
-            let [held, waiting, granted] = [claim.is_held, claim.is_waiting, claim.is_granted]
-                .map(|it| model.program.layout.flag(it));
-            for (flag, cause) in [(granted, waiting), (waiting, waiting), (held, held)] {
+        for &Claim { is_held, is_waiting, is_granted, .. } in &model.chart().claims {
+            let pairs = [[is_granted, is_waiting], [is_waiting; 2], [is_held; 2]];
+            for pair in pairs.into_iter().filter(|pair| model.cone.has(pair[0])) {
+                let [flag, cause] = pair.map(|it| model.program.layout.flag(it));
                 let range = if bot.flag(cause)? { Range::BOOL } else { Range::only(0.0) };
                 bot.registers[flag.0 as usize] =
                     Held::Value(bot.path.store.fresh(Kind::Int, range));
