@@ -12,7 +12,7 @@ use crate::game::calls::{Game, Lent};
 #[cfg(feature = "debug")]
 use crate::game::record::format::Op;
 use crate::run::{BLOCK, Block, Command, Output};
-use crate::{BotId, Change, Status, TaskId};
+use crate::{BotId, Change, Entity, Status, TaskId, Who};
 
 /// Something that went wrong in a bot as it ran, such as a cycle. The bot is still valid.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +20,8 @@ use crate::{BotId, Change, Status, TaskId};
 pub struct Fault {
     /// The bot.
     pub bot: BotId,
+    /// What it is in the game, and in a recording.
+    pub entity: Entity,
     /// What happened.
     pub message: String,
     /// The crowd's tick in which it happened, or after which.
@@ -60,8 +62,8 @@ impl Clone for Report {
 
 impl Fault {
     /// The crowd adds the tick.
-    pub(super) fn new(bot: BotId, message: String) -> Fault {
-        Fault { bot, message, tick: 0, rule: None }
+    pub(super) fn new(Who { id, entity }: Who, message: String) -> Fault {
+        Fault { bot: id, entity, message, tick: 0, rule: None }
     }
 }
 
@@ -145,7 +147,7 @@ fn carry_out_output(
     if !output.faults.is_empty() {
         output.noted.clear();
         for (lane, message) in output.faults.drain(..) {
-            bots.report.fault(Fault::new(id(lane), message));
+            bots.report.fault(Fault::new(bots.roster.who(first_slot + lane), message));
         }
     }
     #[cfg(feature = "debug")]
@@ -186,6 +188,6 @@ pub(super) fn finish(
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "bot {}: {}", self.bot.index(), self.message)
+        write!(f, "bot {}: {}", self.entity, self.message)
     }
 }

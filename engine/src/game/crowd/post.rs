@@ -194,7 +194,7 @@ pub(super) fn deliver_messages(bots: &mut Bots) {
             limits::QUEUED_EVENTS,
             limits::messages(bots.roster.len)
         );
-        bots.report.fault(Fault::new(bots.roster.id(slot), message));
+        bots.report.fault(Fault::new(bots.roster.who(slot), message));
     }
     post.next = 0;
     post.groups.0.clear();

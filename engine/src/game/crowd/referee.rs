@@ -97,7 +97,7 @@ pub(super) fn ask_rules(bots: &mut Bots, game: &mut dyn Game) {
                     rule.name, rule.never
                 );
                 let rule = Some(rule.name.clone());
-                bots.report.fault(Fault { rule, ..Fault::new(bots.roster.id(slot), message) });
+                bots.report.fault(Fault { rule, ..Fault::new(bots.roster.who(slot), message) });
             }
         }
     }

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use super::{Bots, Crowd, Fault, snapshot, transfer};
 use crate::base::digest::NumberMap;
 use crate::compile::chart::Shape;
-use crate::game::calls::Roster;
 use crate::game::record::format::{self, Note, Op, Start};
 use crate::game::record::{Answers, Batch, Inputs, Recorder};
 use crate::program::{Letter, Program};
@@ -258,11 +257,10 @@ impl Tape {
 
     /// The batch is for the tick that is so many after the crowd's last.
     fn note_faults(&mut self, bots: &mut Bots, ahead: u64) {
-        for Fault { bot, message, tick, rule } in
+        for Fault { entity, message, tick, rule, .. } in
             bots.report.unrecorded.iter_mut().flat_map(|it| it.drain(..))
         {
-            let (tick, entity) =
-                ((bots.ticks + ahead).saturating_sub(tick), entity_of(&bots.roster, bot));
+            let tick = (bots.ticks + ahead).saturating_sub(tick);
             self.batch.notes.push(Note::Fault { tick, entity, message, rule });
             self.has_fault = true;
         }
@@ -271,10 +269,6 @@ impl Tape {
     fn spell(&mut self, text: Text) {
         spell(&mut self.spelt, &mut self.batch, text);
     }
-}
-
-fn entity_of(roster: &Roster, bot: crate::BotId) -> Entity {
-    roster.slot(bot).map_or(Entity::NONE, |slot| roster.entity(slot))
 }
 
 fn spell(spelt: &mut NumberMap<Text, ()>, batch: &mut Batch, text: Text) {

@@ -336,6 +336,9 @@ fn kinds_share_and_nothing_leaks_when_bots_go_and_come_back() {
     bots.set_time_scale(Entity::new(2), 0.0).unwrap();
     assert_eq!(biting(&mut bots), [3, 4]);
     bots.insert(&mut (), "b", &away).unwrap();
+    bots.tick(&mut (), 0.1);
+    let holders = bots.crowds().iter().map(|crowd| crowd.count(machine.state("bite").unwrap()));
+    assert_eq!(holders.sum::<usize>(), 2);
     assert_eq!(biting(&mut bots), [3, 4]);
     bots.change_kind(&mut (), Entity::new(3), "a").unwrap();
     assert_eq!(biting(&mut bots), [3, 4]);

@@ -144,6 +144,18 @@ impl Grants {
     }
 }
 
+/// Whether a bot holds a token that no round of granting has seen, as one does that comes in from elsewhere.
+pub(super) fn has_uncounted(program: &Program, blocks: &[Block]) -> bool {
+    program.chart.claims.iter().any(|claim| {
+        let [held, counted] = [claim.is_held, claim.is_counted].map(|it| program.layout.flag(it));
+        blocks.iter().any(|block| {
+            let flags =
+                block.plane(held).iter().zip(block.plane(counted)).zip(block.plane(RUNNING));
+            flags.into_iter().any(|((held, counted), running)| held & !counted & running != 0)
+        })
+    })
+}
+
 /// Counts one more tick for each bot that waits, and takes those out of the queue that have not asked again.
 pub(super) fn age(program: &Program, blocks: &mut [Block], moment: &Moment) {
     let Program { chart, layout, .. } = program;

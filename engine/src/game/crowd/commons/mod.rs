@@ -47,8 +47,18 @@ impl Commons {
         }
     }
 
+    /// Before a tick. A bot that has brought a token in must lose one too many before it acts.
+    pub(super) fn catch_up<G>(&mut self, crowds: &mut [Crowd<G>]) {
+        let mut all = crowds.iter().map(|crowd| &crowd.bots);
+        if all.any(|bots| grants::has_uncounted(bots.machine.program(), &bots.blocks)) {
+            self.settle::<G>(crowds);
+        } else {
+            self.settle_writes::<G>(crowds);
+        }
+    }
+
     /// The bots get the values when they are next spread. It tells whether any crowd has something in common.
-    pub(super) fn settle_writes<G>(&mut self, crowds: &mut [impl BorrowMut<Crowd<G>>]) -> bool {
+    fn settle_writes<G>(&mut self, crowds: &mut [impl BorrowMut<Crowd<G>>]) -> bool {
         if !crowds.iter().any(|crowd| crowd.borrow().machine().program().has_commons) {
             return false;
         }
@@ -86,7 +96,7 @@ fn report_misfits<G>(crowds: &mut [impl BorrowMut<Crowd<G>>]) {
                     own.name
                 );
                 for (index, bots) in [(first, other), (index, bots)] {
-                    let bot = bots.roster.occupied().next().map(|slot| bots.roster.id(slot));
+                    let bot = bots.roster.occupied().next().map(|slot| bots.roster.who(slot));
                     faults.extend(bot.map(|bot| (index, Fault::new(bot, message.clone()))));
                 }
             }
@@ -116,6 +126,9 @@ pub(super) fn begin_tick(bots: &mut Bots) {
         if bots.post.is_exchanging {
             grant_alone(bots);
         }
+    }
+    if !bots.post.is_exchanging && grants::has_uncounted(bots.machine.program(), &bots.blocks) {
+        grant_alone(bots);
     }
     bots.pool.round = Round::Tick;
     spread_alone(bots);

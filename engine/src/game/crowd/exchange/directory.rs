@@ -112,7 +112,9 @@ impl Directory {
                         bots.machine.name(),
                         who.entity
                     );
-                    let fault = |it: Place| (it.crowd, Fault::new(it.bot, message.clone()));
+                    let fault = |it: Place| {
+                        (it.crowd, Fault::new(crate::Who { id: it.bot, ..who }, message.clone()))
+                    };
                     faults.extend([twin, place].map(fault));
                 }
             }

@@ -89,7 +89,9 @@ impl Exchange {
                 let message = format!(
                     "{count} messages for other crowds were dropped: {limit} may wait for an exchange"
                 );
-                bots.report.fault(Fault::new(bot, message));
+                let entity =
+                    bots.roster.slot(bot).map_or(crate::Entity::NONE, |it| bots.roster.entity(it));
+                bots.report.fault(Fault::new(crate::Who { id: bot, entity }, message));
             }
         }
         report(crowds, misfits);
@@ -98,7 +100,7 @@ impl Exchange {
 
     /// Has all crowds start their tick with what was written to shared variables since the last.
     pub(crate) fn share<G>(&mut self, crowds: &mut [Crowd<G>]) {
-        self.commons.settle_writes::<G>(crowds);
+        self.commons.catch_up(crowds);
     }
 
     /// Hands each message for one bot to that bot's crowd. It returns how many messages there are of any kind.
@@ -168,9 +170,9 @@ fn report<G>(crowds: &mut [impl BorrowMut<Crowd<G>>], mut misfits: Vec<Misfit>) 
         let (from, to) = (writer.machine.name(), reader.machine.name());
         let message = format!("`{}` from `{from}` to `{to}` was dropped: {cause}", letter.name);
         if let Some(sender) = writer.roster.slot_of(letter.sender) {
-            writer.report.fault(Fault::new(writer.roster.id(sender), message.clone()));
+            writer.report.fault(Fault::new(writer.roster.who(sender), message.clone()));
         }
-        reader.report.fault(Fault::new(reader.roster.id(slot), message));
+        reader.report.fault(Fault::new(reader.roster.who(slot), message));
     }
 }
 
