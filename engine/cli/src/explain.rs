@@ -1,8 +1,8 @@
 //! One tick in words, for `botchart run --explain`.
 
 use botchart::{
-    Cause, Choice, Happening, Machine, Ranking, StateId, StateRole, Step, Trace, Transition,
-    Verdict,
+    Candidate, Cause, Choice, Happening, Machine, Ranking, Standing, StateId, StateRole, Step,
+    Trace, Transition, Verdict,
 };
 use serde_json::{Value as Json, json};
 
@@ -89,7 +89,21 @@ fn table(ranking: &Ranking) -> Vec<String> {
             .map(|(name, value)| format!("{name} {value}"));
         format!("  {}: {}", fields.collect::<Vec<_>>().join(", "), candidate.standing)
     });
-    [format!("the query `{query}` picked {outcome} of {count}")].into_iter().chain(rows).collect()
+    let score = |candidate: &Candidate| {
+        if let Standing::Score(score) = candidate.standing { score } else { f32::NAN }
+    };
+    let is_beaten = |pick: usize| {
+        ranking.candidates.iter().any(|it| score(it) > score(&ranking.candidates[pick]))
+    };
+    let kept = if ranking.picked.is_some_and(is_beaten) {
+        ", which it keeps within its margin"
+    } else {
+        ""
+    };
+    [format!("the query `{query}` picked {outcome} of {count}{kept}")]
+        .into_iter()
+        .chain(rows)
+        .collect()
 }
 
 fn path(machine: &Machine, state: StateId) -> &str {
@@ -140,9 +154,18 @@ fn describe(machine: &Machine, step: &Step) -> Option<String> {
     let word = |happening: &Happening| match *happening {
         Happening::Exited(state) => shown("exit", state),
         Happening::Entered(state) => shown("enter", state),
-        Happening::Fired(transition) => Some(&machine.transitions()[transition.index()])
-            .filter(|transition| transition.is_drawn && transition.targets.is_empty())
-            .map(|reaction| format!("react in {}", path(machine, reaction.source))),
+        Happening::Fired(transition) => {
+            let Transition { is_drawn, targets, source, origin, .. } =
+                &machine.transitions()[transition.index()];
+            let source = path(machine, *source);
+            match is_drawn {
+                true => targets.is_empty().then(|| format!("react in {source}")),
+                false => origin
+                    .pointer
+                    .ends_with("/claim")
+                    .then(|| format!("since {source} had no token")),
+            }
+        }
         _ => None,
     };
     let words: Vec<String> = step.happenings.iter().filter_map(word).collect();

@@ -171,6 +171,17 @@ fn write_script(args: &Args, entity: Entity, path: &Path) -> Result<(), Problems
     }
     output.write(text)?;
     say(plain(format!("wrote {} to {}", count(script.lines().len(), "line"), path.display())));
+    let (from, to) = (args.from.unwrap_or(0), args.to.unwrap_or(u64::MAX));
+    let lives = recording.lives().iter().filter(|it| it.entity == entity && it.first <= to);
+    let mut starts = Vec::from_iter(
+        lives.filter(|it| it.last.is_none_or(|last| last >= from)).map(|it| it.first),
+    );
+    starts.sort_unstable();
+    if let Some(next) = starts.get(1) {
+        say(format!(
+            "It ends where the bot left its crowd. For its next stay, give --from {next}."
+        ));
+    }
     Ok(())
 }
 

@@ -158,7 +158,7 @@ impl SentVerdict {
             Verdict::Waiting { seconds } => Self::Waiting(write_float(seconds)),
             Verdict::CoolingDown { seconds } => Self::CoolingDown(write_float(seconds)),
             Verdict::AlreadyFired => Self::AlreadyFired,
-            Verdict::NoResult => Self::NoResult,
+            Verdict::NoResult | Verdict::OtherResult { .. } => Self::NoResult,
             Verdict::Holds => Self::Holds,
             Verdict::Lost { to } => Self::Lost(to.index()),
             Verdict::Committed { state } => Self::Committed(state.index()),

@@ -3,7 +3,7 @@
 use super::replay::Replay;
 use super::{Happening, Trace, Verdict};
 use crate::TransitionId;
-use crate::compile::chart::{Gate, Transition, TransitionIndex, Trigger};
+use crate::compile::chart::{Fact, Gate, Transition, TransitionIndex, Trigger};
 use crate::program::{Program, think_of};
 use crate::run::Frame;
 
@@ -82,7 +82,17 @@ fn explain_in(trace: &Trace, transition: &Transition, index: usize) -> Verdict {
     let early = closed().filter(|gate| !gate.0.is_late()).min_by_key(|gate| gate.0 == Gate::Timer);
     match early.or_else(|| closed().next().filter(|_| !holds(trace, transition, frame))) {
         Some((Gate::Once, _)) => Verdict::AlreadyFired,
-        Some((Gate::Result, _)) => Verdict::NoResult,
+        Some((Gate::Result, _)) => {
+            let has = |fact| {
+                chart
+                    .fact(transition.source, fact)
+                    .is_some_and(|it| frame.bot.bit(layout.flag(it), 0))
+            };
+            match (has(Fact::Succeeded), has(Fact::Failed)) {
+                (false, false) => Verdict::NoResult,
+                (has_succeeded, _) => Verdict::OtherResult { has_succeeded },
+            }
+        }
         Some(&(Gate::Guard, guard)) => Verdict::GuardFalse(replay.blame(guard)),
         Some(&(Gate::Timer, timer)) => Verdict::Waiting { seconds: replay.seconds_left(timer) },
         Some(&(Gate::Cooldown, timer)) => {

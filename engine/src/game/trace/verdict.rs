@@ -30,8 +30,13 @@ pub enum Verdict {
     },
     /// It fires once for each entry of its source, and had done so.
     AlreadyFired,
-    /// Its source's work had not ended in the way that it waits for.
+    /// Its source's work had not ended.
     NoResult,
+    /// Its source's work had ended, but not in the way that it waits for.
+    OtherResult {
+        /// How that ended.
+        has_succeeded: bool,
+    },
     /// The bot was in its target already.
     Holds,
     /// It was enabled, but another came first.
@@ -90,7 +95,13 @@ impl fmt::Display for Verdict {
             Verdict::AlreadyFired => {
                 f.write_str("it had already fired since its source was entered")
             }
-            Verdict::NoResult => f.write_str("the result that it waits for had not come"),
+            Verdict::NoResult => f.write_str("the task or tree had not ended yet"),
+            Verdict::OtherResult { has_succeeded: true } => {
+                f.write_str("it waits for a failure, but the task or tree had succeeded")
+            }
+            Verdict::OtherResult { has_succeeded: false } => {
+                f.write_str("it waits for a success, but the task or tree had failed")
+            }
             Verdict::Holds => f.write_str("it held: the bot was in its target already"),
             Verdict::Lost { .. } => f.write_str("another transition won"),
             Verdict::Committed { .. } => f.write_str("a commitment held it back"),

@@ -101,11 +101,11 @@ impl Recording {
             return Ok(script);
         };
         let message = format!(
-            "a script of this stretch would fail, since it depends on what other bots would have done ({})",
+            "a script of this stretch would fail, since it depends on what other bots do (counting from its start: {})",
             failure.message
         );
         Err(Problem::error("unanswered", message)
-            .remedy("end the stretch sooner, or record the edited machine"))
+            .remedy("choose a stretch that ends before that, or starts after it"))
     }
 }
 

@@ -120,3 +120,13 @@ fn a_choice_tells_how_each_child_stood() {
         ["b <- a: its weight was 0; b: its weight was 3"]
     );
 }
+
+#[test]
+fn a_transition_says_that_the_task_ended_the_other_way() {
+    let work = json!({ "name": "work", "task": "a()", "transitions": [{ "result": "success", "to": "rest" }] });
+    let mut rig = Rig::new(json!({ "root": { "states": [work, { "name": "rest" }] } }));
+    rig.bot.watch(true);
+    assert_eq!(verdicts(rig.tick()), [Verdict::NoResult]);
+    rig.end("a", botchart::Status::Failure);
+    assert_eq!(verdicts(rig.ticks(3)), [Verdict::OtherResult { has_succeeded: false }]);
+}
