@@ -68,6 +68,8 @@ pub mod link;
 pub use base::data::{Data, Var};
 pub use base::error::Error;
 pub use base::event::Event;
+#[doc(hidden)]
+pub use base::once_map::OnceMap;
 pub use base::problem::{Problem, Problems, Severity};
 pub use base::text::Text;
 pub use base::value::{Entity, EnumType, Type, Value};

@@ -67,13 +67,13 @@ typedef struct BotchartBot {
 // What a `BotchartChange` tells of.
 typedef uint32_t BotchartHappening;
 
-// A state. It follows its `uid`, or else its path, through reloads, and is never freed. One state always has the same handle.
+// A state. It follows its `uid`, or else its path, through reloads, until `botchart_shutdown`. One state always has the same handle.
 typedef struct BotchartState {
   // Never 0.
   uint64_t id;
 } BotchartState;
 
-// What happened to a bot. Its texts last as long as the library, and equal ones have one address.
+// What happened to a bot. Its texts last until `botchart_shutdown`, and equal ones have one address.
 typedef struct BotchartChange {
   // What happened.
   BotchartHappening what;
@@ -165,21 +165,21 @@ typedef struct BotchartFault {
   uint64_t tick;
   // What happened. It lasts as any text `result` does.
   const char *message;
-  // The name of the rule that the bot has broken, or null. It lasts as long as the library.
+  // The name of the rule that the bot has broken, or null. It lasts until `botchart_shutdown`.
   const char *rule;
 } BotchartFault;
-
-// An open debug link.
-typedef struct BotchartLink {
-  // Never 0.
-  uint64_t id;
-} BotchartLink;
 
 // All bots of a game: a crowd for each kind, which tick, exchange messages and are saved together. No two have the same entity.
 typedef struct BotchartPopulation {
   // Never 0.
   uint64_t id;
 } BotchartPopulation;
+
+// An open debug link.
+typedef struct BotchartLink {
+  // Never 0.
+  uint64_t id;
+} BotchartLink;
 
 // A machine file that the game has read itself.
 typedef struct BotchartFile {
@@ -202,7 +202,7 @@ typedef struct BotchartPlace {
 // What a `BotchartCommand` asks for.
 typedef uint32_t BotchartVerb;
 
-// What a bot has asked of a queued action or task. Its texts last as long as the library.
+// What a bot has asked of a queued action or task. Its texts last until `botchart_shutdown`.
 typedef struct BotchartCommand {
   // What to do.
   BotchartVerb verb;
@@ -239,7 +239,7 @@ typedef uint32_t BotchartFigure;
 typedef struct BotchartRunningTask {
   // What `botchart_finish_task` takes.
   uint64_t task;
-  // The name that it is bound by. It lasts as long as the library.
+  // The name that it is bound by. It lasts until `botchart_shutdown`.
   const char *name;
   // How many of `args` count.
   size_t arg_count;
@@ -247,7 +247,7 @@ typedef struct BotchartRunningTask {
   struct BotchartValue args[6];
 } BotchartRunningTask;
 
-// A variable. It suits every crowd whose machine has one of that name, also after a reload, and is never freed.
+// A variable. It suits every crowd whose machine has one of that name, also after a reload, until `botchart_shutdown`.
 typedef struct BotchartVariable {
   // Never 0.
   uint64_t id;
@@ -340,17 +340,17 @@ typedef struct BotchartVariable {
 // `uint64_t`: the game's own number for something, or `BOTCHART_NOBODY`.
 #define BOTCHART_ENTITY 5
 
-// `const char *`: text or an enum's value. Text from botchart lasts as long as the library, and equal texts have one address.
+// `const char *`: text or an enum's value. Text from botchart lasts until `botchart_shutdown`, and equal texts have one address.
 #define BOTCHART_TEXT 6
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-// Frees every link, population, crowd, recorder, game and machine, and ends all of botchart's threads, so that the library can be unloaded.
+// Frees all that botchart holds and ends all of its threads, so that the library can be unloaded.
 //
-// It calls nothing back, and the library can be used again afterwards. What is in a call on another thread stays, and makes it
-// `BOTCHART_BUSY`. From a callback it frees nothing.
+// Every handle is then stale, and the texts that lasted until now are gone. It calls nothing back, and the library can be used again
+// afterwards. From a callback, or while another thread is in a call, it frees nothing and is `BOTCHART_BUSY`.
 BotchartCode botchart_shutdown(void);
 
 // Adds a bot, with some of its inputs and params set. With `BOTCHART_NOBODY` its entity is its slot, plus 2^32 for each bot
@@ -507,7 +507,13 @@ BotchartCode botchart_tick_jobs(struct BotchartCrowd crowd,
                                 void (*run)(void *user, const void *jobs, size_t count),
                                 void *user);
 
-// Runs one of the jobs that `botchart_tick_jobs` has handed out. A second time it does nothing.
+// Like `botchart_tick_population` and with the same result, but `run` gets the jobs of each kind in turn, as in `botchart_tick_jobs`.
+BotchartCode botchart_tick_population_jobs(struct BotchartPopulation population,
+                                           float dt,
+                                           void (*run)(void *user, const void *jobs, size_t count),
+                                           void *user);
+
+// Runs one of the jobs that a tick has handed out. A second time it does nothing.
 BotchartCode botchart_run_job(const void *jobs, size_t index);
 
 // Listens on `port` of 127.0.0.1, or on a free one if that is 0, for an editor that knows `token`.
@@ -731,6 +737,14 @@ BotchartCode botchart_take_bot(struct BotchartCrowd crowd,
 
 // Puts a saved bot into any crowd, with a new handle. If that runs another machine, the rules of a reload apply.
 BotchartCode botchart_insert_bot(struct BotchartCrowd crowd, const char *saved, struct BotchartBot *result);
+
+// The same for a kind of a population, but the bot is `entity` from now on. So one saved bot can be put in many times.
+//
+// Its running tasks have new numbers, which `botchart_tasks` tells.
+BotchartCode botchart_insert_bot_as(struct BotchartCrowd crowd,
+                                    const char *saved,
+                                    uint64_t entity,
+                                    struct BotchartBot *result);
 
 // Makes a new crowd that is a copy of this one, to keep for `botchart_copy_crowd`.
 BotchartCode botchart_clone_crowd(struct BotchartCrowd crowd, struct BotchartCrowd *result);

@@ -7,6 +7,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use botchart::{Error, Problem, Problems};
 
+use crate::global::Call;
+
 /// How a call went. For any but `BOTCHART_OK`, `botchart_last_error` tells the cause. Later versions may add codes.
 pub type BotchartCode = i32;
 /// The call did its work.
@@ -55,6 +57,12 @@ pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
 /// Runs the body of a function that C calls.
 pub(crate) fn guarded(body: impl FnOnce() -> Outcome) -> BotchartCode {
+    let _call = Call::begin();
+    code_of(body)
+}
+
+/// Turns a failure or a panic into a code, and keeps its message.
+pub(crate) fn code_of(body: impl FnOnce() -> Outcome) -> BotchartCode {
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let cause = panic
             .downcast_ref::<&str>()

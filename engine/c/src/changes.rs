@@ -9,8 +9,9 @@ use botchart::{Change, Happening, Machine, StateId, StateRole, TransitionId};
 use crate::bots::BotchartBot;
 use crate::boundary::{BotchartCode, fill, guarded, returning};
 use crate::crowd::{BotchartCrowd, Live, Notes};
+use crate::interned::lasting;
 use crate::states::BotchartState;
-use crate::value::{BOTCHART_NOBODY, lasting, number_of};
+use crate::value::{BOTCHART_NOBODY, number_of};
 
 /// What a `BotchartChange` tells of.
 pub type BotchartHappening = u32;
@@ -21,7 +22,7 @@ pub const BOTCHART_EXITED: BotchartHappening = 2;
 /// The bot took a transition that is written in the state.
 pub const BOTCHART_FIRED: BotchartHappening = 3;
 
-/// What happened to a bot. Its texts last as long as the library, and equal ones have one address.
+/// What happened to a bot. Its texts last until `botchart_shutdown`, and equal ones have one address.
 #[repr(C)]
 pub struct BotchartChange {
     /// What happened.
@@ -89,9 +90,7 @@ impl Notes {
         let is_new = |names: &&mut Names| names.newest.as_ref() != Some(machine);
         let Some(names) = self.names.as_mut().filter(is_new) else { return };
         for state in machine.states().iter().filter(|state| state.role != StateRole::Hidden) {
-            if let Ok(handle) = BotchartState::new(state.id) {
-                names.states.insert(state.id, (handle, lasting(&state.path)));
-            }
+            names.states.insert(state.id, (BotchartState::new(state.id), lasting(&state.path)));
         }
         let drawn = machine.transitions().iter().filter(|transition| transition.is_drawn);
         names.transitions.extend(drawn.map(|it| (it.id, (it.source, it.targets.first().copied()))));

@@ -11,11 +11,12 @@ use crate::boundary::{BotchartCode, Failure, Outcome, bad_argument, guarded, ite
 use crate::callback::{Calling, Host, calling};
 use crate::changes::Names;
 use crate::game::{BotchartBinding, BotchartGame, Game};
+use crate::global::Global;
 use crate::handles::{Handles, Held};
 use crate::machine::BotchartMachine;
 use crate::population::BotchartPopulation;
 
-pub(crate) static CROWDS: Handles<Entry> = Handles::new("crowd");
+pub(crate) static CROWDS: Global<Handles<Entry>> = Global::new(|| Handles::new("crowd"));
 
 /// Any number of bots that run one machine.
 #[repr(C)]

@@ -6,7 +6,8 @@ use std::ptr::null;
 use crate::bots::BotchartBot;
 use crate::boundary::{BotchartCode, answer, bad_argument, guarded, lines, returning};
 use crate::crowd::{BotchartCrowd, Live};
-use crate::value::{BOTCHART_NOBODY, lasting, number_of};
+use crate::interned::lasting;
+use crate::value::{BOTCHART_NOBODY, number_of};
 
 /// Something that went wrong in a bot, such as a cycle or a broken rule. The bot is still valid.
 #[repr(C)]
@@ -19,7 +20,7 @@ pub struct BotchartFault {
     pub tick: u64,
     /// What happened. It lasts as any text `result` does.
     pub message: *const c_char,
-    /// The name of the rule that the bot has broken, or null. It lasts as long as the library.
+    /// The name of the rule that the bot has broken, or null. It lasts until `botchart_shutdown`.
     pub rule: *const c_char,
 }
 

@@ -9,10 +9,12 @@ use botchart::{Bindings, GameFunction, Machine, Problem, Problems, Text, Type, W
 use crate::bots::BotchartBot;
 use crate::boundary::{BotchartCode, Outcome, bad_argument, guarded, items, returning, text};
 use crate::callback::{self, Called, Callee, Host, TaskCallbacks, User};
+use crate::global::Global;
 use crate::handles::Handles;
+use crate::interned::lasting;
 use crate::queue::Queued;
 use crate::supplies::{GameList, GameValue, fits};
-use crate::value::{Arguments, BotchartValue, MOST_ARGUMENTS, lasting, name_of, type_of};
+use crate::value::{Arguments, BotchartValue, MOST_ARGUMENTS, name_of, type_of};
 
 /// How a task stands.
 pub type BotchartTaskStatus = u32;
@@ -124,7 +126,7 @@ pub extern "C" fn botchart_free_game(game: BotchartGame) -> BotchartCode {
     guarded(|| GAMES.wait_and_remove(game.id).map(drop))
 }
 
-pub(crate) static GAMES: Handles<Game> = Handles::new("game");
+pub(crate) static GAMES: Global<Handles<Game>> = Global::new(|| Handles::new("game"));
 
 /// The game's functions, by sort and name. A clone shares them, so that a rollback allocates nothing.
 #[derive(Clone, Default)]

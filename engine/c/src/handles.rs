@@ -2,7 +2,6 @@
 //!
 //! A number holds the index of its slot, and slots never move. So only making and freeing take a lock that all threads share.
 
-use std::collections::BTreeMap;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
@@ -22,7 +21,7 @@ fn new_id(index: usize, kind: &str) -> Outcome<u64> {
     Ok(SERIAL.fetch_add(1, Ordering::Relaxed) << INDEX_BITS | index as u64)
 }
 
-fn stale(kind: &str) -> Failure {
+pub(crate) fn stale(kind: &str) -> Failure {
     Failure(BOTCHART_STALE_HANDLE, format!("there is no such {kind}: it was freed, or never made"))
 }
 
@@ -137,15 +136,6 @@ impl<T> Handles<T> {
         self.vacate(id, wait_for(&self.slot(id)?.entry))
     }
 
-    /// Frees all things but those that are in a call, and fails if there is one.
-    pub(crate) fn clear(&self) -> Outcome {
-        let end = wait_for(&self.vacancies).end as u64;
-        let slots = (0..end).filter_map(|index| self.slots.get(index));
-        let ids = slots.map(|slot| slot.id.load(Ordering::Acquire));
-        let busy = ids.filter(|&id| matches!(self.remove(id), Err(Failure(BOTCHART_BUSY, _))));
-        if busy.count() == 0 { Ok(()) } else { Err(self.busy()) }
-    }
-
     #[inline]
     fn slot(&self, id: u64) -> Outcome<&Slot<T>> {
         let is_it = |slot: &&Slot<T>| id != 0 && slot.id.load(Ordering::Acquire) == id;
@@ -189,35 +179,5 @@ impl<T> Deref for Held<'_, T> {
 impl<T> DerefMut for Held<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         self.0.as_deref_mut().expect("a slot with an id has an entry")
-    }
-}
-
-/// Things that stand for a name and never change. Each key has one number for good.
-pub(crate) struct Interned<K, T> {
-    kind: &'static str,
-    slots: Segments<OnceLock<(u64, T)>>,
-    ids: Mutex<BTreeMap<K, u64>>,
-}
-
-impl<K: Ord, T> Interned<K, T> {
-    pub(crate) const fn new(kind: &'static str) -> Self {
-        Interned { kind, slots: Segments::new(), ids: Mutex::new(BTreeMap::new()) }
-    }
-
-    pub(crate) fn intern(&self, key: K, thing: T) -> Outcome<u64> {
-        let mut ids = wait_for(&self.ids);
-        if let Some(&id) = ids.get(&key) {
-            return Ok(id);
-        }
-        let id = new_id(ids.len(), self.kind)?;
-        self.slots.make(id).get_or_init(|| (id, thing));
-        ids.insert(key, id);
-        Ok(id)
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, id: u64) -> Outcome<&T> {
-        let entry = self.slots.get(id).and_then(OnceLock::get).filter(|entry| entry.0 == id);
-        entry.map(|entry| &entry.1).ok_or_else(|| stale(self.kind))
     }
 }

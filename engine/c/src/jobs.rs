@@ -1,4 +1,4 @@
-//! Ticking a crowd on the game's own threads.
+//! Ticking a crowd or a population on the game's own threads.
 
 use std::ffi::c_void;
 use std::sync::Mutex;
@@ -8,6 +8,7 @@ use botchart::Job;
 use crate::boundary::{BotchartCode, bad_argument, guarded};
 use crate::crowd::{Alone, BotchartCrowd};
 use crate::handles::wait_for;
+use crate::population::{BotchartPopulation, Kinds};
 
 /// Like `botchart_tick` and with the same result, but `run` gets the decisions as `count` jobs, one for each 4,096 bots.
 ///
@@ -22,19 +23,33 @@ pub unsafe extern "C" fn botchart_tick_jobs(
 ) -> BotchartCode {
     guarded(|| {
         let run = run.ok_or_else(|| bad_argument("`run` is null".into()))?;
-        let Alone { crowd, host, .. } = &mut *crowd.alone("botchart_tick_population")?;
+        let Alone { crowd, host, .. } = &mut *crowd.alone("botchart_tick_population_jobs")?;
         host.check_room()?;
-        crowd.tick_jobs(host, dt, |jobs| {
-            let jobs: Jobs = jobs.into_iter().map(|job| Mutex::new(Some(job))).collect();
-            // SAFETY: the callback takes what its type says.
-            unsafe { run(user, (&raw const jobs).cast(), jobs.len()) };
-            assert!(!jobs.iter().any(Mutex::is_poisoned), "a job has failed");
-        });
+        // SAFETY: the callback takes what its type says.
+        crowd.tick_jobs(host, dt, |jobs| unsafe { hand_out(jobs, run, user) });
         Ok(())
     })
 }
 
-/// Runs one of the jobs that `botchart_tick_jobs` has handed out. A second time it does nothing.
+/// Like `botchart_tick_population` and with the same result, but `run` gets the jobs of each kind in turn, as in `botchart_tick_jobs`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_tick_population_jobs(
+    population: BotchartPopulation,
+    dt: f32,
+    run: Option<unsafe extern "C" fn(user: *mut c_void, jobs: *const c_void, count: usize)>,
+    user: *mut c_void,
+) -> BotchartCode {
+    guarded(|| {
+        let run = run.ok_or_else(|| bad_argument("`run` is null".into()))?;
+        let Kinds { population, host, .. } = &mut *population.lock()?;
+        host.check_room()?;
+        // SAFETY: the callback takes what its type says.
+        population.tick_jobs(host, dt, |jobs| unsafe { hand_out(jobs, run, user) });
+        Ok(())
+    })
+}
+
+/// Runs one of the jobs that a tick has handed out. A second time it does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn botchart_run_job(jobs: *const c_void, index: usize) -> BotchartCode {
     guarded(|| {
@@ -49,3 +64,14 @@ pub unsafe extern "C" fn botchart_run_job(jobs: *const c_void, index: usize) -> 
 }
 
 type Jobs<'a> = Vec<Mutex<Option<Job<'a>>>>;
+
+unsafe fn hand_out(
+    jobs: Vec<Job>,
+    run: unsafe extern "C" fn(*mut c_void, *const c_void, usize),
+    user: *mut c_void,
+) {
+    let jobs: Jobs = jobs.into_iter().map(|job| Mutex::new(Some(job))).collect();
+    // SAFETY: the caller's callback takes what its type says.
+    unsafe { run(user, (&raw const jobs).cast(), jobs.len()) };
+    assert!(!jobs.iter().any(Mutex::is_poisoned), "a job has failed");
+}

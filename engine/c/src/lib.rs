@@ -16,7 +16,9 @@ mod crowd;
 mod explain;
 mod faults;
 mod game;
+mod global;
 mod handles;
+mod interned;
 mod jobs;
 mod link;
 mod machine;
@@ -54,24 +56,25 @@ pub use tasks::*;
 pub use value::*;
 pub use variables::*;
 
-/// Frees every link, population, crowd, recorder, game and machine, and ends all of botchart's threads, so that the library can be unloaded.
+/// Frees all that botchart holds and ends all of its threads, so that the library can be unloaded.
 ///
-/// It calls nothing back, and the library can be used again afterwards. What is in a call on another thread stays, and makes it
-/// `BOTCHART_BUSY`. From a callback it frees nothing.
+/// Every handle is then stale, and the texts that lasted until now are gone. It calls nothing back, and the library can be used again
+/// afterwards. From a callback, or while another thread is in a call, it frees nothing and is `BOTCHART_BUSY`.
 #[unsafe(no_mangle)]
 pub extern "C" fn botchart_shutdown() -> BotchartCode {
-    guarded(|| {
-        if callback::calling().is_some() {
-            return Err(Failure(BOTCHART_BUSY, "a callback cannot shut botchart down".into()));
-        }
-        let outcomes = [
-            LINKS.clear(),
-            POPULATIONS.clear(),
-            CROWDS.clear(),
-            RECORDERS.clear(),
-            GAMES.clear(),
-            MACHINES.clear(),
-        ];
-        outcomes.into_iter().collect()
-    })
+    // SAFETY: no call is under way, and each is freed before what it refers to. The first four own the threads, and join them.
+    let free = || unsafe {
+        LINKS.free();
+        POPULATIONS.free();
+        CROWDS.free();
+        RECORDERS.free();
+        GAMES.free();
+        MACHINES.free();
+        VARIABLES.free();
+        STATES.free();
+        interned::TEXTS.free();
+        drop(botchart::Text::hand_over_spellings().map(|spellings| Box::from_raw(spellings)));
+    };
+    let cause = "botchart cannot shut down from a callback, or while another thread is in a call";
+    code_of(|| global::between_calls(free).ok_or_else(|| Failure(BOTCHART_BUSY, cause.into())))
 }

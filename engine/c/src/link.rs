@@ -9,10 +9,11 @@ use crate::boundary::{
 };
 use crate::callback::Host;
 use crate::crowd::{Alone, BotchartCrowd, lock_all};
+use crate::global::Global;
 use crate::handles::Handles;
 use crate::population::{BotchartPopulation, Kinds};
 
-pub(crate) static LINKS: Handles<Server> = Handles::new("link");
+pub(crate) static LINKS: Global<Handles<Server>> = Global::new(|| Handles::new("link"));
 
 /// An open debug link.
 #[repr(C)]

@@ -9,9 +9,10 @@ use botchart::{GameFunction, Machine, Problem, StateRole, Type, json};
 use crate::boundary::{
     BotchartCode, Outcome, answer, bad_argument, c_string, guarded, items, lines, returning, text,
 };
+use crate::global::Global;
 use crate::handles::Handles;
 
-pub(crate) static MACHINES: Handles<Machine> = Handles::new("machine");
+pub(crate) static MACHINES: Global<Handles<Machine>> = Global::new(|| Handles::new("machine"));
 
 /// A loaded machine.
 #[repr(C)]

@@ -12,10 +12,11 @@ use crate::boundary::{
 use crate::callback::Host;
 use crate::crowd::{BotchartCrowd, Bots, CROWDS, Entry, Live, Member, Notes};
 use crate::game::BotchartGame;
+use crate::global::Global;
 use crate::handles::{Handles, Held};
 use crate::machine::BotchartMachine;
 
-pub(crate) static POPULATIONS: Handles<Kinds> = Handles::new("population");
+pub(crate) static POPULATIONS: Global<Handles<Kinds>> = Global::new(|| Handles::new("population"));
 
 /// All bots of a game: a crowd for each kind, which tick, exchange messages and are saved together. No two have the same entity.
 #[repr(C)]

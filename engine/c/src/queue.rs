@@ -27,7 +27,7 @@ pub const BOTCHART_START: BotchartVerb = 2;
 /// Stop a task. There is exactly one for each start, also after `botchart_finish_task`.
 pub const BOTCHART_STOP: BotchartVerb = 3;
 
-/// What a bot has asked of a queued action or task. Its texts last as long as the library.
+/// What a bot has asked of a queued action or task. Its texts last until `botchart_shutdown`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct BotchartCommand {

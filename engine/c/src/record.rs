@@ -10,10 +10,11 @@ use crate::boundary::{
     lines, returning, text,
 };
 use crate::crowd::BotchartCrowd;
+use crate::global::Global;
 use crate::handles::Handles;
 use crate::population::BotchartPopulation;
 
-pub(crate) static RECORDERS: Handles<Recorder> = Handles::new("recorder");
+pub(crate) static RECORDERS: Global<Handles<Recorder>> = Global::new(|| Handles::new("recorder"));
 
 /// Keeps all that reaches some bots, so that `botchart replay` and the editor can run them again with no game.
 #[repr(C)]

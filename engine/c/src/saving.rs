@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::c_char;
 
-use botchart::{Error, PopulationSnapshot, Requests, Snapshot};
+use botchart::{Entity, Error, PopulationSnapshot, Requests, Snapshot};
 use serde::de::DeserializeOwned;
 
 use crate::bots::BotchartBot;
@@ -101,6 +101,33 @@ pub unsafe extern "C" fn botchart_insert_bot(
                     let entity = population.insert(host, kind, &saved)?;
                     Ok(population.bot(entity)?.1.into())
                 }
+            })
+        })
+    }
+}
+
+/// The same for a kind of a population, but the bot is `entity` from now on. So one saved bot can be put in many times.
+///
+/// Its running tasks have new numbers, which `botchart_tasks` tells.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn botchart_insert_bot_as(
+    crowd: BotchartCrowd,
+    saved: *const c_char,
+    entity: u64,
+    result: *mut BotchartBot,
+) -> BotchartCode {
+    // SAFETY: the caller's pointers are null or valid.
+    unsafe {
+        returning(result, || {
+            let (saved, entity) = (parse(saved, "saved")?, Entity::new(entity));
+            crowd.with(|Live { bots, host, .. }| {
+                let Bots::Member(population, kind) = bots else {
+                    return Err(bad_argument(
+                        "only a population gives a bot another entity".into(),
+                    ));
+                };
+                population.insert_as(host, kind, &saved, entity)?;
+                Ok(population.bot(entity)?.1.into())
             })
         })
     }

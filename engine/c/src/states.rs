@@ -7,11 +7,12 @@ use botchart::StateId;
 use crate::bots::BotchartBot;
 use crate::boundary::{BotchartCode, Outcome, answer, lines, returning, text};
 use crate::crowd::{BotchartCrowd, Live};
-use crate::handles::Interned;
+use crate::global::Global;
+use crate::interned::Interned;
 
-static STATES: Interned<StateId, StateId> = Interned::new("state");
+pub(crate) static STATES: Global<Interned<StateId>> = Global::new(|| Interned::new("state"));
 
-/// A state. It follows its `uid`, or else its path, through reloads, and is never freed. One state always has the same handle.
+/// A state. It follows its `uid`, or else its path, through reloads, until `botchart_shutdown`. One state always has the same handle.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct BotchartState {
@@ -29,8 +30,9 @@ pub unsafe extern "C" fn botchart_state(
     // SAFETY: the caller's pointers are null or valid.
     unsafe {
         returning(result, || {
-            crowd
-                .read(None, |crowd| BotchartState::new(crowd.machine().state(text(path, "path")?)?))
+            crowd.read(None, |crowd| {
+                Ok(BotchartState::new(crowd.machine().state(text(path, "path")?)?))
+            })
         })
     }
 }
@@ -137,8 +139,8 @@ pub unsafe extern "C" fn botchart_think_interval(
 }
 
 impl BotchartState {
-    pub(crate) fn new(state: StateId) -> Outcome<BotchartState> {
-        STATES.intern(state, state).map(|id| BotchartState { id })
+    pub(crate) fn new(state: StateId) -> BotchartState {
+        BotchartState { id: STATES.intern(state, || state) }
     }
 
     #[inline]

@@ -11,14 +11,15 @@ use crate::boundary::{
 use crate::callback::status_from;
 use crate::crowd::{BotchartCrowd, Live};
 use crate::game::{BOTCHART_TASK_FAILURE, BOTCHART_TASK_SUCCESS, BotchartTaskStatus};
-use crate::value::{Arguments, BotchartValue, spelling};
+use crate::interned::lasting;
+use crate::value::{Arguments, BotchartValue};
 
 /// A task that has started and not yet stopped.
 #[repr(C)]
 pub struct BotchartRunningTask {
     /// What `botchart_finish_task` takes.
     pub task: u64,
-    /// The name that it is bound by. It lasts as long as the library.
+    /// The name that it is bound by. It lasts until `botchart_shutdown`.
     pub name: *const c_char,
     /// How many of `args` count.
     pub arg_count: usize,
@@ -36,7 +37,7 @@ pub unsafe extern "C" fn botchart_tasks(
     result: *mut usize,
 ) -> BotchartCode {
     let for_c = |running: RunningTask| {
-        let (name, args) = (spelling(running.name.as_str().into()), Arguments::of(&running.args));
+        let (name, args) = (lasting(&running.name).as_ptr(), Arguments::of(&running.args));
         BotchartRunningTask {
             task: running.id.number(),
             name,

@@ -1,14 +1,11 @@
 //! Values of any type.
 
-use std::cell::RefCell;
-use std::collections::{BTreeSet, HashMap};
-use std::ffi::{CStr, c_char};
-use std::sync::Mutex;
+use std::ffi::c_char;
 
 use botchart::{Args, Entity, Text, Type, Value};
 
-use crate::boundary::{Outcome, bad_argument, c_string, items, text};
-use crate::handles::wait_for;
+use crate::boundary::{Outcome, bad_argument, items, text};
+use crate::interned::lasting;
 
 /// Which member of a `BotchartValue` counts, or what the items of a column are.
 pub type BotchartType = u32;
@@ -22,7 +19,7 @@ pub const BOTCHART_FLOAT: BotchartType = 3;
 pub const BOTCHART_VEC3: BotchartType = 4;
 /// `uint64_t`: the game's own number for something, or `BOTCHART_NOBODY`.
 pub const BOTCHART_ENTITY: BotchartType = 5;
-/// `const char *`: text or an enum's value. Text from botchart lasts as long as the library, and equal texts have one address.
+/// `const char *`: text or an enum's value. Text from botchart lasts until `botchart_shutdown`, and equal texts have one address.
 pub const BOTCHART_TEXT: BotchartType = 6;
 
 /// The entity that a machine calls `none`.
@@ -168,25 +165,9 @@ pub(crate) fn number_of(entity: Entity) -> u64 {
     entity.get().unwrap_or(BOTCHART_NOBODY)
 }
 
-/// The text with a zero after it, at one address for as long as the library is loaded.
-pub(crate) fn lasting(text: &str) -> &'static CStr {
-    static KEPT: Mutex<BTreeSet<&'static CStr>> = Mutex::new(BTreeSet::new());
-    let (text, mut kept) = (c_string(text), wait_for(&KEPT));
-    kept.get(text.as_c_str()).copied().unwrap_or_else(|| {
-        let text = &*Box::leak(text.into_boxed_c_str());
-        kept.insert(text);
-        text
-    })
-}
-
-/// Like [`lasting`]. Only the first time that a thread meets a text takes a lock.
+/// Like [`lasting`].
 pub(crate) fn spelling(text: Text) -> *const c_char {
-    thread_local! {
-        static KNOWN: RefCell<HashMap<Text, &'static CStr>> = RefCell::default();
-    }
-    KNOWN.with_borrow_mut(|known| {
-        known.entry(text).or_insert_with(|| lasting(text.as_str())).as_ptr()
-    })
+    lasting(text.as_str()).as_ptr()
 }
 
 /// Adds each named value to `start`.

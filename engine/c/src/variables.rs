@@ -10,15 +10,17 @@ use crate::boundary::{
 };
 use crate::callback::calling;
 use crate::crowd::BotchartCrowd;
-use crate::handles::Interned;
+use crate::global::Global;
+use crate::interned::Interned;
 use crate::value::{
     BOTCHART_BOOL, BOTCHART_ENTITY, BOTCHART_FLOAT, BOTCHART_INT, BOTCHART_VEC3, BotchartType,
     BotchartValue, number_of, type_of,
 };
 
-static VARIABLES: Interned<String, (String, Var<Value>)> = Interned::new("variable");
+pub(crate) static VARIABLES: Global<Interned<(String, Var<Value>)>> =
+    Global::new(|| Interned::new("variable"));
 
-/// A variable. It suits every crowd whose machine has one of that name, also after a reload, and is never freed.
+/// A variable. It suits every crowd whose machine has one of that name, also after a reload, until `botchart_shutdown`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct BotchartVariable {
@@ -41,7 +43,7 @@ pub unsafe extern "C" fn botchart_variable(
             if !calling().is_some_and(|calling| crowd.is_calling(calling)) {
                 crowd.with(|live| Ok(live.notes.looked_up.insert(name.to_owned())))?;
             }
-            Ok(BotchartVariable { id: VARIABLES.intern(name.to_owned(), (name.to_owned(), var))? })
+            Ok(BotchartVariable { id: VARIABLES.intern(name, || (name.to_owned(), var)) })
         })
     }
 }

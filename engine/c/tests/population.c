@@ -39,6 +39,14 @@ static void breed(const BotchartCall *call) {
     FAILS(botchart_free_population(population), BOTCHART_BUSY, "callback");
 }
 
+static void run_jobs(void *user, const void *jobs, size_t count) {
+    FAILS(botchart_shutdown(), BOTCHART_BUSY, "callback");
+    *(size_t *)user += count;
+    while (count-- > 0) {
+        OK(botchart_run_job(jobs, count));
+    }
+}
+
 static BotchartGame make_game(void) {
     BotchartGame game;
     OK(botchart_new_game(&game));
@@ -117,6 +125,7 @@ static void fields(void) {
 int main(void) {
     BotchartMachine machine;
     BotchartBot bot;
+    size_t jobs = 0;
     FAILS(botchart_load_with("bee.json", read_file, (void *)WASP, &machine), BOTCHART_BAD_MACHINE, "no such file");
     OK(botchart_load_with("wasp.json", read_file, (void *)WASP, &machine));
     OK(botchart_new_population(0, &population));
@@ -125,13 +134,15 @@ int main(void) {
     OK(botchart_observe(wasps, true));
     OK(botchart_check_rules(wasps, true));
     OK(botchart_spawn(wasps, 7, &(BotchartNamed){"pace", {BOTCHART_INT, {.integer = 3}}}, 1, &bot));
-    OK(botchart_tick_population(population, 0.1f));
+    OK(botchart_tick_population_jobs(population, 0.1f, run_jobs, &jobs));
+    EXPECT(jobs == 1);
     news(bot);
     commands(bot);
     fields();
     fuzz_fields();
     FAILS(botchart_free_crowd(wasps), BOTCHART_BAD_ARGUMENT, "botchart_remove_kind");
     FAILS(botchart_run_job(NULL, 0), BOTCHART_BAD_ARGUMENT, "no job");
+    OK(botchart_tick_population(population, 0.1f));
     OK(botchart_shutdown());
     FAILS(botchart_observe(wasps, false), BOTCHART_STALE_HANDLE, "no such crowd");
     return 0;

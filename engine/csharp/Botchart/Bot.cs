@@ -133,7 +133,7 @@ public readonly unsafe struct Bot : IEquatable<Bot>
             Library.Check(botchart_tasks(Crowd.Handle, Handle, raw, count, &count));
             for (int index = 0; index < tasks.Length; index++)
             {
-                Value[] args = new ReadOnlySpan<Value>(&raw[index].args0, (int)raw[index].arg_count).ToArray();
+                Value[] args = Array.ConvertAll(new Span<BotchartValue>(&raw[index].args0, (int)raw[index].arg_count).ToArray(), arg => new Value(arg));
                 tasks[index] = (new(this, raw[index].task), Utf8.Lasting(raw[index].name), args);
             }
         }

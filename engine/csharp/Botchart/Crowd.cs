@@ -112,12 +112,13 @@ public sealed unsafe class Crowd : IDisposable
     }
 
     /// <summary>Puts in a bot from <see cref="Bot.Save"/> or <see cref="Bot.Take"/>. If it ran another machine, the rules of a reload apply.</summary>
-    public Bot Insert(string saved)
+    /// <remarks>In a population it can be given another <paramref name="entity"/>, so that one saved bot can be put in many times.</remarks>
+    public Bot Insert(string saved, Entity? entity = null)
     {
         BotchartBot bot;
         fixed (byte* text = Utf8.Encode(saved))
         {
-            Aftermath.Complete(botchart_insert_bot(Handle, text, &bot));
+            Aftermath.Complete(entity is Entity other ? botchart_insert_bot_as(Handle, text, other.Number, &bot) : botchart_insert_bot(Handle, text, &bot));
         }
         return BotOf(bot);
     }
@@ -398,20 +399,5 @@ public sealed unsafe class Crowd : IDisposable
             Aftermath.Complete(guard == null ? botchart_bots(Handle, items, room, &count) : botchart_matching(Handle, text, items, room, &count));
         }
         return bots.Take((int)count).Select(BotOf).ToArray();
-    }
-
-    private static class Jobs
-    {
-        private static readonly RunCallback Runner = Run;
-
-        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
-        private delegate void RunCallback(void* user, IntPtr jobs, nuint count);
-
-        public static void* Address => (void*)Marshal.GetFunctionPointerForDelegate(Runner);
-
-        // A job that fails makes the tick fail, so its own code adds nothing.
-        [MonoPInvokeCallback(typeof(RunCallback))]
-        private static void Run(void* user, IntPtr jobs, nuint count) =>
-            Parallel.For(0, (int)count, index => _ = botchart_run_job((void*)jobs, (nuint)index));
     }
 }

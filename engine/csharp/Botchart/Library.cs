@@ -10,10 +10,12 @@ public static unsafe class Library
     public static string Version => Utf8.Copy(botchart_version());
 
     /// <summary>Frees all that was not disposed of, and ends every thread of botchart. The library can be used again afterwards.</summary>
+    /// <remarks>Call it while no other thread uses botchart. Look variables and states up again after it.</remarks>
     public static void Shutdown()
     {
         Check(botchart_shutdown());
         Callbacks.Clear();
+        Utf8.ForgetAddresses();
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

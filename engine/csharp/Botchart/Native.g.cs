@@ -114,6 +114,8 @@ namespace Botchart.Interop
         internal static extern int botchart_free_game(BotchartGame game);
         [DllImport(__DllName, EntryPoint = "botchart_tick_jobs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int botchart_tick_jobs(BotchartCrowd crowd, float dt, void* run, void* user);
+        [DllImport(__DllName, EntryPoint = "botchart_tick_population_jobs", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int botchart_tick_population_jobs(BotchartPopulation population, float dt, void* run, void* user);
         [DllImport(__DllName, EntryPoint = "botchart_run_job", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int botchart_run_job(void* jobs, nuint index);
         [DllImport(__DllName, EntryPoint = "botchart_shutdown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -228,6 +230,8 @@ namespace Botchart.Interop
         internal static extern int botchart_take_bot(BotchartCrowd crowd, BotchartBot bot, byte** result);
         [DllImport(__DllName, EntryPoint = "botchart_insert_bot", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int botchart_insert_bot(BotchartCrowd crowd, byte* saved, BotchartBot* result);
+        [DllImport(__DllName, EntryPoint = "botchart_insert_bot_as", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int botchart_insert_bot_as(BotchartCrowd crowd, byte* saved, ulong entity, BotchartBot* result);
         [DllImport(__DllName, EntryPoint = "botchart_clone_crowd", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int botchart_clone_crowd(BotchartCrowd crowd, BotchartCrowd* result);
         [DllImport(__DllName, EntryPoint = "botchart_copy_crowd", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]

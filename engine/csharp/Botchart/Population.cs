@@ -73,6 +73,9 @@ public sealed unsafe class Population : IDisposable
     /// <exception cref="CallbackException">A callback threw. The tick has still run to its end.</exception>
     public void Tick(float dt) => Aftermath.Complete(botchart_tick_population(Handle, dt));
 
+    /// <summary>Like <see cref="Tick"/> and with the same result, but each 4,096 bots of a kind decide, and ask their conditions, on a thread of the pool.</summary>
+    public void TickParallel(float dt) => Aftermath.Complete(botchart_tick_population_jobs(Handle, dt, Jobs.Address, null));
+
     /// <summary>Takes all that the queued actions and tasks of any kind have asked for, in order. The span lasts until this is called again.</summary>
     public Span<Command> TakeCommands() => commands.Take(default, this);
 

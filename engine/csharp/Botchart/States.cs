@@ -40,7 +40,11 @@ public readonly unsafe struct Change
     private readonly BotchartChange raw;
     private readonly Crowd crowd;
 
-    internal Change(Crowd crowd, in BotchartChange raw) => (this.crowd, this.raw) = (crowd, raw);
+    internal Change(Crowd crowd, in BotchartChange raw)
+    {
+        (this.crowd, this.raw) = (crowd, raw);
+        (Path, Target) = (Utf8.Lasting(raw.path), raw.target == null ? null : Utf8.Lasting(raw.target));
+    }
 
     /// <summary>What happened.</summary>
     public Happening What => (Happening)raw.what;
@@ -52,10 +56,10 @@ public readonly unsafe struct Change
     public State State => new(raw.state);
 
     /// <summary>Its path. The root's is empty.</summary>
-    public string Path => Utf8.Lasting(raw.path);
+    public string Path { get; }
 
     /// <summary>For a transition that leads somewhere: the path of its first target.</summary>
-    public string? Target => raw.target == null ? null : Utf8.Lasting(raw.target);
+    public string? Target { get; }
 
     /// <inheritdoc/>
     public override string ToString() => Target == null ? $"{What} {Path}" : $"{What} {Path} -> {Target}";

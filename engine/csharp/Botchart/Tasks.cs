@@ -88,6 +88,13 @@ public readonly unsafe struct Command
         (crowd, GameFunction function) = Callbacks.At(raw.user);
         this.raw = raw;
         Name = function.Name;
+        fixed (BotchartValue* args = &this.raw.args0)
+        {
+            for (nuint index = 0; index < raw.arg_count; index++)
+            {
+                args[index] = Utf8.Adopt(args[index]);
+            }
+        }
     }
 
     /// <summary>What to do.</summary>

@@ -19,18 +19,32 @@ internal static unsafe class Utf8
         ? throw new BotchartException(ErrorCode.BadArgument, "text cannot hold a zero character")
         : Encoding.UTF8.GetBytes(text + '\0');
 
-    /// <summary>Native text that is never freed.</summary>
-    public static byte* Keep(string text) =>
-        (byte*)(Encoded.TryGetValue(text ?? throw new ArgumentNullException(nameof(text)), out IntPtr known) ? known : Add(text));
+    /// <summary>Text for C that lasts as long as this assembly.</summary>
+    public static byte* Keep(string text) => Keep(text ?? throw new ArgumentNullException(nameof(text)), MostKeptBytes);
+
+    /// <summary>The same value with text that outlasts a shutdown. The engine has already held it to its limit.</summary>
+    public static BotchartValue Adopt(BotchartValue value)
+    {
+        if (value.type == BOTCHART_TEXT)
+        {
+            value.@as.text = Keep(Lasting(value.@as.text), long.MaxValue);
+        }
+        return value;
+    }
 
     public static string Copy(byte* text) => *text == 0 ? "" : Marshal.PtrToStringUTF8((IntPtr)text);
 
     public static string[] Lines(byte* text) => *text == 0 ? [] : Copy(text).Split('\n');
 
-    /// <summary>For text that is never freed, and so is known by its address.</summary>
+    /// <summary>For text that lasts until a shutdown, and so is known by its address.</summary>
     public static string Lasting(byte* text) => Decoded.GetOrAdd((long)text, static address => Copy((byte*)address));
 
-    private static IntPtr Add(string text)
+    /// <summary>After a shutdown an address may come back with another text.</summary>
+    public static void ForgetAddresses() => Decoded.Clear();
+
+    private static byte* Keep(string text, long limit) => (byte*)(Encoded.TryGetValue(text, out IntPtr known) ? known : Add(text, limit));
+
+    private static IntPtr Add(string text, long limit)
     {
         byte[] bytes = Encode(text);
         lock (Encoded)
@@ -39,14 +53,13 @@ internal static unsafe class Utf8
             {
                 return kept;
             }
-            if (keptBytes + bytes.Length > MostKeptBytes)
+            if (keptBytes + bytes.Length > limit)
             {
                 throw new BotchartException(ErrorCode.Full, $"the program is past the limit of {MostKeptBytes >> 20} MiB of different texts");
             }
             keptBytes += bytes.Length;
-            kept = Marshal.AllocHGlobal(bytes.Length);
-            Marshal.Copy(bytes, 0, kept, bytes.Length);
-            return Encoded[text] = kept;
+            // Unlike native memory, a pinned array is freed with its domain, as when Unity reloads scripts.
+            return Encoded[text] = GCHandle.Alloc(bytes, GCHandleType.Pinned).AddrOfPinnedObject();
         }
     }
 }

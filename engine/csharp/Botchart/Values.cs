@@ -40,7 +40,7 @@ public readonly unsafe struct Value
 {
     internal readonly BotchartValue Raw;
 
-    internal Value(BotchartValue raw) => Raw = raw;
+    internal Value(BotchartValue raw) => Raw = Utf8.Adopt(raw);
 
     private Value(uint type, BotchartContent content) => Raw = new() { type = type, @as = content };
 

@@ -240,6 +240,25 @@ internal static class CrowdTests
         Equal(1, Enumerable.Range(0, 4).AsParallel().Select(index => Play(index % 2 == 0)).Distinct().Count());
     }
 
+    public static void TextsOutlastAShutdown()
+    {
+        (Change Change, Command Command, Value Argument) Play(string word)
+        {
+            Machine machine = MachineOf($$""" "root": { "states": [{ "name": "{{word}}", "task": "play('{{word}}')" }] } """);
+            Crowd crowd = new(machine, new Bindings().QueuedTask("play", "text"));
+            crowd.Observe();
+            Bot bot = crowd.Spawn();
+            (Change, Command, Value) heard = (crowd.Changes()[^1], crowd.TakeCommands()[0], bot.Tasks()[0].Arguments[0]);
+            Library.Shutdown();
+            return heard;
+        }
+        string[] words = [.. Enumerable.Range(0, 20).Select(number => $"clip_{number}")];
+        foreach ((string word, (Change change, Command command, Value argument)) in words.Zip(Array.ConvertAll(words, Play), ValueTuple.Create))
+        {
+            Equal((word, word, word), (change.Path, command.Get<string>(0), argument.As<string>()));
+        }
+    }
+
     public static void ShuttingDownFreesAllAndTheLibraryGoesOn()
     {
         Machine machine = MachineOf(Guard);

@@ -41,9 +41,32 @@ internal static class PopulationTests
         Fails(ErrorCode.UnknownName, "did you mean `wasp`", () => _ = population["wasps"]);
         bot = wasps.Insert(population.ChangeKind(bot.Entity, "bee").Take());
         Equal((2, bot), (bot.Get<int>("stings"), population.Find(new(1))));
+        Bot twin = wasps.Insert(bot.Save(), new Entity(2));
+        Equal((2, new Entity(2)), (twin.Get<int>("stings"), twin.Entity));
+        Fails(ErrorCode.BadArgument, "entity #2", () => bees.Insert(bot.Save(), twin.Entity));
+        Fails(ErrorCode.BadArgument, "only a population", () => new Crowd(MachineOf(Wasp)).Insert(bot.Save(), twin.Entity));
         population.Remove("wasp");
         Fails(ErrorCode.StaleHandle, "no such crowd", () => wasps.Spawn());
         Equal((bees, null), (population.Kinds.Single(), population.Find(new(1))));
+    }
+
+    public static void ThreadsGiveAPopulationTheSameResult()
+    {
+        Machine machine = MachineOf("""
+            "vars": { "n": { "type": "float" } }, "game": { "conditions": { "odd": {} } },
+            "root": { "transitions": [{ "when": "odd", "do": ["n += random(-1, 1)"] }] }
+            """);
+        Bindings bindings = new Bindings().Condition("odd", bot => bot.Slot % 2 == 1);
+        ulong Play(bool inParallel)
+        {
+            using Population population = new();
+            Crowd many = population.Add("many", machine, bindings), few = population.Add("few", machine, bindings);
+            Enumerable.Range(0, 4300).ToList().ForEach(index => (index < 100 ? few : many).Spawn());
+            Enumerable.Repeat<Action<float>>(inParallel ? population.TickParallel : population.Tick, 3).ToList().ForEach(tick => tick(0.1f));
+            Equal((2100, 50), (many.Matching("n != 0").Length, few.Matching("n != 0").Length));
+            return population.Hash();
+        }
+        Equal(Play(false), Play(true));
     }
 
     public static void SavesAndCheckpointsKeepTheRequests()

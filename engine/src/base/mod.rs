@@ -6,6 +6,7 @@ pub(crate) mod digest;
 pub(crate) mod error;
 pub(crate) mod event;
 pub(crate) mod limits;
+pub(crate) mod once_map;
 pub(crate) mod problem;
 pub(crate) mod reuse;
 pub(crate) mod text;

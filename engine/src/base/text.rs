@@ -1,15 +1,15 @@
 //! Interned text, which keeps a bot plain data.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
 use std::fmt;
-use std::sync::{PoisonError, RwLock};
+use std::sync::atomic::{AtomicPtr, AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Error;
 use crate::base::limits;
+use crate::base::once_map::OnceMap;
 
 /// A text constant or an enum's value.
 ///
@@ -19,20 +19,67 @@ use crate::base::limits;
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Text(pub(crate) u64);
 
+#[derive(Default)]
 struct Spellings {
-    by_hash: BTreeMap<u64, &'static str>,
+    by_hash: OnceMap<Box<str>>,
     /// Of the texts that no machine brought.
-    bytes: usize,
+    bytes: AtomicUsize,
 }
 
-static SPELLINGS: RwLock<Spellings> = RwLock::new(Spellings { by_hash: BTreeMap::new(), bytes: 0 });
+/// The table in use, with the pointer that owns it. Each thread asks for it once.
+static SPELLINGS: Mutex<Option<(&'static Spellings, AtomicPtr<Spellings>)>> = Mutex::new(None);
+
+/// Goes up when the table is handed over, so that no thread goes on using it.
+static GENERATION: AtomicU64 = AtomicU64::new(1);
 
 /// A prime, since the addresses of texts have patterns.
 const RECENT_TEXTS: usize = 251;
 
+/// What a thread remembers. Only `generation` may be read until that is found to be the current one.
+struct Local {
+    generation: Cell<u64>,
+    spellings: Cell<Option<&'static Spellings>>,
+    /// By the address that each came from. A game names the same events on every frame, which then takes no hash.
+    recent: [Cell<(&'static str, Text)>; RECENT_TEXTS],
+}
+
 thread_local! {
-    /// By the address that each came from. A game names the same events on every frame, which then takes no lock and no hash.
-    static RECENT: [Cell<(&'static str, Text)>; RECENT_TEXTS] = const { [const { Cell::new(("", Text(0))) }; _] };
+    static LOCAL: Local = const {
+        Local {
+            generation: Cell::new(0),
+            spellings: Cell::new(None),
+            recent: [const { Cell::new(("", Text(0))) }; _],
+        }
+    };
+}
+
+impl Local {
+    #[inline]
+    fn with<T>(body: impl FnOnce(&Local) -> T) -> T {
+        LOCAL.with(|local| {
+            if local.generation.get() != GENERATION.load(Ordering::Acquire) {
+                local.renew();
+            }
+            body(local)
+        })
+    }
+
+    #[cold]
+    fn renew(&self) {
+        let mut current = SPELLINGS.lock().unwrap_or_else(PoisonError::into_inner);
+        let (spellings, _) = current.get_or_insert_with(|| {
+            let spellings = Box::leak(Box::default());
+            let owner = AtomicPtr::new(&raw mut *spellings);
+            (spellings, owner)
+        });
+        self.spellings.set(Some(spellings));
+        self.recent.iter().for_each(|recent| recent.set(("", Text(0))));
+        self.generation.set(GENERATION.load(Ordering::Acquire));
+    }
+
+    fn spellings() -> &'static Spellings {
+        Local::with(|local| local.spellings.get()).expect("renewing has set it")
+    }
 }
 
 /// About what the table and the allocator spend on each text.
@@ -45,7 +92,7 @@ impl Text {
     #[inline]
     pub fn new(text: &str) -> Text {
         let place = (text.as_ptr().addr() ^ text.len()) % RECENT_TEXTS;
-        RECENT.with(|recent| match recent[place].get() {
+        Local::with(|Local { recent, .. }| match recent[place].get() {
             (spelling, known) if spelling == text => known,
             _ => {
                 let new = Text::intern(text, text.len() + OVERHEAD);
@@ -62,8 +109,15 @@ impl Text {
         if self.is_refused() {
             return "(text past the limit)";
         }
-        let spellings = SPELLINGS.read().unwrap_or_else(PoisonError::into_inner);
-        spellings.by_hash.get(&self.0).copied().unwrap_or_default()
+        Local::spellings().by_hash.get(self.0).map_or("", |spelling| spelling)
+    }
+
+    /// For the C interface, before it is unloaded: forgets every spelling, and gives the box that holds them all.
+    #[doc(hidden)]
+    pub fn hand_over_spellings() -> Option<*mut impl Sized> {
+        let mut current = SPELLINGS.lock().unwrap_or_else(PoisonError::into_inner);
+        GENERATION.fetch_add(1, Ordering::Release);
+        current.take().map(|(_, owner)| owner.into_inner())
     }
 
     /// Interns what one of the game's own machines says, for which there is always room.
@@ -87,17 +141,13 @@ impl Text {
 
     fn intern(text: &str, cost: usize) -> Text {
         let id = Text::lookup_key(text);
-        if id.as_str().len() == text.len() {
-            return id;
-        }
-        let Spellings { by_hash, bytes } =
-            &mut *SPELLINGS.write().unwrap_or_else(PoisonError::into_inner);
-        if let Entry::Vacant(entry) = by_hash.entry(id.0) {
-            if *bytes + cost > limits::TEXT_BYTES {
+        let Spellings { by_hash, bytes } = Local::spellings();
+        if !text.is_empty() && by_hash.get(id.0).is_none() {
+            let spend = |spent| Some(spent + cost).filter(|&all| all <= limits::TEXT_BYTES);
+            if bytes.try_update(Ordering::Relaxed, Ordering::Relaxed, spend).is_err() {
                 return Text::REFUSED;
             }
-            *bytes += cost;
-            entry.insert(String::from(text).leak());
+            by_hash.get_or_insert_with(id.0, || text.into());
         }
         id
     }

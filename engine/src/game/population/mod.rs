@@ -18,7 +18,7 @@ use crate::base::digest::{NumberMap, mix};
 #[cfg(feature = "debug")]
 use crate::game::crowd::tape;
 use crate::game::crowd::{Exchange, Journal, commons};
-use crate::{Bindings, Change, Crowd, Entity, Error, Fault, Loss, Machine, Problem, Problems};
+use crate::{Bindings, Change, Crowd, Entity, Error, Fault, Job, Loss, Machine, Problem, Problems};
 
 /// The first entity that a population gives out, far above the numbers that games use and still exact in a double.
 const FIRST_ENTITY: u64 = 1 << 48;
@@ -174,6 +174,14 @@ impl<G> Population<G> {
         self.tick_by(game, |crowd, game| crowd.tick_parallel(game, dt));
     }
 
+    /// Like [`Population::tick`] and with the same result, by [`Crowd::tick_jobs`]. `run` gets the jobs of one kind at a time.
+    pub fn tick_jobs(&mut self, game: &mut G, dt: f32, mut run: impl FnMut(Vec<Job<'_>>))
+    where
+        G: Sync,
+    {
+        self.tick_by(game, |crowd, game| crowd.tick_jobs(game, dt, &mut run));
+    }
+
     /// Its kinds, in the order in which they were added.
     pub fn kinds(&self) -> &[Kind] {
         &self.kinds
@@ -267,7 +275,7 @@ impl<G> Population<G> {
         self.crowds.iter().map(Crowd::bytes).sum::<usize>() + self.exchange.directory.bytes()
     }
 
-    fn tick_by(&mut self, game: &mut G, tick: impl Fn(&mut Crowd<G>, &mut G)) {
+    fn tick_by(&mut self, game: &mut G, mut tick: impl FnMut(&mut Crowd<G>, &mut G)) {
         self.losses.begin_tick();
         self.problems.clear();
         self.spawned.clear();
