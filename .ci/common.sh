@@ -4,6 +4,9 @@
 # Toolchains that the system lacks are kept here.
 tools=${BOTCHART_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/botchart}
 
+# shellcheck disable=SC2034
+version=$(sed -n 's/^version = "\(.*\)"$/\1/p' Cargo.toml)
+
 step() {
     echo "== ${SECONDS}s: $*"
     "$@"
@@ -44,12 +47,12 @@ need_dotnet() {
 # cargo_for TARGET SUBCOMMAND ARGUMENTS...: runs Cargo for another platform.
 # Without rustup's standard library for it, conda-forge's Rust is used, which builds one from source where it has none.
 cargo_for() (
-    local target=$1 subcommand=$2 version=1.96.0
+    local target=$1 subcommand=$2 rust=1.96.0
     local -a options=(--target "$target")
     shift 2
     if [ ! -d "$(rustc --print target-libdir --target "$target")" ]; then
-        need_conda rust rust=$version rust-src=$version \
-            rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin}=$version
+        need_conda rust rust=$rust rust-src=$rust \
+            rust-std-{wasm32-unknown-unknown,x86_64-pc-windows-msvc,aarch64-apple-darwin}=$rust
         export PATH=$tools/rust/bin:$PATH RUSTC_BOOTSTRAP=1
         export CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER=/usr/bin/cc
         [ -d "$tools/rust/lib/rustlib/$target" ] || options+=(-Zbuild-std)

@@ -1,5 +1,6 @@
 //! What belongs to a whole process: its texts, its threads and its open files. Each test runs in a process of its own.
 
+use std::ffi::OsString;
 use std::process::Command;
 
 use botchart::{Error, Event, Snapshot, Text};
@@ -11,12 +12,16 @@ fn is_alone(name: &str, setup: &str) -> bool {
     if std::env::var_os("BOTCHART_ALONE").is_some() {
         return true;
     }
-    let program = std::env::current_exe().unwrap();
-    let mut command =
-        Command::new(if setup.is_empty() { program.as_os_str() } else { "sh".as_ref() });
-    if !setup.is_empty() {
-        command.args(["-c", &format!(r#"{setup} && exec "$@""#), "sh"]).arg(&program);
-    }
+    let shell = ["sh", "-c", &format!(r#"{setup} && exec "$@""#), "sh"].map(OsString::from);
+    // An emulated program cannot start another by itself.
+    let emulator = std::env::var_os("BOTCHART_EMULATOR");
+    let mut words = shell
+        .into_iter()
+        .filter(|_| !setup.is_empty())
+        .chain(emulator)
+        .chain([std::env::current_exe().unwrap().into()]);
+    let mut command = Command::new(words.next().unwrap());
+    command.args(words);
     let output = command.args(["--exact", name]).env("BOTCHART_ALONE", "1").output().unwrap();
     let told = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success() && told.contains("1 passed"), "{told}");

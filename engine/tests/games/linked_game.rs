@@ -105,7 +105,11 @@ pub(crate) struct Process {
 
 impl Process {
     pub(crate) fn start() -> Process {
-        let mut child = Command::new(std::env::current_exe().unwrap())
+        // An emulated program cannot start another by itself.
+        let emulator = std::env::var_os("BOTCHART_EMULATOR");
+        let mut words = emulator.into_iter().chain([std::env::current_exe().unwrap().into()]);
+        let mut child = Command::new(words.next().unwrap())
+            .args(words)
             .args(["--exact", "linked_game::child", "--ignored", "--nocapture"])
             .env(IS_CHILD, "1")
             .stdin(Stdio::piped())
