@@ -12,8 +12,9 @@ static const char MACHINE[] = "{\"format\": 1, \"name\": \"m\", \"vars\": {\"wor
 static atomic_int played, interrupted;
 static atomic_bool is_over;
 
-static void rest(long microseconds) {
-    nanosleep(&(struct timespec){0, microseconds * 1000}, NULL);
+// Windows does not sleep for less than a millisecond.
+static void rest(long milliseconds) {
+    nanosleep(&(struct timespec){0, milliseconds * 1000000}, NULL);
 }
 
 static bool read_file(void *user, BotchartFile *file) {
@@ -24,7 +25,7 @@ static bool read_file(void *user, BotchartFile *file) {
 
 static bool works(BotchartCode code) {
     EXPECT(code == BOTCHART_OK || code == BOTCHART_STALE_HANDLE);
-    rest(rand() % 200);
+    rest(rand() % 4);
     return code == BOTCHART_OK;
 }
 
@@ -50,7 +51,7 @@ static void *play(void *name) {
 int main(void) {
     pthread_t threads[2];
     EXPECT(!pthread_create(&threads[0], NULL, play, "first thread") && !pthread_create(&threads[1], NULL, play, "second thread"));
-    for (int refused = 0; played < 20 || interrupted < 20 || refused < 20; rest(rand() % 5000)) {
+    for (int refused = 0; played < 20 || interrupted < 20 || refused < 20; rest(rand() % 20)) {
         BotchartCode code = botchart_shutdown();
         EXPECT(code == BOTCHART_OK || code == BOTCHART_BUSY);
         refused += code == BOTCHART_BUSY;
