@@ -1,6 +1,6 @@
 //! A playtest without pictures, in which one of sixty ghouls freezes. `docs/debugging.md` finds out why.
 //!
-//! It writes `night.botrec` into the working folder: `cargo run --example playtest`.
+//! It writes `night.botrec` into the working folder: `cargo run -p botchart --example playtest`.
 
 use std::collections::BTreeMap;
 
