@@ -187,9 +187,13 @@ fn listed(form: &mut Form, ui: &mut Ui, section: Section, pointer: &str, detail:
         });
     }
     if is_selected {
-        ui.push_id(form.id_of(pointer), |ui| {
+        let is_asked_for = form.focus.as_ref().is_some_and(|focus| within(focus, pointer));
+        let shown = ui.push_id(form.id_of(pointer), |ui| {
             ui.group(|ui| declaration_form(form, ui, section, pointer))
         });
+        if is_asked_for {
+            ui.scroll_to_rect(response.rect.union(shown.response.rect), None);
+        }
     }
     is_selected
 }

@@ -128,7 +128,13 @@ impl Choices<'_> {
         self.nodes("Add step for failure", &list(key::FALLBACK), usize::MAX);
         let interrupts = list(key::INTERRUPTS);
         let count = items(get(self.document, &interrupts)).len();
-        self.add("Add interrupt", "", trees::add_interrupt(&interrupts, count));
+        for (word, field) in [("guard", key::WHEN), ("event", key::ON)] {
+            self.add(
+                format!("Add interrupt: {word}"),
+                "",
+                trees::add_interrupt(&interrupts, count, field),
+            );
+        }
     }
 
     fn node(&mut self, pointer: &str) {

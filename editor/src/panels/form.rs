@@ -205,11 +205,15 @@ impl<'a> Form<'a> {
         let (palette, top) = (Palette::of(ui), ui.cursor().min);
         let worst = self.review.problems_in(pointer).min_by_key(|it| it.severity);
         let colour = worst.map_or(palette.dim, |it| palette.severity(it));
+        let is_asked_for = self.focus.as_ref().is_some_and(|focus| within(focus, pointer));
         let result = with_id(ui, self.id_of(pointer), |ui| {
             labelled(ui, (label, colour), hint, is_wide, |ui| add(self, ui))
         });
         let rect =
             egui::Rect::from_min_max(top, egui::pos2(ui.max_rect().right(), ui.cursor().top()));
+        if is_asked_for {
+            ui.scroll_to_rect(rect, None);
+        }
         let focused = ui.memory(|it| it.focused()).and_then(|id| ui.ctx().read_response(id));
         let has_keys = focused.is_some_and(|it| rect.contains_rect(it.rect.shrink(2.0)));
         if has_keys {
@@ -576,6 +580,7 @@ impl<'a> Form<'a> {
         let id = self.id_of(pointer).with("name field");
         if self.takes_focus(pointer) {
             focus_and_select(ui, id, name);
+            ui.scroll_to_cursor(None);
         }
         let typed = self.typed.take_if(|typed| typed.field == id);
         let mut text = typed.map_or_else(|| name.to_owned(), |typed| typed.text);

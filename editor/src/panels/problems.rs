@@ -7,6 +7,7 @@ use crate::project::{Fix, Review, fixes, wording};
 use crate::widgets::{dim, entry};
 use crate::workspace::{file_name, normalize};
 use botchart::Problem;
+use botchart::format::key_at;
 use botchart::outline::{ResolvedOutline, within};
 use botchart::script::Script;
 use egui::{RichText, Ui};
@@ -28,7 +29,8 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui, imported: &[Problem]) {
             form.outline.state_around(&problem.pointer).filter(|it| is_own && !it.path.is_empty());
         let place = state.map_or_else(|| file_name(&file), |state| state.path.clone());
         ui.push_id(index, |ui| {
-            let line = entry(ui, &place, &format!("line {}", problem.line), false);
+            let field = key_at(&problem.pointer).map_or("", |(key, _)| key.label);
+            let line = entry(ui, &place, field, false);
             if line.accessible_name(format!("Go to {place}")).clicked() {
                 form.actions.push(Action::RevealIn(file, problem.pointer.clone().into()));
             }

@@ -83,7 +83,7 @@ pub(super) fn work(form: &mut Form, ui: &mut Ui, pointer: &str) {
 fn interrupts(form: &mut Form, ui: &mut Ui, list: &str) {
     let count = items(form.value(list)).len();
     if heading(ui, "Interrupts", |ui| icon_button(ui, "+", "Add interrupt")) {
-        form.actions.push(add_interrupt(list, count));
+        form.actions.push(add_interrupt(list, count, key::WHEN));
     }
     for at in (0..count).map(|index| child(list, index)) {
         ui.group(|ui| {
@@ -114,11 +114,9 @@ pub(super) fn add_node(list: &str, index: usize, kind: &str) -> Action {
     Action::Create(Edit::Insert(list.into(), index, node), child(list, index))
 }
 
-pub(super) fn add_interrupt(list: &str, index: usize) -> Action {
-    Action::Create(
-        Edit::Insert(list.into(), index, json!({})),
-        child(&child(list, index), key::WHEN),
-    )
+/// The keyboard goes to its `field`.
+pub(super) fn add_interrupt(list: &str, index: usize, field: &str) -> Action {
+    Action::Create(Edit::Insert(list.into(), index, json!({})), child(&child(list, index), field))
 }
 
 pub(super) fn add_tree(state: &str) -> Action {

@@ -67,6 +67,8 @@ pub(crate) fn fixes(
     let is_bare_name =
         is_name(word) && !before.ends_with(['.', '"', '\'']) && !after.starts_with('(');
     let content = key_at(&at).map(|(key, _)| key.content).filter(|_| before.trim().is_empty());
+    // A curve gives a number, so it cannot start a task, a statement or a list.
+    let is_call = matches!(content, Some(Content::Task | Content::Statements | Content::List));
     let asker = before.trim_end().strip_suffix('(').map(str::trim_end).unwrap_or_default();
     let asks = |names: &[&str]| {
         tokens(asker).last().is_some_and(|it| names.contains(&&asker[it.span.clone()]))
@@ -96,6 +98,11 @@ pub(crate) fn fixes(
             format!("Declare the event {word}"),
             Edit::Set(Section::Events.at(word), json!({})),
         ),
+        "unknown-name" if is_name(word) && after.starts_with('(') && !is_call => {
+            let new = Section::Curves.at(word);
+            let edits = vec![Edit::Set(new.clone(), blank(Section::Curves)), Edit::Select(new)];
+            fixes.push(Fix::Edits(format!("Draw the curve {word}"), edits))
+        }
         "unknown-name" if is_bare_name => {
             let rest = after.trim_start();
             let is_assigned =

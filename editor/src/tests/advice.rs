@@ -35,6 +35,9 @@ fn an_unknown_name_is_declared_in_any_role_with_the_type_that_its_uses_need() {
     desk.press(Modifiers::COMMAND, Key::Period);
     desk.enter("patience as param");
     assert_eq!(*desk.at("/vars/patience"), json!({ "type": "float", "role": "param" }));
+    desk.act(Action::Create(Edit::Set(GUARD.into(), "urge(range) > 0.5".into()), GUARD.into()));
+    desk.click("Draw the curve urge");
+    assert!(desk.shows("Plot of the curve") && desk.errors().is_empty());
 }
 
 #[test]

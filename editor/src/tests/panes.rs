@@ -6,6 +6,7 @@ use crate::document::Edit;
 use egui::accesskit::Role;
 use egui::{Key, Rect, vec2};
 use egui_kittest::kittest::{NodeT, Queryable};
+use serde_json::json;
 
 const GUARD: &str = "/root/states/0/transitions/0/when";
 
@@ -83,4 +84,18 @@ fn a_narrow_timeline_keeps_its_controls_apart() {
     let [time, bots, speed] =
         ["Time", "Bots", "Speed"].map(|it| desk.window.get_by_label(it).rect());
     assert!(time.width() > 200.0 && !time.intersects(bots) && !speed.intersects(bots));
+}
+
+#[test]
+fn a_new_declaration_comes_into_sight_below_many_others() {
+    let mut desk = Desk::sentry();
+    let many =
+        (0..60).map(|it| Edit::Set(format!("/vars/v{it}").into(), json!({ "type": "bool" })));
+    desk.act(Action::Edit(many.collect()));
+    desk.act(Command::Declare);
+    desk.enter("curve");
+    desk.window.run_steps(30);
+    let name = desk.window.get_by_role_and_label(Role::TextInput, "Name").rect();
+    let plot = desk.window.get_by_label("Plot of the curve").rect();
+    assert!(name.top() > 50.0 && plot.bottom() < 850.0, "{name:?} {plot:?}");
 }
