@@ -10,6 +10,9 @@ use serde::de::DeserializeOwned;
 /// How long a message may take to come or to go.
 pub(super) const PATIENCE: Duration = Duration::from_secs(5);
 
+/// On Windows, shutting a socket does not wake a thread that waits on it. So no wait is longer than this.
+const SLICE: Duration = Duration::from_millis(100);
+
 pub(super) struct Wire(BufReader<Socket>);
 
 /// A deadline for a whole message: a timeout for each read would let a client drip bytes for ever.
@@ -58,15 +61,21 @@ impl Wire {
 
 impl Read for Socket {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        if left == Some(Duration::ZERO) {
-            return Err(ErrorKind::TimedOut.into());
+        loop {
+            let now = Instant::now();
+            let left = self.deadline.map_or(SLICE, |end| end.saturating_duration_since(now));
+            if left.is_zero() {
+                return Err(ErrorKind::TimedOut.into());
+            }
+            self.stream.set_read_timeout(Some(left.min(SLICE)))?;
+            // It waits by peeking, since on Windows a read that times out may lose bytes.
+            match self.stream.peek(&mut [0]) {
+                Ok(0) => return Ok(0),
+                Ok(_) => return self.stream.read(buffer),
+                Err(it) if matches!(it.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {}
+                Err(error) => return Err(error),
+            }
         }
-        self.stream.set_read_timeout(left)?;
-        self.stream.read(buffer).map_err(|error| match error.kind() {
-            ErrorKind::WouldBlock => ErrorKind::TimedOut.into(),
-            _ => error,
-        })
     }
 }
 
