@@ -54,7 +54,7 @@ internal static class PopulationTests
     {
         Machine machine = MachineOf("""
             "vars": { "n": { "type": "float" } }, "game": { "conditions": { "odd": {} } },
-            "root": { "transitions": [{ "when": "odd", "do": ["n += random(-1, 1)"] }] }
+            "root": { "transitions": [{ "when": "odd", "do": ["n += random(1, 9)"] }] }
             """);
         Bindings bindings = new Bindings().Condition("odd", bot => bot.Slot % 2 == 1);
         ulong Play(bool inParallel)
