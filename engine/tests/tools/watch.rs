@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use botchart::watch::{HotMachine, Watcher};
 
@@ -65,11 +65,7 @@ fn a_folder_that_is_deleted_and_made_again_is_still_watched() {
             assert_eq!(watching.next(), std::slice::from_ref(&path), "{step}");
         }
     };
-    // Wine, like older Windows, deletes a watched folder only once the watcher has let go of it.
-    let start = Instant::now();
-    while folder.exists() && fs::remove_dir_all(&folder).is_err() {
-        assert!(start.elapsed() < PATIENCE, "the folder cannot be deleted");
-    }
+    fs::remove_dir_all(&folder).unwrap();
     expect_change("deleted");
     create("1").unwrap();
     expect_change("made again");
