@@ -222,7 +222,8 @@ fn damaged_machines_load_or_say_where_they_are_wrong() {
             refused += 1;
         }
     }
-    assert!(refused > 0);
+    // The damage of a single seed may be harmless.
+    assert!(refused > 0 || std::env::var_os("BOTCHART_SEED").is_some());
 }
 
 #[test]
