@@ -42,7 +42,7 @@ pub(crate) fn run(args: &Args) -> Result<Status, Problems> {
         say(format!("wrote {}", plain(output.path().display())));
         let problems = script.play(&machine, &[], &script::Options::default()).problems;
         for broken in problems.iter().filter(|it| it.code == "rule") {
-            say(plain(format!("  it fails, since {}", broken.message)));
+            say(plain(format!("  it fails {}", broken.message)));
         }
     }
     for path in stale {

@@ -71,7 +71,7 @@ fn warns(code: &str, text: &str) -> Problem {
     let mut place = found[0].pointer.as_str();
     while !file.pointer(place).is_some_and(Json::is_object)
         || place.starts_with("/events")
-        || place == "/conditions"
+        || ["/conditions", "/curves"].contains(&place)
     {
         place = &place[..place.rfind('/').unwrap()];
     }
