@@ -456,7 +456,7 @@ fn what_it_cannot_decide_is_unknown() {
         json!({ "rules": { "r": { "never": "n % 2 == 1" } } }),
     );
     let Verdict::Unknown(why) = decide(&even, &even.rules()[0], 0.02) else { panic!() };
-    assert!(why.contains("situations"), "{why}");
+    assert!(why.contains("Situations searched"), "{why}");
     let mut calls = 0;
     let verdict = prove::rule(&even, &even.rules()[0], &Options::default(), |_| {
         calls += 1;
