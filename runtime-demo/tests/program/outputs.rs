@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use serde_json::json;
-
 use crate::support::{Folder, refusal};
 
 const YARD: &str = r#"{ "format": 1, "name": "yard", "level": { "mesh": "yard.obj" }, "teams": [{ "name": "a" }, { "name": "b" }],
@@ -121,14 +119,15 @@ fn a_machine_behind_a_linked_folder_finds_its_base_there_and_in_the_recording() 
     fs::create_dir_all(folder.path("far/away")).unwrap();
     std::os::unix::fs::symlink("../far/away", folder.path("bots/link")).unwrap();
     let machine = |name: &str| {
-        json!({ "format": 1, "name": "m", "root": { "states": [{ "name": name }] } }).to_string()
+        serde_json::json!({ "format": 1, "name": "m", "root": { "states": [{ "name": name }] } })
+            .to_string()
     };
     folder.save("far/base.json", &machine("right"));
     folder.save("bots/base.json", &machine("wrong"));
     folder.save("far/away/m.json", r#"{ "format": 1, "name": "m", "base": "../base.json" }"#);
     folder.save("yard.json", &YARD.replace("soldier.json", "link/m.json"));
     let played = folder.report("yard.json --machines bots --headless --seconds 1 --record a.jsonl");
-    assert_eq!(played["states"]["m"], json!({ "right": 60 }));
+    assert_eq!(played["states"]["m"], serde_json::json!({ "right": 60 }));
     let duel = "duel bots/link/m.json link/m.json --machines bots --scenario yard.json --seconds 1 --seeds 0..1";
     let duel = folder.report(duel).to_string();
     assert!(duel.contains("right") && !duel.contains("wrong"), "{duel}");

@@ -103,3 +103,13 @@ fn the_page_on_rules_shows_what_the_commands_print() {
     });
     assert_eq!(commands, 2);
 }
+
+#[test]
+fn one_rule_is_decided_by_its_name() {
+    let rules =
+        json!({ "shuts": { "never": "in('open')", "for": 3 }, "brisk": { "never": "in('open')" } });
+    let folder = Folder::with(&[("door.json", &door(rules))]);
+    let ran = folder.run("prove door.json --rule shuts --json").ends(0, &[]);
+    assert_eq!(last_line(&ran.out), json!({ "rules": { "shuts": "proved" } }));
+    folder.run("prove door.json --rule shut").ends(2, &["did you mean `shuts`"]);
+}

@@ -225,6 +225,21 @@ fn random_script(machine: &Machine, dice: &mut Dice) -> Script {
 }
 
 /// A search that misses something would prove first the rules that play breaks least often.
+fn seldom_broken<'m>(machine: &'m Machine, dice: &mut Dice) -> Vec<&'m botchart::Rule> {
+    let mut options = script::Options::default();
+    options.bots = 3;
+    let plays = (0..6).map(|_| random_script(machine, dice).play(machine, &[], &options).problems);
+    let plays: Vec<_> =
+        plays.filter(|problems| problems.iter().all(|it| it.code != "fault")).collect();
+    let counted = machine
+        .rules()
+        .iter()
+        .map(|rule| (plays.iter().filter(|it| breaks(it, rule)).count(), rule));
+    let mut broken: Vec<_> = counted.filter(|it| it.0 > 0).collect();
+    broken.sort_by_key(|it| it.0);
+    broken.into_iter().take(4).map(|it| it.1).collect()
+}
+
 #[test]
 fn no_rule_that_play_breaks_is_proved() {
     let (mut tried, mut found) = (0, 0);
@@ -241,19 +256,8 @@ fn no_rule_that_play_breaks_is_proved() {
             load(&files).is_ok()
         };
         files[own]["rules"] = Json::Object(rules.into_iter().filter(loads).collect());
-        let (machine, mut options) = (load(&files).unwrap(), script::Options::default());
-        options.bots = 3;
-        let plays =
-            (0..6).map(|_| random_script(&machine, dice).play(&machine, &[], &options).problems);
-        let plays: Vec<_> =
-            plays.filter(|problems| problems.iter().all(|it| it.code != "fault")).collect();
-        let counted = machine
-            .rules()
-            .iter()
-            .map(|rule| (plays.iter().filter(|it| breaks(it, rule)).count(), rule));
-        let mut broken: Vec<_> = counted.filter(|it| it.0 > 0).collect();
-        broken.sort_by_key(|it| it.0);
-        for (_, rule) in broken.into_iter().take(4) {
+        let machine = load(&files).unwrap();
+        for rule in seldom_broken(&machine, dice) {
             let word = decide(&machine, rule, 0.05).word();
             assert_ne!(word, "proved", "seed {seed}: {} of {files}", rule.name);
             (tried, found) = (tried + 1, found + usize::from(word == "broken"));
@@ -261,4 +265,30 @@ fn no_rule_that_play_breaks_is_proved() {
     }
     println!("{found} of {tried} found");
     assert!(seeds(9).count() < 9 || (tried > 20 && found > tried / 2), "{found} of {tried}");
+}
+
+#[test]
+fn no_rule_that_rivals_for_tokens_break_is_proved() {
+    let mut tried = 0;
+    for seed in seeds(10) {
+        let dice = &mut Dice::new(&[seed, 2]);
+        let mut file = small_machine(dice);
+        file["tokens"] = json!({ "one": {}, "two": { "count": 2 } });
+        for layer in 0..2 {
+            file["root"]["states"][layer]["states"][dice.below(3)]["claim"] =
+                dice.pick(&["one", "two"]).into();
+        }
+        file["rules"] = random_rules(&Machine::from_json(&file.to_string()).unwrap(), dice).into();
+        let machine = Machine::from_json(&file.to_string()).unwrap();
+        for rule in seldom_broken(&machine, dice) {
+            assert_ne!(
+                decide(&machine, rule, 0.02).word(),
+                "proved",
+                "seed {seed}: {} of {file}",
+                rule.name
+            );
+            tried += 1;
+        }
+    }
+    assert!(tried >= seeds(10).count(), "{tried}");
 }
