@@ -56,9 +56,13 @@ fn suggested(problem: &Problem, name: &str, review: &Review, document: &Value) -
         };
     }
     let is_guard = key_at(&problem.pointer).is_some_and(|it| it.0.content == Content::Guard);
-    let stands_alone = before.chars().last().map_or(is_guard, |sign| "!&|(".contains(sign))
-        && after.chars().next().is_none_or(|sign| "&|)?".contains(sign));
-    stands_alone.then(|| "bool".to_owned())
+    (stands_alone(before, after) && (is_guard || !before.is_empty())).then(|| "bool".to_owned())
+}
+
+/// Whether the word between these two texts has only brackets and logical operators beside it.
+pub(super) fn stands_alone(before: &str, after: &str) -> bool {
+    before.trim_end().chars().last().is_none_or(|sign| "!&|(".contains(sign))
+        && after.trim_start().chars().next().is_none_or(|sign| "&|)?".contains(sign))
 }
 
 /// The name of the innermost call that is open at the end of `text`, and how many of its arguments are complete.

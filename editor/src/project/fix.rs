@@ -1,6 +1,7 @@
 //! The edits that mend a problem.
 
 use super::Review;
+use super::declare::stands_alone;
 use super::templates::blank;
 use crate::document::{Edit, Subject};
 use crate::workspace::relative;
@@ -113,8 +114,7 @@ pub(crate) fn fixes(
                 false => &[Some(word::PARAM), Some(word::INPUT), None],
             };
             fixes.extend(roles.iter().map(|role| Fix::Variable(word.to_owned(), *role)));
-            let is_test = before.trim_end().chars().last().is_none_or(|sign| "!&|(".contains(sign))
-                && rest.chars().next().is_none_or(|sign| "&|)?".contains(sign));
+            let is_test = stands_alone(before, after);
             if is_test && key_at(&at).is_some_and(|it| it.0.content == Content::Guard) {
                 // A new condition has yet to be given its meaning.
                 let new = Section::Conditions.at(word);
