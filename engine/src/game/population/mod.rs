@@ -1,4 +1,6 @@
 //! Bots of several machines, ticked in one call.
+//!
+//! This file has all that a game can do with a [`Population`]. Each module here does one job for it.
 
 mod bots;
 #[cfg(feature = "watch")]
@@ -17,8 +19,11 @@ pub use snapshot::PopulationSnapshot;
 use crate::base::digest::{NumberMap, mix};
 #[cfg(feature = "debug")]
 use crate::game::crowd::tape;
-use crate::game::crowd::{Exchange, Journal, commons};
-use crate::{Bindings, Change, Crowd, Entity, Error, Fault, Job, Loss, Machine, Problem, Problems};
+use crate::game::crowd::{Exchange, Journal, Place, commons};
+use crate::{
+    Bindings, BotId, Change, Crowd, Data, Entity, Error, Event, Fault, Job, Loss, Machine, Problem,
+    Problems, SavedBot, Spawn, Status, TaskId, Var,
+};
 
 /// The first entity that a population gives out, far above the numbers that games use and still exact in a double.
 const FIRST_ENTITY: u64 = 1 << 48;
@@ -280,11 +285,11 @@ impl<G> Population<G> {
         self.problems.clear();
         self.spawned.clear();
         #[cfg(feature = "watch")]
-        self.reload_saved(game);
+        hot::reload_saved(self, game);
         self.exchange.share(&mut self.crowds);
         self.crowds.iter_mut().for_each(|crowd| tick(crowd, game));
         // Before the exchange, so that on the next tick all kinds agree on who is there.
-        self.carry_out_requests(game);
+        requests::carry_out_requests(self, game);
         self.exchange.run::<G>(&mut self.crowds);
         self.losses.end_tick();
     }
@@ -325,6 +330,146 @@ impl<G> Population<G> {
     ) -> impl Iterator<Item = (Kind, &'a T)> {
         let kinds = self.kinds.iter().zip(&self.crowds);
         kinds.flat_map(move |(&kind, crowd)| list(crowd).iter().map(move |item| (kind, item)))
+    }
+
+    /// How many bots it has.
+    pub fn len(&self) -> usize {
+        self.crowds.iter().map(Crowd::len).sum()
+    }
+
+    /// Whether it has no bots.
+    pub fn is_empty(&self) -> bool {
+        self.crowds.iter().all(Crowd::is_empty)
+    }
+
+    /// The kind of the bot that is `entity`, and its handle in that kind's crowd.
+    pub fn find(&self, entity: Entity) -> Option<(Kind, BotId)> {
+        bots::place(self, entity).ok().map(|place| (self.kinds[place.crowd], place.bot))
+    }
+
+    /// The crowd that has `entity`, and its bot there.
+    pub fn bot(&self, entity: Entity) -> Result<(&Crowd<G>, BotId), Error> {
+        bots::place(self, entity).map(|place| (&self.crowds[place.crowd], place.bot))
+    }
+
+    /// Like [`Population::bot`], on the terms of [`Population::crowd_mut`].
+    pub fn bot_mut(&mut self, entity: Entity) -> Result<(&mut Crowd<G>, BotId), Error> {
+        bots::place(self, entity).map(|place| (self.lend(place.crowd), place.bot))
+    }
+
+    /// Adds a bot, as [`Crowd::spawn`] does, and returns its entity.
+    ///
+    /// If `spawn` names none, the bot gets one from 2^48 up that this population has not given out before. Bots of other
+    /// kinds see it once the next tick has ended.
+    pub fn spawn(
+        &mut self,
+        game: &mut G,
+        kind: impl Into<Kind>,
+        spawn: &Spawn,
+    ) -> Result<Entity, Error> {
+        bots::spawn(self, game, kind, spawn)
+    }
+
+    /// Removes a bot. Its tasks are stopped; no `exit` statements run.
+    pub fn remove(&mut self, game: &mut G, entity: Entity) -> Result<(), Error> {
+        bots::leave(self, entity, |crowd, bot| crowd.remove(game, bot))
+    }
+
+    /// Takes a bot out, as [`Crowd::take`] does.
+    pub fn take(&mut self, entity: Entity) -> Result<SavedBot, Error> {
+        bots::leave(self, entity, Crowd::take)
+    }
+
+    /// Puts a bot in, as [`Crowd::insert`] does, and returns its entity.
+    pub fn insert(
+        &mut self,
+        game: &mut G,
+        kind: impl Into<Kind>,
+        saved: &SavedBot,
+    ) -> Result<Entity, Error> {
+        bots::arrive(self, game, kind.into(), saved, None)
+    }
+
+    /// Like [`Population::insert`], but the bot is `entity` from now on. So its running tasks have new ids: see [`Crowd::tasks`].
+    pub fn insert_as(
+        &mut self,
+        game: &mut G,
+        kind: impl Into<Kind>,
+        saved: &SavedBot,
+        entity: Entity,
+    ) -> Result<(), Error> {
+        bots::arrive(self, game, kind.into(), saved, Some(entity)).map(drop)
+    }
+
+    /// Gives a bot the machine of another kind. It keeps what a [reload](Crowd::reload) would keep.
+    pub fn change_kind(
+        &mut self,
+        game: &mut G,
+        entity: Entity,
+        kind: impl Into<Kind>,
+    ) -> Result<(), Error> {
+        bots::change_kind(self, game, entity, kind)
+    }
+
+    /// Queues an event, as [`Crowd::send`] does.
+    pub fn send(&mut self, entity: Entity, event: &Event) -> Result<(), Error> {
+        let Place { crowd, bot } = bots::place(self, entity)?;
+        self.crowds[crowd].send(bot, event)
+    }
+
+    /// The value of a bot's variable. The handle suits every kind that has a variable of that name and type.
+    pub fn get<T: Data>(&self, entity: Entity, var: Var<T>) -> Result<T, Error> {
+        let Place { crowd, bot } = bots::place(self, entity)?;
+        self.crowds[crowd].get(bot, var)
+    }
+
+    /// Sets a bot's variable.
+    pub fn set<T: Data>(&mut self, entity: Entity, var: Var<T>, value: T) -> Result<(), Error> {
+        let Place { crowd, bot } = bots::place(self, entity)?;
+        self.crowds[crowd].set(bot, var, value)
+    }
+
+    /// Sets how fast time passes for a bot, as [`Crowd::set_time_scale`] does.
+    pub fn set_time_scale(&mut self, entity: Entity, scale: f32) -> Result<(), Error> {
+        let Place { crowd, bot } = bots::place(self, entity)?;
+        self.crowds[crowd].set_time_scale(bot, scale)
+    }
+
+    /// Ends a task from outside, as [`Crowd::finish`] does, whatever kind its bot has by now.
+    pub fn finish(&mut self, game: &mut G, task: TaskId, status: Status) -> bool {
+        let place = bots::place(self, task.bot.entity);
+        place.is_ok_and(|place| self.crowds[place.crowd].finish(game, task, status))
+    }
+
+    /// Adds a kind from the machine at `path`. From now on, a tick reloads it when that file, or one that it uses, was saved.
+    ///
+    /// The errors of a bad save are among the [problems](Population::problems), and the last good machine runs on.
+    #[cfg(feature = "watch")]
+    pub fn load(
+        &mut self,
+        kind: impl Into<Kind>,
+        path: impl AsRef<std::path::Path>,
+    ) -> Result<Kind, Problems> {
+        hot::load(self, kind, path)
+    }
+
+    /// The kinds that the last tick reloaded from their files.
+    #[cfg(feature = "watch")]
+    pub fn reloaded(&self) -> &[Kind] {
+        &self.hot.reloaded
+    }
+
+    /// All of the population, to store. For a rollback a clone is much faster.
+    pub fn snapshot(&self) -> PopulationSnapshot {
+        snapshot::snapshot(self)
+    }
+
+    /// Replaces all bots by those of `snapshot`, as [`Crowd::restore`](crate::Crowd::restore) does for each kind.
+    ///
+    /// Kinds are matched by name, and one that the snapshot lacks is emptied. If any part is damaged, or has bots of a kind that
+    /// was not added, nothing changes.
+    pub fn restore(&mut self, game: &mut G, snapshot: &PopulationSnapshot) -> Result<(), Error> {
+        snapshot::restore(self, game, snapshot)
     }
 }
 

@@ -94,44 +94,39 @@ impl Requests {
     }
 }
 
-impl<G> Population<G> {
-    pub(super) fn carry_out_requests(&mut self, game: &mut G) {
-        let Some(requests) = self.requests.map(|find| find(game)).filter(|it| !it.is_empty())
-        else {
-            return;
-        };
-        let mut batch = std::mem::replace(requests, std::mem::take(&mut self.batch));
-        let (mut all_fields, mut failed) = (batch.fields.drain(..), None);
-        for request in batch.list.drain(..) {
-            let outcome = match request {
-                Request::Spawn(kind, spawn) => {
-                    self.spawn(game, kind, &spawn).map(|entity| self.spawned.push((kind, entity)))
-                }
-                Request::Remove(entity) => self.remove(game, entity),
-                Request::ChangeKind(entity, kind) => self.change_kind(game, entity, kind),
-                Request::Send { to, name, sender, fields } => {
-                    let event = Event::named(name).sent_by(sender);
-                    let fields = all_fields.by_ref().take(fields);
-                    self.send(to, &fields.fold(event, |event, it| event.with_field(it.0, it.1)))
-                }
-            };
-            if let Some(error) = outcome.err().filter(|error| *error != Error::NoSuchBot) {
-                failed.get_or_insert((error, 0)).1 += 1;
+pub(super) fn carry_out_requests<G>(population: &mut Population<G>, game: &mut G) {
+    let Some(requests) = population.requests.map(|find| find(game)).filter(|it| !it.is_empty())
+    else {
+        return;
+    };
+    let mut batch = std::mem::replace(requests, std::mem::take(&mut population.batch));
+    let (mut all_fields, mut failed) = (batch.fields.drain(..), None);
+    for request in batch.list.drain(..) {
+        let outcome = match request {
+            Request::Spawn(kind, spawn) => population
+                .spawn(game, kind, &spawn)
+                .map(|entity| population.spawned.push((kind, entity))),
+            Request::Remove(entity) => population.remove(game, entity),
+            Request::ChangeKind(entity, kind) => population.change_kind(game, entity, kind),
+            Request::Send { to, name, sender, fields } => {
+                let event = Event::named(name).sent_by(sender);
+                let fields = all_fields.by_ref().take(fields);
+                population.send(to, &fields.fold(event, |event, it| event.with_field(it.0, it.1)))
             }
+        };
+        if let Some(error) = outcome.err().filter(|error| *error != Error::NoSuchBot) {
+            failed.get_or_insert((error, 0)).1 += 1;
         }
-        drop(all_fields);
-        let mut report = |message| self.problems.push(Problem::error("request", message));
-        match failed {
-            Some((error, 1)) => report(format!("a request failed: {error}")),
-            Some((error, count)) => report(format!("{count} requests failed; the first: {error}")),
-            None => {}
-        }
-        if let count @ 1.. = std::mem::take(&mut batch.dropped) {
-            report(format!(
-                "{count} requests were dropped: {} may wait for a tick",
-                limits::REQUESTS
-            ));
-        }
-        self.batch = batch;
     }
+    drop(all_fields);
+    let mut report = |message| population.problems.push(Problem::error("request", message));
+    match failed {
+        Some((error, 1)) => report(format!("a request failed: {error}")),
+        Some((error, count)) => report(format!("{count} requests failed; the first: {error}")),
+        None => {}
+    }
+    if let count @ 1.. = std::mem::take(&mut batch.dropped) {
+        report(format!("{count} requests were dropped: {} may wait for a tick", limits::REQUESTS));
+    }
+    population.batch = batch;
 }

@@ -26,59 +26,55 @@ impl PopulationSnapshot {
     }
 }
 
-impl<G> Population<G> {
-    /// All of the population, to store. For a rollback a clone is much faster.
-    pub fn snapshot(&self) -> PopulationSnapshot {
-        let kinds = self.kinds.iter().zip(&self.crowds);
-        PopulationSnapshot {
-            format: FORMAT,
-            seed: Whole(self.seed),
-            next_entity: Whole(self.next_entity),
-            kinds: kinds.map(|(kind, crowd)| (kind.name().to_owned(), crowd.snapshot())).collect(),
-        }
+pub(super) fn snapshot<G>(population: &Population<G>) -> PopulationSnapshot {
+    let kinds = population.kinds.iter().zip(&population.crowds);
+    PopulationSnapshot {
+        format: FORMAT,
+        seed: Whole(population.seed),
+        next_entity: Whole(population.next_entity),
+        kinds: kinds.map(|(kind, crowd)| (kind.name().to_owned(), crowd.snapshot())).collect(),
     }
+}
 
-    /// Replaces all bots by those of `snapshot`, as [`Crowd::restore`](crate::Crowd::restore) does for each kind.
-    ///
-    /// Kinds are matched by name, and one that the snapshot lacks is emptied. If any part is damaged, or has bots of a kind that
-    /// was not added, nothing changes.
-    pub fn restore(&mut self, game: &mut G, snapshot: &PopulationSnapshot) -> Result<(), Error> {
-        let bad = Error::BadSnapshot;
-        if snapshot.format != FORMAT {
-            return Err(bad(format!(
-                "it has format {}, and this version of botchart reads {FORMAT}",
-                snapshot.format
-            )));
-        }
-        let mut opened: Vec<_> = self.crowds.iter().map(|_| None).collect();
-        let mut entities = HashSet::new();
-        for (name, stored) in snapshot.kinds() {
-            let index = match self.index(Kind::new(name)) {
-                Ok(index) => index,
-                Err(_) if stored.bots() == 0 => continue,
-                Err(error) => return Err(bad(error.to_string())),
-            };
-            let bots =
-                snapshot::open(&self.crowds[index], stored).map_err(|error| match error {
-                    Error::BadSnapshot(cause) => bad(format!("of the kind `{name}`, {cause}")),
-                    other => other,
-                })?;
-            if let Some(twin) =
-                bots.entities().find(|&it| it != Entity::NONE && !entities.insert(it))
-            {
-                return Err(bad(format!("two of its bots are the entity {twin}")));
-            }
-            if opened[index].replace(bots).is_some() {
-                return Err(bad(format!("it has the kind `{name}` twice")));
-            }
-        }
-        (self.seed, self.next_entity) = (snapshot.seed.0, snapshot.next_entity.0);
-        for (index, bots) in opened.into_iter().enumerate() {
-            let bots = bots.unwrap_or_else(|| snapshot::emptied(&self.crowds[index], self.seed));
-            snapshot::take_over(&mut self.crowds[index], game, bots);
-            self.note_losses(index);
-        }
-        self.exchange.directory.rebuild::<G>(&self.crowds);
-        Ok(())
+pub(super) fn restore<G>(
+    population: &mut Population<G>,
+    game: &mut G,
+    snapshot: &PopulationSnapshot,
+) -> Result<(), Error> {
+    let bad = Error::BadSnapshot;
+    if snapshot.format != FORMAT {
+        return Err(bad(format!(
+            "it has format {}, and this version of botchart reads {FORMAT}",
+            snapshot.format
+        )));
     }
+    let mut opened: Vec<_> = population.crowds.iter().map(|_| None).collect();
+    let mut entities = HashSet::new();
+    for (name, stored) in snapshot.kinds() {
+        let index = match population.index(Kind::new(name)) {
+            Ok(index) => index,
+            Err(_) if stored.bots() == 0 => continue,
+            Err(error) => return Err(bad(error.to_string())),
+        };
+        let bots =
+            snapshot::open(&population.crowds[index], stored).map_err(|error| match error {
+                Error::BadSnapshot(cause) => bad(format!("of the kind `{name}`, {cause}")),
+                other => other,
+            })?;
+        if let Some(twin) = bots.entities().find(|&it| it != Entity::NONE && !entities.insert(it)) {
+            return Err(bad(format!("two of its bots are the entity {twin}")));
+        }
+        if opened[index].replace(bots).is_some() {
+            return Err(bad(format!("it has the kind `{name}` twice")));
+        }
+    }
+    (population.seed, population.next_entity) = (snapshot.seed.0, snapshot.next_entity.0);
+    for (index, bots) in opened.into_iter().enumerate() {
+        let bots =
+            bots.unwrap_or_else(|| snapshot::emptied(&population.crowds[index], population.seed));
+        snapshot::take_over(&mut population.crowds[index], game, bots);
+        population.note_losses(index);
+    }
+    population.exchange.directory.rebuild::<G>(&population.crowds);
+    Ok(())
 }

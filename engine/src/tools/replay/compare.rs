@@ -55,24 +55,21 @@ struct Versions {
 /// What one side's bots did in one run, by slot.
 type Deeds = BTreeMap<usize, (Vec<Happening>, Vec<String>)>;
 
-impl Recording {
-    /// Plays all of it, and with any stand-ins also those. Without them, a difference means that the bots no longer run as they did.
-    pub fn compare(&self, stand_ins: &StandIns) -> Comparison {
-        let (mut comparison, mut found) =
-            (Comparison::default(), BTreeMap::<Entity, Difference>::new());
-        for input in stand_ins.new_inputs() {
-            let message =
-                format!("the recording has no input `{input}`, so that keeps its default");
-            note(&mut comparison.problems, Problem::warning("new-input", message));
-        }
-        let edit = |machine: &Machine| stand_ins.of(machine);
-        for (&number, track) in self.tracks.iter().filter(|it| *it.0 != SCENE) {
-            let (mut player, mut versions) = (Player::new(number, track.first()), None::<Versions>);
-            player.is_listening = !stand_ins.is_empty();
-            let mut own = BTreeMap::new();
-            loop {
-                let played = match player.next(self, u64::MAX, player.is_listening.then_some(&edit))
-                {
+pub(super) fn compare(recording: &Recording, stand_ins: &StandIns) -> Comparison {
+    let (mut comparison, mut found) =
+        (Comparison::default(), BTreeMap::<Entity, Difference>::new());
+    for input in stand_ins.new_inputs() {
+        let message = format!("the recording has no input `{input}`, so that keeps its default");
+        note(&mut comparison.problems, Problem::warning("new-input", message));
+    }
+    let edit = |machine: &Machine| stand_ins.of(machine);
+    for (&number, track) in recording.tracks.iter().filter(|it| *it.0 != SCENE) {
+        let (mut player, mut versions) = (Player::new(number, track.first()), None::<Versions>);
+        player.is_listening = !stand_ins.is_empty();
+        let mut own = BTreeMap::new();
+        loop {
+            let played =
+                match player.next(recording, u64::MAX, player.is_listening.then_some(&edit)) {
                     Ok(None) => break,
                     Ok(Some(played)) => played,
                     Err(problem) => {
@@ -80,55 +77,54 @@ impl Recording {
                         continue;
                     }
                 };
-                let (tick, only) = match played {
-                    Played::Tick(_) => (player.cursor.tick, None),
-                    Played::Spawned { bot, .. } | Played::Inserted(bot) => {
-                        (player.cursor.tick.saturating_sub(1), Some(bot))
-                    }
-                    Played::Keyframe(_) => (player.cursor.tick.saturating_sub(1), None),
-                    Played::Strayed(entity) => {
-                        let (tick, cause) = (
-                            player.cursor.tick.saturating_sub(1),
-                            strayed(self, entity, player.cursor.tick).message,
-                        );
-                        let (old, new) = ("as recorded".to_owned(), "otherwise".to_owned());
-                        own.entry(entity).or_insert(Difference {
-                            tick,
-                            entity,
-                            old,
-                            new,
-                            cause,
-                            origin: None,
-                            unanswered: None,
-                        });
-                        continue;
-                    }
-                    _ => continue,
-                };
-                let Some(Cast { recorded, edited: Some(edited), .. }) = &player.cast else {
-                    continue;
-                };
-                let machines = [recorded, edited].map(|run| run.crowd.machine().clone());
-                let kept = versions.take().filter(|it| it.machines == machines);
-                let versions = versions.insert(kept.unwrap_or_else(|| Versions::new(machines)));
-                versions.look(
-                    [recorded, edited],
-                    only,
-                    matches!(played, Played::Keyframe(_)),
-                    tick,
-                    &mut own,
-                );
-            }
-            for (entity, difference) in own {
-                if found.get(&entity).is_none_or(|earlier| difference.tick < earlier.tick) {
-                    found.insert(entity, difference);
+            let (tick, only) = match played {
+                Played::Tick(_) => (player.cursor.tick, None),
+                Played::Spawned { bot, .. } | Played::Inserted(bot) => {
+                    (player.cursor.tick.saturating_sub(1), Some(bot))
                 }
+                Played::Keyframe(_) => (player.cursor.tick.saturating_sub(1), None),
+                Played::Strayed(entity) => {
+                    let (tick, cause) = (
+                        player.cursor.tick.saturating_sub(1),
+                        strayed(recording, entity, player.cursor.tick).message,
+                    );
+                    let (old, new) = ("as recorded".to_owned(), "otherwise".to_owned());
+                    own.entry(entity).or_insert(Difference {
+                        tick,
+                        entity,
+                        old,
+                        new,
+                        cause,
+                        origin: None,
+                        unanswered: None,
+                    });
+                    continue;
+                }
+                _ => continue,
+            };
+            let Some(Cast { recorded, edited: Some(edited), .. }) = &player.cast else {
+                continue;
+            };
+            let machines = [recorded, edited].map(|run| run.crowd.machine().clone());
+            let kept = versions.take().filter(|it| it.machines == machines);
+            let versions = versions.insert(kept.unwrap_or_else(|| Versions::new(machines)));
+            versions.look(
+                [recorded, edited],
+                only,
+                matches!(played, Played::Keyframe(_)),
+                tick,
+                &mut own,
+            );
+        }
+        for (entity, difference) in own {
+            if found.get(&entity).is_none_or(|earlier| difference.tick < earlier.tick) {
+                found.insert(entity, difference);
             }
         }
-        comparison.differences.extend(found.into_values());
-        comparison.differences.sort_by_key(|difference| difference.tick);
-        comparison
     }
+    comparison.differences.extend(found.into_values());
+    comparison.differences.sort_by_key(|difference| difference.tick);
+    comparison
 }
 
 pub(super) fn strayed(recording: &Recording, entity: Entity, tick: u64) -> Problem {

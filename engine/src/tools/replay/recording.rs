@@ -7,9 +7,11 @@ use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, OnceLock};
 
 use super::scan::{self, Found, OPENING_BYTES};
+use super::{Comparison, StandIns, compare, script};
 use crate::compile::check::Purpose;
 use crate::game::record::TICKS_BETWEEN_KEYFRAMES;
 use crate::game::record::format::{self, Content, Head, Note, SCENE, Start};
+use crate::script::Script;
 use crate::{Entity, Machine, Problem};
 
 /// All that a [`Recorder`](crate::record::Recorder) wrote, or has so far. A [`Replay`](super::Replay) plays it.
@@ -365,6 +367,23 @@ impl Recording {
                 Note::Ended(tick) => track.ended = Some(tick),
             }
         }
+    }
+
+    /// Plays all of it, and with any stand-ins also those. Without them, a difference means that the bots no longer run as they did.
+    pub fn compare(&self, stand_ins: &StandIns) -> Comparison {
+        compare::compare(self, stand_ins)
+    }
+
+    /// A script of the first life of `entity` that has some of `ticks`. It plays with no flags, on the machine that the bot ran at its start.
+    ///
+    /// With a stand-in it expects what that one does. After their first difference, the rest is what the game told the recorded bot.
+    pub fn script(
+        &self,
+        entity: Entity,
+        ticks: RangeInclusive<u64>,
+        stand_ins: &StandIns,
+    ) -> Result<Script, Problem> {
+        script::script(self, entity, ticks, stand_ins)
     }
 }
 

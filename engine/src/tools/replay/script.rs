@@ -33,80 +33,70 @@ struct Writer {
     holders: BTreeMap<String, Vec<u64>>,
 }
 
-impl Recording {
-    /// A script of the first life of `entity` that has some of `ticks`. It plays with no flags, on the machine that the bot ran at its start.
-    ///
-    /// With a stand-in it expects what that one does. After their first difference, the rest is what the game told the recorded bot.
-    pub fn script(
-        &self,
-        entity: Entity,
-        ticks: RangeInclusive<u64>,
-        stand_ins: &StandIns,
-    ) -> Result<Script, Problem> {
-        let lives = self
-            .lives()
-            .iter()
-            .filter(|life| life.entity == entity && life.first <= ticks.end().saturating_add(1));
-        let life = lives
-            .filter(|life| life.last.is_none_or(|last| last.saturating_add(1) >= *ticks.start()))
-            .min_by_key(|life| life.first);
-        let missing = || {
-            Problem::error(
-                "unknown-bot",
-                format!("the recording has no bot {entity} in those ticks"),
-            )
-        };
-        let (life, first) =
-            life.map(|life| (life, life.first.max(*ticks.start()))).ok_or_else(missing)?;
-        if ticks.is_empty() || ticks.start() > self.ticks().end() {
-            let (first, last) = self.ticks().into_inner();
-            let problem = Problem::error("range", "that stretch has no tick of the recording");
-            return Err(problem.remedy(format!("its ticks are {first} to {last}")));
-        }
-        let track = self.tracks.get(&life.track).ok_or_else(missing)?;
-        // An edited machine may remember what the recorded one does not, so it plays from as far back as it can.
-        let start = track.keyframe_before(if stand_ins.is_empty() {
-            first.saturating_sub(1)
-        } else {
-            life.first
-        });
-        let mut player = Player::new(life.track, start.unwrap_or(track.first()));
-        player.is_listening = true;
-        let stand_in = |machine: &Machine| stand_ins.of(machine);
-        let edit = (!stand_ins.is_empty()).then_some(&stand_in as player::Edit);
-        while player.next(self, first - 1, edit).map_or(true, |played| played.is_some()) {}
-
-        let mut writer = Writer::new(entity);
-        if let Some((cast, bot)) = find(&player, entity).filter(|_| first > life.first) {
-            writer.restore(cast.shown(), bot);
-        }
-        while let Some(played) =
-            player.next(self, *ticks.end(), edit).unwrap_or(Some(Played::Nothing))
-        {
-            match (find(&player, entity), played) {
-                (_, Played::Left(gone)) if gone == entity && !writer.lines.is_empty() => break,
-                (Some((cast, bot)), played) => writer.follow(cast, bot, played),
-                (None, Played::Keyframe(_)) if !writer.lines.is_empty() => break,
-                (None, _) => {}
-            }
-        }
-        writer.expect_standing();
-        let (machine, script) =
-            (writer.machine.ok_or_else(missing)?, Script::new("", writer.lines));
-        // A broken rule may be the very fault to keep.
-        let report = script.play(&machine, &[], &Options::default());
-        let Some(failure) =
-            report.problems.into_iter().find(|it| it.is_error() && it.code != "rule")
-        else {
-            return Ok(script);
-        };
-        let message = format!(
-            "a script of this stretch would fail, since it depends on what other bots do (counting from its start: {})",
-            failure.message
-        );
-        Err(Problem::error("unanswered", message)
-            .remedy("choose a stretch that ends before that, or starts after it"))
+pub(super) fn script(
+    recording: &Recording,
+    entity: Entity,
+    ticks: RangeInclusive<u64>,
+    stand_ins: &StandIns,
+) -> Result<Script, Problem> {
+    let lives = recording
+        .lives()
+        .iter()
+        .filter(|life| life.entity == entity && life.first <= ticks.end().saturating_add(1));
+    let life = lives
+        .filter(|life| life.last.is_none_or(|last| last.saturating_add(1) >= *ticks.start()))
+        .min_by_key(|life| life.first);
+    let missing = || {
+        Problem::error("unknown-bot", format!("the recording has no bot {entity} in those ticks"))
+    };
+    let (life, first) =
+        life.map(|life| (life, life.first.max(*ticks.start()))).ok_or_else(missing)?;
+    if ticks.is_empty() || ticks.start() > recording.ticks().end() {
+        let (first, last) = recording.ticks().into_inner();
+        let problem = Problem::error("range", "that stretch has no tick of the recording");
+        return Err(problem.remedy(format!("its ticks are {first} to {last}")));
     }
+    let track = recording.tracks.get(&life.track).ok_or_else(missing)?;
+    // An edited machine may remember what the recorded one does not, so it plays from as far back as it can.
+    let start = track.keyframe_before(if stand_ins.is_empty() {
+        first.saturating_sub(1)
+    } else {
+        life.first
+    });
+    let mut player = Player::new(life.track, start.unwrap_or(track.first()));
+    player.is_listening = true;
+    let stand_in = |machine: &Machine| stand_ins.of(machine);
+    let edit = (!stand_ins.is_empty()).then_some(&stand_in as player::Edit);
+    while player.next(recording, first - 1, edit).map_or(true, |played| played.is_some()) {}
+
+    let mut writer = Writer::new(entity);
+    if let Some((cast, bot)) = find(&player, entity).filter(|_| first > life.first) {
+        writer.restore(cast.shown(), bot);
+    }
+    while let Some(played) =
+        player.next(recording, *ticks.end(), edit).unwrap_or(Some(Played::Nothing))
+    {
+        match (find(&player, entity), played) {
+            (_, Played::Left(gone)) if gone == entity && !writer.lines.is_empty() => break,
+            (Some((cast, bot)), played) => writer.follow(cast, bot, played),
+            (None, Played::Keyframe(_)) if !writer.lines.is_empty() => break,
+            (None, _) => {}
+        }
+    }
+    writer.expect_standing();
+    let (machine, script) = (writer.machine.ok_or_else(missing)?, Script::new("", writer.lines));
+    // A broken rule may be the very fault to keep.
+    let report = script.play(&machine, &[], &Options::default());
+    let Some(failure) = report.problems.into_iter().find(|it| it.is_error() && it.code != "rule")
+    else {
+        return Ok(script);
+    };
+    let message = format!(
+        "a script of this stretch would fail, since it depends on what other bots do (counting from its start: {})",
+        failure.message
+    );
+    Err(Problem::error("unanswered", message)
+        .remedy("choose a stretch that ends before that, or starts after it"))
 }
 
 fn find(player: &Player, entity: Entity) -> Option<(&Cast, BotId)> {
