@@ -56,13 +56,16 @@ impl Worker {
     }
 
     fn exchange(&mut self, request: &Request) -> io::Result<()> {
-        let line = serde_json::to_vec(request)?;
-        let reply = if line.len() > REQUEST_BYTES {
-            Reply::Refused(format!("the link carries at most {} MiB at once", REQUEST_BYTES >> 20))
-        } else {
+        // Writing out a huge push could keep this thread silent until the game gives up on it.
+        let is_huge = matches!(request, Request::Push(files)
+            if files.iter().map(|file| file.1.len()).sum::<usize>() > REQUEST_BYTES);
+        let line = (!is_huge).then(|| serde_json::to_vec(request)).transpose()?;
+        let reply = if let Some(line) = line.filter(|line| line.len() <= REQUEST_BYTES) {
             self.wire.send_line(line)?;
             // Without a deadline, since the game may be loading a level or be held by a debugger.
             self.wire.receive(REPLY_BYTES, None)?
+        } else {
+            Reply::Refused(format!("the link carries at most {} MiB at once", REQUEST_BYTES >> 20))
         };
         let before = self.mirror.summary();
         let news = self.mirror.take_in(reply)?;
