@@ -9,11 +9,13 @@ pub(crate) const LONG_AGO: i64 = -2 * END;
 const YEAR: f32 = 365.0 * 24.0 * 3600.0;
 
 /// The `dt` that a tick really takes.
+#[inline]
 pub(crate) fn admit(dt: f32) -> f32 {
     if dt > 0.0 { dt.min(YEAR) } else { 0.0 }
 }
 
 /// Seconds as flicks. An `f32` that is as near as it can be to a whole rate or a short decimal stands for that.
+#[inline(never)]
 pub(crate) fn span(seconds: f32) -> i64 {
     let flicks = f64::from(seconds) * SECOND;
     let of_rate = SECOND / whole(SECOND / flicks) as f64;

@@ -47,8 +47,8 @@ pub trait Data: Copy + Into<Value> + 'static {
 /// It works with every machine that has a variable of that name and type, so it outlives reloads.
 pub struct Var<T> {
     pub(crate) name: Text,
-    /// Where it was in the machine that made the handle, which saves the search.
-    pub(crate) index: usize,
+    /// Where it is in the machine that made the handle, which saves the search.
+    pub(crate) hint: u64,
     pub(crate) data: PhantomData<fn() -> T>,
 }
 
@@ -99,7 +99,7 @@ impl Data for Value {
 impl<T> Var<T> {
     #[inline]
     pub(crate) fn cast<U>(self) -> Var<U> {
-        Var { name: self.name, index: self.index, data: PhantomData }
+        Var { name: self.name, hint: self.hint, data: PhantomData }
     }
 }
 

@@ -22,10 +22,12 @@ pub struct Event {
 
 impl Event {
     /// The event called `name`, with every field at its type's default.
+    #[inline]
     pub fn new(name: &str) -> Event {
         Event::named(Text::new(name))
     }
 
+    #[inline]
     pub(crate) fn named(name: Text) -> Event {
         Event {
             name,
@@ -37,6 +39,7 @@ impl Event {
 
     /// Sets a field.
     #[must_use]
+    #[inline]
     pub fn with(self, field: &str, value: impl Into<Value>) -> Event {
         self.with_field(Text::new(field), value.into())
     }
@@ -65,6 +68,7 @@ impl Event {
         self.name.as_str()
     }
 
+    #[inline]
     pub(crate) fn fields(&self) -> &[(Text, Value)] {
         &self.fields[..self.count]
     }

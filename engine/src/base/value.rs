@@ -70,11 +70,13 @@ impl Entity {
     pub const NONE: Entity = Entity(0);
 
     /// The entity with this number. `u64::MAX` is [`Entity::NONE`].
+    #[inline]
     pub const fn new(number: u64) -> Entity {
         Entity(number.wrapping_add(1))
     }
 
     /// Its number, unless it is nobody.
+    #[inline]
     pub const fn get(self) -> Option<u64> {
         self.0.checked_sub(1)
     }

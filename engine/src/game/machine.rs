@@ -181,8 +181,7 @@ impl Machine {
 
     /// A handle to the variable called `name`, if `T` fits its type.
     pub fn var<T: Data>(&self, name: &str) -> Result<Var<T>, Error> {
-        let index = self.variable_index(name)?;
-        let var = Var { name: self.variables()[index].key, index, data: PhantomData };
+        let var = self.handle(&self.variables()[self.variable_index(name)?]);
         self.variable(var).map(|_| var)
     }
 
@@ -261,12 +260,13 @@ impl Machine {
         &self.0.program.chart
     }
 
-    #[inline]
+    pub(crate) fn handle<T>(&self, variable: &Variable) -> Var<T> {
+        let Program { hints, layout, .. } = self.program();
+        Var { name: variable.key, hint: hints.of(variable, layout), data: PhantomData }
+    }
+
     pub(crate) fn variable<T: Data>(&self, var: Var<T>) -> Result<&Variable, Error> {
-        match self.variables().get(var.index) {
-            Some(variable) if variable.key == var.name && T::fits(&variable.ty) => Ok(variable),
-            _ => self.moved_variable(var.name, T::fits, std::any::type_name::<T>()),
-        }
+        self.fitting_variable(var.name, T::fits, std::any::type_name::<T>())
     }
 
     pub(crate) fn column<T: Data>(&self, var: Var<T>) -> Result<Column, Error> {
@@ -278,8 +278,7 @@ impl Machine {
         Ok(&self.variables()[known.map_or_else(|| self.variable_index(name.as_str()), Ok)?])
     }
 
-    /// The variable of a handle that another machine made.
-    fn moved_variable(
+    fn fitting_variable(
         &self,
         name: Text,
         fits: fn(&crate::Type) -> bool,

@@ -38,6 +38,29 @@ pub(crate) struct Comparison {
     pub b: Word,
 }
 
+/// Holds the float column `a` against `b * factor + offset`, as in `distance < sight * 1.25`. It jumps if the result is `truth`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scaled {
+    pub truth: bool,
+    pub order: Order,
+    /// As for a [`Comparison`].
+    pub shared: Option<u8>,
+    pub to: Label,
+    pub a: u32,
+    pub b: u32,
+    pub factor: f32,
+    pub offset: f32,
+}
+
+/// Its bits are for less, equal and greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    Less = 0b001,
+    AtMost = 0b011,
+    Greater = 0b100,
+    AtLeast = 0b110,
+}
+
 /// A time, an entity or a text.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Wide {
@@ -59,6 +82,7 @@ pub(crate) enum Instruction {
     IfLess(Comparison),
     IfAtMost(Comparison),
     IfEqual(Comparison),
+    IfScaled(Scaled),
     IfIntLess(Comparison),
     IfIntEqual(Comparison),
     IfWideEqual(bool, Label, u32, Wide),
@@ -101,6 +125,8 @@ pub(crate) enum Instruction {
     /// With the column for the time of its entry, unless it borrows one.
     Enter(StateIndex, Option<u32>),
     Exit(StateIndex),
+    /// Tells an observer that the transition fires.
+    Log(TransitionIndex),
     /// Notes a transition for the next `Fire`, and jumps.
     Pick(TransitionIndex, Label),
     /// Runs the exits, statements and entries of the picks.
@@ -260,10 +286,17 @@ impl Word {
 }
 
 impl Instruction {
-    pub(super) fn comparison(&mut self) -> Option<&mut Comparison> {
+    /// For a comparison of words: its number, the two words, and all else that its result depends on.
+    pub(super) fn comparison(&mut self) -> Option<(&mut Option<u8>, [Word; 2], [u32; 3])> {
         use Instruction::*;
         match self {
-            IfLess(it) | IfAtMost(it) | IfEqual(it) | IfIntLess(it) | IfIntEqual(it) => Some(it),
+            IfLess(it) | IfAtMost(it) | IfEqual(it) | IfIntLess(it) | IfIntEqual(it) => {
+                Some((&mut it.shared, [it.a, it.b], [0; 3]))
+            }
+            IfScaled(it) => {
+                let rest = [it.order as u32, it.factor.to_bits(), it.offset.to_bits()];
+                Some((&mut it.shared, [it.a, it.b].map(Word::in_column), rest))
+            }
             _ => None,
         }
     }
@@ -301,7 +334,11 @@ impl Instruction {
             }
             Jump(to) | Call(to) | Pick(_, to) | IfFlag(_, to, _) => visit(to),
             IfWideEqual(_, to, ..) | IfElapsed(_, to, ..) => visit(to),
-            _ => self.comparison().into_iter().for_each(|it| visit(&mut it.to)),
+            IfLess(it) | IfAtMost(it) | IfEqual(it) | IfIntLess(it) | IfIntEqual(it) => {
+                visit(&mut it.to)
+            }
+            IfScaled(it) => visit(&mut it.to),
+            _ => {}
         }
     }
 }

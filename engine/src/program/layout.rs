@@ -13,7 +13,11 @@ pub(crate) const PAUSED: Plane = Plane(1);
 pub(crate) const UNSETTLED: Plane = Plane(2);
 /// The bots that have reached the limit on steps in this tick.
 pub(crate) const HALTED: Plane = Plane(3);
+/// The lanes that hold a bot, which is always in the root.
+pub(crate) const ALIVE: Plane = Plane(FIRST_STATE);
 const FIRST_STATE: u32 = 4;
+/// The planes of running tasks come in groups of so many, which are looked at together.
+pub(crate) const SITES_AT_ONCE: usize = 8;
 
 /// A column of bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +48,8 @@ pub(crate) struct Layout {
     pub borrows_time: Vec<bool>,
     /// By think interval: the bots that think in this tick.
     pub thinking: Vec<Plane>,
+    /// The first of the planes that say which tasks run. They follow each other in document order.
+    pub first_running: Plane,
 }
 
 /// The bots that are in `state`.
@@ -89,18 +95,23 @@ impl Layout {
     pub(super) fn new(chart: &Chart) -> Layout {
         let states = chart.states.len();
         let mut columns = Columns { planes: FIRST_STATE + states as u32, words: 0, wides: 0 };
-        let (mut cells, mut overlaid) = (Vec::new(), vec![Vec::new(); states]);
+        let mut cells = vec![Column { shape: Shape::Bool, index: 0 }; chart.cells.len()];
+        let (mut overlaid, mut running) = (vec![Vec::new(); states], Vec::new());
         for cell in &chart.cells {
-            if Layout::is_overlaid(cell) {
-                overlaid[cell.live_in.index()].push(cell.place);
-                cells.push(Column { shape: cell.place.shape, index: 0 });
-            } else {
-                cells.push(columns.add(cell.place.shape));
+            match cell.fact {
+                Fact::Running => running.push(cell),
+                _ if Layout::is_overlaid(cell) => overlaid[cell.live_in.index()].push(cell.place),
+                _ => cells[cell.place.cell.index()] = columns.add(cell.place.shape),
             }
         }
+        let first_running = Plane(columns.planes);
+        running.sort_by_key(|cell| cell.live_in);
+        running.iter().for_each(|cell| cells[cell.place.cell.index()] = columns.add(Shape::Bool));
+        columns.planes = first_running.0 + running.len().next_multiple_of(SITES_AT_ONCE) as u32;
         let thinking = chart.thinks.iter().map(|_| columns.add(Shape::Bool).plane()).collect();
         let (entry_times, borrows_time) = (vec![0; states], borrowers(chart));
-        let mut layout = Layout { columns, cells, entry_times, borrows_time, thinking };
+        let mut layout =
+            Layout { columns, cells, entry_times, borrows_time, thinking, first_running };
         layout.columns = layout.overlay(chart, &chart.states[0], &overlaid, columns);
         layout
     }

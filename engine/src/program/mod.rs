@@ -2,6 +2,7 @@
 
 mod compile;
 mod events;
+mod hint;
 mod instruction;
 mod layout;
 mod peer;
@@ -12,21 +13,23 @@ use std::sync::OnceLock;
 
 pub(crate) use compile::{Moves, Routines, StateMoves};
 pub(crate) use events::{Events, Letter};
+pub(crate) use hint::Hints;
 pub(crate) use instruction::{
-    Ask, Batch, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Period, Reading,
-    Wide, Word,
+    Ask, Batch, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Order, Period,
+    Reading, Scaled, Wide, Word,
 };
 pub(crate) use layout::{
-    Column, Columns, HALTED, Layout, PAUSED, Plane, RUNNING, UNSETTLED, plane_of,
+    ALIVE, Column, Columns, HALTED, Layout, PAUSED, Plane, RUNNING, SITES_AT_ONCE, UNSETTLED,
+    plane_of,
 };
 pub(crate) use peer::Source;
 pub(crate) use plan::{Plans, resolve_conflicts, think_of};
 use sharing::Sharing;
 
+use crate::Text;
 use crate::base::digest::NumberMap;
 use crate::compile::catalog::Catalog;
-use crate::compile::chart::{Chart, ExprId, Op, Shape};
-use crate::{Role, Text, Type, Value, Var, Variable};
+use crate::compile::chart::{Chart, ExprId, Op};
 
 pub(crate) struct Program {
     pub chart: Chart,
@@ -43,9 +46,9 @@ pub(crate) struct Program {
     rules: OnceLock<Vec<RuleCode>>,
     /// In the chart's order.
     pub sites: Vec<Site>,
-    /// The bots in which a task has ended since the last tick, if there are tasks.
-    pub task_ended: Option<Plane>,
-    pub slots: Vec<Slot>,
+    /// The bots in which a task has ended since the last tick. Without tasks it is a plane that is empty between ticks.
+    pub task_ended: Plane,
+    pub hints: Hints,
     /// The index of each variable.
     pub variables: NumberMap<Text, usize>,
     /// The variables that name a bot's groups.
@@ -55,6 +58,8 @@ pub(crate) struct Program {
     pub reads_peers: bool,
     /// Whether it has shared variables or tokens.
     pub has_commons: bool,
+    /// Whether it has those, or reads a variable of other bots.
+    pub is_social: bool,
 }
 
 /// The [evaluators](Program::evaluator) of a rule.
@@ -64,24 +69,17 @@ pub(crate) struct RuleCode {
 }
 
 /// Where one call of a task keeps its state.
+#[derive(Clone)]
 pub(crate) struct Site {
     pub index: usize,
     pub task: usize,
     pub running: Plane,
+    pub count: u32,
     pub serial: u32,
     pub stamp: u32,
     pub args: Box<[Column]>,
     /// The planes that are set when it fails, and when it succeeds.
     pub ends: [Box<[Plane]>; 2],
-}
-
-/// Where a variable lives.
-pub(crate) struct Slot {
-    pub name: Text,
-    /// Of its column.
-    pub index: u32,
-    /// Its shape, if every value of that can be stored as it is, with nothing more to do.
-    pub plain: Option<Shape>,
 }
 
 impl Program {
@@ -92,13 +90,14 @@ impl Program {
         let (classes, plans) = (waiting.len() as u32, Plans::new(&chart, waiting));
         let (code, routines, start) =
             compile::compile(&chart, &layout, &sharing, &plans, &events, classes);
+        let has_commons = !chart.shared.is_empty() || !chart.tokens.is_empty();
         let variables = || chart.variables.iter();
         Program {
             catalog: Catalog::new(&chart),
             sites: (0..chart.task_sites.len())
                 .map(|index| Site::new(&chart, &layout, index))
                 .collect(),
-            slots: variables().map(|variable| Slot::new(&layout, variable)).collect(),
+            hints: Hints::new(&chart.variables, &layout),
             variables: variables().map(|variable| variable.key).zip(0..).collect(),
             groups: variables().filter(|it| it.is_group).map(|it| layout[it.place]).collect(),
             own_peers: chart.peers.iter().map(|peer| Source::new(&chart, &layout, peer)).collect(),
@@ -107,8 +106,9 @@ impl Program {
                 .nodes
                 .iter()
                 .any(|it| matches!(it.op, Op::Peer(..) | Op::Exists(_))),
-            task_ended: chart.task_ended.map(|flag| layout.flag(flag)),
-            has_commons: !chart.shared.is_empty() || !chart.tokens.is_empty(),
+            task_ended: chart.task_ended.map_or(HALTED, |flag| layout.flag(flag)),
+            has_commons,
+            is_social: has_commons || !chart.peers.is_empty(),
             moves: OnceLock::new(),
             rules: OnceLock::new(),
             chart,
@@ -150,31 +150,12 @@ impl Site {
             index,
             task: site.task,
             running: layout.flag(site.running),
+            count: layout[site.count].index,
             serial: layout[site.serial].index,
             stamp: layout[site.stamp].index,
             args: site.args.iter().map(|&place| layout[place]).collect(),
             ends: [site.work.failed, site.work.succeeded]
                 .map(|result| flags(result).map(|it| layout.flag(it)).collect()),
         }
-    }
-}
-
-impl Slot {
-    /// The column of a variable that is where its handle says, and takes any value of the kind of `like`.
-    #[inline(always)]
-    pub(crate) fn plain<T>(slots: &[Slot], var: Var<T>, like: Value) -> Option<Column> {
-        let (slot, shape) = (slots.get(var.index)?, Shape::of_value(like));
-        (slot.name == var.name && slot.plain == Some(shape))
-            .then_some(Column { shape, index: slot.index })
-    }
-
-    fn new(layout: &Layout, variable: &Variable) -> Slot {
-        let is_checked =
-            variable.role == Role::Meter || matches!(variable.ty, Type::Text | Type::Enum(_));
-        let (Column { shape, index }, is_plain) = (
-            layout[variable.place],
-            !is_checked && variable.overridden.or(variable.assigned).is_none(),
-        );
-        Slot { name: variable.key, index, plain: is_plain.then_some(shape) }
     }
 }

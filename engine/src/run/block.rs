@@ -5,11 +5,13 @@ use super::mask::set_bit;
 use super::{Aligned, BLOCK, Clocks, Mail, Mask, Moment, Output, Scratch};
 use crate::base::reuse::clone_in_place;
 use crate::compile::chart::{Chart, Raw, Shape, StateIndex};
-use crate::program::{Column, Columns, PAUSED, Plane, Program, Site, UNSETTLED, plane_of};
+use crate::program::{ALIVE, Column, Columns, PAUSED, Plane, Program, Site, UNSETTLED, plane_of};
 use crate::{RunningTask, TaskId, Value, Who};
 
 /// The lanes that a block grows through. All but the first can be run by masks.
 pub(crate) const SIZES: [usize; 12] = [1, 2, 4, 8, 16, 64, 128, 256, 512, 1024, 2048, BLOCK];
+/// Up to so many lanes, a long loop over a column costs more to set up than it saves.
+pub(crate) const FEW: usize = 16;
 /// The words of a mask that are handled together.
 pub(super) const LINE: usize = 4;
 
@@ -182,13 +184,33 @@ impl Block {
     /// The lanes that hold a bot.
     #[inline]
     pub(crate) fn alive(&self) -> &[u64] {
-        self.plane(plane_of(StateIndex::ROOT))
+        self.plane(ALIVE)
     }
 
-    /// The same, if the block is so small that loops over its bots are not worth unrolling. Each plane is then one word.
+    /// Whether it has one lane, with a bot in it. Each plane and each column is then one element.
     #[inline(always)]
-    pub(crate) fn few(&self) -> Option<u64> {
-        (self.lanes <= 16).then(|| self.planes[plane_of(StateIndex::ROOT).0 as usize])
+    pub(crate) fn has_lone_bot(&self) -> bool {
+        self.lanes == 1 && self.planes[ALIVE.0 as usize] != 0
+    }
+
+    /// [`Block::get`] for a block with one lane.
+    #[inline(always)]
+    pub(crate) fn get_lone(&self, column: Column) -> Raw {
+        match column.shape {
+            Shape::Bool => Raw::word(self.planes[column.index as usize] as u32),
+            Shape::Int | Shape::Float => Raw::word(self.words[column.index as usize]),
+            _ => self.get(column, 0),
+        }
+    }
+
+    /// [`Block::put`] for a block with one lane.
+    #[inline(always)]
+    pub(crate) fn put_lone(&mut self, column: Column, raw: Raw) {
+        match column.shape {
+            Shape::Bool => self.planes[column.index as usize] = raw.0[0].into(),
+            Shape::Int | Shape::Float => self.words[column.index as usize] = raw.0[0],
+            _ => self.put(column, 0, raw),
+        }
     }
 
     #[inline(always)]

@@ -60,6 +60,7 @@ impl Clocks {
         (self.dt[lane], self.seconds[lane]) = scaled(self.crowd_seconds, scale);
     }
 
+    #[inline(never)]
     pub(super) fn advance(&mut self, seconds: f32) {
         if std::mem::replace(&mut self.crowd_seconds, seconds) != seconds {
             let (usual, mut last) = (scaled(seconds, 1.0), (0.0, (0, 0)));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use super::{Address, Command, Delayed, Scalar, maths, questions};
+use super::{Address, Command, Delayed, Scalar, Serial, maths, questions};
 use crate::base::digest::mix;
 use crate::base::{clock, limits};
 use crate::compile::chart::{EventId, Raw, Shape, StateIndex};
@@ -101,10 +101,13 @@ fn start_task(bot: &mut Scalar, index: usize) {
     let stamp = raws.fold(mix(start, bot.time.now as u64), |stamp, raw| {
         mix(stamp ^ u64::from(raw.0[2]), raw.as_wide())
     });
-    let at = bot.block.at(site.stamp, lane);
-    // The tasks of a snapshot of format 1 have 0.
-    bot.block.words[at] = stamp as u32 | 1;
-    let (serial, arguments) = (bot.block.serial(site, lane), keep_arguments(bot, &site.args));
+    let at = [site.count, site.serial, site.stamp].map(|column| bot.block.at(column, lane));
+    let words = &mut *bot.block.words;
+    // The tasks of a snapshot of format 1 have the stamp 0.
+    let serial =
+        Serial { count: (words[at[0]] as i32).saturating_add(1) as u32, stamp: stamp as u32 | 1 };
+    (words[at[0]], words[at[1]], words[at[2]]) = (serial.count, serial.count, serial.stamp);
+    let arguments = keep_arguments(bot, &site.args);
     bot.block.output.command(lane, Command::Start { task: site.task as u32, serial, arguments });
 }
 

@@ -10,7 +10,7 @@ use super::Bits;
 use super::maths::apply;
 use super::span::Lanes;
 use crate::base::clock;
-use crate::program::Operation;
+use crate::program::{Operation, Order, Scaled};
 
 /// Where the values of an operand are.
 #[derive(Clone, Copy)]
@@ -137,6 +137,40 @@ pub(super) fn compare<S: Simd>(
     }
 }
 
+/// The same for the two columns that start there.
+#[inline(always)]
+pub(super) fn compare_scaled<S: Simd>(
+    simd: S,
+    test: &Scaled,
+    lanes: impl Lanes,
+    list: &[u32],
+    [a, b]: [usize; 2],
+    results: &mut [u64; 64],
+) {
+    let (factor, offset) = (f32x16::splat(simd, test.factor), f32x16::splat(simd, test.offset));
+    macro_rules! each_word {
+        ($method:ident) => {
+            for (index, _) in lanes.words() {
+                let (a, b) = (word_of(list, a, index), word_of(list, b, index));
+                let mut bits = 0;
+                for part in 0..lanes.parts() {
+                    let a = u32x16::load_array_ref(simd, &a.as_chunks().0[part]);
+                    let b = u32x16::load_array_ref(simd, &b.as_chunks().0[part]);
+                    let bound = b.bitcast::<f32x16<S>>() * factor + offset;
+                    bits |= a.bitcast::<f32x16<S>>().$method(bound).to_bitmask() << (part * 16);
+                }
+                results[index % 64] = bits;
+            }
+        };
+    }
+    match test.order {
+        Order::Less => each_word!(simd_lt),
+        Order::AtMost => each_word!(simd_le),
+        Order::Greater => each_word!(simd_gt),
+        Order::AtLeast => each_word!(simd_ge),
+    }
+}
+
 /// The same for whether the wide column at `a` is at most `b - wait`, or without a wait, equal to `b`.
 #[inline(always)]
 pub(super) fn compare_wide<S: Simd>(
@@ -254,14 +288,19 @@ pub(super) fn sustain<S: Simd>(
             );
         });
     }
-    with_operand!(simd, start_of_tick, list, i64x8, 8, tick => {
-        for (index, word) in lanes.words() {
-            for part in 0..2 * lanes.parts() {
-                let mark = i64x8::load_array_ref(simd, &word_of(list, mark, index).as_chunks().0[part]);
-                let entry = i64x8::load_array_ref(simd, &word_of(list, entry, index).as_chunks().0[part]);
-                let start = mark.simd_eq(clock::LONG_AGO).select(entry.max(tick!(index, part)), mark);
-                blend!(simd, start, word, word_mut(list, to, index), part => i64x8, mask64x8, 8);
-            }
+    if to != mark {
+        copy_wide(simd, lanes, list, to, Operand::Column(mark));
+    }
+    // Few marks are new in one tick, so the column of entries mostly stays out of the cache.
+    for (index, word) in lanes.words() {
+        let mut unset = 0;
+        let marks = &word_of(list, mark, index).as_chunks().0[..2 * lanes.parts()];
+        for (part, marks) in marks.iter().enumerate() {
+            let marks = i64x8::load_array_ref(simd, marks);
+            unset |= marks.simd_eq(clock::LONG_AGO).to_bitmask() << (part * 8);
         }
-    });
+        for lane in Bits(word & unset).map(|bit| index * 64 + bit) {
+            list[to + lane] = list[entry + lane].max(start_of_tick.at(list, lane));
+        }
+    }
 }

@@ -21,7 +21,7 @@ mod span;
 mod vector;
 
 use aligned::Aligned;
-pub(crate) use block::{Block, SIZES};
+pub(crate) use block::{Block, FEW, SIZES};
 pub use change::{Change, Happening, RunningTask};
 use clocks::Clocks;
 pub(crate) use clocks::Time;
@@ -182,22 +182,30 @@ impl<'a> Context<'a> {
         if !block.mail.delayed.is_empty() {
             mail::release_delayed(block, self.moment, &self.program.chart.events);
         }
-        if block.width == 1 && self.moment.watched.is_none() {
-            let Routines { catch_up, tick, .. } = self.program.routines;
-            let awake =
-                |block: &Block| block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
-            let behind = awake(block) & self.behind(block, 0);
-            if behind != 0 {
-                self.run_either_way(block, catch_up, &[behind], self.few(block, false));
+        if block.lanes == 1 && self.moment.watched.is_none() {
+            let is_awake =
+                |block: &Block| block.planes[RUNNING.0 as usize] > block.planes[PAUSED.0 as usize];
+            let is_behind = block.planes[self.program.task_ended.0 as usize] != 0
+                || !block.mail.waiting.is_empty();
+            if is_behind && is_awake(block) {
+                self.run_one(block, self.program.routines.catch_up, 0);
             }
-            block.scratch.was_masked =
-                self.run_either_way(block, tick, &[awake(block)], self.few(block, true));
+            if is_awake(block) {
+                self.run_one(block, self.program.routines.tick, 0);
+            }
+        } else if block.width == 1 && self.moment.watched.is_none() {
+            self.tick_word(block);
         } else {
             self.tick_many(block);
         }
         if block.output.is_used {
             block.end_run();
         }
+    }
+
+    #[inline(never)]
+    pub(crate) fn tick_all(&self, blocks: &mut [Block]) {
+        blocks.iter_mut().for_each(|block| self.tick(block));
     }
 
     /// Runs a routine for the bot in `lane`.
@@ -241,6 +249,19 @@ impl<'a> Context<'a> {
     }
 
     #[inline(never)]
+    fn tick_word(&self, block: &mut Block) {
+        let Routines { catch_up, tick, .. } = self.program.routines;
+        let awake =
+            |block: &Block| block.planes[RUNNING.0 as usize] & !block.planes[PAUSED.0 as usize];
+        let behind = awake(block) & self.behind(block, 0);
+        if behind != 0 {
+            self.run_either_way(block, catch_up, &[behind], self.few(block, false));
+        }
+        block.scratch.was_masked =
+            self.run_either_way(block, tick, &[awake(block)], self.few(block, true));
+    }
+
+    #[inline(never)]
     fn tick_many(&self, block: &mut Block) {
         let Routines { catch_up, tick, .. } = self.program.routines;
         let watched = self.moment.watched.and_then(|slot| block.lane_of(slot));
@@ -265,22 +286,15 @@ impl<'a> Context<'a> {
     /// Up to how many bots catch up, or else tick, one by one.
     #[inline(always)]
     fn few(&self, block: &Block, is_tick: bool) -> usize {
-        // Events go one by one anyway, and a whole tick has more long masks to pay for than a routine.
-        let factor = match is_tick {
-            true if block.width < block::LINE => 2,
-            true => 5,
-            false => 8,
-        };
+        // A whole tick has more long masks to pay for than a routine.
+        let factor = if is_tick && block.width >= block::LINE { 5 } else { 2 };
         self.moment.executor.few(block) * factor
     }
 
     /// One word of the bots that have an ended task or an event to take up.
     #[inline(always)]
     fn behind(&self, block: &Block, index: usize) -> u64 {
-        let ended = self
-            .program
-            .task_ended
-            .map_or(0, |ended| block.planes[ended.0 as usize * block.width + index]);
+        let ended = block.planes[self.program.task_ended.0 as usize * block.width + index];
         ended | block.mail.waiting.filled().get(index).unwrap_or(&0)
     }
 }

@@ -130,12 +130,14 @@ impl Scratch {
         self.count(lane, 1)
     }
 
+    /// Empties the picks.
     #[inline]
-    pub(super) fn note_fired(&mut self, lane: usize, fired: &[TransitionIndex]) {
+    pub(super) fn note_fired(&mut self, lane: usize) {
         let is_near = |counts: &[u16; 2]| counts[0] >= limits::SETTLE_STEPS - RECENT_STEPS;
         if self.is_near_limit && self.counts.get(lane).is_some_and(is_near) {
-            self.recent.extend(fired.iter().map(|&transition| (lane, transition)));
+            self.recent.extend(self.picks.iter().map(|&transition| (lane, transition)));
         }
+        self.picks.clear();
     }
 
     pub(super) fn recently_fired(&self, lane: usize) -> impl Iterator<Item = TransitionIndex> {

@@ -1,15 +1,14 @@
 //! Runs code for one bot.
 
-use std::slice::Iter;
+use std::hint::cold_path;
 
-use super::mask::set_bit;
 use super::maths::{apply, is_at_most, is_equal, is_int_less, is_less};
-use super::{Bits, Block, Context, Time, batch, effects};
+use super::{Aligned, Bits, Block, Context, Mail, Scratch, Time, batch, effects};
 use crate::Happening;
 use crate::base::clock;
 use crate::program::{
-    Ask, HALTED, Instruction, Label, Letter, Occasion, Plane, RUNNING, UNSETTLED, Wide, Word,
-    plane_of, resolve_conflicts,
+    Ask, HALTED, Instruction, Label, Letter, Occasion, Plane, RUNNING, Scaled, UNSETTLED, Wide,
+    Word, plane_of, resolve_conflicts,
 };
 
 pub(super) struct Scalar<'a> {
@@ -19,15 +18,19 @@ pub(super) struct Scalar<'a> {
     pub time: Time,
 }
 
-/// A bot's values, as near at hand as the commonest instructions need them.
-struct Registers<'a> {
+/// A bot's values, as near at hand as the commonest instructions need them. A lone one has its block to itself.
+struct Registers<'a, const IS_LONE: bool> {
+    /// These two start at the bot's word and lane.
     planes: &'a mut [u64],
     words: &'a mut [u32],
-    wides: &'a mut [i64],
+    wides: &'a mut Aligned<i64>,
     width: usize,
     stride: usize,
     lane: usize,
+    bit: u64,
     time: &'a Time,
+    scratch: &'a mut Scratch,
+    mail: &'a Mail,
 }
 
 impl<'a> Scalar<'a> {
@@ -50,34 +53,51 @@ impl<'a> Scalar<'a> {
     }
 
     /// Runs a routine for this bot, and then for the `others` of its word of lanes.
+    #[inline(always)]
+    pub(super) fn run_with(&mut self, routine: Label, others: Bits) {
+        let depth = self.block.scratch.returns.len();
+        match self.block.lanes {
+            1 => self.follow::<true>(routine, depth, others),
+            _ => self.follow::<false>(routine, depth, others),
+        }
+    }
+
+    /// Fires the picks in the block's scratch. They are in document order.
+    pub(super) fn fire(&mut self, occasion: Occasion) {
+        let depth = self.block.scratch.returns.len();
+        self.schedule(occasion);
+        if self.block.scratch.returns.len() > depth {
+            let first = self.block.scratch.returns.pop().unwrap_or_default();
+            self.follow::<false>(first, depth, Bits(0));
+        }
+    }
+
+    /// Goes on from `start` up to a return that finds no more than `depth` places to return to.
     #[inline(never)]
-    pub(super) fn run_with(&mut self, routine: Label, mut others: Bits) {
-        let code = &self.context.code.instructions[..];
-        let go = |to: Label| code[to.0 as usize..].iter();
-        let (mut next, mut depth) = (go(routine), 0_usize);
+    fn follow<const IS_LONE: bool>(&mut self, start: Label, depth: usize, mut others: Bits) {
+        let (code, mut next) = (&self.context.code.instructions[..], start.0 as usize);
         loop {
-            let is_quiet =
-                self.block.scratch.picks.is_empty() && self.context.moment.watched.is_none();
-            match *self.registers().run(code, &mut next, is_quiet) {
-                Instruction::Return if depth == 0 => {
-                    let Some(bit) = others.next() else { return };
+            let is_logged = self.is_logged();
+            next = self.registers::<IS_LONE>().run(code, next, is_logged);
+            match code[next] {
+                Instruction::Return if self.block.scratch.returns.len() == depth => {
+                    let Some(bit) = others.next().filter(|_| !IS_LONE) else { return };
                     self.turn_to(self.lane / 64 * 64 + bit);
-                    next = go(routine);
+                    next = start.0 as usize;
+                    continue;
                 }
-                Instruction::Return => {
-                    (next, depth) =
-                        (go(self.block.scratch.returns.pop().unwrap_or_default()), depth - 1)
+                Instruction::Return => {}
+                Instruction::Fire(occasion) => {
+                    self.block.scratch.returns.push(Label(next as u32 + 1));
+                    self.schedule(occasion);
                 }
-                Instruction::Call(routine) => {
-                    self.block.scratch.returns.push(Label((code.len() - next.len()) as u32));
-                    (next, depth) = (go(routine), depth + 1);
+                ref other => {
+                    self.step(other);
+                    next += 1;
+                    continue;
                 }
-                Instruction::Pick(transition, then) => {
-                    self.block.scratch.picks.push(transition);
-                    next = go(then);
-                }
-                ref other => self.step(other),
             }
+            next = self.block.scratch.returns.pop().unwrap_or_default().0 as usize;
         }
     }
 
@@ -103,7 +123,7 @@ impl<'a> Scalar<'a> {
                     self.block.record_exit(self.lane);
                 }
             }
-            Instruction::Fire(occasion) => self.fire(occasion),
+            Instruction::Log(fired) => self.log(|| Happening::Fired(catalog.transition(fired).id)),
             Instruction::TakeRaised => {
                 if let Some(letter) = self.block.mail.raised.pop(self.lane) {
                     self.handle(letter);
@@ -115,8 +135,9 @@ impl<'a> Scalar<'a> {
         }
     }
 
-    /// Fires the picks in the block's scratch. They are in document order.
-    pub(super) fn fire(&mut self, occasion: Occasion) {
+    /// Turns the picks into routines to return to, the last first: all exits, all statements, all entries.
+    #[inline(never)]
+    fn schedule(&mut self, occasion: Occasion) {
         #[cfg(feature = "debug")]
         if self.is_watched() {
             self.block.record_frame(occasion, self.lane);
@@ -125,36 +146,28 @@ impl<'a> Scalar<'a> {
         if self.block.scratch.picks.is_empty() {
             return;
         }
-        let (program, mut picks) =
-            (self.context.program, std::mem::take(&mut self.block.scratch.picks));
-        let routes = &program.routines.routes;
-        if picks.len() > 1 && picks.iter().any(|pick| routes[pick.index()].may_conflict) {
-            resolve_conflicts(&program.chart, &mut picks);
-        }
-        for exit in picks.iter().rev().filter_map(|pick| routes[pick.index()].exit) {
-            self.run(exit);
-        }
-        for &pick in &picks {
-            self.log(|| Happening::Fired(program.catalog.transition(pick).id));
-            routes[pick.index()].statements.into_iter().for_each(|statements| self.run(statements));
-        }
-        for entry in picks.iter().filter_map(|pick| routes[pick.index()].entry) {
-            self.run(entry);
-        }
         self.set(UNSETTLED, true);
-        self.block.scratch.note_fired(self.lane, &picks);
-        picks.clear();
-        self.block.scratch.picks = picks;
+        let (program, is_logged) = (self.context.program, self.is_logged());
+        let (routes, Scratch { picks, returns, .. }) =
+            (&program.routines.routes, &mut self.block.scratch);
+        if picks.len() > 1 && picks.iter().any(|pick| routes[pick.index()].may_conflict) {
+            resolve_conflicts(&program.chart, picks);
+        }
+        let routes = || picks.iter().map(|pick| &routes[pick.index()]);
+        routes().rev().filter_map(|route| route.entry).for_each(|it| returns.push(it));
+        routes().rev().filter_map(|route| route.middle(is_logged)).for_each(|it| returns.push(it));
+        routes().filter_map(|route| route.exit).for_each(|it| returns.push(it));
+        self.block.scratch.note_fired(self.lane);
     }
 
     #[inline(always)]
     pub(super) fn word(&mut self, word: Word) -> u32 {
-        self.registers().word(word)
+        self.registers::<false>().word(word)
     }
 
     #[inline(always)]
     pub(super) fn wide(&mut self, wide: Wide) -> i64 {
-        self.registers().wide(wide)
+        self.registers::<false>().wide(wide)
     }
 
     #[inline(always)]
@@ -168,16 +181,21 @@ impl<'a> Scalar<'a> {
     }
 
     #[inline(always)]
-    fn registers(&mut self) -> Registers<'_> {
-        let Block { planes, words, wides, width, stride, .. } = self.block;
+    fn registers<const IS_LONE: bool>(&mut self) -> Registers<'_, IS_LONE> {
+        let Block { planes, words, wides, width, stride, scratch, mail, .. } = self.block;
+        let (lane, width, stride) = if IS_LONE { (0, 1, 1) } else { (self.lane, *width, *stride) };
         Registers {
-            planes,
-            words,
+            planes: &mut planes[lane / 64..],
+            // A machine may have no words at all.
+            words: words.get_mut(lane..).unwrap_or_default(),
             wides,
-            width: *width,
-            stride: *stride,
-            lane: self.lane,
+            width,
+            stride,
+            lane,
+            bit: 1 << (lane % 64),
             time: &self.time,
+            scratch,
+            mail,
         }
     }
 
@@ -218,27 +236,28 @@ impl<'a> Scalar<'a> {
     }
 
     #[inline(always)]
+    fn is_logged(&self) -> bool {
+        self.context.moment.is_observed || self.is_watched()
+    }
+
+    #[inline(always)]
     fn log(&mut self, happening: impl FnOnce() -> Happening) {
-        if self.context.moment.is_observed || self.is_watched() {
+        if self.is_logged() {
             self.block.output.log(self.lane, happening());
         }
     }
 }
 
-impl Registers<'_> {
-    /// Goes on from `next` up to an instruction that it cannot run, and returns that. A quiet bot has no pick and no trace.
+impl<const IS_LONE: bool> Registers<'_, IS_LONE> {
+    /// Goes on from `next` up to an instruction that it cannot run, and returns where that is.
     #[inline(always)]
-    fn run<'c>(
-        mut self,
-        code: &'c [Instruction],
-        next: &mut Iter<'c, Instruction>,
-        is_quiet: bool,
-    ) -> &'c Instruction {
+    fn run(mut self, code: &[Instruction], mut next: usize, is_logged: bool) -> usize {
         use Instruction::*;
         macro_rules! jump_if {
             ($is_so:expr, $to:expr) => {
                 if $is_so {
-                    *next = code[$to.0 as usize..].iter();
+                    next = $to.0 as usize;
+                    continue;
                 }
             };
         }
@@ -248,88 +267,110 @@ impl Registers<'_> {
             };
         }
         loop {
-            let instruction = next.next().expect("every routine ends with a return");
-            match *instruction {
+            match code[next] {
                 Jump(to) => jump_if!(true, to),
                 Switch(otherwise, ref cases) => {
-                    jump_if!(
-                        true,
-                        cases
-                            .iter()
-                            .find(|case| self.flag(case.0))
-                            .map_or(otherwise, |case| case.1)
-                    )
+                    let case = cases.iter().find(|case| self.flag(case.0));
+                    jump_if!(true, case.map_or(otherwise, |case| case.1))
                 }
                 IfFlag(truth, to, plane) => jump_if!(self.flag(plane) == truth, to),
                 IfLess(ref it) => compare!(it, is_less),
                 IfAtMost(ref it) => compare!(it, is_at_most),
                 IfEqual(ref it) => compare!(it, is_equal),
+                IfScaled(ref it) => jump_if!(self.compare_scaled(it) == it.truth, it.to),
                 IfIntLess(ref it) => compare!(it, is_int_less),
                 IfIntEqual(ref it) => compare!(it, |a, b| a == b),
                 IfWideEqual(truth, to, a, b) => {
-                    jump_if!((self.wides[self.at(a)] == self.wide(b)) == truth, to)
+                    jump_if!((self.wide(Wide::Column(a)) == self.wide(b)) == truth, to)
                 }
                 IfElapsed(truth, to, since, wait) => {
-                    jump_if!((self.wides[self.at(since)] <= self.time.now - wait) == truth, to)
+                    jump_if!((self.wide(Wide::Column(since)) <= self.time.now - wait) == truth, to)
                 }
-                CopyDt(to) => self.words[self.at(to)] = self.time.dt_seconds.to_bits(),
+                CopyDt(to) => self.put_word(to, self.time.dt_seconds.to_bits()),
                 SetFlag(is_set, plane) => self.set(plane, is_set),
                 ClearFlags(first, count) => {
                     (first.0..first.0 + count).for_each(|it| self.set(Plane(it), false))
                 }
                 CopyFlag { to, from } => self.set(to, self.flag(from)),
-                CopyWord { to, from } => self.words[self.at(to)] = self.word(from),
-                CopyWide { to, from } => self.wides[self.at(to)] = self.wide(from),
+                CopyWord { to, from } => self.put_word(to, self.word(from)),
+                CopyWide { to, from } => self.put_wide(to, self.wide(from)),
                 Compute { operation, to, a, b } => {
-                    self.words[self.at(to)] = apply(operation, self.word(a), self.word(b))
+                    self.put_word(to, apply(operation, self.word(a), self.word(b)))
                 }
-                Sustain { to, mark, entry } => self.sustain(to, mark, entry),
-                Fire(_) if is_quiet => {}
-                Call(_) | Return | Ask(_) | Enter(..) | Exit(_) | Pick(..) | Fire(_) => {
-                    return instruction;
+                Sustain { to, mark, entry } => {
+                    let [mark, entry] = [mark, entry].map(|it| self.wide(Wide::Column(it)));
+                    self.put_wide(to, clock::sustained(mark, entry, self.time.now - self.time.dt));
                 }
-                TakeRaised | TakeWaiting | Batch(_) | Perform(_) => return instruction,
+                Enter(state, time) if !is_logged => {
+                    self.set(plane_of(state), true);
+                    time.into_iter().for_each(|column| self.put_wide(column, self.time.now));
+                }
+                Exit(state) if !is_logged => self.set(plane_of(state), false),
+                Call(routine) => {
+                    self.scratch.returns.push(Label(next as u32 + 1));
+                    jump_if!(true, routine)
+                }
+                Pick(transition, then) => {
+                    self.scratch.picks.push(transition);
+                    jump_if!(true, then)
+                }
+                Fire(_) if !is_logged && self.scratch.picks.is_empty() => {}
+                TakeRaised if self.mail.raised.is_empty() => {}
+                TakeWaiting if self.mail.waiting.len(self.lane) == 0 => {}
+                Return | Ask(_) | Enter(..) | Exit(_) | Log(_) | Fire(_) => return next,
+                TakeRaised | TakeWaiting | Batch(_) | Perform(_) => {
+                    cold_path();
+                    return next;
+                }
             }
+            next += 1;
         }
     }
 
     #[inline(always)]
-    fn sustain(&mut self, to: u32, mark: u32, entry: u32) {
-        let (mark, entry) = (self.wides[self.at(mark)], self.wides[self.at(entry)]);
-        self.wides[self.at(to)] = clock::sustained(mark, entry, self.time.now - self.time.dt);
-    }
-
-    #[inline(always)]
-    fn at(&self, column: u32) -> usize {
-        column as usize * self.stride + self.lane
+    fn compare_scaled(&self, test: &Scaled) -> bool {
+        let [a, b] =
+            [test.a, test.b].map(|it| f32::from_bits(self.words[it as usize * self.stride]));
+        let bound = b * test.factor + test.offset;
+        // A branch on the order would be one more to guess.
+        let found = u8::from(a < bound) | u8::from(a == bound) << 1 | u8::from(a > bound) << 2;
+        found & test.order as u8 != 0
     }
 
     #[inline(always)]
     fn flag(&self, plane: Plane) -> bool {
-        self.planes[plane.0 as usize * self.width + self.lane / 64] >> (self.lane % 64) & 1 == 1
+        self.planes[plane.0 as usize * self.width] & self.bit != 0
     }
 
     #[inline(always)]
     fn set(&mut self, plane: Plane, is_set: bool) {
-        set_bit(
-            &mut self.planes[plane.0 as usize * self.width + self.lane / 64],
-            self.lane % 64,
-            is_set,
-        );
+        let word = &mut self.planes[plane.0 as usize * self.width];
+        let others = if IS_LONE { 0 } else { *word & !self.bit };
+        *word = others | if is_set { self.bit } else { 0 };
     }
 
     #[inline(always)]
     fn word(&self, word: Word) -> u32 {
-        let at = u64::from(word.column) * self.stride as u64 + self.lane as u64;
+        let at = u64::from(word.column) * self.stride as u64;
         usize::try_from(at).ok().and_then(|at| self.words.get(at)).map_or(word.bits, |&bits| bits)
+    }
+
+    #[inline(always)]
+    fn put_word(&mut self, column: u32, bits: u32) {
+        self.words[column as usize * self.stride] = bits;
     }
 
     #[inline(always)]
     fn wide(&self, wide: Wide) -> i64 {
         match wide {
-            Wide::Column(column) => self.wides[self.at(column)],
+            Wide::Column(column) => self.wides[column as usize * self.stride + self.lane],
             Wide::Const(value) => value,
             Wide::Now => self.time.now,
         }
+    }
+
+    #[inline(always)]
+    fn put_wide(&mut self, column: u32, value: i64) {
+        self.wides[column as usize * self.stride + self.lane] = value;
     }
 }

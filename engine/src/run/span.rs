@@ -20,6 +20,8 @@ pub(super) trait Span: Copy {
     /// The index of its first word in a plane.
     fn first(self) -> usize;
     fn len(self) -> usize;
+    /// Its words of the plane that starts at that index.
+    fn of(self, planes: &[u64], start: usize) -> &[u64];
     fn words(self, mask: &Self::Mask) -> &[u64];
     fn words_mut(self, mask: &mut Self::Mask) -> &mut [u64];
     fn lanes<S: Simd>(self, simd: S, mask: &Self::Mask) -> Self::Lanes<'_>;
@@ -35,9 +37,18 @@ pub(super) trait Span: Copy {
         parked: &mut Self::Parked,
         mask: Self::Mask,
     ) -> Option<Self::Mask>;
+    fn is_any(parked: &Self::Parked) -> bool;
     fn unpark(parked: &mut Self::Parked) -> Self::Mask;
+    /// Moves the lanes that wait, if any, to `lanes`.
+    fn join<S: Simd>(
+        self,
+        simd: S,
+        lanes: &mut Self::Mask,
+        parked: &mut Self::Parked,
+        free: &mut Vec<Self::Mask>,
+    );
 
-    /// Parks those of `lanes` whose verdict is the given one. Tells whether any lane is left, and whether any was taken.
+    /// Parks those of `lanes` whose verdict is the given one. Tells whether any lane is left.
     fn split<S: Simd>(
         self,
         simd: S,
@@ -45,7 +56,7 @@ pub(super) trait Span: Copy {
         verdicts: (&[u64], bool),
         parked: &mut Self::Parked,
         free: &mut Vec<Self::Mask>,
-    ) -> [bool; 2];
+    ) -> bool;
 }
 
 /// The lanes that a kernel works on.
@@ -138,6 +149,11 @@ impl Span for OneWord {
     }
 
     #[inline(always)]
+    fn of(self, planes: &[u64], start: usize) -> &[u64] {
+        std::slice::from_ref(&planes[start + self.index])
+    }
+
+    #[inline(always)]
     fn words(self, mask: &u64) -> &[u64] {
         std::slice::from_ref(mask)
     }
@@ -167,8 +183,18 @@ impl Span for OneWord {
     }
 
     #[inline(always)]
+    fn is_any(parked: &u64) -> bool {
+        *parked != 0
+    }
+
+    #[inline(always)]
     fn unpark(parked: &mut u64) -> u64 {
         std::mem::take(parked)
+    }
+
+    #[inline(always)]
+    fn join<S: Simd>(self, _: S, lanes: &mut u64, parked: &mut u64, _: &mut Vec<u64>) {
+        *lanes |= std::mem::take(parked);
     }
 
     #[inline(always)]
@@ -179,10 +205,10 @@ impl Span for OneWord {
         (verdicts, truth): (&[u64], bool),
         parked: &mut u64,
         _: &mut Vec<u64>,
-    ) -> [bool; 2] {
+    ) -> bool {
         let taken = *lanes & (verdicts[0] ^ u64::from(truth).wrapping_sub(1));
         (*lanes, *parked) = (*lanes ^ taken, *parked | taken);
-        [*lanes != 0, taken != 0]
+        *lanes != 0
     }
 }
 
@@ -202,6 +228,11 @@ impl Span for WholeBlock {
     fn len(self) -> usize {
         // The bound spares each use a check.
         self.lines.min(BLOCK / 64 / LINE) * LINE
+    }
+
+    #[inline(always)]
+    fn of(self, planes: &[u64], start: usize) -> &[u64] {
+        &planes[start..][..self.len()]
     }
 
     #[inline(always)]
@@ -248,8 +279,27 @@ impl Span for WholeBlock {
     }
 
     #[inline(always)]
+    fn is_any(parked: &Self::Parked) -> bool {
+        parked.is_some()
+    }
+
+    #[inline(always)]
     fn unpark(parked: &mut Self::Parked) -> Box<Mask> {
-        parked.take().expect("lanes wait where that is noted")
+        parked.take().expect("the caller has seen lanes wait here")
+    }
+
+    #[inline(always)]
+    fn join<S: Simd>(
+        self,
+        simd: S,
+        lanes: &mut Box<Mask>,
+        parked: &mut Self::Parked,
+        free: &mut Vec<Box<Mask>>,
+    ) {
+        if let Some(waiting) = parked.take() {
+            combine!(simd, Self, self.words_mut(lanes), self.words(&waiting), |a, b| a | b);
+            free.push(waiting);
+        }
     }
 
     #[inline(always)]
@@ -260,10 +310,10 @@ impl Span for WholeBlock {
         verdicts: (&[u64], bool),
         parked: &mut Self::Parked,
         free: &mut Vec<Box<Mask>>,
-    ) -> [bool; 2] {
+    ) -> bool {
         let lanes = self.words_mut(lanes);
         if let Some(parked) = parked {
-            return split::<S, true>(simd, lanes, self.words_mut(parked), verdicts);
+            return split::<S, true>(simd, lanes, self.words_mut(parked), verdicts)[0];
         }
         let mut taken = Self::allocate(free);
         let [any_left, any_taken] =
@@ -273,11 +323,11 @@ impl Span for WholeBlock {
         } else {
             free.push(taken);
         }
-        [any_left, any_taken]
+        any_left
     }
 }
 
-/// `taken` keeps what it has if it `IS_JOINED`.
+/// Tells whether any lane is left, and whether any was taken. `taken` keeps what it has if it `IS_JOINED`.
 #[inline(always)]
 fn split<S: Simd, const IS_JOINED: bool>(
     simd: S,

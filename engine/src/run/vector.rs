@@ -14,16 +14,15 @@ use super::{Bits, Block, Context, Executor, Mask, Scalar, Time, batch, effects, 
 use crate::Happening;
 use crate::compile::chart::{Shape, TransitionIndex};
 use crate::program::{
-    Ask, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Plane, UNSETTLED, Wide,
-    Word, plane_of,
+    Ask, Code, Comparison, Effect, Instruction, Label, Occasion, Operation, Plane, Scaled,
+    UNSETTLED, Wide, Word, plane_of,
 };
 
 /// Memory that a thread keeps from one run to the next.
 struct Memory<W: Span> {
     free: Vec<W::Mask>,
-    /// By instruction: the lanes that have jumped ahead to it, and a bit for whether there are any. No routine calls itself.
+    /// By instruction: the lanes that have jumped ahead to it. No routine calls itself.
     parked: Vec<W::Parked>,
-    is_parked: Vec<u64>,
     returns: Vec<Return<W::Mask>>,
     picks: Vec<(TransitionIndex, W::Mask)>,
     /// Of each shared comparison, with a bit for each word that is known in this run; and last, of any other.
@@ -35,8 +34,6 @@ struct Return<M> {
     next: usize,
     /// The lanes that go on, unless they are those that have returned.
     lanes: Option<M>,
-    /// If there is one, this only logs that those lanes fire it.
-    fired: Option<TransitionIndex>,
 }
 
 /// Where the bits that decide a jump are.
@@ -53,6 +50,8 @@ struct Vector<'a, S, W: Span> {
     context: &'a Context<'a>,
     block: &'a mut Block,
     memory: &'a mut Memory<W>,
+    /// Taken from the memory.
+    parked: &'a mut [W::Parked],
     /// The lanes that the next instruction applies to. There is always one.
     lanes: W::Mask,
     /// The bots' time, the start of this tick, and its seconds.
@@ -149,7 +148,7 @@ fn own_times(context: &Context, block: &mut Block) -> (Operand<i64>, Operand<i64
 
 #[inline(always)]
 fn plane_words(span: impl Span, block: &Block, plane: Plane) -> &[u64] {
-    &block.planes[plane.0 as usize * block.width + span.first()..][..span.len()]
+    span.of(&block.planes, plane.0 as usize * block.width)
 }
 
 #[inline(always)]
@@ -179,7 +178,6 @@ impl<W: Span> Memory<W> {
         Box::new(Memory {
             free: Vec::new(),
             parked: std::iter::repeat_with(W::Parked::default).take(places).collect(),
-            is_parked: vec![0; places / 64 + 1],
             returns: Vec::new(),
             picks: Vec::new(),
             results: vec![(Mask::EMPTY, 0); results.max(code.shared + 1)],
@@ -205,24 +203,19 @@ impl<W: Span> Memory<W> {
         W::release(&mut self.free, mask);
     }
 
-    /// The first instruction from `start` on at which lanes wait, or `end` if that comes first.
+    /// Where the results of a comparison go, and those of `lanes` that have none there yet.
     #[inline(always)]
-    fn nearest(&self, start: usize, end: usize) -> usize {
-        let (mut at, mut bits) = (start, self.is_parked[start / 64] >> (start % 64));
-        while bits == 0 {
-            at = at / 64 * 64 + 64;
-            if at > end {
-                return end;
-            }
-            bits = self.is_parked[at / 64];
-        }
-        end.min(at + bits.trailing_zeros() as usize)
-    }
-
-    #[inline(always)]
-    fn unpark(&mut self, at: usize) -> W::Mask {
-        set_bit(&mut self.is_parked[at / 64], at % 64, false);
-        W::unpark(&mut self.parked[at])
+    fn unknown<L: Lanes>(
+        &mut self,
+        shared: Option<u8>,
+        code: &Code,
+        lanes: L,
+    ) -> (usize, Option<L>) {
+        let Some(index) = shared.map(usize::from) else { return (code.shared, Some(lanes)) };
+        let known = &mut self.results[index].1;
+        let unknown = lanes.filled() & !*known;
+        *known |= unknown;
+        (index, (unknown != 0).then(|| lanes.only(unknown)))
     }
 }
 
@@ -244,10 +237,25 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
                 let ((now, start, dt), few) =
                     (times(context, block), context.moment.executor.few(block));
                 let (lanes, next) = (memory.copy_of(simd, span, first), routine.0 as usize);
-                let mut vector =
-                    Vector { simd, span, context, block, memory, lanes, now, start, dt, next, few };
+                let mut places = std::mem::take(&mut memory.parked);
+                let parked = &mut places[..context.code.instructions.len()];
+                let mut vector = Vector {
+                    simd,
+                    span,
+                    context,
+                    block,
+                    memory,
+                    parked,
+                    lanes,
+                    now,
+                    start,
+                    dt,
+                    next,
+                    few,
+                };
                 vector.follow();
                 vector.memory.release(vector.lanes);
+                memory.parked = places;
             },
         );
     }
@@ -255,15 +263,10 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
     #[inline(always)]
     fn follow(&mut self) {
         use Instruction::*;
-        let (simd, span) = (self.simd, self.span);
-        let (code, catalog) = (&self.context.code.instructions[..], &self.context.program.catalog);
+        let (simd, span, catalog) = (self.simd, self.span, &self.context.program.catalog);
+        let code = &self.context.code.instructions[..self.parked.len()];
         loop {
-            if self.memory.is_parked[self.next / 64] >> (self.next % 64) & 1 == 1 {
-                let waiting = self.memory.unpark(self.next);
-                combine!(simd, W, span.words_mut(&mut self.lanes), span.words(&waiting), |a, b| a
-                    | b);
-                self.memory.release(waiting);
-            }
+            span.join(simd, &mut self.lanes, &mut self.parked[self.next], &mut self.memory.free);
             let instruction = &code[self.next];
             self.next += 1;
             let (bits, truth, to) = match *instruction {
@@ -275,6 +278,7 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
                 IfLess(ref it) => (self.compare(Test::Less, it), it.truth, it.to),
                 IfAtMost(ref it) => (self.compare(Test::AtMost, it), it.truth, it.to),
                 IfEqual(ref it) => (self.compare(Test::Equal, it), it.truth, it.to),
+                IfScaled(ref it) => (self.compare_scaled(it), it.truth, it.to),
                 IfIntLess(ref it) => (self.compare(Test::IntLess, it), it.truth, it.to),
                 IfIntEqual(ref it) => (self.compare(Test::IntEqual, it), it.truth, it.to),
                 IfWideEqual(truth, to, a, b) => (self.compare_wide(a, b, None), truth, to),
@@ -324,6 +328,7 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
                             self.set(plane_of(state), false);
                             self.log(|| Happening::Exited(catalog.state(state).id));
                         }
+                        Log(fired) => self.log(|| Happening::Fired(catalog.transition(fired).id)),
                         Pick(transition, then) => {
                             let lanes = self.memory.copy_of(simd, span, span.words(&self.lanes));
                             self.memory.picks.push((transition, lanes));
@@ -363,20 +368,21 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
     /// Goes on with the lanes that are furthest behind. They are in this routine, since all reach its end.
     #[inline(always)]
     fn resume(&mut self) {
-        self.next = self.memory.nearest(self.next, usize::MAX);
-        let spent = std::mem::replace(&mut self.lanes, self.memory.unpark(self.next));
+        while !W::is_any(&self.parked[self.next]) {
+            self.next += 1;
+        }
+        let spent = std::mem::replace(&mut self.lanes, W::unpark(&mut self.parked[self.next]));
         self.memory.release(spent);
     }
 
     #[inline(always)]
     fn jump(&mut self, to: Label) {
-        let (to, memory) = (to.0 as usize, &mut *self.memory);
-        self.next = memory.nearest(self.next, to);
+        let to = to.0 as usize;
+        self.next = (self.next..to).find(|&at| W::is_any(&self.parked[at])).unwrap_or(to);
         if self.next != to {
-            let ahead = std::mem::replace(&mut self.lanes, memory.unpark(self.next));
-            set_bit(&mut memory.is_parked[to / 64], to % 64, true);
-            if let Some(spent) = self.span.park(self.simd, &mut memory.parked[to], ahead) {
-                memory.release(spent);
+            let ahead = std::mem::replace(&mut self.lanes, W::unpark(&mut self.parked[self.next]));
+            if let Some(spent) = self.span.park(self.simd, &mut self.parked[to], ahead) {
+                self.memory.release(spent);
             }
         }
     }
@@ -384,17 +390,13 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
     /// Sends ahead to `to` the lanes whose verdict is `truth`. Tells whether any lane is left.
     #[inline(always)]
     fn split(&mut self, verdicts: Verdicts, truth: bool, to: Label) -> bool {
-        let (Memory { free, parked, is_parked, results, .. }, to) =
-            (&mut *self.memory, to.0 as usize);
+        let (Memory { free, results, .. }, to) = (&mut *self.memory, to.0 as usize);
         debug_assert!(to >= self.next, "only a plain jump goes back");
         let verdicts = match verdicts {
             Verdicts::Plane(plane) => plane_words(self.span, self.block, plane),
             Verdicts::Result(index) => &results[index].0.0[..self.span.len()],
         };
-        let [any_left, any_taken] =
-            self.span.split(self.simd, &mut self.lanes, (verdicts, truth), &mut parked[to], free);
-        is_parked[to / 64] |= u64::from(any_taken) << (to % 64);
-        any_left
+        self.span.split(self.simd, &mut self.lanes, (verdicts, truth), &mut self.parked[to], free)
     }
 
     #[inline(always)]
@@ -413,19 +415,17 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
             let (span, lanes) = (self.span, self.span.words(&self.lanes));
             return self.memory.call_one_by_one(span, self.context, self.block, routine, lanes);
         }
-        self.memory.returns.push(Return { next: self.next, lanes: None, fired: None });
+        self.memory.returns.push(Return { next: self.next, lanes: None });
         self.next = routine.0 as usize;
     }
 
     #[inline(always)]
     fn go_back(&mut self) {
-        while let Some(Return { next, lanes, fired }) = self.memory.returns.pop() {
+        if let Some(Return { next, lanes }) = self.memory.returns.pop() {
             self.next = next;
             if let Some(lanes) = lanes {
                 self.memory.release(std::mem::replace(&mut self.lanes, lanes));
             }
-            let (Some(fired), program) = (fired, self.context.program) else { break };
-            self.log(|| Happening::Fired(program.catalog.transition(fired).id));
         }
     }
 
@@ -453,7 +453,8 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
             span.words(&picked),
             |a, b| a | b
         );
-        let are_few = count(span.words(&picked)) <= self.few * memory.picks.len().div_ceil(2);
+        let are_few =
+            count(span.words(&picked)) <= self.few * memory.picks.len().div_ceil(2) * 3 / 8;
         let alone = if are_few || self.block.scratch.is_near_limit {
             Some(&picked)
         } else {
@@ -469,28 +470,24 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
         }
         let mut picks = std::mem::take(&mut memory.picks);
         let lanes = Some(memory.copy_of(simd, span, span.words(&self.lanes)));
-        memory.returns.push(Return { next: self.next, lanes, fired: None });
-        for (transition, lanes) in picks.iter().rev() {
-            if let Some(Label(next)) = routes[transition.index()].entry {
-                let lanes = Some(memory.copy_of(simd, span, span.words(lanes)));
-                memory.returns.push(Return { next: next as usize, lanes, fired: None });
-            }
-        }
-        for (transition, lanes) in picks.iter().rev() {
-            let statements = routes[transition.index()].statements.map(|it| (it.0 as usize, None));
-            let log = self.context.moment.is_observed.then_some((0, Some(*transition)));
-            for (next, fired) in statements.into_iter().chain(log) {
-                let lanes = Some(memory.copy_of(simd, span, span.words(lanes)));
-                memory.returns.push(Return { next, lanes, fired });
+        memory.returns.push(Return { next: self.next, lanes });
+        let is_observed = self.context.moment.is_observed;
+        for is_entry in [true, false] {
+            for (transition, lanes) in picks.iter().rev() {
+                let route = &routes[transition.index()];
+                if let Some(Label(next)) =
+                    if is_entry { route.entry } else { route.middle(is_observed) }
+                {
+                    let lanes = Some(memory.copy_of(simd, span, span.words(lanes)));
+                    memory.returns.push(Return { next: next as usize, lanes });
+                }
             }
         }
         for (transition, lanes) in picks.drain(..) {
             match routes[transition.index()].exit {
-                Some(Label(next)) => memory.returns.push(Return {
-                    next: next as usize,
-                    lanes: Some(lanes),
-                    fired: None,
-                }),
+                Some(Label(next)) => {
+                    memory.returns.push(Return { next: next as usize, lanes: Some(lanes) })
+                }
                 None => memory.release(lanes),
             }
         }
@@ -544,22 +541,27 @@ impl<S: Simd, W: Span> Vector<'_, S, W> {
     fn compare(&mut self, test: Test, comparison: &Comparison) -> Verdicts {
         let (simd, words, operands) =
             (self.simd, &*self.block.words, [self.word(comparison.a), self.word(comparison.b)]);
-        let (index, lanes) = (
-            comparison.shared.map_or(self.context.code.shared, usize::from),
-            self.span.lanes(simd, &self.lanes),
-        );
-        let ((results, known), mut unknown) = (&mut self.memory.results[index], lanes.filled());
-        if comparison.shared.is_some() {
-            (unknown, *known) = (unknown & !*known, unknown | *known);
-        }
-        if unknown != 0 {
-            let lanes = lanes.only(unknown);
+        let lanes = self.span.lanes(simd, &self.lanes);
+        let (index, unknown) = self.memory.unknown(comparison.shared, self.context.code, lanes);
+        if let (Some(lanes), results) = (unknown, &mut self.memory.results[index].0) {
             if W::IS_WORD && !cfg!(debug_assertions) {
                 // For one word the call would cost more than the work. Without optimisation the copies would fill the stack.
                 kernels::compare(simd, test, lanes, words, operands, &mut results.0);
             } else {
                 call!(kernels::compare(simd, test, lanes, words, operands, &mut results.0));
             }
+        }
+        Verdicts::Result(index)
+    }
+
+    #[inline(always)]
+    fn compare_scaled(&mut self, test: &Scaled) -> Verdicts {
+        let (simd, words, starts) =
+            (self.simd, &*self.block.words, [self.at(test.a), self.at(test.b)]);
+        let lanes = self.span.lanes(simd, &self.lanes);
+        let (index, unknown) = self.memory.unknown(test.shared, self.context.code, lanes);
+        if let (Some(lanes), results) = (unknown, &mut self.memory.results[index].0) {
+            call!(kernels::compare_scaled(simd, test, lanes, words, starts, &mut results.0));
         }
         Verdicts::Result(index)
     }

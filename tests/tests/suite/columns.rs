@@ -1,6 +1,8 @@
 //! What only shows in long plays and whole columns.
 
-use botchart::{BotId, Crowd, Error, Executor, Machine, Spawn, Text};
+use std::fmt::Debug;
+
+use botchart::{BotId, Crowd, Data, Entity, Error, Executor, Machine, Spawn, Text, Var};
 use botchart_tests::generate::Dice;
 use botchart_tests::rig::machine;
 use serde_json::json;
@@ -97,6 +99,58 @@ fn copying_in_reaches_every_bot_and_leaves_out_what_does_not_fit() {
             );
             let is_alert = crowd.is_active(bot, machine.state("alert").unwrap());
             assert_eq!(is_alert, Ok(slot % 3 == 0 && slot != 9), "slot {slot}");
+        }
+    }
+}
+
+#[test]
+fn every_type_goes_in_and_out_at_every_size_also_after_its_column_has_moved() {
+    let version = |first: &str| {
+        let types = ["bool", "int", "float", "vec3", "entity", "text"];
+        let vars = [first, "the"].into_iter().flat_map(|prefix| {
+            types.map(|ty| (format!("{prefix}_{ty}"), json!({ "type": ty, "role": "input" })))
+        });
+        machine(json!({ "vars": serde_json::Map::from_iter(vars), "root": {} }))
+    };
+    fn both_ways<T: Data + PartialEq + Debug>(
+        crowd: &mut Crowd,
+        var: Var<T>,
+        of: impl Fn(usize) -> T,
+    ) {
+        for shift in [0, 1] {
+            let values: Vec<T> = (0..crowd.slots()).map(|slot| of(slot + shift)).collect();
+            let mut found: Vec<T> = (0..crowd.slots()).map(|slot| of(slot + shift + 1)).collect();
+            let mut expected = found.clone();
+            crowd.write_slice(var, &values).unwrap();
+            crowd.read_slice(var, &mut found).unwrap();
+            for bot in crowd.bots() {
+                expected[bot.index()] = values[bot.index()];
+                assert_eq!(crowd.get(bot, var), Ok(values[bot.index()]));
+            }
+            assert_eq!(found, expected, "{var:?} of {} slots", crowd.slots());
+        }
+    }
+    let (old, new) = (version("a"), version("z"));
+    for (size, gap) in
+        [1, 2, 11, 16, 17, 70].into_iter().flat_map(|it| [(it, None), (it, Some(it / 2))])
+    {
+        let (mut crowd, bots) = crowd_of(&old, size);
+        gap.into_iter().for_each(|slot| crowd.remove(&mut (), bots[slot]).unwrap());
+        for machine in [&old, &new] {
+            crowd.reload(&mut (), machine).unwrap();
+            let before = crowd.hash();
+            let crowd = &mut crowd;
+            both_ways(crowd, old.var("the_bool").unwrap(), |n| n % 2 == 0);
+            both_ways(crowd, old.var("the_int").unwrap(), |n| n as i32 - 5);
+            both_ways(crowd, old.var("the_float").unwrap(), |n| n as f32 / 4.0);
+            both_ways(crowd, old.var("the_vec3").unwrap(), |n| [1.0, n as f32, -2.0 * n as f32]);
+            both_ways(crowd, old.var("the_entity").unwrap(), |n| Entity::new(n as u64 + (1 << 40)));
+            both_ways(crowd, old.var("the_text").unwrap(), |n| Text::new(&n.to_string()));
+            if machine == &new {
+                assert_eq!(crowd.hash(), before, "the same values went to the same variables");
+                let gone = crowd.write(old.var("a_int").unwrap(), |_| 1);
+                assert!(matches!(gone, Err(Error::UnknownName(_))), "{gone:?}");
+            }
         }
     }
 }

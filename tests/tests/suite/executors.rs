@@ -121,3 +121,39 @@ fn a_crowd_tells_which_executor_ran() {
     assert_eq!(Executor::ALL.map(|executor| by_masks(1, executor)), [false, false, true, true]);
     assert_eq!(Executor::ALL.map(|executor| by_masks(BOTS, executor)), [true, false, true, true]);
 }
+
+#[test]
+fn a_comparison_with_a_scaled_variable_is_that_with_its_value() {
+    const NUMBERS: [f32; 9] = [0.0, -0.0, 0.1, 0.3, 1.5, 2.5, -7.0, f32::INFINITY, f32::NAN];
+    let bounds = ["b * 3", "0.6 * b", "b + 1", "1 + b", "b - 1", "1 - b", "b * 3 + 1", "b * 0 - 0"];
+    let mut guards = Vec::new();
+    for order in ["<", "<=", ">", ">="] {
+        guards.extend([format!("a {order} #"), format!("# {order} a"), format!("!(a {order} #)")]);
+    }
+    for bound in bounds {
+        let tick = guards.iter().flat_map(|guard| {
+            let [direct, kept] = [&format!("({bound})"), "kept"].map(|it| guard.replace('#', it));
+            [
+                format!("differs = differs || ({direct}) != ({kept})"),
+                format!("once = once || {direct}"),
+            ]
+        });
+        let machine = machine(json!({
+            "vars": {
+                "a": { "type": "float", "role": "input" }, "b": { "type": "float", "role": "input" },
+                "kept": { "type": "float" }, "differs": { "type": "bool" }, "once": { "type": "bool" }
+            },
+            "root": { "tick": Vec::from_iter([format!("kept = {bound}")].into_iter().chain(tick)) }
+        }));
+        for (executor, bots) in Executor::ALL.into_iter().flat_map(|it| [(it, 81), (it, 300)]) {
+            let mut crowd = Crowd::new(&machine, &Default::default(), 0).unwrap();
+            crowd.set_executor(executor);
+            (0..bots).for_each(|_| _ = crowd.spawn(&mut (), &Spawn::new()).unwrap());
+            crowd.write(machine.var("a").unwrap(), |slot| NUMBERS[slot % 9]).unwrap();
+            crowd.write(machine.var("b").unwrap(), |slot| NUMBERS[slot / 9 % 9]).unwrap();
+            crowd.tick(&mut (), DT);
+            let count = |guard| crowd.matching(&(), &machine.query(guard).unwrap()).unwrap().len();
+            assert_eq!((count("differs"), count("once")), (0, bots), "{bound}, {executor:?}");
+        }
+    }
+}

@@ -80,9 +80,11 @@ pub(crate) struct TaskSite {
     pub task: usize,
     /// A digest of its state's path and its call.
     pub key: u64,
-    /// Keeps the arguments, numbers this activation and sets `running`.
+    /// Keeps the arguments and sets `running`.
     pub start: Vec<Statement>,
     pub args: Vec<Place>,
+    /// How many tasks the bot has started.
+    pub count: Place,
     pub serial: Place,
     pub stamp: Place,
     pub running: Place,

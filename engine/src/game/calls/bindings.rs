@@ -165,25 +165,29 @@ pub(crate) trait AnyAction<G>: Signature {
 
 pub(crate) trait AnyTask<G>: Signature {
     fn start(&self, game: &mut G, task: TaskId, args: &[Value]);
-    fn tick_all(
-        &self,
-        game: &mut G,
-        site: &Site,
-        block: &Block,
-        roster: &Roster,
-        round: &mut Round,
-    );
+    /// For a bot that runs it, and has no clock of its own.
+    fn tick_one(&self, game: &mut G, site: &Site, lane: usize, round: &mut Round);
+    fn tick_all(&self, game: &mut G, site: &Site, round: &mut Round);
     fn stop(&self, game: &mut G, task: TaskId, status: Status);
     fn sleeps(&self) -> bool;
 }
 
 /// What the tasks of a block are ticked with.
-#[derive(Default)]
-pub(crate) struct Round {
+pub(crate) struct Round<'a> {
+    pub block: &'a Block,
+    pub roster: &'a Roster,
     /// For the bots that have no clock of their own.
     pub dt: f32,
-    /// Each task that has ended, for the caller to note in the block: its site, its lane, and whether it has succeeded.
-    pub ended: Vec<(usize, usize, bool)>,
+    /// For the caller to note in the block.
+    pub ended: &'a mut Vec<Ended>,
+}
+
+/// A task that has ended in its tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Ended {
+    pub site: usize,
+    pub lane: usize,
+    pub has_succeeded: bool,
 }
 
 /// Asks for all lanes in one loop, into which the game's code is inlined.
@@ -202,41 +206,70 @@ pub(crate) fn check_each(
     }
 }
 
-/// Ticks the tasks of one site in one loop, into which the game's code is inlined. Those that end are stopped.
-#[inline(always)]
-pub(crate) fn tick_each<G, A>(
-    game: &mut G,
-    (site, block, roster): (&Site, &Block, &Roster),
-    round: &mut Round,
-    task: &impl Task<G, A>,
-    args: impl Fn(&Callers, usize) -> Option<A>,
-) {
-    let (callers, shared_dt) = (Callers { block, args: &site.args, first_lane: 0 }, round.dt);
-    for (index, &running) in block.plane(site.running).iter().enumerate() {
-        let paused = if block.clocks.is_shared() { 0 } else { block.plane(PAUSED)[index] };
-        for lane in Bits(running & !paused).map(|bit| index * 64 + bit) {
-            let id = TaskId {
-                bot: roster.who(block.first_slot + lane),
-                serial: block.serial(site, lane),
-            };
-            let dt = block.clocks.seconds.get(lane).map_or(shared_dt, |&it| f32::from_bits(it));
-            let status =
-                args(&callers, lane).map_or(Status::Failure, |args| task.tick(game, id, args, dt));
-            if status != Status::Running {
-                task.stop(game, id, status);
-                round.note_end(site, lane, status);
+impl Round<'_> {
+    /// Ticks the tasks of one site in one loop, into which the game's code is inlined.
+    #[inline(always)]
+    pub(crate) fn tick_each<G, A>(
+        &mut self,
+        game: &mut G,
+        site: &Site,
+        task: &impl Task<G, A>,
+        args: impl Fn(&Callers, usize) -> Option<A>,
+    ) {
+        // As parameters these are known not to change, so the loop keeps what it reads of them in registers.
+        #[inline(never)]
+        fn each<G, A>(
+            game: &mut G,
+            site: &Site,
+            block: &Block,
+            roster: &Roster,
+            (shared_dt, ended): (f32, &mut Vec<Ended>),
+            task: &impl Task<G, A>,
+            args: impl Fn(&Callers, usize) -> Option<A>,
+        ) {
+            let mut round = Round { block, roster, dt: shared_dt, ended };
+            for (index, &running) in block.plane(site.running).iter().enumerate() {
+                let paused = if block.clocks.is_shared() { 0 } else { block.plane(PAUSED)[index] };
+                for lane in Bits(running & !paused).map(|bit| index * 64 + bit) {
+                    round.dt =
+                        block.clocks.seconds.get(lane).map_or(shared_dt, |&it| f32::from_bits(it));
+                    round.tick(game, site, lane, task, &args);
+                }
             }
+        }
+        each(game, site, self.block, self.roster, (self.dt, self.ended), task, args);
+    }
+
+    /// Ticks the task of one bot, and stops it if it ends.
+    #[inline(always)]
+    pub(crate) fn tick<G, A>(
+        &mut self,
+        game: &mut G,
+        site: &Site,
+        lane: usize,
+        task: &impl Task<G, A>,
+        args: impl Fn(&Callers, usize) -> Option<A>,
+    ) {
+        let (block, dt) = (self.block, self.dt);
+        let bot = self.roster.who(block.first_slot + lane);
+        let id = TaskId { bot, serial: block.serial(site, lane) };
+        let args = args(&Callers { block, args: &site.args, first_lane: 0 }, lane);
+        let status = args.map_or(Status::Failure, |args| task.tick(game, id, args, dt));
+        if status != Status::Running {
+            task.stop(game, id, status);
+            note_end(self.ended, site, lane, status);
         }
     }
 }
 
-crate::base::reuse::clone_in_place!(Round { dt, ended });
+#[cold]
+fn note_end(ended: &mut Vec<Ended>, site: &Site, lane: usize, status: Status) {
+    ended.push(Ended { site: site.index, lane, has_succeeded: status == Status::Success });
+}
 
-impl Round {
-    #[cold]
-    fn note_end(&mut self, site: &Site, lane: usize, status: Status) {
-        self.ended.push((site.index, lane, status == Status::Success));
-    }
+#[inline(always)]
+fn arguments<A: Args>(callers: &Callers, lane: usize) -> Option<A> {
+    A::gather(callers.args.len(), |index, like| callers.argument(index, lane, like))
 }
 
 impl<F: Send + Sync, A: Args> Signature for Typed<F, A> {
@@ -252,9 +285,7 @@ impl<F: Send + Sync, A: Args> Signature for Typed<F, A> {
 impl<G, A: Args, F: Condition<G, A>> AnyCondition<G> for Typed<F, A> {
     fn check_all(&self, game: &G, roster: &Roster, callers: Callers, lanes: &mut [u64]) {
         check_each(roster, callers, lanes, |bot, lane| {
-            let args =
-                A::gather(callers.args.len(), |index, like| callers.argument(index, lane, like));
-            args.is_some_and(|args| self.0.check(game, bot, args))
+            arguments(&callers, lane).is_some_and(|args| self.0.check(game, bot, args))
         });
     }
 }
@@ -274,17 +305,12 @@ impl<G, A: Args, F: Task<G, A>> AnyTask<G> for Typed<F, A> {
         }
     }
 
-    fn tick_all(
-        &self,
-        game: &mut G,
-        site: &Site,
-        block: &Block,
-        roster: &Roster,
-        round: &mut Round,
-    ) {
-        tick_each(game, (site, block, roster), round, &self.0, |callers, lane| {
-            A::gather(callers.args.len(), |index, like| callers.argument(index, lane, like))
-        });
+    fn tick_one(&self, game: &mut G, site: &Site, lane: usize, round: &mut Round) {
+        round.tick(game, site, lane, &self.0, arguments);
+    }
+
+    fn tick_all(&self, game: &mut G, site: &Site, round: &mut Round) {
+        round.tick_each(game, site, &self.0, arguments);
     }
 
     fn sleeps(&self) -> bool {

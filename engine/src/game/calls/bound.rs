@@ -3,10 +3,10 @@
 use std::slice;
 use std::sync::Arc;
 
-use super::bindings::{AnyAction, AnyCondition, AnyTask, Round, Signature, Table};
+use super::bindings::{AnyAction, AnyCondition, AnyTask, Ended, Round, Signature, Table};
 use super::{AnySupplier, Bindings, Roster, Row, Status, TaskId, Who};
-use crate::program::{Plane, Site};
-use crate::run::{Block, Callers, Question, Replies, Supplier};
+use crate::program::{SITES_AT_ONCE, Site};
+use crate::run::{Bits, Block, Callers, FEW, Question, Replies, Supplier};
 use crate::{GameFunction, Machine, Problem, Problems, Value, View};
 
 /// The game as guards see it. Hiding its type keeps the runtime compiled once.
@@ -21,8 +21,8 @@ pub(crate) trait Senses {
 pub(crate) trait Game: Senses {
     fn act(&mut self, bots: Lent, action: usize, bot: Who, args: &[Value]);
     fn start(&mut self, bots: Lent, task: usize, id: TaskId, args: &[Value]);
-    /// Ticks the running tasks of a block, site by site.
-    fn tick(&mut self, bots: Lent, sites: &[Site], block: &Block, round: &mut Round);
+    /// Ticks the running tasks of a block, site by site. `dt` is for the bots that have no clock of their own.
+    fn tick(&mut self, bots: Lent, block: &Block, dt: f32, ended: &mut Vec<Ended>);
     fn stop(&mut self, bots: Lent, task: usize, id: TaskId, status: Status);
 }
 
@@ -40,13 +40,15 @@ pub(crate) struct Bound<G> {
     machine: Machine,
     conditions: Vec<Option<Arc<dyn AnyCondition<G>>>>,
     actions: Vec<Option<Arc<dyn AnyAction<G>>>>,
-    tasks: Vec<Option<Arc<dyn AnyTask<G>>>>,
+    tasks: Vec<BoundTask<G>>,
     functions: Vec<Supplied<G>>,
     lists: Vec<Supplied<G>>,
-    /// The sites whose tasks do not sleep, in document order, each with the plane of the bots in which it runs.
-    awake: Vec<(Plane, usize, Arc<dyn AnyTask<G>>)>,
+    /// In document order, as their planes are from `first_running` on: each site with its task, unless that sleeps.
+    sites: Vec<(Site, BoundTask<G>)>,
+    first_running: usize,
 }
 
+type BoundTask<G> = Option<Arc<dyn AnyTask<G>>>;
 type Supplied<G> = Option<(Arc<dyn AnySupplier<G>>, Row)>;
 
 impl<G> Bound<G> {
@@ -73,11 +75,24 @@ impl<G> Bound<G> {
         }
     }
 
+    #[inline(never)]
+    fn tick_by_sites(&self, game: &mut G, blocks: &[Block], mut round: Round) {
+        let bots = Lent { roster: round.roster, blocks };
+        for (site, task) in &self.sites {
+            if let Some(task) = task
+                && round.block.plane(site.running).iter().any(|&running| running != 0)
+            {
+                self.lend(bots, || task.tick_all(game, site, &mut round));
+            }
+        }
+    }
+
     /// Binds what fits, and reports the rest.
     fn partly(machine: &Machine, bindings: &Bindings<G>) -> (Bound<G>, Vec<Problem>) {
         let mut problems = Vec::new();
         let mut bound = Bound {
-            awake: Vec::new(),
+            sites: Vec::new(),
+            first_running: machine.program().layout.first_running.0 as usize,
             bindings: bindings.clone(),
             machine: machine.clone(),
             conditions: bind(
@@ -91,11 +106,11 @@ impl<G> Bound<G> {
             functions: supply("function", machine.functions(), &bindings.functions, &mut problems),
             lists: supply("list", machine.lists(), &bindings.lists, &mut problems),
         };
-        for index in machine.chart().states.iter().filter_map(|state| state.task) {
-            let site = &machine.program().sites[index];
+        for site in &machine.program().sites {
             let task = bound.tasks[site.task].clone().filter(|task| !task.sleeps());
-            bound.awake.extend(task.map(|task| (site.running, index, task)));
+            bound.sites.push((site.clone(), task));
         }
+        bound.sites.sort_by_key(|site| site.0.running.0);
         (bound, problems)
     }
 }
@@ -202,13 +217,22 @@ impl<G> Game for (&Bound<G>, &mut G) {
         }
     }
 
-    fn tick(&mut self, bots: Lent, sites: &[Site], block: &Block, round: &mut Round) {
-        let (planes, is_small) = (&*block.planes, block.width == 1);
-        for (running, index, task) in &self.0.awake {
-            if !is_small || planes[running.0 as usize] != 0 {
-                self.0.lend(bots, || {
-                    task.tick_all(self.1, &sites[*index], block, bots.roster, round)
-                });
+    #[inline(always)]
+    fn tick(&mut self, bots: Lent, block: &Block, dt: f32, ended: &mut Vec<Ended>) {
+        let (bound, game, roster) = (self.0, &mut *self.1, bots.roster);
+        // A few bots mostly run different tasks, so a loop for each task would not pay.
+        if block.lanes > FEW || bound.bindings.lend.is_some() || !block.clocks.is_shared() {
+            return bound.tick_by_sites(game, bots.blocks, Round { block, roster, dt, ended });
+        }
+        let mut round = Round { block, roster, dt, ended };
+        for first in (0..bound.sites.len().div_ceil(SITES_AT_ONCE)).map(|it| it * SITES_AT_ONCE) {
+            let planes = &block.planes[bound.first_running + first..][..SITES_AT_ONCE];
+            let busy = planes.iter().rfold(0, |busy, &plane| busy * 2 + u64::from(plane != 0));
+            for index in Bits(busy) {
+                if let Some((site, Some(task))) = bound.sites.get(first + index) {
+                    let lanes = Bits(planes[index % SITES_AT_ONCE]);
+                    lanes.for_each(|lane| task.tick_one(game, site, lane, &mut round));
+                }
             }
         }
     }

@@ -9,9 +9,7 @@ mod supplies;
 pub use args::Args;
 pub(crate) use args::with_values;
 pub use bindings::Bindings;
-pub(crate) use bindings::{
-    AnyAction, AnyCondition, AnyTask, Round, Signature, check_each, tick_each,
-};
+pub(crate) use bindings::{AnyAction, AnyCondition, AnyTask, Ended, Round, Signature, check_each};
 pub(crate) use bound::{Bound, Game, Lent, Senses};
 pub(crate) use roster::Roster;
 pub(crate) use supplies::{AnySupplier, Row, supply_each};

@@ -6,7 +6,7 @@ use super::peers::Peers;
 use super::post::Post;
 use super::referee::Referee;
 use crate::base::reuse::clone_in_place;
-use crate::game::calls::{Roster, Round};
+use crate::game::calls::{Ended, Roster};
 use crate::run::{BLOCK, Block, Moment, Time};
 use crate::{BotId, Error, Machine};
 
@@ -26,7 +26,8 @@ pub(super) struct Bots {
     pub moment: Moment,
     pub watched: Option<BotId>,
     pub report: Report,
-    pub round: Round,
+    /// Empty between ticks.
+    pub ended: Vec<Ended>,
     pub deck: Deck,
 }
 
@@ -48,7 +49,7 @@ clone_in_place!(Bots {
     moment,
     watched,
     report,
-    round,
+    ended,
     deck
 });
 
@@ -67,7 +68,7 @@ impl Bots {
             moment: Moment::new(seed),
             watched: None,
             report: Report::default(),
-            round: Round::default(),
+            ended: Vec::new(),
             deck: Deck::default(),
         }
     }

@@ -2,20 +2,20 @@
 
 use std::fmt;
 
-use super::Crowd;
 use super::variables::store;
+use super::{Bots, Crowd};
 use crate::compile::chart::{Raw, Shape};
-use crate::program::{Column, Slot};
-use crate::run::{BLOCK, Bits, Block, lanes_of};
+use crate::program::{ALIVE, Column, Hints};
+use crate::run::{BLOCK, Bits, Block, FEW, lanes_of};
 use crate::{Data, Error, Machine, Var};
 
 /// Some thousand bots with the game's structs for them, during [`Crowd::copy_in`].
 pub struct Intake<'a, I> {
     machine: &'a Machine,
-    slots: &'a [Slot],
+    hints: &'a Hints,
     block: &'a mut Block,
-    /// The bots of a small block.
-    few: Option<u64>,
+    is_lone: bool,
+    /// Never empty.
     items: &'a [I],
     outcome: &'a mut Result<(), Error>,
 }
@@ -45,7 +45,7 @@ pub(super) fn copy_in<G, I>(
     check_length(crowd, items.len())?;
     let (machine, mut outcome) = (&crowd.bots.machine, Ok(()));
     for block in &mut crowd.bots.blocks {
-        let items = items.get(block.first_slot..).unwrap_or_default();
+        let Some(items @ [_, ..]) = items.get(block.first_slot..) else { break };
         copy(&mut Intake::new(machine, block, items, &mut outcome));
     }
     outcome
@@ -56,18 +56,20 @@ pub(super) fn copy_out<G, T: Data, I>(
     crowd: &Crowd<G>,
     var: Var<T>,
     items: &mut [I],
-    take: impl FnMut(&mut I, T),
+    mut take: impl FnMut(&mut I, T),
 ) -> Result<(), Error> {
-    let slots = &crowd.bots.machine.program().slots;
-    check_length(crowd, items.len())?;
-    match (T::SAMPLE.and_then(|like| Slot::plain(slots, var, like)), &crowd.bots.blocks[..]) {
-        (Some(column), [block]) if let Some(few) = block.few() => {
-            read_few(block, column, few, items, take)
-        }
-        (Some(column), blocks) => read_columns(blocks, column.index, items, take),
-        (None, _) => return copy_out_one_by_one(crowd, var, items, take),
+    let Bots { machine, blocks, roster, .. } = &crowd.bots;
+    let column = T::SAMPLE.and_then(|like| machine.program().hints.to_read(var, like));
+    if let (Some(column), [block], [item, ..]) = (column, &blocks[..], &mut *items)
+        && (block.lanes, roster.len) == (1, 1)
+    {
+        give(&mut take, item, column, block.get_lone(column));
+        return Ok(());
     }
-    Ok(())
+    match column {
+        Some(column) => read_columns(crowd, column.index, items, take),
+        None => copy_out_one_by_one(crowd, var, items, take),
+    }
 }
 
 #[inline(never)]
@@ -77,6 +79,7 @@ fn copy_out_one_by_one<G, T: Data, I>(
     items: &mut [I],
     mut take: impl FnMut(&mut I, T),
 ) -> Result<(), Error> {
+    check_length(crowd, items.len())?;
     let column = crowd.bots.machine.column(var)?;
     for block in &crowd.bots.blocks {
         for lane in lanes_of(block.alive()) {
@@ -114,17 +117,21 @@ impl<'a, I> Intake<'a, I> {
         items: &'a [I],
         outcome: &'a mut Result<(), Error>,
     ) -> Self {
-        Intake { machine, slots: &machine.program().slots, few: block.few(), block, items, outcome }
+        let (hints, is_lone) = (&machine.program().hints, block.has_lone_bot());
+        Intake { machine, hints, block, is_lone, items, outcome }
     }
 
     #[inline(always)]
-    fn write_by_lane<T: Data>(&mut self, var: Var<T>, value: impl FnMut(usize, &I) -> T) {
+    fn write_by_lane<T: Data>(&mut self, var: Var<T>, mut value: impl FnMut(usize, &I) -> T) {
         let (block, items) = (&mut *self.block, self.items);
-        match (T::SAMPLE.and_then(|like| Slot::plain(self.slots, var, like)), self.few) {
-            (Some(column), Some(few)) => write_few(block, column, few, items, value),
-            (Some(column), None) => write_column(block, column.index, items, value),
-            (None, _) => {
-                if let Err(error) = write_one_by_one(self.machine, block, var, items, value) {
+        match T::SAMPLE.and_then(|like| self.hints.to_write(var, like)) {
+            Some(column) if self.is_lone => {
+                block.put_lone(column, value(0, &items[0]).into().into())
+            }
+            Some(column) if block.lanes <= FEW => write_few(block, column.index, items, value),
+            Some(column) => write_column(block, column.index, items, value),
+            None => {
+                if let Err(error) = write_by_name(self.machine, block, var, items, value) {
                     *self.outcome = Err(error);
                 }
             }
@@ -134,19 +141,32 @@ impl<'a, I> Intake<'a, I> {
 
 /// Goes on after a value that does not fit.
 #[inline(never)]
-fn write_one_by_one<T: Data, I>(
+fn write_by_name<T: Data, I>(
     machine: &Machine,
     block: &mut Block,
     var: Var<T>,
     items: &[I],
     mut value: impl FnMut(usize, &I) -> T,
 ) -> Result<(), Error> {
-    let (variable, mut outcome) = (machine.variable(var)?, Ok(()));
+    let (program, variable, mut outcome) = (machine.program(), machine.variable(var)?, Ok(()));
+    let var = machine.handle::<T>(variable);
+    if let Some(column) = T::SAMPLE.and_then(|like| program.hints.to_write(var, like)) {
+        write_column(block, column.index, items, value);
+        return outcome;
+    }
+    let is_noted = variable.overridden.or(variable.assigned).is_some();
     for index in 0..block.width {
         for lane in Bits(block.alive()[index]).map(|bit| index * 64 + bit) {
-            outcome =
-                store(machine.program(), variable, value(lane, &items[lane]).into(), block, lane)
-                    .and(outcome);
+            let value = value(lane, &items[lane]).into();
+            // A text that has not changed was checked when it was stored.
+            let is_kept = |column| !is_noted && block.get(column, lane) == Raw::from(value);
+            if let Some(column) = program.hints.to_write(var, value) {
+                block.put(column, lane, value.into());
+            } else if !program.hints.to_read(var, value).is_some_and(is_kept)
+                && let Err(error) = store(program, variable, value, block, lane)
+            {
+                outcome = Err(error);
+            }
         }
     }
     outcome
@@ -164,149 +184,148 @@ fn column_of<T: Data>(index: u32) -> Column {
     Column { shape: T::SAMPLE.map_or(Shape::Wide, Shape::of_value), index }
 }
 
+/// Where the compiler sees that there are few bots, it makes short loops.
+#[inline(always)]
+fn width_and_alive<const LANES: usize>(block: &Block, index: usize) -> (usize, u64) {
+    let width = if LANES <= 64 { 1 } else { block.width };
+    (width, block.planes[ALIVE.0 as usize * width + index] & u64::MAX >> (64 - LANES.min(64)))
+}
+
 /// The bots of a word before its first gap, which go in a plain loop, and the others.
 #[inline(always)]
 fn row_and_rest(alive: u64) -> (usize, Bits) {
     (alive.trailing_ones() as usize, Bits(alive & alive.wrapping_add(1)))
 }
 
-/// Visits the lanes of a word. A lone bot takes no loop.
-#[inline(always)]
-fn each_of(few: u64, mut visit: impl FnMut(usize)) {
-    if few == 1 { visit(0) } else { Bits(few).for_each(visit) }
-}
-
-#[inline(always)]
+#[inline(never)]
 fn write_few<T: Data, I>(
     block: &mut Block,
-    column: Column,
-    few: u64,
+    index: u32,
     items: &[I],
-    mut value: impl FnMut(usize, &I) -> T,
+    value: impl FnMut(usize, &I) -> T,
 ) {
-    let mut raw = |lane: usize| Raw::from(value(lane, &items[lane]).into());
-    match column.shape {
-        Shape::Bool => {
-            let mut bits = 0;
-            each_of(few, |lane| bits |= u64::from(raw(lane).0[0]) << lane);
-            block.planes[column.index as usize] = bits;
-        }
-        Shape::Int | Shape::Float => {
-            let (start, words) = (block.at(column.index, 0), &mut *block.words);
-            each_of(few, |lane| words[start + lane] = raw(lane).0[0]);
-        }
-        _ => each_of(few, |lane| block.put(column, lane, raw(lane))),
-    }
-}
-
-#[inline(always)]
-fn read_few<T: Data, I>(
-    block: &Block,
-    column: Column,
-    few: u64,
-    items: &mut [I],
-    mut take: impl FnMut(&mut I, T),
-) {
-    let mut hand = |lane: usize, raw| give(&mut take, &mut items[lane], column, raw);
-    match column.shape {
-        Shape::Bool => {
-            let bits = block.planes[column.index as usize];
-            each_of(few, |lane| hand(lane, Raw::word((bits >> lane & 1) as u32)));
-        }
-        Shape::Int | Shape::Float => {
-            let (start, words) = (block.at(column.index, 0), &*block.words);
-            each_of(few, |lane| hand(lane, Raw::word(words[start + lane])));
-        }
-        _ => each_of(few, |lane| hand(lane, block.get(column, lane))),
-    }
+    write_lanes::<FEW, _, _>(block, column_of::<T>(index), 0, items, value);
 }
 
 #[inline(never)]
 fn write_column<T: Data, I>(
     block: &mut Block,
-    index: u32,
+    column: u32,
     items: &[I],
     mut value: impl FnMut(usize, &I) -> T,
 ) {
-    let (column, mut raw) =
-        (column_of::<T>(index), |lane, item: &I| Raw::from(value(lane, item).into()));
     for (index, items) in items.chunks(64).enumerate().take(block.width) {
-        let (first, alive) = (index * 64, block.alive()[index]);
-        let (row, rest) = row_and_rest(alive);
-        match column.shape {
-            Shape::Bool => {
-                let mut truth = |bit: usize, item: &I| u64::from(raw(first + bit, item).0[0]);
-                let (eights, odd) = items[..row].as_chunks::<8>();
-                let mut bits = 0;
-                for (index, eight) in eights.iter().enumerate() {
-                    let bytes =
-                        std::array::from_fn(|bit| truth(index * 8 + bit, &eight[bit]) as u8);
-                    bits |= pack(bytes) << (index * 8);
-                }
-                for bit in (row - odd.len()..row).chain(rest) {
-                    bits |= truth(bit, &items[bit]) << bit;
-                }
-                block.plane_mut(column.plane())[index] = bits;
+        write_lanes::<BLOCK, _, _>(block, column_of::<T>(column), index, items, &mut value);
+    }
+}
+
+/// Writes the word of lanes with that index, in a block of at most `LANES`. The items are theirs.
+#[inline(always)]
+fn write_lanes<const LANES: usize, T: Data, I>(
+    block: &mut Block,
+    column: Column,
+    index: usize,
+    items: &[I],
+    mut value: impl FnMut(usize, &I) -> T,
+) {
+    let (first, (width, alive)) = (index * 64, width_and_alive::<LANES>(block, index));
+    let (row, rest) = row_and_rest(alive);
+    let mut raw = |bit: usize, item: &I| Raw::from(value(first + bit, item).into());
+    let (start, stride) = (block.at(column.index, first), block.stride);
+    macro_rules! fill {
+        ($list:expr, $part:expr) => {{
+            let list = &mut $list[start..];
+            for (bit, (to, item)) in list.iter_mut().zip(&items[..row]).enumerate() {
+                *to = $part(raw(bit, item));
             }
-            Shape::Int | Shape::Float => {
-                let start = block.at(column.index, first);
-                let words = block.words.get_mut(start..).unwrap_or_default();
-                for (bit, (word, item)) in words.iter_mut().zip(&items[..row]).enumerate() {
-                    *word = raw(first + bit, item).0[0];
-                }
-                rest.for_each(|bit| words[bit] = raw(first + bit, &items[bit]).0[0]);
+            rest.for_each(|bit| list[bit] = $part(raw(bit, &items[bit])));
+        }};
+    }
+    match column.shape {
+        Shape::Bool => {
+            let (eights, odd) = items[..row].as_chunks::<8>();
+            let mut bits = 0;
+            for (index, eight) in eights.iter().enumerate() {
+                let bytes = std::array::from_fn(|bit| raw(index * 8 + bit, &eight[bit]).0[0] as u8);
+                bits |= pack(bytes) << (index * 8);
             }
-            _ => Bits(alive)
-                .for_each(|bit| block.put(column, first + bit, raw(first + bit, &items[bit]))),
+            for (bit, item) in (row - odd.len()..).zip(odd) {
+                bits |= u64::from(raw(bit, item).0[0]) << bit;
+            }
+            rest.for_each(|bit| bits |= u64::from(raw(bit, &items[bit]).0[0]) << bit);
+            block.planes[column.index as usize * width + index] = bits;
         }
+        Shape::Int | Shape::Float => fill!(block.words, |raw: Raw| raw.0[0]),
+        Shape::Vec3 => {
+            let (x, others) = block.words[start..].split_at_mut(stride);
+            let (y, z) = others.split_at_mut(stride);
+            let parts = x.iter_mut().zip(y.iter_mut()).zip(z.iter_mut());
+            for (bit, (((x, y), z), item)) in parts.zip(&items[..row]).enumerate() {
+                [*x, *y, *z] = raw(bit, item).0;
+            }
+            rest.for_each(|bit| [x[bit], y[bit], z[bit]] = raw(bit, &items[bit]).0);
+        }
+        _ => fill!(block.wides, |raw: Raw| raw.as_wide() as i64),
     }
 }
 
 #[inline(never)]
-fn read_columns<T: Data, I>(
-    blocks: &[Block],
+fn read_columns<G, T: Data, I>(
+    crowd: &Crowd<G>,
     index: u32,
     items: &mut [I],
     mut take: impl FnMut(&mut I, T),
-) {
+) -> Result<(), Error> {
+    check_length(crowd, items.len())?;
     let column = column_of::<T>(index);
-    for (block, items) in blocks.iter().zip(items.chunks_mut(BLOCK)) {
-        for ((index, &alive), items) in block.alive().iter().enumerate().zip(items.chunks_mut(64)) {
-            let (first, (row, rest)) = (index * 64, row_and_rest(alive));
-            match column.shape {
-                Shape::Bool => {
-                    let bits = block.plane(column.plane())[index];
-                    let (eights, odd) = items[..row].as_chunks_mut::<8>();
-                    let done = row - odd.len();
-                    for (eight, byte) in eights.iter_mut().zip(bits.to_le_bytes()) {
-                        for (item, truth) in eight.iter_mut().zip(unpack(byte)) {
-                            give(&mut take, item, column, Raw::word((truth & 1).into()));
-                        }
-                    }
-                    for bit in (done..row).chain(rest) {
-                        give(
-                            &mut take,
-                            &mut items[bit],
-                            column,
-                            Raw::word((bits >> bit & 1) as u32),
-                        );
-                    }
+    match &crowd.bots.blocks[..] {
+        [block] if block.lanes <= FEW => {
+            read_lanes::<FEW, _, _>(block, column, 0, items, &mut take)
+        }
+        blocks => {
+            for (block, items) in blocks.iter().zip(items.chunks_mut(BLOCK)) {
+                for (index, items) in items.chunks_mut(64).enumerate().take(block.width) {
+                    read_lanes::<BLOCK, _, _>(block, column, index, items, &mut take);
                 }
-                Shape::Int | Shape::Float => {
-                    let words =
-                        block.words.get(block.at(column.index, first)..).unwrap_or_default();
-                    for (item, &word) in items[..row].iter_mut().zip(words) {
-                        give(&mut take, item, column, Raw::word(word));
-                    }
-                    rest.for_each(|bit| {
-                        give(&mut take, &mut items[bit], column, Raw::word(words[bit]))
-                    });
-                }
-                _ => Bits(alive).for_each(|bit| {
-                    give(&mut take, &mut items[bit], column, block.get(column, first + bit))
-                }),
             }
         }
+    }
+    Ok(())
+}
+
+/// The reverse of [`write_lanes`].
+#[inline(always)]
+fn read_lanes<const LANES: usize, T: Data, I>(
+    block: &Block,
+    column: Column,
+    index: usize,
+    items: &mut [I],
+    take: &mut impl FnMut(&mut I, T),
+) {
+    let (first, (width, alive)) = (index * 64, width_and_alive::<LANES>(block, index));
+    let (row, rest) = row_and_rest(alive);
+    match column.shape {
+        Shape::Bool => {
+            let bits = block.planes[column.index as usize * width + index];
+            let truth = |bit: usize| Raw::word((bits >> bit & 1) as u32);
+            let (eights, odd) = items[..row].as_chunks_mut::<8>();
+            for (eight, byte) in eights.iter_mut().zip(bits.to_le_bytes()) {
+                for (item, truth) in eight.iter_mut().zip(unpack(byte)) {
+                    give(take, item, column, Raw::word((truth & 1).into()));
+                }
+            }
+            (row - odd.len()..).zip(odd).for_each(|(bit, it)| give(take, it, column, truth(bit)));
+            rest.for_each(|bit| give(take, &mut items[bit], column, truth(bit)));
+        }
+        Shape::Int | Shape::Float => {
+            let words = &block.words[block.at(column.index, first)..];
+            for (item, &word) in items[..row].iter_mut().zip(words) {
+                give(take, item, column, Raw::word(word));
+            }
+            rest.for_each(|bit| give(take, &mut items[bit], column, Raw::word(words[bit])));
+        }
+        _ => Bits(alive)
+            .for_each(|bit| give(take, &mut items[bit], column, block.get(column, first + bit))),
     }
 }
 

@@ -90,15 +90,10 @@ pub(super) fn end_run(bots: &mut Bots, game: &mut dyn Game, block: usize) {
 }
 
 /// Empties the output of one block, bot by bot.
-#[inline]
 pub(super) fn dispatch(bots: &mut Bots, game: &mut dyn Game, block: usize) {
-    if bots.blocks[block].output.is_used {
-        dispatch_used(bots, game, block);
+    if !bots.blocks[block].output.is_used {
+        return;
     }
-}
-
-#[inline(never)]
-fn dispatch_used(bots: &mut Bots, game: &mut dyn Game, block: usize) {
     let (first_slot, mut output) =
         (bots.blocks[block].first_slot, std::mem::take(&mut bots.blocks[block].output));
     carry_out_output(bots, game, &mut output, first_slot, None);

@@ -105,6 +105,7 @@ impl Post {
         }
     }
 
+    #[inline]
     fn is_waiting(&self) -> bool {
         !self.inbox.is_empty() || self.broadcasts.is_some()
     }

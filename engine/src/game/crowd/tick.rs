@@ -7,9 +7,9 @@ use super::{Bots, commons, dispatch, post, referee};
 #[cfg(feature = "debug")]
 use super::{tape, watch};
 use crate::base::clock;
-use crate::game::calls::{Game, Lent, Senses};
+use crate::game::calls::{Ended, Game, Lent, Senses};
 use crate::program::Program;
-use crate::run::{Block, Context, Host, Moment};
+use crate::run::{Block, Context, Moment};
 
 /// A share of one tick, which can run on any thread. If it is dropped, it runs then.
 pub struct Job<'a> {
@@ -31,7 +31,8 @@ impl Job<'_> {
 impl Drop for Job<'_> {
     fn drop(&mut self) {
         if !std::thread::panicking() {
-            decide(self.shared.program, self.shared.moment, &self.shared.host, self.block);
+            let Shared { program, moment, host } = self.shared;
+            Context::new(program, moment, host).tick(self.block);
         }
     }
 }
@@ -42,11 +43,15 @@ impl fmt::Debug for Job<'_> {
     }
 }
 
-pub(super) fn tick(bots: &mut Bots, game: &mut dyn Game, dt: f32) {
+/// It is compiled for each game, since a small crowd would notice even one more call.
+#[inline]
+pub(super) fn tick(bots: &mut Bots, game: &mut impl Game, dt: f32) {
     begin_tick(bots, dt);
-    let host = Outside { senses: game, roster: &bots.roster, peers: &bots.peers };
-    for block in &mut bots.blocks {
-        decide(bots.machine.program(), &bots.moment, &host, block);
+    let host = Outside { senses: &*game, roster: &bots.roster, peers: &bots.peers };
+    let context = Context::new(bots.machine.program(), &bots.moment, &host);
+    match &mut bots.blocks[..] {
+        [block] => context.tick(block),
+        blocks => context.tick_all(blocks),
     }
     end_tick(bots, game);
 }
@@ -60,20 +65,17 @@ pub(super) fn share(
     run(&mut bots.blocks, &Shared { program: bots.machine.program(), moment: &bots.moment, host });
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn begin_tick(bots: &mut Bots, dt: f32) {
-    if bots.machine.program().has_commons {
-        commons::begin_tick(bots);
+    if has_extras(bots) {
+        begin_extras(bots);
     }
-    #[cfg(feature = "debug")]
-    tape::with(bots, |tape, bots| tape.begin_tick(bots));
-    let dt = clock::admit(dt);
+    if dt != bots.moment.time.dt_seconds {
+        change_pace(bots, dt);
+    }
     let time = &mut bots.moment.time;
-    if dt != time.dt_seconds {
-        (time.dt, time.dt_seconds) = (clock::span(dt), dt);
-    }
     time.now = (time.now + time.dt).min(clock::END);
-    (bots.ticks, bots.round.dt) = (bots.ticks + 1, dt);
+    bots.ticks += 1;
     bots.report.tick = bots.ticks;
     bots.report.faults.begin_tick();
     bots.report.changes.begin_tick();
@@ -82,8 +84,33 @@ pub(super) fn begin_tick(bots: &mut Bots, dt: f32) {
     }
 }
 
+#[inline(never)]
+fn change_pace(bots: &mut Bots, dt: f32) {
+    let dt = clock::admit(dt);
+    (bots.moment.time.dt, bots.moment.time.dt_seconds) = (clock::span(dt), dt);
+}
+
+/// Whether the bots share anything or read each other, or the crowd is recorded.
 #[inline(always)]
-pub(super) fn end_tick(bots: &mut Bots, game: &mut dyn Game) {
+fn has_extras(bots: &Bots) -> bool {
+    #[cfg(feature = "debug")]
+    if bots.deck.0.is_some() {
+        return true;
+    }
+    bots.machine.program().is_social
+}
+
+#[inline(never)]
+fn begin_extras(bots: &mut Bots) {
+    if bots.machine.program().has_commons {
+        commons::begin_tick(bots);
+    }
+    #[cfg(feature = "debug")]
+    tape::with(bots, |tape, bots| tape.begin_tick(bots));
+}
+
+#[inline(always)]
+pub(super) fn end_tick(bots: &mut Bots, game: &mut impl Game) {
     #[cfg(feature = "debug")]
     if let Some(slot) = bots.moment.watched {
         return watch::carry_out_watched(bots, game, slot);
@@ -92,22 +119,50 @@ pub(super) fn end_tick(bots: &mut Bots, game: &mut dyn Game) {
 }
 
 #[inline(always)]
-pub(super) fn carry_out(bots: &mut Bots, game: &mut dyn Game) {
+pub(super) fn carry_out(bots: &mut Bots, game: &mut impl Game) {
+    if matches!(&bots.blocks[..], [block] if !block.output.is_used) {
+        tick_tasks(bots, game, 0);
+    } else {
+        dispatch_and_tick_tasks(bots, game);
+    }
+    if has_extras(bots) || bots.referee.is_some() {
+        end_extras(bots, game);
+    }
+    bots.report.faults.end_tick();
+    bots.report.changes.end_tick();
+}
+
+#[inline(never)]
+fn dispatch_and_tick_tasks(bots: &mut Bots, game: &mut impl Game) {
     (0..bots.blocks.len()).for_each(|block| dispatch::dispatch(bots, game, block));
-    let program = bots.machine.program();
-    for index in (0..bots.blocks.len()).take_while(|_| !program.sites.is_empty()) {
-        let lent = Lent { roster: &bots.roster, blocks: &bots.blocks };
-        game.tick(lent, &program.sites, &bots.blocks[index], &mut bots.round);
-        let block = &mut bots.blocks[index];
-        while let Some((site, lane, has_succeeded)) = bots.round.ended.pop() {
-            block.end_task(&program.sites[site], lane, has_succeeded);
-            #[cfg(feature = "debug")]
-            if let Some(tape) = &mut bots.deck.0 {
-                let serial = block.serial(&program.sites[site], lane).count;
-                tape.task_ended(block.first_slot + lane, serial, has_succeeded);
-            }
+    (0..bots.blocks.len()).for_each(|block| tick_tasks(bots, game, block));
+}
+
+#[inline(always)]
+fn tick_tasks(bots: &mut Bots, game: &mut impl Game, block: usize) {
+    let lent = Lent { roster: &bots.roster, blocks: &bots.blocks };
+    game.tick(lent, &bots.blocks[block], bots.moment.time.dt_seconds, &mut bots.ended);
+    if !bots.ended.is_empty() {
+        end_tasks(bots, block);
+    }
+}
+
+#[inline(never)]
+fn end_tasks(bots: &mut Bots, block: usize) {
+    let (sites, block) = (&bots.machine.program().sites, &mut bots.blocks[block]);
+    while let Some(Ended { site, lane, has_succeeded }) = bots.ended.pop() {
+        block.end_task(&sites[site], lane, has_succeeded);
+        #[cfg(feature = "debug")]
+        if let Some(tape) = &mut bots.deck.0 {
+            let serial = block.serial(&sites[site], lane).count;
+            tape.task_ended(block.first_slot + lane, serial, has_succeeded);
         }
     }
+}
+
+#[inline(never)]
+fn end_extras(bots: &mut Bots, game: &mut dyn Game) {
+    let program = bots.machine.program();
     if !program.own_peers.is_empty() {
         bots.blocks.iter().for_each(|block| bots.peers.publish(program, block));
     }
@@ -123,8 +178,6 @@ pub(super) fn carry_out(bots: &mut Bots, game: &mut dyn Game) {
     }
     #[cfg(feature = "debug")]
     tape::with(bots, |tape, bots| tape.end_tick(bots));
-    bots.report.faults.end_tick();
-    bots.report.changes.end_tick();
 }
 
 pub(super) fn jobs<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) -> Vec<Job<'a>> {
@@ -135,9 +188,4 @@ pub(super) fn jobs<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) -> Vec<J
 pub(super) fn run_on_all_cores<'a>(blocks: &'a mut [Block], shared: &'a Shared<'a>) {
     use rayon::prelude::*;
     blocks.par_iter_mut().with_max_len(1).for_each(|block| Job { block, shared }.run());
-}
-
-#[inline(always)]
-fn decide(program: &Program, moment: &Moment, host: &dyn Host, block: &mut Block) {
-    Context::new(program, moment, host).tick(block);
 }

@@ -2,14 +2,13 @@
 
 use super::Crowd;
 use crate::compile::chart::Raw;
-use crate::program::{Program, Slot};
+use crate::program::Program;
 use crate::run::{BLOCK, Block};
 use crate::{BotId, Data, Error, Machine, Value, Var, Variable};
 
 /// One bot whose handle has been checked. `B` is a reference to its block.
 pub(crate) struct Lane<'a, B> {
     machine: &'a Machine,
-    slots: &'a [Slot],
     block: B,
     lane: usize,
 }
@@ -17,7 +16,7 @@ pub(crate) struct Lane<'a, B> {
 impl Lane<'_, &Block> {
     #[inline(always)]
     pub(crate) fn get<T: Data>(&self, var: Var<T>) -> Result<T, Error> {
-        let column = T::SAMPLE.and_then(|sample| Slot::plain(self.slots, var, sample));
+        let column = T::SAMPLE.and_then(|sample| self.machine.program().hints.to_read(var, sample));
         match column
             .and_then(|column| T::from_value(self.block.get(column, self.lane).value(column.shape)))
         {
@@ -31,7 +30,7 @@ impl Lane<'_, &mut Block> {
     /// The shape of the value is known when compiling.
     #[inline(always)]
     pub(crate) fn set<T: Data>(&mut self, var: Var<T>, value: Value) -> Result<(), Error> {
-        match Slot::plain(self.slots, var, value) {
+        match self.machine.program().hints.to_write(var, value) {
             Some(column) => self.block.put(column, self.lane, value.into()),
             None => return store_by_handle(self.machine, var, value, self.block, self.lane),
         }
@@ -42,12 +41,7 @@ impl Lane<'_, &mut Block> {
 #[inline(always)]
 pub(crate) fn lane<G>(crowd: &Crowd<G>, bot: BotId) -> Result<Lane<'_, &Block>, Error> {
     let (block, lane) = crowd.bots.lane(bot)?;
-    Ok(Lane {
-        machine: &crowd.bots.machine,
-        slots: &crowd.bots.machine.program().slots,
-        block,
-        lane,
-    })
+    Ok(Lane { machine: &crowd.bots.machine, block, lane })
 }
 
 #[inline(always)]
@@ -55,7 +49,6 @@ pub(crate) fn lane_mut<G>(crowd: &mut Crowd<G>, bot: BotId) -> Result<Lane<'_, &
     let slot = crowd.bots.roster.slot(bot)?;
     Ok(Lane {
         machine: &crowd.bots.machine,
-        slots: &crowd.bots.machine.program().slots,
         block: &mut crowd.bots.blocks[slot / BLOCK],
         lane: slot % BLOCK,
     })

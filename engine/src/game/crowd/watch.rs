@@ -8,7 +8,8 @@ use crate::run::{BLOCK, Moment, Record};
 use crate::{BotId, Trace};
 
 #[cold]
-pub(super) fn carry_out_watched(bots: &mut Bots, game: &mut dyn Game, slot: usize) {
+#[inline(never)]
+pub(super) fn carry_out_watched(bots: &mut Bots, game: &mut impl Game, slot: usize) {
     let record = bots.blocks[slot / BLOCK].output.take_record(slot % BLOCK);
     tick::carry_out(bots, game);
     trace_watched(bots, record);

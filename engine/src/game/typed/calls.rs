@@ -7,10 +7,10 @@ use super::matching::agree;
 use super::{Calls, Field, Vars};
 use crate::game::calls::{
     AnyAction, AnyCondition, AnySupplier, AnyTask, Roster, Round, Row, Signature, check_each,
-    supply_each, tick_each, with_values,
+    supply_each, with_values,
 };
 use crate::program::Site;
-use crate::run::{Block, Callers, Replies};
+use crate::run::{Callers, Replies};
 use crate::{
     Action, Bindings, Condition, Data, GameFunction, Item, Items, Status, Task, TaskId, Type,
     Value, Who,
@@ -164,17 +164,12 @@ impl<G, C: Calls, F: Task<G, C>> AnyTask<G> for Variant<F, C> {
         }
     }
 
-    fn tick_all(
-        &self,
-        game: &mut G,
-        site: &Site,
-        block: &Block,
-        roster: &Roster,
-        round: &mut Round,
-    ) {
-        tick_each(game, (site, block, roster), round, &*self.handler, |callers, lane| {
-            self.call(callers, lane)
-        });
+    fn tick_one(&self, game: &mut G, site: &Site, lane: usize, round: &mut Round) {
+        round.tick(game, site, lane, &*self.handler, |callers, lane| self.call(callers, lane));
+    }
+
+    fn tick_all(&self, game: &mut G, site: &Site, round: &mut Round) {
+        round.tick_each(game, site, &*self.handler, |callers, lane| self.call(callers, lane));
     }
 
     fn sleeps(&self) -> bool {

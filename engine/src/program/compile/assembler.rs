@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::{Routine, Source};
 use crate::base::digest::NumberMap;
 use crate::compile::chart::Shape;
-use crate::program::{Code, Column, Columns, Comparison, Effect, Instruction, Label, Plane, Word};
+use crate::program::{Code, Column, Columns, Effect, Instruction, Label, Plane, Word};
 
 /// Each takes a mask of memory during a run.
 const MOST_SHARED: u8 = 64;
@@ -142,24 +142,21 @@ fn share_comparisons(instructions: &mut [Instruction], columns: Columns) -> usiz
         instruction.for_written_words(|column| is_written[column as usize] = true);
     }
     let is_steady = |word: Word| is_written.get(word.column as usize) != Some(&true);
-    let (mut seen, mut count) = (NumberMap::<_, Vec<&mut Comparison>>::default(), 0);
+    let (mut seen, mut count) = (NumberMap::<_, Vec<&mut Option<u8>>>::default(), 0);
     let mut keys = Vec::new();
     for instruction in instructions {
         let kind = std::mem::discriminant(instruction);
-        if let Some(comparison) =
-            instruction.comparison().filter(|it| is_steady(it.a) && is_steady(it.b))
+        if let Some((shared, words, rest)) = instruction.comparison()
+            && words.into_iter().all(is_steady)
         {
-            let key = (kind, comparison.a, comparison.b);
+            let key = (kind, words, rest);
             let uses = seen.entry(key).or_default();
-            uses.push(comparison);
+            uses.push(shared);
             keys.extend((uses.len() == 2).then_some(key));
         }
     }
     for (key, number) in keys.iter().zip(0..MOST_SHARED) {
-        seen.remove(key)
-            .into_iter()
-            .flatten()
-            .for_each(|comparison| comparison.shared = Some(number));
+        seen.remove(key).into_iter().flatten().for_each(|shared| *shared = Some(number));
         count += 1;
     }
     count

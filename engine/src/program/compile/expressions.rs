@@ -6,8 +6,8 @@ use crate::compile::chart::{
     Binary, Compare, ExprId, Op, Raw, Shape, Since, StateIndex, Ternary, Unary,
 };
 use crate::program::{
-    Ask, Batch, Column, Comparison, Effect, Instruction, Label, Operation, Period, Reading, Wide,
-    Word, plane_of,
+    Ask, Batch, Column, Comparison, Effect, Instruction, Label, Operation, Order, Period, Reading,
+    Scaled, Wide, Word, plane_of,
 };
 
 const ZERO: Word = Word::constant(0);
@@ -176,8 +176,16 @@ fn jump_inline(code: &mut Assembler, id: ExprId, truth: bool, to: Label) {
         Op::Compare(compare, a, b) => jump_if_compared(code, compare, [a, b], truth, to),
         Op::Aged(state) => code.emit(Instruction::IfElapsed(truth, to, entry_time(code, state), 1)),
         Op::Elapsed(since, seconds) if let Op::Const(seconds) = exprs[seconds].op => {
-            let since = start(code, since);
-            code.emit(Instruction::IfElapsed(truth, to, since, clock::wait(seconds.as_float())));
+            let wait = clock::wait(seconds.as_float());
+            code.block(|code, end| {
+                // A `for` never counts from before its mark, so that alone rules most bots out.
+                if let Since::Sustained(mark, _) = since {
+                    let early = if truth { end } else { to };
+                    code.emit(Instruction::IfElapsed(false, early, layout[mark].index, wait));
+                }
+                let since = start(code, since);
+                code.emit(Instruction::IfElapsed(truth, to, since, wait));
+            });
         }
         Op::Ask(condition, ref args) => {
             let memo = code.source.sharing.memo(id).filter(|_| code.uses_memos);
@@ -207,6 +215,9 @@ fn jump_if_compared(
     let shape = code.source.chart.exprs[sides[0]].shape;
     let if_equal = truth == (compare == Compare::Equal);
     match shape {
+        Shape::Float if let Some(test) = scaled(code, compare, sides, truth, to) => {
+            code.emit(Instruction::IfScaled(test))
+        }
         Shape::Int | Shape::Float => {
             let [a, b] = sides.map(|side| word(code, side));
             code.emit(match (shape == Shape::Int, compare) {
@@ -247,6 +258,44 @@ fn jump_if_compared(
             code.emit(IfWideEqual(if_equal, to, a, b));
         }
     }
+}
+
+/// One instruction for the whole comparison, if it holds a variable against another that is multiplied or shifted by constants.
+fn scaled(
+    code: &Assembler,
+    compare: Compare,
+    [a, b]: [ExprId; 2],
+    truth: bool,
+    to: Label,
+) -> Option<Scaled> {
+    let (exprs, layout) = (&code.source.chart.exprs, code.source.layout);
+    let orders = match compare {
+        Compare::Less => [Order::Less, Order::Greater],
+        Compare::AtMost => [Order::AtMost, Order::AtLeast],
+        Compare::Greater => [Order::Greater, Order::Less],
+        Compare::AtLeast => [Order::AtLeast, Order::AtMost],
+        Compare::Equal | Compare::NotEqual => return None,
+    };
+    let column = |id: ExprId| match exprs[id].op {
+        Op::Load(place) => Some(layout[place].index),
+        _ => None,
+    };
+    // The other operand and the constant, if `id` is that operation with a constant.
+    let split = |id: ExprId, wanted: Binary| match exprs[id].op {
+        Op::Binary(operation, x, y) if operation == wanted => match (&exprs[x].op, &exprs[y].op) {
+            (_, Op::Const(raw)) => Some((x, raw.as_float())),
+            (Op::Const(raw), _) if wanted != Binary::Subtract => Some((y, raw.as_float())),
+            _ => None,
+        },
+        _ => None,
+    };
+    [(a, b), (b, a)].into_iter().zip(orders).find_map(|((a, sum), order)| {
+        let minus = || split(sum, Binary::Subtract).map(|(rest, number)| (rest, -number));
+        let (product, offset) = split(sum, Binary::Add).or_else(minus).unwrap_or((sum, 0.0));
+        let (b, factor) = split(product, Binary::Multiply).unwrap_or((product, 1.0));
+        let (a, b) = (column(a)?, column(b).filter(|_| b != sum)?);
+        Some(Scaled { truth, order, shared: None, to, a, b, factor, offset })
+    })
 }
 
 pub(super) fn comparison(truth: bool, to: Label, a: Word, b: Word) -> Comparison {

@@ -13,7 +13,8 @@ mod walk;
 use std::ops::Range;
 
 use super::{
-    Code, Column, Columns, Events, Label, Layout, Occasion, Plane, Plans, Program, Sharing, plan,
+    Code, Column, Columns, Events, Instruction, Label, Layout, Occasion, Plane, Plans, Program,
+    Sharing, plan,
 };
 use crate::StateKind;
 use crate::base::digest::NumberMap;
@@ -46,9 +47,19 @@ pub(crate) struct Routines {
 pub(crate) struct Route {
     pub exit: Option<Label>,
     pub statements: Option<Label>,
+    /// The same after a [`Instruction::Log`], for a bot that is observed.
+    pub logged: Label,
     pub entry: Option<Label>,
     /// Whether it can exit what another pick exits.
     pub may_conflict: bool,
+}
+
+impl Route {
+    /// What runs between its exits and its entries.
+    #[inline]
+    pub(crate) fn middle(&self, is_logged: bool) -> Option<Label> {
+        if is_logged { Some(self.logged) } else { self.statements }
+    }
 }
 
 /// Code that moves a bot a state at a time, for reloads and for starting in given states.
@@ -142,7 +153,10 @@ impl Routine {
             Routine::FinishIfEnded => tick::finish_if_ended(code),
             Routine::Event(class) => tick::event(code, class),
             Routine::Climb(occasion, state) => picks::climb(code, occasion, chart.state(state)),
-            Routine::Do(id) => statements::write(code, &chart.transition(id).statements),
+            Routine::Do(id) => {
+                code.emit(Instruction::Log(id));
+                statements::write(code, &chart.transition(id).statements);
+            }
             Routine::Procedure(index) => {
                 statements::write_with(code, &chart.procedures[index], Settling::OnDemand)
             }
@@ -169,7 +183,7 @@ impl Routine {
             Routine::Leave(state) => states::leave(code, chart.state(state)),
             Routine::LeaveInside(state) => states::leave_inside(code, chart.state(state)),
             Routine::Remember(state) => states::remember(code, chart.state(state)),
-            Routine::StartTask(site) => states::start_task(code, site),
+            Routine::StartTask(site) => states::start_task_again(code, site),
             Routine::StopTask(site) => states::stop_task(code, site),
             Routine::Setup(state, index) => {
                 statements::write(code, setups(chart, state).nth(index).map(|it| &it.1))
@@ -246,17 +260,19 @@ pub(super) fn compile(
     let mut events: Vec<Label> =
         (0..classes).map(|class| code.routine(Routine::Event(class))).collect();
     let route = |transition: &crate::compile::chart::Transition| {
-        let statements = (!transition.statements.is_empty()).then_some(Routine::Do(transition.id));
-        let parts =
-            [states::departure(chart, transition), statements, states::arrival(chart, transition)];
-        let [exit, statements, entry] = parts.map(|part| part.map(|it| code.routine(it)));
-        Route { exit, statements, entry, may_conflict: plan::may_conflict(chart, transition) }
+        let parts = [states::departure(chart, transition), states::arrival(chart, transition)];
+        let [exit, entry] = parts.map(|part| part.map(|it| code.routine(it)));
+        let logged = code.routine(Routine::Do(transition.id));
+        let may_conflict = plan::may_conflict(chart, transition);
+        Route { exit, statements: None, logged, entry, may_conflict }
     };
     let mut routes: Vec<Route> = chart.transitions.iter().map(route).collect();
     let (code, link) = code.finish();
-    let of_routes =
-        routes.iter_mut().flat_map(|it| [&mut it.exit, &mut it.statements, &mut it.entry]);
-    of_routes.flatten().chain(&mut events).chain(&mut fixed).for_each(link);
+    for (route, transition) in routes.iter_mut().zip(&chart.transitions) {
+        route.exit.iter_mut().chain(&mut route.entry).chain([&mut route.logged]).for_each(&link);
+        route.statements = (!transition.statements.is_empty()).then_some(Label(route.logged.0 + 1));
+    }
+    events.iter_mut().chain(&mut fixed).for_each(link);
     let [tick, catch_up, settle, birth, finish, finish_if_ended, start] = fixed;
     (
         code,

@@ -63,7 +63,7 @@ fn write_one(code: &mut Assembler, statement: &Statement, settling: Settling) {
         Statement::Query(index) => code.call(Routine::Query(index)),
         Statement::Restart(site) => {
             states::stop_task(code, site);
-            states::start_task(code, site);
+            states::start_task_again(code, site);
         }
         Statement::Run(procedure) => code.call(Routine::Procedure(procedure)),
         Statement::Enter(node) => code.call(Routine::Enter(node)),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::expressions::{forget, jump_if};
 use super::{Assembler, Routine, statements};
 use crate::StateKind;
-use crate::compile::chart::{Chart, State, StateIndex, Transition};
+use crate::compile::chart::{Chart, State, StateIndex, Transition, Work};
 use crate::program::{Effect, Instruction, Label, RUNNING, UNSETTLED, plane_of};
 
 /// How the inside of an active state is entered.
@@ -79,9 +79,18 @@ pub(super) fn enter(code: &mut Assembler, state: &State) {
     state.task.into_iter().for_each(|site| start_task(code, site));
 }
 
-pub(super) fn start_task(code: &mut Assembler, site: usize) {
+fn start_task(code: &mut Assembler, site: usize) {
     statements::write(code, &code.source.chart.task_sites[site].start);
     code.perform(Effect::StartTask(site));
+}
+
+/// Starts the task of a state that is active already.
+pub(super) fn start_task_again(code: &mut Assembler, site: usize) {
+    start_task(code, site);
+    let Work { succeeded, failed } = code.source.chart.task_sites[site].work;
+    for result in [succeeded, failed] {
+        code.emit(Instruction::SetFlag(false, code.source.layout.flag(result)));
+    }
 }
 
 pub(super) fn stop_task(code: &mut Assembler, site: usize) {

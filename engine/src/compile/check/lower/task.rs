@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::Lowering;
 use crate::base::digest::mix_text;
 use crate::compile::chart::{
-    Binary, Chart, Compare, ExprId, Fact, Gate, Op, Owner, Place, Shape, StateIndex, Statement,
-    TaskSite, Transition, Work,
+    Chart, Compare, ExprId, Fact, Gate, Op, Owner, Place, Shape, StateIndex, Statement, TaskSite,
+    Transition, Work,
 };
 use crate::compile::check::emit::compact;
 use crate::compile::check::typing::Task;
@@ -51,19 +51,13 @@ pub(super) fn lower(l: &mut Lowering, id: StateIndex, task: Task, in_tree: Optio
     chart.clear_on_entry(id, work.succeeded);
     chart.clear_on_entry(id, work.failed);
     let count = chart.state_cell(StateIndex::ROOT, Fact::TasksStarted, Shape::Int);
-    let (counted, one) = (chart.exprs.load(count), chart.exprs.constant(1));
-    start.extend([
-        Statement::Set(count, chart.exprs.binary(Binary::Add, counted, one)),
-        Statement::Set(serial, counted),
-        chart.set(running, true),
-        chart.set(work.succeeded, false),
-        chart.set(work.failed, false),
-    ]);
+    start.push(chart.set(running, true));
     chart.task_ended = Some(chart.state_cell(StateIndex::ROOT, Fact::TaskEnded, Shape::Bool));
     chart.states[id.index()].task = Some(chart.task_sites.len());
     let key = mix_text(mix_text(0, &chart.state(id).path), &source);
     let (state, task, moving) = (id, call.index, in_tree.map(|node| node.1));
-    let site = TaskSite { state, task, key, start, args, serial, stamp, running, work, moving };
+    let site =
+        TaskSite { state, task, key, start, args, count, serial, stamp, running, work, moving };
     chart.task_sites.push(site);
     if follows {
         follow(chart, &call.args);

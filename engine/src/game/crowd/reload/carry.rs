@@ -211,7 +211,7 @@ impl Course {
             |lanes, state: &State| lanes | active(state.id) & !self.kept(Some(state.id.index()));
         let (nodes, states) = (|it: &&State| it.node.is_some(), || chart.states.iter());
         // A tree whose task has just ended moves on the next tick anyway, and that of a bot that stands still when it goes on.
-        let ended = program.task_ended.map_or(Mask::EMPTY, |ended| block.mask(ended));
+        let ended = block.mask(program.task_ended);
         let moving = states().filter(nodes).fold(moving, entered) & !ended & !block.mask(PAUSED);
         let unsettled = states().filter(|it| !nodes(it)).fold(moving, entered);
         context.run(block, program.routines.settle, &unsettled);

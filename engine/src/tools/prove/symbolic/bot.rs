@@ -10,8 +10,8 @@ use crate::base::digest::mix;
 use crate::base::{clock, limits};
 use crate::compile::chart::{EventId, Shape, TransitionIndex};
 use crate::program::{
-    Batch, Column, Comparison, Effect, HALTED, Instruction, Label, Occasion, Operation, Period,
-    Plane, RUNNING, Reading, UNSETTLED, Wide, Word, plane_of, resolve_conflicts,
+    Batch, Column, Comparison, Effect, HALTED, Instruction, Label, Occasion, Operation, Order,
+    Period, Plane, RUNNING, Reading, Scaled, UNSETTLED, Wide, Word, plane_of, resolve_conflicts,
 };
 
 const ZERO: Term = Term::Known(0);
@@ -118,6 +118,7 @@ impl<'m> Bot<'m> {
                 IfLess(it) => self.compare(it, Relation::LESS, Kind::Float)?,
                 IfAtMost(it) => self.compare(it, Relation::AT_MOST, Kind::Float)?,
                 IfEqual(it) => self.compare(it, Relation::EQUAL, Kind::Float)?,
+                IfScaled(it) => (self.compare_scaled(it)? == it.truth, it.to),
                 IfIntLess(it) => self.compare(it, Relation::LESS, Kind::Int)?,
                 IfIntEqual(it) => self.compare(it, Relation::EQUAL, Kind::Int)?,
                 IfWideEqual(truth, to, a, b) => {
@@ -190,6 +191,7 @@ impl<'m> Bot<'m> {
                 });
             }
             Exit(state) => self.set(plane_of(state), false),
+            Log(_) => {}
             Fire(occasion) => {
                 self.has_moved |= occasion == Occasion::Trees;
                 self.fire()?;
@@ -199,7 +201,7 @@ impl<'m> Bot<'m> {
             Perform(ref effect) => self.perform(effect)?,
             Jump(_) | Switch(..) | Call(_) | Return | Pick(..) | IfFlag(..) | IfLess(_)
             | IfAtMost(_) | IfEqual(_) | IfIntLess(_) | IfIntEqual(_) | IfWideEqual(..)
-            | IfElapsed(..) => unreachable!("{instruction:?} jumps"),
+            | IfElapsed(..) | IfScaled(_) => unreachable!("{instruction:?} jumps"),
         }
         Ok(())
     }
@@ -303,6 +305,23 @@ impl<'m> Bot<'m> {
 
     fn compare(&mut self, it: Comparison, relation: Relation, kind: Kind) -> Flow<(bool, Label)> {
         Ok((self.path.test(self.word(it.a), relation, self.word(it.b), kind)? == it.truth, it.to))
+    }
+
+    fn compare_scaled(&mut self, it: Scaled) -> Flow<bool> {
+        let [a, mut b] = [it.a, it.b].map(|column| self.word(Word::in_column(column)));
+        for (operation, number, neutral) in
+            [(Operation::Multiply, it.factor, 1.0), (Operation::Add, it.offset, 0.0)]
+        {
+            if number != neutral {
+                b = self.compute(operation, b, Term::Known(number.to_bits()))?;
+            }
+        }
+        match it.order {
+            Order::Less => self.path.test(a, Relation::LESS, b, Kind::Float),
+            Order::AtMost => self.path.test(a, Relation::AT_MOST, b, Kind::Float),
+            Order::Greater => self.path.test(b, Relation::LESS, a, Kind::Float),
+            Order::AtLeast => self.path.test(b, Relation::AT_MOST, a, Kind::Float),
+        }
     }
 
     fn are_equal(&mut self, a: Held, b: Held) -> Flow<bool> {
