@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::{Frame, Inspect, Spans};
 use crate::{
     BotId, Choice, Delivery, Ending, Entity, Happening, Machine, State, StateId, StateKind,
-    StateRole, Text, Trace, TransitionId, Value,
+    StateRole, Step, Text, Trace, TransitionId, Value,
 };
 
 /// What is known of one bot. The debugger works it out for the ticks that are in view.
@@ -71,6 +71,8 @@ pub struct Bar {
 pub struct Notes {
     /// The transitions that it took.
     pub fired: Vec<TransitionId>,
+    /// The states that it entered, each with the transition that led there.
+    pub entries: Vec<(StateId, TransitionId)>,
     /// The events that it got.
     pub events: Vec<Delivery>,
     /// The choices that picked a child.
@@ -199,9 +201,28 @@ impl Notes {
         let mut choices = if fired.is_empty() { Vec::new() } else { trace.choices() };
         choices.retain(|choice| choice.picked.is_some());
         let (events, endings, queries) = (trace.events(), trace.endings(), trace.queries());
-        Some(Notes { fired, events, choices, endings, queries })
+        let entries = trace.steps.iter().flat_map(|step| entries(&trace.machine, step)).collect();
+        Some(Notes { fired, entries, events, choices, endings, queries })
             .filter(|it| *it != Notes::default())
     }
+}
+
+/// Of several transitions in one step, each state was entered by the one whose target is nearest to it.
+fn entries(machine: &Machine, step: &Step) -> Vec<(StateId, TransitionId)> {
+    let fired = step.happenings.iter().filter_map(|happening| match happening {
+        Happening::Fired(transition) => machine.find_transition(*transition),
+        _ => None,
+    });
+    let targets = fired.flat_map(|it| it.targets.iter().map(|target| (*target, it.id)));
+    let targets: Vec<_> = targets.filter_map(|(to, by)| Some((machine.find(to)?, by))).collect();
+    let cause = |happening: &Happening| {
+        let Happening::Entered(entered) = *happening else { return None };
+        let holds = |outer: &State, inner| lineage(machine, inner).any(|it| it.id == outer.id);
+        let mut around = lineage(machine, machine.find(entered)?);
+        let found = around.find_map(|outer| targets.iter().find(|it| holds(outer, it.0)))?;
+        Some((entered, found.1))
+    };
+    step.happenings.iter().filter_map(cause).collect()
 }
 
 /// A state, and then those around it.

@@ -122,9 +122,9 @@ records! {
             Rule::refused(Has("group"), "a group variable cannot be shared", "remove one of the two keys"),
         ]),
         /// The low end of its slider.
-        min: Option<f32> = key("Least"),
+        min: Option<f32> = key("Min"),
         /// The high end of its slider.
-        max: Option<f32> = key("Most"),
+        max: Option<f32> = key("Max"),
         /// The unit beside its slider.
         unit: Option<String> = key("Unit"),
         /// A comment.

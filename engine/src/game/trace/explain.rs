@@ -62,9 +62,22 @@ pub(super) fn guard(trace: &Trace, id: TransitionId) -> Option<bool> {
 pub(super) fn reason(trace: &Trace, id: TransitionId) -> Option<String> {
     let fired =
         trace.record.happenings.iter().rposition(|it| it.contains(&Happening::Fired(id)))?;
-    Some(
-        Replay::before(trace, &trace.record.frames[fired]).support(transition(trace, id)?.guard()?),
-    )
+    let (frame, transition) = (&trace.record.frames[fired], transition(trace, id)?);
+    let waits = transition.gates.iter().any(|gate| gate.0 == Gate::Result);
+    let result = result(trace, transition, frame).filter(|_| waits).map(|has_succeeded| {
+        format!("the task or tree had {}", if has_succeeded { "succeeded" } else { "failed" })
+    });
+    let guard = transition.guard().map(|guard| Replay::before(trace, frame).support(guard));
+    result.into_iter().chain(guard).reduce(|result, guard| format!("{result}, and {guard}"))
+}
+
+/// Whether the work of the transition's source had succeeded before that step, if it had ended.
+fn result(trace: &Trace, transition: &Transition, frame: &Frame) -> Option<bool> {
+    let Program { chart, layout, .. } = trace.machine.program();
+    let has = |fact| {
+        chart.fact(transition.source, fact).is_some_and(|it| frame.bot.bit(layout.flag(it), 0))
+    };
+    (has(Fact::Succeeded) || has(Fact::Failed)).then(|| has(Fact::Succeeded))
 }
 
 pub(super) fn transition(trace: &Trace, id: TransitionId) -> Option<&Transition> {
@@ -82,17 +95,10 @@ fn explain_in(trace: &Trace, transition: &Transition, index: usize) -> Verdict {
     let early = closed().filter(|gate| !gate.0.is_late()).min_by_key(|gate| gate.0 == Gate::Timer);
     match early.or_else(|| closed().next().filter(|_| !holds(trace, transition, frame))) {
         Some((Gate::Once, _)) => Verdict::AlreadyFired,
-        Some((Gate::Result, _)) => {
-            let has = |fact| {
-                chart
-                    .fact(transition.source, fact)
-                    .is_some_and(|it| frame.bot.bit(layout.flag(it), 0))
-            };
-            match (has(Fact::Succeeded), has(Fact::Failed)) {
-                (false, false) => Verdict::NoResult,
-                (has_succeeded, _) => Verdict::OtherResult { has_succeeded },
-            }
-        }
+        Some((Gate::Result, _)) => match result(trace, transition, frame) {
+            None => Verdict::NoResult,
+            Some(has_succeeded) => Verdict::OtherResult { has_succeeded },
+        },
         Some(&(Gate::Guard, guard)) => Verdict::GuardFalse(replay.blame(guard)),
         Some(&(Gate::Timer, timer)) => Verdict::Waiting { seconds: replay.seconds_left(timer) },
         Some(&(Gate::Cooldown, timer)) => {

@@ -205,7 +205,7 @@ impl Trace {
         explain::guard(self, id)
     }
 
-    /// For a transition that fired and has a `when`: the parts of that which were true, with their values.
+    /// For a transition that fired: how the work ended that it waited for, and the parts of its `when` that were true, with their values.
     pub fn reason(&self, id: TransitionId) -> Option<String> {
         explain::reason(self, id)
     }
