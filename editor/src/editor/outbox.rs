@@ -37,10 +37,15 @@ pub enum EditorEvent {
     BreakpointsChanged,
 }
 
+/// A notice that is no error goes after so many seconds.
+const NOTICE_SECONDS: f64 = 10.0;
+
 /// A line at the bottom of the chart that says what has just happened.
 struct Notice {
     text: String,
     is_error: bool,
+    /// When it was first shown.
+    since: Option<f64>,
 }
 
 #[derive(Default)]
@@ -51,11 +56,11 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub(super) fn notify(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_error: false });
+        self.notice = Some(Notice { text: text.into(), is_error: false, since: None });
     }
 
     pub(super) fn warn(&mut self, error: impl ToString) {
-        self.notice = Some(Notice { text: error.to_string(), is_error: true });
+        self.notice = Some(Notice { text: error.to_string(), is_error: true, since: None });
     }
 
     pub(super) fn dismiss(&mut self) {
@@ -68,7 +73,15 @@ impl Outbox {
 
     /// The notice lies over the lower edge of `room`, so that nothing moves when it comes.
     pub(super) fn show(&mut self, ui: &Ui, room: Rect) {
-        let Some(notice) = &self.notice else { return };
+        let Some(notice) = &mut self.notice else { return };
+        if !notice.is_error {
+            let now = ui.input(|input| input.time);
+            let left = *notice.since.get_or_insert(now) + NOTICE_SECONDS - now;
+            if left <= 0.0 {
+                return self.dismiss();
+            }
+            ui.ctx().request_repaint_after_secs(left as f32);
+        }
         // An area keeps its size, so each text has its own.
         let area = Area::new(ui.scope_id().with(("notice", &notice.text))).fade_in(false);
         let area = area.pivot(Align2::LEFT_BOTTOM).fixed_pos(room.left_bottom() + vec2(8.0, -8.0));

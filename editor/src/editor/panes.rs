@@ -167,6 +167,7 @@ impl Panes {
             typed,
             draft,
             review,
+            live: shown.map(|it| it.0),
             new_arrow,
             remarks: Default::default(),
             selection,

@@ -15,7 +15,7 @@ use crate::panels::{self, Page};
 use crate::project::{Fix, extract, paste};
 use crate::running::{Order, Tool, Trial};
 use crate::workspace::{FileId, normalize};
-use botchart::outline::{Pointer, child, key};
+use botchart::outline::{Pointer, Section, child, key, word};
 use egui::{Theme, ViewportCommand};
 use std::path::Path;
 
@@ -49,7 +49,11 @@ impl Editor {
             }
             Action::Fix(Fix::Edits(_, edits)) => tabs.edit(&edits, None, outbox)?,
             Action::Fix(Fix::Variable(name, role)) => {
-                edits::declare_variable(tabs, &name, role, outbox)?
+                edits::declare_variable(tabs, &name, role, outbox)?;
+                // A param at 0 is seldom what its guard means.
+                if role == Some(word::PARAM) {
+                    self.reveal(child(&Section::Variables.at(&name), key::DEFAULT))?
+                }
             }
             Action::Run(command) => self.run(command)?,
             Action::AddState { parent, at, link } => {

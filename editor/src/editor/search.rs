@@ -104,8 +104,9 @@ pub(super) fn templates(tabs: &Tabs) -> Picker {
     let base = tabs.file().map(|file| relative(&tabs.home().join("new.json"), &file.path));
     let variant =
         base.map(|base| ("Variant", "changes a part of the open machine", json!({ "base": base })));
+    let title = format!("Name of the new file, in {}", tabs.home().display());
     let choice = |(label, detail, template): (&str, &str, Value)| {
-        let prompt = Picker::prompt("Name of the new file", "", move |name| {
+        let prompt = Picker::prompt(&title, "", move |name| {
             FileAction::Create { name, template: template.clone() }.into()
         });
         (label.to_owned(), detail.to_owned(), Action::Pick(prompt))

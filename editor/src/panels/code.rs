@@ -26,12 +26,16 @@ struct Typing {
     /// The offer that Enter takes. Until something is typed there is none.
     chosen: Option<usize>,
     is_under_mouse: bool,
+    /// Whether an offer was clicked, which takes the keyboard away until the next frame.
+    is_returning: bool,
 }
 
 pub(super) struct CodeField<'a> {
     pub id: Id,
     pub label: &'a str,
     pub content: Content,
+    /// What it shows faintly while it has no text.
+    pub empty: &'a str,
     pub completer: Completer<'a>,
 }
 
@@ -46,8 +50,11 @@ pub(super) struct Typed {
 
 impl CodeField<'_> {
     pub(super) fn show(&self, ui: &mut Ui, stored: &str) -> Typed {
+        let mut remembered = ui.data_mut(|data| data.remove_temp::<Typing>(self.id));
+        if remembered.as_mut().is_some_and(|typing| std::mem::take(&mut typing.is_returning)) {
+            ui.memory_mut(|memory| memory.request_focus(self.id));
+        }
         let had_focus = ui.memory(|memory| memory.has_focus(self.id));
-        let remembered = ui.data_mut(|data| data.remove_temp::<Typing>(self.id));
         let is_new = remembered.is_none();
         let mut typing =
             remembered.unwrap_or_else(|| Typing { text: stored.to_owned(), ..Typing::default() });
@@ -77,6 +84,7 @@ impl CodeField<'_> {
         let edit = TextEdit::multiline(&mut typing.text)
             .id(self.id)
             .desired_rows(1)
+            .hint_text(self.empty)
             .return_key(None)
             .event_filter(filter);
         let output = edit
@@ -87,9 +95,12 @@ impl CodeField<'_> {
         let response = output.response.response.clone().accessible_name(self.label);
 
         let is_typed = typing.text != before;
-        if response.has_focus()
-            && (is_typed || asks || (is_new && (!self.content.is_code() || typing.text.is_empty())))
-        {
+        // A list of all names would cover the form, so an expression gets one only when it is asked for.
+        let is_picked = match self.content {
+            Content::Task | Content::List | Content::Claim => typing.text.is_empty(),
+            content => !content.is_code(),
+        };
+        if response.has_focus() && (is_typed || asks || (is_new && is_picked)) {
             let index = output.cursor_range.map_or(usize::MAX, |range| range.primary.index.0);
             let cursor =
                 typing.text.char_indices().nth(index).map_or(typing.text.len(), |(byte, _)| byte);
@@ -97,7 +108,9 @@ impl CodeField<'_> {
         } else if response.clicked() && self.content.is_code() && !typing.text.is_empty() {
             typing.offers.clear();
         }
-        if response.has_focus() || typing.is_under_mouse {
+        // A tap takes the keyboard away in the very frame in which it clicks.
+        let is_tapped = had_focus && ui.input(|input| input.pointer.any_click());
+        if is_tapped || response.has_focus() || typing.is_under_mouse {
             taken = typing.list(ui, &response).or(taken);
         }
         if let Some(offer) = taken.filter(|offer| typing.text.get(offer.span.clone()).is_some()) {
@@ -106,6 +119,7 @@ impl CodeField<'_> {
                 typing.text[..offer.span.start + offer.text.len()].chars().count() - offer.back;
             set_cursor(ui.ctx(), self.id, CCursorRange::one(CCursor::new(cursor)));
             (typing.offers, typing.is_under_mouse) = (Vec::new(), false);
+            typing.is_returning = ui.input(|input| input.pointer.any_click());
             response.request_focus();
         }
         if is_entered {

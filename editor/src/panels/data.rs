@@ -7,6 +7,7 @@ use crate::commands::{Action, Command, Picker, command};
 use crate::document::pointer::free_name;
 use crate::document::{Edit, plain};
 use crate::project::templates::blank;
+use crate::running::describe;
 use crate::widgets::{entry, heading, icon_button, with_id};
 use botchart::Variable;
 use botchart::format::{Content, Key, Record};
@@ -64,7 +65,12 @@ pub(crate) fn page(form: &mut Form, ui: &mut Ui) {
     let is_param = |value: &Value| value[key::ROLE] == word::PARAM;
     for (name, param) in entries(&form.document[key::VARS]).filter(|it| is_param(it.1)) {
         let (at, note) = (Section::Variables.at(name), param[key::NOTE].as_str());
-        if !listed(form, ui, Section::Variables, &at, note.unwrap_or_default()) {
+        let own = form.live.and_then(|live| {
+            let value = describe::value(live.own_value(name)?, Some(live));
+            let bot = live.bot.as_deref().unwrap_or("The bot");
+            Some(format!("{bot} keeps {value}, from its spawn or the game"))
+        });
+        if !listed(form, ui, Section::Variables, &at, own.as_deref().or(note).unwrap_or_default()) {
             ui.indent(&at, |ui| default_value(form, ui, &at));
         }
     }

@@ -1,6 +1,6 @@
 //! A list of all that the selection's form can do, so that any field is reached by typing its name.
 
-use super::form::{choose, has_any, has_field, hint, no_value};
+use super::form::{choose, has_any, has_field, hint, name_guard, no_value};
 use super::{data, inspector, trees};
 use crate::commands::{Action, Picker};
 use crate::document::{Edit, Subject};
@@ -97,6 +97,13 @@ impl Choices<'_> {
             }
             _ => self.add(key.label, &help, Action::Reveal(at)),
         }
+        if key.content == Content::Guard && value.is_string() {
+            self.add(
+                format!("{}: name this guard", key.label),
+                "",
+                name_guard(&child(pointer, key.name)),
+            );
+        }
     }
 
     fn state(&mut self, pointer: &str) {
@@ -123,6 +130,7 @@ impl Choices<'_> {
         let list = |name: &str| child(&child(pointer, key::SCHEDULE), name);
         self.nodes("Add step", &list(key::STEPS), usize::MAX);
         if state.get(key::SCHEDULE).is_none() {
+            self.add("Add schedule", "", trees::add_node(&list(key::STEPS), 0, word::TASK));
             return self.add("Add tree", "", trees::add_tree(pointer));
         }
         self.nodes("Add step for failure", &list(key::FALLBACK), usize::MAX);

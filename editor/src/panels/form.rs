@@ -7,6 +7,7 @@ use crate::commands::{Action, Picker};
 use crate::document::pointer::free_name;
 use crate::document::{Edit, plain};
 use crate::project::{Completer, Review};
+use crate::running::Live;
 use crate::widgets::{
     focus_and_select, from_right, icon_button, note_draft, select_after_tab, with_id,
 };
@@ -14,7 +15,7 @@ use botchart::format::{Content, Key, Record, Shape, key_at};
 use botchart::outline::{
     Pointer, ResolvedOutline, child, entries, get, items, key, outward, split, within,
 };
-use egui::{Align, Color32, Id, Layout, RichText, TextEdit, Ui, UiBuilder, vec2};
+use egui::{Align, Color32, Id, Layout, RichText, Sense, TextEdit, Ui, UiBuilder, vec2};
 use serde_json::Value;
 use std::collections::HashSet;
 
@@ -91,6 +92,13 @@ pub(super) fn hint(key: &Key) -> String {
     default.map_or_else(|| key.help.to_owned(), |it| format!("{} By default {it}.", key.help))
 }
 
+/// Asks for a name, and makes the guard at `pointer` a condition.
+pub(super) fn name_guard(pointer: &str) -> Action {
+    let guard = Pointer::from(pointer);
+    let extract = move |name| Action::ExtractCondition { guard: guard.clone(), name };
+    Picker::prompt("Name of the condition", "", extract).into()
+}
+
 /// A name that is being typed. It reaches the document when its field is left.
 pub(crate) struct Draft {
     pub field: Id,
@@ -106,6 +114,8 @@ pub(crate) struct Form<'a> {
     pub document: &'a Value,
     pub outline: &'a ResolvedOutline,
     pub review: &'a Review,
+    /// The bots that run it.
+    pub live: Option<&'a Live>,
     /// The transition that was just drawn, whose result is only presumed.
     pub new_arrow: &'a mut Option<Pointer>,
     pub remarks: Remarks<'a>,
@@ -351,7 +361,9 @@ impl<'a> Form<'a> {
         }
         let Self { document, outline, review, .. } = *self;
         let completer = Completer { document, outline, review, pointer };
-        let typed = CodeField { id, label, content, completer }.show(ui, &text);
+        let default = key_at(pointer).and_then(|(key, _)| key.default_number);
+        let empty = &default.map_or(String::new(), |number| number.to_string());
+        let typed = CodeField { id, label, content, empty, completer }.show(ui, &text);
         select_after_tab(&typed.response, &text);
         if is_asked_for || typed.response.gained_focus() {
             typed.response.scroll_to_me(None);
@@ -389,13 +401,12 @@ impl<'a> Form<'a> {
         );
         let text = RichText::new("Name this guard…").size(11.0).color(Palette::of(ui).dim);
         if line
-            .add(egui::Button::new(text).small().frame_when_inactive(false))
+            // Tab goes on to the next field. The list of fields has this for the keyboard.
+            .add(egui::Button::new(text).small().frame_when_inactive(false).sense(Sense::CLICK))
             .on_hover_text(hint)
             .clicked()
         {
-            let guard = Pointer::from(pointer);
-            let extract = move |name| Action::ExtractCondition { guard: guard.clone(), name };
-            self.actions.push(Picker::prompt("Name of the condition", "", extract).into());
+            self.actions.push(name_guard(pointer));
         }
     }
 

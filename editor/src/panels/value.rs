@@ -31,6 +31,9 @@ impl<'a> ValueEditor<'a> {
             field.request_focus();
             crate::widgets::select_all(&field);
         }
+        if field.gained_focus() {
+            field.scroll_to_me(None);
+        }
         field.accessible_name(name)
     }
 

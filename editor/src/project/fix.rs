@@ -113,7 +113,9 @@ pub(crate) fn fixes(
                 true => &[None, Some(word::OUTPUT)],
                 false => &[Some(word::PARAM), Some(word::INPUT), None],
             };
-            fixes.extend(roles.iter().map(|role| Fix::Variable(word.to_owned(), *role)));
+            // What a machine writes is mostly its own, so a library that has the name comes last.
+            let place = if is_assigned { usize::from(problem.fix.is_some()) } else { fixes.len() };
+            fixes.splice(place..place, roles.iter().map(|it| Fix::Variable(word.to_owned(), *it)));
             let is_test = stands_alone(before, after);
             if is_test && key_at(&at).is_some_and(|it| it.0.content == Content::Guard) {
                 // A new condition has yet to be given its meaning.

@@ -119,7 +119,7 @@ pub(crate) fn ending(ending: Ending, live: &Live) -> String {
     }
 }
 
-fn state(id: StateId, live: &Live) -> String {
+pub(crate) fn state(id: StateId, live: &Live) -> String {
     let name = live.machine.find(id).map_or("?", |state| &state.name);
     if name.is_empty() { "the root".to_owned() } else { format!("`{name}`") }
 }

@@ -2,7 +2,7 @@
 
 use crate::workspace::normalize;
 use botchart::debug::{Counts, Notes, Queue};
-use botchart::{Crowd, Entity, Machine, StateId, Trace};
+use botchart::{Crowd, Entity, Machine, StateId, Trace, Value};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -92,6 +92,13 @@ impl Live {
     /// The game's tick of a trace. A crowd that was restored may have counted more ticks than the run.
     pub(crate) fn tick_of(&self, trace: &Trace) -> u64 {
         self.first_tick.wrapping_add(trace.tick)
+    }
+
+    /// The watched bot's value of a param, if that does not come from the files.
+    pub(crate) fn own_value(&self, param: &str) -> Option<Value> {
+        let mut variables = self.trace.as_ref()?.variables().into_iter();
+        let (variable, value) = variables.find(|(variable, _)| variable.name == param)?;
+        (value != variable.default).then_some(value)
     }
 
     /// The path of the machine's main file.

@@ -164,10 +164,7 @@ impl Overlay {
             );
         };
         let verdict = describe::verdict(&trace.explain(transition.id), live);
-        let reason = trace
-            .reason(transition.id)
-            .map(|reason| format!(", since {}", describe::rounded(&reason)));
-        let text = live.with_names(&(verdict + &reason.unwrap_or_default()));
+        let text = live.with_names(&(verdict + &since(trace, transition.id)));
         Some(format!("Tick {}: {text}", live.tick_of(trace)))
     }
 
@@ -274,7 +271,25 @@ fn explain_choice(live: &Live, trace: &Trace, state: &State) -> Option<String> {
     Some(format!("Tick {tick}: {}", describe::choice(&choice, live)))
 }
 
-/// Why the bot is still in a state: what held back each transition out of it.
+fn since(trace: &Trace, fired: TransitionId) -> String {
+    trace.reason(fired).map_or(String::new(), |it| format!(", since {}", describe::rounded(&it)))
+}
+
+/// How the bot came into a state that it is in. Only the tick that is shown still has its values.
+fn explain_entry(live: &Live, trace: &Trace, state: &State) -> Option<String> {
+    let (tick, id) = live.notes.iter().rev().find_map(|(tick, notes)| {
+        Some((*tick, notes.entries.iter().rfind(|entry| entry.0 == state.id)?.1))
+    })?;
+    let way = trace.machine.find_transition(id)?;
+    let source = describe::state(way.source, live);
+    let reason = if tick == live.tick_of(trace) { since(trace, id) } else { String::new() };
+    Some(match way.is_drawn {
+        true => format!(" It came on tick {tick}, by a transition of {source}{reason}."),
+        false => format!(" It came on tick {tick}."),
+    })
+}
+
+/// Why the bot is in a state: how it came, and what held back each transition out of it.
 fn explain_stay(live: &Live, trace: &Trace, states: &[&State]) -> Option<String> {
     let (machine, active) = (&trace.machine, trace.active());
     let state = states.iter().find(|state| state.parent.is_some() && active.contains(&state.id))?;
@@ -283,7 +298,8 @@ fn explain_stay(live: &Live, trace: &Trace, states: &[&State]) -> Option<String>
         let target = &machine.find(*way.targets.first()?)?.name;
         Some(format!("\nto `{target}`: {}", describe::verdict(&trace.explain(way.id), live)))
     });
-    let lines = live.with_names(&lines.take(MAX_WAYS_OUT).collect::<String>());
+    let lines = explain_entry(live, trace, state).into_iter().chain(lines.take(MAX_WAYS_OUT));
+    let lines = live.with_names(&lines.collect::<String>());
     let bot = live.bot.as_deref().unwrap_or("The bot");
     Some(format!("{bot} is here on tick {}.{lines}", live.tick_of(trace)))
 }

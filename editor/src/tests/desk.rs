@@ -206,6 +206,13 @@ impl Desk {
         self.window.query_all_by_label_contains(text).next().is_some()
     }
 
+    /// For text that is no widget's name.
+    pub(super) fn paints(&self, text: &str) -> bool {
+        let mut shapes = self.window.output().shapes.iter();
+        shapes
+            .any(|it| matches!(&it.shape, egui::Shape::Text(it) if it.galley.text().contains(text)))
+    }
+
     pub(super) fn click(&mut self, label: &str) {
         let widget = self
             .window

@@ -300,3 +300,23 @@ fn sliders_go_on_acting_after_edits_that_the_saved_file_cannot_take() {
     });
     assert_eq!(tuned, Some(expected));
 }
+
+#[test]
+fn a_tap_takes_a_completion_and_tab_goes_from_a_guard_to_the_next_field() {
+    let mut desk = Desk::sentry();
+    let at = "/root/states/0/transitions/0";
+    desk.act(Action::Reveal(format!("{at}/when").into()));
+    desk.write("sees && ran");
+    let pos = desk.window.get_by_label("range").rect().center();
+    let (button, modifiers) = (egui::PointerButton::Primary, egui::Modifiers::NONE);
+    let tap =
+        [true, false].map(|pressed| egui::Event::PointerButton { pos, button, pressed, modifiers });
+    desk.window.input_mut().events.push(egui::Event::PointerMoved(pos));
+    desk.window.input_mut().events.extend(tap);
+    desk.settle();
+    desk.write(" < 3");
+    desk.key(egui::Key::Tab);
+    desk.key(egui::Key::Tab);
+    desk.write("hit");
+    assert_eq!(*desk.at(at), json!({ "on": "hit", "when": "sees && range < 3", "to": "fight" }));
+}

@@ -154,3 +154,57 @@ fn a_trial_follows_edits_and_is_saved_as_a_test_that_passes() {
     let live = desk.editor().tabs.tab().unwrap().trial.as_ref().unwrap().live.clone();
     assert!(mark(&desk, &live, IDLE).is_active);
 }
+
+#[test]
+fn a_state_says_how_the_bot_came_and_a_result_how_the_task_ended() {
+    let machine = serde_json::json!({
+        "format": 1, "name": "m",
+        "root": { "states": [
+            { "name": "flee", "task": "run()", "transitions": [{ "result": "any", "to": "rest" }] },
+            { "name": "rest", "states": [{ "name": "sit" }] },
+        ] },
+    });
+    let mut desk = Desk::new(&[("m.json", machine)]);
+    let machine = Machine::load(desk.path("m.json")).unwrap();
+    let bindings =
+        Bindings::new().task("run", |_: &mut (), _, (): (), _| botchart::Status::Failure);
+    let (mut crowd, mut live) = (Crowd::new(&machine, &bindings, 0).unwrap(), Live::new(&machine));
+    let bot = crowd.spawn(&mut (), &Spawn::new()).unwrap();
+    crowd.watch(Some(bot));
+    let mut shown = |desk: &mut Desk, ticks: usize, pointer: &str| {
+        for _ in 0..ticks {
+            crowd.tick(&mut (), 0.1);
+            live.record(&crowd);
+        }
+        desk.editor().set_live(Some(live.clone()));
+        desk.select(pointer);
+    };
+    shown(&mut desk, 2, TO_FIGHT);
+    assert!(desk.shows("Tick 2: it fired, since the task or tree had failed"));
+    shown(&mut desk, 0, "/root/states/1/states/0");
+    assert!(
+        desk.shows(
+            "It came on tick 2, by a transition of `flee`, since the task or tree had failed."
+        )
+    );
+    shown(&mut desk, 3, FIGHT);
+    assert!(desk.shows("here on tick 5. It came on tick 2, by a transition of `flee`."));
+}
+
+#[test]
+fn a_param_says_when_the_watched_bot_has_its_own_value() {
+    let mut desk = Desk::sentry();
+    game(&mut desk, 5.0);
+    desk.click("Data");
+    assert!(desk.shows("reach") && !desk.paints("keeps"));
+    let machine = Machine::load(desk.path("sentry.json")).unwrap();
+    let (mut crowd, mut live) =
+        (Crowd::new(&machine, &Bindings::new(), 0).unwrap(), Live::new(&machine));
+    let bot = crowd.spawn(&mut (), &Spawn::new().set_named("reach", 50.0.into())).unwrap();
+    crowd.watch(Some(bot));
+    crowd.tick(&mut (), 0.1);
+    live.record(&crowd);
+    desk.editor().set_live(Some(live));
+    desk.settle();
+    assert!(desk.paints("The bot keeps 50"));
+}

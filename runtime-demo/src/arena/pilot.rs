@@ -48,8 +48,8 @@ pub(crate) struct Chore {
     /// Steps so far.
     pub(crate) age: u64,
     pub(crate) place: Option<Vec3>,
-    /// How many attacks the character had made when the task began.
-    pub(crate) attacks: u32,
+    /// How many attacks the character had made when the task began. On a route, once it has a place: the waypoint.
+    pub(crate) count: u32,
 }
 
 impl Pilot {

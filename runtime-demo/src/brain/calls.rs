@@ -56,6 +56,7 @@ pub(super) fn bindings() -> Bindings<Arena> {
             arena.characters[index].pilot.buttons |= Input::SWAP
         })
         .task("move_to", |doer, (goal,): (Point,)| Some(doer.move_to(place(goal)?)))
+        .task("walk_route", |doer, (): ()| doer.walk_route())
         .task("move_to_waypoint", |doer, (index,): (i32,)| doer.move_to_waypoint(index))
         .task("chase", |doer, (target, within): (Entity, f32)| doer.chase(target, within))
         .task("wander", |doer, (centre, radius): (Point, f32)| doer.wander(place(centre)?, radius))
@@ -140,7 +141,7 @@ impl<A: Args> Task<Arena, A> for Job<A> {
         }
         let me = &mut arena.characters[index];
         let slot = me.pilot.chores.iter().position(|(id, _)| *id == task).unwrap_or_else(|| {
-            me.pilot.chores.push((task, Chore { attacks: me.arms.attacks, ..Chore::default() }));
+            me.pilot.chores.push((task, Chore { count: me.arms.attacks, ..Chore::default() }));
             me.pilot.chores.len() - 1
         });
         let (id, chore) = (me.id, me.pilot.chores[slot].1);

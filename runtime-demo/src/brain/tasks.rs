@@ -77,7 +77,7 @@ impl Doer<'_> {
     }
 
     fn attacks(&self) -> u32 {
-        self.me().arms.attacks.saturating_sub(self.chore.attacks)
+        self.me().arms.attacks.saturating_sub(self.chore.count)
     }
 
     pub(super) fn move_to(&mut self, goal: Vec3) -> Status {
@@ -86,6 +86,21 @@ impl Doer<'_> {
 
     pub(super) fn hide_at(&mut self, spot: Vec3) -> Status {
         self.go(spot, IN_COVER)
+    }
+
+    pub(super) fn walk_route(&mut self) -> Option<Status> {
+        let (route, here) = (self.arena.route_of(self.me()), self.me().position);
+        let distance = |index: &usize| route[*index].distance(here);
+        let nearest = (0..route.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
+        let stop = self.chore.place.map_or(nearest, |_| self.chore.count as usize % route.len());
+        let goal = place(route[stop])?;
+        let status = self.go(goal, 2.0 * ARRIVED);
+        let has_arrived = status == Status::Success;
+        if has_arrived {
+            self.me_mut().pilot.course = None;
+        }
+        (self.chore.place, self.chore.count) = (Some(goal), stop as u32 + u32::from(has_arrived));
+        (status != Status::Failure).then_some(Status::Running)
     }
 
     pub(super) fn move_to_waypoint(&mut self, index: i32) -> Option<Status> {

@@ -262,3 +262,23 @@ fn the_dead_react_and_then_stop_thinking() {
         }
     }
 }
+
+#[test]
+fn a_route_is_walked_round_and_round_from_its_nearest_waypoint() {
+    let route = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|way| way * 3.0);
+    let spawns = json!([
+        { "team": "a", "machine": "walker.json", "at": [-6, 0, 0], "route": "round" },
+        { "team": "a", "machine": "walker.json", "at": [8, 0, 8] },
+    ]);
+    let mut files = files(json!({ "routes": { "round": route }, "spawns": spawns }));
+    files.insert("walker.json", errand("walk_route()"));
+    let scenario = load(&files);
+    let (mut world, mut visits) = (World::new(&scenario, 0), Vec::new());
+    world.play_until(15, |world| {
+        visits.extend(route.iter().position(|it| it.distance(body(world, 0).position) < 1.0));
+        visits.dedup();
+        visits.len() == 7
+    });
+    assert_eq!(visits, [2, 3, 0, 1, 2, 3, 0]);
+    assert!(!is_in(&world, 0, "failed") && is_in(&world, 1, "failed"));
+}

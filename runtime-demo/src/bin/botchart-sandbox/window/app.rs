@@ -62,7 +62,7 @@ impl<'a> App<'a> {
         context.set_theme(egui::Theme::Dark);
         let mut app = Self {
             driver: Driver::new(game.lockstep.as_ref().map(|lockstep| lockstep.player)),
-            desk: Desk::new(&mut editor, game, options.homes.first()),
+            desk: Desk::new(&mut editor, game, &options.homes),
             game,
             editor,
             viewport: Viewport::new(stage),
@@ -139,11 +139,12 @@ impl<'a> App<'a> {
         self.was_shown = true;
         self.keep_scenario_safe(ui.ctx());
         self.editor.guard_close(ui.ctx());
+        let edited = self.workshop.as_ref().filter(|_| self.shows_workshop);
         let shown = Shown {
             has_scenario_edits: self.has_scenario_edits(),
             overlays: &mut self.overlays,
             editor: &mut self.shows_editor,
-            workshop: self.shows_workshop,
+            workshop: edited.map(|workshop| &*workshop.draft.spec().name),
         };
         Panel::top("menu")
             .show(ui, |ui| menu::show(ui, self.game, &self.options, shown, &mut self.actions));
@@ -182,7 +183,7 @@ impl<'a> App<'a> {
         let keys_are_free = !editor_has_keys && !ui.egui_wants_keyboard_input();
         Panel::bottom("timeline")
             .resizable(true)
-            .default_size(190.0)
+            .default_size((ui.available_height() * 0.28).max(190.0))
             .size_range(70.0..=600.0)
             .show(ui, |ui| {
                 ui.add_enabled_ui(game.lockstep.is_none(), |ui| {
@@ -285,7 +286,10 @@ impl<'a> App<'a> {
             }
             Subject::Current => self.edit(Draft::open(folders, folder)?),
             Subject::Copy => self.edit(Draft::open(folders, folder)?.into_copy()),
-            Subject::Blank => self.edit(Draft::blank(folder)),
+            Subject::Blank => {
+                self.edit(Draft::blank(folder));
+                self.workshop.iter_mut().for_each(|workshop| workshop.asks_for_name = true);
+            }
         }
         Ok(())
     }
@@ -446,7 +450,7 @@ impl<'a> App<'a> {
 
     /// Ties the window to a game whose files may be other ones than before.
     fn attach(&mut self) {
-        self.desk = Desk::new(&mut self.editor, self.game, self.options.homes.first());
+        self.desk = Desk::new(&mut self.editor, self.game, &self.options.homes);
         self.listen();
     }
 

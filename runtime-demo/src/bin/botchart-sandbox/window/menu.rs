@@ -28,7 +28,8 @@ const HELP: [(&str, &str); 10] = [
 pub(super) struct Shown<'a> {
     pub(super) overlays: &'a mut Vec<Overlay>,
     pub(super) editor: &'a mut bool,
-    pub(super) workshop: bool,
+    /// The name of the scenario that is being edited.
+    pub(super) workshop: Option<&'a str>,
     pub(super) has_scenario_edits: bool,
 }
 
@@ -42,15 +43,15 @@ pub(super) fn show(
     MenuBar::new().ui(ui, |ui| {
         // A recording and a lockstep link are both about one match.
         ui.add_enabled_ui(!game.is_recording() && game.lockstep.is_none(), |ui| {
-            choose_match(ui, game, options, actions);
+            choose_match(ui, game, options, shown.workshop, actions);
             let label =
                 if shown.has_scenario_edits { "Edit scenario •" } else { "Edit scenario" };
-            if ui.selectable_label(shown.workshop, label).clicked() {
+            if ui.selectable_label(shown.workshop.is_some(), label).clicked() {
                 let edit = Action::Edit(Subject::Current);
-                actions.push(if shown.workshop { Action::ShowMatch } else { edit });
+                actions.push(if shown.workshop.is_some() { Action::ShowMatch } else { edit });
             }
         });
-        if shown.workshop {
+        if shown.workshop.is_some() {
             return actions
                 .extend(ui.button("Back to the match").clicked().then_some(Action::ShowMatch));
         }
@@ -84,10 +85,16 @@ pub(super) fn show(
     });
 }
 
-fn choose_match(ui: &mut Ui, game: &Game, options: &Play, actions: &mut Vec<Action>) {
+fn choose_match(
+    ui: &mut Ui,
+    game: &Game,
+    options: &Play,
+    edited: Option<&str>,
+    actions: &mut Vec<Action>,
+) {
     let seed = game.session.tape().seed;
     let name = &game.session.world().scenario().spec().name;
-    ui.menu_button(format!("Scenario: {name}"), |ui| {
+    ui.menu_button(format!("Scenario: {}", edited.unwrap_or(name)), |ui| {
         for name in shipped_scenarios() {
             if ui.selectable_label(options.scenario == Path::new(name), name).clicked() {
                 actions.push(Action::Open(name.into(), None));

@@ -68,7 +68,7 @@ impl Window<'_> {
 fn a_scenario_is_made_from_nothing_saved_and_played() {
     with_window(|window| {
         window.start("New scenario");
-        window.fill(Role::TextInput, "Name", "hunt");
+        window.write("hunt");
         window.put("Spawn", vec3(-12.0, 0.0, 0.0));
         window.fill(Role::SpinButton, "Count", "3");
         window.fill(Role::TextInput, "Names", "Ann, Bo");
@@ -87,6 +87,7 @@ fn a_scenario_is_made_from_nothing_saved_and_played() {
         window.fill(Role::TextInput, "Bots for which", "in('dead')");
         window.choose("Way to win");
         window.choose("Set Score to win");
+        window.write("7");
         window.review();
         window.choose("Save and play");
 
@@ -101,7 +102,7 @@ fn a_scenario_is_made_from_nothing_saved_and_played() {
             ],
             "routes": { "round": [[-8, 0, 6], [8, 0, 6]] },
             "bot_rules": { "rule_1": { "at_most": 1, "when": "in('dead')" } },
-            "rules": { "score": 10 },
+            "rules": { "score": 7 },
         });
         assert_eq!(window.stored("scenarios/hunt.json"), expected);
         window.play(5);

@@ -3,18 +3,37 @@
 use std::ops::RangeInclusive;
 
 use botchart::{Type, Variable};
-use egui::{ComboBox, DragValue, Id, TextEdit, Ui};
+use egui::text::{CCursor, CCursorRange};
+use egui::{ComboBox, Context, DragValue, Id, TextEdit, Ui};
 use serde_json::Value;
 
 use crate::draft::number;
 
 pub(super) const ANY: RangeInclusive<f64> = -1e6..=1e6;
 
+/// Has the field with that label take the keyboard when it is next shown.
+pub(super) fn give_keys(context: &Context, label: &str) {
+    context.data_mut(|data| data.insert_temp(Id::unique(("wants keys", label)), true));
+}
+
+/// A click in the same frame would take them away again.
+fn takes_keys(ui: &Ui, label: &str) -> bool {
+    !ui.input(|input| input.pointer.any_click())
+        && ui.data_mut(|data| data.remove_temp::<bool>(Id::unique(("wants keys", label)))).is_some()
+}
+
 /// A field keeps what is typed while it has the keyboard, since the document may not take it as it stands.
 pub(super) fn text(ui: &mut Ui, id: Id, label: &str, shown: &str, is_code: bool) -> Option<String> {
     let typed = ui.data(|data| data.get_temp::<String>(id));
     let typed = typed.filter(|_| ui.memory(|memory| memory.has_focus(id)));
     let mut text = typed.unwrap_or_else(|| shown.to_owned());
+    if takes_keys(ui, label) {
+        let mut state = TextEdit::load_state(ui.ctx(), id).unwrap_or_default();
+        let all = CCursorRange::two(CCursor::new(0), CCursor::new(text.chars().count()));
+        state.cursor.set_char_range(Some(all));
+        state.store(ui.ctx(), id);
+        ui.memory_mut(|memory| memory.request_focus(id));
+    }
     let field = TextEdit::singleline(&mut text).id(id).desired_width(ui.available_width());
     let field = if is_code { field.font(egui::TextStyle::Monospace) } else { field };
     let is_changed = ui.add(field).accessible_name(label).changed();
@@ -65,6 +84,9 @@ impl<'a> Number<'a> {
         let field = field.range(self.range).clamp_existing_to_range(false);
         let field = field.custom_formatter(|value, _| value.to_string());
         let field = if self.is_whole { field.fixed_decimals(0) } else { field.max_decimals(2) };
+        if takes_keys(ui, self.label) {
+            ui.memory_mut(|memory| memory.request_focus(ui.next_auto_id()));
+        }
         ui.add(field).accessible_name(self.label);
         let value = if self.is_whole && value != before { value.round() } else { value };
         (value != before && value.is_finite()).then(|| number(value))

@@ -94,6 +94,9 @@ impl Form<'_> {
                 (_, Need::Off(words, start), _) => {
                     let button = ui.button(words).accessible_name(format!("Set {label}"));
                     let is_clicked = button.on_hover_text("Click to set one").clicked();
+                    if is_clicked && matches!(control, Control::Number(_) | Control::Count) {
+                        controls::give_keys(ui.ctx(), label);
+                    }
                     return is_clicked.then(|| Change::Set(parsed(start)));
                 }
                 (_, Need::Usual(usual), _) => parsed(usual),

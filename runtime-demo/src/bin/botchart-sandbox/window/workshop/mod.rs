@@ -30,6 +30,8 @@ pub(super) struct Workshop {
     pub(super) refusal: Option<Refusal>,
     /// Whether the problems are those of the draft as it is.
     pub(super) is_reviewed: bool,
+    /// Whether the field for its name is yet to get the keyboard.
+    pub(super) asks_for_name: bool,
     reviewer: Reviewer,
     homes: Homes,
     /// What the user gave as `--machines`.
@@ -45,6 +47,7 @@ impl Workshop {
             site: Site::default(),
             refusal: None,
             is_reviewed: false,
+            asks_for_name: false,
             reviewer: Reviewer::default(),
             homes: homes.clone(),
             machines: machines.map(Path::to_owned),
@@ -73,6 +76,9 @@ impl Workshop {
         stage: Option<&mut Stage>,
         actions: &mut Vec<Action>,
     ) {
+        if std::mem::take(&mut self.asks_for_name) {
+            controls::give_keys(ui.ctx(), "Name");
+        }
         if self.looked.elapsed() > LOOK_EVERY {
             self.looked = Instant::now();
             self.draft.follow_file();
