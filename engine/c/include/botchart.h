@@ -79,7 +79,7 @@ typedef struct BotchartChange {
   BotchartHappening what;
   // The bot, which may be gone by now.
   struct BotchartBot bot;
-  // Its entity, or `BOTCHART_NOBODY` if it is gone.
+  // Its entity.
   uint64_t entity;
   // The state or tree node.
   struct BotchartState state;

@@ -11,7 +11,7 @@ use crate::boundary::{BotchartCode, fill, guarded, returning};
 use crate::crowd::{BotchartCrowd, Live, Notes};
 use crate::interned::lasting;
 use crate::states::BotchartState;
-use crate::value::{BOTCHART_NOBODY, number_of};
+use crate::value::number_of;
 
 /// What a `BotchartChange` tells of.
 pub type BotchartHappening = u32;
@@ -29,7 +29,7 @@ pub struct BotchartChange {
     pub what: BotchartHappening,
     /// The bot, which may be gone by now.
     pub bot: BotchartBot,
-    /// Its entity, or `BOTCHART_NOBODY` if it is gone.
+    /// Its entity.
     pub entity: u64,
     /// The state or tree node.
     pub state: BotchartState,
@@ -64,10 +64,7 @@ pub unsafe extern "C" fn botchart_changes(
     let list = |Live { bots, notes, .. }: Live| {
         let crowd = bots.crowd();
         notes.learn(crowd.machine());
-        let changes = crowd.changes().iter().filter_map(|change| {
-            let entity = crowd.entity(change.bot).map_or(BOTCHART_NOBODY, number_of);
-            notes.names.as_ref()?.tell(change, entity)
-        });
+        let changes = crowd.changes().iter().filter_map(|it| notes.names.as_ref()?.tell(it));
         // SAFETY: the caller's pointer is null or valid.
         unsafe { fill(items, capacity, changes) }
     };
@@ -100,7 +97,7 @@ impl Notes {
 
 impl Names {
     /// `None` for what the engine has added to the chart.
-    fn tell(&self, change: &Change, entity: u64) -> Option<BotchartChange> {
+    fn tell(&self, change: &Change) -> Option<BotchartChange> {
         let (what, (state, target)) = match change.what {
             Happening::Entered(state) => (BOTCHART_ENTERED, (state, None)),
             Happening::Exited(state) => (BOTCHART_EXITED, (state, None)),
@@ -112,7 +109,7 @@ impl Names {
         Some(BotchartChange {
             what,
             bot: change.bot.into(),
-            entity,
+            entity: number_of(change.entity),
             state,
             path: path.as_ptr(),
             target,

@@ -238,7 +238,9 @@ impl BotchartCrowd {
 }
 
 fn not_alone(instead: &str) -> Failure {
-    bad_argument(format!("the crowd is a kind of a population, so use `{instead}`"))
+    bad_argument(format!(
+        "the crowd is a kind of a population, so ask the population: in C with `{instead}`"
+    ))
 }
 
 /// Takes several crowds for one call.

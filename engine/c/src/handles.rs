@@ -162,7 +162,7 @@ impl<T> Handles<T> {
     fn busy(&self) -> Failure {
         let kind = self.kind;
         let message = format!(
-            "the {kind} is in another call; a callback can read bots of its own {kind}, but do nothing else with it"
+            "the {kind} is in another call; a callback can only read the bots of its own crowd, and make requests of its population"
         );
         Failure(BOTCHART_BUSY, message)
     }

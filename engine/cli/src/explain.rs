@@ -142,7 +142,7 @@ fn weighing(machine: &Machine, choice: &Choice) -> Vec<String> {
     [format!("{} {outcome}", path(machine, choice.state))].into_iter().chain(children).collect()
 }
 
-fn steps(trace: &Trace) -> Vec<String> {
+pub(crate) fn steps(trace: &Trace) -> Vec<String> {
     trace.steps.iter().filter_map(|step| describe(&trace.machine, step)).collect()
 }
 

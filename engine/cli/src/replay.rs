@@ -27,7 +27,7 @@ pub(crate) struct Args {
     /// Print JSON, whose last line has the ticks, the bots and the first difference
     #[arg(long)]
     json: bool,
-    /// The bot to show, or to write a script of
+    /// The bot whose steps to list, to show at a tick, or to write a script of
     #[arg(long, value_name = "N")]
     entity: Option<u64>,
     /// Show the bot at the end of this tick
@@ -216,6 +216,9 @@ fn compare(args: &Args, only: Option<Entity>) -> Result<(), Problems> {
                 life.entity, life.kind, life.first
             )));
         }
+        if let (Some(entity), false) = (only, is_folder || args.json || is_edited) {
+            list_steps(&recording, entity);
+        }
         let faults = recording.faults().iter().filter(|fault| is_wanted(fault.entity));
         for fault in faults.take(SHOWN).filter(|_| !args.json) {
             say(plain(format!(
@@ -240,6 +243,18 @@ fn compare(args: &Args, only: Option<Entity>) -> Result<(), Problems> {
     say(format!("{}, {}", count(ticks as usize, "tick"), count(bots, "bot")));
     print_differences(&differences, is_edited);
     Ok(())
+}
+
+/// A line for each step in which something fired.
+fn list_steps(recording: &Recording, entity: Entity) {
+    let mut replay = Replay::default();
+    replay.watch(Some(entity));
+    while replay.step(recording) {
+        let trace = replay.trace().filter(|trace| trace.tick == replay.tick());
+        for step in trace.into_iter().flat_map(explain::steps) {
+            say(plain(format!("  tick {}, {step}", replay.tick())));
+        }
+    }
 }
 
 fn prefix(file: Option<&str>) -> String {

@@ -46,7 +46,7 @@ public readonly unsafe struct Bot : IEquatable<Bot>
         }
     }
 
-    /// <summary>How fast time passes for it: 1 is the crowd's pace. At 0 it stands still, and later goes on where it was.</summary>
+    /// <summary>How fast time passes for it: 1 is the crowd's pace.</summary>
     public float TimeScale
     {
         get
@@ -55,7 +55,6 @@ public readonly unsafe struct Bot : IEquatable<Bot>
             Library.Check(botchart_time_scale(Crowd.Handle, Handle, &scale));
             return scale;
         }
-        set => Library.Check(botchart_set_time_scale(Crowd.Handle, Handle, value));
     }
 
     /// <summary>The longest interval between two of its thinks in the states that it is in, in seconds; 0 if it thinks on every tick.</summary>
@@ -68,6 +67,9 @@ public readonly unsafe struct Bot : IEquatable<Bot>
             return seconds;
         }
     }
+
+    /// <summary>Sets its <see cref="TimeScale"/>. At 0 it stands still, and later goes on where it was.</summary>
+    public void SetTimeScale(float scale) => Library.Check(botchart_set_time_scale(Crowd.Handle, Handle, scale));
 
     /// <summary>Reads one of its variables.</summary>
     public T Get<T>(Variable<T> variable)

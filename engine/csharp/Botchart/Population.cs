@@ -54,7 +54,7 @@ public sealed unsafe class Population : IDisposable
         Aftermath.Complete(code);
     }
 
-    /// <summary>The bot that is this entity, if any.</summary>
+    /// <summary>The bot that is this entity, if any. A callback cannot ask this, but can name the entity in a request.</summary>
     public Bot? Find(Entity entity)
     {
         BotchartPlace place;
@@ -67,6 +67,18 @@ public sealed unsafe class Population : IDisposable
     {
         Aftermath.Complete(botchart_change_kind(Handle, entity.Number, Utf8.Keep(kind)));
         return Find(entity).GetValueOrDefault();
+    }
+
+    /// <summary>Like <see cref="Crowd.HotReload"/>, for every kind whose machine was loaded from a file. Tells whether any was reloaded.</summary>
+    /// <exception cref="BotchartException">A save does not load. The kinds after that one are looked at in the next call.</exception>
+    public bool HotReload()
+    {
+        bool isAny = false;
+        foreach (Crowd crowd in kinds)
+        {
+            isAny |= crowd.HotReload();
+        }
+        return isAny;
     }
 
     /// <summary>Ticks each kind, carries out the requests, and exchanges messages and published variables.</summary>

@@ -49,7 +49,7 @@ public readonly unsafe struct Change
     /// <summary>What happened.</summary>
     public Happening What => (Happening)raw.what;
 
-    /// <summary>The bot. If it is gone by now its entity is none, but it still equals the bot that was spawned.</summary>
+    /// <summary>The bot, with its entity also if it is gone by now.</summary>
     public Bot Bot => new(crowd, raw.bot, raw.entity);
 
     /// <summary>The state or tree node.</summary>

@@ -53,7 +53,7 @@ internal static class CrowdTests
         Fails(ErrorCode.StaleHandle, "variable", () => bot.Get(default(Variable<float>)));
         Fails(ErrorCode.StaleHandle, "never spawned", () => default(Bot).Get(range));
         Fails(ErrorCode.UnknownName, "`amont`", () => bot.Send("hit", ("amont", 1f)));
-        Fails(ErrorCode.BadArgument, "from 0 up", () => bot.TimeScale = -1);
+        Fails(ErrorCode.BadArgument, "from 0 up", () => bot.SetTimeScale(-1));
         Fails(ErrorCode.BadArgument, "entity #1", () => crowd.Spawn(new Entity(1)));
         Fails(ErrorCode.BadSnapshot, "snapshot", () => crowd.Restore("{"));
         Vector3[] items = new Vector3[2], few = new Vector3[1];
@@ -72,7 +72,7 @@ internal static class CrowdTests
         Equal(null, bot.TimeIn(chase));
         crowd.Tick(0.25f);
         Equal((2.5f, new Entity(9), 1, "chase"), (bot.Get<float>("hurt"), bot.Get<Entity>("by"), crowd.CountIn(chase), bot.Leaves().Single()));
-        bot.TimeScale = 0.5f;
+        bot.SetTimeScale(0.5f);
         crowd.Tick(1);
         Equal((0.5f, 0.5f, false, 0.0), (bot.TimeIn(chase), bot.TimeScale, bot.IsFinished, bot.ThinkInterval));
         crowd.Tick(1);
@@ -94,6 +94,21 @@ internal static class CrowdTests
         crowd.Reload(MachineOf(""" "root": { "states": [{ "name": "nap" }] } """));
         Equal("Exited chase|Entered nap", Heard());
         Contains("had to leave the state `chase`", string.Join("|", crowd.Losses()));
+        bot.Remove();
+        Equal((bot.Entity, "nap"), (crowd.Changes()[0].Bot.Entity, crowd.Changes()[0].Path));
+    }
+
+    public static void APopulationReloadsTheKindsThatHaveFiles()
+    {
+        using Folder folder = new();
+        using Population population = new();
+        population.Add("built", MachineOf(Guard));
+        Bot bot = population.Add("loaded", Machine.Load(folder.Write("m.json", Json(Guard)))).Spawn(null, ("range", 25f));
+        True(!population.HotReload());
+        folder.Write("m.json", Json(Guard).Replace("< 20", "< 30", StringComparison.Ordinal));
+        Eventually(population.HotReload);
+        population.Tick(0.1f);
+        True(bot.IsIn("chase"));
     }
 
     public static void AWatchedBotIsExplained()

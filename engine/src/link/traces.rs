@@ -163,7 +163,7 @@ impl SentVerdict {
             Verdict::Lost { to } => Self::Lost(to.index()),
             Verdict::Committed { state } => Self::Committed(state.index()),
             Verdict::NoToken { token, .. } => Self::GuardFalse(format!("holds the token {token}")),
-            Verdict::NotAsked => Self::NotAsked,
+            Verdict::NotAsked | Verdict::Paused => Self::NotAsked,
         })
     }
 

@@ -1,6 +1,6 @@
 //! What a crowd reports of its bots' steps.
 
-use crate::{BotId, StateId, TaskId, TransitionId, Value};
+use crate::{BotId, Entity, StateId, TaskId, TransitionId, Value, Who};
 
 /// One part of a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,8 +20,16 @@ pub enum Happening {
 pub struct Change {
     /// The bot.
     pub bot: BotId,
+    /// What it is in the game, also if it is gone by now.
+    pub entity: Entity,
     /// What happened.
     pub what: Happening,
+}
+
+impl Change {
+    pub(crate) fn new(Who { id, entity }: Who, what: Happening) -> Change {
+        Change { bot: id, entity, what }
+    }
 }
 
 /// A task that has started and not yet stopped.

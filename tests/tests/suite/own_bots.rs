@@ -228,3 +228,20 @@ fn a_saved_bot_does_not_replace_a_crowd() {
     assert!(refusal.to_string().contains("one saved bot"), "{refusal}");
     assert_eq!(crowd.len(), 2);
 }
+
+#[test]
+fn a_trace_says_that_a_bot_stands_still_and_a_change_names_one_that_is_gone() {
+    let states =
+        json!([{ "name": "a", "transitions": [{ "after": 9, "to": "b" }] }, { "name": "b" }]);
+    let machine = machine(json!({ "root": { "states": states } }));
+    let (mut crowd, game, entity) = (crowd_of(&machine), &mut Diary::default(), Entity::new(70));
+    let bot = crowd.spawn(game, &Spawn::new().entity(entity)).unwrap();
+    crowd.watch(Some(bot));
+    crowd.observe(true);
+    crowd.set_time_scale(bot, 0.0).unwrap();
+    crowd.tick(game, DT);
+    let verdict = crowd.trace().unwrap().explain(machine.transitions()[0].id);
+    assert_eq!(verdict, botchart::Verdict::Paused);
+    crowd.remove(game, bot).unwrap();
+    assert_eq!(Vec::from_iter(crowd.changes().iter().map(|it| it.entity)), [entity; 2]);
+}

@@ -133,7 +133,7 @@ impl Roster {
     pub(crate) fn check_vacant_from(&self, length: usize) -> Result<(), Error> {
         match (length..self.slots).rev().find(|&slot| self.generation(slot) & VACANT == 0) {
             Some(slot) => Err(Error::WrongType(format!(
-                "the list has {length} values, but there is a bot in slot {slot}"
+                "there is a bot in slot {slot}, but the values by slot have the length {length}"
             ))),
             None => Ok(()),
         }

@@ -138,11 +138,11 @@ fn carry_out_output(
     for (_, to, letter) in output.messages.drain(..) {
         bots.post.send(Message { to, letter }, &bots.roster, bots.ticks);
     }
-    let id = |lane: usize| bots.roster.id(first_slot + lane);
+    let who = |lane: usize| bots.roster.who(first_slot + lane);
     if !output.faults.is_empty() {
         output.noted.clear();
         for (lane, message) in output.faults.drain(..) {
-            bots.report.fault(Fault::new(bots.roster.who(first_slot + lane), message));
+            bots.report.fault(Fault::new(who(lane), message));
         }
     }
     #[cfg(feature = "debug")]
@@ -153,7 +153,7 @@ fn carry_out_output(
     if bots.moment.is_observed {
         bots.report
             .changes
-            .extend(output.happenings.iter().map(|&(lane, what)| Change { bot: id(lane), what }));
+            .extend(output.happenings.iter().map(|&(lane, what)| Change::new(who(lane), what)));
     }
     output.happenings.clear();
     output.is_used = false;

@@ -155,8 +155,8 @@ pub(super) fn report_all(
         if let [Happening::Exited(_), ..] = states[..] {
             states.reverse();
         }
-        let bot = bots.roster.id(slot);
-        bots.report.changes.extend(states.into_iter().map(|what| Change { bot, what }));
+        let bot = bots.roster.who(slot);
+        bots.report.changes.extend(states.into_iter().map(|what| Change::new(bot, what)));
     }
 }
 

@@ -4,7 +4,7 @@ use super::replay::Replay;
 use super::{Happening, Trace, Verdict};
 use crate::TransitionId;
 use crate::compile::chart::{Fact, Gate, Transition, TransitionIndex, Trigger};
-use crate::program::{Program, think_of};
+use crate::program::{PAUSED, Program, think_of};
 use crate::run::Frame;
 
 pub(super) fn explain(trace: &Trace, id: TransitionId) -> Verdict {
@@ -35,6 +35,7 @@ pub(super) fn explain(trace: &Trace, id: TransitionId) -> Verdict {
         {
             Verdict::SourceInactive
         }
+        _ if trace.end.bit(PAUSED, 0) => Verdict::Paused,
         Trigger::Events(_) => Verdict::NoEvent,
         _ => Verdict::NotAsked,
     }

@@ -56,6 +56,8 @@ pub enum Verdict {
         /// The other bots that had it.
         holders: Vec<Entity>,
     },
+    /// The bot's time scale was 0.
+    Paused,
     /// Nothing asked it.
     NotAsked,
 }
@@ -112,6 +114,7 @@ impl fmt::Display for Verdict {
                 let holders: Vec<_> = holders.iter().map(Entity::to_string).collect();
                 write!(f, "it waited for the token `{token}`, held by {}", holders.join(", "))
             }
+            Verdict::Paused => f.write_str("the bot stood still, at a time scale of 0"),
             Verdict::NotAsked => f.write_str("it was not asked"),
         }
     }

@@ -138,9 +138,9 @@ fn kept_states(bots: &Bots, slot: usize) -> Vec<StateId> {
 
 /// A state that a bot keeps under another handle is exited as the one and entered as the other, so that the changes add up.
 fn report_new_handles(bots: &mut Bots, slot: usize, before: Vec<StateId>) {
-    let (bot, after) = (bots.roster.id(slot), kept_states(bots, slot));
+    let (bot, after) = (bots.roster.who(slot), kept_states(bots, slot));
     let exits =
         before.iter().rev().filter(|it| !after.contains(it)).map(|&it| Happening::Exited(it));
     let entries = after.iter().filter(|it| !before.contains(it)).map(|&it| Happening::Entered(it));
-    bots.report.changes.extend(exits.chain(entries).map(|what| Change { bot, what }));
+    bots.report.changes.extend(exits.chain(entries).map(|what| Change::new(bot, what)));
 }
