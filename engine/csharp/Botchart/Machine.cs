@@ -9,12 +9,15 @@ public sealed unsafe class Machine : IDisposable
 {
     private static readonly ReadCallback Reader = Read;
 
-    internal Machine(BotchartMachine handle) => Handle = handle;
+    internal Machine(BotchartMachine handle, bool isOnDisk = false) => (Handle, IsOnDisk) = (handle, isOnDisk);
 
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     private delegate byte ReadCallback(void* user, BotchartFile* file);
 
     internal BotchartMachine Handle { get; }
+
+    /// <summary>Whether the names of its files are paths that can be watched.</summary>
+    internal bool IsOnDisk { get; }
 
     /// <summary>What loading found doubtful, or empty text.</summary>
     public string Warnings
@@ -35,7 +38,7 @@ public sealed unsafe class Machine : IDisposable
         {
             Library.Check(botchart_load(text, &handle));
         }
-        return new(handle);
+        return new(handle, isOnDisk: true);
     }
 
     /// <summary>Loads a machine that uses no other file.</summary>

@@ -76,7 +76,7 @@ public sealed unsafe class Population : IDisposable
         bool isAny = false;
         foreach (Crowd crowd in kinds)
         {
-            isAny |= crowd.HotReload();
+            isAny |= crowd.IsOnDisk && crowd.HotReload();
         }
         return isAny;
     }
